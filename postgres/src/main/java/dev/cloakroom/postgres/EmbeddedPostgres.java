@@ -1,0 +1,178 @@
+package dev.cloakroom.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import org.apache.commons.io.file.PathUtils;
+
+/** A running PostgreSQL that listens on loopback and takes only its generated password. */
+public final class EmbeddedPostgres implements AutoCloseable {
+    public static final String USER = "cloakroom";
+
+    private static final String SETTINGS = """
+            # Rewritten at every start. Settings of your own go in postgresql.auto.conf.
+            listen_addresses = '127.0.0.1'
+            unix_socket_directories = ''
+            # What "accepted means safe" rests on.
+            fsync = on
+            synchronous_commit = on
+            full_page_writes = on
+            max_prepared_transactions = 100
+            max_connections = 100
+            # Payloads in the postgres store pass through the write-ahead log.
+            wal_buffers = 16MB
+            log_checkpoints = off
+            # Statements and rows can hold senders' data.
+            log_min_error_statement = panic
+            log_error_verbosity = terse
+            """;
+
+    private final Path home;
+    private final Path data;
+    private final Programs programs;
+    private int port;
+
+    private EmbeddedPostgres(Path home, Programs programs) {
+        this.home = home;
+        this.data = home.resolve("data");
+        this.programs = programs;
+    }
+
+    /**
+     * Starts the database in {@code folder}, creating it at first. One that a killed process left running is taken
+     * over. The caller sees to it that no other process uses the folder.
+     *
+     * @param environment may name the binaries in {@code CLOAKROOM_POSTGRES}: a folder, or {@code bundled}
+     */
+    public static EmbeddedPostgres start(Path folder, Map<String, String> environment) throws IOException {
+        Path home = Files.createDirectories(folder).toRealPath();
+        Path versionFile = home.resolve("data/PG_VERSION");
+        OptionalInt major = Files.exists(versionFile)
+                ? OptionalInt.of(Integer.parseInt(Files.readString(versionFile).strip()))
+                : OptionalInt.empty();
+        Path binaries = new Binaries(home, environment).find(major);
+        EmbeddedPostgres postgres = new EmbeddedPostgres(home, Programs.in(binaries, home));
+        if (major.isEmpty()) {
+            postgres.create();
+        }
+        postgres.endPredecessor();
+        postgres.launch();
+        return postgres;
+    }
+
+    public String url() {
+        return "jdbc:postgresql://127.0.0.1:" + port + "/postgres";
+    }
+
+    public String password() throws IOException {
+        return Files.readString(home.resolve("password")).strip();
+    }
+
+    /** The folder of the binaries in use. */
+    public Path binaries() {
+        return programs.folder();
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (running()) {
+            programs.run("pg_ctl", "stop", "-D", "data", "-m", "fast", "-w", "-t", "300");
+        }
+    }
+
+    /** Builds the database beside its place, so that an interrupted first start leaves no half of one. */
+    private void create() throws IOException {
+        Path fresh = home.resolve("data.new");
+        if (Files.exists(fresh)) {
+            PathUtils.deleteDirectory(fresh);
+        }
+        byte[] secret = new byte[24];
+        new SecureRandom().nextBytes(secret);
+        Path password = home.resolve("password");
+        Files.deleteIfExists(password);
+        Files.createFile(password, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        Files.writeString(password, HexFormat.of().formatHex(secret), StandardOpenOption.SYNC);
+        programs.own(password);
+        programs.run(
+                "initdb",
+                "-D",
+                "data.new",
+                "-U",
+                USER,
+                "--pwfile=password",
+                "--auth=scram-sha-256",
+                "--encoding=UTF8",
+                "--locale=C",
+                "--data-checksums");
+        Files.writeString(
+                fresh.resolve("postgresql.conf"),
+                "include 'cloakroom.conf'\n",
+                StandardOpenOption.APPEND,
+                StandardOpenOption.SYNC);
+        Files.move(fresh, data, StandardCopyOption.ATOMIC_MOVE);
+        try (FileChannel entries = FileChannel.open(home)) {
+            entries.force(true);
+        }
+    }
+
+    /** Stopping it, and not adopting it, ends any statement that the dead process still had under way. */
+    private void endPredecessor() throws IOException {
+        close();
+        Files.deleteIfExists(data.resolve("postmaster.pid"));
+    }
+
+    private void launch() throws IOException {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        programs.own(Files.writeString(data.resolve("cloakroom.conf"), SETTINGS));
+        // pg_ctl passes these through a shell, hence the relative paths.
+        programs.run(
+                "pg_ctl",
+                "start",
+                "-D",
+                "data",
+                "-l",
+                "postgres.log",
+                "-w",
+                "-t",
+                "600",
+                "-o",
+                "-p " + port + " -c " + mark(String.valueOf(port)));
+    }
+
+    /** The pid file alone proves nothing: it survives a reboot, and is copied with the folder. */
+    private boolean running() throws IOException {
+        List<String> lines;
+        try {
+            lines = Files.readAllLines(data.resolve("postmaster.pid"), UTF_8);
+        } catch (NoSuchFileException e) {
+            return false;
+        }
+        if (lines.size() < 4 || !Path.of(lines.get(1)).normalize().equals(data)) {
+            return false;
+        }
+        return ProcessHandle.of(Long.parseLong(lines.get(0)))
+                .flatMap(process -> process.info().commandLine())
+                .filter(command -> command.contains(mark(lines.get(3))))
+                .isPresent();
+    }
+
+    private static String mark(String port) {
+        return "cluster_name=cloakroom-" + port;
+    }
+}

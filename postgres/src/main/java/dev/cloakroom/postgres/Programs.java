@@ -1,0 +1,111 @@
+package dev.cloakroom.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.security.auth.module.UnixSystem;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Runs PostgreSQL's programs, which refuse to run as root.
+ *
+ * <p>Root runs them in a user namespace, where they have no privilege but still reach root's folders. Where
+ * namespaces are forbidden, as in most containers, the database's folder is given to the user {@code nobody}.
+ *
+ * @param prefix the command that sheds root, if any
+ */
+record Programs(Path folder, Path home, List<String> prefix) {
+    private static final int NOBODY = 65534;
+    private static final List<String> IN_NAMESPACE = List.of("unshare", "--user");
+
+    static Programs in(Path folder, Path home) throws IOException {
+        if (new UnixSystem().getUid() != 0) {
+            return new Programs(folder, home, List.of());
+        }
+        if (attribute(home, "uid") == 0) {
+            if (namespacesWork(home)) {
+                return new Programs(folder, home, IN_NAMESPACE);
+            }
+            try (Stream<Path> tree = Files.walk(home)) {
+                for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+                    give(path, NOBODY, NOBODY);
+                }
+            }
+        }
+        return new Programs(
+                folder,
+                home,
+                List.of(
+                        "setpriv",
+                        "--reuid=" + attribute(home, "uid"),
+                        "--regid=" + attribute(home, "gid"),
+                        "--clear-groups"));
+    }
+
+    /** Gives a file of ours to the user that the programs run as. */
+    void own(Path file) throws IOException {
+        if (attribute(file, "uid") != attribute(home, "uid")) {
+            give(file, attribute(home, "uid"), attribute(home, "gid"));
+        }
+    }
+
+    void run(String program, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(prefix);
+        command.add(folder.resolve(program).toString());
+        command.addAll(List.of(arguments));
+        try {
+            output(home, command);
+        } catch (IOException e) {
+            throw new IOException(
+                    "PostgreSQL's " + program + " failed in " + home + ": " + e.getMessage() + advice(), e);
+        }
+    }
+
+    static String output(Path workingFolder, List<String> command) throws IOException {
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(workingFolder.toFile()).redirectErrorStream(true);
+        builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
+        builder.environment().put("LC_ALL", "C");
+        Process process = builder.start();
+        process.getOutputStream().close();
+        try (BufferedReader output = process.inputReader(UTF_8)) {
+            List<String> lines = output.lines().filter(line -> !line.isBlank()).toList();
+            if (process.onExit().join().exitValue() != 0) {
+                throw new IOException(String.join(" ", lines.subList(Math.max(0, lines.size() - 4), lines.size())));
+            }
+            return String.join("\n", lines);
+        }
+    }
+
+    private String advice() {
+        String log = Files.exists(home.resolve("postgres.log")) ? " Its log there is postgres.log." : "";
+        return prefix.contains("setpriv")
+                ? log + " It runs as that folder's owner, who must be able to enter every folder above it."
+                : log;
+    }
+
+    private static boolean namespacesWork(Path home) {
+        try {
+            output(home, Stream.concat(IN_NAMESPACE.stream(), Stream.of("true")).toList());
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static int attribute(Path path, String name) throws IOException {
+        return (Integer) Files.getAttribute(path, "unix:" + name);
+    }
+
+    private static void give(Path path, int user, int group) throws IOException {
+        Files.setAttribute(path, "unix:gid", group, LinkOption.NOFOLLOW_LINKS);
+        Files.setAttribute(path, "unix:uid", user, LinkOption.NOFOLLOW_LINKS);
+    }
+}

@@ -1,0 +1,27 @@
+package dev.cloakroom.protocol;
+
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/**
+ * Why an attempt failed.
+ *
+ * @param code stable, for rules and programs
+ * @param description for an operator: what to fix
+ */
+public record DeliveryError(String code, Category category, String description) {
+
+    /** Whether trying again can help. */
+    public enum Category {
+        @JsonEnumDefaultValue
+        TRANSIENT,
+        PERMANENT;
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.cloakroom.protocol;
+
+/** A request was refused. The node throws it to answer with the problem, and the client throws it again. */
+public final class ProblemException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final transient Problem problem;
+
+    public ProblemException(Problem problem) {
+        super(problem.detail());
+        this.problem = problem;
+    }
+
+    public ProblemException(ErrorCode code, String detail) {
+        this(code.problem(detail));
+    }
+
+    public ProblemException(ErrorCode code, String detail, Throwable cause) {
+        super(detail, cause);
+        this.problem = code.problem(detail);
+    }
+
+    public Problem problem() {
+        return problem;
+    }
+
+    public boolean is(ErrorCode code) {
+        return problem.code().equals(code.code());
+    }
+}

@@ -1,0 +1,31 @@
+package dev.cloakroom.protocol;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the stores hold and what the outlets owe.
+ *
+ * @param nodes the node that answered
+ */
+public record Status(
+        Map<String, Holdings> stores, Map<String, Backlog> outlets, List<Suspended> suspended, List<NodeInfo> nodes) {
+
+    /** What one store holds. A draft's bytes count once it is committed. */
+    public record Holdings(long payloads, long drafts, long bytes) {}
+
+    /** The unsettled deliveries of one outlet. */
+    public record Backlog(
+            long pending,
+            long suspended,
+            boolean paused,
+            @Nullable Long oldestPendingSeconds) {}
+
+    /** The deliveries that one cause holds up at one outlet. The outlet is null for messages that none wants. */
+    public record Suspended(@Nullable String outlet, String code, long count, long bytes) {}
+
+    /** A running node. */
+    public record NodeInfo(String name, Instant startedAt) {}
+}

@@ -1,0 +1,31 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.cloakroom</groupId>
+    <artifactId>cloakroom</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>cloakroom-sql</artifactId>
+  <description>The schema and the catalog.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.cloakroom</groupId>
+      <artifactId>cloakroom-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jdbi</groupId>
+      <artifactId>jdbi3-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.uuid</groupId>
+      <artifactId>java-uuid-generator</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,76 @@
+package dev.cloakroom.sql;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
+
+/** What {@code check} asks the catalog. A time given as {@code before} leaves out work that is merely under way. */
+public final class Audits {
+    private final Jdbi direct;
+
+    Audits(Jdbi direct) {
+        this.direct = direct;
+    }
+
+    /** A staged payload as it should be. */
+    public record Expected(UUID id, String store, long size, String crc32c) {}
+
+    /** A page of the staged payloads, in the order of their ids. */
+    public List<Expected> stagedAfter(UUID id, int limit) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                SELECT id, p.store, m.size, m.crc32c FROM cloakroom.payload p JOIN cloakroom.message m USING (id)
+                WHERE p.state = 'staged' AND id > :id ORDER BY id LIMIT :limit""")
+                .bind("id", id)
+                .bind("limit", limit)
+                .map((row, context) -> new Expected(
+                        Rows.id(row, "id"), row.getString("store"), row.getLong("size"), row.getString("crc32c")))
+                .list());
+    }
+
+    /** Whether the id is that of a draft or a payload. */
+    public boolean isOnRecord(UUID id) {
+        return direct.withHandle(
+                handle -> handle.select("SELECT EXISTS (SELECT FROM cloakroom.payload WHERE id = ?)", id)
+                        .mapTo(Boolean.class)
+                        .one());
+    }
+
+    /** Staged payloads whose last claim has ended, and which no timer will release. */
+    public List<UUID> unclaimed(Instant before, int limit) {
+        return direct.withHandle(handle -> handle.createQuery("SELECT id FROM (" + Claims.OF_STAGED_PAYLOADS
+                        + ") c WHERE NOT claimed AND expires_at IS NULL AND settled_at < :before LIMIT :limit")
+                .bind("before", before)
+                .bind("limit", limit)
+                .mapTo(UUID.class)
+                .list());
+    }
+
+    /** How many placeholders an outlet's queue must have held at every moment since {@code before}. */
+    public long placeholdersOwed(String outlet, Instant before) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                SELECT count(*) FROM cloakroom.delivery
+                WHERE outlet = :outlet AND state = 'pending' AND changed_at < :before""")
+                .bind("outlet", outlet)
+                .bind("before", before)
+                .mapTo(Long.class)
+                .one());
+    }
+
+    /** Describes the transactions that have been decided or prepared for longer than {@code age}. */
+    public List<String> inDoubt(Duration age, int limit) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                SELECT 'Transaction ' || id || ' of node ' || node || ' is decided, but has a branch that has not committed'
+                FROM cloakroom.transaction_log WHERE written_at < now() - :seconds * INTERVAL '1 second'
+                UNION ALL
+                SELECT 'The database holds the prepared transaction ' || gid
+                FROM pg_prepared_xacts
+                WHERE database = current_database() AND owner = current_user AND prepared < now() - :seconds * INTERVAL '1 second'
+                LIMIT :limit""")
+                .bind("seconds", age.toSeconds())
+                .bind("limit", limit)
+                .mapTo(String.class)
+                .list());
+    }
+}

@@ -1,0 +1,54 @@
+package dev.cloakroom.sql;
+
+import java.sql.Types;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import javax.sql.DataSource;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.argument.AbstractArgumentFactory;
+import org.jdbi.v3.core.argument.Argument;
+import org.jdbi.v3.core.config.ConfigRegistry;
+import org.jdbi.v3.core.statement.StatementExceptions;
+
+/** The tables of messages, deliveries and payloads. Where anything else disagrees with them, they are right. */
+public record Catalog(
+        Payloads payloads, Messages messages, Deliveries deliveries, Claims claims, Totals totals, Audits audits) {
+
+    /**
+     * Opens the catalog.
+     *
+     * @param plain connections outside any transaction, for reading and for single statements
+     * @param enlisted connections in the thread's transaction, for all methods that say that they need one
+     */
+    public static Catalog on(DataSource plain, DataSource enlisted) {
+        Jdbi direct = jdbi(plain);
+        Jdbi transactional = jdbi(enlisted);
+        return new Catalog(
+                new Payloads(direct, transactional),
+                new Messages(direct, transactional),
+                new Deliveries(direct, transactional),
+                new Claims(direct, transactional),
+                new Totals(direct),
+                new Audits(direct));
+    }
+
+    private static Jdbi jdbi(DataSource connections) {
+        return Jdbi.create(connections)
+                .configure(
+                        StatementExceptions.class,
+                        errors -> errors.setMessageRendering(StatementExceptions.MessageRendering.NONE))
+                .registerArgument(new InstantAsUtc());
+    }
+
+    /** Jdbi would bind an instant in the JVM's time zone. */
+    private static final class InstantAsUtc extends AbstractArgumentFactory<Instant> {
+        InstantAsUtc() {
+            super(Types.TIMESTAMP_WITH_TIMEZONE);
+        }
+
+        @Override
+        protected Argument build(Instant value, ConfigRegistry config) {
+            return (position, statement, context) -> statement.setObject(position, value.atOffset(ZoneOffset.UTC));
+        }
+    }
+}

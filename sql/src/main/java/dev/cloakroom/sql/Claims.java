@@ -1,0 +1,72 @@
+package dev.cloakroom.sql;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
+
+/** The reasons to hold a payload: an unsettled delivery, {@code keep}, or a message that has no delivery yet. */
+public final class Claims {
+    /** Each staged payload, whether anything but {@code keep} claims it, and until when {@code keep} does. */
+    static final String OF_STAGED_PAYLOADS = """
+            SELECT p.id, p.expires_at, d.settled_at,
+                   coalesce(m.own_state IN ('held', 'suspended'), FALSE) OR d.unsettled > 0 OR m.keep_millis IS NULL
+                       AS claimed,
+                   CASE WHEN m.keep_millis > 0 THEN d.settled_at + m.keep_millis * INTERVAL '1 millisecond' END
+                       AS kept_until
+            FROM cloakroom.payload p JOIN cloakroom.message m USING (id),
+                 LATERAL (SELECT count(*) FILTER (WHERE state IN ('pending', 'suspended')) AS unsettled,
+                                 max(changed_at) AS settled_at
+                          FROM cloakroom.visible_delivery WHERE message = m.id) d
+            WHERE p.state = 'staged'""";
+
+    private final Jdbi direct;
+    private final Jdbi transactional;
+
+    Claims(Jdbi direct, Jdbi transactional) {
+        this.direct = direct;
+        this.transactional = transactional;
+    }
+
+    /**
+     * The one way for a staged payload to be released, to be called whenever a claim on it may have ended. It needs
+     * the thread's transaction, and is safe to repeat.
+     *
+     * @return whether no claim was left, so that the bytes are to be deleted after the commit
+     */
+    public boolean releaseIfUnclaimed(UUID message, Instant now) {
+        lock(message);
+        return transactional.withHandle(
+                handle -> handle.createQuery("WITH claims AS (" + OF_STAGED_PAYLOADS + " AND p.id = :id)" + """
+                UPDATE cloakroom.payload p
+                SET state = CASE WHEN c.claimed OR c.kept_until > :now THEN 'staged' ELSE 'released' END,
+                    expires_at = CASE WHEN NOT c.claimed AND c.kept_until > :now THEN c.kept_until END
+                FROM claims c WHERE p.id = c.id
+                RETURNING p.state = 'released'""")
+                        .bind("id", message)
+                        .bind("now", now)
+                        .mapTo(Boolean.class)
+                        .findOne()
+                        .orElse(false));
+    }
+
+    /** Takes the lock under which a message's claims are added and ended. False if there is no such message. */
+    public boolean lock(UUID message) {
+        return transactional.withHandle(
+                handle -> handle.select("SELECT id FROM cloakroom.message WHERE id = ? FOR NO KEY UPDATE", message)
+                        .mapTo(UUID.class)
+                        .findOne()
+                        .isPresent());
+    }
+
+    /** Messages whose {@code keep} has run out. */
+    public List<UUID> keptTooLong(Instant now, int limit) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                SELECT id FROM cloakroom.payload WHERE state = 'staged' AND expires_at <= :now
+                ORDER BY expires_at LIMIT :limit FOR UPDATE SKIP LOCKED""")
+                .bind("now", now)
+                .bind("limit", limit)
+                .mapTo(UUID.class)
+                .list());
+    }
+}

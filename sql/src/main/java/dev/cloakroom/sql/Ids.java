@@ -1,0 +1,16 @@
+package dev.cloakroom.sql;
+
+import com.fasterxml.uuid.Generators;
+import com.fasterxml.uuid.NoArgGenerator;
+import java.util.UUID;
+
+/** Makes ids: version 7 UUIDs, which grow with time and so keep indexes compact. */
+public final class Ids {
+    private static final NoArgGenerator GENERATOR = Generators.timeBasedEpochRandomGenerator();
+
+    private Ids() {}
+
+    public static UUID next() {
+        return GENERATOR.generate();
+    }
+}

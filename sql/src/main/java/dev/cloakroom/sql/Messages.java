@@ -1,0 +1,118 @@
+package dev.cloakroom.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.MessagePage;
+import dev.cloakroom.protocol.State;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
+
+/** Adds and finds messages. */
+public final class Messages {
+    /** One row for each delivery of each chosen message, so that all is read at one instant. */
+    private static final String WITH_DELIVERIES = """
+            SELECT m.*, EXISTS (SELECT FROM cloakroom.payload p WHERE p.id = m.id AND p.state = 'staged') AS staged,
+                   d.id AS delivery, d.outlet, d.state AS delivery_state, d.attempts, d.retries, d.next_attempt_at,
+                   d.error_code, d.error_category, d.error_description
+            FROM (SELECT * FROM (
+                      SELECT m.*, coalesce(m.own_state, (
+                          SELECT d.state FROM cloakroom.visible_delivery d WHERE d.message = m.id
+                          ORDER BY array_position(ARRAY['suspended', 'pending', 'terminated', 'delivered'], d.state)
+                          LIMIT 1)) AS state
+                      FROM cloakroom.message m) m
+                  WHERE <conditions> ORDER BY received_at DESC, id DESC LIMIT :limit) m
+            LEFT JOIN cloakroom.visible_delivery d ON d.message = m.id
+            ORDER BY m.received_at DESC, m.id DESC, d.outlet""";
+
+    private final Jdbi direct;
+    private final Jdbi transactional;
+
+    Messages(Jdbi direct, Jdbi transactional) {
+        this.direct = direct;
+        this.transactional = transactional;
+    }
+
+    /**
+     * Adds a message, in the thread's transaction.
+     *
+     * @param ownState its state if it gets no delivery
+     */
+    public void add(Facts facts, Keep keep, @Nullable State ownState) {
+        transactional.useHandle(handle -> handle.createUpdate("""
+                INSERT INTO cloakroom.message (id, inbox, name, sender, size, sha256, crc32c, content_type, properties,
+                                               batch, received_at, keep_millis, own_state)
+                VALUES (:id, :inbox, :name, :sender, :size, :sha256, :crc32c, :contentType, CAST(:json AS jsonb),
+                        :batch, :receivedAt, :keep, :ownState)""")
+                .bindMethods(facts)
+                .bind("json", Json.write(facts.properties()))
+                .bind("keep", keep.millis())
+                .bind("ownState", Objects.toString(ownState, null))
+                .execute());
+    }
+
+    public Optional<Message> find(UUID id) {
+        return select(List.of("id = :id"), Map.of("id", id), 1).stream().findFirst();
+    }
+
+    /** As {@link #find}, but sees the work of the thread's transaction. */
+    public Optional<Message> findInTransaction(UUID id) {
+        return select(transactional, List.of("id = :id"), Map.of("id", id), 1).stream()
+                .findFirst();
+    }
+
+    /** One page of the messages that match, newest first. */
+    public MessagePage search(Search search) {
+        List<String> conditions = new ArrayList<>(List.of("TRUE"));
+        Map<String, Object> values = new HashMap<>();
+        search.criteria().forEach((criterion, value) -> {
+            conditions.add(criterion.condition);
+            values.put(criterion.toString(), value);
+        });
+        if (values.containsKey("outlet") && values.containsKey("code")) {
+            conditions.add(
+                    "id IN (SELECT message FROM cloakroom.delivery WHERE outlet = :outlet AND error_code = :code)");
+        }
+        if (search.after() != null) {
+            conditions.add("(received_at, id) < (:afterTime, :afterId)");
+            values.put("afterTime", search.after().receivedAt());
+            values.put("afterId", search.after().id());
+        }
+        List<Message> found = select(conditions, values, search.limit() + 1);
+        if (found.size() <= search.limit()) {
+            return new MessagePage(found, null);
+        }
+        Message last = found.get(search.limit() - 1);
+        return new MessagePage(
+                found.subList(0, search.limit()), new Search.Cursor(last.receivedAt(), last.id()).toString());
+    }
+
+    private List<Message> select(List<String> conditions, Map<String, Object> values, int limit) {
+        return select(direct, conditions, values, limit);
+    }
+
+    private static List<Message> select(Jdbi jdbi, List<String> conditions, Map<String, Object> values, int limit) {
+        Map<UUID, Message> messages = jdbi.withHandle(handle -> handle.createQuery(WITH_DELIVERIES)
+                .define("conditions", String.join(" AND ", conditions))
+                .bindMap(values)
+                .bind("limit", limit)
+                .reduceResultSet(new LinkedHashMap<UUID, Message>(), (found, row, context) -> {
+                    Message message = Rows.message(row);
+                    found.putIfAbsent(message.id(), message);
+                    if (row.getObject("delivery") != null) {
+                        requireNonNull(found.get(message.id())).deliveries().add(Rows.delivery(row));
+                    }
+                    return found;
+                }));
+        return List.copyOf(messages.values());
+    }
+}

@@ -1,0 +1,101 @@
+package dev.cloakroom.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.DeliveryError;
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Turns rows into values. */
+final class Rows {
+    private Rows() {}
+
+    static Facts facts(ResultSet row) throws SQLException {
+        Map<String, String> properties = new TreeMap<>();
+        Json.read(row.getString("properties"), JsonNode.class)
+                .properties()
+                .forEach(property ->
+                        properties.put(property.getKey(), property.getValue().asText()));
+        return new Facts(
+                id(row, "id"),
+                row.getString("inbox"),
+                row.getString("name"),
+                row.getString("sender"),
+                row.getLong("size"),
+                row.getString("sha256"),
+                row.getString("crc32c"),
+                row.getString("content_type"),
+                properties,
+                id(row, "batch"),
+                instant(row, "received_at"));
+    }
+
+    /** A message whose deliveries are still to be added. */
+    static Message message(ResultSet row) throws SQLException {
+        Facts facts = facts(row);
+        return new Message(
+                facts.id(),
+                facts.inbox(),
+                facts.name(),
+                facts.sender(),
+                facts.size(),
+                facts.sha256(),
+                facts.crc32c(),
+                facts.contentType(),
+                facts.properties(),
+                facts.batch(),
+                facts.receivedAt(),
+                State.of(row.getString("state")),
+                row.getBoolean("staged"),
+                null,
+                new ArrayList<>());
+    }
+
+    static Delivery delivery(ResultSet row) throws SQLException {
+        return new Delivery(
+                id(row, "delivery"),
+                row.getString("outlet"),
+                State.of(row.getString("delivery_state")),
+                row.getInt("attempts"),
+                row.getInt("retries"),
+                optionalInstant(row, "next_attempt_at"),
+                error(row));
+    }
+
+    static @Nullable DeliveryError error(ResultSet row) throws SQLException {
+        String code = row.getString("error_code");
+        return code == null
+                ? null
+                : new DeliveryError(
+                        code,
+                        DeliveryError.Category.valueOf(
+                                row.getString("error_category").toUpperCase(Locale.ROOT)),
+                        row.getString("error_description"));
+    }
+
+    static UUID id(ResultSet row, String column) throws SQLException {
+        return row.getObject(column, UUID.class);
+    }
+
+    static Instant instant(ResultSet row, String column) throws SQLException {
+        return requireNonNull(optionalInstant(row, column), column);
+    }
+
+    static @Nullable Instant optionalInstant(ResultSet row, String column) throws SQLException {
+        OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
+        return time == null ? null : time.toInstant();
+    }
+}

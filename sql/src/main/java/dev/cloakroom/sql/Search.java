@@ -1,0 +1,55 @@
+package dev.cloakroom.sql;
+
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Which messages to list: those that meet every criterion exactly. */
+public record Search(
+        Map<Criterion, String> criteria, @Nullable Cursor after, int limit) {
+
+    /** Something to search by. Its text is the name of its parameter, in SQL and over HTTP. */
+    public enum Criterion {
+        STATE("state = :state"),
+        INBOX("inbox = :inbox"),
+        NAME("name = :name"),
+        SENDER("sender = :sender"),
+        OUTLET("id IN (SELECT message FROM cloakroom.delivery WHERE outlet = :outlet)"),
+        CODE("id IN (SELECT message FROM cloakroom.delivery WHERE error_code = :code)");
+
+        final String condition;
+
+        Criterion(String condition) {
+            this.condition = condition;
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** The last message of a page. */
+    public record Cursor(Instant receivedAt, UUID id) {
+        private static final Pattern FORM = Pattern.compile("(\\d{1,14})_([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})");
+
+        /** Empty if the text is not what {@link #toString} writes. */
+        public static Optional<Cursor> parse(String text) {
+            Matcher parts = FORM.matcher(text);
+            return parts.matches()
+                    ? Optional.of(new Cursor(
+                            Instant.ofEpochMilli(Long.parseLong(parts.group(1))), UUID.fromString(parts.group(2))))
+                    : Optional.empty();
+        }
+
+        @Override
+        public String toString() {
+            return receivedAt.toEpochMilli() + "_" + id;
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package dev.cloakroom.sql;
+
+import dev.cloakroom.protocol.Status;
+import dev.cloakroom.protocol.Status.Backlog;
+import dev.cloakroom.protocol.Status.Holdings;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jdbi.v3.core.Jdbi;
+
+/** The sums behind {@code status}. */
+public final class Totals {
+    private final Jdbi direct;
+
+    Totals(Jdbi direct) {
+        this.direct = direct;
+    }
+
+    /** What each of the named stores holds. A released payload counts until its bytes are gone. */
+    public Map<String, Holdings> stores(Collection<String> names) {
+        Map<String, Holdings> stores = new LinkedHashMap<>();
+        names.forEach(name -> stores.put(name, new Holdings(0, 0, 0)));
+        direct.useHandle(handle -> handle.createQuery("""
+                SELECT store, count(*) FILTER (WHERE state <> 'draft') AS payloads,
+                       count(*) FILTER (WHERE state = 'draft') AS drafts, sum(size) AS bytes
+                FROM cloakroom.payload GROUP BY store""")
+                .map((row, context) -> Map.entry(
+                        row.getString("store"),
+                        new Holdings(row.getLong("payloads"), row.getLong("drafts"), row.getLong("bytes"))))
+                .forEach(store -> stores.put(store.getKey(), store.getValue())));
+        return stores;
+    }
+
+    /** The backlog of each of the named outlets, and of any other that has one. */
+    public Map<String, Backlog> outlets(Collection<String> names, Instant now) {
+        Map<String, Backlog> outlets = new LinkedHashMap<>();
+        names.forEach(name -> outlets.put(name, new Backlog(0, 0, false, null)));
+        direct.useHandle(handle -> handle.createQuery("""
+                SELECT d.outlet, count(*) FILTER (WHERE d.state = 'pending') AS pending,
+                       count(*) FILTER (WHERE d.state = 'suspended') AS suspended,
+                       CAST(floor(extract(epoch FROM :now - min(m.received_at) FILTER (WHERE d.state = 'pending'))) AS bigint) AS oldest
+                FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message
+                WHERE d.state IN ('pending', 'suspended') GROUP BY d.outlet""")
+                .bind("now", now)
+                .map((row, context) -> Map.entry(
+                        row.getString("outlet"),
+                        new Backlog(
+                                row.getLong("pending"),
+                                row.getLong("suspended"),
+                                false,
+                                row.getObject("oldest", Long.class))))
+                .forEach(outlet -> outlets.put(outlet.getKey(), outlet.getValue())));
+        return outlets;
+    }
+
+    /** What is suspended, by outlet and cause, the largest group first. */
+    public List<Status.Suspended> suspended() {
+        return direct.withHandle(handle -> handle.createQuery("""
+                SELECT d.outlet, d.error_code AS code, count(*) AS count, sum(m.size) AS bytes
+                FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message
+                WHERE d.state = 'suspended' GROUP BY d.outlet, d.error_code
+                ORDER BY count DESC, outlet, code""")
+                .map((row, context) -> new Status.Suspended(
+                        row.getString("outlet"), row.getString("code"), row.getLong("count"), row.getLong("bytes")))
+                .list());
+    }
+
+    /** Fails if the database cannot be reached. */
+    public void ping() {
+        direct.useHandle(handle -> handle.execute("SELECT 1"));
+    }
+}

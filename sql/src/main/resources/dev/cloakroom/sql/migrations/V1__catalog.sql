@@ -1,0 +1,90 @@
+-- Narayana's decisions to commit. A row stands until every branch of its transaction has committed.
+CREATE TABLE transaction_log (
+    id         text PRIMARY KEY,
+    node       text NOT NULL,
+    record     bytea NOT NULL,
+    written_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- Which folder each store's name stood for, so that an empty mount point is not taken for the store.
+CREATE TABLE store (
+    name     text PRIMARY KEY,
+    identity text NOT NULL
+);
+
+-- Everything that takes up room in a store. The row comes before the first byte and goes after the last.
+CREATE TABLE payload (
+    id         uuid PRIMARY KEY,
+    store      text NOT NULL,
+    state      text NOT NULL,
+    size       bigint NOT NULL DEFAULT 0,
+    owner      text,
+    -- For a draft, when it counts as abandoned. For a staged payload, when `keep` runs out.
+    expires_at timestamptz,
+    CONSTRAINT known_state CHECK (state IN ('draft', 'staged', 'released')),
+    CONSTRAINT draft_has_owner_and_expiry CHECK (state <> 'draft' OR (owner IS NOT NULL AND expires_at IS NOT NULL))
+);
+CREATE INDEX payload_expiring ON payload (state, expires_at) WHERE expires_at IS NOT NULL;
+CREATE INDEX payload_released ON payload (id) WHERE state = 'released';
+
+-- The bytes of the postgres store. A row fills one page, so nothing is compressed or moved out of line.
+CREATE TABLE chunk (
+    payload  uuid NOT NULL,
+    position bigint NOT NULL,
+    bytes    bytea NOT NULL,
+    PRIMARY KEY (payload, position)
+);
+ALTER TABLE chunk ALTER COLUMN bytes SET STORAGE PLAIN;
+
+CREATE TABLE message (
+    id           uuid PRIMARY KEY,
+    inbox        text NOT NULL,
+    name         text NOT NULL,
+    sender       text,
+    size         bigint NOT NULL,
+    sha256       text,
+    crc32c       text NOT NULL,
+    content_type text NOT NULL,
+    properties   jsonb NOT NULL,
+    batch        uuid NOT NULL,
+    received_at  timestamptz NOT NULL,
+    -- How long the payload is held after its last delivery. Null is for ever.
+    keep_millis  bigint,
+    -- The state of a message that has no delivery.
+    own_state    text,
+    CONSTRAINT size_not_negative CHECK (size >= 0),
+    CONSTRAINT known_own_state CHECK (own_state IN ('held', 'suspended', 'terminated'))
+);
+CREATE INDEX message_by_time ON message (received_at, id);
+
+CREATE TABLE delivery (
+    id                uuid PRIMARY KEY,
+    message           uuid NOT NULL REFERENCES message ON DELETE CASCADE,
+    outlet            text NOT NULL,
+    state             text NOT NULL,
+    -- Attempts that have ended. A placeholder is good only for the attempt after these.
+    attempts          integer NOT NULL DEFAULT 0,
+    retries           integer NOT NULL DEFAULT 0,
+    next_attempt_at   timestamptz,
+    error_code        text,
+    error_category    text,
+    error_description text,
+    changed_at        timestamptz NOT NULL,
+    -- The transaction that delivered it, as transaction_log knows it.
+    delivered_by      text,
+    CONSTRAINT one_delivery_per_outlet UNIQUE (message, outlet),
+    CONSTRAINT known_state CHECK (state IN ('pending', 'suspended', 'delivered', 'terminated')),
+    CONSTRAINT known_category CHECK (error_category IN ('transient', 'permanent')),
+    CONSTRAINT error_is_whole CHECK (num_nulls(error_code, error_category, error_description) IN (0, 3)),
+    CONSTRAINT suspended_has_error CHECK (state <> 'suspended' OR error_code IS NOT NULL),
+    CONSTRAINT only_pending_is_scheduled CHECK (state = 'pending' OR next_attempt_at IS NULL)
+);
+CREATE INDEX delivery_unsettled ON delivery (outlet, state) WHERE state IN ('pending', 'suspended');
+
+-- Deliveries as users and claims see them: one whose file may not have been renamed yet is still pending.
+CREATE VIEW visible_delivery AS
+SELECT id, message, outlet, attempts, retries, next_attempt_at, error_code, error_category, error_description,
+       changed_at,
+       CASE WHEN state = 'delivered' AND EXISTS (SELECT FROM transaction_log t WHERE t.id = delivered_by)
+            THEN 'pending' ELSE state END AS state
+FROM delivery;

@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.cloakroom</groupId>
+    <artifactId>cloakroom</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>cloakroom-staging</artifactId>
+  <description>The stores where payloads wait, and the transactional folder.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.cloakroom</groupId>
+      <artifactId>cloakroom-xa</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cloakroom</groupId>
+      <artifactId>cloakroom-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cloakroom</groupId>
+      <artifactId>cloakroom-postgres</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,99 @@
+package dev.cloakroom.staging;
+
+import dev.cloakroom.protocol.CheckReport.Finding;
+import dev.cloakroom.sql.Audits.Expected;
+import dev.cloakroom.sql.Catalog;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Compares the stores with the catalog. Whatever looks wrong is looked at again, since traffic goes on meanwhile. */
+public final class StoreAudit {
+    private static final int PAGE = 500;
+
+    private final Staging staging;
+    private final Catalog catalog;
+
+    public StoreAudit(Staging staging, Catalog catalog) {
+        this.staging = staging;
+        this.catalog = catalog;
+    }
+
+    /**
+     * Reports bytes without a record, and records without their bytes.
+     *
+     * @param deep whether to read every payload, and not only to look at its size
+     */
+    public void run(boolean deep, Consumer<Finding> findings) {
+        Map<String, Store> reachable = new HashMap<>();
+        staging.stores().forEach((name, store) -> {
+            try {
+                orphans(store)
+                        .forEach(id -> findings.accept(new Finding(
+                                "orphaned-bytes",
+                                "Store " + name + " holds " + id + ", of which the catalog has no record.")));
+                reachable.put(name, store);
+            } catch (IOException | UncheckedIOException e) {
+                findings.accept(
+                        new Finding("store-unreachable", "Store " + name + " cannot be read: " + e.getMessage()));
+            }
+        });
+        List<Expected> page = catalog.audits().stagedAfter(new UUID(0, 0), PAGE);
+        while (!page.isEmpty()) {
+            for (Expected payload : page) {
+                Optional.ofNullable(reachable.get(payload.store()))
+                        .flatMap(store -> damage(store, payload, deep))
+                        .filter(finding ->
+                                catalog.payloads().storeOf(payload.id()).isPresent())
+                        .ifPresent(findings);
+            }
+            page = catalog.audits().stagedAfter(page.get(page.size() - 1).id(), PAGE);
+        }
+    }
+
+    /** A record goes only after its bytes, so bytes that are still there after it has gone have none. */
+    private List<UUID> orphans(Store store) throws IOException {
+        Set<UUID> suspects;
+        try (Stream<UUID> ids = store.ids()) {
+            suspects = ids.filter(id -> !catalog.audits().isOnRecord(id))
+                    .limit(PAGE)
+                    .collect(Collectors.toSet());
+        }
+        if (suspects.isEmpty()) {
+            return List.of();
+        }
+        try (Stream<UUID> ids = store.ids()) {
+            return ids.filter(suspects::contains).toList();
+        }
+    }
+
+    private static Optional<Finding> damage(Store store, Expected payload, boolean deep) {
+        try {
+            if (deep || !store.holds(payload.id(), payload.size())) {
+                try (InputStream stored = store.open(payload.id(), 0)) {
+                    if (!deep) {
+                        throw PayloadException.corrupt(payload.id(), "no longer has its " + payload.size() + " bytes");
+                    }
+                    new VerifiedStream(stored, payload.id(), payload.size(), payload.crc32c())
+                            .transferTo(OutputStream.nullOutputStream());
+                }
+            }
+            return Optional.empty();
+        } catch (PayloadException e) {
+            return Optional.of(new Finding(e.code().code(), String.valueOf(e.getMessage())));
+        } catch (IOException e) {
+            return Optional.of(new Finding(
+                    "payload-unreadable", "The payload " + payload.id() + " cannot be read: " + e.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.cloakroom.staging.folder;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** File operations that survive a power cut, or that tell "absent" from "cannot be seen". */
+public final class Disk {
+    private Disk() {}
+
+    /** Syncs a file's bytes, or a folder's entries. */
+    public static void sync(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
+            channel.force(true);
+        }
+    }
+
+    /** Creates a folder and those above it that are missing. */
+    public static void createFolders(Path folder) throws IOException {
+        if (!Files.isDirectory(folder)) {
+            createFolders(requireNonNull(folder.getParent()));
+            createFolder(folder);
+        }
+    }
+
+    /** Creates a folder whose parent exists. The parent is synced even if another thread has just created it. */
+    static void createFolder(Path folder) throws IOException {
+        try {
+            Files.createDirectory(folder);
+        } catch (FileAlreadyExistsException e) {
+            if (!Files.isDirectory(folder)) {
+                throw new NotDirectoryException(folder.toString());
+            }
+        }
+        sync(requireNonNull(folder.getParent()));
+    }
+
+    /** Empty only if nothing has the name. {@link Files#exists} says the same of every error. */
+    static Optional<BasicFileAttributes> attributes(Path path) throws IOException {
+        try {
+            return Optional.of(Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    static List<Path> list(Path folder, String glob) throws IOException {
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder, glob)) {
+            List<Path> paths = new ArrayList<>();
+            entries.forEach(paths::add);
+            return paths;
+        } catch (DirectoryIteratorException e) {
+            throw requireNonNull(e.getCause());
+        }
+    }
+}

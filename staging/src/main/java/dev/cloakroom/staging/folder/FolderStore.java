@@ -1,0 +1,132 @@
+package dev.cloakroom.staging.folder;
+
+import dev.cloakroom.staging.PayloadException;
+import dev.cloakroom.staging.Store;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Keeps each payload as one plain file, named by its id. */
+public final class FolderStore implements Store {
+    private static final String DRAFT = ".draft";
+    private static final Pattern FILE_NAME =
+            Pattern.compile("([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\\.draft)?");
+
+    private final TransactionalFolder folder;
+    private final String identity;
+
+    /** The folder has been adopted. From here on, no other is taken for it. */
+    public FolderStore(TransactionalFolder folder) throws IOException {
+        this.folder = folder;
+        this.identity = folder.identity();
+    }
+
+    @Override
+    public String identity() throws IOException {
+        try {
+            if (folder.identity().equals(identity)) {
+                return identity;
+            }
+        } catch (NoSuchFileException e) {
+            // Said below, in words that name the likely cause.
+        }
+        throw new IOException(
+                "The store's folder " + folder.root() + " is missing or has been replaced. Is it mounted?");
+    }
+
+    @Override
+    public Draft draft(UUID id) throws IOException {
+        identity();
+        WorkFile file = folder.newFile(id + DRAFT);
+        OutputStream output = file.output();
+        return new Draft() {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                output.write(bytes, offset, length);
+            }
+
+            @Override
+            public void finish() throws IOException {
+                file.sync();
+            }
+
+            @Override
+            public void enlist() throws IOException {
+                if (!file.placeOver(Target.of(id.toString()))) {
+                    throw new FileAlreadyExistsException(payloadFile(id).toString());
+                }
+            }
+
+            @Override
+            public void close() throws IOException {
+                file.close();
+            }
+        };
+    }
+
+    @Override
+    public InputStream open(UUID id, long offset) throws IOException {
+        FileChannel file = find(id).orElseThrow(() -> PayloadException.missing(id));
+        return Channels.newInputStream(file.position(offset));
+    }
+
+    @Override
+    public boolean holds(UUID id, long size) throws IOException {
+        try (FileChannel file = find(id).orElse(null)) {
+            return file != null && file.size() == size;
+        }
+    }
+
+    @Override
+    public void delete(UUID id) throws IOException {
+        // The draft first, lest recovery rename it in between.
+        Files.deleteIfExists(draftFile(id));
+        Files.deleteIfExists(payloadFile(id));
+        Disk.sync(folder.work());
+        Disk.sync(folder.root());
+        identity();
+    }
+
+    @Override
+    @SuppressWarnings("StreamResourceLeak") // Closing the stream that is returned closes the listing.
+    public Stream<UUID> ids() throws IOException {
+        identity();
+        return Stream.concat(Disk.list(folder.work(), "*" + DRAFT).stream(), Files.list(folder.root()))
+                .map(file -> FILE_NAME.matcher(file.getFileName().toString()))
+                .filter(Matcher::matches)
+                .map(name -> UUID.fromString(name.group(1)));
+    }
+
+    /** The catalog's branch can commit before ours, so the payload may still be a draft, or just then be renamed. */
+    private Optional<FileChannel> find(UUID id) throws IOException {
+        for (Path file : List.of(payloadFile(id), draftFile(id), payloadFile(id))) {
+            try {
+                return Optional.of(FileChannel.open(file, StandardOpenOption.READ));
+            } catch (NoSuchFileException e) {
+                identity();
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Path payloadFile(UUID id) {
+        return folder.root().resolve(id.toString());
+    }
+
+    private Path draftFile(UUID id) {
+        return folder.work().resolve(id + DRAFT);
+    }
+}

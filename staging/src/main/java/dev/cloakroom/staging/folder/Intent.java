@@ -1,0 +1,67 @@
+package dev.cloakroom.staging.folder;
+
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.transaction.xa.Xid;
+
+/**
+ * A branch's promise to rename a work file. Its text is stored, and must stay readable by every later release.
+ *
+ * @param fallback where the file goes if a stranger has taken the target since; if it is the target, that is replaced
+ */
+record Intent(BranchId branch, String workFile, Target target, Target fallback) {
+    private static final Pattern FORM = Pattern.compile(
+            "cloakroom-intent 1\nxid (-?\\d+) (\\p{XDigit}*) (\\p{XDigit}*)\nfile ([^/\n]+)\ntarget (.+)\nfallback (.+)\n");
+
+    /** Empty if the text was cut short, which only an intent that was never prepared can be. */
+    static Optional<Intent> parse(String text) {
+        Matcher fields = FORM.matcher(text);
+        if (!fields.matches()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Intent(
+                new BranchId(Integer.parseInt(fields.group(1)), fields.group(2), fields.group(3)),
+                fields.group(4),
+                Target.decode(fields.group(5)),
+                Target.decode(fields.group(6))));
+    }
+
+    String text() {
+        return String.join(
+                "\n",
+                "cloakroom-intent 1",
+                "xid " + branch.format() + " " + branch.transaction() + " " + branch.qualifier(),
+                "file " + workFile,
+                "target " + target.encoded(),
+                "fallback " + fallback.encoded(),
+                "");
+    }
+
+    /** An {@link Xid} that compares by value. Its parts are in hexadecimal. */
+    record BranchId(int format, String transaction, String qualifier) implements Xid {
+        static BranchId of(Xid xid) {
+            HexFormat hex = HexFormat.of();
+            return new BranchId(
+                    xid.getFormatId(),
+                    hex.formatHex(xid.getGlobalTransactionId()),
+                    hex.formatHex(xid.getBranchQualifier()));
+        }
+
+        @Override
+        public int getFormatId() {
+            return format;
+        }
+
+        @Override
+        public byte[] getGlobalTransactionId() {
+            return HexFormat.of().parseHex(transaction);
+        }
+
+        @Override
+        public byte[] getBranchQualifier() {
+            return HexFormat.of().parseHex(qualifier);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.cloakroom.staging.folder;
+
+import dev.cloakroom.xa.Coordinator;
+import dev.cloakroom.xa.Recovery;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * A folder in which files appear whole, and only if a transaction commits.
+ *
+ * <p>A file is written and synced in the subfolder {@code .cloakroom}. An {@link Intent} beside it then reserves its
+ * final name. Prepare syncs the intent, and commit is one rename.
+ *
+ * <p>{@code .cloakroom/id} holds a random identity, which is part of the resource's name in the transaction log. The
+ * empty folder that a lost mount leaves has none, or another, so recovery never takes it for finished work.
+ */
+public final class TransactionalFolder {
+    static final String WORK = ".cloakroom";
+    private static final String SCRATCH = ".part";
+
+    private final Path root;
+    private final Path work;
+    private final Coordinator coordinator;
+    private final String scratchPrefix;
+    private final Intents intents;
+    private final Set<Path> inUse = ConcurrentHashMap.newKeySet();
+
+    /** Registers the folder for recovery. A process makes one of these for a folder, however many use it. */
+    public TransactionalFolder(Path root, String node, Coordinator coordinator) {
+        this.root = root;
+        this.work = root.resolve(WORK);
+        this.coordinator = coordinator;
+        this.scratchPrefix = node + ".";
+        this.intents = new Intents(work);
+        coordinator.recovery().register("the folder " + root, () -> {
+            FolderResource resource = new FolderResource(this, identity());
+            return new Recovery.Link(resource.name(), resource, () -> {});
+        });
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    /**
+     * The folder's identity.
+     *
+     * @throws NoSuchFileException if the folder is gone, or has not been adopted
+     */
+    public String identity() throws IOException {
+        return Files.readString(work.resolve("id")).strip();
+    }
+
+    /** Creates the folder if it is missing, and adopts it. */
+    public void create() throws IOException {
+        Disk.createFolders(root);
+        adopt();
+    }
+
+    /**
+     * Gives the folder its identity if it has none.
+     *
+     * @throws NoSuchFileException if the folder itself is gone
+     */
+    public synchronized void adopt() throws IOException {
+        Path id = work.resolve("id");
+        if (Files.exists(id)) {
+            return;
+        }
+        Disk.createFolder(work);
+        Path fresh = work.resolve(scratchPrefix + "id" + SCRATCH);
+        Files.writeString(fresh, UUID.randomUUID() + "\n");
+        Disk.sync(fresh);
+        Files.move(fresh, id);
+        Disk.sync(work);
+    }
+
+    /** Starts a file that {@link #sweep} deletes if a crash abandons it. */
+    public WorkFile newFile() throws IOException {
+        return newFile(scratchPrefix + UUID.randomUUID() + SCRATCH);
+    }
+
+    /** Deletes what this node abandoned in a crash. Files that belong to a transaction are left to recovery. */
+    public synchronized void sweep() throws IOException {
+        List<Path> abandoned = new ArrayList<>(Disk.list(work, scratchPrefix + "*" + SCRATCH));
+        abandoned.removeIf(inUse::contains);
+        intents.removeTorn();
+        intents.list().forEach(intent -> abandoned.remove(work.resolve(intent.workFile())));
+        for (Path file : abandoned) {
+            Files.deleteIfExists(file);
+        }
+    }
+
+    WorkFile newFile(String name) throws IOException {
+        Path path = work.resolve(name);
+        inUse.add(path);
+        try {
+            return new WorkFile(this, new FolderResource(this, identity()), path, () -> inUse.remove(path));
+        } catch (IOException e) {
+            inUse.remove(path);
+            throw e;
+        }
+    }
+
+    Path work() {
+        return work;
+    }
+
+    Intents intents() {
+        return intents;
+    }
+
+    Coordinator coordinator() {
+        return coordinator;
+    }
+}

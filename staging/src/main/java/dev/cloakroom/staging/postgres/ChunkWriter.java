@@ -1,0 +1,111 @@
+package dev.cloakroom.staging.postgres;
+
+import static dev.cloakroom.staging.postgres.PostgresStore.CHUNK;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.cloakroom.staging.Store;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.UUID;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/** A draft in the postgres store, written by binary {@code COPY}. */
+final class ChunkWriter implements Store.Draft {
+    private static final int CHUNKS_PER_BATCH = 32;
+
+    // The binary format of COPY: a signature, flags and an empty extension; then rows of length-prefixed fields.
+    private static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
+    private static final int ROW_HEADER = 2 + (4 + 16) + (4 + 8) + 4;
+    private static final short TRAILER = -1;
+
+    private final Jdbi unsynced;
+    private final Jdbi transactional;
+    private final UUID id;
+    private final ByteBuffer batch = ByteBuffer.allocate(HEADER.length + CHUNKS_PER_BATCH * (ROW_HEADER + CHUNK) + 2)
+            .put(HEADER);
+    private final ByteBuffer chunk = ByteBuffer.allocate(CHUNK);
+    private long batched;
+    private long sent;
+
+    ChunkWriter(Jdbi unsynced, Jdbi transactional, UUID id) {
+        this.unsynced = unsynced;
+        this.transactional = transactional;
+        this.id = id;
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+        for (int done = 0; done < length; ) {
+            if (!chunk.hasRemaining()) {
+                addRow();
+                if (batch.remaining() < ROW_HEADER + CHUNK) {
+                    send();
+                }
+            }
+            int count = Math.min(length - done, chunk.remaining());
+            chunk.put(bytes, offset + done, count);
+            done += count;
+        }
+    }
+
+    @Override
+    public void finish() throws IOException {
+        addRow();
+        send();
+    }
+
+    @Override
+    public void enlist() throws IOException {
+        PostgresStore.use(transactional, this::requireAllThatWasSent);
+    }
+
+    @Override
+    public void close() {}
+
+    private void addRow() {
+        batch.putShort((short) 3);
+        batch.putInt(16).putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits());
+        batch.putInt(8).putLong(batched);
+        batch.putInt(chunk.position());
+        batched += chunk.position();
+        batch.put(chunk.flip());
+        chunk.clear();
+    }
+
+    private void send() throws IOException {
+        batch.putShort(TRAILER);
+        sent = PostgresStore.use(unsynced, handle -> {
+            if (sent > 0) {
+                requireAllThatWasSent(handle);
+            }
+            try {
+                CopyIn copy = handle.getConnection()
+                        .unwrap(PGConnection.class)
+                        .getCopyAPI()
+                        .copyIn("COPY cloakroom.chunk (payload, position, bytes) FROM STDIN (FORMAT binary)");
+                copy.writeToCopy(batch.array(), 0, batch.position());
+                copy.endCopy();
+                return batched;
+            } catch (SQLException e) {
+                throw new IOException(e.getMessage(), e);
+            }
+        });
+        batch.clear().put(HEADER);
+    }
+
+    /**
+     * A crash of PostgreSQL can take the latest unsynced batches with it. Asking on the connection that goes on to
+     * write or commit proves that none has, without counting every row.
+     */
+    private long requireAllThatWasSent(Handle handle) throws IOException {
+        if (!PostgresStore.end(handle, id).equals(Optional.of(sent))) {
+            throw new IOException("The database restarted during the upload, and lost a part of it");
+        }
+        return sent;
+    }
+}

@@ -1,0 +1,111 @@
+package dev.cloakroom.staging.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.staging.PayloadException;
+import dev.cloakroom.staging.Store;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.HandleCallback;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
+
+/**
+ * Keeps payloads as rows of {@code cloakroom.chunk}. A {@code bytea} value does not stream, so each row holds what
+ * fits in a page, and rows travel a batch at a time. No connection is held between batches, however slow the sender
+ * or the destination.
+ */
+public final class PostgresStore implements Store {
+    /** With its header and key, a row of this many bytes fills a page of 8 KiB. */
+    static final int CHUNK = 8096;
+
+    private static final long DELETE_BATCH = 4096L * CHUNK;
+
+    private final Jdbi unsynced;
+    private final Jdbi transactional;
+
+    /**
+     * Opens the store.
+     *
+     * @param unsynced connections whose commits need not wait for the disk: the commit of a draft, and the removal of
+     *     a payload's record, come later in the same write-ahead log
+     * @param enlisted connections in the thread's transaction
+     */
+    public PostgresStore(DataSource unsynced, DataSource enlisted) {
+        this.unsynced = Jdbi.create(unsynced);
+        this.transactional = Jdbi.create(enlisted);
+    }
+
+    @Override
+    public String identity() {
+        return "postgres";
+    }
+
+    @Override
+    public Draft draft(UUID id) {
+        return new ChunkWriter(unsynced, transactional, id);
+    }
+
+    @Override
+    public InputStream open(UUID id, long offset) throws IOException {
+        if (use(unsynced, handle -> end(handle, id)).isEmpty()) {
+            throw PayloadException.missing(id);
+        }
+        return new ChunkReader(unsynced, id, offset);
+    }
+
+    @Override
+    public boolean holds(UUID id, long size) throws IOException {
+        return use(unsynced, handle -> end(handle, id)).equals(Optional.of(size));
+    }
+
+    @Override
+    public void delete(UUID id) throws IOException {
+        long end = use(unsynced, handle -> end(handle, id)).orElse(-1L);
+        for (long position = 0; position <= end; position += DELETE_BATCH) {
+            long from = position;
+            use(
+                    unsynced,
+                    handle -> handle.execute(
+                            "DELETE FROM cloakroom.chunk WHERE payload = ? AND position >= ? AND position < ?",
+                            id,
+                            from,
+                            from + DELETE_BATCH));
+        }
+    }
+
+    @Override
+    public Stream<UUID> ids() {
+        return Stream.iterate(idAfter(new UUID(0, 0)), Optional::isPresent, id -> id.flatMap(this::idAfter))
+                .map(Optional::orElseThrow);
+    }
+
+    /** Where the last chunk ends. An empty payload has one empty chunk, so that it differs from a missing one. */
+    static Optional<Long> end(Handle handle, UUID id) {
+        return handle.select(
+                        "SELECT position + length(bytes) FROM cloakroom.chunk WHERE payload = ? ORDER BY position DESC LIMIT 1",
+                        id)
+                .mapTo(Long.class)
+                .findOne();
+    }
+
+    static <T> T use(Jdbi jdbi, HandleCallback<T, IOException> work) throws IOException {
+        try {
+            return jdbi.withHandle(work);
+        } catch (JdbiException e) {
+            throw new IOException(requireNonNullElse(e.getCause(), e).getMessage(), e);
+        }
+    }
+
+    private Optional<UUID> idAfter(UUID id) {
+        return unsynced.withHandle(handle -> handle.select(
+                        "SELECT payload FROM cloakroom.chunk WHERE payload > ? ORDER BY payload LIMIT 1", id)
+                .mapTo(UUID.class)
+                .findOne());
+    }
+}

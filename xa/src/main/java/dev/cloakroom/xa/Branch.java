@@ -1,0 +1,149 @@
+package dev.cloakroom.xa;
+
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.jboss.tm.FirstResource;
+import org.jboss.tm.LastResource;
+import org.jboss.tm.XAResourceWrapper;
+
+/**
+ * A resource with a name, whose failures mean "try again".
+ *
+ * <p>Drivers report a lost connection or a server's shutdown under several codes, and Narayana takes most of them
+ * for a heuristic outcome and gives the transaction up. None of our resources ever decides by itself, so a failure
+ * becomes {@code XAER_RMFAIL}, and recovery later asks the resource what became of the branch.
+ */
+class Branch implements XAResourceWrapper {
+    private final String name;
+    private final XAResource resource;
+
+    Branch(String name, XAResource resource) {
+        this.name = name;
+        this.resource = resource;
+    }
+
+    /** Commits before the others. */
+    static final class First extends Branch implements FirstResource {
+        First(String name, XAResource resource) {
+            super(name, resource);
+        }
+    }
+
+    /** Commits after the others. */
+    static final class Last extends Branch implements LastResource {
+        Last(String name, XAResource resource) {
+            super(name, resource);
+        }
+    }
+
+    @Override
+    public void start(Xid xid, int flags) throws XAException {
+        resource.start(xid, flags);
+    }
+
+    @Override
+    public void end(Xid xid, int flags) throws XAException {
+        try {
+            resource.end(xid, flags);
+        } catch (XAException | RuntimeException e) {
+            throw rolledBackOrFailed(e);
+        }
+    }
+
+    @Override
+    public int prepare(Xid xid) throws XAException {
+        try {
+            return resource.prepare(xid);
+        } catch (XAException | RuntimeException e) {
+            throw rolledBackOrFailed(e);
+        }
+    }
+
+    @Override
+    public void commit(Xid xid, boolean onePhase) throws XAException {
+        try {
+            resource.commit(xid, onePhase);
+        } catch (XAException | RuntimeException e) {
+            // A lone branch has no other to disagree with, so its failure is the caller's and not the log's.
+            throw failure(onePhase ? XAException.XAER_RMERR : XAException.XAER_RMFAIL, e);
+        }
+    }
+
+    @Override
+    public void rollback(Xid xid) throws XAException {
+        try {
+            resource.rollback(xid);
+        } catch (XAException | RuntimeException e) {
+            if (!(e instanceof XAException xa && xa.errorCode == XAException.XAER_NOTA)) {
+                throw rolledBackOrFailed(e);
+            }
+        }
+    }
+
+    @Override
+    public Xid[] recover(int flags) throws XAException {
+        return resource.recover(flags);
+    }
+
+    @Override
+    public void forget(Xid xid) throws XAException {
+        resource.forget(xid);
+    }
+
+    @Override
+    public boolean isSameRM(XAResource other) {
+        return other == this;
+    }
+
+    @Override
+    public int getTransactionTimeout() throws XAException {
+        return resource.getTransactionTimeout();
+    }
+
+    @Override
+    public boolean setTransactionTimeout(int seconds) throws XAException {
+        return resource.setTransactionTimeout(seconds);
+    }
+
+    @Override
+    public XAResource getResource() {
+        return resource;
+    }
+
+    @Override
+    public String getJndiName() {
+        return name;
+    }
+
+    @Override
+    public String getProductName() {
+        return "Cloakroom";
+    }
+
+    @Override
+    public String getProductVersion() {
+        return "";
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    private XAException rolledBackOrFailed(Exception e) {
+        if (e instanceof XAException xa
+                && xa.errorCode >= XAException.XA_RBBASE
+                && xa.errorCode <= XAException.XA_RBEND) {
+            return failure(XAException.XA_RBROLLBACK, e);
+        }
+        return failure(XAException.XAER_RMFAIL, e);
+    }
+
+    private XAException failure(int code, Exception cause) {
+        XAException failure = new XAException(name + " failed");
+        failure.errorCode = code;
+        failure.initCause(cause);
+        return failure;
+    }
+}

@@ -1,0 +1,74 @@
+package dev.cloakroom.xa;
+
+import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSException;
+import jakarta.jms.XAConnection;
+import jakarta.jms.XAConnectionFactory;
+import java.time.Duration;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.messaginghub.pooled.jms.JmsPoolSession;
+import org.messaginghub.pooled.jms.JmsPoolXAConnectionFactory;
+import org.messaginghub.pooled.jms.pool.PooledXAConnection;
+
+/** Pooled connections to the broker, whose sessions join the thread's transaction and commit last. */
+public final class BrokerConnections implements AutoCloseable {
+    private static final String NAME = "broker";
+    /**
+     * Left alone, Artemis rolls a branch back after five minutes, in the middle of a long delivery. It needs no timeout
+     * to free the branches of a dead node, since it rolls them back when their connection fails.
+     */
+    private static final Duration TIMEOUT = Duration.ofDays(365);
+
+    private final JmsPoolXAConnectionFactory pool;
+
+    public BrokerConnections(XAConnectionFactory broker, Coordinator coordinator) {
+
+        pool = new JmsPoolXAConnectionFactory() {
+            @Override
+            protected PooledXAConnection createPooledConnection(Connection connection) {
+                return new PooledXAConnection(connection, coordinator.jta()) {
+                    @Override
+                    protected XAResource createXaResource(JmsPoolSession session) throws JMSException {
+                        return branch(super.createXaResource(session));
+                    }
+                };
+            }
+        };
+        pool.setConnectionFactory(broker);
+        pool.setTransactionManager(coordinator.jta());
+        // Every session belongs to a thread of a bounded pool, so none need wait for another.
+        pool.setMaxSessionsPerConnection(-1);
+        pool.setMaxIdleSessionsPerConnection(64);
+        coordinator.recovery().register("the broker", () -> link(broker));
+    }
+
+    public ConnectionFactory factory() {
+        return pool;
+    }
+
+    @Override
+    public void close() {
+        pool.stop();
+    }
+
+    private static XAResource branch(XAResource session) throws JMSException {
+        try {
+            session.setTransactionTimeout(Math.toIntExact(TIMEOUT.toSeconds()));
+        } catch (XAException e) {
+            throw new JMSException("The connection to the broker is lost", null, e);
+        }
+        return new Branch.Last(NAME, session);
+    }
+
+    private static Recovery.Link link(XAConnectionFactory broker) throws JMSException {
+        XAConnection connection = broker.createXAConnection();
+        try {
+            return new Recovery.Link(NAME, connection.createXASession().getXAResource(), connection);
+        } catch (JMSException e) {
+            connection.close();
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.cloakroom.xa;
+
+import static java.util.Objects.requireNonNull;
+
+import com.arjuna.ats.arjuna.coordinator.BasicAction;
+import jakarta.transaction.RollbackException;
+import jakarta.transaction.Status;
+import jakarta.transaction.Synchronization;
+import jakarta.transaction.SystemException;
+import jakarta.transaction.Transaction;
+import jakarta.transaction.TransactionManager;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import javax.transaction.xa.XAResource;
+import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.jta.JtaTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The node's transaction manager. Narayana is a singleton, so a JVM can start only one. */
+public final class Coordinator {
+    private static final Duration LONGEST_WAIT_FOR_COMMIT = Duration.ofMillis(500);
+
+    private final TransactionLog log;
+    private final Recovery recovery;
+    private final TransactionManager jta;
+    private final TransactionSynchronizationRegistry registry;
+    private final JtaTransactionManager spring;
+
+    /**
+     * Starts Narayana.
+     *
+     * @param node a name that outlives restarts, of 28 bytes at most: recovery settles only branches that bear it
+     * @param logConnections a pool that nothing else draws on, since every commit needs it
+     */
+    public Coordinator(String node, DataSource logConnections) {
+        log = new TransactionLog(node, logConnections);
+        Narayana.configure(node, log);
+        recovery = new Recovery();
+        jta = Narayana.transactionManager();
+        registry = Narayana.registry();
+        spring = new JtaTransactionManager(jta);
+        spring.setAutodetectUserTransaction(false);
+        spring.setTransactionSynchronizationRegistry(registry);
+        spring.afterPropertiesSet();
+    }
+
+    /** The form of it that Camel takes. */
+    public PlatformTransactionManager forCamel() {
+        return spring;
+    }
+
+    public Recovery recovery() {
+        return recovery;
+    }
+
+    /** Runs the work in the thread's transaction, or else in a new one. An exception rolls it back. */
+    public <T> T call(Supplier<T> work) {
+        return requireNonNull(new TransactionTemplate(spring).execute(status -> work.get()));
+    }
+
+    /** As {@link #call}, for work without a result. */
+    public void run(Runnable work) {
+        new TransactionTemplate(spring).executeWithoutResult(status -> work.run());
+    }
+
+    /**
+     * Adds a branch to the thread's transaction that commits before the catalog's and the broker's.
+     *
+     * @param name the same as its {@link Recovery.Link} gives
+     */
+    public void enlistFirst(String name, XAResource resource) {
+        try {
+            Transaction transaction = requireNonNull(jta.getTransaction(), "no transaction");
+            if (!transaction.enlistResource(new Branch.First(name, resource))) {
+                throw new CannotCreateTransactionException(name + " could not join the transaction");
+            }
+        } catch (RollbackException | SystemException e) {
+            throw new CannotCreateTransactionException(name + " could not join the transaction", e);
+        }
+    }
+
+    /** Runs the action if the thread's transaction commits, unless the process dies first. */
+    public void afterCommit(Runnable action) {
+        registry.registerInterposedSynchronization(new Synchronization() {
+            @Override
+            public void beforeCompletion() {}
+
+            @Override
+            public void afterCompletion(int status) {
+                if (status == Status.STATUS_COMMITTED) {
+                    action.run();
+                }
+            }
+        });
+    }
+
+    /** The id under which the log will know the thread's transaction. */
+    public String transactionId() {
+        return requireNonNull(BasicAction.Current(), "no transaction").get_uid().stringForm();
+    }
+
+    /**
+     * Waits briefly until a transaction, of which one branch is known to have committed, has committed all. That
+     * is when its record leaves the log.
+     *
+     * @return false if a branch is still outstanding, and has been left to recovery
+     */
+    public boolean awaitCompletion(String transactionId) throws SQLException, InterruptedException {
+        for (long millis = 1; log.contains(transactionId); millis *= 2) {
+            if (millis > LONGEST_WAIT_FOR_COMMIT.toMillis()) {
+                return false;
+            }
+            Thread.sleep(millis);
+        }
+        return true;
+    }
+
+    TransactionManager jta() {
+        return jta;
+    }
+
+    TransactionSynchronizationRegistry registry() {
+        return registry;
+    }
+}
