@@ -258,6 +258,11 @@
         <artifactId>checker-qual</artifactId>
         <version>3.55.1</version>
       </dependency>
+      <dependency>
+        <groupId>commons-codec</groupId>
+        <artifactId>commons-codec</artifactId>
+        <version>1.19.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -317,6 +322,9 @@
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <excludedGroups>${excludedTags}</excludedGroups>
+            <environmentVariables>
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>
@@ -325,6 +333,9 @@
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <excludedGroups>${excludedTags}</excludedGroups>
+            <environmentVariables>
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -40,6 +40,10 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
+    </dependency>
   </dependencies>
 
   <!-- target/cloakroom.jar is written last and always, so that the launcher can date a whole build by it. -->

@@ -1,10 +1,29 @@
 package dev.cloakroom.protocol;
 
-/** The names of Cloakroom's own HTTP headers. Their values are {@linkplain PercentEncoding percent-encoded}. */
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Base64;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** The HTTP headers that Cloakroom reads and writes. Values of its own are {@linkplain PercentEncoding percent-encoded}. */
 public final class Headers {
     public static final String SENDER = "Cloakroom-Sender";
     public static final String PROPERTY_PREFIX = "Cloakroom-Property-";
     public static final String MAX_SIZE = "Cloakroom-Max-Size";
 
     private Headers() {}
+
+    /** The value of {@code Repr-Digest} (RFC 9530) for checksums in hexadecimal. */
+    public static String digest(@Nullable String sha256, String crc32c) {
+        byte[] bytes = HexFormat.of().parseHex(requireNonNullElse(sha256, crc32c));
+        return (sha256 == null ? "crc32c" : "sha-256") + "=:"
+                + Base64.getEncoder().encodeToString(bytes) + ":";
+    }
+
+    /** The value of {@code Content-Disposition} (RFC 6266) for a name, with a plain form for older readers. */
+    public static String attachment(String name) {
+        return "attachment; filename=\"" + name.replaceAll("[^ -~]|[\"\\\\%]", "_") + "\"; filename*=UTF-8''"
+                + PercentEncoding.encode(name);
+    }
 }

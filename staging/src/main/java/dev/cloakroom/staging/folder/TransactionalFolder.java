@@ -81,6 +81,11 @@ public final class TransactionalFolder {
         Disk.sync(work);
     }
 
+    /** Whether anything has the name now. */
+    public boolean contains(Target target) throws IOException {
+        return Disk.attributes(target.in(root)).isPresent();
+    }
+
     /** Starts a file that {@link #sweep} deletes if a crash abandons it. */
     public WorkFile newFile() throws IOException {
         return newFile(scratchPrefix + UUID.randomUUID() + SCRATCH);

@@ -55,8 +55,7 @@ public final class WorkFile implements Closeable {
      * @return false if the name is taken
      */
     public boolean placeIfFree(Target target, Target fallback) throws IOException {
-        if (reserve(target, fallback)
-                && Disk.attributes(target.in(folder.root())).isEmpty()) {
+        if (reserve(target, fallback) && !folder.contains(target)) {
             return true;
         }
         resource.withdraw();

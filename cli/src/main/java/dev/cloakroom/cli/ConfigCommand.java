@@ -1,0 +1,13 @@
+package dev.cloakroom.cli;
+
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "config", description = "Works with configuration files.")
+final class ConfigCommand {
+    @Command(name = "check", description = "Checks a configuration file without starting anything.")
+    void check(@Parameters(paramLabel = "FILE", description = "The YAML file.") Path file) {
+        Terminal.print(LocalNode.check(file));
+    }
+}

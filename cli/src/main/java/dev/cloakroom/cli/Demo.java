@@ -1,0 +1,120 @@
+package dev.cloakroom.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.client.Parcel;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.routes.Step;
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.config.Listen;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import me.tongfei.progressbar.ProgressBar;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
+
+/** One message's whole way through a real node, which lives in a temporary folder. */
+final class Demo {
+    private static final int GENERATED_MIB = 64;
+
+    private final BlockingQueue<Step> steps = new LinkedBlockingQueue<>();
+    private final LocalNode node = new LocalNode();
+    private final Path home;
+
+    private Demo(Path home) {
+        this.home = home;
+    }
+
+    static int run(@Nullable Path file) throws IOException, InterruptedException {
+        if (file != null && !Files.isRegularFile(file)) {
+            throw new Failure(Main.WRONG_CALL, file + " is not a file. Name one, or none to have one generated.");
+        }
+        System.setProperty("cloakroom.log", "WARN");
+        Demo demo = new Demo(Files.createTempDirectory(
+                "cloakroom-demo", PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx--x--x"))));
+        Runtime.getRuntime().addShutdownHook(new Thread(demo::cleanUp));
+        return demo.show(file == null ? demo.generate() : file);
+    }
+
+    private int show(Path file) throws IOException, InterruptedException {
+        Terminal.print("Starting PostgreSQL, Artemis and a node in " + home);
+        URI url = node.start(Config.defaults(new Config.Overrides(home, new Listen("127.0.0.1", 0))), steps::add);
+        Parcel parcel = Parcel.of(file);
+        Terminal.print("Sending " + file + " (" + Terminal.size(Files.size(file)) + ") to " + url);
+        Message message;
+        try (ProgressBar bar = Terminal.progress("upload", parcel.size()).orElse(null)) {
+            message = Cloakroom.at(url).send("default", bar == null ? parcel : parcel.onProgress(bar::stepTo));
+        }
+        followSteps();
+        String sent = sha256(file);
+        String arrived = sha256(home.resolve("out").resolve(message.name()));
+        Terminal.table(List.of(List.of("SHA-256 sent", sent), List.of("SHA-256 delivered", arrived)));
+        if (!sent.equals(arrived)) {
+            throw new Failure(Main.FAILED, "The delivered file differs from " + file + ". Did that change meanwhile?");
+        }
+        Terminal.print("The sums match.");
+        return Main.DONE;
+    }
+
+    /** Threads tell of their steps as they get to it, which can be a moment after the next has told of its own. */
+    private void followSteps() throws InterruptedException {
+        Map<Step.Kind, Step> told = new EnumMap<>(Step.Kind.class);
+        for (Step.Kind kind : List.of(
+                Step.Kind.RECEIVED, Step.Kind.PLACEHOLDER, Step.Kind.DELIVERED, Step.Kind.ACK, Step.Kind.DELETED)) {
+            while (!told.containsKey(kind)) {
+                Step step = steps.take();
+                if (step.kind() == Step.Kind.ATTEMPT_FAILED) {
+                    throw new Failure(Main.FAILED, "The delivery failed " + step.detail());
+                }
+                told.put(step.kind(), step);
+            }
+            Terminal.print(String.format(
+                    Locale.ROOT,
+                    "  %-12s %s",
+                    kind,
+                    requireNonNull(told.get(kind)).detail()));
+        }
+    }
+
+    private Path generate() throws IOException {
+        Path file = home.resolve("generated.bin");
+        SplittableRandom random = new SplittableRandom();
+        byte[] block = new byte[1 << 20];
+        try (OutputStream out = Files.newOutputStream(file)) {
+            for (int i = 0; i < GENERATED_MIB; i++) {
+                random.nextBytes(block);
+                out.write(block);
+            }
+        }
+        return file;
+    }
+
+    private static String sha256(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            return DigestUtils.sha256Hex(in);
+        }
+    }
+
+    private void cleanUp() {
+        node.close();
+        try {
+            PathUtils.deleteDirectory(home);
+        } catch (IOException e) {
+            Terminal.error("The folder " + home + " could not be removed: " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package dev.cloakroom.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.UUID;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.HelpCommand;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point, and the one place where a failure becomes a sentence and an exit status. */
+@Command(
+        name = "cloakroom",
+        description = "Moves files of any size through a message broker without putting them in it.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        scope = ScopeType.INHERIT,
+        subcommands = {
+            DemoCommand.class,
+            ServeCommand.class,
+            SendCommand.class,
+            ListCommand.class,
+            ShowCommand.class,
+            FetchCommand.class,
+            StatusCommand.class,
+            CheckCommand.class,
+            ConfigCommand.class,
+            HelpCommand.class
+        })
+public final class Main {
+    static final int DONE = 0;
+    static final int FAILED = 1;
+    static final int WRONG_CALL = 2;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Main())
+                // A file's name may start with @.
+                .setExpandAtFiles(false)
+                .registerConverter(UUID.class, Main::id)
+                .setParameterExceptionHandler((wrong, unused) -> wrongCall(wrong))
+                .setExecutionExceptionHandler((failure, command, unused) -> failed(failure))
+                .execute(arguments));
+    }
+
+    /** Says why something failed, and returns the exit status. */
+    static int failed(Exception failure) {
+        Terminal.error(sentence(failure));
+        return failure instanceof Failure known ? known.status() : FAILED;
+    }
+
+    private static String sentence(Exception failure) {
+        if (failure instanceof NoSuchFileException missing) {
+            return "There is no such file or folder: " + missing.getFile();
+        }
+        if (failure instanceof AccessDeniedException denied) {
+            return "Permission is denied for " + denied.getFile();
+        }
+        return requireNonNullElse(failure.getMessage(), failure.toString());
+    }
+
+    private static int wrongCall(ParameterException wrong) {
+        CommandLine command = wrong.getCommandLine();
+        Terminal.error(String.valueOf(wrong.getMessage()));
+        UnmatchedArgumentException.printSuggestions(wrong, command.getErr());
+        if (command.getSubcommands().isEmpty()) {
+            Terminal.error("See " + command.getCommandSpec().qualifiedName() + " --help.");
+        } else {
+            command.usage(command.getErr());
+        }
+        return WRONG_CALL;
+    }
+
+    private static UUID id(String text) {
+        if (!text.strip().matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
+            throw new CommandLine.TypeConversionException("'" + text + "' is not an id such as send and list print");
+        }
+        return UUID.fromString(text.strip());
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"Cloakroom " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

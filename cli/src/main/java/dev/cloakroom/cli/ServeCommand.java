@@ -1,0 +1,28 @@
+package dev.cloakroom.cli;
+
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "serve", description = "Runs a node, until SIGTERM or Ctrl-C.")
+final class ServeCommand implements Callable<Integer> {
+    @Option(names = "--config", paramLabel = "FILE", description = "The YAML configuration. Default: none.")
+    private @Nullable Path config;
+
+    @Option(names = "--data", paramLabel = "DIR", description = "The data folder. Default: cloakroom-data.")
+    private @Nullable Path data;
+
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            description = "Where to listen for HTTP. Default: 127.0.0.1:8750.")
+    private @Nullable String listen;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        LocalNode.serve(config, data, listen);
+        return Main.DONE;
+    }
+}

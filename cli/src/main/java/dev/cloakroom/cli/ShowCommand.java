@@ -1,0 +1,67 @@
+package dev.cloakroom.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.DeliveryError;
+import dev.cloakroom.protocol.Message;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "show", description = "Shows a message and its deliveries.")
+final class ShowCommand implements Callable<Integer> {
+    @Mixin
+    private NodeOptions node = new NodeOptions();
+
+    @Parameters(paramLabel = "ID", description = "The message.")
+    private @Nullable UUID id;
+
+    @Override
+    public Integer call() throws IOException {
+        node.print(node.connect().message(requireNonNull(id)), ShowCommand::print);
+        return Main.DONE;
+    }
+
+    private static void print(Message message) {
+        List<List<String>> rows = new ArrayList<>();
+        BiConsumer<String, @Nullable Object> add = (label, value) -> {
+            if (value != null) {
+                rows.add(List.of(
+                        label,
+                        value instanceof DeliveryError error
+                                ? error.code() + " (" + error.category() + "): " + error.description()
+                                : value.toString()));
+            }
+        };
+        add.accept("id", message.id());
+        add.accept("name", message.name());
+        add.accept("state", message.state());
+        add.accept("error", message.error());
+        add.accept("inbox", message.inbox());
+        add.accept("sender", message.sender());
+        add.accept("received", Terminal.time(message.receivedAt()));
+        add.accept("size", Terminal.size(message.size()) + " (" + message.size() + " bytes)");
+        add.accept("type", message.contentType());
+        add.accept("sha256", message.sha256());
+        add.accept("crc32c", message.crc32c());
+        add.accept("payload", message.staged() ? "staged" : "deleted");
+        message.properties().forEach((key, value) -> add.accept("property", key + "=" + value));
+        for (Delivery delivery : message.deliveries()) {
+            add.accept("outlet " + delivery.outlet(), delivery.state());
+            add.accept("  attempts", delivery.attempts());
+            add.accept("  last error", delivery.error());
+            add.accept(
+                    "  next attempt",
+                    delivery.nextAttemptAt() == null ? null : Terminal.time(delivery.nextAttemptAt()));
+        }
+        Terminal.table(rows);
+    }
+}

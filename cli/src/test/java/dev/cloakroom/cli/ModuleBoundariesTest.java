@@ -1,0 +1,89 @@
+package dev.cloakroom.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+class ModuleBoundariesTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.cloakroom");
+
+    /** A module may use these, and what they use. */
+    private static final Map<String, List<String>> USES = Map.of(
+            "protocol", List.of(),
+            "xa", List.of(),
+            "postgres", List.of(),
+            "sql", List.of("protocol"),
+            "staging", List.of("xa", "sql"),
+            "routes", List.of("staging"),
+            "notifier", List.of("routes"),
+            "server", List.of("notifier", "postgres"),
+            "client", List.of("protocol"),
+            "cli", List.of("client", "server"));
+
+    @Test
+    void eachModuleUsesOnlyThoseBelowIt() {
+        classes().should().resideInAnyPackage(packages(USES.keySet().stream())).check(PRODUCT);
+        for (String module : USES.keySet()) {
+            Set<String> allowed = reach(module).collect(toSet());
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages(Stream.of(module)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(USES.keySet().stream().filter(other -> !allowed.contains(other))))
+                    .check(PRODUCT);
+        }
+        slices().matching("dev.cloakroom.(*)..").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void theClientKnowsNothingOfTheServersLibraries() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages(reach("client")))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.sql..", "javax.sql..", "org.jdbi..", "org.apache..", "com.arjuna..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheCommandsThatRunANodeKnowTheServer() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.cloakroom.cli")
+                .and()
+                .haveNameNotMatching(".*\\.(LocalNode|Demo)")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages(reach("server").filter(module -> !module.equals("protocol"))))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void everyPackageDeclaresItsNullness() {
+        assertThat(PRODUCT).allMatch(type -> type.getPackage().isAnnotatedWith(NullMarked.class));
+    }
+
+    private static Stream<String> reach(String module) {
+        return Stream.concat(Stream.of(module), USES.get(module).stream().flatMap(ModuleBoundariesTest::reach));
+    }
+
+    private static String[] packages(Stream<String> modules) {
+        return modules.map(module -> "dev.cloakroom." + module + "..").toArray(String[]::new);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.cloakroom.client;
+
+import dev.cloakroom.protocol.CheckReport;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.MessagePage;
+import dev.cloakroom.protocol.State;
+import dev.cloakroom.protocol.Status;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
+
+/**
+ * A node, as its HTTP API shows it. One of these serves any number of threads.
+ *
+ * <pre>{@code
+ * Cloakroom cloakroom = Cloakroom.at(URI.create("http://127.0.0.1:8750"));
+ * Message message = cloakroom.send("default", Parcel.of(Path.of("big.iso")).sender("acme"));
+ * }</pre>
+ *
+ * <p>Every call throws a {@link ProblemException} if the node refuses it, and an {@link IOException} if the node
+ * cannot be reached or the thread is interrupted.
+ */
+public final class Cloakroom {
+    private static final Duration LONGEST_POLL = Duration.ofSeconds(30);
+
+    private final Transport transport;
+
+    private Cloakroom(Transport transport) {
+        this.transport = transport;
+    }
+
+    /** The node at a URL such as {@code http://127.0.0.1:8750}. Nothing is sent yet. */
+    public static Cloakroom at(URI url) {
+        return new Cloakroom(new Transport(url));
+    }
+
+    /** Streams a payload into an inbox, and returns when it is safe there. */
+    public Message send(String inbox, Parcel parcel) throws IOException {
+        return new Uploader(transport, inbox, parcel).upload();
+    }
+
+    public Message message(UUID id) throws IOException {
+        return transport.get("/v1/messages/" + id, Message.class);
+    }
+
+    /** The message as soon as it is no longer pending, or as it stands when the time is up. */
+    public Message await(UUID id, Duration timeout) throws IOException {
+        Instant start = Instant.now();
+        while (true) {
+            Duration left = timeout.minus(Duration.between(start, Instant.now()));
+            boolean last = left.compareTo(LONGEST_POLL) <= 0;
+            long millis = last ? Math.max(0, left.toMillis()) : LONGEST_POLL.toMillis();
+            Message message = transport.get("/v1/messages/" + id + "?wait=" + millis + "ms", Message.class);
+            if (last || message.state() != State.PENDING) {
+                return message;
+            }
+        }
+    }
+
+    /** One page of the messages that match, newest first. */
+    public MessagePage messages(Query query) throws IOException {
+        return transport.get("/v1/messages" + query, MessagePage.class);
+    }
+
+    /** Opens a staged payload. The stream fails before its last bytes if they are not those that were sent. */
+    public InputStream payload(Message message) throws IOException {
+        InputStream body = transport.open(
+                transport.request("/v1/messages/" + message.id() + "/payload").build());
+        return new CheckedPayload(body, message.size(), message.sha256(), message.crc32c());
+    }
+
+    public Status status() throws IOException {
+        return transport.get("/v1/status", Status.class);
+    }
+
+    /**
+     * Audits the catalog, the stores, the queues and the transaction log against each other.
+     *
+     * @param deep whether to read every payload, which takes as long as they are large
+     */
+    public CheckReport check(boolean deep) throws IOException {
+        return transport.call(transport.request("/v1/check?deep=" + deep).build(), CheckReport.class);
+    }
+}

@@ -1,0 +1,202 @@
+package dev.cloakroom.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.client.Parcel;
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.Problem;
+import dev.cloakroom.protocol.Status;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.file.PathUtils;
+import org.awaitility.Awaitility;
+import org.jdbi.v3.core.Jdbi;
+
+/** A node as a process, in a temporary folder of its own. It keeps its port across restarts. */
+final class NodeProcess implements AutoCloseable {
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    static {
+        Awaitility.setDefaultTimeout(Duration.ofSeconds(60));
+        Awaitility.setDefaultPollDelay(Duration.ZERO);
+        Awaitility.pollInSameThread();
+    }
+
+    final Path home;
+    final Map<String, String> environment = new HashMap<>(Map.of("JAVA_OPTS", "-Xmx128m"));
+    final int port = freePort();
+    final Cloakroom client = Cloakroom.at(url(""));
+    private Process process;
+
+    NodeProcess(String yaml) throws IOException {
+        home = Product.newHome();
+        configure(yaml);
+    }
+
+    static NodeProcess started(String yaml) throws Exception {
+        return new NodeProcess(yaml).start();
+    }
+
+    static int freePort() throws IOException {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return free.getLocalPort();
+        }
+    }
+
+    void configure(String yaml) throws IOException {
+        Files.writeString(home.resolve("cloakroom.yaml"), yaml);
+    }
+
+    NodeProcess start() throws Exception {
+        return start(List.of(Product.LAUNCHER));
+    }
+
+    NodeProcess start(List<String> launcher) throws Exception {
+        launch(launcher);
+        await().until(() -> log().contains("Cloakroom is ready at " + url("")) || !process.isAlive());
+        assertThat(process.isAlive())
+                .as("the node runs, having said: %s", log())
+                .isTrue();
+        return this;
+    }
+
+    /** Starts a node that is expected to refuse. */
+    Product.Result refusal() throws Exception {
+        launch(List.of(Product.LAUNCHER));
+        return new Product.Result(awaitExit(), "", log());
+    }
+
+    /** Sends SIGTERM, and returns the exit status. */
+    int stop() throws InterruptedException {
+        process.destroy();
+        return awaitExit();
+    }
+
+    void kill() throws InterruptedException {
+        process.destroyForcibly().waitFor();
+    }
+
+    int awaitExit() throws InterruptedException {
+        assertThat(process.waitFor(90, TimeUnit.SECONDS)).as("the node ends").isTrue();
+        return process.exitValue();
+    }
+
+    /** What the latest process has printed. */
+    String log() throws IOException {
+        return new String(Files.readAllBytes(home.resolve("node.log")), UTF_8);
+    }
+
+    Path data(String path) {
+        return home.resolve("cloakroom-data").resolve(path);
+    }
+
+    URI url(String path) {
+        return URI.create("http://127.0.0.1:" + port + path);
+    }
+
+    Product.Result run(String... arguments) throws Exception {
+        return Product.run(home, Map.of("CLOAKROOM_URL", url("").toString()), arguments);
+    }
+
+    Product.Result shell(String script) throws Exception {
+        return Product.exec(
+                home,
+                Map.of("CLOAKROOM_URL", url("").toString(), "CLOAKROOM", Product.LAUNCHER),
+                List.of("bash", "-euo", "pipefail", "-c", script));
+    }
+
+    Message send(String inbox, String name, byte[] bytes) throws IOException {
+        return client.send(inbox, Parcel.of(new ByteArrayInputStream(bytes)).name(name));
+    }
+
+    Message settled(Message message) throws IOException {
+        return client.await(message.id(), Duration.ofSeconds(60));
+    }
+
+    HttpResponse<byte[]> request(String method, String path, byte[] body, String... headers) throws Exception {
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(url(path)).method(method, BodyPublishers.ofByteArray(body));
+        return HTTP.send(
+                (headers.length == 0 ? request : request.headers(headers)).build(), BodyHandlers.ofByteArray());
+    }
+
+    HttpResponse<byte[]> get(String path, String... headers) throws Exception {
+        return request("GET", path, new byte[0], headers);
+    }
+
+    static Problem problem(HttpResponse<byte[]> response) {
+        assertThat(response.headers().firstValue("Content-Type")).hasValue("application/problem+json");
+        Problem problem = Json.read(new String(response.body(), UTF_8), Problem.class);
+        assertThat(problem.status()).isEqualTo(response.statusCode());
+        return problem;
+    }
+
+    /** Waits until no store holds a byte, by the catalog and by the audit of the stores themselves. */
+    void awaitEmptyStores() {
+        await().untilAsserted(() -> {
+            assertThat(client.status().stores().values()).containsOnly(new Status.Holdings(0, 0, 0));
+            assertThat(client.check(true).problems()).isEmpty();
+        });
+    }
+
+    Optional<ProcessHandle> postgres() throws IOException {
+        Path pidFile = data("postgres/data/postmaster.pid");
+        return Files.exists(pidFile)
+                ? ProcessHandle.of(Long.parseLong(Files.readAllLines(pidFile).get(0)))
+                : Optional.empty();
+    }
+
+    /** A way into the embedded database, while it runs. */
+    Jdbi database() throws IOException {
+        String databasePort =
+                Files.readAllLines(data("postgres/data/postmaster.pid")).get(3);
+        return Jdbi.create(
+                "jdbc:postgresql://127.0.0.1:" + databasePort + "/postgres",
+                "cloakroom",
+                Files.readString(data("postgres/password")).strip());
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (process != null) {
+            stop();
+            System.out.println(log());
+        }
+        postgres().ifPresent(ProcessHandle::destroy);
+        await().until(() -> postgres().isEmpty());
+        PathUtils.deleteDirectory(home);
+    }
+
+    private void launch(List<String> launcher) throws IOException {
+        List<String> command = new ArrayList<>(launcher);
+        command.addAll(List.of("serve", "--config", "cloakroom.yaml", "--listen", "127.0.0.1:" + port));
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(home.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(home.resolve("node.log").toFile());
+        builder.environment().putAll(environment);
+        process = builder.start();
+    }
+}

@@ -1,0 +1,87 @@
+package dev.cloakroom.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class EmbeddedPostgresTest {
+    @TempDir
+    Path folder;
+
+    @BeforeEach
+    void letTheDatabaseUserIn() throws IOException {
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));
+    }
+
+    @Test
+    void prefersTheInstalledOne() throws Exception {
+        assumeTrue(
+                System.getenv("CI") != null || Files.isDirectory(Path.of("/usr/lib/postgresql")),
+                "PostgreSQL is not installed");
+        try (EmbeddedPostgres postgres = start(Map.of())) {
+            assertThat(postgres.binaries()).startsWith(Path.of("/usr/lib/postgresql"));
+            assertThat(ask(postgres, "SHOW fsync")).isEqualTo("on");
+            assertThatThrownBy(() -> DriverManager.getConnection(postgres.url(), EmbeddedPostgres.USER, "guess")
+                            .close())
+                    .hasMessageContaining("password authentication failed");
+        }
+    }
+
+    @Test
+    void reopensDataWithTheVersionThatMadeIt() throws Exception {
+        assumeTrue(System.getProperty("os.name").equals("Linux"), "Binaries are bundled for Linux only");
+        try (EmbeddedPostgres postgres = start(Map.of("CLOAKROOM_POSTGRES", "bundled"))) {
+            assertThat(postgres.binaries()).startsWith(folder);
+            ask(postgres, "SELECT lo_create(4242)");
+        }
+        try (EmbeddedPostgres postgres = start(Map.of())) {
+            assertThat(ask(postgres, "SHOW server_version")).startsWith("18.");
+            assertThat(ask(postgres, "SELECT oid FROM pg_largeobject_metadata")).isEqualTo("4242");
+        }
+    }
+
+    @Test
+    void takesOverOneThatWasLeftRunning() throws Exception {
+        try (EmbeddedPostgres abandoned = start(Map.of())) {
+            ask(abandoned, "SELECT lo_create(4242)");
+            try (EmbeddedPostgres postgres = start(Map.of())) {
+                assertThat(ask(postgres, "SELECT oid FROM pg_largeobject_metadata"))
+                        .isEqualTo("4242");
+            }
+        }
+    }
+
+    @Test
+    void saysWhereItLookedInVain() {
+        assertThatThrownBy(() -> start(Map.of("CLOAKROOM_POSTGRES", folder.toString())))
+                .hasMessageContaining("was not found in CLOAKROOM_POSTGRES=" + folder);
+    }
+
+    private EmbeddedPostgres start(Map<String, String> environment) throws IOException {
+        Map<String, String> all = new HashMap<>(environment);
+        all.put("PATH", System.getenv("PATH"));
+        return EmbeddedPostgres.start(folder.resolve("it's a földer"), all);
+    }
+
+    private static String ask(EmbeddedPostgres postgres, String sql) throws Exception {
+        try (Connection connection =
+                        DriverManager.getConnection(postgres.url(), EmbeddedPostgres.USER, postgres.password());
+                ResultSet row = connection.createStatement().executeQuery(sql)) {
+            row.next();
+            return row.getString(1);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.cloakroom.routes;
+
+import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
+import jakarta.jms.Topic;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.ActiveMQQueueExistsException;
+import org.apache.activemq.artemis.api.core.QueueConfiguration;
+import org.apache.activemq.artemis.api.core.RoutingType;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.api.core.client.ClientSession;
+import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
+import org.apache.activemq.artemis.jms.client.ActiveMQSession;
+
+/** Cloakroom's own addresses and queues on the broker. */
+public final class Queues {
+    static final String NOTIFICATIONS_ADDRESS = "cloakroom.notifications";
+    static final Topic NOTIFICATIONS = ActiveMQDestination.createTopic(NOTIFICATIONS_ADDRESS);
+    private static final String NOTIFIER_QUEUE = "cloakroom.notifier";
+
+    /** The notifier's subscription, by its fully qualified name. */
+    public static final String NOTIFIER = NOTIFICATIONS_ADDRESS + "::" + NOTIFIER_QUEUE;
+
+    private final ConnectionFactory broker;
+
+    /** The connections must be Artemis's own, unpooled: JMS cannot create or measure a queue. */
+    public Queues(ConnectionFactory broker) {
+        this.broker = broker;
+    }
+
+    static String nameOf(String outlet) {
+        return "cloakroom.outlet." + outlet;
+    }
+
+    static Queue of(String outlet) {
+        return ActiveMQDestination.createQueue(nameOf(outlet));
+    }
+
+    /** Creates those that are missing. They come first, because Artemis drops a message that matches no queue. */
+    public void create(Collection<String> outlets) throws JMSException {
+        List<QueueConfiguration> queues = new ArrayList<>();
+        queues.add(QueueConfiguration.of(NOTIFIER_QUEUE)
+                .setAddress(NOTIFICATIONS_ADDRESS)
+                .setRoutingType(RoutingType.MULTICAST));
+        outlets.forEach(
+                outlet -> queues.add(QueueConfiguration.of(nameOf(outlet)).setRoutingType(RoutingType.ANYCAST)));
+        inSession(session -> {
+            for (QueueConfiguration queue : queues) {
+                create(session, queue);
+            }
+            return queues;
+        });
+    }
+
+    /** How many placeholders an outlet's queue holds, those that are scheduled or being worked on included. */
+    public long depth(String outlet) throws JMSException {
+        return inSession(
+                session -> session.queueQuery(SimpleString.of(nameOf(outlet))).getMessageCount());
+    }
+
+    /** Fails if the broker cannot be reached. */
+    public void ping() throws JMSException {
+        inSession(ClientSession::getVersion);
+    }
+
+    private static void create(ClientSession session, QueueConfiguration queue) throws ActiveMQException {
+        if (session.queueQuery(queue.getName()).isExists()) {
+            return;
+        }
+        try {
+            session.createAddress(queue.getAddress(), queue.getRoutingType(), false);
+            session.createQueue(queue.setDurable(true).setAutoDelete(false).setPurgeOnNoConsumers(false));
+        } catch (ActiveMQQueueExistsException e) {
+            // Another node has just created it.
+        }
+    }
+
+    private <T> T inSession(Work<T> work) throws JMSException {
+        try (Connection connection = broker.createConnection()) {
+            return work.in(((ActiveMQSession) connection.createSession()).getCoreSession());
+        } catch (ActiveMQException e) {
+            throw new JMSException(e.getMessage(), null, e);
+        }
+    }
+
+    private interface Work<T> {
+        T in(ClientSession session) throws ActiveMQException;
+    }
+}

@@ -1,0 +1,22 @@
+package dev.cloakroom.routes;
+
+import java.util.Locale;
+import java.util.UUID;
+
+/** Something that has happened to a message, told after its commit. */
+public record Step(Kind kind, UUID messageId, String detail) {
+    /** In the order in which they come when all goes well. */
+    public enum Kind {
+        RECEIVED,
+        PLACEHOLDER,
+        ATTEMPT_FAILED,
+        DELIVERED,
+        ACK,
+        DELETED;
+
+        @Override
+        public String toString() {
+            return this == ACK ? name() : name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+}

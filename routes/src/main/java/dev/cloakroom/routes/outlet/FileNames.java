@@ -1,0 +1,69 @@
+package dev.cloakroom.routes.outlet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cloakroom.protocol.Names;
+import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.sql.Facts;
+import dev.cloakroom.staging.folder.Target;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/** Chooses where below a folder a message goes. No value can add a segment to the path, or lead out of it. */
+public final class FileNames {
+    private final List<Template> segments;
+
+    /** Throws {@link IllegalArgumentException} if the pattern is not a relative path of templates. */
+    public FileNames(String pattern) {
+        List<String> parts = List.of(pattern.split("/", -1));
+        if (!parts.stream().allMatch(Target::isSegment)) {
+            throw new IllegalArgumentException("must be a path below the outlet's folder, such as \"{date}/{name}\"");
+        }
+        segments = parts.stream().map(Template::new).toList();
+    }
+
+    /** What to do when the name is taken. */
+    public enum IfExists {
+        FAIL,
+        OVERWRITE,
+        RENAME
+    }
+
+    Target of(Facts message) throws Refusal {
+        List<String> path = new ArrayList<>();
+        for (Template template : segments) {
+            String segment = template.fill(message, value -> value.replaceAll("[/\\\\\\p{Cc}]", "_"));
+            if (bytes(segment) > Names.MAX_BYTES) {
+                throw Refusal.forGood(
+                        "bad-data",
+                        "The outlet's fileName makes a name of " + bytes(segment) + " bytes, and a file's can have "
+                                + Names.MAX_BYTES + ". Shorten fileName.");
+            }
+            path.add(Target.isSegment(segment) ? segment : "_" + segment);
+        }
+        return new Target(path);
+    }
+
+    /** The same path with the id before its extension, shortened to fit. */
+    static Target withId(Target target, UUID id) {
+        List<String> path = new ArrayList<>(target.segments());
+        String name = path.remove(path.size() - 1);
+        String mark = "-" + id;
+        String extension = shortened(Template.extension(name), Names.MAX_BYTES - mark.length() - 1);
+        path.add(shortened(Template.stem(name), Names.MAX_BYTES - mark.length() - bytes(extension)) + mark + extension);
+        return new Target(path);
+    }
+
+    private static String shortened(String text, int maxBytes) {
+        CharBuffer fitting = CharBuffer.wrap(text);
+        UTF_8.newEncoder().encode(fitting, ByteBuffer.allocate(maxBytes), true);
+        return text.substring(0, fitting.position());
+    }
+
+    private static int bytes(String text) {
+        return text.getBytes(UTF_8).length;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.cloakroom.routes.outlet;
+
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.Outlet;
+import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.routes.outlet.FileNames.IfExists;
+import dev.cloakroom.sql.Deliveries.Attempt;
+import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.staging.folder.TransactionalFolder;
+import dev.cloakroom.staging.folder.WorkFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+
+/** Delivers to a folder, exactly once: the file gets its name in the commit that marks it delivered. */
+public final class FolderOutlet implements Outlet {
+    private final TransactionalFolder folder;
+    private final FileNames names;
+    private final IfExists ifExists;
+
+    public FolderOutlet(TransactionalFolder folder, FileNames names, IfExists ifExists) {
+        this.folder = folder;
+        this.names = names;
+        this.ifExists = ifExists;
+    }
+
+    @Override
+    public Sent send(Attempt attempt, InputStream payload) throws Refusal {
+        Target target = names.of(attempt.message());
+        try {
+            folder.adopt();
+            if (ifExists == IfExists.FAIL && folder.contains(target)) {
+                throw taken(target);
+            }
+            return write(payload, target, attempt);
+        } catch (IOException e) {
+            throw Files.notExists(folder.root())
+                    ? Refusal.forNow(
+                            "folder-missing",
+                            "The folder " + folder.root() + " is missing. Mount it, or create it again.")
+                    : Refusal.forNow(
+                            "io-error",
+                            "The folder " + folder.root() + " cannot be written to: " + Faults.describe(e) + ".");
+        }
+    }
+
+    private Sent write(InputStream payload, Target target, Attempt attempt) throws IOException, Refusal {
+        WorkFile file = folder.newFile();
+        try (file) {
+            payload.transferTo(file.output());
+            file.sync();
+            if (!place(file, target, attempt)) {
+                throw taken(target);
+            }
+            return file::discard;
+        } catch (IOException | Refusal | RuntimeException e) {
+            file.discard();
+            throw e;
+        }
+    }
+
+    private boolean place(WorkFile file, Target target, Attempt attempt) throws IOException {
+        Target renamed = FileNames.withId(target, attempt.message().id());
+        // The last resort, for when two outlets share a folder, or a message is delivered anew.
+        Target unique = FileNames.withId(target, attempt.turn().deliveryId());
+        return switch (ifExists) {
+            case FAIL -> file.placeIfFree(target, unique);
+            case OVERWRITE -> file.placeOver(target);
+            case RENAME ->
+                file.placeIfFree(target, unique)
+                        || file.placeIfFree(renamed, unique)
+                        || file.placeIfFree(unique, unique);
+        };
+    }
+
+    private Refusal taken(Target target) {
+        return Refusal.forNow(
+                "file-exists",
+                Json.write(target.toString()) + " already exists in " + folder.root()
+                        + ". Take it away, or change the outlet's ifExists.");
+    }
+}

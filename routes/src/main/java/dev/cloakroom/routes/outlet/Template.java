@@ -1,0 +1,65 @@
+package dev.cloakroom.routes.outlet;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.sql.Facts;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Text with fields such as {@code {name}}. A value is put in once, as it is, and never read as a template. */
+public final class Template {
+    private static final Pattern FIELD = Pattern.compile("\\{([^{}]*)}");
+    private static final List<String> FIELDS = List.of("name", "id", "stem", "ext", "inbox", "sender", "batch", "date");
+
+    private final String text;
+
+    /** Throws {@link IllegalArgumentException} if a field is unknown or a brace stands alone. */
+    public Template(String text) {
+        this.text = text;
+        for (MatchResult field : FIELD.matcher(text).results().toList()) {
+            if (!FIELDS.contains(field.group(1))) {
+                throw new IllegalArgumentException("has the unknown field " + field.group() + "; the fields are {"
+                        + String.join("}, {", FIELDS) + "}");
+            }
+        }
+        if (FIELD.matcher(text).replaceAll("").matches("(?s).*[{}].*")) {
+            throw new IllegalArgumentException("has a brace that belongs to no field");
+        }
+    }
+
+    /** The text for one message, with each value passed through {@code escape}. */
+    String fill(Facts message, UnaryOperator<String> escape) {
+        return FIELD.matcher(text)
+                .replaceAll(field -> Matcher.quoteReplacement(escape.apply(value(field.group(1), message))));
+    }
+
+    /** From the last dot on, unless the name starts there. */
+    static String extension(String name) {
+        int dot = name.lastIndexOf('.');
+        return dot > 0 ? name.substring(dot) : "";
+    }
+
+    static String stem(String name) {
+        return name.substring(0, name.length() - extension(name).length());
+    }
+
+    private static String value(String field, Facts message) {
+        return switch (field) {
+            case "name" -> message.name();
+            case "id" -> message.id().toString();
+            case "stem" -> stem(message.name());
+            case "ext" -> extension(message.name());
+            case "inbox" -> message.inbox();
+            case "sender" -> requireNonNullElse(message.sender(), "");
+            case "batch" -> message.batch().toString();
+            case "date" ->
+                LocalDate.ofInstant(message.receivedAt(), ZoneOffset.UTC).toString();
+            default -> throw new AssertionError(field);
+        };
+    }
+}

@@ -1,0 +1,70 @@
+package dev.cloakroom.routes.outlet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.sql.Facts;
+import dev.cloakroom.staging.folder.Target;
+import java.time.Instant;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FileNamesTest {
+    private static final UUID ID = UUID.fromString("019b5c1e-0000-7000-8000-000000000001");
+
+    @ParameterizedTest
+    @CsvSource({
+        "{name}, {id}$1.txt, acme, {id}$1.txt",
+        "{date}/{inbox}/{stem}.done{ext}, a.tar.gz, acme, 2026-12-25/orders/a.tar.done.gz",
+        "{stem}-x{ext}, .profile, acme, .profile-x",
+        "{sender}/{name}, a, ../../etc, .._.._etc/a",
+        "{sender}/{name}, a, .., _../a",
+        "{sender}/{name}, a, .Cloakroom, _.Cloakroom/a",
+        "{sender}/{name}, a, , _/a"
+    })
+    void fillsInValuesThatCannotLeaveTheFolder(String pattern, String name, String sender, String path) throws Refusal {
+        assertThat(new FileNames(pattern).of(message(name, sender))).hasToString(path);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "/{name}", "../{name}", "{date}/", "{nmae}", "{name", ".cloakroom/{name}"})
+    void refusesAWrongPattern(String pattern) {
+        assertThatThrownBy(() -> new FileNames(pattern)).isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
+    void refusesANameThatThePatternMakesTooLong() {
+        assertThatThrownBy(() -> new FileNames("x{name}").of(message("a".repeat(255), null)))
+                .hasMessageContaining("256 bytes");
+    }
+
+    @Test
+    void shortensARenamedFileBetweenCharacters() {
+        assertThat(FileNames.withId(Target.of("d", "a.txt"), ID)).hasToString("d/a-" + ID + ".txt");
+        assertThat(FileNames.withId(Target.of("😀".repeat(62) + ".txt"), ID))
+                .hasToString("😀".repeat(53) + "-" + ID + ".txt");
+        assertThat(FileNames.withId(Target.of("a." + "b".repeat(253)), ID).toString())
+                .hasSize(255)
+                .startsWith("a-" + ID + ".b");
+    }
+
+    private static Facts message(String name, String sender) {
+        return new Facts(
+                ID,
+                "orders",
+                name,
+                sender,
+                0,
+                null,
+                "00000000",
+                "text/plain",
+                Map.of(),
+                ID,
+                Instant.parse("2026-12-25T23:59:59Z"));
+    }
+}

@@ -1,0 +1,88 @@
+package dev.cloakroom.server;
+
+import dev.cloakroom.routes.Outlet;
+import dev.cloakroom.routes.outlet.FolderOutlet;
+import dev.cloakroom.server.config.Config.StoreSettings;
+import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.server.config.OutletSettings;
+import dev.cloakroom.sql.Payloads;
+import dev.cloakroom.staging.Store;
+import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.staging.folder.FolderStore;
+import dev.cloakroom.staging.folder.TransactionalFolder;
+import dev.cloakroom.xa.Coordinator;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Opens the configured stores and outlets, with one transactional folder for each folder that they use. */
+final class Places {
+    private final String node;
+    private final Coordinator coordinator;
+    private final Map<Path, TransactionalFolder> folders = new LinkedHashMap<>();
+
+    Places(String node, Coordinator coordinator) {
+        this.node = node;
+        this.coordinator = coordinator;
+    }
+
+    /** Refuses unless every store that holds anything is still there, and is the same one. */
+    Map<String, Store> stores(Map<String, StoreSettings> settings, Store postgres, Payloads payloads)
+            throws IOException {
+        Map<String, String> inUse = payloads.storesInUse();
+        for (String name : inUse.keySet()) {
+            if (!settings.containsKey(name)) {
+                throw new ConfigException(
+                        "Store " + name + " holds payloads, so it cannot be removed. Put it back until it is empty.");
+            }
+        }
+        Map<String, Store> stores = new LinkedHashMap<>();
+        for (Map.Entry<String, StoreSettings> entry : settings.entrySet()) {
+            String name = entry.getKey();
+            String known = inUse.get(name);
+            Store store;
+            try {
+                store = entry.getValue() instanceof StoreSettings.Folder folder
+                        ? new FolderStore(folder(folder.path(), known == null))
+                        : postgres;
+            } catch (NoSuchFileException e) {
+                throw replaced(name);
+            }
+            if (known != null && !known.equals(store.identity())) {
+                throw replaced(name);
+            }
+            payloads.recordStore(name, store.identity());
+            stores.put(name, store);
+        }
+        return stores;
+    }
+
+    Outlet outlet(OutletSettings settings) throws IOException {
+        return new FolderOutlet(folder(settings.path(), true), settings.fileName(), settings.ifExists());
+    }
+
+    Collection<TransactionalFolder> folders() {
+        return folders.values();
+    }
+
+    private TransactionalFolder folder(Path path, boolean create) throws IOException {
+        if (create) {
+            Disk.createFolders(path);
+        }
+        TransactionalFolder folder =
+                folders.computeIfAbsent(path.toRealPath(), real -> new TransactionalFolder(path, node, coordinator));
+        if (create) {
+            folder.adopt();
+        }
+        return folder;
+    }
+
+    private static ConfigException replaced(String store) {
+        return new ConfigException(
+                "Store " + store
+                        + " holds payloads, but is not where the configuration says. Mount it, or set its type and path as they were.");
+    }
+}

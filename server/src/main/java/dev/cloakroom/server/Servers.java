@@ -1,0 +1,75 @@
+package dev.cloakroom.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.postgres.EmbeddedPostgres;
+import dev.cloakroom.server.config.Config.Login;
+import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.sql.Schema;
+import dev.cloakroom.xa.Database;
+import java.io.IOException;
+import java.util.List;
+import javax.sql.DataSource;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Starts the embedded PostgreSQL and Artemis, or finds the external ones. */
+final class Servers {
+    private static final Logger LOG = LoggerFactory.getLogger(Servers.class);
+
+    private Servers() {}
+
+    static Database database(@Nullable Login external, DataFolder data, Parts parts) throws IOException {
+        if (external != null) {
+            if (Driver.parseURL(external.url(), null) == null) {
+                throw new ConfigException(
+                        "database.url is not a JDBC URL such as jdbc:postgresql://HOST:5432/DATABASE.");
+            }
+            return parts.add(new Database(external.url(), external.user(), external.password()));
+        }
+        EmbeddedPostgres postgres = parts.start(
+                "The embedded PostgreSQL cannot start",
+                () -> EmbeddedPostgres.start(data.folder("postgres"), System.getenv()));
+        LOG.info("PostgreSQL runs from {}", postgres.binaries());
+        return parts.add(new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password()));
+    }
+
+    /** Connections to a database that is fit to be the catalog, and has its schema. */
+    static DataSource prepared(Database database, int connections) {
+        return Parts.step("The database cannot be used", () -> {
+            DataSource plain = database.plain(connections);
+            List<String> advice = Schema.unfitSettings(plain, Database.MAX_TRANSACTIONS);
+            if (!advice.isEmpty()) {
+                throw new ConfigException(
+                        "The database cannot keep Cloakroom's guarantees: " + String.join("; ", advice) + ".");
+            }
+            Schema.migrate(plain);
+            return plain;
+        });
+    }
+
+    static ActiveMQConnectionFactory broker(@Nullable Login external, DataFolder data, Parts parts) {
+        if (external == null) {
+            parts.start("The embedded broker cannot start", () -> EmbeddedBroker.start(data.folder("broker")));
+        }
+        ActiveMQConnectionFactory factory =
+                parts.add(connections(requireNonNullElse(external, new Login(EmbeddedBroker.URL, null, null))));
+        // A consumer that is busy with a large payload must not sit on a placeholder that another could take.
+        factory.setConsumerWindowSize(0);
+        // A silent reconnection would carry on with a transaction that the broker has forgotten.
+        factory.setReconnectAttempts(0);
+        return factory;
+    }
+
+    private static ActiveMQConnectionFactory connections(Login login) {
+        try {
+            return new ActiveMQConnectionFactory(login.url(), login.user(), login.password());
+        } catch (RuntimeException e) {
+            // Its message quotes the URL.
+            throw new ConfigException("broker.url is not an Artemis URL such as tcp://HOST:61616.");
+        }
+    }
+}

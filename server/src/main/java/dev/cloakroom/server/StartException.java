@@ -1,0 +1,16 @@
+package dev.cloakroom.server;
+
+import dev.cloakroom.routes.Faults;
+
+/** The node cannot start, for a reason outside its configuration. The message says what to do. */
+public final class StartException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public StartException(String message) {
+        super(message);
+    }
+
+    StartException(String what, Exception cause) {
+        super(what + ": " + Faults.describe(cause) + ".", cause);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.cloakroom.server.config;
+
+import dev.cloakroom.routes.Inbox;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a node is told. Paths are absolute, and every name that is used is defined.
+ *
+ * @param node null for the name that is kept under {@code data}
+ * @param database null for the embedded one
+ * @param broker null for the embedded one
+ */
+public record Config(
+        Path data,
+        @Nullable String node,
+        Http http,
+        @Nullable Login database,
+        @Nullable Login broker,
+        Map<String, StoreSettings> stores,
+        Map<String, Inbox> inboxes,
+        Map<String, OutletSettings> outlets) {
+    /** What the command line says, which comes before the file. */
+    public record Overrides(@Nullable Path data, @Nullable Listen listen) {
+        public static final Overrides NONE = new Overrides(null, null);
+    }
+
+    /** The HTTP API. */
+    public record Http(Listen listen, Duration idleTimeout, int maxUploads) {}
+
+    /** The way to an external server. A URL can hold a password too. */
+    public record Login(
+            String url, @Nullable String user, @Nullable String password) {
+        @Override
+        public String toString() {
+            return "Login";
+        }
+    }
+
+    /** Where a store keeps its payloads. */
+    public sealed interface StoreSettings {
+        /** One file for each. */
+        record Folder(Path path) implements StoreSettings {}
+
+        /** Rows in the catalog's database. */
+        record Postgres() implements StoreSettings {}
+    }
+
+    /**
+     * Reads a file.
+     *
+     * @throws ConfigException for the first mistake
+     */
+    public static Config read(Path file, Overrides overrides, Map<String, String> environment) {
+        return ConfigReader.read(new Source(file, environment).root(), overrides);
+    }
+
+    /** What an empty file in the working folder would mean. */
+    public static Config defaults(Overrides overrides) {
+        return ConfigReader.read(new Source(Path.of("defaults"), Map.of()).empty(), overrides);
+    }
+}

@@ -1,0 +1,114 @@
+package dev.cloakroom.server.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.routes.Inbox;
+import dev.cloakroom.server.config.Config.Http;
+import dev.cloakroom.server.config.Config.Login;
+import dev.cloakroom.server.config.Config.Overrides;
+import dev.cloakroom.server.config.Config.StoreSettings;
+import dev.cloakroom.sql.Keep;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of the file and their defaults. */
+final class ConfigReader {
+    private ConfigReader() {}
+
+    static Config read(Value file, Overrides overrides) {
+        Section top = file.section("data", "node", "http", "database", "broker", "stores", "inboxes", "outlets");
+        Path data = Optional.ofNullable(overrides.data())
+                .map(path -> path.toAbsolutePath().normalize())
+                .or(() -> top.get("data").map(Value::file))
+                .orElse(file.source().resolve("cloakroom-data"));
+        Folders folders = new Folders(data);
+        Map<String, StoreSettings> stores = stores(top.part("stores"), data, folders);
+        return new Config(
+                data,
+                top.get("node").map(node -> node.as(ConfigReader::nodeName)).orElse(null),
+                http(top.part("http"), overrides),
+                login(top.part("database"), "jdbc:postgresql:"),
+                login(top.part("broker"), "tcp://", "(tcp://"),
+                stores,
+                inboxes(top.part("inboxes"), stores.keySet()),
+                OutletReader.outlets(top.part("outlets"), data, folders));
+    }
+
+    private static String nodeName(String text) {
+        if (!text.matches("[A-Za-z0-9_-]{1,28}")) {
+            throw new IllegalArgumentException("must be up to 28 letters, digits, - and _");
+        }
+        return text;
+    }
+
+    private static Http http(Value value, Overrides overrides) {
+        Section http = value.section("listen", "idleTimeout", "maxUploads");
+        Listen listen =
+                http.get("listen").map(address -> address.as(Listen::parse)).orElse(new Listen("127.0.0.1", 8750));
+        return new Http(
+                requireNonNullElse(overrides.listen(), listen),
+                http.get("idleTimeout").map(Value::positiveDuration).orElse(Duration.ofSeconds(60)),
+                http.get("maxUploads").map(most -> most.count(10_000)).orElse(256));
+    }
+
+    private static @Nullable Login login(Value value, String... schemes) {
+        if (value.entries().isEmpty()) {
+            return null;
+        }
+        Section login = value.section("url", "user", "password");
+        Value url = login.require("url");
+        if (Stream.of(schemes).noneMatch(url.text()::startsWith)) {
+            throw url.wrong("must start with " + schemes[0]);
+        }
+        if (url.text().matches("[^?]*@.*")) {
+            throw url.wrong("must not hold a login. Give it as user and password");
+        }
+        return new Login(
+                url.text(),
+                login.get("user").map(Value::text).orElse(null),
+                login.get("password").map(Value::text).orElse(null));
+    }
+
+    private static Map<String, StoreSettings> stores(Value value, Path data, Folders folders) {
+        Map<String, StoreSettings> stores = value.named((name, store) -> {
+            Section settings = store.section("type", "path");
+            if (settings.require("type").oneOf(List.of("folder", "postgres")).equals("folder")) {
+                Value path = settings.require("path");
+                return new StoreSettings.Folder(folders.forStore(name, path.file(), path));
+            }
+            store.section("type");
+            return new StoreSettings.Postgres();
+        });
+        if (stores.isEmpty()) {
+            stores.put("disk", new StoreSettings.Folder(folders.forStore("disk", data.resolve("staging"), value)));
+            stores.put("db", new StoreSettings.Postgres());
+        }
+        return stores;
+    }
+
+    private static Map<String, Inbox> inboxes(Value value, Set<String> stores) {
+        Map<String, Inbox> inboxes = value.named((name, inbox) -> inbox(name, inbox, stores));
+        return inboxes.isEmpty() ? Map.of("default", inbox("default", value, stores)) : inboxes;
+    }
+
+    private static Inbox inbox(String name, Value value, Set<String> stores) {
+        Section inbox = value.section("store", "maxSize", "keep", "sha256", "publish");
+        return new Inbox(
+                name,
+                inbox.get("store")
+                        .map(store -> store.oneOf(stores))
+                        .orElse(stores.iterator().next()),
+                inbox.get("maxSize").map(size -> size.as(Quantities::size)).orElse(1L << 40),
+                inbox.get("keep")
+                        .map(keep -> keep.text().equalsIgnoreCase("forever") ? Keep.FOREVER : Keep.of(keep.duration()))
+                        .orElse(Keep.NOT),
+                inbox.get("sha256").map(Value::flag).orElse(true),
+                inbox.get("publish").map(Value::flag).orElse(true));
+    }
+}

@@ -1,0 +1,55 @@
+package dev.cloakroom.server.config;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** A mapping that has no unknown key. */
+final class Section {
+    private final Value whole;
+    private final Map<String, Value> values;
+
+    Section(Value whole, List<String> keys) {
+        this.whole = whole;
+        this.values = whole.entries();
+        values.forEach((key, value) -> {
+            if (keys.contains(key)) {
+                return;
+            }
+            if (!key.matches("[A-Za-z_-]{1,40}") || (value.isEmpty() && keys.contains("password"))) {
+                // It may well be a value, and a secret one.
+                throw whole.source()
+                        .wrong(
+                                value.line(),
+                                "this is not a key. Put a space after a key's colon, and quotes around a value with a comma. The keys here are "
+                                        + String.join(", ", keys));
+            }
+            throw value.wrong("is not a setting. Did you mean " + nearest(key, keys) + "? The keys here are "
+                    + String.join(", ", keys));
+        });
+    }
+
+    Optional<Value> get(String key) {
+        return Optional.ofNullable(values.get(key));
+    }
+
+    Value require(String key) {
+        return get(key).orElseThrow(() -> whole.wrong("needs the key " + key));
+    }
+
+    /** A mapping within this one. One that is left out is empty. */
+    Value part(String key) {
+        return get(key).orElse(new Value(whole.source(), key, whole.line(), null));
+    }
+
+    private static String nearest(String typed, List<String> keys) {
+        return Collections.min(
+                keys,
+                Comparator.comparing(key -> LevenshteinDistance.getDefaultInstance()
+                        .apply(typed.toLowerCase(Locale.ROOT), key.toLowerCase(Locale.ROOT))));
+    }
+}

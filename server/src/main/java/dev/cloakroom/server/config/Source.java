@@ -1,0 +1,101 @@
+package dev.cloakroom.server.config;
+
+import dev.cloakroom.routes.Faults;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.text.StringSubstitutor;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.exceptions.ComposerException;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.schema.CoreSchema;
+
+/** A YAML file, and the surroundings that its values can refer to. No error quotes a line, which may hold a secret. */
+record Source(Path file, Map<String, String> environment) {
+    private static final String FILE_PREFIX = "file:";
+
+    Value root() {
+        try (InputStream bytes = Files.newInputStream(file)) {
+            LoadSettings settings =
+                    LoadSettings.builder().setSchema(new CoreSchema()).build();
+            return new Value(
+                    this, "", 1, new Compose(settings).composeInputStream(bytes).orElse(null));
+        } catch (IOException e) {
+            throw new ConfigException("The configuration cannot be read: " + Faults.describe(e) + ".");
+        } catch (ComposerException e) {
+            throw wrong(
+                    line(e.getProblemMark()),
+                    "this is a second document, or an alias that is not defined. Put a value that starts with * in quotes");
+        } catch (MarkedYamlEngineException e) {
+            String start = e.getContextMark()
+                    .map(mark -> " (" + e.getContext() + " that starts on line " + (mark.getLine() + 1) + ")")
+                    .orElse("");
+            throw wrong(line(e.getProblemMark()), "this is not YAML: " + e.getProblem() + start);
+        } catch (YamlEngineException e) {
+            String cause = e.getCause() instanceof CharacterCodingException
+                    ? "it is not text in UTF-8. Save it as that"
+                    : Faults.describe(e);
+            throw new ConfigException(file + " cannot be read: " + cause + ".");
+        }
+    }
+
+    Value empty() {
+        return new Value(this, "", 1, null);
+    }
+
+    Path resolve(String path) {
+        if (path.equals("~") || path.startsWith("~/")) {
+            throw new IllegalArgumentException("starts with ~, which only a shell expands. Write ${HOME}");
+        }
+        try {
+            return file.toAbsolutePath().resolveSibling(path).normalize();
+        } catch (InvalidPathException e) {
+            throw new IllegalArgumentException("is not a path under this locale: " + e.getReason(), e);
+        }
+    }
+
+    /** Fills in references, once: what they bring is not read for more. */
+    String expand(String text) {
+        StringSubstitutor references = new StringSubstitutor(this::lookUp);
+        references.setValueDelimiterMatcher(null).setDisableSubstitutionInValues(true);
+        return references.replace(text);
+    }
+
+    ConfigException wrong(int line, String sentence) {
+        return new ConfigException(file + ", line " + line + ": " + sentence + (sentence.endsWith("?") ? "" : "."));
+    }
+
+    static int line(Optional<Mark> mark) {
+        return mark.map(Mark::getLine).orElse(0) + 1;
+    }
+
+    private String lookUp(String reference) {
+        if (reference.startsWith(FILE_PREFIX)) {
+            try {
+                return Files.readString(resolve(reference.substring(FILE_PREFIX.length())))
+                        .replaceFirst("^\uFEFF", "")
+                        .replaceFirst("[\r\n]+$", "");
+            } catch (IOException e) {
+                throw new IllegalArgumentException(
+                        "refers to a file that cannot be read as UTF-8: " + Faults.describe(e), e);
+            }
+        }
+        String[] nameAndDefault = reference.split(":-", 2);
+        String value = environment.get(nameAndDefault[0]);
+        if (nameAndDefault.length == 2 && (value == null || value.isEmpty())) {
+            return nameAndDefault[1];
+        }
+        if (value == null) {
+            throw new IllegalArgumentException("refers to the variable " + nameAndDefault[0] + ", which is not set");
+        }
+        return value;
+    }
+}

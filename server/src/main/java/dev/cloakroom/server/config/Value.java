@@ -1,0 +1,147 @@
+package dev.cloakroom.server.config;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+
+/**
+ * One place in the configuration, which knows its line.
+ *
+ * @param path its keys from the top, such as {@code inboxes.orders.store}
+ */
+record Value(Source source, String path, int line, @Nullable Node node) {
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
+
+    /** Reads one value. The parser refuses with an {@link IllegalArgumentException} that ends a sentence. */
+    <T> T as(Function<String, T> parser) {
+        if (isEmpty()) {
+            throw wrong("has no value");
+        }
+        if (!(node instanceof ScalarNode scalar)) {
+            throw wrong("must be a single value. Put one that starts with { or [ in quotes");
+        }
+        try {
+            return parser.apply(source.expand(scalar.getValue()));
+        } catch (IllegalArgumentException e) {
+            throw wrong(String.valueOf(e.getMessage()));
+        }
+    }
+
+    String text() {
+        return as(Function.identity());
+    }
+
+    Path file() {
+        return as(text -> {
+            if (text.isBlank()) {
+                throw wrong("is empty");
+            }
+            return source.resolve(text);
+        });
+    }
+
+    boolean flag() {
+        return oneOf(List.of("true", "false")).equals("true");
+    }
+
+    int count(int most) {
+        String text = text();
+        if (!text.matches("[1-9]\\d{0,8}") || Integer.parseInt(text) > most) {
+            throw wrong("must be a whole number from 1 to " + most);
+        }
+        return Integer.parseInt(text);
+    }
+
+    Duration duration() {
+        return as(Quantities::duration);
+    }
+
+    Duration positiveDuration() {
+        if (duration().isZero()) {
+            throw wrong("must be longer than zero");
+        }
+        return duration();
+    }
+
+    /** The word that is meant, in whatever case it was typed. */
+    String oneOf(Collection<String> words) {
+        String text = text();
+        return words.stream()
+                .filter(text::equals)
+                .findFirst()
+                .or(() -> words.stream().filter(text::equalsIgnoreCase).findFirst())
+                .orElseThrow(() -> wrong("must be one of: " + String.join(", ", words)));
+    }
+
+    <E extends Enum<E>> E oneOf(Class<E> type) {
+        List<String> words = Stream.of(type.getEnumConstants())
+                .map(word -> word.name().toLowerCase(Locale.ROOT))
+                .toList();
+        return Enum.valueOf(type, oneOf(words).toUpperCase(Locale.ROOT));
+    }
+
+    /** Reads a mapping that may have these keys and no other. */
+    Section section(String... keys) {
+        return new Section(this, List.of(keys));
+    }
+
+    /** Reads a mapping whose keys are names that the user chose. */
+    <T> Map<String, T> named(BiFunction<String, Value, T> reader) {
+        Map<String, T> things = new LinkedHashMap<>();
+        entries().forEach((name, value) -> {
+            if (!NAME.matcher(name).matches()) {
+                throw value.wrong(
+                        "cannot be a name. Use up to 64 letters, digits, - and _, starting with a letter or digit");
+            }
+            things.put(name, reader.apply(name, value));
+        });
+        return things;
+    }
+
+    Map<String, Value> entries() {
+        Map<String, Value> entries = new LinkedHashMap<>();
+        if (node instanceof MappingNode mapping) {
+            for (NodeTuple entry : mapping.getValue()) {
+                int at = Source.line(entry.getKeyNode().getStartMark());
+                if (!(entry.getKeyNode() instanceof ScalarNode key)) {
+                    throw source.wrong(at, "a key must be a word. Put a value that starts with { in quotes");
+                }
+                Value value = new Value(
+                        source,
+                        path.isEmpty() ? key.getValue() : path + "." + key.getValue(),
+                        at,
+                        entry.getValueNode());
+                Value earlier = entries.put(key.getValue(), value);
+                if (earlier != null) {
+                    throw value.wrong("is also set on line " + earlier.line());
+                }
+            }
+        } else if (!isEmpty()) {
+            throw wrong("must hold keys and values, each written as key: value");
+        }
+        return entries;
+    }
+
+    boolean isEmpty() {
+        return node == null || node.getTag().equals(Tag.NULL);
+    }
+
+    /** An error whose sentence starts with this place. */
+    ConfigException wrong(String predicate) {
+        return source.wrong(line, (path.isEmpty() ? "the file" : path) + " " + predicate);
+    }
+}

@@ -1,0 +1,78 @@
+package dev.cloakroom.server.http;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Problem;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.Faults;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.util.Callback;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers every error as RFC 9457 says, those that Jetty finds before any route included. */
+final class Problems {
+    private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
+    private static final String TYPE = "application/problem+json";
+
+    private Problems() {}
+
+    static void install(JavalinConfig config) {
+        config.routes.exception(
+                Exception.class, (failure, context) -> answer(context, Faults.problem("The request failed", failure)));
+        config.routes.exception(
+                HttpResponseException.class, (unrouted, context) -> answer(context, unrouted(unrouted, context)));
+        config.jetty.modifyServer(server -> server.setErrorHandler(Problems::answerMalformed));
+    }
+
+    private static ProblemException unrouted(HttpResponseException failure, Context context) {
+        if (failure.getStatus() != ErrorCode.METHOD_NOT_ALLOWED.status()) {
+            return new ProblemException(
+                    ErrorCode.NOT_FOUND, "The API has no such URL. Uploads go to /v1/inboxes/INBOX/NAME.");
+        }
+        String allowed = String.join(", ", failure.getDetails().values());
+        context.header("Allow", allowed);
+        return new ProblemException(ErrorCode.METHOD_NOT_ALLOWED, "This URL takes " + allowed + ".");
+    }
+
+    private static void answer(Context context, ProblemException failure) {
+        Problem problem = failure.problem();
+        if (failure.is(ErrorCode.INTERNAL_ERROR)) {
+            LOG.error("A request failed", failure.getCause());
+        } else if (problem.status() >= 500 && failure.getCause() != null) {
+            LOG.warn("{}", problem.detail());
+        }
+        if (context.res().isCommitted()) {
+            // Only a broken connection can still tell the reader that the body is not whole.
+            ServletContextRequest.getServletContextRequest(context.req())
+                    .getServletChannel()
+                    .abort(failure);
+            return;
+        }
+        if (failure.is(ErrorCode.UNAVAILABLE)) {
+            context.header("Retry-After", "2");
+        }
+        context.status(problem.status()).contentType(TYPE).result(Requests.json(problem));
+    }
+
+    private static boolean answerMalformed(Request request, Response response, Callback callback) {
+        ErrorCode code = response.getStatus() < 500 ? ErrorCode.BAD_REQUEST : ErrorCode.UNAVAILABLE;
+        Problem general = code.problem("The request cannot be read: " + request.getAttribute(ErrorHandler.ERROR_MESSAGE)
+                + ". A name in a URL must be percent-encoded UTF-8, with no control character.");
+        response.getHeaders().put(HttpHeader.CONTENT_TYPE, TYPE);
+        Content.Sink.write(
+                response,
+                true,
+                Json.write(new Problem(general.title(), response.getStatus(), general.code(), general.detail())) + "\n",
+                callback);
+        return true;
+    }
+}

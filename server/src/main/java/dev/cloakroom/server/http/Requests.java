@@ -1,0 +1,77 @@
+package dev.cloakroom.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.ProblemException;
+import io.javalin.http.Context;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** Reads the parts that many requests have, and writes JSON answers. */
+final class Requests {
+    private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+    private Requests() {}
+
+    static UUID id(Context context) {
+        String text = context.pathParam("id");
+        if (!ID.matcher(text).matches()) {
+            throw new ProblemException(ErrorCode.NOT_FOUND, Json.write(text) + " is not an id. An id is a UUID.");
+        }
+        return UUID.fromString(text);
+    }
+
+    /** Refuses a parameter that is not known, since a misspelt filter would otherwise match everything. */
+    static void allowOnly(Context context, Collection<String> parameters) {
+        for (String name : context.queryParamMap().keySet()) {
+            if (!name.isEmpty() && !parameters.contains(name)) {
+                throw bad(
+                        "The parameter " + Json.write(name) + " is not one of: " + String.join(", ", parameters) + ".");
+            }
+        }
+    }
+
+    /** A query parameter. The parser refuses with an {@link IllegalArgumentException} that ends a sentence. */
+    static <T> Optional<T> parameter(Context context, String name, Function<String, T> parser) {
+        if (!context.queryParamMap().containsKey(name)) {
+            return Optional.empty();
+        }
+        List<String> values = context.queryParams(name);
+        if (values.size() != 1 || values.get(0).indexOf('\0') >= 0) {
+            throw bad("The parameter " + name + " must be given once, as percent-encoded text.");
+        }
+        try {
+            return Optional.of(parser.apply(values.get(0)));
+        } catch (IllegalArgumentException e) {
+            throw bad("The parameter " + name + " " + e.getMessage() + ".");
+        }
+    }
+
+    /** A parameter that is on if it stands alone or is {@code true}. */
+    static boolean flag(Context context, String name) {
+        return parameter(context, name, text -> switch (text) {
+                    case "", "true" -> true;
+                    case "false" -> false;
+                    default -> throw new IllegalArgumentException("must be true or false");
+                })
+                .orElse(false);
+    }
+
+    static void answer(Context context, Object value) {
+        context.contentType("application/json").result(json(value));
+    }
+
+    static byte[] json(Object value) {
+        return (Json.write(value) + "\n").getBytes(UTF_8);
+    }
+
+    static ProblemException bad(String detail) {
+        return new ProblemException(ErrorCode.BAD_REQUEST, detail);
+    }
+}

@@ -1,0 +1,137 @@
+package dev.cloakroom.server.config;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cloakroom.routes.Inbox;
+import dev.cloakroom.sql.Keep;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConfigTest {
+    private static final String TYPICAL = """
+            inboxes:
+              orders: { maxSize: 1.5GiB, keep: 2h }
+            outlets:
+              archive:
+                type: folder
+                path: "${ROOT:-out}/bücher"
+            """;
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void anEmptyFileMeansTheDefaults() throws IOException {
+        Config config = read("# nothing yet\n".getBytes(UTF_8));
+
+        assertThat(config.http().listen()).hasToString("127.0.0.1:8750");
+        assertThat(config.stores())
+                .containsOnlyKeys("disk", "db")
+                .containsEntry("disk", new Config.StoreSettings.Folder(folder.resolve("cloakroom-data/staging")));
+        assertThat(config.inboxes().values())
+                .containsExactly(new Inbox("default", "disk", 1L << 40, Keep.NOT, true, true));
+        assertThat(config.outlets()).containsOnlyKeys("out");
+    }
+
+    static Stream<byte[]> waysToSaveAFile() {
+        return Stream.of(
+                TYPICAL.getBytes(UTF_8),
+                ("\uFEFF" + TYPICAL.replace("\n", "\r\n")).getBytes(UTF_8),
+                ("\uFEFF" + TYPICAL).getBytes(StandardCharsets.UTF_16LE),
+                ("---\n" + TYPICAL.replace("\n", "  \n").strip()).getBytes(UTF_8));
+    }
+
+    @ParameterizedTest
+    @MethodSource("waysToSaveAFile")
+    void readsAFileHoweverItWasSaved(byte[] bytes) throws IOException {
+        Config config = read(bytes);
+
+        assertThat(config.inboxes().get("orders"))
+                .isEqualTo(new Inbox("orders", "disk", 3L << 29, Keep.of(Duration.ofHours(2)), true, true));
+        assertThat(config.outlets().get("archive").path()).isEqualTo(folder.resolve("out/bücher"));
+    }
+
+    @Test
+    void takesSecretsFromVariablesAndFilesAsTheyAre() throws IOException {
+        Files.writeString(folder.resolve("secret"), "p${x}w\r\n");
+        Config config = read("database: { url: 'jdbc:postgresql://db/x', user: '${WHO}', password: '${file:secret}' }"
+                .getBytes(UTF_8));
+
+        assertThat(config.database()).isEqualTo(new Config.Login("jdbc:postgresql://db/x", "${me}", "p${x}w"));
+        assertThat(config.toString()).doesNotContain("p${x}w");
+    }
+
+    static Stream<Arguments> mistakes() {
+        return Stream.of(
+                Arguments.of(
+                        "inboxes:\n  a:\n    maxsize: 1GB",
+                        "line 3: inboxes.a.maxsize is not a setting. Did you mean maxSize?"),
+                Arguments.of("\noutlet: {}", "line 2: outlet is not a setting. Did you mean outlets?"),
+                Arguments.of("inboxes:\n  a: { store: dsk }", "line 2: inboxes.a.store must be one of: disk, db"),
+                Arguments.of("inboxes:\n  a: { maxSize: 10G }", "line 2: inboxes.a.maxSize must be a size"),
+                Arguments.of("inboxes:\n  a: { maxSize: 9999999999TiB }", "must be a size"),
+                Arguments.of("inboxes:\n  a: { keep: 10 }", "must be a duration"),
+                Arguments.of("inboxes:\n  a: { publish: no }", "must be one of: true, false"),
+                Arguments.of("inboxes:\n  a: {}\n  a: {}", "line 3: inboxes.a is also set on line 2"),
+                Arguments.of("inboxes:\n  a/b: {}", "cannot be a name"),
+                Arguments.of("inboxes:\n\ta: {}", "line 2: this is not YAML"),
+                Arguments.of("inboxes:\n  - a", "must hold keys and values"),
+                Arguments.of("outlets:\n  a: { type: folder }", "line 2: outlets.a needs the key path"),
+                Arguments.of("outlets:\n  a: { type: folder, path: o, fileName: {name} }", "in quotes"),
+                Arguments.of("outlets:\n  a: { type: folder, path: o, fileName: '{nmae}' }", "unknown field {nmae}"),
+                Arguments.of("outlets:\n  a: { type: folder, path: cloakroom-data }", "overlaps"),
+                Arguments.of(
+                        "stores:\n  a: { type: folder, path: s }\n  b: { type: folder, path: s/ }",
+                        "the folder of store a"),
+                Arguments.of("data: ${NOWHERE}", "line 1: data refers to the variable NOWHERE, which is not set"),
+                Arguments.of("http: { listen: '0.0.0.0:8750' }", "must be on loopback"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("mistakes")
+    void namesTheLineAndTheCause(String yaml, String sentence) {
+        assertThatThrownBy(() -> read(yaml.getBytes(UTF_8)))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining(sentence);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "password: *hunter",
+                "password: 'hunter",
+                "password:hunter",
+                "password: a,hunter",
+                "url: 'jdbc:postgresql://me:hunter@db/x'",
+                "url: 'postgres://db?password=hunter'"
+            })
+    void quotesNoSecret(String mistake) {
+        assertThatThrownBy(() -> read(("database: { " + mistake + " }").getBytes(UTF_8)))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageNotContaining("hunter");
+    }
+
+    @Test
+    void namesAnEncodingThatItCannotRead() {
+        assertThatThrownBy(() -> read(TYPICAL.getBytes(ISO_8859_1))).hasMessageContaining("not text in UTF-8");
+    }
+
+    private Config read(byte[] yaml) throws IOException {
+        return Config.read(
+                Files.write(folder.resolve("cloakroom.yaml"), yaml), Config.Overrides.NONE, Map.of("WHO", "${me}"));
+    }
+}

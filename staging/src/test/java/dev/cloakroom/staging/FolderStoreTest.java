@@ -1,0 +1,43 @@
+package dev.cloakroom.staging;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cloakroom.staging.folder.FolderStore;
+import dev.cloakroom.staging.folder.TransactionalFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.UUID;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FolderStoreTest extends StoreContract {
+    @TempDir
+    Path root;
+
+    @Override
+    Store newStore() throws IOException {
+        TransactionalFolder folder = new TransactionalFolder(root, Rig.NODE, rig.coordinator);
+        folder.adopt();
+        return new FolderStore(folder);
+    }
+
+    @Override
+    void damage(UUID id) throws IOException {
+        byte[] bytes = Files.readAllBytes(root.resolve(id.toString()));
+        bytes[0] ^= 1;
+        Files.write(root.resolve(id.toString()), bytes);
+    }
+
+    @Test
+    void doesNotTakeALostMountForAMissingPayload() throws IOException {
+        Store store = newStore();
+        PathUtils.cleanDirectory(root);
+
+        assertThatThrownBy(() -> store.open(UUID.randomUUID(), 0))
+                .isNotInstanceOf(PayloadException.class)
+                .hasMessageContaining("Is it mounted?");
+        assertThatThrownBy(() -> store.delete(UUID.randomUUID())).isInstanceOf(IOException.class);
+    }
+}

@@ -1,0 +1,38 @@
+package dev.cloakroom.staging;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cloakroom.staging.postgres.PostgresStore;
+import java.io.IOException;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.Test;
+
+class PostgresStoreTest extends StoreContract {
+    @Override
+    Store newStore() {
+        return new PostgresStore(rig.unsynced, rig.enlisted);
+    }
+
+    @Override
+    void damage(UUID id) {
+        Jdbi.create(rig.plain)
+                .useHandle(handle -> handle.execute(
+                        "UPDATE cloakroom.chunk SET bytes = set_byte(bytes, 0, get_byte(bytes, 0) # 1) WHERE payload = ? AND position = 0",
+                        id));
+    }
+
+    @Test
+    void refusesToCommitADraftWhoseEndTheDatabaseLost() throws IOException {
+        UUID id = UUID.randomUUID();
+        try (Store.Draft draft = newStore().draft(id)) {
+            draft.write(new byte[20_000], 0, 20_000);
+            draft.finish();
+            Jdbi.create(rig.plain)
+                    .useHandle(handle ->
+                            handle.execute("DELETE FROM cloakroom.chunk WHERE payload = ? AND position > 0", id));
+
+            assertThatThrownBy(() -> rig.commit(draft::enlist)).hasMessageContaining("lost a part");
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.cloakroom.staging;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.staging.folder.TransactionalFolder;
+import dev.cloakroom.staging.folder.WorkFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.io.file.PathUtils;
+import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TransactionalFolderTest {
+    private static final Target NAME = Target.of("a.txt");
+    private static final Target FALLBACK = Target.of("a-1.txt");
+
+    private final Rig rig = Rig.SHARED;
+    private Path root;
+    private Path elsewhere;
+    private TransactionalFolder folder;
+
+    @BeforeEach
+    void create(@TempDir Path home) throws IOException {
+        root = home.resolve("out");
+        elsewhere = home.resolve("unmounted");
+        folder = new TransactionalFolder(root, Rig.NODE, rig.coordinator);
+        folder.create();
+    }
+
+    @Test
+    void showsAFileOnlyOnceItIsCommitted() throws IOException {
+        rig.commit(() -> {
+            place("new");
+            assertThat(root.resolve("a.txt")).doesNotExist();
+        });
+        assertThat(root.resolve("a.txt")).hasContent("new");
+        assertNoWorkIsLeft();
+    }
+
+    @Test
+    void leavesNothingOfARollback() throws IOException {
+        rig.rollBack(() -> place("new"));
+        assertThat(root.resolve("a.txt")).doesNotExist();
+        assertNoWorkIsLeft();
+    }
+
+    @Test
+    void replacesNoFileThatAStrangerMakesAfterPrepare() {
+        rig.commit(() -> {
+            place("ours");
+            Bystander.enlist("prepare", () -> Files.writeString(root.resolve("a.txt"), "theirs"));
+        });
+        assertThat(root.resolve("a.txt")).hasContent("theirs");
+        assertThat(root.resolve("a-1.txt")).hasContent("ours");
+    }
+
+    @Test
+    void finishesACommitWhenALostMountReturns() throws IOException {
+        rig.commit(() -> {
+            place("new");
+            Bystander.enlist("prepare", () -> {
+                Files.move(root, elsewhere);
+                Files.createDirectory(root);
+            });
+        });
+        folder.adopt();
+        rig.coordinator.recovery().scan();
+        rig.coordinator.recovery().scan();
+        assertThat(rig.count("cloakroom.transaction_log")).isOne();
+
+        PathUtils.deleteDirectory(root);
+        Files.move(elsewhere, root);
+        folder.sweep();
+        rig.coordinator.recovery().scan();
+        rig.coordinator.recovery().scan();
+        assertThat(root.resolve("a.txt")).hasContent("new");
+        assertThat(rig.count("cloakroom.transaction_log")).isZero();
+        assertNoWorkIsLeft();
+    }
+
+    @Test
+    void rollsBackWhenAStatementFailedUnnoticed() throws IOException {
+        assertThatThrownBy(() -> rig.commit(() -> {
+                    place("new");
+                    assertThatThrownBy(
+                                    () -> Jdbi.create(rig.enlisted).useHandle(handle -> handle.execute("SELECT 1 / 0")))
+                            .hasMessageContaining("division by zero");
+                }))
+                .hasMessageContaining("rolled back");
+        assertThat(root.resolve("a.txt")).doesNotExist();
+        assertNoWorkIsLeft();
+    }
+
+    @Test
+    void commitsBeforeTheCatalogWhicheverJoinedFirst() {
+        AtomicLong rowsSeenByTheFirstBranch = new AtomicLong(-1);
+        rig.commit(() -> {
+            Jdbi.create(rig.enlisted)
+                    .useHandle(handle -> handle.execute("INSERT INTO cloakroom.store VALUES ('order', '')"));
+            Bystander.enlist(
+                    "commit", () -> rowsSeenByTheFirstBranch.set(rig.count("cloakroom.store WHERE name = 'order'")));
+        });
+        assertThat(rowsSeenByTheFirstBranch).hasValue(0);
+        assertThat(rig.count("cloakroom.store WHERE name = 'order'")).isOne();
+    }
+
+    @Test
+    void sweepsAnAbandonedFileButNotOneInUse() throws IOException {
+        try (WorkFile file = folder.newFile()) {
+            folder.sweep();
+            file.sync();
+            assertThat(work()).hasSize(2);
+        }
+        folder.sweep();
+        assertNoWorkIsLeft();
+    }
+
+    private void place(String text) throws IOException {
+        try (WorkFile file = folder.newFile()) {
+            file.output().write(text.getBytes(UTF_8));
+            file.sync();
+            assertThat(file.placeIfFree(NAME, FALLBACK)).isTrue();
+        }
+    }
+
+    private void assertNoWorkIsLeft() {
+        assertThat(work()).containsExactly("id");
+    }
+
+    private String[] work() {
+        return root.resolve(".cloakroom").toFile().list();
+    }
+}

@@ -1,0 +1,3 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Narayana warns unless it finds this file. Its settings are in Narayana.java, each with its reason. -->
+<properties/>
