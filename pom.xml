@@ -263,6 +263,11 @@
         <artifactId>commons-codec</artifactId>
         <version>1.19.0</version>
       </dependency>
+      <dependency>
+        <groupId>org.springframework</groupId>
+        <artifactId>spring-context</artifactId>
+        <version>7.0.11</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

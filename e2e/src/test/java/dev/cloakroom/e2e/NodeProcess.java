@@ -197,6 +197,7 @@ final class NodeProcess implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(home.resolve("node.log").toFile());
         builder.environment().putAll(environment);
+        builder.environment().merge("JAVA_OPTS", Product.QUICK_START, (own, quick) -> own + " " + quick);
         process = builder.start();
     }
 }

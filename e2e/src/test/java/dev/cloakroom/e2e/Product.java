@@ -19,6 +19,9 @@ final class Product {
     static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
     static final String LAUNCHER = CHECKOUT.resolve("cloakroom").toString();
 
+    /** Most of a test's time goes into starting JVMs. This halves it, and slows hashing, so it is not for users. */
+    static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
     private Product() {}
 
     record Result(int status, String out, String err) {

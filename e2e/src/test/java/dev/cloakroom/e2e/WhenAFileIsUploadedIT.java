@@ -195,7 +195,7 @@ class WhenAFileIsUploadedIT {
         "disk/.cloakroom, X-None, x, invalid-name",
         "disk/a%0Ab, X-None, x, invalid-name",
         "disk/a%FFb, X-None, x, invalid-name",
-        "disk/a%00b, X-None, x, invalid-name",
+        "disk/a%00b, X-None, x, bad-request",
         "disk/refused, Content-Encoding, gzip, unsupported-encoding",
         "disk/refused, Content-Range, bytes 5-5/6, bad-request",
         "disk/refused, Cloakroom-Sender, a%00, bad-request"

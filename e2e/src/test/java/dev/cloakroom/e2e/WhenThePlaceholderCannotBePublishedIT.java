@@ -88,6 +88,7 @@ class WhenThePlaceholderCannotBePublishedIT {
                 node.request("PUT", "/v1/inboxes/" + store + "/refused", Product.bytes(600_000));
 
         assertThat(NodeProcess.problem(response).code()).isEqualTo("unavailable");
+        assertThat(NodeProcess.problem(response).detail()).doesNotContain("ARJUNA");
         assertThat(response.headers().firstValue("Retry-After")).isPresent();
         assertThat(node.client.messages(Query.all().name("refused")).items()).isEmpty();
         assertThat(node.client.status().stores().values()).containsOnly(new Status.Holdings(0, 0, 0));

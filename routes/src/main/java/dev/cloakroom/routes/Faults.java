@@ -4,6 +4,7 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.staging.PayloadException;
 import jakarta.jms.JMSException;
+import jakarta.transaction.RollbackException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -13,6 +14,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jms.JmsException;
 import org.springframework.transaction.TransactionException;
 
@@ -90,8 +92,15 @@ public final class Faults {
     }
 
     private static List<Throwable> chain(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        return Stream.iterate(failure, Objects::nonNull, Faults::cause)
                 .limit(DEEPEST)
                 .toList();
+    }
+
+    /** Narayana reports the branch that failed as a suppressed exception. */
+    private static @Nullable Throwable cause(Throwable link) {
+        return link instanceof RollbackException && link.getCause() == null && link.getSuppressed().length > 0
+                ? link.getSuppressed()[0]
+                : link.getCause();
     }
 }

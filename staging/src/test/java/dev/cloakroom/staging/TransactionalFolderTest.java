@@ -45,6 +45,18 @@ class TransactionalFolderTest {
     }
 
     @Test
+    void commitsSeveralFilesTogether() {
+        rig.commit(() -> {
+            place("one");
+            place("two", Target.of("b.txt"));
+        });
+
+        assertThat(root.resolve("a.txt")).hasContent("one");
+        assertThat(root.resolve("b.txt")).hasContent("two");
+        assertNoWorkIsLeft();
+    }
+
+    @Test
     void leavesNothingOfARollback() throws IOException {
         rig.rollBack(() -> place("new"));
         assertThat(root.resolve("a.txt")).doesNotExist();
@@ -123,10 +135,14 @@ class TransactionalFolderTest {
     }
 
     private void place(String text) throws IOException {
+        place(text, NAME);
+    }
+
+    private void place(String text, Target target) throws IOException {
         try (WorkFile file = folder.newFile()) {
             file.output().write(text.getBytes(UTF_8));
             file.sync();
-            assertThat(file.placeIfFree(NAME, FALLBACK)).isTrue();
+            assertThat(file.placeIfFree(target, FALLBACK)).isTrue();
         }
     }
 

@@ -68,14 +68,18 @@ public final class Coordinator {
     }
 
     /**
-     * Adds a branch to the thread's transaction that commits before the catalog's and the broker's.
+     * Adds a branch to the thread's transaction that commits before the catalog's and the broker's. Narayana has one
+     * such place, so any further branch commits in the order of joining.
      *
      * @param name the same as its {@link Recovery.Link} gives
      */
     public void enlistFirst(String name, XAResource resource) {
         try {
             Transaction transaction = requireNonNull(jta.getTransaction(), "no transaction");
-            if (!transaction.enlistResource(new Branch.First(name, resource))) {
+            boolean placeIsFree = registry.getResource(Branch.First.class) == null;
+            registry.putResource(Branch.First.class, name);
+            if (!transaction.enlistResource(
+                    placeIsFree ? new Branch.First(name, resource) : new Branch(name, resource))) {
                 throw new CannotCreateTransactionException(name + " could not join the transaction");
             }
         } catch (RollbackException | SystemException e) {

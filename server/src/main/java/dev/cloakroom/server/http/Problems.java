@@ -54,7 +54,8 @@ final class Problems {
             // Only a broken connection can still tell the reader that the body is not whole.
             ServletContextRequest.getServletContextRequest(context.req())
                     .getServletChannel()
-                    .abort(failure);
+                    .getEndPoint()
+                    .close();
             return;
         }
         if (failure.is(ErrorCode.UNAVAILABLE)) {

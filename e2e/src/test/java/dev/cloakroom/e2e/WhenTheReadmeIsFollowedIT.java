@@ -1,0 +1,74 @@
+package dev.cloakroom.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cloakroom.protocol.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Runs the README's examples as they are written, but for the port. */
+class WhenTheReadmeIsFollowedIT {
+    @Test
+    void theFirstScreenDeliversAFile() throws Exception {
+        assertThat(blocks("sh").get(0)).contains("./cloakroom demo", "mvn verify");
+        try (NodeProcess node = NodeProcess.started("")) {
+            Files.createSymbolicLink(node.home.resolve("cloakroom"), Path.of(Product.LAUNCHER));
+            Files.copy(Product.CHECKOUT.resolve("README.md"), node.home.resolve("README.md"));
+            Files.copy(Product.CHECKOUT.resolve("pom.xml"), node.home.resolve("pom.xml"));
+
+            String printed = node.shell(local(blocks("sh").get(2), node)).ok();
+
+            assertThat(printed).containsPattern("delivered .* pom.xml").containsPattern("disk +0 +0 +0 B");
+            assertThat(node.data("out/README.md")).hasSameBinaryContentAs(node.home.resolve("README.md"));
+
+            Files.writeString(node.home.resolve("Example.java"), """
+                    import dev.cloakroom.client.*;
+                    import dev.cloakroom.protocol.*;
+                    import java.net.URI;
+                    import java.nio.file.Path;
+                    import java.time.Duration;
+                    class Example { public static void main(String[] arguments) throws Exception { %s } }
+                    """.formatted(
+                            local(blocks("java").get(0), node)));
+            List<String> java = List.of(
+                    Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                    "-cp",
+                    Product.CHECKOUT.resolve("cli/target/lib") + "/*",
+                    "Example.java");
+            assertThat(Product.exec(node.home, Map.of(), java).ok()).isEqualTo("delivered\n");
+
+            for (String yaml : blocks("yaml")) {
+                node.configure(yaml);
+                assertThat(node.run("config", "check", "cloakroom.yaml").ok()).contains("is valid");
+            }
+        }
+    }
+
+    @Test
+    void theReferenceListsEveryError() throws IOException {
+        assertThat(Files.readString(Product.CHECKOUT.resolve("docs/http.md")))
+                .contains(Stream.of(ErrorCode.values())
+                        .map(code -> "| " + code.status() + " | `" + code.code() + "` |")
+                        .toList());
+    }
+
+    private static String local(String example, NodeProcess node) {
+        return example.replace("127.0.0.1:8750", "127.0.0.1:" + node.port);
+    }
+
+    private static List<String> blocks(String language) throws IOException {
+        List<String> blocks = Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL)
+                .matcher(Files.readString(Product.CHECKOUT.resolve("README.md")))
+                .results()
+                .map(block -> block.group(1))
+                .toList();
+        assertThat(blocks).isNotEmpty();
+        return blocks;
+    }
+}
