@@ -103,7 +103,7 @@ class WhenANodeStartsAndStopsIT {
     @Test
     void anOrdinaryUserCanRunItOnTheBundledPostgres() throws Exception {
         assumeTrue(System.getProperty("os.name").equals("Linux"), "Binaries are bundled for Linux only");
-        try (NodeProcess node = new NodeProcess("")) {
+        try (NodeProcess node = new NodeProcess("outlets: { out: { type: folder, path: out, ifExists: overwrite } }")) {
             node.environment.put("CLOAKROOM_POSTGRES", "bundled");
             List<String> command = new ArrayList<>();
             Product.exec(
@@ -112,7 +112,8 @@ class WhenANodeStartsAndStopsIT {
                             List.of("cp", "-r", "cloakroom.jar", "lib", node.home.toString()))
                     .ok();
             if (new UnixSystem().getUid() == 0) {
-                node.shell("chown -R 65534:65534 .").ok();
+                node.shell("chown -R 65534:65534 .; mkdir -m 1777 out; touch out/theirs")
+                        .ok();
                 command.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
             }
             command.addAll(
@@ -122,6 +123,13 @@ class WhenANodeStartsAndStopsIT {
             assertThat(node.log()).contains("bundled-18");
             assertThat(node.settled(node.send("default", "a", new byte[1])).state())
                     .isEqualTo(State.DELIVERED);
+            if (Files.exists(node.home.resolve("out/theirs"))) {
+                UUID id = node.send("default", "theirs", new byte[1]).id();
+                await().untilAsserted(() -> assertThat(
+                                node.client.message(id).deliveries().get(0).error())
+                        .asString()
+                        .contains("theirs: Permission denied"));
+            }
         }
     }
 

@@ -65,7 +65,9 @@ public final class BrokerRoutes extends RouteBuilder {
 
     private void awaitOrigin(Exchange exchange) throws SQLException, InterruptedException {
         String origin = String.valueOf(exchange.getMessage().getHeader(ORIGIN));
-        if (!coordinator.awaitCompletion(origin)) {
+        // One that has waited before comes back at the head of its queue, and must not keep the others waiting.
+        boolean hasWaited = exchange.getMessage().getHeader("JMSRedelivered", false, Boolean.class);
+        if (!(hasWaited ? coordinator.isComplete(origin) : coordinator.awaitCompletion(origin))) {
             throw new IllegalStateException("A message waits until recovery has completed transaction " + origin);
         }
     }

@@ -18,7 +18,8 @@ final class EmbeddedBroker implements AutoCloseable {
 
     private static final int MIB = 1 << 20;
 
-    private final ActiveMQServer server;
+    final ActiveMQServer server;
+    private boolean closed;
 
     private EmbeddedBroker(ActiveMQServer server) {
         this.server = server;
@@ -69,8 +70,20 @@ final class EmbeddedBroker implements AutoCloseable {
                 .setAutoDeleteQueues(false);
     }
 
+    /** Starts it again if it has stopped itself, as it does when its disk is full. */
+    synchronized void revive() throws Exception {
+        if (!closed && server.getState() == ActiveMQServer.SERVER_STATE.STOPPED) {
+            server.start();
+            if (!server.isActive()) {
+                server.stop();
+                throw new IOException("The broker cannot start again");
+            }
+        }
+    }
+
     @Override
-    public void close() throws Exception {
+    public synchronized void close() throws Exception {
+        closed = true;
         server.stop();
     }
 }

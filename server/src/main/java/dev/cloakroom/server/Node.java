@@ -100,7 +100,8 @@ public final class Node implements AutoCloseable {
         } catch (JMSException e) {
             throw new StartException("The broker cannot be used", e);
         }
-        CamelContext camel = Camel.context(coordinator, parts.add(new BrokerConnections(artemis, coordinator)));
+        CamelContext camel =
+                Camel.context(coordinator, parts.addUnlessInUse(new BrokerConnections(artemis, coordinator)));
         ReceiveRoute receive =
                 new ReceiveRoute(camel, services, config.outlets().keySet());
         Releases releases = new Releases(services);

@@ -17,10 +17,24 @@ final class Parts implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     private final Deque<AutoCloseable> started = new ArrayDeque<>();
+    private volatile boolean workGoesOn;
 
     <T extends AutoCloseable> T add(T part) {
         started.push(part);
         return part;
+    }
+
+    /**
+     * Adds a connection that is left open if a later part does not stop in time. A broker rolls back the branches of a
+     * connection that breaks, but holds on to those of one that is closed.
+     */
+    <T extends AutoCloseable> T addUnlessInUse(T connection) {
+        started.push(() -> {
+            if (!workGoesOn) {
+                connection.close();
+            }
+        });
+        return connection;
     }
 
     /** Starts a part, or says in a sentence that begins with {@code failure} why that cannot be done. */
@@ -47,6 +61,9 @@ final class Parts implements AutoCloseable {
             closer.start();
             try {
                 closer.join(PATIENCE.toMillis());
+                if (closer.isAlive()) {
+                    workGoesOn = true;
+                }
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }

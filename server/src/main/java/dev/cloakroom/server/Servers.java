@@ -2,12 +2,14 @@ package dev.cloakroom.server;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.notifier.Sweepers;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.server.config.Config.Login;
 import dev.cloakroom.server.config.ConfigException;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.xa.Database;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import javax.sql.DataSource;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
@@ -53,10 +55,12 @@ final class Servers {
 
     static ActiveMQConnectionFactory broker(@Nullable Login external, DataFolder data, Parts parts) {
         if (external == null) {
-            parts.start("The embedded broker cannot start", () -> EmbeddedBroker.start(data.folder("broker")));
+            EmbeddedBroker broker =
+                    parts.start("The embedded broker cannot start", () -> EmbeddedBroker.start(data.folder("broker")));
+            parts.add(new Sweepers()).every(Duration.ofSeconds(2), "a broker that has stopped", broker::revive);
         }
-        ActiveMQConnectionFactory factory =
-                parts.add(connections(requireNonNullElse(external, new Login(EmbeddedBroker.URL, null, null))));
+        ActiveMQConnectionFactory factory = parts.addUnlessInUse(
+                connections(requireNonNullElse(external, new Login(EmbeddedBroker.URL, null, null))));
         // A consumer that is busy with a large payload must not sit on a placeholder that another could take.
         factory.setConsumerWindowSize(0);
         // A silent reconnection would carry on with a transaction that the broker has forgotten.

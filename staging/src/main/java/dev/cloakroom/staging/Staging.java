@@ -54,7 +54,7 @@ public final class Staging {
         try {
             written.fill(body, withSha256);
             return written;
-        } catch (IOException | RuntimeException e) {
+        } catch (Throwable e) {
             written.close();
             throw e;
         }

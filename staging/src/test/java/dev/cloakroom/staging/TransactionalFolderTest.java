@@ -3,13 +3,16 @@ package dev.cloakroom.staging;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cloakroom.staging.folder.Target;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.file.PathUtils;
 import org.jdbi.v3.core.Jdbi;
@@ -64,6 +67,39 @@ class TransactionalFolderTest {
     }
 
     @Test
+    void doesNotTakeAWorkFileThatWasRemovedForARenamedOne() {
+        assertThatThrownBy(() -> rig.commit(() -> {
+                    place("new");
+                    Jdbi.create(rig.enlisted).useHandle(handle -> handle.execute("SELECT 1"));
+                    for (String name : work()) {
+                        if (name.endsWith(".part")) {
+                            Files.delete(root.resolve(".cloakroom").resolve(name));
+                        }
+                    }
+                }))
+                .hasMessageContaining("rolled back");
+
+        assertNoWorkIsLeft();
+    }
+
+    @Test
+    void doesNotAdoptABareMountPoint() throws IOException {
+        Path otherFileSystem = Path.of("/dev/shm");
+        assumeTrue(Files.isWritable(otherFileSystem));
+        Path disk = Files.createTempDirectory(otherFileSystem, "cloakroom-test");
+        TransactionalFolder mounted =
+                new TransactionalFolder(Files.createSymbolicLink(elsewhere, disk), Rig.NODE, rig.coordinator);
+        mounted.adopt();
+
+        PathUtils.deleteDirectory(disk);
+        Files.delete(elsewhere);
+        Files.createDirectory(elsewhere);
+
+        assertThatThrownBy(mounted::adopt).isInstanceOf(NoSuchFileException.class);
+        assertThat(elsewhere).isEmptyDirectory();
+    }
+
+    @Test
     void replacesNoFileThatAStrangerMakesAfterPrepare() {
         rig.commit(() -> {
             place("ours");
@@ -85,7 +121,11 @@ class TransactionalFolderTest {
         folder.adopt();
         rig.coordinator.recovery().scan();
         rig.coordinator.recovery().scan();
-        assertThat(rig.count("cloakroom.transaction_log")).isOne();
+        assertThat(rig.catalog.audits().inDoubt(Duration.ZERO, 9))
+                .singleElement()
+                .asString()
+                .endsWith("folder "
+                        + Files.readString(elsewhere.resolve(".cloakroom/id")).strip());
 
         PathUtils.deleteDirectory(root);
         Files.move(elsewhere, root);

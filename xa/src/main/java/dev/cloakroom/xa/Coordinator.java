@@ -108,13 +108,14 @@ public final class Coordinator {
     }
 
     /**
-     * Waits briefly until a transaction, of which one branch is known to have committed, has committed all. That
-     * is when its record leaves the log.
-     *
-     * @return false if a branch is still outstanding, and has been left to recovery
-     */
+     * Whether a transaction, of which one branch is known to have committed, has committed all. That is when its record leaves the log. */
+    public boolean isComplete(String transactionId) throws SQLException {
+        return !log.contains(transactionId);
+    }
+
+    /** Waits briefly until a transaction {@link #isComplete}. False if a branch has been left to recovery. */
     public boolean awaitCompletion(String transactionId) throws SQLException, InterruptedException {
-        for (long millis = 1; log.contains(transactionId); millis *= 2) {
+        for (long millis = 1; !isComplete(transactionId); millis *= 2) {
             if (millis > LONGEST_WAIT_FOR_COMMIT.toMillis()) {
                 return false;
             }

@@ -12,6 +12,7 @@ import dev.cloakroom.staging.folder.WorkFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 
 /** Delivers to a folder, exactly once: the file gets its name in the commit that marks it delivered. */
 public final class FolderOutlet implements Outlet {
@@ -36,6 +37,8 @@ public final class FolderOutlet implements Outlet {
             return write(payload, target, attempt);
         } catch (IOException e) {
             throw Files.notExists(folder.root())
+                            || (e instanceof NoSuchFileException gone
+                                    && folder.root().toString().equals(gone.getFile()))
                     ? Refusal.forNow(
                             "folder-missing",
                             "The folder " + folder.root() + " is missing. Mount it, or create it again.")

@@ -58,6 +58,15 @@ public final class Disk {
         }
     }
 
+    static Object device(Path path) throws IOException {
+        return Files.getAttribute(path, "unix:dev");
+    }
+
+    static boolean isMountPoint(Path folder) throws IOException {
+        Path parent = folder.getParent();
+        return parent == null || !device(folder).equals(device(parent));
+    }
+
     static List<Path> list(Path folder, String glob) throws IOException {
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder, glob)) {
             List<Path> paths = new ArrayList<>();

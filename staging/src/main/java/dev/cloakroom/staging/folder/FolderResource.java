@@ -68,6 +68,10 @@ final class FolderResource implements XAResource {
         }
         try {
             folder.intents().sync(promised);
+            // From here on, a work file that is gone counts as renamed.
+            if (Disk.attributes(folder.work().resolve(promised.workFile())).isEmpty()) {
+                throw new NoSuchFileException(promised.workFile());
+            }
             requireSameFolder();
             return XA_OK;
         } catch (IOException e) {

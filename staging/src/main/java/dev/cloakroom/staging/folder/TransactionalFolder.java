@@ -4,12 +4,14 @@ import dev.cloakroom.xa.Coordinator;
 import dev.cloakroom.xa.Recovery;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.file.PathUtils;
 
 /**
  * A folder in which files appear whole, and only if a transaction commits.
@@ -30,6 +32,7 @@ public final class TransactionalFolder {
     private final String scratchPrefix;
     private final Intents intents;
     private final Set<Path> inUse = ConcurrentHashMap.newKeySet();
+    private boolean wasMountPoint;
 
     /** Registers the folder for recovery. A process makes one of these for a folder, however many use it. */
     public TransactionalFolder(Path root, String node, Coordinator coordinator) {
@@ -66,9 +69,14 @@ public final class TransactionalFolder {
     /**
      * Gives the folder its identity if it has none.
      *
-     * @throws NoSuchFileException if the folder itself is gone
+     * @throws NoSuchFileException if the folder itself is gone, or is the bare mount point of what it used to be
      */
     public synchronized void adopt() throws IOException {
+        boolean isMountPoint = Disk.isMountPoint(root);
+        if (wasMountPoint && !isMountPoint) {
+            throw new NoSuchFileException(root.toString());
+        }
+        wasMountPoint = isMountPoint;
         Path id = work.resolve("id");
         if (Files.exists(id)) {
             return;
@@ -88,7 +96,7 @@ public final class TransactionalFolder {
 
     /** Starts a file that {@link #sweep} deletes if a crash abandons it. */
     public WorkFile newFile() throws IOException {
-        return newFile(scratchPrefix + UUID.randomUUID() + SCRATCH);
+        return newFile(scratchName());
     }
 
     /** Deletes what this node abandoned in a crash. Files that belong to a transaction are left to recovery. */
@@ -98,7 +106,20 @@ public final class TransactionalFolder {
         intents.removeTorn();
         intents.list().forEach(intent -> abandoned.remove(work.resolve(intent.workFile())));
         for (Path file : abandoned) {
+            if (Files.isDirectory(file)) {
+                PathUtils.deleteDirectory(file);
+            }
             Files.deleteIfExists(file);
+        }
+    }
+
+    /** Fails if the file system takes no file of this name, as those made for Windows take none with a colon. */
+    synchronized void tryName(Path name) throws IOException {
+        Path scratch = Files.createDirectory(work.resolve(scratchName()));
+        try {
+            Files.delete(Files.createFile(scratch.resolve(name)));
+        } finally {
+            Files.delete(scratch);
         }
     }
 
@@ -123,5 +144,9 @@ public final class TransactionalFolder {
 
     Coordinator coordinator() {
         return coordinator;
+    }
+
+    private String scratchName() {
+        return scratchPrefix + UUID.randomUUID() + SCRATCH;
     }
 }

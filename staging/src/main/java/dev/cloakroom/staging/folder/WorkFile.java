@@ -1,18 +1,16 @@
 package dev.cloakroom.staging.folder;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -68,11 +66,15 @@ public final class WorkFile implements Closeable {
      * @return false if a folder has the name, or another transaction keeps it reserved
      */
     public boolean placeOver(Target target) throws IOException {
-        if (reserve(target, target)
-                && Disk.attributes(target.in(folder.root()))
-                        .filter(BasicFileAttributes::isDirectory)
-                        .isEmpty()) {
-            return true;
+        if (reserve(target, target)) {
+            Path destination = target.in(folder.root());
+            Optional<BasicFileAttributes> existing = Disk.attributes(destination);
+            if (existing.filter(BasicFileAttributes::isRegularFile).isPresent()) {
+                Rehearsal.ofReplacing(path, destination);
+            }
+            if (existing.filter(BasicFileAttributes::isDirectory).isEmpty()) {
+                return true;
+            }
         }
         resource.withdraw();
         return false;
@@ -99,7 +101,7 @@ public final class WorkFile implements Closeable {
         if (channel.isOpen()) {
             throw new IllegalStateException("A file is synced before it is placed");
         }
-        requireRenamableInto(requireNonNull(target.in(folder.root()).getParent()));
+        Rehearsal.ofRename(folder, path, target);
         long deadline = System.nanoTime() + RESERVATION_WAIT.toNanos();
         while (!resource.reserve(path.getFileName().toString(), target, fallback)) {
             if (System.nanoTime() - deadline > 0) {
@@ -108,19 +110,5 @@ public final class WorkFile implements Closeable {
             LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
         }
         return true;
-    }
-
-    private void requireRenamableInto(Path parent) throws IOException {
-        Path below = folder.root();
-        for (int i = below.getNameCount(); i < parent.getNameCount(); i++) {
-            below = below.resolve(parent.getName(i));
-            Disk.createFolder(below);
-        }
-        if (!Files.isWritable(parent)) {
-            throw new AccessDeniedException(parent.toString());
-        }
-        if (!Files.getAttribute(parent, "unix:dev").equals(Files.getAttribute(folder.work(), "unix:dev"))) {
-            throw new IOException(parent + " is on another file system than " + folder.root());
-        }
     }
 }

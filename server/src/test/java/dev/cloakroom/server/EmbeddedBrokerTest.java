@@ -1,0 +1,32 @@
+package dev.cloakroom.server;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.routes.Queues;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class EmbeddedBrokerTest {
+    @Test
+    void comesBackAfterItsDiskFailed(@TempDir Path folder) throws Exception {
+        try (EmbeddedBroker broker = EmbeddedBroker.start(folder);
+                ActiveMQConnectionFactory connections = new ActiveMQConnectionFactory(EmbeddedBroker.URL)) {
+            Queues queues = new Queues(connections);
+            broker.server
+                    .getIoCriticalErrorListener()
+                    .onIOException(new IOException("No space left on device"), "write", null);
+            await().until(() -> !broker.server.isActive());
+            assertThatThrownBy(queues::ping).isInstanceOf(JMSException.class);
+
+            await().ignoreExceptions().untilAsserted(() -> {
+                broker.revive();
+                queues.ping();
+            });
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.cloakroom.staging.folder;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Finds out whether a rename into a folder would be refused, since a refusal after prepare could not be taken back. */
+final class Rehearsal {
+    /** Names that every file system takes. */
+    private static final Pattern PORTABLE = Pattern.compile("[A-Za-z0-9._-]*[A-Za-z0-9]");
+
+    private static final int STICKY = 0b1_000_000_000;
+
+    private Rehearsal() {}
+
+    /** Creates the target's subfolders, and fails as the rename of a work file to it would. */
+    static void ofRename(TransactionalFolder folder, Path workFile, Target target) throws IOException {
+        Path destination = target.in(folder.root());
+        Path parent = folder.root();
+        for (int i = parent.getNameCount(); i < destination.getNameCount() - 1; i++) {
+            parent = parent.resolve(destination.getName(i));
+            Disk.createFolder(parent);
+        }
+        if (!Files.isWritable(parent)) {
+            throw new AccessDeniedException(parent.toString());
+        }
+        if (!Disk.device(parent).equals(Disk.device(workFile))) {
+            throw new IOException(parent + " is on another file system than " + folder.root());
+        }
+        if (!PORTABLE.matcher(target.segments().get(target.segments().size() - 1))
+                .matches()) {
+            folder.tryName(requireNonNull(destination.getFileName()));
+        }
+    }
+
+    /** In a sticky folder, only root, the folder's owner and the file's owner can replace a file. */
+    static void ofReplacing(Path workFile, Path existing) throws IOException {
+        Path parent = requireNonNull(existing.getParent());
+        if (((int) Files.getAttribute(parent, "unix:mode") & STICKY) != 0
+                && !List.of(0, owner(parent), owner(existing)).contains(owner(workFile))) {
+            throw new AccessDeniedException(existing.toString());
+        }
+    }
+
+    private static int owner(Path path) throws IOException {
+        return (int) Files.getAttribute(path, "unix:uid");
+    }
+}
