@@ -15,5 +15,10 @@
       <groupId>dev.cloakroom</groupId>
       <artifactId>cloakroom-protocol</artifactId>
     </dependency>
+    <dependency>
+      <groupId>jakarta.jms</groupId>
+      <artifactId>jakarta.jms-api</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

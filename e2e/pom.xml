@@ -31,6 +31,16 @@
       <artifactId>byteman</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.cloudevents</groupId>
+      <artifactId>cloudevents-json-jackson</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-exec</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

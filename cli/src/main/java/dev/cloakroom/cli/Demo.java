@@ -77,7 +77,7 @@ final class Demo {
                 Step.Kind.RECEIVED, Step.Kind.PLACEHOLDER, Step.Kind.DELIVERED, Step.Kind.ACK, Step.Kind.DELETED)) {
             while (!told.containsKey(kind)) {
                 Step step = steps.take();
-                if (step.kind() == Step.Kind.ATTEMPT_FAILED) {
+                if (step.kind() == Step.Kind.ATTEMPT_FAILED || step.kind() == Step.Kind.SUSPENDED) {
                     throw new Failure(Main.FAILED, "The delivery failed " + step.detail());
                 }
                 told.put(step.kind(), step);

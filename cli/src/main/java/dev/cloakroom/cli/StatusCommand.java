@@ -1,5 +1,7 @@
 package dev.cloakroom.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cloakroom.protocol.Status;
 import java.io.IOException;
 import java.time.Duration;
@@ -11,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "status", description = "Shows what the stores hold and what the outlets owe.")
+@Command(
+        name = "status",
+        description = "Shows what the stores hold, what the outlets owe, and what is suspended for which cause.")
 final class StatusCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -33,15 +37,32 @@ final class StatusCommand implements Callable<Integer> {
         Terminal.table(stores);
 
         List<List<String>> outlets =
-                new ArrayList<>(List.of(List.of("OUTLET", "PENDING", "SUSPENDED", "OLDEST PENDING")));
+                new ArrayList<>(List.of(List.of("OUTLET", "PENDING", "SUSPENDED", "OLDEST PENDING", "")));
         status.outlets()
                 .forEach((name, outlet) -> outlets.add(List.of(
                         name,
                         Long.toString(outlet.pending()),
                         Long.toString(outlet.suspended()),
-                        age(outlet.oldestPendingSeconds()))));
+                        age(outlet.oldestPendingSeconds()),
+                        outlet.paused() ? "paused" : "")));
         Terminal.print("");
         Terminal.table(outlets);
+        if (!status.suspended().isEmpty()) {
+            printCauses(status.suspended());
+        }
+    }
+
+    private static void printCauses(List<Status.Suspended> groups) {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("SUSPENDED AT", "CODE", "COUNT", "SIZE")));
+        groups.forEach(group -> rows.add(List.of(
+                requireNonNullElse(group.outlet(), "-"),
+                group.code(),
+                Long.toString(group.count()),
+                Terminal.size(group.bytes()))));
+        Terminal.print("");
+        Terminal.table(rows);
+        Terminal.print("");
+        Terminal.print("Find them with: cloakroom list --code CODE. Once mended: cloakroom retry --all --code CODE");
     }
 
     private static String age(@Nullable Long seconds) {

@@ -1,8 +1,8 @@
 package dev.cloakroom.client;
 
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -11,16 +11,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A payload on its way from a node, which gives out its last bytes only after its digest has proved right. */
 final class CheckedPayload extends InputStream {
-    private final InputStream body;
+    private final Download body;
     private final @Nullable String sha256;
     private final String crc32c;
     private final MessageDigest digest;
     private final CRC32C checksum = new CRC32C();
+    private boolean begun;
     private long remaining;
     private boolean damaged;
 
-    CheckedPayload(InputStream body, long size, @Nullable String sha256, String crc32c) {
+    CheckedPayload(Download body, long size, @Nullable String sha256, String crc32c) {
         this.body = body;
+
         this.remaining = size;
         this.sha256 = sha256;
         this.crc32c = crc32c;
@@ -59,19 +61,16 @@ final class CheckedPayload extends InputStream {
         body.close();
     }
 
-    private int readSome(byte[] into, int offset, int length) throws IOException {
-        try {
-            int count = body.read(into, offset, length);
-            if (count < 0) {
-                throw new EOFException();
-            }
-            return count;
-        } catch (IOException e) {
-            throw new IOException(
-                    "The download broke off " + remaining
-                            + " bytes before its end. The connection was lost, or the staged payload is damaged: a deep check tells which.",
-                    e);
+    /** Reads on to the end if reading has begun, since only the end tells whether the start was right. */
+    void verifyWhatWasRead() throws IOException {
+        if (begun) {
+            transferTo(OutputStream.nullOutputStream());
         }
+    }
+
+    private int readSome(byte[] into, int offset, int length) throws IOException {
+        begun = true;
+        return length == 0 ? 0 : body.read(into, offset, length);
     }
 
     private boolean isRight() {

@@ -3,8 +3,12 @@ package dev.cloakroom.client;
 import dev.cloakroom.protocol.CheckReport;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
+import dev.cloakroom.protocol.PercentEncoding;
+import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Status;
+import dev.cloakroom.protocol.Tally;
+import dev.cloakroom.protocol.Valve;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -65,11 +69,56 @@ public final class Cloakroom {
         return transport.get("/v1/messages" + query, MessagePage.class);
     }
 
-    /** Opens a staged payload. The stream fails before its last bytes if they are not those that were sent. */
+    /**
+     * Opens a staged payload. The stream resumes a download that breaks off, and fails before its last bytes if they
+     * are not those that were sent.
+     */
     public InputStream payload(Message message) throws IOException {
-        InputStream body = transport.open(
-                transport.request("/v1/messages/" + message.id() + "/payload").build());
+        Download body =
+                new Download(transport.link("/v1/messages/" + message.id() + "/payload"), Transport.PATIENCE).connect();
         return new CheckedPayload(body, message.size(), message.sha256(), message.crc32c());
+    }
+
+    /**
+     * Tries a message's suspended deliveries again, and brings the next attempt of its pending ones forward. One that
+     * has no delivery is routed afresh.
+     */
+    public Message retry(UUID id, Selection selection) throws IOException {
+        return transport.post("/v1/messages/" + id + "/retry" + selection, Message.class);
+    }
+
+    /** Gives up a message's unsettled deliveries. With {@link Selection#all}, its payload is deleted even if kept. */
+    public Message terminate(UUID id, Selection selection) throws IOException {
+        return transport.post("/v1/messages/" + id + "/terminate" + selection, Message.class);
+    }
+
+    /** Tries every suspended delivery that matches again. */
+    public Tally retryAll(Selection selection) throws IOException {
+        return transport.post("/v1/suspended/retry" + selection, Tally.class);
+    }
+
+    /** Gives up every suspended delivery that matches. Payloads that nothing else claims are deleted. */
+    public Tally terminateAll(Selection selection) throws IOException {
+        return transport.post("/v1/suspended/terminate" + selection, Tally.class);
+    }
+
+    /** Delivers a payload that is still staged again, to each outlet whose delivery is settled. */
+    public Message resend(UUID id) throws IOException {
+        return transport.post("/v1/messages/" + id + "/resend", Message.class);
+    }
+
+    /** Delivers a payload that is still staged to one outlet, whatever its filter. */
+    public Message resend(UUID id, String outlet) throws IOException {
+        return transport.post("/v1/messages/" + id + "/resend" + Selection.all().outlet(outlet), Message.class);
+    }
+
+    /** Has an outlet start no new attempt. Those that are under way go on. */
+    public Valve pause(String outlet) throws IOException {
+        return transport.post("/v1/outlets/" + PercentEncoding.encode(outlet) + "/pause", Valve.class);
+    }
+
+    public Valve resume(String outlet) throws IOException {
+        return transport.post("/v1/outlets/" + PercentEncoding.encode(outlet) + "/resume", Valve.class);
     }
 
     public Status status() throws IOException {

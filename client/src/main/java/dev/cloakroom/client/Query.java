@@ -2,7 +2,6 @@ package dev.cloakroom.client;
 
 import dev.cloakroom.protocol.State;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** Which messages to list. Each criterion must match exactly. A query never changes: each method makes another. */
 public final class Query {
@@ -58,8 +57,6 @@ public final class Query {
     }
 
     private Query with(String name, String value) {
-        Map<String, String> changed = new TreeMap<>(parameters);
-        changed.put(name, value);
-        return new Query(changed);
+        return new Query(Transport.with(parameters, name, value));
     }
 }

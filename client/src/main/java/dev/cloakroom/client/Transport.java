@@ -22,6 +22,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** Requests to one node, with its refusals and its absence turned into exceptions. */
 final class Transport {
@@ -48,6 +49,12 @@ final class Transport {
         base = url.toString().replaceFirst("/+$", "");
     }
 
+    static Map<String, String> with(Map<String, String> parameters, String name, String value) {
+        Map<String, String> changed = new TreeMap<>(parameters);
+        changed.put(name, value);
+        return changed;
+    }
+
     static String query(Map<String, String> parameters) {
         return parameters.isEmpty()
                 ? ""
@@ -68,8 +75,13 @@ final class Transport {
         return read(send(request), type);
     }
 
-    InputStream open(HttpRequest request) throws IOException {
-        return send(request).body();
+    /** With no time limit, since an operation can cover any number of messages. */
+    <T> T post(String path, Class<T> type) throws IOException {
+        return call(request(path).POST(HttpRequest.BodyPublishers.noBody()).build(), type);
+    }
+
+    Link link(String path) {
+        return new Link(URI.create(base + path));
     }
 
     HttpHeaders headers(HttpRequest request) throws IOException {

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.Parcel;
+import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.Problem;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.commons.io.file.PathUtils;
 import org.awaitility.Awaitility;
 import org.jdbi.v3.core.Jdbi;
@@ -44,9 +46,12 @@ final class NodeProcess implements AutoCloseable {
         Awaitility.pollInSameThread();
     }
 
+    static final String BROKER = "broker: { listen: '127.0.0.1:${BROKER_PORT}' }\n";
+
     final Path home;
     final Map<String, String> environment = new HashMap<>(Map.of("JAVA_OPTS", "-Xmx128m"));
     final int port = freePort();
+    final int brokerPort = freePort();
     final Cloakroom client = Cloakroom.at(url(""));
     private Process process;
 
@@ -67,6 +72,11 @@ final class NodeProcess implements AutoCloseable {
 
     void configure(String yaml) throws IOException {
         Files.writeString(home.resolve("cloakroom.yaml"), yaml);
+    }
+
+    /** An outsider's way to the embedded broker, if the configuration has {@link #BROKER}. */
+    ActiveMQConnectionFactory broker() {
+        return new ActiveMQConnectionFactory("tcp://127.0.0.1:" + brokerPort);
     }
 
     NodeProcess start() throws Exception {
@@ -135,6 +145,13 @@ final class NodeProcess implements AutoCloseable {
         return client.await(message.id(), Duration.ofSeconds(60));
     }
 
+    /** The only delivery of a message, once it is no longer pending. */
+    Delivery outcome(Message message) throws IOException {
+        List<Delivery> deliveries = settled(message).deliveries();
+        assertThat(deliveries).hasSize(1);
+        return deliveries.get(0);
+    }
+
     HttpResponse<byte[]> request(String method, String path, byte[] body, String... headers) throws Exception {
         HttpRequest.Builder request =
                 HttpRequest.newBuilder(url(path)).method(method, BodyPublishers.ofByteArray(body));
@@ -144,6 +161,10 @@ final class NodeProcess implements AutoCloseable {
 
     HttpResponse<byte[]> get(String path, String... headers) throws Exception {
         return request("GET", path, new byte[0], headers);
+    }
+
+    HttpResponse<byte[]> post(String path, String body) throws Exception {
+        return request("POST", path, body.getBytes(UTF_8));
     }
 
     static Problem problem(HttpResponse<byte[]> response) {
@@ -197,6 +218,7 @@ final class NodeProcess implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(home.resolve("node.log").toFile());
         builder.environment().putAll(environment);
+        builder.environment().put("BROKER_PORT", Integer.toString(brokerPort));
         builder.environment().merge("JAVA_OPTS", Product.QUICK_START, (own, quick) -> own + " " + quick);
         process = builder.start();
     }

@@ -5,12 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -21,6 +27,12 @@ final class Product {
 
     /** Most of a test's time goes into starting JVMs. This halves it, and slows hashing, so it is not for users. */
     static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin/java").toString();
+
+    /** Debian's, which sees the modules that Debian installs. */
+    static final String PYTHON = "/usr/bin/python3";
 
     private Product() {}
 
@@ -66,6 +78,33 @@ final class Product {
     static void require(String what, boolean present) {
         assumeTrue(present || System.getenv("CI") != null, what + " is not installed");
         assertThat(present).as("%s is installed", what).isTrue();
+    }
+
+    static void requirePython(String module) throws Exception {
+        require(
+                "Python's " + module,
+                Files.exists(Path.of(PYTHON))
+                        && exec(CHECKOUT, Map.of(), List.of(PYTHON, "-c", "import " + module))
+                                        .status()
+                                == 0);
+    }
+
+    /** Runs the tasks on a number of threads, and fails if any does. */
+    static <T> List<T> inParallel(int threads, List<Callable<T>> tasks) throws Exception {
+        ExecutorService pool = Executors.newFixedThreadPool(threads);
+        try {
+            List<T> results = new ArrayList<>();
+            for (Future<T> task : pool.invokeAll(tasks)) {
+                results.add(task.get());
+            }
+            return results;
+        } finally {
+            pool.shutdownNow();
+        }
+    }
+
+    static Path jarOf(Class<?> type) throws URISyntaxException {
+        return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
 
     /** Incompressible bytes, the same for each size. */

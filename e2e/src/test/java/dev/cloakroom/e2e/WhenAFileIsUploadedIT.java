@@ -31,9 +31,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -61,7 +58,7 @@ class WhenAFileIsUploadedIT {
         // Without the launcher, so that the JVM keeps a locale that knows only ASCII.
         node.environment.put("LC_ALL", "C");
         node.start(List.of(
-                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                Product.JAVA,
                 "-Xmx128m",
                 "-jar",
                 Product.CHECKOUT.resolve("cli/target/cloakroom.jar").toString()));
@@ -162,11 +159,9 @@ class WhenAFileIsUploadedIT {
         List<Callable<Message>> uploads = IntStream.range(0, 24)
                 .<Callable<Message>>mapToObj(i -> () -> node.settled(node.send("disk", name, new byte[] {(byte) i})))
                 .toList();
-        ExecutorService senders = Executors.newFixedThreadPool(8);
-        for (Future<Message> upload : senders.invokeAll(uploads)) {
-            assertThat(upload.get().deliveries()).extracting(Delivery::attempts).containsExactly(1);
+        for (Message message : Product.inParallel(8, uploads)) {
+            assertThat(message.deliveries()).extracting(Delivery::attempts).containsExactly(1);
         }
-        senders.shutdown();
 
         Set<Byte> arrived = new HashSet<>();
         for (String file : Product.names(out)) {

@@ -116,8 +116,7 @@ class WhenANodeStartsAndStopsIT {
                         .ok();
                 command.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
             }
-            command.addAll(
-                    List.of(Path.of(System.getProperty("java.home"), "bin/java").toString(), "-jar", "cloakroom.jar"));
+            command.addAll(List.of(Product.JAVA, "-jar", "cloakroom.jar"));
             node.start(command);
 
             assertThat(node.log()).contains("bundled-18");

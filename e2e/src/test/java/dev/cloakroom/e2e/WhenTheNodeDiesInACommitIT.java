@@ -75,9 +75,7 @@ class WhenTheNodeDiesInACommitIT {
                 DO killJVM(99)
                 ENDRULE
                 """.formatted(moment, thread));
-        Path byteman = Path.of(
-                Main.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-        node.environment.put("JAVA_OPTS", "-javaagent:" + byteman + "=script:" + rule);
+        node.environment.put("JAVA_OPTS", "-javaagent:" + Product.jarOf(Main.class) + "=script:" + rule);
         node.start();
         Throwable lostAnswer = catchThrowable(() -> node.send(inbox, "file", BYTES));
         assertThat(node.awaitExit()).as("halted, after %s", lostAnswer).isEqualTo(99);

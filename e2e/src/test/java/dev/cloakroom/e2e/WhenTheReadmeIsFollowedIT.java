@@ -36,11 +36,8 @@ class WhenTheReadmeIsFollowedIT {
                     class Example { public static void main(String[] arguments) throws Exception { %s } }
                     """.formatted(
                             local(blocks("java").get(0), node)));
-            List<String> java = List.of(
-                    Path.of(System.getProperty("java.home"), "bin/java").toString(),
-                    "-cp",
-                    Product.CHECKOUT.resolve("cli/target/lib") + "/*",
-                    "Example.java");
+            List<String> java =
+                    List.of(Product.JAVA, "-cp", Product.CHECKOUT.resolve("cli/target/lib") + "/*", "Example.java");
             assertThat(Product.exec(node.home, Map.of(), java).ok()).isEqualTo("delivered\n");
 
             for (String yaml : blocks("yaml")) {

@@ -1,5 +1,7 @@
 package dev.cloakroom.notifier;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.BrokerRoutes;
 import dev.cloakroom.routes.Camel;
@@ -7,14 +9,17 @@ import dev.cloakroom.routes.Notification;
 import dev.cloakroom.routes.Queues;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.Step;
+import org.apache.camel.Exchange;
 import org.apache.camel.builder.RouteBuilder;
 
 /** The end of a message's way: taking a notification and acting on it commit together. */
 public final class NotifierRoute extends RouteBuilder {
     private final Services services;
     private final Releases releases;
+    private final Rules rules;
 
-    public NotifierRoute(Services services, Releases releases) {
+    public NotifierRoute(Services services, Releases releases, Rules rules) {
+        this.rules = rules;
         this.services = services;
         this.releases = releases;
     }
@@ -26,15 +31,20 @@ public final class NotifierRoute extends RouteBuilder {
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()
                 .to(BrokerRoutes.AWAIT_ORIGIN)
-                .setBody(Camel.step(
-                        String.class,
-                        json -> Json.read(json, Notification.class).data()))
-                .process()
-                .body(Notification.Data.class, this::acknowledged);
+                .choice()
+                .when(header("outcome").isEqualTo("ack"))
+                .process(exchange -> acknowledged(data(exchange)))
+                .otherwise()
+                .process(exchange -> rules.apply(data(exchange)));
     }
 
     private void acknowledged(Notification.Data ack) {
         services.steps().accept(new Step(Step.Kind.ACK, ack.messageId(), "from outlet " + ack.outlet()));
         releases.claimEnded(ack.messageId());
+    }
+
+    private static Notification.Data data(Exchange exchange) {
+        return Json.read(requireNonNull(exchange.getMessage().getBody(String.class)), Notification.class)
+                .data();
     }
 }

@@ -6,8 +6,10 @@ import java.util.Locale;
 public enum ErrorCode {
     BAD_REQUEST(400, "The request is malformed"),
     INVALID_NAME(400, "The name cannot be a file's name"),
+    FORBIDDEN(403, "The request is not allowed"),
     NOT_FOUND(404, "There is no such thing"),
     METHOD_NOT_ALLOWED(405, "The URL does not take this method"),
+    WRONG_STATE(409, "There is nothing to act on"),
     PAYLOAD_GONE(410, "The payload has been deleted"),
     TOO_LARGE(413, "The payload is too large"),
     UNSUPPORTED_ENCODING(415, "The body must not be encoded"),

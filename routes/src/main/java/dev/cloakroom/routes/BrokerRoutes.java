@@ -1,11 +1,11 @@
 package dev.cloakroom.routes;
 
 import static java.util.Objects.requireNonNull;
-import static org.apache.activemq.artemis.api.core.Message.HDR_SCHEDULED_DELIVERY_TIME;
 
 import dev.cloakroom.xa.Coordinator;
 import java.sql.SQLException;
 import org.apache.camel.Exchange;
+import org.apache.camel.ExchangePattern;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.component.jms.JmsConstants;
 import org.apache.camel.support.DefaultMessage;
@@ -42,7 +42,10 @@ public final class BrokerRoutes extends RouteBuilder {
                 .stopOnException()
                 .synchronous()
                 .process(this::address)
-                .to("jms:queue:cloakroom.unaddressed");
+                // With these options a message's own reply-to and expiry stand, and no reply is waited for.
+                .to(
+                        ExchangePattern.InOnly,
+                        "jms:queue:cloakroom.unaddressed?disableReplyTo=false&preserveMessageQos=true");
 
         from(AWAIT_ORIGIN).routeId("await-origin").process(this::awaitOrigin);
     }
@@ -52,21 +55,17 @@ public final class BrokerRoutes extends RouteBuilder {
         Publication publication = requireNonNull(exchange.getMessage().getBody(Publication.class));
         DefaultMessage message = new DefaultMessage(exchange);
         message.setBody(publication.json());
-        publication.properties().forEach(message::setHeader);
+        publication.headers().forEach(message::setHeader);
         message.setHeader(JmsConstants.JMS_DESTINATION, publication.destination());
         message.setHeader(ORIGIN, coordinator.transactionId());
-        if (publication.notBefore() != null) {
-            message.setHeader(
-                    HDR_SCHEDULED_DELIVERY_TIME.toString(),
-                    publication.notBefore().toEpochMilli());
-        }
+
         exchange.setMessage(message);
     }
 
     private void awaitOrigin(Exchange exchange) throws SQLException, InterruptedException {
         String origin = String.valueOf(exchange.getMessage().getHeader(ORIGIN));
         // One that has waited before comes back at the head of its queue, and must not keep the others waiting.
-        boolean hasWaited = exchange.getMessage().getHeader("JMSRedelivered", false, Boolean.class);
+        boolean hasWaited = Boolean.TRUE.equals(exchange.getMessage().getHeader("JMSRedelivered", Boolean.class));
         if (!(hasWaited ? coordinator.isComplete(origin) : coordinator.awaitCompletion(origin))) {
             throw new IllegalStateException("A message waits until recovery has completed transaction " + origin);
         }

@@ -1,16 +1,18 @@
 package dev.cloakroom.routes;
 
+import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.sql.Deliveries.Attempt;
+import dev.cloakroom.protocol.State;
+import dev.cloakroom.routes.policy.Identifiers;
+import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Ids;
-import dev.cloakroom.sql.Turn;
 import java.time.Instant;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** An ACK, as a CloudEvent. Its JSON is stored on the broker, so its form is fixed. */
+/** An ACK or a NACK, as a CloudEvent. Its JSON is stored on the broker and read by outsiders, so its form is fixed. */
 public record Notification(
         String specversion,
         String type,
@@ -20,28 +22,38 @@ public record Notification(
         String subject,
         String datacontenttype,
         Data data) {
-    /** What became of the delivery. */
+
+    /**
+     * What became of the delivery.
+     *
+     * @param error null in an ACK
+     */
     public record Data(
             UUID messageId,
+            UUID deliveryId,
             String outlet,
             int attempts,
             @Nullable DeliveryError error) {}
 
-    static Publication ack(Attempt attempt, Instant now) {
-        Turn turn = attempt.turn();
+    /** An ACK, or a NACK if there is an error. */
+    static Publication of(Attempt last, int attempts, @Nullable DeliveryError error, Instant now) {
+        String outcome = error == null ? "ack" : "nack";
+        UUID deliveryId = last.turn().deliveryId();
         Notification event = new Notification(
                 "1.0",
-                "dev.cloakroom.ack.v1",
-                "/v1/outlets/" + turn.outlet(),
+                "dev.cloakroom." + outcome + ".v1",
+                "/v1/outlets/" + last.outlet(),
                 Ids.next(),
                 now,
-                attempt.message().name(),
+                last.message().name(),
                 "application/json",
-                new Data(turn.messageId(), turn.outlet(), turn.attempt(), null));
-        return new Publication(
-                Queues.NOTIFICATIONS,
-                Json.write(event),
-                Map.of("messageId", turn.messageId().toString(), "outcome", "ack", "outlet", turn.outlet()),
-                null);
+                new Data(last.message().id(), deliveryId, last.outlet(), attempts, error));
+        State state = error == null ? State.DELIVERED : State.SUSPENDED;
+        Map<String, Object> properties = Identifiers.of(
+                last.message(),
+                new Delivery(deliveryId, last.outlet(), state, attempts, last.retries(), null, error),
+                now);
+        properties.put("outcome", outcome);
+        return new Publication(Queues.NOTIFICATIONS, Json.write(event), properties);
     }
 }

@@ -1,23 +1,51 @@
 package dev.cloakroom.routes;
 
-import dev.cloakroom.sql.Deliveries.Attempt;
-import java.io.IOException;
+import dev.cloakroom.sql.Attempt;
+import java.io.Closeable;
 import java.io.InputStream;
+import java.time.Instant;
+import java.util.List;
 
-/** A kind of destination. Implementations are thread-safe, and use memory that does not grow with a payload. */
-public interface Outlet {
+/**
+ * A kind of destination. Implementations are thread-safe, use memory that does not grow with a payload, and end a
+ * transfer that has stalled but none that moves.
+ */
+public interface Outlet extends AutoCloseable {
     /**
      * Streams a payload to the destination, in the thread's transaction. Whatever the destination can refuse is tried
      * here, since the commit that follows must not fail for its sake.
      *
-     * @param payload fails before its last bytes if they are not those that were received; the caller closes it
-     * @throws Refusal after removing all that it wrote, so that the transaction can commit the failure
+     * @throws Refusal after removing all that it can of what it wrote, so that the transaction can commit the failure
      */
-    Sent send(Attempt attempt, InputStream payload) throws Refusal;
+    Sent send(Attempt attempt, Payload payload) throws Refusal;
 
-    /** What an attempt has written, before the commit. */
-    interface Sent {
-        /** Takes it back as far as the destination allows, because the delivery was settled meanwhile. */
-        void discard() throws IOException;
+    @Override
+    default void close() {}
+
+    /** The bytes to send. The caller closes each stream, and reports its failure in place of the outlet's own. */
+    interface Payload {
+        /** A stream from the start. It fails before its last bytes if they are damaged or no longer wanted. */
+        InputStream open() throws Refusal;
     }
+
+    /** What an attempt has done, before the commit. */
+    sealed interface Sent {}
+
+    /**
+     * The destination has the payload, or will have it with the commit.
+     *
+     * @param discard takes it back if the delivery was settled meanwhile
+     */
+    record Written(Closeable discard) implements Sent {
+        /** For a destination that takes no part in the transaction. */
+        public static final Written FOR_GOOD = new Written(() -> {});
+    }
+
+    /**
+     * A consumer gets a placeholder, and its answer will end the attempt.
+     *
+     * @param deadline for its first request for the payload
+     * @param publications what the commit is to put on the broker
+     */
+    record Forwarded(Instant deadline, List<Publication> publications) implements Sent {}
 }

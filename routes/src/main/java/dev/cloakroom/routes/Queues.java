@@ -8,6 +8,7 @@ import jakarta.jms.Topic;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQQueueExistsException;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
@@ -19,9 +20,12 @@ import org.apache.activemq.artemis.jms.client.ActiveMQSession;
 
 /** Cloakroom's own addresses and queues on the broker. */
 public final class Queues {
-    static final String NOTIFICATIONS_ADDRESS = "cloakroom.notifications";
+    /** Where consumers of placeholders answer. */
+    public static final String REPLIES = "cloakroom.replies";
+
+    public static final String NOTIFICATIONS_ADDRESS = "cloakroom.notifications";
     static final Topic NOTIFICATIONS = ActiveMQDestination.createTopic(NOTIFICATIONS_ADDRESS);
-    private static final String NOTIFIER_QUEUE = "cloakroom.notifier";
+    public static final String NOTIFIER_QUEUE = "cloakroom.notifier";
 
     /** The notifier's subscription, by its fully qualified name. */
     public static final String NOTIFIER = NOTIFICATIONS_ADDRESS + "::" + NOTIFIER_QUEUE;
@@ -41,14 +45,18 @@ public final class Queues {
         return ActiveMQDestination.createQueue(nameOf(outlet));
     }
 
-    /** Creates those that are missing. They come first, because Artemis drops a message that matches no queue. */
-    public void create(Collection<String> outlets) throws JMSException {
+    /** Creates those that are missing. They come first, because Artemis drops a message that matches no queue.
+     *
+     * @param forConsumers the queues of queue outlets
+     */
+    public void create(Collection<String> outlets, Collection<String> forConsumers) throws JMSException {
         List<QueueConfiguration> queues = new ArrayList<>();
         queues.add(QueueConfiguration.of(NOTIFIER_QUEUE)
                 .setAddress(NOTIFICATIONS_ADDRESS)
                 .setRoutingType(RoutingType.MULTICAST));
-        outlets.forEach(
-                outlet -> queues.add(QueueConfiguration.of(nameOf(outlet)).setRoutingType(RoutingType.ANYCAST)));
+        Stream.of(outlets.stream().map(Queues::nameOf), forConsumers.stream(), Stream.of(REPLIES))
+                .flatMap(names -> names)
+                .forEach(name -> queues.add(QueueConfiguration.of(name).setRoutingType(RoutingType.ANYCAST)));
         inSession(session -> {
             for (QueueConfiguration queue : queues) {
                 create(session, queue);

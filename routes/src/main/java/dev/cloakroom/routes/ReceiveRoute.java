@@ -3,7 +3,6 @@ package dev.cloakroom.routes;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.protocol.Message;
-import java.util.Collection;
 import org.apache.camel.CamelContext;
 import org.apache.camel.CamelExecutionException;
 import org.apache.camel.Exchange;
@@ -17,13 +16,13 @@ public final class ReceiveRoute extends RouteBuilder {
     private static final String RECEPTION = "reception";
 
     private final Services services;
-    private final Collection<String> outlets;
+
     private final ProducerTemplate entrance;
 
-    public ReceiveRoute(CamelContext camel, Services services, Collection<String> outlets) {
+    public ReceiveRoute(CamelContext camel, Services services) {
         super(camel);
         this.services = services;
-        this.outlets = outlets;
+
         this.entrance = camel.createProducerTemplate();
     }
 
@@ -41,7 +40,7 @@ public final class ReceiveRoute extends RouteBuilder {
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()
                 .process(exchange -> reception(exchange).record())
-                .setBody(exchange -> reception(exchange).owe(outlets))
+                .setBody(exchange -> reception(exchange).owe())
                 .to(BrokerRoutes.PUBLISH);
     }
 

@@ -11,8 +11,6 @@ import dev.cloakroom.staging.Checksums;
 import dev.cloakroom.staging.Staging;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import org.apache.commons.io.input.ProxyInputStream;
@@ -24,6 +22,7 @@ final class Reception implements AutoCloseable {
     private final Upload upload;
     private final Inbox inbox;
     private Staging.@Nullable Written draft;
+    private List<String> outlets = List.of();
     private @Nullable Message message;
 
     Reception(Services services, Upload upload) {
@@ -55,21 +54,21 @@ final class Reception implements AutoCloseable {
                 upload.properties(),
                 id,
                 services.now());
-        services.catalog().messages().add(facts, inbox.keep(), inbox.publish() ? null : State.HELD);
+        outlets = inbox.publish() ? services.outlets().wanting(facts) : List.of();
+        State withoutDelivery = inbox.publish() ? State.SUSPENDED : State.HELD;
+        services.catalog().messages().add(facts, inbox.keep(), outlets.isEmpty() ? withoutDelivery : null);
         services.tell(
                 Step.Kind.RECEIVED,
                 id,
                 facts.size() + " bytes named " + Json.write(facts.name()) + " are staged in store " + inbox.store());
     }
 
-    /** Adds a delivery for each outlet, and returns their placeholders. */
-    List<Publication> owe(Collection<String> outlets) {
+    /** Adds a delivery for each outlet that wants the message, and returns their placeholders. */
+    List<Publication> owe() {
         UUID id = requireNonNull(draft).id();
-        List<Publication> placeholders = new ArrayList<>();
-        for (String outlet : inbox.publish() ? outlets : List.<String>of()) {
-            placeholders.add(
-                    Publication.placeholder(services.catalog().deliveries().add(id, outlet, services.now()), null));
-            services.tell(Step.Kind.PLACEHOLDER, id, "published on " + Queues.nameOf(outlet));
+        List<Publication> placeholders = services.owe(id, outlets);
+        if (inbox.publish() && outlets.isEmpty()) {
+            services.tell(Step.Kind.SUSPENDED, id, "because no outlet's filter takes it");
         }
         message = services.catalog().messages().findInTransaction(id).orElseThrow();
         return placeholders;

@@ -1,11 +1,14 @@
 package dev.cloakroom.routes;
 
+import dev.cloakroom.routes.policy.Policies;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.staging.Staging;
 import dev.cloakroom.xa.Coordinator;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -14,10 +17,26 @@ import java.util.function.Consumer;
  *
  * @param steps hears of each step, on the thread that took it
  */
-public record Services(Coordinator coordinator, Catalog catalog, Staging staging, Clock clock, Consumer<Step> steps) {
+public record Services(
+        Coordinator coordinator,
+        Catalog catalog,
+        Staging staging,
+        Policies outlets,
+        Clock clock,
+        Consumer<Step> steps) {
     /** The time, as precisely as the API shows it. */
     public Instant now() {
         return clock.instant().truncatedTo(ChronoUnit.MILLIS);
+    }
+
+    /** Owes a message to each outlet, in the thread's transaction, and returns the placeholders to publish. */
+    public List<Publication> owe(UUID message, List<String> to) {
+        List<Publication> placeholders = new ArrayList<>();
+        for (String outlet : to) {
+            placeholders.add(Publication.of(catalog.deliveries().add(message, outlet, now())));
+            tell(Step.Kind.PLACEHOLDER, message, "published on " + Queues.nameOf(outlet));
+        }
+        return placeholders;
     }
 
     /** Tells of a step if the thread's transaction commits. */

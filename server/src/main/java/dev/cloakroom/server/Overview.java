@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -30,21 +29,19 @@ public final class Overview {
     private final Services services;
     private final Catalog catalog;
     private final Queues queues;
-    private final Set<String> outlets;
 
-    Overview(Status.NodeInfo node, Services services, Queues queues, Set<String> outlets) {
+    Overview(Status.NodeInfo node, Services services, Queues queues) {
         this.node = node;
         this.services = services;
         this.catalog = services.catalog();
         this.queues = queues;
-        this.outlets = outlets;
     }
 
     public Status status() {
         Totals totals = catalog.totals();
         return new Status(
                 totals.stores(services.staging().stores().keySet()),
-                totals.outlets(outlets, services.now()),
+                totals.outlets(services.outlets().names(), catalog.pauses().outlets(), services.now()),
                 totals.suspended(),
                 List.of(node));
     }
@@ -71,7 +68,7 @@ public final class Overview {
             report.accept(
                     new Finding("unclaimed-payload", "Nothing claims the payload " + id + ", but it is still staged."));
         }
-        for (String outlet : catalog.totals().outlets(outlets, services.now()).keySet()) {
+        for (String outlet : services.outlets().names()) {
             // In this order, what is owed now and has not changed for a while was also on the queue when it was
             // counted.
             Instant before = services.now().minus(SETTLING);

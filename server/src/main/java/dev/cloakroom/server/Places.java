@@ -1,10 +1,8 @@
 package dev.cloakroom.server;
 
-import dev.cloakroom.routes.Outlet;
-import dev.cloakroom.routes.outlet.FolderOutlet;
+import dev.cloakroom.routes.Faults;
 import dev.cloakroom.server.config.Config.StoreSettings;
 import dev.cloakroom.server.config.ConfigException;
-import dev.cloakroom.server.config.OutletSettings;
 import dev.cloakroom.sql.Payloads;
 import dev.cloakroom.staging.Store;
 import dev.cloakroom.staging.folder.Disk;
@@ -17,9 +15,13 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Opens the configured stores and outlets, with one transactional folder for each folder that they use. */
+/** Opens the configured stores, and one transactional folder for each folder that a store or an outlet uses. */
 final class Places {
+    private static final Logger LOG = LoggerFactory.getLogger(Places.class);
+
     private final String node;
     private final Coordinator coordinator;
     private final Map<Path, TransactionalFolder> folders = new LinkedHashMap<>();
@@ -60,8 +62,18 @@ final class Places {
         return stores;
     }
 
-    Outlet outlet(OutletSettings settings) throws IOException {
-        return new FolderOutlet(folder(settings.path(), true), settings.fileName(), settings.ifExists());
+    /** One that cannot be created fails its own deliveries, and no others. */
+    TransactionalFolder outletFolder(Path path) {
+        try {
+            return folder(path, true);
+        } catch (IOException e) {
+            LOG.warn("The folder {} cannot be used, and its deliveries will wait: {}", path, Faults.describe(e));
+            return folders.values().stream()
+                    .filter(folder -> folder.root().equals(path))
+                    .findFirst()
+                    .orElseGet(() ->
+                            folders.computeIfAbsent(path, absent -> new TransactionalFolder(path, node, coordinator)));
+        }
     }
 
     Collection<TransactionalFolder> folders() {

@@ -1,11 +1,12 @@
 package dev.cloakroom.server;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.cloakroom.notifier.Sweepers;
 import dev.cloakroom.postgres.EmbeddedPostgres;
+import dev.cloakroom.server.broker.EmbeddedBroker;
+import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.Config.Login;
 import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.server.config.Listen;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.xa.Database;
 import java.io.IOException;
@@ -53,19 +54,27 @@ final class Servers {
         });
     }
 
-    static ActiveMQConnectionFactory broker(@Nullable Login external, DataFolder data, Parts parts) {
-        if (external == null) {
-            EmbeddedBroker broker =
-                    parts.start("The embedded broker cannot start", () -> EmbeddedBroker.start(data.folder("broker")));
-            parts.add(new Sweepers()).every(Duration.ofSeconds(2), "a broker that has stopped", broker::revive);
-        }
+    static ActiveMQConnectionFactory broker(Config config, DataFolder data, Parts parts) throws IOException {
         ActiveMQConnectionFactory factory = parts.addUnlessInUse(
-                connections(requireNonNullElse(external, new Login(EmbeddedBroker.URL, null, null))));
+                config.broker() == null ? embedded(config, data, parts) : connections(config.broker()));
         // A consumer that is busy with a large payload must not sit on a placeholder that another could take.
         factory.setConsumerWindowSize(0);
         // A silent reconnection would carry on with a transaction that the broker has forgotten.
         factory.setReconnectAttempts(0);
         return factory;
+    }
+
+    private static ActiveMQConnectionFactory embedded(Config config, DataFolder data, Parts parts) throws IOException {
+        Listen listen = config.brokerListen();
+        if (listen != null) {
+            // Artemis would only log that the port is taken, and carry on without it.
+            Ports.bind(listen, "broker.listen").close();
+        }
+        EmbeddedBroker broker = parts.start(
+                "The embedded broker cannot start",
+                () -> EmbeddedBroker.start(data.folder("broker"), listen, config.consumerQueues()));
+        parts.add(new Sweepers()).every(Duration.ofSeconds(2), "the broker", broker::tend);
+        return broker.connections();
     }
 
     private static ActiveMQConnectionFactory connections(Login login) {

@@ -51,7 +51,7 @@ public final class Audits {
     public long placeholdersOwed(String outlet, Instant before) {
         return direct.withHandle(handle -> handle.createQuery("""
                 SELECT count(*) FROM cloakroom.delivery
-                WHERE outlet = :outlet AND state = 'pending' AND changed_at < :before""")
+                WHERE outlet = :outlet AND state = 'pending' AND deadline IS NULL AND changed_at < :before""")
                 .bind("outlet", outlet)
                 .bind("before", before)
                 .mapTo(Long.class)

@@ -12,7 +12,15 @@ import org.jdbi.v3.core.statement.StatementExceptions;
 
 /** The tables of messages, deliveries and payloads. Where anything else disagrees with them, they are right. */
 public record Catalog(
-        Payloads payloads, Messages messages, Deliveries deliveries, Claims claims, Totals totals, Audits audits) {
+        Payloads payloads,
+        Messages messages,
+        Deliveries deliveries,
+        Deadlines deadlines,
+        Interventions interventions,
+        Pauses pauses,
+        Claims claims,
+        Totals totals,
+        Audits audits) {
 
     /**
      * Opens the catalog.
@@ -27,6 +35,9 @@ public record Catalog(
                 new Payloads(direct, transactional),
                 new Messages(direct, transactional),
                 new Deliveries(direct, transactional),
+                new Deadlines(direct, transactional),
+                new Interventions(direct, transactional),
+                new Pauses(direct),
                 new Claims(direct, transactional),
                 new Totals(direct),
                 new Audits(direct));

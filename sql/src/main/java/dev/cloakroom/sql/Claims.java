@@ -12,8 +12,8 @@ public final class Claims {
             SELECT p.id, p.expires_at, d.settled_at,
                    coalesce(m.own_state IN ('held', 'suspended'), FALSE) OR d.unsettled > 0 OR m.keep_millis IS NULL
                        AS claimed,
-                   CASE WHEN m.keep_millis > 0 THEN d.settled_at + m.keep_millis * INTERVAL '1 millisecond' END
-                       AS kept_until
+                   CASE WHEN m.keep_millis > 0
+                        THEN coalesce(d.settled_at, m.received_at) + m.keep_millis * INTERVAL '1 millisecond' END AS kept_until
             FROM cloakroom.payload p JOIN cloakroom.message m USING (id),
                  LATERAL (SELECT count(*) FILTER (WHERE state IN ('pending', 'suspended')) AS unsettled,
                                  max(changed_at) AS settled_at
@@ -35,7 +35,7 @@ public final class Claims {
      * @return whether no claim was left, so that the bytes are to be deleted after the commit
      */
     public boolean releaseIfUnclaimed(UUID message, Instant now) {
-        lock(message);
+        lock(List.of(message));
         return transactional.withHandle(
                 handle -> handle.createQuery("WITH claims AS (" + OF_STAGED_PAYLOADS + " AND p.id = :id)" + """
                 UPDATE cloakroom.payload p
@@ -50,13 +50,13 @@ public final class Claims {
                         .orElse(false));
     }
 
-    /** Takes the lock under which a message's claims are added and ended. False if there is no such message. */
-    public boolean lock(UUID message) {
-        return transactional.withHandle(
-                handle -> handle.select("SELECT id FROM cloakroom.message WHERE id = ? FOR NO KEY UPDATE", message)
-                        .mapTo(UUID.class)
-                        .findOne()
-                        .isPresent());
+    /** Takes the locks under which messages' claims are added and ended, in an order that cannot deadlock. */
+    public void lock(List<UUID> messages) {
+        transactional.useHandle(handle -> handle.createQuery(
+                        "SELECT id FROM cloakroom.message WHERE id = ANY (:ids) ORDER BY id FOR NO KEY UPDATE")
+                .bindArray("ids", UUID.class, messages)
+                .mapTo(UUID.class)
+                .list());
     }
 
     /** Messages whose {@code keep} has run out. */

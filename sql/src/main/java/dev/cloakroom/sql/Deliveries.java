@@ -4,14 +4,21 @@ import dev.cloakroom.protocol.DeliveryError;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.statement.Query;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The attempts of deliveries. Every change needs the thread's transaction, and is one conditional update. It answers
- * false if its turn is no longer the current one, so a repeated, late or racing change does nothing.
+ * The attempts of deliveries. Every change needs the thread's transaction, and is one conditional update, so a repeated,
+ * late or racing one does nothing and answers false. Reads stay outside the transaction, and take no lock.
  */
 public final class Deliveries {
-    private static final String CURRENT = " WHERE id = :deliveryId AND state = 'pending' AND attempts = :attempt - 1";
+    static final String CURRENT = " id = :deliveryId AND state = 'pending' AND attempts = :attempt - 1 ";
+
+    /** The turn has been the current one, or still is, and the delivery is not settled. */
+    private static final String OPEN =
+            " id = :deliveryId AND message = :messageId AND state IN ('pending', 'suspended') AND attempts >= :attempt - 1 ";
 
     private final Jdbi direct;
     private final Jdbi transactional;
@@ -21,56 +28,95 @@ public final class Deliveries {
         this.transactional = transactional;
     }
 
-    /** A turn that is due, with what it takes to send. */
-    public record Attempt(Turn turn, Facts message) {}
-
-    /** Owes a message to an outlet. */
-    public Turn add(UUID message, String outlet, Instant now) {
-        Turn first = new Turn(message, Ids.next(), outlet, 1);
-        transactional.useHandle(handle ->
-                handle.createUpdate("""
-                INSERT INTO cloakroom.delivery (id, message, outlet, state, changed_at)
-                VALUES (:deliveryId, :messageId, :outlet, 'pending', :now)""").bindMethods(first).bind("now", now).execute());
-        return first;
+    /** Owes a message to an outlet, under a new id. This replaces a settled delivery, and no other. */
+    public Due add(UUID message, String outlet, Instant now) {
+        Turn first = new Turn(message, Ids.next(), 1);
+        int added = transactional.withHandle(handle -> handle.createUpdate("""
+                        INSERT INTO cloakroom.delivery AS d (id, message, outlet, state, changed_at)
+                        VALUES (:deliveryId, :messageId, :outlet, 'pending', :now)
+                        ON CONFLICT (message, outlet) DO UPDATE
+                        SET id = :deliveryId, state = 'pending', changed_at = :now, attempts = 0, retries = 0, failures = 0,
+                            failing_since = NULL, error_code = NULL, error_category = NULL, error_description = NULL
+                        WHERE d.state IN ('delivered', 'terminated')""")
+                .bindMethods(first)
+                .bind("outlet", outlet)
+                .bind("now", now)
+                .execute());
+        if (added == 0) {
+            throw new IllegalStateException("Message " + message + " is already owed to outlet " + outlet);
+        }
+        return new Due(outlet, first, null);
     }
 
-    /** Empty if the turn is not the current one. This read stays outside the transaction, and takes no lock. */
-    public Optional<Attempt> attempt(Turn turn) {
-        return direct.withHandle(handle -> handle.createQuery("SELECT m.* FROM (SELECT * FROM cloakroom.delivery"
-                        + CURRENT + ") d JOIN cloakroom.message m ON m.id = d.message")
+    /** Empty if the placeholder is repeated, late or outdated. */
+    public Optional<Attempt> due(Due due) {
+        return attempt(
+                due.turn(),
+                CURRENT + "AND deadline IS NULL AND next_attempt_at IS NOT DISTINCT FROM :at",
+                query -> query.bindByType("at", due.at(), Instant.class));
+    }
+
+    /** Empty unless the turn's success would count. */
+    public Optional<Attempt> open(Turn turn) {
+        return attempt(turn, OPEN, query -> {});
+    }
+
+    /**
+     * Ends a delivery in success, even if the turn has been given up meanwhile.
+     *
+     * @param transaction the id of the thread's transaction
+     * @return the number of attempts, or empty if it was settled already
+     */
+    public Optional<Integer> deliver(Turn turn, String transaction, Instant now) {
+        return transactional.withHandle(handle -> handle.createQuery("""
+                        UPDATE cloakroom.delivery
+                        SET state = 'delivered', attempts = greatest(attempts, :attempt), delivered_by = :transaction,
+                            changed_at = :now, next_attempt_at = NULL, deadline = NULL,
+                            error_code = NULL, error_category = NULL, error_description = NULL
+                        WHERE""" + OPEN + "RETURNING attempts")
                 .bindMethods(turn)
-                .map((row, context) -> new Attempt(turn, Rows.facts(row)))
+                .bind("transaction", transaction)
+                .bind("now", now)
+                .mapTo(Integer.class)
                 .findOne());
     }
 
     /**
-     * Ends a turn in success.
+     * Ends the current turn in failure.
      *
-     * @param transaction the id of the thread's transaction
+     * @param nextAttemptAt null to suspend the delivery
      */
-    public boolean deliver(Turn turn, String transaction, Instant now) {
+    public boolean fail(Turn turn, DeliveryError error, @Nullable Instant nextAttemptAt, Instant now) {
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
-                UPDATE cloakroom.delivery
-                SET state = 'delivered', attempts = :attempt, delivered_by = :transaction, changed_at = :now,
-                    next_attempt_at = NULL, error_code = NULL, error_category = NULL, error_description = NULL""" + CURRENT)
+                        UPDATE cloakroom.delivery
+                        SET state = :state, attempts = :attempt, next_attempt_at = :next, deadline = NULL, changed_at = :now,
+                            failures = failures + 1, failing_since = coalesce(failing_since, :now),
+                            error_code = :code, error_category = lower(:category), error_description = :description
+                        WHERE""" + CURRENT)
                         .bindMethods(turn)
-                        .bind("transaction", transaction)
+                        .bindMethods(error)
+                        .bind("state", nextAttemptAt == null ? "suspended" : "pending")
+                        .bindByType("next", nextAttemptAt, Instant.class)
                         .bind("now", now)
                         .execute());
     }
 
-    /** Ends a turn in failure, with another to follow. */
-    public boolean fail(Turn turn, DeliveryError error, Instant nextAttemptAt, Instant now) {
-        return 1
-                == transactional.withHandle(handle -> handle.createUpdate("""
-                UPDATE cloakroom.delivery
-                SET attempts = :attempt, next_attempt_at = :next, changed_at = :now,
-                    error_code = :code, error_category = lower(:category), error_description = :description""" + CURRENT)
-                        .bindMethods(turn)
-                        .bindMethods(error)
-                        .bind("next", nextAttemptAt)
-                        .bind("now", now)
-                        .execute());
+    private Optional<Attempt> attempt(Turn turn, String condition, Consumer<Query> values) {
+        return direct.withHandle(handle -> {
+            Query query = handle.createQuery("""
+                            SELECT m.*, d.outlet, d.retries, d.failures, d.failing_since
+                            FROM (SELECT * FROM cloakroom.delivery WHERE <condition>) d
+                            JOIN cloakroom.message m ON m.id = d.message""").define("condition", condition).bindMethods(turn);
+            values.accept(query);
+            return query.map((row, context) -> new Attempt(
+                            turn,
+                            row.getString("outlet"),
+                            Rows.facts(row),
+                            row.getInt("retries"),
+                            row.getInt("failures"),
+                            Rows.optionalInstant(row, "failing_since")))
+                    .findOne();
+        });
     }
 }

@@ -1,5 +1,6 @@
 package dev.cloakroom.sql;
 
+import dev.cloakroom.protocol.Message;
 import java.time.Instant;
 import java.util.Map;
 import java.util.UUID;
@@ -17,4 +18,19 @@ public record Facts(
         String contentType,
         Map<String, String> properties,
         UUID batch,
-        Instant receivedAt) {}
+        Instant receivedAt) {
+    public static Facts of(Message message) {
+        return new Facts(
+                message.id(),
+                message.inbox(),
+                message.name(),
+                message.sender(),
+                message.size(),
+                message.sha256(),
+                message.crc32c(),
+                message.contentType(),
+                message.properties(),
+                message.batch(),
+                message.receivedAt());
+    }
+}

@@ -60,6 +60,38 @@ public final class Messages {
                 .execute());
     }
 
+    /**
+     * Sets the state of a message that has had no delivery, in the thread's transaction and under its lock.
+     *
+     * @param ownState null as it gets one
+     */
+    public void setOwnState(UUID id, @Nullable State ownState) {
+        transactional.useHandle(handle -> handle.createUpdate(
+                        "UPDATE cloakroom.message SET own_state = :state WHERE id = :id AND own_state IS NOT NULL")
+                .bind("id", id)
+                .bind("state", Objects.toString(ownState, null))
+                .execute());
+    }
+
+    /** Ends the claim of {@code keep}, in the thread's transaction and under the message's lock. */
+    public void stopKeeping(UUID id) {
+        transactional.useHandle(
+                handle -> handle.execute("UPDATE cloakroom.message SET keep_millis = 0 WHERE id = ?", id));
+    }
+
+    /** Whether its inbox asked for its payload to be kept after its last delivery. */
+    public boolean isKept(UUID id) {
+        return direct.withHandle(handle -> handle.select(
+                        "SELECT EXISTS (SELECT FROM cloakroom.message WHERE id = ? AND keep_millis IS DISTINCT FROM 0)",
+                        id)
+                .mapTo(Boolean.class)
+                .one());
+    }
+
+    public List<Message> findAll(List<UUID> ids) {
+        return select(List.of("id = ANY (:ids)"), Map.of("ids", ids.toArray(UUID[]::new)), ids.size());
+    }
+
     public Optional<Message> find(UUID id) {
         return select(List.of("id = :id"), Map.of("id", id), 1).stream().findFirst();
     }

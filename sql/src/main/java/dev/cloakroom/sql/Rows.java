@@ -21,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns rows into values. */
 final class Rows {
+    private static final DeliveryError UNWANTED = new DeliveryError(
+            "no-outlet",
+            DeliveryError.Category.PERMANENT,
+            "No outlet's filter takes this message. Change a filter and retry it, or terminate it.");
+
     private Rows() {}
 
     static Facts facts(ResultSet row) throws SQLException {
@@ -60,7 +65,7 @@ final class Rows {
                 facts.receivedAt(),
                 State.of(row.getString("state")),
                 row.getBoolean("staged"),
-                null,
+                "suspended".equals(row.getString("own_state")) ? UNWANTED : null,
                 new ArrayList<>());
     }
 
@@ -75,7 +80,14 @@ final class Rows {
                 error(row));
     }
 
-    static @Nullable DeliveryError error(ResultSet row) throws SQLException {
+    static Due due(ResultSet row) throws SQLException {
+        return new Due(
+                row.getString("outlet"),
+                new Turn(id(row, "message"), id(row, "id"), row.getInt("attempts") + 1),
+                instant(row, "next_attempt_at"));
+    }
+
+    private static @Nullable DeliveryError error(ResultSet row) throws SQLException {
         String code = row.getString("error_code");
         return code == null
                 ? null

@@ -20,7 +20,9 @@ public record Search(
         NAME("name = :name"),
         SENDER("sender = :sender"),
         OUTLET("id IN (SELECT message FROM cloakroom.delivery WHERE outlet = :outlet)"),
-        CODE("id IN (SELECT message FROM cloakroom.delivery WHERE error_code = :code)");
+        CODE("""
+                id IN (SELECT message FROM cloakroom.delivery WHERE error_code = :code
+                       UNION ALL SELECT message FROM cloakroom.suspension WHERE code = :code)""");
 
         final String condition;
 

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jdbi.v3.core.Jdbi;
 
 /** The sums behind {@code status}. */
@@ -34,9 +35,9 @@ public final class Totals {
     }
 
     /** The backlog of each of the named outlets, and of any other that has one. */
-    public Map<String, Backlog> outlets(Collection<String> names, Instant now) {
+    public Map<String, Backlog> outlets(Collection<String> names, Set<String> paused, Instant now) {
         Map<String, Backlog> outlets = new LinkedHashMap<>();
-        names.forEach(name -> outlets.put(name, new Backlog(0, 0, false, null)));
+        names.forEach(name -> outlets.put(name, new Backlog(0, 0, paused.contains(name), null)));
         direct.useHandle(handle -> handle.createQuery("""
                 SELECT d.outlet, count(*) FILTER (WHERE d.state = 'pending') AS pending,
                        count(*) FILTER (WHERE d.state = 'suspended') AS suspended,
@@ -49,7 +50,7 @@ public final class Totals {
                         new Backlog(
                                 row.getLong("pending"),
                                 row.getLong("suspended"),
-                                false,
+                                paused.contains(row.getString("outlet")),
                                 row.getObject("oldest", Long.class))))
                 .forEach(outlet -> outlets.put(outlet.getKey(), outlet.getValue())));
         return outlets;
@@ -58,10 +59,10 @@ public final class Totals {
     /** What is suspended, by outlet and cause, the largest group first. */
     public List<Status.Suspended> suspended() {
         return direct.withHandle(handle -> handle.createQuery("""
-                SELECT d.outlet, d.error_code AS code, count(*) AS count, sum(m.size) AS bytes
-                FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message
-                WHERE d.state = 'suspended' GROUP BY d.outlet, d.error_code
-                ORDER BY count DESC, outlet, code""")
+                SELECT s.outlet, s.code, count(*) AS count, sum(m.size) AS bytes
+                        FROM cloakroom.suspension s JOIN cloakroom.message m ON m.id = s.message
+                        GROUP BY s.outlet, s.code
+                        ORDER BY count DESC, outlet, code""")
                 .map((row, context) -> new Status.Suspended(
                         row.getString("outlet"), row.getString("code"), row.getLong("count"), row.getLong("bytes")))
                 .list());

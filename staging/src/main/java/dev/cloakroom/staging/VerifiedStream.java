@@ -3,7 +3,6 @@ package dev.cloakroom.staging;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -29,11 +28,6 @@ public final class VerifiedStream extends InputStream {
                 verify();
             }
         }
-    }
-
-    /** Why reading failed, if it did. Libraries wrap what they read in errors of their own, or drop it. */
-    public Optional<IOException> failure() {
-        return Optional.ofNullable(failure);
     }
 
     @Override

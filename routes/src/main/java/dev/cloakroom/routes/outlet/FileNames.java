@@ -2,6 +2,7 @@ package dev.cloakroom.routes.outlet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Names;
 import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.sql.Facts;
@@ -55,6 +56,13 @@ public final class FileNames {
         String extension = shortened(Template.extension(name), Names.MAX_BYTES - mark.length() - 1);
         path.add(shortened(Template.stem(name), Names.MAX_BYTES - mark.length() - bytes(extension)) + mark + extension);
         return new Target(path);
+    }
+
+    static Refusal taken(Target target, String folder) {
+        return Refusal.forNow(
+                "file-exists",
+                Json.write(target.toString()) + " already exists in " + folder
+                        + ". Take it away, or change the outlet's ifExists.");
     }
 
     private static String shortened(String text, int maxBytes) {

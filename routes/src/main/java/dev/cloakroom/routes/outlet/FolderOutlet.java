@@ -1,11 +1,10 @@
 package dev.cloakroom.routes.outlet;
 
-import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.routes.outlet.FileNames.IfExists;
-import dev.cloakroom.sql.Deliveries.Attempt;
+import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.staging.folder.Target;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
@@ -27,14 +26,15 @@ public final class FolderOutlet implements Outlet {
     }
 
     @Override
-    public Sent send(Attempt attempt, InputStream payload) throws Refusal {
+    public Sent send(Attempt attempt, Payload payload) throws Refusal {
         Target target = names.of(attempt.message());
+        InputStream bytes = payload.open();
         try {
             folder.adopt();
             if (ifExists == IfExists.FAIL && folder.contains(target)) {
                 throw taken(target);
             }
-            return write(payload, target, attempt);
+            return write(bytes, target, attempt);
         } catch (IOException e) {
             throw Files.notExists(folder.root())
                             || (e instanceof NoSuchFileException gone
@@ -56,7 +56,7 @@ public final class FolderOutlet implements Outlet {
             if (!place(file, target, attempt)) {
                 throw taken(target);
             }
-            return file::discard;
+            return new Written(file::discard);
         } catch (IOException | Refusal | RuntimeException e) {
             file.discard();
             throw e;
@@ -78,9 +78,6 @@ public final class FolderOutlet implements Outlet {
     }
 
     private Refusal taken(Target target) {
-        return Refusal.forNow(
-                "file-exists",
-                Json.write(target.toString()) + " already exists in " + folder.root()
-                        + ". Take it away, or change the outlet's ifExists.");
+        return FileNames.taken(target, folder.root().toString());
     }
 }

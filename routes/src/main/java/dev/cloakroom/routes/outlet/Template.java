@@ -32,6 +32,10 @@ public final class Template {
         }
     }
 
+    boolean hasFields() {
+        return FIELD.matcher(text).find();
+    }
+
     /** The text for one message, with each value passed through {@code escape}. */
     String fill(Facts message, UnaryOperator<String> escape) {
         return FIELD.matcher(text)

@@ -1,9 +1,16 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.notifier.Rule;
 import dev.cloakroom.routes.Inbox;
+import dev.cloakroom.routes.policy.Policies;
+import dev.cloakroom.routes.policy.Policy;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param node null for the name that is kept under {@code data}
  * @param database null for the embedded one
  * @param broker null for the embedded one
+ * @param brokerListen null unless the embedded broker opens a port
  */
 public record Config(
         Path data,
@@ -19,16 +27,22 @@ public record Config(
         Http http,
         @Nullable Login database,
         @Nullable Login broker,
+        @Nullable Listen brokerListen,
         Map<String, StoreSettings> stores,
         Map<String, Inbox> inboxes,
-        Map<String, OutletSettings> outlets) {
+        Map<String, OutletSettings> outlets,
+        List<Rule> rules) {
     /** What the command line says, which comes before the file. */
     public record Overrides(@Nullable Path data, @Nullable Listen listen) {
         public static final Overrides NONE = new Overrides(null, null);
     }
 
-    /** The HTTP API. */
-    public record Http(Listen listen, Duration idleTimeout, int maxUploads) {}
+    /**
+     * The HTTP API.
+     *
+     * @param publicUrl for links in placeholders, without a slash at its end; null for where it listens
+     */
+    public record Http(Listen listen, @Nullable URI publicUrl, Duration idleTimeout, int maxUploads) {}
 
     /** The way to an external server. A URL can hold a password too. */
     public record Login(
@@ -60,5 +74,21 @@ public record Config(
     /** What an empty file in the working folder would mean. */
     public static Config defaults(Overrides overrides) {
         return ConfigReader.read(new Source(Path.of("defaults"), Map.of()).empty(), overrides);
+    }
+
+    public Policies policies() {
+        Map<String, Policy> policies = new LinkedHashMap<>();
+        outlets.forEach((name, outlet) -> policies.put(name, outlet.policy()));
+        return new Policies(policies);
+    }
+
+    /** The queues to which queue outlets publish. */
+    public List<String> consumerQueues() {
+        return outlets.values().stream()
+                .flatMap(outlet -> outlet.destination() instanceof OutletSettings.Queue queue
+                        ? Stream.of(queue.name())
+                        : Stream.empty())
+                .distinct()
+                .toList();
     }
 }

@@ -8,8 +8,10 @@ import dev.cloakroom.server.config.Config.Login;
 import dev.cloakroom.server.config.Config.Overrides;
 import dev.cloakroom.server.config.Config.StoreSettings;
 import dev.cloakroom.sql.Keep;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,22 +24,49 @@ final class ConfigReader {
     private ConfigReader() {}
 
     static Config read(Value file, Overrides overrides) {
-        Section top = file.section("data", "node", "http", "database", "broker", "stores", "inboxes", "outlets");
+        Section top =
+                file.section("data", "node", "http", "database", "broker", "stores", "inboxes", "outlets", "rules");
         Path data = Optional.ofNullable(overrides.data())
                 .map(path -> path.toAbsolutePath().normalize())
                 .or(() -> top.get("data").map(Value::file))
                 .orElse(file.source().resolve("cloakroom-data"));
         Folders folders = new Folders(data);
         Map<String, StoreSettings> stores = stores(top.part("stores"), data, folders);
+        Map<String, OutletSettings> outlets = OutletReader.outlets(top.part("outlets"), data, folders);
+        Section broker = top.part("broker").section("url", "user", "password", "listen");
         return new Config(
                 data,
                 top.get("node").map(node -> node.as(ConfigReader::nodeName)).orElse(null),
                 http(top.part("http"), overrides),
-                login(top.part("database"), "jdbc:postgresql:"),
-                login(top.part("broker"), "tcp://", "(tcp://"),
+                login(top.part("database").section("url", "user", "password"), "jdbc:postgresql:"),
+                login(broker, "tcp://", "(tcp://"),
+                brokerListen(broker, outlets.values()),
                 stores,
                 inboxes(top.part("inboxes"), stores.keySet()),
-                OutletReader.outlets(top.part("outlets"), data, folders));
+                outlets,
+                PolicyReader.rules(top.part("rules")));
+    }
+
+    private static @Nullable Listen brokerListen(Section broker, Collection<OutletSettings> outlets) {
+        if (broker.get("url").isPresent()) {
+            broker.refuse("is only for the embedded broker, and url names another", "listen");
+            return null;
+        }
+        Optional<Listen> listen = broker.get("listen").map(address -> address.as(Listen::parse));
+        if (listen.isPresent() && listen.get().port() == 0) {
+            throw broker.require("listen").wrong("needs a fixed port, at which consumers can find it");
+        }
+        boolean hasConsumers =
+                outlets.stream().anyMatch(outlet -> outlet.destination() instanceof OutletSettings.Queue);
+        return listen.orElse(hasConsumers ? new Listen("127.0.0.1", 61616) : null);
+    }
+
+    private static URI publicUrl(String text) {
+        if (!text.matches("https?://([A-Za-z0-9.-]+|\\[[0-9A-Fa-f:.]+])(:\\d{1,5})?(/[\\w.~/-]*)?")) {
+            throw new IllegalArgumentException(
+                    "must be a URL such as https://files.example.org, with no login or query");
+        }
+        return URI.create(text.replaceFirst("/+$", ""));
     }
 
     private static String nodeName(String text) {
@@ -48,20 +77,22 @@ final class ConfigReader {
     }
 
     private static Http http(Value value, Overrides overrides) {
-        Section http = value.section("listen", "idleTimeout", "maxUploads");
+        Section http = value.section("listen", "publicUrl", "idleTimeout", "maxUploads");
         Listen listen =
                 http.get("listen").map(address -> address.as(Listen::parse)).orElse(new Listen("127.0.0.1", 8750));
         return new Http(
                 requireNonNullElse(overrides.listen(), listen),
+                http.get("publicUrl")
+                        .map(url -> url.as(ConfigReader::publicUrl))
+                        .orElse(null),
                 http.get("idleTimeout").map(Value::positiveDuration).orElse(Duration.ofSeconds(60)),
                 http.get("maxUploads").map(most -> most.count(10_000)).orElse(256));
     }
 
-    private static @Nullable Login login(Value value, String... schemes) {
-        if (value.entries().isEmpty()) {
+    private static @Nullable Login login(Section login, String... schemes) {
+        if (Stream.of("url", "user", "password").allMatch(key -> login.get(key).isEmpty())) {
             return null;
         }
-        Section login = value.section("url", "user", "password");
         Value url = login.require("url");
         if (Stream.of(schemes).noneMatch(url.text()::startsWith)) {
             throw url.wrong("must start with " + schemes[0]);

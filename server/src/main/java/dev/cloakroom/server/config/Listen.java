@@ -15,11 +15,15 @@ public record Listen(String host, int port) {
         if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {
             throw new IllegalArgumentException("must be HOST:PORT, such as 127.0.0.1:8750");
         }
-        if (!LOOPBACK.matcher(parts.group(1)).matches()) {
+        if (!isLoopback(parts.group(1))) {
             throw new IllegalArgumentException(
                     "must be on loopback, such as 127.0.0.1:8750, because the node asks nobody for a password");
         }
         return new Listen(parts.group(1), Integer.parseInt(parts.group(2)));
+    }
+
+    public static boolean isLoopback(String host) {
+        return LOOPBACK.matcher(host).matches();
     }
 
     @Override

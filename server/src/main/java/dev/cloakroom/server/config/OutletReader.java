@@ -1,37 +1,145 @@
 package dev.cloakroom.server.config;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.routes.outlet.CamelUri;
 import dev.cloakroom.routes.outlet.FileNames;
 import dev.cloakroom.routes.outlet.FileNames.IfExists;
+import dev.cloakroom.routes.outlet.HttpOutlet;
+import dev.cloakroom.routes.outlet.SftpOutlet;
+import dev.cloakroom.routes.outlet.UrlTemplate;
+import dev.cloakroom.routes.policy.Policy;
+import dev.cloakroom.server.config.OutletSettings.Destination;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** The keys of outlets and their defaults. */
+/** The keys of each type of outlet, and their defaults. */
 final class OutletReader {
+    private static final List<String> COMMON = List.of("type", "filter", "retry", "concurrency");
+    private static final Map<String, List<String>> OWN = new TreeMap<>(Map.of(
+            "folder", List.of("path", "fileName", "ifExists"),
+            "http", List.of("url", "method", "headers", "idleTimeout"),
+            "sftp",
+                    List.of(
+                            "url",
+                            "knownHosts",
+                            "key",
+                            "passphrase",
+                            "password",
+                            "fileName",
+                            "ifExists",
+                            "idleTimeout"),
+            "queue", List.of("queue", "fetchTimeout", "ackTimeout"),
+            "camel", List.of("uri", "body", "idleTimeout", "fetchTimeout", "ackTimeout")));
+
+    /** They describe the payload or frame the request, so a fixed value would be a lie. */
+    private static final Pattern OUR_HEADERS = Pattern.compile(
+            "(?i)content-(length|encoding)|transfer-encoding|repr-digest|idempotency-key|cloakroom-message-id");
+
     private OutletReader() {}
 
     static Map<String, OutletSettings> outlets(Value value, Path data, Folders folders) {
-        Map<String, OutletSettings> outlets = value.named((name, outlet) -> outlet(outlet, folders));
-        if (outlets.size() > 1) {
-            throw value.wrong("can hold only one outlet");
+        boolean several = value.entries().size() > 1;
+        Map<String, OutletSettings> outlets = value.named((name, outlet) -> outlet(name, outlet, several, folders));
+        if (outlets.isEmpty()) {
+            Path path = folders.apart(data.resolve("out"), value);
+            outlets.put(
+                    "out",
+                    new OutletSettings(
+                            Policy.DEFAULT, new OutletSettings.Folder(path, new FileNames("{name}"), IfExists.RENAME)));
         }
-        return outlets.isEmpty()
-                ? Map.of(
-                        "out",
-                        new OutletSettings(
-                                folders.apart(data.resolve("out"), value), new FileNames("{name}"), IfExists.RENAME))
-                : outlets;
+        return outlets;
     }
 
-    private static OutletSettings outlet(Value value, Folders folders) {
-        Section outlet = value.section("type", "path", "fileName", "ifExists");
-        outlet.require("type").oneOf(List.of("folder"));
-        Value path = outlet.require("path");
-        return new OutletSettings(
-                folders.apart(path.file(), path),
-                outlet.get("fileName").map(name -> name.as(FileNames::new)).orElse(new FileNames("{name}")),
-                outlet.get("ifExists")
-                        .map(choice -> choice.oneOf(IfExists.class))
-                        .orElse(IfExists.FAIL));
+    private static OutletSettings outlet(String name, Value value, boolean several, Folders folders) {
+        String type = Optional.ofNullable(value.entries().get("type"))
+                .orElseGet(() -> section(value, OWN.values().stream().flatMap(List::stream))
+                        .require("type"))
+                .oneOf(OWN.keySet());
+        Section outlet = section(value, requireNonNull(OWN.get(type)).stream());
+        Destination destination = switch (type) {
+            case "folder" ->
+                new OutletSettings.Folder(
+                        folders.apart(outlet.require("path").file(), outlet.require("path")),
+                        fileNames(outlet),
+                        ifExists(outlet));
+            case "http" ->
+                new OutletSettings.Http(new HttpOutlet.Settings(
+                        outlet.require("url").as(UrlTemplate::new),
+                        outlet.get("method")
+                                .map(method -> method.oneOf(List.of("PUT", "POST")))
+                                .orElse("PUT"),
+                        headers(outlet.part("headers")),
+                        idleTimeout(outlet)));
+            case "sftp" ->
+                new OutletSettings.Sftp(new SftpOutlet.Settings(
+                        SshReader.login(outlet), fileNames(outlet), ifExists(outlet), idleTimeout(outlet)));
+            case "queue" ->
+                new OutletSettings.Queue(outlet.get("queue")
+                        .map(queue -> queue.as(OutletReader::queueName))
+                        .orElse(name));
+            default -> new OutletSettings.Producer(outlet.require("uri").as(CamelUri::new), idleTimeout(outlet));
+        };
+        boolean hasConsumers = type.equals("queue")
+                || outlet.get("body")
+                        .filter(body ->
+                                body.oneOf(List.of("payload", "placeholder")).equals("placeholder"))
+                        .isPresent();
+        if (several && outlet.get("filter").isEmpty()) {
+            throw value.wrong("needs a filter, since there are several outlets. \"TRUE\" takes every message");
+        }
+        return new OutletSettings(PolicyReader.policy(outlet, hasConsumers), destination);
+    }
+
+    private static Section section(Value value, Stream<String> ownKeys) {
+        return new Section(
+                value, Stream.concat(COMMON.stream(), ownKeys).distinct().toList());
+    }
+
+    private static FileNames fileNames(Section outlet) {
+        return outlet.get("fileName").map(name -> name.as(FileNames::new)).orElse(new FileNames("{name}"));
+    }
+
+    private static IfExists ifExists(Section outlet) {
+        return outlet.get("ifExists")
+                .map(choice -> choice.oneOf(IfExists.class))
+                .orElse(IfExists.FAIL);
+    }
+
+    private static Duration idleTimeout(Section outlet) {
+        return outlet.get("idleTimeout").map(Value::positiveDuration).orElse(Duration.ofSeconds(60));
+    }
+
+    private static Map<String, String> headers(Value value) {
+        Map<String, String> headers = new LinkedHashMap<>();
+        value.entries().forEach((name, text) -> {
+            if (!name.matches("[A-Za-z0-9_-]+") || text.isEmpty()) {
+                // The key may well be a secret, so it is not quoted.
+                throw value.wrong("must hold names and values, each written as Name: \"value\"");
+            }
+            if (OUR_HEADERS.matcher(name).matches()) {
+                throw text.wrong("is Cloakroom's own to set");
+            }
+            if (!text.text().matches("[ -~\t]*")) {
+                throw text.wrong("must be one line of ASCII");
+            }
+            headers.put(name, text.text());
+        });
+        return headers;
+    }
+
+    private static String queueName(String text) {
+        if (!text.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,199}") || text.matches("(cloakroom|activemq)\\..*")) {
+            throw new IllegalArgumentException(
+                    "must be up to 200 letters, digits, dots, - and _, and start neither with cloakroom. nor with activemq.");
+        }
+        return text;
     }
 }

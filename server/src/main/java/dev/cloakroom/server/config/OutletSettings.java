@@ -1,7 +1,26 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.routes.outlet.CamelUri;
 import dev.cloakroom.routes.outlet.FileNames;
+import dev.cloakroom.routes.outlet.HttpOutlet;
+import dev.cloakroom.routes.outlet.SftpOutlet;
+import dev.cloakroom.routes.policy.Policy;
 import java.nio.file.Path;
+import java.time.Duration;
 
-/** A folder outlet. */
-public record OutletSettings(Path path, FileNames fileName, FileNames.IfExists ifExists) {}
+/** An outlet: which messages it takes and how it tries, and where they go. */
+public record OutletSettings(Policy policy, Destination destination) {
+    /** The settings that only one type of outlet has. */
+    public sealed interface Destination {}
+
+    public record Folder(Path path, FileNames fileName, FileNames.IfExists ifExists) implements Destination {}
+
+    public record Http(HttpOutlet.Settings request) implements Destination {}
+
+    public record Sftp(SftpOutlet.Settings server) implements Destination {}
+
+    public record Queue(String name) implements Destination {}
+
+    /** It sends placeholders if its policy has timeouts for their consumers. */
+    public record Producer(CamelUri uri, Duration idleTimeout) implements Destination {}
+}

@@ -46,6 +46,15 @@ final class Section {
         return get(key).orElse(new Value(whole.source(), key, whole.line(), null));
     }
 
+    /** Refuses keys that the others make meaningless. */
+    void refuse(String why, String... keys) {
+        for (String key : keys) {
+            if (values.containsKey(key)) {
+                throw require(key).wrong(why);
+            }
+        }
+    }
+
     private static String nearest(String typed, List<String> keys) {
         return Collections.min(
                 keys,

@@ -2,6 +2,7 @@ package dev.cloakroom.server.config;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 
 /**
@@ -110,6 +112,21 @@ record Value(Source source, String path, int line, @Nullable Node node) {
             things.put(name, reader.apply(name, value));
         });
         return things;
+    }
+
+    /** The items of a list, which errors number from 1. */
+    List<Value> items() {
+        if (isEmpty()) {
+            return List.of();
+        }
+        if (!(node instanceof SequenceNode sequence)) {
+            throw wrong("must be a list, with a - before each item");
+        }
+        List<Value> items = new ArrayList<>();
+        for (Node item : sequence.getValue()) {
+            items.add(new Value(source, path + "." + (items.size() + 1), Source.line(item.getStartMark()), item));
+        }
+        return items;
     }
 
     Map<String, Value> entries() {

@@ -15,7 +15,6 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
-import java.util.UUID;
 import org.apache.commons.io.IOUtils;
 
 /** Serves staged payloads. A whole one that fails its checksum is cut off before its end. */
@@ -38,17 +37,23 @@ public final class PayloadApi implements Api {
     }
 
     private void download(Context context) throws IOException {
-        Message message = requireStaged(Requests.id(context));
+        serve(context, MessageApi.find(catalog, Requests.id(context)));
+    }
+
+    /** Answers a {@code GET} or a {@code HEAD}. Only the first takes a slot, since the second keeps attempts alive. */
+    void serve(Context context, Message message) throws IOException {
+        requireStaged(message);
+        boolean withBody = !context.method().equals(HandlerType.HEAD);
         Optional<ByteRange> range = range(context, message);
         long length = range.map(ByteRange::length).orElse(message.size());
-        try (Slots.Slot unused = downloads.take();
+        try (Slots.Slot unused = withBody ? downloads.take() : () -> {};
                 InputStream bytes = length == message.size()
                         ? staging.open(message.id(), length, message.crc32c())
                         : staging.openFrom(message.id(), range.orElseThrow().first())) {
             describe(context.res(), message, length);
             range.ifPresent(part -> context.status(HttpStatus.PARTIAL_CONTENT)
                     .header("Content-Range", "bytes " + part.first() + "-" + part.last() + "/" + message.size()));
-            if (!context.method().equals(HandlerType.HEAD)
+            if (withBody
                     && IOUtils.copyLarge(bytes, context.res().getOutputStream(), 0, length, new byte[64 * 1024])
                             < length) {
                 throw PayloadException.corrupt(message.id(), "is shorter than it was");
@@ -58,20 +63,18 @@ public final class PayloadApi implements Api {
                 context.res().reset();
             }
             // It may have been deleted rightly, just now.
-            requireStaged(message.id());
+            requireStaged(MessageApi.find(catalog, message.id()));
             throw e;
         }
     }
 
-    private Message requireStaged(UUID id) {
-        Message message = MessageApi.find(catalog, id);
+    private static void requireStaged(Message message) {
         if (!message.staged()) {
             throw new ProblemException(
                     ErrorCode.PAYLOAD_GONE,
-                    "The payload of message " + id + " was deleted when it had been " + message.state()
+                    "The payload of message " + message.id() + " was deleted when it had been " + message.state()
                             + ". An inbox's keep holds payloads for longer.");
         }
-        return message;
     }
 
     private static Optional<ByteRange> range(Context context, Message message) {

@@ -6,6 +6,7 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
 import io.javalin.http.Context;
+import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +17,8 @@ import java.util.regex.Pattern;
 /** Reads the parts that many requests have, and writes JSON answers. */
 final class Requests {
     private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+    private static final int LONGEST_BODY = 64 * 1024;
 
     private Requests() {}
 
@@ -61,6 +64,29 @@ final class Requests {
                     default -> throw new IllegalArgumentException("must be true or false");
                 })
                 .orElse(false);
+    }
+
+    /** A body that is no payload, and so is small. */
+    static String text(Context context) {
+        try {
+            byte[] bytes = context.bodyInputStream().readNBytes(LONGEST_BODY + 1);
+            if (bytes.length > LONGEST_BODY) {
+                throw bad("This request's body can have " + LONGEST_BODY + " bytes at most.");
+            }
+            return new String(bytes, UTF_8);
+        } catch (IOException e) {
+            throw bad("The request's body was cut short or stalled.");
+        }
+    }
+
+    /** A JSON object, which may be left out. */
+    static <T> T body(Context context, Class<T> type) {
+        String text = text(context);
+        try {
+            return Json.read(text.isBlank() ? "{}" : text, type);
+        } catch (IllegalArgumentException e) {
+            throw bad("The body must be empty, or a JSON object whose values are strings.");
+        }
     }
 
     static void answer(Context context, Object value) {

@@ -1,16 +1,11 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.routes.Faults;
-import dev.cloakroom.server.StartException;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.server.config.Listen;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
 import java.util.List;
 import org.eclipse.jetty.http.UriCompliance;
@@ -27,19 +22,6 @@ public final class WebServer implements AutoCloseable {
 
     private WebServer(Javalin javalin) {
         this.javalin = javalin;
-    }
-
-    /** Takes the port before anything slow starts. Early callers wait in its backlog until the node is ready. */
-    public static ServerSocketChannel bind(Listen listen) throws IOException {
-        ServerSocketChannel port = ServerSocketChannel.open();
-        try {
-            port.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-            return port.bind(new InetSocketAddress(listen.host(), listen.port()), 1_024);
-        } catch (IOException e) {
-            port.close();
-            throw new StartException("Cloakroom cannot listen on " + listen + ": " + Faults.describe(e)
-                    + ". Stop what is using that port, or choose another with --listen.");
-        }
     }
 
     public static WebServer start(ServerSocketChannel port, Config.Http settings, List<Api> apis) {

@@ -62,7 +62,8 @@ class ConfigTest {
 
         assertThat(config.inboxes().get("orders"))
                 .isEqualTo(new Inbox("orders", "disk", 3L << 29, Keep.of(Duration.ofHours(2)), true, true));
-        assertThat(config.outlets().get("archive").path()).isEqualTo(folder.resolve("out/bücher"));
+        assertThat(((OutletSettings.Folder) config.outlets().get("archive").destination()).path())
+                .isEqualTo(folder.resolve("out/bücher"));
     }
 
     @Test

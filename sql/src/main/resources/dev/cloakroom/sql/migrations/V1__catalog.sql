@@ -56,6 +56,7 @@ CREATE TABLE message (
     CONSTRAINT known_own_state CHECK (own_state IN ('held', 'suspended', 'terminated'))
 );
 CREATE INDEX message_by_time ON message (received_at, id);
+CREATE INDEX message_suspended ON message (id) WHERE own_state = 'suspended';
 
 CREATE TABLE delivery (
     id                uuid PRIMARY KEY,
@@ -65,7 +66,13 @@ CREATE TABLE delivery (
     -- Attempts that have ended. A placeholder is good only for the attempt after these.
     attempts          integer NOT NULL DEFAULT 0,
     retries           integer NOT NULL DEFAULT 0,
+    -- The failed attempts of this run, and when the first of them ended.
+    failures          integer NOT NULL DEFAULT 0,
+    failing_since     timestamptz,
     next_attempt_at   timestamptz,
+    -- Until when the current attempt waits for a consumer, and whether one has asked for the payload.
+    deadline          timestamptz,
+    fetched           boolean NOT NULL DEFAULT FALSE,
     error_code        text,
     error_category    text,
     error_description text,
@@ -77,8 +84,11 @@ CREATE TABLE delivery (
     CONSTRAINT known_category CHECK (error_category IN ('transient', 'permanent')),
     CONSTRAINT error_is_whole CHECK (num_nulls(error_code, error_category, error_description) IN (0, 3)),
     CONSTRAINT suspended_has_error CHECK (state <> 'suspended' OR error_code IS NOT NULL),
-    CONSTRAINT only_pending_is_scheduled CHECK (state = 'pending' OR next_attempt_at IS NULL)
+    CONSTRAINT only_pending_is_scheduled CHECK (state = 'pending' OR next_attempt_at IS NULL),
+    CONSTRAINT only_a_running_attempt_waits CHECK (deadline IS NULL OR (state = 'pending' AND next_attempt_at IS NULL))
 );
+CREATE INDEX delivery_suspended ON delivery (message) WHERE state = 'suspended';
+CREATE INDEX delivery_waiting ON delivery (deadline) WHERE deadline IS NOT NULL;
 CREATE INDEX delivery_unsettled ON delivery (outlet, state) WHERE state IN ('pending', 'suspended');
 
 -- Deliveries as users and claims see them: one whose file may not have been renamed yet is still pending.
@@ -88,3 +98,13 @@ SELECT id, message, outlet, attempts, retries, next_attempt_at, error_code, erro
        CASE WHEN state = 'delivered' AND EXISTS (SELECT FROM transaction_log t WHERE t.id = delivered_by)
             THEN 'pending' ELSE state END AS state
 FROM delivery;
+
+-- All that is stuck: suspended deliveries, and messages that no outlet wants.
+CREATE VIEW suspension AS
+SELECT message, outlet, error_code AS code, changed_at AS since FROM delivery WHERE state = 'suspended'
+UNION ALL
+SELECT id, NULL, 'no-outlet', received_at FROM message WHERE own_state = 'suspended';
+
+CREATE TABLE pause (
+    outlet text PRIMARY KEY
+);

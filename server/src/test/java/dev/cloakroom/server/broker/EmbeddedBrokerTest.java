@@ -1,4 +1,4 @@
-package dev.cloakroom.server;
+package dev.cloakroom.server.broker;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -7,6 +7,7 @@ import dev.cloakroom.routes.Queues;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -14,8 +15,8 @@ import org.junit.jupiter.api.io.TempDir;
 class EmbeddedBrokerTest {
     @Test
     void comesBackAfterItsDiskFailed(@TempDir Path folder) throws Exception {
-        try (EmbeddedBroker broker = EmbeddedBroker.start(folder);
-                ActiveMQConnectionFactory connections = new ActiveMQConnectionFactory(EmbeddedBroker.URL)) {
+        try (EmbeddedBroker broker = EmbeddedBroker.start(folder, null, List.of());
+                ActiveMQConnectionFactory connections = broker.connections()) {
             Queues queues = new Queues(connections);
             broker.server
                     .getIoCriticalErrorListener()
@@ -24,7 +25,7 @@ class EmbeddedBrokerTest {
             assertThatThrownBy(queues::ping).isInstanceOf(JMSException.class);
 
             await().ignoreExceptions().untilAsserted(() -> {
-                broker.revive();
+                broker.tend();
                 queues.ping();
             });
         }

@@ -1,8 +1,11 @@
-package dev.cloakroom.server;
+package dev.cloakroom.server.broker;
 
+import dev.cloakroom.routes.Queues;
+import dev.cloakroom.server.config.Listen;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Path;
+import java.util.Collection;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
@@ -11,25 +14,42 @@ import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.server.JournalType;
 import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.jspecify.annotations.Nullable;
 
 /** An Artemis in this process, with every setting that a guarantee rests on. */
-final class EmbeddedBroker implements AutoCloseable {
-    static final String URL = "vm://0";
+public final class EmbeddedBroker implements AutoCloseable {
+    private static final String URL = "vm://0";
+
+    /** With the prefixes, a STOMP client can answer to the reply-to that it is given. */
+    private static final String PORT_OPTIONS =
+            "?protocols=CORE,AMQP,STOMP;anycastPrefix=queue://;multicastPrefix=topic://"
+                    + ";connectionsAllowed=256;useEpoll=false;useKQueue=false";
 
     private static final int MIB = 1 << 20;
 
     final ActiveMQServer server;
+    private final Outsiders outsiders = new Outsiders();
+    private final Subscriptions subscriptions;
     private boolean closed;
 
-    private EmbeddedBroker(ActiveMQServer server) {
-        this.server = server;
+    private EmbeddedBroker(Configuration settings) {
+        server = ActiveMQServers.newActiveMQServer(settings, null, outsiders);
+        subscriptions = new Subscriptions(server);
+        server.registerBrokerPlugin(subscriptions);
     }
 
-    static EmbeddedBroker start(Path folder) throws Exception {
+    /**
+     * Starts it.
+     *
+     * @param listen where outsiders reach it, or null if they do not
+     * @param consumerQueues the queues from which they may consume
+     */
+    public static EmbeddedBroker start(Path folder, @Nullable Listen listen, Collection<String> consumerQueues)
+            throws Exception {
         Configuration settings = new ConfigurationImpl()
                 .setName("cloakroom")
                 .addAcceptorConfiguration("node", URL)
-                .setSecurityEnabled(false)
                 .setJMXManagementEnabled(false)
                 .setPersistenceEnabled(true)
                 .setJournalType(JournalType.NIO)
@@ -41,15 +61,22 @@ final class EmbeddedBroker implements AutoCloseable {
                 // It would block at 90% of the disk however much is free, and with it the ACKs that free space.
                 .setMaxDiskUsage(-1)
                 .setGlobalMaxSize(16L * MIB)
-                .addAddressSetting("#", addresses());
+                .addAddressSetting("#", addresses())
+                // Each subscriber reads ahead by itself.
+                .addAddressSetting(Queues.NOTIFICATIONS_ADDRESS, new AddressSettings().setMaxReadPageBytes(MIB / 4));
         settings.setBrokerInstance(folder.toFile());
-        ActiveMQServer server = ActiveMQServers.newActiveMQServer(settings);
-        server.start();
-        if (!server.isActive()) {
-            server.stop();
-            throw new IOException("its log above has the cause");
+        Outsiders.grant(settings, consumerQueues);
+        if (listen != null) {
+            settings.addAcceptorConfiguration("outsiders", "tcp://" + listen + PORT_OPTIONS);
         }
-        return new EmbeddedBroker(server);
+        EmbeddedBroker broker = new EmbeddedBroker(settings);
+        broker.revive();
+        return broker;
+    }
+
+    /** Connections with the node's own rights. */
+    public ActiveMQConnectionFactory connections() {
+        return new ActiveMQConnectionFactory(URL, "node", outsiders.nodePassword());
     }
 
     private static AddressSettings addresses() {
@@ -64,19 +91,29 @@ final class EmbeddedBroker implements AutoCloseable {
                 .setAddressFullMessagePolicy(AddressFullMessagePolicy.PAGE)
                 .setPageSizeBytes(MIB)
                 .setMaxReadPageBytes(2 * MIB)
+                // A consumer that is busy with a large payload must not sit on placeholders that others could take.
+                .setDefaultConsumerWindowSize(0)
                 .setAutoCreateAddresses(false)
                 .setAutoCreateQueues(false)
                 .setAutoDeleteAddresses(false)
                 .setAutoDeleteQueues(false);
     }
 
-    /** Starts it again if it has stopped itself, as it does when its disk is full. */
-    synchronized void revive() throws Exception {
-        if (!closed && server.getState() == ActiveMQServer.SERVER_STATE.STOPPED) {
+    /** One round of the sweeper. */
+    public synchronized void tend() throws Exception {
+        if (!closed) {
+            revive();
+            subscriptions.dropSlow();
+        }
+    }
+
+    /** Artemis stops itself when its disk fails or is full. */
+    private void revive() throws Exception {
+        if (server.getState() == ActiveMQServer.SERVER_STATE.STOPPED) {
             server.start();
             if (!server.isActive()) {
                 server.stop();
-                throw new IOException("The broker cannot start again");
+                throw new IOException("its log above has the cause");
             }
         }
     }

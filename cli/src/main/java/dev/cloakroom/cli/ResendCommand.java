@@ -1,0 +1,38 @@
+package dev.cloakroom.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.protocol.Message;
+import java.io.IOException;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "resend", description = "Delivers a payload that is still staged again.")
+final class ResendCommand implements Callable<Integer> {
+    @Mixin
+    private NodeOptions node = new NodeOptions();
+
+    @Parameters(paramLabel = "ID", description = "The message.")
+    private @Nullable UUID id;
+
+    @Option(
+            names = "--outlet",
+            paramLabel = "O",
+            description = "To this outlet alone, whatever its filter. Default: all whose delivery is settled.")
+    private @Nullable String outlet;
+
+    @Override
+    public Integer call() throws IOException {
+        Cloakroom cloakroom = node.connect();
+        Message message =
+                outlet == null ? cloakroom.resend(requireNonNull(id)) : cloakroom.resend(requireNonNull(id), outlet);
+        node.print(message, resent -> Terminal.print(id + " is " + resent.state() + ": " + resent.name()));
+        return Main.DONE;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.cloakroom.cli;
+
+import dev.cloakroom.client.Selection;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.protocol.Tally;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What {@code retry} and {@code terminate} act on. */
+final class Targets {
+    @Parameters(paramLabel = "ID", description = "A message.")
+    private List<UUID> ids = new ArrayList<>();
+
+    @Option(names = "--all", description = "Every suspended delivery that matches.")
+    private boolean all;
+
+    @Option(names = "--outlet", paramLabel = "O", description = "Only deliveries to this outlet.")
+    private @Nullable String outlet;
+
+    @Option(names = "--code", paramLabel = "C", description = "Only deliveries with this error.")
+    private @Nullable String code;
+
+    @Option(names = "--dry-run", description = "Say what would be done, and do nothing.")
+    private boolean dryRun;
+
+    /** One of the client's calls. */
+    interface Operation {
+        Message apply(UUID id, Selection selection) throws IOException;
+    }
+
+    boolean isAll() {
+        if (all != ids.isEmpty()) {
+            throw new Failure(Main.WRONG_CALL, "Give either the ids of messages, or --all.");
+        }
+        return all;
+    }
+
+    boolean isDryRun() {
+        return dryRun;
+    }
+
+    Selection selection() {
+        Selection selection = outlet == null ? Selection.all() : Selection.all().outlet(outlet);
+        selection = code == null ? selection : selection.code(code);
+        return dryRun ? selection.dryRun() : selection;
+    }
+
+    /** Goes on past a message that is refused, and returns the exit status. */
+    int each(Operation operation, String participle, NodeOptions node) throws IOException {
+        int status = Main.DONE;
+        for (UUID id : ids) {
+            try {
+                node.print(
+                        operation.apply(id, selection()),
+                        message -> Terminal.print(
+                                dryRun
+                                        ? id + " would be " + participle + ": " + message.name()
+                                        : id + " is " + message.state() + ": " + message.name()
+                                                + (message.error() == null
+                                                        ? ""
+                                                        : ". " + message.error().description())));
+            } catch (ProblemException e) {
+                status = Main.failed(e);
+            }
+        }
+        return status;
+    }
+
+    static String describe(Tally tally) {
+        return tally.count() + (tally.count() == 1 ? " suspended delivery" : " suspended deliveries") + " of "
+                + Terminal.size(tally.bytes());
+    }
+}

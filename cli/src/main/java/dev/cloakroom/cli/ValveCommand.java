@@ -1,0 +1,45 @@
+package dev.cloakroom.cli;
+
+import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.protocol.Valve;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** The commands that stop and allow an outlet's attempts. */
+abstract class ValveCommand implements Callable<Integer> {
+    @Mixin
+    private NodeOptions node = new NodeOptions();
+
+    @Parameters(paramLabel = "OUTLET", description = "The outlet.")
+    private String outlet = "";
+
+    abstract Valve turn(Cloakroom cloakroom, String outlet) throws IOException;
+
+    @Override
+    public Integer call() throws IOException {
+        node.print(
+                turn(node.connect(), outlet),
+                valve ->
+                        Terminal.print("Outlet " + valve.outlet() + (valve.paused() ? " is paused." : " is running.")));
+        return Main.DONE;
+    }
+
+    @Command(name = "pause", description = "Has an outlet start no new attempt, even after a restart.")
+    static final class Pause extends ValveCommand {
+        @Override
+        Valve turn(Cloakroom cloakroom, String outlet) throws IOException {
+            return cloakroom.pause(outlet);
+        }
+    }
+
+    @Command(name = "resume", description = "Lets a paused outlet go on.")
+    static final class Resume extends ValveCommand {
+        @Override
+        Valve turn(Cloakroom cloakroom, String outlet) throws IOException {
+            return cloakroom.resume(outlet);
+        }
+    }
+}

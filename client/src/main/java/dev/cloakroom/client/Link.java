@@ -1,0 +1,84 @@
+package dev.cloakroom.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Problem;
+import dev.cloakroom.protocol.ProblemException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.util.List;
+
+/** A URL of a node. It is used through {@link HttpURLConnection}, which can time out in the middle of a body. */
+record Link(URI url) {
+    private static final int IDLE_MILLIS = 60_000;
+    private static final int LONGEST_PROBLEM = 64 * 1024;
+
+    Link {
+        if (url == null || !List.of("http", "https").contains(String.valueOf(url.getScheme()))) {
+            throw new IllegalArgumentException("A link to a node is an HTTP URL");
+        }
+    }
+
+    /** The body from an offset on. */
+    InputStream get(long offset) throws IOException {
+        HttpURLConnection connection = open("GET");
+        if (offset > 0) {
+            connection.setRequestProperty("Range", "bytes=" + offset + "-");
+        }
+        requireSuccess(connection);
+        InputStream body = connection.getInputStream();
+        if (connection.getResponseCode() != HttpURLConnection.HTTP_PARTIAL) {
+            // A proxy may have dropped the range.
+            body.skipNBytes(offset);
+        }
+        return body;
+    }
+
+    /** The status, whatever it is: an answer to a {@code HEAD} has no problem in its body. */
+    int head() throws IOException {
+        return open("HEAD").getResponseCode();
+    }
+
+    int post(Object body) throws IOException {
+        HttpURLConnection connection = open("POST");
+        connection.setRequestProperty("Content-Type", "application/json");
+        connection.setDoOutput(true);
+        try (OutputStream out = connection.getOutputStream()) {
+            out.write(Json.write(body).getBytes(UTF_8));
+        }
+        requireSuccess(connection);
+        connection.getInputStream().close();
+        return connection.getResponseCode();
+    }
+
+    private HttpURLConnection open(String method) throws IOException {
+        HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
+        connection.setRequestMethod(method);
+        connection.setInstanceFollowRedirects(false);
+        connection.setConnectTimeout(10_000);
+        connection.setReadTimeout(IDLE_MILLIS);
+        return connection;
+    }
+
+    private void requireSuccess(HttpURLConnection connection) throws IOException {
+        int status = connection.getResponseCode();
+        if (status / 100 == 2) {
+            return;
+        }
+        try (InputStream body = requireNonNullElse(connection.getErrorStream(), InputStream.nullInputStream())) {
+            if (String.valueOf(connection.getContentType()).startsWith("application/problem+json")) {
+                throw new ProblemException(
+                        Json.read(new String(body.readNBytes(LONGEST_PROBLEM), UTF_8), Problem.class));
+            }
+        } catch (IllegalArgumentException e) {
+            // Said below.
+        }
+        throw new IOException(
+                "What is at " + url.getAuthority() + " does not answer as a Cloakroom does (HTTP " + status + ").");
+    }
+}

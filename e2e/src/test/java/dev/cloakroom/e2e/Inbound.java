@@ -1,0 +1,64 @@
+package dev.cloakroom.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Placeholder;
+import io.cloudevents.CloudEvent;
+import io.cloudevents.jackson.JsonFormat;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** An outsider's consumer on the embedded broker. All that it takes must pass the CloudEvents SDK. */
+final class Inbound implements AutoCloseable {
+    final JMSContext context;
+    private final JMSConsumer consumer;
+
+    private Inbound(NodeProcess node, Function<JMSContext, JMSConsumer> open) {
+        context = node.broker().createContext();
+        consumer = open.apply(context);
+    }
+
+    static Inbound placeholders(NodeProcess node, String queue) {
+        return new Inbound(node, context -> context.createConsumer(context.createQueue(queue)));
+    }
+
+    static Inbound notifications(NodeProcess node, String selector) {
+        return new Inbound(
+                node, context -> context.createConsumer(context.createTopic("cloakroom.notifications"), selector));
+    }
+
+    record Taken(Message message, String json, CloudEvent event) {
+        Placeholder placeholder() {
+            return Json.read(json, Placeholder.class);
+        }
+
+        JsonNode data() {
+            return Json.read(new String(event.getData().toBytes(), UTF_8), JsonNode.class);
+        }
+    }
+
+    Taken take() throws JMSException {
+        return poll(Duration.ofSeconds(60)).orElseThrow(() -> new AssertionError("Nothing has come"));
+    }
+
+    Optional<Taken> poll(Duration time) throws JMSException {
+        Message message = consumer.receive(time.toMillis());
+        if (message == null) {
+            return Optional.empty();
+        }
+        String json = message.getBody(String.class);
+        return Optional.of(new Taken(message, json, new JsonFormat().deserialize(json.getBytes(UTF_8))));
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+}

@@ -1,0 +1,130 @@
+package dev.cloakroom.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cloakroom.client.Parcel;
+import dev.cloakroom.client.Selection;
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What every kind of outlet owes. Each has an inbox of its own name, and gives up after two attempts. */
+abstract class OutletContract {
+    static final byte[] BYTES = Product.bytes(3_000_000);
+
+    final NodeProcess node;
+    final String outlet;
+    final Path arrivals;
+
+    OutletContract(NodeProcess node, String outlet, Path arrivals) {
+        this.node = node;
+        this.outlet = outlet;
+        this.arrivals = arrivals;
+    }
+
+    /** Makes the destination fail for now, and returns the code that it will fail with. */
+    abstract String breakDown() throws Exception;
+
+    abstract void mend() throws Exception;
+
+    @AfterEach
+    void nothingStaysStaged() throws IOException {
+        node.client.terminateAll(Selection.all());
+        node.awaitEmptyStores();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"empty, 0", "one, 1", "'報告 50% ${env:HOME} {{x}} a+b&c=d?e#f.pdf', 3000000"})
+    void everyByteArrivesUnderItsName(String name, int size) throws Exception {
+        assertThat(node.outcome(node.send(outlet, name, Product.bytes(size))))
+                .extracting(Delivery::state, Delivery::attempts, Delivery::error)
+                .containsExactly(State.DELIVERED, 1, null);
+        assertThat(arrivals.resolve(name)).hasBinaryContent(Product.bytes(size));
+    }
+
+    @Test
+    void aPayloadLargerThanTheHeapPasses() throws Exception {
+        passes(160L << 20);
+    }
+
+    @Test
+    @Tag("long")
+    void aGibibytePasses() throws Exception {
+        passes(1L << 30);
+    }
+
+    @Test
+    void aDestinationThatIsDownCostsNothing() throws Exception {
+        String code = breakDown();
+        Message message = node.send(outlet, "patient", BYTES);
+        Delivery suspended = node.outcome(message);
+        mend();
+
+        assertThat(suspended).extracting(Delivery::state, Delivery::attempts).containsExactly(State.SUSPENDED, 2);
+        assertThat(suspended.error().code()).isEqualTo(code);
+        assertThat(node.outcome(node.client.retry(message.id(), Selection.all())))
+                .extracting(Delivery::id, Delivery::state, Delivery::attempts)
+                .containsExactly(suspended.id(), State.DELIVERED, 3);
+        assertThat(arrivals.resolve("patient")).hasBinaryContent(BYTES);
+    }
+
+    @Test
+    void damageIsSuspendedAndHoldsNothingUp() throws Exception {
+        node.client.pause(outlet);
+        Map<Message, String> codes = Map.of(
+                spoil("changed", new byte[BYTES.length]), "payload-corrupt",
+                spoil("shortened", Arrays.copyOf(BYTES, 2_000_000)), "payload-corrupt",
+                spoil("removed", null), "payload-missing");
+        Message behind = node.send(outlet, "behind", BYTES);
+        node.client.resume(outlet);
+
+        assertThat(node.outcome(behind).state()).isEqualTo(State.DELIVERED);
+        for (Map.Entry<Message, String> spoilt : codes.entrySet()) {
+            Delivery delivery = node.outcome(spoilt.getKey());
+            assertThat(delivery).extracting(Delivery::state, Delivery::attempts).containsExactly(State.SUSPENDED, 1);
+            assertThat(delivery.error().code()).isEqualTo(spoilt.getValue());
+        }
+        assertThat(Product.names(arrivals))
+                .doesNotContain("changed", "shortened", "removed")
+                .noneMatch(name -> name.endsWith(".part"));
+    }
+
+    void assertStalls(Message message) throws IOException {
+        assertThat(node.outcome(message).error()).asString().contains("io-error", "stalled, and was ended after 2.0 s");
+    }
+
+    private Message spoil(String name, byte[] replacement) throws IOException {
+        Message message = node.send(outlet, name, BYTES);
+        Path staged = node.data("staging/" + message.id());
+        Files.delete(staged);
+        if (replacement != null) {
+            Files.write(staged, replacement);
+        }
+        return message;
+    }
+
+    private void passes(long size) throws Exception {
+        node.shell("head -c " + size + " /dev/urandom >big").ok();
+        Path big = node.home.resolve("big");
+        Message message =
+                node.client.await(node.client.send(outlet, Parcel.of(big)).id(), Duration.ofMinutes(10));
+
+        assertThat(node.outcome(message))
+                .extracting(Delivery::state, Delivery::error)
+                .containsExactly(State.DELIVERED, null);
+        assertThat(Files.mismatch(big, arrivals.resolve("big"))).isEqualTo(-1);
+        Files.delete(big);
+        Files.delete(arrivals.resolve("big"));
+    }
+}

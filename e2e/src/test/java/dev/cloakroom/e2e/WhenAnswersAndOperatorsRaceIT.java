@@ -1,0 +1,254 @@
+package dev.cloakroom.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.Placeholder;
+import dev.cloakroom.protocol.State;
+import jakarta.jms.JMSException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** ACKs, NACKs, retries and terminations, repeated and in any order. */
+class WhenAnswersAndOperatorsRaceIT {
+    private static final long SEED = 20_261_226;
+
+    private static NodeProcess node;
+    private static Inbound workers;
+    private static Inbound notifications;
+
+    private enum Move {
+        ACK,
+        NACK,
+        PERMANENT_NACK,
+        RETRY,
+        TERMINATE
+    }
+
+    @BeforeAll
+    static void start() throws Exception {
+        node = NodeProcess.started(NodeProcess.BROKER + """
+                inboxes: { ordered, raced, out }
+                outlets:
+                  ordered: { type: queue, retry: { attempts: 2, delay: 1h }, filter: inbox = 'ordered' }
+                  raced: { type: queue, retry: { attempts: 1 }, filter: inbox = 'raced' }
+                  out: { type: folder, path: out, ifExists: rename, retry: { attempts: 1 }, filter: inbox = 'out' }
+                """);
+        workers = Inbound.placeholders(node, "ordered");
+        notifications = Inbound.notifications(node, "inbox = 'ordered'");
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        workers.close();
+        notifications.close();
+        node.close();
+    }
+
+    @AfterEach
+    void everyPayloadHasGone() {
+        node.awaitEmptyStores();
+    }
+
+    @Test
+    void anySequenceEndsAsTheManualSays() throws Exception {
+        Random random = new Random(SEED);
+        Set<State> endings = new HashSet<>();
+        for (int round = 0; round < 40; round++) {
+            Life life = new Life();
+            for (int step = 0; step < 12; step++) {
+                // Moves that settle it are rare, so that most lives get somewhere first.
+                Move move = random.nextInt(6) == 0
+                        ? pick(random, List.of(Move.ACK, Move.TERMINATE))
+                        : pick(random, List.of(Move.NACK, Move.NACK, Move.PERMANENT_NACK, Move.RETRY, Move.RETRY));
+                life.play(move, random.nextBoolean() ? life.seen.get(life.seen.size() - 1) : pick(random, life.seen));
+            }
+            life.play(Move.TERMINATE, life.seen.get(0));
+            endings.add(life.state);
+        }
+        assertThat(endings).containsExactlyInAnyOrder(State.DELIVERED, State.TERMINATED);
+        assertThat(notifications.poll(Duration.ofMillis(500))).isEmpty();
+        assertThat(workers.poll(Duration.ofMillis(1))).isEmpty();
+    }
+
+    @Test
+    void threadsThatAllActAtOnceGetOneOutcome() throws Exception {
+        Random random = new Random(SEED);
+        List<String> delivered = new ArrayList<>();
+        try (Inbound acks = Inbound.notifications(node, "inbox = 'raced' AND outcome = 'ack'");
+                Inbound placeholders = Inbound.placeholders(node, "raced")) {
+            for (int round = 0; round < 25; round++) {
+                Message message = node.send("raced", "a", new byte[1]);
+                Placeholder placeholder;
+                do {
+                    placeholder = placeholders.take().placeholder();
+                } while (!placeholder.messageid().equals(message.id()));
+                List<Move> moves = new ArrayList<>(Collections.nCopies(2, List.of(Move.values())).stream()
+                        .flatMap(List::stream)
+                        .toList());
+                Collections.shuffle(moves, random);
+
+                int terminations = race(moves, message.id(), placeholder);
+
+                assertThat(node.client.message(message.id()).state())
+                        .isEqualTo(terminations == 1 ? State.TERMINATED : State.DELIVERED);
+                if (terminations == 0) {
+                    delivered.add(message.id().toString());
+                }
+            }
+            for (String id : delivered) {
+                assertThat(acks.take().message().getStringProperty("messageId")).isEqualTo(id);
+            }
+            assertThat(acks.poll(Duration.ofMillis(500))).isEmpty();
+        }
+    }
+
+    @Test
+    void aFolderGetsAFileOnceIfDeliveredAndNeverIfTerminated() throws Exception {
+        Random random = new Random(SEED);
+        Path out = node.home.resolve("out");
+        Files.move(out, node.home.resolve("away"));
+        List<Message> suspended = new ArrayList<>();
+        for (int i = 0; i < 40; i++) {
+            suspended.add(node.settled(node.send("out", "file" + i, Product.bytes(1 + random.nextInt(4_000_000)))));
+        }
+        Files.move(node.home.resolve("away"), out);
+
+        List<String> delivered = new ArrayList<>();
+        for (Message message : suspended) {
+            int terminations = race(List.of(Move.RETRY, Move.RETRY, Move.RETRY), message.id(), null);
+            Thread.sleep(random.nextInt(20));
+            terminations += race(List.of(Move.TERMINATE, Move.RETRY, Move.TERMINATE), message.id(), null);
+            assertThat(node.settled(message).state()).isEqualTo(terminations == 1 ? State.TERMINATED : State.DELIVERED);
+            if (terminations == 0) {
+                delivered.add(message.name());
+            }
+        }
+        // Once this has come through, no earlier placeholder is left.
+        node.settled(node.send("out", "last", new byte[1]));
+        delivered.add("last");
+        await().until(() -> out.resolve(".cloakroom").toFile().list().length == 1);
+        assertThat(Product.names(out)).containsExactlyInAnyOrderElementsOf(delivered);
+    }
+
+    /** How many of the terminations took effect, which is never two. */
+    private static int race(List<Move> moves, UUID id, Placeholder placeholder) throws Exception {
+        CyclicBarrier start = new CyclicBarrier(moves.size());
+        List<Boolean> terminated = Product.inParallel(
+                moves.size(),
+                moves.stream()
+                        .<Callable<Boolean>>map(move -> () -> {
+                            start.await();
+                            int status = make(move, id, placeholder);
+                            assertThat(status).as("%s", move).isIn(200, 204, 409);
+                            return move == Move.TERMINATE && status == 200;
+                        })
+                        .toList());
+        assertThat(Collections.frequency(terminated, true)).isLessThan(2);
+        return Collections.frequency(terminated, true);
+    }
+
+    private static int make(Move move, UUID id, Placeholder placeholder) throws Exception {
+        return (switch (move) {
+                    case ACK -> node.post(placeholder.ackurl().getPath(), "");
+                    case NACK -> node.post(placeholder.nackurl().getPath(), "");
+                    case PERMANENT_NACK -> node.post(placeholder.nackurl().getPath(), "{\"category\": \"permanent\"}");
+                    case RETRY -> node.post("/v1/messages/" + id + "/retry", "");
+                    case TERMINATE -> node.post("/v1/messages/" + id + "/terminate", "");
+                })
+                .statusCode();
+    }
+
+    private static <T> T pick(Random random, List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    /** A delivery, and a model of it that each move is checked against. */
+    private static final class Life {
+        final UUID id = node.send("ordered", "a", new byte[1]).id();
+        final List<Placeholder> seen = new ArrayList<>(List.of(workers.take().placeholder()));
+        final List<String> history = new ArrayList<>();
+        State state = State.PENDING;
+        boolean withConsumer = true;
+        int attempts;
+        int failures;
+
+        Life() throws Exception {}
+
+        void play(Move move, Placeholder placeholder) throws Exception {
+            history.add(move + " " + placeholder.attempt());
+            int status = make(move, id, placeholder);
+            boolean open = state == State.PENDING || state == State.SUSPENDED;
+            assertThat(status)
+                    .as("%s", history)
+                    .isEqualTo(move != Move.RETRY && move != Move.TERMINATE ? 204 : open ? 200 : 409);
+            if (open) {
+                predict(move, placeholder.attempt());
+            }
+            assertThat(node.client
+                            .await(id, state == State.PENDING ? Duration.ZERO : Duration.ofSeconds(30))
+                            .deliveries()
+                            .get(0))
+                    .as("%s", history)
+                    .extracting(Delivery::state, Delivery::attempts)
+                    .containsExactly(state, attempts);
+        }
+
+        private void predict(Move move, int attempt) throws JMSException {
+            switch (move) {
+                case ACK -> {
+                    attempts = Math.max(attempts, attempt);
+                    expectNotification(State.DELIVERED, "ack");
+                }
+                case NACK, PERMANENT_NACK -> {
+                    if (withConsumer && attempt == attempts + 1) {
+                        withConsumer = false;
+                        attempts++;
+                        failures++;
+                        if (failures == 2 || move == Move.PERMANENT_NACK) {
+                            expectNotification(State.SUSPENDED, "nack");
+                        }
+                    }
+                }
+                case RETRY -> {
+                    attempts += withConsumer ? 1 : 0;
+                    failures = state == State.SUSPENDED ? 0 : failures;
+                    state = State.PENDING;
+                    withConsumer = true;
+                    seen.add(workers.take().placeholder());
+                    assertThat(seen.get(seen.size() - 1))
+                            .extracting(Placeholder::messageid, Placeholder::attempt)
+                            .containsExactly(id, attempts + 1);
+                }
+                case TERMINATE -> state = State.TERMINATED;
+            }
+        }
+
+        private void expectNotification(State next, String outcome) throws JMSException {
+            state = next;
+            Inbound.Taken taken = notifications.take();
+            assertThat(List.of(
+                            taken.event().getType(),
+                            taken.data().get("messageId").asText(),
+                            taken.data().get("attempts").asInt()))
+                    .as("%s", history)
+                    .isEqualTo(List.of("dev.cloakroom." + outcome + ".v1", id.toString(), attempts));
+        }
+    }
+}

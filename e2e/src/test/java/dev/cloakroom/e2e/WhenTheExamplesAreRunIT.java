@@ -1,0 +1,102 @@
+package dev.cloakroom.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.cloakroom.client.Parcel;
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Runs what is in {@code examples}, as it is written but for the ports. */
+class WhenTheExamplesAreRunIT {
+    private static final Path EXAMPLES = Product.CHECKOUT.resolve("examples");
+    private static final byte[] BYTES = Product.bytes(2_000_000);
+
+    private static NodeProcess node;
+    private static Partner partner;
+
+    @BeforeAll
+    static void start() throws Exception {
+        node = new NodeProcess(Files.readString(EXAMPLES.resolve("fan-out.yaml")) + NodeProcess.BROKER);
+        partner = new Partner(node.home.resolve("partner"));
+        node.environment.put("PARTNER_URL", partner.url());
+        node.start();
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        partner.close();
+        node.close();
+    }
+
+    @Test
+    void theJavaConsumerSavesAPayload() throws Exception {
+        consumes(
+                "java",
+                List.of(
+                        Product.JAVA,
+                        "-cp",
+                        Product.CHECKOUT.resolve("cli/target/lib") + "/*",
+                        EXAMPLES.resolve("SavePayloads.java").toString()));
+    }
+
+    @Test
+    void thePythonConsumerSavesAPayload() throws Exception {
+        Product.requirePython("stomp");
+        consumes(
+                "python",
+                List.of(Product.PYTHON, EXAMPLES.resolve("save_payloads.py").toString()));
+    }
+
+    @Test
+    void theFanOutSortsMessagesAndItsRuleGivesUpOnWhatIsGone() throws Exception {
+        assertThat(node.settled(toPartner("taken")).deliveries())
+                .extracting(Delivery::outlet, Delivery::state)
+                .containsExactly(tuple("archive", State.DELIVERED), tuple("partner", State.DELIVERED));
+        assertThat(partner.folder.resolve("taken")).hasBinaryContent(BYTES);
+
+        partner.status = 410;
+        Message gone = toPartner("gone");
+        node.awaitEmptyStores();
+        assertThat(node.client.message(gone.id()).deliveries())
+                .extracting(Delivery::state)
+                .containsExactly(State.DELIVERED, State.TERMINATED);
+    }
+
+    private static Message toPartner(String name) throws IOException {
+        return node.client.send(
+                "default", Parcel.of(new ByteArrayInputStream(BYTES)).name(name).property("region", "eu"));
+    }
+
+    private static void consumes(String folder, List<String> program) throws Exception {
+        Process consumer = new ProcessBuilder(
+                        Stream.concat(program.stream(), Stream.of(folder, Integer.toString(node.brokerPort)))
+                                .toList())
+                .directory(node.home.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(node.home.resolve(folder + ".log").toFile())
+                .start();
+        try {
+            Message message = node.settled(node.send("default", "größe.csv", BYTES));
+            assertThat(message.state())
+                    .as(Files.readString(node.home.resolve(folder + ".log")))
+                    .isEqualTo(State.DELIVERED);
+            assertThat(Product.names(node.home.resolve(folder)))
+                    .hasSize(1)
+                    .allSatisfy(name ->
+                            assertThat(node.home.resolve(folder).resolve(name)).hasBinaryContent(BYTES));
+        } finally {
+            consumer.destroyForcibly().waitFor();
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.cloakroom.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.protocol.Message;
+import jakarta.jms.JMSContext;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.Test;
+
+class WhenThousandsAreSuspendedIT {
+    private static final int COUNT = 5_000;
+
+    /** Their NACKs and ACKs, and one more, also leave a subscriber further behind than it may be. */
+    @Test
+    void oneRetryDeliversEachOnceWhileASubscriberSleeps() throws Exception {
+        try (NodeProcess node = NodeProcess.started(NodeProcess.BROKER
+                        + "outlets: { out: { type: folder, path: out, ifExists: rename, retry: { attempts: 1 } } }");
+                JMSContext sleeper = node.broker().createContext()) {
+            Path out = node.home.resolve("out");
+            PathUtils.deleteDirectory(out);
+            sleeper.createSharedDurableConsumer(sleeper.createTopic("cloakroom.notifications"), "sleeper");
+            List<String> names =
+                    IntStream.range(0, COUNT).mapToObj("%04d"::formatted).toList();
+            Product.inParallel(
+                    8,
+                    names.stream()
+                            .<Callable<Message>>map(name -> () -> node.send("default", name, name.getBytes(UTF_8)))
+                            .toList());
+            await().atMost(Duration.ofMinutes(5))
+                    .pollInterval(Duration.ofSeconds(1))
+                    .until(() -> node.client.status().outlets().get("out").suspended() == COUNT);
+
+            Files.createDirectory(out);
+            assertThat(node.run("retry", "--all").ok()).isEqualTo("Retried 5000 suspended deliveries of 19.5 KiB.\n");
+
+            await().atMost(Duration.ofMinutes(5))
+                    .pollInterval(Duration.ofSeconds(1))
+                    .until(() -> node.client.status().stores().get("disk").payloads() == 0);
+            assertThat(Product.names(out))
+                    .isEqualTo(names)
+                    .allSatisfy(name -> assertThat(out.resolve(name)).hasContent(name));
+            assertThat(node.log()).doesNotContain("sleeper");
+            node.settled(node.send("default", "last", new byte[1]));
+            await().until(() -> node.log().contains("The subscription sleeper is ended"));
+            node.awaitEmptyStores();
+        }
+    }
+}

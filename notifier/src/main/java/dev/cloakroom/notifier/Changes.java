@@ -1,0 +1,82 @@
+package dev.cloakroom.notifier;
+
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import dev.cloakroom.routes.Publication;
+import dev.cloakroom.routes.Publisher;
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.Step;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.Due;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * All that a rule or an operator can do to a message. Each change needs the thread's transaction and the message's
+ * lock, publishes what follows from it, and answers false if an attempt has got there first.
+ */
+public final class Changes {
+    private final Services services;
+    private final Catalog catalog;
+    private final Publisher publisher;
+    private final Releases releases;
+
+    public Changes(Services services, Publisher publisher, Releases releases) {
+        this.services = services;
+        this.catalog = services.catalog();
+        this.publisher = publisher;
+        this.releases = releases;
+    }
+
+    /** Begins a new run of attempts for a suspended delivery. */
+    boolean reopen(Message message, Delivery delivery, int retries, Duration pause, String by) {
+        Instant now = services.now();
+        Optional<Due> due = catalog.interventions().reopen(delivery.id(), retries, now.plus(pause), now);
+        due.ifPresent(next -> schedule(message, next, by));
+        return due.isPresent();
+    }
+
+    /** Brings a pending delivery's next attempt forward. One that is due or under way is as early as it can be. */
+    boolean hasten(Message message, Delivery delivery, String by) {
+        catalog.interventions().hasten(delivery.id(), services.now()).ifPresent(next -> schedule(message, next, by));
+        return true;
+    }
+
+    boolean terminate(Message message, Delivery delivery, String by) {
+        boolean ended = catalog.interventions().terminate(delivery.id(), services.now());
+        if (ended) {
+            services.tell(Step.Kind.TERMINATED, message.id(), "at outlet " + delivery.outlet() + " " + by);
+            releases.claimEnded(message.id());
+        }
+        return ended;
+    }
+
+    /** Adds deliveries. A message that has none and gets none is suspended. */
+    boolean owe(Message message, List<String> outlets) {
+        catalog.messages().setOwnState(message.id(), outlets.isEmpty() ? State.SUSPENDED : null);
+        publisher.publish(services.owe(message.id(), outlets));
+        return true;
+    }
+
+    /** Ends a message that has no delivery. */
+    boolean abandon(Message message, String by) {
+        catalog.messages().setOwnState(message.id(), State.TERMINATED);
+        services.tell(Step.Kind.TERMINATED, message.id(), by);
+        releases.claimEnded(message.id());
+        return true;
+    }
+
+    boolean stopKeeping(Message message) {
+        catalog.messages().stopKeeping(message.id());
+        releases.claimEnded(message.id());
+        return true;
+    }
+
+    private void schedule(Message message, Due next, String by) {
+        publisher.publish(List.of(Publication.of(next)));
+        services.tell(Step.Kind.RETRIED, message.id(), "at outlet " + next.outlet() + " " + by);
+    }
+}

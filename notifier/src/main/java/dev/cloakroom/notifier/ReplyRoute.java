@@ -1,0 +1,60 @@
+package dev.cloakroom.notifier;
+
+import dev.cloakroom.routes.Camel;
+import dev.cloakroom.routes.Queues;
+import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.sql.Turn;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.camel.Message;
+import org.apache.camel.builder.RouteBuilder;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes consumers' answers from the broker. One that cannot be understood must not come back for ever. */
+public final class ReplyRoute extends RouteBuilder {
+    private static final Logger LOG = LoggerFactory.getLogger(ReplyRoute.class);
+
+    private final Answers answers;
+
+    public ReplyRoute(Answers answers) {
+        this.answers = answers;
+    }
+
+    @Override
+    public void configure() {
+        // A stranger's body is never read, since it could be huge, or a serialized object.
+        from("jms:queue:" + Queues.REPLIES + "?concurrentConsumers=2&mapJmsMessage=false")
+                .routeId("replies")
+                .errorHandler(Camel.rollBackQuietly())
+                .transacted()
+                .process()
+                .message(this::answer);
+    }
+
+    private void answer(Message reply) {
+        Optional<Turn> turn = Turn.parse(String.valueOf(text(reply, "JMSCorrelationID")));
+        String outcome = text(reply, "outcome");
+        if (turn.isPresent() && "ack".equalsIgnoreCase(outcome)) {
+            answers.ack(turn.get());
+        } else if (turn.isPresent() && "nack".equalsIgnoreCase(outcome)) {
+            answers.nack(turn.get(), refusal(reply));
+        } else {
+            LOG.warn(
+                    "A reply is dropped. It needs its placeholder's correlation id, and the property outcome = ack or nack");
+        }
+    }
+
+    private static Refusal refusal(Message reply) {
+        try {
+            return new Objection(text(reply, "code"), text(reply, "category"), text(reply, "description")).refusal();
+        } catch (IllegalArgumentException e) {
+            return Refusal.forNow(Objection.PLAIN_CODE, "The consumer's NACK is malformed. " + e.getMessage());
+        }
+    }
+
+    private static @Nullable String text(Message reply, String header) {
+        return Objects.toString(reply.getHeader(header), null);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.cloakroom.notifier;
+
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import dev.cloakroom.routes.Notification;
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.policy.Identifiers;
+import dev.cloakroom.sql.Facts;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Applies to a NACK the first rule that matches. With none, its delivery stays suspended. */
+public final class Rules {
+    private final List<Rule> rules;
+    private final Services services;
+    private final Changes changes;
+
+    public Rules(List<Rule> rules, Services services, Changes changes) {
+        this.rules = rules;
+        this.services = services;
+        this.changes = changes;
+    }
+
+    /** Needs the thread's transaction. A NACK that an operator or a late ACK has overtaken does nothing. */
+    void apply(Notification.Data nack) {
+        if (rules.isEmpty()) {
+            return;
+        }
+        services.catalog().claims().lock(List.of(nack.messageId()));
+        services.catalog()
+                .messages()
+                .find(nack.messageId())
+                .ifPresent(message -> message.deliveries().stream()
+                        .filter(delivery -> stillStands(nack, delivery))
+                        .forEach(delivery -> decide(message, delivery)));
+    }
+
+    private void decide(Message message, Delivery delivery) {
+        Map<String, Object> values = Identifiers.of(Facts.of(message), delivery, services.now());
+        for (int i = 0; i < rules.size(); i++) {
+            Rule rule = rules.get(i);
+            if (rule.when().matches(values)) {
+                String by = "by rule " + (i + 1);
+                if (!(rule.then() instanceof Rule.RetryAfter retry)) {
+                    changes.terminate(message, delivery, by);
+                } else if (services.outlets().of(delivery.outlet()).isPresent()) {
+                    changes.reopen(message, delivery, delivery.retries() + 1, retry.pause(), by);
+                }
+                return;
+            }
+        }
+    }
+
+    private static boolean stillStands(Notification.Data nack, Delivery delivery) {
+        return delivery.id().equals(nack.deliveryId())
+                && delivery.state() == State.SUSPENDED
+                && delivery.attempts() == nack.attempts()
+                && Objects.equals(delivery.error(), nack.error());
+    }
+}

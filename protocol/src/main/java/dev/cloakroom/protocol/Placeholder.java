@@ -1,0 +1,42 @@
+package dev.cloakroom.protocol;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.net.URI;
+import java.time.Instant;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The CloudEvent that a consumer gets in place of a payload. Its URLs are opaque.
+ *
+ * @param id new for each attempt
+ * @param subject the message's name
+ * @param dataref where the payload is
+ * @param deliveryid the same for each attempt, so that a consumer can drop a repeat
+ * @param size written as a string, because a CloudEvent's integers have 32 bits
+ * @param acktimeoutms how long the node waits for an answer after the latest request for {@code dataref}
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Placeholder(
+        String specversion,
+        String type,
+        String source,
+        UUID id,
+        Instant time,
+        String subject,
+        String datacontenttype,
+        URI dataref,
+        UUID messageid,
+        UUID deliveryid,
+        String outlet,
+        int attempt,
+        @JsonFormat(shape = JsonFormat.Shape.STRING) long size,
+        @Nullable String sha256,
+        String crc32c,
+        @Nullable String sender,
+        URI ackurl,
+        URI nackurl,
+        @JsonFormat(shape = JsonFormat.Shape.STRING) long acktimeoutms) {
+    public static final String TYPE = "dev.cloakroom.placeholder.v1";
+}

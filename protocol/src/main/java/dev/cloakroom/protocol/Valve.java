@@ -1,0 +1,4 @@
+package dev.cloakroom.protocol;
+
+/** Whether an outlet starts new attempts. */
+public record Valve(String outlet, boolean paused) {}

@@ -1,0 +1,72 @@
+package dev.cloakroom.routes;
+
+import dev.cloakroom.protocol.DeliveryError;
+import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.sql.Deliveries;
+import dev.cloakroom.sql.Due;
+import dev.cloakroom.sql.Turn;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Records how an attempt has ended, in the thread's transaction, and returns what must be published with that. An
+ * outcome that comes too late changes nothing and has nothing to publish.
+ */
+public final class Outcomes {
+    private final Services services;
+    private final Deliveries deliveries;
+
+    public Outcomes(Services services) {
+        this.services = services;
+        this.deliveries = services.catalog().deliveries();
+    }
+
+    /** Marks the delivery, and returns its ACK. */
+    public List<Publication> succeeded(Attempt attempt) {
+        Turn turn = attempt.turn();
+        Optional<Integer> attempts =
+                deliveries.deliver(turn, services.coordinator().transactionId(), services.now());
+        if (attempts.isEmpty()) {
+            return List.of();
+        }
+        services.tell(
+                Step.Kind.DELIVERED,
+                turn.messageId(),
+                "to outlet " + attempt.outlet() + " on attempt " + turn.attempt());
+        return List.of(Notification.of(attempt, attempts.get(), null, services.now()));
+    }
+
+    /** Counts the attempt. Returns the next one's placeholder, or suspends the delivery and returns its NACK. */
+    public List<Publication> failed(Attempt attempt, Refusal refusal) {
+        Turn turn = attempt.turn();
+        DeliveryError error = refusal.error();
+        Instant now = services.now();
+        Instant next = services.outlets()
+                .of(attempt.outlet())
+                .filter(policy -> error.category() == DeliveryError.Category.TRANSIENT)
+                .flatMap(policy -> policy.retry().after(attempt, refusal.pause(), now, ThreadLocalRandom.current()))
+                .orElse(null);
+        if (!deliveries.fail(turn, error, next, now)) {
+            return List.of();
+        }
+        services.tell(
+                next == null ? Step.Kind.SUSPENDED : Step.Kind.ATTEMPT_FAILED,
+                turn.messageId(),
+                "at outlet " + attempt.outlet() + ", " + error.code() + ": " + error.description());
+        return List.of(
+                next == null
+                        ? Notification.of(attempt, turn.attempt(), error, now)
+                        : Publication.of(new Due(attempt.outlet(), turn.next(), next)));
+    }
+
+    /** Starts the wait for a consumer, and returns its placeholder. */
+    List<Publication> forwarded(Attempt attempt, Outlet.Forwarded sent) {
+        if (!services.catalog().deadlines().start(attempt.turn(), sent.deadline(), services.now())) {
+            return List.of();
+        }
+        services.tell(Step.Kind.FORWARDED, attempt.message().id(), "to the consumers of outlet " + attempt.outlet());
+        return sent.publications();
+    }
+}

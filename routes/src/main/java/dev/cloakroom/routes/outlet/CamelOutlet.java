@@ -1,0 +1,96 @@
+package dev.cloakroom.routes.outlet;
+
+import dev.cloakroom.routes.Outlet;
+import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.sql.Facts;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.util.ObjectHelper;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Delivers to any Camel producer, at least once: either the payload as a stream, or a placeholder as text. */
+public final class CamelOutlet implements Outlet {
+    private final CamelUri uri;
+    private final @Nullable Placeholders placeholders;
+    private final Watchdog watchdog;
+    private final CamelContext camel = CamelUri.newContext();
+    private final ProducerTemplate producer;
+
+    /** With {@code placeholders}, it sends those. */
+    public CamelOutlet(CamelUri uri, Duration idleTimeout, @Nullable Placeholders placeholders) {
+        this.uri = uri;
+        this.placeholders = placeholders;
+        this.watchdog = new Watchdog(uri.toString(), idleTimeout);
+        camel.start();
+        this.producer = camel.createProducerTemplate();
+    }
+
+    @Override
+    public Sent send(Attempt attempt, Payload payload) throws Refusal {
+        if (placeholders == null) {
+            sendPayload(attempt, payload);
+            return Written.FOR_GOOD;
+        }
+        String json = placeholders.json(attempt);
+        Map<String, Object> headers = Map.of(
+                Exchange.CONTENT_TYPE, "application/cloudevents+json", Exchange.FILE_NAME, attempt.turn() + ".json");
+        watchdog.run(payload.open(), unread -> produce(json, headers));
+        return new Forwarded(placeholders.deadline(), List.of());
+    }
+
+    @Override
+    public void close() {
+        watchdog.close();
+        camel.stop();
+    }
+
+    private void sendPayload(Attempt attempt, Payload payload) throws Refusal {
+        Facts message = attempt.message();
+        Map<String, Object> headers = new HashMap<>(Labels.of(attempt));
+        headers.put(Exchange.FILE_NAME, message.name());
+        headers.put(Exchange.FILE_LENGTH, message.size());
+        headers.put(Exchange.CONTENT_LENGTH, message.size());
+        try {
+            // A producer may keep what it has read of a stream that then fails, so the payload is checked first.
+            payload.open().transferTo(OutputStream.nullOutputStream());
+            BoundedInputStream counted =
+                    BoundedInputStream.builder().setInputStream(payload.open()).get();
+            watchdog.run(counted, body -> produce(body, headers));
+            if (counted.getCount() < message.size()) {
+                throw Refusal.forGood(
+                        "bad-data",
+                        "The producer of " + uri + " returned after " + counted.getCount() + " of " + message.size()
+                                + " bytes. Use one that reads its whole body before it returns, or set body: placeholder.");
+            }
+        } catch (IOException e) {
+            throw Refusal.unreadable(e);
+        }
+    }
+
+    private void produce(Object body, Map<String, Object> headers) throws Refusal {
+        try {
+            producer.sendBodyAndHeaders(uri.text(), body, headers);
+        } catch (RuntimeException | LinkageError e) {
+            boolean unreachable = Stream.of(
+                            ConnectException.class, UnknownHostException.class, NoRouteToHostException.class)
+                    .anyMatch(kind -> ObjectHelper.getException(kind, e) != null);
+            throw Refusal.forNow(
+                    unreachable ? "unreachable" : "io-error",
+                    "The producer of " + uri + " failed: " + uri.describe(e)
+                            + ". Check its destination, and the outlet's uri.");
+        }
+    }
+}

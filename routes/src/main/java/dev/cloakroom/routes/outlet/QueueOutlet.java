@@ -1,0 +1,37 @@
+package dev.cloakroom.routes.outlet;
+
+import dev.cloakroom.routes.Outlet;
+import dev.cloakroom.routes.Publication;
+import dev.cloakroom.routes.Queues;
+import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.routes.policy.Identifiers;
+import dev.cloakroom.sql.Attempt;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
+
+/** Puts a placeholder on a queue, in the commit that starts its timer. Its consumer fetches the payload and answers. */
+public final class QueueOutlet implements Outlet {
+    private final String queue;
+    private final Placeholders placeholders;
+
+    public QueueOutlet(String queue, Placeholders placeholders) {
+        this.queue = queue;
+        this.placeholders = placeholders;
+    }
+
+    @Override
+    public Sent send(Attempt attempt, Payload payload) throws Refusal {
+        // No consumer is sent for a payload that is known to be missing.
+        payload.open();
+        Instant deadline = placeholders.deadline();
+        Map<String, Object> headers = Identifiers.of(attempt.message());
+        headers.put("JMSReplyTo", ActiveMQDestination.createQueue(Queues.REPLIES));
+        headers.put("JMSCorrelationID", attempt.turn().toString());
+        headers.put("JMSExpiration", deadline.toEpochMilli());
+        return new Forwarded(
+                deadline,
+                List.of(new Publication(ActiveMQDestination.createQueue(queue), placeholders.json(attempt), headers)));
+    }
+}

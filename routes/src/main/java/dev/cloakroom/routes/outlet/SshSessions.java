@@ -1,0 +1,104 @@
+package dev.cloakroom.routes.outlet;
+
+import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.Refusal;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.sshd.client.SshClient;
+import org.apache.sshd.client.config.hosts.HostConfigEntryResolver;
+import org.apache.sshd.client.keyverifier.KnownHostsServerKeyVerifier;
+import org.apache.sshd.client.keyverifier.RejectAllServerKeyVerifier;
+import org.apache.sshd.client.session.ClientSession;
+import org.apache.sshd.common.NamedFactory;
+import org.apache.sshd.common.SshConstants;
+import org.apache.sshd.common.SshException;
+import org.apache.sshd.common.config.keys.KeyUtils;
+import org.apache.sshd.common.future.CancelOption;
+import org.apache.sshd.common.keyprovider.KeyIdentityProvider;
+import org.apache.sshd.common.signature.Signature;
+import org.apache.sshd.core.CoreModuleProperties;
+
+/** Opens sessions with one SSH server, and tells it no secret before its host key has been recognised. */
+final class SshSessions implements AutoCloseable {
+    private final SshLogin login;
+    private final Duration timeout;
+    private final SshClient client = SshClient.setUpDefaultClient();
+
+    SshSessions(SshLogin login, Duration timeout) {
+        this.login = login;
+        this.timeout = timeout;
+        // Nothing comes from the ~/.ssh of whoever runs the node.
+        client.setHostConfigEntryResolver(HostConfigEntryResolver.EMPTY);
+        client.setKeyIdentityProvider(KeyIdentityProvider.EMPTY_KEYS_PROVIDER);
+        client.setServerKeyVerifier((session, address, key) -> new KnownHostsServerKeyVerifier(
+                        RejectAllServerKeyVerifier.INSTANCE, login.knownHosts())
+                .verifyServerKey(session, address, key));
+        CoreModuleProperties.IDLE_TIMEOUT.set(client, timeout.multipliedBy(2));
+        CoreModuleProperties.NIO2_READ_TIMEOUT.set(client, timeout.multipliedBy(2));
+        CoreModuleProperties.NIO_WORKERS.set(client, 2);
+        CoreModuleProperties.TCP_NODELAY.set(client, true);
+        client.start();
+    }
+
+    /** A session that is logged in. */
+    ClientSession open() throws Refusal {
+        preferKnownKeyTypes();
+        ClientSession session;
+        try {
+            session = client.connect(login.user(), login.host(), login.port())
+                    .verify(timeout, CancelOption.CANCEL_ON_TIMEOUT, CancelOption.CANCEL_ON_INTERRUPT)
+                    .getSession();
+        } catch (IOException | RuntimeException e) {
+            throw unreachable(
+                    "cannot be reached: " + Faults.describe(e) + ". Check that it is up, and the outlet's url");
+        }
+        try {
+            Optional.ofNullable(login.key()).ifPresent(session::addPublicKeyIdentity);
+            Optional.ofNullable(login.password()).ifPresent(session::addPasswordIdentity);
+            session.auth().verify(timeout);
+            return session;
+        } catch (IOException | RuntimeException e) {
+            session.close(true);
+            throw unreachable(whyNoLogin(e));
+        }
+    }
+
+    @Override
+    public void close() {
+        client.stop();
+    }
+
+    /** A server has several host keys, and shows the first that the client asks for. */
+    private synchronized void preferKnownKeyTypes() throws Refusal {
+        List<String> known;
+        try {
+            known = login.knownKeyTypes();
+        } catch (IOException | RuntimeException e) {
+            throw unreachable("cannot be recognised, because knownHosts cannot be read: " + Faults.describe(e));
+        }
+        List<NamedFactory<Signature>> signatures = new ArrayList<>(client.getSignatureFactories());
+        signatures.sort(
+                Comparator.comparing(signature -> !known.contains(KeyUtils.getCanonicalKeyType(signature.getName()))));
+        client.setSignatureFactories(signatures);
+    }
+
+    private String whyNoLogin(Exception failure) {
+        return switch (failure instanceof SshException ssh ? ssh.getDisconnectCode() : 0) {
+            case SshConstants.SSH2_DISCONNECT_HOST_KEY_NOT_VERIFIABLE ->
+                "shows a host key that is not in " + login.knownHosts()
+                        + ". Have its owner confirm the key, and add it with ssh-keyscan -p " + login.port() + " "
+                        + login.host();
+            case SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE ->
+                "refuses the login. Check the user in the outlet's url, and its key or password";
+            default -> "broke off the login: " + Faults.describe(failure);
+        };
+    }
+
+    private Refusal unreachable(String why) {
+        return Refusal.forNow("unreachable", login + " " + why + ".");
+    }
+}

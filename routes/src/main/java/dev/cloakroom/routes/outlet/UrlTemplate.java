@@ -1,0 +1,67 @@
+package dev.cloakroom.routes.outlet;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.PercentEncoding;
+import dev.cloakroom.sql.Facts;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A URL with fields in its path or query. No value can add a segment or a parameter to it, or change its host. */
+public final class UrlTemplate {
+    private static final Pattern FORM = Pattern.compile("(?i)(https?://[^/?#@{}\\s]+)(/[^?#]*)?(\\?[^#]*)?");
+
+    private final String origin;
+    private final List<Template> segments;
+    private final Template query;
+
+    /** Throws {@link IllegalArgumentException}, without quoting a URL that may hold a secret. */
+    public UrlTemplate(String text) {
+        if (text.matches("[^/]*//[^/?]*@.*")) {
+            throw new IllegalArgumentException("must not hold a login. Give it under headers, as Authorization");
+        }
+        Matcher parts = FORM.matcher(text);
+        if (!parts.matches() || !isUrl(text.replaceAll("[{}]", ""))) {
+            throw new IllegalArgumentException(
+                    "must be a percent-encoded URL such as https://partner.example.org/in/{name}, with fields only after its host");
+        }
+        origin = parts.group(1);
+        segments = Stream.of(requireNonNullElse(parts.group(2), "").split("/", -1))
+                .map(Template::new)
+                .toList();
+        query = new Template(requireNonNullElse(parts.group(3), ""));
+    }
+
+    URI of(Facts message) {
+        List<String> path = new ArrayList<>();
+        for (Template template : segments) {
+            String segment = template.fill(message, value -> PercentEncoding.encode(value.replaceAll("[/\\\\]", "_")));
+            // A server would drop an empty segment, and climb for dots.
+            path.add(template.hasFields() && segment.matches("\\.{0,2}") ? "_" + segment : segment);
+        }
+        return URI.create(URI.create(origin + String.join("/", path) + query.fill(message, PercentEncoding::encode))
+                .toASCIIString());
+    }
+
+    /** Only the scheme and the host, since the rest may hold a secret. */
+    @Override
+    public String toString() {
+        return origin;
+    }
+
+    private static boolean isUrl(String text) {
+        try {
+            URI url = new URI(text);
+            return url.getAuthority() != null
+                    && url.getPort() <= 65_535
+                    && url.getAuthority().matches("(\\[.*]|[^:]+)(:\\d{1,5})?");
+        } catch (URISyntaxException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.cloakroom.routes.outlet;
+
+import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.Refusal;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.io.input.ProxyInputStream;
+
+/**
+ * Runs transfers whose library has no idle timeout that covers all of them. Each gets a thread of its own, which also
+ * keeps that library out of the delivery's transaction.
+ */
+final class Watchdog implements AutoCloseable {
+    /** Twice the greatest concurrency, since a thread that ignores its interrupt is stuck for as long as it likes. */
+    private static final int MOST_THREADS = 128;
+
+    private final String destination;
+    private final Duration idleTimeout;
+    private final ExecutorService threads;
+
+    Watchdog(String destination, Duration idleTimeout) {
+        this.destination = destination;
+        this.idleTimeout = idleTimeout;
+        this.threads = new ThreadPoolExecutor(0, MOST_THREADS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), work -> {
+            Thread thread = new Thread(work, "outlet " + destination);
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+
+    interface Transfer {
+        void run(InputStream payload) throws Refusal;
+    }
+
+    /** Waits for the transfer as long as it keeps reading, and interrupts it once it has read nothing for too long. */
+    void run(InputStream payload, Transfer transfer) throws Refusal {
+        AtomicLong lastRead = new AtomicLong(System.nanoTime());
+        InputStream watched = new ProxyInputStream(payload) {
+            @Override
+            protected void afterRead(int count) {
+                lastRead.set(System.nanoTime());
+            }
+        };
+        try {
+            Future<?> running = threads.submit(() -> {
+                transfer.run(watched);
+                return null;
+            });
+            await(running, lastRead);
+        } catch (RejectedExecutionException e) {
+            throw Refusal.stalled(destination, idleTimeout);
+        }
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+    }
+
+    private void await(Future<?> running, AtomicLong lastRead) throws Refusal {
+        try {
+            for (long left = idleTimeout.toNanos();
+                    left > 0;
+                    left = lastRead.get() - System.nanoTime() + idleTimeout.toNanos()) {
+                try {
+                    running.get(left, TimeUnit.NANOSECONDS);
+                    return;
+                } catch (TimeoutException e) {
+                    // It may have read since the wait began.
+                }
+            }
+            throw Refusal.stalled(destination, idleTimeout);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof Refusal refusal
+                    ? refusal
+                    : Refusal.forNow(
+                            "io-error", "The transfer to " + destination + " failed: " + Faults.describe(e) + ".");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("The node is stopping", e);
+        } finally {
+            running.cancel(true);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.cloakroom.routes.policy;
+
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.sql.Facts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What filters and rules can ask about. Messages on the broker have the same as their properties. */
+public final class Identifiers {
+    public static final List<String> OF_FILTERS = List.of("inbox", "name", "sender", "size", "contentType");
+    public static final List<String> OF_RULES = Stream.concat(
+                    OF_FILTERS.stream(), Stream.of("outlet", "code", "category", "attempts", "retries", "ageSeconds"))
+            .toList();
+
+    static final String PROPERTY = "prop_";
+
+    private Identifiers() {}
+
+    /** A new map, to which the caller may add. */
+    public static Map<String, Object> of(Facts message) {
+        Map<String, Object> values = new HashMap<>();
+        values.put("messageId", message.id().toString());
+        values.put("inbox", message.inbox());
+        values.put("name", message.name());
+        values.put("size", message.size());
+        values.put("contentType", message.contentType());
+        if (message.sender() != null) {
+            values.put("sender", message.sender());
+        }
+        message.properties().forEach((key, value) -> values.put(PROPERTY + key, value));
+        return values;
+    }
+
+    /** Those of a delivery whose run of attempts has ended. */
+    public static Map<String, Object> of(Facts message, Delivery delivery, Instant now) {
+        Map<String, Object> values = of(message);
+        values.put("outlet", delivery.outlet());
+        values.put("attempts", delivery.attempts());
+        values.put("retries", delivery.retries());
+        values.put("ageSeconds", Duration.between(message.receivedAt(), now).toSeconds());
+        if (delivery.error() != null) {
+            values.put("code", delivery.error().code());
+            values.put("category", delivery.error().category().toString());
+        }
+        return values;
+    }
+}

@@ -1,0 +1,16 @@
+package dev.cloakroom.routes.policy;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an outlet has, whatever its destination.
+ *
+ * @param timeouts null unless it hands placeholders to consumers
+ */
+public record Policy(
+        Selector filter,
+        Retry retry,
+        int concurrency,
+        @Nullable Timeouts timeouts) {
+    public static final Policy DEFAULT = new Policy(Selector.ALL, Retry.DEFAULT, 4, null);
+}

@@ -1,0 +1,99 @@
+package dev.cloakroom.routes.policy;
+
+import java.io.StringReader;
+import java.util.List;
+import java.util.Map;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.selector.filter.BooleanExpression;
+import org.apache.activemq.artemis.selector.filter.FilterException;
+import org.apache.activemq.artemis.selector.filter.Filterable;
+import org.apache.activemq.artemis.selector.impl.SelectorParser;
+import org.apache.activemq.artemis.selector.strict.SimpleCharStream;
+import org.apache.activemq.artemis.selector.strict.StrictParserConstants;
+import org.apache.activemq.artemis.selector.strict.StrictParserTokenManager;
+import org.apache.activemq.artemis.selector.strict.Token;
+import org.apache.activemq.artemis.selector.strict.TokenMgrError;
+import org.jspecify.annotations.Nullable;
+
+/** A JMS selector over {@link Identifiers}. A misspelt identifier would be silently false, so it is refused. */
+public final class Selector {
+    public static final Selector ALL = new Selector("TRUE", List.of());
+
+    private final String text;
+    private final BooleanExpression expression;
+
+    /**
+     * Throws {@link IllegalArgumentException} unless the text is a selector.
+     *
+     * @param identifiers those that it may use, besides the message's properties
+     */
+    public Selector(String text, List<String> identifiers) {
+        this.text = text;
+        try {
+            StrictParserTokenManager tokens =
+                    new StrictParserTokenManager(new SimpleCharStream(new StringReader(text)));
+            for (Token token = tokens.getNextToken();
+                    token.kind != StrictParserConstants.EOF;
+                    token = tokens.getNextToken()) {
+                check(token, identifiers);
+            }
+            expression = SelectorParser.parse(text);
+        } catch (FilterException | TokenMgrError e) {
+            throw new IllegalArgumentException(
+                    "is not a JMS selector, such as inbox = 'orders' AND size > 1048576. Compare with = or <>, join with AND"
+                            + " or OR, put text in straight single quotes, and give sizes in bytes",
+                    e);
+        }
+    }
+
+    /** False also where the answer is unknown, as it is when a property is missing. */
+    public boolean matches(Map<String, Object> values) {
+        try {
+            return expression.matches(new Values(values));
+        } catch (FilterException | RuntimeException e) {
+            // Such as a division by zero. A broker treats it the same.
+            return false;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+
+    private static void check(Token token, List<String> identifiers) {
+        switch (token.kind) {
+            case StrictParserConstants.XPATH, StrictParserConstants.XQUERY ->
+                throw new IllegalArgumentException("cannot look into the payload with " + token.image);
+            case StrictParserConstants.QUOTED_ID ->
+                throw new IllegalArgumentException(
+                        "has " + token.image + " in double quotes. Put text in single quotes");
+            case StrictParserConstants.ID -> {
+                if (!identifiers.contains(token.image) && !token.image.matches(Identifiers.PROPERTY + "[a-z0-9_]+")) {
+                    throw new IllegalArgumentException(
+                            "has the unknown identifier " + token.image + ". It can use "
+                                    + String.join(", ", identifiers)
+                                    + " and prop_KEY, with the key in lower case. Put text in single quotes, and give sizes in bytes");
+                }
+            }
+            default -> {}
+        }
+    }
+
+    private record Values(Map<String, Object> values) implements Filterable {
+        @Override
+        public @Nullable Object getProperty(SimpleString name) {
+            return values.get(name.toString());
+        }
+
+        @Override
+        public <T> @Nullable T getBodyAs(Class<T> type) {
+            return null;
+        }
+
+        @Override
+        public @Nullable Object getLocalConnectionId() {
+            return null;
+        }
+    }
+}

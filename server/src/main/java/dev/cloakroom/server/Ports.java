@@ -1,0 +1,26 @@
+package dev.cloakroom.server;
+
+import dev.cloakroom.routes.Faults;
+import dev.cloakroom.server.config.Listen;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.channels.ServerSocketChannel;
+
+/** Takes TCP ports. */
+final class Ports {
+    private Ports() {}
+
+    /** The port, or a sentence that names the setting with which to choose another. */
+    static ServerSocketChannel bind(Listen listen, String setting) throws IOException {
+        ServerSocketChannel port = ServerSocketChannel.open();
+        try {
+            port.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+            return port.bind(new InetSocketAddress(listen.host(), listen.port()), 1_024);
+        } catch (IOException e) {
+            port.close();
+            throw new StartException("Cloakroom cannot listen on " + listen + ": " + Faults.describe(e)
+                    + ". Stop what is using that port, or choose another with " + setting + ".");
+        }
+    }
+}

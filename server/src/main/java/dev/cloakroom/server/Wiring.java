@@ -1,0 +1,174 @@
+package dev.cloakroom.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.notifier.Answers;
+import dev.cloakroom.notifier.Changes;
+import dev.cloakroom.notifier.NotifierRoute;
+import dev.cloakroom.notifier.Operations;
+import dev.cloakroom.notifier.Releases;
+import dev.cloakroom.notifier.ReplyRoute;
+import dev.cloakroom.notifier.Rules;
+import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.notifier.Timers;
+import dev.cloakroom.protocol.Status;
+import dev.cloakroom.routes.BrokerRoutes;
+import dev.cloakroom.routes.Camel;
+import dev.cloakroom.routes.Publisher;
+import dev.cloakroom.routes.Queues;
+import dev.cloakroom.routes.ReceiveRoute;
+import dev.cloakroom.routes.SendRoute;
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.Step;
+import dev.cloakroom.routes.Valves;
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.config.Listen;
+import dev.cloakroom.server.config.OutletSettings;
+import dev.cloakroom.server.http.AttemptApi;
+import dev.cloakroom.server.http.MessageApi;
+import dev.cloakroom.server.http.Neighbours;
+import dev.cloakroom.server.http.NodeApi;
+import dev.cloakroom.server.http.OperatorApi;
+import dev.cloakroom.server.http.PayloadApi;
+import dev.cloakroom.server.http.UploadApi;
+import dev.cloakroom.server.http.WebServer;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.staging.Staging;
+import dev.cloakroom.staging.Store;
+import dev.cloakroom.staging.postgres.PostgresStore;
+import dev.cloakroom.xa.BrokerConnections;
+import dev.cloakroom.xa.Coordinator;
+import dev.cloakroom.xa.Database;
+import jakarta.jms.JMSException;
+import java.net.URI;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.camel.CamelContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The one place where a node's parts are put together. They stop in the reverse of the order in which they start. */
+final class Wiring {
+    private static final Logger LOG = LoggerFactory.getLogger(Wiring.class);
+    private static final Duration SWEEP = Duration.ofSeconds(2);
+
+    private final Config config;
+    private final Parts parts;
+    private final ServerSocketChannel port;
+    private final String name;
+    private final Places places;
+    private final Services services;
+    private final Queues queues;
+    private final CamelContext camel;
+
+    /** Opens what all routes stand on: the database, the stores and the broker. */
+    Wiring(Config config, Consumer<Step> steps, Parts parts) throws Exception {
+        this.config = config;
+        this.parts = parts;
+        DataFolder data = parts.add(DataFolder.lock(config.data()));
+        // Before anything slow. Early callers wait in its backlog until the node is ready.
+        port = parts.add(Ports.bind(config.http().listen(), "--listen"));
+        name = data.nodeName(config.node());
+
+        Database database = Servers.database(config.database(), data, parts);
+        DataSource plain = Servers.prepared(database, 12);
+        Coordinator coordinator = new Coordinator(name, database.plain(6));
+        DataSource enlisted = database.enlisted(coordinator);
+        Catalog catalog = Catalog.on(plain, enlisted);
+
+        places = new Places(name, coordinator);
+        Map<String, Store> stores =
+                places.stores(config.stores(), new PostgresStore(database.unsynced(8), enlisted), catalog.payloads());
+        Clock clock = Clock.systemUTC();
+        services = new Services(
+                coordinator,
+                catalog,
+                new Staging(stores, catalog.payloads(), name, clock),
+                config.policies(),
+                clock,
+                steps);
+
+        ActiveMQConnectionFactory artemis = Servers.broker(config, data, parts);
+        queues = new Queues(artemis);
+        try {
+            queues.create(config.outlets().keySet(), config.consumerQueues());
+        } catch (JMSException e) {
+            throw new StartException("The broker cannot be used", e);
+        }
+        camel = Camel.context(coordinator, parts.addUnlessInUse(new BrokerConnections(artemis, coordinator)));
+    }
+
+    /** Settles what an earlier process left, starts the routes and the API, and returns the API's URL. */
+    URI start() throws Exception {
+        URI url = URI.create("http://"
+                + new Listen(config.http().listen().host(), port.socket().getLocalPort()));
+        URI publicUrl = requireNonNullElse(config.http().publicUrl(), url);
+        Catalog catalog = services.catalog();
+
+        ReceiveRoute receive = new ReceiveRoute(camel, services);
+        Publisher publisher = new Publisher(camel);
+        Releases releases = new Releases(services);
+        Changes changes = new Changes(services, publisher, releases);
+        Answers answers = new Answers(services, publisher);
+        Timers timers = new Timers(services, answers);
+        Valves valves = new Valves(camel, services);
+
+        camel.addRoutes(new BrokerRoutes(services.coordinator()));
+        camel.addRoutes(receive);
+        Outlets outlets = new Outlets(name, publicUrl, places, services.clock());
+        for (Map.Entry<String, OutletSettings> outlet : config.outlets().entrySet()) {
+            camel.addRoutes(new SendRoute(
+                    outlet.getKey(), parts.add(outlets.open(outlet.getKey(), outlet.getValue())), services));
+        }
+        camel.addRoutes(new ReplyRoute(answers));
+        camel.addRoutes(new NotifierRoute(services, releases, new Rules(config.rules(), services, changes)));
+
+        parts.add(services.coordinator().recovery()).scan();
+        suspendOrphans();
+        sweepStores(releases);
+        parts.add(camel).start();
+        valves.follow();
+        Sweepers ofRoutes = parts.add(new Sweepers());
+        ofRoutes.every(Duration.ofSeconds(1), "paused outlets", valves::follow);
+        ofRoutes.every(Duration.ofMillis(500), "silent consumers", timers::expire);
+
+        PayloadApi payloads = new PayloadApi(catalog, services.staging());
+        parts.add(WebServer.start(
+                port,
+                config.http(),
+                List.of(
+                        new Neighbours(publicUrl),
+                        new UploadApi(config.inboxes(), receive, config.http().maxUploads()),
+                        new MessageApi(catalog),
+                        payloads,
+                        new AttemptApi(catalog, payloads, answers, timers),
+                        new OperatorApi(catalog, new Operations(services, changes), valves),
+                        new NodeApi(new Overview(new Status.NodeInfo(name, services.now()), services, queues)))));
+        return url;
+    }
+
+    private void sweepStores(Releases releases) {
+        Sweepers sweepers = parts.add(new Sweepers());
+        sweepers.every(SWEEP, "transactions in doubt", services.coordinator().recovery()::scan);
+        sweepers.every(SWEEP, "abandoned drafts", services.staging()::releaseAbandonedDrafts);
+        sweepers.every(Duration.ofSeconds(1), "kept payloads", releases::expireKept);
+        sweepers.every(Duration.ofMinutes(1), "removed outlets", this::suspendOrphans);
+        places.folders().forEach(folder -> sweepers.every(SWEEP, "abandoned files in " + folder.root(), folder::sweep));
+        sweepers.deleteFor(releases);
+    }
+
+    private void suspendOrphans() {
+        int count = services.catalog()
+                .interventions()
+                .suspendAllBut(services.outlets().names(), services.now());
+        if (count > 0) {
+            LOG.warn("{} deliveries are suspended, because their outlet is no longer in the configuration", count);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.cloakroom.server.http;
+
+import dev.cloakroom.notifier.Operations;
+import dev.cloakroom.notifier.Scope;
+import dev.cloakroom.protocol.Tally;
+import dev.cloakroom.protocol.Valve;
+import dev.cloakroom.routes.Valves;
+import dev.cloakroom.sql.Catalog;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Retry, terminate, resend, pause and resume. */
+public final class OperatorApi implements Api {
+    private final Catalog catalog;
+    private final Operations operations;
+    private final Valves valves;
+    private final Slots bulk = new Slots(4, "operations on all suspended deliveries");
+
+    public OperatorApi(Catalog catalog, Operations operations, Valves valves) {
+        this.catalog = catalog;
+        this.operations = operations;
+        this.valves = valves;
+    }
+
+    @Override
+    public void addTo(RoutesConfig routes) {
+        routes.post("/v1/messages/{id}/retry", context -> one(context, id -> operations.retry(id, scope(context))));
+        routes.post(
+                "/v1/messages/{id}/terminate", context -> one(context, id -> operations.terminate(id, scope(context))));
+        routes.post("/v1/messages/{id}/resend", context -> {
+            Requests.allowOnly(context, List.of("outlet"));
+            one(context, id -> operations.resend(id, scope(context).outlet()));
+        });
+        routes.post("/v1/suspended/retry", context -> all(context, operations::retryAll));
+        routes.post("/v1/suspended/terminate", context -> all(context, operations::terminateAll));
+        routes.post("/v1/outlets/{outlet}/pause", context -> turn(context, true));
+        routes.post("/v1/outlets/{outlet}/resume", context -> turn(context, false));
+    }
+
+    private void one(Context context, Consumer<UUID> operation) {
+        UUID id = MessageApi.find(catalog, Requests.id(context)).id();
+        operation.accept(id);
+        Requests.answer(context, MessageApi.find(catalog, id));
+    }
+
+    private void all(Context context, Function<Scope, Tally> operation) {
+        try (Slots.Slot unused = bulk.take()) {
+            Requests.answer(context, operation.apply(scope(context)));
+        }
+    }
+
+    private void turn(Context context, boolean paused) throws Exception {
+        Requests.allowOnly(context, List.of());
+        String outlet = context.pathParam("outlet");
+        if (paused) {
+            valves.pause(outlet);
+        } else {
+            valves.resume(outlet);
+        }
+        Requests.answer(context, new Valve(outlet, paused));
+    }
+
+    /** A form or JSON in the body would be passed over, and the operation then take far more than was meant. */
+    private static Scope scope(Context context) {
+        Requests.allowOnly(context, List.of("outlet", "code", "dryRun"));
+        if (!Requests.text(context).matches("\\s*(\\{\\s*})?\\s*")) {
+            throw Requests.bad("This request takes no body. Give outlet, code and dryRun in the URL's query.");
+        }
+        return new Scope(
+                Requests.parameter(context, "outlet", Function.identity()).orElse(null),
+                Requests.parameter(context, "code", Function.identity()).orElse(null),
+                Requests.flag(context, "dryRun"));
+    }
+}

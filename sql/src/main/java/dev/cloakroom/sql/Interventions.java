@@ -1,0 +1,110 @@
+package dev.cloakroom.sql;
+
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What rules and operators do to deliveries. Each change is one conditional update, which needs the thread's
+ * transaction and the {@linkplain Claims#lock message's lock}.
+ */
+public final class Interventions {
+    private final Jdbi direct;
+    private final Jdbi transactional;
+
+    Interventions(Jdbi direct, Jdbi transactional) {
+        this.direct = direct;
+        this.transactional = transactional;
+    }
+
+    /** Begins a new run of attempts for a suspended delivery. */
+    public Optional<Due> reopen(UUID delivery, int retries, Instant at, Instant now) {
+        return transactional.withHandle(handle -> handle.createQuery("""
+                        UPDATE cloakroom.delivery
+                        SET state = 'pending', retries = :retries, failures = 0, failing_since = NULL,
+                            next_attempt_at = :at, changed_at = :now
+                        WHERE id = :id AND state = 'suspended'
+                        RETURNING *""")
+                .bind("id", delivery)
+                .bind("retries", retries)
+                .bind("at", at)
+                .bind("now", now)
+                .map((row, context) -> Rows.due(row))
+                .findOne());
+    }
+
+    /** Brings a pending delivery's next attempt forward, and gives up one that waits for a consumer. */
+    public Optional<Due> hasten(UUID delivery, Instant now) {
+        return transactional.withHandle(handle -> handle.createQuery("""
+                        UPDATE cloakroom.delivery
+                        SET attempts = attempts + CAST(deadline IS NOT NULL AS integer), deadline = NULL, retries = 0,
+                            next_attempt_at = :now, changed_at = :now
+                        WHERE id = :id AND state = 'pending' AND (next_attempt_at > :now OR deadline IS NOT NULL)
+                        RETURNING *""")
+                .bind("id", delivery)
+                .bind("now", now)
+                .map((row, context) -> Rows.due(row))
+                .findOne());
+    }
+
+    /** Ends a delivery that is not settled. It keeps its last error. */
+    public boolean terminate(UUID delivery, Instant now) {
+        return 1
+                == transactional.withHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.delivery
+                        SET state = 'terminated', next_attempt_at = NULL, deadline = NULL, changed_at = :now
+                        WHERE id = :id AND state IN ('pending', 'suspended')""")
+                        .bind("id", delivery)
+                        .bind("now", now)
+                        .execute());
+    }
+
+    /**
+     * A page of the messages that have been suspended since {@code before} or longer, in the order of their ids.
+     *
+     * @param outlet null for any, and for none
+     * @param code null for any
+     */
+    public List<UUID> suspendedAfter(
+            UUID after, @Nullable String outlet, @Nullable String code, Instant before, int limit) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                        SELECT DISTINCT message FROM cloakroom.suspension
+                        WHERE message > :after AND since <= :before
+                          AND (CAST(:outlet AS text) IS NULL OR outlet = :outlet)
+                          AND (CAST(:code AS text) IS NULL OR code = :code)
+                        ORDER BY message LIMIT :limit""")
+                .bind("after", after)
+                .bind("before", before)
+                .bind("outlet", outlet)
+                .bind("code", code)
+                .bind("limit", limit)
+                .mapTo(UUID.class)
+                .list());
+    }
+
+    /**
+     * Suspends what is owed to any outlet but these. It changes no claim, and so needs no transaction or lock.
+     *
+     * @return how many deliveries that was
+     */
+    public int suspendAllBut(Collection<String> outlets, Instant now) {
+        return direct.withHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.delivery
+                        SET state = 'suspended', attempts = attempts + CAST(deadline IS NOT NULL AS integer),
+                            next_attempt_at = NULL, deadline = NULL, changed_at = :now,
+                            error_code = 'no-outlet', error_category = 'permanent',
+                            error_description = 'Outlet ' || outlet || ' is no longer in the configuration. '
+                                || 'Put it back and retry, or resend to another outlet and terminate this delivery.'
+                        WHERE id IN (SELECT id FROM cloakroom.delivery
+                                     WHERE outlet <> ALL (:outlets)
+                                       AND (state = 'pending' OR (state = 'suspended' AND error_code <> 'no-outlet'))
+                                     FOR NO KEY UPDATE SKIP LOCKED)""")
+                .bindArray("outlets", String.class, outlets)
+                .bind("now", now)
+                .execute());
+    }
+}
