@@ -211,6 +211,9 @@ final class NodeProcess implements AutoCloseable {
     }
 
     private void launch(List<String> launcher) throws IOException {
+        if (process != null) {
+            System.out.println(log());
+        }
         List<String> command = new ArrayList<>(launcher);
         command.addAll(List.of("serve", "--config", "cloakroom.yaml", "--listen", "127.0.0.1:" + port));
         ProcessBuilder builder = new ProcessBuilder(command)

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -299,6 +300,25 @@ class WhenDeliveriesAreStuckIT {
         assertThat(node.settled(node.client.retry(orphan.id(), Selection.all())).state())
                 .isEqualTo(State.DELIVERED);
         assertThat(Product.names(down)).containsExactly("orphan");
+    }
+
+    @Test
+    void aStopInTheMiddleOfATransferLeavesItsPlaceholderOnAnExternalBroker(@TempDir Path folder) throws Exception {
+        try (ExternalServers servers = new ExternalServers();
+                Partner partner = new Partner(folder.resolve("partner"));
+                NodeProcess other = NodeProcess.started(servers.yaml()
+                        + "outlets: { out: { type: http, idleTimeout: 10m, url: '" + partner.url() + "/{name}' } }")) {
+            partner.rest = Duration.ofMinutes(10);
+            Message message = other.send("default", "stalled", BYTES);
+            await().until(() -> !partner.requests.isEmpty());
+
+            assertThat(other.stop()).isZero();
+            partner.rest = Duration.ZERO;
+            assertThat(other.start().outcome(message))
+                    .extracting(Delivery::state, Delivery::attempts)
+                    .containsExactly(State.DELIVERED, 1);
+            assertThat(partner.folder.resolve("stalled")).hasBinaryContent(BYTES);
+        }
     }
 
     private static Delivery delivery(Message message) throws IOException {

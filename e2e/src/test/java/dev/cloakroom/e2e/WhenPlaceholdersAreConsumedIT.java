@@ -293,14 +293,18 @@ class WhenPlaceholdersAreConsumedIT {
     }
 
     @Test
-    void subscriptionsAreBoundedAndTheClustersDefaultLoginIsRefused() {
+    void subscriptionsAreBounded() {
         try (JMSContext context = node.broker().createContext()) {
             assertThatThrownBy(() -> IntStream.range(0, 65)
                             .forEach(i -> context.createConsumer(context.createTopic("cloakroom.notifications"))))
                     .hasMessageContaining("64 subscriptions");
         }
-        assertThatThrownBy(() -> node.broker().createConnection("ACTIVEMQ.CLUSTER.ADMIN.USER", "CHANGE ME!!"))
-                .isInstanceOf(JMSException.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ACTIVEMQ.CLUSTER.ADMIN.USER, CHANGE ME!!", "cloakroom.node, guess"})
+    void nobodyLogsInAsOneWhoMayDoAnything(String user, String password) {
+        assertThatThrownBy(() -> node.broker().createConnection(user, password)).isInstanceOf(JMSException.class);
     }
 
     @Test

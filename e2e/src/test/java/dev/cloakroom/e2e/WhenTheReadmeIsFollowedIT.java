@@ -9,8 +9,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the README's examples as they are written, but for the port. */
 class WhenTheReadmeIsFollowedIT {
@@ -36,14 +40,20 @@ class WhenTheReadmeIsFollowedIT {
                     class Example { public static void main(String[] arguments) throws Exception { %s } }
                     """.formatted(
                             local(blocks("java").get(0), node)));
-            List<String> java =
-                    List.of(Product.JAVA, "-cp", Product.CHECKOUT.resolve("cli/target/lib") + "/*", "Example.java");
+            List<String> java = List.of(Product.JAVA, "-cp", clientWithoutJms(), "Example.java");
             assertThat(Product.exec(node.home, Map.of(), java).ok()).isEqualTo("delivered\n");
+        }
+    }
 
-            for (String yaml : blocks("yaml")) {
-                node.configure(yaml);
-                assertThat(node.run("config", "check", "cloakroom.yaml").ok()).contains("is valid");
-            }
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"README.md", "docs/configuration.md", "docs/outlets.md", "docs/consuming.md", "docs/stuck.md"})
+    void everyConfigurationIsValid(String page, @TempDir Path folder) throws Exception {
+        for (String yaml : blocks(page, "yaml")) {
+            Files.writeString(folder.resolve("cloakroom.yaml"), yaml);
+            assertThat(Product.run(folder, Map.of(), "config", "check", "cloakroom.yaml")
+                            .ok())
+                    .contains("is valid");
         }
     }
 
@@ -59,9 +69,21 @@ class WhenTheReadmeIsFollowedIT {
         return example.replace("127.0.0.1:8750", "127.0.0.1:" + node.port);
     }
 
+    private static String clientWithoutJms() {
+        Path lib = Product.CHECKOUT.resolve("cli/target/lib");
+        return Product.names(lib).stream()
+                .filter(jar -> jar.matches("(cloakroom-(client|protocol)|jackson)-.*"))
+                .map(jar -> lib.resolve(jar).toString())
+                .collect(Collectors.joining(":"));
+    }
+
     private static List<String> blocks(String language) throws IOException {
+        return blocks("README.md", language);
+    }
+
+    private static List<String> blocks(String page, String language) throws IOException {
         List<String> blocks = Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(Product.CHECKOUT.resolve("README.md")))
+                .matcher(Files.readString(Product.CHECKOUT.resolve(page)))
                 .results()
                 .map(block -> block.group(1))
                 .toList();

@@ -47,7 +47,7 @@ class WhenThousandsAreSuspendedIT {
             assertThat(Product.names(out))
                     .isEqualTo(names)
                     .allSatisfy(name -> assertThat(out.resolve(name)).hasContent(name));
-            assertThat(node.log()).doesNotContain("sleeper");
+            assertThat(node.log()).doesNotContain("sleeper", "ARJUNA");
             node.settled(node.send("default", "last", new byte[1]));
             await().until(() -> node.log().contains("The subscription sleeper is ended"));
             node.awaitEmptyStores();

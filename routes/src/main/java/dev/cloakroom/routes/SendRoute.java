@@ -12,7 +12,7 @@ public final class SendRoute extends RouteBuilder {
     public SendRoute(String name, Outlet outlet, Services services) {
         this.name = name;
         this.concurrency = services.outlets().of(name).orElseThrow().concurrency();
-        this.sending = new Sending(outlet, services);
+        this.sending = new Sending(outlet, services, () -> getContext().isStarted());
     }
 
     static String id(String outlet) {

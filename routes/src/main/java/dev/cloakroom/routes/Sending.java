@@ -5,6 +5,7 @@ import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Due;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of one outlet's attempts. The catalog joins the transaction only in the last, after the bytes. */
@@ -12,9 +13,11 @@ final class Sending {
     private final Outlet outlet;
     private final Services services;
     private final Outcomes outcomes;
+    private final BooleanSupplier nodeRuns;
 
-    Sending(Outlet outlet, Services services) {
+    Sending(Outlet outlet, Services services, BooleanSupplier nodeRuns) {
         this.outlet = outlet;
+        this.nodeRuns = nodeRuns;
         this.services = services;
         this.outcomes = new Outcomes(services);
     }
@@ -40,6 +43,10 @@ final class Sending {
             try {
                 return new Succeeded(attempt, outlet.send(attempt, payload));
             } catch (Refusal refusal) {
+                if (!nodeRuns.getAsBoolean()) {
+                    // The stop may be the cause, and must not use up an attempt.
+                    throw new IllegalStateException("The node is stopping", refusal);
+                }
                 return new Failed(attempt, payload.failure().orElse(refusal));
             }
         }

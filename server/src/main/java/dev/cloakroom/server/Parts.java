@@ -2,6 +2,7 @@ package dev.cloakroom.server;
 
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.xa.Coordinator;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -17,7 +18,6 @@ final class Parts implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     private final Deque<AutoCloseable> started = new ArrayDeque<>();
-    private volatile boolean workGoesOn;
 
     <T extends AutoCloseable> T add(T part) {
         started.push(part);
@@ -25,12 +25,12 @@ final class Parts implements AutoCloseable {
     }
 
     /**
-     * Adds a connection that is left open if a later part does not stop in time. A broker rolls back the branches of a
+     * Adds a connection that is left open if a transaction is still under way. A broker rolls back the branches of a
      * connection that breaks, but holds on to those of one that is closed.
      */
     <T extends AutoCloseable> T addUnlessInUse(T connection) {
         started.push(() -> {
-            if (!workGoesOn) {
+            if (Coordinator.isIdle()) {
                 connection.close();
             }
         });
@@ -61,9 +61,7 @@ final class Parts implements AutoCloseable {
             closer.start();
             try {
                 closer.join(PATIENCE.toMillis());
-                if (closer.isAlive()) {
-                    workGoesOn = true;
-                }
+
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }

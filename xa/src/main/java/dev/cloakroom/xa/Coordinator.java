@@ -2,6 +2,7 @@ package dev.cloakroom.xa;
 
 import static java.util.Objects.requireNonNull;
 
+import com.arjuna.ats.arjuna.coordinator.ActionManager;
 import com.arjuna.ats.arjuna.coordinator.BasicAction;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
@@ -46,6 +47,11 @@ public final class Coordinator {
         spring.setAutodetectUserTransaction(false);
         spring.setTransactionSynchronizationRegistry(registry);
         spring.afterPropertiesSet();
+    }
+
+    /** Whether no thread of this process is in a transaction. */
+    public static boolean isIdle() {
+        return ActionManager.manager().getNumberOfInflightTransactions() == 0;
     }
 
     /** The form of it that Camel takes. */

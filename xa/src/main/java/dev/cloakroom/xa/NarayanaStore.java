@@ -1,6 +1,7 @@
 package dev.cloakroom.xa;
 
 import com.arjuna.ats.arjuna.common.Uid;
+import com.arjuna.ats.arjuna.coordinator.ActionManager;
 import com.arjuna.ats.arjuna.exceptions.ObjectStoreException;
 import com.arjuna.ats.arjuna.objectstore.ObjectStoreAPI;
 import com.arjuna.ats.arjuna.objectstore.StateStatus;
@@ -69,7 +70,10 @@ final class NarayanaStore implements ObjectStoreAPI {
         return attempt(() -> {
             OutputObjectState ids = new OutputObjectState();
             for (String id : type.equals(DECISION) ? log.ownIds() : List.<String>of()) {
-                UidHelper.packInto(new Uid(id), ids);
+                // One that a thread is still finishing would be replayed just as it ends, with a warning for nothing.
+                if (ActionManager.manager().get(new Uid(id)) == null) {
+                    UidHelper.packInto(new Uid(id), ids);
+                }
             }
             UidHelper.packInto(Uid.nullUid(), ids);
             into.setBuffer(ids.buffer());

@@ -53,7 +53,7 @@ class FileNamesTest {
                 .startsWith("a-" + ID + ".b");
     }
 
-    private static Facts message(String name, String sender) {
+    static Facts message(String name, String sender) {
         return new Facts(
                 ID,
                 "orders",

@@ -76,7 +76,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /** Connections with the node's own rights. */
     public ActiveMQConnectionFactory connections() {
-        return new ActiveMQConnectionFactory(URL, "node", outsiders.nodePassword());
+        return new ActiveMQConnectionFactory(URL, Outsiders.NODE, outsiders.nodePassword());
     }
 
     private static AddressSettings addresses() {

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * reply, and subscribe to notifications.
  */
 final class Outsiders implements ActiveMQSecurityManager {
+    static final String NODE = "cloakroom.node";
+
     private final String nodePassword = UUID.randomUUID().toString();
 
     String nodePassword() {
@@ -46,16 +48,20 @@ final class Outsiders implements ActiveMQSecurityManager {
         settings.setSecurityEnabled(true).setClusterPassword(UUID.randomUUID().toString());
     }
 
+    /** Artemis remembers what it has allowed by the user's name alone, so nobody else may log in under the node's. */
     @Override
     public boolean validateUser(@Nullable String user, @Nullable String password) {
-        return true;
+        return !NODE.equals(user) || isNodes(password);
     }
 
     @Override
     public boolean validateUserAndRole(
             @Nullable String user, @Nullable String password, Set<Role> roles, CheckType action) {
-        return (password != null && MessageDigest.isEqual(password.getBytes(UTF_8), nodePassword.getBytes(UTF_8)))
-                || roles.stream().anyMatch(action::hasRole);
+        return NODE.equals(user) ? isNodes(password) : roles.stream().anyMatch(action::hasRole);
+    }
+
+    private boolean isNodes(@Nullable String password) {
+        return password != null && MessageDigest.isEqual(password.getBytes(UTF_8), nodePassword.getBytes(UTF_8));
     }
 
     private static Set<Role> may(CheckType... actions) {

@@ -98,6 +98,26 @@ class ConfigTest {
                 Arguments.of(
                         "stores:\n  a: { type: folder, path: s }\n  b: { type: folder, path: s/ }",
                         "the folder of store a"),
+                Arguments.of(
+                        "outlets:\n  a: { type: queue }\n  b: { type: queue }", "line 2: outlets.a needs a filter"),
+                Arguments.of(
+                        "outlets:\n  a:\n    type: queue\n    filter: nmae = 'x'",
+                        "line 4: outlets.a.filter has the unknown identifier nmae"),
+                Arguments.of("outlets:\n  a: { type: queue, path: o }", "outlets.a.path is not a setting"),
+                Arguments.of("outlets:\n  a: { type: queue, queue: cloakroom.replies }", "neither with cloakroom."),
+                Arguments.of(
+                        "outlets:\n  a: { type: queue, retry: { delay: 1m, maxDelay: 1s } }",
+                        "not be shorter than delay"),
+                Arguments.of(
+                        "outlets:\n  a: { type: camel, uri: 'kafka:orders' }", "Add its jars to CLOAKROOM_CLASSPATH"),
+                Arguments.of(
+                        "outlets:\n  a: { type: sftp, url: 'sftp://me@h/in', password: x }",
+                        "needs the key knownHosts"),
+                Arguments.of(
+                        "rules:\n  - { when: 'TRUE', then: drop }",
+                        "line 2: rules.1.then must be one of: retry, terminate"),
+                Arguments.of("rules:\n  - { when: 'TRUE', then: terminate, after: 1m }", "is only for then: retry"),
+                Arguments.of("rules:\n  when: 'TRUE'", "must be a list"),
                 Arguments.of("data: ${NOWHERE}", "line 1: data refers to the variable NOWHERE, which is not set"),
                 Arguments.of("http: { listen: '0.0.0.0:8750' }", "must be on loopback"));
     }
@@ -122,6 +142,21 @@ class ConfigTest {
             })
     void quotesNoSecret(String mistake) {
         assertThatThrownBy(() -> read(("database: { " + mistake + " }").getBytes(UTF_8)))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageNotContaining("hunter");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "type: http, url: 'http://h/', headers: { Authorization Bearer hunter }",
+                "type: http, url: 'http://h/', headers: { Authorization: 'hunter ä' }",
+                "type: sftp, url: 'sftp://me:hunter@h/'",
+                "type: camel, uri: 'file:out?token=hunter'",
+                "type: camel, uri: 'nothing://me:hunter@h'"
+            })
+    void quotesNoSecretOfAnOutlet(String mistake) {
+        assertThatThrownBy(() -> read(("outlets: { a: { " + mistake + " } }").getBytes(UTF_8)))
                 .isInstanceOf(ConfigException.class)
                 .hasMessageNotContaining("hunter");
     }
