@@ -298,6 +298,21 @@
         <artifactId>cloudevents-json-jackson</artifactId>
         <version>4.0.1</version>
       </dependency>
+      <dependency>
+        <groupId>net.sf.saxon</groupId>
+        <artifactId>Saxon-HE</artifactId>
+        <version>13.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-fileupload2-core</artifactId>
+        <version>2.0.0-M5</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tus.java.client</groupId>
+        <artifactId>tus-java-client</artifactId>
+        <version>0.5.1</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

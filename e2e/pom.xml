@@ -41,6 +41,11 @@
       <artifactId>camel-exec</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.tus.java.client</groupId>
+      <artifactId>tus-java-client</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

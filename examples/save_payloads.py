@@ -30,7 +30,9 @@ def save(placeholder, folder):
             out.write(block)
         out.flush()
         os.fsync(out.fileno())
-    if digest.hexdigest() != placeholder["sha256"]:
+    # An inbox may take no SHA-256. The node cuts a damaged payload short in any case.
+    is_whole = part.stat().st_size == int(placeholder["size"])
+    if not is_whole or placeholder.get("sha256") not in (None, digest.hexdigest()):
         part.unlink()
         raise OSError("The download was cut short or damaged")
     part.replace(file)

@@ -57,5 +57,14 @@
       <artifactId>camel-file</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>net.sf.saxon</groupId>
+      <artifactId>Saxon-HE</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-ftp</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

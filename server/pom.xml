@@ -55,5 +55,9 @@
       <artifactId>artemis-stomp-protocol</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-fileupload2-core</artifactId>
+    </dependency>
   </dependencies>
 </project>

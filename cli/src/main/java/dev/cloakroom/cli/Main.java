@@ -33,6 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ValveCommand.Resume.class,
             StatusCommand.class,
             CheckCommand.class,
+            TransactionsCommand.class,
             ConfigCommand.class,
             HelpCommand.class
         })
@@ -59,7 +60,7 @@ public final class Main {
         return failure instanceof Failure known ? known.status() : FAILED;
     }
 
-    private static String sentence(Exception failure) {
+    static String sentence(Exception failure) {
         if (failure instanceof NoSuchFileException missing) {
             return "There is no such file or folder: " + missing.getFile();
         }

@@ -19,12 +19,16 @@ final class NodeOptions {
     @Option(names = "--json", description = "Print the API's JSON.")
     private boolean json;
 
-    Cloakroom connect() {
-        String chosen = Optional.ofNullable(url)
+    String url() {
+        return Optional.ofNullable(url)
                 .or(() -> Optional.ofNullable(System.getenv("CLOAKROOM_URL")).filter(text -> !text.isBlank()))
-                .orElse("http://127.0.0.1:8750");
+                .orElse("http://127.0.0.1:8750")
+                .strip();
+    }
+
+    Cloakroom connect() {
         try {
-            return Cloakroom.at(new URI(chosen.strip()));
+            return Cloakroom.at(new URI(url()));
         } catch (URISyntaxException | IllegalArgumentException e) {
             throw new Failure(Main.WRONG_CALL, "The node's URL must look like http://127.0.0.1:8750.");
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
 import java.io.IOException;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -32,7 +33,10 @@ final class ResendCommand implements Callable<Integer> {
         Cloakroom cloakroom = node.connect();
         Message message =
                 outlet == null ? cloakroom.resend(requireNonNull(id)) : cloakroom.resend(requireNonNull(id), outlet);
-        node.print(message, resent -> Terminal.print(id + " is " + resent.state() + ": " + resent.name()));
+        node.print(message, resent -> Terminal.print(Targets.standing(resent)));
+        if (message.state() == State.SUSPENDED) {
+            Terminal.error("A suspended delivery is not resent. Try it again with: cloakroom retry " + id);
+        }
         return Main.DONE;
     }
 }

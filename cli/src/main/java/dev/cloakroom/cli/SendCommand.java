@@ -1,22 +1,23 @@
 package dev.cloakroom.cli;
 
 import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.client.OpenTransaction;
 import dev.cloakroom.client.Parcel;
-import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.protocol.State;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import me.tongfei.progressbar.ProgressBar;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -24,10 +25,11 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "send", description = "Uploads files, and prints one id a line.")
+@Command(
+        name = "send",
+        description =
+                "Uploads files, and prints one id a line. Run again after an interruption, it goes on where it stopped.")
 final class SendCommand implements Callable<Integer> {
-    private static final String STANDARD_INPUT = "-";
-
     @Mixin
     private NodeOptions node = new NodeOptions();
 
@@ -43,76 +45,154 @@ final class SendCommand implements Callable<Integer> {
     @Option(names = "--sender", paramLabel = "S", description = "Who sends.")
     private @Nullable String sender;
 
+    @Option(names = "--type", paramLabel = "T", description = "The content type. Default: application/octet-stream.")
+    private @Nullable String type;
+
+    @Option(
+            names = "--key",
+            paramLabel = "K",
+            description = "Your own id, under which a repeat makes no second message. With several files it is K/NAME.")
+    private @Nullable String key;
+
     @Option(
             names = {"-p", "--property"},
             paramLabel = "KEY=VALUE",
             description = "A property to route by.")
     private Map<String, String> properties = new LinkedHashMap<>();
 
+    @Option(names = "--atomic", description = "Commit all files together, or none.")
+    private boolean atomic;
+
     @Option(
             names = "--wait",
             description = "Wait, and exit with 0 once all is delivered, or 1 if any is suspended or terminated.")
     private boolean wait;
 
+    private @Nullable Instant toldOfSetback;
+
+    /** One way to upload. */
+    private interface Way<T> {
+        T send(String inbox, Parcel parcel) throws IOException;
+    }
+
     @Override
     public Integer call() throws IOException {
-        if (name != null && files.size() > 1) {
-            throw new Failure(Main.WRONG_CALL, "--name names one file, and " + files.size() + " are given.");
-        }
+        refuseClashes();
         Cloakroom cloakroom = node.connect();
         // All are looked at first, so that a slip in the last does not come after the others have gone.
         List<Parcel> parcels = new ArrayList<>();
         for (Path file : files) {
             parcels.add(parcel(file));
         }
-        List<Message> sent = new ArrayList<>();
-        for (int i = 0; i < parcels.size(); i++) {
-            Message message =
-                    send(cloakroom, parcels.get(i), String.valueOf(files.get(i).getFileName()));
-            sent.add(message);
-            if (!(wait && node.json())) {
-                node.print(message, accepted -> Terminal.print(accepted.id().toString()));
+        List<UUID> sent;
+        try (Bookmark bookmark = bookmark()) {
+            for (int i = 0; i < parcels.size(); i++) {
+                parcels.get(i)
+                        .key(key == null ? bookmark.token() + "/" + i : files.size() == 1 ? key : key + "/" + label(i));
             }
+            sent = atomic ? sendTogether(cloakroom, parcels, bookmark) : sendEach(cloakroom, parcels);
+            bookmark.remove();
         }
-        return wait ? awaitAll(cloakroom, sent) : Main.DONE;
+        return wait ? Vigil.keep(cloakroom, sent, node) : Main.DONE;
     }
 
-    private Parcel parcel(Path file) throws IOException {
-        Parcel parcel = file.toString().equals(STANDARD_INPUT) ? Parcel.of(System.in) : Parcel.of(file);
-        Optional.ofNullable(name).ifPresent(parcel::name);
-        Optional.ofNullable(sender).ifPresent(parcel::sender);
-        properties.forEach(parcel::property);
-        return parcel;
+    private List<UUID> sendEach(Cloakroom cloakroom, List<Parcel> parcels) throws IOException {
+        List<UUID> sent = new ArrayList<>();
+        for (int i = 0; i < parcels.size(); i++) {
+            sent.add(print(send(cloakroom::send, parcels.get(i), label(i))));
+        }
+        return sent;
     }
 
-    private Message send(Cloakroom cloakroom, Parcel parcel, String label) throws IOException {
+    /** An outage leaves the transaction open, for the same call to go on with. */
+    private List<UUID> sendTogether(Cloakroom cloakroom, List<Parcel> parcels, Bookmark bookmark) throws IOException {
+        OpenTransaction transaction = cloakroom.begin("send:" + bookmark.token());
+        List<UUID> sent = new ArrayList<>();
+        try {
+            for (int i = 0; i < parcels.size(); i++) {
+                sent.add(send(transaction::send, parcels.get(i), label(i)));
+            }
+        } catch (IOException | Failure e) {
+            if (e instanceof Failure || !bookmark.isKept()) {
+                transaction.rollback();
+            }
+            throw new Failure(Main.FAILED, Main.sentence(e) + " None of the files is committed.");
+        }
+        transaction.commit();
+        for (UUID id : sent) {
+            print(cloakroom.await(id, Duration.ZERO));
+        }
+        return sent;
+    }
+
+    private <T> T send(Way<T> way, Parcel parcel, String label) throws IOException {
         try (ProgressBar bar = Terminal.progress(label, parcel.size()).orElse(null)) {
-            return cloakroom.send(inbox, bar == null ? parcel : parcel.onProgress(bar::stepTo));
+            return way.send(inbox, bar == null ? parcel : parcel.onProgress(bar::stepTo));
         } catch (ProblemException e) {
             throw new Failure(Main.FAILED, label + " was refused. " + e.getMessage());
         }
     }
 
-    private int awaitAll(Cloakroom cloakroom, List<Message> sent) throws IOException {
-        int status = Main.DONE;
-        for (Message accepted : sent) {
-            Message message = accepted;
-            Set<String> told = new HashSet<>();
-            while (message.state() == State.PENDING) {
-                message = cloakroom.await(message.id(), Duration.ofSeconds(3));
-                for (Delivery delivery : message.deliveries()) {
-                    if (delivery.error() != null && told.add(delivery.outlet() + delivery.error())) {
-                        Terminal.error(message.name() + " has not reached " + delivery.outlet() + ". "
-                                + delivery.error().description());
-                    }
-                }
-            }
-            node.print(message, settled -> {});
-            if (message.state() != State.DELIVERED && message.state() != State.HELD) {
-                Terminal.error(message.name() + " is " + message.state() + ". See: cloakroom show " + message.id());
-                status = Main.FAILED;
-            }
+    private UUID print(Message message) {
+        if (!(wait && node.json())) {
+            node.print(message, accepted -> Terminal.print(accepted.id().toString()));
         }
-        return status;
+        return message.id();
+    }
+
+    private Parcel parcel(Path file) throws IOException {
+        Parcel parcel = isStandardInput(file) ? Parcel.of(System.in) : Parcel.of(file);
+        Optional.ofNullable(name).ifPresent(parcel::name);
+        Optional.ofNullable(sender).ifPresent(parcel::sender);
+        Optional.ofNullable(type).ifPresent(parcel::contentType);
+        properties.forEach(parcel::property);
+        return parcel.onSetback(this::tell);
+    }
+
+    /** Only files can be known to be the same as before. */
+    private Bookmark bookmark() throws IOException {
+        List<String> facts = new ArrayList<>(Stream.of(node.url(), inbox, name, sender, type, key, properties, atomic)
+                .map(String::valueOf)
+                .toList());
+        for (Path file : files) {
+            if (isStandardInput(file) || !Files.isRegularFile(file)) {
+                return Bookmark.none();
+            }
+            facts.add(
+                    file.toAbsolutePath().normalize() + " " + Files.size(file) + " " + Files.getLastModifiedTime(file));
+        }
+        return Bookmark.of(facts);
+    }
+
+    private void tell(Exception setback) {
+        if (toldOfSetback == null || toldOfSetback.plusSeconds(30).isBefore(Instant.now())) {
+            toldOfSetback = Instant.now();
+            Terminal.error(setback.getMessage() + " The upload is being tried again.");
+        }
+    }
+
+    private void refuseClashes() {
+        if (name != null && files.size() > 1) {
+            throw new Failure(Main.WRONG_CALL, "--name names one file, and " + files.size() + " are given.");
+        }
+        if (files.stream().filter(SendCommand::isStandardInput).count() > 1) {
+            throw new Failure(Main.WRONG_CALL, "Standard input can be sent only once.");
+        }
+        if (key != null
+                && (key.isEmpty()
+                        || files.stream().map(Path::getFileName).distinct().count() < files.size())) {
+            throw new Failure(Main.WRONG_CALL, "--key must not be empty, and needs files of different names.");
+        }
+        if (type != null && !type.matches("[!-~]+/[ -~]+")) {
+            throw new Failure(Main.WRONG_CALL, "--type must be a content type such as text/csv.");
+        }
+    }
+
+    private String label(int index) {
+        return String.valueOf(files.get(index).getFileName());
+    }
+
+    private static boolean isStandardInput(Path file) {
+        return file.toString().equals("-");
     }
 }

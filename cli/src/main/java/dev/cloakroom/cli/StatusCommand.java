@@ -63,6 +63,10 @@ final class StatusCommand implements Callable<Integer> {
         Terminal.table(rows);
         Terminal.print("");
         Terminal.print("Find them with: cloakroom list --code CODE. Once mended: cloakroom retry --all --code CODE");
+        if (groups.stream().anyMatch(group -> group.code().equals("no-outlet"))) {
+            Terminal.print(
+                    "For no-outlet, first change the configuration: a filter must take them, or their outlet come back.");
+        }
     }
 
     private static String age(@Nullable Long seconds) {

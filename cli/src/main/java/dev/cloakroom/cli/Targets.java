@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -59,17 +60,24 @@ final class Targets {
                 node.print(
                         operation.apply(id, selection()),
                         message -> Terminal.print(
-                                dryRun
-                                        ? id + " would be " + participle + ": " + message.name()
-                                        : id + " is " + message.state() + ": " + message.name()
-                                                + (message.error() == null
-                                                        ? ""
-                                                        : ". " + message.error().description())));
+                                dryRun ? id + " would be " + participle + ": " + message.name() : standing(message)));
             } catch (ProblemException e) {
                 status = Main.failed(e);
             }
         }
         return status;
+    }
+
+    /** Where a message stands after an operation. */
+    static String standing(Message message) {
+        String states = message.deliveries().isEmpty()
+                ? message.state().toString()
+                : message.deliveries().stream()
+                        .map(delivery -> delivery.state() + " at " + delivery.outlet())
+                        .collect(Collectors.joining(", "));
+        return message.id() + " is " + states + ", and its payload is " + (message.staged() ? "staged: " : "deleted: ")
+                + message.name()
+                + (message.error() == null ? "" : ". " + message.error().description());
     }
 
     static String describe(Tally tally) {

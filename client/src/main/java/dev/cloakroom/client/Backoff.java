@@ -9,6 +9,8 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Rides out an outage of the node or the network, with pauses that grow. One thread uses it. */
@@ -17,12 +19,18 @@ final class Backoff {
     private static final long LONGEST_MILLIS = 5_000;
 
     private final Duration patience;
+    private final Consumer<Exception> setbacks;
     private long millis = FIRST_MILLIS;
     private @Nullable Instant failingSince;
 
     /** Gives up once it has failed for {@code patience} with no progress. */
     Backoff(Duration patience) {
+        this(patience, setback -> {});
+    }
+
+    Backoff(Duration patience, Consumer<Exception> setbacks) {
         this.patience = patience;
+        this.setbacks = setbacks;
     }
 
     /** Something that is safe to repeat. */
@@ -35,16 +43,28 @@ final class Backoff {
         while (true) {
             try {
                 return call.run();
+            } catch (Hopeless e) {
+                throw e;
             } catch (IOException e) {
-                if (!pause()) {
+                if (!pause(e)) {
                     throw e;
                 }
             } catch (ProblemException e) {
-                if (!e.is(ErrorCode.UNAVAILABLE) || !pause()) {
+                if (e.is(ErrorCode.UPLOAD_BUSY)) {
+                    // The node is at work on it, for as long as the payload is large.
+                    failingSince = null;
+                }
+                if (!passes(e) || !pause(e)) {
                     throw e;
                 }
             }
         }
+    }
+
+    /** Whether time alone can mend it. */
+    static boolean passes(ProblemException refusal) {
+        return Stream.of(ErrorCode.UNAVAILABLE, ErrorCode.KEY_IN_USE, ErrorCode.UPLOAD_BUSY, ErrorCode.WRONG_OFFSET)
+                .anyMatch(refusal::is);
     }
 
     void progressed() {
@@ -52,11 +72,13 @@ final class Backoff {
         millis = FIRST_MILLIS;
     }
 
-    private boolean pause() throws InterruptedIOException {
+    private boolean pause(Exception setback) throws InterruptedIOException {
         failingSince = requireNonNullElse(failingSince, Instant.now());
-        if (Duration.between(failingSince, Instant.now()).compareTo(patience) >= 0) {
+        if (Duration.between(failingSince, Instant.now()).compareTo(patience) >= 0
+                || Thread.currentThread().isInterrupted()) {
             return false;
         }
+        setbacks.accept(setback);
         try {
             Thread.sleep(ThreadLocalRandom.current().nextLong(millis / 2, millis));
         } catch (InterruptedException e) {

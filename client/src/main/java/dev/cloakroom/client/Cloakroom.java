@@ -8,13 +8,19 @@ import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Status;
 import dev.cloakroom.protocol.Tally;
+import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.protocol.Valve;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * A node, as its HTTP API shows it. One of these serves any number of threads.
@@ -28,6 +34,8 @@ import java.util.UUID;
  * cannot be reached or the thread is interrupted.
  */
 public final class Cloakroom {
+    static final Duration IDLE_TIMEOUT = Duration.ofHours(24);
+
     private static final Duration LONGEST_POLL = Duration.ofSeconds(30);
 
     private final Transport transport;
@@ -41,9 +49,53 @@ public final class Cloakroom {
         return new Cloakroom(new Transport(url));
     }
 
-    /** Streams a payload into an inbox, and returns when it is safe there. */
+    /**
+     * The same node, with another limit to how long uploads, transactions and {@link #await} ride out an outage: five
+     * minutes without progress, unless set. A node that has never taken a connection is not waited for.
+     */
+    public Cloakroom withPatience(Duration patience) {
+        return new Cloakroom(transport.withPatience(patience));
+    }
+
+    /** Streams a payload into an inbox, and returns when it is safe there. It resumes by itself, and makes one message. */
     public Message send(String inbox, Parcel parcel) throws IOException {
-        return new Uploader(transport, inbox, parcel).upload();
+        Uploader.Accepted accepted = new Uploader(transport, inbox, parcel, null).upload();
+        return accepted.message() == null ? await(accepted.id(), Duration.ZERO) : accepted.message();
+    }
+
+    /** Opens a transaction for several uploads. The node rolls it back if it gets no byte for a day. */
+    public OpenTransaction begin() throws IOException {
+        return begin(UUID.randomUUID().toString());
+    }
+
+    /** As {@link #begin()}, but goes on with the unsettled transaction that has this name, if there is one. */
+    public OpenTransaction begin(String xid) throws IOException {
+        return new OpenTransaction(
+                transport, new Transactions(transport).open(xid, IDLE_TIMEOUT).id());
+    }
+
+    /** A way to upload in your own JTA transaction. Nothing is sent yet. */
+    public XaSession xaSession() {
+        return new XaSession(transport);
+    }
+
+    /** The transactions of all clients that are prepared or open. */
+    public List<Transaction> unsettledTransactions() throws IOException {
+        List<Transaction> open = new Transactions(transport).all(Transaction.Phase.OPEN);
+        Map<UUID, Transaction> all = new TreeMap<>(Comparator.reverseOrder());
+        Stream.concat(open.stream(), new Transactions(transport).all(Transaction.Phase.PREPARED).stream())
+                .forEach(transaction -> all.put(transaction.id(), transaction));
+        return List.copyOf(all.values());
+    }
+
+    /** Commits any client's transaction. For a prepared one, do so only if its transaction manager is lost for good. */
+    public Transaction commit(UUID transaction) throws IOException {
+        return new Transactions(transport).take(transaction, "commit");
+    }
+
+    /** Rolls any client's transaction back, with the same care as {@link #commit}. */
+    public Transaction rollback(UUID transaction) throws IOException {
+        return new Transactions(transport).take(transaction, "rollback");
     }
 
     public Message message(UUID id) throws IOException {
@@ -57,7 +109,8 @@ public final class Cloakroom {
             Duration left = timeout.minus(Duration.between(start, Instant.now()));
             boolean last = left.compareTo(LONGEST_POLL) <= 0;
             long millis = last ? Math.max(0, left.toMillis()) : LONGEST_POLL.toMillis();
-            Message message = transport.get("/v1/messages/" + id + "?wait=" + millis + "ms", Message.class);
+            Message message = transport.persist(
+                    () -> transport.get("/v1/messages/" + id + "?wait=" + millis + "ms", Message.class));
             if (last || message.state() != State.PENDING) {
                 return message;
             }
@@ -75,7 +128,7 @@ public final class Cloakroom {
      */
     public InputStream payload(Message message) throws IOException {
         Download body =
-                new Download(transport.link("/v1/messages/" + message.id() + "/payload"), Transport.PATIENCE).connect();
+                new Download(transport.link("/v1/messages/" + message.id() + "/payload"), Transport.TIMEOUT).connect();
         return new CheckedPayload(body, message.size(), message.sha256(), message.crc32c());
     }
 

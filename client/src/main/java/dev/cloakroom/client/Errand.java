@@ -1,8 +1,10 @@
 package dev.cloakroom.client;
 
 import dev.cloakroom.protocol.DeliveryError.Category;
+import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Placeholder;
+import dev.cloakroom.protocol.ProblemException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -43,6 +45,7 @@ final class Errand {
             return;
         }
         if (status == HttpURLConnection.HTTP_NOT_FOUND || status == HttpURLConnection.HTTP_INTERNAL_ERROR) {
+            requireNodesOwnWord();
             // If the node still knows the delivery, it has suspended it, or its timer will send it again.
             LOG.log(
                     Level.WARNING,
@@ -67,6 +70,25 @@ final class Errand {
         }
     }
 
+    /** A proxy, or a wrong publicUrl, must not empty the queue. */
+    private void requireNodesOwnWord() throws IOException {
+        try {
+            payload.get(0).close();
+        } catch (ProblemException e) {
+            if (e.is(ErrorCode.PAYLOAD_MISSING)
+                    || e.is(ErrorCode.PAYLOAD_CORRUPT)
+                    || e.is(ErrorCode.PAYLOAD_GONE)
+                    || (e.is(ErrorCode.NOT_FOUND)
+                            && e.problem()
+                                    .detail()
+                                    .contains(placeholder.messageid().toString()))) {
+                return;
+            }
+            throw e;
+        }
+        throw new IOException("The node has failed to answer for a payload that it has");
+    }
+
     private Optional<Nack> handle(Map<String, String> properties, PlaceholderConsumer.Handler handler) {
         try (CheckedPayload checked = new CheckedPayload(
                 new Download(payload, PATIENCE), placeholder.size(), placeholder.sha256(), placeholder.crc32c())) {
@@ -78,7 +100,7 @@ final class Errand {
             return Optional.empty();
         } catch (Nack refusal) {
             return Optional.of(refusal);
-        } catch (Exception e) {
+        } catch (Exception | Error e) {
             LOG.log(Level.WARNING, "The handler failed on message " + placeholder.messageid(), e);
             return Optional.of(new Nack("consumer-error", Category.TRANSIENT, "The consumer failed: " + e));
         }

@@ -12,11 +12,15 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A payload to send, and what to say about it. Each method changes this parcel and returns it. */
 public final class Parcel {
+    private static final Pattern NOT_FOR_A_HEADER = Pattern.compile("[^ -~]+|^[ \"]| $");
+
     final Opener content;
     final long size;
     final Map<String, String> headers = new LinkedHashMap<>();
@@ -24,7 +28,12 @@ public final class Parcel {
     @Nullable
     String name;
 
+    @Nullable
+    String key;
+
+    String contentType = "application/octet-stream";
     LongConsumer progress = bytes -> {};
+    Consumer<Exception> setbacks = setback -> {};
 
     private Parcel(Opener content, long size, @Nullable String name) {
         this.content = content;
@@ -32,7 +41,7 @@ public final class Parcel {
         this.name = name;
     }
 
-    /** A file, under its own name. The upload fails if the file's length changes meanwhile. */
+    /** A file, under its own name. The upload fails if the file changes meanwhile. */
     public static Parcel of(Path file) throws IOException {
         BasicFileAttributes found = Files.readAttributes(file, BasicFileAttributes.class);
         if (found.isDirectory()) {
@@ -40,12 +49,15 @@ public final class Parcel {
         }
         // A pipe has no length, and a file such as those under /proc claims to be empty.
         long size = found.isRegularFile() && found.size() > 0 ? found.size() : -1;
-        return new Parcel(() -> Files.newInputStream(file), size, String.valueOf(file.getFileName()));
+        return new Parcel(
+                () -> size < 0 ? new StreamContent(Files.newInputStream(file)) : new FileContent(file, found),
+                size,
+                String.valueOf(file.getFileName()));
     }
 
     /** A stream of any length, which is read once and closed. If reading it fails, nothing is kept. */
     public static Parcel of(InputStream stream) {
-        return new Parcel(() -> stream, -1, null);
+        return new Parcel(() -> new StreamContent(stream), -1, null);
     }
 
     /** The message's name. Without one, a stream is named by its id. */
@@ -60,7 +72,16 @@ public final class Parcel {
     }
 
     public Parcel contentType(String contentType) {
-        headers.put("Content-Type", contentType);
+        this.contentType = contentType;
+        return this;
+    }
+
+    /**
+     * Your own id for the upload. Sending under it again, from any process, goes on with an upload that was interrupted,
+     * and returns the first message of one that was finished.
+     */
+    public Parcel key(String key) {
+        this.key = NOT_FOR_A_HEADER.matcher(key).replaceAll(text -> PercentEncoding.encode(text.group()));
         return this;
     }
 
@@ -72,7 +93,13 @@ public final class Parcel {
         return this;
     }
 
-    /** Is told, often and on any thread, how many bytes have been sent so far. */
+    /** Is told of each failure after which the upload is tried again. */
+    public Parcel onSetback(Consumer<Exception> listener) {
+        setbacks = listener;
+        return this;
+    }
+
+    /** Is told, often and on any thread, how many bytes have been sent so far. A setback can make that fewer. */
     public Parcel onProgress(LongConsumer listener) {
         progress = listener;
         return this;
@@ -84,6 +111,6 @@ public final class Parcel {
     }
 
     interface Opener {
-        InputStream open() throws IOException;
+        Content open() throws IOException;
     }
 }

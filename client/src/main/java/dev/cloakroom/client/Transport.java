@@ -1,6 +1,7 @@
 package dev.cloakroom.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.cloakroom.protocol.Json;
@@ -10,8 +11,8 @@ import dev.cloakroom.protocol.ProblemException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
-import java.io.OutputStream;
 import java.net.ConnectException;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
@@ -23,21 +24,36 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
 
 /** Requests to one node, with its refusals and its absence turned into exceptions. */
 final class Transport {
-    /** For a request whose answer does not take longer as a payload grows. */
-    static final Duration PATIENCE = Duration.ofSeconds(90);
+    /** For a request whose answer does not take longer as a payload grows, and for an upload that does not move. */
+    static final Duration TIMEOUT = Duration.ofSeconds(90);
 
     private static final int LONGEST_ANSWER = 64 << 20;
 
     private final String base;
-    private final HttpClient http = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(Duration.ofSeconds(10))
-            .build();
+    private final HttpClient http;
+    private final Duration patience;
+
+    /** Until something has taken a connection, a refused one means a wrong URL more likely than a restart. */
+    private volatile boolean wasThere;
 
     Transport(URI url) {
+        this(
+                url.toString().replaceFirst("/+$", ""),
+                HttpClient.newBuilder()
+                        .version(HttpClient.Version.HTTP_1_1)
+                        .connectTimeout(Duration.ofSeconds(10))
+                        .build(),
+                Duration.ofMinutes(5));
         if (!List.of("http", "https").contains(String.valueOf(url.getScheme()))
                 || url.getHost() == null
                 || url.getUserInfo() != null
@@ -46,7 +62,25 @@ final class Transport {
                 || url.getPort() > 65_535) {
             throw new IllegalArgumentException("A node's URL looks like http://127.0.0.1:8750");
         }
-        base = url.toString().replaceFirst("/+$", "");
+    }
+
+    private Transport(String base, HttpClient http, Duration patience) {
+        this.base = base;
+        this.http = http;
+        this.patience = patience;
+    }
+
+    Transport withPatience(Duration other) {
+        return new Transport(base, http, other);
+    }
+
+    Backoff backoff(Consumer<Exception> setbacks) {
+        return new Backoff(patience, setbacks);
+    }
+
+    /** Repeats a call through an outage. */
+    <T> T persist(Backoff.Call<T> call) throws IOException {
+        return backoff(setback -> {}).persist(call);
     }
 
     static Map<String, String> with(Map<String, String> parameters, String name, String value) {
@@ -68,11 +102,11 @@ final class Transport {
     }
 
     <T> T get(String path, Class<T> type) throws IOException {
-        return call(request(path).timeout(PATIENCE).build(), type);
+        return call(request(path).timeout(TIMEOUT).build(), type);
     }
 
     <T> T call(HttpRequest request, Class<T> type) throws IOException {
-        return read(send(request), type);
+        return read(send(request, () -> Duration.ZERO), type);
     }
 
     /** With no time limit, since an operation can cover any number of messages. */
@@ -80,51 +114,91 @@ final class Transport {
         return call(request(path).POST(HttpRequest.BodyPublishers.noBody()).build(), type);
     }
 
+    /** With no time limit while the body moves. */
+    HttpResponse<InputStream> upload(HttpRequest.Builder request, String method, Metered body, long size)
+            throws IOException {
+        try {
+            return send(request.method(method, body.publisher(size)).build(), body::idleFor);
+        } catch (IOException e) {
+            body.rethrowOwnFailure();
+            throw e;
+        }
+    }
+
     Link link(String path) {
         return new Link(URI.create(base + path));
     }
 
-    HttpHeaders headers(HttpRequest request) throws IOException {
-        HttpResponse<InputStream> response = send(request);
+    HttpHeaders headers(HttpResponse<InputStream> response) throws IOException {
         try (InputStream body = response.body()) {
-            body.transferTo(OutputStream.nullOutputStream());
+            body.readNBytes(LONGEST_ANSWER);
         }
         return response.headers();
     }
 
-    private HttpResponse<InputStream> send(HttpRequest request) throws IOException {
-        HttpResponse<InputStream> response;
-        try {
-            response = http.send(request, BodyHandlers.ofInputStream());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("Interrupted while waiting for " + base);
-        } catch (ConnectException | HttpConnectTimeoutException e) {
-            throw new IOException("No Cloakroom answers at " + base + ". Start one, or check the URL.", e);
-        } catch (IOException e) {
-            throw new IOException(
-                    "The connection to " + base + " failed before the node had answered: " + e.getMessage(), e);
+    <T> T read(HttpResponse<InputStream> response, Class<T> type) throws IOException {
+        try (InputStream body = response.body()) {
+            return Json.read(new String(body.readNBytes(LONGEST_ANSWER), UTF_8), type);
+        } catch (IllegalArgumentException e) {
+            throw stranger("HTTP " + response.statusCode());
         }
-        if (response.statusCode() / 100 == 2) {
+    }
+
+    Hopeless stranger(String sign) {
+        return new Hopeless(
+                "What is at " + base + " does not answer as a Cloakroom does (" + sign + "). Check the URL.", null);
+    }
+
+    private HttpResponse<InputStream> send(HttpRequest request, Supplier<Duration> idleFor) throws IOException {
+        HttpResponse<InputStream> response = await(http.sendAsync(request, BodyHandlers.ofInputStream()), idleFor);
+        wasThere = true;
+        int status = response.statusCode();
+        if (status / 100 == 2) {
             return response;
         }
         if (response.headers().firstValue("Content-Type").orElse("").startsWith("application/problem+json")) {
             throw new ProblemException(read(response, Problem.class));
         }
         response.body().close();
-        throw stranger(response);
+        if (status >= HttpURLConnection.HTTP_BAD_GATEWAY && status <= HttpURLConnection.HTTP_GATEWAY_TIMEOUT) {
+            throw new IOException("The proxy at " + base + " cannot reach the node (HTTP " + status + ").");
+        }
+        throw stranger("HTTP " + status);
     }
 
-    private <T> T read(HttpResponse<InputStream> response, Class<T> type) throws IOException {
-        try (InputStream body = response.body()) {
-            return Json.read(new String(body.readNBytes(LONGEST_ANSWER), UTF_8), type);
-        } catch (IllegalArgumentException e) {
-            throw stranger(response);
+    private <T> T await(Future<T> exchange, Supplier<Duration> idleFor) throws IOException {
+        try {
+            while (idleFor.get().compareTo(TIMEOUT) < 0) {
+                try {
+                    return exchange.get(1, TimeUnit.SECONDS);
+                } catch (TimeoutException e) {
+                    // It may have moved meanwhile.
+                }
+            }
+            throw broken(new IOException("nothing has moved for " + TIMEOUT.toSeconds() + " s"));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("Interrupted while waiting for " + base);
+        } catch (ExecutionException e) {
+            throw broken(requireNonNullElse(e.getCause(), e));
+        } finally {
+            if (!exchange.isDone()) {
+                exchange.cancel(true);
+            }
         }
     }
 
-    private IOException stranger(HttpResponse<?> response) {
-        return new IOException("What is at " + base + " does not answer as a Cloakroom does (HTTP "
-                + response.statusCode() + "). Check the URL.");
+    private IOException broken(Throwable cause) {
+        if (cause instanceof ConnectException || cause instanceof HttpConnectTimeoutException) {
+            String sentence = "No Cloakroom answers at " + base + ". Start one, or check the URL.";
+            return wasThere ? new IOException(sentence, cause) : new Hopeless(sentence, cause);
+        }
+        String sentence =
+                "The connection to " + base + " failed before the node had answered: " + cause.getMessage() + ".";
+        if (cause instanceof SSLException && !wasThere) {
+            return new Hopeless(sentence, cause);
+        }
+        wasThere = true;
+        return new IOException(sentence, cause);
     }
 }

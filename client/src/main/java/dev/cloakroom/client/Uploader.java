@@ -1,6 +1,8 @@
 package dev.cloakroom.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Headers;
@@ -8,130 +10,220 @@ import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.Names;
 import dev.cloakroom.protocol.PercentEncoding;
 import dev.cloakroom.protocol.ProblemException;
-import java.io.FilterInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.io.InterruptedIOException;
+import java.net.HttpURLConnection;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublisher;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.net.http.HttpResponse;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** One upload. */
+/**
+ * One upload, which makes one message however many requests it takes. A small payload goes in one. Any other goes by
+ * tus, and is finished only after the node's CRC32C of the rest has proved right.
+ */
 final class Uploader {
-    /** A refusal that comes in the middle of a large body is lost with the connection, so those ask first. */
-    private static final long SMALL = 32 * 1024;
+    private static final int SMALL = 1 << 20;
+
+    /** A refusal that comes in the middle of a larger body can be lost with the connection. */
+    private static final int HEARD = 16 * 1024;
 
     private final Transport transport;
-    private final String inbox;
     private final Parcel parcel;
+    private final String path;
+    private final Map<String, String> headers = new LinkedHashMap<>();
+    private final Backoff backoff;
 
-    Uploader(Transport transport, String inbox, Parcel parcel) {
+    private boolean triedInOne;
+    private boolean mayBeAccepted;
+    private @Nullable UUID id;
+    private long furthest = -1;
+
+    /** What the node says of an upload. It has no expiry once it is finished. */
+    private record Standing(long offset, String crc32c, boolean isFinished) {}
+
+    /** The answer to an upload in one request, which is a whole message unless it waits for a transaction. */
+    record Accepted(UUID id, @Nullable Message message) {}
+
+    Uploader(Transport transport, String inbox, Parcel parcel, @Nullable UUID transaction) {
         this.transport = transport;
-        this.inbox = inbox;
         this.parcel = parcel;
+        this.path = "/v1/inboxes/" + PercentEncoding.encode(inbox) + "/"
+                + (parcel.name == null ? "" : PercentEncoding.encode(Names.accept(parcel.name)));
+        this.backoff = transport.backoff(parcel.setbacks);
+        headers.putAll(parcel.headers);
+        headers.put(
+                "Idempotency-Key",
+                requireNonNullElse(parcel.key, UUID.randomUUID().toString()));
+        Optional.ofNullable(transaction).ifPresent(joined -> headers.put(Headers.TRANSACTION, joined.toString()));
     }
 
-    Message upload() throws IOException {
-        String path = "/v1/inboxes/" + PercentEncoding.encode(inbox) + "/";
-        HttpRequest.Builder request = transport.request(
-                path + (parcel.name == null ? "" : PercentEncoding.encode(Names.accept(parcel.name))));
-        parcel.headers.forEach(request::header);
-        try (InputStream content = parcel.content.open()) {
-            long maxSize = parcel.size >= 0 && parcel.size <= SMALL ? Long.MAX_VALUE : maxSize(path);
-            Metered body = new Metered(content, maxSize);
-            body.requireFits(parcel.size);
-            BodyPublisher stream = BodyPublishers.ofInputStream(body::once);
-            try {
-                return transport.call(
-                        request.PUT(parcel.size < 0 ? stream : BodyPublishers.fromPublisher(stream, parcel.size))
-                                .build(),
-                        Message.class);
-            } catch (IOException e) {
-                body.rethrowOwnFailure();
-                throw e;
+    Accepted upload() throws IOException {
+        try (Content content = parcel.content.open()) {
+            return backoff.persist(() -> attempt(content));
+        } catch (Hopeless | RuntimeException e) {
+            if (parcel.key == null || !(e instanceof ProblemException refusal && Backoff.passes(refusal))) {
+                giveUp();
             }
+            throw e;
+        } catch (InterruptedIOException e) {
+            throw e;
+        } catch (IOException e) {
+            throw mayBeAccepted
+                    ? new IOException(
+                            e.getMessage()
+                                    + " The node may have accepted the upload. A repeat under the same key is safe.",
+                            e)
+                    : e;
         }
     }
 
-    private long maxSize(String path) throws IOException {
-        return transport
-                .headers(transport
-                        .request(path)
-                        .timeout(Transport.PATIENCE)
-                        .method("OPTIONS", BodyPublishers.noBody())
-                        .build())
-                .firstValueAsLong(Headers.MAX_SIZE)
-                .orElse(Long.MAX_VALUE);
+    private Accepted attempt(Content content) throws IOException {
+        Optional<byte[]> whole = triedInOne ? Optional.empty() : content.whole(SMALL);
+        triedInOne = true;
+        // At the inbox's own URL a form would be taken apart.
+        if (whole.isPresent()
+                && (parcel.name != null
+                        || !parcel.contentType.toLowerCase(Locale.ROOT).startsWith("multipart/"))) {
+            return sendInOne(whole.get());
+        }
+        Standing standing = create();
+        // It has just got nowhere, so the node may be refusing it.
+        long most = standing.offset() == furthest ? HEARD : Long.MAX_VALUE;
+        if (standing.offset() > furthest && furthest >= 0) {
+            backoff.progressed();
+        }
+        while (true) {
+            furthest = standing.offset();
+            requireSameBytes(content, standing);
+            parcel.progress.accept(standing.offset());
+            if (standing.isFinished()) {
+                return new Accepted(requireNonNull(id), null);
+            }
+            standing = append(content.from(standing.offset()), standing.offset(), most);
+            if (most != HEARD) {
+                backoff.progressed();
+            }
+            most = Long.MAX_VALUE;
+        }
     }
 
-    /** Fails unchecked, because some versions of the JDK's client take an {@link IOException} for the body's end. */
-    private final class Metered extends FilterInputStream {
-        private final long maxSize;
-        private final AtomicBoolean opened = new AtomicBoolean();
-        private long sent;
-        private volatile @Nullable RuntimeException failure;
-
-        Metered(InputStream content, long maxSize) {
-            super(content);
-            this.maxSize = maxSize;
+    private Accepted sendInOne(byte[] bytes) throws IOException {
+        CRC32C crc32c = new CRC32C();
+        crc32c.update(bytes);
+        HttpRequest.Builder request = described()
+                .header("Content-Type", parcel.contentType)
+                .header("Content-Digest", Headers.digest(null, HexFormat.of().toHexDigits((int) crc32c.getValue())));
+        mayBeAccepted = true;
+        HttpResponse<InputStream> answer = transport.upload(
+                request, "PUT", new Metered(new ByteArrayInputStream(bytes), parcel.progress), bytes.length);
+        if (answer.statusCode() == HttpURLConnection.HTTP_ACCEPTED) {
+            return transport.read(answer, Accepted.class);
         }
+        Message message = transport.read(answer, Message.class);
+        return new Accepted(message.id(), message);
+    }
 
-        /** A request that was repeated would send only the rest of the stream, as if that were all. */
-        InputStream once() {
-            if (opened.getAndSet(true)) {
-                throw new UncheckedIOException(new IOException("The connection was lost during the upload"));
-            }
-            return this;
-        }
+    /** With its key, this also finds the upload again, and ends a request of it that has stalled. */
+    private Standing create() throws IOException {
+        HttpRequest.Builder request = tus(described())
+                .header(
+                        "Upload-Metadata",
+                        "filetype " + Base64.getEncoder().encodeToString(parcel.contentType.getBytes(UTF_8)));
+        parcel.size()
+                .ifPresentOrElse(
+                        size -> request.header("Upload-Length", Long.toString(size)),
+                        () -> request.header("Upload-Defer-Length", "1"));
+        HttpHeaders answer = transport.headers(transport.upload(request, "POST", nothing(), 0));
+        Standing standing = standing(answer);
+        id = UUID.fromString(answer.firstValue("Location").orElseThrow().replaceFirst(".*/", ""));
+        return standing;
+    }
 
-        @Override
-        public int read(byte[] into, int offset, int length) {
-            try {
-                int count = readChecked(into, offset, length);
-                requireFits(sent);
-                parcel.progress.accept(sent);
-                return count;
-            } catch (RuntimeException e) {
-                failure = e;
-                throw e;
-            }
+    private Standing append(Content.Stretch stretch, long offset, long most) throws IOException {
+        HttpRequest.Builder request = tus(transport.request("/v1/uploads/" + id))
+                .header("Content-Type", "application/offset+octet-stream")
+                .header("Upload-Offset", Long.toString(offset));
+        mayBeAccepted = stretch.isLast();
+        if (stretch.isLast()) {
+            request.header("Upload-Length", Long.toString(offset + stretch.size()));
         }
+        InputStream bytes = stretch.size() > most
+                ? new ByteArrayInputStream(stretch.bytes().readNBytes((int) most))
+                : stretch.bytes();
+        try {
+            return standing(transport.headers(transport.upload(
+                    request,
+                    "PATCH",
+                    new Metered(bytes, sent -> parcel.progress.accept(offset + sent)),
+                    Math.min(stretch.size(), most))));
+        } catch (ProblemException e) {
+            if (e.is(ErrorCode.NOT_FOUND)) {
+                // It has expired, and the next attempt starts it anew.
+                throw new IOException(e.getMessage(), e);
+            }
+            throw e;
+        }
+    }
 
-        /** The last bytes of a file go only once it is known to end there. */
-        private int readChecked(byte[] into, int offset, int length) {
-            try {
-                int count = in.read(into, offset, length);
-                sent += Math.max(count, 0);
-                if (parcel.size >= 0
-                        && (count < 0
-                                ? sent < parcel.size
-                                : sent > parcel.size || (sent == parcel.size && in.read() >= 0))) {
-                    throw new IOException("The file changed its length while it was being sent");
-                }
-                return count;
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+    private void requireSameBytes(Content content, Standing standing) throws IOException {
+        if (content.agrees(standing.offset(), standing.crc32c())
+                && (!standing.isFinished() || content.endsAt(standing.offset()))) {
+            return;
         }
+        if (standing.isFinished()) {
+            UUID first = requireNonNull(id);
+            id = null;
+            throw new ProblemException(
+                    ErrorCode.KEY_REUSED,
+                    "The key belongs to upload " + first + ", which had other content. Use a new key.");
+        }
+        throw new Hopeless(
+                "The " + standing.offset()
+                        + " bytes that the node had of this upload are not the payload's, and are given up. Send it again.",
+                null);
+    }
 
-        void requireFits(long size) {
-            if (size > maxSize) {
-                throw new ProblemException(
-                        ErrorCode.TOO_LARGE,
-                        "Inbox " + inbox + " takes at most " + maxSize + " bytes. Send less, or raise its maxSize.");
+    /** What the node holds of it would otherwise wait for its expiry. */
+    private void giveUp() {
+        try {
+            if (id != null) {
+                transport.headers(
+                        transport.upload(tus(transport.request("/v1/uploads/" + id)), "DELETE", nothing(), 0));
             }
+        } catch (IOException | ProblemException e) {
+            // It is gone already, or will expire.
         }
+    }
 
-        void rethrowOwnFailure() throws IOException {
-            RuntimeException own = failure;
-            if (own instanceof UncheckedIOException unreadable) {
-                throw requireNonNull(unreadable.getCause());
-            }
-            if (own != null) {
-                throw own;
-            }
-        }
+    private HttpRequest.Builder described() {
+        HttpRequest.Builder request = transport.request(path);
+        headers.forEach(request::header);
+        return request;
+    }
+
+    private Standing standing(HttpHeaders answer) throws Hopeless {
+        return new Standing(
+                answer.firstValueAsLong("Upload-Offset").orElseThrow(() -> transport.stranger("no Upload-Offset")),
+                answer.firstValue(Headers.CRC32C).orElseThrow(() -> transport.stranger("no " + Headers.CRC32C)),
+                answer.firstValue("Upload-Expires").isEmpty());
+    }
+
+    private static HttpRequest.Builder tus(HttpRequest.Builder request) {
+        return request.header("Tus-Resumable", "1.0.0");
+    }
+
+    private static Metered nothing() {
+        return new Metered(InputStream.nullInputStream(), sent -> {});
     }
 }

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.Parcel;
+import dev.cloakroom.client.Query;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
@@ -30,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.commons.io.file.PathUtils;
 import org.awaitility.Awaitility;
@@ -52,7 +54,7 @@ final class NodeProcess implements AutoCloseable {
     final Map<String, String> environment = new HashMap<>(Map.of("JAVA_OPTS", "-Xmx128m"));
     final int port = freePort();
     final int brokerPort = freePort();
-    final Cloakroom client = Cloakroom.at(url(""));
+    final Cloakroom client = Cloakroom.at(url("")).withPatience(Duration.ZERO);
     private Process process;
 
     NodeProcess(String yaml) throws IOException {
@@ -127,14 +129,40 @@ final class NodeProcess implements AutoCloseable {
     }
 
     Product.Result run(String... arguments) throws Exception {
-        return Product.run(home, Map.of("CLOAKROOM_URL", url("").toString()), arguments);
+        return Product.run(home, forCommands(), arguments);
     }
 
     Product.Result shell(String script) throws Exception {
-        return Product.exec(
-                home,
-                Map.of("CLOAKROOM_URL", url("").toString(), "CLOAKROOM", Product.LAUNCHER),
-                List.of("bash", "-euo", "pipefail", "-c", script));
+        return Product.exec(home, forCommands(), List.of("bash", "-euo", "pipefail", "-c", script));
+    }
+
+    Map<String, String> forCommands() {
+        return Map.of(
+                "CLOAKROOM_URL",
+                url("").toString(),
+                "CLOAKROOM",
+                Product.LAUNCHER,
+                "XDG_STATE_HOME",
+                home.resolve("state").toString());
+    }
+
+    /** Starts a command, whose output goes to the files NAME.out and NAME.err. */
+    Process spawn(String name, String... arguments) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(Product.LAUNCHER), Stream.of(arguments))
+                        .toList())
+                .directory(home.toFile())
+                .redirectOutput(home.resolve(name + ".out").toFile())
+                .redirectError(home.resolve(name + ".err").toFile());
+        builder.environment().putAll(forCommands());
+        return builder.start();
+    }
+
+    List<Message> named(String name) throws IOException {
+        return client.messages(Query.all().name(name)).items();
+    }
+
+    static <T> T json(HttpResponse<byte[]> response, Class<T> type) {
+        return Json.read(new String(response.body(), UTF_8), type);
     }
 
     Message send(String inbox, String name, byte[] bytes) throws IOException {

@@ -9,7 +9,10 @@ import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -105,6 +108,29 @@ final class Product {
 
     static Path jarOf(Class<?> type) throws URISyntaxException {
         return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+    }
+
+    /** The value of an agent option that halts a JVM, with status 99, at a place that Byteman can name. */
+    static String halting(Path folder, String type, String method, String moment, String condition) throws Exception {
+        Path rule = Files.writeString(folder.resolve("halt.btm"), """
+            RULE halt
+            CLASS %s
+            METHOD %s
+            AT %s
+            IF %s
+            DO killJVM(99)
+            ENDRULE
+            """.formatted(type, method, moment, condition));
+        return "-javaagent:" + jarOf(org.jboss.byteman.agent.Main.class) + "=script:" + rule;
+    }
+
+    static byte[] digest(String algorithm, byte[] bytes) throws NoSuchAlgorithmException {
+        return MessageDigest.getInstance(algorithm).digest(bytes);
+    }
+
+    /** As in {@code Repr-Digest}. */
+    static String sha256Field(byte[] bytes) throws NoSuchAlgorithmException {
+        return "sha-256=:" + Base64.getEncoder().encodeToString(digest("SHA-256", bytes)) + ":";
     }
 
     /** Incompressible bytes, the same for each size. */

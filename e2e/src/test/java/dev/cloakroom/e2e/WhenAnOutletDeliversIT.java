@@ -58,10 +58,10 @@ class WhenAnOutletDeliversIT {
                         "type: sftp, url: '" + bank.url() + "', password: " + Bank.PASSWORD
                                 + ", knownHosts: other_hosts, fileName: '{inbox}/{name}', ifExists: rename",
                 "queue", "type: queue",
-                "camel", "type: camel, uri: 'file:camel?autoCreate=false&tempPrefix=.'",
+                "camel", "type: camel, uri: 'file:camel?autoCreate=false'",
                 "exec", "type: camel, uri: 'exec:dd?args=RAW(of=piped status=none)'",
                 "stuck", "type: camel, uri: 'exec:sleep?args=9', idleTimeout: 2s",
-                "tickets", "type: camel, uri: 'file:tickets?tempPrefix=.', body: placeholder");
+                "tickets", "type: camel, uri: 'file:tickets', body: placeholder");
         StringBuilder yaml = new StringBuilder(
                 NodeProcess.BROKER + "inboxes: { " + String.join(", ", outlets.keySet()) + " }\noutlets:\n");
         outlets.forEach((name, keys) ->

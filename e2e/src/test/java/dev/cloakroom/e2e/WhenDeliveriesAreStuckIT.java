@@ -253,7 +253,7 @@ class WhenDeliveriesAreStuckIT {
                         .staged())
                 .isTrue();
 
-        node.run("terminate", id).ok();
+        assertThat(node.run("terminate", id).ok()).contains("delivered at up, and its payload is deleted");
         assertThat(node.run("resend", id).err()).contains("nothing to resend", "payload is deleted");
     }
 
@@ -300,6 +300,27 @@ class WhenDeliveriesAreStuckIT {
         assertThat(node.settled(node.client.retry(orphan.id(), Selection.all())).state())
                 .isEqualTo(State.DELIVERED);
         assertThat(Product.names(down)).containsExactly("orphan");
+    }
+
+    @Test
+    void aFarAttemptStaysOffTheBrokerUntilItIsNearAndOutlivesAKill() throws Exception {
+        try (ExternalServers servers = new ExternalServers();
+                NodeProcess other = NodeProcess.started(
+                        servers.yaml() + "outlets: { out: { type: folder, path: out, retry: { delay: 15s } } }")) {
+            Files.writeString(other.home.resolve("out/taken"), "in the way");
+            Message message = other.send("default", "taken", BYTES);
+            await().until(() ->
+                    other.client.message(message.id()).deliveries().get(0).attempts() == 1);
+
+            await().atMost(Duration.ofSeconds(5))
+                    .until(() ->
+                            servers.broker.locateQueue("cloakroom.outlet.out").getMessageCount() == 0);
+            other.kill();
+            Files.delete(other.home.resolve("out/taken"));
+            assertThat(other.start().outcome(message))
+                    .extracting(Delivery::state, Delivery::attempts)
+                    .containsExactly(State.DELIVERED, 2);
+        }
     }
 
     @Test

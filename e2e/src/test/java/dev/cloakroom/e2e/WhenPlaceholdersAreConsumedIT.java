@@ -20,6 +20,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -195,6 +197,61 @@ class WhenPlaceholdersAreConsumedIT {
         }
         assertThatThrownBy(() -> PlaceholderConsumer.start(node.broker(), "odrers", arrival -> {}))
                 .isInstanceOf(JMSException.class);
+    }
+
+    @Test
+    void theJavaConsumerOutlivesAnErrorOfItsHandler() throws Exception {
+        try (PlaceholderConsumer unused = PlaceholderConsumer.start(node.broker(), "orders", arrival -> {
+            throw new StackOverflowError();
+        })) {
+            for (String name : List.of("first", "second")) {
+                assertThat(node.outcome(node.send("orders", name, BYTES))
+                                .error()
+                                .code())
+                        .isEqualTo("consumer-error");
+            }
+        }
+    }
+
+    @Test
+    void theJavaConsumerKeepsAPlaceholderThatAStrangerAnswersFor(@TempDir Path folder) throws Exception {
+        try (Partner stranger = new Partner(folder.resolve("stranger"));
+                NodeProcess other = NodeProcess.started(NodeProcess.BROKER + "http: { publicUrl: '" + stranger.url()
+                        + "' }\noutlets: { orders: { type: queue } }")) {
+            stranger.status = 404;
+            Message message = other.send("default", "a", BYTES);
+            try (PlaceholderConsumer unused = PlaceholderConsumer.start(other.broker(), "orders", arrival -> {})) {
+                await().until(() -> !stranger.requests.isEmpty());
+            }
+            try (Inbound orders = Inbound.placeholders(other, "orders")) {
+                assertThat(orders.take().placeholder().messageid()).isEqualTo(message.id());
+            }
+        }
+    }
+
+    @Test
+    void aReplyWithALargeBodyIsRefused() {
+        try (JMSContext context = node.broker().createContext()) {
+            assertThatThrownBy(() -> context.createProducer()
+                            .send(context.createQueue("cloakroom.replies"), "x".repeat(40_000_000)))
+                    .hasMessageContaining("needs no body");
+        }
+        assertThat(node.data("broker").resolve("data/largemessages")).isEmptyDirectory();
+    }
+
+    @Test
+    void anAttemptTimesOutThoughItsOutletIsNoLongerAQueue() throws Exception {
+        try (NodeProcess other =
+                NodeProcess.started(NodeProcess.BROKER + "outlets: { out: { type: queue, fetchTimeout: 5s } }")) {
+            Message message = other.send("default", "a", BYTES);
+            await().until(() -> other.log().contains("forwarded"));
+            other.stop();
+            other.configure("outlets: { out: { type: folder, path: out, retry: { delay: 10ms } } }");
+
+            assertThat(other.start().outcome(message))
+                    .extracting(Delivery::state, Delivery::attempts)
+                    .containsExactly(State.DELIVERED, 2);
+        }
     }
 
     @Test

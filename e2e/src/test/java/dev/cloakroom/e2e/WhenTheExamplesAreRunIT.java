@@ -27,7 +27,8 @@ class WhenTheExamplesAreRunIT {
 
     @BeforeAll
     static void start() throws Exception {
-        node = new NodeProcess(Files.readString(EXAMPLES.resolve("fan-out.yaml")) + NodeProcess.BROKER);
+        node = new NodeProcess(Files.readString(EXAMPLES.resolve("fan-out.yaml")) + NodeProcess.BROKER
+                + "inboxes: { default, unhashed: { sha256: false } }");
         partner = new Partner(node.home.resolve("partner"));
         node.environment.put("PARTNER_URL", partner.url());
         node.start();
@@ -95,6 +96,8 @@ class WhenTheExamplesAreRunIT {
                     .hasSize(1)
                     .allSatisfy(name ->
                             assertThat(node.home.resolve(folder).resolve(name)).hasBinaryContent(BYTES));
+            assertThat(node.settled(node.send("unhashed", "plain.csv", BYTES)).state())
+                    .isEqualTo(State.DELIVERED);
         } finally {
             consumer.destroyForcibly().waitFor();
         }

@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jboss.byteman.agent.Main;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -66,16 +65,14 @@ class WhenTheNodeDiesInACommitIT {
     private static void dieAndRecover(
             NodeProcess node, Callable<Jdbi> database, String thread, String moment, String inbox, boolean arrives)
             throws Exception {
-        Path rule = Files.writeString(node.home.resolve("halt.btm"), """
-                RULE halt
-                CLASS dev.cloakroom.xa.TransactionLog
-                METHOD write
-                AT %s
-                IF Thread.currentThread().getName().contains("%s")
-                DO killJVM(99)
-                ENDRULE
-                """.formatted(moment, thread));
-        node.environment.put("JAVA_OPTS", "-javaagent:" + Product.jarOf(Main.class) + "=script:" + rule);
+        node.environment.put(
+                "JAVA_OPTS",
+                Product.halting(
+                        node.home,
+                        "dev.cloakroom.xa.TransactionLog",
+                        "write",
+                        moment,
+                        "Thread.currentThread().getName().contains(\"" + thread + "\")"));
         node.start();
         Throwable lostAnswer = catchThrowable(() -> node.send(inbox, "file", BYTES));
         assertThat(node.awaitExit()).as("halted, after %s", lostAnswer).isEqualTo(99);

@@ -38,16 +38,25 @@ class WhenTheReadmeIsFollowedIT {
                     import java.nio.file.Path;
                     import java.time.Duration;
                     class Example { public static void main(String[] arguments) throws Exception { %s } }
-                    """.formatted(
-                            local(blocks("java").get(0), node)));
+                    """.formatted(local(
+                    "{" + blocks("java").get(0) + "}"
+                            + blocks("docs/sending.md", "java").get(0),
+                    node)));
             List<String> java = List.of(Product.JAVA, "-cp", clientWithoutJms(), "Example.java");
-            assertThat(Product.exec(node.home, Map.of(), java).ok()).isEqualTo("delivered\n");
+            assertThat(Product.exec(node.home, Map.of(), java).ok()).isEqualTo("delivered\ncommitted\n");
         }
     }
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"README.md", "docs/configuration.md", "docs/outlets.md", "docs/consuming.md", "docs/stuck.md"})
+            strings = {
+                "README.md",
+                "docs/configuration.md",
+                "docs/inboxes.md",
+                "docs/outlets.md",
+                "docs/consuming.md",
+                "docs/stuck.md"
+            })
     void everyConfigurationIsValid(String page, @TempDir Path folder) throws Exception {
         for (String yaml : blocks(page, "yaml")) {
             Files.writeString(folder.resolve("cloakroom.yaml"), yaml);

@@ -33,6 +33,14 @@ public final class Answers {
         end(turn, attempt -> outcomes.failed(attempt, refusal));
     }
 
+    /** Ends an attempt whose time is up, whatever has become of its outlet. Needs the thread's transaction. */
+    void timeOut(Turn turn, Refusal refusal) {
+        services.catalog()
+                .deliveries()
+                .open(turn)
+                .ifPresent(attempt -> publisher.publish(outcomes.failed(attempt, refusal)));
+    }
+
     /** Empty if the delivery is settled, or its outlet is of a kind for which no consumer speaks. */
     Optional<Attempt> open(Turn turn) {
         return services.catalog()

@@ -3,8 +3,9 @@ package dev.cloakroom.notifier;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
-import dev.cloakroom.routes.Publication;
+import dev.cloakroom.routes.Notification;
 import dev.cloakroom.routes.Publisher;
+import dev.cloakroom.routes.Schedule;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.Step;
 import dev.cloakroom.sql.Catalog;
@@ -50,6 +51,10 @@ public final class Changes {
         if (ended) {
             services.tell(Step.Kind.TERMINATED, message.id(), "at outlet " + delivery.outlet() + " " + by);
             releases.claimEnded(message.id());
+            if (catalog.lines().has(delivery.id())) {
+                // Only after the commit: two that are terminated at once would each see the other still in line.
+                publisher.publish(List.of(Notification.ofGap(message.id(), delivery, services.now())));
+            }
         }
         return ended;
     }
@@ -76,7 +81,7 @@ public final class Changes {
     }
 
     private void schedule(Message message, Due next, String by) {
-        publisher.publish(List.of(Publication.of(next)));
+        publisher.publish(new Schedule(services).add(next));
         services.tell(Step.Kind.RETRIED, message.id(), "at outlet " + next.outlet() + " " + by);
     }
 }

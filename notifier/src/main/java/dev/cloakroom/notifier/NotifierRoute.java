@@ -6,9 +6,11 @@ import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.BrokerRoutes;
 import dev.cloakroom.routes.Camel;
 import dev.cloakroom.routes.Notification;
+import dev.cloakroom.routes.Publication;
 import dev.cloakroom.routes.Queues;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.Step;
+import java.util.List;
 import org.apache.camel.Exchange;
 import org.apache.camel.builder.RouteBuilder;
 
@@ -32,15 +34,26 @@ public final class NotifierRoute extends RouteBuilder {
                 .transacted()
                 .to(BrokerRoutes.AWAIT_ORIGIN)
                 .choice()
-                .when(header("outcome").isEqualTo("ack"))
-                .process(exchange -> acknowledged(data(exchange)))
+                .when(header("outcome").isEqualTo("nack"))
+                .process(exchange -> rules.apply(data(exchange)))
                 .otherwise()
-                .process(exchange -> rules.apply(data(exchange)));
+                .process(this::release)
+                .setBody(exchange -> nextInLine(data(exchange)))
+                .to(BrokerRoutes.PUBLISH);
     }
 
-    private void acknowledged(Notification.Data ack) {
-        services.steps().accept(new Step(Step.Kind.ACK, ack.messageId(), "from outlet " + ack.outlet()));
-        releases.claimEnded(ack.messageId());
+    private void release(Exchange exchange) {
+        if ("ack".equals(exchange.getMessage().getHeader("outcome"))) {
+            Notification.Data ack = data(exchange);
+            services.steps().accept(new Step(Step.Kind.ACK, ack.messageId(), "from outlet " + ack.outlet()));
+            releases.claimEnded(ack.messageId());
+        }
+    }
+
+    private List<Publication> nextInLine(Notification.Data settled) {
+        return services.catalog().lines().advance(settled.messageId(), settled.outlet(), services.now()).stream()
+                .map(services::placeholder)
+                .toList();
     }
 
     private static Notification.Data data(Exchange exchange) {

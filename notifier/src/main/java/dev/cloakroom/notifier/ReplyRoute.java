@@ -24,8 +24,10 @@ public final class ReplyRoute extends RouteBuilder {
 
     @Override
     public void configure() {
-        // A stranger's body is never read, since it could be huge, or a serialized object.
-        from("jms:queue:" + Queues.REPLIES + "?concurrentConsumers=2&mapJmsMessage=false")
+        // A stranger's body is never read, since it could be a serialized object. Artemis's client would load a large
+        // one all the same, so a reply that an external broker has let in with one stays on its queue.
+        from("jms:queue:" + Queues.REPLIES
+                        + "?concurrentConsumers=2&mapJmsMessage=false&selector=_AMQ_LARGE_SIZE IS NULL")
                 .routeId("replies")
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()

@@ -7,6 +7,8 @@ import dev.cloakroom.routes.Notification;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.policy.Identifiers;
 import dev.cloakroom.sql.Facts;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,11 +48,21 @@ public final class Rules {
                 if (!(rule.then() instanceof Rule.RetryAfter retry)) {
                     changes.terminate(message, delivery, by);
                 } else if (services.outlets().of(delivery.outlet()).isPresent()) {
-                    changes.reopen(message, delivery, delivery.retries() + 1, retry.pause(), by);
+                    changes.reopen(
+                            message,
+                            delivery,
+                            delivery.retries() + 1,
+                            Collections.max(List.of(retry.pause(), brake(delivery.retries()))),
+                            by);
                 }
                 return;
             }
         }
+    }
+
+    /** A rule that retries at once and goes round would hammer its destination. */
+    private static Duration brake(int retries) {
+        return Duration.ofMillis(Math.min(100L * retries * retries, 60_000));
     }
 
     private static boolean stillStands(Notification.Data nack, Delivery delivery) {

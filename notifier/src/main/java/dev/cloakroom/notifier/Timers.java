@@ -52,7 +52,7 @@ public final class Timers {
         while (more) {
             more = services.coordinator().call(() -> {
                 List<Deadlines.Missed> page = deadlines.lockMissed(now, PAGE);
-                page.forEach(missed -> answers.nack(missed.turn(), silence(missed)));
+                page.forEach(missed -> answers.timeOut(missed.turn(), silence(missed)));
                 return page.size() == PAGE;
             });
         }

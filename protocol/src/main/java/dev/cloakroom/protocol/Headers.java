@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 public final class Headers {
     public static final String SENDER = "Cloakroom-Sender";
     public static final String PROPERTY_PREFIX = "Cloakroom-Property-";
-    public static final String MAX_SIZE = "Cloakroom-Max-Size";
+    public static final String TRANSACTION = "Cloakroom-Transaction";
+
+    /** In an answer about a resumable upload, the CRC32C of the bytes before its offset. */
+    public static final String CRC32C = "Cloakroom-Crc32c";
 
     private Headers() {}
 

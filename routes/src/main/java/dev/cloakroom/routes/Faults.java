@@ -63,6 +63,13 @@ public final class Faults {
         return description.replaceAll("[\\p{Cc}\\s]+", " ").replaceFirst("[. ]+$", "");
     }
 
+    /** Whether the database, the broker or the transaction has failed. */
+    static boolean isOfOurServers(Throwable failure) {
+        return chain(failure).stream()
+                .anyMatch(link ->
+                        link instanceof SQLException || (isOfInfrastructure(link) && !(link instanceof IOException)));
+    }
+
     private static String reason(FileSystemException failure) {
         if (failure instanceof AccessDeniedException) {
             return "Permission denied";
@@ -85,7 +92,9 @@ public final class Faults {
 
     private static boolean isOfInfrastructure(Throwable link) {
         return link instanceof IOException
-                || link instanceof SQLException
+                // A statement that is wrong will be so again.
+                || (link instanceof SQLException sql
+                        && !String.valueOf(sql.getSQLState()).matches("(22|23|42).*"))
                 || link instanceof JMSException
                 || link instanceof JmsException
                 || link instanceof TransactionException;

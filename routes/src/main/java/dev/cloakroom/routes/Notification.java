@@ -10,6 +10,7 @@ import dev.cloakroom.sql.Ids;
 import java.time.Instant;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 import org.jspecify.annotations.Nullable;
 
 /** An ACK or a NACK, as a CloudEvent. Its JSON is stored on the broker and read by outsiders, so its form is fixed. */
@@ -34,6 +35,21 @@ public record Notification(
             String outlet,
             int attempts,
             @Nullable DeliveryError error) {}
+
+    /** Tells the notifier alone that a delivery in a line was terminated, so that it lets the next one go. */
+    public static Publication ofGap(UUID message, Delivery terminated, Instant now) {
+        Notification event = new Notification(
+                "1.0",
+                "dev.cloakroom.gap.v1",
+                "/v1/outlets/" + terminated.outlet(),
+                Ids.next(),
+                now,
+                message.toString(),
+                "application/json",
+                new Data(message, terminated.id(), terminated.outlet(), terminated.attempts(), null));
+        return new Publication(
+                ActiveMQDestination.createTopic(Queues.NOTIFIER), Json.write(event), Map.of("outcome", "gap"));
+    }
 
     /** An ACK, or a NACK if there is an error. */
     static Publication of(Attempt last, int attempts, @Nullable DeliveryError error, Instant now) {

@@ -55,10 +55,9 @@ public final class Outcomes {
                 next == null ? Step.Kind.SUSPENDED : Step.Kind.ATTEMPT_FAILED,
                 turn.messageId(),
                 "at outlet " + attempt.outlet() + ", " + error.code() + ": " + error.description());
-        return List.of(
-                next == null
-                        ? Notification.of(attempt, turn.attempt(), error, now)
-                        : Publication.of(new Due(attempt.outlet(), turn.next(), next)));
+        return next == null
+                ? List.of(Notification.of(attempt, turn.attempt(), error, now))
+                : new Schedule(services).add(new Due(attempt.outlet(), turn.next(), next));
     }
 
     /** Starts the wait for a consumer, and returns its placeholder. */

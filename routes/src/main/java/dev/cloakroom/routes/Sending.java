@@ -48,6 +48,16 @@ final class Sending {
                     throw new IllegalStateException("The node is stopping", refusal);
                 }
                 return new Failed(attempt, payload.failure().orElse(refusal));
+            } catch (RuntimeException e) {
+                if (Faults.isOfOurServers(e) || Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                // A rollback would bring it back for ever, uncounted and unseen.
+                return new Failed(
+                        attempt,
+                        Refusal.forNow(
+                                "io-error",
+                                "The outlet failed: " + e.getClass().getSimpleName() + ". Check its settings."));
             }
         }
     }

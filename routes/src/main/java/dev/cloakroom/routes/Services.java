@@ -2,12 +2,12 @@ package dev.cloakroom.routes;
 
 import dev.cloakroom.routes.policy.Policies;
 import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.Due;
 import dev.cloakroom.staging.Staging;
 import dev.cloakroom.xa.Coordinator;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -31,12 +31,15 @@ public record Services(
 
     /** Owes a message to each outlet, in the thread's transaction, and returns the placeholders to publish. */
     public List<Publication> owe(UUID message, List<String> to) {
-        List<Publication> placeholders = new ArrayList<>();
-        for (String outlet : to) {
-            placeholders.add(Publication.of(catalog.deliveries().add(message, outlet, now())));
-            tell(Step.Kind.PLACEHOLDER, message, "published on " + Queues.nameOf(outlet));
-        }
-        return placeholders;
+        return to.stream()
+                .map(outlet -> placeholder(catalog.deliveries().add(message, outlet, now())))
+                .toList();
+    }
+
+    /** The first placeholder of a delivery, which the caller publishes in the thread's transaction. */
+    public Publication placeholder(Due due) {
+        tell(Step.Kind.PLACEHOLDER, due.turn().messageId(), "published on " + Queues.nameOf(due.outlet()));
+        return Publication.of(due);
     }
 
     /** Tells of a step if the thread's transaction commits. */

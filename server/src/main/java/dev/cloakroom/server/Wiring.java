@@ -14,13 +14,23 @@ import dev.cloakroom.notifier.Timers;
 import dev.cloakroom.protocol.Status;
 import dev.cloakroom.routes.BrokerRoutes;
 import dev.cloakroom.routes.Camel;
+import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.Publisher;
 import dev.cloakroom.routes.Queues;
-import dev.cloakroom.routes.ReceiveRoute;
+import dev.cloakroom.routes.Schedule;
 import dev.cloakroom.routes.SendRoute;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.Step;
 import dev.cloakroom.routes.Valves;
+import dev.cloakroom.routes.receive.ClientTransactions;
+import dev.cloakroom.routes.receive.Feed;
+import dev.cloakroom.routes.receive.FeedRoute;
+import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.routes.receive.ReceiveRoute;
+import dev.cloakroom.routes.receive.Receiver;
+import dev.cloakroom.routes.receive.Resumables;
+import dev.cloakroom.routes.receive.Watch;
+import dev.cloakroom.routes.receive.WatchedFolder;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.Listen;
 import dev.cloakroom.server.config.OutletSettings;
@@ -30,20 +40,24 @@ import dev.cloakroom.server.http.Neighbours;
 import dev.cloakroom.server.http.NodeApi;
 import dev.cloakroom.server.http.OperatorApi;
 import dev.cloakroom.server.http.PayloadApi;
+import dev.cloakroom.server.http.TransactionApi;
 import dev.cloakroom.server.http.UploadApi;
 import dev.cloakroom.server.http.WebServer;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.staging.Staging;
 import dev.cloakroom.staging.Store;
+import dev.cloakroom.staging.folder.Disk;
 import dev.cloakroom.staging.postgres.PostgresStore;
 import dev.cloakroom.xa.BrokerConnections;
 import dev.cloakroom.xa.Coordinator;
 import dev.cloakroom.xa.Database;
 import jakarta.jms.JMSException;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.ServerSocketChannel;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -87,12 +101,7 @@ final class Wiring {
                 places.stores(config.stores(), new PostgresStore(database.unsynced(8), enlisted), catalog.payloads());
         Clock clock = Clock.systemUTC();
         services = new Services(
-                coordinator,
-                catalog,
-                new Staging(stores, catalog.payloads(), name, clock),
-                config.policies(),
-                clock,
-                steps);
+                coordinator, catalog, new Staging(stores, catalog, name, clock), config.policies(), clock, steps);
 
         ActiveMQConnectionFactory artemis = Servers.broker(config, data, parts);
         queues = new Queues(artemis);
@@ -111,7 +120,11 @@ final class Wiring {
         URI publicUrl = requireNonNullElse(config.http().publicUrl(), url);
         Catalog catalog = services.catalog();
 
-        ReceiveRoute receive = new ReceiveRoute(camel, services);
+        Map<String, Inbox> inboxes = config.inboxes().byName();
+        ReceiveRoute receive = new ReceiveRoute(camel);
+        Receiver receiver = new Receiver(receive, services);
+        Resumables resumables = new Resumables(receive, services, inboxes);
+        ClientTransactions transactions = new ClientTransactions(receive, services);
         Publisher publisher = new Publisher(camel);
         Releases releases = new Releases(services);
         Changes changes = new Changes(services, publisher, releases);
@@ -137,14 +150,18 @@ final class Wiring {
         Sweepers ofRoutes = parts.add(new Sweepers());
         ofRoutes.every(Duration.ofSeconds(1), "paused outlets", valves::follow);
         ofRoutes.every(Duration.ofMillis(500), "silent consumers", timers::expire);
+        ofRoutes.every(Duration.ofSeconds(1), "next attempts", () -> new Schedule(services).publishNear(publisher));
+        ofRoutes.every(Duration.ofSeconds(1), "idle transactions", transactions::expireIdle);
+        collect(receiver);
 
         PayloadApi payloads = new PayloadApi(catalog, services.staging());
         parts.add(WebServer.start(
                 port,
                 config.http(),
                 List.of(
-                        new Neighbours(publicUrl),
-                        new UploadApi(config.inboxes(), receive, config.http().maxUploads()),
+                        new Neighbours(publicUrl, inboxes, resumables),
+                        new UploadApi(inboxes, receiver, resumables, catalog, config.http()),
+                        new TransactionApi(transactions, catalog),
                         new MessageApi(catalog),
                         payloads,
                         new AttemptApi(catalog, payloads, answers, timers),
@@ -153,10 +170,31 @@ final class Wiring {
         return url;
     }
 
+    /** Starts the ways in that fetch their own files. */
+    private void collect(Receiver receiver) throws Exception {
+        Sweepers watchers = parts.add(new Sweepers());
+        for (Watch watch : config.inboxes().watches()) {
+            try {
+                Disk.createFolders(watch.path());
+            } catch (IOException e) {
+                LOG.warn(
+                        "The folder {} cannot be created, and is watched once it exists: {}",
+                        watch.path(),
+                        Faults.describe(e));
+            }
+            Duration pause = Collections.min(List.of(watch.settle().dividedBy(2).plusMillis(1), Duration.ofSeconds(1)));
+            watchers.every(pause, "files in " + watch.path(), new WatchedFolder(watch, name, receiver)::poll);
+        }
+        for (Feed feed : config.inboxes().feeds()) {
+            parts.add(FeedRoute.start(feed, receiver));
+        }
+    }
+
     private void sweepStores(Releases releases) {
         Sweepers sweepers = parts.add(new Sweepers());
         sweepers.every(SWEEP, "transactions in doubt", services.coordinator().recovery()::scan);
         sweepers.every(SWEEP, "abandoned drafts", services.staging()::releaseAbandonedDrafts);
+        sweepers.every(Duration.ofMinutes(5), "leases", services.staging()::renewLeases);
         sweepers.every(Duration.ofSeconds(1), "kept payloads", releases::expireKept);
         sweepers.every(Duration.ofMinutes(1), "removed outlets", this::suspendOrphans);
         places.folders().forEach(folder -> sweepers.every(SWEEP, "abandoned files in " + folder.root(), folder::sweep));

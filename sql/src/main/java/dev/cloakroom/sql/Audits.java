@@ -51,7 +51,8 @@ public final class Audits {
     public long placeholdersOwed(String outlet, Instant before) {
         return direct.withHandle(handle -> handle.createQuery("""
                 SELECT count(*) FROM cloakroom.delivery
-                WHERE outlet = :outlet AND state = 'pending' AND deadline IS NULL AND changed_at < :before""")
+                WHERE outlet = :outlet AND state = 'pending' AND deadline IS NULL AND NOT waits
+                          AND (parked_for = next_attempt_at) IS NOT TRUE AND changed_at < :before""")
                 .bind("outlet", outlet)
                 .bind("before", before)
                 .mapTo(Long.class)

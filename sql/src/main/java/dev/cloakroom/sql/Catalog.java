@@ -3,6 +3,7 @@ package dev.cloakroom.sql;
 import java.sql.Types;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.UUID;
 import javax.sql.DataSource;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.argument.AbstractArgumentFactory;
@@ -12,9 +13,14 @@ import org.jdbi.v3.core.statement.StatementExceptions;
 
 /** The tables of messages, deliveries and payloads. Where anything else disagrees with them, they are right. */
 public record Catalog(
+        Drafts drafts,
+        Uploads uploads,
+        Transactions transactions,
         Payloads payloads,
         Messages messages,
         Deliveries deliveries,
+        Lines lines,
+        Parking parking,
         Deadlines deadlines,
         Interventions interventions,
         Pauses pauses,
@@ -32,9 +38,14 @@ public record Catalog(
         Jdbi direct = jdbi(plain);
         Jdbi transactional = jdbi(enlisted);
         return new Catalog(
-                new Payloads(direct, transactional),
+                new Drafts(direct, transactional),
+                new Uploads(direct, transactional),
+                new Transactions(direct, transactional),
+                new Payloads(direct),
                 new Messages(direct, transactional),
                 new Deliveries(direct, transactional),
+                new Lines(transactional),
+                new Parking(direct, transactional),
                 new Deadlines(direct, transactional),
                 new Interventions(direct, transactional),
                 new Pauses(direct),
@@ -48,7 +59,20 @@ public record Catalog(
                 .configure(
                         StatementExceptions.class,
                         errors -> errors.setMessageRendering(StatementExceptions.MessageRendering.NONE))
-                .registerArgument(new InstantAsUtc());
+                .registerArgument(new InstantAsUtc())
+                .registerArgument(new TypedUuid());
+    }
+
+    /** Jdbi would bind a null one as text. */
+    private static final class TypedUuid extends AbstractArgumentFactory<UUID> {
+        TypedUuid() {
+            super(Types.OTHER);
+        }
+
+        @Override
+        protected Argument build(UUID value, ConfigRegistry config) {
+            return (position, statement, context) -> statement.setObject(position, value);
+        }
     }
 
     /** Jdbi would bind an instant in the JVM's time zone. */

@@ -35,7 +35,7 @@ public final class Deliveries {
                         INSERT INTO cloakroom.delivery AS d (id, message, outlet, state, changed_at)
                         VALUES (:deliveryId, :messageId, :outlet, 'pending', :now)
                         ON CONFLICT (message, outlet) DO UPDATE
-                        SET id = :deliveryId, state = 'pending', changed_at = :now, attempts = 0, retries = 0, failures = 0,
+                        SET id = :deliveryId, state = 'pending', changed_at = :now, attempts = 0, retries = 0, waits = FALSE, failures = 0,
                             failing_since = NULL, error_code = NULL, error_category = NULL, error_description = NULL
                         WHERE d.state IN ('delivered', 'terminated')""")
                 .bindMethods(first)
@@ -52,7 +52,7 @@ public final class Deliveries {
     public Optional<Attempt> due(Due due) {
         return attempt(
                 due.turn(),
-                CURRENT + "AND deadline IS NULL AND next_attempt_at IS NOT DISTINCT FROM :at",
+                CURRENT + "AND NOT waits AND deadline IS NULL AND next_attempt_at IS NOT DISTINCT FROM :at",
                 query -> query.bindByType("at", due.at(), Instant.class));
     }
 

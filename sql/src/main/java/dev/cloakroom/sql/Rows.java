@@ -84,7 +84,7 @@ final class Rows {
         return new Due(
                 row.getString("outlet"),
                 new Turn(id(row, "message"), id(row, "id"), row.getInt("attempts") + 1),
-                instant(row, "next_attempt_at"));
+                optionalInstant(row, "next_attempt_at"));
     }
 
     private static @Nullable DeliveryError error(ResultSet row) throws SQLException {

@@ -1,5 +1,9 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.sql.Sums;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -8,11 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The size and checksums of the bytes seen so far. */
 public final class Checksums {
+    private static final int CASTAGNOLI = 0x82F63B78;
+
     private final CRC32C crc32c = new CRC32C();
     private final @Nullable MessageDigest sha256;
     private long size;
 
-    Checksums(boolean withSha256) {
+    /** Starts from no bytes. */
+    public Checksums(boolean withSha256) {
         try {
             sha256 = withSha256 ? MessageDigest.getInstance("SHA-256") : null;
         } catch (NoSuchAlgorithmException e) {
@@ -20,23 +27,66 @@ public final class Checksums {
         }
     }
 
-    /** What a payload was found to be. The checksums are in hexadecimal. */
-    public record Result(long size, String crc32c, @Nullable String sha256) {}
+    private Checksums(Sums soFar, @Nullable MessageDigest sha256) {
+        this.sha256 = sha256;
+        this.size = soFar.size();
+        // A CRC32C cannot be set. Running its register backwards gives the four bytes that lead to any value.
+        int register = ~HexFormat.fromHexDigits(soFar.crc32c());
+        for (int bit = 0; bit < Integer.SIZE; bit++) {
+            register = register < 0 ? ((register ^ CASTAGNOLI) << 1) | 1 : register << 1;
+        }
+        crc32c.update(ByteBuffer.allocate(Integer.BYTES)
+                .order(java.nio.ByteOrder.LITTLE_ENDIAN)
+                .putInt(~register)
+                .flip());
+    }
 
-    void update(byte[] bytes, int length) {
+    /** Goes on from what is on record, which a SHA-256 cannot. */
+    public static Checksums after(Sums soFar) {
+        return new Checksums(soFar, null);
+    }
+
+    public Checksums copy() {
+        return new Checksums(sums(), sha256 == null ? null : copy(sha256));
+    }
+
+    public void update(byte[] bytes, int offset, int length) {
         size += length;
-        crc32c.update(bytes, 0, length);
+        crc32c.update(bytes, offset, length);
         if (sha256 != null) {
-            sha256.update(bytes, 0, length);
+            sha256.update(bytes, offset, length);
         }
     }
 
-    Result finish() {
-        return new Result(
-                size, hex(crc32c), sha256 == null ? null : HexFormat.of().formatHex(sha256.digest()));
+    /** Reads a stream to its end. */
+    public Sums of(InputStream bytes) throws IOException {
+        byte[] block = new byte[64 * 1024];
+        for (int count = bytes.read(block); count >= 0; count = bytes.read(block)) {
+            update(block, 0, count);
+        }
+        return sums();
+    }
+
+    public long size() {
+        return size;
+    }
+
+    public Sums sums() {
+        return new Sums(
+                size,
+                hex(crc32c),
+                sha256 == null ? null : HexFormat.of().formatHex(copy(sha256).digest()));
     }
 
     static String hex(CRC32C crc32c) {
         return HexFormat.of().toHexDigits((int) crc32c.getValue());
+    }
+
+    private static MessageDigest copy(MessageDigest digest) {
+        try {
+            return (MessageDigest) digest.clone();
+        } catch (CloneNotSupportedException e) {
+            throw new IllegalStateException("The JVM's SHA-256 cannot be copied", e);
+        }
     }
 }

@@ -1,10 +1,11 @@
 package dev.cloakroom.staging;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.Drafts;
 import dev.cloakroom.sql.Ids;
 import dev.cloakroom.sql.Payloads;
 import dev.cloakroom.sql.Payloads.Location;
+import dev.cloakroom.sql.Sums;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Clock;
@@ -13,19 +14,19 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.JdbiException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The stores, kept in step with the catalog: no byte lies in one without a record that leads to its deletion. */
 public final class Staging {
     private static final Logger LOG = LoggerFactory.getLogger(Staging.class);
-    private static final int BLOCK = 64 * 1024;
+
     private static final int PAGE = 200;
 
     /** How long other nodes leave a draft alone after its owner has fallen silent. */
@@ -33,13 +34,15 @@ public final class Staging {
 
     private final Map<String, Store> stores;
     private final Payloads payloads;
+    private final Drafts drafts;
     private final String node;
     private final Clock clock;
-    private final Set<UUID> beingWritten = ConcurrentHashMap.newKeySet();
+    private final Set<UUID> leased = ConcurrentHashMap.newKeySet();
 
-    public Staging(Map<String, Store> stores, Payloads payloads, String node, Clock clock) {
+    public Staging(Map<String, Store> stores, Catalog catalog, String node, Clock clock) {
         this.stores = stores;
-        this.payloads = payloads;
+        this.payloads = catalog.payloads();
+        this.drafts = catalog.drafts();
         this.node = node;
         this.clock = clock;
     }
@@ -48,16 +51,58 @@ public final class Staging {
         return stores;
     }
 
-    /** Streams a body into a draft. If that fails, nothing is left of it. */
-    public Written write(String store, InputStream body, boolean withSha256) throws IOException {
-        Written written = new Written(new Location(Ids.next(), store));
+    /** Puts a new draft on record. */
+    public Lease begin(String store) {
+        Lease lease = new Lease(new Location(Ids.next(), store));
+        leased.add(lease.draft.id());
         try {
-            written.fill(body, withSha256);
-            return written;
-        } catch (Throwable e) {
-            written.close();
+            drafts.add(lease.draft, node, clock.instant().plus(LEASE));
+            return lease;
+        } catch (RuntimeException e) {
+            lease.close();
             throw e;
         }
+    }
+
+    /** Takes a draft up again. Empty if another has it, or if its commit is being completed. */
+    public Optional<Lease> resume(Location draft) {
+        if (!leased.add(draft.id())) {
+            return Optional.empty();
+        }
+        boolean taken = false;
+        try {
+            taken = drafts.lease(
+                            List.of(draft.id()),
+                            node,
+                            clock.instant(),
+                            clock.instant().plus(LEASE))
+                    == 1;
+            return taken ? Optional.of(new Lease(draft)) : Optional.empty();
+        } finally {
+            if (!taken) {
+                leased.remove(draft.id());
+            }
+        }
+    }
+
+    /** Makes a finished draft a payload, if the thread's transaction commits. */
+    public void enlist(Location draft, long size) throws IOException {
+        if (!drafts.stage(draft.id(), size)) {
+            throw new IOException("The draft " + draft.id() + " was given up while this node was out of touch");
+        }
+        store(draft.store()).enlist(draft.id(), size);
+    }
+
+    /** Fails unless a draft is in its store, as far as that can be told without reading it. */
+    public void requireDraft(Location draft, long size) throws IOException {
+        if (!store(draft.store()).holds(draft.id(), size)) {
+            throw PayloadException.missing(draft.id());
+        }
+    }
+
+    /** Opens a finished or synced draft, checked against its size and CRC32C. */
+    public VerifiedStream openDraft(Location draft, Sums sums) throws IOException {
+        return new VerifiedStream(store(draft.store()).open(draft.id(), 0), draft.id(), sums.size(), sums.crc32c());
     }
 
     /** Opens a whole payload, checked against its size and CRC32C. */
@@ -71,16 +116,22 @@ public final class Staging {
                 .open(id, offset);
     }
 
-    /** Releases the drafts that nobody is writing any more, and renews the lease on this node's live ones. */
+    /** Releases the drafts that nobody writes and no upload holds. */
     public void releaseAbandonedDrafts() {
-        Instant now = clock.instant();
-        for (UUID id : payloads.draftsOwnedOrExpired(node, now)) {
-            if (beingWritten.contains(id)) {
-                payloads.extendDraft(id, now.plus(LEASE.dividedBy(2)), now.plus(LEASE));
-            } else {
-                payloads.releaseDraft(id);
+        for (UUID id : drafts.unheld(node, clock.instant())) {
+            if (leased.add(id)) {
+                try {
+                    drafts.release(id, node, clock.instant());
+                } finally {
+                    leased.remove(id);
+                }
             }
         }
+    }
+
+    /** To be called several times an hour. */
+    public void renewLeases() {
+        drafts.lease(List.copyOf(leased), node, clock.instant(), clock.instant().plus(LEASE));
     }
 
     /** Deletes the bytes of every released payload, and tells the listener of each. */
@@ -117,60 +168,40 @@ public final class Staging {
         return store;
     }
 
-    /** A whole draft. Closing it deletes it, unless it has been committed or recovery may still commit it. */
-    public final class Written implements AutoCloseable {
-        private final Location location;
-        private Store.@Nullable Draft draft;
-        private Checksums.@Nullable Result checksums;
+    /**
+     * The sole right to write a draft. Closing it deletes the draft, unless an upload holds that, or it has been
+     * committed, or recovery may still commit it.
+     */
+    public final class Lease implements AutoCloseable {
+        private final Location draft;
 
-        private Written(Location location) {
-            this.location = location;
+        private Lease(Location draft) {
+            this.draft = draft;
         }
 
-        public UUID id() {
-            return location.id();
+        public Location draft() {
+            return draft;
         }
 
-        public Checksums.Result checksums() {
-            return requireNonNull(checksums);
-        }
-
-        /** Makes it a payload if the thread's transaction commits. */
-        public void enlist() throws IOException {
-            if (!payloads.stage(id(), checksums().size())) {
-                throw new IOException("The draft " + id() + " was given up while this node was out of touch");
-            }
-            requireNonNull(draft).enlist();
+        /** Writes on after the bytes that the checksums have seen. */
+        public DraftOutput open(Checksums soFar) throws IOException {
+            return new DraftOutput(store(draft.store()).draft(draft.id(), soFar.size()), soFar);
         }
 
         @Override
         public void close() {
             try {
-                if (draft != null) {
-                    draft.close();
-                }
-                if (payloads.releaseDraft(id())) {
-                    delete(location);
+                Instant now = clock.instant();
+                if (drafts.release(draft.id(), node, now)) {
+                    delete(draft);
+                } else {
+                    drafts.lease(List.of(draft.id()), node, now, now);
                 }
             } catch (IOException | JdbiException e) {
-                LOG.warn("The draft {} is left to the sweeper: {}", id(), e.toString());
+                LOG.warn("The draft {} is left to the sweeper: {}", draft.id(), e.toString());
             } finally {
-                beingWritten.remove(id());
+                leased.remove(draft.id());
             }
-        }
-
-        private void fill(InputStream body, boolean withSha256) throws IOException {
-            beingWritten.add(id());
-            payloads.addDraft(id(), location.store(), node, clock.instant().plus(LEASE));
-            draft = store(location.store()).draft(id());
-            Checksums running = new Checksums(withSha256);
-            byte[] block = new byte[BLOCK];
-            for (int count = body.read(block); count >= 0; count = body.read(block)) {
-                running.update(block, count);
-                draft.write(block, 0, count);
-            }
-            draft.finish();
-            checksums = running.finish();
         }
     }
 }

@@ -15,11 +15,22 @@ public interface Store {
     /** Tells this place from any other, across restarts. Fails if the place cannot be reached. */
     String identity() throws IOException;
 
-    /** Starts writing under an id that is new. The caller has put it on record, and later calls {@link #delete}. */
-    Draft draft(UUID id) throws IOException;
+    /**
+     * Starts writing a draft at 0, or at an offset at which it was synced, and drops whatever lay beyond. The caller has
+     * put the id on record, is its only writer, and later calls {@link #delete}.
+     *
+     * @throws PayloadException if the bytes before the offset are not all there
+     */
+    Draft draft(UUID id, long offset) throws IOException;
 
     /**
-     * Reads a committed payload from an offset to its end.
+     * Has a finished or synced draft join the thread's transaction: if that commits, the payload is whole and on stable
+     * storage. If it rolls back, the draft stays.
+     */
+    void enlist(UUID id, long size) throws IOException;
+
+    /**
+     * Reads a payload, or a finished or synced draft, from an offset to its end.
      *
      * @throws PayloadException if the store is there and the payload is not; never if the store is out of reach
      */
@@ -41,8 +52,8 @@ public interface Store {
         /** Ends the writing, and does all that takes longer as a payload grows. */
         void finish() throws IOException;
 
-        /** Joins the thread's transaction: if that commits, the payload is whole and on stable storage. */
-        void enlist() throws IOException;
+        /** Makes all that has been written survive a power cut. Writing can go on, unless there was nothing new to sync. */
+        void sync() throws IOException;
 
         /** Frees handles and buffers, and deletes nothing. */
         @Override

@@ -25,14 +25,15 @@ class PostgresStoreTest extends StoreContract {
     @Test
     void refusesToCommitADraftWhoseEndTheDatabaseLost() throws IOException {
         UUID id = UUID.randomUUID();
-        try (Store.Draft draft = newStore().draft(id)) {
+        try (Store.Draft draft = newStore().draft(id, 0)) {
             draft.write(new byte[20_000], 0, 20_000);
             draft.finish();
             Jdbi.create(rig.plain)
                     .useHandle(handle ->
                             handle.execute("DELETE FROM cloakroom.chunk WHERE payload = ? AND position > 0", id));
 
-            assertThatThrownBy(() -> rig.commit(draft::enlist)).hasMessageContaining("lost a part");
+            assertThatThrownBy(() -> rig.commit(() -> newStore().enlist(id, 20_000)))
+                    .hasMessageContaining("lost a part");
         }
     }
 }

@@ -3,12 +3,11 @@ package dev.cloakroom.staging;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cloakroom.sql.Payloads;
-import java.io.ByteArrayInputStream;
+import dev.cloakroom.sql.Sums;
+import dev.cloakroom.sql.Whole;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.SequenceInputStream;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Arrays;
@@ -26,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What every store owes. A store's own test supplies only the wiring. */
 abstract class StoreContract {
     final Rig rig = Rig.SHARED;
-    private final Payloads payloads = rig.catalog.payloads();
+
     private Store store;
     private Staging staging;
 
@@ -46,12 +45,11 @@ abstract class StoreContract {
     @ValueSource(ints = {0, 1, 8095, 8096, 8097, 32 * 8096, 32 * 8096 + 1, 64 * 8096, 3_000_001})
     void givesBackWhatWasCommitted(int size) throws IOException {
         byte[] bytes = bytes(size);
-        Staging.Written written = committed(bytes);
+        Whole written = committed(bytes);
 
         assertThat(store.holds(written.id(), size)).isTrue();
         assertThat(store.holds(written.id(), size + 1L)).isFalse();
-        try (InputStream whole =
-                staging.open(written.id(), size, written.checksums().crc32c())) {
+        try (InputStream whole = staging.open(written.id(), size, written.sums().crc32c())) {
             assertThat(whole.readAllBytes()).isEqualTo(bytes);
         }
         for (int offset : new int[] {size / 3, Math.max(0, size - 1), size}) {
@@ -63,37 +61,74 @@ abstract class StoreContract {
 
     @Test
     void keepsNothingOfARollback() throws IOException {
-        try (Staging.Written written = staging.write("store", new ByteArrayInputStream(bytes(600_000)), true)) {
-            rig.rollBack(written::enlist);
+        try (Staging.Lease lease = staging.begin("store")) {
+            write(lease, bytes(600_000));
+            rig.rollBack(() -> staging.enlist(lease.draft(), 600_000));
         }
         assertEmpty();
     }
 
     @Test
-    void keepsNothingOfABodyThatBreaksOff() throws IOException {
-        InputStream broken = InputStream.nullInputStream();
-        broken.close();
-        assertThatThrownBy(() -> staging.write(
-                        "store", new SequenceInputStream(new ByteArrayInputStream(bytes(600_000)), broken), true))
-                .hasMessage("Stream closed");
+    void keepsNothingOfADraftThatIsLeftUnfinished() throws IOException {
+        try (Staging.Lease lease = staging.begin("store");
+                DraftOutput out = lease.open(new Checksums(true))) {
+            out.write(bytes(600_000));
+        }
         assertEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 8096, 300_001, 600_000})
+    void goesOnFromASyncAndDropsWhatLayBeyond(int offset) throws IOException {
+        byte[] bytes = bytes(600_000);
+        try (Staging.Lease lease = staging.begin("store")) {
+            Sums synced;
+            try (DraftOutput out = lease.open(new Checksums(true))) {
+                out.write(bytes, 0, offset);
+                synced = offset == 0 ? Sums.NONE : out.sync();
+                out.write(new byte[900_000]);
+            }
+            Sums sums;
+            try (DraftOutput out = lease.open(Checksums.after(synced))) {
+                out.write(bytes, offset, bytes.length - offset);
+                sums = out.sync();
+            }
+            try (InputStream draft = staging.openDraft(lease.draft(), sums)) {
+                assertThat(draft.readAllBytes()).isEqualTo(bytes);
+            }
+            assertThatThrownBy(() -> store.draft(lease.draft().id(), 600_001)).isInstanceOf(PayloadException.class);
+        }
+    }
+
+    @Test
+    void aDraftOutlivesARollbackAndIsCommittedLater() throws IOException {
+        try (Staging.Lease lease = staging.begin("store")) {
+            write(lease, bytes(10));
+            rig.rollBack(() -> staging.enlist(lease.draft(), 10));
+            rig.commit(() -> staging.enlist(lease.draft(), 10));
+            assertThat(store.holds(lease.draft().id(), 10)).isTrue();
+        }
     }
 
     @Test
     void sweepsTheDraftOfACrashButNotOneBeingWritten() throws IOException {
-        Staging.Written written = staging.write("store", new ByteArrayInputStream(bytes(600_000)), true);
+        Staging.Lease lease = staging.begin("store");
+        write(lease, bytes(600_000));
         sweep(staging);
         sweep(stagingOf("other", Clock.systemUTC()));
-        assertThat(ids()).containsExactly(written.id());
+        assertThat(ids()).containsExactly(lease.draft().id());
+        assertThat(staging.resume(lease.draft())).isEmpty();
+        assertThat(stagingOf("other", Clock.systemUTC()).resume(lease.draft())).isEmpty();
 
         sweep(stagingOf(Rig.NODE, Clock.systemUTC()));
         assertEmpty();
-        assertThatThrownBy(() -> rig.commit(written::enlist)).hasMessageContaining("given up");
+        assertThatThrownBy(() -> rig.commit(() -> staging.enlist(lease.draft(), 600_000)))
+                .hasMessageContaining("given up");
     }
 
     @Test
     void sweepsTheDraftOfASilentNodeWhenItsLeaseEnds() throws IOException {
-        staging.write("store", new ByteArrayInputStream(bytes(10)), true);
+        write(staging.begin("store"), bytes(10));
         sweep(stagingOf("other", Clock.offset(Clock.systemUTC(), Duration.ofHours(2))));
         assertEmpty();
     }
@@ -113,19 +148,19 @@ abstract class StoreContract {
 
     @Test
     void withholdsTheEndOfADamagedPayload() throws IOException {
-        Staging.Written written = committed(bytes(300_000));
+        Whole written = committed(bytes(300_000));
         damage(written.id());
 
         ByteArrayOutputStream received = new ByteArrayOutputStream();
         try (InputStream payload =
-                staging.open(written.id(), 300_000, written.checksums().crc32c())) {
+                staging.open(written.id(), 300_000, written.sums().crc32c())) {
             assertThatThrownBy(() -> payload.transferTo(received)).hasMessageContaining("fails its checksum");
         }
         assertThat(received.size()).isLessThan(300_000);
     }
 
     private Staging stagingOf(String node, Clock clock) {
-        return new Staging(Map.of("store", store), payloads, node, clock);
+        return new Staging(Map.of("store", store), rig.catalog, node, clock);
     }
 
     private static void sweep(Staging staging) {
@@ -133,10 +168,18 @@ abstract class StoreContract {
         staging.deleteReleased(id -> {});
     }
 
-    private Staging.Written committed(byte[] bytes) throws IOException {
-        try (Staging.Written written = staging.write("store", new ByteArrayInputStream(bytes), true)) {
-            rig.commit(written::enlist);
-            return written;
+    private Whole committed(byte[] bytes) throws IOException {
+        try (Staging.Lease lease = staging.begin("store")) {
+            Sums sums = write(lease, bytes);
+            rig.commit(() -> staging.enlist(lease.draft(), bytes.length));
+            return new Whole(lease.draft(), null, sums);
+        }
+    }
+
+    private static Sums write(Staging.Lease lease, byte[] bytes) throws IOException {
+        try (DraftOutput out = lease.open(new Checksums(true))) {
+            out.write(bytes);
+            return out.finish(false);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.cloakroom.routes.outlet;
 
+import dev.cloakroom.routes.CamelUri;
 import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.sql.Attempt;
@@ -46,7 +47,12 @@ public final class CamelOutlet implements Outlet {
         }
         String json = placeholders.json(attempt);
         Map<String, Object> headers = Map.of(
-                Exchange.CONTENT_TYPE, "application/cloudevents+json", Exchange.FILE_NAME, attempt.turn() + ".json");
+                Exchange.CONTENT_TYPE,
+                "application/cloudevents+json",
+                Exchange.FILE_NAME,
+                attempt.turn() + ".json",
+                "Idempotency-Key",
+                attempt.turn().toString());
         watchdog.run(payload.open(), unread -> produce(json, headers));
         return new Forwarded(placeholders.deadline(), List.of());
     }

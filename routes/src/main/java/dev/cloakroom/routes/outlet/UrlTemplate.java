@@ -31,6 +31,10 @@ public final class UrlTemplate {
                     "must be a percent-encoded URL such as https://partner.example.org/in/{name}, with fields only after its host");
         }
         origin = parts.group(1);
+        if (URI.create(origin).getHost() == null) {
+            throw new IllegalArgumentException(
+                    "must have a host of ASCII letters, digits, dots and -. One with _ needs an alias");
+        }
         segments = Stream.of(requireNonNullElse(parts.group(2), "").split("/", -1))
                 .map(Template::new)
                 .toList();

@@ -5,12 +5,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an outlet has, whatever its destination.
  *
+ * @param ordered whether messages that were committed together are delivered one after another
  * @param timeouts null unless it hands placeholders to consumers
  */
 public record Policy(
         Selector filter,
         Retry retry,
         int concurrency,
+        boolean ordered,
         @Nullable Timeouts timeouts) {
-    public static final Policy DEFAULT = new Policy(Selector.ALL, Retry.DEFAULT, 4, null);
+    public static final Policy DEFAULT = new Policy(Selector.ALL, Retry.DEFAULT, 4, false, null);
 }

@@ -3,6 +3,7 @@ package dev.cloakroom.routes.policy;
 import java.io.StringReader;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.selector.filter.BooleanExpression;
 import org.apache.activemq.artemis.selector.filter.FilterException;
@@ -17,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A JMS selector over {@link Identifiers}. A misspelt identifier would be silently false, so it is refused. */
 public final class Selector {
+
+    private static final Pattern PROPERTY_AS_NUMBER = Pattern.compile(
+            "(?i)prop_\\w+ (?:NOT )?(?:[<>]=?|=|<>|BETWEEN) (?:- )?[\\d.]|\\b\\d+ (?:[<>]=?|=|<>) prop_");
+
     public static final Selector ALL = new Selector("TRUE", List.of());
 
     private final String text;
@@ -32,10 +37,17 @@ public final class Selector {
         try {
             StrictParserTokenManager tokens =
                     new StrictParserTokenManager(new SimpleCharStream(new StringReader(text)));
+            StringBuilder shape = new StringBuilder();
             for (Token token = tokens.getNextToken();
                     token.kind != StrictParserConstants.EOF;
                     token = tokens.getNextToken()) {
                 check(token, identifiers);
+                shape.append(token.kind == StrictParserConstants.STRING_LITERAL ? "''" : token.image)
+                        .append(' ');
+            }
+            if (PROPERTY_AS_NUMBER.matcher(shape).find()) {
+                throw new IllegalArgumentException(
+                        "takes a property for a number, which would never match. A property is text: compare it with = '5', IN or LIKE");
             }
             expression = SelectorParser.parse(text);
         } catch (FilterException | TokenMgrError e) {

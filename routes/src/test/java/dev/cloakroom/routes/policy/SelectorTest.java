@@ -36,6 +36,8 @@ class SelectorTest {
         inbox = "orders"    | single quotes
         inbox = ‘orders’    | single quotes
         size > 1MiB         | in bytes
+            prop_n > 5          | A property is text
+            5 = prop_n          | A property is text
         inbox == 'orders'   | Compare with =
         XPATH '/order'      | cannot look into the payload
         """)

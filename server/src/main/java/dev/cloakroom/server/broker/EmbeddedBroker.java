@@ -37,6 +37,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         server = ActiveMQServers.newActiveMQServer(settings, null, outsiders);
         subscriptions = new Subscriptions(server);
         server.registerBrokerPlugin(subscriptions);
+        server.registerBrokerPlugin(new SmallReplies());
     }
 
     /**

@@ -1,9 +1,11 @@
 package dev.cloakroom.server.config;
 
 import dev.cloakroom.notifier.Rule;
-import dev.cloakroom.routes.Inbox;
 import dev.cloakroom.routes.policy.Policies;
 import dev.cloakroom.routes.policy.Policy;
+import dev.cloakroom.routes.receive.Feed;
+import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.routes.receive.Watch;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,7 +31,7 @@ public record Config(
         @Nullable Login broker,
         @Nullable Listen brokerListen,
         Map<String, StoreSettings> stores,
-        Map<String, Inbox> inboxes,
+        Inboxes inboxes,
         Map<String, OutletSettings> outlets,
         List<Rule> rules) {
     /** What the command line says, which comes before the file. */
@@ -43,6 +45,9 @@ public record Config(
      * @param publicUrl for links in placeholders, without a slash at its end; null for where it listens
      */
     public record Http(Listen listen, @Nullable URI publicUrl, Duration idleTimeout, int maxUploads) {}
+
+    /** The inboxes by name, and what brings them files besides HTTP. */
+    public record Inboxes(Map<String, Inbox> byName, List<Watch> watches, List<Feed> feeds) {}
 
     /** The way to an external server. A URL can hold a password too. */
     public record Login(

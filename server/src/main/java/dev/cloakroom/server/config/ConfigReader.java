@@ -2,12 +2,10 @@ package dev.cloakroom.server.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.routes.Inbox;
 import dev.cloakroom.server.config.Config.Http;
 import dev.cloakroom.server.config.Config.Login;
 import dev.cloakroom.server.config.Config.Overrides;
 import dev.cloakroom.server.config.Config.StoreSettings;
-import dev.cloakroom.sql.Keep;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,7 +13,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +39,7 @@ final class ConfigReader {
                 login(broker, "tcp://", "(tcp://"),
                 brokerListen(broker, outlets.values()),
                 stores,
-                inboxes(top.part("inboxes"), stores.keySet()),
+                InboxReader.inboxes(top.part("inboxes"), stores.keySet(), folders),
                 outlets,
                 PolicyReader.rules(top.part("rules")));
     }
@@ -121,25 +118,5 @@ final class ConfigReader {
             stores.put("db", new StoreSettings.Postgres());
         }
         return stores;
-    }
-
-    private static Map<String, Inbox> inboxes(Value value, Set<String> stores) {
-        Map<String, Inbox> inboxes = value.named((name, inbox) -> inbox(name, inbox, stores));
-        return inboxes.isEmpty() ? Map.of("default", inbox("default", value, stores)) : inboxes;
-    }
-
-    private static Inbox inbox(String name, Value value, Set<String> stores) {
-        Section inbox = value.section("store", "maxSize", "keep", "sha256", "publish");
-        return new Inbox(
-                name,
-                inbox.get("store")
-                        .map(store -> store.oneOf(stores))
-                        .orElse(stores.iterator().next()),
-                inbox.get("maxSize").map(size -> size.as(Quantities::size)).orElse(1L << 40),
-                inbox.get("keep")
-                        .map(keep -> keep.text().equalsIgnoreCase("forever") ? Keep.FOREVER : Keep.of(keep.duration()))
-                        .orElse(Keep.NOT),
-                inbox.get("sha256").map(Value::flag).orElse(true),
-                inbox.get("publish").map(Value::flag).orElse(true));
     }
 }

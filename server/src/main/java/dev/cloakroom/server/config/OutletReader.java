@@ -2,7 +2,7 @@ package dev.cloakroom.server.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.routes.outlet.CamelUri;
+import dev.cloakroom.routes.CamelUri;
 import dev.cloakroom.routes.outlet.FileNames;
 import dev.cloakroom.routes.outlet.FileNames.IfExists;
 import dev.cloakroom.routes.outlet.HttpOutlet;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /** The keys of each type of outlet, and their defaults. */
 final class OutletReader {
-    private static final List<String> COMMON = List.of("type", "filter", "retry", "concurrency");
+    private static final List<String> COMMON = List.of("type", "filter", "retry", "concurrency", "ordered");
     private static final Map<String, List<String>> OWN = new TreeMap<>(Map.of(
             "folder", List.of("path", "fileName", "ifExists"),
             "http", List.of("url", "method", "headers", "idleTimeout"),
@@ -49,7 +49,7 @@ final class OutletReader {
         boolean several = value.entries().size() > 1;
         Map<String, OutletSettings> outlets = value.named((name, outlet) -> outlet(name, outlet, several, folders));
         if (outlets.isEmpty()) {
-            Path path = folders.apart(data.resolve("out"), value);
+            Path path = folders.forOutlet("out", data.resolve("out"), value);
             outlets.put(
                     "out",
                     new OutletSettings(
@@ -67,7 +67,7 @@ final class OutletReader {
         Destination destination = switch (type) {
             case "folder" ->
                 new OutletSettings.Folder(
-                        folders.apart(outlet.require("path").file(), outlet.require("path")),
+                        folders.forOutlet(name, outlet.require("path").file(), outlet.require("path")),
                         fileNames(outlet),
                         ifExists(outlet));
             case "http" ->
@@ -85,7 +85,8 @@ final class OutletReader {
                 new OutletSettings.Queue(outlet.get("queue")
                         .map(queue -> queue.as(OutletReader::queueName))
                         .orElse(name));
-            default -> new OutletSettings.Producer(outlet.require("uri").as(CamelUri::new), idleTimeout(outlet));
+            default ->
+                new OutletSettings.Producer(outlet.require("uri").as(CamelUri::forProducer), idleTimeout(outlet));
         };
         boolean hasConsumers = type.equals("queue")
                 || outlet.get("body")

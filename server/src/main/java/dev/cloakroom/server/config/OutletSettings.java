@@ -1,6 +1,6 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.routes.outlet.CamelUri;
+import dev.cloakroom.routes.CamelUri;
 import dev.cloakroom.routes.outlet.FileNames;
 import dev.cloakroom.routes.outlet.HttpOutlet;
 import dev.cloakroom.routes.outlet.SftpOutlet;

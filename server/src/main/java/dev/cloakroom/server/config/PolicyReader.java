@@ -29,6 +29,7 @@ final class PolicyReader {
                 outlet.get("concurrency")
                         .map(most -> most.count(MOST_CONCURRENCY))
                         .orElse(Policy.DEFAULT.concurrency()),
+                outlet.get("ordered").map(Value::flag).orElse(false),
                 hasConsumers ? timeouts(outlet) : null);
     }
 

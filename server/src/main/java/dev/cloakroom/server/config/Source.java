@@ -38,7 +38,12 @@ record Source(Path file, Map<String, String> environment) {
             String start = e.getContextMark()
                     .map(mark -> " (" + e.getContext() + " that starts on line " + (mark.getLine() + 1) + ")")
                     .orElse("");
-            throw wrong(line(e.getProblemMark()), "this is not YAML: " + e.getProblem() + start);
+            throw wrong(
+                    line(e.getProblemMark()),
+                    "this is not YAML: " + e.getProblem() + start
+                            + (e.getProblem().contains("but got {")
+                                    ? ". Within { }, put a value with ${…} or {…} in quotes"
+                                    : ""));
         } catch (YamlEngineException e) {
             String cause = e.getCause() instanceof CharacterCodingException
                     ? "it is not text in UTF-8. Save it as that"

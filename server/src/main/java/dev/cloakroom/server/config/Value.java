@@ -129,6 +129,11 @@ record Value(Source source, String path, int line, @Nullable Node node) {
         return items;
     }
 
+    /** A list, or a single value that stands for a list of one. */
+    List<Value> oneOrMore() {
+        return node instanceof ScalarNode && !isEmpty() ? List.of(this) : items();
+    }
+
     Map<String, Value> entries() {
         Map<String, Value> entries = new LinkedHashMap<>();
         if (node instanceof MappingNode mapping) {

@@ -24,7 +24,7 @@ public final class MessageApi implements Api {
     static final int MOST_WAITING = 128;
 
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
-    private static final int LARGEST_PAGE = 1_000;
+
     private static final List<String> LIST_PARAMETERS = Stream.concat(
                     Stream.of(Criterion.values()).map(Criterion::toString), Stream.of("limit", "after"))
             .toList();
@@ -45,7 +45,7 @@ public final class MessageApi implements Api {
     /** The message, or else a refusal that tells "unknown" from "still committing". */
     static Message find(Catalog catalog, UUID id) {
         return catalog.messages().find(id).orElseGet(() -> {
-            if (catalog.payloads().isDraft(id)) {
+            if (catalog.drafts().isBeingCommitted(id)) {
                 throw new ProblemException(
                         ErrorCode.UNAVAILABLE,
                         "The commit of message " + id + " is being completed. Try again shortly.");
@@ -69,7 +69,7 @@ public final class MessageApi implements Api {
         Search search = new Search(
                 criteria,
                 Requests.parameter(context, "after", MessageApi::cursor).orElse(null),
-                Requests.parameter(context, "limit", MessageApi::limit).orElse(100));
+                Requests.limit(context));
         Requests.answer(context, catalog.messages().search(search));
     }
 
@@ -107,12 +107,5 @@ public final class MessageApi implements Api {
     private static Search.Cursor cursor(String text) {
         return Search.Cursor.parse(text)
                 .orElseThrow(() -> new IllegalArgumentException("must be the next of an earlier page"));
-    }
-
-    private static int limit(String text) {
-        if (!text.matches("[1-9]\\d{0,3}") || Integer.parseInt(text) > LARGEST_PAGE) {
-            throw new IllegalArgumentException("must be a number from 1 to " + LARGEST_PAGE);
-        }
-        return Integer.parseInt(text);
     }
 }

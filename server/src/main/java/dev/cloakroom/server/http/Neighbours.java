@@ -1,21 +1,36 @@
 package dev.cloakroom.server.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.routes.receive.Resumables;
 import dev.cloakroom.server.config.Listen;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.net.URI;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
- * Keeps web pages out. A node on loopback asks for no password, but a browser on its machine reaches it for any page:
- * with that page's {@code Origin}, or, through a name that the page's owner points here, with a foreign {@code Host}.
+ * Keeps web pages out, but for those that an inbox names, which may upload to it. A node on loopback asks for no
+ * password, but a browser on its machine reaches it for any page: with that page's {@code Origin}, or, through a name
+ * that the page's owner points here, with a foreign {@code Host}.
  *
  * @param publicUrl by whose host the node is known too
  */
-public record Neighbours(URI publicUrl) implements Api {
+public record Neighbours(URI publicUrl, Map<String, Inbox> inboxes, Resumables resumables) implements Api {
+    private static final String READABLE =
+            "Location, Retry-After, Tus-Resumable, Tus-Version, Tus-Extension, Tus-Max-Size,"
+                    + " Tus-Checksum-Algorithm, Upload-Offset, Upload-Length, Upload-Defer-Length, Upload-Metadata, Upload-Concat,"
+                    + " Upload-Expires, " + Headers.CRC32C;
+
     @Override
     public void addTo(RoutesConfig routes) {
         routes.before(this::admit);
@@ -30,9 +45,42 @@ public record Neighbours(URI publicUrl) implements Api {
                             + ". Use a loopback address, or set http.publicUrl.");
         }
         String origin = context.header("Origin");
-        if (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(context.header("Host"))) {
-            throw new ProblemException(
-                    ErrorCode.FORBIDDEN, "Pages of " + Json.write(origin) + " may not use this node.");
+        if (origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(context.header("Host"))) {
+            return;
         }
+        if (addressed(context)
+                .noneMatch(inbox ->
+                        inbox.origins().contains(origin) || inbox.origins().contains("*"))) {
+            throw new ProblemException(
+                    ErrorCode.FORBIDDEN,
+                    "Pages of " + Json.write(origin) + " may not do this. An inbox's origins lets them upload.");
+        }
+        context.header("Access-Control-Allow-Origin", origin)
+                .header("Vary", "Origin")
+                .header("Access-Control-Expose-Headers", READABLE);
+        if (context.header("Access-Control-Request-Method") != null) {
+            context.header("Access-Control-Allow-Methods", "POST, PUT, HEAD, PATCH, DELETE, OPTIONS")
+                    .header(
+                            "Access-Control-Allow-Headers",
+                            requireNonNullElse(context.header("Access-Control-Request-Headers"), ""))
+                    .header("Access-Control-Max-Age", "600");
+        }
+    }
+
+    /** An upload that is gone stands for any inbox, so that its page can read the 404 and start anew. */
+    private Stream<Inbox> addressed(Context context) {
+        String path = context.req().getRequestURI();
+        if (path.startsWith(UploadHeaders.INBOXES)) {
+            return Stream.ofNullable(inboxes.get(new UploadHeaders(context.req()).inboxName()));
+        }
+        Optional<UUID> upload = path.startsWith(TusApi.UPLOADS)
+                ? Requests.uuid(path.substring(TusApi.UPLOADS.length()))
+                : Optional.empty();
+        return upload.stream()
+                .flatMap(id -> resumables
+                        .peek(id)
+                        .map(found ->
+                                Stream.ofNullable(inboxes.get(found.envelope().inbox())))
+                        .orElseGet(inboxes.values()::stream));
     }
 }

@@ -8,7 +8,6 @@ import dev.cloakroom.routes.Faults;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
-import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Request;
@@ -52,10 +51,7 @@ final class Problems {
         }
         if (context.res().isCommitted()) {
             // Only a broken connection can still tell the reader that the body is not whole.
-            ServletContextRequest.getServletContextRequest(context.req())
-                    .getServletChannel()
-                    .getEndPoint()
-                    .close();
+            Requests.connection(context).close();
             return;
         }
         if (failure.is(ErrorCode.UNAVAILABLE)) {

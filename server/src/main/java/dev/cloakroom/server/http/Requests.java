@@ -13,21 +13,44 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.io.EndPoint;
 
 /** Reads the parts that many requests have, and writes JSON answers. */
 final class Requests {
     private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     private static final int LONGEST_BODY = 64 * 1024;
+    private static final int LARGEST_PAGE = 1_000;
 
     private Requests() {}
 
     static UUID id(Context context) {
         String text = context.pathParam("id");
-        if (!ID.matcher(text).matches()) {
-            throw new ProblemException(ErrorCode.NOT_FOUND, Json.write(text) + " is not an id. An id is a UUID.");
-        }
-        return UUID.fromString(text);
+        return uuid(text)
+                .orElseThrow(() -> new ProblemException(
+                        ErrorCode.NOT_FOUND, Json.write(text) + " is not an id. An id is a UUID."));
+    }
+
+    static Optional<UUID> uuid(String text) {
+        return Optional.of(text).filter(ID.asMatchPredicate()).map(UUID::fromString);
+    }
+
+    /** The size of a page. */
+    static int limit(Context context) {
+        return parameter(context, "limit", text -> {
+                    if (!text.matches("[1-9]\\d{0,3}") || Integer.parseInt(text) > LARGEST_PAGE) {
+                        throw new IllegalArgumentException("must be a number from 1 to " + LARGEST_PAGE);
+                    }
+                    return Integer.parseInt(text);
+                })
+                .orElse(100);
+    }
+
+    static EndPoint connection(Context context) {
+        return ServletContextRequest.getServletContextRequest(context.req())
+                .getServletChannel()
+                .getEndPoint();
     }
 
     /** Refuses a parameter that is not known, since a misspelt filter would otherwise match everything. */

@@ -1,100 +1,133 @@
 package dev.cloakroom.server.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.cloakroom.protocol.ErrorCode;
-import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.Faults;
-import dev.cloakroom.routes.Inbox;
-import dev.cloakroom.routes.ReceiveRoute;
-import dev.cloakroom.routes.Upload;
+import dev.cloakroom.routes.receive.Consignment;
+import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.routes.receive.Receipt;
+import dev.cloakroom.routes.receive.Receiver;
+import dev.cloakroom.routes.receive.Resumables;
+import dev.cloakroom.routes.receive.Upload;
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.Envelope;
+import dev.cloakroom.sql.Terms;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import org.apache.commons.io.input.ProxyInputStream;
+import java.util.UUID;
 
-/** Takes uploads. All that can be refused from the headers is refused before the body is asked for. */
+/** The inboxes' URLs. All that can be refused from the headers is refused before the body is asked for. */
 public final class UploadApi implements Api {
-    private static final String INBOXES = "/v1/inboxes/";
-
     private final Map<String, Inbox> inboxes;
-    private final ReceiveRoute route;
+    private final Receiver receiver;
+    private final TusApi tus;
+    private final Catalog catalog;
     private final Slots uploads;
 
-    public UploadApi(Map<String, Inbox> inboxes, ReceiveRoute route, int maxUploads) {
+    public UploadApi(
+            Map<String, Inbox> inboxes,
+            Receiver receiver,
+            Resumables resumables,
+            Catalog catalog,
+            Config.Http settings) {
         this.inboxes = inboxes;
-        this.route = route;
-        this.uploads = new Slots(maxUploads, "uploads");
+        this.receiver = receiver;
+        this.catalog = catalog;
+        this.uploads = new Slots(settings.maxUploads(), "uploads");
+        this.tus = new TusApi(resumables, uploads, settings.publicUrl());
     }
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.put(INBOXES + "*", this::upload);
-        routes.post(INBOXES + "*", this::upload);
-        routes.options(INBOXES + "*", this::describe);
+        routes.put(UploadHeaders.INBOXES + "*", this::upload);
+        routes.post(UploadHeaders.INBOXES + "*", this::upload);
+        routes.options(UploadHeaders.INBOXES + "*", this::describe);
+        tus.addTo(routes);
     }
 
-    private void upload(Context context) {
-        Inbox inbox = inbox(context);
+    private void upload(Context context) throws IOException, InterruptedException {
         UploadHeaders headers = new UploadHeaders(context.req());
-        String nameInUrl = nameInUrl(context);
-        headers.requirePlainBody(nameInUrl.isEmpty());
-        String name = nameInUrl.isEmpty() ? headers.fileName() : UploadHeaders.name(nameInUrl.getBytes(UTF_8));
-        String sender = headers.sender();
-        String contentType = headers.contentType();
-        Map<String, String> properties = headers.properties();
-        inbox.requireFits(context.req().getContentLengthLong());
-        try (Slots.Slot unused = uploads.take()) {
-            Message message = route.receive(new Upload(inbox, name, sender, contentType, properties, body(context)));
-            Requests.answer(
-                    context.status(HttpStatus.CREATED).header("Location", "/v1/messages/" + message.id()), message);
+        if ("OPTIONS".equals(TusApi.method(context))) {
+            describe(context);
+        } else if (TusApi.isSpokenIn(context)) {
+            TusApi.requireVersion(context);
+            tus.create(context, inbox(headers));
+        } else {
+            Inbox inbox = inbox(headers);
+            headers.requirePlainBody();
+            try (Slots.Slot unused = uploads.take()) {
+                receive(context, inbox, headers);
+            }
         }
+    }
+
+    private void receive(Context context, Inbox inbox, UploadHeaders headers) throws IOException {
+        Envelope envelope = headers.envelope(inbox);
+        boolean isForm = headers.nameInUrl().isEmpty()
+                && envelope.contentType().toLowerCase(Locale.ROOT).startsWith("multipart/form-data");
+        long length = context.req().getContentLengthLong();
+        InputStream body = Body.of(context);
+        String sha256 = null;
+        for (String header : List.of("Repr-Digest", "Content-Digest")) {
+            Digest digest = Digest.in(context.req(), header).orElse(null);
+            if (digest != null && digest.algorithm().equals(Digest.SHA_256) && sha256 == null && !isForm) {
+                // The payload's own SHA-256 serves, and none is taken twice.
+                sha256 = digest.value();
+            } else if (digest != null && !digest.value().equals(sha256)) {
+                body = digest.check(body, ErrorCode.DIGEST_MISMATCH);
+            }
+        }
+        Terms terms =
+                new Terms(headers.key(), headers.transaction(), isForm || length < 0 ? null : length, sha256, null);
+        answer(
+                context,
+                receiver.receive(
+                        inbox,
+                        terms,
+                        isForm ? new Form(body, envelope, inbox) : Consignment.of(new Upload(envelope, body))),
+                isForm);
+    }
+
+    private void answer(Context context, Receipt receipt, boolean asList) {
+        if (receipt instanceof Receipt.Joined joined) {
+            List<Map<String, UUID>> items =
+                    joined.ids().stream().map(id -> Map.of("id", id)).toList();
+            Requests.answer(context.status(HttpStatus.ACCEPTED), asList ? Map.of("items", items) : items.get(0));
+            return;
+        }
+        List<Message> messages = receipt instanceof Receipt.Committed committed
+                ? committed.messages()
+                : ((Receipt.Repeated) receipt)
+                        .ids().stream().map(id -> MessageApi.find(catalog, id)).toList();
+        context.status(receipt instanceof Receipt.Committed ? HttpStatus.CREATED : HttpStatus.OK)
+                .header("Location", "/v1/messages/" + messages.get(0).id());
+        Requests.answer(context, asList ? Map.of("items", messages) : messages.get(0));
     }
 
     /** Lets a client learn that it would be refused before it sends gigabytes. */
     private void describe(Context context) {
-        context.status(HttpStatus.NO_CONTENT)
+        Inbox inbox = inbox(new UploadHeaders(context.req()));
+        TusApi.describe(context)
                 .header("Allow", "PUT, POST, OPTIONS")
-                .header(Headers.MAX_SIZE, Long.toString(inbox(context).maxSize()));
+                .header("Tus-Max-Size", Long.toString(inbox.maxSize()));
     }
 
-    private Inbox inbox(Context context) {
-        String name = segments(context)[0];
-        Inbox inbox = inboxes.get(name);
+    private Inbox inbox(UploadHeaders headers) {
+        Inbox inbox = inboxes.get(headers.inboxName());
         if (inbox == null) {
             throw new ProblemException(
                     ErrorCode.NOT_FOUND,
-                    "There is no inbox named " + Json.write(name) + ". The inboxes are: "
+                    "There is no inbox named " + Json.write(headers.inboxName()) + ". The inboxes are: "
                             + String.join(", ", inboxes.keySet()) + ".");
         }
         return inbox;
-    }
-
-    private static String nameInUrl(Context context) {
-        String[] segments = segments(context);
-        return segments.length < 2 ? "" : segments[1];
-    }
-
-    /** The inbox and all that follows it, as they were sent. */
-    private static String[] segments(Context context) {
-        String path = context.req().getRequestURI();
-        return path.substring(Math.min(INBOXES.length(), path.length())).split("/", 2);
-    }
-
-    /** A failure to read is the sender's, and must not pass for one of the store. */
-    private static InputStream body(Context context) {
-        return new ProxyInputStream(context.bodyInputStream()) {
-            @Override
-            protected void handleIOException(IOException e) {
-                throw Requests.bad(
-                        "The upload was cut short or stalled, and nothing of it was kept: " + Faults.describe(e) + ".");
-            }
-        };
     }
 }

@@ -5,13 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cloakroom.routes.Inbox;
+import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.sql.Keep;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -42,8 +43,7 @@ class ConfigTest {
         assertThat(config.stores())
                 .containsOnlyKeys("disk", "db")
                 .containsEntry("disk", new Config.StoreSettings.Folder(folder.resolve("cloakroom-data/staging")));
-        assertThat(config.inboxes().values())
-                .containsExactly(new Inbox("default", "disk", 1L << 40, Keep.NOT, true, true));
+        assertThat(config.inboxes().byName().values()).containsExactly(inbox("default", 1L << 40, Keep.NOT));
         assertThat(config.outlets()).containsOnlyKeys("out");
     }
 
@@ -60,8 +60,8 @@ class ConfigTest {
     void readsAFileHoweverItWasSaved(byte[] bytes) throws IOException {
         Config config = read(bytes);
 
-        assertThat(config.inboxes().get("orders"))
-                .isEqualTo(new Inbox("orders", "disk", 3L << 29, Keep.of(Duration.ofHours(2)), true, true));
+        assertThat(config.inboxes().byName().get("orders"))
+                .isEqualTo(inbox("orders", 3L << 29, Keep.of(Duration.ofHours(2))));
         assertThat(((OutletSettings.Folder) config.outlets().get("archive").destination()).path())
                 .isEqualTo(folder.resolve("out/bücher"));
     }
@@ -118,6 +118,21 @@ class ConfigTest {
                         "line 2: rules.1.then must be one of: retry, terminate"),
                 Arguments.of("rules:\n  - { when: 'TRUE', then: terminate, after: 1m }", "is only for then: retry"),
                 Arguments.of("rules:\n  when: 'TRUE'", "must be a list"),
+                Arguments.of("outlets:\n  a: { type: folder, path: ${HOME} }", "in quotes"),
+                Arguments.of("outlets:\n  a: { type: http, url: 'http://my_host/in' }", "One with _ needs an alias"),
+                Arguments.of("inboxes:\n  a: { origins: 'https://app.example.org/upload' }", "with no path"),
+                Arguments.of("inboxes:\n  a: { watch: { path: cloakroom-data/out } }", "is the folder of outlet out"),
+                Arguments.of(
+                        "inboxes:\n  a: { watch: { path: in } }\n  b: { watch: { path: in/ } }",
+                        "is watched by inbox a"),
+                Arguments.of("inboxes:\n  a: { watch: { path: in, include: '[a' } }", "is not a pattern"),
+                Arguments.of("inboxes:\n  a: { transactions: required, watch: { path: in } }", "requires transactions"),
+                Arguments.of("inboxes:\n  a: { from: 'kafka:orders' }", "Add its jars"),
+                Arguments.of("inboxes:\n  a: { map: { xslt: none.xsl } }", "none.xsl is missing"),
+                Arguments.of(
+                        "inboxes:\n  a: { map: { xslt: cloakroom.yaml } }",
+                        "line 2: inboxes.a.map.xslt does not compile"),
+                Arguments.of("inboxes:\n  a: { map: { xslt: a.xsl, each: 'o:order' } }", "with no prefix"),
                 Arguments.of("data: ${NOWHERE}", "line 1: data refers to the variable NOWHERE, which is not set"),
                 Arguments.of("http: { listen: '0.0.0.0:8750' }", "must be on loopback"));
     }
@@ -164,6 +179,10 @@ class ConfigTest {
     @Test
     void namesAnEncodingThatItCannotRead() {
         assertThatThrownBy(() -> read(TYPICAL.getBytes(ISO_8859_1))).hasMessageContaining("not text in UTF-8");
+    }
+
+    private static Inbox inbox(String name, long maxSize, Keep keep) {
+        return new Inbox(name, "disk", maxSize, keep, true, true, false, Duration.ofHours(24), List.of(), null);
     }
 
     private Config read(byte[] yaml) throws IOException {

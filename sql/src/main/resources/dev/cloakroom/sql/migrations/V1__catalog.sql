@@ -18,8 +18,9 @@ CREATE TABLE payload (
     store      text NOT NULL,
     state      text NOT NULL,
     size       bigint NOT NULL DEFAULT 0,
+    -- The node that has a lease on a draft, or last had one.
     owner      text,
-    -- For a draft, when it counts as abandoned. For a staged payload, when `keep` runs out.
+    -- For a draft, when that lease ends. For a staged payload, when `keep` runs out.
     expires_at timestamptz,
     CONSTRAINT known_state CHECK (state IN ('draft', 'staged', 'released')),
     CONSTRAINT draft_has_owner_and_expiry CHECK (state <> 'draft' OR (owner IS NOT NULL AND expires_at IS NOT NULL))
@@ -70,6 +71,8 @@ CREATE TABLE delivery (
     failures          integer NOT NULL DEFAULT 0,
     failing_since     timestamptz,
     next_attempt_at   timestamptz,
+    -- Equal to next_attempt_at while that is too far off for its placeholder to be on the broker.
+    parked_for        timestamptz,
     -- Until when the current attempt waits for a consumer, and whether one has asked for the payload.
     deadline          timestamptz,
     fetched           boolean NOT NULL DEFAULT FALSE,
@@ -79,6 +82,11 @@ CREATE TABLE delivery (
     changed_at        timestamptz NOT NULL,
     -- The transaction that delivered it, as transaction_log knows it.
     delivered_by      text,
+    -- At an ordered outlet: its batch, its place in that, and whether one before it is still unsettled.
+    line              uuid,
+    place             integer,
+    waits             boolean NOT NULL DEFAULT FALSE,
+    CONSTRAINT waits_in_a_line CHECK (NOT waits OR line IS NOT NULL),
     CONSTRAINT one_delivery_per_outlet UNIQUE (message, outlet),
     CONSTRAINT known_state CHECK (state IN ('pending', 'suspended', 'delivered', 'terminated')),
     CONSTRAINT known_category CHECK (error_category IN ('transient', 'permanent')),
@@ -89,12 +97,14 @@ CREATE TABLE delivery (
 );
 CREATE INDEX delivery_suspended ON delivery (message) WHERE state = 'suspended';
 CREATE INDEX delivery_waiting ON delivery (deadline) WHERE deadline IS NOT NULL;
+CREATE INDEX delivery_parked ON delivery (parked_for) WHERE parked_for = next_attempt_at;
+CREATE INDEX delivery_in_line ON delivery (line, outlet, place) WHERE line IS NOT NULL;
 CREATE INDEX delivery_unsettled ON delivery (outlet, state) WHERE state IN ('pending', 'suspended');
 
 -- Deliveries as users and claims see them: one whose file may not have been renamed yet is still pending.
 CREATE VIEW visible_delivery AS
 SELECT id, message, outlet, attempts, retries, next_attempt_at, error_code, error_category, error_description,
-       changed_at,
+       changed_at, line, place,
        CASE WHEN state = 'delivered' AND EXISTS (SELECT FROM transaction_log t WHERE t.id = delivered_by)
             THEN 'pending' ELSE state END AS state
 FROM delivery;
@@ -108,3 +118,49 @@ SELECT id, NULL, 'no-outlet', received_at FROM message WHERE own_state = 'suspen
 CREATE TABLE pause (
     outlet text PRIMARY KEY
 );
+
+CREATE TABLE client_transaction (
+    id          uuid PRIMARY KEY,
+    xid         text,
+    state       text NOT NULL,
+    idle_millis bigint NOT NULL,
+    created_at  timestamptz NOT NULL,
+    -- When it last got a byte, or changed its state.
+    active_at   timestamptz NOT NULL,
+    CONSTRAINT known_state CHECK (state IN ('open', 'prepared', 'committed', 'rolled-back'))
+);
+CREATE UNIQUE INDEX one_unsettled_per_xid ON client_transaction (xid) WHERE state IN ('open', 'prepared');
+CREATE INDEX client_transaction_by_xid ON client_transaction (xid) WHERE xid IS NOT NULL;
+
+-- An upload that has a key, a URL or a client's transaction. Its id is that of its draft, and then of its message.
+CREATE TABLE upload (
+    id              uuid PRIMARY KEY,
+    position        bigint GENERATED ALWAYS AS IDENTITY,
+    store           text NOT NULL,
+    -- The draft that takes the sender's bytes, where a map makes others of them.
+    source          uuid,
+    inbox           text NOT NULL,
+    envelope        jsonb NOT NULL,
+    key             text,
+    transaction     uuid REFERENCES client_transaction,
+    length          bigint,
+    declared_sha256 text,
+    -- Whether tus requests find it, and the headers that their answers repeat.
+    has_url         boolean NOT NULL,
+    metadata        text,
+    concat          text,
+    -- What is safe of the sender's bytes, and until when the rest may come.
+    received        bigint NOT NULL DEFAULT 0,
+    received_crc32c text NOT NULL DEFAULT '00000000',
+    received_sha256 text,
+    expires_at      timestamptz,
+    -- The payload, once the upload is finished.
+    size            bigint,
+    crc32c          text,
+    sha256          text,
+    CONSTRAINT within_its_length CHECK (received <= length),
+    CONSTRAINT finished_is_whole CHECK (size IS NULL OR (received = length AND crc32c IS NOT NULL AND expires_at IS NULL))
+);
+CREATE UNIQUE INDEX one_upload_per_key ON upload (inbox, key) WHERE key IS NOT NULL;
+CREATE INDEX upload_by_transaction ON upload (transaction, position) WHERE transaction IS NOT NULL;
+CREATE INDEX upload_by_source ON upload (source) WHERE source IS NOT NULL;

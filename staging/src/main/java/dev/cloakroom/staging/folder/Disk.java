@@ -38,7 +38,7 @@ public final class Disk {
     }
 
     /** Creates a folder whose parent exists. The parent is synced even if another thread has just created it. */
-    static void createFolder(Path folder) throws IOException {
+    public static void createFolder(Path folder) throws IOException {
         try {
             Files.createDirectory(folder);
         } catch (FileAlreadyExistsException e) {
@@ -50,7 +50,7 @@ public final class Disk {
     }
 
     /** Empty only if nothing has the name. {@link Files#exists} says the same of every error. */
-    static Optional<BasicFileAttributes> attributes(Path path) throws IOException {
+    public static Optional<BasicFileAttributes> attributes(Path path) throws IOException {
         try {
             return Optional.of(Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS));
         } catch (NoSuchFileException e) {
@@ -67,7 +67,7 @@ public final class Disk {
         return parent == null || !device(folder).equals(device(parent));
     }
 
-    static List<Path> list(Path folder, String glob) throws IOException {
+    public static List<Path> list(Path folder, String glob) throws IOException {
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder, glob)) {
             List<Path> paths = new ArrayList<>();
             entries.forEach(paths::add);

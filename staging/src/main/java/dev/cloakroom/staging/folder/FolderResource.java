@@ -95,7 +95,10 @@ final class FolderResource implements XAResource {
     public void rollback(Xid xid) throws XAException {
         try {
             for (Intent intent : intentsOf(xid)) {
-                Files.deleteIfExists(folder.work().resolve(intent.workFile()));
+                // A draft is the catalog's to delete: a sender may have been promised that it stays.
+                if (intent.workFile().endsWith(TransactionalFolder.SCRATCH)) {
+                    Files.deleteIfExists(folder.work().resolve(intent.workFile()));
+                }
                 folder.intents().release(intent);
             }
         } catch (IOException e) {

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -48,26 +49,36 @@ public final class FolderStore implements Store {
     }
 
     @Override
-    public Draft draft(UUID id) throws IOException {
+    public Draft draft(UUID id, long offset) throws IOException {
         identity();
-        WorkFile file = folder.newFile(id + DRAFT);
-        OutputStream output = file.output();
+        if (offset > 0) {
+            requireDraft(id, size -> size >= offset);
+        }
+        FileChannel file = FileChannel.open(draftFile(id), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        try {
+            file.truncate(offset).position(offset);
+        } catch (IOException e) {
+            file.close();
+            throw e;
+        }
+        OutputStream output = Channels.newOutputStream(file);
         return new Draft() {
             @Override
-            public void write(byte[] bytes, int offset, int length) throws IOException {
-                output.write(bytes, offset, length);
+            public void write(byte[] bytes, int from, int length) throws IOException {
+                output.write(bytes, from, length);
             }
 
+            /** Its name is synced by prepare. */
             @Override
             public void finish() throws IOException {
-                file.sync();
+                file.force(true);
             }
 
             @Override
-            public void enlist() throws IOException {
-                if (!file.placeOver(Target.of(id.toString()))) {
-                    throw new FileAlreadyExistsException(payloadFile(id).toString());
-                }
+            public void sync() throws IOException {
+                file.force(true);
+                Disk.sync(folder.work());
+                identity();
             }
 
             @Override
@@ -75,6 +86,14 @@ public final class FolderStore implements Store {
                 file.close();
             }
         };
+    }
+
+    @Override
+    public void enlist(UUID id, long size) throws IOException {
+        requireDraft(id, found -> found == size);
+        if (!folder.placement(draftFile(id)).over(Target.of(id.toString()))) {
+            throw new FileAlreadyExistsException(payloadFile(id).toString());
+        }
     }
 
     @Override
@@ -120,6 +139,15 @@ public final class FolderStore implements Store {
             }
         }
         return Optional.empty();
+    }
+
+    private void requireDraft(UUID id, java.util.function.LongPredicate hasItsBytes) throws IOException {
+        Optional<BasicFileAttributes> found = Disk.attributes(draftFile(id));
+        identity();
+        if (!hasItsBytes.test(
+                found.orElseThrow(() -> PayloadException.missing(id)).size())) {
+            throw PayloadException.corrupt(id, "no longer has the length that it had");
+        }
     }
 
     private Path payloadFile(UUID id) {

@@ -24,7 +24,7 @@ import org.apache.commons.io.file.PathUtils;
  */
 public final class TransactionalFolder {
     static final String WORK = ".cloakroom";
-    private static final String SCRATCH = ".part";
+    static final String SCRATCH = ".part";
 
     private final Path root;
     private final Path work;
@@ -96,7 +96,14 @@ public final class TransactionalFolder {
 
     /** Starts a file that {@link #sweep} deletes if a crash abandons it. */
     public WorkFile newFile() throws IOException {
-        return newFile(scratchName());
+        Path path = work.resolve(scratchName());
+        inUse.add(path);
+        try {
+            return new WorkFile(placement(path), path, () -> inUse.remove(path));
+        } catch (IOException e) {
+            inUse.remove(path);
+            throw e;
+        }
     }
 
     /** Deletes what this node abandoned in a crash. Files that belong to a transaction are left to recovery. */
@@ -123,15 +130,8 @@ public final class TransactionalFolder {
         }
     }
 
-    WorkFile newFile(String name) throws IOException {
-        Path path = work.resolve(name);
-        inUse.add(path);
-        try {
-            return new WorkFile(this, new FolderResource(this, identity()), path, () -> inUse.remove(path));
-        } catch (IOException e) {
-            inUse.remove(path);
-            throw e;
-        }
+    Placement placement(Path workFile) throws IOException {
+        return new Placement(this, new FolderResource(this, identity()), workFile);
     }
 
     Path work() {

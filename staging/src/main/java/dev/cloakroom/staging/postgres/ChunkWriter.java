@@ -7,7 +7,6 @@ import dev.cloakroom.staging.Store;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
-import java.util.Optional;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
@@ -24,7 +23,7 @@ final class ChunkWriter implements Store.Draft {
     private static final short TRAILER = -1;
 
     private final Jdbi unsynced;
-    private final Jdbi transactional;
+
     private final UUID id;
     private final ByteBuffer batch = ByteBuffer.allocate(HEADER.length + CHUNKS_PER_BATCH * (ROW_HEADER + CHUNK) + 2)
             .put(HEADER);
@@ -32,10 +31,11 @@ final class ChunkWriter implements Store.Draft {
     private long batched;
     private long sent;
 
-    ChunkWriter(Jdbi unsynced, Jdbi transactional, UUID id) {
+    ChunkWriter(Jdbi unsynced, UUID id, long offset) {
         this.unsynced = unsynced;
-        this.transactional = transactional;
         this.id = id;
+        this.batched = offset;
+        this.sent = offset;
     }
 
     @Override
@@ -44,7 +44,7 @@ final class ChunkWriter implements Store.Draft {
             if (!chunk.hasRemaining()) {
                 addRow();
                 if (batch.remaining() < ROW_HEADER + CHUNK) {
-                    send();
+                    send(false);
                 }
             }
             int count = Math.min(length - done, chunk.remaining());
@@ -56,12 +56,13 @@ final class ChunkWriter implements Store.Draft {
     @Override
     public void finish() throws IOException {
         addRow();
-        send();
+        send(false);
     }
 
     @Override
-    public void enlist() throws IOException {
-        PostgresStore.use(transactional, this::requireAllThatWasSent);
+    public void sync() throws IOException {
+        addRow();
+        send(true);
     }
 
     @Override
@@ -77,35 +78,33 @@ final class ChunkWriter implements Store.Draft {
         chunk.clear();
     }
 
-    private void send() throws IOException {
+    private void send(boolean durably) throws IOException {
         batch.putShort(TRAILER);
-        sent = PostgresStore.use(unsynced, handle -> {
-            if (sent > 0) {
-                requireAllThatWasSent(handle);
-            }
-            try {
-                CopyIn copy = handle.getConnection()
-                        .unwrap(PGConnection.class)
-                        .getCopyAPI()
-                        .copyIn("COPY cloakroom.chunk (payload, position, bytes) FROM STDIN (FORMAT binary)");
-                copy.writeToCopy(batch.array(), 0, batch.position());
-                copy.endCopy();
-                return batched;
-            } catch (SQLException e) {
-                throw new IOException(e.getMessage(), e);
-            }
-        });
+        sent = PostgresStore.use(
+                unsynced,
+                handle -> !durably
+                        ? copy(handle)
+                        : handle.inTransaction(unused -> {
+                            handle.execute("SET LOCAL synchronous_commit = on");
+                            return copy(handle);
+                        }));
         batch.clear().put(HEADER);
     }
 
-    /**
-     * A crash of PostgreSQL can take the latest unsynced batches with it. Asking on the connection that goes on to
-     * write or commit proves that none has, without counting every row.
-     */
-    private long requireAllThatWasSent(Handle handle) throws IOException {
-        if (!PostgresStore.end(handle, id).equals(Optional.of(sent))) {
-            throw new IOException("The database restarted during the upload, and lost a part of it");
+    private long copy(Handle handle) throws IOException {
+        if (sent > 0) {
+            PostgresStore.requireEnd(handle, id, sent);
         }
-        return sent;
+        try {
+            CopyIn copy = handle.getConnection()
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyIn("COPY cloakroom.chunk (payload, position, bytes) FROM STDIN (FORMAT binary)");
+            copy.writeToCopy(batch.array(), 0, batch.position());
+            copy.endCopy();
+            return batched;
+        } catch (SQLException e) {
+            throw new IOException(e.getMessage(), e);
+        }
     }
 }

@@ -47,8 +47,16 @@ public final class PostgresStore implements Store {
     }
 
     @Override
-    public Draft draft(UUID id) {
-        return new ChunkWriter(unsynced, transactional, id);
+    public Draft draft(UUID id, long offset) throws IOException {
+        if (deleteFrom(id, offset) < offset && offset > 0) {
+            throw PayloadException.corrupt(id, "is shorter than it was");
+        }
+        return new ChunkWriter(unsynced, id, offset);
+    }
+
+    @Override
+    public void enlist(UUID id, long size) throws IOException {
+        use(transactional, handle -> requireEnd(handle, id, size));
     }
 
     @Override
@@ -66,17 +74,7 @@ public final class PostgresStore implements Store {
 
     @Override
     public void delete(UUID id) throws IOException {
-        long end = use(unsynced, handle -> end(handle, id)).orElse(-1L);
-        for (long position = 0; position <= end; position += DELETE_BATCH) {
-            long from = position;
-            use(
-                    unsynced,
-                    handle -> handle.execute(
-                            "DELETE FROM cloakroom.chunk WHERE payload = ? AND position >= ? AND position < ?",
-                            id,
-                            from,
-                            from + DELETE_BATCH));
-        }
+        deleteFrom(id, 0);
     }
 
     @Override
@@ -94,12 +92,39 @@ public final class PostgresStore implements Store {
                 .findOne();
     }
 
+    /**
+     * A crash of PostgreSQL can take the latest unsynced batches with it. Asking on the connection that goes on to write or
+     * commit proves that none has, without counting every row.
+     */
+    static long requireEnd(Handle handle, UUID id, long size) throws IOException {
+        if (!end(handle, id).equals(Optional.of(size))) {
+            throw new IOException("The database restarted during the upload, and lost a part of it");
+        }
+        return size;
+    }
+
     static <T> T use(Jdbi jdbi, HandleCallback<T, IOException> work) throws IOException {
         try {
             return jdbi.withHandle(work);
         } catch (JdbiException e) {
             throw new IOException(requireNonNullElse(e.getCause(), e).getMessage(), e);
         }
+    }
+
+    /** Returns where the chunks ended before, or -1 if there were none. */
+    private long deleteFrom(UUID id, long offset) throws IOException {
+        long end = use(unsynced, handle -> end(handle, id)).orElse(-1L);
+        for (long position = offset; position <= end; position += DELETE_BATCH) {
+            long from = position;
+            use(
+                    unsynced,
+                    handle -> handle.execute(
+                            "DELETE FROM cloakroom.chunk WHERE payload = ? AND position >= ? AND position < ?",
+                            id,
+                            from,
+                            from + DELETE_BATCH));
+        }
+        return end;
     }
 
     private Optional<UUID> idAfter(UUID id) {

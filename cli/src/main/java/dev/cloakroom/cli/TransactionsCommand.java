@@ -1,0 +1,60 @@
+package dev.cloakroom.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.protocol.Transaction;
+import dev.cloakroom.protocol.TransactionPage;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "transactions",
+        description = "Lists the clients' transactions that are open or prepared, or settles one.")
+final class TransactionsCommand implements Callable<Integer> {
+    @Mixin
+    private NodeOptions node = new NodeOptions();
+
+    @Parameters(index = "0", arity = "0..1", paramLabel = "commit|rollback", description = "How to settle it.")
+    private @Nullable String step;
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "ID", description = "The transaction.")
+    private @Nullable UUID id;
+
+    @Override
+    public Integer call() throws IOException {
+        if (step == null) {
+            node.print(new TransactionPage(node.connect().unsettledTransactions(), null), TransactionsCommand::print);
+            return Main.DONE;
+        }
+        if (id == null || !List.of("commit", "rollback").contains(step)) {
+            throw new Failure(Main.WRONG_CALL, "Give commit ID, rollback ID, or nothing for a list.");
+        }
+        Cloakroom cloakroom = node.connect().withPatience(Duration.ZERO);
+        node.print(
+                step.equals("commit") ? cloakroom.commit(id) : cloakroom.rollback(id),
+                settled -> Terminal.print("Transaction " + settled.id() + " is " + settled.state() + "."));
+        return Main.DONE;
+    }
+
+    private static void print(TransactionPage page) {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("ID", "OPENED", "STATE", "UPLOADS", "XID")));
+        for (Transaction transaction : page.items()) {
+            rows.add(List.of(
+                    transaction.id().toString(),
+                    Terminal.time(transaction.createdAt()),
+                    transaction.state().toString(),
+                    Integer.toString(transaction.messages().size()),
+                    requireNonNullElse(transaction.xid(), "-")));
+        }
+        Terminal.table(rows);
+    }
+}

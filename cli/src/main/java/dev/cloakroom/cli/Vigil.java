@@ -1,0 +1,57 @@
+package dev.cloakroom.cli;
+
+import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/** Waits for messages to be delivered, through a restart of the node, and says what holds them up. */
+final class Vigil {
+    private Vigil() {}
+
+    /** Returns the exit status. */
+    static int keep(Cloakroom cloakroom, List<UUID> ids, NodeOptions node) {
+        int status = Main.DONE;
+        for (UUID id : ids) {
+            Message message = settled(cloakroom, id);
+            node.print(message, settled -> {});
+            if (message.state() != State.DELIVERED && message.state() != State.HELD) {
+                Terminal.error(message.name() + " is " + message.state() + ". "
+                        + (message.error() == null
+                                ? "See: cloakroom show " + id
+                                : message.error().description()));
+                status = Main.FAILED;
+            }
+        }
+        return status;
+    }
+
+    private static Message settled(Cloakroom cloakroom, UUID id) {
+        Set<String> told = new HashSet<>();
+        try {
+            while (true) {
+                Message message = cloakroom.await(id, Duration.ofSeconds(3));
+                for (Delivery delivery : message.deliveries()) {
+                    if (delivery.error() != null && told.add(delivery.outlet() + delivery.error())) {
+                        Terminal.error(message.name() + " has not reached " + delivery.outlet() + ". "
+                                + delivery.error().description());
+                    }
+                }
+                if (message.state() != State.PENDING) {
+                    return message;
+                }
+            }
+        } catch (IOException e) {
+            throw new Failure(
+                    Main.FAILED,
+                    "Message " + id + " is accepted, so do not send it again. Its delivery cannot be followed. "
+                            + e.getMessage());
+        }
+    }
+}

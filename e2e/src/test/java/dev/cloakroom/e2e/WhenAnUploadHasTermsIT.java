@@ -1,0 +1,195 @@
+package dev.cloakroom.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.MessagePage;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Keys, digests and forms. */
+class WhenAnUploadHasTermsIT {
+    private static final byte[] BYTES = Product.bytes(200_000);
+
+    private static NodeProcess node;
+    private static Path out;
+
+    @BeforeAll
+    static void start() throws Exception {
+        node = NodeProcess.started("""
+                inboxes:
+                  disk: { store: disk }
+                  db: { store: db }
+                  small: { maxSize: 1000, sha256: false }
+                """);
+        out = node.data("out");
+        Files.write(node.home.resolve("a.bin"), BYTES);
+        Files.writeString(node.home.resolve("tiny"), "--\r\n--x\r\n");
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        node.close();
+    }
+
+    @AfterEach
+    void noByteIsLeft() {
+        node.awaitEmptyStores();
+    }
+
+    @Test
+    void aRepeatGetsTheFirstMessageAndOtherContentIsRefused() throws Exception {
+        Message first = NodeProcess.json(put("disk/once", BYTES, "Idempotency-Key", "k1"), Message.class);
+        node.awaitEmptyStores();
+        HttpResponse<byte[]> repeat = put("disk/once", BYTES, "Idempotency-Key", "\"k1\"");
+
+        assertThat(repeat.statusCode()).isEqualTo(200);
+        assertThat(NodeProcess.json(repeat, Message.class).id()).isEqualTo(first.id());
+        for (int size : List.of(BYTES.length, 5)) {
+            assertThat(NodeProcess.problem(put("disk/once", new byte[size], "Idempotency-Key", "k1"))
+                            .code())
+                    .isEqualTo("key-reused");
+        }
+        assertThat(put("db/once", BYTES, "Idempotency-Key", "k1").statusCode()).isEqualTo(201);
+        assertThat(node.named("once")).hasSize(2);
+    }
+
+    @Test
+    void ofUploadsThatRaceUnderOneKeyOneWins() throws Exception {
+        Callable<Integer> upload =
+                () -> put("db/race", BYTES, "Idempotency-Key", "race").statusCode();
+
+        assertThat(Product.inParallel(8, Collections.nCopies(24, upload)))
+                .containsOnlyOnce(201)
+                .isSubsetOf(200, 201, 409);
+        assertThat(node.named("race")).hasSize(1);
+    }
+
+    @Test
+    void aKeyIsInUseWhileItsUploadRunsAndFreeOnceThatHasFailed() throws Exception {
+        TusUpload running = TusUpload.of(node, "disk", "freed", BYTES.length, "Idempotency-Key", "k2");
+
+        assertThat(NodeProcess.problem(put("disk/freed", BYTES, "Idempotency-Key", "k2"))
+                        .code())
+                .isEqualTo("key-in-use");
+        assertThat(TusUpload.of(node, "disk", "freed", BYTES.length, "Idempotency-Key", "k2"))
+                .isEqualTo(running);
+        running.ask("DELETE");
+        assertThat(put("disk/freed", BYTES, "Idempotency-Key", "k2", "Repr-Digest", Product.sha256Field(new byte[1]))
+                        .statusCode())
+                .isEqualTo(400);
+        assertThat(put("disk/freed", BYTES, "Idempotency-Key", "k2").statusCode())
+                .isEqualTo(201);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Repr-Digest, SHA-256, disk", "Content-Digest, SHA-256, small", "Content-Digest, SHA-512, db"})
+    void aDigestIsCheckedBeforeTheCommit(String header, String algorithm, String inbox) throws Exception {
+        String value = "unknown=:AA==:, " + algorithm.toLowerCase(Locale.ROOT) + "=:"
+                + Base64.getEncoder().encodeToString(Product.digest(algorithm, new byte[] {1})) + ":";
+
+        assertThat(NodeProcess.problem(put(inbox + "/damaged", new byte[] {2}, header, value))
+                        .code())
+                .isEqualTo("digest-mismatch");
+        assertThat(node.named("damaged")).isEmpty();
+        assertThat(put(inbox + "/sound", new byte[] {1}, header, value).statusCode())
+                .isEqualTo(201);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sha-256=abc, both colons", "md5=:AAAA:, Use sha-256", "sha-256=:9f86d081:, not in hexadecimal"})
+    void aDigestThatCannotBeCheckedIsRefused(String value, String advice) throws Exception {
+        assertThat(NodeProcess.problem(put("disk/unchecked", new byte[1], "Repr-Digest", value))
+                        .detail())
+                .contains(advice);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"disk", "db"})
+    void theFilesOfAFormAreCommittedTogether(String inbox) throws Exception {
+        String curl = "curl -fsS -H 'Idempotency-Key: form' -F 'f=@a.bin;filename=größe \"5%25\" " + inbox
+                + "' -F 'f=@tiny;type=text/csv'"
+                + " -F 'none=@/dev/null;filename=' -F 'e=@/dev/null' -F Region=süd $CLOAKROOM_URL/v1/inboxes/" + inbox;
+        List<Message> messages =
+                Json.read(node.shell(curl).ok(), MessagePage.class).items();
+
+        assertThat(messages)
+                .extracting(Message::name, Message::size, Message::batch, Message::properties)
+                .containsExactly(
+                        tuple(
+                                "größe \"5%25\" " + inbox,
+                                200_000L,
+                                messages.get(0).id(),
+                                Map.of("region", "süd")),
+                        tuple("tiny", 9L, messages.get(0).id(), Map.of("region", "süd")),
+                        tuple("null", 0L, messages.get(0).id(), Map.of("region", "süd")));
+        assertThat(messages.get(1).contentType()).isEqualTo("text/csv");
+        node.awaitEmptyStores();
+        assertThat(out.resolve(messages.get(0).name())).hasBinaryContent(BYTES);
+        assertThat(Json.read(node.shell(curl).ok(), MessagePage.class).items())
+                .extracting(Message::id)
+                .isEqualTo(messages.stream().map(Message::id).toList());
+        for (String other : List.of(curl.replace("-F 'e=@/dev/null'", ""), curl + " -F g=@tiny")) {
+            assertThat(node.shell(other.replace("-fsS", "-sS")).ok()).contains("key-reused");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            -F f=@a.bin                  | too-large
+            -F 'f=@tiny;filename=..'     | invalid-name
+            -F 'text=<a.bin'             | give it a filename
+            -F a=1 -F A=2                | given twice
+            -F 'f=@tiny;encoder=base64'  | unsupported-encoding
+            -H 'Content-Digest: sha-256=:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=:' | digest-mismatch
+            """)
+    void oneBadPartRefusesTheWholeForm(String part, String cause) throws Exception {
+        assertThat(node.shell("curl -sS -F 'f=@tiny;filename=innocent' " + part + " $CLOAKROOM_URL/v1/inboxes/small")
+                        .ok())
+                .contains(cause);
+        assertThat(node.named("innocent")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "\r\n--b", "\r\n--b\r\n", "\r\n--b\r\nContent-Disposition: form-data; name=a"})
+    void aFormThatEndsEarlyIsNotTakenForWhole(String end) throws Exception {
+        byte[] form =
+                ("--b\r\nContent-Disposition: form-data; name=f; filename=early\r\n\r\nbytes" + end).getBytes(UTF_8);
+
+        assertThat(NodeProcess.problem(node.request(
+                                "POST", "/v1/inboxes/disk", form, "Content-Type", "multipart/form-data; boundary=b"))
+                        .code())
+                .isEqualTo("bad-request");
+        assertThat(node.named("early")).isEmpty();
+    }
+
+    @Test
+    void aFormLargerThanTheHeapPasses() throws Exception {
+        node.shell("head -c 200000000 /dev/urandom >big; curl -fsS -F f=@big $CLOAKROOM_URL/v1/inboxes/disk")
+                .ok();
+        node.awaitEmptyStores();
+
+        assertThat(Files.mismatch(node.home.resolve("big"), out.resolve("big"))).isEqualTo(-1);
+    }
+
+    private static HttpResponse<byte[]> put(String path, byte[] body, String... headers) throws Exception {
+        return node.request("PUT", "/v1/inboxes/" + path, body, headers);
+    }
+}

@@ -1,0 +1,186 @@
+package dev.cloakroom.e2e;
+
+import java.util.regex.Pattern;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.client.Parcel;
+import dev.cloakroom.protocol.Message;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WhenTheLinkIsBadIT {
+    private static NodeProcess node;
+    private BadLink link;
+
+    @BeforeAll
+    static void start() throws Exception {
+        node = NodeProcess.started("inboxes: { default: { sha256: false }, db: { store: db } }");
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        node.close();
+    }
+
+    @BeforeEach
+    void connect() throws IOException {
+        link = new BadLink(node.port);
+    }
+
+    @AfterEach
+    void noByteIsLeft() throws IOException {
+        link.close();
+        node.awaitEmptyStores();
+    }
+
+    @Test
+    void aSendRidesOutCutsAndAKill() throws Exception {
+        assertThat(resentShare(200L << 20, 150L << 20, 3)).isLessThan(0.25);
+    }
+
+    @Test
+    @Tag("long")
+    void aSendOfThreeGiBResendsLittle() throws Exception {
+        assertThat(resentShare(3L << 30, 2_300L << 20, 8)).isLessThan(0.05);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "default, 1000, 201 Created", "db, 20000000, 204 No Content(?!.*Upload-Expires)", "default, 16777216, 204 No Content"
+    })
+    void aLostAnswerMakesNoSecondMessage(String inbox, int size, String lostAnswer) throws Exception {
+        byte[] bytes = Product.bytes(size);
+        List<Exception> setbacks = new CopyOnWriteArrayList<>();
+        AtomicLong progress = new AtomicLong();
+        link.loses = Pattern.compile(lostAnswer, Pattern.DOTALL).asPredicate();
+        link.cuts.add(3_000_000L);
+
+        Message message = Cloakroom.at(link.url())
+                .send(
+                        inbox,
+                        Parcel.of(new ByteArrayInputStream(bytes))
+                                .name("lost-" + size)
+                                .onSetback(setbacks::add)
+                                .onProgress(progress::set));
+
+        assertThat(setbacks).hasSizeGreaterThanOrEqualTo(size == 1_000 ? 1 : 2);
+        assertThat(progress).hasValue(size);
+        assertThat(node.named("lost-" + size))
+                .extracting(Message::id)
+                .containsExactly(node.settled(message).id());
+        assertThat(node.data("out/lost-" + size)).hasBinaryContent(bytes);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--inbox=default", "--atomic"})
+    void theSameSendGoesOnWhereItStopped(String option) throws Exception {
+        String first = "first" + option;
+        String second = "second" + option;
+        node.shell("head -c 20000000 /dev/urandom >" + first + "; head -c 60000000 /dev/urandom >" + second)
+                .ok();
+        String[] send = {"send", "--url", link.url().toString(), option, first, second};
+        link.holdAt = 70_000_000;
+        Process interrupted = node.spawn("send", send);
+        await().until(() -> link.sent.get() > link.holdAt);
+        interrupted.destroyForcibly().waitFor();
+        link.holdAt = Long.MAX_VALUE;
+
+        List<String> ids = node.run(send).ok().lines().toList();
+        assertThat(link.sent.get()).isLessThan(90_000_000);
+        assertThat(Stream.concat(node.named(first).stream(), node.named(second).stream())
+                        .map(message -> message.id().toString()))
+                .containsExactlyElementsOf(ids);
+        node.awaitEmptyStores();
+        assertThat(Files.mismatch(node.home.resolve(second), node.data("out/" + second)))
+                .isEqualTo(-1);
+
+        assertThat(node.run(send).ok().lines()).hasSize(2).doesNotContainAnyElementsOf(ids);
+    }
+
+    @Test
+    void aKeyKnowsItsFileByItsBytes() throws Exception {
+        Path file = Files.write(node.home.resolve("keyed"), Product.bytes(3_000_000));
+        String id = node.run("send", "--key", "größe 1", "keyed").ok();
+
+        assertThat(node.run("send", "--key", "größe 1", "keyed").ok()).isEqualTo(id);
+        Files.write(file, new byte[3_000_000]);
+        assertThat(node.run("send", "--key", "größe 1", "keyed").err()).contains("had other content");
+        assertThat(node.named("keyed")).hasSize(1);
+    }
+
+    @Test
+    void aFileThatIsRewrittenOnItsWayIsNotCommitted() throws Exception {
+        Path file = Files.write(node.home.resolve("torn"), Product.bytes(5_000_000));
+        Parcel parcel = Parcel.of(file).onProgress(sent -> {
+            if (sent == 0) {
+                Uncheck.run(() -> Files.write(file, new byte[5_000_000]));
+            }
+        });
+
+        assertThatThrownBy(() -> node.client.send("default", parcel)).hasMessageContaining("was written to");
+        assertThat(node.named("torn")).isEmpty();
+    }
+
+    @Test
+    void aNodeThatWasNeverThereIsNotWaitedFor() throws Exception {
+        Cloakroom absent = Cloakroom.at(URI.create("http://127.0.0.1:" + NodeProcess.freePort()));
+        Parcel parcel =
+                Parcel.of(new ByteArrayInputStream(new byte[1])).onSetback(setback -> fail("It is tried again"));
+
+        assertThatThrownBy(() -> absent.send("default", parcel)).hasMessageContaining("No Cloakroom answers");
+    }
+
+    /** Sends a file whose connection is cut at one point and at some random ones, and whose node is killed half way. */
+    private double resentShare(long size, long lateCut, int randomCuts) throws Exception {
+        String name = "large-" + size;
+        node.shell("head -c " + size + " /dev/urandom >" + name).ok();
+        new Random(size).longs(randomCuts, 1, size).forEach(link.cuts::add);
+        link.cuts.add(lateCut);
+        link.holdAt = size / 2;
+        Process send = node.spawn("send", "send", "--wait", "--url", link.url().toString(), name);
+        try {
+            await().atMost(Duration.ofMinutes(5)).until(() -> link.sent.get() > link.holdAt);
+            node.kill();
+            link.holdAt = Long.MAX_VALUE;
+            node.start();
+            assertThat(send.waitFor(10, TimeUnit.MINUTES)).isTrue();
+            assertThat(send.exitValue())
+                    .as(Files.readString(node.home.resolve("send.err")))
+                    .isZero();
+        } finally {
+            send.destroyForcibly();
+        }
+        assertThat(link.cuts).isEmpty();
+        assertThat(node.named(name)).hasSize(1);
+        assertThat(Files.mismatch(node.home.resolve(name), node.data("out/" + name)))
+                .isEqualTo(-1);
+        double share = (link.sent.get() - size) / (double) size;
+        System.out.printf("Of %d bytes, %.2f%% were sent again%n", size, 100 * share);
+        return share;
+    }
+}

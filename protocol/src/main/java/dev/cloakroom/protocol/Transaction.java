@@ -1,0 +1,43 @@
+package dev.cloakroom.protocol;
+
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client's transaction, whose uploads become messages together or not at all.
+ *
+ * @param xid the client's own name for it
+ * @param messages the ids that its uploads have or will have, in the order in which they began
+ */
+public record Transaction(UUID id, Phase state, @Nullable String xid, Instant createdAt, List<UUID> messages) {
+    /** Where a transaction stands. */
+    public enum Phase {
+        OPEN,
+        PREPARED,
+        COMMITTED,
+        ROLLED_BACK,
+        /** One that a later release added. */
+        @JsonEnumDefaultValue
+        UNKNOWN;
+
+        /** The phase that is written as {@code word}, or {@link #UNKNOWN}. */
+        public static Phase of(String word) {
+            return Arrays.stream(values())
+                    .filter(phase -> phase.toString().equals(word))
+                    .findFirst()
+                    .orElse(UNKNOWN);
+        }
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+}

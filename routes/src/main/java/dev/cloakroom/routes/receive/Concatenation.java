@@ -1,0 +1,83 @@
+package dev.cloakroom.routes.receive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.sql.Payloads;
+import dev.cloakroom.sql.Progress;
+import dev.cloakroom.staging.Staging;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.ArrayList;
+import java.util.Enumeration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import org.apache.commons.io.function.Uncheck;
+
+/** Partial uploads, read one after another. None can expire before this is closed. */
+final class Concatenation implements Closeable {
+    private final Staging staging;
+    private final List<Progress> parts;
+    private final List<Staging.Lease> leases = new ArrayList<>();
+    private InputStream bytes = InputStream.nullInputStream();
+
+    /** Refuses unless each is a whole partial upload of the inbox. */
+    Concatenation(Staging staging, Inbox inbox, List<Progress> parts) {
+        this.staging = staging;
+        this.parts = parts;
+        for (Progress part : parts) {
+            if (!part.terms().isPartial() || !part.envelope().inbox().equals(inbox.name())) {
+                throw new ProblemException(
+                        ErrorCode.BAD_REQUEST,
+                        "Upload " + part.id() + " is not a partial upload of inbox " + inbox.name() + ".");
+            }
+            if (!Objects.equals(part.terms().length(), part.received().size())) {
+                throw new ProblemException(
+                        ErrorCode.BAD_REQUEST, "Upload " + part.id() + " is not whole yet. Finish it first.");
+            }
+        }
+        inbox.requireFits(
+                parts.stream().mapToLong(part -> part.received().size()).sum());
+    }
+
+    /** What makes a repeat known, where its sender gives no key. No sender's key has a line break. */
+    static String keyOf(List<UUID> partials) {
+        return "concat\n" + UUID.nameUUIDFromBytes(partials.toString().getBytes(UTF_8));
+    }
+
+    @SuppressWarnings("JdkObsolete") // It is what opens each part only when its turn comes.
+    InputStream open() throws IOException {
+        for (Payloads.Location draft :
+                parts.stream().map(Progress::draft).distinct().toList()) {
+            leases.add(staging.resume(draft).orElseThrow(() -> Requesters.busy(draft.id())));
+        }
+        Iterator<Progress> rest = parts.iterator();
+        bytes = new SequenceInputStream(new Enumeration<>() {
+            @Override
+            public boolean hasMoreElements() {
+                return rest.hasNext();
+            }
+
+            @Override
+            public InputStream nextElement() {
+                Progress part = rest.next();
+                return Uncheck.get(() -> staging.openDraft(part.draft(), part.received()));
+            }
+        });
+        return bytes;
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            bytes.close();
+        } finally {
+            leases.forEach(Staging.Lease::close);
+        }
+    }
+}

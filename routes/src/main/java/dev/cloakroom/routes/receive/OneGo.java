@@ -1,0 +1,141 @@
+package dev.cloakroom.routes.receive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.routes.Publication;
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.sql.Progress;
+import dev.cloakroom.sql.Sums;
+import dev.cloakroom.sql.Terms;
+import dev.cloakroom.sql.Whole;
+import dev.cloakroom.staging.Checksums;
+import dev.cloakroom.staging.DraftOutput;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** The reception of a consignment that comes in one go. Closing it deletes the drafts, unless they were committed. */
+final class OneGo implements Reception, AutoCloseable {
+    private final Services services;
+    private final Register register;
+    private final Inbox inbox;
+    private final Terms terms;
+    private final Consignment consignment;
+
+    private final List<Drafting> drafts = new ArrayList<>();
+    private final List<Written> written = new ArrayList<>();
+    private @Nullable Receipt receipt;
+
+    private record Written(Whole whole, Sums received) {}
+
+    OneGo(Services services, Inbox inbox, Terms terms, Consignment consignment) {
+        this.services = services;
+        this.register = new Register(services);
+        this.inbox = inbox;
+        this.terms = terms;
+        this.consignment = consignment;
+    }
+
+    @Override
+    public boolean write() throws IOException {
+        Optional<Progress> first = register.earlier(inbox, terms);
+        if (first.isPresent()) {
+            receipt = compareWith(first.get());
+            return false;
+        }
+        for (Optional<Upload> next = consignment.next(); next.isPresent(); next = consignment.next()) {
+            if (written.size() == Register.LARGEST_BATCH) {
+                throw Register.tooMany("form");
+            }
+            written.add(write(next.get(), termsOf(written.size())));
+        }
+        return true;
+    }
+
+    @Override
+    public List<Publication> record() throws IOException {
+        List<Whole> wholes = new ArrayList<>();
+        for (Written one : written) {
+            Whole bare = one.whole();
+            Whole whole =
+                    new Whole(bare.draft(), bare.envelope().withProperties(consignment.properties()), bare.sums());
+            register.finish(terms, whole, one.received());
+            wholes.add(whole);
+        }
+        List<UUID> ids = wholes.stream().map(Whole::id).toList();
+        if (terms.transaction() != null) {
+            receipt = new Receipt.Joined(ids);
+            return List.of();
+        }
+        List<Publication> placeholders = Admission.of(wholes, ids.get(0), services);
+        receipt = new Receipt.Committed(ids.stream()
+                .map(id -> services.catalog().messages().findInTransaction(id).orElseThrow())
+                .toList());
+        return placeholders;
+    }
+
+    Receipt receipt() {
+        return requireNonNull(receipt);
+    }
+
+    @Override
+    public void close() {
+        drafts.forEach(Drafting::close);
+    }
+
+    private Written write(Upload upload, Terms own) throws IOException {
+        Drafting drafting = Drafting.begin(services, inbox, own);
+        drafts.add(drafting);
+        register.enter(drafting.start(upload.envelope(), null));
+        Sums received;
+        try (DraftOutput output = drafting.open(new Checksums(inbox.hashes(own)))) {
+            IOUtils.copyLarge(
+                    Heartbeat.of(upload.body(), own, services), drafting.limited(output), new byte[Drafting.BLOCK]);
+            received = drafting.finish(output);
+        }
+        return new Written(drafting.whole(upload.envelope(), received), received);
+    }
+
+    /** Reads a repeat, and keeps none of it. It must have as many uploads as the first, each with the same bytes. */
+    private Receipt compareWith(Progress first) throws IOException {
+        if (!first.finished()) {
+            throw Register.keyInUse(first);
+        }
+        List<UUID> ids = new ArrayList<>();
+        Optional<Progress> earlier = Optional.of(first);
+        for (Optional<Upload> next = consignment.next();
+                next.isPresent() || earlier.isPresent();
+                next = consignment.next()) {
+            if (next.isEmpty()
+                    || earlier.isEmpty()
+                    || !isRepeat(next.get(), earlier.get().received())) {
+                throw Register.keyReused(first.id());
+            }
+            ids.add(earlier.get().id());
+            earlier = register.earlier(inbox, termsOf(ids.size()));
+        }
+        return register.isCommitted(first) ? new Receipt.Repeated(ids) : new Receipt.Joined(ids);
+    }
+
+    private boolean isRepeat(Upload upload, Sums first) throws IOException {
+        if (terms.length() != null && terms.length() != first.size()) {
+            return false;
+        }
+        InputStream body = BoundedInputStream.builder()
+                .setInputStream(upload.body())
+                .setMaxCount(first.size() + 1)
+                .get();
+        return new Checksums(first.sha256() != null).of(body).agreeWith(first);
+    }
+
+    /** No sender's key has a line break, so those of the later uploads can clash with none. */
+    private Terms termsOf(int index) {
+        return terms.key() == null || index == 0 ? terms : terms.withKey(terms.key() + "\n" + index);
+    }
+}

@@ -1,0 +1,121 @@
+package dev.cloakroom.routes.receive;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.protocol.Transaction;
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.sql.Progress;
+import dev.cloakroom.sql.Sums;
+import dev.cloakroom.sql.Terms;
+import dev.cloakroom.sql.Transactions;
+import dev.cloakroom.sql.Uploads;
+import dev.cloakroom.sql.Whole;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Keeps the record of uploads that have a key, a URL or a client's transaction, and the rules for the first and last. */
+final class Register {
+    /** The most messages in one commit, which has a branch and a placeholder for each. */
+    static final int LARGEST_BATCH = 1_000;
+
+    private final Services services;
+    private final Uploads uploads;
+    private final Transactions transactions;
+
+    Register(Services services) {
+        this.services = services;
+        this.uploads = services.catalog().uploads();
+        this.transactions = services.catalog().transactions();
+    }
+
+    /** The upload that has the key. Refuses if that waits for another transaction, and so may yet free the key. */
+    Optional<Progress> earlier(Inbox inbox, Terms terms) {
+        Optional<Progress> earlier =
+                Optional.ofNullable(terms.key()).flatMap(key -> uploads.withKey(inbox.name(), key));
+        earlier.filter(first ->
+                        !isCommitted(first) && !Objects.equals(first.terms().transaction(), terms.transaction()))
+                .ifPresent(first -> {
+                    throw keyInUse(first);
+                });
+        return earlier;
+    }
+
+    boolean isCommitted(Progress upload) {
+        UUID transaction = upload.terms().transaction();
+        return upload.finished()
+                && (transaction == null
+                        || transactions
+                                .find(transaction)
+                                .filter(found -> found.state() == Transaction.Phase.COMMITTED)
+                                .isPresent());
+    }
+
+    /** Takes the key, and a place in the transaction. A plain upload needs no record but its draft's. */
+    void enter(Progress upload) {
+        if (isPlain(upload.terms())) {
+            return;
+        }
+        services.coordinator().run(() -> {
+            UUID transaction = upload.terms().transaction();
+            if (transaction != null && lockOpen(transaction).messages().size() >= LARGEST_BATCH) {
+                throw tooMany("transaction");
+            }
+            if (!uploads.add(upload)) {
+                throw keyInUse(upload);
+            }
+        });
+    }
+
+    /**
+     * Records the end of an upload, in the thread's transaction.
+     *
+     * @param received the sender's bytes, which a map makes differ from the payload
+     */
+    void finish(Terms terms, Whole whole, Sums received) {
+        Optional.ofNullable(terms.transaction()).ifPresent(this::lockOpen);
+        if (!isPlain(terms) && !uploads.finish(whole, received)) {
+            throw unknown(whole.id());
+        }
+    }
+
+    /** Takes the lock of a client's transaction for the thread's transaction, and refuses unless it is open. */
+    Transaction lockOpen(UUID id) {
+        Transaction transaction = transactions.lock(id).orElseThrow(() -> ClientTransactions.unknown(id));
+        if (transaction.state() != Transaction.Phase.OPEN) {
+            throw ClientTransactions.wrongState(transaction, "its uploads cannot change");
+        }
+        return transaction;
+    }
+
+    static ProblemException keyInUse(Progress first) {
+        return new ProblemException(
+                ErrorCode.KEY_IN_USE,
+                first.finished()
+                        ? "The key's first upload waits for transaction "
+                                + first.terms().transaction() + ". Settle that first."
+                        : "An upload with this key is still under way. Try again when it has ended.");
+    }
+
+    static ProblemException keyReused(UUID first) {
+        return new ProblemException(
+                ErrorCode.KEY_REUSED,
+                "The key belongs to upload " + first + ", which had other content. Use a new key.");
+    }
+
+    static ProblemException tooMany(String where) {
+        return new ProblemException(
+                ErrorCode.TOO_LARGE,
+                "One " + where + " takes at most " + LARGEST_BATCH + " files. Send the rest in another.");
+    }
+
+    static ProblemException unknown(UUID upload) {
+        return new ProblemException(
+                ErrorCode.NOT_FOUND,
+                "There is no upload " + upload + ". It may have expired, or been given up. Start it anew.");
+    }
+
+    private static boolean isPlain(Terms terms) {
+        return terms.key() == null && terms.transaction() == null && terms.tus() == null;
+    }
+}

@@ -1,0 +1,204 @@
+package dev.cloakroom.routes.receive;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.sql.Envelope;
+import dev.cloakroom.sql.Progress;
+import dev.cloakroom.sql.Terms;
+import dev.cloakroom.sql.Uploads;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Uploads that come in pieces, and outlive their requests and the node's process. Refusals are {@link ProblemException}s. */
+public final class Resumables {
+    private final ReceiveRoute route;
+    private final Services services;
+    private final Map<String, Inbox> inboxes;
+    private final Uploads uploads;
+    private final Register register;
+    private final Requesters requesters = new Requesters();
+    private final RunningSums runningSums = new RunningSums();
+
+    public Resumables(ReceiveRoute route, Services services, Map<String, Inbox> inboxes) {
+        this.route = route;
+        this.services = services;
+        this.inboxes = inboxes;
+        this.uploads = services.catalog().uploads();
+        this.register = new Register(services);
+    }
+
+    /**
+     * Begins an upload, or returns the one that has its key.
+     *
+     * @param first its first bytes, which may be none. If they fail, so does the whole, since nobody knows its URL yet
+     */
+    public Progress create(Inbox inbox, Envelope envelope, Terms terms, Piece first) throws InterruptedException {
+        inbox.requireAllows(terms);
+        Optional<Progress> earlier = register.earlier(inbox, terms);
+        if (earlier.isPresent()) {
+            Progress same = repeated(earlier.get(), envelope, terms);
+            return !same.finished() && Objects.equals(terms.length(), 0L) ? append(same.id(), first) : find(same.id());
+        }
+        try (Drafting drafting = Drafting.begin(services, inbox, terms)) {
+            Progress upload = drafting.start(envelope, services.now().plus(inbox.uploadExpiry()));
+            try (Requesters.Hold hold = requesters.take(upload.id(), first.cutOff())) {
+                register.enter(upload);
+                return write(inbox, upload, first, drafting, hold);
+            } catch (ProblemException e) {
+                // With a key, a repeat of the request finds what was saved.
+                if (terms.key() == null) {
+                    uploads.abandon(upload.id());
+                }
+                throw e;
+            }
+        }
+    }
+
+    /** Makes one upload of partial ones, which are then given up. A repeat returns the first. */
+    public Progress concatenate(Inbox inbox, Envelope envelope, Terms terms, List<UUID> partials) throws IOException {
+        Terms keyed = terms.withKey(requireNonNullElse(terms.key(), Concatenation.keyOf(partials)));
+        Optional<Progress> earlier = register.earlier(inbox, keyed);
+        if (earlier.isPresent()) {
+            return repeated(earlier.get(), envelope, keyed);
+        }
+        try (Concatenation parts = new Concatenation(
+                services.staging(), inbox, partials.stream().map(this::current).toList())) {
+            new Receiver(route, services).receive(inbox, keyed, Consignment.of(new Upload(envelope, parts.open())));
+            partials.forEach(uploads::abandon);
+        }
+        return register.earlier(inbox, keyed).orElseThrow();
+    }
+
+    /** Where an upload stands, once any request that was still writing to it has been ended. */
+    public Progress find(UUID id) throws InterruptedException {
+        try (Requesters.Hold unused = requesters.take(id, () -> {})) {
+            return current(id);
+        }
+    }
+
+    /** An upload as it is on record, which disturbs no request that is writing to it. */
+    public Optional<Progress> peek(UUID id) {
+        return uploads.find(id);
+    }
+
+    /** Adds a piece, and commits the upload if that was its last. */
+    public Progress append(UUID id, Piece piece) throws InterruptedException {
+        try (Requesters.Hold hold = requesters.take(id, piece.cutOff())) {
+            Progress seen = continuable(id, piece);
+            if (seen.finished()) {
+                return seen;
+            }
+            Inbox inbox = unchangedInbox(seen);
+            try (Drafting drafting = Drafting.resume(services, inbox, seen)) {
+                // Another node may have written to it before the lease was ours.
+                return write(inbox, continuable(id, piece), piece, drafting, hold);
+            }
+        }
+    }
+
+    /** Gives an upload up. One that is a message by now only loses its URL. */
+    public void terminate(UUID id) throws InterruptedException {
+        try (Requesters.Hold unused = requesters.take(id, () -> {})) {
+            Progress upload = current(id);
+            if (!upload.finished()) {
+                uploads.abandon(id);
+            } else if (register.isCommitted(upload)) {
+                uploads.setHasUrl(id, false);
+            } else {
+                services.coordinator().run(() -> {
+                    register.lockOpen(requireNonNull(upload.terms().transaction()));
+                    uploads.withdraw(id);
+                });
+            }
+            if (uploads.find(id).filter(left -> left.terms().tus() != null).isPresent()) {
+                throw new ProblemException(ErrorCode.WRONG_STATE, "Upload " + id + " was finished meanwhile.");
+            }
+        }
+    }
+
+    private Progress write(Inbox inbox, Progress upload, Piece piece, Drafting drafting, Requesters.Hold hold) {
+        route.run(
+                new Continuation(services, inbox, upload, piece, drafting, runningSums, hold::protect),
+                "The upload failed");
+        // Its commit may have left the catalog's branch to recovery.
+        Progress after = current(upload.id());
+        if (services.catalog().drafts().isBeingCommitted(upload.id()) && !after.finished()) {
+            throw Requesters.busy(upload.id());
+        }
+        return after;
+    }
+
+    /** No byte comes with a creation, so a repeat is known by what it declares. */
+    private Progress repeated(Progress first, Envelope envelope, Terms terms) {
+        if (!first.finished() && first.expiresAt() == null) {
+            throw first.terms().isConcatenation() ? Requesters.busy(first.id()) : Register.keyInUse(first);
+        }
+        if (differ(terms.length(), first.terms().length())
+                || differ(terms.sha256(), first.terms().sha256())
+                || differ(terms.sha256(), first.received().sha256())
+                || differ(envelope.name(), first.envelope().name())
+                || (terms.isConcatenation() && !first.terms().isConcatenation())) {
+            throw Register.keyReused(first.id());
+        }
+        if (first.terms().tus() == null) {
+            uploads.setHasUrl(first.id(), true);
+        }
+        return current(first.id());
+    }
+
+    private Progress continuable(UUID id, Piece piece) {
+        Progress upload = current(id);
+        long offset = upload.received().size();
+        if (upload.terms().isConcatenation()) {
+            throw new ProblemException(
+                    ErrorCode.FORBIDDEN, "Upload " + id + " is put together from others, and takes no bytes.");
+        }
+        if (piece.offset() != offset) {
+            throw new ProblemException(
+                    ErrorCode.WRONG_OFFSET, "Upload " + id + " stands at offset " + offset + ". Go on from there.");
+        }
+        if (differ(piece.length(), upload.terms().length())) {
+            throw new ProblemException(
+                    ErrorCode.BAD_REQUEST,
+                    "The length of upload " + id + " is " + upload.terms().length() + ", and cannot change.");
+        }
+        if (upload.finished() && piece.size() > 0) {
+            throw new ProblemException(ErrorCode.TOO_LARGE, "Upload " + id + " is finished, and takes no more bytes.");
+        }
+        return upload;
+    }
+
+    private Inbox unchangedInbox(Progress upload) {
+        Inbox inbox = inboxes.get(upload.envelope().inbox());
+        if (inbox == null || inbox.maps(upload.terms()) == upload.source().equals(upload.draft())) {
+            uploads.abandon(upload.id());
+            throw new ProblemException(
+                    ErrorCode.NOT_FOUND,
+                    "The inbox of upload " + upload.id()
+                            + " was removed, or has gained or lost a map. Start the upload anew.");
+        }
+        return inbox;
+    }
+
+    private Progress current(UUID id) {
+        return uploads.find(id)
+                .filter(upload -> upload.terms().tus() != null)
+                .filter(upload -> upload.finished()
+                        || (upload.expiresAt() != null && upload.expiresAt().isAfter(services.now())))
+                .orElseThrow(() -> Register.unknown(id));
+    }
+
+    /** What is not declared agrees with anything. */
+    private static <T> boolean differ(@Nullable T one, @Nullable T other) {
+        return one != null && other != null && !one.equals(other);
+    }
+}

@@ -1,0 +1,179 @@
+package dev.cloakroom.routes.map;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cloakroom.protocol.ProblemException;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MappingTest {
+    private static final String DECLARATION = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>";
+    private static final String TO_SALE =
+            "<xsl:template match='*:order'><sale><xsl:value-of select='.'/></sale></xsl:template>";
+
+    @TempDir
+    Path folder;
+
+    static Stream<Arguments> documents() {
+        return Stream.of(
+                Arguments.of(
+                        "<?go on?><r a='&lt;'><!-- c --><x>&amp;<![CDATA[<]]>😀</x> <order>1<order>2</order></order><order/></r>",
+                        "<?go on?><r a=\"&lt;\"><!-- c --><x>&amp;&lt;😀</x> <sale>12</sale><sale/></r>"),
+                Arguments.of(
+                        "<r xmlns='urn:r'><order>1</order><x/></r>",
+                        "<r xmlns=\"urn:r\"><sale xmlns=\"\">1</sale><x/></r>"),
+                Arguments.of(
+                        "<o:r xmlns:o='urn:o'><o:order>1</o:order></o:r>",
+                        "<o:r xmlns:o=\"urn:o\"><sale>1</sale></o:r>"),
+                Arguments.of("<order>1</order>", "<sale>1</sale>"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("documents")
+    void replacesEachElementAndCopiesTheRest(String document, String result) throws IOException {
+        assertThat(map(TO_SALE, "order", document.getBytes(UTF_8))).isEqualTo(DECLARATION + result);
+    }
+
+    @Test
+    void anElementKeepsTheNamespacesAroundItAndItsComments() throws IOException {
+        String document = "<r xmlns=\"urn:r\" xmlns:p=\"urn:p\"><order p:a=\"1\"><!--c--><x xmlns=\"\"/></order></r>";
+
+        assertThat(map("<xsl:mode on-no-match='deep-copy'/>", "order", document.getBytes(UTF_8)))
+                .isEqualTo(DECLARATION + document);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "ISO-8859-1, ISO-8859-1, ''",
+        "windows-1252, windows-1252, ''",
+        "UTF-16, UTF-16LE, \uFEFF",
+        "UTF-8, UTF-8, \uFEFF"
+    })
+    void honoursTheDocumentsEncoding(String declared, String actual, String mark) throws IOException {
+        byte[] document = (mark + "<?xml version='1.0' encoding='" + declared
+                        + "'?>\r\n<r><order>größe</order></r>\r\n")
+                .getBytes(actual);
+
+        assertThat(map(TO_SALE, "order", document)).endsWith("<r><sale>größe</sale></r>");
+    }
+
+    @Test
+    void withoutEachTheStylesheetChoosesTheOutput() throws IOException {
+        ByteArrayOutputStream result = new ByteArrayOutputStream();
+
+        assertThat(mapping("<xsl:output method='text'/>", null)
+                        .apply(new ByteArrayInputStream("<r>a<b>,b</b></r>".getBytes(UTF_8)), result))
+                .isEqualTo("text/plain; charset=UTF-8");
+        assertThat(result.toString(UTF_8)).isEqualTo("a,b");
+    }
+
+    static Stream<Arguments> refusals() {
+        String large = "x".repeat(Allowance.MOST_BYTES + 100_000);
+        return Stream.of(
+                Arguments.of("\n<!DOCTYPE r SYSTEM 'none.dtd'><r/>", "map-failed", "line 2: it has a DOCTYPE"),
+                Arguments.of("<r>\n\n<order></r>", "map-failed", "line 3"),
+                Arguments.of("<r>\n<x>é</x></r>", "map-failed", "UTF-8"),
+                Arguments.of("", "map-failed", "line 1"),
+                Arguments.of("<?xml version='1.0' encoding='EBCDIC-9'?><r/>", "map-failed", "EBCDIC-9"),
+                Arguments.of("<?xml version='1.1'?><r/>", "map-failed", "not XML 1.0"),
+                Arguments.of(
+                        "<r>\n<order>" + large + "</order></r>",
+                        "too-large",
+                        "The element order that starts on line 2"),
+                Arguments.of("<r><!--" + large + "--></r>", "too-large", "A tag or comment"),
+                Arguments.of("<a>".repeat(2_000), "too-large", "deep"),
+                Arguments.of(
+                        IntStream.range(0, 20_000)
+                                .mapToObj(i -> "<a" + i + "/>")
+                                .collect(Collectors.joining("", "<r>", "</r>")),
+                        "too-large",
+                        "different names"));
+    }
+
+    @ParameterizedTest(name = "{2}")
+    @MethodSource("refusals")
+    void refusesWithTheCause(String document, String code, String cause) {
+        assertThatThrownBy(() -> map(TO_SALE, "order", document.getBytes(ISO_8859_1)))
+                .isInstanceOfSatisfying(
+                        ProblemException.class,
+                        refusal -> assertThat(refusal.problem().code()).isEqualTo(code))
+                .hasMessageContaining(cause);
+    }
+
+    @Test
+    void theLimitHoldsForAWholeDocumentAndNotForTextThatIsCopied() throws IOException {
+        String text = "x".repeat(2 * Allowance.MOST_BYTES);
+        byte[] document = ("<r>" + text + "<![CDATA[" + text + "]]></r>").getBytes(UTF_8);
+
+        assertThat(map(TO_SALE, "order", document).length()).isGreaterThan(2 * text.length());
+        assertThatThrownBy(() -> map(TO_SALE, null, document)).hasMessageContaining("Set the map's each");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            <xsl:message terminate='yes'>No such customer</xsl:message> | No such customer
+            <xsl:value-of select='number(.) idiv 0'/>                   | the stylesheet fails
+            <xsl:copy-of select="doc('none.xml')"/>                     | none.xml
+            <xsl:result-document href='other.xml'><a/></xsl:result-document> | one result
+            """)
+    void aStylesheetThatFailsNamesTheElementsLine(String body, String cause) {
+        assertThatThrownBy(() -> map(
+                        "<xsl:template match='order'>" + body + "</xsl:template>",
+                        "order",
+                        "<r>\n<order>1\n</order></r>".getBytes(UTF_8)))
+                .isInstanceOf(ProblemException.class)
+                .hasMessageContainingAll("line 2", cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFailureOfTheStoreIsNotTheDocuments(boolean each) throws IOException {
+        OutputStream full = OutputStream.nullOutputStream();
+        full.close();
+        byte[] document = ("<r>" + "<order>1</order>".repeat(10_000) + "</r>").getBytes(UTF_8);
+
+        assertThatThrownBy(
+                        () -> mapping(TO_SALE, each ? "order" : null).apply(new ByteArrayInputStream(document), full))
+                .isInstanceOf(IOException.class);
+    }
+
+    @Test
+    void aStylesheetThatDoesNotCompileNamesItsLine() {
+        assertThatThrownBy(() -> mapping("\n<xsl:template match='a['/>", null))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("map.xsl, line 2");
+    }
+
+    private String map(String templates, @Nullable String each, byte[] document) throws IOException {
+        ByteArrayOutputStream result = new ByteArrayOutputStream();
+        mapping(templates, each).apply(new ByteArrayInputStream(document), result);
+        return result.toString(UTF_8);
+    }
+
+    private Mapping mapping(String templates, @Nullable String each) throws IOException {
+        return new Mapping(
+                Files.writeString(
+                        folder.resolve("map.xsl"),
+                        "<xsl:stylesheet version='3.0' xmlns:xsl='http://www.w3.org/1999/XSL/Transform'>" + templates
+                                + "</xsl:stylesheet>"),
+                each);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.cloakroom.server.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.InputStream;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import org.apache.commons.io.input.ProxyInputStream;
+
+/**
+ * A checksum that a sender has declared.
+ *
+ * @param algorithm as the JDK names it
+ * @param value in hexadecimal
+ */
+record Digest(String header, String algorithm, String value) {
+    static final String SHA_256 = "SHA-256";
+    static final String OF_TUS = "sha1,sha256,sha512,md5,crc32c";
+
+    private static final Map<String, Integer> LENGTHS =
+            Map.of(SHA_256, 32, "SHA-512", 64, "SHA-1", 20, "MD5", 16, "CRC32C", 4);
+    private static final Pattern MEMBER = Pattern.compile("([A-Za-z0-9-]+)=:([^:]*):(?:;.*)?");
+
+    /** The one to check of those in a header of RFC 9530. A header with none that can be checked is refused. */
+    static Optional<Digest> in(HttpServletRequest request, String header) {
+        Map<String, String> members = new HashMap<>();
+        for (String line : Collections.list(request.getHeaders(header))) {
+            for (String member : line.split(",", -1)) {
+                Matcher parts = MEMBER.matcher(member.strip());
+                if (!parts.matches()) {
+                    throw Requests.bad(header + " must be written as sha-256=:BASE64:, with both colons.");
+                }
+                members.put(parts.group(1).toUpperCase(Locale.ROOT), parts.group(2));
+            }
+        }
+        if (members.isEmpty()) {
+            return Optional.empty();
+        }
+        String algorithm = Stream.of(SHA_256, "SHA-512", "CRC32C")
+                .filter(members::containsKey)
+                .findFirst()
+                .orElseThrow(() -> Requests.bad(header + " has no digest that can be checked. Use sha-256."));
+        return Optional.of(of(header, algorithm, requireNonNull(members.get(algorithm))));
+    }
+
+    /** The value of tus's {@code Upload-Checksum}. */
+    static Digest ofPiece(String text) {
+        String[] parts = text.split(" ", 2);
+        if (parts.length < 2 || !List.of(OF_TUS.split(",")).contains(parts[0])) {
+            throw Requests.bad("Upload-Checksum must be one of " + OF_TUS + ", a space, and the checksum in Base64.");
+        }
+        return of("Upload-Checksum", parts[0].toUpperCase(Locale.ROOT).replace("SHA", "SHA-"), parts[1]);
+    }
+
+    /** The same bytes, whose end is a refusal unless they have this checksum. */
+    InputStream check(InputStream bytes, ErrorCode mismatch) {
+        if (algorithm.equals("CRC32C")) {
+            CRC32C crc = new CRC32C();
+            return atEnd(
+                    new CheckedInputStream(bytes, crc),
+                    () -> HexFormat.of().toHexDigits((int) crc.getValue()),
+                    mismatch);
+        }
+        try {
+            MessageDigest digest = MessageDigest.getInstance(algorithm);
+            return atEnd(
+                    new DigestInputStream(bytes, digest), () -> HexFormat.of().formatHex(digest.digest()), mismatch);
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("Every JDK has " + algorithm, e);
+        }
+    }
+
+    private InputStream atEnd(InputStream bytes, Supplier<String> found, ErrorCode mismatch) {
+        return new ProxyInputStream(bytes) {
+            private boolean agrees;
+
+            @Override
+            protected void afterRead(int count) {
+                if (count < 0 && !agrees) {
+                    agrees = found.get().equals(value);
+                    if (!agrees) {
+                        throw new ProblemException(
+                                mismatch,
+                                "The bytes that arrived do not have the " + algorithm + " in " + header
+                                        + ". None of them was kept.");
+                    }
+                }
+            }
+        };
+    }
+
+    private static Digest of(String header, String algorithm, String base64) {
+        try {
+            byte[] value = Base64.getDecoder().decode(base64);
+            if (Objects.equals(LENGTHS.get(algorithm), value.length)) {
+                return new Digest(header, algorithm, HexFormat.of().formatHex(value));
+            }
+        } catch (IllegalArgumentException e) {
+            // Said below.
+        }
+        throw Requests.bad(header + " must hold the " + LENGTHS.get(algorithm) + " bytes of the " + algorithm
+                + " in Base64, not in hexadecimal.");
+    }
+}

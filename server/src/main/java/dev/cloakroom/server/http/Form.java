@@ -1,0 +1,136 @@
+package dev.cloakroom.server.http;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.receive.Consignment;
+import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.routes.receive.Upload;
+import dev.cloakroom.sql.Envelope;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.commons.fileupload2.core.MultipartInput;
+import org.eclipse.jetty.http.HttpField;
+import org.eclipse.jetty.http.HttpFields;
+
+/** A multipart form, read as it comes. Each file is an upload, and each other field a property of all of them. */
+final class Form implements Consignment {
+    /** As much as a request's headers can have. */
+    private static final int LARGEST_FIELDS = 8 * 1024;
+
+    private final InputStream body;
+    private final Envelope shared;
+    private final Inbox inbox;
+    private final MultipartInput parts;
+    private final Map<String, String> fields = new TreeMap<>();
+    private int sizeOfFields;
+    private boolean hasBegun;
+    private boolean hasFile;
+
+    /** The envelope is the request's, and its content type has the boundary. */
+    Form(InputStream body, Envelope shared, Inbox inbox) throws IOException {
+        String boundary =
+                HeaderText.parameters("Content-Type", shared.contentType()).getOrDefault("boundary", "");
+        if (boundary.isEmpty() || boundary.length() > 200) {
+            throw Requests.bad("The form's Content-Type needs a boundary. Let the HTTP library set that header.");
+        }
+        this.body = body;
+        this.shared = shared;
+        this.inbox = inbox;
+        this.parts = MultipartInput.builder()
+                .setInputStream(body)
+                .setBoundary(boundary.getBytes(ISO_8859_1))
+                .setBufferSize(64 * 1024)
+                .setMaxPartHeaderSize(LARGEST_FIELDS)
+                .get();
+        parts.setHeaderCharset(ISO_8859_1);
+    }
+
+    @Override
+    public Optional<Upload> next() {
+        try {
+            while (hasBegun ? parts.readBoundary() : parts.skipPreamble()) {
+                hasBegun = true;
+                Optional<Upload> file =
+                        read(HttpFields.from(Stream.of(parts.readHeaders().split("\r\n(?![ \t])"))
+                                .map(line -> line.split(":", 2))
+                                .filter(field -> field.length == 2)
+                                .map(field -> new HttpField(field[0].strip(), field[1].strip()))
+                                .toArray(HttpField[]::new)));
+                if (file.isPresent()) {
+                    hasFile = true;
+                    return file;
+                }
+            }
+            // A digest is checked at the body's end.
+            body.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            throw Requests.bad("The form cannot be read: " + Faults.describe(e) + ". None of its files was kept.");
+        }
+        if (!hasFile) {
+            throw Requests.bad("The form has no file. With curl, write -F f=@FILE.");
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public Map<String, String> properties() {
+        return fields;
+    }
+
+    private Optional<Upload> read(HttpFields headers) throws IOException {
+        Map<String, String> disposition =
+                HeaderText.parameters("Content-Disposition", headers.get("Content-Disposition"));
+        InputStream part = parts.newInputStream();
+        InputStream content = new Body(() -> part);
+        if (!requireNonNullElse(headers.get("Content-Transfer-Encoding"), "binary")
+                .matches("(?i)binary|[78]bit")) {
+            throw new ProblemException(
+                    ErrorCode.UNSUPPORTED_ENCODING,
+                    "A part is kept byte for byte. Send it without Content-Transfer-Encoding.");
+        }
+        // Browsers and curl write a quote so, and leave every other % as it is.
+        disposition.computeIfPresent("filename", (key, name) -> name.replace("%22", "\""));
+        if ("".equals(disposition.get("filename")) && content.read() < 0) {
+            // A browser sends this for a field in which no file was chosen.
+            count(1);
+            return Optional.empty();
+        }
+        String name = HeaderText.fileName(disposition);
+        if (name == null) {
+            addField(disposition.getOrDefault("name", ""), content);
+            return Optional.empty();
+        }
+        return Optional.of(new Upload(
+                inbox.envelope(
+                        name,
+                        shared.sender(),
+                        HeaderText.contentType(headers.get("Content-Type")),
+                        shared.properties()),
+                content));
+    }
+
+    private void addField(String name, InputStream content) throws IOException {
+        String value = new String(content.readNBytes(LARGEST_FIELDS + 1), ISO_8859_1);
+        count(name.length() + value.length());
+        HeaderText.addProperty(
+                fields, name, HeaderText.text("The field " + Json.write(name), HeaderText.escaped(value)));
+    }
+
+    private void count(int bytes) {
+        sizeOfFields += bytes;
+        if (sizeOfFields > LARGEST_FIELDS) {
+            throw Requests.bad("The form's fields, which become properties, have more than " + LARGEST_FIELDS
+                    + " bytes. If one is a file, give it a filename.");
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package dev.cloakroom.server.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.Transaction;
+import dev.cloakroom.protocol.TransactionPage;
+import dev.cloakroom.routes.receive.ClientTransactions;
+import dev.cloakroom.server.config.Quantities;
+import dev.cloakroom.sql.Catalog;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Opens, finds and settles clients' transactions. */
+public final class TransactionApi implements Api {
+    private static final String PATH = "/v1/transactions";
+
+    private final ClientTransactions transactions;
+    private final Catalog catalog;
+    private final Slots commits = new Slots(16, "commits");
+
+    public TransactionApi(ClientTransactions transactions, Catalog catalog) {
+        this.transactions = transactions;
+        this.catalog = catalog;
+    }
+
+    /** The body of a request that opens one. */
+    record Opening(@Nullable String idleTimeout, @Nullable String xid) {}
+
+    @Override
+    public void addTo(RoutesConfig routes) {
+        routes.post(PATH, this::open);
+        routes.get(PATH, this::list);
+        routes.get(PATH + "/{id}", context -> one(context, transactions::find));
+        routes.post(PATH + "/{id}/prepare", context -> one(context, transactions::prepare));
+        routes.post(PATH + "/{id}/rollback", context -> one(context, transactions::rollback));
+        routes.post(PATH + "/{id}/commit", context -> {
+            try (Slots.Slot unused = commits.take()) {
+                one(context, transactions::commit);
+            }
+        });
+    }
+
+    private void open(Context context) {
+        Requests.allowOnly(context, List.of());
+        Opening opening = Requests.body(context, Opening.class);
+        if (opening.xid() != null && !opening.xid().matches("[^\\p{Cc}\\p{Cs}]{1,512}")) {
+            throw Requests.bad("xid must be one line of 1 to 512 characters.");
+        }
+        Transaction transaction =
+                transactions.open(opening.xid(), idleTimeout(requireNonNullElse(opening.idleTimeout(), "24h")));
+        Requests.answer(
+                context.status(HttpStatus.CREATED).header("Location", PATH + "/" + transaction.id()), transaction);
+    }
+
+    private void list(Context context) {
+        Requests.allowOnly(context, List.of("state", "xid", "limit", "after"));
+        int limit = Requests.limit(context);
+        List<Transaction> found = catalog.transactions()
+                .search(
+                        Requests.parameter(context, "state", TransactionApi::phase)
+                                .orElse(null),
+                        Requests.parameter(context, "xid", Function.identity()).orElse(null),
+                        Requests.parameter(context, "after", TransactionApi::cursor)
+                                .orElse(null),
+                        limit + 1);
+        Requests.answer(
+                context,
+                found.size() <= limit
+                        ? new TransactionPage(found, null)
+                        : new TransactionPage(
+                                found.subList(0, limit),
+                                found.get(limit - 1).id().toString()));
+    }
+
+    private static void one(Context context, Function<UUID, Transaction> step) {
+        Requests.allowOnly(context, List.of());
+        Requests.answer(context, step.apply(Requests.id(context)));
+    }
+
+    private static Duration idleTimeout(String text) {
+        try {
+            Duration timeout = Quantities.duration(text);
+            if (timeout.isZero()) {
+                throw new IllegalArgumentException("must be longer than zero");
+            }
+            return timeout;
+        } catch (IllegalArgumentException e) {
+            throw Requests.bad("idleTimeout " + e.getMessage() + ".");
+        }
+    }
+
+    private static Transaction.Phase phase(String text) {
+        Transaction.Phase phase = Transaction.Phase.of(text);
+        if (phase == Transaction.Phase.UNKNOWN) {
+            throw new IllegalArgumentException("must be open, prepared, committed or rolled-back");
+        }
+        return phase;
+    }
+
+    private static UUID cursor(String text) {
+        return Requests.uuid(text)
+                .orElseThrow(() -> new IllegalArgumentException("must be the next of an earlier page"));
+    }
+}

@@ -1,0 +1,211 @@
+package dev.cloakroom.server.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Headers;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.routes.receive.Piece;
+import dev.cloakroom.routes.receive.Resumables;
+import dev.cloakroom.sql.Envelope;
+import dev.cloakroom.sql.Progress;
+import dev.cloakroom.sql.Terms;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
+import io.javalin.http.HttpStatus;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.eclipse.jetty.io.EndPoint;
+import org.jspecify.annotations.Nullable;
+
+/** The tus protocol, 1.0.0. */
+final class TusApi implements Api {
+    static final String UPLOADS = "/v1/uploads/";
+
+    private static final String VERSION = "1.0.0";
+    private static final String BYTES = "application/offset+octet-stream";
+    private static final String EXTENSIONS =
+            "creation,creation-with-upload,creation-defer-length,expiration,checksum,termination,concatenation";
+
+    private final Resumables resumables;
+    private final Slots uploads;
+    private final @Nullable URI publicUrl;
+
+    TusApi(Resumables resumables, Slots uploads, @Nullable URI publicUrl) {
+        this.resumables = resumables;
+        this.uploads = uploads;
+        this.publicUrl = publicUrl;
+    }
+
+    @Override
+    public void addTo(RoutesConfig routes) {
+        Stream.of(
+                        HandlerType.HEAD,
+                        HandlerType.PATCH,
+                        HandlerType.DELETE,
+                        HandlerType.OPTIONS,
+                        HandlerType.POST,
+                        HandlerType.GET,
+                        HandlerType.PUT)
+                .forEach(method -> routes.addHttpHandler(method, UPLOADS + "{id}", this::dispatch));
+    }
+
+    /** Any of its headers counts, lest a creation that lacks the version pass for the upload of an empty file. */
+    static boolean isSpokenIn(Context context) {
+        return Stream.of("Tus-Resumable", "Upload-Length", "Upload-Defer-Length", "Upload-Concat", "Upload-Offset")
+                .anyMatch(header -> context.header(header) != null);
+    }
+
+    static String method(Context context) {
+        return requireNonNullElse(
+                context.header("X-HTTP-Method-Override"), context.req().getMethod());
+    }
+
+    static void requireVersion(Context context) {
+        context.header("Tus-Resumable", VERSION);
+        if (!VERSION.equals(context.header("Tus-Resumable"))) {
+            context.header("Tus-Version", VERSION);
+            throw new ProblemException(
+                    ErrorCode.UNSUPPORTED_VERSION, "A tus request needs Tus-Resumable: " + VERSION + ".");
+        }
+    }
+
+    static Context describe(Context context) {
+        return context.status(HttpStatus.NO_CONTENT)
+                .header("Tus-Resumable", VERSION)
+                .header("Tus-Version", VERSION)
+                .header("Tus-Extension", EXTENSIONS)
+                .header("Tus-Checksum-Algorithm", Digest.OF_TUS);
+    }
+
+    void create(Context context, Inbox inbox) throws IOException, InterruptedException {
+        if (!method(context).equals("POST")) {
+            throw Requests.bad("A tus upload begins with POST. Its bytes go to the URL in the answer's Location.");
+        }
+        TusHeaders tus = new TusHeaders(new UploadHeaders(context.req()));
+        Envelope envelope = tus.envelope(inbox);
+        Terms terms = tus.terms();
+        Progress upload;
+        try (Slots.Slot unused = uploads.take()) {
+            if (terms.isConcatenation() || !hasBytes(context)) {
+                requireNoBody(context);
+            }
+            upload = terms.isConcatenation()
+                    ? resumables.concatenate(inbox, envelope, terms, tus.partials())
+                    : resumables.create(inbox, envelope, terms, piece(context, tus, 0));
+        }
+        String node = publicUrl == null
+                ? context.url().substring(0, context.url().indexOf(UploadHeaders.INBOXES))
+                : publicUrl.toString();
+        report(context.status(HttpStatus.CREATED).header("Location", node + UPLOADS + upload.id()), upload);
+    }
+
+    private void dispatch(Context context) throws InterruptedException {
+        if (method(context).equals("OPTIONS")) {
+            describe(context);
+            return;
+        }
+        requireVersion(context);
+        context.header("Cache-Control", "no-store");
+        UUID id = Requests.id(context);
+        switch (method(context)) {
+            case "HEAD" -> show(context, resumables.find(id));
+            case "PATCH" -> append(context, id);
+            case "DELETE" -> {
+                resumables.terminate(id);
+                context.status(HttpStatus.NO_CONTENT);
+            }
+            default -> {
+                context.header("Allow", "HEAD, PATCH, DELETE, OPTIONS");
+                throw new ProblemException(
+                        ErrorCode.METHOD_NOT_ALLOWED, "This URL takes HEAD, PATCH, DELETE, OPTIONS.");
+            }
+        }
+    }
+
+    private void append(Context context, UUID id) throws InterruptedException {
+        TusHeaders tus = new TusHeaders(new UploadHeaders(context.req()));
+        if (!hasBytes(context)) {
+            throw notBytes();
+        }
+        Long offset = tus.number("Upload-Offset");
+        if (offset == null) {
+            throw Requests.bad("A PATCH needs Upload-Offset. A HEAD tells it.");
+        }
+        try (Slots.Slot unused = uploads.take()) {
+            report(context.status(HttpStatus.NO_CONTENT), resumables.append(id, piece(context, tus, offset)));
+        } catch (ProblemException e) {
+            resumables.peek(id).ifPresent(upload -> reportExpiry(context, upload));
+            throw e;
+        }
+    }
+
+    private static Piece piece(Context context, TusHeaders tus, long offset) {
+        tus.headers().requirePlainBody();
+        Map<Digest, ErrorCode> checksums = hasBytes(context) ? tus.checksums() : Map.of();
+        InputStream body = Body.of(context);
+        for (Map.Entry<Digest, ErrorCode> checksum : checksums.entrySet()) {
+            body = checksum.getKey().check(body, checksum.getValue());
+        }
+        EndPoint connection = Requests.connection(context);
+        return new Piece(
+                offset,
+                tus.number("Upload-Length"),
+                context.req().getContentLengthLong(),
+                body,
+                !checksums.isEmpty(),
+                connection::close);
+    }
+
+    private static void show(Context context, Progress upload) {
+
+        Long length = upload.terms().length();
+        report(context, upload)
+                .header(
+                        length == null ? "Upload-Defer-Length" : "Upload-Length",
+                        length == null ? "1" : length.toString());
+        Optional.ofNullable(upload.terms().tus())
+                .map(Terms.Tus::metadata)
+                .ifPresent(metadata -> context.header("Upload-Metadata", metadata));
+    }
+
+    private static void reportExpiry(Context context, Progress upload) {
+        if (upload.expiresAt() != null) {
+            context.res().setDateHeader("Upload-Expires", upload.expiresAt().toEpochMilli());
+        }
+    }
+
+    private static Context report(Context context, Progress upload) {
+        reportExpiry(context, upload);
+        Optional.ofNullable(upload.terms().tus())
+                .map(Terms.Tus::concat)
+                .ifPresent(concat -> context.header("Upload-Concat", concat));
+        return context.header("Upload-Offset", Long.toString(upload.received().size()))
+                .header(Headers.CRC32C, upload.received().crc32c());
+    }
+
+    private static boolean hasBytes(Context context) {
+        return requireNonNullElse(context.header("Content-Type"), "")
+                .toLowerCase(Locale.ROOT)
+                .startsWith(BYTES);
+    }
+
+    private static void requireNoBody(Context context) {
+        if (context.req().getContentLengthLong() > 0 || Body.of(context).read() >= 0) {
+            throw hasBytes(context) ? Requests.bad("A final upload takes no bytes of its own.") : notBytes();
+        }
+    }
+
+    private static ProblemException notBytes() {
+        return new ProblemException(
+                ErrorCode.UNSUPPORTED_ENCODING, "The bytes of a tus upload need Content-Type: " + BYTES + ".");
+    }
+}

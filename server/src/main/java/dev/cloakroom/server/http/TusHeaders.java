@@ -1,0 +1,138 @@
+package dev.cloakroom.server.http;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.sql.Envelope;
+import dev.cloakroom.sql.Terms;
+import java.math.BigInteger;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a tus client says in its headers. */
+record TusHeaders(UploadHeaders headers) {
+    private static final Pattern UPLOAD_URL = Pattern.compile(".*" + TusApi.UPLOADS + "([^/]+)");
+
+    /** The metadata comes before the URL and the other headers. */
+    Envelope envelope(Inbox inbox) {
+        Envelope plain = headers.envelope(inbox);
+        Map<String, String> metadata = metadata();
+        String name = metadata.remove("filename");
+        String type = metadata.remove("filetype");
+        String sender = metadata.remove("sender");
+        Map<String, String> properties = new TreeMap<>();
+        metadata.forEach((key, value) -> HeaderText.addProperty(properties, key, text(key, value)));
+        return inbox.envelope(
+                        name == null || name.isEmpty() ? plain.name() : HeaderText.name(HeaderText.escaped(name)),
+                        sender == null ? plain.sender() : text("sender", sender),
+                        HeaderText.contentType(type),
+                        properties)
+                .withProperties(plain.properties());
+    }
+
+    /** A client gives its own headers to every partial upload too, but means them for the whole. */
+    Terms terms() {
+        String concat = headers.single("Upload-Concat");
+        String metadata = headers.single("Upload-Metadata");
+        Terms.Tus tus = new Terms.Tus(metadata == null || metadata.isBlank() ? null : metadata, concat);
+        if (concat != null && !concat.matches("partial|final;.*\\S.*")) {
+            throw Requests.bad("Upload-Concat must be partial, or final; and the URLs of partial uploads.");
+        }
+        if ("partial".equals(concat)) {
+            return new Terms(null, null, length(), null, tus);
+        }
+        if (concat != null && number("Upload-Length") != null) {
+            throw Requests.bad("A final upload has the length of its parts, and takes no Upload-Length.");
+        }
+        Optional<Digest> digest = Digest.in(headers.request(), "Repr-Digest");
+        if (digest.filter(declared -> !declared.algorithm().equals(Digest.SHA_256))
+                .isPresent()) {
+            throw Requests.bad("The Repr-Digest of a resumable upload must be a sha-256.");
+        }
+        return new Terms(
+                headers.key(),
+                headers.transaction(),
+                concat == null ? length() : null,
+                digest.map(Digest::value).orElse(null),
+                tus);
+    }
+
+    /** Those of a final upload, in their order. */
+    List<UUID> partials() {
+        String urls = requireNonNull(headers.single("Upload-Concat")).substring("final;".length());
+        return Stream.of(urls.strip().split(" +"))
+                .map(url -> Optional.of(UPLOAD_URL.matcher(url))
+                        .filter(Matcher::matches)
+                        .flatMap(parts -> Requests.uuid(parts.group(1)))
+                        .orElseThrow(() -> Requests.bad(
+                                "Upload-Concat has " + Json.write(url) + ", which is not an upload's URL.")))
+                .toList();
+    }
+
+    /** The checksums that the request's body must have, with the refusal that each stands for. */
+    Map<Digest, ErrorCode> checksums() {
+        Map<Digest, ErrorCode> checksums = new LinkedHashMap<>();
+        Optional.ofNullable(headers.single("Upload-Checksum"))
+                .ifPresent(text -> checksums.put(Digest.ofPiece(text), ErrorCode.CHECKSUM_MISMATCH));
+        Digest.in(headers.request(), "Content-Digest")
+                .ifPresent(digest -> checksums.put(digest, ErrorCode.DIGEST_MISMATCH));
+        return checksums;
+    }
+
+    @Nullable
+    Long number(String header) {
+        String text = headers.single(header);
+        if (text == null) {
+            return null;
+        }
+        if (!text.matches("\\d+")) {
+            throw Requests.bad(header + " must be a number of bytes.");
+        }
+        return new BigInteger(text).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
+    }
+
+    private @Nullable Long length() {
+        Long length = number("Upload-Length");
+        String deferred = headers.single("Upload-Defer-Length");
+        if (length == null ? !"1".equals(deferred) : deferred != null) {
+            throw Requests.bad("An upload begins with either Upload-Length or Upload-Defer-Length: 1.");
+        }
+        return length;
+    }
+
+    /** Each value has one character for each of its bytes. */
+    private Map<String, String> metadata() {
+        String header = requireNonNullElse(headers.single("Upload-Metadata"), "");
+        Map<String, String> metadata = new LinkedHashMap<>();
+        for (String pair : header.isBlank() ? new String[0] : header.split(",", -1)) {
+            String[] keyAndValue = pair.strip().split(" +", 2);
+            try {
+                byte[] value = Base64.getDecoder().decode(keyAndValue.length < 2 ? "" : keyAndValue[1]);
+                if (metadata.put(keyAndValue[0], new String(value, ISO_8859_1)) != null) {
+                    throw Requests.bad("Upload-Metadata has " + Json.write(keyAndValue[0]) + " twice.");
+                }
+            } catch (IllegalArgumentException e) {
+                throw Requests.bad(
+                        "In Upload-Metadata, the value of " + Json.write(keyAndValue[0]) + " is not Base64.");
+            }
+        }
+        return metadata;
+    }
+
+    private static String text(String key, String bytes) {
+        return HeaderText.text("The metadata " + Json.write(key), HeaderText.escaped(bytes));
+    }
+}

@@ -1,0 +1,101 @@
+package dev.cloakroom.sql;
+
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
+
+/**
+ * The record of bytes on their way into a store. A draft stands while a node has a lease on it, or an upload holds it.
+ * A prepared transaction keeps its lock on the row, even across a restart of PostgreSQL, so nothing here touches a draft
+ * that may yet be staged.
+ */
+public final class Drafts {
+    private static final String UNHELD = """
+            NOT EXISTS (SELECT FROM cloakroom.upload u WHERE u.id = p.id AND (u.size IS NOT NULL OR u.expires_at > :now))
+            AND NOT EXISTS (SELECT FROM cloakroom.upload u WHERE u.source = p.id AND u.expires_at > :now)
+            """;
+
+    private static final String FREE = " p.state = 'draft' AND (p.owner = :owner OR p.expires_at <= :now) ";
+
+    private final Jdbi direct;
+    private final Jdbi transactional;
+
+    Drafts(Jdbi direct, Jdbi transactional) {
+        this.direct = direct;
+        this.transactional = transactional;
+    }
+
+    /** Puts a draft on record, before its first byte is written. */
+    public void add(Payloads.Location draft, String owner, Instant expiresAt) {
+        direct.useHandle(handle -> handle.createUpdate("""
+                        INSERT INTO cloakroom.payload (id, store, state, owner, expires_at)
+                        VALUES (:id, :store, 'draft', :owner, :expiresAt)""")
+                .bindMethods(draft)
+                .bind("owner", owner)
+                .bind("expiresAt", expiresAt)
+                .execute());
+    }
+
+    /** Takes or renews the leases on these drafts, where no other node has one, and returns how many that was. */
+    public int lease(Collection<UUID> ids, String owner, Instant now, Instant expiresAt) {
+        return direct.withHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.payload SET owner = :owner, expires_at = :expiresAt
+                        WHERE id IN (SELECT id FROM cloakroom.payload p WHERE id = ANY (:ids) AND <free> FOR UPDATE SKIP LOCKED)""")
+                .define("free", FREE)
+                .bindArray("ids", UUID.class, ids)
+                .bind("owner", owner)
+                .bind("now", now)
+                .bind("expiresAt", expiresAt)
+                .execute());
+    }
+
+    /** Makes a draft a payload, in the thread's transaction. False if it was given up meanwhile. */
+    public boolean stage(UUID id, long size) {
+        return 1
+                == transactional.withHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.payload SET state = 'staged', size = :size, owner = NULL, expires_at = NULL
+                        WHERE id = :id AND state = 'draft'""")
+                        .bind("id", id)
+                        .bind("size", size)
+                        .execute());
+    }
+
+    /** Gives a draft up, and its upload with it. False if it is held, or is or may yet be staged. */
+    public boolean release(UUID id, String owner, Instant now) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                        WITH released AS (
+                            UPDATE cloakroom.payload SET state = 'released', expires_at = NULL
+                            WHERE id = (SELECT id FROM cloakroom.payload p WHERE id = :id AND <free> AND <unheld>
+                                        FOR UPDATE SKIP LOCKED)
+                            RETURNING id),
+                        dropped AS (DELETE FROM cloakroom.upload WHERE id IN (SELECT id FROM released))
+                        SELECT EXISTS (SELECT FROM released)""")
+                .define("free", FREE)
+                .define("unheld", UNHELD)
+                .bind("id", id)
+                .bind("owner", owner)
+                .bind("now", now)
+                .mapTo(Boolean.class)
+                .one());
+    }
+
+    /** Those that no upload holds, and on which no other node has a lease. */
+    public List<UUID> unheld(String owner, Instant now) {
+        return direct.withHandle(handle -> handle.createQuery(
+                        "SELECT id FROM cloakroom.payload p WHERE expires_at IS NOT NULL AND" + FREE + "AND " + UNHELD)
+                .bind("owner", owner)
+                .bind("now", now)
+                .mapTo(UUID.class)
+                .list());
+    }
+
+    /** Whether the id is that of a draft whose commit has begun, and is not yet complete in the catalog. */
+    public boolean isBeingCommitted(UUID id) {
+        return direct.withHandle(handle ->
+                handle.createQuery("""
+                        SELECT EXISTS (SELECT FROM cloakroom.payload WHERE id = :id AND state = 'draft')
+                           AND NOT EXISTS (SELECT FROM cloakroom.payload WHERE id = :id FOR SHARE SKIP LOCKED)""").bind("id", id).mapTo(Boolean.class).one());
+    }
+}

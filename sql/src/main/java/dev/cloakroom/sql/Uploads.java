@@ -1,0 +1,144 @@
+package dev.cloakroom.sql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.Json;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The uploads that have a key, a URL or a client's transaction. A row holds its drafts while it waits for a sender or a
+ * transaction, goes when they are given up, and otherwise stays as long as its message.
+ */
+public final class Uploads {
+    private final Jdbi direct;
+    private final Jdbi transactional;
+
+    Uploads(Jdbi direct, Jdbi transactional) {
+        this.direct = direct;
+        this.transactional = transactional;
+    }
+
+    /** Adds one whose drafts are on record, in the thread's transaction. False if its key is taken. */
+    public boolean add(Progress upload) {
+        Terms terms = upload.terms();
+        Terms.Tus tus = requireNonNullElse(terms.tus(), new Terms.Tus(null, null));
+        return 1
+                == transactional.withHandle(handle -> handle.createUpdate("""
+                        INSERT INTO cloakroom.upload (id, store, source, inbox, envelope, key, transaction, length,
+                                                      declared_sha256, has_url, metadata, concat, expires_at)
+                        VALUES (:id, :store, nullif(:source, :id), :inbox, CAST(:envelope AS jsonb), :key, :transaction,
+                                :length, :sha256, :hasUrl, :metadata, :concat, :expiresAt)
+                        ON CONFLICT DO NOTHING""")
+                        .bindMethods(upload.draft())
+                        .bindMethods(terms)
+                        .bindMethods(tus)
+                        .bind("source", upload.source().id())
+                        .bind("inbox", upload.envelope().inbox())
+                        .bind("envelope", Json.write(upload.envelope()))
+                        .bind("hasUrl", terms.tus() != null)
+                        .bindByType("expiresAt", upload.expiresAt(), Instant.class)
+                        .execute());
+    }
+
+    public Optional<Progress> find(UUID id) {
+        return direct.withHandle(handle -> handle.select("SELECT * FROM cloakroom.upload WHERE id = ?", id)
+                .map((row, context) -> progress(row))
+                .findOne());
+    }
+
+    public Optional<Progress> withKey(String inbox, String key) {
+        return direct.withHandle(
+                handle -> handle.select("SELECT * FROM cloakroom.upload WHERE inbox = ? AND key = ?", inbox, key)
+                        .map((row, context) -> progress(row))
+                        .findOne());
+    }
+
+    /** Records that more bytes are safe. False if the upload was given up meanwhile. */
+    public boolean advance(UUID id, Sums received, @Nullable Long length, Instant expiresAt) {
+        return 1
+                == direct.withHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.upload
+                        SET received = :size, received_crc32c = :crc32c, length = :length, expires_at = :expiresAt
+                        WHERE id = :id AND size IS NULL AND received <= :size""")
+                        .bind("id", id)
+                        .bindMethods(received)
+                        .bind("length", length)
+                        .bind("expiresAt", expiresAt)
+                        .execute());
+    }
+
+    /** Records what it came to, in the thread's transaction. False if the upload was given up meanwhile. */
+    public boolean finish(Whole whole, Sums received) {
+        return 1
+                == transactional.withHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.upload
+                        SET received = :sent.size, received_crc32c = :sent.crc32c, received_sha256 = :sent.sha256,
+                            length = :sent.size, size = :size, crc32c = :crc32c, sha256 = :sha256,
+                            envelope = CAST(:envelope AS jsonb), expires_at = NULL
+                        WHERE id = :id AND size IS NULL""")
+                        .bind("id", whole.id())
+                        .bindMethods("sent", received)
+                        .bindMethods(whole.sums())
+                        .bind("envelope", Json.write(whole.envelope()))
+                        .execute());
+    }
+
+    /** Gives an upload up unless it is finished, which frees its key and leaves its drafts to the sweeper. */
+    public void abandon(UUID id) {
+        direct.useHandle(handle -> handle.execute("DELETE FROM cloakroom.upload WHERE id = ? AND size IS NULL", id));
+    }
+
+    /** Takes a finished upload out of its client's transaction, in the thread's transaction and under that one's lock. */
+    public void withdraw(UUID id) {
+        transactional.useHandle(handle -> handle.execute("DELETE FROM cloakroom.upload WHERE id = ?", id));
+    }
+
+    public void setHasUrl(UUID id, boolean hasUrl) {
+        direct.useHandle(handle -> handle.execute("UPDATE cloakroom.upload SET has_url = ? WHERE id = ?", hasUrl, id));
+    }
+
+    /** The finished uploads of a client's transaction, in order, as the thread's transaction sees them. */
+    public List<Whole> finishedIn(UUID transaction) {
+        return transactional.withHandle(handle -> handle.select(
+                        "SELECT * FROM cloakroom.upload WHERE transaction = ? AND size IS NOT NULL ORDER BY position",
+                        transaction)
+                .map((row, context) -> new Whole(
+                        location(row, "id"),
+                        envelope(row),
+                        new Sums(row.getLong("size"), row.getString("crc32c"), row.getString("sha256"))))
+                .list());
+    }
+
+    private static Progress progress(ResultSet row) throws SQLException {
+        return new Progress(
+                location(row, "id"),
+                location(row, row.getObject("source") == null ? "id" : "source"),
+                envelope(row),
+                new Terms(
+                        row.getString("key"),
+                        row.getObject("transaction", UUID.class),
+                        row.getObject("length", Long.class),
+                        row.getString("declared_sha256"),
+                        row.getBoolean("has_url")
+                                ? new Terms.Tus(row.getString("metadata"), row.getString("concat"))
+                                : null),
+                new Sums(row.getLong("received"), row.getString("received_crc32c"), row.getString("received_sha256")),
+                Rows.optionalInstant(row, "expires_at"),
+                row.getObject("size") != null);
+    }
+
+    private static Payloads.Location location(ResultSet row, String column) throws SQLException {
+        return new Payloads.Location(Rows.id(row, column), row.getString("store"));
+    }
+
+    private static Envelope envelope(ResultSet row) throws SQLException {
+        return Json.read(row.getString("envelope"), Envelope.class);
+    }
+}

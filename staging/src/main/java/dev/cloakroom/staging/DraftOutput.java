@@ -1,0 +1,51 @@
+package dev.cloakroom.staging;
+
+import dev.cloakroom.sql.Sums;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** The way into a draft, which takes its checksums beside the write. Closing it deletes nothing. */
+public final class DraftOutput extends OutputStream {
+    private final Store.Draft draft;
+    private final Checksums checksums;
+
+    DraftOutput(Store.Draft draft, Checksums checksums) {
+        this.draft = draft;
+        this.checksums = checksums;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+        write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+        checksums.update(bytes, offset, length);
+        draft.write(bytes, offset, length);
+    }
+
+    /** Makes what has been written outlive a power cut, as a draft. */
+    public Sums sync() throws IOException {
+        draft.sync();
+        return checksums.sums();
+    }
+
+    /**
+     * Ends the writing.
+     *
+     * @param waits whether the draft must outlive a power cut even without a commit
+     */
+    public Sums finish(boolean waits) throws IOException {
+        if (waits) {
+            return sync();
+        }
+        draft.finish();
+        return checksums.sums();
+    }
+
+    @Override
+    public void close() throws IOException {
+        draft.close();
+    }
+}

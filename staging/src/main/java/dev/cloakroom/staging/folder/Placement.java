@@ -1,0 +1,55 @@
+package dev.cloakroom.staging.folder;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+
+/** Has the thread's transaction give a synced work file its name. */
+record Placement(TransactionalFolder folder, FolderResource resource, Path workFile) {
+    /** A reservation lasts for one commit, so it is worth waiting for. */
+    private static final Duration RESERVATION_WAIT = Duration.ofSeconds(3);
+
+    /** False if the name is taken. */
+    boolean ifFree(Target target, Target fallback) throws IOException {
+        if (reserve(target, fallback) && !folder.contains(target)) {
+            return true;
+        }
+        withdraw();
+        return false;
+    }
+
+    /** False if a folder has the name, or another transaction keeps it reserved. */
+    boolean over(Target target) throws IOException {
+        if (reserve(target, target)) {
+            Path destination = target.in(folder.root());
+            Optional<BasicFileAttributes> existing = Disk.attributes(destination);
+            if (existing.filter(BasicFileAttributes::isRegularFile).isPresent()) {
+                Rehearsal.ofReplacing(workFile, destination);
+            }
+            if (existing.filter(BasicFileAttributes::isDirectory).isEmpty()) {
+                return true;
+            }
+        }
+        withdraw();
+        return false;
+    }
+
+    void withdraw() throws IOException {
+        resource.withdraw();
+    }
+
+    private boolean reserve(Target target, Target fallback) throws IOException {
+        Rehearsal.ofRename(folder, workFile, target);
+        long deadline = System.nanoTime() + RESERVATION_WAIT.toNanos();
+        while (!resource.reserve(workFile.getFileName().toString(), target, fallback)) {
+            if (System.nanoTime() - deadline > 0) {
+                return false;
+            }
+            LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
+        }
+        return true;
+    }
+}
