@@ -313,6 +313,11 @@
         <artifactId>tus-java-client</artifactId>
         <version>0.5.1</version>
       </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>3.20.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

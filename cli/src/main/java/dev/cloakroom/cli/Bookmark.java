@@ -71,10 +71,6 @@ final class Bookmark implements AutoCloseable {
         return token;
     }
 
-    boolean isKept() {
-        return file != null;
-    }
-
     void remove() throws IOException {
         if (file != null) {
             Files.deleteIfExists(file);

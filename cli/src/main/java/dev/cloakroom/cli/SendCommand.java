@@ -1,10 +1,14 @@
 package dev.cloakroom.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.OpenTransaction;
 import dev.cloakroom.client.Parcel;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.protocol.Transaction;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,22 +103,42 @@ final class SendCommand implements Callable<Integer> {
     private List<UUID> sendEach(Cloakroom cloakroom, List<Parcel> parcels) throws IOException {
         List<UUID> sent = new ArrayList<>();
         for (int i = 0; i < parcels.size(); i++) {
-            sent.add(print(send(cloakroom::send, parcels.get(i), label(i))));
+            try {
+                sent.add(print(send(cloakroom::send, parcels.get(i), label(i))));
+            } catch (IOException | Failure e) {
+                throw new Failure(
+                        Main.FAILED,
+                        Main.sentence(e)
+                                + (files.size() == 1
+                                        ? ""
+                                        : " Of the " + files.size() + " files, only the " + i
+                                                + " before it are accepted."));
+            }
         }
         return sent;
     }
 
-    /** An outage leaves the transaction open, for the same call to go on with. */
+    /** An outage leaves the transaction open, for the same call to go on with. One for other files would hold the keys. */
     private List<UUID> sendTogether(Cloakroom cloakroom, List<Parcel> parcels, Bookmark bookmark) throws IOException {
-        OpenTransaction transaction = cloakroom.begin("send:" + bookmark.token());
+        String family = "send:"
+                + UUID.nameUUIDFromBytes((inbox + "/" + requireNonNullElse(key, bookmark.token())).getBytes(UTF_8))
+                + ":";
+        OpenTransaction transaction = cloakroom.begin(family + bookmark.token());
+        for (Transaction other : key == null ? List.<Transaction>of() : cloakroom.unsettledTransactions()) {
+            if (String.valueOf(other.xid()).startsWith(family) && !other.id().equals(transaction.id())) {
+                cloakroom.rollback(other.id());
+            }
+        }
         List<UUID> sent = new ArrayList<>();
         try {
             for (int i = 0; i < parcels.size(); i++) {
                 sent.add(send(transaction::send, parcels.get(i), label(i)));
             }
         } catch (IOException | Failure e) {
-            if (e instanceof Failure || !bookmark.isKept()) {
-                transaction.rollback();
+            try {
+                cloakroom.withPatience(Duration.ZERO).rollback(transaction.id());
+            } catch (IOException | ProblemException outage) {
+                e.addSuppressed(outage);
             }
             throw new Failure(Main.FAILED, Main.sentence(e) + " None of the files is committed.");
         }

@@ -29,7 +29,7 @@ final class FileContent extends Content {
         if (found.size() > most) {
             return Optional.empty();
         }
-        byte[] all = part(0, found.size()).readAllBytes();
+        byte[] all = part(0, found.size(), false).readAllBytes();
         requireUnchanged();
         return Optional.of(all);
     }
@@ -39,13 +39,13 @@ final class FileContent extends Content {
         requireUnchanged();
         long last = found.size() - 1;
         return offset < last
-                ? new Stretch(part(offset, last), last - offset, false)
-                : new Stretch(part(offset, found.size()), found.size() - offset, true);
+                ? new Stretch(part(offset, last, true), last - offset, false)
+                : new Stretch(part(offset, found.size(), false), found.size() - offset, true);
     }
 
     @Override
     void readTo(long offset) throws IOException {
-        part(seen(), Math.min(offset, found.size())).transferTo(OutputStream.nullOutputStream());
+        part(seen(), Math.min(offset, found.size()), true).transferTo(OutputStream.nullOutputStream());
     }
 
     @Override
@@ -58,7 +58,8 @@ final class FileContent extends Content {
         bytes.close();
     }
 
-    private InputStream part(long start, long end) {
+    /** Bytes that could finish the upload do not count as seen, so that all before them is compared first. */
+    private InputStream part(long start, long end, boolean counts) {
         return new InputStream() {
             private long position = start;
 
@@ -74,6 +75,9 @@ final class FileContent extends Content {
                     return -1;
                 }
                 int count = readAt(position, into, from, (int) Math.min(length, end - position));
+                if (counts) {
+                    see(position, into, from, count);
+                }
                 position += count;
                 return count;
             }
@@ -91,7 +95,6 @@ final class FileContent extends Content {
         if (count < 0) {
             throw changed("changed its length");
         }
-        see(offset, into, from, count);
         return count;
     }
 

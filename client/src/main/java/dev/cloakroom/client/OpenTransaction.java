@@ -63,6 +63,11 @@ public final class OpenTransaction implements AutoCloseable {
         }
     }
 
+    /** It can then only be rolled back. */
+    void spoil() {
+        incomplete.incrementAndGet();
+    }
+
     Transaction prepare() throws IOException {
         return decide("prepare");
     }

@@ -5,12 +5,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
 
-/** A stream, which can be read only once. Its latest piece is held until the node has it. */
+/** A stream, which can be read only once. Its latest piece is held, and counts as seen only as far as the node has it. */
 final class StreamContent extends Content {
     private static final int PIECE = 8 << 20;
 
     private final InputStream stream;
     private byte[] piece = {};
+    private long end;
     private boolean ended;
 
     StreamContent(InputStream stream) {
@@ -19,29 +20,30 @@ final class StreamContent extends Content {
 
     @Override
     Optional<byte[]> whole(int most) throws IOException {
-        if (seen() == 0) {
-            readPiece(most + 1);
-        }
-        return ended && seen() <= most ? Optional.of(piece) : Optional.empty();
+        readPiece(most + 1);
+        return ended ? Optional.of(piece) : Optional.empty();
     }
 
     @Override
     Stretch from(long offset) throws IOException {
-        if (offset == seen()) {
-            readPiece(PIECE);
-        }
-        long left = seen() - offset;
-        if (left > piece.length) {
+        if (offset < seen()) {
             throw new Hopeless(
                     "The node has given the upload up, and a stream cannot be read again. Send it anew.", null);
         }
-        return new Stretch(new ByteArrayInputStream(piece, piece.length - (int) left, (int) left), left, left == 0);
+        if (offset == end) {
+            readPiece(PIECE);
+        }
+        int left = (int) (end - offset);
+        return new Stretch(new ByteArrayInputStream(piece, piece.length - left, left), left, left == 0);
     }
 
     @Override
     void readTo(long offset) throws IOException {
-        while (seen() < offset && !ended) {
-            readPiece((int) Math.min(PIECE, offset - seen()));
+        while (seen() < offset && !(ended && seen() == end)) {
+            if (seen() == end) {
+                readPiece(PIECE);
+            }
+            see(seen(), piece, piece.length - (int) (end - seen()), (int) (Math.min(offset, end) - seen()));
         }
     }
 
@@ -63,7 +65,7 @@ final class StreamContent extends Content {
                 throw new Hopeless(e.getMessage(), e);
             }
             ended = piece.length < size;
-            see(seen(), piece, 0, piece.length);
+            end += piece.length;
         }
     }
 }

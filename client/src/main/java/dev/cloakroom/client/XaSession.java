@@ -6,6 +6,7 @@ import dev.cloakroom.protocol.Transaction;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -70,7 +71,11 @@ public final class XaSession implements XAResource {
 
     @Override
     public void end(Xid xid, int flags) throws XAException {
-        if (begun(BranchId.of(xid)).equals(current)) {
+        OpenTransaction branch = begun(BranchId.of(xid));
+        if (flags == TMFAIL) {
+            branch.spoil();
+        }
+        if (branch.equals(current)) {
             current = null;
         }
     }
@@ -149,9 +154,14 @@ public final class XaSession implements XAResource {
     /** An operator may have settled it the other way, which is a heuristic outcome. */
     private void settle(Xid xid, String step, int ifOtherwise) throws XAException {
         BranchId id = BranchId.of(xid);
-        branches.remove(id);
+        if (Objects.equals(branches.remove(id), current)) {
+            current = null;
+        }
         Transaction found = call(() -> transport.persist(() -> transactions.withXid(id.toString())))
                 .orElseThrow(() -> new XAException(XAException.XAER_NOTA));
+        if (step.equals("commit") && found.state() == Transaction.Phase.OPEN) {
+            throw new XAException(XAException.XAER_PROTO);
+        }
         try {
             transactions.take(found.id(), step);
         } catch (IOException | ProblemException e) {

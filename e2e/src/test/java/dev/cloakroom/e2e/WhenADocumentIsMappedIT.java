@@ -105,8 +105,9 @@ class WhenADocumentIsMappedIT {
         assertThat(Product.inParallel(4, Collections.nCopies(4, upload)))
                 .extracting(Message::state)
                 .containsOnly(State.DELIVERED);
-assertThatThrownBy(() -> node.send("whole", "denser", ("<r>" + "<a/>x".repeat(800_000) + "</r>").getBytes(UTF_8)))
-        .hasMessageContaining("250000 elements");
+        assertThatThrownBy(
+                        () -> node.send("whole", "denser", ("<r>" + "<a/>x".repeat(800_000) + "</r>").getBytes(UTF_8)))
+                .hasMessageContaining("250000 elements");
     }
 
     @Test

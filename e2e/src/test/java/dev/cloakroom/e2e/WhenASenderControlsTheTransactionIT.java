@@ -71,6 +71,9 @@ class WhenASenderControlsTheTransactionIT {
                 TusUpload.of(node, "db", "resumed", BYTES.length, joined).add(BYTES, 0, 5);
 
         assertThat(plain.statusCode()).isEqualTo(202);
+        assertThat(NodeProcess.problem(node.post("/v1/transactions", "{\"timeout\": \"1s\"}"))
+                        .detail())
+                .contains("and not \"timeout\"");
         assertThat(NodeProcess.problem(step(id, "prepare")).code()).isEqualTo("transaction-busy");
         assertThat(NodeProcess.problem(step(id, "commit")).code()).isEqualTo("transaction-busy");
         resumed.add(BYTES, 5, BYTES.length);

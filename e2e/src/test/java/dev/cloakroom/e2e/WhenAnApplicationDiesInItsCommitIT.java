@@ -122,6 +122,23 @@ class WhenAnApplicationDiesInItsCommitIT {
         assertThat(node.client.unsettledTransactions()).isEmpty();
     }
 
+    @Test
+    void aBranchThatHasEndedInFailureOrIsNotPreparedDoesNotCommit() throws Exception {
+        XaSession session = node.client.xaSession();
+        Xid failed = new XidImpl(new byte[] {5}, 7, new byte[] {6});
+        Xid unprepared = new XidImpl(new byte[] {7}, 7, new byte[] {8});
+        session.start(failed, XAResource.TMNOFLAGS);
+        session.end(failed, XAResource.TMFAIL);
+        assertThatThrownBy(() -> session.prepare(failed))
+                .hasFieldOrPropertyWithValue("errorCode", XAException.XA_RBROLLBACK);
+
+        session.start(unprepared, XAResource.TMNOFLAGS);
+        assertThatThrownBy(() -> session.commit(unprepared, false))
+                .hasFieldOrPropertyWithValue("errorCode", XAException.XAER_PROTO);
+        session.rollback(unprepared);
+        assertThat(node.client.unsettledTransactions()).isEmpty();
+    }
+
     private static List<UUID> rows(String file) {
         return Jdbi.create(database)
                 .withHandle(handle -> handle.select("SELECT message FROM shipment WHERE file = ?", file)

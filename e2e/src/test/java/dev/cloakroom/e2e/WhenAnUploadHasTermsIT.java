@@ -99,6 +99,24 @@ class WhenAnUploadHasTermsIT {
                 .isEqualTo(201);
     }
 
+    @Test
+    void aDigestThatComesOnlyWithARepeatedCreationIsCheckedToo() throws Exception {
+        TusUpload.of(node, "disk", "mixed", BYTES.length, "Idempotency-Key", "k3")
+                .add(new byte[5], 0, 5);
+        TusUpload again = TusUpload.of(
+                node,
+                "disk",
+                "mixed",
+                BYTES.length,
+                "Idempotency-Key",
+                "k3",
+                "Repr-Digest",
+                Product.sha256Field(BYTES));
+
+        assertThat(NodeProcess.problem(again.patch(BYTES, 5, BYTES.length)).code())
+                .isEqualTo("digest-mismatch");
+    }
+
     @ParameterizedTest
     @CsvSource({"Repr-Digest, SHA-256, disk", "Content-Digest, SHA-256, small", "Content-Digest, SHA-512, db"})
     void aDigestIsCheckedBeforeTheCommit(String header, String algorithm, String inbox) throws Exception {
@@ -153,7 +171,7 @@ class WhenAnUploadHasTermsIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            -F f=@a.bin                  | too-large
+            -F f=@a.bin                  | a.bin
             -F 'f=@tiny;filename=..'     | invalid-name
             -F 'text=<a.bin'             | give it a filename
             -F a=1 -F A=2                | given twice

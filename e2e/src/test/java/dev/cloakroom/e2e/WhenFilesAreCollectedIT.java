@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -165,6 +166,22 @@ class WhenFilesAreCollectedIT {
             await().untilAsserted(() -> assertThat(other.log())
                     .contains("leaves \"large\" at its source")
                     .doesNotContain(Bank.PASSWORD, "never-told"));
+        }
+    }
+
+    @Test
+    void aFileThatIsReplacedWhileCamelReadsItIsNotDeleted() throws Exception {
+        try (NodeProcess other =
+                NodeProcess.started("inboxes: { camel: { from: 'file:drop?readLockMinAge=1&delay=50' } }")) {
+            other.shell(
+                            "mkdir -p drop; truncate -s 200MB old; echo new >new; touch drop/unfinished.part; mv old drop/same")
+                    .ok();
+            await().pollInterval(Duration.ofMillis(5))
+                    .until(() -> other.client.status().stores().get("disk").drafts() > 0);
+            Files.move(other.home.resolve("new"), other.home.resolve("drop/same"), StandardCopyOption.ATOMIC_MOVE);
+
+            await().until(() -> Product.names(other.home.resolve("drop")).equals(List.of("unfinished.part")));
+            assertThat(other.named("same")).extracting(Message::size).containsExactly(4L, 200_000_000L);
         }
     }
 

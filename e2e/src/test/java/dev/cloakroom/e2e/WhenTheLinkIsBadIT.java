@@ -1,7 +1,5 @@
 package dev.cloakroom.e2e;
 
-import java.util.regex.Pattern;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
@@ -21,6 +19,7 @@ import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.AfterAll;
@@ -71,7 +70,9 @@ class WhenTheLinkIsBadIT {
 
     @ParameterizedTest
     @CsvSource({
-        "default, 1000, 201 Created", "db, 20000000, 204 No Content(?!.*Upload-Expires)", "default, 16777216, 204 No Content"
+        "default, 1000, 201 Created",
+        "db, 20000000, 204 No Content(?!.*Upload-Expires)",
+        "default, 16777216, 204 No Content"
     })
     void aLostAnswerMakesNoSecondMessage(String inbox, int size, String lostAnswer) throws Exception {
         byte[] bytes = Product.bytes(size);
@@ -128,9 +129,48 @@ class WhenTheLinkIsBadIT {
         String id = node.run("send", "--key", "größe 1", "keyed").ok();
 
         assertThat(node.run("send", "--key", "größe 1", "keyed").ok()).isEqualTo(id);
+        assertThat(node.shell("curl -fsS -T keyed -H 'Idempotency-Key: größe 1' $CLOAKROOM_URL/v1/inboxes/default/")
+                        .ok())
+                .contains(id.strip());
         Files.write(file, new byte[3_000_000]);
         assertThat(node.run("send", "--key", "größe 1", "keyed").err()).contains("had other content");
         assertThat(node.named("keyed")).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"600000, true", "600000, false", "3000000, true", "3000000, false"})
+    void anInterruptedUploadOfOtherBytesIsNotContinued(int size, boolean isFile) throws Exception {
+        String name = "mixed-" + size + isFile;
+        TusUpload.create(
+                        node,
+                        "default",
+                        "Idempotency-Key",
+                        name,
+                        isFile ? "Upload-Length" : "Upload-Defer-Length",
+                        isFile ? "" + size : "1")
+                .add(new byte[size], 0, 300_000);
+        Path file = Files.write(node.home.resolve(name), Product.bytes(size));
+        Parcel parcel =
+                isFile ? Parcel.of(file) : Parcel.of(Files.newInputStream(file)).name(name);
+
+        assertThatThrownBy(() -> Cloakroom.at(link.url()).send("default", parcel.key(name)))
+                .hasMessageContaining("are not the payload's");
+        assertThat(node.client.status().stores().get("disk").payloads()).isZero();
+    }
+
+    @Test
+    void anAtomicSendTakesItsKeysOverFromOneThatWasInterrupted() throws Exception {
+        node.shell("echo small >small; head -c 20000000 /dev/urandom >edited").ok();
+        String[] send = {"send", "--url", link.url().toString(), "--atomic", "--key", "over", "small", "edited"};
+        link.holdAt = 10_000_000;
+        Process interrupted = node.spawn("send", send);
+        await().until(() -> link.sent.get() > link.holdAt);
+        interrupted.destroyForcibly().waitFor();
+        link.holdAt = Long.MAX_VALUE;
+        Files.writeString(node.home.resolve("edited"), "shorter");
+
+        assertThat(node.run(send).ok()).hasLineCount(2);
+        assertThat(node.named("edited")).extracting(Message::size).containsExactly(7L);
     }
 
     @Test

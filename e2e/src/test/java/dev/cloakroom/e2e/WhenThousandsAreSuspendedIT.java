@@ -13,14 +13,23 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class WhenThousandsAreSuspendedIT {
-    private static final int COUNT = 5_000;
+    @Test
+    void oneRetryDeliversEachOfSeveralPagesOnce() throws Exception {
+        retryAll(250, "1000 B");
+    }
 
     /** Their NACKs and ACKs, and one more, also leave a subscriber further behind than it may be. */
     @Test
+    @Tag("long")
     void oneRetryDeliversEachOnceWhileASubscriberSleeps() throws Exception {
+        retryAll(5_000, "19.5 KiB");
+    }
+
+    private static void retryAll(int count, String size) throws Exception {
         try (NodeProcess node = NodeProcess.started(NodeProcess.BROKER
                         + "outlets: { out: { type: folder, path: out, ifExists: rename, retry: { attempts: 1 } } }");
                 JMSContext sleeper = node.broker().createContext()) {
@@ -28,7 +37,7 @@ class WhenThousandsAreSuspendedIT {
             PathUtils.deleteDirectory(out);
             sleeper.createSharedDurableConsumer(sleeper.createTopic("cloakroom.notifications"), "sleeper");
             List<String> names =
-                    IntStream.range(0, COUNT).mapToObj("%04d"::formatted).toList();
+                    IntStream.range(0, count).mapToObj("%04d"::formatted).toList();
             Product.inParallel(
                     8,
                     names.stream()
@@ -36,10 +45,11 @@ class WhenThousandsAreSuspendedIT {
                             .toList());
             await().atMost(Duration.ofMinutes(5))
                     .pollInterval(Duration.ofSeconds(1))
-                    .until(() -> node.client.status().outlets().get("out").suspended() == COUNT);
+                    .until(() -> node.client.status().outlets().get("out").suspended() == count);
 
             Files.createDirectory(out);
-            assertThat(node.run("retry", "--all").ok()).isEqualTo("Retried 5000 suspended deliveries of 19.5 KiB.\n");
+            assertThat(node.run("retry", "--all").ok())
+                    .isEqualTo("Retried " + count + " suspended deliveries of " + size + ".\n");
 
             await().atMost(Duration.ofMinutes(5))
                     .pollInterval(Duration.ofSeconds(1))
@@ -49,7 +59,7 @@ class WhenThousandsAreSuspendedIT {
                     .allSatisfy(name -> assertThat(out.resolve(name)).hasContent(name));
             assertThat(node.log()).doesNotContain("sleeper", "ARJUNA");
             node.settled(node.send("default", "last", new byte[1]));
-            await().until(() -> node.log().contains("The subscription sleeper is ended"));
+            await().until(() -> node.log().contains("The subscription sleeper is ended") == (2 * count >= 10_000));
             node.awaitEmptyStores();
         }
     }

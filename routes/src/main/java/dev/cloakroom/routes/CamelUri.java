@@ -3,8 +3,10 @@ package dev.cloakroom.routes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -12,7 +14,9 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
 import org.apache.camel.NoSuchEndpointException;
+import org.apache.camel.component.file.FileEndpoint;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.util.URISupport;
 
@@ -82,11 +86,17 @@ public final class CamelUri {
         return text.matches("(?s).*[?&]" + option + "=.*");
     }
 
-    /** Throws {@link IllegalArgumentException} if the endpoint only produces. */
-    public void requireConsumer() {
+    /** Returns the local folder that it consumes from, if any. Throws {@link IllegalArgumentException} if it only produces. */
+    public Optional<Path> requireConsumer() {
         CamelContext trial = newContext();
         try {
-            trial.getEndpoint(text).createConsumer(exchange -> {});
+            Endpoint endpoint = trial.getEndpoint(text);
+            if (endpoint instanceof FileEndpoint files) {
+                // Its consumer would create the folder.
+                return Optional.of(files.getFile().toPath().toAbsolutePath().normalize());
+            }
+            endpoint.createConsumer(exchange -> {});
+            return Optional.empty();
         } catch (Exception e) {
             throw new IllegalArgumentException("cannot be consumed from: " + describe(e));
         } finally {

@@ -183,7 +183,7 @@ final class Wiring {
                         Faults.describe(e));
             }
             Duration pause = Collections.min(List.of(watch.settle().dividedBy(2).plusMillis(1), Duration.ofSeconds(1)));
-            watchers.every(pause, "files in " + watch.path(), new WatchedFolder(watch, name, receiver)::poll);
+            watchers.every(pause, "files in " + watch.path(), new WatchedFolder(watch, receiver)::poll);
         }
         for (Feed feed : config.inboxes().feeds()) {
             parts.add(FeedRoute.start(feed, receiver));

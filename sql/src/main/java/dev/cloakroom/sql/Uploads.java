@@ -100,6 +100,13 @@ public final class Uploads {
         transactional.useHandle(handle -> handle.execute("DELETE FROM cloakroom.upload WHERE id = ?", id));
     }
 
+    /** Gives an unfinished upload the digest that it is to be checked against. False if it has been finished. */
+    public boolean declare(UUID id, String sha256) {
+        return 1
+                == direct.withHandle(handle -> handle.execute(
+                        "UPDATE cloakroom.upload SET declared_sha256 = ? WHERE id = ? AND size IS NULL", sha256, id));
+    }
+
     public void setHasUrl(UUID id, boolean hasUrl) {
         direct.useHandle(handle -> handle.execute("UPDATE cloakroom.upload SET has_url = ? WHERE id = ?", hasUrl, id));
     }

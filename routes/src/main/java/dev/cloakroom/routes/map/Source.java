@@ -9,12 +9,13 @@ import dev.cloakroom.routes.Faults;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UnsupportedEncodingException;
-import java.util.HashSet;
 import java.util.Set;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParserFactory;
 import net.sf.saxon.s9api.SaxonApiException;
 import org.apache.camel.util.StringHelper;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
@@ -29,11 +30,13 @@ import org.xml.sax.helpers.LocatorImpl;
 
 /** A sender's document, parsed within bounds: nothing in it can make memory grow, or have anything fetched. */
 final class Source extends LexicalFilter {
-    static final int MOST_NAMES = 10_000;
+    private static final int MOST_IN_SCOPE = 256;
     private static final int DEEPEST = 1_000;
 
-    private final InputStream bytes;
-    private final Set<String> names = new HashSet<>();
+    private final BOMInputStream bytes;
+    private boolean hasMark;
+    private final Vocabulary vocabulary = new Vocabulary();
+    private int inScope;
     private Locator place = new LocatorImpl();
     private int depth;
 
@@ -46,17 +49,20 @@ final class Source extends LexicalFilter {
 
     Source(InputStream document, Allowance allowance) {
         this.allowance = allowance;
-        this.bytes = new ProxyInputStream(CloseShieldInputStream.wrap(document)) {
+        InputStream counted = new ProxyInputStream(CloseShieldInputStream.wrap(document)) {
             @Override
             protected void afterRead(int count) {
                 hold(Math.max(count, 0), 0);
             }
         };
+        this.bytes =
+                Uncheck.get(BOMInputStream.builder().setInputStream(counted).setInclude(true));
     }
 
     void parseInto(ContentHandler handler) throws IOException, SAXException {
         XMLReader parser = newParser();
         parser.setProperty("http://xml.org/sax/properties/lexical-handler", this);
+        hasMark = bytes.hasBOM();
         setParent(parser);
         setContentHandler(handler);
         try {
@@ -76,7 +82,7 @@ final class Source extends LexicalFilter {
     }
 
     Set<String> names() {
-        return names;
+        return vocabulary.names();
     }
 
     /** Why parsing or transforming failed. A failure of the store is thrown as what it is. */
@@ -86,7 +92,14 @@ final class Source extends LexicalFilter {
                 return refusal;
             }
             if (link instanceof SAXParseException syntax && link.equals(failure)) {
-                return failure(syntax.getLineNumber(), Faults.describe(syntax));
+                String cause = Faults.describe(syntax)
+                        .replaceFirst(".*\\[xX]\\[mM]\\[lL].*", "nothing may come before <?xml, not even a blank line");
+                return failure(
+                        syntax.getLineNumber(),
+                        cause
+                                + (cause.contains("prolog")
+                                        ? ". It is not XML, or not in the encoding that it declares"
+                                        : ""));
             }
             if (link instanceof SaxonApiException saxon && saxon.getErrorCode() != null && !isOfOutput(saxon)) {
                 break;
@@ -117,8 +130,18 @@ final class Source extends LexicalFilter {
 
     @Override
     public void startPrefixMapping(String prefix, String uri) throws SAXException {
-        meet("xmlns:" + prefix + "=" + uri);
+        if (++inScope > MOST_IN_SCOPE || !vocabulary.addNamespace(prefix, uri)) {
+            throw tooLarge("The document declares too many namespaces");
+        }
+        // A tree copies all that are in scope for each element that declares one.
+        hold(0, 1 + inScope / 4);
         super.startPrefixMapping(prefix, uri);
+    }
+
+    @Override
+    public void endPrefixMapping(String prefix) throws SAXException {
+        inScope--;
+        super.endPrefixMapping(prefix);
     }
 
     @Override
@@ -127,8 +150,8 @@ final class Source extends LexicalFilter {
         if (++depth > DEEPEST) {
             throw tooLarge("The document nests elements more than " + DEEPEST + " deep");
         }
-        if (depth == 1 && place instanceof Locator2 declared && !"1.0".equals(declared.getXMLVersion())) {
-            throw failure(1, "it is not XML 1.0");
+        if (depth == 1 && place instanceof Locator2 declared) {
+            check(declared);
         }
         meet(uri.isEmpty() ? name : uri + " " + name);
         for (int i = 0; i < attributes.getLength(); i++) {
@@ -170,6 +193,18 @@ final class Source extends LexicalFilter {
         super.processingInstruction(target, data);
     }
 
+    private void check(Locator2 declaration) {
+        if (!"1.0".equals(declaration.getXMLVersion())) {
+            throw failure(1, "it is not XML 1.0");
+        }
+        if (hasMark && !"UTF-8".equalsIgnoreCase(declaration.getEncoding())) {
+            throw failure(
+                    1,
+                    "it is saved as UTF-8, with a byte-order mark, but declares the encoding "
+                            + declaration.getEncoding());
+        }
+    }
+
     private static boolean isOfOutput(SaxonApiException failure) {
         return failure.getErrorCode().getLocalName().equals("SXRD0004");
     }
@@ -193,8 +228,8 @@ final class Source extends LexicalFilter {
     }
 
     private void meet(String name) {
-        if (names.add(name) && names.size() > MOST_NAMES) {
-            throw tooLarge("The document has more than " + MOST_NAMES + " different names");
+        if (!vocabulary.add(name)) {
+            throw tooLarge("The document has too many different names");
         }
     }
 

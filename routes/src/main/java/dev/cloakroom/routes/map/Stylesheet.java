@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.xml.transform.OutputKeys;
 import javax.xml.transform.stream.StreamSource;
@@ -26,8 +27,10 @@ import org.xml.sax.ContentHandler;
 
 /** A compiled stylesheet. It can read local files, and nothing else; it can write only its result. */
 final class Stylesheet {
-    /** Saxon remembers every name that it has seen. Past this many, it is started afresh. */
-    private static final int MOST_NAMES = 5 * Source.MOST_NAMES;
+    /** Saxon remembers every name that it has seen. Past this many characters of them, it is started afresh. */
+    private static final long WORN = 2L * Vocabulary.MOST_CHARACTERS;
+
+    private final AtomicLong wear = new AtomicLong();
 
     private final Path file;
     private final net.sf.saxon.s9api.Processor saxon = new net.sf.saxon.s9api.Processor(false);
@@ -58,11 +61,11 @@ final class Stylesheet {
     }
 
     void hasMet(Set<String> more) {
-        names.addAll(more);
+        more.stream().filter(names::add).forEach(name -> wear.addAndGet(name.length() + 40L));
     }
 
     Stylesheet renewedIfWorn() {
-        return names.size() > MOST_NAMES ? new Stylesheet(file) : this;
+        return wear.get() > WORN ? new Stylesheet(file) : this;
     }
 
     BuildingContentHandler newTree() throws SaxonApiException {

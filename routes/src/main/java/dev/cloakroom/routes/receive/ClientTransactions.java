@@ -87,7 +87,10 @@ public final class ClientTransactions {
     static ProblemException wrongState(Transaction transaction, String consequence) {
         return new ProblemException(
                 ErrorCode.WRONG_STATE,
-                "Transaction " + transaction.id() + " is " + transaction.state() + ", so " + consequence + ".");
+                "Transaction " + transaction.id() + " is " + transaction.state() + ", so " + consequence
+                        + (transaction.state() == Phase.ROLLED_BACK
+                                ? ". That was asked for, or its idleTimeout ran out."
+                                : "."));
     }
 
     private Transaction lockUnless(UUID id, Phase excluded, String consequence) {

@@ -1,12 +1,18 @@
 package dev.cloakroom.routes.receive;
 
 import dev.cloakroom.routes.CamelUri;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** A Camel consumer endpoint that brings an inbox its payloads. */
-public record Feed(Inbox inbox, CamelUri uri) {
-    /** Camel's own would take files that are still being written, and skip empty ones. */
+/**
+ * A Camel consumer endpoint that brings an inbox its payloads.
+ *
+ * @param folder null unless it takes files from one on this machine
+ */
+public record Feed(Inbox inbox, CamelUri uri, @Nullable Path folder) {
+    /** Camel's own would take files that are still being written, skip empty ones, and poll twice a second. */
     private static final Map<String, String> FOR_FILES = Map.of(
             "readLock",
             "changed",
@@ -19,11 +25,14 @@ public record Feed(Inbox inbox, CamelUri uri) {
             "readLockTimeout",
             "3000",
             "readLockLoggingLevel",
-            "DEBUG");
+            "DEBUG",
+            "exclude",
+            "RAW(.*[.](tmp|part|filepart))",
+            "delay",
+            "5000");
 
-    /** Camel's own would hold each file in memory, and log in twice a second. */
-    private static final Map<String, String> FOR_SERVERS =
-            Map.of("streamDownload", "true", "stepwise", "false", "delay", "5000");
+    /** Camel's own would hold each file in memory. */
+    private static final Map<String, String> FOR_SERVERS = Map.of("streamDownload", "true", "stepwise", "false");
 
     /** Throws {@link IllegalArgumentException} unless a component on the class path can consume from the URI. */
     public static Feed of(Inbox inbox, String text) {
@@ -37,7 +46,6 @@ public record Feed(Inbox inbox, CamelUri uri) {
             }
         }
         CamelUri uri = CamelUri.with(text, defaults);
-        uri.requireConsumer();
-        return new Feed(inbox, uri);
+        return new Feed(inbox, uri, uri.requireConsumer().orElse(null));
     }
 }

@@ -10,9 +10,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
 import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.InvalidPayloadException;
 import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.component.file.GenericFileEndpoint;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,10 +42,15 @@ public final class FeedRoute extends RouteBuilder {
     }
 
     @Override
-    public void configure() {
+    public void configure() throws Exception {
+        Endpoint source = getContext().getEndpoint(feed.uri().text());
+        // A file that Camel has moved first is out of any sender's reach.
+        if (source instanceof GenericFileEndpoint<?> files && files.getPreMove() == null) {
+            IfUnchanged.guard(files);
+        }
         errorHandler(noErrorHandler());
 
-        from(feed.uri().text()).routeId("from-" + feed.inbox().name()).process(this::receive);
+        from(source).routeId("from-" + feed.inbox().name()).process(this::receive);
     }
 
     private void receive(Exchange exchange) throws IOException, InvalidPayloadException {

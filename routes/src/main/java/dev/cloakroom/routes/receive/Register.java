@@ -93,7 +93,8 @@ final class Register {
                 ErrorCode.KEY_IN_USE,
                 first.finished()
                         ? "The key's first upload waits for transaction "
-                                + first.terms().transaction() + ". Settle that first."
+                                + first.terms().transaction()
+                                + ". Settle that first, as with cloakroom transactions rollback ID."
                         : "An upload with this key is still under way. Try again when it has ended.");
     }
 

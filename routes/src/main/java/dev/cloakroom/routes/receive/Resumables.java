@@ -45,8 +45,12 @@ public final class Resumables {
         inbox.requireAllows(terms);
         Optional<Progress> earlier = register.earlier(inbox, terms);
         if (earlier.isPresent()) {
-            Progress same = repeated(earlier.get(), envelope, terms);
-            return !same.finished() && Objects.equals(terms.length(), 0L) ? append(same.id(), first) : find(same.id());
+            UUID id = earlier.get().id();
+            Progress same;
+            try (Requesters.Hold unused = requesters.take(id, () -> {})) {
+                same = repeated(uploads.find(id).orElseThrow(() -> Requesters.busy(id)), envelope, terms);
+            }
+            return !same.finished() && Objects.equals(terms.length(), 0L) ? append(id, first) : same;
         }
         try (Drafting drafting = Drafting.begin(services, inbox, terms)) {
             Progress upload = drafting.start(envelope, services.now().plus(inbox.uploadExpiry()));
@@ -146,8 +150,16 @@ public final class Resumables {
                 || differ(terms.sha256(), first.terms().sha256())
                 || differ(terms.sha256(), first.received().sha256())
                 || differ(envelope.name(), first.envelope().name())
-                || (terms.isConcatenation() && !first.terms().isConcatenation())) {
+                || (terms.isConcatenation() && !first.terms().isConcatenation())
+                // It would be committed at that length, however much more its sender then turned out to have.
+                || (!first.finished() && terms.length() == null && first.terms().length() != null)) {
             throw Register.keyReused(first.id());
+        }
+        boolean isNewDigest = first.terms().sha256() == null && first.received().sha256() == null;
+        if (terms.sha256() != null && isNewDigest && !uploads.declare(first.id(), terms.sha256())) {
+            throw new ProblemException(
+                    ErrorCode.KEY_REUSED,
+                    "The key belongs to upload " + first.id() + ", which took no SHA-256 to compare. Use a new key.");
         }
         if (first.terms().tus() == null) {
             uploads.setHasUrl(first.id(), true);

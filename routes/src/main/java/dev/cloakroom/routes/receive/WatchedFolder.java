@@ -41,14 +41,14 @@ public final class WatchedFolder {
     private static final String TAKEN = ".taken";
 
     private final Watch watch;
-    private final String node;
+
     private final Receiver receiver;
     private final Sightings sightings;
     private final Path work;
 
-    public WatchedFolder(Watch watch, String node, Receiver receiver) {
+    public WatchedFolder(Watch watch, Receiver receiver) {
         this.watch = watch;
-        this.node = node;
+
         this.receiver = receiver;
         this.sightings = new Sightings(watch.settle());
         this.work = watch.path().resolve(".cloakroom");
@@ -57,7 +57,7 @@ public final class WatchedFolder {
     /** One round. A file that fails holds up no other, and is tried again when it has settled anew. */
     public void poll() throws IOException {
         sightings.forgetMissing();
-        for (Path holder : Files.isDirectory(work) ? Disk.list(work, node + ".*" + TAKEN) : List.<Path>of()) {
+        for (Path holder : Files.isDirectory(work) ? Disk.list(work, "*" + TAKEN) : List.<Path>of()) {
             List<Path> files = Disk.list(holder, "*");
             if (files.isEmpty()) {
                 Files.delete(holder);
@@ -143,7 +143,7 @@ public final class WatchedFolder {
     }
 
     private Path newHolder() {
-        return work.resolve(node + "." + Ids.next() + TAKEN);
+        return work.resolve(Ids.next() + TAKEN);
     }
 
     private static Path moveInto(Path folder, Path file) throws IOException {

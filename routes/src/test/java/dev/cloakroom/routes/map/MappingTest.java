@@ -92,6 +92,8 @@ class MappingTest {
                 Arguments.of("<r>\n\n<order></r>", "map-failed", "line 3"),
                 Arguments.of("<r>\n<x>é</x></r>", "map-failed", "UTF-8"),
                 Arguments.of("", "map-failed", "line 1"),
+                Arguments.of("\n<?xml version='1.0'?><r/>", "map-failed", "blank line"),
+                Arguments.of("ï»¿<?xml version='1.0' encoding='ISO-8859-1'?><r/>", "map-failed", "byte-order mark"),
                 Arguments.of("<?xml version='1.0' encoding='EBCDIC-9'?><r/>", "map-failed", "EBCDIC-9"),
                 Arguments.of("<?xml version='1.1'?><r/>", "map-failed", "not XML 1.0"),
                 Arguments.of(
@@ -100,6 +102,19 @@ class MappingTest {
                         "The element order that starts on line 2"),
                 Arguments.of("<r><!--" + large + "--></r>", "too-large", "A tag or comment"),
                 Arguments.of("<a>".repeat(2_000), "too-large", "deep"),
+                Arguments.of("<a xmlns:q='u'>".repeat(300), "too-large", "too many namespaces"),
+                Arguments.of(
+                        IntStream.range(0, 300)
+                                .mapToObj(i -> "<order xmlns='u" + i + "'/>")
+                                .collect(Collectors.joining("", "<r>", "</r>")),
+                        "too-large",
+                        "too many namespaces"),
+                Arguments.of(
+                        IntStream.range(0, 900)
+                                .mapToObj(i -> "<" + "a".repeat(900) + i + "/>")
+                                .collect(Collectors.joining("", "<r>", "</r>")),
+                        "too-large",
+                        "different names"),
                 Arguments.of(
                         IntStream.range(0, 20_000)
                                 .mapToObj(i -> "<a" + i + "/>")

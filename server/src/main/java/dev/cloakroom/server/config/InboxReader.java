@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** The keys of an inbox, and their defaults. */
@@ -72,7 +73,11 @@ final class InboxReader {
             keys.refuse("cannot bring files to an inbox that requires transactions", "watch", "from");
         }
         keys.get("watch").ifPresent(watch -> watches.add(watch(inbox, watch)));
-        keys.get("from").ifPresent(from -> feeds.add(from.as(uri -> Feed.of(inbox, uri))));
+        keys.get("from").ifPresent(from -> {
+            Feed feed = from.as(uri -> Feed.of(inbox, uri));
+            Optional.ofNullable(feed.folder()).ifPresent(folder -> folders.forWatch(name, folder, from));
+            feeds.add(feed);
+        });
         return inbox;
     }
 

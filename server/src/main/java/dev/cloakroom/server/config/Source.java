@@ -41,8 +41,8 @@ record Source(Path file, Map<String, String> environment) {
             throw wrong(
                     line(e.getProblemMark()),
                     "this is not YAML: " + e.getProblem() + start
-                            + (e.getProblem().contains("but got {")
-                                    ? ". Within { }, put a value with ${…} or {…} in quotes"
+                            + (start.contains("alias") || e.getProblem().contains("but got {")
+                                    ? ". Put a value that has * or { in quotes"
                                     : ""));
         } catch (YamlEngineException e) {
             String cause = e.getCause() instanceof CharacterCodingException

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Problem;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.receive.Consignment;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
 import org.apache.commons.fileupload2.core.MultipartInput;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
+import org.jspecify.annotations.Nullable;
 
 /** A multipart form, read as it comes. Each file is an upload, and each other field a property of all of them. */
 final class Form implements Consignment {
@@ -35,6 +37,7 @@ final class Form implements Consignment {
     private int sizeOfFields;
     private boolean hasBegun;
     private boolean hasFile;
+    private @Nullable String reading;
 
     /** The envelope is the request's, and its content type has the boundary. */
     Form(InputStream body, Envelope shared, Inbox inbox) throws IOException {
@@ -57,6 +60,7 @@ final class Form implements Consignment {
 
     @Override
     public Optional<Upload> next() {
+        reading = null;
         try {
             while (hasBegun ? parts.readBoundary() : parts.skipPreamble()) {
                 hasBegun = true;
@@ -68,6 +72,7 @@ final class Form implements Consignment {
                                 .toArray(HttpField[]::new)));
                 if (file.isPresent()) {
                     hasFile = true;
+                    reading = file.get().envelope().name();
                     return file;
                 }
             }
@@ -85,6 +90,18 @@ final class Form implements Consignment {
     @Override
     public Map<String, String> properties() {
         return fields;
+    }
+
+    /** The same refusal, with the name of the file at which it came. */
+    ProblemException naming(ProblemException refusal) {
+        Problem problem = refusal.problem();
+        return reading == null || problem.status() >= 500
+                ? refusal
+                : new ProblemException(new Problem(
+                        problem.title(),
+                        problem.status(),
+                        problem.code(),
+                        "At " + Json.write(reading) + ": " + problem.detail()));
     }
 
     private Optional<Upload> read(HttpFields headers) throws IOException {

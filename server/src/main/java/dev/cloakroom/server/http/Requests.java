@@ -108,6 +108,7 @@ final class Requests {
         try {
             return Json.read(text.isBlank() ? "{}" : text, type);
         } catch (IllegalArgumentException e) {
+
             throw bad("The body must be empty, or a JSON object whose values are strings.");
         }
     }

@@ -1,7 +1,6 @@
 package dev.cloakroom.server.http;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.protocol.TransactionPage;
 import dev.cloakroom.routes.receive.ClientTransactions;
@@ -12,9 +11,10 @@ import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Opens, finds and settles clients' transactions. */
 public final class TransactionApi implements Api {
@@ -28,9 +28,6 @@ public final class TransactionApi implements Api {
         this.transactions = transactions;
         this.catalog = catalog;
     }
-
-    /** The body of a request that opens one. */
-    record Opening(@Nullable String idleTimeout, @Nullable String xid) {}
 
     @Override
     public void addTo(RoutesConfig routes) {
@@ -48,12 +45,17 @@ public final class TransactionApi implements Api {
 
     private void open(Context context) {
         Requests.allowOnly(context, List.of());
-        Opening opening = Requests.body(context, Opening.class);
-        if (opening.xid() != null && !opening.xid().matches("[^\\p{Cc}\\p{Cs}]{1,512}")) {
+        Map<?, ?> body = Requests.body(context, Map.class);
+        body.forEach((key, value) -> {
+            if (!List.of("idleTimeout", "xid").contains(String.valueOf(key))) {
+                throw Requests.bad("The body takes idleTimeout and xid, and not " + Json.write(key) + ".");
+            }
+        });
+        String xid = Objects.toString(body.get("xid"), null);
+        if (xid != null && !xid.matches("[^\\p{Cc}\\p{Cs}]{1,512}")) {
             throw Requests.bad("xid must be one line of 1 to 512 characters.");
         }
-        Transaction transaction =
-                transactions.open(opening.xid(), idleTimeout(requireNonNullElse(opening.idleTimeout(), "24h")));
+        Transaction transaction = transactions.open(xid, idleTimeout(Objects.toString(body.get("idleTimeout"), "24h")));
         Requests.answer(
                 context.status(HttpStatus.CREATED).header("Location", PATH + "/" + transaction.id()), transaction);
     }

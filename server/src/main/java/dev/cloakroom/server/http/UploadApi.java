@@ -87,13 +87,16 @@ public final class UploadApi implements Api {
         }
         Terms terms =
                 new Terms(headers.key(), headers.transaction(), isForm || length < 0 ? null : length, sha256, null);
-        answer(
-                context,
-                receiver.receive(
-                        inbox,
-                        terms,
-                        isForm ? new Form(body, envelope, inbox) : Consignment.of(new Upload(envelope, body))),
-                isForm);
+        if (!isForm) {
+            answer(context, receiver.receive(inbox, terms, Consignment.of(new Upload(envelope, body))), false);
+            return;
+        }
+        Form form = new Form(body, envelope, inbox);
+        try {
+            answer(context, receiver.receive(inbox, terms, form), true);
+        } catch (ProblemException e) {
+            throw form.naming(e);
+        }
     }
 
     private void answer(Context context, Receipt receipt, boolean asList) {

@@ -11,10 +11,12 @@ import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.sql.Envelope;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a sender says about an upload, in its URL and its headers. */
@@ -59,11 +61,18 @@ record UploadHeaders(HttpServletRequest request) {
     @Nullable
     String key() {
         String header = single("Idempotency-Key");
-        String key = header == null ? null : header.replaceFirst("^\"(.*)\"$", "$1");
+        String key = header == null ? null : header.replaceFirst("(?s)^\"(.*)\"$", "$1");
         if (key != null && !key.matches("[^\\p{Cntrl}]{1,1024}")) {
             throw Requests.bad("Idempotency-Key must have 1 to 1024 bytes, and no control character.");
         }
-        return key;
+        // The client writes bytes that are not ASCII so, and curl as they are.
+        return key == null
+                ? null
+                : Pattern.compile("[^ -~]")
+                        .matcher(key)
+                        .replaceAll(one -> "%"
+                                + HexFormat.of().withUpperCase().toHexDigits((byte)
+                                        one.group().charAt(0)));
     }
 
     @Nullable

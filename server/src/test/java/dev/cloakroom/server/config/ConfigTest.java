@@ -128,6 +128,10 @@ class ConfigTest {
                 Arguments.of("inboxes:\n  a: { watch: { path: in, include: '[a' } }", "is not a pattern"),
                 Arguments.of("inboxes:\n  a: { transactions: required, watch: { path: in } }", "requires transactions"),
                 Arguments.of("inboxes:\n  a: { from: 'kafka:orders' }", "Add its jars"),
+                Arguments.of(
+                        "stores: { s: { type: folder, path: /srv/s } }\ninboxes: { a: { from: 'file:/srv/s' } }",
+                        "the folder of store s"),
+                Arguments.of("inboxes:\n  a: { watch: { path: in, include: [*.csv] } }", "in quotes"),
                 Arguments.of("inboxes:\n  a: { map: { xslt: none.xsl } }", "none.xsl is missing"),
                 Arguments.of(
                         "inboxes:\n  a: { map: { xslt: cloakroom.yaml } }",
