@@ -27,6 +27,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <excludedTags>long</excludedTags>
+    <wholeProof>false</wholeProof>
     <agroal.version>3.2.1</agroal.version>
     <artemis.version>2.57.0</artemis.version>
     <slf4j.version>2.0.20</slf4j.version>
@@ -318,6 +319,16 @@
         <artifactId>commons-lang3</artifactId>
         <version>3.20.0</version>
       </dependency>
+      <dependency>
+        <groupId>org.apache.lucene</groupId>
+        <artifactId>lucene-core</artifactId>
+        <version>9.12.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.lucene</groupId>
+        <artifactId>lucene-test-framework</artifactId>
+        <version>9.12.2</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -485,6 +496,14 @@
       <id>long</id>
       <properties>
         <excludedTags>none</excludedTags>
+      </properties>
+    </profile>
+
+    <!-- The whole crash matrix, and 300 random faults, in place of a sample of each. -->
+    <profile>
+      <id>crash</id>
+      <properties>
+        <wholeProof>true</wholeProof>
       </properties>
     </profile>
   </profiles>

@@ -61,6 +61,9 @@
         <configuration>
           <forkCount>2</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <systemPropertyVariables>
+            <wholeProof>${wholeProof}</wholeProof>
+          </systemPropertyVariables>
         </configuration>
         <executions>
           <execution>

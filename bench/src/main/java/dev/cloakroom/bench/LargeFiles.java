@@ -1,11 +1,9 @@
 package dev.cloakroom.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
+import static dev.cloakroom.bench.Programs.run;
 
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -28,12 +26,7 @@ public final class LargeFiles {
 
     /** Takes a folder with 20 GiB free, and is run from the top of a checkout. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        if (arguments.length != 1) {
-            System.err.println("Name a folder on the disk to measure, with 20 GiB free.");
-            System.exit(2);
-        }
-        LargeFiles bench =
-                new LargeFiles(Files.createTempDirectory(Path.of(arguments[0]).toAbsolutePath(), "cloakroom-bench"));
+        LargeFiles bench = new LargeFiles(Programs.newHome(arguments, "20 GiB"));
         try {
             System.out.println(
                     "| store | size | dd | upload, to 201 | upload to delivered | peak RSS |\n| --- | --- | --- | --- | --- | --- |");
@@ -109,18 +102,5 @@ public final class LargeFiles {
                 sorted.get(ROUNDS / 2),
                 sorted.get(0),
                 sorted.get(ROUNDS - 1));
-    }
-
-    private static String run(String... command) throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(command)
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        try (BufferedReader output = process.inputReader(UTF_8)) {
-            String printed = output.lines().collect(joining("\n"));
-            if (process.waitFor() != 0) {
-                throw new IOException(command[0] + " failed");
-            }
-            return printed;
-        }
     }
 }

@@ -42,6 +42,14 @@ record SmallNode(Process process, URI url, Cloakroom client) implements AutoClos
         }
     }
 
+    /** What is left after a full collection. */
+    long liveHeapBytes() throws IOException, InterruptedException {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        String histogram = Programs.run(jcmd, Long.toString(process.pid()), "GC.class_histogram")
+                .strip();
+        return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1));
+    }
+
     /** The most that the JVM has had in memory, as Linux reports it. */
     long peakResidentBytes() throws IOException {
         Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+) kB")

@@ -15,10 +15,15 @@ final class CheckCommand implements Callable<Integer> {
     @Option(names = "--deep", description = "Also read every payload, and compare its checksum.")
     private boolean deep;
 
+    @Option(names = "--repair", description = "First rebuild from the catalog what the queues have lost.")
+    private boolean repair;
+
     @Override
     public Integer call() throws IOException {
-        CheckReport report = node.connect().check(deep);
+        CheckReport report =
+                repair ? node.connect().repair(deep) : node.connect().check(deep);
         node.print(report, found -> {
+            found.repairs().forEach(Terminal::print);
             found.problems().forEach(problem -> Terminal.print(problem.kind() + ": " + problem.detail()));
             if (found.ok()) {
                 Terminal.print("No problems were found.");

@@ -24,7 +24,10 @@ final class LocalNode implements AutoCloseable {
         return file + " is valid. Inboxes: "
                 + String.join(", ", config.inboxes().byName().keySet()) + ". Stores: "
                 + String.join(", ", config.stores().keySet()) + ". Outlets: "
-                + String.join(", ", config.outlets().keySet()) + ".";
+                + String.join(", ", config.outlets().keySet()) + "."
+                + (config.tokens().isEmpty()
+                        ? " It has no tokens, so the node listens on loopback only, and anyone there may do anything."
+                        : "");
     }
 
     static void serve(@Nullable Path file, @Nullable Path data, @Nullable String listen) throws InterruptedException {

@@ -13,6 +13,7 @@ import dev.cloakroom.protocol.Valve;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -55,6 +56,16 @@ public final class Cloakroom {
      */
     public Cloakroom withPatience(Duration patience) {
         return new Cloakroom(transport.withPatience(patience));
+    }
+
+    /** The same node, with a token's secret for every request. */
+    public Cloakroom withToken(String secret) {
+        return new Cloakroom(transport.with(transport.credentials().withSecret(secret)));
+    }
+
+    /** The same node, whose certificate must come from one of the authorities in a PEM file. */
+    public Cloakroom trusting(Path certificates) throws IOException {
+        return new Cloakroom(transport.with(transport.credentials().trusting(certificates)));
     }
 
     /** Streams a payload into an inbox, and returns when it is safe there. It resumes by itself, and makes one message. */
@@ -185,5 +196,14 @@ public final class Cloakroom {
      */
     public CheckReport check(boolean deep) throws IOException {
         return transport.call(transport.request("/v1/check?deep=" + deep).build(), CheckReport.class);
+    }
+
+    /** Rebuilds from the catalog what the queues have lost, and then checks. */
+    public CheckReport repair(boolean deep) throws IOException {
+        return transport.post("/v1/check/repair?deep=" + deep, CheckReport.class);
+    }
+
+    Link link(URI url) {
+        return transport.link(url);
     }
 }

@@ -9,12 +9,14 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.HttpURLConnection;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /** The work on one placeholder: fetch, handle and answer, with the attempt kept alive meanwhile. */
 final class Errand {
@@ -27,14 +29,14 @@ final class Errand {
     private final Link nack;
 
     /** Throws {@link IllegalArgumentException} if the text is not a placeholder. */
-    Errand(String json) {
+    Errand(String json, Function<URI, Link> links) {
         placeholder = Json.read(json, Placeholder.class);
         if (!Placeholder.TYPE.equals(placeholder.type())) {
             throw new IllegalArgumentException("Its type is not " + Placeholder.TYPE);
         }
-        payload = new Link(placeholder.dataref());
-        ack = new Link(placeholder.ackurl());
-        nack = new Link(placeholder.nackurl());
+        payload = links.apply(placeholder.dataref());
+        ack = links.apply(placeholder.ackurl());
+        nack = links.apply(placeholder.nackurl());
     }
 
     /** Returns when the node needs nothing more, and fails if it cannot be reached. */

@@ -12,9 +12,10 @@ import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.util.List;
+import javax.net.ssl.HttpsURLConnection;
 
 /** A URL of a node. It is used through {@link HttpURLConnection}, which can time out in the middle of a body. */
-record Link(URI url) {
+record Link(URI url, Credentials credentials) {
     private static final int IDLE_MILLIS = 60_000;
     private static final int LONGEST_PROBLEM = 64 * 1024;
 
@@ -58,6 +59,10 @@ record Link(URI url) {
 
     private HttpURLConnection open(String method) throws IOException {
         HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
+        credentials.authorization().ifPresent(value -> connection.setRequestProperty("Authorization", value));
+        if (connection instanceof HttpsURLConnection secure && credentials.trust() != null) {
+            secure.setSSLSocketFactory(credentials.trust().getSocketFactory());
+        }
         connection.setRequestMethod(method);
         connection.setInstanceFollowRedirects(false);
         connection.setConnectTimeout(10_000);

@@ -8,6 +8,7 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.net.URI;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.Map;
@@ -16,6 +17,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /**
  * Takes placeholders from a queue outlet's queue, one at a time, and answers each. Start several to work in parallel.
@@ -32,13 +34,16 @@ public final class PlaceholderConsumer implements AutoCloseable {
 
     private final ConnectionFactory connections;
     private final String queue;
+    private final Function<URI, Link> links;
     private final Handler handler;
     private final CountDownLatch closed = new CountDownLatch(1);
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private final Thread thread;
     private boolean failing;
 
-    private PlaceholderConsumer(ConnectionFactory connections, String queue, Handler handler) {
+    private PlaceholderConsumer(
+            ConnectionFactory connections, String queue, Function<URI, Link> links, Handler handler) {
+        this.links = links;
         this.connections = connections;
         this.queue = queue;
         this.handler = handler;
@@ -61,11 +66,23 @@ public final class PlaceholderConsumer implements AutoCloseable {
      */
     public static PlaceholderConsumer start(ConnectionFactory connections, String queue, Handler handler)
             throws JMSException {
+        return start(connections, queue, url -> new Link(url, Credentials.NONE), handler);
+    }
+
+    /** As the other, for a node that needs a token or has a private certificate. Its URL is its {@code http.publicUrl}. */
+    public static PlaceholderConsumer start(
+            ConnectionFactory connections, String queue, Cloakroom node, Handler handler) throws JMSException {
+        return start(connections, queue, node::link, handler);
+    }
+
+    private static PlaceholderConsumer start(
+            ConnectionFactory connections, String queue, Function<URI, Link> links, Handler handler)
+            throws JMSException {
         try (Connection trial = connections.createConnection()) {
             Session session = trial.createSession(Session.CLIENT_ACKNOWLEDGE);
             session.createConsumer(session.createQueue(queue)).close();
         }
-        PlaceholderConsumer consumer = new PlaceholderConsumer(connections, queue, handler);
+        PlaceholderConsumer consumer = new PlaceholderConsumer(connections, queue, links, handler);
         consumer.thread.start();
         return consumer;
     }
@@ -105,7 +122,8 @@ public final class PlaceholderConsumer implements AutoCloseable {
             while (closed.getCount() > 0) {
                 Message message = placeholders.receive(PAUSE_MILLIS / 2);
                 if (message != null) {
-                    new Errand(String.valueOf(message.getBody(String.class))).run(properties(message), handler, timer);
+                    new Errand(String.valueOf(message.getBody(String.class)), links)
+                            .run(properties(message), handler, timer);
                     message.acknowledge();
                 }
                 failing = false;

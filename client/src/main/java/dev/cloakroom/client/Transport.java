@@ -1,6 +1,7 @@
 package dev.cloakroom.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -23,6 +24,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -31,6 +33,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /** Requests to one node, with its refusals and its absence turned into exceptions. */
 final class Transport {
@@ -40,20 +43,15 @@ final class Transport {
     private static final int LONGEST_ANSWER = 64 << 20;
 
     private final String base;
-    private final HttpClient http;
+    private final Credentials credentials;
+    private @Nullable HttpClient http;
     private final Duration patience;
 
     /** Until something has taken a connection, a refused one means a wrong URL more likely than a restart. */
     private volatile boolean wasThere;
 
     Transport(URI url) {
-        this(
-                url.toString().replaceFirst("/+$", ""),
-                HttpClient.newBuilder()
-                        .version(HttpClient.Version.HTTP_1_1)
-                        .connectTimeout(Duration.ofSeconds(10))
-                        .build(),
-                Duration.ofMinutes(5));
+        this(url.toString().replaceFirst("/+$", ""), Credentials.NONE, Duration.ofMinutes(5));
         if (!List.of("http", "https").contains(String.valueOf(url.getScheme()))
                 || url.getHost() == null
                 || url.getUserInfo() != null
@@ -64,14 +62,42 @@ final class Transport {
         }
     }
 
-    private Transport(String base, HttpClient http, Duration patience) {
+    private Transport(String base, Credentials credentials, Duration patience) {
         this.base = base;
-        this.http = http;
+        this.credentials = credentials;
         this.patience = patience;
     }
 
     Transport withPatience(Duration other) {
-        return new Transport(base, http, other);
+        return new Transport(base, credentials, other);
+    }
+
+    Transport with(Credentials other) {
+        return new Transport(base, other, patience);
+    }
+
+    Credentials credentials() {
+        return credentials;
+    }
+
+    /** A placeholder's link. Whoever can write to the queue chooses it, so the secret goes only to this node. */
+    Link link(@Nullable URI url) {
+        if (credentials.secret() != null && url != null && !url.toString().startsWith(base + "/")) {
+            throw new IllegalArgumentException(
+                    "Its links do not lead to " + base + ". Give the consumer the node's http.publicUrl");
+        }
+        return new Link(requireNonNull(url, "A placeholder has three links"), credentials);
+    }
+
+    /** Made late, since it takes a thread and a good part of a second. */
+    private synchronized HttpClient http() {
+        if (http == null) {
+            HttpClient.Builder builder =
+                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Duration.ofSeconds(10));
+            Optional.ofNullable(credentials.trust()).ifPresent(builder::sslContext);
+            http = builder.build();
+        }
+        return http;
     }
 
     Backoff backoff(Consumer<Exception> setbacks) {
@@ -98,7 +124,9 @@ final class Transport {
     }
 
     HttpRequest.Builder request(String path) {
-        return HttpRequest.newBuilder(URI.create(base + path));
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path));
+        credentials.authorization().ifPresent(value -> request.header("Authorization", value));
+        return request;
     }
 
     <T> T get(String path, Class<T> type) throws IOException {
@@ -126,7 +154,7 @@ final class Transport {
     }
 
     Link link(String path) {
-        return new Link(URI.create(base + path));
+        return new Link(URI.create(base + path), credentials);
     }
 
     HttpHeaders headers(HttpResponse<InputStream> response) throws IOException {
@@ -150,7 +178,7 @@ final class Transport {
     }
 
     private HttpResponse<InputStream> send(HttpRequest request, Supplier<Duration> idleFor) throws IOException {
-        HttpResponse<InputStream> response = await(http.sendAsync(request, BodyHandlers.ofInputStream()), idleFor);
+        HttpResponse<InputStream> response = await(http().sendAsync(request, BodyHandlers.ofInputStream()), idleFor);
         wasThere = true;
         int status = response.statusCode();
         if (status / 100 == 2) {
@@ -196,7 +224,8 @@ final class Transport {
         String sentence =
                 "The connection to " + base + " failed before the node had answered: " + cause.getMessage() + ".";
         if (cause instanceof SSLException && !wasThere) {
-            return new Hopeless(sentence, cause);
+            return new Hopeless(
+                    sentence + " If its certificate is from a private authority, trust that with --ca.", cause);
         }
         wasThere = true;
         return new IOException(sentence, cause);

@@ -10,13 +10,16 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import org.apache.commons.io.IOUtils;
 
-/** A way to a node that counts the bytes sent over it, and breaks where it is told to. */
+/** A way to a server that counts the bytes sent over it, and breaks where it is told to. */
 final class BadLink implements AutoCloseable {
     final AtomicLong sent = new AtomicLong();
 
@@ -29,6 +32,10 @@ final class BadLink implements AutoCloseable {
     /** Cuts the connection in place of the next answer that matches. */
     volatile Predicate<String> loses = answer -> false;
 
+    /** Passes nothing on, either way, and breaks nothing. */
+    volatile boolean frozen;
+
+    private final Set<Socket> open = ConcurrentHashMap.newKeySet();
     private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
@@ -51,6 +58,10 @@ final class BadLink implements AutoCloseable {
         return URI.create("http://127.0.0.1:" + server.getLocalPort());
     }
 
+    void cutAll() {
+        open.forEach(IOUtils::closeQuietly);
+    }
+
     @Override
     public void close() throws IOException {
         server.close();
@@ -58,10 +69,15 @@ final class BadLink implements AutoCloseable {
     }
 
     private void pump(Socket from, Socket to, boolean towardsNode) {
+        open.add(from);
         try (from;
                 to) {
+            to.setTcpNoDelay(true);
             byte[] block = new byte[64 * 1024];
             for (int count; (count = from.getInputStream().read(block)) >= 0; ) {
+                if (frozen) {
+                    await().forever().until(() -> !frozen);
+                }
                 if (towardsNode ? isCutAfter(count) : isLost(new String(block, 0, count, ISO_8859_1))) {
                     return;
                 }
@@ -69,6 +85,8 @@ final class BadLink implements AutoCloseable {
             }
         } catch (IOException e) {
             // The other direction has ended it.
+        } finally {
+            open.remove(from);
         }
     }
 

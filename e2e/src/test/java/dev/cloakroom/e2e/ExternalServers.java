@@ -27,17 +27,21 @@ final class ExternalServers implements AutoCloseable {
 
     ExternalServers() throws Exception {
         postgres = EmbeddedPostgres.start(home.resolve("postgres"), System.getenv());
+        broker = broker(home.resolve("broker"), brokerUrl);
+        broker.start();
+    }
+
+    static ActiveMQServer broker(Path folder, String url) throws Exception {
         Configuration settings = new ConfigurationImpl()
-                .addAcceptorConfiguration("tcp", brokerUrl)
+                .addAcceptorConfiguration("tcp", url)
                 .setJournalType(JournalType.NIO)
                 .setJMXManagementEnabled(false)
                 .setMaxDiskUsage(-1)
                 .addAddressSetting(
                         "cloakroom.#",
                         new AddressSettings().setMaxDeliveryAttempts(-1).setRedeliveryDelay(1_000));
-        settings.setBrokerInstance(home.resolve("broker").toFile());
-        broker = ActiveMQServers.newActiveMQServer(settings, null, new OneLogin());
-        broker.start();
+        settings.setBrokerInstance(folder.toFile());
+        return ActiveMQServers.newActiveMQServer(settings, null, new OneLogin());
     }
 
     String yaml() throws IOException {

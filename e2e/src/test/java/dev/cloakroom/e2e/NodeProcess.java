@@ -87,7 +87,7 @@ final class NodeProcess implements AutoCloseable {
 
     NodeProcess start(List<String> launcher) throws Exception {
         launch(launcher);
-        await().until(() -> log().contains("Cloakroom is ready at " + url("")) || !process.isAlive());
+        await().until(() -> log().contains("Cloakroom is ready at ") || !process.isAlive());
         assertThat(process.isAlive())
                 .as("the node runs, having said: %s", log())
                 .isTrue();
@@ -102,8 +102,12 @@ final class NodeProcess implements AutoCloseable {
 
     /** Sends SIGTERM, and returns the exit status. */
     int stop() throws InterruptedException {
-        process.destroy();
+        askToStop();
         return awaitExit();
+    }
+
+    void askToStop() {
+        process.destroy();
     }
 
     void kill() throws InterruptedException {

@@ -2,6 +2,7 @@ package dev.cloakroom.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
@@ -30,6 +31,9 @@ final class Product {
 
     /** Most of a test's time goes into starting JVMs. This halves it, and slows hashing, so it is not for users. */
     static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
+    /** Whether the profile {@code crash} is on. */
+    static final boolean WHOLE_PROOF = Boolean.getBoolean("wholeProof");
 
     static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin/java").toString();
@@ -110,18 +114,42 @@ final class Product {
         return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
 
-    /** The value of an agent option that halts a JVM, with status 99, at a place that Byteman can name. */
-    static String halting(Path folder, String type, String method, String moment, String condition) throws Exception {
-        Path rule = Files.writeString(folder.resolve("halt.btm"), """
-            RULE halt
-            CLASS %s
-            METHOD %s
-            AT %s
-            IF %s
-            DO killJVM(99)
-            ENDRULE
-            """.formatted(type, method, moment, condition));
-        return "-javaagent:" + jarOf(org.jboss.byteman.agent.Main.class) + "=script:" + rule;
+    /** The option that has a JVM halt, with status 99, at the entry to a method or the exit from it. */
+    static String halting(Path folder, String type, String method, String moment) throws Exception {
+        return byteman(folder, rule(type, method, moment, "killJVM(99)"));
+    }
+
+    static String rule(String type, String method, String moment, String action) {
+        return String.join(
+                "\n",
+                "RULE " + method + moment,
+                "CLASS " + type,
+                "METHOD " + method,
+                "AT " + moment,
+                "IF TRUE",
+                "DO " + action,
+                "ENDRULE\n");
+    }
+
+    static String byteman(Path folder, String rules) throws Exception {
+        return "-javaagent:" + jarOf(org.jboss.byteman.agent.Main.class) + "=script:"
+                + Files.writeString(folder.resolve("rules.btm"), rules);
+    }
+
+    /** Ends the PostgreSQL in a folder, and waits until all its processes are gone. */
+    static void endPostgres(Path home, String signal) throws Exception {
+        ProcessHandle server = ProcessHandle.of(Long.parseLong(
+                        Files.readAllLines(home.resolve("data/postmaster.pid")).get(0)))
+                .orElseThrow();
+        List<ProcessHandle> all =
+                Stream.concat(Stream.of(server), server.descendants()).toList();
+        exec(home, Map.of(), List.of("bash", "-c", "kill " + signal + " " + server.pid()))
+                .ok();
+        if (signal.equals("-KILL")) {
+            all.forEach(ProcessHandle::destroyForcibly);
+        }
+        await().until(() ->
+                all.stream().allMatch(process -> process.info().command().isEmpty()));
     }
 
     static byte[] digest(String algorithm, byte[] bytes) throws NoSuchAlgorithmException {

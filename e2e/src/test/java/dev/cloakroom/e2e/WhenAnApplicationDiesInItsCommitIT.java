@@ -57,7 +57,7 @@ class WhenAnApplicationDiesInItsCommitIT {
             throws Exception {
         Files.write(node.home.resolve(method), BYTES);
         Product.Result killed =
-                run(Product.halting(node.home, "dev.cloakroom.client.XaSession", method, moment, "TRUE"), method);
+                run(Product.halting(node.home, "dev.cloakroom.client.XaSession", method, moment), method);
 
         assertThat(killed.status()).as(killed.err()).isEqualTo(99);
         assertThat(node.client.unsettledTransactions())

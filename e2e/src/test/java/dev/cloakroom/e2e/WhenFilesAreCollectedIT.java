@@ -86,7 +86,7 @@ class WhenFilesAreCollectedIT {
             throws Exception {
         String name = method + moment;
         node.stop();
-        node.environment.put("JAVA_OPTS", Product.halting(node.home, type, method, moment, "TRUE"));
+        node.environment.put("JAVA_OPTS", Product.halting(node.home, type, method, moment));
         node.start();
         drop(name, BYTES);
         assertThat(node.awaitExit()).isEqualTo(99);

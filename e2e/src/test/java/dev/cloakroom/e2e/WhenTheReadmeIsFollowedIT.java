@@ -53,6 +53,7 @@ class WhenTheReadmeIsFollowedIT {
                 "README.md",
                 "docs/configuration.md",
                 "docs/inboxes.md",
+                "docs/access.md",
                 "docs/outlets.md",
                 "docs/consuming.md",
                 "docs/stuck.md"
@@ -60,7 +61,12 @@ class WhenTheReadmeIsFollowedIT {
     void everyConfigurationIsValid(String page, @TempDir Path folder) throws Exception {
         for (String yaml : blocks(page, "yaml")) {
             Files.writeString(folder.resolve("cloakroom.yaml"), yaml);
-            assertThat(Product.run(folder, Map.of(), "config", "check", "cloakroom.yaml")
+            assertThat(Product.run(
+                                    folder,
+                                    Map.of("ACME_TOKEN", "0123456789abcdef", "OPS_TOKEN", "fedcba9876543210"),
+                                    "config",
+                                    "check",
+                                    "cloakroom.yaml")
                             .ok())
                     .contains("is valid");
         }

@@ -4,7 +4,6 @@ import static dev.cloakroom.e2e.TusUpload.base64;
 import static dev.cloakroom.e2e.TusUpload.header;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.protocol.Message;
 import io.tus.java.client.TusClient;
@@ -263,12 +262,8 @@ class WhenTusIsSpokenIT {
             uploads.add(TusUpload.of(node, inbox, "killed-" + inbox, SIZE, "Repr-Digest", Product.sha256Field(BYTES))
                     .add(BYTES, 0, 123_457));
         }
-        ProcessHandle postgres = node.postgres().orElseThrow();
-        List<ProcessHandle> servers =
-                Stream.concat(Stream.of(postgres), postgres.descendants()).toList();
-        servers.forEach(ProcessHandle::destroyForcibly);
         node.kill();
-        await().until(() -> servers.stream().noneMatch(ProcessHandle::isAlive));
+        Product.endPostgres(node.data("postgres"), "-KILL");
         node.start();
 
         for (TusUpload upload : uploads) {
@@ -284,7 +279,7 @@ class WhenTusIsSpokenIT {
     void aCrashInTheLastCommitMakesOneMessage(String inbox, String moment, int offset) throws Exception {
         node.stop();
         node.environment.put(
-                "JAVA_OPTS", Product.halting(node.home, "dev.cloakroom.xa.TransactionLog", "write", moment, "TRUE"));
+                "JAVA_OPTS", Product.halting(node.home, "dev.cloakroom.xa.TransactionLog", "write", moment));
         TusUpload upload =
                 TusUpload.of(node.start(), inbox, "crashed-" + inbox, SIZE).add(BYTES, 0, 1_000);
         assertThatThrownBy(() -> upload.patch(BYTES, 1_000, SIZE)).isInstanceOf(IOException.class);

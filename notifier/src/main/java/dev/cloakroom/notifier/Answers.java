@@ -33,6 +33,11 @@ public final class Answers {
         end(turn, attempt -> outcomes.failed(attempt, refusal));
     }
 
+    /** The outlet whose consumers may answer, unless the delivery is settled. */
+    public Optional<String> outletOf(Turn turn) {
+        return open(turn).map(Attempt::outlet);
+    }
+
     /** Ends an attempt whose time is up, whatever has become of its outlet. Needs the thread's transaction. */
     void timeOut(Turn turn, Refusal refusal) {
         services.catalog()

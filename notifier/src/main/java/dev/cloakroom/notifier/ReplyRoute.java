@@ -6,6 +6,7 @@ import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.sql.Turn;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import org.apache.camel.Message;
 import org.apache.camel.builder.RouteBuilder;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,11 @@ public final class ReplyRoute extends RouteBuilder {
 
     private final Answers answers;
 
-    public ReplyRoute(Answers answers) {
+    private final BiPredicate<@Nullable String, String> speaksFor;
+
+    /** It asks whether the user who has sent a reply speaks for an outlet. */
+    public ReplyRoute(Answers answers, BiPredicate<@Nullable String, String> speaksFor) {
+        this.speaksFor = speaksFor;
         this.answers = answers;
     }
 
@@ -38,7 +43,11 @@ public final class ReplyRoute extends RouteBuilder {
     private void answer(Message reply) {
         Optional<Turn> turn = Turn.parse(String.valueOf(text(reply, "JMSCorrelationID")));
         String outcome = text(reply, "outcome");
-        if (turn.isPresent() && "ack".equalsIgnoreCase(outcome)) {
+        if (turn.flatMap(answers::outletOf)
+                .filter(outlet -> !speaksFor.test(text(reply, "JMSXUserID"), outlet))
+                .isPresent()) {
+            LOG.warn("A reply is dropped. Its sender's token may not consume from that outlet");
+        } else if (turn.isPresent() && "ack".equalsIgnoreCase(outcome)) {
             answers.ack(turn.get());
         } else if (turn.isPresent() && "nack".equalsIgnoreCase(outcome)) {
             answers.nack(turn.get(), refusal(reply));

@@ -35,6 +35,10 @@ public final class EmbeddedPostgres implements AutoCloseable {
             max_connections = 100
             # Payloads in the postgres store pass through the write-ahead log.
             wal_buffers = 16MB
+            # Well within the default minFree.
+            max_wal_size = 256MB
+            # Gives the room of deleted payloads back soon.
+            autovacuum_naptime = 10s
             log_checkpoints = off
             # Statements and rows can hold senders' data.
             log_min_error_statement = panic
@@ -45,6 +49,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
     private final Path data;
     private final Programs programs;
     private int port;
+    private boolean closed;
 
     private EmbeddedPostgres(Path home, Programs programs) {
         this.home = home;
@@ -70,6 +75,9 @@ public final class EmbeddedPostgres implements AutoCloseable {
             postgres.create();
         }
         postgres.endPredecessor();
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            postgres.port = free.getLocalPort();
+        }
         postgres.launch();
         return postgres;
     }
@@ -87,8 +95,23 @@ public final class EmbeddedPostgres implements AutoCloseable {
         return programs.folder();
     }
 
+    /** Starts it again, on the same port, if it has ended by itself. True if it had. */
+    public synchronized boolean revive() throws IOException {
+        if (closed || running()) {
+            return false;
+        }
+        Files.deleteIfExists(data.resolve("postmaster.pid"));
+        launch();
+        return true;
+    }
+
     @Override
-    public void close() throws IOException {
+    public synchronized void close() throws IOException {
+        closed = true;
+        stop();
+    }
+
+    private void stop() throws IOException {
         if (running()) {
             programs.run("pg_ctl", "stop", "-D", "data", "-m", "fast", "-w", "-t", "300");
         }
@@ -131,15 +154,16 @@ public final class EmbeddedPostgres implements AutoCloseable {
 
     /** Stopping it, and not adopting it, ends any statement that the dead process still had under way. */
     private void endPredecessor() throws IOException {
-        close();
+        stop();
         Files.deleteIfExists(data.resolve("postmaster.pid"));
     }
 
     private void launch() throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
+        Path settings = data.resolve("cloakroom.conf");
+        // On a full disk, writing it would empty it.
+        if (Files.notExists(settings) || !Files.readString(settings).equals(SETTINGS)) {
+            programs.own(Files.writeString(settings, SETTINGS));
         }
-        programs.own(Files.writeString(data.resolve("cloakroom.conf"), SETTINGS));
         // pg_ctl passes these through a shell, hence the relative paths.
         programs.run(
                 "pg_ctl",

@@ -1,6 +1,7 @@
 package dev.cloakroom.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.sun.security.auth.module.UnixSystem;
 import java.io.BufferedReader;
@@ -8,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -38,6 +40,12 @@ record Programs(Path folder, Path home, List<String> prefix) {
                     give(path, NOBODY, NOBODY);
                 }
             }
+        }
+        Path above = requireNonNull(home.getParent());
+        if (Files.getPosixFilePermissions(above).equals(PosixFilePermissions.fromString("rwx------"))) {
+            // That user must pass through a private data folder, and can still list nothing in it.
+            give(above, attribute(above, "uid"), attribute(home, "gid"));
+            Files.setPosixFilePermissions(above, PosixFilePermissions.fromString("rwx--x---"));
         }
         return new Programs(
                 folder,

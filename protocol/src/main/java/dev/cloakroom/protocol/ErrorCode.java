@@ -8,6 +8,7 @@ public enum ErrorCode {
     INVALID_NAME(400, "The name cannot be a file's name"),
     DIGEST_MISMATCH(400, "The bytes do not have the digest that was declared"),
     TRANSACTION_REQUIRED(400, "The inbox takes uploads only in a transaction"),
+    UNAUTHENTICATED(401, "The request has no token that the node knows"),
     FORBIDDEN(403, "The request is not allowed"),
     NOT_FOUND(404, "There is no such thing"),
     METHOD_NOT_ALLOWED(405, "The URL does not take this method"),

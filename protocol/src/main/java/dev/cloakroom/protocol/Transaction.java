@@ -13,9 +13,16 @@ import org.jspecify.annotations.Nullable;
  * A client's transaction, whose uploads become messages together or not at all.
  *
  * @param xid the client's own name for it
+ * @param sender the token that opened it
  * @param messages the ids that its uploads have or will have, in the order in which they began
  */
-public record Transaction(UUID id, Phase state, @Nullable String xid, Instant createdAt, List<UUID> messages) {
+public record Transaction(
+        UUID id,
+        Phase state,
+        @Nullable String xid,
+        @Nullable String sender,
+        Instant createdAt,
+        List<UUID> messages) {
     /** Where a transaction stands. */
     public enum Phase {
         OPEN,

@@ -37,7 +37,7 @@ public final class Queues {
         this.broker = broker;
     }
 
-    static String nameOf(String outlet) {
+    public static String nameOf(String outlet) {
         return "cloakroom.outlet." + outlet;
     }
 
@@ -65,10 +65,9 @@ public final class Queues {
         });
     }
 
-    /** How many placeholders an outlet's queue holds, those that are scheduled or being worked on included. */
-    public long depth(String outlet) throws JMSException {
-        return inSession(
-                session -> session.queueQuery(SimpleString.of(nameOf(outlet))).getMessageCount());
+    /** How many messages a queue holds, those that are scheduled or being worked on included. */
+    public long depth(String queue) throws JMSException {
+        return inSession(session -> session.queueQuery(SimpleString.of(queue)).getMessageCount());
     }
 
     /** Fails if the broker cannot be reached. */

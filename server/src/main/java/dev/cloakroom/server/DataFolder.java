@@ -2,6 +2,7 @@ package dev.cloakroom.server;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.sun.security.auth.module.UnixSystem;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.server.config.ConfigException;
 import dev.cloakroom.staging.folder.Disk;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,7 @@ final class DataFolder implements AutoCloseable {
         FileChannel lock;
         try {
             Disk.createFolders(root);
+            makePrivate(root);
             lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         } catch (IOException e) {
             throw new StartException(
@@ -66,7 +69,16 @@ final class DataFolder implements AutoCloseable {
     Path folder(String name) throws IOException {
         Path folder = root.resolve(name);
         Disk.createFolders(folder);
+        makePrivate(folder);
         return folder;
+    }
+
+    /** A folder that belongs to another, as a volume that a container is given may, stays as its owner has set it. */
+    static void makePrivate(Path folder) throws IOException {
+        long user = new UnixSystem().getUid();
+        if (user == 0 || user == (int) Files.getAttribute(folder, "unix:uid")) {
+            Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
+        }
     }
 
     @Override

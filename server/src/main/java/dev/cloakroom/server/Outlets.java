@@ -12,6 +12,7 @@ import dev.cloakroom.routes.outlet.SftpOutlet;
 import dev.cloakroom.routes.policy.Timeouts;
 import dev.cloakroom.server.config.OutletSettings;
 import dev.cloakroom.server.config.OutletSettings.Destination;
+import dev.cloakroom.staging.Room;
 import java.net.URI;
 import java.time.Clock;
 
@@ -20,13 +21,13 @@ import java.time.Clock;
  *
  * @param url under which consumers reach this node
  */
-record Outlets(String node, URI url, Places places, Clock clock) {
+record Outlets(String node, URI url, Places places, Room room, Clock clock) {
     Outlet open(String name, OutletSettings settings) {
         Destination destination = settings.destination();
         Timeouts timeouts = settings.policy().timeouts();
         Placeholders placeholders = timeouts == null ? null : new Placeholders(url, timeouts, clock);
         if (destination instanceof OutletSettings.Folder folder) {
-            return new FolderOutlet(places.outletFolder(folder.path()), folder.fileName(), folder.ifExists());
+            return new FolderOutlet(places.outletFolder(folder.path()), folder.fileName(), folder.ifExists(), room);
         }
         if (destination instanceof OutletSettings.Http http) {
             return new HttpOutlet(http.request());

@@ -1,26 +1,22 @@
 package dev.cloakroom.server;
 
-import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.notifier.Repairs;
 import dev.cloakroom.protocol.CheckReport;
 import dev.cloakroom.protocol.CheckReport.Finding;
 import dev.cloakroom.protocol.Status;
-import dev.cloakroom.routes.Faults;
-import dev.cloakroom.routes.Queues;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Totals;
 import dev.cloakroom.staging.StoreAudit;
 import jakarta.jms.JMSException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Consumer;
 
-/** How the node stands as a whole: its status, its readiness, and the audit. */
+/** How the node stands as a whole: its status, and the audit. */
 public final class Overview {
-    /** Work that is younger than this may be merely under way. */
+    /** A transaction that is younger than this may be merely under way. */
     private static final Duration SETTLING = Duration.ofSeconds(30);
 
     private static final int MOST_FINDINGS = 1_000;
@@ -28,13 +24,13 @@ public final class Overview {
     private final Status.NodeInfo node;
     private final Services services;
     private final Catalog catalog;
-    private final Queues queues;
+    private final Repairs repairs;
 
-    Overview(Status.NodeInfo node, Services services, Queues queues) {
+    Overview(Status.NodeInfo node, Services services, Repairs repairs) {
         this.node = node;
         this.services = services;
         this.catalog = services.catalog();
-        this.queues = queues;
+        this.repairs = repairs;
     }
 
     public Status status() {
@@ -46,17 +42,9 @@ public final class Overview {
                 List.of(node));
     }
 
-    /** What keeps the node from taking uploads, a sentence for each. */
-    public List<String> obstacles() {
-        List<String> obstacles = new ArrayList<>();
-        probe("The database", catalog.totals()::ping, obstacles);
-        probe("The broker", queues::ping, obstacles);
-        services.staging().stores().forEach((name, store) -> probe("Store " + name, store::identity, obstacles));
-        return obstacles;
-    }
-
-    /** Audits the catalog, the stores, the queues and the transaction log against each other. */
-    public CheckReport check(boolean deep) throws JMSException {
+    /** Audits the catalog, the stores, the queues and the transaction log against each other, after any repair. */
+    public CheckReport check(boolean deep, boolean repair) throws JMSException {
+        List<String> repaired = repair ? repairs.repair() : List.of();
         List<Finding> findings = new ArrayList<>();
         Consumer<Finding> report = finding -> {
             if (findings.size() < MOST_FINDINGS) {
@@ -64,34 +52,10 @@ public final class Overview {
             }
         };
         new StoreAudit(services.staging(), catalog).run(deep, report);
-        for (UUID id : catalog.audits().unclaimed(services.now().minus(SETTLING), MOST_FINDINGS)) {
-            report.accept(
-                    new Finding("unclaimed-payload", "Nothing claims the payload " + id + ", but it is still staged."));
-        }
-        for (String outlet : services.outlets().names()) {
-            // In this order, what is owed now and has not changed for a while was also on the queue when it was
-            // counted.
-            Instant before = services.now().minus(SETTLING);
-            long queued = queues.depth(outlet);
-            long owed = catalog.audits().placeholdersOwed(outlet, before);
-            if (queued < owed) {
-                report.accept(new Finding(
-                        "placeholder-missing",
-                        "Outlet " + outlet + " has " + owed + " pending deliveries, but its queue holds " + queued
-                                + " placeholders."));
-            }
-        }
+        repairs.audit(report);
         catalog.audits()
                 .inDoubt(SETTLING, MOST_FINDINGS)
                 .forEach(what -> report.accept(new Finding("in-doubt", what + ".")));
-        return new CheckReport(findings.isEmpty(), findings);
-    }
-
-    private static void probe(String what, Sweepers.Sweep probe, List<String> obstacles) {
-        try {
-            probe.run();
-        } catch (Exception e) {
-            obstacles.add(what + " cannot be reached: " + Faults.describe(e) + ".");
-        }
+        return new CheckReport(findings.isEmpty(), findings, repaired);
     }
 }

@@ -1,18 +1,24 @@
 package dev.cloakroom.server;
 
 import dev.cloakroom.routes.Faults;
+import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.Config.StoreSettings;
 import dev.cloakroom.server.config.ConfigException;
 import dev.cloakroom.sql.Payloads;
+import dev.cloakroom.sql.Quotas;
+import dev.cloakroom.staging.Room;
 import dev.cloakroom.staging.Store;
+import dev.cloakroom.staging.Volume;
 import dev.cloakroom.staging.folder.Disk;
 import dev.cloakroom.staging.folder.FolderStore;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.xa.Coordinator;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -47,9 +53,8 @@ final class Places {
             String known = inUse.get(name);
             Store store;
             try {
-                store = entry.getValue() instanceof StoreSettings.Folder folder
-                        ? new FolderStore(folder(folder.path(), known == null))
-                        : postgres;
+                Path path = entry.getValue().folder();
+                store = path == null ? postgres : new FolderStore(storeFolder(path, known == null));
             } catch (NoSuchFileException e) {
                 throw replaced(name);
             }
@@ -60,6 +65,33 @@ final class Places {
             stores.put(name, store);
         }
         return stores;
+    }
+
+    /** The limits of the stores, which have been opened. Stores on one disk share its room. */
+    static Room room(Config config, Quotas quotas) throws IOException {
+        Map<Object, Volume> volumes = new HashMap<>();
+        Volume home = volumes.computeIfAbsent(Disk.device(config.data()), device -> new Volume(config.data()));
+        Map<String, Room.Limit> limits = new HashMap<>();
+        for (Map.Entry<String, StoreSettings> store : config.stores().entrySet()) {
+            Path folder = store.getValue().folder();
+            Volume volume = folder != null
+                    ? volumes.computeIfAbsent(Disk.device(folder), device -> new Volume(folder))
+                    : config.database() == null ? home : null;
+            limits.put(
+                    store.getKey(),
+                    new Room.Limit(
+                            store.getValue().quota(), volume, store.getValue().minFree()));
+        }
+        long least = config.stores().values().stream()
+                .mapToLong(StoreSettings::minFree)
+                .min()
+                .orElseThrow();
+        boolean embeds = config.database() == null || config.broker() == null;
+        return new Room(
+                limits,
+                embeds ? new Room.Limit(null, home, least) : Room.Limit.NONE,
+                config.tokens().quotas(),
+                quotas);
     }
 
     /** One that cannot be created fails its own deliveries, and no others. */
@@ -78,6 +110,14 @@ final class Places {
 
     Collection<TransactionalFolder> folders() {
         return folders.values();
+    }
+
+    private TransactionalFolder storeFolder(Path path, boolean create) throws IOException {
+        if (create && Files.notExists(path)) {
+            Disk.createFolders(path);
+            DataFolder.makePrivate(path);
+        }
+        return folder(path, create);
     }
 
     private TransactionalFolder folder(Path path, boolean create) throws IOException {

@@ -37,6 +37,11 @@ final class Servers {
                 "The embedded PostgreSQL cannot start",
                 () -> EmbeddedPostgres.start(data.folder("postgres"), System.getenv()));
         LOG.info("PostgreSQL runs from {}", postgres.binaries());
+        parts.add(new Sweepers()).every(Duration.ofSeconds(1), "the database", () -> {
+            if (postgres.revive()) {
+                LOG.warn("The embedded PostgreSQL had ended, and is started again. Its postgres.log may say why");
+            }
+        });
         return parts.add(new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password()));
     }
 
@@ -72,7 +77,13 @@ final class Servers {
         }
         EmbeddedBroker broker = parts.start(
                 "The embedded broker cannot start",
-                () -> EmbeddedBroker.start(data.folder("broker"), listen, config.consumerQueues()));
+                () -> EmbeddedBroker.start(
+                        data.folder("broker"),
+                        data.nodeName(config.node()),
+                        listen,
+                        config.consumerQueues(),
+                        config.tokens(),
+                        config.tls()));
         parts.add(new Sweepers()).every(Duration.ofSeconds(2), "the broker", broker::tend);
         return broker.connections();
     }

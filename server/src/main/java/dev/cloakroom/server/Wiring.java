@@ -1,12 +1,11 @@
 package dev.cloakroom.server;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.cloakroom.notifier.Answers;
 import dev.cloakroom.notifier.Changes;
 import dev.cloakroom.notifier.NotifierRoute;
 import dev.cloakroom.notifier.Operations;
 import dev.cloakroom.notifier.Releases;
+import dev.cloakroom.notifier.Repairs;
 import dev.cloakroom.notifier.ReplyRoute;
 import dev.cloakroom.notifier.Rules;
 import dev.cloakroom.notifier.Sweepers;
@@ -31,10 +30,13 @@ import dev.cloakroom.routes.receive.Receiver;
 import dev.cloakroom.routes.receive.Resumables;
 import dev.cloakroom.routes.receive.Watch;
 import dev.cloakroom.routes.receive.WatchedFolder;
+import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.Listen;
 import dev.cloakroom.server.config.OutletSettings;
 import dev.cloakroom.server.http.AttemptApi;
+import dev.cloakroom.server.http.Door;
+import dev.cloakroom.server.http.Gate;
 import dev.cloakroom.server.http.MessageApi;
 import dev.cloakroom.server.http.Neighbours;
 import dev.cloakroom.server.http.NodeApi;
@@ -44,6 +46,7 @@ import dev.cloakroom.server.http.TransactionApi;
 import dev.cloakroom.server.http.UploadApi;
 import dev.cloakroom.server.http.WebServer;
 import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.staging.Room;
 import dev.cloakroom.staging.Staging;
 import dev.cloakroom.staging.Store;
 import dev.cloakroom.staging.folder.Disk;
@@ -53,6 +56,7 @@ import dev.cloakroom.xa.Coordinator;
 import dev.cloakroom.xa.Database;
 import jakarta.jms.JMSException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.URI;
 import java.nio.channels.ServerSocketChannel;
 import java.time.Clock;
@@ -64,6 +68,7 @@ import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.camel.CamelContext;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -77,6 +82,7 @@ final class Wiring {
     private final ServerSocketChannel port;
     private final String name;
     private final Places places;
+    private final Room room;
     private final Services services;
     private final Queues queues;
     private final CamelContext camel;
@@ -88,6 +94,11 @@ final class Wiring {
         DataFolder data = parts.add(DataFolder.lock(config.data()));
         // Before anything slow. Early callers wait in its backlog until the node is ready.
         port = parts.add(Ports.bind(config.http().listen(), "--listen"));
+        Ballast ballast = new Ballast(config.data().resolve("ballast"));
+        if (config.database() == null || config.broker() == null) {
+            ballast.tend();
+            parts.add(new Sweepers()).every(Duration.ofMillis(500), "the ballast", ballast::tend);
+        }
         name = data.nodeName(config.node());
 
         Database database = Servers.database(config.database(), data, parts);
@@ -99,14 +110,15 @@ final class Wiring {
         places = new Places(name, coordinator);
         Map<String, Store> stores =
                 places.stores(config.stores(), new PostgresStore(database.unsynced(8), enlisted), catalog.payloads());
+        room = Places.room(config, catalog.quotas());
         Clock clock = Clock.systemUTC();
         services = new Services(
-                coordinator, catalog, new Staging(stores, catalog, name, clock), config.policies(), clock, steps);
+                coordinator, catalog, new Staging(stores, catalog, room, name, clock), config.policies(), clock, steps);
 
         ActiveMQConnectionFactory artemis = Servers.broker(config, data, parts);
         queues = new Queues(artemis);
         try {
-            queues.create(config.outlets().keySet(), config.consumerQueues());
+            queues.create(config.outlets().keySet(), config.consumerQueues().keySet());
         } catch (JMSException e) {
             throw new StartException("The broker cannot be used", e);
         }
@@ -115,9 +127,16 @@ final class Wiring {
 
     /** Settles what an earlier process left, starts the routes and the API, and returns the API's URL. */
     URI start() throws Exception {
-        URI url = URI.create("http://"
-                + new Listen(config.http().listen().host(), port.socket().getLocalPort()));
-        URI publicUrl = requireNonNullElse(config.http().publicUrl(), url);
+        Listen listen = config.http().listen();
+        URI url = url(listen.host());
+        URI publicUrl = config.http().publicUrl() == null
+                ? url(listen.isAny() ? InetAddress.getLocalHost().getHostName() : listen.host())
+                : config.http().publicUrl();
+        if (config.tls() == null && !Listen.isLoopback(listen.host())) {
+            LOG.warn(
+                    "The node listens on {} without TLS, so secrets and payloads cross the network in the clear",
+                    listen);
+        }
         Catalog catalog = services.catalog();
 
         Map<String, Inbox> inboxes = config.inboxes().byName();
@@ -134,12 +153,12 @@ final class Wiring {
 
         camel.addRoutes(new BrokerRoutes(services.coordinator()));
         camel.addRoutes(receive);
-        Outlets outlets = new Outlets(name, publicUrl, places, services.clock());
+        Outlets outlets = new Outlets(name, publicUrl, places, room, services.clock());
         for (Map.Entry<String, OutletSettings> outlet : config.outlets().entrySet()) {
             camel.addRoutes(new SendRoute(
                     outlet.getKey(), parts.add(outlets.open(outlet.getKey(), outlet.getValue())), services));
         }
-        camel.addRoutes(new ReplyRoute(answers));
+        camel.addRoutes(new ReplyRoute(answers, this::speaksFor));
         camel.addRoutes(new NotifierRoute(services, releases, new Rules(config.rules(), services, changes)));
 
         parts.add(services.coordinator().recovery()).scan();
@@ -154,20 +173,48 @@ final class Wiring {
         ofRoutes.every(Duration.ofSeconds(1), "idle transactions", transactions::expireIdle);
         collect(receiver);
 
+        Health health = new Health(services, queues);
+        ofRoutes.every(Duration.ofSeconds(1), "health", health::watch);
+        Door door = new Door(config.http().maxUploads(), health);
+        Repairs repairs = new Repairs(services, queues, publisher, releases, config.consumerQueues());
         PayloadApi payloads = new PayloadApi(catalog, services.staging());
         parts.add(WebServer.start(
                 port,
                 config.http(),
+                config.tls(),
                 List.of(
-                        new Neighbours(publicUrl, inboxes, resumables),
-                        new UploadApi(inboxes, receiver, resumables, catalog, config.http()),
+                        new Neighbours(config.tokens().isEmpty() ? publicUrl : null, inboxes, resumables),
+                        new Gate(config.tokens()),
+                        new UploadApi(
+                                inboxes,
+                                receiver,
+                                resumables,
+                                catalog,
+                                door,
+                                config.http().publicUrl()),
                         new TransactionApi(transactions, catalog),
                         new MessageApi(catalog),
                         payloads,
                         new AttemptApi(catalog, payloads, answers, timers),
                         new OperatorApi(catalog, new Operations(services, changes), valves),
-                        new NodeApi(new Overview(new Status.NodeInfo(name, services.now()), services, queues)))));
+                        new NodeApi(
+                                new Overview(new Status.NodeInfo(name, services.now()), services, repairs), health))));
+        parts.add(door);
         return url;
+    }
+
+    private URI url(String host) {
+        return URI.create((config.tls() == null ? "http://" : "https://")
+                + new Listen(host, port.socket().getLocalPort()));
+    }
+
+    /** Who may reply on an external broker is for that to say. */
+    private boolean speaksFor(@Nullable String user, String outlet) {
+        return config.broker() != null
+                || config.tokens()
+                        .named(user)
+                        .filter(caller -> caller.may(Caller.CONSUME + outlet))
+                        .isPresent();
     }
 
     /** Starts the ways in that fetch their own files. */
@@ -195,6 +242,10 @@ final class Wiring {
         sweepers.every(SWEEP, "transactions in doubt", services.coordinator().recovery()::scan);
         sweepers.every(SWEEP, "abandoned drafts", services.staging()::releaseAbandonedDrafts);
         sweepers.every(Duration.ofMinutes(5), "leases", services.staging()::renewLeases);
+        sweepers.every(
+                Duration.ofSeconds(5),
+                "history",
+                () -> services.catalog().history().purge(services.now().minus(config.history()), WatchedFolder.KEYS));
         sweepers.every(Duration.ofSeconds(1), "kept payloads", releases::expireKept);
         sweepers.every(Duration.ofMinutes(1), "removed outlets", this::suspendOrphans);
         places.folders().forEach(folder -> sweepers.every(SWEEP, "abandoned files in " + folder.root(), folder::sweep));

@@ -47,18 +47,6 @@ public final class Audits {
                 .list());
     }
 
-    /** How many placeholders an outlet's queue must have held at every moment since {@code before}. */
-    public long placeholdersOwed(String outlet, Instant before) {
-        return direct.withHandle(handle -> handle.createQuery("""
-                SELECT count(*) FROM cloakroom.delivery
-                WHERE outlet = :outlet AND state = 'pending' AND deadline IS NULL AND NOT waits
-                          AND (parked_for = next_attempt_at) IS NOT TRUE AND changed_at < :before""")
-                .bind("outlet", outlet)
-                .bind("before", before)
-                .mapTo(Long.class)
-                .one());
-    }
-
     /** Describes the transactions that have been decided or prepared for longer than {@code age}. */
     public List<String> inDoubt(Duration age, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""

@@ -25,6 +25,9 @@ public record Catalog(
         Interventions interventions,
         Pauses pauses,
         Claims claims,
+        Quotas quotas,
+        History history,
+        Losses losses,
         Totals totals,
         Audits audits) {
 
@@ -50,6 +53,9 @@ public record Catalog(
                 new Interventions(direct, transactional),
                 new Pauses(direct),
                 new Claims(direct, transactional),
+                new Quotas(direct),
+                new History(direct),
+                new Losses(direct, transactional),
                 new Totals(direct),
                 new Audits(direct));
     }

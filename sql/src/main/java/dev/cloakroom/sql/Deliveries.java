@@ -32,10 +32,10 @@ public final class Deliveries {
     public Due add(UUID message, String outlet, Instant now) {
         Turn first = new Turn(message, Ids.next(), 1);
         int added = transactional.withHandle(handle -> handle.createUpdate("""
-                        INSERT INTO cloakroom.delivery AS d (id, message, outlet, state, changed_at)
-                        VALUES (:deliveryId, :messageId, :outlet, 'pending', :now)
+                        INSERT INTO cloakroom.delivery AS d (id, message, outlet, state, created_at, changed_at)
+                        VALUES (:deliveryId, :messageId, :outlet, 'pending', :now, :now)
                         ON CONFLICT (message, outlet) DO UPDATE
-                        SET id = :deliveryId, state = 'pending', changed_at = :now, attempts = 0, retries = 0, waits = FALSE, failures = 0,
+                        SET id = :deliveryId, state = 'pending', created_at = :now, changed_at = :now, attempts = 0, retries = 0, waits = FALSE, failures = 0,
                             failing_since = NULL, error_code = NULL, error_category = NULL, error_description = NULL
                         WHERE d.state IN ('delivered', 'terminated')""")
                 .bindMethods(first)

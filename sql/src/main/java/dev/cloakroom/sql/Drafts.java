@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The record of bytes on their way into a store. A draft stands while a node has a lease on it, or an upload holds it.
@@ -28,10 +29,11 @@ public final class Drafts {
     }
 
     /** Puts a draft on record, before its first byte is written. */
-    public void add(Payloads.Location draft, String owner, Instant expiresAt) {
+    public void add(Payloads.Location draft, @Nullable String token, String owner, Instant expiresAt) {
         direct.useHandle(handle -> handle.createUpdate("""
-                        INSERT INTO cloakroom.payload (id, store, state, owner, expires_at)
-                        VALUES (:id, :store, 'draft', :owner, :expiresAt)""")
+                        INSERT INTO cloakroom.payload (id, store, token, state, owner, expires_at)
+                        VALUES (:id, :store, :token, 'draft', :owner, :expiresAt)""")
+                .bind("token", token)
                 .bindMethods(draft)
                 .bind("owner", owner)
                 .bind("expiresAt", expiresAt)
@@ -55,7 +57,7 @@ public final class Drafts {
     public boolean stage(UUID id, long size) {
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
-                        UPDATE cloakroom.payload SET state = 'staged', size = :size, owner = NULL, expires_at = NULL
+                        UPDATE cloakroom.payload SET state = 'staged', size = :size, reserved = 0, owner = NULL, expires_at = NULL
                         WHERE id = :id AND state = 'draft'""")
                         .bind("id", id)
                         .bind("size", size)

@@ -1,5 +1,7 @@
 package dev.cloakroom.sql;
 
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,16 @@ public record Envelope(
         Map<String, String> properties,
         Keep keep,
         boolean publish) {
+    private static final int MOST_PROPERTIES = 64;
+
+    /** Refuses too many properties, each of which travels with every placeholder and notification. */
+    public Envelope {
+        if (properties.size() > MOST_PROPERTIES) {
+            throw new ProblemException(
+                    ErrorCode.TOO_LARGE, "A message can have " + MOST_PROPERTIES + " properties at most.");
+        }
+    }
+
     public Envelope withContentType(String type) {
         return new Envelope(inbox, name, sender, type, properties, keep, publish);
     }

@@ -34,6 +34,19 @@ public final class Messages {
             LEFT JOIN cloakroom.visible_delivery d ON d.message = m.id
             ORDER BY m.received_at DESC, m.id DESC, d.outlet""";
 
+    /** What a message must have to be in a state, in a form that an index can answer. Its state itself is worked out. */
+    private static final Map<String, String> CANDIDATES = Map.of(
+            "held", "own_state = 'held'",
+            "suspended", "id IN (SELECT message FROM cloakroom.suspension)",
+            "terminated", """
+                id IN (SELECT message FROM cloakroom.delivery WHERE state = 'terminated'
+                       UNION ALL SELECT id FROM cloakroom.message WHERE own_state = 'terminated')""",
+            "delivered", "id IN (SELECT message FROM cloakroom.delivery WHERE state = 'delivered')",
+            "pending", """
+                id IN (SELECT message FROM cloakroom.delivery WHERE state = 'pending'
+                       UNION ALL SELECT message FROM cloakroom.delivery
+                                 WHERE state = 'delivered' AND delivered_by = ANY (ARRAY(SELECT id FROM cloakroom.transaction_log)))""");
+
     private final Jdbi direct;
     private final Jdbi transactional;
 
@@ -110,6 +123,9 @@ public final class Messages {
             conditions.add(criterion.condition);
             values.put(criterion.toString(), value);
         });
+        Optional.ofNullable(search.criteria().get(Search.Criterion.STATE))
+                .map(CANDIDATES::get)
+                .ifPresent(conditions::add);
         if (values.containsKey("outlet") && values.containsKey("code")) {
             conditions.add(
                     "id IN (SELECT message FROM cloakroom.delivery WHERE outlet = :outlet AND error_code = :code)");

@@ -1,5 +1,6 @@
 package dev.cloakroom.sql;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,9 +38,10 @@ public final class Payloads {
     }
 
     /** Removes the record of a released payload, once its bytes are gone for good. */
-    public void forget(UUID id) {
-        direct.useHandle(
-                handle -> handle.execute("DELETE FROM cloakroom.payload WHERE id = ? AND state = 'released'", id));
+    public void forget(UUID id, Instant now) {
+        direct.useHandle(handle -> handle.execute("""
+            WITH gone AS (DELETE FROM cloakroom.payload WHERE id = ? AND state = 'released' RETURNING id)
+            UPDATE cloakroom.message SET emptied_at = ? WHERE id IN (SELECT id FROM gone)""", id, now));
     }
 
     /** The identity of each store that holds anything. */

@@ -98,6 +98,11 @@ final class Rows {
                         row.getString("error_description"));
     }
 
+    static @Nullable String token(ResultSet row) throws SQLException {
+        String token = row.getString("token");
+        return token.isEmpty() ? null : token;
+    }
+
     static UUID id(ResultSet row, String column) throws SQLException {
         return row.getObject(column, UUID.class);
     }

@@ -25,8 +25,10 @@ public final class Totals {
         names.forEach(name -> stores.put(name, new Holdings(0, 0, 0)));
         direct.useHandle(handle -> handle.createQuery("""
                 SELECT store, count(*) FILTER (WHERE state <> 'draft') AS payloads,
-                       count(*) FILTER (WHERE state = 'draft') AS drafts, sum(size) AS bytes
-                FROM cloakroom.payload GROUP BY store""")
+                       count(*) FILTER (WHERE state = 'draft') AS drafts, sum(size) + (SELECT coalesce(sum(coalesce(u.size, u.received)), 0)
+                                            FROM cloakroom.payload d JOIN cloakroom.upload u USING (id)
+                                            WHERE d.state = 'draft' AND d.expires_at IS NOT NULL AND d.store = p.store) AS bytes
+                FROM cloakroom.payload p GROUP BY store""")
                 .map((row, context) -> Map.entry(
                         row.getString("store"),
                         new Holdings(row.getLong("payloads"), row.getLong("drafts"), row.getLong("bytes"))))
@@ -41,8 +43,8 @@ public final class Totals {
         direct.useHandle(handle -> handle.createQuery("""
                 SELECT d.outlet, count(*) FILTER (WHERE d.state = 'pending') AS pending,
                        count(*) FILTER (WHERE d.state = 'suspended') AS suspended,
-                       CAST(floor(extract(epoch FROM :now - min(m.received_at) FILTER (WHERE d.state = 'pending'))) AS bigint) AS oldest
-                FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message
+                       CAST(floor(extract(epoch FROM :now - min(d.created_at) FILTER (WHERE d.state = 'pending'))) AS bigint) AS oldest
+                FROM cloakroom.delivery d
                 WHERE d.state IN ('pending', 'suspended') GROUP BY d.outlet""")
                 .bind("now", now)
                 .map((row, context) -> Map.entry(

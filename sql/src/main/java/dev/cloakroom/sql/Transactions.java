@@ -31,13 +31,14 @@ public final class Transactions {
     }
 
     /** Opens one, unless one with this xid is unsettled, and returns the id of either. */
-    public UUID open(@Nullable String xid, Duration idleTimeout, Instant now) {
+    public UUID open(@Nullable String token, @Nullable String xid, Duration idleTimeout, Instant now) {
         return direct.withHandle(handle -> handle.createQuery("""
-                        INSERT INTO cloakroom.client_transaction (id, xid, state, idle_millis, created_at, active_at)
-                        VALUES (:id, :xid, 'open', :idle, :now, :now)
-                        ON CONFLICT (xid) WHERE state IN ('open', 'prepared') DO UPDATE SET active_at = :now
+                        INSERT INTO cloakroom.client_transaction (id, token, xid, state, idle_millis, created_at, active_at)
+                        VALUES (:id, coalesce(:token, ''), :xid, 'open', :idle, :now, :now)
+                        ON CONFLICT (token, xid) WHERE state IN ('open', 'prepared') DO UPDATE SET active_at = :now
                         RETURNING id""")
                 .bind("id", Ids.next())
+                .bind("token", token)
                 .bind("xid", xid)
                 .bind("idle", idleTimeout.toMillis())
                 .bind("now", now)
@@ -59,13 +60,19 @@ public final class Transactions {
 
     /** A page of those that match, newest first. A criterion that is null matches any. */
     public List<Transaction> search(
-            Transaction.@Nullable Phase state, @Nullable String xid, @Nullable UUID after, int limit) {
+            @Nullable String token,
+            Transaction.@Nullable Phase state,
+            @Nullable String xid,
+            @Nullable UUID after,
+            int limit) {
         return direct.withHandle(handle -> handle.createQuery(WITH_MESSAGES + """
                         WHERE (CAST(:state AS text) IS NULL OR state = :state) AND (CAST(:xid AS text) IS NULL OR xid = :xid)
+                          AND (CAST(:token AS text) IS NULL OR token = :token)
                           AND (CAST(:after AS uuid) IS NULL OR id < :after)
                         ORDER BY id DESC LIMIT :limit""")
                 .bind("state", Objects.toString(state, null))
                 .bind("xid", xid)
+                .bind("token", token)
                 .bindByType("after", after, UUID.class)
                 .bind("limit", limit)
                 .map((row, context) -> transaction(row))
@@ -116,6 +123,7 @@ public final class Transactions {
                 Rows.id(row, "id"),
                 Transaction.Phase.of(row.getString("state")),
                 row.getString("xid"),
+                Rows.token(row),
                 Rows.instant(row, "created_at"),
                 List.of((UUID[]) row.getArray("messages").getArray()));
     }

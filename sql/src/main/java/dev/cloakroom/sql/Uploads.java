@@ -31,9 +31,10 @@ public final class Uploads {
         Terms.Tus tus = requireNonNullElse(terms.tus(), new Terms.Tus(null, null));
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
-                        INSERT INTO cloakroom.upload (id, store, source, inbox, envelope, key, transaction, length,
+                        INSERT INTO cloakroom.upload (id, store, source, inbox, envelope, token, key, transaction, length,
                                                       declared_sha256, has_url, metadata, concat, expires_at)
-                        VALUES (:id, :store, nullif(:source, :id), :inbox, CAST(:envelope AS jsonb), :key, :transaction,
+                        VALUES (:id, :store, nullif(:source, :id), :inbox, CAST(:envelope AS jsonb), coalesce(:token, ''),
+                                    :key, :transaction,
                                 :length, :sha256, :hasUrl, :metadata, :concat, :expiresAt)
                         ON CONFLICT DO NOTHING""")
                         .bindMethods(upload.draft())
@@ -53,11 +54,14 @@ public final class Uploads {
                 .findOne());
     }
 
-    public Optional<Progress> withKey(String inbox, String key) {
-        return direct.withHandle(
-                handle -> handle.select("SELECT * FROM cloakroom.upload WHERE inbox = ? AND key = ?", inbox, key)
-                        .map((row, context) -> progress(row))
-                        .findOne());
+    public Optional<Progress> withKey(String inbox, @Nullable String token, String key) {
+        return direct.withHandle(handle -> handle.select(
+                        "SELECT * FROM cloakroom.upload WHERE inbox = ? AND token = ? AND key = ?",
+                        inbox,
+                        requireNonNullElse(token, ""),
+                        key)
+                .map((row, context) -> progress(row))
+                .findOne());
     }
 
     /** Records that more bytes are safe. False if the upload was given up meanwhile. */
@@ -107,6 +111,14 @@ public final class Uploads {
                         "UPDATE cloakroom.upload SET declared_sha256 = ? WHERE id = ? AND size IS NULL", sha256, id));
     }
 
+    /** Frees the key of a finished upload that has no token, which its owner will not send again. */
+    public void forget(String inbox, String key) {
+        direct.useHandle(handle -> handle.execute(
+                "DELETE FROM cloakroom.upload WHERE inbox = ? AND token = '' AND key = ? AND size IS NOT NULL",
+                inbox,
+                key));
+    }
+
     public void setHasUrl(UUID id, boolean hasUrl) {
         direct.useHandle(handle -> handle.execute("UPDATE cloakroom.upload SET has_url = ? WHERE id = ?", hasUrl, id));
     }
@@ -129,6 +141,7 @@ public final class Uploads {
                 location(row, row.getObject("source") == null ? "id" : "source"),
                 envelope(row),
                 new Terms(
+                        Rows.token(row),
                         row.getString("key"),
                         row.getObject("transaction", UUID.class),
                         row.getObject("length", Long.class),

@@ -9,7 +9,10 @@ public final class DraftOutput extends OutputStream {
     private final Store.Draft draft;
     private final Checksums checksums;
 
-    DraftOutput(Store.Draft draft, Checksums checksums) {
+    private final Room.Share share;
+
+    DraftOutput(Store.Draft draft, Checksums checksums, Room.Share share) {
+        this.share = share;
         this.draft = draft;
         this.checksums = checksums;
     }
@@ -21,6 +24,7 @@ public final class DraftOutput extends OutputStream {
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
+        share.beforeWrite(checksums.size(), length);
         checksums.update(bytes, offset, length);
         draft.write(bytes, offset, length);
     }
@@ -37,6 +41,7 @@ public final class DraftOutput extends OutputStream {
      * @param waits whether the draft must outlive a power cut even without a commit
      */
     public Sums finish(boolean waits) throws IOException {
+        share.end(checksums.size());
         if (waits) {
             return sync();
         }

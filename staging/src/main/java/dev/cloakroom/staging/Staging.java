@@ -1,5 +1,7 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Drafts;
 import dev.cloakroom.sql.Ids;
@@ -20,6 +22,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,17 +32,22 @@ public final class Staging {
 
     private static final int PAGE = 200;
 
+    /** Each takes a little memory, and one form can have a thousand. */
+    private static final int MOST_LEASES = 12_000;
+
     /** How long other nodes leave a draft alone after its owner has fallen silent. */
     private static final Duration LEASE = Duration.ofHours(1);
 
     private final Map<String, Store> stores;
     private final Payloads payloads;
     private final Drafts drafts;
+    private final Room room;
     private final String node;
     private final Clock clock;
     private final Set<UUID> leased = ConcurrentHashMap.newKeySet();
 
-    public Staging(Map<String, Store> stores, Catalog catalog, String node, Clock clock) {
+    public Staging(Map<String, Store> stores, Catalog catalog, Room room, String node, Clock clock) {
+        this.room = room;
         this.stores = stores;
         this.payloads = catalog.payloads();
         this.drafts = catalog.drafts();
@@ -52,11 +60,15 @@ public final class Staging {
     }
 
     /** Puts a new draft on record. */
-    public Lease begin(String store) {
-        Lease lease = new Lease(new Location(Ids.next(), store));
+    public Lease begin(String store, @Nullable String token) {
+        if (leased.size() >= MOST_LEASES) {
+            throw new ProblemException(
+                    ErrorCode.UNAVAILABLE, "The node is taking in " + MOST_LEASES + " files. Try again shortly.");
+        }
+        Lease lease = new Lease(new Location(Ids.next(), store), token, 0);
         leased.add(lease.draft.id());
         try {
-            drafts.add(lease.draft, node, clock.instant().plus(LEASE));
+            drafts.add(lease.draft, token, node, clock.instant().plus(LEASE));
             return lease;
         } catch (RuntimeException e) {
             lease.close();
@@ -64,8 +76,12 @@ public final class Staging {
         }
     }
 
-    /** Takes a draft up again. Empty if another has it, or if its commit is being completed. */
-    public Optional<Lease> resume(Location draft) {
+    /**
+     * Takes a draft up again. Empty if another has it, or if its commit is being completed.
+     *
+     * @param allowed the bytes for which it has been given room
+     */
+    public Optional<Lease> resume(Location draft, @Nullable String token, long allowed) {
         if (!leased.add(draft.id())) {
             return Optional.empty();
         }
@@ -77,7 +93,7 @@ public final class Staging {
                             clock.instant(),
                             clock.instant().plus(LEASE))
                     == 1;
-            return taken ? Optional.of(new Lease(draft)) : Optional.empty();
+            return taken ? Optional.of(new Lease(draft, token, allowed)) : Optional.empty();
         } finally {
             if (!taken) {
                 leased.remove(draft.id());
@@ -157,7 +173,7 @@ public final class Staging {
 
     private void delete(Location released) throws IOException {
         store(released.store()).delete(released.id());
-        payloads.forget(released.id());
+        payloads.forget(released.id(), clock.instant());
     }
 
     private Store store(String name) throws IOException {
@@ -175,8 +191,16 @@ public final class Staging {
     public final class Lease implements AutoCloseable {
         private final Location draft;
 
-        private Lease(Location draft) {
+        private final Room.Share share;
+
+        private Lease(Location draft, @Nullable String token, long allowed) {
             this.draft = draft;
+            this.share = room.new Share(draft, token, allowed);
+        }
+
+        /** Reserves room for the whole draft, or refuses with {@code store-full}. */
+        public void expect(long size, long written) throws IOException {
+            share.expect(size, written);
         }
 
         public Location draft() {
@@ -185,11 +209,12 @@ public final class Staging {
 
         /** Writes on after the bytes that the checksums have seen. */
         public DraftOutput open(Checksums soFar) throws IOException {
-            return new DraftOutput(store(draft.store()).draft(draft.id(), soFar.size()), soFar);
+            return new DraftOutput(store(draft.store()).draft(draft.id(), soFar.size()), soFar, share);
         }
 
         @Override
         public void close() {
+            share.close();
             try {
                 Instant now = clock.instant();
                 if (drafts.release(draft.id(), node, now)) {

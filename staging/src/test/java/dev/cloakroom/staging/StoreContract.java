@@ -61,7 +61,7 @@ abstract class StoreContract {
 
     @Test
     void keepsNothingOfARollback() throws IOException {
-        try (Staging.Lease lease = staging.begin("store")) {
+        try (Staging.Lease lease = staging.begin("store", null)) {
             write(lease, bytes(600_000));
             rig.rollBack(() -> staging.enlist(lease.draft(), 600_000));
         }
@@ -70,7 +70,7 @@ abstract class StoreContract {
 
     @Test
     void keepsNothingOfADraftThatIsLeftUnfinished() throws IOException {
-        try (Staging.Lease lease = staging.begin("store");
+        try (Staging.Lease lease = staging.begin("store", null);
                 DraftOutput out = lease.open(new Checksums(true))) {
             out.write(bytes(600_000));
         }
@@ -81,7 +81,7 @@ abstract class StoreContract {
     @ValueSource(ints = {0, 1, 8096, 300_001, 600_000})
     void goesOnFromASyncAndDropsWhatLayBeyond(int offset) throws IOException {
         byte[] bytes = bytes(600_000);
-        try (Staging.Lease lease = staging.begin("store")) {
+        try (Staging.Lease lease = staging.begin("store", null)) {
             Sums synced;
             try (DraftOutput out = lease.open(new Checksums(true))) {
                 out.write(bytes, 0, offset);
@@ -102,7 +102,7 @@ abstract class StoreContract {
 
     @Test
     void aDraftOutlivesARollbackAndIsCommittedLater() throws IOException {
-        try (Staging.Lease lease = staging.begin("store")) {
+        try (Staging.Lease lease = staging.begin("store", null)) {
             write(lease, bytes(10));
             rig.rollBack(() -> staging.enlist(lease.draft(), 10));
             rig.commit(() -> staging.enlist(lease.draft(), 10));
@@ -112,13 +112,14 @@ abstract class StoreContract {
 
     @Test
     void sweepsTheDraftOfACrashButNotOneBeingWritten() throws IOException {
-        Staging.Lease lease = staging.begin("store");
+        Staging.Lease lease = staging.begin("store", null);
         write(lease, bytes(600_000));
         sweep(staging);
         sweep(stagingOf("other", Clock.systemUTC()));
         assertThat(ids()).containsExactly(lease.draft().id());
-        assertThat(staging.resume(lease.draft())).isEmpty();
-        assertThat(stagingOf("other", Clock.systemUTC()).resume(lease.draft())).isEmpty();
+        assertThat(staging.resume(lease.draft(), null, 0)).isEmpty();
+        assertThat(stagingOf("other", Clock.systemUTC()).resume(lease.draft(), null, 0))
+                .isEmpty();
 
         sweep(stagingOf(Rig.NODE, Clock.systemUTC()));
         assertEmpty();
@@ -128,7 +129,7 @@ abstract class StoreContract {
 
     @Test
     void sweepsTheDraftOfASilentNodeWhenItsLeaseEnds() throws IOException {
-        write(staging.begin("store"), bytes(10));
+        write(staging.begin("store", null), bytes(10));
         sweep(stagingOf("other", Clock.offset(Clock.systemUTC(), Duration.ofHours(2))));
         assertEmpty();
     }
@@ -160,7 +161,12 @@ abstract class StoreContract {
     }
 
     private Staging stagingOf(String node, Clock clock) {
-        return new Staging(Map.of("store", store), rig.catalog, node, clock);
+        return new Staging(
+                Map.of("store", store),
+                rig.catalog,
+                new Room(Map.of(), Room.Limit.NONE, Map.of(), rig.catalog.quotas()),
+                node,
+                clock);
     }
 
     private static void sweep(Staging staging) {
@@ -169,7 +175,7 @@ abstract class StoreContract {
     }
 
     private Whole committed(byte[] bytes) throws IOException {
-        try (Staging.Lease lease = staging.begin("store")) {
+        try (Staging.Lease lease = staging.begin("store", null)) {
             Sums sums = write(lease, bytes);
             rig.commit(() -> staging.enlist(lease.draft(), bytes.length));
             return new Whole(lease.draft(), null, sums);

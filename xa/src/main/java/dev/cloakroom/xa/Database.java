@@ -30,7 +30,8 @@ public final class Database implements AutoCloseable {
     /** A server's default of {@code off} is overruled; a stricter one stands. A lock may belong to a dead node. */
     private static final String DURABLE = """
             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-            SET lock_timeout = '10s'""";
+            SET lock_timeout = '10s';
+            SET idle_in_transaction_session_timeout = '5min'""";
 
     private final String url;
     private final @Nullable String user;

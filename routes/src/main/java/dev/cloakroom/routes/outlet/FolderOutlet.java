@@ -5,11 +5,13 @@ import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.routes.outlet.FileNames.IfExists;
 import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.staging.Room;
 import dev.cloakroom.staging.folder.Target;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 
@@ -18,8 +20,10 @@ public final class FolderOutlet implements Outlet {
     private final TransactionalFolder folder;
     private final FileNames names;
     private final IfExists ifExists;
+    private final Room room;
 
-    public FolderOutlet(TransactionalFolder folder, FileNames names, IfExists ifExists) {
+    public FolderOutlet(TransactionalFolder folder, FileNames names, IfExists ifExists, Room room) {
+        this.room = room;
         this.folder = folder;
         this.names = names;
         this.ifExists = ifExists;
@@ -50,8 +54,10 @@ public final class FolderOutlet implements Outlet {
 
     private Sent write(InputStream payload, Target target, Attempt attempt) throws IOException, Refusal {
         WorkFile file = folder.newFile();
-        try (file) {
-            payload.transferTo(file.output());
+        try (file;
+                OutputStream copy =
+                        room.forCopy(folder.root(), attempt.message().size(), file.output())) {
+            payload.transferTo(copy);
             file.sync();
             if (!place(file, target, attempt)) {
                 throw taken(target);

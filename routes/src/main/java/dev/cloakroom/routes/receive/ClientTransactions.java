@@ -34,8 +34,8 @@ public final class ClientTransactions {
     }
 
     /** Opens one, or returns the unsettled one that has the xid. */
-    public Transaction open(@Nullable String xid, Duration idleTimeout) {
-        return find(transactions.open(xid, idleTimeout, services.now()));
+    public Transaction open(@Nullable String token, @Nullable String xid, Duration idleTimeout) {
+        return find(transactions.open(token, xid, idleTimeout, services.now()));
     }
 
     public Transaction find(UUID id) {
@@ -80,7 +80,7 @@ public final class ClientTransactions {
         }
     }
 
-    static ProblemException unknown(UUID id) {
+    public static ProblemException unknown(UUID id) {
         return new ProblemException(ErrorCode.NOT_FOUND, "There is no transaction " + id + ".");
     }
 

@@ -6,6 +6,7 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.sql.Payloads;
 import dev.cloakroom.sql.Progress;
+import dev.cloakroom.sql.Terms;
 import dev.cloakroom.staging.Staging;
 import java.io.Closeable;
 import java.io.IOException;
@@ -27,10 +28,13 @@ final class Concatenation implements Closeable {
     private InputStream bytes = InputStream.nullInputStream();
 
     /** Refuses unless each is a whole partial upload of the inbox. */
-    Concatenation(Staging staging, Inbox inbox, List<Progress> parts) {
+    Concatenation(Staging staging, Inbox inbox, Terms terms, List<Progress> parts) {
         this.staging = staging;
         this.parts = parts;
         for (Progress part : parts) {
+            if (!Objects.equals(part.terms().token(), terms.token())) {
+                throw Register.unknown(part.id());
+            }
             if (!part.terms().isPartial() || !part.envelope().inbox().equals(inbox.name())) {
                 throw new ProblemException(
                         ErrorCode.BAD_REQUEST,
@@ -54,7 +58,7 @@ final class Concatenation implements Closeable {
     InputStream open() throws IOException {
         for (Payloads.Location draft :
                 parts.stream().map(Progress::draft).distinct().toList()) {
-            leases.add(staging.resume(draft).orElseThrow(() -> Requesters.busy(draft.id())));
+            leases.add(staging.resume(draft, null, 0).orElseThrow(() -> Requesters.busy(draft.id())));
         }
         Iterator<Progress> rest = parts.iterator();
         bytes = new SequenceInputStream(new Enumeration<>() {

@@ -67,6 +67,9 @@ final class Continuation implements Reception {
     @Override
     public boolean write() throws IOException {
         requireRoomFor(Math.max(piece.size(), 0));
+        if (upload.terms().length() == null) {
+            drafting.expect(length, checksums.size());
+        }
         try (DraftOutput output = drafting.open(checksums)) {
             copy(Heartbeat.of(piece.body(), upload.terms(), services), output);
             atLastByte.run();

@@ -1,5 +1,7 @@
 package dev.cloakroom.routes.receive;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.Services;
@@ -46,21 +48,36 @@ final class Drafting implements AutoCloseable {
 
     static Drafting begin(Services services, Inbox inbox, Terms terms) {
         Staging staging = services.staging();
-        return new Drafting(services, inbox, terms, staging.begin(inbox.store()))
-                .withSource(() -> staging.begin(inbox.store()));
+        return new Drafting(services, inbox, terms, staging.begin(inbox.store(), terms.token()))
+                .withSource(() -> staging.begin(inbox.store(), terms.token()));
     }
 
     /** Refuses while another node has the drafts, or their commit is being completed. */
     static Drafting resume(Services services, Inbox inbox, Progress upload) {
-        Function<Payloads.Location, Staging.Lease> lease =
-                draft -> services.staging().resume(draft).orElseThrow(() -> Requesters.busy(upload.id()));
-        return new Drafting(services, inbox, upload.terms(), lease.apply(upload.draft()))
+        Terms terms = upload.terms();
+        Function<Payloads.Location, Staging.Lease> lease = draft -> services.staging()
+                .resume(
+                        draft,
+                        terms.token(),
+                        draft.equals(upload.source())
+                                ? requireNonNullElse(
+                                        terms.length(), upload.received().size())
+                                : 0)
+                .orElseThrow(() -> Requesters.busy(upload.id()));
+        return new Drafting(services, inbox, terms, lease.apply(upload.draft()))
                 .withSource(() -> lease.apply(upload.source()));
     }
 
     /** The upload before its first byte. */
     Progress start(Envelope envelope, @Nullable Instant expiresAt) {
         return new Progress(result.draft(), source.draft(), envelope, terms, Sums.NONE, expiresAt, false);
+    }
+
+    /** Reserves room for the sender's bytes, if their length is known. */
+    void expect(@Nullable Long length, long written) throws IOException {
+        if (length != null) {
+            source.expect(length, written);
+        }
     }
 
     /** The way in for the sender's bytes, after those that the checksums have seen. */

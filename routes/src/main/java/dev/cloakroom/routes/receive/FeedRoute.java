@@ -67,7 +67,7 @@ public final class FeedRoute extends RouteBuilder {
                             Map.of());
             receiver.receive(
                     feed.inbox(),
-                    new Terms(null, null, length, null, null),
+                    Terms.plain(null, length),
                     Consignment.of(new Upload(envelope, length == null ? body : ofLength(body, length))));
         } catch (ProblemException e) {
             LOG.warn(

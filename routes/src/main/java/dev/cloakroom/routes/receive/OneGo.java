@@ -92,6 +92,7 @@ final class OneGo implements Reception, AutoCloseable {
     private Written write(Upload upload, Terms own) throws IOException {
         Drafting drafting = Drafting.begin(services, inbox, own);
         drafts.add(drafting);
+        drafting.expect(own.length(), 0);
         register.enter(drafting.start(upload.envelope(), null));
         Sums received;
         try (DraftOutput output = drafting.open(new Checksums(inbox.hashes(own)))) {

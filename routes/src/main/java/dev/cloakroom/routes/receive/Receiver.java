@@ -25,4 +25,9 @@ public final class Receiver {
             return reception.receipt();
         }
     }
+
+    /** Frees a key that no sender can give. The purge of history leaves those alone. */
+    void forget(Inbox inbox, String key) {
+        services.catalog().uploads().forget(inbox.name(), key);
+    }
 }

@@ -1,5 +1,7 @@
 package dev.cloakroom.routes.receive;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Transaction;
@@ -32,7 +34,7 @@ final class Register {
     /** The upload that has the key. Refuses if that waits for another transaction, and so may yet free the key. */
     Optional<Progress> earlier(Inbox inbox, Terms terms) {
         Optional<Progress> earlier =
-                Optional.ofNullable(terms.key()).flatMap(key -> uploads.withKey(inbox.name(), key));
+                Optional.ofNullable(terms.key()).flatMap(key -> uploads.withKey(inbox.name(), terms.token(), key));
         earlier.filter(first ->
                         !isCommitted(first) && !Objects.equals(first.terms().transaction(), terms.transaction()))
                 .ifPresent(first -> {
@@ -57,8 +59,8 @@ final class Register {
             return;
         }
         services.coordinator().run(() -> {
-            UUID transaction = upload.terms().transaction();
-            if (transaction != null && lockOpen(transaction).messages().size() >= LARGEST_BATCH) {
+            if (upload.terms().transaction() != null
+                    && lockOpen(upload.terms()).messages().size() >= LARGEST_BATCH) {
                 throw tooMany("transaction");
             }
             if (!uploads.add(upload)) {
@@ -73,15 +75,21 @@ final class Register {
      * @param received the sender's bytes, which a map makes differ from the payload
      */
     void finish(Terms terms, Whole whole, Sums received) {
-        Optional.ofNullable(terms.transaction()).ifPresent(this::lockOpen);
+        if (terms.transaction() != null) {
+            lockOpen(terms);
+        }
         if (!isPlain(terms) && !uploads.finish(whole, received)) {
             throw unknown(whole.id());
         }
     }
 
     /** Takes the lock of a client's transaction for the thread's transaction, and refuses unless it is open. */
-    Transaction lockOpen(UUID id) {
-        Transaction transaction = transactions.lock(id).orElseThrow(() -> ClientTransactions.unknown(id));
+    Transaction lockOpen(Terms terms) {
+        UUID id = requireNonNull(terms.transaction());
+        Transaction transaction = transactions
+                .lock(id)
+                .filter(found -> Objects.equals(found.sender(), terms.token()))
+                .orElseThrow(() -> ClientTransactions.unknown(id));
         if (transaction.state() != Transaction.Phase.OPEN) {
             throw ClientTransactions.wrongState(transaction, "its uploads cannot change");
         }

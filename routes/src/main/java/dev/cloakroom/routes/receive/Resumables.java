@@ -1,6 +1,5 @@
 package dev.cloakroom.routes.receive;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
@@ -41,7 +40,8 @@ public final class Resumables {
      *
      * @param first its first bytes, which may be none. If they fail, so does the whole, since nobody knows its URL yet
      */
-    public Progress create(Inbox inbox, Envelope envelope, Terms terms, Piece first) throws InterruptedException {
+    public Progress create(Inbox inbox, Envelope envelope, Terms terms, Piece first)
+            throws IOException, InterruptedException {
         inbox.requireAllows(terms);
         Optional<Progress> earlier = register.earlier(inbox, terms);
         if (earlier.isPresent()) {
@@ -53,6 +53,7 @@ public final class Resumables {
             return !same.finished() && Objects.equals(terms.length(), 0L) ? append(id, first) : same;
         }
         try (Drafting drafting = Drafting.begin(services, inbox, terms)) {
+            drafting.expect(terms.length(), 0);
             Progress upload = drafting.start(envelope, services.now().plus(inbox.uploadExpiry()));
             try (Requesters.Hold hold = requesters.take(upload.id(), first.cutOff())) {
                 register.enter(upload);
@@ -75,7 +76,10 @@ public final class Resumables {
             return repeated(earlier.get(), envelope, keyed);
         }
         try (Concatenation parts = new Concatenation(
-                services.staging(), inbox, partials.stream().map(this::current).toList())) {
+                services.staging(),
+                inbox,
+                terms,
+                partials.stream().map(this::current).toList())) {
             new Receiver(route, services).receive(inbox, keyed, Consignment.of(new Upload(envelope, parts.open())));
             partials.forEach(uploads::abandon);
         }
@@ -119,7 +123,7 @@ public final class Resumables {
                 uploads.setHasUrl(id, false);
             } else {
                 services.coordinator().run(() -> {
-                    register.lockOpen(requireNonNull(upload.terms().transaction()));
+                    register.lockOpen(upload.terms());
                     uploads.withdraw(id);
                 });
             }

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.io.function.IOBiConsumer;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,6 +39,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class WatchedFolder {
     private static final Logger LOG = LoggerFactory.getLogger(WatchedFolder.class);
+    /** The start of its keys. They stay for as long as their files do, however short the history. */
+    public static final String KEYS = "watch\n";
+
     private static final String TAKEN = ".taken";
 
     private final Watch watch;
@@ -60,7 +64,7 @@ public final class WatchedFolder {
         for (Path holder : Files.isDirectory(work) ? Disk.list(work, "*" + TAKEN) : List.<Path>of()) {
             List<Path> files = Disk.list(holder, "*");
             if (files.isEmpty()) {
-                Files.delete(holder);
+                remove(holder);
             } else {
                 attempt(files.get(0), this::receive);
             }
@@ -90,7 +94,7 @@ public final class WatchedFolder {
             if (look.isPresent()) {
                 step.accept(file, look.get());
             }
-        } catch (IOException | ProblemException e) {
+        } catch (IOException | ProblemException | JdbiException e) {
             sightings.forget(file);
             LOG.warn("{} is not taken yet: {}", Json.write(file.toString()), Faults.describe(e));
         }
@@ -108,7 +112,7 @@ public final class WatchedFolder {
         try (InputStream bytes = unchanged(file, look)) {
             receiver.receive(
                     watch.inbox(),
-                    new Terms("watch\n" + holder.getFileName(), null, look.size(), null, null),
+                    Terms.plain(KEYS + holder.getFileName(), look.size()),
                     Consignment.of(new Upload(watch.inbox().envelope(name(file), null, null, Map.of()), bytes)));
         } catch (AccessDeniedException e) {
             setAside(file, "The node's user may not read the file.");
@@ -126,9 +130,15 @@ public final class WatchedFolder {
         }
         if (looksAs(file, look)) {
             Files.delete(file);
-            Files.delete(holder);
-            Disk.sync(work);
+            remove(holder);
         }
+    }
+
+    /** The key goes only once no power cut can bring the file back. */
+    private void remove(Path emptyHolder) throws IOException {
+        Disk.sync(emptyHolder);
+        receiver.forget(watch.inbox(), KEYS + emptyHolder.getFileName());
+        Files.delete(emptyHolder);
     }
 
     private void setAside(Path file, String reason) throws IOException {

@@ -1,11 +1,17 @@
 package dev.cloakroom.server.broker;
 
 import dev.cloakroom.routes.Queues;
+import dev.cloakroom.server.access.Tls;
+import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.config.Listen;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collection;
+import java.security.GeneralSecurityException;
+import java.util.List;
+import java.util.Map;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
@@ -29,13 +35,18 @@ public final class EmbeddedBroker implements AutoCloseable {
     private static final int MIB = 1 << 20;
 
     final ActiveMQServer server;
-    private final Outsiders outsiders = new Outsiders();
+    private final Outsiders outsiders;
     private final Subscriptions subscriptions;
     private boolean closed;
 
-    private EmbeddedBroker(Configuration settings) {
+    private final OwnBranches ownBranches;
+
+    private EmbeddedBroker(Configuration settings, String node, Tokens tokens) {
+        ownBranches = new OwnBranches(node);
+        outsiders = new Outsiders(tokens);
         server = ActiveMQServers.newActiveMQServer(settings, null, outsiders);
         subscriptions = new Subscriptions(server);
+        server.registerBrokerPlugin(new NoWebSocket());
         server.registerBrokerPlugin(subscriptions);
         server.registerBrokerPlugin(new SmallReplies());
     }
@@ -44,9 +55,15 @@ public final class EmbeddedBroker implements AutoCloseable {
      * Starts it.
      *
      * @param listen where outsiders reach it, or null if they do not
-     * @param consumerQueues the queues from which they may consume
+     * @param consumerQueues the queues from which they may consume, each with its outlets
      */
-    public static EmbeddedBroker start(Path folder, @Nullable Listen listen, Collection<String> consumerQueues)
+    public static EmbeddedBroker start(
+            Path folder,
+            String node,
+            @Nullable Listen listen,
+            Map<String, List<String>> consumerQueues,
+            Tokens tokens,
+            @Nullable Tls tls)
             throws Exception {
         Configuration settings = new ConfigurationImpl()
                 .setName("cloakroom")
@@ -69,8 +86,16 @@ public final class EmbeddedBroker implements AutoCloseable {
         Outsiders.grant(settings, consumerQueues);
         if (listen != null) {
             settings.addAcceptorConfiguration("outsiders", "tcp://" + listen + PORT_OPTIONS);
+            if (tls != null) {
+                settings.getAcceptorConfigurations().stream()
+                        .filter(acceptor -> acceptor.getName().equals("outsiders"))
+                        .findFirst()
+                        .orElseThrow()
+                        .getParams()
+                        .putAll(secured(tls, folder.resolve("tls.p12")));
+            }
         }
-        EmbeddedBroker broker = new EmbeddedBroker(settings);
+        EmbeddedBroker broker = new EmbeddedBroker(settings, node, tokens);
         broker.revive();
         return broker;
     }
@@ -78,6 +103,22 @@ public final class EmbeddedBroker implements AutoCloseable {
     /** Connections with the node's own rights. */
     public ActiveMQConnectionFactory connections() {
         return new ActiveMQConnectionFactory(URL, Outsiders.NODE, outsiders.nodePassword());
+    }
+
+    /** Artemis takes its key only from a file. The password of that never leaves this process. */
+    private static Map<String, Object> secured(Tls tls, Path file) throws IOException, GeneralSecurityException {
+        try (OutputStream out = Files.newOutputStream(file)) {
+            tls.store().store(out, tls.password().toCharArray());
+        }
+        return Map.of(
+                "sslEnabled",
+                "true",
+                "keyStoreType",
+                "PKCS12",
+                "keyStorePath",
+                file.toString(),
+                "keyStorePassword",
+                tls.password());
     }
 
     private static AddressSettings addresses() {
@@ -116,6 +157,7 @@ public final class EmbeddedBroker implements AutoCloseable {
                 server.stop();
                 throw new IOException("its log above has the cause");
             }
+            server.getRemotingService().addIncomingInterceptor(ownBranches);
         }
     }
 

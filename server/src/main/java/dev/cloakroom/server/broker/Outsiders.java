@@ -1,40 +1,53 @@
 package dev.cloakroom.server.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.routes.Queues;
+import dev.cloakroom.server.access.Caller;
+import dev.cloakroom.server.access.Tokens;
 import java.security.MessageDigest;
-import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.security.CheckType;
 import org.apache.activemq.artemis.core.security.Role;
-import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
+import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
+import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager3;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the node, by a password that never leaves its memory, from everybody else. They may consume placeholders,
- * reply, and subscribe to notifications.
+ * Tells the node, by a password that never leaves its memory, from everybody else. They may consume placeholders, reply
+ * and subscribe to notifications, as far as their tokens allow. A role is named by the permission that it needs.
  */
-final class Outsiders implements ActiveMQSecurityManager {
+final class Outsiders implements ActiveMQSecurityManager3 {
     static final String NODE = "cloakroom.node";
 
     private final String nodePassword = UUID.randomUUID().toString();
+    private final Tokens tokens;
+
+    Outsiders(Tokens tokens) {
+        this.tokens = tokens;
+    }
 
     String nodePassword() {
         return nodePassword;
     }
 
     /** An address that is not named here has no role, and so is the node's alone. */
-    static void grant(Configuration settings, Collection<String> consumerQueues) {
-        consumerQueues.forEach(queue -> settings.putSecurityRoles(queue, may(CheckType.CONSUME, CheckType.BROWSE)));
-        settings.putSecurityRoles(Queues.REPLIES, may(CheckType.SEND));
+    static void grant(Configuration settings, Map<String, List<String>> consumerQueues) {
+        consumerQueues.forEach((queue, outlets) -> settings.putSecurityRoles(
+                queue, roles(consumers(outlets.stream()), CheckType.CONSUME, CheckType.BROWSE)));
+        settings.putSecurityRoles(Queues.REPLIES, roles(Stream.of(Caller.CONSUME), CheckType.SEND));
         settings.putSecurityRoles(
                 Queues.NOTIFICATIONS_ADDRESS,
-                may(
+                roles(
+                        Stream.of(Caller.READ),
                         CheckType.CONSUME,
                         CheckType.BROWSE,
                         CheckType.CREATE_DURABLE_QUEUE,
@@ -43,42 +56,82 @@ final class Outsiders implements ActiveMQSecurityManager {
                         CheckType.DELETE_NON_DURABLE_QUEUE,
                         // A STOMP subscriber is asked for it, though the address exists.
                         CheckType.CREATE_ADDRESS));
-        settings.putSecurityRoles(Queues.NOTIFIER, may());
-        // The cluster's user passes every check, and its default password is in Artemis's manual.
-        settings.setSecurityEnabled(true).setClusterPassword(UUID.randomUUID().toString());
+        settings.putSecurityRoles(Queues.NOTIFIER, roles(Stream.of(Caller.ADMIN)));
+        settings.setSecurityEnabled(true)
+                // The reply route asks who has sent a reply.
+                .setPopulateValidatedUser(true)
+                // The cluster's user passes every check, and its default password is in Artemis's manual.
+                .setClusterPassword(UUID.randomUUID().toString());
     }
 
-    /** Artemis remembers what it has allowed by the user's name alone, so nobody else may log in under the node's. */
+    /** Artemis remembers what it has allowed by the user's name alone, so nobody may log in under another's. */
+    @Override
+    public @Nullable String validateUser(
+            @Nullable String user, @Nullable String password, @Nullable RemotingConnection connection) {
+        if (NODE.equals(user)) {
+            return password != null && MessageDigest.isEqual(password.getBytes(UTF_8), nodePassword.getBytes(UTF_8))
+                    ? NODE
+                    : null;
+        }
+        return tokens.authenticate(requireNonNullElse(user, ""), password)
+                .map(caller -> requireNonNullElse(caller.token(), "anyone"))
+                .orElse(null);
+    }
+
+    @Override
+    public @Nullable String validateUserAndRole(
+            @Nullable String user,
+            @Nullable String password,
+            Set<Role> roles,
+            CheckType action,
+            String address,
+            @Nullable RemotingConnection connection) {
+        String name = validateUser(user, password, connection);
+        if (name == null || name.equals(NODE)) {
+            return name;
+        }
+        Caller caller = tokens.named(name).orElseThrow();
+        return roles.stream()
+                        .filter(action::hasRole)
+                        .map(Role::getName)
+                        .anyMatch(permission ->
+                                permission.equals(Caller.CONSUME) ? caller.maySome(permission) : caller.may(permission))
+                ? name
+                : null;
+    }
+
     @Override
     public boolean validateUser(@Nullable String user, @Nullable String password) {
-        return !NODE.equals(user) || isNodes(password);
+        return validateUser(user, password, null) != null;
     }
 
     @Override
     public boolean validateUserAndRole(
             @Nullable String user, @Nullable String password, Set<Role> roles, CheckType action) {
-        return NODE.equals(user) ? isNodes(password) : roles.stream().anyMatch(action::hasRole);
+        return validateUserAndRole(user, password, roles, action, "", null) != null;
     }
 
-    private boolean isNodes(@Nullable String password) {
-        return password != null && MessageDigest.isEqual(password.getBytes(UTF_8), nodePassword.getBytes(UTF_8));
+    private static Stream<String> consumers(Stream<String> outlets) {
+        return outlets.map(outlet -> Caller.CONSUME + outlet);
     }
 
-    private static Set<Role> may(CheckType... actions) {
+    private static Set<Role> roles(Stream<String> permissions, CheckType... actions) {
         Predicate<CheckType> has = List.of(actions)::contains;
-        return Set.of(new Role(
-                "outsider",
-                has.test(CheckType.SEND),
-                has.test(CheckType.CONSUME),
-                has.test(CheckType.CREATE_DURABLE_QUEUE),
-                has.test(CheckType.DELETE_DURABLE_QUEUE),
-                has.test(CheckType.CREATE_NON_DURABLE_QUEUE),
-                has.test(CheckType.DELETE_NON_DURABLE_QUEUE),
-                has.test(CheckType.MANAGE),
-                has.test(CheckType.BROWSE),
-                has.test(CheckType.CREATE_ADDRESS),
-                has.test(CheckType.DELETE_ADDRESS),
-                has.test(CheckType.VIEW),
-                has.test(CheckType.EDIT)));
+        return permissions
+                .map(permission -> new Role(
+                        permission,
+                        has.test(CheckType.SEND),
+                        has.test(CheckType.CONSUME),
+                        has.test(CheckType.CREATE_DURABLE_QUEUE),
+                        has.test(CheckType.DELETE_DURABLE_QUEUE),
+                        has.test(CheckType.CREATE_NON_DURABLE_QUEUE),
+                        has.test(CheckType.DELETE_NON_DURABLE_QUEUE),
+                        has.test(CheckType.MANAGE),
+                        has.test(CheckType.BROWSE),
+                        has.test(CheckType.CREATE_ADDRESS),
+                        has.test(CheckType.DELETE_ADDRESS),
+                        has.test(CheckType.VIEW),
+                        has.test(CheckType.EDIT)))
+                .collect(Collectors.toSet());
     }
 }

@@ -6,18 +6,21 @@ import dev.cloakroom.routes.policy.Policy;
 import dev.cloakroom.routes.receive.Feed;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.routes.receive.Watch;
+import dev.cloakroom.server.access.Tls;
+import dev.cloakroom.server.access.Tokens;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that a node is told. Paths are absolute, and every name that is used is defined.
  *
+ * @param history how long a message is remembered after its payload is gone
  * @param node null for the name that is kept under {@code data}
  * @param database null for the embedded one
  * @param broker null for the embedded one
@@ -26,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 public record Config(
         Path data,
         @Nullable String node,
+        Duration history,
         Http http,
+        @Nullable Tls tls,
+        Tokens tokens,
         @Nullable Login database,
         @Nullable Login broker,
         @Nullable Listen brokerListen,
@@ -44,7 +50,8 @@ public record Config(
      *
      * @param publicUrl for links in placeholders, without a slash at its end; null for where it listens
      */
-    public record Http(Listen listen, @Nullable URI publicUrl, Duration idleTimeout, int maxUploads) {}
+    public record Http(
+            Listen listen, @Nullable URI publicUrl, Duration idleTimeout, int maxUploads, int maxHeaderSize) {}
 
     /** The inboxes by name, and what brings them files besides HTTP. */
     public record Inboxes(Map<String, Inbox> byName, List<Watch> watches, List<Feed> feeds) {}
@@ -58,14 +65,13 @@ public record Config(
         }
     }
 
-    /** Where a store keeps its payloads. */
-    public sealed interface StoreSettings {
-        /** One file for each. */
-        record Folder(Path path) implements StoreSettings {}
-
-        /** Rows in the catalog's database. */
-        record Postgres() implements StoreSettings {}
-    }
+    /**
+     * A store.
+     *
+     * @param folder null for rows in the catalog's database
+     */
+    public record StoreSettings(
+            @Nullable Path folder, @Nullable Long quota, long minFree) {}
 
     /**
      * Reads a file.
@@ -87,13 +93,14 @@ public record Config(
         return new Policies(policies);
     }
 
-    /** The queues to which queue outlets publish. */
-    public List<String> consumerQueues() {
-        return outlets.values().stream()
-                .flatMap(outlet -> outlet.destination() instanceof OutletSettings.Queue queue
-                        ? Stream.of(queue.name())
-                        : Stream.empty())
-                .distinct()
-                .toList();
+    /** The queues to which queue outlets publish, each with those outlets. */
+    public Map<String, List<String>> consumerQueues() {
+        Map<String, List<String>> queues = new LinkedHashMap<>();
+        outlets.forEach((name, outlet) -> {
+            if (outlet.destination() instanceof OutletSettings.Queue queue) {
+                queues.computeIfAbsent(queue.name(), first -> new ArrayList<>()).add(name);
+            }
+        });
+        return queues;
     }
 }

@@ -2,6 +2,7 @@ package dev.cloakroom.server.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.config.Config.Http;
 import dev.cloakroom.server.config.Config.Login;
 import dev.cloakroom.server.config.Config.Overrides;
@@ -18,11 +19,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of the file and their defaults. */
 final class ConfigReader {
+    private static final long MIN_FREE = 1L << 30;
+
     private ConfigReader() {}
 
     static Config read(Value file, Overrides overrides) {
-        Section top =
-                file.section("data", "node", "http", "database", "broker", "stores", "inboxes", "outlets", "rules");
+        Section top = file.section(
+                "data",
+                "node",
+                "history",
+                "http",
+                "tls",
+                "tokens",
+                "database",
+                "broker",
+                "stores",
+                "inboxes",
+                "outlets",
+                "rules");
         Path data = Optional.ofNullable(overrides.data())
                 .map(path -> path.toAbsolutePath().normalize())
                 .or(() -> top.get("data").map(Value::file))
@@ -31,25 +45,30 @@ final class ConfigReader {
         Map<String, StoreSettings> stores = stores(top.part("stores"), data, folders);
         Map<String, OutletSettings> outlets = OutletReader.outlets(top.part("outlets"), data, folders);
         Section broker = top.part("broker").section("url", "user", "password", "listen");
+        Config.Inboxes inboxes = InboxReader.inboxes(top.part("inboxes"), stores.keySet(), folders);
+        Tokens tokens = AccessReader.tokens(top.part("tokens"), inboxes.byName().keySet(), outlets.keySet());
         return new Config(
                 data,
                 top.get("node").map(node -> node.as(ConfigReader::nodeName)).orElse(null),
-                http(top.part("http"), overrides),
+                top.get("history").map(Value::duration).orElse(Duration.ofDays(21)),
+                http(top.part("http"), overrides, tokens),
+                top.get("tls").map(AccessReader::tls).orElse(null),
+                tokens,
                 login(top.part("database").section("url", "user", "password"), "jdbc:postgresql:"),
                 login(broker, "tcp://", "(tcp://"),
-                brokerListen(broker, outlets.values()),
+                brokerListen(broker, outlets.values(), tokens),
                 stores,
-                InboxReader.inboxes(top.part("inboxes"), stores.keySet(), folders),
+                inboxes,
                 outlets,
                 PolicyReader.rules(top.part("rules")));
     }
 
-    private static @Nullable Listen brokerListen(Section broker, Collection<OutletSettings> outlets) {
+    private static @Nullable Listen brokerListen(Section broker, Collection<OutletSettings> outlets, Tokens tokens) {
         if (broker.get("url").isPresent()) {
             broker.refuse("is only for the embedded broker, and url names another", "listen");
             return null;
         }
-        Optional<Listen> listen = broker.get("listen").map(address -> address.as(Listen::parse));
+        Optional<Listen> listen = listen(broker, tokens);
         if (listen.isPresent() && listen.get().port() == 0) {
             throw broker.require("listen").wrong("needs a fixed port, at which consumers can find it");
         }
@@ -73,17 +92,37 @@ final class ConfigReader {
         return text;
     }
 
-    private static Http http(Value value, Overrides overrides) {
-        Section http = value.section("listen", "publicUrl", "idleTimeout", "maxUploads");
-        Listen listen =
-                http.get("listen").map(address -> address.as(Listen::parse)).orElse(new Listen("127.0.0.1", 8750));
+    private static Optional<Listen> listen(Section section, Tokens tokens) {
+        return section.get("listen")
+                .map(address -> address.as(text -> AccessReader.allowed(Listen.parse(text), tokens)));
+    }
+
+    private static int headerSize(String text) {
+        long size = Quantities.size(text);
+        if (size < 4 << 10 || size > 64 << 10) {
+            throw new IllegalArgumentException("must be from 4KiB to 64KiB");
+        }
+        return (int) size;
+    }
+
+    private static Http http(Value value, Overrides overrides, Tokens tokens) {
+        Section http = value.section("listen", "publicUrl", "idleTimeout", "maxUploads", "maxHeaderSize");
+        Listen listen = listen(http, tokens).orElse(new Listen("127.0.0.1", 8750));
+        try {
+            listen = AccessReader.allowed(requireNonNullElse(overrides.listen(), listen), tokens);
+        } catch (IllegalArgumentException e) {
+            throw new ConfigException("--listen " + e.getMessage() + ".");
+        }
         return new Http(
-                requireNonNullElse(overrides.listen(), listen),
+                listen,
                 http.get("publicUrl")
                         .map(url -> url.as(ConfigReader::publicUrl))
                         .orElse(null),
                 http.get("idleTimeout").map(Value::positiveDuration).orElse(Duration.ofSeconds(60)),
-                http.get("maxUploads").map(most -> most.count(10_000)).orElse(256));
+                http.get("maxUploads").map(most -> most.count(10_000)).orElse(256),
+                http.get("maxHeaderSize")
+                        .map(size -> size.as(ConfigReader::headerSize))
+                        .orElse(8 << 10));
     }
 
     private static @Nullable Login login(Section login, String... schemes) {
@@ -105,17 +144,25 @@ final class ConfigReader {
 
     private static Map<String, StoreSettings> stores(Value value, Path data, Folders folders) {
         Map<String, StoreSettings> stores = value.named((name, store) -> {
-            Section settings = store.section("type", "path");
+            Section settings = store.section("type", "path", "quota", "minFree");
+            Path folder = null;
             if (settings.require("type").oneOf(List.of("folder", "postgres")).equals("folder")) {
-                Value path = settings.require("path");
-                return new StoreSettings.Folder(folders.forStore(name, path.file(), path));
+                folder = folders.forStore(name, settings.require("path").file(), settings.require("path"));
+            } else {
+                settings.refuse("is only for type: folder", "path");
             }
-            store.section("type");
-            return new StoreSettings.Postgres();
+            return new StoreSettings(
+                    folder,
+                    settings.get("quota").map(size -> size.as(Quantities::size)).orElse(null),
+                    settings.get("minFree")
+                            .map(size -> size.as(Quantities::size))
+                            .orElse(MIN_FREE));
         });
         if (stores.isEmpty()) {
-            stores.put("disk", new StoreSettings.Folder(folders.forStore("disk", data.resolve("staging"), value)));
-            stores.put("db", new StoreSettings.Postgres());
+            stores.put(
+                    "disk",
+                    new StoreSettings(folders.forStore("disk", data.resolve("staging"), value), null, MIN_FREE));
+            stores.put("db", new StoreSettings(null, null, MIN_FREE));
         }
         return stores;
     }

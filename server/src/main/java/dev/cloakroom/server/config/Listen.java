@@ -9,17 +9,19 @@ public record Listen(String host, int port) {
     private static final Pattern LOOPBACK =
             Pattern.compile("localhost|127(\\.(25[0-5]|2[0-4]\\d|1?\\d?\\d)){3}|\\[::1]");
 
-    /** Throws {@link IllegalArgumentException} unless the text is a loopback host and a port. */
+    /** Throws {@link IllegalArgumentException} unless the text is a host and a port. */
     public static Listen parse(String text) {
         Matcher parts = FORM.matcher(text);
         if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {
             throw new IllegalArgumentException("must be HOST:PORT, such as 127.0.0.1:8750");
         }
-        if (!isLoopback(parts.group(1))) {
-            throw new IllegalArgumentException(
-                    "must be on loopback, such as 127.0.0.1:8750, because the node asks nobody for a password");
-        }
+
         return new Listen(parts.group(1), Integer.parseInt(parts.group(2)));
+    }
+
+    /** Whether it stands for every address of the machine. */
+    public boolean isAny() {
+        return host.equals("0.0.0.0") || host.equals("[::]");
     }
 
     public static boolean isLoopback(String host) {

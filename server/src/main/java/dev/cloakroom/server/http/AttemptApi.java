@@ -11,6 +11,7 @@ import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.routes.outlet.Placeholders;
+import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Turn;
 import dev.cloakroom.staging.PayloadException;
@@ -37,21 +38,19 @@ public final class AttemptApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get(ATTEMPT + "/payload", this::download);
-        routes.head(ATTEMPT + "/payload", this::download);
-        routes.post(ATTEMPT + "/ack", context -> {
-            answers.ack(known(context));
-            context.status(HttpStatus.NO_CONTENT);
-        });
-        routes.post(ATTEMPT + "/nack", context -> {
-            answers.nack(known(context), refusal(context));
-            context.status(HttpStatus.NO_CONTENT);
-        });
+        routes.get(ATTEMPT + "/payload", this::download, Need.CONSUME);
+        routes.head(ATTEMPT + "/payload", this::download, Need.CONSUME);
+        routes.post(
+                ATTEMPT + "/ack", context -> answers.ack(known(context.status(HttpStatus.NO_CONTENT))), Need.CONSUME);
+        routes.post(
+                ATTEMPT + "/nack",
+                context -> answers.nack(known(context.status(HttpStatus.NO_CONTENT)), refusal(context)),
+                Need.CONSUME);
     }
 
     private void download(Context context) throws IOException {
         Turn turn = turn(context);
-        Message message = MessageApi.find(catalog, turn.messageId());
+        Message message = message(context, turn);
         try (Timers.Fetch unused = timers.fetch(turn)
                 .orElseThrow(() -> new ProblemException(
                         ErrorCode.PAYLOAD_GONE,
@@ -79,8 +78,17 @@ public final class AttemptApi implements Api {
 
     private Turn known(Context context) {
         Turn turn = turn(context);
-        MessageApi.find(catalog, turn.messageId());
+        message(context, turn);
         return turn;
+    }
+
+    /** Refuses a caller that does not consume from the delivery's outlet. One that was replaced is settled for all. */
+    private Message message(Context context, Turn turn) {
+        Message message = MessageApi.find(catalog, turn.messageId());
+        message.deliveries().stream()
+                .filter(delivery -> delivery.id().equals(turn.deliveryId()))
+                .forEach(delivery -> Gate.caller(context).require(Caller.CONSUME + delivery.outlet()));
+        return message;
     }
 
     private static Turn turn(Context context) {

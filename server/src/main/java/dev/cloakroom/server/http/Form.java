@@ -52,7 +52,7 @@ final class Form implements Consignment {
         this.parts = MultipartInput.builder()
                 .setInputStream(body)
                 .setBoundary(boundary.getBytes(ISO_8859_1))
-                .setBufferSize(64 * 1024)
+                .setBufferSize(16 * 1024)
                 .setMaxPartHeaderSize(LARGEST_FIELDS)
                 .get();
         parts.setHeaderCharset(ISO_8859_1);

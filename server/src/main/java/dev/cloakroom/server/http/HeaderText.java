@@ -88,8 +88,8 @@ final class HeaderText {
     }
 
     static @Nullable String contentType(@Nullable String type) {
-        if (type != null && !type.matches("[ -~\t]*")) {
-            throw Requests.bad("The content type must be in ASCII.");
+        if (type != null && !type.matches("[ -~\t]{0,512}")) {
+            throw Requests.bad("The content type must be up to 512 characters of ASCII.");
         }
         return type == null || type.isBlank() ? null : type;
     }

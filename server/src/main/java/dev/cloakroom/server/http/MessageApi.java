@@ -1,9 +1,12 @@
 package dev.cloakroom.server.http;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
+import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.config.Quantities;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Search;
@@ -38,8 +41,8 @@ public final class MessageApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/v1/messages", this::list);
-        routes.get("/v1/messages/{id}", this::show);
+        routes.get("/v1/messages", this::list, Need.SEND_OR_READ);
+        routes.get("/v1/messages/{id}", this::show, Need.SEND_OR_READ);
     }
 
     /** The message, or else a refusal that tells "unknown" from "still committing". */
@@ -50,10 +53,13 @@ public final class MessageApi implements Api {
                         ErrorCode.UNAVAILABLE,
                         "The commit of message " + id + " is being completed. Try again shortly.");
             }
-            return catalog.messages()
-                    .find(id)
-                    .orElseThrow(() -> new ProblemException(ErrorCode.NOT_FOUND, "There is no message " + id + "."));
+            return catalog.messages().find(id).orElseThrow(() -> unknown(id));
         });
+    }
+
+    /** Also for one that is another's, of which the caller is to learn nothing. */
+    static ProblemException unknown(UUID id) {
+        return new ProblemException(ErrorCode.NOT_FOUND, "There is no message " + id + ".");
     }
 
     private void list(Context context) {
@@ -65,6 +71,11 @@ public final class MessageApi implements Api {
                             criterion.toString(),
                             criterion == Criterion.STATE ? MessageApi::state : Function.identity())
                     .ifPresent(value -> criteria.put(criterion, value));
+        }
+        Caller caller = Gate.caller(context);
+        if (!caller.may(Caller.READ)
+                && !caller.owns(criteria.computeIfAbsent(Criterion.SENDER, own -> requireNonNull(caller.token())))) {
+            throw caller.forbidden(Caller.READ);
         }
         Search search = new Search(
                 criteria,
@@ -78,6 +89,9 @@ public final class MessageApi implements Api {
         Duration wait =
                 Requests.parameter(context, "wait", Quantities::duration).orElse(Duration.ZERO);
         Message message = find(catalog, Requests.id(context));
+        if (!Gate.caller(context).may(Caller.READ) && !Gate.caller(context).owns(message.sender())) {
+            throw unknown(message.id());
+        }
         Requests.answer(context, message.state() == State.PENDING && !wait.isZero() ? settled(message, wait) : message);
     }
 

@@ -11,21 +11,23 @@ import dev.cloakroom.routes.receive.Resumables;
 import dev.cloakroom.server.config.Listen;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
 import java.net.URI;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps web pages out, but for those that an inbox names, which may upload to it. A node on loopback asks for no
  * password, but a browser on its machine reaches it for any page: with that page's {@code Origin}, or, through a name
  * that the page's owner points here, with a foreign {@code Host}.
  *
- * @param publicUrl by whose host the node is known too
+ * @param publicUrl by whose host the node is known too. Null on a node with tokens, which answers to any
  */
-public record Neighbours(URI publicUrl, Map<String, Inbox> inboxes, Resumables resumables) implements Api {
+public record Neighbours(@Nullable URI publicUrl, Map<String, Inbox> inboxes, Resumables resumables) implements Api {
     private static final String READABLE =
             "Location, Retry-After, Tus-Resumable, Tus-Version, Tus-Extension, Tus-Max-Size,"
                     + " Tus-Checksum-Algorithm, Upload-Offset, Upload-Length, Upload-Defer-Length, Upload-Metadata, Upload-Concat,"
@@ -36,9 +38,14 @@ public record Neighbours(URI publicUrl, Map<String, Inbox> inboxes, Resumables r
         routes.before(this::admit);
     }
 
+    static boolean isAllowedPreflight(Context context) {
+        return context.method().equals(HandlerType.OPTIONS)
+                && context.res().containsHeader("Access-Control-Allow-Methods");
+    }
+
     private void admit(Context context) {
         String host = context.req().getServerName().toLowerCase(Locale.ROOT);
-        if (!Listen.isLoopback(host) && !host.equalsIgnoreCase(publicUrl.getHost())) {
+        if (publicUrl != null && !Listen.isLoopback(host) && !host.equalsIgnoreCase(publicUrl.getHost())) {
             throw new ProblemException(
                     ErrorCode.FORBIDDEN,
                     "The node does not answer to the host " + Json.write(host)
@@ -71,7 +78,7 @@ public record Neighbours(URI publicUrl, Map<String, Inbox> inboxes, Resumables r
     private Stream<Inbox> addressed(Context context) {
         String path = context.req().getRequestURI();
         if (path.startsWith(UploadHeaders.INBOXES)) {
-            return Stream.ofNullable(inboxes.get(new UploadHeaders(context.req()).inboxName()));
+            return Stream.ofNullable(inboxes.get(UploadHeaders.inboxName(context.req())));
         }
         Optional<UUID> upload = path.startsWith(TusApi.UPLOADS)
                 ? Requests.uuid(path.substring(TusApi.UPLOADS.length()))

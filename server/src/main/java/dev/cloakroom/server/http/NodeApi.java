@@ -1,44 +1,47 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.protocol.ErrorCode;
-import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.server.Health;
 import dev.cloakroom.server.Overview;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
 import jakarta.jms.JMSException;
 import java.util.List;
 
 /** Answers for the node as a whole. */
 public final class NodeApi implements Api {
+    static final List<String> OPEN = List.of("/healthz", "/readyz");
+
     private final Overview overview;
+    private final Health health;
     private final Slots checks = new Slots(4, "checks");
 
-    public NodeApi(Overview overview) {
+    public NodeApi(Overview overview, Health health) {
+        this.health = health;
         this.overview = overview;
     }
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/v1/status", context -> Requests.answer(context, overview.status()));
-        routes.get("/v1/check", this::check);
-        routes.get("/healthz", context -> context.result("ok\n"));
-        routes.get("/readyz", this::ready);
-        // Left alone, Javalin answers 200 to a HEAD without asking.
-        routes.head("/readyz", this::ready);
+        routes.get("/v1/status", context -> Requests.answer(context, overview.status()), Need.READ);
+        routes.get("/v1/check", context -> check(context, false), Need.READ);
+        routes.post("/v1/check/repair", context -> check(context, true), Need.ADMIN);
+        // Left alone, Javalin answers a HEAD without asking.
+        for (HandlerType method : List.of(HandlerType.GET, HandlerType.HEAD)) {
+            routes.addHttpHandler(method, "/healthz", context -> context.result("ok\n"), Need.NOTHING);
+            routes.addHttpHandler(method, "/readyz", this::ready, Need.NOTHING);
+        }
     }
 
-    private void check(Context context) throws JMSException {
+    private void check(Context context, boolean repair) throws JMSException {
         Requests.allowOnly(context, List.of("deep"));
         try (Slots.Slot unused = checks.take()) {
-            Requests.answer(context, overview.check(Requests.flag(context, "deep")));
+            Requests.answer(context, overview.check(Requests.flag(context, "deep"), repair));
         }
     }
 
     private void ready(Context context) {
-        List<String> obstacles = overview.obstacles();
-        if (!obstacles.isEmpty()) {
-            throw new ProblemException(ErrorCode.UNAVAILABLE, String.join(" ", obstacles));
-        }
+        health.requireReady();
         context.result("ok\n");
     }
 }

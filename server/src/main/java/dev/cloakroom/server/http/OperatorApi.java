@@ -8,8 +8,10 @@ import dev.cloakroom.routes.Valves;
 import dev.cloakroom.sql.Catalog;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.Handler;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -28,17 +30,18 @@ public final class OperatorApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.post("/v1/messages/{id}/retry", context -> one(context, id -> operations.retry(id, scope(context))));
-        routes.post(
+        BiConsumer<String, Handler> post = (path, handler) -> routes.post(path, handler, Need.OPERATE);
+        post.accept("/v1/messages/{id}/retry", context -> one(context, id -> operations.retry(id, scope(context))));
+        post.accept(
                 "/v1/messages/{id}/terminate", context -> one(context, id -> operations.terminate(id, scope(context))));
-        routes.post("/v1/messages/{id}/resend", context -> {
+        post.accept("/v1/messages/{id}/resend", context -> {
             Requests.allowOnly(context, List.of("outlet"));
             one(context, id -> operations.resend(id, scope(context).outlet()));
         });
-        routes.post("/v1/suspended/retry", context -> all(context, operations::retryAll));
-        routes.post("/v1/suspended/terminate", context -> all(context, operations::terminateAll));
-        routes.post("/v1/outlets/{outlet}/pause", context -> turn(context, true));
-        routes.post("/v1/outlets/{outlet}/resume", context -> turn(context, false));
+        post.accept("/v1/suspended/retry", context -> all(context, operations::retryAll));
+        post.accept("/v1/suspended/terminate", context -> all(context, operations::terminateAll));
+        post.accept("/v1/outlets/{outlet}/pause", context -> turn(context, true));
+        post.accept("/v1/outlets/{outlet}/resume", context -> turn(context, false));
     }
 
     private void one(Context context, Consumer<UUID> operation) {

@@ -32,12 +32,16 @@ public final class PayloadApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/v1/messages/{id}/payload", this::download);
-        routes.head("/v1/messages/{id}/payload", this::download);
+        routes.get("/v1/messages/{id}/payload", this::download, Need.SEND);
+        routes.head("/v1/messages/{id}/payload", this::download, Need.SEND);
     }
 
     private void download(Context context) throws IOException {
-        serve(context, MessageApi.find(catalog, Requests.id(context)));
+        Message message = MessageApi.find(catalog, Requests.id(context));
+        if (!Gate.caller(context).owns(message.sender())) {
+            throw MessageApi.unknown(message.id());
+        }
+        serve(context, message);
     }
 
     /** Answers a {@code GET} or a {@code HEAD}. Only the first takes a slot, since the second keeps attempts alive. */

@@ -62,8 +62,12 @@ final class Problems {
 
     private static boolean answerMalformed(Request request, Response response, Callback callback) {
         ErrorCode code = response.getStatus() < 500 ? ErrorCode.BAD_REQUEST : ErrorCode.UNAVAILABLE;
-        Problem general = code.problem("The request cannot be read: " + request.getAttribute(ErrorHandler.ERROR_MESSAGE)
-                + ". A name in a URL must be percent-encoded UTF-8, with no control character.");
+        boolean isTooLong = response.getStatus() == 414 || response.getStatus() == 431;
+        Problem general = (isTooLong ? ErrorCode.TOO_LARGE : code)
+                .problem("The request cannot be read: " + request.getAttribute(ErrorHandler.ERROR_MESSAGE)
+                        + (isTooLong
+                                ? ". Its URL and headers pass http.maxHeaderSize."
+                                : ". A name in a URL must be percent-encoded UTF-8, with no control character."));
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, TYPE);
         Content.Sink.write(
                 response,

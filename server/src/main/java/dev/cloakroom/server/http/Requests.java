@@ -94,7 +94,8 @@ final class Requests {
         try {
             byte[] bytes = context.bodyInputStream().readNBytes(LONGEST_BODY + 1);
             if (bytes.length > LONGEST_BODY) {
-                throw bad("This request's body can have " + LONGEST_BODY + " bytes at most.");
+                throw new ProblemException(
+                        ErrorCode.TOO_LARGE, "This request's body can have " + LONGEST_BODY + " bytes at most.");
             }
             return new String(bytes, UTF_8);
         } catch (IOException e) {

@@ -4,6 +4,7 @@ import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.protocol.TransactionPage;
 import dev.cloakroom.routes.receive.ClientTransactions;
+import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.config.Quantities;
 import dev.cloakroom.sql.Catalog;
 import io.javalin.config.RoutesConfig;
@@ -22,7 +23,7 @@ public final class TransactionApi implements Api {
 
     private final ClientTransactions transactions;
     private final Catalog catalog;
-    private final Slots commits = new Slots(16, "commits");
+    private final Slots commits = new Slots(8, "commits");
 
     public TransactionApi(ClientTransactions transactions, Catalog catalog) {
         this.transactions = transactions;
@@ -31,16 +32,12 @@ public final class TransactionApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.post(PATH, this::open);
-        routes.get(PATH, this::list);
-        routes.get(PATH + "/{id}", context -> one(context, transactions::find));
-        routes.post(PATH + "/{id}/prepare", context -> one(context, transactions::prepare));
-        routes.post(PATH + "/{id}/rollback", context -> one(context, transactions::rollback));
-        routes.post(PATH + "/{id}/commit", context -> {
-            try (Slots.Slot unused = commits.take()) {
-                one(context, transactions::commit);
-            }
-        });
+        routes.post(PATH, this::open, Need.SEND);
+        routes.get(PATH, this::list, Need.SEND_OR_READ);
+        routes.get(PATH + "/{id}", this::show, Need.SEND_OR_READ);
+        routes.post(PATH + "/{id}/prepare", context -> take(context, transactions::prepare), Need.SEND);
+        routes.post(PATH + "/{id}/rollback", context -> take(context, transactions::rollback), Need.SEND);
+        routes.post(PATH + "/{id}/commit", context -> take(context, this::commit), Need.SEND);
     }
 
     private void open(Context context) {
@@ -55,7 +52,8 @@ public final class TransactionApi implements Api {
         if (xid != null && !xid.matches("[^\\p{Cc}\\p{Cs}]{1,512}")) {
             throw Requests.bad("xid must be one line of 1 to 512 characters.");
         }
-        Transaction transaction = transactions.open(xid, idleTimeout(Objects.toString(body.get("idleTimeout"), "24h")));
+        Transaction transaction = transactions.open(
+                Gate.caller(context).token(), xid, idleTimeout(Objects.toString(body.get("idleTimeout"), "24h")));
         Requests.answer(
                 context.status(HttpStatus.CREATED).header("Location", PATH + "/" + transaction.id()), transaction);
     }
@@ -65,6 +63,9 @@ public final class TransactionApi implements Api {
         int limit = Requests.limit(context);
         List<Transaction> found = catalog.transactions()
                 .search(
+                        Gate.caller(context).may(Caller.READ)
+                                ? null
+                                : Gate.caller(context).token(),
                         Requests.parameter(context, "state", TransactionApi::phase)
                                 .orElse(null),
                         Requests.parameter(context, "xid", Function.identity()).orElse(null),
@@ -80,9 +81,27 @@ public final class TransactionApi implements Api {
                                 found.get(limit - 1).id().toString()));
     }
 
-    private static void one(Context context, Function<UUID, Transaction> step) {
+    private void show(Context context) {
+        Requests.answer(context, find(context, Gate.caller(context).may(Caller.READ)));
+    }
+
+    private void take(Context context, Function<UUID, Transaction> step) {
+        Requests.answer(context, step.apply(find(context, false).id()));
+    }
+
+    private Transaction commit(UUID id) {
+        try (Slots.Slot unused = commits.take()) {
+            return transactions.commit(id);
+        }
+    }
+
+    private Transaction find(Context context, boolean evenAnothers) {
         Requests.allowOnly(context, List.of());
-        Requests.answer(context, step.apply(Requests.id(context)));
+        Transaction transaction = transactions.find(Requests.id(context));
+        if (!evenAnothers && !Gate.caller(context).owns(transaction.sender())) {
+            throw ClientTransactions.unknown(transaction.id());
+        }
+        return transaction;
     }
 
     private static Duration idleTimeout(String text) {

@@ -8,6 +8,7 @@ import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.routes.receive.Piece;
 import dev.cloakroom.routes.receive.Resumables;
+import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.sql.Envelope;
 import dev.cloakroom.sql.Progress;
 import dev.cloakroom.sql.Terms;
@@ -36,12 +37,12 @@ final class TusApi implements Api {
             "creation,creation-with-upload,creation-defer-length,expiration,checksum,termination,concatenation";
 
     private final Resumables resumables;
-    private final Slots uploads;
+    private final Door door;
     private final @Nullable URI publicUrl;
 
-    TusApi(Resumables resumables, Slots uploads, @Nullable URI publicUrl) {
+    TusApi(Resumables resumables, Door door, @Nullable URI publicUrl) {
         this.resumables = resumables;
-        this.uploads = uploads;
+        this.door = door;
         this.publicUrl = publicUrl;
     }
 
@@ -55,7 +56,7 @@ final class TusApi implements Api {
                         HandlerType.POST,
                         HandlerType.GET,
                         HandlerType.PUT)
-                .forEach(method -> routes.addHttpHandler(method, UPLOADS + "{id}", this::dispatch));
+                .forEach(method -> routes.addHttpHandler(method, UPLOADS + "{id}", this::dispatch, Need.SEND));
     }
 
     /** Any of its headers counts, lest a creation that lacks the version pass for the upload of an empty file. */
@@ -90,11 +91,11 @@ final class TusApi implements Api {
         if (!method(context).equals("POST")) {
             throw Requests.bad("A tus upload begins with POST. Its bytes go to the URL in the answer's Location.");
         }
-        TusHeaders tus = new TusHeaders(new UploadHeaders(context.req()));
+        TusHeaders tus = new TusHeaders(UploadHeaders.of(context));
         Envelope envelope = tus.envelope(inbox);
         Terms terms = tus.terms();
         Progress upload;
-        try (Slots.Slot unused = uploads.take()) {
+        try (Slots.Slot unused = door.enter()) {
             if (terms.isConcatenation() || !hasBytes(context)) {
                 requireNoBody(context);
             }
@@ -109,13 +110,20 @@ final class TusApi implements Api {
     }
 
     private void dispatch(Context context) throws InterruptedException {
+        context.header("Tus-Resumable", VERSION).header("Cache-Control", "no-store");
+        UUID id = Requests.id(context);
+        Caller caller = Gate.caller(context);
+        resumables.peek(id).ifPresent(upload -> {
+            if (!caller.owns(upload.terms().token())) {
+                throw new ProblemException(ErrorCode.NOT_FOUND, "There is no upload " + id + ".");
+            }
+            caller.require(Caller.SEND + upload.envelope().inbox());
+        });
         if (method(context).equals("OPTIONS")) {
             describe(context);
             return;
         }
         requireVersion(context);
-        context.header("Cache-Control", "no-store");
-        UUID id = Requests.id(context);
         switch (method(context)) {
             case "HEAD" -> show(context, resumables.find(id));
             case "PATCH" -> append(context, id);
@@ -132,7 +140,7 @@ final class TusApi implements Api {
     }
 
     private void append(Context context, UUID id) throws InterruptedException {
-        TusHeaders tus = new TusHeaders(new UploadHeaders(context.req()));
+        TusHeaders tus = new TusHeaders(UploadHeaders.of(context));
         if (!hasBytes(context)) {
             throw notBytes();
         }
@@ -140,7 +148,7 @@ final class TusApi implements Api {
         if (offset == null) {
             throw Requests.bad("A PATCH needs Upload-Offset. A HEAD tells it.");
         }
-        try (Slots.Slot unused = uploads.take()) {
+        try (Slots.Slot unused = door.enter()) {
             report(context.status(HttpStatus.NO_CONTENT), resumables.append(id, piece(context, tus, offset)));
         } catch (ProblemException e) {
             resumables.peek(id).ifPresent(upload -> reportExpiry(context, upload));

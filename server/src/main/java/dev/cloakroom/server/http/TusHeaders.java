@@ -37,7 +37,7 @@ record TusHeaders(UploadHeaders headers) {
         metadata.forEach((key, value) -> HeaderText.addProperty(properties, key, text(key, value)));
         return inbox.envelope(
                         name == null || name.isEmpty() ? plain.name() : HeaderText.name(HeaderText.escaped(name)),
-                        sender == null ? plain.sender() : text("sender", sender),
+                        sender == null ? plain.sender() : headers.sender(text("sender", sender)),
                         HeaderText.contentType(type),
                         properties)
                 .withProperties(plain.properties());
@@ -52,7 +52,7 @@ record TusHeaders(UploadHeaders headers) {
             throw Requests.bad("Upload-Concat must be partial, or final; and the URLs of partial uploads.");
         }
         if ("partial".equals(concat)) {
-            return new Terms(null, null, length(), null, tus);
+            return new Terms(headers.caller().token(), null, null, length(), null, tus);
         }
         if (concat != null && number("Upload-Length") != null) {
             throw Requests.bad("A final upload has the length of its parts, and takes no Upload-Length.");
@@ -63,6 +63,7 @@ record TusHeaders(UploadHeaders headers) {
             throw Requests.bad("The Repr-Digest of a resumable upload must be a sha-256.");
         }
         return new Terms(
+                headers.caller().token(),
                 headers.key(),
                 headers.transaction(),
                 concat == null ? length() : null,

@@ -10,7 +10,7 @@ import dev.cloakroom.routes.receive.Receipt;
 import dev.cloakroom.routes.receive.Receiver;
 import dev.cloakroom.routes.receive.Resumables;
 import dev.cloakroom.routes.receive.Upload;
-import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Envelope;
 import dev.cloakroom.sql.Terms;
@@ -19,10 +19,12 @@ import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The inboxes' URLs. All that can be refused from the headers is refused before the body is asked for. */
 public final class UploadApi implements Api {
@@ -30,31 +32,32 @@ public final class UploadApi implements Api {
     private final Receiver receiver;
     private final TusApi tus;
     private final Catalog catalog;
-    private final Slots uploads;
+    private final Door door;
 
     public UploadApi(
             Map<String, Inbox> inboxes,
             Receiver receiver,
             Resumables resumables,
             Catalog catalog,
-            Config.Http settings) {
+            Door door,
+            @Nullable URI publicUrl) {
         this.inboxes = inboxes;
         this.receiver = receiver;
         this.catalog = catalog;
-        this.uploads = new Slots(settings.maxUploads(), "uploads");
-        this.tus = new TusApi(resumables, uploads, settings.publicUrl());
+        this.door = door;
+        this.tus = new TusApi(resumables, door, publicUrl);
     }
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.put(UploadHeaders.INBOXES + "*", this::upload);
-        routes.post(UploadHeaders.INBOXES + "*", this::upload);
-        routes.options(UploadHeaders.INBOXES + "*", this::describe);
+        routes.put(UploadHeaders.INBOXES + "*", this::upload, Need.SEND);
+        routes.post(UploadHeaders.INBOXES + "*", this::upload, Need.SEND);
+        routes.options(UploadHeaders.INBOXES + "*", this::describe, Need.SEND);
         tus.addTo(routes);
     }
 
     private void upload(Context context) throws IOException, InterruptedException {
-        UploadHeaders headers = new UploadHeaders(context.req());
+        UploadHeaders headers = UploadHeaders.of(context);
         if ("OPTIONS".equals(TusApi.method(context))) {
             describe(context);
         } else if (TusApi.isSpokenIn(context)) {
@@ -63,7 +66,7 @@ public final class UploadApi implements Api {
         } else {
             Inbox inbox = inbox(headers);
             headers.requirePlainBody();
-            try (Slots.Slot unused = uploads.take()) {
+            try (Slots.Slot unused = door.enter()) {
                 receive(context, inbox, headers);
             }
         }
@@ -85,8 +88,13 @@ public final class UploadApi implements Api {
                 body = digest.check(body, ErrorCode.DIGEST_MISMATCH);
             }
         }
-        Terms terms =
-                new Terms(headers.key(), headers.transaction(), isForm || length < 0 ? null : length, sha256, null);
+        Terms terms = new Terms(
+                headers.caller().token(),
+                headers.key(),
+                headers.transaction(),
+                isForm || length < 0 ? null : length,
+                sha256,
+                null);
         if (!isForm) {
             answer(context, receiver.receive(inbox, terms, Consignment.of(new Upload(envelope, body))), false);
             return;
@@ -117,13 +125,14 @@ public final class UploadApi implements Api {
 
     /** Lets a client learn that it would be refused before it sends gigabytes. */
     private void describe(Context context) {
-        Inbox inbox = inbox(new UploadHeaders(context.req()));
+        Inbox inbox = inbox(UploadHeaders.of(context));
         TusApi.describe(context)
                 .header("Allow", "PUT, POST, OPTIONS")
                 .header("Tus-Max-Size", Long.toString(inbox.maxSize()));
     }
 
     private Inbox inbox(UploadHeaders headers) {
+        headers.caller().require(Caller.SEND + headers.inboxName());
         Inbox inbox = inboxes.get(headers.inboxName());
         if (inbox == null) {
             throw new ProblemException(

@@ -8,7 +8,9 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.sql.Envelope;
+import io.javalin.http.Context;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -20,16 +22,30 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a sender says about an upload, in its URL and its headers. */
-record UploadHeaders(HttpServletRequest request) {
+record UploadHeaders(HttpServletRequest request, Caller caller) {
     static final String INBOXES = "/v1/inboxes/";
 
+    static UploadHeaders of(Context context) {
+        return new UploadHeaders(context.req(), Gate.caller(context));
+    }
+
+    static String inboxName(HttpServletRequest request) {
+        return segments(request)[0];
+    }
+
     String inboxName() {
-        return segments()[0];
+        return inboxName(request);
+    }
+
+    /** A token's name comes before any that its sender gives. */
+    @Nullable
+    String sender(@Nullable String claimed) {
+        return caller.token() == null ? claimed : caller.token();
     }
 
     /** As it was sent, or empty at the inbox's own URL. */
     String nameInUrl() {
-        String[] segments = segments();
+        String[] segments = segments(request);
         return segments.length < 2 ? "" : segments[1];
     }
 
@@ -39,7 +55,7 @@ record UploadHeaders(HttpServletRequest request) {
                 : HeaderText.name(nameInUrl().getBytes(UTF_8));
         return inbox.envelope(
                 name,
-                single(Headers.SENDER) == null ? null : text(Headers.SENDER),
+                sender(single(Headers.SENDER) == null ? null : text(Headers.SENDER)),
                 HeaderText.contentType(request.getHeader("Content-Type")),
                 properties());
     }
@@ -109,7 +125,7 @@ record UploadHeaders(HttpServletRequest request) {
     }
 
     /** The inbox and all that follows it, as they were sent. */
-    private String[] segments() {
+    private static String[] segments(HttpServletRequest request) {
         String path = request.getRequestURI();
         return path.substring(Math.min(INBOXES.length(), path.length())).split("/", 2);
     }

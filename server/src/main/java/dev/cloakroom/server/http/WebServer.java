@@ -1,22 +1,33 @@
 package dev.cloakroom.server.http;
 
+import dev.cloakroom.server.access.Tls;
 import dev.cloakroom.server.config.Config;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
+import io.javalin.event.HandlerMetaInfo;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ServerSocketChannel;
 import java.util.List;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Javalin and Jetty, set up to pass bodies and names through untouched. */
 public final class WebServer implements AutoCloseable {
     /** For all but uploads, so that operators are answered however many of those are running. */
     private static final int OTHER_THREADS = MessageApi.MOST_WAITING + PayloadApi.MOST_DOWNLOADS + 32;
+
+    private static final int IDLE_CONNECTIONS = 2_000;
+    private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);
 
     private final Javalin javalin;
 
@@ -24,20 +35,38 @@ public final class WebServer implements AutoCloseable {
         this.javalin = javalin;
     }
 
-    public static WebServer start(ServerSocketChannel port, Config.Http settings, List<Api> apis) {
+    public static WebServer start(ServerSocketChannel port, Config.Http settings, @Nullable Tls tls, List<Api> apis) {
         return new WebServer(Javalin.start(config -> {
             config.startup.showJavalinBanner = false;
             config.startup.showOldJavalinVersionWarning = false;
             config.startup.startupWatcherEnabled = false;
             config.http.compressionStrategy = CompressionStrategy.NONE;
             config.http.prefer405over404 = true;
-            configureJetty(config, port, settings);
+            configureJetty(config, port, settings, tls);
+            config.events.handlerAdded(WebServer::requireRule);
             Problems.install(config);
             apis.forEach(api -> api.addTo(config.routes));
         }));
     }
 
-    private static void configureJetty(JavalinConfig config, ServerSocketChannel port, Config.Http settings) {
+    private static void requireRule(HandlerMetaInfo route) {
+        if (route.getHttpMethod().isHttpMethod()) {
+            if (route.getRoles().size() != 1) {
+                throw new IllegalStateException("The route " + route.getPath() + " does not say what it needs");
+            }
+            LOG.debug("Route {} {}", route.getHttpMethod().name(), route.getPath());
+        }
+    }
+
+    private static SslContextFactory.Server secured(Tls tls) {
+        SslContextFactory.Server context = new SslContextFactory.Server();
+        context.setKeyStore(tls.store());
+        context.setKeyStorePassword(tls.password());
+        return context;
+    }
+
+    private static void configureJetty(
+            JavalinConfig config, ServerSocketChannel port, Config.Http settings, @Nullable Tls tls) {
         QueuedThreadPool threads = new QueuedThreadPool(settings.maxUploads() + OTHER_THREADS, 4);
         threads.setName("http");
         config.jetty.threadPool = threads;
@@ -49,7 +78,19 @@ public final class WebServer implements AutoCloseable {
             http.setUriCompliance(UriCompliance.UNSAFE);
             http.setSendServerVersion(false);
             http.setInputBufferSize(64 * 1024);
-            ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http));
+            http.setRequestHeaderSize(settings.maxHeaderSize());
+            // An answer can repeat a request's headers.
+            http.setMaxResponseHeaderSize(2 * settings.maxHeaderSize());
+            if (tls != null) {
+                // Whether the certificate fits the name is for the client to judge, and a proxy may use another.
+                http.addCustomizer(new SecureRequestCustomizer(false));
+            }
+            ServerConnector connector =
+                    new ServerConnector(server, tls == null ? null : secured(tls), new HttpConnectionFactory(http));
+            NetworkConnectionLimit limit =
+                    new NetworkConnectionLimit(threads.getMaxThreads() + IDLE_CONNECTIONS, connector);
+            limit.setEndPointIdleTimeout(5_000);
+            server.addBean(limit);
             connector.setIdleTimeout(settings.idleTimeout().toMillis());
             try {
                 connector.open(port);

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.routes.Queues;
+import dev.cloakroom.server.access.Tokens;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -15,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 class EmbeddedBrokerTest {
     @Test
     void comesBackAfterItsDiskFailed(@TempDir Path folder) throws Exception {
-        try (EmbeddedBroker broker = EmbeddedBroker.start(folder, null, List.of());
+        try (EmbeddedBroker broker = EmbeddedBroker.start(folder, "test", null, Map.of(), new Tokens(List.of()), null);
                 ActiveMQConnectionFactory connections = broker.connections()) {
             Queues queues = new Queues(connections);
             broker.server

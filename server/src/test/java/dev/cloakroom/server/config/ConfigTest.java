@@ -42,7 +42,8 @@ class ConfigTest {
         assertThat(config.http().listen()).hasToString("127.0.0.1:8750");
         assertThat(config.stores())
                 .containsOnlyKeys("disk", "db")
-                .containsEntry("disk", new Config.StoreSettings.Folder(folder.resolve("cloakroom-data/staging")));
+                .containsEntry(
+                        "disk", new Config.StoreSettings(folder.resolve("cloakroom-data/staging"), null, 1L << 30));
         assertThat(config.inboxes().byName().values()).containsExactly(inbox("default", 1L << 40, Keep.NOT));
         assertThat(config.outlets()).containsOnlyKeys("out");
     }
@@ -118,6 +119,17 @@ class ConfigTest {
                         "line 2: rules.1.then must be one of: retry, terminate"),
                 Arguments.of("rules:\n  - { when: 'TRUE', then: terminate, after: 1m }", "is only for then: retry"),
                 Arguments.of("rules:\n  when: 'TRUE'", "must be a list"),
+                Arguments.of("broker: { listen: '0.0.0.0:61616' }", "unless the configuration has tokens"),
+                Arguments.of(
+                        "tokens:\n  a: { secrets: [short], allow: [read] }", "line 2: tokens.a.secrets.1 is too short"),
+                Arguments.of(
+                        "tokens:\n  a: { secrets: [0123456789abcdef, 0123456789abcdef], allow: read }",
+                        "is used twice"),
+                Arguments.of(
+                        "tokens:\n  a: { secrets: [0123456789abcdef], allow: ['send:none'] }",
+                        "must be one of: send:default, consume:out"),
+                Arguments.of("tokens:\n  a: { secrets: [], allow: read }", "is empty"),
+                Arguments.of("tls: { certificate: cloakroom.yaml, key: none }", "holds no certificate"),
                 Arguments.of("outlets:\n  a: { type: folder, path: ${HOME} }", "in quotes"),
                 Arguments.of("outlets:\n  a: { type: http, url: 'http://my_host/in' }", "One with _ needs an alias"),
                 Arguments.of("inboxes:\n  a: { origins: 'https://app.example.org/upload' }", "with no path"),

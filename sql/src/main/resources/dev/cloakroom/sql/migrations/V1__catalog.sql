@@ -18,6 +18,9 @@ CREATE TABLE payload (
     store      text NOT NULL,
     state      text NOT NULL,
     size       bigint NOT NULL DEFAULT 0,
+    -- What a draft may grow to under a quota, and the token whose quota it counts against.
+    reserved   bigint NOT NULL DEFAULT 0,
+    token      text,
     -- The node that has a lease on a draft, or last had one.
     owner      text,
     -- For a draft, when that lease ends. For a staged payload, when `keep` runs out.
@@ -53,11 +56,15 @@ CREATE TABLE message (
     keep_millis  bigint,
     -- The state of a message that has no delivery.
     own_state    text,
+    -- When its payload was deleted, from which `history` runs.
+    emptied_at   timestamptz,
     CONSTRAINT size_not_negative CHECK (size >= 0),
     CONSTRAINT known_own_state CHECK (own_state IN ('held', 'suspended', 'terminated'))
 );
 CREATE INDEX message_by_time ON message (received_at, id);
-CREATE INDEX message_suspended ON message (id) WHERE own_state = 'suspended';
+CREATE INDEX message_by_name ON message (name);
+CREATE INDEX message_unowed ON message (own_state, id) WHERE own_state IS NOT NULL;
+CREATE INDEX message_emptied ON message (emptied_at) WHERE emptied_at IS NOT NULL;
 
 CREATE TABLE delivery (
     id                uuid PRIMARY KEY,
@@ -79,6 +86,7 @@ CREATE TABLE delivery (
     error_code        text,
     error_category    text,
     error_description text,
+    created_at        timestamptz NOT NULL,
     changed_at        timestamptz NOT NULL,
     -- The transaction that delivered it, as transaction_log knows it.
     delivered_by      text,
@@ -96,6 +104,8 @@ CREATE TABLE delivery (
     CONSTRAINT only_a_running_attempt_waits CHECK (deadline IS NULL OR (state = 'pending' AND next_attempt_at IS NULL))
 );
 CREATE INDEX delivery_suspended ON delivery (message) WHERE state = 'suspended';
+CREATE INDEX delivery_terminated ON delivery (message) WHERE state = 'terminated';
+CREATE INDEX delivery_by_transaction ON delivery (delivered_by) WHERE state = 'delivered';
 CREATE INDEX delivery_waiting ON delivery (deadline) WHERE deadline IS NOT NULL;
 CREATE INDEX delivery_parked ON delivery (parked_for) WHERE parked_for = next_attempt_at;
 CREATE INDEX delivery_in_line ON delivery (line, outlet, place) WHERE line IS NOT NULL;
@@ -122,6 +132,8 @@ CREATE TABLE pause (
 CREATE TABLE client_transaction (
     id          uuid PRIMARY KEY,
     xid         text,
+    -- The token that opened it, or '' where the node has none.
+    token       text NOT NULL,
     state       text NOT NULL,
     idle_millis bigint NOT NULL,
     created_at  timestamptz NOT NULL,
@@ -129,7 +141,8 @@ CREATE TABLE client_transaction (
     active_at   timestamptz NOT NULL,
     CONSTRAINT known_state CHECK (state IN ('open', 'prepared', 'committed', 'rolled-back'))
 );
-CREATE UNIQUE INDEX one_unsettled_per_xid ON client_transaction (xid) WHERE state IN ('open', 'prepared');
+CREATE UNIQUE INDEX one_unsettled_per_xid ON client_transaction (token, xid) WHERE state IN ('open', 'prepared');
+CREATE INDEX client_transaction_settled ON client_transaction (active_at) WHERE state IN ('committed', 'rolled-back');
 CREATE INDEX client_transaction_by_xid ON client_transaction (xid) WHERE xid IS NOT NULL;
 
 -- An upload that has a key, a URL or a client's transaction. Its id is that of its draft, and then of its message.
@@ -141,6 +154,7 @@ CREATE TABLE upload (
     source          uuid,
     inbox           text NOT NULL,
     envelope        jsonb NOT NULL,
+    token           text NOT NULL,
     key             text,
     transaction     uuid REFERENCES client_transaction,
     length          bigint,
@@ -161,6 +175,7 @@ CREATE TABLE upload (
     CONSTRAINT within_its_length CHECK (received <= length),
     CONSTRAINT finished_is_whole CHECK (size IS NULL OR (received = length AND crc32c IS NOT NULL AND expires_at IS NULL))
 );
-CREATE UNIQUE INDEX one_upload_per_key ON upload (inbox, key) WHERE key IS NOT NULL;
+CREATE UNIQUE INDEX one_upload_per_key ON upload (inbox, token, key) WHERE key IS NOT NULL;
 CREATE INDEX upload_by_transaction ON upload (transaction, position) WHERE transaction IS NOT NULL;
 CREATE INDEX upload_by_source ON upload (source) WHERE source IS NOT NULL;
+CREATE INDEX upload_unfinished ON upload (store) WHERE expires_at IS NOT NULL;

@@ -58,7 +58,7 @@ public final class Disk {
         }
     }
 
-    static Object device(Path path) throws IOException {
+    public static Object device(Path path) throws IOException {
         return Files.getAttribute(path, "unix:dev");
     }
 

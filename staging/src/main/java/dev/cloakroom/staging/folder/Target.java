@@ -50,7 +50,9 @@ public record Target(List<String> segments) {
     /** Goes by way of a URI, whose escapes are bytes. A string would be encoded as the JVM's locale says. */
     Path in(Path folder) {
         String base = folder.toUri().toString();
-        return Path.of(URI.create(base + (base.endsWith("/") ? "" : "/") + encoded()));
+        return folder.getFileSystem()
+                .provider()
+                .getPath(URI.create(base + (base.endsWith("/") ? "" : "/") + encoded()));
     }
 
     /** The same for all spellings that some file system takes for one name. */

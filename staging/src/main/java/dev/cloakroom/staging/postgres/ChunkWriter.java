@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.postgresql.PGConnection;
@@ -15,7 +17,8 @@ import org.postgresql.copy.CopyIn;
 
 /** A draft in the postgres store, written by binary {@code COPY}. */
 final class ChunkWriter implements Store.Draft {
-    private static final int CHUNKS_PER_BATCH = 32;
+    /** Large batches are faster, but hundreds of slow uploads cannot each have one. */
+    private static final Semaphore LARGE_BATCHES = new Semaphore(16);
 
     // The binary format of COPY: a signature, flags and an empty extension; then rows of length-prefixed fields.
     private static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
@@ -25,7 +28,9 @@ final class ChunkWriter implements Store.Draft {
     private final Jdbi unsynced;
 
     private final UUID id;
-    private final ByteBuffer batch = ByteBuffer.allocate(HEADER.length + CHUNKS_PER_BATCH * (ROW_HEADER + CHUNK) + 2)
+    private final AtomicBoolean isLarge = new AtomicBoolean(LARGE_BATCHES.tryAcquire());
+    private final ByteBuffer batch = ByteBuffer.allocate(
+                    HEADER.length + (isLarge.get() ? 32 : 4) * (ROW_HEADER + CHUNK) + 2)
             .put(HEADER);
     private final ByteBuffer chunk = ByteBuffer.allocate(CHUNK);
     private long batched;
@@ -66,7 +71,11 @@ final class ChunkWriter implements Store.Draft {
     }
 
     @Override
-    public void close() {}
+    public void close() {
+        if (isLarge.getAndSet(false)) {
+            LARGE_BATCHES.release();
+        }
+    }
 
     private void addRow() {
         batch.putShort((short) 3);

@@ -1,0 +1,106 @@
+package dev.cloakroom.bench;
+
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+
+/** Lets messages pile up behind a paused outlet, and prints the heap in use and the times of operators' requests. */
+public final class Backlog {
+    private static final int FORM = 1_000;
+    private static final int ROUNDS = 9;
+
+    private final SmallNode node;
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    private Backlog(SmallNode node) {
+        this.node = node;
+    }
+
+    /** Takes a folder with 3 GiB free, and is run from the top of a checkout. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        Path home = Programs.newHome(arguments, "3 GiB");
+        try (SmallNode node = SmallNode.start(home, "inboxes: { default: { store: db } }")) {
+            node.client().pause("out");
+            Backlog bench = new Backlog(node);
+            System.out.println(
+                    "| messages | heap in use | `status` | `list` | slowest `list` with a criterion |\n| --- | --- | --- | --- | --- |");
+            bench.add(10_000);
+            bench.measure(10_000);
+            bench.add(90_000);
+            bench.measure(100_000);
+        } finally {
+            Programs.run("rm", "-r", home.toString());
+        }
+    }
+
+    private void add(int count) throws IOException, InterruptedException {
+        String form =
+                "--b\r\nContent-Disposition: form-data; name=f; filename=order.xml\r\n\r\n<order/>\r\n".repeat(FORM)
+                        + "--b--";
+        HttpRequest request = HttpRequest.newBuilder(node.url().resolve("/v1/inboxes/default"))
+                .header("Content-Type", "multipart/form-data; boundary=b")
+                .POST(HttpRequest.BodyPublishers.ofString(form))
+                .build();
+        for (int added = 0; added < count; added += FORM) {
+            if (http.send(request, HttpResponse.BodyHandlers.discarding()).statusCode() != 201) {
+                throw new IOException("An upload was refused");
+            }
+        }
+    }
+
+    private void measure(int count) throws IOException, InterruptedException {
+        String slowest = "";
+        long most = 0;
+        for (String criterion : List.of(
+                "state=pending",
+                "state=suspended",
+                "state=delivered",
+                "state=terminated",
+                "state=held",
+                "outlet=out",
+                "inbox=default",
+                "code=io-error",
+                "name=other",
+                "sender=other")) {
+            long millis = millis("/v1/messages?" + criterion);
+            if (millis > most) {
+                most = millis;
+                slowest = criterion;
+            }
+        }
+        System.out.printf(
+                Locale.ROOT,
+                "| %,d | %d MiB | %d ms | %d ms | %d ms (`%s`) |%n",
+                count,
+                node.liveHeapBytes() >> 20,
+                millis("/v1/status"),
+                millis("/v1/messages"),
+                most,
+                slowest);
+    }
+
+    /** The median. */
+    private long millis(String path) throws IOException, InterruptedException {
+        long[] times = new long[ROUNDS];
+        for (int round = 0; round < ROUNDS; round++) {
+            long start = System.nanoTime();
+            if (http.send(
+                                    HttpRequest.newBuilder(node.url().resolve(path))
+                                            .build(),
+                                    HttpResponse.BodyHandlers.discarding())
+                            .statusCode()
+                    != 200) {
+                throw new IOException(path + " was refused");
+            }
+            times[round] = (System.nanoTime() - start) / 1_000_000;
+        }
+        Arrays.sort(times);
+        return times[ROUNDS / 2];
+    }
+}

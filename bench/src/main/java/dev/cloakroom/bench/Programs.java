@@ -1,0 +1,37 @@
+package dev.cloakroom.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+
+/** What every benchmark needs of its machine. */
+final class Programs {
+    private Programs() {}
+
+    /** A new folder in the one that the only argument names. */
+    static Path newHome(String[] arguments, String room) throws IOException {
+        if (arguments.length != 1) {
+            System.err.println("Name a folder on the disk to measure, with " + room + " free.");
+            System.exit(2);
+        }
+        return Files.createTempDirectory(Path.of(arguments[0]).toAbsolutePath(), "cloakroom-bench");
+    }
+
+    /** Returns what it has printed. */
+    static String run(String... command) throws IOException, InterruptedException {
+        Process process = new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        try (BufferedReader output = process.inputReader(UTF_8)) {
+            String printed = output.lines().collect(Collectors.joining("\n"));
+            if (process.waitFor() != 0) {
+                throw new IOException(command[0] + " failed");
+            }
+            return printed;
+        }
+    }
+}

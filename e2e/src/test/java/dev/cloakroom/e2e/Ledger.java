@@ -1,0 +1,167 @@
+package dev.cloakroom.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.client.Parcel;
+import jakarta.jms.XAJMSContext;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javax.transaction.xa.XAResource;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.jdbi.v3.core.Jdbi;
+
+/**
+ * The books that senders and a folder's reader keep for themselves. It trusts nothing that the node says: it compares
+ * them with each other, and then looks into the node's folders, tables and broker.
+ */
+final class Ledger {
+    /** The configuration that it expects. The outlet would keep a second copy under another name. */
+    static final String YAML = """
+            inboxes: { disk: { store: disk }, db: { store: db } }
+            outlets: { out: { type: folder, path: out, ifExists: rename, retry: { delay: 200ms, maxDelay: 1s } } }
+            """;
+
+    private final NodeProcess node;
+    private final Callable<Jdbi> database;
+    private final Supplier<ActiveMQConnectionFactory> broker;
+    private final AtomicInteger serial = new AtomicInteger();
+    private final Map<String, Entry> entries = new ConcurrentHashMap<>();
+
+    /** What a sender has been told. */
+    enum Fate {
+        UNKNOWN,
+        ACCEPTED,
+        REFUSED
+    }
+
+    /** One payload, whose bytes follow from its name. */
+    static final class Entry {
+        final String name;
+        volatile Fate fate = Fate.UNKNOWN;
+        private final int size;
+        private int arrivals;
+        private boolean damaged;
+
+        private Entry(String name, int size) {
+            this.name = name;
+            this.size = size;
+        }
+
+        byte[] bytes() {
+            byte[] bytes = new byte[size];
+            new SplittableRandom(name.hashCode()).nextBytes(bytes);
+            return bytes;
+        }
+
+        Parcel parcel() {
+            return Parcel.of(new ByteArrayInputStream(bytes())).name(name);
+        }
+    }
+
+    Ledger(NodeProcess node, Callable<Jdbi> database, Supplier<ActiveMQConnectionFactory> broker) {
+        this.node = node;
+        this.database = database;
+        this.broker = broker;
+    }
+
+    /** That of a node with embedded servers, and {@link NodeProcess#BROKER}. */
+    static Ledger of(NodeProcess node) {
+        return new Ledger(node, node::database, node::broker);
+    }
+
+    Entry open(int size) {
+        Entry entry = new Entry("m" + serial.incrementAndGet(), size);
+        entries.put(entry.name, entry);
+        return entry;
+    }
+
+    /** Uploads in one request, and books the answer. Returns its status, or 0 if none came. */
+    int put(String inbox, Entry entry) throws Exception {
+        try {
+            int status = node.request("PUT", "/v1/inboxes/" + inbox + "/" + entry.name, entry.bytes())
+                    .statusCode();
+            entry.fate = status == 201 ? Fate.ACCEPTED : Fate.REFUSED;
+            return status;
+        } catch (IOException e) {
+            return 0;
+        }
+    }
+
+    long count(Fate fate) {
+        return entries.values().stream().filter(entry -> entry.fate == fate).count();
+    }
+
+    /** Takes the delivered files away, as a folder's reader does. */
+    synchronized void collect() throws IOException {
+        Path out = node.home.resolve("out");
+        for (String file : Product.names(out)) {
+            Entry entry = entries.get(file.replaceFirst("-.*", ""));
+            entry.arrivals++;
+            entry.damaged |= !Arrays.equals(Files.readAllBytes(out.resolve(file)), entry.bytes());
+            Files.delete(out.resolve(file));
+        }
+    }
+
+    /** All that is wrong, once the senders have stopped and the node has had its time. */
+    synchronized List<String> faults() throws Exception {
+        List<String> faults = new ArrayList<>(leftovers());
+        collect();
+        for (Entry entry : entries.values()) {
+            Map.of(
+                            "lost",
+                            entry.fate == Fate.ACCEPTED && entry.arrivals == 0,
+                            "delivered twice",
+                            entry.arrivals > 1,
+                            "damaged",
+                            entry.damaged,
+                            "delivered though rolled back",
+                            entry.fate == Fate.REFUSED && entry.arrivals > 0)
+                    .forEach((kind, holds) -> {
+                        if (holds) {
+                            faults.add(kind + ": " + entry.name);
+                        }
+                    });
+        }
+        return faults;
+    }
+
+    void awaitBalance(Duration time) {
+        await().atMost(time).untilAsserted(() -> assertThat(faults()).isEmpty());
+    }
+
+    private List<String> leftovers() throws Exception {
+        List<String> found = new ArrayList<>(database.call()
+                .withHandle(handle -> handle.select("""
+                SELECT 'in doubt: ' || gid FROM pg_prepared_xacts
+                UNION ALL SELECT 'in doubt: the decision ' || id FROM cloakroom.transaction_log
+                UNION ALL SELECT 'orphaned: the record of ' || id || ', ' || state FROM cloakroom.payload
+                UNION ALL SELECT DISTINCT 'orphaned: the rows of ' || payload FROM cloakroom.chunk""").mapTo(String.class).list()));
+        Product.names(node.data("staging")).forEach(file -> found.add("orphaned: the file " + file));
+        for (Path folder : List.of(node.data("staging"), node.home.resolve("out"))) {
+            Product.names(folder.resolve(".cloakroom")).stream()
+                    .filter(file -> !file.equals("id"))
+                    .forEach(file ->
+                            found.add((file.endsWith(".intent") ? "in doubt: " : "orphaned: the file ") + file));
+        }
+        try (ActiveMQConnectionFactory connections = broker.get();
+                XAJMSContext context = connections.createXAContext()) {
+            Stream.of(context.getXAResource().recover(XAResource.TMSTARTRSCAN))
+                    .forEach(xid -> found.add("in doubt: a branch on the broker"));
+        }
+        return found;
+    }
+}

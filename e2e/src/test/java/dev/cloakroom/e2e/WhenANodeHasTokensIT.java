@@ -1,0 +1,391 @@
+package dev.cloakroom.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.entry;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.client.OpenTransaction;
+import dev.cloakroom.client.Parcel;
+import dev.cloakroom.client.PlaceholderConsumer;
+import dev.cloakroom.client.Query;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import dev.cloakroom.protocol.Transaction;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.XAJMSContext;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.transaction.xa.XAException;
+import org.apache.activemq.artemis.core.transaction.impl.XidImpl;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WhenANodeHasTokensIT {
+    private static final List<String> TOKENS =
+            List.of("acme", "rival", "worker", "other", "logger", "reader", "operator", "admin");
+
+    /** Who may use each route on acme's message, upload and transaction, which are for inbox orders and outlet workers. */
+    private static final String RULES = """
+            GET HEAD  /healthz                         everybody
+            GET HEAD  /readyz                          everybody
+            GET       /v1/status                       reader operator admin
+            GET       /v1/check                        reader operator admin
+            POST      /v1/check/repair                 admin
+            PUT POST OPTIONS  /v1/inboxes/*            acme admin
+            HEAD PATCH OPTIONS POST GET PUT DELETE  /v1/uploads/{id}  acme admin
+            GET       /v1/messages                     acme rival reader operator admin
+            GET       /v1/messages/{id}                acme reader operator admin
+            GET HEAD  /v1/messages/{id}/payload        acme admin
+            GET HEAD  /v1/attempts/{turn}/payload      worker admin
+            POST      /v1/attempts/{turn}/ack          worker admin
+            POST      /v1/attempts/{turn}/nack         worker admin
+            POST      /v1/messages/{id}/retry          operator admin
+            POST      /v1/messages/{id}/terminate      operator admin
+            POST      /v1/messages/{id}/resend         operator admin
+            POST      /v1/suspended/retry              operator admin
+            POST      /v1/suspended/terminate          operator admin
+            POST      /v1/outlets/{outlet}/pause       operator admin
+            POST      /v1/outlets/{outlet}/resume      operator admin
+            POST      /v1/transactions                 acme rival admin
+            GET       /v1/transactions                 acme rival reader operator admin
+            GET       /v1/transactions/{id}            acme reader operator admin
+            POST      /v1/transactions/{id}/prepare    acme admin
+            POST      /v1/transactions/{id}/commit     acme admin
+            POST      /v1/transactions/{id}/rollback   acme admin
+            """;
+
+    private static final String YAML = NodeProcess.BROKER + """
+            inboxes: { orders: { origins: "https://app.example" }, elsewhere: { publish: false }, shared: { publish: false }, second: {} }
+            outlets:
+              workers: { type: queue, filter: inbox = 'orders' }
+              others: { type: queue, filter: inbox = 'second' }
+            tokens:
+              acme: { secrets: [acme-0123456789abcdef, acme-the-secret-before], allow: ["send:orders", "send:shared"] }
+              rival: { secrets: [rival-0123456789abcdef], allow: ["send:elsewhere", "send:shared"], quota: 1000 }
+              worker: { secrets: [worker-0123456789abcdef], allow: ["consume:workers"] }
+              other: { secrets: [other-0123456789abcdef], allow: ["consume:others"] }
+              logger: { secrets: [logger-0123456789abcdef], allow: [log] }
+              reader: { secrets: [reader-0123456789abcdef], allow: [read] }
+              operator: { secrets: [operator-0123456789abcdef], allow: [operate] }
+              admin: { secrets: [admin-0123456789abcdef], allow: [admin] }
+            """;
+
+    private static NodeProcess node;
+
+    @BeforeAll
+    static void start() throws Exception {
+        node = new NodeProcess(YAML);
+        node.environment.put("JAVA_OPTS", "-Xmx128m -Dcloakroom.log=DEBUG");
+        node.start();
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        assertThat(node.log()).doesNotContain("0123456789abcdef");
+        node.close();
+    }
+
+    /** Each line has methods, a path and tokens. */
+    static Map<String, List<String>> rules() {
+        Map<String, List<String>> rules = new LinkedHashMap<>();
+        RULES.lines()
+                .map(Pattern.compile("(.*?) +(/\\S*) +(.*)")::matcher)
+                .filter(Matcher::matches)
+                .forEach(rule -> Stream.of(rule.group(1).split(" "))
+                        .forEach(method -> rules.put(
+                                method + " " + rule.group(2),
+                                List.of(rule.group(3).split(" ")))));
+        return rules;
+    }
+
+    @Test
+    void everyRouteHasItsRuleHere() throws IOException {
+        assertThat(Pattern.compile("Route (.*)").matcher(node.log()).results().map(route -> route.group(1)))
+                .containsExactlyInAnyOrderElementsOf(rules().keySet());
+    }
+
+    static Set<String> routes() {
+        return rules().keySet();
+    }
+
+    /** Those who may not come first, so that what they ask for is still there. */
+    @ParameterizedTest
+    @MethodSource("routes")
+    void aRouteServesOnlyThoseWhomItShould(String route) throws Exception {
+        List<String> allowed = rules().get(route);
+        String method = route.replaceFirst(" .*", "");
+        String path = path(route.replaceFirst(".* ", ""));
+        boolean isOpen = allowed.contains("everybody");
+
+        assertThat(node.request(method, path, new byte[0]).statusCode()).isEqualTo(isOpen ? 200 : 401);
+        assertThat(ask("nobody", method, path).statusCode()).isEqualTo(isOpen ? 200 : 401);
+        for (String token : TOKENS) {
+            if (!isOpen && !allowed.contains(token)) {
+                assertThat(ask(token, method, path).statusCode()).as(token).isIn(403, 404);
+            }
+        }
+        for (String token : isOpen ? TOKENS : allowed) {
+            assertThat(ask(token, method, path(route.replaceFirst(".* ", ""))).statusCode())
+                    .as(token)
+                    .isNotIn(401, 403, 404)
+                    .isLessThan(500);
+        }
+    }
+
+    @Test
+    void aSenderHasItsOwnNameKeysTransactionsAndQuota() throws Exception {
+        Message ours = as("acme").send("shared", parcel(1).key("k").sender("rival"));
+        Message theirs = as("rival").send("shared", parcel(600).key("k"));
+
+        assertThat(List.of(ours.sender(), theirs.sender())).containsExactly("acme", "rival");
+        assertThat(as("rival").messages(Query.all().inbox("shared")).items()).containsExactly(theirs);
+        assertThatThrownBy(() -> as("rival").messages(Query.all().sender("acme")))
+                .hasMessageContaining("may not");
+        assertThatThrownBy(() -> as("rival").send("elsewhere", parcel(600)))
+                .hasMessageContaining("quota of token rival has 400 bytes left");
+        try (OpenTransaction transaction = as("acme").begin("same");
+                OpenTransaction rivals = as("rival").begin("same")) {
+            assertThat(rivals.id()).isNotEqualTo(transaction.id());
+            assertThat(as("rival").unsettledTransactions())
+                    .extracting(Transaction::sender)
+                    .containsOnly("rival");
+            assertThat(ask(
+                                    "rival",
+                                    "PUT",
+                                    "/v1/inboxes/shared/x",
+                                    "Cloakroom-Transaction",
+                                    transaction.id().toString())
+                            .statusCode())
+                    .isEqualTo(404);
+        }
+    }
+
+    @Test
+    void aSecretServesAsBearerOrBasicUnderAnyHostButNotFromAnyPage() throws Exception {
+        String curl = "curl -s -o /dev/null -w '%{http_code} ' $CLOAKROOM_URL/v1/";
+
+        assertThat(node.shell(String.join(
+                                "; ",
+                                curl + "messages -u acme:acme-the-secret-before -H 'Host: files.example'",
+                                curl + "messages -u admin:acme-the-secret-before",
+                                curl + "messages -u acme:acme-the-secret-before -H 'Origin: https://app.example'",
+                                curl
+                                        + "inboxes/orders -X OPTIONS -H 'Origin: https://app.example' -H 'Access-Control-Request-Method: POST'",
+                                curl
+                                        + "inboxes/orders -X PUT -H 'Origin: https://app.example' -H 'Access-Control-Request-Method: POST'",
+                                curl + "nothing"))
+                        .ok())
+                .isEqualTo("200 401 403 204 401 401 ");
+        assertThat(node.run("status").err()).contains("CLOAKROOM_TOKEN");
+        node.run("status", "--token", secret("reader")).ok();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "consume workers, worker admin",
+        "consume others, other admin",
+        "reply, worker other admin",
+        "subscribe, reader operator admin",
+        "consume cloakroom.notifications::cloakroom.notifier, none",
+        "consume cloakroom.outlet.workers, none"
+    })
+    void theBrokerServesOnlyThoseWhomItShould(String action, String allowed) {
+        for (String token : Stream.concat(TOKENS.stream(), Stream.of("nobody")).toList()) {
+            Throwable refusal = catchThrowable(() -> {
+                try (JMSContext context = node.broker().createContext(token, secret(token))) {
+                    switch (action) {
+                        case "reply" -> context.createProducer().send(context.createQueue("cloakroom.replies"), "");
+                        case "subscribe" -> context.createConsumer(context.createTopic("cloakroom.notifications"));
+                        default ->
+                            context.createConsumer(context.createQueue(action.substring("consume ".length())), "FALSE");
+                    }
+                }
+            });
+            assertThat(refusal == null)
+                    .as("%s, refused with %s", token, refusal)
+                    .isEqualTo(allowed.contains(token));
+        }
+        assertThatThrownBy(() -> node.broker().createConnection()).isInstanceOf(JMSException.class);
+        assertThatThrownBy(() -> node.broker().createConnection("admin", secret("worker")))
+                .isInstanceOf(JMSException.class);
+    }
+
+    @Test
+    void aReplyCountsOnlyFromAConsumerOfItsOutlet() throws Exception {
+        Message message = as("acme").send("orders", parcel(1));
+        Map<String, State> results = new LinkedHashMap<>();
+        for (String token : List.of("other", "worker")) {
+            try (JMSContext context = node.broker().createContext(token, secret(token))) {
+                context.createProducer()
+                        .setJMSCorrelationID(turn(message))
+                        .setProperty("outcome", "ack")
+                        .setProperty("JMSXUserID", "worker")
+                        .send(context.createQueue("cloakroom.replies"), "");
+            }
+            await().until(() -> node.log().contains("may not consume from that outlet"));
+            results.put(
+                    token,
+                    as("acme")
+                            .await(message.id(), Duration.ofSeconds(token.equals("other") ? 0 : 60))
+                            .state());
+        }
+        assertThat(results).containsExactly(entry("other", State.PENDING), entry("worker", State.DELIVERED));
+    }
+
+    @Test
+    void theBrokerTakesNoWebSocketAndLeavesTheNodesBranchesAlone() throws Exception {
+        CompletableFuture<String> answer = new CompletableFuture<>();
+        WebSocket socket = HttpClient.newHttpClient()
+                .newWebSocketBuilder()
+                .subprotocols("v12.stomp")
+                .buildAsync(URI.create("ws://127.0.0.1:" + node.brokerPort), new WebSocket.Listener() {
+                    @Override
+                    public CompletionStage<?> onBinary(WebSocket from, ByteBuffer data, boolean last) {
+                        answer.complete(UTF_8.decode(data).toString());
+                        return null;
+                    }
+                })
+                .join();
+        socket.sendText(
+                        "CONNECT\naccept-version:1.2\nhost:x\nlogin:worker\npasscode:" + secret("worker") + "\n\n\0",
+                        true)
+                .join();
+        assertThat(answer.get(60, TimeUnit.SECONDS)).startsWith("ERROR");
+
+        byte[] own = ("id" + Files.readString(node.data("node")).strip()).getBytes(UTF_8);
+        try (XAJMSContext context = node.broker().createXAContext("worker", secret("worker"))) {
+            assertThatThrownBy(() -> context.getXAResource().rollback(new XidImpl(new byte[1], 7, own)))
+                    .isInstanceOf(XAException.class);
+        }
+        await().until(() -> node.log().contains("the node's own"));
+    }
+
+    @Test
+    void itsFoldersArePrivate() throws IOException {
+        for (String folder : List.of("", "staging", "broker")) {
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(node.data(folder))))
+                    .matches("rwx--.---");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"openssl genrsa -traditional 2048", "openssl ecparam -genkey -name prime256v1"})
+    void httpAndTheBrokerSpeakTlsUnderAPrivateAuthority(String newKey) throws Exception {
+        try (NodeProcess secure = new NodeProcess(YAML + "tls: { certificate: cert.pem, key: key.pem }")) {
+            secure.shell(newKey + " >key.pem; " + """
+                    openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=authority -keyout ca.key -out ca.pem
+                    openssl req -new -key key.pem -subj /CN=node -addext subjectAltName=IP:127.0.0.1 |
+                      openssl x509 -req -CA ca.pem -CAkey ca.key -copy_extensions copy | cat - ca.pem | sed 's/$/\\r/' >cert.pem
+                    keytool -importcert -noprompt -file ca.pem -keystore trust.p12 -storepass changeit
+                    sed s/key.pem/ca.key/ cloakroom.yaml >mismatch.yaml; echo bytes >file""").ok();
+            String url = "https://127.0.0.1:" + secure.port;
+            assertThat(secure.run("config", "check", "mismatch.yaml").err())
+                    .contains("tls.key does not go with the certificate");
+            secure.start();
+
+            assertThat(secure.run("send", "--url", url, "file").err()).contains("trust that with --ca");
+            UUID id = UUID.fromString(secure.run(
+                            "send",
+                            "--url",
+                            url,
+                            "--ca",
+                            "ca.pem",
+                            "--token",
+                            secret("acme"),
+                            "--inbox",
+                            "orders",
+                            "file")
+                    .ok()
+                    .strip());
+            Cloakroom trusting = Cloakroom.at(URI.create(url)).trusting(secure.home.resolve("ca.pem"));
+            ActiveMQConnectionFactory broker = new ActiveMQConnectionFactory(
+                    "tcp://127.0.0.1:" + secure.brokerPort
+                            + "?sslEnabled=true&trustStorePassword=changeit&trustStorePath="
+                            + secure.home.resolve("trust.p12"),
+                    "worker",
+                    secret("worker"));
+            ByteArrayOutputStream arrived = new ByteArrayOutputStream();
+            try (PlaceholderConsumer unused = PlaceholderConsumer.start(
+                    broker,
+                    "workers",
+                    trusting.withToken(secret("worker")),
+                    arrival -> arrival.payload().transferTo(arrived))) {
+                assertThat(trusting.withToken(secret("acme"))
+                                .await(id, Duration.ofSeconds(60))
+                                .state())
+                        .isEqualTo(State.DELIVERED);
+            }
+            assertThat(arrived.toString(UTF_8)).isEqualTo("bytes\n");
+        }
+    }
+
+    /** The path with new things of acme's in it. */
+    private static String path(String pattern) throws Exception {
+        String path = pattern.replace("*", "orders/x").replace("{outlet}", "others");
+        if (path.startsWith("/v1/uploads")) {
+            return TusUpload.of(node, "orders", "x", 5, "Authorization", "Bearer " + secret("acme"))
+                    .path();
+        }
+        if (path.startsWith("/v1/transactions/")) {
+            return path.replace("{id}", as("acme").begin().id().toString());
+        }
+        if (!path.contains("{")) {
+            return path;
+        }
+        Message message = as("acme").send("orders", parcel(1));
+        return path.replace("{id}", message.id().toString()).replace("{turn}", turn(message));
+    }
+
+    private static String turn(Message message) {
+        return message.id() + "." + message.deliveries().get(0).id() + ".1";
+    }
+
+    private static HttpResponse<byte[]> ask(String token, String method, String path, String... headers)
+            throws Exception {
+        return node.request(
+                method, path, new byte[0], TusUpload.with(headers, "Authorization", "Bearer " + secret(token)));
+    }
+
+    private static Cloakroom as(String token) {
+        return node.client.withToken(secret(token));
+    }
+
+    private static Parcel parcel(int size) {
+        return Parcel.of(new ByteArrayInputStream(new byte[size]));
+    }
+
+    private static String secret(String token) {
+        return token + "-0123456789abcdef";
+    }
+}

@@ -1,0 +1,212 @@
+package dev.cloakroom.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.client.OpenTransaction;
+import dev.cloakroom.postgres.EmbeddedPostgres;
+import dev.cloakroom.protocol.Transaction;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Three kinds of sender and a reader keep a ledger, while the node, its servers and the links between them fail. */
+class WhenFaultsStrikeAtRandomIT {
+    private static final long SEED = Long.getLong("seed", 1);
+    private static final int FAULTS = Integer.getInteger("faults", Product.WHOLE_PROOF ? 300 : Fault.values().length);
+
+    private final Random random = new Random(SEED);
+    private volatile boolean running = true;
+    private NodeProcess node;
+    private EmbeddedPostgres postgres;
+    private BrokerProcess broker;
+    private BadLink toDatabase;
+    private BadLink toBroker;
+    private Ledger ledger;
+
+    enum Fault {
+        KILL_NODE,
+        STOP_NODE,
+        KILL_DATABASE,
+        RESTART_DATABASE,
+        CUT_DATABASE,
+        FREEZE_DATABASE,
+        KILL_BROKER,
+        RESTART_BROKER,
+        CUT_BROKER,
+        FREEZE_BROKER
+    }
+
+    /** The timeouts are short, so that some freezes outlast them and others do not. */
+    @BeforeEach
+    void start() throws Exception {
+        node = new NodeProcess("");
+        postgres = EmbeddedPostgres.start(node.home.resolve("postgres"), System.getenv());
+        broker = new BrokerProcess(node.home.resolve("broker"));
+        toDatabase = new BadLink(
+                URI.create(postgres.url().substring("jdbc:".length())).getPort());
+        toBroker = new BadLink(broker.port);
+        node.configure(Ledger.YAML
+                + """
+                database: { url: "jdbc:postgresql://%s/postgres?socketTimeout=4", user: cloakroom, password: "%s" }
+                broker: { url: "tcp://%s?callTimeout=4000", user: app, password: %s }
+                """.formatted(
+                                toDatabase.url().getAuthority(),
+                                postgres.password(),
+                                toBroker.url().getAuthority(),
+                                ExternalServers.BROKER_PASSWORD));
+        ledger = new Ledger(
+                node.start(),
+                () -> Jdbi.create(postgres.url(), EmbeddedPostgres.USER, postgres.password()),
+                broker::connections);
+    }
+
+    @AfterEach
+    void stop() throws Exception {
+        node.kill();
+        toDatabase.close();
+        toBroker.close();
+        broker.close();
+        postgres.close();
+        node.close();
+    }
+
+    @Test
+    void nothingIsLostDoubledOrOrphaned() throws Exception {
+        Cloakroom patient = Cloakroom.at(node.url(""));
+        patient.status();
+        Product.inParallel(
+                5,
+                List.of(
+                        this::strike,
+                        repeating(
+                                1,
+                                (inbox, chance) -> assertThat(ledger.put(inbox, ledger.open(chance.nextInt(20_000))))
+                                        .isIn(201, 503, 0)),
+                        repeating(2, (inbox, chance) -> {
+                            Ledger.Entry entry = ledger.open(chance.nextInt(2_500_000));
+                            patient.send(inbox, entry.parcel());
+                            entry.fate = Ledger.Fate.ACCEPTED;
+                        }),
+                        repeating(3, (inbox, chance) -> sendTogether(patient, chance.nextInt(3) > 0)),
+                        repeating(4, (inbox, chance) -> ledger.collect())));
+
+        ledger.awaitBalance(Duration.ofMinutes(2));
+        assertThat(node.client.check(true).problems()).isEmpty();
+        System.out.printf(
+                "Seed %d, %d faults: %d accepted, %d refused or rolled back, %d unanswered%n",
+                SEED,
+                FAULTS,
+                ledger.count(Ledger.Fate.ACCEPTED),
+                ledger.count(Ledger.Fate.REFUSED),
+                ledger.count(Ledger.Fate.UNKNOWN));
+    }
+
+    private void sendTogether(Cloakroom cloakroom, boolean commits) throws IOException {
+        List<Ledger.Entry> entries = List.of(ledger.open(1_000), ledger.open(50_000));
+        OpenTransaction transaction = cloakroom.begin();
+        transaction.send("disk", entries.get(0).parcel());
+        transaction.send("db", entries.get(1).parcel());
+        Transaction settled = commits ? transaction.commit() : transaction.rollback();
+        entries.forEach(entry -> entry.fate =
+                settled.state() == Transaction.Phase.COMMITTED ? Ledger.Fate.ACCEPTED : Ledger.Fate.REFUSED);
+    }
+
+    /** Each kind comes once in every round, in a random order, and the node must take uploads again after each. */
+    private Void strike() throws Exception {
+        try {
+            List<Fault> round = new ArrayList<>(List.of(Fault.values()));
+            for (int count = 0; count < FAULTS && running; count++) {
+                if (count % round.size() == 0) {
+                    Collections.shuffle(round, random);
+                }
+                Thread.sleep(random.nextInt(700));
+                System.out.println(Instant.now() + " fault " + count + ": " + round.get(count % round.size()));
+                inflict(round.get(count % round.size()));
+                await().atMost(Duration.ofMinutes(2))
+                        .until(() ->
+                                node.get("/readyz").statusCode() == 200 && ledger.put("db", ledger.open(1)) == 201);
+            }
+            return null;
+        } finally {
+            running = false;
+        }
+    }
+
+    private void inflict(Fault fault) throws Exception {
+        switch (fault) {
+            case KILL_NODE -> {
+                node.kill();
+                node.start();
+            }
+            case STOP_NODE -> {
+                assertThat(node.stop()).isZero();
+                node.start();
+            }
+            case KILL_DATABASE, RESTART_DATABASE -> {
+                Product.endPostgres(node.home.resolve("postgres"), fault == Fault.KILL_DATABASE ? "-KILL" : "-INT");
+                assertRefusesFor("The database");
+                postgres.revive();
+            }
+            case KILL_BROKER, RESTART_BROKER -> {
+                Runnable end = fault == Fault.KILL_BROKER ? broker::kill : broker::close;
+                end.run();
+                assertRefusesFor("The broker");
+                broker.start();
+            }
+            case CUT_DATABASE -> toDatabase.cutAll();
+            case CUT_BROKER -> toBroker.cutAll();
+            case FREEZE_DATABASE -> freeze(toDatabase, "The database");
+            case FREEZE_BROKER -> freeze(toBroker, "The broker");
+        }
+    }
+
+    private void freeze(BadLink link, String part) throws Exception {
+        link.frozen = true;
+        if (random.nextBoolean()) {
+            assertRefusesFor(part);
+        }
+        Thread.sleep(random.nextInt(3_000));
+        if (random.nextInt(3) == 0) {
+            link.cutAll();
+        }
+        link.frozen = false;
+    }
+
+    private void assertRefusesFor(String part) throws Exception {
+        await().untilAsserted(() ->
+                assertThat(new String(node.get("/readyz").body(), UTF_8)).contains(part + " cannot be reached"));
+        assertThat(ledger.put("disk", ledger.open(1))).isEqualTo(503);
+    }
+
+    private interface Step {
+        void take(String inbox, Random chance) throws Exception;
+    }
+
+    private Callable<Void> repeating(int stream, Step step) {
+        return () -> {
+            Random chance = new Random(SEED * 10 + stream);
+            try {
+                while (running) {
+                    step.take(chance.nextBoolean() ? "disk" : "db", chance);
+                    Thread.sleep(chance.nextInt(60));
+                }
+                return null;
+            } finally {
+                running = false;
+            }
+        };
+    }
+}

@@ -1,0 +1,157 @@
+package dev.cloakroom.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.cloakroom.client.Parcel;
+import dev.cloakroom.client.Selection;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.protocol.State;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.commons.io.function.Uncheck;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The data folder is a small tmpfs, in a mount namespace that needs no privilege. */
+class WhenTheDiskIsFullIT {
+    private static final int MIB = 1 << 20;
+
+    private static NodeProcess node;
+    private static Process mount;
+    private static Path disk;
+
+    private final Map<String, byte[]> accepted = new HashMap<>();
+
+    @BeforeAll
+    static void start() throws Exception {
+        assumeTrue(
+                Product.exec(Product.CHECKOUT, Map.of(), List.of("sh", "-c", "unshare -Urm mount -t tmpfs none /tmp"))
+                                .status()
+                        == 0,
+                "This machine allows no user namespaces");
+        node = new NodeProcess("""
+                stores:
+                  disk: { type: folder, path: cloakroom-data/staging, minFree: 120MiB }
+                  db: { type: postgres, minFree: 120MiB }
+                inboxes: { disk: { store: disk }, db: { store: db }, beside: {} }
+                outlets:
+                  out: { type: folder, path: out, retry: { delay: 100ms, maxDelay: 1s }, filter: "inbox <> 'beside'" }
+                  beside: { type: folder, path: cloakroom-data/out, retry: { attempts: 1 }, filter: "inbox = 'beside'" }
+                """);
+        Path data = Files.createDirectory(node.data(""));
+        mount = new ProcessBuilder(
+                        "unshare",
+                        "-Urm",
+                        "sh",
+                        "-c",
+                        "mount -t tmpfs -o size=420m none \"$0\" && echo && cat",
+                        data.toString())
+                .start();
+        assertThat(mount.getInputStream().read()).isEqualTo('\n');
+        disk = Path.of("/proc/" + mount.pid() + "/root" + data);
+        node.start(List.of(
+                "nsenter",
+                "-t",
+                Long.toString(mount.pid()),
+                "-U",
+                "-m",
+                "--preserve-credentials",
+                "--wd=" + node.home,
+                Product.LAUNCHER));
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        if (node != null) {
+            node.close();
+            mount.destroy();
+        }
+    }
+
+    @BeforeEach
+    void pause() throws IOException {
+        node.client.pause("out");
+    }
+
+    @AfterEach
+    void nothingAcceptedIsLost() throws IOException {
+        await().ignoreExceptions().until(() -> !node.client.resume("out").paused());
+        await().ignoreExceptions().untilAsserted(node::awaitEmptyStores);
+        accepted.forEach((name, bytes) ->
+                assertThat(node.home.resolve("out").resolve(name)).hasBinaryContent(bytes));
+        Files.deleteIfExists(disk.resolve("stranger"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"disk", "db"})
+    void uploadsStopAtMinFreeAndTerminateMakesRoom(String inbox) throws Exception {
+        Message first = node.send("disk", "first", new byte[40 * MIB]);
+        assertThatThrownBy(() ->
+                        IntStream.range(0, 100).forEach(i -> Uncheck.run(() -> send(inbox, inbox + i, 7 * MIB + i))))
+                .hasMessageContaining("minFree");
+
+        assertThat(disk.toFile().getUsableSpace()).isGreaterThan(60L * MIB);
+        assertThat(node.shell(
+                                "truncate -s 50M large; url=$CLOAKROOM_URL/v1/inboxes/" + inbox
+                                        + "/large; curl -sS -w '%{http_code} after %{size_upload}\\n' -T large $url; curl -sS -T - $url <large")
+                        .ok())
+                .containsSubsequence("store-full", "507 after 0\n", "store-full");
+        node.client.terminate(first.id(), Selection.all());
+        await().ignoreException(ProblemException.class).untilAsserted(() -> send("disk", "after-" + inbox, MIB));
+    }
+
+    @Test
+    void whenAStrangerTakesEveryByteAcksAndTerminateStillFreeSome() throws Exception {
+        for (int i = 0; i < 6; i++) {
+            send(i % 3 == 0 ? "db" : "disk", "before" + i, 5 * MIB + i);
+        }
+        Message unwanted = node.send("disk", "unwanted", new byte[5 * MIB]);
+        assertThat(node.shell("cat /dev/zero >" + disk.resolve("stranger")).err())
+                .contains("No space left on device");
+
+        assertThat(node.request("PUT", "/v1/inboxes/disk/late", new byte[1]).statusCode())
+                .isEqualTo(507);
+        await().ignoreExceptions()
+                .until(() ->
+                        !node.client.terminate(unwanted.id(), Selection.all()).staged());
+        await().until(() -> Files.notExists(disk.resolve("staging/" + unwanted.id())));
+    }
+
+    @Test
+    void aCopyForAnOutletOnTheSameDiskLeavesTheDatabaseItsRoom() throws Exception {
+        node.client.pause("beside");
+        Message message = node.send("beside", "beside", new byte[20 * MIB]);
+        node.shell("head -c " + (disk.toFile().getUsableSpace() - 40L * MIB) + " /dev/zero >"
+                        + disk.resolve("stranger"))
+                .ok();
+        node.client.resume("beside");
+
+        assertThat(node.outcome(message).error().description()).contains("shares its disk with the node");
+        Files.delete(disk.resolve("stranger"));
+        assertThat(node.settled(node.client.retry(message.id(), Selection.all()))
+                        .state())
+                .isEqualTo(State.DELIVERED);
+        Files.delete(disk.resolve("out/beside"));
+    }
+
+    private void send(String inbox, String name, int size) throws IOException {
+        byte[] bytes = Product.bytes(size);
+        node.client.send(
+                inbox, Parcel.of(Files.write(node.home.resolve("next"), bytes)).name(name));
+        accepted.put(name, bytes);
+    }
+}

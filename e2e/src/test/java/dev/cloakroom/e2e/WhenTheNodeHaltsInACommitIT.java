@@ -1,0 +1,161 @@
+package dev.cloakroom.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.client.OpenTransaction;
+import dev.cloakroom.protocol.Transaction;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The crash matrix. Each case halts a real process, and the start that settles it is the next case's node. */
+class WhenTheNodeHaltsInACommitIT {
+    private static final Duration SETTLING = Duration.ofSeconds(15);
+
+    /** Longer than the pause between two scans. */
+    private static final Duration SILENCE = Duration.ofMillis(2_500);
+
+    private static final String DECIDED = "after log";
+    private static final String UNDECIDED = "after prepare broker";
+
+    private static NodeProcess node;
+    private Ledger ledger;
+
+    /** The step {@code again}, unless it is empty, is one at which the recovery that follows is halted too. */
+    record Crash(String transaction, String store, String step, String again) {}
+
+    @BeforeAll
+    static void start() throws Exception {
+        node = new NodeProcess(NodeProcess.BROKER + Ledger.YAML);
+        StringBuilder rules = new StringBuilder();
+        for (String method : List.of("prepare", "commit", "rollback")) {
+            rules.append(rule("Branch", method, "ENTRY", "\"before " + method + " \" + $0.toString()"));
+            rules.append(rule("Branch", method, "EXIT", "\"after " + method + " \" + $0.toString()"));
+        }
+        rules.append(rule("TransactionLog", "write", "EXIT", "\"after log\""));
+        rules.append(rule("TransactionLog", "remove", "ENTRY", "\"before forgetting\""));
+        String type = "dev/cloakroom/e2e/Tripwire.class";
+        PathUtils.createParentDirectories(node.home.resolve("agent/" + type));
+        Files.copy(Product.jarOf(Tripwire.class).resolve(type), node.home.resolve("agent/" + type));
+        node.environment.put("CLOAKROOM_CLASSPATH", "agent");
+        node.environment.put("JAVA_OPTS", "-Xmx128m " + Product.byteman(node.home, rules.toString()));
+        node.start();
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        node.close();
+    }
+
+    static List<Crash> crashes() {
+        List<Crash> all = new ArrayList<>();
+        for (String store : List.of("disk", "db")) {
+            for (String transaction : List.of("receive", "client", "send", "notifier")) {
+                boolean hasFolder =
+                        transaction.equals("send") || (store.equals("disk") && !transaction.equals("notifier"));
+                Stream.of(
+                                steps("prepare", hasFolder),
+                                Stream.of(DECIDED),
+                                steps("commit", hasFolder),
+                                Stream.of("before forgetting"))
+                        .flatMap(Function.identity())
+                        .forEach(step -> all.add(new Crash(transaction, store, step, "")));
+            }
+        }
+        for (List<String> first : List.of(List.of("receive", "disk"), List.of("send", "db"))) {
+            Stream.concat(steps("commit", true), Stream.of("before forgetting"))
+                    .forEach(again -> all.add(new Crash(first.get(0), first.get(1), DECIDED, again)));
+            steps("rollback", true).forEach(again -> all.add(new Crash(first.get(0), first.get(1), UNDECIDED, again)));
+        }
+        return Product.WHOLE_PROOF
+                ? all
+                : IntStream.range(0, all.size())
+                        .filter(i -> i % 13 == 6)
+                        .mapToObj(all::get)
+                        .toList();
+    }
+
+    @ParameterizedTest
+    @MethodSource("crashes")
+    void theNextStartSettlesItAndFallsSilent(Crash crash) throws Exception {
+        ledger = Ledger.of(node);
+        try {
+            OpenTransaction transaction = crash.transaction().equals("client") ? node.client.begin() : null;
+            if (transaction == null) {
+                upload(crash);
+            } else {
+                commit(crash, transaction);
+            }
+            assertThat(node.awaitExit()).isEqualTo(Tripwire.STATUS);
+            if (!crash.again().isEmpty()) {
+                arm("recovery " + crash.again());
+                assertThat(node.refusal().status()).isEqualTo(Tripwire.STATUS);
+            }
+        } finally {
+            Files.deleteIfExists(node.home.resolve("tripwire"));
+            node.kill();
+            node.start();
+        }
+        for (Transaction undecided : node.client.unsettledTransactions()) {
+            assertThat(isDecided(crash)).isFalse();
+            node.client.commit(undecided.id());
+        }
+
+        ledger.awaitBalance(SETTLING);
+        String log = node.log();
+        await().during(SILENCE)
+                .atMost(SILENCE.multipliedBy(4))
+                .until(() -> !node.log().substring(log.length()).matches("(?s).* (WARN|ERROR) .*"));
+        assertThat(ledger.faults()).isEmpty();
+    }
+
+    /** The sender hears nothing if its own commit halts, but the step tells what must become of its upload. */
+    private void upload(Crash crash) throws Exception {
+        Ledger.Entry entry = ledger.open(300_000);
+        arm(crash.transaction() + " " + crash.step());
+        ledger.put(crash.store(), entry);
+        entry.fate =
+                crash.transaction().equals("receive") && !isDecided(crash) ? Ledger.Fate.REFUSED : Ledger.Fate.ACCEPTED;
+    }
+
+    private void commit(Crash crash, OpenTransaction transaction) throws Exception {
+        for (Ledger.Entry entry : List.of(ledger.open(300_000), ledger.open(1_100_000))) {
+            transaction.send(crash.store(), entry.parcel());
+            entry.fate = Ledger.Fate.ACCEPTED;
+        }
+        node.post("/v1/transactions/" + transaction.id() + "/prepare", "");
+        arm("client " + crash.step());
+        assertThatThrownBy(transaction::commit).isInstanceOf(IOException.class);
+    }
+
+    private static boolean isDecided(Crash crash) {
+        return !crash.step().contains("prepare");
+    }
+
+    private static void arm(String step) throws IOException {
+        Files.move(Files.writeString(node.home.resolve("tripwire.new"), step), node.home.resolve("tripwire"));
+    }
+
+    private static Stream<String> steps(String method, boolean hasFolder) {
+        return Stream.of("folder", "database", "broker")
+                .skip(hasFolder ? 0 : 1)
+                .flatMap(branch -> Stream.of("before ", "after ").map(moment -> moment + method + " " + branch));
+    }
+
+    private static String rule(String type, String method, String moment, String step) {
+        return Product.rule(
+                "dev.cloakroom.xa." + type, method, moment, "dev.cloakroom.e2e.Tripwire.pass(" + step + ")");
+    }
+}

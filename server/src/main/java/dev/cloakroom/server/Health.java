@@ -1,0 +1,119 @@
+package dev.cloakroom.server;
+
+import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.Queues;
+import dev.cloakroom.routes.Services;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Knows whether the node's parts answer. One that is frozen makes no caller wait for long. */
+public final class Health {
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    private final List<Probe> servers;
+    private final List<Probe> all;
+    private volatile boolean stopping;
+
+    Health(Services services, Queues queues) {
+        servers = List.of(
+                new Probe("The database", services.catalog().totals()::ping), new Probe("The broker", queues::ping));
+        all = Stream.concat(
+                        servers.stream(),
+                        services.staging().stores().entrySet().stream()
+                                .map(store -> new Probe("Store " + store.getKey(), store.getValue()::identity)))
+                .toList();
+    }
+
+    /** Refuses with a sentence for each thing that keeps the node from taking uploads. */
+    public void requireReady() {
+        require(all);
+    }
+
+    /** As that, for the database and the broker, which are asked only if they have lately failed. */
+    public void requireServers() {
+        require(servers.stream().filter(Probe::isSuspect).toList());
+    }
+
+    public void stopping() {
+        stopping = true;
+    }
+
+    /** One round of the sweeper. */
+    void watch() {
+        servers.forEach(Probe::begin);
+    }
+
+    private void require(List<Probe> probes) {
+        if (stopping) {
+            throw new ProblemException(ErrorCode.UNAVAILABLE, "The node is stopping. Try again shortly.");
+        }
+        probes.forEach(Probe::begin);
+        String obstacles =
+                probes.stream().flatMap(probe -> probe.obstacle().stream()).collect(Collectors.joining(" "));
+        if (!obstacles.isEmpty()) {
+            throw new ProblemException(ErrorCode.UNAVAILABLE, obstacles);
+        }
+    }
+
+    /** Asks one part, one question at a time. */
+    private static final class Probe {
+        private final String part;
+        private final Sweepers.Sweep question;
+        private final Executor thread;
+        private volatile CompletableFuture<Optional<String>> answer =
+                CompletableFuture.completedFuture(Optional.empty());
+        private volatile long deadline;
+        private volatile boolean hasFailed;
+
+        Probe(String part, Sweepers.Sweep question) {
+            this.part = part;
+            this.question = question;
+            this.thread = Executors.newSingleThreadExecutor(work -> {
+                Thread asker = new Thread(work, "probe");
+                asker.setDaemon(true);
+                return asker;
+            });
+        }
+
+        synchronized void begin() {
+            if (answer.isDone()) {
+                deadline = System.nanoTime() + PATIENCE.toNanos();
+                answer = CompletableFuture.supplyAsync(this::ask, thread);
+            }
+        }
+
+        boolean isSuspect() {
+            return hasFailed || (!answer.isDone() && System.nanoTime() - deadline > 0);
+        }
+
+        Optional<String> obstacle() {
+            return answer.copy()
+                    .completeOnTimeout(
+                            Optional.of(part + " cannot be reached: it does not answer."),
+                            deadline - System.nanoTime(),
+                            TimeUnit.NANOSECONDS)
+                    .join();
+        }
+
+        private Optional<String> ask() {
+            try {
+                question.run();
+                hasFailed = false;
+                return Optional.empty();
+            } catch (Exception e) {
+                hasFailed = true;
+                return Optional.of(part + " cannot be reached: " + Faults.describe(e) + ".");
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.cloakroom.server.broker;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import javax.transaction.xa.Xid;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
+import org.apache.activemq.artemis.api.core.Interceptor;
+import org.apache.activemq.artemis.core.protocol.core.Packet;
+import org.apache.activemq.artemis.core.protocol.core.impl.PacketImpl;
+import org.apache.activemq.artemis.core.protocol.core.impl.wireformat.SessionXACommitMessage;
+import org.apache.activemq.artemis.core.protocol.core.impl.wireformat.SessionXAJoinMessage;
+import org.apache.activemq.artemis.core.protocol.core.impl.wireformat.SessionXARollbackMessage;
+import org.apache.activemq.artemis.core.remoting.impl.netty.NettyConnection;
+import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps outsiders from settling the node's branches. Artemis asks for no permission to take a step of XA. */
+record OwnBranches(String node) implements Interceptor {
+    @Override
+    public boolean intercept(Packet packet, RemotingConnection connection) throws ActiveMQException {
+        Xid xid = subject(packet);
+        // Narayana ends each id with the node's name.
+        if (xid != null
+                && connection.getTransportConnection() instanceof NettyConnection
+                && new String(xid.getGlobalTransactionId(), ISO_8859_1).endsWith(node)) {
+            connection.fail(new ActiveMQSecurityException("That transaction is the node's own"));
+            return false;
+        }
+        return true;
+    }
+
+    private static @Nullable Xid subject(Packet packet) {
+        return switch (packet.getType()) {
+            case PacketImpl.SESS_XA_COMMIT -> ((SessionXACommitMessage) packet).getXid();
+            case PacketImpl.SESS_XA_ROLLBACK -> ((SessionXARollbackMessage) packet).getXid();
+            case PacketImpl.SESS_XA_JOIN -> ((SessionXAJoinMessage) packet).getXid();
+            default -> null;
+        };
+    }
+}

@@ -1,0 +1,81 @@
+package dev.cloakroom.server.config;
+
+import dev.cloakroom.server.access.Caller;
+import dev.cloakroom.server.access.Tls;
+import dev.cloakroom.server.access.Tokens;
+import java.security.cert.Certificate;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The keys that say who may use the node, and how the way to it is protected. No error quotes a secret. */
+final class AccessReader {
+    private AccessReader() {}
+
+    static Tokens tokens(Value value, Set<String> inboxes, Set<String> outlets) {
+        List<String> permissions = Stream.of(
+                        inboxes.stream().map(inbox -> Caller.SEND + inbox),
+                        outlets.stream().map(outlet -> Caller.CONSUME + outlet),
+                        Stream.of("log", Caller.READ, Caller.OPERATE, Caller.ADMIN))
+                .flatMap(Function.identity())
+                .toList();
+        Set<String> taken = new HashSet<>();
+        return new Tokens(value.named((name, token) -> {
+                    Section keys = token.section("secrets", "allow", "quota");
+                    return new Tokens.Token(
+                            name,
+                            some(keys.require("secrets"))
+                                    .map(secret -> secret(secret, taken))
+                                    .toList(),
+                            some(keys.require("allow"))
+                                    .map(word -> word.oneOf(permissions))
+                                    .collect(Collectors.toSet()),
+                            keys.get("quota")
+                                    .map(quota -> quota.as(Quantities::size))
+                                    .orElse(null));
+                })
+                .values());
+    }
+
+    static Tls tls(Value value) {
+        Section tls = value.section("certificate", "key");
+        Value certificate = tls.require("certificate");
+        Value key = tls.require("key");
+        List<Certificate> chain = certificate.as(unused -> Tls.readChain(certificate.file()));
+        return key.as(unused -> new Tls(chain, Tls.readKey(key.file())));
+    }
+
+    /** Throws {@link IllegalArgumentException} for an address that others could reach while the node has no tokens. */
+    static Listen allowed(Listen listen, Tokens tokens) {
+        if (tokens.isEmpty() && !Listen.isLoopback(listen.host())) {
+            throw new IllegalArgumentException(
+                    "must be on loopback, such as 127.0.0.1:8750, unless the configuration has tokens");
+        }
+        return listen;
+    }
+
+    private static Stream<Value> some(Value list) {
+        if (list.oneOrMore().isEmpty()) {
+            throw list.wrong("is empty");
+        }
+        return list.oneOrMore().stream();
+    }
+
+    private static String secret(Value value, Set<String> taken) {
+        String secret = value.text();
+        if (secret.length() < Tokens.SHORTEST_SECRET) {
+            throw value.wrong("is too short. A secret has at least " + Tokens.SHORTEST_SECRET
+                    + " characters; openssl rand -hex 24 makes one");
+        }
+        if (!secret.matches("[!-~]+")) {
+            throw value.wrong("must be ASCII, with no space or line break");
+        }
+        if (!taken.add(secret)) {
+            throw value.wrong("is used twice");
+        }
+        return secret;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.cloakroom.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.server.access.Caller;
+import dev.cloakroom.server.access.Tokens;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds out who calls, and lets nobody use a route whose {@link Need} they do not meet, or that has none. */
+public record Gate(Tokens tokens) implements Api {
+    private static final String CALLER = "caller";
+    private static final Pattern CREDENTIALS = Pattern.compile("(?i)(Bearer|Basic) +(\\S+)");
+
+    @Override
+    public void addTo(RoutesConfig routes) {
+        routes.before(this::identify);
+        routes.beforeMatched(Gate::admit);
+    }
+
+    static Caller caller(Context context) {
+        return requireNonNull(context.attribute(CALLER));
+    }
+
+    /** Before routing, so that a stranger learns nothing of which URLs exist. */
+    private void identify(Context context) {
+        if (Neighbours.isAllowedPreflight(context)) {
+            // A browser sends it without credentials.
+            context.status(HttpStatus.NO_CONTENT).skipRemainingHandlers();
+        } else {
+            context.attribute(
+                    CALLER, NodeApi.OPEN.contains(context.path()) ? new Caller(null, Set.of()) : authenticate(context));
+        }
+    }
+
+    private static void admit(Context context) {
+        context.routeRoles().stream()
+                .map(Need.class::cast)
+                .findFirst()
+                .orElse(Need.ADMIN)
+                .require(caller(context));
+    }
+
+    private Caller authenticate(Context context) {
+        String header = context.header("Authorization");
+        return owner(requireNonNullElse(header, "")).orElseThrow(() -> {
+            context.header("WWW-Authenticate", "Bearer realm=\"Cloakroom\"")
+                    .res()
+                    .addHeader("WWW-Authenticate", "Basic realm=\"Cloakroom\"");
+            return new ProblemException(
+                    ErrorCode.UNAUTHENTICATED,
+                    header == null
+                            ? "The node needs a token. Give its secret as --token, CLOAKROOM_TOKEN or Authorization: Bearer."
+                            : "The node knows no token with this secret.");
+        });
+    }
+
+    private Optional<Caller> owner(String header) {
+        Matcher parts = CREDENTIALS.matcher(header);
+        if (!parts.matches()) {
+            return tokens.authenticate(null, null);
+        }
+        if (parts.group(1).equalsIgnoreCase("Bearer")) {
+            return tokens.authenticate(null, parts.group(2));
+        }
+        try {
+            String[] login = new String(Base64.getDecoder().decode(parts.group(2)), UTF_8).split(":", 2);
+            return tokens.authenticate(login[0], login.length < 2 ? null : login[1]);
+        } catch (IllegalArgumentException e) {
+            return tokens.authenticate(null, null);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package dev.cloakroom.server.http;
+
+import dev.cloakroom.server.access.Caller;
+import io.javalin.security.RouteRole;
+import java.util.Locale;
+
+/** What a route asks of its caller. Its handler narrows that to the inbox, outlet or message in question. */
+enum Need implements RouteRole {
+    NOTHING,
+    SEND,
+    SEND_OR_READ,
+    CONSUME,
+    READ,
+    OPERATE,
+    ADMIN;
+
+    void require(Caller caller) {
+        boolean isMet = switch (this) {
+            case NOTHING -> true;
+            case SEND -> caller.maySome(Caller.SEND);
+            case SEND_OR_READ -> caller.maySome(Caller.SEND) || caller.may(Caller.READ);
+            case CONSUME -> caller.maySome(Caller.CONSUME);
+            case READ -> caller.may(Caller.READ);
+            case OPERATE -> caller.may(Caller.OPERATE);
+            case ADMIN -> caller.may(Caller.ADMIN);
+        };
+        if (!isMet) {
+            throw caller.forbidden(name().toLowerCase(Locale.ROOT)
+                    .replace('_', ' ')
+                    .replace("send", "send:INBOX")
+                    .replace("consume", "consume:OUTLET"));
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.cloakroom.sql;
+
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import org.jdbi.v3.core.Jdbi;
+
+/** Finds the work whose message on the broker has been lost. Changes need the thread's transaction. */
+public final class Losses {
+    /** A delivery that has a placeholder on its outlet's queue. */
+    private static final String QUEUED =
+            " state = 'pending' AND deadline IS NULL AND NOT waits AND (parked_for = next_attempt_at) IS NOT TRUE ";
+
+    /** One that has a placeholder on its consumers' queue, or in the hands of a consumer that has not yet begun. */
+    private static final String FORWARDED = " deadline IS NOT NULL AND NOT fetched ";
+
+    private final Jdbi direct;
+    private final Jdbi transactional;
+
+    Losses(Jdbi direct, Jdbi transactional) {
+        this.direct = direct;
+        this.transactional = transactional;
+    }
+
+    /** How many placeholders the outlets' queue, or else their consumers', must have held ever since {@code before}. */
+    public long owed(Collection<String> outlets, boolean forwarded, Instant before) {
+        return direct.withHandle(handle -> handle.createQuery(
+                        "SELECT count(*) FROM cloakroom.delivery WHERE outlet = ANY (:outlets) AND changed_at < :before AND"
+                                + (forwarded ? FORWARDED + "AND deadline > now() + INTERVAL '1 second'" : QUEUED))
+                .bindArray("outlets", String.class, outlets)
+                .bind("before", before)
+                .mapTo(Long.class)
+                .one());
+    }
+
+    /** Gives some of those a new time, which outdates any placeholder that they still have. The caller publishes new ones. */
+    public List<Due> renew(Collection<String> outlets, boolean forwarded, Instant now, int limit) {
+        return transactional.withHandle(handle -> handle.createQuery("""
+                        UPDATE cloakroom.delivery
+                        SET next_attempt_at = :now, deadline = NULL, changed_at = :now,
+                            attempts = attempts + CAST(deadline IS NOT NULL AS integer)
+                        WHERE id IN (SELECT id FROM cloakroom.delivery
+                                     WHERE outlet = ANY (:outlets) AND changed_at < :now AND <kind>
+                                     LIMIT :limit FOR NO KEY UPDATE SKIP LOCKED)
+                        RETURNING *""")
+                .define("kind", forwarded ? FORWARDED : QUEUED)
+                .bindArray("outlets", String.class, outlets)
+                .bind("now", now)
+                .bind("limit", limit)
+                .map((row, context) -> Rows.due(row))
+                .list());
+    }
+
+    /** The deliveries that still wait in a line, though all before them were settled before the time. */
+    public List<Due> stalledInLine(Instant before, int limit) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                        SELECT * FROM cloakroom.delivery d
+                        WHERE waits AND state = 'pending' AND NOT EXISTS (
+                            SELECT FROM cloakroom.visible_delivery e
+                            WHERE e.line = d.line AND e.outlet = d.outlet AND e.place < d.place
+                              AND (e.state IN ('pending', 'suspended') OR e.changed_at >= :before))
+                        LIMIT :limit""")
+                .bind("before", before)
+                .bind("limit", limit)
+                .map((row, context) -> Rows.due(row))
+                .list());
+    }
+}

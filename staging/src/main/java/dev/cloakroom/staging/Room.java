@@ -1,0 +1,176 @@
+package dev.cloakroom.staging;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.sql.Payloads;
+import dev.cloakroom.sql.Quotas;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.apache.commons.io.output.ProxyOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps stores and tokens within their quotas, and disks from filling up. New uploads stop at {@code minFree}, those
+ * that are under way at half of it, and copies into an outlet's folder at a quarter. The rest is for the database and
+ * the broker, without which nothing could be freed.
+ */
+public final class Room {
+    private static final long MIB = 1 << 20;
+
+    private final Map<String, Limit> stores;
+    private final Limit home;
+    private final Map<String, Long> tokenQuotas;
+    private final Quotas quotas;
+
+    /** The volume is null where the node cannot see the disk. */
+    public record Limit(@Nullable Long quota, @Nullable Volume volume, long minFree) {
+        public static final Limit NONE = new Limit(null, null, 0);
+    }
+
+    /** The limit {@code home} is that of the disk of the embedded database and broker. */
+    public Room(Map<String, Limit> stores, Limit home, Map<String, Long> tokenQuotas, Quotas quotas) {
+        this.stores = stores;
+        this.home = home;
+        this.tokenQuotas = tokenQuotas;
+        this.quotas = quotas;
+    }
+
+    /** The way to a copy in a folder, once there is room for it. Closing it closes nothing else. */
+    public OutputStream forCopy(Path folder, long size, OutputStream copy) throws IOException {
+        for (Limit limit :
+                Stream.concat(Stream.of(home), stores.values().stream()).toList()) {
+            Volume volume = limit.volume();
+            if (volume != null && volume.has(folder)) {
+                Volume.Promise promise = volume.new Promise();
+                if (promise.raise(size, size, limit.minFree() / 4) < 0) {
+                    throw new IOException(
+                            "It shares its disk with the node, which " + size + " more bytes would leave too full");
+                }
+                return new ProxyOutputStream(copy) {
+                    @Override
+                    protected void afterWrite(int count) {
+                        promise.wrote(count);
+                    }
+
+                    @Override
+                    public void close() {
+                        promise.close();
+                    }
+                };
+            }
+        }
+        return CloseShieldOutputStream.wrap(copy);
+    }
+
+    /** The room of one draft, while one thread writes it. It refuses with {@code store-full}. */
+    final class Share implements AutoCloseable {
+        private final Payloads.Location draft;
+        private final @Nullable String token;
+        private final Limit limit;
+        private final Volume.@Nullable Promise promise;
+        private long allowed;
+        private long lookedAt;
+
+        /** A draft that is taken up again has been allowed some bytes before. */
+        Share(Payloads.Location draft, @Nullable String token, long allowed) {
+            this.draft = draft;
+            this.token = token;
+            this.limit = stores.getOrDefault(draft.store(), Limit.NONE);
+            this.promise = limit.volume() == null ? null : limit.volume().new Promise();
+            this.allowed = allowed;
+        }
+
+        void expect(long size, long written) throws IOException {
+            if (size > allowed || size == 0) {
+                reserve(size, size, written);
+            }
+        }
+
+        void beforeWrite(long written, int count) throws IOException {
+            long size = written + count;
+            if (size > allowed) {
+                reserve(size, size + Math.max(MIB / 16, Math.min(size / 4, 64 * MIB)), written);
+            }
+            if (size - lookedAt >= MIB) {
+                lookedAt = size;
+                requireFree(limit, 2);
+            }
+            if (promise != null) {
+                promise.wrote(count);
+            }
+        }
+
+        /** Gives back what a draft of unknown length had reserved beyond its end. */
+        void end(long size) {
+            if (size < allowed && hasQuota()) {
+                allowed = quotas.reserve(draft.id(), used -> size);
+            }
+            close();
+        }
+
+        @Override
+        public void close() {
+            if (promise != null) {
+                promise.close();
+            }
+        }
+
+        private void reserve(long least, long most, long written) throws IOException {
+            long size = most;
+            if (promise != null) {
+                long more = promise.raise(
+                        least - written, most - written, limit.minFree() + quotas.stillToCome(onTheSameVolume()));
+                if (more < 0) {
+                    throw full("The disk of store " + draft.store() + " has no room for " + least
+                            + " bytes above its minFree");
+                }
+                size = written + more;
+            }
+            requireFree(home, 2);
+            long wanted = size;
+            allowed = hasQuota() ? quotas.reserve(draft.id(), used -> withinQuotas(used, least, wanted)) : size;
+        }
+
+        private long withinQuotas(Quotas.Used used, long least, long most) {
+            long inStore = requireNonNullElse(limit.quota(), Long.MAX_VALUE) - used.ofStore();
+            long ofToken = tokenQuotas.getOrDefault(requireNonNullElse(token, ""), Long.MAX_VALUE) - used.ofToken();
+            long room = Math.min(inStore, ofToken);
+            if (room < least) {
+                throw full("The quota of " + (inStore < least ? "store " + draft.store() : "token " + token) + " has "
+                        + Math.max(room, 0) + " bytes left, and the upload needs " + least + " or more");
+            }
+            return room >= most ? most : least;
+        }
+
+        private boolean hasQuota() {
+            return limit.quota() != null || (token != null && tokenQuotas.containsKey(token));
+        }
+
+        private List<String> onTheSameVolume() {
+            return stores.entrySet().stream()
+                    .filter(store -> Objects.equals(store.getValue().volume(), limit.volume()))
+                    .map(Map.Entry::getKey)
+                    .toList();
+        }
+
+        private void requireFree(Limit of, int fraction) throws IOException {
+            if (of.volume() != null && of.volume().free() < of.minFree() / fraction) {
+                throw full("The disk of " + (of.equals(home) ? "the data folder" : "store " + draft.store())
+                        + " is nearly full");
+            }
+        }
+    }
+
+    private static ProblemException full(String cause) {
+        return new ProblemException(
+                ErrorCode.STORE_FULL, cause + ". Try again once payloads have been delivered or terminated.");
+    }
+}

@@ -1,0 +1,60 @@
+package dev.cloakroom.staging;
+
+import dev.cloakroom.staging.folder.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** A file system that must not fill up, and what running transfers have been promised of it. */
+public final class Volume {
+    private final Path folder;
+    private long promised;
+
+    public Volume(Path folder) {
+        this.folder = folder;
+    }
+
+    boolean has(Path other) throws IOException {
+        return Disk.device(other).equals(Disk.device(folder));
+    }
+
+    long free() throws IOException {
+        long free = folder.toFile().getUsableSpace();
+        // It says the same of a folder that is gone.
+        return free > 0 ? free : Files.getFileStore(folder).getUsableSpace();
+    }
+
+    /** One transfer's part of it. Bytes that are written leave the promise, since the file system then counts them. */
+    final class Promise implements AutoCloseable {
+        private long left;
+
+        /** Raises it to at least {@code least} bytes, and {@code most} if there is room. Returns it, or -1. */
+        long raise(long least, long most, long leavingFree) throws IOException {
+            long free = free();
+            synchronized (Volume.this) {
+                long room = free - leavingFree - (promised - left);
+                if (room < least) {
+                    return -1;
+                }
+                set(room >= most ? most : least);
+                return left;
+            }
+        }
+
+        void wrote(long count) {
+            synchronized (Volume.this) {
+                set(Math.max(0, left - count));
+            }
+        }
+
+        @Override
+        public void close() {
+            wrote(Long.MAX_VALUE);
+        }
+
+        private void set(long bytes) {
+            promised += bytes - left;
+            left = bytes;
+        }
+    }
+}

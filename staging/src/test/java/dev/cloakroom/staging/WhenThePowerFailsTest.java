@@ -1,0 +1,265 @@
+package dev.cloakroom.staging;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import com.arjuna.ats.internal.jta.recovery.arjunacore.RecoveryXids;
+import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.staging.folder.FolderStore;
+import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.staging.folder.TransactionalFolder;
+import dev.cloakroom.staging.folder.WorkFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
+import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Takes the folder store and the transactional folder through their work, under Narayana, on a {@link ForgetfulDisk}. */
+class WhenThePowerFailsTest {
+    private static final Rig RIG = Rig.SHARED;
+    private static final byte[] BYTES = "0123456789".getBytes(UTF_8);
+    private static final int HALF = 5;
+
+    private static ForgetfulDisk disk;
+    private static TransactionalFolder folder;
+
+    enum Work {
+        UPLOAD,
+        RESUMED_UPLOAD,
+        ABANDONED_UPLOAD,
+        DELIVERY
+    }
+
+    @BeforeAll
+    static void mount(@TempDir Path real) {
+        disk = new ForgetfulDisk(real);
+        folder = new TransactionalFolder(disk.root().resolve("srv/folder"), Rig.NODE, RIG.coordinator);
+    }
+
+    @AfterEach
+    void honourEverySync() {
+        disk.ignoredSync = "";
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void noPromiseIsBrokenWhereverThePowerGoes(Work work) throws Exception {
+        assertThat(breach(work)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void noPromiseIsBrokenWhicheverCallFails(Work work) throws Exception {
+        AtomicBoolean reached = new AtomicBoolean(true);
+        int failing = 0;
+        for (; reached.getAndSet(false); failing++) {
+            int chosen = failing;
+            assertThat(new Run(work).breach((call, changes) -> call == chosen && !reached.getAndSet(true), false))
+                    .as("after call %d has failed", chosen)
+                    .isEmpty();
+        }
+        assertThat(failing).isGreaterThan(20);
+    }
+
+    @Test
+    void withoutAnyOneSyncAPromiseIsBroken() throws Exception {
+        for (Work work : Work.values()) {
+            new Run(work).breach((call, changes) -> false, false);
+        }
+        assertThat(disk.syncs).containsExactlyInAnyOrderElementsOf(syncsInTheSource());
+
+        for (String sync : List.copyOf(disk.syncs)) {
+            disk.ignoredSync = sync;
+            assertThat(Stream.of(Work.values())
+                            .anyMatch(work -> Uncheck.get(() -> breach(work)).isPresent()))
+                    .as("a test fails without the sync at %s", sync)
+                    .isTrue();
+        }
+    }
+
+    /** Cuts the power before each change in turn, from the last back, and returns the first promise that is broken. */
+    private static Optional<String> breach(Work work) throws IOException {
+        AtomicInteger changes = new AtomicInteger();
+        Optional<String> breach =
+                new Run(work).breach((call, isChange) -> isChange && changes.incrementAndGet() < 0, false);
+        for (int cut = changes.get() - 1; cut >= 0 && breach.isEmpty(); cut--) {
+            for (boolean entriesSurvive : List.of(false, true)) {
+                AtomicInteger left = new AtomicInteger(cut);
+                String where = " before change " + cut;
+                Optional<String> found =
+                        new Run(work).breach((call, isChange) -> left.addAndGet(isChange ? -1 : 0) < 0, entriesSurvive);
+                breach = breach.or(() -> found.map(what -> what + where));
+            }
+        }
+        return breach;
+    }
+
+    private static List<String> syncsInTheSource() throws IOException {
+        List<String> places = new ArrayList<>();
+        try (Stream<Path> files = Files.list(Path.of("src/main/java/dev/cloakroom/staging/folder"))) {
+            for (Path file : files.toList()) {
+                List<String> lines = Files.readAllLines(file);
+                String sync = file.endsWith("Disk.java") ? "\\s+sync\\(.*" : ".*(\\.force|Disk\\.sync)\\(.*";
+                IntStream.range(0, lines.size())
+                        .filter(line -> lines.get(line).matches(sync))
+                        .forEach(line -> places.add(file.getFileName() + ":" + (line + 1)));
+            }
+        }
+        return places;
+    }
+
+    /** One piece of work on a new disk, and what it has promised so far. A row in the database stands for its record. */
+    private static final class Run {
+        private final Work work;
+        private final UUID id = UUID.randomUUID();
+        private String identity;
+        private int safeBytes;
+        private boolean accepted;
+        private boolean deleting;
+        private boolean deleted;
+
+        Run(Work work) {
+            this.work = work;
+        }
+
+        Optional<String> breach(BiPredicate<Integer, Boolean> failures, boolean entriesSurvive) throws IOException {
+            disk.format();
+            disk.failing(failures);
+            Throwable unused = catchThrowable(this::perform);
+            disk.losePower(entriesSurvive);
+            try {
+                return Optional.ofNullable(catchThrowable(this::recoverAndCheck))
+                        .map(Throwable::toString);
+            } finally {
+                Jdbi.create(RIG.plain).useHandle(handle -> handle.execute("DELETE FROM cloakroom.transaction_log"));
+            }
+        }
+
+        private void perform() throws IOException {
+            folder.create();
+            identity = folder.identity();
+            if (work == Work.DELIVERY) {
+                commit(this::deliver);
+                return;
+            }
+            Store store = new FolderStore(folder);
+            if (work != Work.UPLOAD) {
+                try (Store.Draft draft = store.draft(id, 0)) {
+                    draft.write(BYTES, 0, HALF);
+                    draft.sync();
+                    safeBytes = HALF;
+                }
+            }
+            if (work != Work.ABANDONED_UPLOAD) {
+                try (Store.Draft draft = store.draft(id, safeBytes)) {
+                    draft.write(BYTES, safeBytes, BYTES.length - safeBytes);
+                    draft.finish();
+                }
+                commit(() -> store.enlist(id, BYTES.length));
+            }
+            if (work != Work.UPLOAD && RIG.count("cloakroom.transaction_log") == 0) {
+                deleting = true;
+                store.delete(id);
+                deleted = true;
+            }
+        }
+
+        private void deliver() throws IOException {
+            try (WorkFile file = folder.newFile()) {
+                file.output().write(BYTES);
+                file.sync();
+                assertThat(file.placeIfFree(Target.of("day", "a b"), Target.of("day", "second")))
+                        .isTrue();
+            }
+        }
+
+        private void commit(Rig.Work placement) {
+            RIG.commit(() -> {
+                placement.run();
+                Jdbi.create(RIG.enlisted)
+                        .useHandle(handle -> handle.execute("INSERT INTO cloakroom.pause VALUES (?)", id.toString()));
+            });
+            accepted = true;
+        }
+
+        private void recoverAndCheck() throws IOException {
+            List<byte[]> arrivals = new ArrayList<>(takeDeliveries());
+            folder.create();
+            assertThat(folder.identity())
+                    .isNotBlank()
+                    .isEqualTo(Objects.requireNonNullElse(identity, folder.identity()));
+            for (int scan = 0; scan < 3 && isUnsettled(); scan++) {
+                RecoveryXids.setSafetyIntervalMillis(0);
+                RIG.coordinator.recovery().scan();
+                folder.sweep();
+            }
+            assertThat(isUnsettled()).as("work is left").isFalse();
+            arrivals.addAll(takeDeliveries());
+
+            boolean committed = RIG.count("cloakroom.pause WHERE outlet = '" + id + "'") == 1;
+            assertThat(committed || !accepted)
+                    .as("what was accepted is committed")
+                    .isTrue();
+            if (work == Work.DELIVERY) {
+                assertThat(arrivals)
+                        .hasSize(committed ? 1 : 0)
+                        .allSatisfy(bytes -> assertThat(bytes).isEqualTo(BYTES));
+            } else {
+                checkStore(new FolderStore(folder), committed);
+            }
+        }
+
+        private void checkStore(Store store, boolean committed) throws IOException {
+            Path payload = folder.root().resolve(id.toString());
+            if (deleted) {
+                try (Stream<UUID> ids = store.ids()) {
+                    assertThat(ids).isEmpty();
+                }
+            } else if (committed && !deleting) {
+                assertThat(Files.readAllBytes(payload)).isEqualTo(BYTES);
+            } else if (!deleting) {
+                assertThat(Files.exists(payload)).isFalse();
+                try (InputStream draft = safeBytes == 0 ? InputStream.nullInputStream() : store.open(id, 0)) {
+                    assertThat(draft.readNBytes(safeBytes)).isEqualTo(Arrays.copyOf(BYTES, safeBytes));
+                }
+            }
+        }
+
+        private static boolean isUnsettled() throws IOException {
+            return RIG.count("cloakroom.transaction_log") > 0
+                    || !Disk.list(folder.root().resolve(".cloakroom"), "*.{intent,part}")
+                            .isEmpty();
+        }
+
+        /** The folder's reader may be back before the node is. */
+        private static List<byte[]> takeDeliveries() throws IOException {
+            Path day = folder.root().resolve("day");
+            List<byte[]> taken = new ArrayList<>();
+            for (Path file : Files.exists(day) ? Disk.list(day, "*") : List.<Path>of()) {
+                taken.add(Files.readAllBytes(file));
+                Files.delete(file);
+            }
+            return taken;
+        }
+    }
+}
