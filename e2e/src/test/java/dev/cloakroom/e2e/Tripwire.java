@@ -12,7 +12,7 @@ public final class Tripwire {
 
     private Tripwire() {}
 
-    public static void pass(String step) throws IOException {
+    public static synchronized void pass(String step) throws IOException {
         Path wire = Path.of("tripwire");
         if (Files.exists(wire)
                 && Files.readString(wire).equals(transaction() + " " + step.replaceFirst("folder .*", "folder"))) {

@@ -83,6 +83,16 @@ class WhenALimitIsReachedIT {
     }
 
     @Test
+    void aSenderThatIsStillWritingHearsItsRefusal() throws Exception {
+        try (Socket socket = begin("PUT /v1/inboxes/small-disk/x", "Content-Length: 8000000")) {
+            socket.getOutputStream().write(new byte[8_000_000]);
+
+            assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII))
+                    .contains("507", "store-full");
+        }
+    }
+
+    @Test
     void uploadsThatRaceForAQuotaDoNotPassIt() throws Exception {
         Callable<Integer> upload = () -> node.request("PUT", "/v1/inboxes/small-disk/race", new byte[20_000])
                 .statusCode();

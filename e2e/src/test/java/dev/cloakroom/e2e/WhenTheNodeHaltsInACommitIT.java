@@ -41,8 +41,10 @@ class WhenTheNodeHaltsInACommitIT {
         node = new NodeProcess(NodeProcess.BROKER + Ledger.YAML);
         StringBuilder rules = new StringBuilder();
         for (String method : List.of("prepare", "commit", "rollback")) {
-            rules.append(rule("Branch", method, "ENTRY", "\"before " + method + " \" + $0.toString()"));
-            rules.append(rule("Branch", method, "EXIT", "\"after " + method + " \" + $0.toString()"));
+            // A consumer that finds its queue empty commits in one phase, which is no step of any message.
+            String branch = method.equals("commit") ? "($2 ? \"alone\" : $0.toString())" : "$0.toString()";
+            rules.append(rule("Branch", method, "ENTRY", "\"before " + method + " \" + " + branch));
+            rules.append(rule("Branch", method, "EXIT", "\"after " + method + " \" + " + branch));
         }
         rules.append(rule("TransactionLog", "write", "EXIT", "\"after log\""));
         rules.append(rule("TransactionLog", "remove", "ENTRY", "\"before forgetting\""));

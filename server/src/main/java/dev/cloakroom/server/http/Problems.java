@@ -22,6 +22,8 @@ final class Problems {
     private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
     private static final String TYPE = "application/problem+json";
 
+    private static final Linger LINGER = new Linger();
+
     private Problems() {}
 
     static void install(JavalinConfig config) {
@@ -57,7 +59,7 @@ final class Problems {
         if (failure.is(ErrorCode.UNAVAILABLE)) {
             context.header("Retry-After", "2");
         }
-        context.status(problem.status()).contentType(TYPE).result(Requests.json(problem));
+        LINGER.answer(context.status(problem.status()).contentType(TYPE), Requests.json(problem));
     }
 
     private static boolean answerMalformed(Request request, Response response, Callback callback) {
