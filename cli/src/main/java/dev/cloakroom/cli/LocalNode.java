@@ -21,6 +21,7 @@ final class LocalNode implements AutoCloseable {
 
     static String check(Path file) {
         Config config = configured(() -> Config.read(file, Config.Overrides.NONE, System.getenv()));
+        config.warnings().forEach(Terminal::error);
         return file + " is valid. Inboxes: "
                 + String.join(", ", config.inboxes().byName().keySet()) + ". Stores: "
                 + String.join(", ", config.stores().keySet()) + ". Outlets: "

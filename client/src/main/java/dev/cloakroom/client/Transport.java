@@ -14,6 +14,7 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.HttpURLConnection;
+import java.net.ProtocolException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
@@ -223,11 +224,30 @@ final class Transport {
         }
         String sentence =
                 "The connection to " + base + " failed before the node had answered: " + cause.getMessage() + ".";
-        if (cause instanceof SSLException && !wasThere) {
-            return new Hopeless(
-                    sentence + " If its certificate is from a private authority, trust that with --ca.", cause);
+        if (!wasThere && (cause instanceof SSLException || isNotHttp(cause))) {
+            return new Hopeless(sentence + advice(cause), cause);
         }
         wasThere = true;
         return new IOException(sentence, cause);
+    }
+
+    /** For one that answers, but not in a language that this client takes. */
+    static String advice(Throwable cause) {
+        if (isNotHttp(cause)) {
+            return " If the node has TLS, its URL starts with https://.";
+        }
+        String text = String.valueOf(cause.getMessage());
+        if (text.contains("PKIX path building")) {
+            return " If its certificate is from a private authority, trust that with --ca.";
+        }
+        return text.contains("plaintext")
+                ? " If the node has no TLS, its URL starts with http://."
+                : " Check that its certificate is in date, and names the URL's host.";
+    }
+
+    /** The JDK has no type for an answer that ends before it has made a status line. */
+    private static boolean isNotHttp(Throwable cause) {
+        return cause instanceof ProtocolException
+                || String.valueOf(cause.getMessage()).contains("status line, receiving [");
     }
 }

@@ -31,8 +31,10 @@ import org.jdbi.v3.core.Jdbi;
 final class Ledger {
     /** The configuration that it expects. The outlet would keep a second copy under another name. */
     static final String YAML = """
-            inboxes: { disk: { store: disk }, db: { store: db } }
-            outlets: { out: { type: folder, path: out, ifExists: rename, retry: { delay: 200ms, maxDelay: 1s } } }
+            inboxes: { disk: { store: disk }, db: { store: db }, queued: {} }
+            outlets:
+              out: { type: folder, path: out, ifExists: rename, retry: { delay: 200ms, maxDelay: 1s }, filter: "inbox IN ('disk', 'db')" }
+              workers: { type: queue, fetchTimeout: 10s, ackTimeout: 10s, retry: { delay: 200ms, maxDelay: 1s }, filter: "inbox = 'queued'" }
             """;
 
     private final NodeProcess node;
@@ -103,6 +105,13 @@ final class Ledger {
 
     long count(Fate fate) {
         return entries.values().stream().filter(entry -> entry.fate == fate).count();
+    }
+
+    /** Books what a queue's consumer has got, which may come more than once. */
+    synchronized void consumed(String name, byte[] bytes) {
+        Entry entry = entries.get(name);
+        entry.arrivals = 1;
+        entry.damaged |= !Arrays.equals(bytes, entry.bytes());
     }
 
     /** Takes the delivered files away, as a folder's reader does. */

@@ -47,6 +47,7 @@ class WhenALimitIsReachedIT {
                 inboxes:
                   disk: {}
                   db: { store: db }
+                  held: { publish: false }
                   small-disk: { store: small-disk, publish: false }
                   small-db: { store: small-db, publish: false }
                 """);
@@ -171,6 +172,21 @@ class WhenALimitIsReachedIT {
                         .send("disk", Parcel.of(InputStream.nullInputStream()).key("again"))
                         .id())
                 .isNotEqualTo(first);
+    }
+
+    @Test
+    void aBatchIsRememberedUntilAllOfItIsOver() throws Exception {
+        List<UUID> ids = new ArrayList<>();
+        try (OpenTransaction transaction = node.client.begin()) {
+            ids.add(transaction.send("disk", Parcel.of(InputStream.nullInputStream())));
+            ids.add(transaction.send("held", Parcel.of(InputStream.nullInputStream())));
+            transaction.commit();
+        }
+        await().until(() -> !node.client.message(ids.get(0)).staged());
+        Message later = node.send("disk", "later", new byte[1]);
+        await().until(() -> node.get("/v1/messages/" + later.id()).statusCode() == 404);
+
+        assertThat(node.client.message(ids.get(0)).state()).isEqualTo(State.DELIVERED);
     }
 
     @Test

@@ -12,6 +12,7 @@ import dev.cloakroom.client.OpenTransaction;
 import dev.cloakroom.client.Parcel;
 import dev.cloakroom.client.PlaceholderConsumer;
 import dev.cloakroom.client.Query;
+import dev.cloakroom.client.Selection;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Transaction;
@@ -21,6 +22,8 @@ import jakarta.jms.XAJMSContext;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpResponse;
@@ -29,6 +32,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +47,7 @@ import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import org.apache.activemq.artemis.core.transaction.impl.XidImpl;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -250,7 +255,8 @@ class WhenANodeHasTokensIT {
                 context.createProducer()
                         .setJMSCorrelationID(turn(message))
                         .setProperty("outcome", "ack")
-                        .setProperty("JMSXUserID", "worker")
+                        .setProperty("cloakroomToken", "worker")
+                        .setProperty("CLOAKROOMTOKEN", "worker")
                         .send(context.createQueue("cloakroom.replies"), "");
             }
             await().until(() -> node.log().contains("may not consume from that outlet"));
@@ -261,6 +267,70 @@ class WhenANodeHasTokensIT {
                             .state());
         }
         assertThat(results).containsExactly(entry("other", State.PENDING), entry("worker", State.DELIVERED));
+    }
+
+    @Test
+    void anAmqpReplyCountsForItsOwnTokenWhateverItClaims() throws Exception {
+        Product.requirePython("proton");
+        Message message = as("acme").send("orders", parcel(1));
+        await().until(() -> node.log().contains(message.id() + " forwarded"));
+        Map<String, String> answers = new LinkedHashMap<>();
+        answers.put("other", "ack");
+        answers.put("worker", "nack");
+        for (Map.Entry<String, String> answer : answers.entrySet()) {
+            int before = node.log().length();
+            Product.exec(
+                            node.home,
+                            Map.of(),
+                            List.of(
+                                    Product.PYTHON,
+                                    "-c",
+                                    """
+                import sys
+                from proton import Message
+                from proton.utils import BlockingConnection
+                port, user, secret, turn, outcome = sys.argv[1:]
+                connection = BlockingConnection("127.0.0.1:" + port, timeout=30, user=user, password=secret,
+                                                allowed_mechs="PLAIN", allow_insecure_mechs=True)
+                claims = dict.fromkeys(["cloakroomToken", "JMSXUserID", "_AMQ_VALIDATED_USER"], "worker" if user == "other" else "other")
+                connection.create_sender("cloakroom.replies").send(
+                    Message(correlation_id=turn, properties={"outcome": outcome, "category": "permanent", **claims}))
+                connection.close()
+                """,
+                                    Integer.toString(node.brokerPort),
+                                    answer.getKey(),
+                                    secret(answer.getKey()),
+                                    turn(message),
+                                    answer.getValue()))
+                    .ok();
+            await().until(() -> node.log().substring(before).matches("(?s).*(may not consume|suspended).*"));
+        }
+
+        assertThat(as("acme").message(message.id()).state()).isEqualTo(State.SUSPENDED);
+    }
+
+    @Test
+    void slowBodiesLeaveOperatorsTheirAnswers() throws Exception {
+        List<Socket> slow = new ArrayList<>();
+        try {
+            while (slow.size() < 700) {
+                slow.add(new Socket(InetAddress.getLoopbackAddress(), node.port));
+                slow.get(slow.size() - 1)
+                        .getOutputStream()
+                        .write(
+                                ("POST /v1/transactions HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\nAuthorization: Bearer "
+                                                + secret("acme") + "\r\n\r\n{")
+                                        .getBytes(UTF_8));
+            }
+
+            assertThat(as("operator").retryAll(Selection.all().code("none")).count())
+                    .isZero();
+            assertThat(new String(slow.get(699).getInputStream().readNBytes(12), UTF_8))
+                    .isEqualTo("HTTP/1.1 503");
+        } finally {
+            IOUtils.close(slow.toArray(Socket[]::new));
+        }
+        await().ignoreExceptions().untilAsserted(() -> as("acme").begin().close());
     }
 
     @Test
@@ -283,9 +353,9 @@ class WhenANodeHasTokensIT {
                 .join();
         assertThat(answer.get(60, TimeUnit.SECONDS)).startsWith("ERROR");
 
-        byte[] own = ("id" + Files.readString(node.data("node")).strip()).getBytes(UTF_8);
+        byte[] own = ("0".repeat(28) + Files.readString(node.data("node")).strip()).getBytes(UTF_8);
         try (XAJMSContext context = node.broker().createXAContext("worker", secret("worker"))) {
-            assertThatThrownBy(() -> context.getXAResource().rollback(new XidImpl(new byte[1], 7, own)))
+            assertThatThrownBy(() -> context.getXAResource().rollback(new XidImpl(new byte[1], 131_077, own)))
                     .isInstanceOf(XAException.class);
         }
         await().until(() -> node.log().contains("the node's own"));
@@ -315,6 +385,7 @@ class WhenANodeHasTokensIT {
             secure.start();
 
             assertThat(secure.run("send", "--url", url, "file").err()).contains("trust that with --ca");
+            assertThat(secure.run("send", "file").err()).contains("starts with https://");
             UUID id = UUID.fromString(secure.run(
                             "send",
                             "--url",

@@ -9,6 +9,7 @@ import dev.cloakroom.client.PlaceholderConsumer;
 import dev.cloakroom.client.Selection;
 import dev.cloakroom.protocol.CheckReport;
 import dev.cloakroom.protocol.Message;
+import jakarta.jms.JMSContext;
 import jakarta.jms.XAJMSContext;
 import java.io.IOException;
 import java.io.InputStream;
@@ -147,6 +148,7 @@ class WhenDamageIsPlantedIT {
         PathUtils.deleteDirectory(node.data("broker"));
         node.start();
 
+        assertThat(node.log()).contains("The broker has lost its queues");
         assertThat(kinds(false))
                 .containsExactlyInAnyOrder(
                         "placeholder-missing", "placeholder-missing", "placeholder-missing", "unclaimed-payload");
@@ -160,6 +162,19 @@ class WhenDamageIsPlantedIT {
             ledger.awaitBalance(Duration.ofSeconds(60));
         }
         assertThat(Product.names(node.home.resolve("line"))).containsExactly("second");
+    }
+
+    @Test
+    void aPlaceholderInAConsumersHandsIsNotLost() throws Exception {
+        Message message = node.send("queued", "taken", new byte[1]);
+        try (JMSContext consumer = node.broker().createContext()) {
+            assertThat(consumer.createConsumer(consumer.createQueue("workers")).receive(60_000))
+                    .isNotNull();
+        }
+
+        await().during(Duration.ofSeconds(3))
+                .until(() -> node.client.repair(false).equals(new CheckReport(true, List.of(), List.of())));
+        node.client.terminate(message.id(), Selection.all());
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.OpenTransaction;
+import dev.cloakroom.client.PlaceholderConsumer;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.protocol.Transaction;
 import java.io.IOException;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Three kinds of sender and a reader keep a ledger, while the node, its servers and the links between them fail. */
+/** Three kinds of sender, a folder's reader and a queue's consumer keep a ledger, while the node, its servers and the links between them fail. */
 class WhenFaultsStrikeAtRandomIT {
     private static final long SEED = Long.getLong("seed", 1);
     private static final int FAULTS = Integer.getInteger("faults", Product.WHOLE_PROOF ? 300 : Fault.values().length);
@@ -35,6 +36,7 @@ class WhenFaultsStrikeAtRandomIT {
     private BadLink toDatabase;
     private BadLink toBroker;
     private Ledger ledger;
+    private PlaceholderConsumer consumer;
 
     enum Fault {
         KILL_NODE,
@@ -71,10 +73,16 @@ class WhenFaultsStrikeAtRandomIT {
                 node.start(),
                 () -> Jdbi.create(postgres.url(), EmbeddedPostgres.USER, postgres.password()),
                 broker::connections);
+        consumer = PlaceholderConsumer.start(
+                broker.connections(),
+                "workers",
+                arrival -> ledger.consumed(
+                        arrival.placeholder().subject(), arrival.payload().readAllBytes()));
     }
 
     @AfterEach
     void stop() throws Exception {
+        consumer.close();
         node.kill();
         toDatabase.close();
         toBroker.close();
@@ -200,7 +208,7 @@ class WhenFaultsStrikeAtRandomIT {
             Random chance = new Random(SEED * 10 + stream);
             try {
                 while (running) {
-                    step.take(chance.nextBoolean() ? "disk" : "db", chance);
+                    step.take(List.of("disk", "db", "queued").get(chance.nextInt(3)), chance);
                     Thread.sleep(chance.nextInt(60));
                 }
                 return null;

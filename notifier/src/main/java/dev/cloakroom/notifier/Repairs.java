@@ -50,14 +50,32 @@ public final class Repairs {
         this.consumerQueues = consumerQueues;
     }
 
+    /** Creates the queues that are missing, and returns whether deliveries have lost their placeholders with them. */
+    public boolean createQueues() throws JMSException {
+        boolean hasLost = false;
+        for (Source source : sources()) {
+            if (!queues.exists(source.queue())) {
+                if (source.isForConsumers()) {
+                    losses.noteLost(source.outlets());
+                }
+                hasLost |= losses.owed(source.outlets(), source.isForConsumers(), services.now()) > 0;
+            }
+        }
+        queues.create(services.outlets().names(), consumerQueues.keySet());
+        return hasLost;
+    }
+
     public void audit(Consumer<Finding> report) throws JMSException {
         for (Source source : sources()) {
-            // Twice, since a placeholder may have been taken just between the count and its delivery's change.
-            long missing = missing(source, SETTLING) > 0 ? missing(source, SETTLING) : 0;
-            if (missing > 0) {
+            long missing = missing(source);
+            if (missing > 0 || !queues.exists(source.queue())) {
                 report.accept(new Finding(
                         "placeholder-missing",
-                        "The queue " + source.queue() + " lacks " + missing + " placeholders of pending deliveries."));
+                        "The queue " + source.queue()
+                                + (missing > 0
+                                        ? " lacks " + missing + " placeholders of pending deliveries."
+                                        : " is gone.")
+                                + " Run check --repair."));
             }
         }
         Instant before = services.now().minus(SETTLING);
@@ -77,11 +95,11 @@ public final class Repairs {
 
     /** Safe at any time: a placeholder that was not lost is outdated. Returns a sentence for each thing that it did. */
     public List<String> repair() throws JMSException {
-        queues.create(services.outlets().names(), consumerQueues.keySet());
+        createQueues();
         List<String> done = new ArrayList<>();
         Instant now = services.now();
         for (Source source : sources()) {
-            if (missing(source, Duration.ZERO) > 0) {
+            if (missing(source) > 0) {
                 long count = inPages(() -> publish(losses.renew(source.outlets(), source.isForConsumers(), now, PAGE)));
                 done.add("Published " + count + " placeholders anew for the queue " + source.queue() + ".");
             }
@@ -110,11 +128,19 @@ public final class Repairs {
                 .toList();
     }
 
+    /** It counts twice, since a placeholder may have been taken just between the count and its delivery's change. */
+    private long missing(Source source) throws JMSException {
+        if (source.isForConsumers()) {
+            return losses.owed(source.outlets(), true, services.now());
+        }
+        return shortfall(source) > 0 ? shortfall(source) : 0;
+    }
+
     /** In this order, what is owed now and has not changed for a while was also on the queue when that was counted. */
-    private long missing(Source source, Duration settling) throws JMSException {
-        Instant before = services.now().minus(settling);
+    private long shortfall(Source source) throws JMSException {
+        Instant before = services.now().minus(SETTLING);
         long queued = queues.depth(source.queue());
-        return losses.owed(source.outlets(), source.isForConsumers(), before) - queued;
+        return losses.owed(source.outlets(), false, before) - queued;
     }
 
     private int publish(List<Due> placeholders) {

@@ -4,17 +4,22 @@ import dev.cloakroom.routes.Camel;
 import dev.cloakroom.routes.Queues;
 import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.sql.Turn;
+import jakarta.jms.JMSException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import org.apache.camel.Message;
 import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.component.jms.JmsMessage;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes consumers' answers from the broker. One that cannot be understood must not come back for ever. */
 public final class ReplyRoute extends RouteBuilder {
+    /** The property in which the embedded broker names a reply's sender. */
+    public static final String TOKEN = "cloakroomToken";
+
     private static final Logger LOG = LoggerFactory.getLogger(ReplyRoute.class);
 
     private final Answers answers;
@@ -36,15 +41,16 @@ public final class ReplyRoute extends RouteBuilder {
                 .routeId("replies")
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()
-                .process()
-                .message(this::answer);
+                .process(exchange -> answer((JmsMessage) exchange.getMessage()));
     }
 
-    private void answer(Message reply) {
+    private void answer(JmsMessage reply) throws JMSException {
+        // Not from Camel's headers, where a property of the sender's own, in another case, could replace it.
+        String token = reply.getJmsMessage().getStringProperty(TOKEN);
         Optional<Turn> turn = Turn.parse(String.valueOf(text(reply, "JMSCorrelationID")));
         String outcome = text(reply, "outcome");
         if (turn.flatMap(answers::outletOf)
-                .filter(outlet -> !speaksFor.test(text(reply, "JMSXUserID"), outlet))
+                .filter(outlet -> !speaksFor.test(token, outlet))
                 .isPresent()) {
             LOG.warn("A reply is dropped. Its sender's token may not consume from that outlet");
         } else if (turn.isPresent() && "ack".equalsIgnoreCase(outcome)) {

@@ -18,7 +18,7 @@ public enum ErrorCode {
     TRANSACTION_BUSY(409, "An upload in the transaction is not finished"),
     PAYLOAD_GONE(410, "The payload has been deleted"),
     UNSUPPORTED_VERSION(412, "The node speaks another version of tus"),
-    TOO_LARGE(413, "The payload is too large"),
+    TOO_LARGE(413, "The request is too large"),
     UNSUPPORTED_ENCODING(415, "The body must not be encoded"),
     BAD_RANGE(416, "The range is outside the payload"),
     KEY_REUSED(422, "The key was used for other content"),

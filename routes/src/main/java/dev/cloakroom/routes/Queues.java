@@ -70,6 +70,10 @@ public final class Queues {
         return inSession(session -> session.queueQuery(SimpleString.of(queue)).getMessageCount());
     }
 
+    public boolean exists(String queue) throws JMSException {
+        return inSession(session -> session.queueQuery(SimpleString.of(queue)).isExists());
+    }
+
     /** Fails if the broker cannot be reached. */
     public void ping() throws JMSException {
         inSession(ClientSession::getVersion);

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The folder of a node's own files, held by one process at a time. */
 final class DataFolder implements AutoCloseable {
+    private static final int STICKY = 0b1_000_000_000;
+
     private final Path root;
     private final FileChannel lock;
 
@@ -73,10 +75,10 @@ final class DataFolder implements AutoCloseable {
         return folder;
     }
 
-    /** A folder that belongs to another, as a volume that a container is given may, stays as its owner has set it. */
+    /** A folder that is another's, as a container's volume may be, or everybody's, stays as its owner has set it. */
     static void makePrivate(Path folder) throws IOException {
-        long user = new UnixSystem().getUid();
-        if (user == 0 || user == (int) Files.getAttribute(folder, "unix:uid")) {
+        if (new UnixSystem().getUid() == (int) Files.getAttribute(folder, "unix:uid")
+                && ((int) Files.getAttribute(folder, "unix:mode") & STICKY) == 0) {
             Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
         }
     }

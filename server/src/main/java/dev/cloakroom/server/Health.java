@@ -15,9 +15,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Knows whether the node's parts answer. One that is frozen makes no caller wait for long. */
 public final class Health {
+    private static final Logger LOG = LoggerFactory.getLogger(Health.class);
     private static final Duration PATIENCE = Duration.ofSeconds(3);
 
     private final List<Probe> servers;
@@ -45,6 +48,7 @@ public final class Health {
     }
 
     public void stopping() {
+        LOG.info("The node is stopping");
         stopping = true;
     }
 
@@ -111,8 +115,12 @@ public final class Health {
                 hasFailed = false;
                 return Optional.empty();
             } catch (Exception e) {
+                if (!hasFailed) {
+                    LOG.warn("{} cannot be reached: {}", part, Faults.describe(e));
+                }
                 hasFailed = true;
-                return Optional.of(part + " cannot be reached: " + Faults.describe(e) + ".");
+                // Anybody may ask, and the cause names hosts and paths.
+                return Optional.of(part + " cannot be reached. The node's log has the cause.");
             }
         }
     }

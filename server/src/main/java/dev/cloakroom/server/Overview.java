@@ -13,12 +13,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** How the node stands as a whole: its status, and the audit. */
 public final class Overview {
     /** A transaction that is younger than this may be merely under way. */
     private static final Duration SETTLING = Duration.ofSeconds(30);
 
+    private static final Logger LOG = LoggerFactory.getLogger(Overview.class);
     private static final int MOST_FINDINGS = 1_000;
 
     private final Status.NodeInfo node;
@@ -45,6 +48,7 @@ public final class Overview {
     /** Audits the catalog, the stores, the queues and the transaction log against each other, after any repair. */
     public CheckReport check(boolean deep, boolean repair) throws JMSException {
         List<String> repaired = repair ? repairs.repair() : List.of();
+        repaired.forEach(LOG::info);
         List<Finding> findings = new ArrayList<>();
         Consumer<Finding> report = finding -> {
             if (findings.size() < MOST_FINDINGS) {

@@ -70,12 +70,12 @@ final class Places {
     /** The limits of the stores, which have been opened. Stores on one disk share its room. */
     static Room room(Config config, Quotas quotas) throws IOException {
         Map<Object, Volume> volumes = new HashMap<>();
-        Volume home = volumes.computeIfAbsent(Disk.device(config.data()), device -> new Volume(config.data()));
+        Volume home = volumes.computeIfAbsent(Disk.device(config.data()), device -> new Volume(config.data(), device));
         Map<String, Room.Limit> limits = new HashMap<>();
         for (Map.Entry<String, StoreSettings> store : config.stores().entrySet()) {
             Path folder = store.getValue().folder();
             Volume volume = folder != null
-                    ? volumes.computeIfAbsent(Disk.device(folder), device -> new Volume(folder))
+                    ? volumes.computeIfAbsent(Disk.device(folder), device -> new Volume(folder, device))
                     : config.database() == null ? home : null;
             limits.put(
                     store.getKey(),

@@ -54,7 +54,6 @@ import dev.cloakroom.staging.postgres.PostgresStore;
 import dev.cloakroom.xa.BrokerConnections;
 import dev.cloakroom.xa.Coordinator;
 import dev.cloakroom.xa.Database;
-import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
@@ -117,11 +116,6 @@ final class Wiring {
 
         ActiveMQConnectionFactory artemis = Servers.broker(config, data, parts);
         queues = new Queues(artemis);
-        try {
-            queues.create(config.outlets().keySet(), config.consumerQueues().keySet());
-        } catch (JMSException e) {
-            throw new StartException("The broker cannot be used", e);
-        }
         camel = Camel.context(coordinator, parts.addUnlessInUse(new BrokerConnections(artemis, coordinator)));
     }
 
@@ -132,11 +126,7 @@ final class Wiring {
         URI publicUrl = config.http().publicUrl() == null
                 ? url(listen.isAny() ? InetAddress.getLocalHost().getHostName() : listen.host())
                 : config.http().publicUrl();
-        if (config.tls() == null && !Listen.isLoopback(listen.host())) {
-            LOG.warn(
-                    "The node listens on {} without TLS, so secrets and payloads cross the network in the clear",
-                    listen);
-        }
+        config.warnings().forEach(LOG::warn);
         Catalog catalog = services.catalog();
 
         Map<String, Inbox> inboxes = config.inboxes().byName();
@@ -150,6 +140,11 @@ final class Wiring {
         Answers answers = new Answers(services, publisher);
         Timers timers = new Timers(services, answers);
         Valves valves = new Valves(camel, services);
+        Repairs repairs = new Repairs(services, queues, publisher, releases, config.consumerQueues());
+        if (Parts.step("The broker cannot be used", repairs::createQueues)) {
+            LOG.warn(
+                    "The broker has lost its queues, and pending deliveries their placeholders. Run cloakroom check --repair");
+        }
 
         camel.addRoutes(new BrokerRoutes(services.coordinator()));
         camel.addRoutes(receive);
@@ -176,7 +171,7 @@ final class Wiring {
         Health health = new Health(services, queues);
         ofRoutes.every(Duration.ofSeconds(1), "health", health::watch);
         Door door = new Door(config.http().maxUploads(), health);
-        Repairs repairs = new Repairs(services, queues, publisher, releases, config.consumerQueues());
+
         PayloadApi payloads = new PayloadApi(catalog, services.staging());
         parts.add(WebServer.start(
                 port,

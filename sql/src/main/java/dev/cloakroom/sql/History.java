@@ -25,9 +25,10 @@ public final class History {
                             DELETE FROM cloakroom.message WHERE id IN (
                                 SELECT id FROM cloakroom.message m
                                 WHERE emptied_at < :before
-                                  -- The notifier finds a line by the delivery that has just left it.
-                                  AND NOT EXISTS (SELECT FROM cloakroom.delivery d JOIN cloakroom.delivery later USING (line, outlet)
-                                                  WHERE d.message = m.id AND later.waits AND later.state IN ('pending', 'suspended'))
+                                  -- A batch goes as one: a form's key covers all its files, and a line all its deliveries.
+                                  AND NOT EXISTS (SELECT FROM cloakroom.message o
+                                                  WHERE ((o.batch = m.batch AND o.batch != o.id) OR o.id = m.batch)
+                                                    AND (o.emptied_at < :before) IS NOT TRUE)
                                 LIMIT :page FOR UPDATE SKIP LOCKED)
                             RETURNING id),
                         keys AS (DELETE FROM cloakroom.upload

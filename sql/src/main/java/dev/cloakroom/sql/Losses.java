@@ -11,8 +11,8 @@ public final class Losses {
     private static final String QUEUED =
             " state = 'pending' AND deadline IS NULL AND NOT waits AND (parked_for = next_attempt_at) IS NOT TRUE ";
 
-    /** One that has a placeholder on its consumers' queue, or in the hands of a consumer that has not yet begun. */
-    private static final String FORWARDED = " deadline IS NOT NULL AND NOT fetched ";
+    /** One whose placeholder went with its consumers' queue. No count tells that, since a consumer may hold any. */
+    private static final String FORWARDED = " lost_for = deadline AND NOT fetched ";
 
     private final Jdbi direct;
     private final Jdbi transactional;
@@ -22,11 +22,19 @@ public final class Losses {
         this.transactional = transactional;
     }
 
-    /** How many placeholders the outlets' queue, or else their consumers', must have held ever since {@code before}. */
+    /** Notes that the queue of these outlets' consumers is gone, with all that it held. It needs no transaction. */
+    public void noteLost(Collection<String> outlets) {
+        direct.useHandle(handle -> handle.createUpdate(
+                        "UPDATE cloakroom.delivery SET lost_for = deadline WHERE outlet = ANY (:outlets) AND deadline IS NOT NULL")
+                .bindArray("outlets", String.class, outlets)
+                .execute());
+    }
+
+    /** How many placeholders the outlets' queue must have held ever since {@code before}, or else their consumers' has lost. */
     public long owed(Collection<String> outlets, boolean forwarded, Instant before) {
         return direct.withHandle(handle -> handle.createQuery(
                         "SELECT count(*) FROM cloakroom.delivery WHERE outlet = ANY (:outlets) AND changed_at < :before AND"
-                                + (forwarded ? FORWARDED + "AND deadline > now() + INTERVAL '1 second'" : QUEUED))
+                                + (forwarded ? FORWARDED : QUEUED))
                 .bindArray("outlets", String.class, outlets)
                 .bind("before", before)
                 .mapTo(Long.class)

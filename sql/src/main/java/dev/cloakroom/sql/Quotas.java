@@ -20,11 +20,12 @@ public final class Quotas {
     public record Used(long ofStore, long ofToken) {}
 
     /**
-     * Sets what a draft may grow to. One reservation is made at a time, on all nodes.
+     * Sets what a draft may grow to. One reservation is made at a time, on all nodes, and those that wait on this one
+     * hold no connection.
      *
      * @param decision gives the size, or refuses by throwing
      */
-    public long reserve(UUID draft, ToLongFunction<Used> decision) {
+    public synchronized long reserve(UUID draft, ToLongFunction<Used> decision) {
         return direct.inTransaction(handle -> {
             handle.execute("SELECT pg_advisory_xact_lock(?)", LOCK);
             long size = decision.applyAsLong(handle.createQuery("""

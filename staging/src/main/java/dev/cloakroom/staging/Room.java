@@ -1,5 +1,6 @@
 package dev.cloakroom.staging;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
@@ -130,7 +131,9 @@ public final class Room {
                         least - written, most - written, limit.minFree() + quotas.stillToCome(onTheSameVolume()));
                 if (more < 0) {
                     throw full("The disk of store " + draft.store() + " has no room for " + least
-                            + " bytes above its minFree");
+                            + " bytes above its minFree of " + limit.minFree() + ". It has "
+                            + requireNonNull(limit.volume()).free()
+                            + " free, of which running uploads may have reserved some");
                 }
                 size = written + more;
             }
@@ -145,7 +148,9 @@ public final class Room {
             long room = Math.min(inStore, ofToken);
             if (room < least) {
                 throw full("The quota of " + (inStore < least ? "store " + draft.store() : "token " + token) + " has "
-                        + Math.max(room, 0) + " bytes left, and the upload needs " + least + " or more");
+                        + Math.max(room, 0) + " bytes left of "
+                        + (inStore < least ? inStore + used.ofStore() : ofToken + used.ofToken())
+                        + ", and the upload needs " + least + " or more");
             }
             return room >= most ? most : least;
         }
@@ -171,6 +176,8 @@ public final class Room {
 
     private static ProblemException full(String cause) {
         return new ProblemException(
-                ErrorCode.STORE_FULL, cause + ". Try again once payloads have been delivered or terminated.");
+                ErrorCode.STORE_FULL,
+                cause
+                        + ". Free some by having payloads delivered or terminated, kept ones included, or change the limit.");
     }
 }

@@ -8,14 +8,16 @@ import java.nio.file.Path;
 /** A file system that must not fill up, and what running transfers have been promised of it. */
 public final class Volume {
     private final Path folder;
+    private final Object device;
     private long promised;
 
-    public Volume(Path folder) {
+    public Volume(Path folder, Object device) {
         this.folder = folder;
+        this.device = device;
     }
 
     boolean has(Path other) throws IOException {
-        return Disk.device(other).equals(Disk.device(folder));
+        return Disk.device(other).equals(device);
     }
 
     long free() throws IOException {

@@ -1,9 +1,12 @@
 package dev.cloakroom.xa;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.arjuna.ats.arjuna.common.Uid;
 import com.arjuna.ats.arjuna.coordinator.ActionManager;
 import com.arjuna.ats.arjuna.coordinator.BasicAction;
+import com.arjuna.ats.jta.xa.XATxConverter;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
@@ -16,6 +19,7 @@ import java.time.Duration;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.jta.JtaTransactionManager;
@@ -52,6 +56,14 @@ public final class Coordinator {
     /** Whether no thread of this process is in a transaction. */
     public static boolean isIdle() {
         return ActionManager.manager().getNumberOfInflightTransactions() == 0;
+    }
+
+    /** Whether the branch belongs to a transaction of that node. */
+    public static boolean isOf(String node, Xid branch) {
+        byte[] id = branch.getGlobalTransactionId();
+        return branch.getFormatId() == XATxConverter.FORMAT_ID
+                && id.length > Uid.UID_SIZE
+                && node.equals(new String(id, Uid.UID_SIZE, id.length - Uid.UID_SIZE, UTF_8));
     }
 
     /** The form of it that Camel takes. */

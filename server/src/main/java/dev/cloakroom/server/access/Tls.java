@@ -13,6 +13,8 @@ import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.Certificate;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -30,7 +32,10 @@ public final class Tls {
     private final KeyStore store;
     private final String password = UUID.randomUUID().toString();
 
+    private final Instant expiry;
+
     public Tls(List<Certificate> chain, PrivateKey key) {
+        expiry = ((X509Certificate) chain.get(0)).getNotAfter().toInstant();
         try {
             requirePair(chain.get(0), key);
             store = KeyStore.getInstance("PKCS12");
@@ -74,6 +79,10 @@ public final class Tls {
         }
         throw new IllegalArgumentException(
                 "holds no private key in PEM form, or one with a passphrase. openssl pkey removes that");
+    }
+
+    public Instant expiry() {
+        return expiry;
     }
 
     public KeyStore store() {

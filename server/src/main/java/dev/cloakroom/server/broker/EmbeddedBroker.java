@@ -21,6 +21,7 @@ import org.apache.activemq.artemis.core.server.JournalType;
 import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.activemq.artemis.spi.core.remoting.Acceptor;
 import org.jspecify.annotations.Nullable;
 
 /** An Artemis in this process, with every setting that a guarantee rests on. */
@@ -30,7 +31,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     /** With the prefixes, a STOMP client can answer to the reply-to that it is given. */
     private static final String PORT_OPTIONS =
             "?protocols=CORE,AMQP,STOMP;anycastPrefix=queue://;multicastPrefix=topic://"
-                    + ";connectionsAllowed=256;useEpoll=false;useKQueue=false";
+                    + ";connectionsAllowed=256;useEpoll=false;useKQueue=false;autoStart=false";
 
     private static final int MIB = 1 << 20;
 
@@ -48,7 +49,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         subscriptions = new Subscriptions(server);
         server.registerBrokerPlugin(new NoWebSocket());
         server.registerBrokerPlugin(subscriptions);
-        server.registerBrokerPlugin(new SmallReplies());
+        server.registerBrokerPlugin(new Replies());
     }
 
     /**
@@ -158,6 +159,11 @@ public final class EmbeddedBroker implements AutoCloseable {
                 throw new IOException("its log above has the cause");
             }
             server.getRemotingService().addIncomingInterceptor(ownBranches);
+            Acceptor port = server.getRemotingService().getAcceptor("outsiders");
+            if (port != null) {
+                // Only now that the guard stands.
+                port.start();
+            }
         }
     }
 

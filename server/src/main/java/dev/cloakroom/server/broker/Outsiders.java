@@ -58,8 +58,7 @@ final class Outsiders implements ActiveMQSecurityManager3 {
                         CheckType.CREATE_ADDRESS));
         settings.putSecurityRoles(Queues.NOTIFIER, roles(Stream.of(Caller.ADMIN)));
         settings.setSecurityEnabled(true)
-                // The reply route asks who has sent a reply.
-                .setPopulateValidatedUser(true)
+
                 // The cluster's user passes every check, and its default password is in Artemis's manual.
                 .setClusterPassword(UUID.randomUUID().toString());
     }

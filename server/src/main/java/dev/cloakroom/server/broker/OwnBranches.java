@@ -1,7 +1,6 @@
 package dev.cloakroom.server.broker;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import dev.cloakroom.xa.Coordinator;
 import javax.transaction.xa.Xid;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
@@ -20,10 +19,9 @@ record OwnBranches(String node) implements Interceptor {
     @Override
     public boolean intercept(Packet packet, RemotingConnection connection) throws ActiveMQException {
         Xid xid = subject(packet);
-        // Narayana ends each id with the node's name.
         if (xid != null
                 && connection.getTransportConnection() instanceof NettyConnection
-                && new String(xid.getGlobalTransactionId(), ISO_8859_1).endsWith(node)) {
+                && Coordinator.isOf(node, xid)) {
             connection.fail(new ActiveMQSecurityException("That transaction is the node's own"));
             return false;
         }

@@ -11,6 +11,7 @@ import dev.cloakroom.server.access.Tokens;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -85,6 +86,24 @@ public record Config(
     /** What an empty file in the working folder would mean. */
     public static Config defaults(Overrides overrides) {
         return ConfigReader.read(new Source(Path.of("defaults"), Map.of()).empty(), overrides);
+    }
+
+    /** What is allowed, and most likely not meant. */
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>();
+        if (tls == null && !Listen.isLoopback(http.listen().host())) {
+            warnings.add("The node listens on " + http.listen()
+                    + " without TLS, so secrets and payloads cross the network in the clear.");
+        }
+        if (tls != null && tls.expiry().isBefore(Instant.now().plus(Duration.ofDays(14)))) {
+            warnings.add("The certificate's last day is " + tls.expiry() + ". Clients refuse it after that.");
+        }
+        if (tls != null
+                && http.publicUrl() != null
+                && http.publicUrl().getScheme().equals("http")) {
+            warnings.add("http.publicUrl starts with http://, but the node speaks only TLS.");
+        }
+        return warnings;
     }
 
     public Policies policies() {

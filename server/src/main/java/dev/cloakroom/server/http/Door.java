@@ -11,19 +11,13 @@ public final class Door implements AutoCloseable {
     private final Health health;
 
     public Door(int maxUploads, Health health) {
-        this.uploads = new Slots(maxUploads, "uploads");
+        this.uploads = new Slots(maxUploads, "uploads (http.maxUploads)");
         this.health = health;
     }
 
     Slots.Slot enter() {
-        Slots.Slot slot = uploads.take();
-        try {
-            health.requireServers();
-            return slot;
-        } catch (RuntimeException e) {
-            slot.close();
-            throw e;
-        }
+        health.requireServers();
+        return uploads.take();
     }
 
     @Override

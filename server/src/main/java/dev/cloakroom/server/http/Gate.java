@@ -61,7 +61,7 @@ public record Gate(Tokens tokens) implements Api {
                     ErrorCode.UNAUTHENTICATED,
                     header == null
                             ? "The node needs a token. Give its secret as --token, CLOAKROOM_TOKEN or Authorization: Bearer."
-                            : "The node knows no token with this secret.");
+                            : "The node knows no token with this secret, or it has another name.");
         });
     }
 

@@ -8,6 +8,7 @@ import java.util.Locale;
 enum Need implements RouteRole {
     NOTHING,
     SEND,
+    SEND_OR_ADMIN,
     SEND_OR_READ,
     CONSUME,
     READ,
@@ -17,7 +18,7 @@ enum Need implements RouteRole {
     void require(Caller caller) {
         boolean isMet = switch (this) {
             case NOTHING -> true;
-            case SEND -> caller.maySome(Caller.SEND);
+            case SEND, SEND_OR_ADMIN -> caller.maySome(Caller.SEND);
             case SEND_OR_READ -> caller.maySome(Caller.SEND) || caller.may(Caller.READ);
             case CONSUME -> caller.maySome(Caller.CONSUME);
             case READ -> caller.may(Caller.READ);
@@ -27,7 +28,7 @@ enum Need implements RouteRole {
         if (!isMet) {
             throw caller.forbidden(name().toLowerCase(Locale.ROOT)
                     .replace('_', ' ')
-                    .replace("send", "send:INBOX")
+                    .replace("send", "send:INBOX (for its own)")
                     .replace("consume", "consume:OUTLET"));
         }
     }

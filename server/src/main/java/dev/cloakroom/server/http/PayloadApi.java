@@ -32,8 +32,8 @@ public final class PayloadApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/v1/messages/{id}/payload", this::download, Need.SEND);
-        routes.head("/v1/messages/{id}/payload", this::download, Need.SEND);
+        routes.get("/v1/messages/{id}/payload", this::download, Need.SEND_OR_ADMIN);
+        routes.head("/v1/messages/{id}/payload", this::download, Need.SEND_OR_ADMIN);
     }
 
     private void download(Context context) throws IOException {

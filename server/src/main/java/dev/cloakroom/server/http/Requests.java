@@ -23,6 +23,9 @@ final class Requests {
     private static final int LONGEST_BODY = 64 * 1024;
     private static final int LARGEST_PAGE = 1_000;
 
+    static final int MOST_BODIES = 64;
+    private static final Slots BODIES = new Slots(MOST_BODIES, "request bodies");
+
     private Requests() {}
 
     static UUID id(Context context) {
@@ -91,7 +94,10 @@ final class Requests {
 
     /** A body that is no payload, and so is small. */
     static String text(Context context) {
-        try {
+        if (context.req().getContentLengthLong() <= 0 && context.header("Transfer-Encoding") == null) {
+            return "";
+        }
+        try (Slots.Slot unused = BODIES.take()) {
             byte[] bytes = context.bodyInputStream().readNBytes(LONGEST_BODY + 1);
             if (bytes.length > LONGEST_BODY) {
                 throw new ProblemException(

@@ -63,6 +63,7 @@ CREATE TABLE message (
 );
 CREATE INDEX message_by_time ON message (received_at, id);
 CREATE INDEX message_by_name ON message (name);
+CREATE INDEX message_by_batch ON message (batch) WHERE batch <> id;
 CREATE INDEX message_unowed ON message (own_state, id) WHERE own_state IS NOT NULL;
 CREATE INDEX message_emptied ON message (emptied_at) WHERE emptied_at IS NOT NULL;
 
@@ -83,6 +84,8 @@ CREATE TABLE delivery (
     -- Until when the current attempt waits for a consumer, and whether one has asked for the payload.
     deadline          timestamptz,
     fetched           boolean NOT NULL DEFAULT FALSE,
+    -- Equal to deadline once the queue that held this attempt's placeholder has been found missing.
+    lost_for          timestamptz,
     error_code        text,
     error_category    text,
     error_description text,

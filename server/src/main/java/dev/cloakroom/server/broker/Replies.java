@@ -1,5 +1,6 @@
 package dev.cloakroom.server.broker;
 
+import dev.cloakroom.notifier.ReplyRoute;
 import dev.cloakroom.routes.Queues;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.Message;
@@ -9,8 +10,11 @@ import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerMessagePlugi
 import org.apache.activemq.artemis.core.transaction.Transaction;
 import org.jspecify.annotations.Nullable;
 
-/** Refuses a reply that carries a large body, which the client that takes it would load whole. */
-final class SmallReplies implements ActiveMQServerMessagePlugin {
+/**
+ * Marks each reply with the token that has sent it. Artemis's own mark is one that an AMQP client can set. It refuses a
+ * reply that carries a large body, which the client that takes it would load whole.
+ */
+final class Replies implements ActiveMQServerMessagePlugin {
     private static final int LARGEST = 64 * 1024;
 
     @Override
@@ -21,8 +25,10 @@ final class SmallReplies implements ActiveMQServerMessagePlugin {
             boolean direct,
             boolean noAutoCreateQueue)
             throws ActiveMQException {
-        if (String.valueOf(message.getAddress()).contains(Queues.REPLIES)
-                && (message.isLargeMessage() || message.getEncodeSize() > LARGEST)) {
+        if (!String.valueOf(message.getAddress()).contains(Queues.REPLIES)) {
+            return;
+        }
+        if (message.isLargeMessage() || message.getEncodeSize() > LARGEST) {
             if (message instanceof LargeServerMessage large) {
                 try {
                     large.deleteFile();
@@ -32,5 +38,7 @@ final class SmallReplies implements ActiveMQServerMessagePlugin {
             }
             throw new ActiveMQException("A reply needs no body, and can have " + LARGEST + " bytes at most");
         }
+        message.putStringProperty(ReplyRoute.TOKEN, String.valueOf(session.getValidatedUser()));
+        message.reencode();
     }
 }
