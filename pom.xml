@@ -14,6 +14,7 @@
     <module>sql</module>
     <module>postgres</module>
     <module>staging</module>
+    <module>journal</module>
     <module>routes</module>
     <module>notifier</module>
     <module>server</module>
@@ -80,6 +81,11 @@
       <dependency>
         <groupId>dev.cloakroom</groupId>
         <artifactId>cloakroom-staging</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cloakroom</groupId>
+        <artifactId>cloakroom-journal</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -328,6 +334,16 @@
         <groupId>org.apache.lucene</groupId>
         <artifactId>lucene-test-framework</artifactId>
         <version>9.12.2</version>
+      </dependency>
+      <dependency>
+        <groupId>redis.clients</groupId>
+        <artifactId>jedis</artifactId>
+        <version>8.0.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-csv</artifactId>
+        <version>1.14.1</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -1,13 +1,11 @@
 package dev.cloakroom.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.Parcel;
 import dev.cloakroom.protocol.Message;
-import dev.cloakroom.routes.Step;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.Listen;
+import dev.cloakroom.sql.Entry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -15,7 +13,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class Demo {
     private static final int GENERATED_MIB = 64;
 
-    private final BlockingQueue<Step> steps = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Entry> steps = new LinkedBlockingQueue<>();
     private final LocalNode node = new LocalNode();
     private final Path home;
 
@@ -72,21 +70,16 @@ final class Demo {
 
     /** Threads tell of their steps as they get to it, which can be a moment after the next has told of its own. */
     private void followSteps() throws InterruptedException {
-        Map<Step.Kind, Step> told = new EnumMap<>(Step.Kind.class);
-        for (Step.Kind kind : List.of(
-                Step.Kind.RECEIVED, Step.Kind.PLACEHOLDER, Step.Kind.DELIVERED, Step.Kind.ACK, Step.Kind.DELETED)) {
-            while (!told.containsKey(kind)) {
-                Step step = steps.take();
-                if (step.kind() == Step.Kind.ATTEMPT_FAILED || step.kind() == Step.Kind.SUSPENDED) {
-                    throw new Failure(Main.FAILED, "The delivery failed " + step.detail());
+        Map<String, String> told = new HashMap<>();
+        for (String next : List.of("received", "placeholder", "delivered", "ACK", "deleted")) {
+            while (!told.containsKey(next)) {
+                Entry step = steps.take();
+                if ("attempt-failed".equals(step.step())) {
+                    throw new Failure(Main.FAILED, "The delivery failed. " + step.text());
                 }
-                told.put(step.kind(), step);
+                told.put(String.valueOf(step.step()), step.text());
             }
-            Terminal.print(String.format(
-                    Locale.ROOT,
-                    "  %-12s %s",
-                    kind,
-                    requireNonNull(told.get(kind)).detail()));
+            Terminal.print(String.format(Locale.ROOT, "  %-12s %s", next, told.get(next)));
         }
     }
 

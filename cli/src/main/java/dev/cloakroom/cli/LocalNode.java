@@ -1,10 +1,10 @@
 package dev.cloakroom.cli;
 
-import dev.cloakroom.routes.Step;
 import dev.cloakroom.server.Node;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.ConfigException;
 import dev.cloakroom.server.config.Listen;
+import dev.cloakroom.sql.Entry;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -43,13 +43,13 @@ final class LocalNode implements AutoCloseable {
             }
         }));
         Logger log = LoggerFactory.getLogger("dev.cloakroom.message");
-        URI url = local.start(config, step -> log.info("{} {} {}", step.messageId(), step.kind(), step.detail()));
+        URI url = local.start(config, step -> log.info("{} {}: {}", step.messageId(), step.step(), step.text()));
         Terminal.print("Cloakroom is ready at " + url);
         Thread.currentThread().join();
     }
 
     /** A request to stop waits for this, so that it finds all that has been started. */
-    synchronized URI start(Config config, Consumer<Step> steps) {
+    synchronized URI start(Config config, Consumer<Entry> steps) {
         if (closed) {
             throw new Failure(Main.FAILED, "Stopped before the start.");
         }

@@ -34,6 +34,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             StatusCommand.class,
             CheckCommand.class,
             TransactionsCommand.class,
+            TailCommand.class,
+            TraceCommand.class,
             ConfigCommand.class,
             HelpCommand.class
         })

@@ -1,9 +1,12 @@
 package dev.cloakroom.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.DeliveryError;
+import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.Message;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,7 +19,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "show", description = "Shows a message and its deliveries.")
+@Command(name = "show", description = "Shows a message, its deliveries and its history.")
 final class ShowCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -26,8 +29,28 @@ final class ShowCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        node.print(node.connect().message(requireNonNull(id)), ShowCommand::print);
+        Cloakroom cloakroom = node.connect();
+        node.print(cloakroom.message(requireNonNull(id)), ShowCommand::print);
+        if (!node.json()) {
+            print(cloakroom.journal().history(id));
+        }
         return Main.DONE;
+    }
+
+    private static void print(List<Event> history) {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("TIME", "WHERE", "STEP", "TOOK", "")));
+        for (Event event : history) {
+            rows.add(List.of(
+                    Terminal.time(event.time()),
+                    event.process().equals("cloakroom") ? event.host() : event.host() + "/" + event.process(),
+                    requireNonNullElse(event.step(), event.level()),
+                    event.durationMs() == null ? "" : event.durationMs() + " ms",
+                    (event.code() == null ? "" : event.code() + ": ")
+                            + event.text()
+                            + (event.counts().isEmpty() ? "" : " " + event.counts())));
+        }
+        Terminal.print("");
+        Terminal.table(rows);
     }
 
     private static void print(Message message) {

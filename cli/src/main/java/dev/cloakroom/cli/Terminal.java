@@ -34,6 +34,11 @@ final class Terminal {
         JSON.println(Json.write(value));
     }
 
+    /** False once whoever reads standard output has gone. */
+    static boolean isRead() {
+        return !System.out.checkError();
+    }
+
     /** Prints rows of equal length in columns. */
     static void table(List<List<String>> rows) {
         int[] widths = new int[rows.get(0).size()];

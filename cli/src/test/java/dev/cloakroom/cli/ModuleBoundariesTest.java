@@ -3,6 +3,7 @@ package dev.cloakroom.cli;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Map.entry;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,17 +23,18 @@ class ModuleBoundariesTest {
             .importPackages("dev.cloakroom");
 
     /** A module may use these, and what they use. */
-    private static final Map<String, List<String>> USES = Map.of(
-            "protocol", List.of(),
-            "xa", List.of(),
-            "postgres", List.of(),
-            "sql", List.of("protocol"),
-            "staging", List.of("xa", "sql"),
-            "routes", List.of("staging"),
-            "notifier", List.of("routes"),
-            "server", List.of("notifier", "postgres"),
-            "client", List.of("protocol"),
-            "cli", List.of("client", "server"));
+    private static final Map<String, List<String>> USES = Map.ofEntries(
+            entry("protocol", List.of()),
+            entry("xa", List.of()),
+            entry("postgres", List.of()),
+            entry("sql", List.of("protocol")),
+            entry("staging", List.of("xa", "sql")),
+            entry("journal", List.of("sql")),
+            entry("routes", List.of("staging", "journal")),
+            entry("notifier", List.of("routes")),
+            entry("server", List.of("notifier", "postgres")),
+            entry("client", List.of("protocol")),
+            entry("cli", List.of("client", "server")));
 
     @Test
     void eachModuleUsesOnlyThoseBelowIt() {

@@ -185,6 +185,11 @@ public final class Cloakroom {
         return transport.post("/v1/outlets/" + PercentEncoding.encode(outlet) + "/resume", Valve.class);
     }
 
+    /** What has happened, and applications' own events. Nothing is sent yet. */
+    public Journal journal() {
+        return new Journal(transport);
+    }
+
     public Status status() throws IOException {
         return transport.get("/v1/status", Status.class);
     }

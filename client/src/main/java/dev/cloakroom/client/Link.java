@@ -13,6 +13,7 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.util.List;
 import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLHandshakeException;
 
 /** A URL of a node. It is used through {@link HttpURLConnection}, which can time out in the middle of a body. */
 record Link(URI url, Credentials credentials) {
@@ -38,6 +39,19 @@ record Link(URI url, Credentials credentials) {
             body.skipNBytes(offset);
         }
         return body;
+    }
+
+    /** A stream of server-sent events. */
+    InputStream events() throws IOException {
+        HttpURLConnection connection = open("GET");
+        connection.setRequestProperty("Accept", "text/event-stream");
+        try {
+            requireSuccess(connection);
+        } catch (SSLHandshakeException e) {
+            throw new Hopeless(
+                    "The node's certificate is not accepted: " + e.getMessage() + "." + Transport.advice(e), e);
+        }
+        return connection.getInputStream();
     }
 
     /** The status, whatever it is: an answer to a {@code HEAD} has no problem in its body. */

@@ -217,10 +217,14 @@ final class Transport {
         }
     }
 
+    IOException absent(Throwable cause, boolean isRestarting) {
+        String sentence = "No Cloakroom answers at " + base + ". Start one, or check the URL.";
+        return isRestarting ? new IOException(sentence, cause) : new Hopeless(sentence, cause);
+    }
+
     private IOException broken(Throwable cause) {
         if (cause instanceof ConnectException || cause instanceof HttpConnectTimeoutException) {
-            String sentence = "No Cloakroom answers at " + base + ". Start one, or check the URL.";
-            return wasThere ? new IOException(sentence, cause) : new Hopeless(sentence, cause);
+            return absent(cause, wasThere);
         }
         String sentence =
                 "The connection to " + base + " failed before the node had answered: " + cause.getMessage() + ".";

@@ -1,5 +1,6 @@
 package dev.cloakroom.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -19,6 +20,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAResource;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
@@ -31,11 +34,13 @@ import org.jdbi.v3.core.Jdbi;
 final class Ledger {
     /** The configuration that it expects. The outlet would keep a second copy under another name. */
     static final String YAML = """
-            inboxes: { disk: { store: disk }, db: { store: db }, queued: {} }
+            inboxes: { disk: { store: disk }, db: { store: db }, queued: {}, rows: {} }
             outlets:
               out: { type: folder, path: out, ifExists: rename, retry: { delay: 200ms, maxDelay: 1s }, filter: "inbox IN ('disk', 'db')" }
               workers: { type: queue, fetchTimeout: 10s, ackTimeout: 10s, retry: { delay: 200ms, maxDelay: 1s }, filter: "inbox = 'queued'" }
-            """;
+              table: { type: table, table: ledger, createWith: "%s", format: tsv, columns: [name, number],
+                       retry: { delay: 200ms, maxDelay: 1s }, filter: "inbox = 'rows'" }
+            """.formatted(Product.CHECKOUT.resolve("e2e/src/test/resources/ledger.sql"));
 
     private final NodeProcess node;
     private final Callable<Jdbi> database;
@@ -55,15 +60,27 @@ final class Ledger {
         final String name;
         volatile Fate fate = Fate.UNKNOWN;
         private final int size;
+        private final boolean isRows;
         private int arrivals;
         private boolean damaged;
 
-        private Entry(String name, int size) {
+        private Entry(String name, int size, boolean isRows) {
+            this.isRows = isRows;
             this.name = name;
             this.size = size;
         }
 
+        private int rows() {
+            return 1 + size / 100;
+        }
+
         byte[] bytes() {
+            if (isRows) {
+                return IntStream.range(0, rows())
+                        .mapToObj(row -> name + "\t" + row + "\n")
+                        .collect(Collectors.joining())
+                        .getBytes(UTF_8);
+            }
             byte[] bytes = new byte[size];
             new SplittableRandom(name.hashCode()).nextBytes(bytes);
             return bytes;
@@ -86,7 +103,11 @@ final class Ledger {
     }
 
     Entry open(int size) {
-        Entry entry = new Entry("m" + serial.incrementAndGet(), size);
+        return open("disk", size);
+    }
+
+    Entry open(String inbox, int size) {
+        Entry entry = new Entry("m" + serial.incrementAndGet(), size, inbox.equals("rows"));
         entries.put(entry.name, entry);
         return entry;
     }
@@ -129,6 +150,7 @@ final class Ledger {
     synchronized List<String> faults() throws Exception {
         List<String> faults = new ArrayList<>(leftovers());
         collect();
+        collectRows();
         for (Entry entry : entries.values()) {
             Map.of(
                             "lost",
@@ -150,6 +172,19 @@ final class Ledger {
 
     void awaitBalance(Duration time) {
         await().atMost(time).untilAsserted(() -> assertThat(faults()).isEmpty());
+    }
+
+    private void collectRows() throws Exception {
+        if (entries.values().stream().anyMatch(entry -> entry.isRows)) {
+            database.call()
+                    .useHandle(handle -> handle.select("""
+                WITH taken AS (DELETE FROM public.ledger RETURNING *)
+                SELECT name, count(*) / count(DISTINCT number) AS copies, count(DISTINCT number) AS rows FROM taken GROUP BY name""").mapToMap().forEach(load -> {
+                        Entry entry = entries.get(load.get("name"));
+                        entry.arrivals += ((Long) load.get("copies")).intValue();
+                        entry.damaged |= (Long) load.get("rows") != entry.rows();
+                    }));
+        }
     }
 
     private List<String> leftovers() throws Exception {

@@ -87,6 +87,14 @@ final class Product {
         assertThat(present).as("%s is installed", what).isTrue();
     }
 
+    static void requireProgram(String name) throws Exception {
+        require(
+                name,
+                exec(CHECKOUT, Map.of(), List.of("sh", "-c", "command -v \"$0\"", name))
+                                .status()
+                        == 0);
+    }
+
     static void requirePython(String module) throws Exception {
         require(
                 "Python's " + module,

@@ -15,7 +15,7 @@ public final class Tripwire {
     public static synchronized void pass(String step) throws IOException {
         Path wire = Path.of("tripwire");
         if (Files.exists(wire)
-                && Files.readString(wire).equals(transaction() + " " + step.replaceFirst("folder .*", "folder"))) {
+                && Files.readString(wire).equals(transaction() + " " + step.replaceFirst("(folder|table) .*", "$1"))) {
             Files.delete(wire);
             Runtime.getRuntime().halt(STATUS);
         }

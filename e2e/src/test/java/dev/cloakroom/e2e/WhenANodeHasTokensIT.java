@@ -8,11 +8,13 @@ import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.client.LogEntry;
 import dev.cloakroom.client.OpenTransaction;
 import dev.cloakroom.client.Parcel;
 import dev.cloakroom.client.PlaceholderConsumer;
 import dev.cloakroom.client.Query;
 import dev.cloakroom.client.Selection;
+import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Transaction;
@@ -67,6 +69,10 @@ class WhenANodeHasTokensIT {
             GET       /v1/status                       reader operator admin
             GET       /v1/check                        reader operator admin
             POST      /v1/check/repair                 admin
+            GET       /v1/events                       reader operator admin
+            POST      /v1/events                       logger admin
+            POST      /v1/trace/on                     operator admin
+            POST      /v1/trace/off                    operator admin
             PUT POST OPTIONS  /v1/inboxes/*            acme admin
             HEAD PATCH OPTIONS POST GET PUT DELETE  /v1/uploads/{id}  acme admin
             GET       /v1/messages                     acme rival reader operator admin
@@ -175,6 +181,14 @@ class WhenANodeHasTokensIT {
 
         assertThat(List.of(ours.sender(), theirs.sender())).containsExactly("acme", "rival");
         assertThat(as("rival").messages(Query.all().inbox("shared")).items()).containsExactly(theirs);
+        as("logger").journal().log(LogEntry.of("Not for senders").message(ours.id()));
+        assertThat(as("acme").journal().history(ours.id()))
+                .extracting(Event::step)
+                .containsExactly("received");
+        assertThat(as("reader").journal().history(ours.id()))
+                .extracting(Event::actor)
+                .contains("acme", "logger");
+        assertThatThrownBy(() -> as("rival").journal().history(ours.id())).hasMessageContaining("no message");
         assertThatThrownBy(() -> as("rival").messages(Query.all().sender("acme")))
                 .hasMessageContaining("may not");
         assertThatThrownBy(() -> as("rival").send("elsewhere", parcel(600)))

@@ -101,10 +101,11 @@ class WhenFaultsStrikeAtRandomIT {
                         this::strike,
                         repeating(
                                 1,
-                                (inbox, chance) -> assertThat(ledger.put(inbox, ledger.open(chance.nextInt(20_000))))
+                                (inbox, chance) -> assertThat(
+                                                ledger.put(inbox, ledger.open(inbox, chance.nextInt(20_000))))
                                         .isIn(201, 503, 0)),
                         repeating(2, (inbox, chance) -> {
-                            Ledger.Entry entry = ledger.open(chance.nextInt(2_500_000));
+                            Ledger.Entry entry = ledger.open(inbox, chance.nextInt(2_500_000));
                             patient.send(inbox, entry.parcel());
                             entry.fate = Ledger.Fate.ACCEPTED;
                         }),
@@ -208,7 +209,7 @@ class WhenFaultsStrikeAtRandomIT {
             Random chance = new Random(SEED * 10 + stream);
             try {
                 while (running) {
-                    step.take(List.of("disk", "db", "queued").get(chance.nextInt(3)), chance);
+                    step.take(List.of("disk", "db", "queued", "rows").get(chance.nextInt(4)), chance);
                     Thread.sleep(chance.nextInt(60));
                 }
                 return null;

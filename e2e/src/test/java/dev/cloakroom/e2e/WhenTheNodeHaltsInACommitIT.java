@@ -67,24 +67,26 @@ class WhenTheNodeHaltsInACommitIT {
             for (String transaction : List.of("receive", "client", "send", "notifier")) {
                 boolean hasFolder =
                         transaction.equals("send") || (store.equals("disk") && !transaction.equals("notifier"));
-                Stream.of(
-                                steps("prepare", hasFolder),
-                                Stream.of(DECIDED),
-                                steps("commit", hasFolder),
-                                Stream.of("before forgetting"))
-                        .flatMap(Function.identity())
+                wholeCommit(hasFolder ? "folder" : "")
                         .forEach(step -> all.add(new Crash(transaction, store, step, "")));
             }
         }
-        for (List<String> first : List.of(List.of("receive", "disk"), List.of("send", "db"))) {
-            Stream.concat(steps("commit", true), Stream.of("before forgetting"))
+        wholeCommit("table").forEach(step -> all.add(new Crash("send", "rows", step, "")));
+        for (List<String> first : List.of(
+                List.of("receive", "disk", "folder"),
+                List.of("send", "db", "folder"),
+                List.of("send", "rows", "table"))) {
+            Stream.concat(steps("commit", first.get(2)), Stream.of("before forgetting"))
                     .forEach(again -> all.add(new Crash(first.get(0), first.get(1), DECIDED, again)));
-            steps("rollback", true).forEach(again -> all.add(new Crash(first.get(0), first.get(1), UNDECIDED, again)));
+            // Whichever of the database's two links comes first rolls back both of its branches.
+            steps("rollback", first.get(2))
+                    .filter(again -> !first.get(2).equals("table") || again.endsWith("broker"))
+                    .forEach(again -> all.add(new Crash(first.get(0), first.get(1), UNDECIDED, again)));
         }
         return Product.WHOLE_PROOF
                 ? all
                 : IntStream.range(0, all.size())
-                        .filter(i -> i % 13 == 6)
+                        .filter(i -> i % 17 == 6)
                         .mapToObj(all::get)
                         .toList();
     }
@@ -121,11 +123,18 @@ class WhenTheNodeHaltsInACommitIT {
                 .atMost(SILENCE.multipliedBy(4))
                 .until(() -> !node.log().substring(log.length()).matches("(?s).* (WARN|ERROR) .*"));
         assertThat(ledger.faults()).isEmpty();
+        // Each step that has committed is told of once, and no other.
+        assertThat(node.database()
+                        .<List<String>, RuntimeException>withHandle(
+                                handle -> handle.select("""
+        SELECT string_agg(step, ' ' ORDER BY time) FROM cloakroom.message m FULL JOIN cloakroom.log ON message_id = m.id
+        GROUP BY m.id""").mapTo(String.class).list()))
+                .allMatch("received delivered deleted"::equals);
     }
 
     /** The sender hears nothing if its own commit halts, but the step tells what must become of its upload. */
     private void upload(Crash crash) throws Exception {
-        Ledger.Entry entry = ledger.open(300_000);
+        Ledger.Entry entry = ledger.open(crash.store(), 300_000);
         arm(crash.transaction() + " " + crash.step());
         ledger.put(crash.store(), entry);
         entry.fate =
@@ -150,9 +159,19 @@ class WhenTheNodeHaltsInACommitIT {
         Files.move(Files.writeString(node.home.resolve("tripwire.new"), step), node.home.resolve("tripwire"));
     }
 
-    private static Stream<String> steps(String method, boolean hasFolder) {
-        return Stream.of("folder", "database", "broker")
-                .skip(hasFolder ? 0 : 1)
+    private static Stream<String> wholeCommit(String first) {
+        return Stream.of(
+                        steps("prepare", first),
+                        Stream.of(DECIDED),
+                        steps("commit", first),
+                        Stream.of("before forgetting"))
+                .flatMap(Function.identity());
+    }
+
+    /** The first branch is empty where there are only the two others. */
+    private static Stream<String> steps(String method, String first) {
+        return Stream.of(first, "database", "broker")
+                .skip(first.isEmpty() ? 1 : 0)
                 .flatMap(branch -> Stream.of("before ", "after ").map(moment -> moment + method + " " + branch));
     }
 

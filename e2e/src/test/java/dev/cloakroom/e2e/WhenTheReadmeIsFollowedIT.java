@@ -6,6 +6,7 @@ import dev.cloakroom.protocol.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -40,7 +41,8 @@ class WhenTheReadmeIsFollowedIT {
                     class Example { public static void main(String[] arguments) throws Exception { %s } }
                     """.formatted(local(
                     "{" + blocks("java").get(0) + "}"
-                            + blocks("docs/sending.md", "java").get(0),
+                            + blocks("docs/sending.md", "java").get(0)
+                            + blocks("docs/journal.md", "java").get(0).replaceFirst("Cloakroom cloakroom.*", ""),
                     node)));
             List<String> java = List.of(Product.JAVA, "-cp", clientWithoutJms(), "Example.java");
             assertThat(Product.exec(node.home, Map.of(), java).ok()).isEqualTo("delivered\ncommitted\n");
@@ -56,7 +58,9 @@ class WhenTheReadmeIsFollowedIT {
                 "docs/access.md",
                 "docs/outlets.md",
                 "docs/consuming.md",
-                "docs/stuck.md"
+                "docs/stuck.md",
+                "docs/journal.md",
+                "docs/tables.md"
             })
     void everyConfigurationIsValid(String page, @TempDir Path folder) throws Exception {
         for (String yaml : blocks(page, "yaml")) {
@@ -69,6 +73,26 @@ class WhenTheReadmeIsFollowedIT {
                                     "cloakroom.yaml")
                             .ok())
                     .contains("is valid");
+        }
+    }
+
+    @Test
+    void theSyslogExampleLoadsACapture() throws Exception {
+        Product.requireProgram("psql");
+        List<String> steps = blocks("examples/syslog/README.md", "sh");
+        try (NodeProcess node = new NodeProcess("")) {
+            for (String file : List.of("cloakroom.yaml", "syslog.sql")) {
+                Files.copy(
+                        Product.CHECKOUT.resolve("examples/syslog").resolve(file),
+                        node.home.resolve(file),
+                        StandardCopyOption.REPLACE_EXISTING);
+            }
+            assertThat(steps.get(0)).isEqualTo("../../cloakroom serve --config cloakroom.yaml\n");
+            node.start();
+
+            assertThat(node.shell((steps.get(1) + steps.get(2)).replace("../../cloakroom", "$CLOAKROOM"))
+                            .ok())
+                    .contains("counts.rows=1", "Link up on C:\\net", "(1 row)");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.cloakroom.notifier;
 
 import dev.cloakroom.routes.Outcomes;
+import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Publication;
 import dev.cloakroom.routes.Publisher;
 import dev.cloakroom.routes.Refusal;
@@ -25,7 +26,7 @@ public final class Answers {
 
     /** Counts even for an attempt that has been given up, unless the delivery is settled. */
     public void ack(Turn turn) {
-        end(turn, outcomes::succeeded);
+        end(turn, attempt -> outcomes.succeeded(attempt, Outlet.Written.FOR_GOOD));
     }
 
     /** Counts only for the current attempt. */

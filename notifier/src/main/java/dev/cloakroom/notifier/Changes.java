@@ -10,10 +10,12 @@ import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.Step;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Due;
+import dev.cloakroom.sql.Facts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a rule or an operator can do to a message. Each change needs the thread's transaction and the message's
@@ -49,7 +51,7 @@ public final class Changes {
     boolean terminate(Message message, Delivery delivery, String by) {
         boolean ended = catalog.interventions().terminate(delivery.id(), services.now());
         if (ended) {
-            services.tell(Step.Kind.TERMINATED, message.id(), "at outlet " + delivery.outlet() + " " + by);
+            tell(Step.TERMINATED, message, delivery.outlet(), "Terminated at outlet " + delivery.outlet(), by);
             releases.claimEnded(message.id());
             if (catalog.lines().has(delivery.id())) {
                 // Only after the commit: two that are terminated at once would each see the other still in line.
@@ -60,8 +62,12 @@ public final class Changes {
     }
 
     /** Adds deliveries. A message that has none and gets none is suspended. */
-    boolean owe(Message message, List<String> outlets) {
+    boolean owe(Message message, List<String> outlets, String by) {
         catalog.messages().setOwnState(message.id(), outlets.isEmpty() ? State.SUSPENDED : null);
+        outlets.forEach(outlet -> tell(Step.RETRIED, message, outlet, "Sent to outlet " + outlet, by));
+        if (outlets.isEmpty()) {
+            services.tell(Step.unwanted(Facts.of(message)).actor(by));
+        }
         publisher.publish(services.owe(message.id(), outlets));
         return true;
     }
@@ -69,19 +75,26 @@ public final class Changes {
     /** Ends a message that has no delivery. */
     boolean abandon(Message message, String by) {
         catalog.messages().setOwnState(message.id(), State.TERMINATED);
-        services.tell(Step.Kind.TERMINATED, message.id(), by);
+        tell(Step.TERMINATED, message, null, "Terminated", by);
         releases.claimEnded(message.id());
         return true;
     }
 
-    boolean stopKeeping(Message message) {
+    boolean stopKeeping(Message message, String by) {
         catalog.messages().stopKeeping(message.id());
+        tell(Step.TERMINATED, message, null, "The keeping of its payload is ended", by);
         releases.claimEnded(message.id());
         return true;
     }
 
     private void schedule(Message message, Due next, String by) {
         publisher.publish(new Schedule(services).add(next));
-        services.tell(Step.Kind.RETRIED, message.id(), "at outlet " + next.outlet() + " " + by);
+        tell(Step.RETRIED, message, next.outlet(), "Retried at outlet " + next.outlet(), by);
+    }
+
+    private void tell(Step step, Message message, @Nullable String outlet, String what, String by) {
+        services.tell(step.of(Facts.of(message), what + " by " + by + ".")
+                .outlet(outlet)
+                .actor(by));
     }
 }

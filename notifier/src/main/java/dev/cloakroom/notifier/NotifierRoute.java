@@ -9,7 +9,6 @@ import dev.cloakroom.routes.Notification;
 import dev.cloakroom.routes.Publication;
 import dev.cloakroom.routes.Queues;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.routes.Step;
 import java.util.List;
 import org.apache.camel.Exchange;
 import org.apache.camel.builder.RouteBuilder;
@@ -45,7 +44,7 @@ public final class NotifierRoute extends RouteBuilder {
     private void release(Exchange exchange) {
         if ("ack".equals(exchange.getMessage().getHeader("outcome"))) {
             Notification.Data ack = data(exchange);
-            services.steps().accept(new Step(Step.Kind.ACK, ack.messageId(), "from outlet " + ack.outlet()));
+            services.mention(ack.messageId(), "ACK", "Taken from outlet " + ack.outlet() + ".");
             releases.claimEnded(ack.messageId());
         }
     }

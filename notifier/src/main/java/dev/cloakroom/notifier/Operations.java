@@ -44,14 +44,14 @@ public final class Operations {
     public void terminate(UUID id, Scope scope) {
         one(id, scope, "terminate", message -> {
             List<Change> plan = new ArrayList<>(plans.terminate(message, scope, UNSETTLED));
-            plan.addAll(scope.isWhole() ? plans.stopKeeping(message) : List.of());
+            plan.addAll(scope.isWhole() ? plans.stopKeeping(message, scope) : List.of());
             return plan;
         });
     }
 
-    public void resend(UUID id, @Nullable String outlet) {
-        Optional.ofNullable(outlet).ifPresent(services.outlets()::require);
-        one(id, new Scope(outlet, null, false), "resend", message -> plans.resend(message, outlet));
+    public void resend(UUID id, Scope scope) {
+        Optional.ofNullable(scope.outlet()).ifPresent(services.outlets()::require);
+        one(id, scope, "resend", message -> plans.resend(message, scope));
     }
 
     public Tally retryAll(Scope scope) {

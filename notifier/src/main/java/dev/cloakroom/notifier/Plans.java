@@ -11,11 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Decides what an operator's command means for one message, without doing it. A dry run is a plan that is not made. */
 final class Plans {
-    private static final String BY = "by an operator";
 
     private final Services services;
     private final Changes changes;
@@ -34,33 +32,34 @@ final class Plans {
     List<Change> retry(Message message, Scope scope, Set<State> states) {
         if (isUnowed(message, scope, states)) {
             List<String> outlets = services.outlets().wanting(Facts.of(message));
-            return List.of(() -> changes.owe(message, outlets));
+            return List.of(() -> changes.owe(message, outlets, scope.actor()));
         }
         return deliveries(message, scope, states)
                 .filter(this::hasOutlet)
                 .<Change>map(delivery -> () -> delivery.state() == State.SUSPENDED
-                        ? changes.reopen(message, delivery, 0, Duration.ZERO, BY)
-                        : changes.hasten(message, delivery, BY))
+                        ? changes.reopen(message, delivery, 0, Duration.ZERO, scope.actor())
+                        : changes.hasten(message, delivery, scope.actor()))
                 .toList();
     }
 
     List<Change> terminate(Message message, Scope scope, Set<State> states) {
         if (isUnowed(message, scope, states)) {
-            return List.of(() -> changes.abandon(message, BY));
+            return List.of(() -> changes.abandon(message, scope.actor()));
         }
         return deliveries(message, scope, states)
-                .<Change>map(delivery -> () -> changes.terminate(message, delivery, BY))
+                .<Change>map(delivery -> () -> changes.terminate(message, delivery, scope.actor()))
                 .toList();
     }
 
-    List<Change> stopKeeping(Message message) {
+    List<Change> stopKeeping(Message message, Scope scope) {
         return message.staged() && services.catalog().messages().isKept(message.id())
-                ? List.of(() -> changes.stopKeeping(message))
+                ? List.of(() -> changes.stopKeeping(message, scope.actor()))
                 : List.of();
     }
 
     /** To the outlets whose deliveries are settled, or to one that is named and is not still owed the message. */
-    List<Change> resend(Message message, @Nullable String outlet) {
+    List<Change> resend(Message message, Scope scope) {
+        String outlet = scope.outlet();
         Map<String, Boolean> settled = new LinkedHashMap<>();
         message.deliveries().stream()
                 .filter(this::hasOutlet)
@@ -70,7 +69,9 @@ final class Plans {
         List<String> outlets = (outlet == null ? settled.keySet().stream() : Stream.of(outlet))
                 .filter(name -> settled.getOrDefault(name, true))
                 .toList();
-        return message.staged() && !outlets.isEmpty() ? List.of(() -> changes.owe(message, outlets)) : List.of();
+        return message.staged() && !outlets.isEmpty()
+                ? List.of(() -> changes.owe(message, outlets, scope.actor()))
+                : List.of();
     }
 
     private boolean hasOutlet(Delivery delivery) {

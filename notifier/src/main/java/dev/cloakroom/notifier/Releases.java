@@ -2,6 +2,8 @@ package dev.cloakroom.notifier;
 
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.Step;
+import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.Topics;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -45,6 +47,9 @@ public final class Releases {
     /** Deletes every released payload, those that a crash or another node left included. */
     public void deleteReleased() {
         services.staging()
-                .deleteReleased(id -> services.steps().accept(new Step(Step.Kind.DELETED, id, "from its store")));
+                .deleteReleased(id -> services.steps()
+                        .accept(new Entry(Topics.MESSAGE, "info", "The payload is deleted.")
+                                .message(id)
+                                .step(Step.DELETED.toString())));
     }
 }

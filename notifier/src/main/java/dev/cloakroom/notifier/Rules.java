@@ -44,7 +44,7 @@ public final class Rules {
         for (int i = 0; i < rules.size(); i++) {
             Rule rule = rules.get(i);
             if (rule.when().matches(values)) {
-                String by = "by rule " + (i + 1);
+                String by = "rule " + (i + 1);
                 if (!(rule.then() instanceof Rule.RetryAfter retry)) {
                     changes.terminate(message, delivery, by);
                 } else if (services.outlets().of(delivery.outlet()).isPresent()) {

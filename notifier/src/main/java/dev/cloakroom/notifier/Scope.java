@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param outlet null for any
  * @param code of the latest error, or null for any
  * @param dryRun whether only to find out what would be done
+ * @param actor who asks
  */
-public record Scope(@Nullable String outlet, @Nullable String code, boolean dryRun) {
+public record Scope(@Nullable String outlet, @Nullable String code, boolean dryRun, String actor) {
     boolean takes(Delivery delivery) {
         return (outlet == null || outlet.equals(delivery.outlet())) && takes(delivery.error());
     }

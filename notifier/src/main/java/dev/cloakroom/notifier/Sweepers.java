@@ -14,6 +14,9 @@ public final class Sweepers implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Sweepers.class);
     private static final Duration GRACE = Duration.ofSeconds(5);
 
+    /** The shortest pause after a failure. */
+    private static final Duration REST = Duration.ofMillis(500);
+
     private final List<Thread> threads = new ArrayList<>();
     private final CountDownLatch closed = new CountDownLatch(1);
 
@@ -56,7 +59,7 @@ public final class Sweepers implements AutoCloseable {
         boolean failing = false;
         while (closed.getCount() > 0) {
             try {
-                if (!closed.await(pause.toMillis(), TimeUnit.MILLISECONDS)) {
+                if (!closed.await(Math.max(pause.toMillis(), failing ? REST.toMillis() : 0), TimeUnit.MILLISECONDS)) {
                     sweep.run();
                 }
                 failing = false;

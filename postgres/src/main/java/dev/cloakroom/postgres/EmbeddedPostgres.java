@@ -79,6 +79,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
             postgres.port = free.getLocalPort();
         }
         postgres.launch();
+        postgres.describeService();
         return postgres;
     }
 
@@ -149,6 +150,21 @@ public final class EmbeddedPostgres implements AutoCloseable {
         Files.move(fresh, data, StandardCopyOption.ATOMIC_MOVE);
         try (FileChannel entries = FileChannel.open(home)) {
             entries.force(true);
+        }
+    }
+
+    /** Lets its owner in with {@code psql}, whatever the port. */
+    private void describeService() {
+        Path file = home.resolve("pg_service.conf");
+        try {
+            Files.deleteIfExists(file);
+            Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            Files.writeString(
+                    file,
+                    "[cloakroom]\nhost=127.0.0.1\nport=%d\ndbname=postgres\nuser=%s\npassword=%s\n"
+                            .formatted(port, USER, password()));
+        } catch (IOException e) {
+            // A node on a full disk must still start, in order to free it.
         }
     }
 

@@ -4,9 +4,11 @@ import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Deliveries;
 import dev.cloakroom.sql.Due;
+import dev.cloakroom.sql.Entry;
 import dev.cloakroom.sql.Turn;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -24,17 +26,21 @@ public final class Outcomes {
     }
 
     /** Marks the delivery, and returns its ACK. */
-    public List<Publication> succeeded(Attempt attempt) {
+    public List<Publication> succeeded(Attempt attempt, Outlet.Written written) {
         Turn turn = attempt.turn();
         Optional<Integer> attempts =
                 deliveries.deliver(turn, services.coordinator().transactionId(), services.now());
         if (attempts.isEmpty()) {
             return List.of();
         }
-        services.tell(
-                Step.Kind.DELIVERED,
-                turn.messageId(),
-                "to outlet " + attempt.outlet() + " on attempt " + turn.attempt());
+        services.catalog().events().add(written.remarks());
+        services.tell(step(
+                        Step.DELIVERED,
+                        attempt,
+                        "Delivered to outlet " + attempt.outlet() + " on attempt " + turn.attempt() + ".")
+                .begunAt(attempt.begunAt())
+                .counts(Map.of("bytes", attempt.message().size()))
+                .counts(written.counts()));
         return List.of(Notification.of(attempt, attempts.get(), null, services.now()));
     }
 
@@ -51,10 +57,16 @@ public final class Outcomes {
         if (!deliveries.fail(turn, error, next, now)) {
             return List.of();
         }
-        services.tell(
-                next == null ? Step.Kind.SUSPENDED : Step.Kind.ATTEMPT_FAILED,
-                turn.messageId(),
-                "at outlet " + attempt.outlet() + ", " + error.code() + ": " + error.description());
+        services.tell(step(Step.ATTEMPT_FAILED, attempt, error.description())
+                .code(error.code())
+                .begunAt(attempt.begunAt()));
+        if (next == null) {
+            services.tell(step(
+                            Step.SUSPENDED,
+                            attempt,
+                            "Suspended at outlet " + attempt.outlet() + " after attempt " + turn.attempt() + ".")
+                    .code(error.code()));
+        }
         return next == null
                 ? List.of(Notification.of(attempt, turn.attempt(), error, now))
                 : new Schedule(services).add(new Due(attempt.outlet(), turn.next(), next));
@@ -65,7 +77,12 @@ public final class Outcomes {
         if (!services.catalog().deadlines().start(attempt.turn(), sent.deadline(), services.now())) {
             return List.of();
         }
-        services.tell(Step.Kind.FORWARDED, attempt.message().id(), "to the consumers of outlet " + attempt.outlet());
+        services.mention(
+                attempt.message().id(), "forwarded", "Passed to the consumers of outlet " + attempt.outlet() + ".");
         return sent.publications();
+    }
+
+    private static Entry step(Step step, Attempt attempt, String text) {
+        return step.of(attempt.message(), text).outlet(attempt.outlet());
     }
 }

@@ -36,7 +36,12 @@ final class Outgoing implements Outlet.Payload, AutoCloseable {
     public InputStream open() throws Refusal {
         Facts message = attempt.message();
         try {
-            InputStream stream = new Watched(services.staging().open(message.id(), message.size(), message.crc32c()));
+            InputStream stream = new Watched(services.trace()
+                    .counting(
+                            services.staging().open(message.id(), message.size(), message.crc32c()),
+                            message.id(),
+                            "sending",
+                            0));
             opened.add(stream);
             return stream;
         } catch (IOException e) {

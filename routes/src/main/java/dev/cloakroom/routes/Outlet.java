@@ -1,10 +1,12 @@
 package dev.cloakroom.routes;
 
 import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.sql.Entry;
 import java.io.Closeable;
 import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A kind of destination. Implementations are thread-safe, use memory that does not grow with a payload, and end a
@@ -18,6 +20,9 @@ public interface Outlet extends AutoCloseable {
      * @throws Refusal after removing all that it can of what it wrote, so that the transaction can commit the failure
      */
     Sent send(Attempt attempt, Payload payload) throws Refusal;
+
+    /** Looks after the destination. It is called every few seconds, on a thread of its own. */
+    default void tend() throws Exception {}
 
     @Override
     default void close() {}
@@ -35,10 +40,16 @@ public interface Outlet extends AutoCloseable {
      * The destination has the payload, or will have it with the commit.
      *
      * @param discard takes it back if the delivery was settled meanwhile
+     * @param counts for the delivery's event, beside its bytes
+     * @param remarks events that commit with the delivery
      */
-    record Written(Closeable discard) implements Sent {
+    record Written(Closeable discard, Map<String, Long> counts, List<Entry> remarks) implements Sent {
         /** For a destination that takes no part in the transaction. */
         public static final Written FOR_GOOD = new Written(() -> {});
+
+        public Written(Closeable discard) {
+            this(discard, Map.of(), List.of());
+        }
     }
 
     /**

@@ -34,11 +34,17 @@ final class Sending {
     Attempt dueAttempt(String placeholder) {
         return services.catalog()
                 .deliveries()
-                .due(Json.read(placeholder, Due.class))
+                .due(Json.read(placeholder, Due.class), services.now())
                 .orElse(null);
     }
 
     Result transfer(Attempt attempt) {
+        services.trace()
+                .note(
+                        attempt.message().id(),
+                        "attempt",
+                        () -> "In transaction " + services.coordinator().transactionId() + ": Attempt "
+                                + attempt.turn().attempt() + " at outlet " + attempt.outlet() + " begins.");
         try (Outgoing payload = new Outgoing(attempt, services)) {
             try {
                 return new Succeeded(attempt, outlet.send(attempt, payload));
@@ -71,9 +77,10 @@ final class Sending {
         if (success.sent() instanceof Outlet.Forwarded forwarded) {
             return outcomes.forwarded(success.attempt(), forwarded);
         }
-        List<Publication> ack = outcomes.succeeded(success.attempt());
+        Outlet.Written written = (Outlet.Written) success.sent();
+        List<Publication> ack = outcomes.succeeded(success.attempt(), written);
         if (ack.isEmpty()) {
-            ((Outlet.Written) success.sent()).discard().close();
+            written.discard().close();
         }
         return ack;
     }

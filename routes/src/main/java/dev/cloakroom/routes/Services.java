@@ -1,8 +1,11 @@
 package dev.cloakroom.routes;
 
+import dev.cloakroom.journal.Trace;
 import dev.cloakroom.routes.policy.Policies;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Due;
+import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.Topics;
 import dev.cloakroom.staging.Staging;
 import dev.cloakroom.xa.Coordinator;
 import java.time.Clock;
@@ -15,7 +18,7 @@ import java.util.function.Consumer;
 /**
  * What the steps of all routes work with.
  *
- * @param steps hears of each step, on the thread that took it
+ * @param steps hears of each step of a message after its commit, on the thread that took it
  */
 public record Services(
         Coordinator coordinator,
@@ -23,7 +26,8 @@ public record Services(
         Staging staging,
         Policies outlets,
         Clock clock,
-        Consumer<Step> steps) {
+        Trace trace,
+        Consumer<Entry> steps) {
     /** The time, as precisely as the API shows it. */
     public Instant now() {
         return clock.instant().truncatedTo(ChronoUnit.MILLIS);
@@ -38,12 +42,26 @@ public record Services(
 
     /** The first placeholder of a delivery, which the caller publishes in the thread's transaction. */
     public Publication placeholder(Due due) {
-        tell(Step.Kind.PLACEHOLDER, due.turn().messageId(), "published on " + Queues.nameOf(due.outlet()));
+        mention(due.turn().messageId(), "placeholder", "Published on " + Queues.nameOf(due.outlet()) + ".");
         return Publication.of(due);
     }
 
-    /** Tells of a step if the thread's transaction commits. */
-    public void tell(Step.Kind kind, UUID message, String detail) {
-        coordinator.afterCommit(() -> steps.accept(new Step(kind, message, detail)));
+    /** Journals a step in the thread's transaction. */
+    public void tell(Entry step) {
+        catalog.events().add(List.of(step));
+        announce(step);
+    }
+
+    /** As that, for a step that is no part of a message's history, and is journalled only while tracing. */
+    public void mention(UUID message, String step, String text) {
+        announce(new Entry(Topics.TRACE, "trace", text).message(message).step(step));
+    }
+
+    private void announce(Entry step) {
+        trace.note(
+                step.messageId(),
+                step.step(),
+                () -> "In transaction " + coordinator.transactionId() + ": " + step.text());
+        coordinator.afterCommit(() -> steps.accept(step));
     }
 }

@@ -1,26 +1,37 @@
 package dev.cloakroom.routes;
 
+import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.Facts;
+import dev.cloakroom.sql.Topics;
 import java.util.Locale;
-import java.util.UUID;
 
-/** Something that has happened to a message, told after its commit. */
-public record Step(Kind kind, UUID messageId, String detail) {
-    /** In the order in which they can come. */
-    public enum Kind {
-        RECEIVED,
-        PLACEHOLDER,
-        FORWARDED,
-        ATTEMPT_FAILED,
-        SUSPENDED,
-        RETRIED,
-        TERMINATED,
-        DELIVERED,
-        ACK,
-        DELETED;
+/** What can happen to a message, in the order in which it can come. */
+public enum Step {
+    RECEIVED("info"),
+    ATTEMPT_FAILED("warn"),
+    SUSPENDED("error"),
+    RETRIED("info"),
+    TERMINATED("warn"),
+    ROW_SKIPPED("warn"),
+    DELIVERED("info"),
+    DELETED("info");
 
-        @Override
-        public String toString() {
-            return this == ACK ? name() : name().toLowerCase(Locale.ROOT).replace('_', '-');
-        }
+    private final String level;
+
+    Step(String level) {
+        this.level = level;
+    }
+
+    public Entry of(Facts message, String text) {
+        return new Entry(Topics.MESSAGE, level, text).step(toString()).about(message);
+    }
+
+    public static Entry unwanted(Facts message) {
+        return SUSPENDED.of(message, "No outlet's filter takes it.").code("no-outlet");
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

@@ -1,7 +1,7 @@
 package dev.cloakroom.server;
 
-import dev.cloakroom.routes.Step;
 import dev.cloakroom.server.config.Config;
+import dev.cloakroom.sql.Entry;
 import java.net.URI;
 import java.util.function.Consumer;
 
@@ -22,7 +22,7 @@ public final class Node implements AutoCloseable {
      * @param steps hears of all that happens to messages
      * @throws ConfigException or {@link StartException}, with all that had started stopped again
      */
-    public static Node start(Config config, Consumer<Step> steps) {
+    public static Node start(Config config, Consumer<Entry> steps) {
         Parts parts = new Parts();
         try {
             return new Node(parts, Parts.step("The node cannot start", () -> new Wiring(config, steps, parts).start()));

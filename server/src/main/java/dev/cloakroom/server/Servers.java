@@ -15,7 +15,6 @@ import java.util.List;
 import javax.sql.DataSource;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.Driver;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,10 +26,7 @@ final class Servers {
 
     static Database database(@Nullable Login external, DataFolder data, Parts parts) throws IOException {
         if (external != null) {
-            if (Driver.parseURL(external.url(), null) == null) {
-                throw new ConfigException(
-                        "database.url is not a JDBC URL such as jdbc:postgresql://HOST:5432/DATABASE.");
-            }
+
             return parts.add(new Database(external.url(), external.user(), external.password()));
         }
         EmbeddedPostgres postgres = parts.start(

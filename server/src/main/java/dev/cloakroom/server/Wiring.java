@@ -14,12 +14,12 @@ import dev.cloakroom.protocol.Status;
 import dev.cloakroom.routes.BrokerRoutes;
 import dev.cloakroom.routes.Camel;
 import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Publisher;
 import dev.cloakroom.routes.Queues;
 import dev.cloakroom.routes.Schedule;
 import dev.cloakroom.routes.SendRoute;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.routes.Step;
 import dev.cloakroom.routes.Valves;
 import dev.cloakroom.routes.receive.ClientTransactions;
 import dev.cloakroom.routes.receive.Feed;
@@ -36,7 +36,9 @@ import dev.cloakroom.server.config.Listen;
 import dev.cloakroom.server.config.OutletSettings;
 import dev.cloakroom.server.http.AttemptApi;
 import dev.cloakroom.server.http.Door;
+import dev.cloakroom.server.http.EventApi;
 import dev.cloakroom.server.http.Gate;
+import dev.cloakroom.server.http.LogApi;
 import dev.cloakroom.server.http.MessageApi;
 import dev.cloakroom.server.http.Neighbours;
 import dev.cloakroom.server.http.NodeApi;
@@ -46,6 +48,7 @@ import dev.cloakroom.server.http.TransactionApi;
 import dev.cloakroom.server.http.UploadApi;
 import dev.cloakroom.server.http.WebServer;
 import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.Entry;
 import dev.cloakroom.staging.Room;
 import dev.cloakroom.staging.Staging;
 import dev.cloakroom.staging.Store;
@@ -80,6 +83,8 @@ final class Wiring {
     private final Parts parts;
     private final ServerSocketChannel port;
     private final String name;
+    private final Database database;
+    private final Journal journal;
     private final Places places;
     private final Room room;
     private final Services services;
@@ -87,7 +92,7 @@ final class Wiring {
     private final CamelContext camel;
 
     /** Opens what all routes stand on: the database, the stores and the broker. */
-    Wiring(Config config, Consumer<Step> steps, Parts parts) throws Exception {
+    Wiring(Config config, Consumer<Entry> steps, Parts parts) throws Exception {
         this.config = config;
         this.parts = parts;
         DataFolder data = parts.add(DataFolder.lock(config.data()));
@@ -100,19 +105,26 @@ final class Wiring {
         }
         name = data.nodeName(config.node());
 
-        Database database = Servers.database(config.database(), data, parts);
+        database = Servers.database(config.database(), data, parts);
         DataSource plain = Servers.prepared(database, 12);
         Coordinator coordinator = new Coordinator(name, database.plain(6));
         DataSource enlisted = database.enlisted(coordinator);
-        Catalog catalog = Catalog.on(plain, enlisted);
+        Catalog catalog = Catalog.on(plain, enlisted, name);
+        Clock clock = Clock.systemUTC();
+        journal = Journal.start(config.journal(), database, name, clock, parts);
 
         places = new Places(name, coordinator);
         Map<String, Store> stores =
                 places.stores(config.stores(), new PostgresStore(database.unsynced(8), enlisted), catalog.payloads());
         room = Places.room(config, catalog.quotas());
-        Clock clock = Clock.systemUTC();
         services = new Services(
-                coordinator, catalog, new Staging(stores, catalog, room, name, clock), config.policies(), clock, steps);
+                coordinator,
+                catalog,
+                new Staging(stores, catalog, room, name, clock),
+                config.policies(),
+                clock,
+                journal.trace(),
+                steps);
 
         ActiveMQConnectionFactory artemis = Servers.broker(config, data, parts);
         queues = new Queues(artemis);
@@ -148,11 +160,7 @@ final class Wiring {
 
         camel.addRoutes(new BrokerRoutes(services.coordinator()));
         camel.addRoutes(receive);
-        Outlets outlets = new Outlets(name, publicUrl, places, room, services.clock());
-        for (Map.Entry<String, OutletSettings> outlet : config.outlets().entrySet()) {
-            camel.addRoutes(new SendRoute(
-                    outlet.getKey(), parts.add(outlets.open(outlet.getKey(), outlet.getValue())), services));
-        }
+        addSendRoutes(publicUrl);
         camel.addRoutes(new ReplyRoute(answers, this::speaksFor));
         camel.addRoutes(new NotifierRoute(services, releases, new Rules(config.rules(), services, changes)));
 
@@ -173,6 +181,7 @@ final class Wiring {
         Door door = new Door(config.http().maxUploads(), health);
 
         PayloadApi payloads = new PayloadApi(catalog, services.staging());
+        EventApi events = new EventApi(journal.pages(), catalog);
         parts.add(WebServer.start(
                 port,
                 config.http(),
@@ -189,13 +198,33 @@ final class Wiring {
                                 config.http().publicUrl()),
                         new TransactionApi(transactions, catalog),
                         new MessageApi(catalog),
+                        events,
+                        new LogApi(name, journal.events(), journal.trace()),
                         payloads,
                         new AttemptApi(catalog, payloads, answers, timers),
                         new OperatorApi(catalog, new Operations(services, changes), valves),
                         new NodeApi(
                                 new Overview(new Status.NodeInfo(name, services.now()), services, repairs), health))));
+        parts.add(events);
         parts.add(door);
         return url;
+    }
+
+    private void addSendRoutes(URI publicUrl) throws Exception {
+        Outlets outlets = new Outlets(
+                name,
+                publicUrl,
+                places,
+                room,
+                database,
+                config.database() == null ? config.data() : null,
+                services.coordinator(),
+                services.clock());
+        for (Map.Entry<String, OutletSettings> settings : config.outlets().entrySet()) {
+            Outlet outlet = parts.add(outlets.open(settings.getKey(), settings.getValue()));
+            camel.addRoutes(new SendRoute(settings.getKey(), outlet, services));
+            parts.add(new Sweepers()).every(SWEEP, "outlet " + settings.getKey(), outlet::tend);
+        }
     }
 
     private URI url(String host) {

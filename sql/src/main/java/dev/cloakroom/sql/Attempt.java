@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param retries by rules, since an operator last acted
  * @param failures earlier attempts of this run
  * @param failingSince when the first of those failed
+ * @param begunAt when its placeholder was taken, or went to a consumer
  */
 public record Attempt(
         Turn turn,
@@ -16,4 +17,5 @@ public record Attempt(
         Facts message,
         int retries,
         int failures,
-        @Nullable Instant failingSince) {}
+        @Nullable Instant failingSince,
+        Instant begunAt) {}

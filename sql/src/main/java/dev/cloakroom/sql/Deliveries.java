@@ -1,5 +1,7 @@
 package dev.cloakroom.sql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cloakroom.protocol.DeliveryError;
 import java.time.Instant;
 import java.util.Optional;
@@ -49,16 +51,17 @@ public final class Deliveries {
     }
 
     /** Empty if the placeholder is repeated, late or outdated. */
-    public Optional<Attempt> due(Due due) {
+    public Optional<Attempt> due(Due due, Instant now) {
         return attempt(
                 due.turn(),
+                now,
                 CURRENT + "AND NOT waits AND deadline IS NULL AND next_attempt_at IS NOT DISTINCT FROM :at",
                 query -> query.bindByType("at", due.at(), Instant.class));
     }
 
     /** Empty unless the turn's success would count. */
     public Optional<Attempt> open(Turn turn) {
-        return attempt(turn, OPEN, query -> {});
+        return attempt(turn, null, OPEN, query -> {});
     }
 
     /**
@@ -102,10 +105,10 @@ public final class Deliveries {
                         .execute());
     }
 
-    private Optional<Attempt> attempt(Turn turn, String condition, Consumer<Query> values) {
+    private Optional<Attempt> attempt(Turn turn, @Nullable Instant begunAt, String condition, Consumer<Query> values) {
         return direct.withHandle(handle -> {
             Query query = handle.createQuery("""
-                            SELECT m.*, d.outlet, d.retries, d.failures, d.failing_since
+                            SELECT m.*, d.outlet, d.retries, d.failures, d.failing_since, d.changed_at
                             FROM (SELECT * FROM cloakroom.delivery WHERE <condition>) d
                             JOIN cloakroom.message m ON m.id = d.message""").define("condition", condition).bindMethods(turn);
             values.accept(query);
@@ -115,7 +118,8 @@ public final class Deliveries {
                             Rows.facts(row),
                             row.getInt("retries"),
                             row.getInt("failures"),
-                            Rows.optionalInstant(row, "failing_since")))
+                            Rows.optionalInstant(row, "failing_since"),
+                            requireNonNullElse(begunAt, Rows.instant(row, "changed_at"))))
                     .findOne();
         });
     }

@@ -16,7 +16,10 @@ public final class Interventions {
     private final Jdbi direct;
     private final Jdbi transactional;
 
-    Interventions(Jdbi direct, Jdbi transactional) {
+    private final String node;
+
+    Interventions(Jdbi direct, Jdbi transactional, String node) {
+        this.node = node;
         this.direct = direct;
         this.transactional = transactional;
     }
@@ -93,6 +96,7 @@ public final class Interventions {
      */
     public int suspendAllBut(Collection<String> outlets, Instant now) {
         return direct.withHandle(handle -> handle.createUpdate("""
+                        WITH steps AS (
                         UPDATE cloakroom.delivery
                         SET state = 'suspended', attempts = attempts + CAST(deadline IS NOT NULL AS integer),
                             next_attempt_at = NULL, deadline = NULL, changed_at = :now,
@@ -102,7 +106,11 @@ public final class Interventions {
                         WHERE id IN (SELECT id FROM cloakroom.delivery
                                      WHERE outlet <> ALL (:outlets)
                                        AND (state = 'pending' OR (state = 'suspended' AND error_code <> 'no-outlet'))
-                                     FOR NO KEY UPDATE SKIP LOCKED)""")
+                                     FOR NO KEY UPDATE SKIP LOCKED)
+                        RETURNING message, 'error' AS level, 'suspended' AS step, outlet, error_code AS code,
+                                  error_description AS text, CAST(NULL AS bigint) AS duration_ms)
+                        """ + Events.OF_STEPS)
+                .bind("node", node)
                 .bindArray("outlets", String.class, outlets)
                 .bind("now", now)
                 .execute());

@@ -3,21 +3,26 @@ package dev.cloakroom.sql;
 import java.util.Set;
 import org.jdbi.v3.core.Jdbi;
 
-/** The outlets that start no new attempt. Each change commits by itself, and is safe to repeat. */
+/** The outlets that start no new attempt. A change needs the thread's transaction, and answers false if it was made already. */
 public final class Pauses {
     private final Jdbi direct;
+    private final Jdbi transactional;
 
-    Pauses(Jdbi direct) {
+    Pauses(Jdbi direct, Jdbi transactional) {
         this.direct = direct;
+        this.transactional = transactional;
     }
 
-    public void pause(String outlet) {
-        direct.useHandle(handle ->
-                handle.execute("INSERT INTO cloakroom.pause (outlet) VALUES (?) ON CONFLICT DO NOTHING", outlet));
+    public boolean pause(String outlet) {
+        return 1
+                == transactional.withHandle(handle -> handle.execute(
+                        "INSERT INTO cloakroom.pause (outlet) VALUES (?) ON CONFLICT DO NOTHING", outlet));
     }
 
-    public void resume(String outlet) {
-        direct.useHandle(handle -> handle.execute("DELETE FROM cloakroom.pause WHERE outlet = ?", outlet));
+    public boolean resume(String outlet) {
+        return 1
+                == transactional.withHandle(
+                        handle -> handle.execute("DELETE FROM cloakroom.pause WHERE outlet = ?", outlet));
     }
 
     public Set<String> outlets() {

@@ -1,5 +1,6 @@
 package dev.cloakroom.sql;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -12,8 +13,11 @@ import org.jdbi.v3.core.Jdbi;
 public final class Payloads {
     private final Jdbi direct;
 
-    Payloads(Jdbi direct) {
+    private final String node;
+
+    Payloads(Jdbi direct, String node) {
         this.direct = direct;
+        this.node = node;
     }
 
     /** Where a payload lies. */
@@ -37,11 +41,20 @@ public final class Payloads {
                 .list());
     }
 
-    /** Removes the record of a released payload, once its bytes are gone for good. */
-    public void forget(UUID id, Instant now) {
-        direct.useHandle(handle -> handle.execute("""
-            WITH gone AS (DELETE FROM cloakroom.payload WHERE id = ? AND state = 'released' RETURNING id)
-            UPDATE cloakroom.message SET emptied_at = ? WHERE id IN (SELECT id FROM gone)""", id, now));
+    /** Removes the record of a released payload, once its bytes are gone for good, and journals that. */
+    public void forget(UUID id, Duration took, Instant now) {
+        direct.useHandle(handle -> handle.createUpdate("""
+                    WITH gone AS (DELETE FROM cloakroom.payload WHERE id = :id AND state = 'released' RETURNING id, store),
+                    steps AS (
+                        UPDATE cloakroom.message m SET emptied_at = :now FROM gone WHERE m.id = gone.id
+                        RETURNING m.id AS message, 'info' AS level, 'deleted' AS step, NULL AS outlet, NULL AS code,
+                                  'The payload is deleted from store ' || store || '.' AS text, :took AS duration_ms)
+                    """ + Events.OF_STEPS)
+                .bind("id", id)
+                .bind("took", took.toMillis())
+                .bind("now", now)
+                .bind("node", node)
+                .execute());
     }
 
     /** The identity of each store that holds anything. */

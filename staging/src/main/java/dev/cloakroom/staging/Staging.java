@@ -172,8 +172,9 @@ public final class Staging {
     }
 
     private void delete(Location released) throws IOException {
+        Instant start = clock.instant();
         store(released.store()).delete(released.id());
-        payloads.forget(released.id(), clock.instant());
+        payloads.forget(released.id(), Duration.between(start, clock.instant()), clock.instant());
     }
 
     private Store store(String name) throws IOException {

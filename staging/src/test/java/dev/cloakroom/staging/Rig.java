@@ -42,7 +42,7 @@ final class Rig {
             coordinator = new Coordinator(NODE, database.plain(2));
             unsynced = database.unsynced(2);
             enlisted = database.enlisted(coordinator);
-            catalog = Catalog.on(plain, enlisted);
+            catalog = Catalog.on(plain, enlisted, NODE);
         } catch (IOException | SQLException e) {
             throw new IllegalStateException(e);
         }

@@ -28,7 +28,7 @@ public final class Database implements AutoCloseable {
     private static final String NAME = "database";
 
     /** A server's default of {@code off} is overruled; a stricter one stands. A lock may belong to a dead node. */
-    private static final String DURABLE = """
+    static final String DURABLE = """
             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
             SET lock_timeout = '10s';
             SET idle_in_transaction_session_timeout = '5min'""";
@@ -114,11 +114,16 @@ public final class Database implements AutoCloseable {
         return opened;
     }
 
-    private Recovery.Link link() throws SQLException {
+    /** A connection outside the pools. */
+    XAConnection connect() throws SQLException {
         StrictXaDataSource source = new StrictXaDataSource();
         source.setUrl(url);
-        XAConnection connection = source.getXAConnection(
+        return source.getXAConnection(
                 user == null ? source.getUser() : user, password == null ? source.getPassword() : password);
+    }
+
+    private Recovery.Link link() throws SQLException {
+        XAConnection connection = connect();
         return new Recovery.Link(NAME, connection.getXAResource(), connection::close);
     }
 }

@@ -10,6 +10,7 @@ import dev.cloakroom.routes.Step;
 import dev.cloakroom.sql.Due;
 import dev.cloakroom.sql.Envelope;
 import dev.cloakroom.sql.Facts;
+import dev.cloakroom.sql.Ids;
 import dev.cloakroom.sql.Sums;
 import dev.cloakroom.sql.Whole;
 import java.io.IOException;
@@ -66,13 +67,17 @@ final class Admission {
         outlets.forEach(outlet ->
                 wanted.computeIfAbsent(outlet, first -> new ArrayList<>()).add(id));
 
-        services.tell(
-                Step.Kind.RECEIVED,
-                id,
-                facts.size() + " bytes named " + Json.write(facts.name()) + " are staged in store "
-                        + whole.draft().store());
+        services.tell(Step.RECEIVED
+                .of(
+                        facts,
+                        "Inbox " + facts.inbox() + " has staged " + Json.write(facts.name()) + " in store "
+                                + whole.draft().store() + ".")
+                .actor(facts.sender())
+                .elapsedMs(0L)
+                .begunAt(Ids.timeOf(id))
+                .counts(Map.of("bytes", facts.size())));
         if (envelope.publish() && outlets.isEmpty()) {
-            services.tell(Step.Kind.SUSPENDED, id, "because no outlet's filter takes it");
+            services.tell(Step.unwanted(facts));
         }
     }
 

@@ -71,7 +71,7 @@ final class Continuation implements Reception {
             drafting.expect(length, checksums.size());
         }
         try (DraftOutput output = drafting.open(checksums)) {
-            copy(Heartbeat.of(piece.body(), upload.terms(), services), output);
+            copy(drafting.watched(piece.body(), checksums.size()), output);
             atLastByte.run();
             if (!isAtItsEnd()) {
                 save(output);

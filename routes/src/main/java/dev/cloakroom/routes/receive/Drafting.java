@@ -80,6 +80,12 @@ final class Drafting implements AutoCloseable {
         }
     }
 
+    /** The sender's bytes from an offset on, which keep their transaction alive and are traced. */
+    InputStream watched(InputStream body, long offset) {
+        return services.trace()
+                .counting(Heartbeat.of(body, terms, services), result.draft().id(), "receiving", offset);
+    }
+
     /** The way in for the sender's bytes, after those that the checksums have seen. */
     DraftOutput open(Checksums soFar) throws IOException {
         return source.open(soFar);

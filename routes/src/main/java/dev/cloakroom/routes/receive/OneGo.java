@@ -96,8 +96,7 @@ final class OneGo implements Reception, AutoCloseable {
         register.enter(drafting.start(upload.envelope(), null));
         Sums received;
         try (DraftOutput output = drafting.open(new Checksums(inbox.hashes(own)))) {
-            IOUtils.copyLarge(
-                    Heartbeat.of(upload.body(), own, services), drafting.limited(output), new byte[Drafting.BLOCK]);
+            IOUtils.copyLarge(drafting.watched(upload.body(), 0), drafting.limited(output), new byte[Drafting.BLOCK]);
             received = drafting.finish(output);
         }
         return new Written(drafting.whole(upload.envelope(), received), received);

@@ -49,6 +49,6 @@ class RetryTest {
     }
 
     private static Attempt failed(int earlierFailures) {
-        return new Attempt(null, "out", null, 0, earlierFailures, earlierFailures == 0 ? null : START);
+        return new Attempt(null, "out", null, 0, earlierFailures, earlierFailures == 0 ? null : START, START);
     }
 }

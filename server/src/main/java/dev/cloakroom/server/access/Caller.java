@@ -16,6 +16,7 @@ public record Caller(@Nullable String token, Set<String> allow) {
     public static final String ADMIN = "admin";
     public static final String OPERATE = "operate";
     public static final String READ = "read";
+    public static final String LOG = "log";
     public static final String SEND = "send:";
     public static final String CONSUME = "consume:";
 

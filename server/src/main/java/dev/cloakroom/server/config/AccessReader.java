@@ -19,7 +19,7 @@ final class AccessReader {
         List<String> permissions = Stream.of(
                         inboxes.stream().map(inbox -> Caller.SEND + inbox),
                         outlets.stream().map(outlet -> Caller.CONSUME + outlet),
-                        Stream.of("log", Caller.READ, Caller.OPERATE, Caller.ADMIN))
+                        Stream.of(Caller.LOG, Caller.READ, Caller.OPERATE, Caller.ADMIN))
                 .flatMap(Function.identity())
                 .toList();
         Set<String> taken = new HashSet<>();

@@ -40,7 +40,8 @@ public record Config(
         Map<String, StoreSettings> stores,
         Inboxes inboxes,
         Map<String, OutletSettings> outlets,
-        List<Rule> rules) {
+        List<Rule> rules,
+        JournalSettings journal) {
     /** What the command line says, which comes before the file. */
     public record Overrides(@Nullable Path data, @Nullable Listen listen) {
         public static final Overrides NONE = new Overrides(null, null);

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
 
 /** The keys of the file and their defaults. */
 final class ConfigReader {
@@ -36,13 +37,15 @@ final class ConfigReader {
                 "stores",
                 "inboxes",
                 "outlets",
-                "rules");
+                "rules",
+                "journal");
         Path data = Optional.ofNullable(overrides.data())
                 .map(path -> path.toAbsolutePath().normalize())
                 .or(() -> top.get("data").map(Value::file))
                 .orElse(file.source().resolve("cloakroom-data"));
         Folders folders = new Folders(data);
         Map<String, StoreSettings> stores = stores(top.part("stores"), data, folders);
+        JournalSettings journal = JournalSettings.read(top.part("journal"), folders);
         Map<String, OutletSettings> outlets = OutletReader.outlets(top.part("outlets"), data, folders);
         Section broker = top.part("broker").section("url", "user", "password", "listen");
         Config.Inboxes inboxes = InboxReader.inboxes(top.part("inboxes"), stores.keySet(), folders);
@@ -54,13 +57,23 @@ final class ConfigReader {
                 http(top.part("http"), overrides, tokens),
                 top.get("tls").map(AccessReader::tls).orElse(null),
                 tokens,
-                login(top.part("database").section("url", "user", "password"), "jdbc:postgresql:"),
+                database(top.part("database")),
                 login(broker, "tcp://", "(tcp://"),
                 brokerListen(broker, outlets.values(), tokens),
                 stores,
                 inboxes,
                 outlets,
-                PolicyReader.rules(top.part("rules")));
+                PolicyReader.rules(top.part("rules")),
+                journal);
+    }
+
+    static @Nullable Login database(Value value) {
+        Section keys = value.section("url", "user", "password");
+        Login login = login(keys, "jdbc:postgresql:");
+        if (login != null && Driver.parseURL(login.url(), null) == null) {
+            throw keys.require("url").wrong("is not a JDBC URL such as jdbc:postgresql://HOST:5432/DATABASE");
+        }
+        return login;
     }
 
     private static @Nullable Listen brokerListen(Section broker, Collection<OutletSettings> outlets, Tokens tokens) {

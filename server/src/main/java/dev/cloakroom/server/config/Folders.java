@@ -29,6 +29,14 @@ final class Folders {
         return path;
     }
 
+    Path forLogs(Path path, Value where) {
+        if (flat.containsKey(path)) {
+            throw where.wrong("is " + flat.get(path) + ". Choose another");
+        }
+        taken.put(apart(path, where), "the log files");
+        return path;
+    }
+
     /** Checks that a folder has one watcher, and that what is delivered does not come round again. */
     Path forWatch(String inbox, Path path, Value where) {
         String user = flat.put(apart(path, where), "watched by inbox " + inbox);

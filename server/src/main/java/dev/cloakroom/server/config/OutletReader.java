@@ -24,20 +24,18 @@ import java.util.stream.Stream;
 final class OutletReader {
     private static final List<String> COMMON = List.of("type", "filter", "retry", "concurrency", "ordered");
     private static final Map<String, List<String>> OWN = new TreeMap<>(Map.of(
-            "folder", List.of("path", "fileName", "ifExists"),
-            "http", List.of("url", "method", "headers", "idleTimeout"),
+            "folder",
+            List.of("path", "fileName", "ifExists"),
+            "http",
+            List.of("url", "method", "headers", "idleTimeout"),
             "sftp",
-                    List.of(
-                            "url",
-                            "knownHosts",
-                            "key",
-                            "passphrase",
-                            "password",
-                            "fileName",
-                            "ifExists",
-                            "idleTimeout"),
-            "queue", List.of("queue", "fetchTimeout", "ackTimeout"),
-            "camel", List.of("uri", "body", "idleTimeout", "fetchTimeout", "ackTimeout")));
+            List.of("url", "knownHosts", "key", "passphrase", "password", "fileName", "ifExists", "idleTimeout"),
+            "table",
+            TableReader.KEYS,
+            "queue",
+            List.of("queue", "fetchTimeout", "ackTimeout"),
+            "camel",
+            List.of("uri", "body", "idleTimeout", "fetchTimeout", "ackTimeout")));
 
     /** They describe the payload or frame the request, so a fixed value would be a lie. */
     private static final Pattern OUR_HEADERS = Pattern.compile(
@@ -81,6 +79,7 @@ final class OutletReader {
             case "sftp" ->
                 new OutletSettings.Sftp(new SftpOutlet.Settings(
                         SshReader.login(outlet), fileNames(outlet), ifExists(outlet), idleTimeout(outlet)));
+            case "table" -> TableReader.table(outlet);
             case "queue" ->
                 new OutletSettings.Queue(outlet.get("queue")
                         .map(queue -> queue.as(OutletReader::queueName))

@@ -4,9 +4,11 @@ import dev.cloakroom.routes.CamelUri;
 import dev.cloakroom.routes.outlet.FileNames;
 import dev.cloakroom.routes.outlet.HttpOutlet;
 import dev.cloakroom.routes.outlet.SftpOutlet;
+import dev.cloakroom.routes.outlet.table.TableSettings;
 import dev.cloakroom.routes.policy.Policy;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** An outlet: which messages it takes and how it tries, and where they go. */
 public record OutletSettings(Policy policy, Destination destination) {
@@ -18,6 +20,9 @@ public record OutletSettings(Policy policy, Destination destination) {
     public record Http(HttpOutlet.Settings request) implements Destination {}
 
     public record Sftp(SftpOutlet.Settings server) implements Destination {}
+
+    /** Its database is null for the catalog's. */
+    public record Table(TableSettings load, Config.@Nullable Login database) implements Destination {}
 
     public record Queue(String name) implements Destination {}
 

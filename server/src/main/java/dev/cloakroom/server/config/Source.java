@@ -82,16 +82,19 @@ record Source(Path file, Map<String, String> environment) {
         return mark.map(Mark::getLine).orElse(0) + 1;
     }
 
+    /** The text of a file that the configuration names, without its last line break. */
+    String read(String path) {
+        try {
+            return Files.readString(resolve(path)).replaceFirst("^\uFEFF", "").replaceFirst("[\r\n]+$", "");
+        } catch (IOException e) {
+            throw new IllegalArgumentException(
+                    "refers to a file that cannot be read as UTF-8: " + Faults.describe(e), e);
+        }
+    }
+
     private String lookUp(String reference) {
         if (reference.startsWith(FILE_PREFIX)) {
-            try {
-                return Files.readString(resolve(reference.substring(FILE_PREFIX.length())))
-                        .replaceFirst("^\uFEFF", "")
-                        .replaceFirst("[\r\n]+$", "");
-            } catch (IOException e) {
-                throw new IllegalArgumentException(
-                        "refers to a file that cannot be read as UTF-8: " + Faults.describe(e), e);
-            }
+            return read(reference.substring(FILE_PREFIX.length()));
         }
         String[] nameAndDefault = reference.split(":-", 2);
         String value = environment.get(nameAndDefault[0]);

@@ -61,9 +61,13 @@ record Value(Source source, String path, int line, @Nullable Node node) {
     }
 
     int count(int most) {
+        return number(1, most);
+    }
+
+    int number(int least, int most) {
         String text = text();
-        if (!text.matches("[1-9]\\d{0,8}") || Integer.parseInt(text) > most) {
-            throw wrong("must be a whole number from 1 to " + most);
+        if (!text.matches("0|[1-9]\\d{0,8}") || Integer.parseInt(text) < least || Integer.parseInt(text) > most) {
+            throw wrong("must be a whole number from " + least + " to " + most);
         }
         return Integer.parseInt(text);
     }
@@ -75,6 +79,13 @@ record Value(Source source, String path, int line, @Nullable Node node) {
     Duration positiveDuration() {
         if (duration().isZero()) {
             throw wrong("must be longer than zero");
+        }
+        return duration();
+    }
+
+    Duration durationUpTo(int days) {
+        if (positiveDuration().compareTo(Duration.ofDays(days)) > 0) {
+            throw wrong("can be " + days + "d at most");
         }
         return duration();
     }

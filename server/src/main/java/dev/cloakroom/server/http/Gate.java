@@ -32,6 +32,11 @@ public record Gate(Tokens tokens) implements Api {
         return requireNonNull(context.attribute(CALLER));
     }
 
+    /** The caller, as the journal names it. */
+    static String actor(Context context) {
+        return requireNonNullElse(caller(context).token(), "an operator at " + context.ip());
+    }
+
     /** Before routing, so that a stranger learns nothing of which URLs exist. */
     private void identify(Context context) {
         if (Neighbours.isAllowedPreflight(context)) {

@@ -11,6 +11,7 @@ enum Need implements RouteRole {
     SEND_OR_ADMIN,
     SEND_OR_READ,
     CONSUME,
+    LOG,
     READ,
     OPERATE,
     ADMIN;
@@ -21,6 +22,7 @@ enum Need implements RouteRole {
             case SEND, SEND_OR_ADMIN -> caller.maySome(Caller.SEND);
             case SEND_OR_READ -> caller.maySome(Caller.SEND) || caller.may(Caller.READ);
             case CONSUME -> caller.maySome(Caller.CONSUME);
+            case LOG -> caller.may(Caller.LOG);
             case READ -> caller.may(Caller.READ);
             case OPERATE -> caller.may(Caller.OPERATE);
             case ADMIN -> caller.may(Caller.ADMIN);

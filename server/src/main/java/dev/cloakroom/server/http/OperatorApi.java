@@ -36,7 +36,7 @@ public final class OperatorApi implements Api {
                 "/v1/messages/{id}/terminate", context -> one(context, id -> operations.terminate(id, scope(context))));
         post.accept("/v1/messages/{id}/resend", context -> {
             Requests.allowOnly(context, List.of("outlet"));
-            one(context, id -> operations.resend(id, scope(context).outlet()));
+            one(context, id -> operations.resend(id, scope(context)));
         });
         post.accept("/v1/suspended/retry", context -> all(context, operations::retryAll));
         post.accept("/v1/suspended/terminate", context -> all(context, operations::terminateAll));
@@ -59,11 +59,7 @@ public final class OperatorApi implements Api {
     private void turn(Context context, boolean paused) throws Exception {
         Requests.allowOnly(context, List.of());
         String outlet = context.pathParam("outlet");
-        if (paused) {
-            valves.pause(outlet);
-        } else {
-            valves.resume(outlet);
-        }
+        valves.turn(outlet, paused, Gate.actor(context));
         Requests.answer(context, new Valve(outlet, paused));
     }
 
@@ -76,6 +72,7 @@ public final class OperatorApi implements Api {
         return new Scope(
                 Requests.parameter(context, "outlet", Function.identity()).orElse(null),
                 Requests.parameter(context, "code", Function.identity()).orElse(null),
-                Requests.flag(context, "dryRun"));
+                Requests.flag(context, "dryRun"),
+                Gate.actor(context));
     }
 }

@@ -98,12 +98,19 @@ final class Requests {
             return "";
         }
         try (Slots.Slot unused = BODIES.take()) {
-            byte[] bytes = context.bodyInputStream().readNBytes(LONGEST_BODY + 1);
+            byte[] bytes = bytes(context, LONGEST_BODY + 1);
             if (bytes.length > LONGEST_BODY) {
                 throw new ProblemException(
                         ErrorCode.TOO_LARGE, "This request's body can have " + LONGEST_BODY + " bytes at most.");
             }
             return new String(bytes, UTF_8);
+        }
+    }
+
+    /** The next bytes of the body. */
+    static byte[] bytes(Context context, int most) {
+        try {
+            return context.req().getInputStream().readNBytes(most);
         } catch (IOException e) {
             throw bad("The request's body was cut short or stalled.");
         }

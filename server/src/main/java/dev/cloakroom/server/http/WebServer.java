@@ -24,8 +24,13 @@ import org.slf4j.LoggerFactory;
 /** Javalin and Jetty, set up to pass bodies and names through untouched. */
 public final class WebServer implements AutoCloseable {
     /** For all but uploads, so that operators are answered however many of those are running. */
-    private static final int OTHER_THREADS =
-            MessageApi.MOST_WAITING + PayloadApi.MOST_DOWNLOADS + Requests.MOST_BODIES + Linger.MOST + 32;
+    private static final int OTHER_THREADS = MessageApi.MOST_WAITING
+            + PayloadApi.MOST_DOWNLOADS
+            + Requests.MOST_BODIES
+            + EventApi.MOST_TAILS
+            + LogApi.MOST_POSTS
+            + Linger.MOST
+            + 32;
 
     private static final int IDLE_CONNECTIONS = 2_000;
     private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);

@@ -1,0 +1,136 @@
+package dev.cloakroom.bench;
+
+import dev.cloakroom.client.EventQuery;
+import dev.cloakroom.client.Journal;
+import dev.cloakroom.client.LogEntry;
+import dev.cloakroom.client.Query;
+import dev.cloakroom.protocol.Event;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
+
+/** Measures posting to the journal beside {@code psql \copy}, a tail's delay, and one history among 10 million events. */
+public final class Events {
+    private static final int POSTED = 300_000;
+    private static final int ROUNDS = 5;
+    private static final String TEXT = "Merged the day's invoices into the ledger, in batch ";
+
+    private final SmallNode node;
+    private final Journal journal;
+    private final Psql psql;
+    private final Path file;
+
+    private Events(SmallNode node, Path home) {
+        this.node = node;
+        this.journal = node.client().journal();
+        this.psql = new Psql(home);
+        this.file = home.resolve("events.txt");
+    }
+
+    /** Takes a folder with 6 GiB free, and is run from the top of a checkout. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        Path home = Programs.newHome(arguments, "6 GiB");
+        try (SmallNode node = SmallNode.start(home, "")) {
+            Events bench = new Events(node, home);
+            System.out.println("| what | figure | yardstick |\n| --- | --- | --- |");
+            bench.posting();
+            bench.history();
+            bench.tail();
+        } finally {
+            Programs.run("rm", "-r", home.toString());
+        }
+    }
+
+    private void posting() throws IOException, InterruptedException {
+        List<LogEntry> entries = IntStream.range(0, POSTED)
+                .mapToObj(i -> LogEntry.of(TEXT + i)
+                        .topic("billing")
+                        .from("db1", "nightly")
+                        .count("inserted", i))
+                .toList();
+        String start = LocalDate.now(ZoneOffset.UTC) + "\t1\t" + Instant.now() + "\tbilling\tinfo\tdb1\tnightly\t";
+        Files.write(
+                file,
+                IntStream.range(0, POSTED)
+                        .mapToObj(i -> start + TEXT + i + "\t{\"inserted\": " + i + "}")
+                        .toList());
+        journal.log(entries);
+        Figures copied = new Figures();
+        Figures posted = new Figures();
+        for (int round = 0; round < ROUNDS; round++) {
+            psql.run("TRUNCATE cloakroom.event");
+            copied.add(POSTED
+                    / Figures.seconds(() -> psql.run(
+                            "\\copy cloakroom.event (day, place, time, topic, level, host, process, text, counts) FROM '"
+                                    + file + "'")));
+            psql.run("TRUNCATE cloakroom.event");
+            posted.add(POSTED / Figures.seconds(() -> journal.log(entries)));
+        }
+        System.out.println("| posting in batches, one client | " + posted.summary("%,.0f", "a second") + ", "
+                + posted.ratioTo(copied) + " of the yardstick | `psql \\copy`: " + copied.summary("%,.0f", "a second")
+                + " |");
+    }
+
+    private void history() throws IOException, InterruptedException {
+        psql.run("""
+                INSERT INTO cloakroom.event (day, place, time, topic, level, host, process, message_id, text)
+                SELECT current_date + n % 8, n / 10000, now(), 'filler', 'info', 'a', 'b', CAST(md5(CAST(n % 2000000 AS text)) AS uuid), 'Step ' || n
+                FROM generate_series(1, 10000000) n""");
+        Figures millis = new Figures();
+        Figures bare = new Figures();
+        for (String id : psql.run("SELECT CAST(md5(CAST(n * 9973 AS text)) AS uuid) FROM generate_series(1, 101) n")
+                .lines()
+                .toList()) {
+            millis.add(1e3
+                    * Figures.seconds(() -> {
+                        if (journal.history(UUID.fromString(id)).size() != 5) {
+                            throw new IOException("A history is not whole");
+                        }
+                    }));
+            bare.add(1e3
+                    * Figures.seconds(() -> node.client().messages(Query.all().limit(1))));
+        }
+        System.out.println("| a history of 5 among 10 million events | " + millis.summary("%.0f", "ms")
+                + " | an empty `list`: " + bare.summary("%.0f", "ms") + " |");
+    }
+
+    private void tail() throws IOException, InterruptedException {
+        BlockingQueue<Event> shown = new LinkedBlockingQueue<>();
+        UUID first = UUID.randomUUID();
+        journal.log(LogEntry.of("Start").message(first));
+        EventQuery later = EventQuery.all()
+                .after(journal.events(EventQuery.all().message(first)).cursor());
+        Thread reader = new Thread(() -> {
+            try {
+                journal.tail(later, event -> shown.add(event) && !event.text().equals("0"));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+        reader.start();
+        Figures posting = new Figures();
+        Figures showing = new Figures();
+        SplittableRandom random = new SplittableRandom(1);
+        for (int left = 100; left >= 0; left--) {
+            Thread.sleep(random.nextInt(100));
+            LogEntry entry = LogEntry.of(Integer.toString(left));
+            showing.add(1e3
+                    * Figures.seconds(() -> {
+                        posting.add(1e3 * Figures.seconds(() -> journal.log(entry)));
+                        shown.take();
+                    }));
+        }
+        System.out.println("| from posting one event to a tail | " + showing.summary("%.0f", "ms")
+                + " | the post alone: " + posting.summary("%.0f", "ms") + " |");
+    }
+}

@@ -1,0 +1,107 @@
+package dev.cloakroom.bench;
+
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Message;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.SplittableRandom;
+
+/** Loads syslog captures into the table of the example, and prints the times beside those of {@code psql \copy}. */
+public final class Loads {
+    private static final int HOUR = 1_500_000;
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss").withZone(ZoneOffset.UTC);
+
+    private final SmallNode node;
+    private final Psql psql;
+    private final Path file;
+
+    private Loads(SmallNode node, Path home) {
+        this.node = node;
+        this.psql = new Psql(home);
+        this.file = home.resolve("capture.txt");
+    }
+
+    /** Takes a folder with 12 GiB free, and is run from the top of a checkout. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        Path home = Programs.newHome(arguments, "12 GiB");
+        Files.copy(Path.of("examples/syslog/syslog.sql"), home.resolve("syslog.sql"));
+        try (SmallNode node = SmallNode.start(home, Files.readString(Path.of("examples/syslog/cloakroom.yaml")))) {
+            Loads bench = new Loads(node, home);
+            bench.generate(HOUR);
+            bench.load(new Figures(), new Figures());
+            System.out.println(
+                    "| rows | `psql \\copy` | load | ratio | with its upload | peak RSS |\n| --- | --- | --- | --- | --- | --- |");
+            bench.measure(HOUR, 5);
+            bench.generate(10 * HOUR);
+            bench.measure(10 * HOUR, 1);
+        } finally {
+            Programs.run("rm", "-r", home.toString());
+        }
+    }
+
+    private void measure(int rows, int rounds) throws IOException, InterruptedException {
+        Figures copy = new Figures();
+        Figures load = new Figures();
+        Figures whole = new Figures();
+        for (int round = 0; round < rounds; round++) {
+            empty();
+            copy.add(Figures.seconds(() -> psql.run("\\copy syslog FROM '" + file + "'")));
+            empty();
+            load(load, whole);
+            if (!psql.run("SELECT count(*) FROM syslog").equals(Integer.toString(rows))) {
+                throw new IOException("Not every row was loaded");
+            }
+        }
+        System.out.printf(
+                Locale.ROOT,
+                "| %,d | %s | %s | %s | %s | %d MiB |%n",
+                rows,
+                copy.summary("%.1f", "s"),
+                load.summary("%.1f", "s"),
+                load.ratioTo(copy),
+                whole.summary("%.1f", "s"),
+                node.peakResidentBytes() >> 20);
+    }
+
+    private void load(Figures load, Figures whole) throws IOException, InterruptedException {
+        long start = System.nanoTime();
+        Message message = Json.read(
+                Programs.run("curl", "-fsS", "-T", file.toString(), node.url() + "/v1/inboxes/captures/"),
+                Message.class);
+        load.add(Figures.seconds(() -> node.awaitDelivery(message)));
+        whole.add((System.nanoTime() - start) / 1e9);
+        node.awaitEmptyStores();
+    }
+
+    private void empty() throws IOException, InterruptedException {
+        psql.run("TRUNCATE syslog");
+        psql.run("CHECKPOINT");
+        Programs.run("sync");
+    }
+
+    /** One hour's, with no backslash, which {@code \copy} would take for an escape. */
+    private void generate(int rows) throws IOException {
+        Instant start = LocalDate.now(ZoneOffset.UTC)
+                .atStartOfDay(ZoneOffset.UTC)
+                .toInstant()
+                .plus(Duration.ofHours(12));
+        SplittableRandom random = new SplittableRandom(1);
+        try (Writer out = Files.newBufferedWriter(file)) {
+            for (long row = 0; row < rows; row++) {
+                out.write(TIME.format(start.plusSeconds(row * 3_600 / rows)) + "\tLocal4.Info\t10.1.0."
+                        + random.nextInt(250)
+                        + "\tBuilt outbound TCP connection " + row + " for outside:192.0.2." + random.nextInt(250)
+                        + "/443 to inside:10.2.0." + random.nextInt(250) + "/" + random.nextInt(65_000) + "\r\n");
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.cloakroom.cli;
+
+import dev.cloakroom.client.EventQuery;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "tail", description = "Follows the journal, through restarts of the node, until Ctrl-C.")
+final class TailCommand implements Callable<Integer> {
+    @Mixin
+    private NodeOptions node = new NodeOptions();
+
+    private EventQuery query = EventQuery.all();
+
+    @Option(names = "--topic", paramLabel = "PATTERN", description = "Only these topics. A * stands for any text.")
+    void topic(String pattern) {
+        query = query.topic(pattern);
+    }
+
+    @Option(
+            names = "--message",
+            paramLabel = "ID",
+            description = "Only this message's events, its earlier ones included.")
+    void message(UUID id) {
+        query = query.message(id);
+    }
+
+    @Option(names = "--all", description = "Begin with the oldest event that is kept.")
+    private boolean all;
+
+    @Override
+    public Integer call() throws IOException {
+        node.connect().withPatience(Duration.ofDays(365)).journal().tail(all ? query.fromStart() : query, event -> {
+            node.print(event, found -> Terminal.print(found.toString()));
+            return Terminal.isRead();
+        });
+        return Main.DONE;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.cloakroom.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cloakroom.protocol.Event;
+import dev.cloakroom.protocol.Json;
+import java.io.BufferedReader;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.InterruptedIOException;
+import java.net.ConnectException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Reads server-sent events, and goes on from the last id whenever their stream breaks. */
+final class Tail {
+    private final Transport transport;
+    private final Predicate<Event> reader;
+    private final Backoff backoff;
+    private EventQuery query;
+    private boolean wasThere;
+
+    Tail(Transport transport, EventQuery query, Predicate<Event> reader) {
+        this.transport = transport;
+        this.query = query;
+        this.reader = reader;
+        this.backoff = transport.backoff(setback -> {});
+    }
+
+    void run() throws IOException {
+        backoff.persist(() -> {
+            try (BufferedReader lines = new BufferedReader(
+                    new InputStreamReader(transport.link("/v1/events" + query).events(), UTF_8))) {
+                wasThere = true;
+                return read(lines);
+            } catch (ConnectException e) {
+                throw transport.absent(e, wasThere);
+            }
+        });
+    }
+
+    /** An id counts only at the empty line that ends its event, since a stream can break anywhere. */
+    private boolean read(BufferedReader lines) throws IOException {
+        Map<String, String> fields = new HashMap<>();
+        for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptedIOException("Interrupted while following the journal");
+            }
+            if (!line.isEmpty()) {
+                fields.put(
+                        line.substring(0, Math.max(0, line.indexOf(':'))),
+                        line.substring(line.indexOf(':') + 1).strip());
+                continue;
+            }
+            String data = fields.remove("data");
+            if (data != null && !reader.test(Json.read(data, Event.class))) {
+                return true;
+            }
+            query = Optional.ofNullable(fields.remove("id")).map(query::after).orElse(query);
+            backoff.progressed();
+        }
+        throw new EOFException("The node has ended the tail.");
+    }
+}

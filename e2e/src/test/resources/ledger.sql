@@ -1,0 +1,1 @@
+CREATE TABLE ledger (name text, number int);

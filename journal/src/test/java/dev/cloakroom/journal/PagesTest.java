@@ -1,0 +1,113 @@
+package dev.cloakroom.journal;
+
+import static dev.cloakroom.journal.JournalDatabase.JDBI;
+import static dev.cloakroom.journal.JournalDatabase.log;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.cloakroom.protocol.Event;
+import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.Events;
+import dev.cloakroom.sql.Sql;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.jdbi.v3.core.Handle;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ExtendWith(JournalDatabase.class)
+class PagesTest {
+    private final Pages pages = new Pages(JDBI);
+
+    /** The reader also breaks off within pages, as a tail does. */
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void aReaderSeesEachCommittedEventOnceHoweverTransactionsInterleave(long seed) {
+        Random random = new Random(seed);
+        Map<Handle, List<String>> writers = new LinkedHashMap<>();
+        IntStream.range(0, 5).forEach(i -> writers.put(JDBI.open().begin(), new ArrayList<>()));
+        List<String> committed = new ArrayList<>();
+        List<String> seen = new ArrayList<>();
+        Cursor cursor = Cursor.START;
+        try (Handle reading = JDBI.open()) {
+            Pages reader = new Pages(Sql.on(reading.getConnection()));
+            for (int step = 0; step < 800; step++) {
+                Handle writer = List.copyOf(writers.keySet()).get(random.nextInt(writers.size()));
+                int action = random.nextInt(20);
+                if (action < 10) {
+                    log(writer, "test", "e" + step);
+                    writers.get(writer).add("e" + step);
+                } else if (action < 14) {
+                    committed.addAll(action < 13 ? writers.get(writer) : List.of());
+                    (action < 13 ? writer.commit() : writer.rollback()).begin();
+                    writers.get(writer).clear();
+                } else {
+                    Pages.Page page = reader.after(
+                            Cursor.parse(cursor.toString()).orElseThrow(), Filter.ALL, 1 + random.nextInt(4));
+                    int taken = random.nextBoolean()
+                            ? page.items().size()
+                            : Math.min(1, page.items().size());
+                    page.events().subList(0, taken).forEach(event -> seen.add(event.text()));
+                    cursor = taken == page.items().size()
+                            ? page.cursor()
+                            : page.items().get(0).cursor();
+                }
+            }
+        }
+        // Those that are still open hold nothing up.
+        pages.after(cursor, Filter.ALL, 1_000).events().forEach(event -> seen.add(event.text()));
+        writers.keySet().forEach(writer -> writer.rollback().close());
+
+        assertThat(seen).hasSizeGreaterThan(200).containsExactlyInAnyOrderElementsOf(committed);
+    }
+
+    @Test
+    void aSearchForARareTopicGoesOnPageByPage() {
+        JDBI.useHandle(handle -> {
+            new Events(JDBI, "a").add(Collections.nCopies(25_000, new Entry("a_b", "info", "noise")));
+            log(handle, "a%b.c", "wanted");
+        });
+        Filter filter = new Filter("a%b*", null, false);
+
+        Pages.Page first = pages.after(Cursor.START, filter, 100);
+        Pages.Page second = pages.after(first.cursor(), filter, 100);
+
+        assertThat(List.of(first, second))
+                .extracting(page -> page.items().size(), Pages.Page::hasMore)
+                .containsExactly(tuple(0, true), tuple(1, false));
+    }
+
+    @Test
+    void aPageOfLongTextsEndsEarly() {
+        new Events(JDBI, "a").add(Collections.nCopies(100, new Entry("t", "info", "x".repeat(32_000))));
+
+        Pages.Page page = pages.after(Cursor.START, Filter.ALL, 1_000);
+
+        assertThat(page.items()).hasSize(17);
+        assertThat(page.hasMore()).isTrue();
+    }
+
+    /** The rows are changed by hand to what a dump from a cluster that is further on would hold. */
+    @Test
+    void eventsFromAnotherClusterStayBeforeTheNewOnes() throws SQLException {
+        log("restored");
+        JDBI.useHandle(handle -> handle.execute(
+                "UPDATE cloakroom.event SET place = place + 1000000; UPDATE cloakroom.journal_era SET cluster = 1"));
+        new Retention(JDBI, Duration.ofDays(1), Clock.systemUTC()).prepare();
+        log("new");
+
+        assertThat(pages.after(Cursor.START, Filter.ALL, 10).events())
+                .extracting(Event::text)
+                .containsExactly("restored", "new");
+    }
+}

@@ -1,0 +1,90 @@
+package dev.cloakroom.journal;
+
+import static dev.cloakroom.journal.JournalDatabase.JDBI;
+import static dev.cloakroom.journal.JournalDatabase.daysAhead;
+import static dev.cloakroom.journal.JournalDatabase.log;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.cloakroom.sql.DayPartitions;
+import dev.cloakroom.sql.Sql;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jdbi.v3.core.Handle;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(JournalDatabase.class)
+class RetentionTest {
+    @Test
+    void aDayGoesOnceAllOfItIsTooOld() throws SQLException {
+        log("today");
+
+        retention(3).tend();
+        assertThat(texts()).containsExactly("today");
+        retention(4).tend();
+        assertThat(texts()).isEmpty();
+        assertThat(days()).hasSize(11).doesNotContain(LocalDate.now(ZoneOffset.UTC));
+    }
+
+    @Test
+    void whatIsLoggedLongAfterTheLastNodeHasRunIsKeptItsFullTime() throws SQLException {
+        JDBI.useHandle(handle -> {
+            new DayPartitions(handle, "cloakroom.event").dropBefore(LocalDate.MAX);
+            handle.execute("TRUNCATE cloakroom.journal_day");
+        });
+        retention(-100).tend();
+        log("alone");
+
+        retention(0).tend();
+        assertThat(texts()).containsExactly("alone");
+        retention(4).tend();
+        assertThat(texts()).isEmpty();
+    }
+
+    @Test
+    void anOpenTransactionDelaysADropButNoWriter() throws Exception {
+        try (Handle slow = JDBI.open();
+                Handle quick = JDBI.open();
+                Handle sweeper = JDBI.open()) {
+            retention(-10).prepare();
+            log(slow.begin(), "test", "slow");
+            sweeper.execute("SET lock_timeout = '1s'");
+            quick.execute("SET lock_timeout = '1ms'");
+            CompletableFuture<Throwable> sweep = CompletableFuture.supplyAsync(() -> catchThrowable(
+                    new Retention(Sql.on(sweeper.getConnection()), Duration.ofDays(3), daysAhead(1))::tend));
+            while (!sweep.isDone()) {
+                log(quick, "test", "quick");
+            }
+            assertThat(sweep.get()).hasMessageContaining("lock timeout");
+            slow.commit();
+        }
+
+        retention(1).tend();
+        assertThat(texts()).containsOnly("slow", "quick");
+        assertThat(JDBI.<Integer, RuntimeException>withHandle(
+                        handle -> handle.select("SELECT count(*) FROM pg_tables WHERE tablename LIKE 'event_2%'")
+                                .mapTo(Integer.class)
+                                .one()))
+                .isEqualTo(days().size());
+    }
+
+    private static Retention retention(int daysAhead) {
+        return new Retention(JDBI, Duration.ofDays(3), daysAhead(daysAhead));
+    }
+
+    private static Set<LocalDate> days() {
+        return JDBI.withHandle(handle -> new DayPartitions(handle, "cloakroom.event").days());
+    }
+
+    private static List<String> texts() {
+        return JDBI.withHandle(handle -> handle.select("SELECT text FROM cloakroom.log")
+                .mapTo(String.class)
+                .list());
+    }
+}

@@ -1,0 +1,115 @@
+package dev.cloakroom.routes.outlet.table;
+
+import dev.cloakroom.protocol.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/**
+ * Which field of a row goes into which column.
+ *
+ * @param sources the field of each column
+ * @param unnamed the fields under an empty header, which must be empty too
+ * @param width how many fields a row has
+ */
+record Layout(List<Column> columns, List<Integer> sources, List<Integer> unnamed, int width) {
+    static Layout of(List<Column> columns) {
+        return new Layout(columns, IntStream.range(0, columns.size()).boxed().toList(), List.of(), columns.size());
+    }
+
+    /** With {@code wanted}, the header must have each of those, and its other fields are left out. */
+    static Layout of(Row header, Table table, List<Column> wanted, Dialect dialect) throws BadData {
+        List<Column> columns = new ArrayList<>();
+        List<Integer> sources = new ArrayList<>();
+        List<Integer> unnamed = new ArrayList<>();
+        List<String> fields = header.fields();
+        if (fields.stream().anyMatch(Rows::isUndecodable)) {
+            throw Rows.undecodable(header.line(), null, dialect);
+        }
+        if (fields.stream().allMatch(field -> table.called(field).isEmpty())) {
+            throw BadData.inFile(
+                    header.line(),
+                    "1",
+                    BadData.quote(fields.get(0)) + " is not a header for table " + table.name() + ". "
+                            + otherSeparator(header, 2, dialect)
+                                    .orElse(
+                                            "If it is a title, set the outlet's skipLines. If the file has no header, list its columns.")
+                            + " The table has: " + table.columnNames() + ".");
+        }
+        for (int field = 0; field < fields.size(); field++) {
+            List<Column> meant = table.called(fields.get(field));
+            if (fields.get(field).isBlank() && wanted.isEmpty()) {
+                unnamed.add(field);
+            } else if (wanted.isEmpty() || meant.stream().anyMatch(wanted::contains)) {
+                if (meant.size() != 1 || columns.contains(meant.get(0))) {
+                    throw BadData.inFile(
+                            header.line(),
+                            Integer.toString(field + 1),
+                            BadData.quote(fields.get(field))
+                                    + (meant.isEmpty()
+                                            ? " is no column of table " + table.name()
+                                                    + ". To leave it out, list the others as the outlet's columns. If the line is a title, set skipLines."
+                                            : " is given twice, or could mean two columns.")
+                                    + " The table has: " + table.columnNames() + ".");
+                }
+                columns.add(meant.get(0));
+                sources.add(field);
+            }
+        }
+        for (Column column : wanted) {
+            if (!columns.contains(column)) {
+                throw BadData.inFile(
+                        header.line(),
+                        column.name(),
+                        "the header lacks it. Add it to the file, or take it from the outlet's columns.");
+            }
+        }
+        return new Layout(columns, sources, unnamed, fields.size());
+    }
+
+    /** Whether the row is this layout's header, and so no data. */
+    boolean isNamedBy(Row row, Table table) {
+        return columns.stream()
+                .allMatch(column -> row.fields().stream()
+                        .anyMatch(field -> table.called(field).contains(column)));
+    }
+
+    /** Empty fields after the last column do not count, whether they are there or not. */
+    void requireFits(Row row, Dialect dialect) throws BadData {
+        List<String> fields = row.fields();
+        int needed = unnamed.isEmpty() ? width : sources.get(sources.size() - 1) + 1;
+        if (fields.size() < needed) {
+            throw BadData.inRow(
+                    row.line(),
+                    Integer.toString(fields.size() + 1),
+                    "the row has " + fields.size() + " of " + needed + " fields. "
+                            + otherSeparator(row, needed, dialect)
+                                    .orElse("If it is a title, set the outlet's skipLines."));
+        }
+        for (int field = unnamed.isEmpty() ? width : 0; field < fields.size(); field++) {
+            if ((field >= width || unnamed.contains(field))
+                    && !fields.get(field).isBlank()) {
+                throw BadData.inRow(
+                        row.line(),
+                        Integer.toString(field + 1),
+                        BadData.quote(fields.get(field))
+                                + " has no column to go into. A value with the delimiter in it needs quotes.");
+            }
+        }
+    }
+
+    /** Advice for a row that another separator would split into this many fields. */
+    static Optional<String> otherSeparator(Row row, int fields, Dialect dialect) {
+        String line = String.join("", row.fields());
+        return Stream.of(';', '\t', ',', '|')
+                .filter(other -> other != dialect.delimiter()
+                        && fields > row.fields().size()
+                        && StringUtils.countMatches(line, other) >= fields - 1)
+                .findFirst()
+                .map(other -> "If its fields are separated by " + Json.write(other)
+                        + ", set the outlet's delimiter to that.");
+    }
+}

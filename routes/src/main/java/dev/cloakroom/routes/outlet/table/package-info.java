@@ -1,0 +1,5 @@
+/** The table outlet: delimited text into PostgreSQL, wholly and exactly once. */
+@NullMarked
+package dev.cloakroom.routes.outlet.table;
+
+import org.jspecify.annotations.NullMarked;

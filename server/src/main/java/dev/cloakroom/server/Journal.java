@@ -1,0 +1,49 @@
+package dev.cloakroom.server;
+
+import dev.cloakroom.journal.Cursor;
+import dev.cloakroom.journal.Follower;
+import dev.cloakroom.journal.LogFiles;
+import dev.cloakroom.journal.Pages;
+import dev.cloakroom.journal.RedisChannels;
+import dev.cloakroom.journal.Retention;
+import dev.cloakroom.journal.Sink;
+import dev.cloakroom.journal.Trace;
+import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.server.config.JournalSettings;
+import dev.cloakroom.sql.Events;
+import dev.cloakroom.sql.Sql;
+import dev.cloakroom.xa.Database;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import org.jdbi.v3.core.Jdbi;
+
+/** Starts the journal's upkeep and followers. They have connections of their own, so that none can slow a delivery. */
+record Journal(Events events, Pages pages, Trace trace) {
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    static Journal start(JournalSettings settings, Database database, String node, Clock clock, Parts parts)
+            throws SQLException {
+        // One for each sweeper here.
+        Jdbi background = Sql.on(database.plain(4));
+        Retention retention = new Retention(background, settings.retain(), clock);
+        retention.prepare();
+        Pages pages = new Pages(Sql.on(database.plain(3)));
+        Trace trace = new Trace(new Events(background, node));
+        Sink redis = settings.redis() == null ? null : parts.add(new RedisChannels(settings.redis()));
+
+        Sweepers sweepers = parts.add(new Sweepers());
+        sweepers.every(Duration.ofSeconds(10), "the journal's partitions", retention::tend);
+        sweepers.every(POLL, "tracing", trace::flush);
+        if (settings.files() != null) {
+            sweepers.every(
+                    POLL,
+                    "log files",
+                    new Follower("files", new LogFiles(settings.files(), clock), Cursor.START, background)::catchUp);
+        }
+        if (redis != null) {
+            sweepers.every(POLL, "Redis", new Follower("redis", redis, pages.end(), background)::catchUp);
+        }
+        return new Journal(new Events(Sql.on(database.plain(4)), node), pages, trace);
+    }
+}

@@ -1,0 +1,131 @@
+package dev.cloakroom.server.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cloakroom.routes.outlet.table.Dialect;
+import dev.cloakroom.routes.outlet.table.TableSettings;
+import java.nio.charset.Charset;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Set;
+
+/** The keys of a table outlet, and their defaults. */
+final class TableReader {
+    static final List<String> KEYS = List.of(
+            "table",
+            "format",
+            "columns",
+            "header",
+            "encoding",
+            "delimiter",
+            "skipLines",
+            "timeZone",
+            "dateOrder",
+            "decimalMark",
+            "maxBadRows",
+            "retain",
+            "createWith",
+            "database");
+
+    private static final String NAME = "([\\p{L}_][\\p{L}\\p{N}_$]*|\"[^\"\\p{Cc}]+\")";
+
+    /** A load holds a lock on every partition that it fills, and a server has a few thousand. */
+    private static final int MOST_DAYS = 3_660;
+
+    private TableReader() {}
+
+    static OutletSettings.Table table(Section outlet) {
+        List<String> columns =
+                outlet.part("columns").oneOrMore().stream().map(Value::text).toList();
+        boolean header = outlet.get("header").map(Value::flag).orElse(false);
+        if (columns.isEmpty() && !header) {
+            throw outlet.require("table").wrong("needs columns beside it, or header: true");
+        }
+        if (Set.copyOf(columns).size() < columns.size() || columns.stream().anyMatch(name -> name.contains(","))) {
+            throw outlet.require("columns").wrong("must be a list such as [time, host, text], with each name once");
+        }
+        return new OutletSettings.Table(
+                new TableSettings(
+                        outlet.require("table").as(TableReader::name),
+                        dialect(outlet),
+                        columns,
+                        header,
+                        outlet.get("maxBadRows")
+                                .map(most -> most.number(0, 100_000_000))
+                                .orElse(0),
+                        outlet.get("retain").map(TableReader::retain).orElse(null),
+                        outlet.get("createWith")
+                                .map(file -> file.as(file.source()::read))
+                                .orElse(null)),
+                ConfigReader.database(outlet.part("database")));
+    }
+
+    private static Dialect dialect(Section outlet) {
+        Dialect.Format format = outlet.require("format").oneOf(Dialect.Format.class);
+        return new Dialect(
+                format,
+                outlet.get("encoding")
+                        .map(name -> name.as(TableReader::encoding))
+                        .orElse(UTF_8),
+                outlet.get("delimiter")
+                        .map(text -> text.as(TableReader::delimiter))
+                        .orElse(format == Dialect.Format.TSV ? '\t' : ','),
+                outlet.get("skipLines").map(lines -> lines.number(0, 1_000)).orElse(0),
+                outlet.get("timeZone").map(name -> name.as(TableReader::zone)).orElse(ZoneOffset.UTC),
+                outlet.get("dateOrder")
+                        .map(order -> order.oneOf(Dialect.DateOrder.class))
+                        .orElse(null),
+                outlet.get("decimalMark")
+                        .map(mark -> mark.as(TableReader::decimalMark))
+                        .orElse(null));
+    }
+
+    private static TableSettings.Retain retain(Value value) {
+        Section retain = value.section("for", "by");
+        return new TableSettings.Retain(
+                retain.require("for").durationUpTo(MOST_DAYS),
+                retain.require("by").text());
+    }
+
+    private static String name(String text) {
+        if (!text.matches(NAME + "(\\." + NAME + ")?") || text.matches("(?i)\"?cloakroom\"?\\..*")) {
+            throw new IllegalArgumentException(
+                    "must be a name as SQL writes it, such as syslog or sales.\"Orders\", outside the schema cloakroom");
+        }
+        return text;
+    }
+
+    private static Charset encoding(String name) {
+        try {
+            return Charset.forName(name);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    "must be an encoding such as UTF-8, UTF-16, windows-1252 or ISO-8859-1", e);
+        }
+    }
+
+    private static char delimiter(String text) {
+        String plain = text.matches("(?i)tab|\\\\t") ? "\t" : text;
+        if (plain.length() != 1 || "\"\r\n".contains(plain)) {
+            throw new IllegalArgumentException("must be one character in quotes, such as \";\" or \"\\t\"");
+        }
+        return plain.charAt(0);
+    }
+
+    private static char decimalMark(String text) {
+        if (!text.matches("[.,]")) {
+            throw new IllegalArgumentException("must be \".\" or \",\"");
+        }
+        return text.charAt(0);
+    }
+
+    private static ZoneId zone(String name) {
+        try {
+            return ZoneId.of(name);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException("must be a time zone such as UTC, Europe/Berlin or \"+01:00\"", e);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.cloakroom.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cloakroom.journal.Cursor;
+import dev.cloakroom.journal.Filter;
+import dev.cloakroom.journal.Pages;
+import dev.cloakroom.protocol.EventPage;
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.server.access.Caller;
+import dev.cloakroom.sql.Catalog;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** Reads the journal: a page, or a live tail as server-sent events. Closing it ends the tails. */
+public final class EventApi implements Api, AutoCloseable {
+    static final int MOST_TAILS = 32;
+
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    /** Only a write shows that a reader has gone. */
+    private static final Duration HEARTBEAT = Duration.ofSeconds(2);
+
+    private static final int TAIL_PAGE = 200;
+
+    private final Pages pages;
+    private final Catalog catalog;
+    private final Slots tails = new Slots(MOST_TAILS, "tails");
+    private volatile boolean closed;
+
+    public EventApi(Pages pages, Catalog catalog) {
+        this.pages = pages;
+        this.catalog = catalog;
+    }
+
+    @Override
+    public void addTo(RoutesConfig routes) {
+        routes.get("/v1/events", this::read, Need.SEND_OR_READ);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+
+    private void read(Context context) throws InterruptedException {
+        Requests.allowOnly(context, List.of("topic", "message", "limit", "after"));
+        Filter filter = filter(context);
+        Optional<Cursor> after = Optional.ofNullable(context.header("Last-Event-ID"))
+                .filter(id -> !id.isEmpty())
+                .map(id -> Cursor.parse(id)
+                        .orElseThrow(() -> Requests.bad("Last-Event-ID must be an id that a tail has sent.")))
+                .or(() -> Requests.parameter(
+                        context,
+                        "after",
+                        text -> Cursor.parse(text)
+                                .orElseThrow(() -> new IllegalArgumentException(
+                                        "must be the cursor of an earlier page, or 0-0 for the start"))));
+        if (String.valueOf(context.header("Accept")).contains("text/event-stream")) {
+            try (Slots.Slot unused = tails.take()) {
+                tail(context, after.orElseGet(() -> filter.message() == null ? pages.end() : Cursor.START), filter);
+            }
+            return;
+        }
+        Pages.Page page = pages.after(after.orElse(Cursor.START), filter, Requests.limit(context));
+        Requests.answer(
+                context,
+                new EventPage(
+                        page.events(),
+                        page.hasMore() ? page.cursor().toString() : null,
+                        page.cursor().toString()));
+    }
+
+    /** A sender sees the steps of its own messages, and nothing that others have logged about them. */
+    private Filter filter(Context context) {
+        UUID message = Requests.parameter(
+                        context,
+                        "message",
+                        text -> Requests.uuid(text)
+                                .orElseThrow(() -> new IllegalArgumentException("must be a message's id")))
+                .orElse(null);
+        Caller caller = Gate.caller(context);
+        if (!caller.may(Caller.READ)) {
+            if (message == null) {
+                throw caller.forbidden(Caller.READ);
+            }
+            if (!caller.owns(MessageApi.find(catalog, message).sender())) {
+                throw MessageApi.unknown(message);
+            }
+        }
+        return new Filter(
+                Requests.parameter(context, "topic", Function.identity()).orElse(null),
+                message,
+                !caller.may(Caller.READ));
+    }
+
+    private void tail(Context context, Cursor start, Filter filter) throws InterruptedException {
+        context.contentType("text/event-stream")
+                .header("Cache-Control", "no-store")
+                .header("X-Accel-Buffering", "no");
+        try {
+            OutputStream out = context.res().getOutputStream();
+            long heartbeat = System.nanoTime();
+            for (Pages.Page page = new Pages.Page(List.of(), start, true);
+                    !closed;
+                    page = pages.after(page.cursor(), filter, TAIL_PAGE)) {
+                for (Pages.Item item : page.items()) {
+                    out.write(
+                            ("id: " + item.cursor() + "\ndata: " + Json.write(item.event()) + "\n\n").getBytes(UTF_8));
+                }
+                if (!page.items().isEmpty() || System.nanoTime() - heartbeat >= 0) {
+                    out.write(("id: " + page.cursor() + "\n\n").getBytes(UTF_8));
+                    out.flush();
+                    heartbeat = System.nanoTime() + HEARTBEAT.toNanos();
+                }
+                Thread.sleep(page.hasMore() ? 0 : POLL.toMillis());
+            }
+        } catch (IOException e) {
+            // The reader has gone, which is how a tail ends.
+        }
+    }
+}

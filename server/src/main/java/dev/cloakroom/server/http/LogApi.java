@@ -1,0 +1,95 @@
+package dev.cloakroom.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.journal.Trace;
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.protocol.Tracing;
+import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.Events;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.ArrayUtils;
+
+/** Takes applications' events, and switches tracing. */
+public final class LogApi implements Api {
+    static final int MOST_POSTS = 32;
+
+    private static final int SMALL = 64 * 1024;
+    private static final int LARGEST = 1 << 20;
+    private static final int MOST_EVENTS = 5_000;
+
+    private final String node;
+    private final Events events;
+    private final Trace trace;
+    private final Slots posts = new Slots(MOST_POSTS, "posts of events");
+    private final Slots batches = new Slots(3, "large batches of events");
+
+    public LogApi(String node, Events events, Trace trace) {
+        this.node = node;
+        this.events = events;
+        this.trace = trace;
+    }
+
+    @Override
+    public void addTo(RoutesConfig routes) {
+        routes.post("/v1/events", this::post, Need.LOG);
+        routes.post("/v1/trace/on", context -> turn(context, true), Need.OPERATE);
+        routes.post("/v1/trace/off", context -> turn(context, false), Need.OPERATE);
+    }
+
+    private void post(Context context) {
+        Requests.allowOnly(context, List.of());
+        try (Slots.Slot unused = posts.take()) {
+            byte[] start = Requests.bytes(context, SMALL + 1);
+            try (Slots.Slot alsoUnused = start.length > SMALL ? batches.take() : () -> {}) {
+                List<Entry> entries =
+                        entries(context, ArrayUtils.addAll(start, Requests.bytes(context, LARGEST - SMALL)));
+                events.add(entries);
+                Requests.answer(context.status(HttpStatus.ACCEPTED), Map.of("count", entries.size()));
+            }
+        }
+    }
+
+    private static List<Entry> entries(Context context, byte[] body) {
+        String text = new String(body, UTF_8).replaceFirst("^\uFEFF", "");
+        boolean isBatch = String.valueOf(context.contentType()).matches("(?i)application/(x-ndjson|jsonl).*");
+        List<String> lines = isBatch ? text.lines().limit(2L * MOST_EVENTS + 1).toList() : List.of(text);
+        if (body.length > LARGEST
+                || lines.size() > 2 * MOST_EVENTS
+                || lines.stream().filter(line -> !line.isBlank()).count() > MOST_EVENTS) {
+            throw new ProblemException(
+                    ErrorCode.TOO_LARGE,
+                    "One request takes up to " + MOST_EVENTS + " events, in " + LARGEST
+                            + " bytes. Send them in several.");
+        }
+        String token = Gate.caller(context).token();
+        String host = context.ip();
+        List<Entry> entries = new ArrayList<>();
+        for (int line = 0; line < lines.size(); line++) {
+            try {
+                if (!isBatch || !lines.get(line).isBlank()) {
+                    entries.add(PostedEvent.of(lines.get(line))
+                            .entry(host, requireNonNullElse(token, "http"))
+                            .actor(token));
+                }
+            } catch (IllegalArgumentException e) {
+                throw Requests.bad(
+                        (isBatch ? "No event is stored. On line " + (line + 1) + ", " : "The event is refused: ")
+                                + e.getMessage() + ".");
+            }
+        }
+        return entries;
+    }
+
+    private void turn(Context context, boolean on) {
+        trace.turn(on, Gate.actor(context));
+        Requests.answer(context, new Tracing(node, on));
+    }
+}

@@ -1,0 +1,124 @@
+package dev.cloakroom.sql;
+
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * The partitions of a table that are named {@code TABLE_YYYYMMDD}. Making and dropping them blocks no writer. It touches
+ * no other partition. The handle must be outside any transaction.
+ */
+public final class DayPartitions {
+    private static final DateTimeFormatter SUFFIX = DateTimeFormatter.BASIC_ISO_DATE;
+    private static final String OVERLAP = "42P17";
+
+    /** Tells a partition whose dropping was interrupted from one that its owner has detached in order to keep it. */
+    private static final String DOOMED = "Cloakroom is dropping this";
+
+    private final Handle handle;
+    private final String table;
+
+    /** The table's name is as SQL writes it. */
+    public DayPartitions(Handle handle, String table) {
+        this.handle = handle;
+        this.table = table;
+    }
+
+    private record Partition(String name, LocalDate day, boolean isAttached, boolean isDetaching) {}
+
+    /** The days that take rows. */
+    public Set<LocalDate> days() {
+        return list().stream()
+                .filter(found -> found.isAttached() && !found.isDetaching())
+                .map(Partition::day)
+                .collect(Collectors.toSet());
+    }
+
+    /** Safe to repeat. A day begins at midnight, in UTC if the key has a time zone. */
+    public void make(LocalDate day) throws SQLException {
+        String name = handle.select(
+                        "SELECT format('%s.%I', relnamespace::regnamespace, CAST(relname AS varchar(54)) || ?) FROM pg_class WHERE oid = CAST(? AS regclass)",
+                        "_" + SUFFIX.format(day), table)
+                .mapTo(String.class)
+                .one();
+        try {
+            handle.useTransaction(unused -> {
+                execute("LOCK TABLE ONLY " + table + " IN SHARE UPDATE EXCLUSIVE MODE");
+                if (!days().contains(day)) {
+                    // In one step, with PARTITION OF, it would lock the whole table.
+                    execute(
+                            "CREATE TABLE " + name + " (LIKE " + table
+                                    + " INCLUDING DEFAULTS INCLUDING CONSTRAINTS INCLUDING GENERATED INCLUDING STORAGE INCLUDING COMPRESSION)");
+                    execute("ALTER TABLE " + table + " ATTACH PARTITION " + name + " FOR VALUES FROM ('" + day
+                            + " 00:00Z') TO ('" + day.plusDays(1) + " 00:00Z')");
+                }
+            });
+        } catch (SQLException e) {
+            if (!OVERLAP.equals(e.getSQLState())) {
+                throw e;
+            }
+        }
+    }
+
+    /** Waits for the transactions that use the table, while new ones go on. A repeat finishes what was interrupted. */
+    public void dropBefore(LocalDate day) throws SQLException {
+        for (Partition partition : list()) {
+            if (partition.day().isBefore(day)) {
+                drop(partition);
+            }
+        }
+    }
+
+    private void drop(Partition partition) throws SQLException {
+        execute("COMMENT ON TABLE " + partition.name() + " IS '" + DOOMED + "'");
+        if (partition.isAttached() && !hasDefault()) {
+            execute("ALTER TABLE " + table + " DETACH PARTITION " + partition.name()
+                    + (partition.isDetaching() ? " FINALIZE" : " CONCURRENTLY"));
+        }
+        handle.useTransaction(unused -> {
+            // Beside a default partition it could not be detached, and writers queue up behind this.
+            execute("SET LOCAL lock_timeout = '200ms'");
+            execute("DROP TABLE " + partition.name());
+        });
+    }
+
+    private boolean hasDefault() {
+        return handle.select(
+                        "SELECT partdefid <> 0 FROM pg_partitioned_table WHERE partrelid = CAST(? AS regclass)", table)
+                .mapTo(Boolean.class)
+                .one();
+    }
+
+    /** No other can be detached while one is half so, which therefore comes first. */
+    private List<Partition> list() {
+        return handle.createQuery("""
+                SELECT CAST(CAST(p.oid AS regclass) AS text) AS name, right(p.relname, 8) AS day,
+                       i.inhrelid IS NOT NULL AS attached, i.inhdetachpending IS TRUE AS detaching
+                FROM pg_class t JOIN pg_class p USING (relnamespace)
+                     LEFT JOIN pg_inherits i ON i.inhrelid = p.oid AND i.inhparent = t.oid
+                WHERE t.oid = CAST(:table AS regclass) AND p.relkind = 'r'
+                  AND p.relname ~ '_[0-9]{8}$' AND left(p.relname, -9) = CAST(t.relname AS varchar(54))
+                  AND (i.inhrelid IS NOT NULL OR obj_description(p.oid, 'pg_class') = :doomed)
+                ORDER BY detaching DESC, day""")
+                .bind("table", table)
+                .bind("doomed", DOOMED)
+                .map((row, context) -> new Partition(
+                        row.getString("name"),
+                        LocalDate.parse(row.getString("day"), SUFFIX),
+                        row.getBoolean("attached"),
+                        row.getBoolean("detaching")))
+                .list();
+    }
+
+    /** Jdbi would look for parameters in the names. */
+    private void execute(String sql) throws SQLException {
+        try (Statement statement = handle.getConnection().createStatement()) {
+            statement.execute(sql);
+        }
+    }
+}

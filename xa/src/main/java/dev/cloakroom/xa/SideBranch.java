@@ -1,0 +1,132 @@
+package dev.cloakroom.xa;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A branch in a destination's database. It is prepared as soon as its work is done, so that all that the database can refuse
+ * comes while the transaction can still commit without it. Should a refused one be prepared after all, no decision names it,
+ * and recovery rolls it back.
+ */
+public final class SideBranch implements XAResource {
+    private static final Logger LOG = LoggerFactory.getLogger(SideBranch.class);
+
+    private final SideDatabase.Session session;
+    private final XAResource database;
+    private @Nullable Xid xid;
+    private boolean isPrepared;
+
+    SideBranch(SideDatabase.Session session) throws SQLException {
+        this.session = session;
+        this.database = session.link().getXAResource();
+    }
+
+    public Connection connection() {
+        return session.connection();
+    }
+
+    /** Ends the work. From here on it takes effect if the thread's transaction commits. */
+    public void seal() throws SQLException {
+        try {
+            database.end(xid, TMSUCCESS);
+            database.prepare(xid);
+            isPrepared = true;
+        } catch (XAException e) {
+            throw cause(e);
+        }
+    }
+
+    /** Undoes the work, and leaves the transaction free to commit without it. */
+    public void withdraw() {
+        try {
+            rollback(requireNonNull(xid));
+        } catch (XAException e) {
+            LOG.debug("Recovery will roll the branch back", e);
+        }
+    }
+
+    /** Follows the enlisting, which a destination's failure must not spoil. */
+    void begin() throws SQLException {
+        try {
+            database.start(xid, TMNOFLAGS);
+        } catch (XAException e) {
+            throw cause(e);
+        }
+    }
+
+    @Override
+    public void start(Xid branch, int flags) {
+        xid = branch;
+    }
+
+    @Override
+    public int prepare(Xid branch) {
+        if (isPrepared) {
+            return XA_OK;
+        }
+        session.close();
+        return XA_RDONLY;
+    }
+
+    @Override
+    public void commit(Xid branch, boolean onePhase) throws XAException {
+        try {
+            if (isPrepared) {
+                database.commit(branch, false);
+            }
+        } finally {
+            session.close();
+        }
+    }
+
+    /** What is not prepared ends with its connection. */
+    @Override
+    public void rollback(Xid branch) throws XAException {
+        try {
+            if (isPrepared) {
+                isPrepared = false;
+                database.rollback(branch);
+            }
+        } finally {
+            session.close();
+        }
+    }
+
+    @Override
+    public Xid[] recover(int flags) {
+        return new Xid[0];
+    }
+
+    @Override
+    public void end(Xid branch, int flags) {}
+
+    @Override
+    public void forget(Xid branch) {}
+
+    @Override
+    public boolean isSameRM(XAResource other) {
+        return other == this;
+    }
+
+    @Override
+    public int getTransactionTimeout() {
+        return 0;
+    }
+
+    @Override
+    public boolean setTransactionTimeout(int seconds) {
+        return false;
+    }
+
+    private static SQLException cause(XAException failure) {
+        return failure.getCause() instanceof SQLException cause ? cause : new SQLException(failure);
+    }
+}
