@@ -1,7 +1,6 @@
 package dev.cloakroom.cli;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.protocol.Delivery;
@@ -40,13 +39,17 @@ final class ShowCommand implements Callable<Integer> {
     private static void print(List<Event> history) {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("TIME", "WHERE", "STEP", "TOOK", "")));
         for (Event event : history) {
+            // Only the topic is beyond an application's choice.
+            boolean isStep = event.topic().equals("cloakroom.message");
             rows.add(List.of(
                     Terminal.time(event.time()),
-                    event.process().equals("cloakroom") ? event.host() : event.host() + "/" + event.process(),
-                    requireNonNullElse(event.step(), event.level()),
+                    isStep ? event.host() : event.host() + "/" + event.process(),
+                    isStep
+                            ? String.valueOf(event.step())
+                            : "(" + event.level() + (event.step() == null ? "" : " " + event.step()) + ")",
                     event.durationMs() == null ? "" : event.durationMs() + " ms",
                     (event.code() == null ? "" : event.code() + ": ")
-                            + event.text()
+                            + event.text().replaceAll("\\s+", " ")
                             + (event.counts().isEmpty() ? "" : " " + event.counts())));
         }
         Terminal.print("");

@@ -114,7 +114,7 @@ class WhenAFileIsLoadedIntoATableIT {
     static Stream<Arguments> doubtful() {
         return Stream.of(
                 arguments("lenient", CLEAN.replace(',', ';').replace("\"", ""), "Line 1, column 1", "delimiter"),
-                arguments("bare", "1;2026-04-03;7;a\n", "Line 1, column 1", "delimiter"),
+                arguments("bare", "1;2026-04-03;7;a\n", "Line 1, column 2", "delimiter"),
                 arguments("lenient", "Orders of 2026\n" + CLEAN, "Line 1", "skipLines"),
                 arguments("lenient", CLEAN.replace("2026-04-03", "03/04/2026"), "Line 2, column day", "dateOrder"),
                 arguments("german", "\n\nday\n12.25.2026", "Line 4, column day", "dateOrder"),
@@ -127,6 +127,11 @@ class WhenAFileIsLoadedIntoATableIT {
                 arguments("syslog", "2026-12-25\ta\tb\tc\r2026-12-25\ta\tb\tc\r", "Line 1", "CR alone"),
                 arguments("syslog", "2999-01-01\ta\tb\tc\n", "Line 1, column time", "366 days"),
                 arguments("bare", CLEAN, "Line 1", "header"),
+                arguments("lenient", "Note,,,\n" + CLEAN, "Line 2", "No row of the file is good"),
+                arguments("german", "ï»¿\n\nday\n", "Line 1", "UTF-8"),
+                arguments("csv", CLEAN + "3,,12,50,", "Line 4, column 5", "needs quotes"),
+                arguments("csv", CLEAN + "3,,, \"a\"", "Line 4, column 4", "space"),
+                arguments("csv", CLEAN + "3,,\"$1,200\",", "Line 4, column amount", "maxBadRows"),
                 arguments("csv", CLEAN + "x,,,\n4\n", "Line 4, column order_id", "maxBadRows"));
     }
 
@@ -176,6 +181,10 @@ class WhenAFileIsLoadedIntoATableIT {
                 .useHandle(handle -> handle.execute(
                         "CREATE TABLE public.syslog_%s PARTITION OF public.syslog FOR VALUES FROM ('%s 00:00Z') TO ('%s 00:00Z')"
                                 .formatted(old.toString().replace("-", ""), old, old.plusDays(1))));
+        node.database()
+                .useHandle(
+                        handle -> handle.execute(
+                                "CREATE TABLE public.syslog_20200101 PARTITION OF public.syslog FOR VALUES FROM ('2020-01-01 00:00Z') TO ('2020-02-01 00:00Z')"));
         String text = "C:\\new\\table \\N \\. \"quoted\tand\" 報\r!";
         Message message = node.settled(node.send(
                 "syslog",
@@ -193,6 +202,7 @@ class WhenAFileIsLoadedIntoATableIT {
         await().untilAsserted(() -> assertThat(
                         query("SELECT right(tablename, 8) FROM pg_tables WHERE tablename LIKE 'syslog_2%' ORDER BY 1"))
                 .containsExactly(
+                        "20200101",
                         today.minusDays(1).toString().replace("-", ""),
                         today.toString().replace("-", "")));
     }

@@ -161,7 +161,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
             Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
             Files.writeString(
                     file,
-                    "[cloakroom]\nhost=127.0.0.1\nport=%d\ndbname=postgres\nuser=%s\npassword=%s\n"
+                    "[cloakroom]\nhost=127.0.0.1\nport=%d\ndbname=postgres\nuser=%s\npassword=%s\noptions=-c search_path=public\n"
                             .formatted(port, USER, password()));
         } catch (IOException e) {
             // A node on a full disk must still start, in order to free it.

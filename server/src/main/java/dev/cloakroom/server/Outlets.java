@@ -18,10 +18,13 @@ import dev.cloakroom.staging.Room;
 import dev.cloakroom.xa.Coordinator;
 import dev.cloakroom.xa.Database;
 import dev.cloakroom.xa.SideDatabase;
+import java.io.Closeable;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +43,9 @@ record Outlets(
         @Nullable Path databaseHome,
         Coordinator coordinator,
         Clock clock) {
+    /** Loads into the catalog's database, which must keep connections for the catalog. */
+    private static final Semaphore LOADS = new Semaphore(12, true);
+
     Outlet open(String name, OutletSettings settings) {
         Destination destination = settings.destination();
         Timeouts timeouts = settings.policy().timeouts();
@@ -68,13 +74,21 @@ record Outlets(
         return new TableOutlet(
                 settings.load(),
                 new SideDatabase(
-                        "the database of outlet " + name,
+                        name,
                         login == null ? database : new Database(login.url(), login.user(), login.password()),
                         coordinator),
-                // Rows and their indexes take about twice their text.
-                size -> login == null && databaseHome != null
-                        ? room.forCopy(databaseHome, 2 * size, OutputStream.nullOutputStream())
-                        : () -> {},
+                login == null ? this::besideTheCatalog : size -> () -> {},
                 clock);
+    }
+
+    private Closeable besideTheCatalog(long size) throws IOException {
+        // Rows and their indexes take about twice their text.
+        Closeable disk =
+                databaseHome == null ? () -> {} : room.forCopy(databaseHome, 2 * size, OutputStream.nullOutputStream());
+        LOADS.acquireUninterruptibly();
+        return () -> {
+            LOADS.release();
+            disk.close();
+        };
     }
 }

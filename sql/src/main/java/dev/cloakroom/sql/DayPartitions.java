@@ -8,12 +8,16 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The partitions of a table that are named {@code TABLE_YYYYMMDD}. Making and dropping them blocks no writer. It touches
  * no other partition. The handle must be outside any transaction.
  */
 public final class DayPartitions {
+    private static final Logger LOG = LoggerFactory.getLogger(DayPartitions.class);
     private static final DateTimeFormatter SUFFIX = DateTimeFormatter.BASIC_ISO_DATE;
     private static final String OVERLAP = "42P17";
 
@@ -29,7 +33,17 @@ public final class DayPartitions {
         this.table = table;
     }
 
-    private record Partition(String name, LocalDate day, boolean isAttached, boolean isDetaching) {}
+    private record Partition(
+            String name, LocalDate day, @Nullable String bounds, boolean isDetaching) {
+        boolean isAttached() {
+            return bounds != null;
+        }
+
+        /** One of its owner's, such as a month's, can have a name like ours. */
+        boolean endsWithItsDay() {
+            return bounds == null || bounds.matches(".* TO \\('" + day.plusDays(1) + "( 00:00:00(\\+00)?)?'\\)");
+        }
+    }
 
     /** The days that take rows. */
     public Set<LocalDate> days() {
@@ -68,8 +82,9 @@ public final class DayPartitions {
     /** Waits for the transactions that use the table, while new ones go on. A repeat finishes what was interrupted. */
     public void dropBefore(LocalDate day) throws SQLException {
         for (Partition partition : list()) {
-            if (partition.day().isBefore(day)) {
+            if (partition.day().isBefore(day) && partition.endsWithItsDay()) {
                 drop(partition);
+                LOG.info("The partition {} is dropped, since all in it is too old", partition.name());
             }
         }
     }
@@ -96,13 +111,14 @@ public final class DayPartitions {
 
     /** No other can be detached while one is half so, which therefore comes first. */
     private List<Partition> list() {
+        handle.execute("SET TIME ZONE 'UTC'");
         return handle.createQuery("""
                 SELECT CAST(CAST(p.oid AS regclass) AS text) AS name, right(p.relname, 8) AS day,
-                       i.inhrelid IS NOT NULL AS attached, i.inhdetachpending IS TRUE AS detaching
+                       pg_get_expr(p.relpartbound, p.oid) AS bounds, i.inhdetachpending IS TRUE AS detaching
                 FROM pg_class t JOIN pg_class p USING (relnamespace)
                      LEFT JOIN pg_inherits i ON i.inhrelid = p.oid AND i.inhparent = t.oid
                 WHERE t.oid = CAST(:table AS regclass) AND p.relkind = 'r'
-                  AND p.relname ~ '_[0-9]{8}$' AND left(p.relname, -9) = CAST(t.relname AS varchar(54))
+                  AND p.relname ~ '_[0-9]{4}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$' AND left(p.relname, -9) = CAST(t.relname AS varchar(54))
                   AND (i.inhrelid IS NOT NULL OR obj_description(p.oid, 'pg_class') = :doomed)
                 ORDER BY detaching DESC, day""")
                 .bind("table", table)
@@ -110,7 +126,7 @@ public final class DayPartitions {
                 .map((row, context) -> new Partition(
                         row.getString("name"),
                         LocalDate.parse(row.getString("day"), SUFFIX),
-                        row.getBoolean("attached"),
+                        row.getString("bounds"),
                         row.getBoolean("detaching")))
                 .list();
     }

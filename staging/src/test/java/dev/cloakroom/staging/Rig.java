@@ -21,6 +21,7 @@ final class Rig {
     static final String NODE = "test";
     static final Rig SHARED = new Rig();
 
+    final String url;
     final Coordinator coordinator;
     final DataSource plain;
     final DataSource unsynced;
@@ -36,6 +37,7 @@ final class Rig {
                         postgres.close();
                         PathUtils.deleteDirectory(home);
                     })));
+            url = postgres.url();
             Database database = new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password());
             plain = database.plain(4);
             Schema.migrate(plain);

@@ -117,6 +117,7 @@ public final class Database implements AutoCloseable {
     /** A connection outside the pools. */
     XAConnection connect() throws SQLException {
         StrictXaDataSource source = new StrictXaDataSource();
+        source.setLoginTimeout(10);
         source.setUrl(url);
         return source.getXAConnection(
                 user == null ? source.getUser() : user, password == null ? source.getPassword() : password);

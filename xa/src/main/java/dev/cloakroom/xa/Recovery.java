@@ -49,7 +49,15 @@ public final class Recovery implements AutoCloseable {
      * @param connector called at first, and again whenever the link has failed
      */
     public synchronized void register(String label, Callable<Link> connector) {
-        Registered resource = new Registered(label, connector);
+        add(new Registered(label, connector, 0));
+    }
+
+    /** As that, for one that rests after a failure for four times as long as that took, so that it holds up no other. */
+    synchronized void registerDestination(String label, Callable<Link> connector) {
+        add(new Registered(label, connector, 4));
+    }
+
+    private void add(Registered resource) {
         resources.add(resource);
         branches.addXAResourceRecoveryHelper(resource);
     }
@@ -71,8 +79,12 @@ public final class Recovery implements AutoCloseable {
         private final Callable<Link> connector;
         private @Nullable Link link;
         private boolean reachable = true;
+        private long restUntil = System.nanoTime();
 
-        Registered(String label, Callable<Link> connector) {
+        private final int rest;
+
+        Registered(String label, Callable<Link> connector, int rest) {
+            this.rest = rest;
             this.label = label;
             this.connector = connector;
         }
@@ -84,6 +96,10 @@ public final class Recovery implements AutoCloseable {
 
         @Override
         public XAResource[] getXAResources() {
+            long start = System.nanoTime();
+            if (start - restUntil < 0) {
+                return new XAResource[0];
+            }
             try {
                 Link open = connect();
                 reachable = true;
@@ -93,6 +109,7 @@ public final class Recovery implements AutoCloseable {
                     LOG.warn("Recovery cannot reach {}, and keeps trying: {}", label, e.toString());
                 }
                 reachable = false;
+                restUntil = System.nanoTime() + rest * (System.nanoTime() - start);
                 return new XAResource[0];
             }
         }

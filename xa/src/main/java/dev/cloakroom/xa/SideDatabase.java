@@ -11,22 +11,23 @@ import javax.sql.XAConnection;
  * takes none from the catalog.
  */
 public final class SideDatabase {
-    /** A user named cloakroom would otherwise put its tables among the catalog's. Notices would pile up in memory. */
+    /** A user named cloakroom would otherwise put its tables among the catalog's. Notices would pile up in memory. In an
+     * array or a range, 03/04/2026 would be guessed at. */
     private static final String SESSION = Database.DURABLE + """
-            ; SET client_min_messages = error;
+            ; SET client_min_messages = error; SET datestyle = 'ISO, YMD';
             SELECT set_config('search_path', 'public', false) WHERE current_schema() = 'cloakroom'""";
 
     private final Database database;
     private final Coordinator coordinator;
 
     /** Registers it for recovery, and does not yet connect. */
-    public SideDatabase(String label, Database database, Coordinator coordinator) {
+    public SideDatabase(String outlet, Database database, Coordinator coordinator) {
         this.database = database;
         this.coordinator = coordinator;
         coordinator
                 .recovery()
-                .register(
-                        label,
+                .registerDestination(
+                        "the database of outlet " + outlet,
                         () -> connect((link, connection) ->
                                 new Recovery.Link(nameOf(connection), link.getXAResource(), link::close)));
     }
@@ -79,11 +80,11 @@ public final class SideDatabase {
         }
     }
 
-    /** Another database at the same URL has another name, and so is not taken to have finished this one's branches. */
+    /** Another database at the same URL has another name, and so has another user, to whom the driver lists no branch of this one. */
     private static String nameOf(Connection connection) throws SQLException {
         return value(
                 connection,
-                "SELECT 'table in ' || system_identifier || '/' || oid FROM pg_control_system(), pg_database WHERE datname = current_database()");
+                "SELECT 'table in ' || system_identifier || '/' || oid || '/' || current_user FROM pg_control_system(), pg_database WHERE datname = current_database()");
     }
 
     private static String value(Connection connection, String query) throws SQLException {

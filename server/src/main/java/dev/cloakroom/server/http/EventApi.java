@@ -33,6 +33,7 @@ public final class EventApi implements Api, AutoCloseable {
     private final Pages pages;
     private final Catalog catalog;
     private final Slots tails = new Slots(MOST_TAILS, "tails");
+    private final Slots ofSenders = new Slots(MOST_TAILS / 2, "tails of senders");
     private volatile boolean closed;
 
     public EventApi(Pages pages, Catalog catalog) {
@@ -64,7 +65,8 @@ public final class EventApi implements Api, AutoCloseable {
                                 .orElseThrow(() -> new IllegalArgumentException(
                                         "must be the cursor of an earlier page, or 0-0 for the start"))));
         if (String.valueOf(context.header("Accept")).contains("text/event-stream")) {
-            try (Slots.Slot unused = tails.take()) {
+            try (Slots.Slot ifASenders = filter.onlySteps() ? ofSenders.take() : () -> {};
+                    Slots.Slot unused = tails.take()) {
                 tail(context, after.orElseGet(() -> filter.message() == null ? pages.end() : Cursor.START), filter);
             }
             return;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.sql.Entry;
 import dev.cloakroom.sql.Topics;
@@ -41,7 +42,7 @@ record PostedEvent(JsonNode json) {
     static PostedEvent of(String text) {
         JsonNode json;
         try {
-            json = Json.read(text, JsonNode.class);
+            json = Json.read(text, ObjectNode.class);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
                     "it is not one JSON object. Several go one a line, as application/x-ndjson", e);

@@ -12,20 +12,24 @@ final class BadData extends Exception {
     private final long line;
     private final boolean isSkippable;
 
-    private BadData(long line, @Nullable String column, String sentence, boolean isSkippable) {
-        super("Line " + line + (column == null ? "" : ", column " + column) + ": " + sentence, null, false, false);
+    private BadData(long line, String message, boolean isSkippable) {
+        super(message, null, false, false);
         this.line = line;
         this.isSkippable = isSkippable;
     }
 
     /** The row is wrong, and {@code maxBadRows} may pass over it. */
     static BadData inRow(long line, @Nullable String column, String sentence) {
-        return new BadData(line, column, sentence, true);
+        return new BadData(line, place(line, column) + sentence, true);
     }
 
     /** The file may not be written as the outlet thinks, so none of its rows can be trusted. */
     static BadData inFile(long line, @Nullable String column, String sentence) {
-        return new BadData(line, column, sentence, false);
+        return new BadData(line, place(line, column) + sentence, false);
+    }
+
+    BadData inEveryRow() {
+        return new BadData(line, getMessage() + " No row of the file is good.", false);
     }
 
     static String quote(String value) {
@@ -38,5 +42,9 @@ final class BadData extends Exception {
 
     boolean isSkippable() {
         return isSkippable;
+    }
+
+    private static String place(long line, @Nullable String column) {
+        return "Line " + line + (column == null ? "" : ", column " + column) + ": ";
     }
 }

@@ -1,5 +1,7 @@
 package dev.cloakroom.routes.outlet.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cloakroom.routes.Step;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Entry;
@@ -7,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** The rows that one load passes over. */
 final class BadRows {
@@ -16,6 +19,7 @@ final class BadRows {
     private final Attempt attempt;
     private final int most;
     private final List<Entry> events = new ArrayList<>();
+    private @Nullable BadData first;
     private long count;
 
     BadRows(Attempt attempt, int most) {
@@ -28,6 +32,7 @@ final class BadRows {
         if (!fault.isSkippable() || count == most) {
             throw fault;
         }
+        first = requireNonNullElse(first, fault);
         if (count++ < MOST_JOURNALLED) {
             events.add(Step.ROW_SKIPPED
                     .of(
@@ -36,6 +41,13 @@ final class BadRows {
                     .outlet(attempt.outlet())
                     .code("bad-data")
                     .counts(Map.of("line", fault.line())));
+        }
+    }
+
+    /** For a file that has no good row, and so is more likely misread than bad. */
+    void requireNone() throws BadData {
+        if (first != null) {
+            throw first.inEveryRow();
         }
     }
 

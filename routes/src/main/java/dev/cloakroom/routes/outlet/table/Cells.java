@@ -79,6 +79,9 @@ final class Cells {
 
     private String number(String text, long line) throws BadData {
         Character mark = dialect.decimalMark();
+        if (!StringUtils.containsOnly(text, "0123456789+-eE.,'’ ")) {
+            return text;
+        }
         if (mark == null) {
             // Spreadsheets separate by semicolons where a point groups thousands.
             if (text.indexOf(',') >= 0

@@ -2,8 +2,10 @@ package dev.cloakroom.routes.outlet.table;
 
 import dev.cloakroom.protocol.Json;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -15,16 +17,16 @@ import org.apache.commons.lang3.StringUtils;
  * @param unnamed the fields under an empty header, which must be empty too
  * @param width how many fields a row has
  */
-record Layout(List<Column> columns, List<Integer> sources, List<Integer> unnamed, int width) {
+record Layout(List<Column> columns, List<Integer> sources, Set<Integer> unnamed, int width) {
     static Layout of(List<Column> columns) {
-        return new Layout(columns, IntStream.range(0, columns.size()).boxed().toList(), List.of(), columns.size());
+        return new Layout(columns, IntStream.range(0, columns.size()).boxed().toList(), Set.of(), columns.size());
     }
 
     /** With {@code wanted}, the header must have each of those, and its other fields are left out. */
     static Layout of(Row header, Table table, List<Column> wanted, Dialect dialect) throws BadData {
         List<Column> columns = new ArrayList<>();
         List<Integer> sources = new ArrayList<>();
-        List<Integer> unnamed = new ArrayList<>();
+        Set<Integer> unnamed = new HashSet<>();
         List<String> fields = header.fields();
         if (fields.stream().anyMatch(Rows::isUndecodable)) {
             throw Rows.undecodable(header.line(), null, dialect);
@@ -40,7 +42,7 @@ record Layout(List<Column> columns, List<Integer> sources, List<Integer> unnamed
                             + " The table has: " + table.columnNames() + ".");
         }
         for (int field = 0; field < fields.size(); field++) {
-            List<Column> meant = table.called(fields.get(field));
+            List<Column> meant = fields.get(field).isBlank() ? List.of() : table.called(fields.get(field));
             if (fields.get(field).isBlank() && wanted.isEmpty()) {
                 unnamed.add(field);
             } else if (wanted.isEmpty() || meant.stream().anyMatch(wanted::contains)) {
@@ -77,32 +79,39 @@ record Layout(List<Column> columns, List<Integer> sources, List<Integer> unnamed
                         .anyMatch(field -> table.called(field).contains(column)));
     }
 
-    /** Empty fields after the last column do not count, whether they are there or not. */
+    /** A field too many is refused even if it is empty, since an unquoted delimiter may have shifted the others. */
     void requireFits(Row row, Dialect dialect) throws BadData {
         List<String> fields = row.fields();
         int needed = unnamed.isEmpty() ? width : sources.get(sources.size() - 1) + 1;
-        if (fields.size() < needed) {
+        if (fields.size() < needed || fields.size() > width) {
+            String advice = fields.size() > width
+                    ? "A value with the delimiter in it needs quotes."
+                    : otherSeparator(row, needed, dialect)
+                            .orElse(row.line() == 1 ? "If it is a title, set the outlet's skipLines." : "");
             throw BadData.inRow(
                     row.line(),
-                    Integer.toString(fields.size() + 1),
-                    "the row has " + fields.size() + " of " + needed + " fields. "
-                            + otherSeparator(row, needed, dialect)
-                                    .orElse("If it is a title, set the outlet's skipLines."));
+                    Integer.toString(Math.min(fields.size(), width) + 1),
+                    ("the row's number of fields is " + fields.size() + ", and not " + width + ". " + advice).strip());
         }
-        for (int field = unnamed.isEmpty() ? width : 0; field < fields.size(); field++) {
-            if ((field >= width || unnamed.contains(field))
-                    && !fields.get(field).isBlank()) {
+        for (int field = 0; field < fields.size(); field++) {
+            String text = fields.get(field);
+            if (!text.isBlank() && unnamed.contains(field)) {
+                throw BadData.inRow(
+                        row.line(), Integer.toString(field + 1), BadData.quote(text) + " is under no header.");
+            }
+            if (dialect.format() == Dialect.Format.CSV
+                    && text.startsWith(" ")
+                    && text.stripLeading().startsWith("\"")) {
                 throw BadData.inRow(
                         row.line(),
                         Integer.toString(field + 1),
-                        BadData.quote(fields.get(field))
-                                + " has no column to go into. A value with the delimiter in it needs quotes.");
+                        "a space before a quote leaves open whether that is text. Take the space out.");
             }
         }
     }
 
     /** Advice for a row that another separator would split into this many fields. */
-    static Optional<String> otherSeparator(Row row, int fields, Dialect dialect) {
+    private static Optional<String> otherSeparator(Row row, int fields, Dialect dialect) {
         String line = String.join("", row.fields());
         return Stream.of(';', '\t', ',', '|')
                 .filter(other -> other != dialect.delimiter()

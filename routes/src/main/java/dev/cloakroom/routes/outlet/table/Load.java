@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +44,7 @@ final class Load {
         Row first = next(rows, settings.header() ? Integer.MAX_VALUE : listed.size());
         long loaded = 0;
         if (first != null) {
+
             Layout layout = settings.header() ? Layout.of(first, table, listed, dialect) : Layout.of(listed);
             if (!settings.header() && layout.isNamedBy(first, table)) {
                 throw BadData.inFile(
@@ -59,9 +59,8 @@ final class Load {
                         "the file must have it, since the outlet's retain goes by it.");
             }
             loaded = copy(settings.header() ? next(rows, layout.width()) : first, rows, layout, connection);
-            Optional<String> advice = Layout.otherSeparator(first, layout.width(), dialect);
-            if (loaded + expired == 0 && advice.isPresent()) {
-                throw BadData.inFile(first.line(), "1", "no row of the file fits. " + advice.get());
+            if (loaded + expired == 0) {
+                badRows.requireNone();
             }
         }
         return Map.of("rows", loaded, "skipped", badRows.count(), "expired", expired);
@@ -131,6 +130,10 @@ final class Load {
 
     private @Nullable Row next(Rows rows, int width) throws IOException, BadData {
         Row row = rows.next(width);
+        if (row != null && row.line() == 1 && row.fields().get(0).startsWith("ï»¿")) {
+            throw BadData.inFile(
+                    1, null, "the file's byte-order mark says that it is in UTF-8. Set the outlet's encoding to that.");
+        }
         while (row != null && (row.line() <= dialect.skipLines() || row.isBlank())) {
             row = rows.next(width);
         }

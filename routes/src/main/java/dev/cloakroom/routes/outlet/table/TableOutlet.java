@@ -31,7 +31,7 @@ public final class TableOutlet implements Outlet {
     private final Clock clock;
     private volatile Instant tendAt = Instant.MIN;
 
-    /** Sets room aside for a load of a payload of this size, or fails for want of it. */
+    /** Sets disk and connections aside for a load of a payload of this size, or fails for want of them. */
     public interface Space {
         Closeable reserve(long size) throws IOException;
     }
@@ -114,7 +114,8 @@ public final class TableOutlet implements Outlet {
                 "bad-data",
                 fault.getMessage() + " Nothing was loaded."
                         + (fault.isSkippable()
-                                ? " The outlet's maxBadRows lets a load skip " + settings.maxBadRows() + " such rows."
+                                ? " To skip such rows, raise the outlet's maxBadRows, which is " + settings.maxBadRows()
+                                        + "."
                                 : ""));
     }
 

@@ -1,0 +1,53 @@
+package dev.cloakroom.staging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.xa.Database;
+import dev.cloakroom.xa.SideBranch;
+import dev.cloakroom.xa.SideDatabase;
+import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.Test;
+
+class SideDatabaseTest {
+    private final Rig rig = Rig.SHARED;
+
+    @Test
+    void oneUsersEmptyListDoesNotFinishAnothersBranch() {
+        // The catalog's own link, a superuser's, would find the branch in the catalog's database.
+        sql("CREATE USER a PASSWORD 'a'; CREATE USER b PASSWORD 'b'; CREATE DATABASE side OWNER b");
+        String url = rig.url.replaceFirst("postgres$", "side");
+        Jdbi side = Jdbi.create(url, "b", "b");
+        side.useHandle(handle -> handle.execute("CREATE TABLE public.side ()"));
+        var unused = new SideDatabase("a", new Database(url, "a", "a"), rig.coordinator);
+        SideDatabase b = new SideDatabase("b", new Database(url, "b", "b"), rig.coordinator);
+        rig.commit(() -> {
+            SideBranch branch = b.begin();
+            branch.connection().createStatement().execute("INSERT INTO public.side DEFAULT VALUES");
+            branch.seal();
+            Bystander.enlist(
+                    "prepare",
+                    () -> sql(
+                            "ALTER USER b NOLOGIN; SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = 'b'"));
+            Jdbi.create(rig.enlisted).useHandle(handle -> handle.execute("SELECT 1"));
+        });
+        rig.coordinator.recovery().scan();
+        rig.coordinator.recovery().scan();
+        assertThat(rig.count("cloakroom.transaction_log")).isOne();
+
+        sql("ALTER USER b LOGIN");
+        await().until(() -> {
+            rig.coordinator.recovery().scan();
+            return rig.count("cloakroom.transaction_log") == 0;
+        });
+        side.useHandle(handle -> assertThat(handle.select("SELECT count(*) FROM side")
+                        .mapTo(Long.class)
+                        .one())
+                .isOne());
+    }
+
+    private void sql(String statements) {
+        Jdbi.create(rig.plain)
+                .useHandle(handle -> handle.createScript(statements).executeAsSeparateStatements());
+    }
+}
