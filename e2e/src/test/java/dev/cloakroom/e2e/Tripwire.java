@@ -14,8 +14,11 @@ public final class Tripwire {
 
     public static synchronized void pass(String step) throws IOException {
         Path wire = Path.of("tripwire");
-        if (Files.exists(wire)
-                && Files.readString(wire).equals(transaction() + " " + step.replaceFirst("(folder|table) .*", "$1"))) {
+        // Recovery reaches the branches of a table and of the catalog through either's link to their database.
+        String place = (transaction() + " " + step)
+                .replaceFirst("(folder|table) .*", "$1")
+                .replaceFirst("(recovery .*)table", "$1database");
+        if (Files.exists(wire) && Files.readString(wire).equals(place)) {
             Files.delete(wire);
             Runtime.getRuntime().halt(STATUS);
         }

@@ -73,15 +73,11 @@ class WhenTheNodeHaltsInACommitIT {
         }
         wholeCommit("table").forEach(step -> all.add(new Crash("send", "rows", step, "")));
         for (List<String> first : List.of(
-                List.of("receive", "disk", "folder"),
-                List.of("send", "db", "folder"),
-                List.of("send", "rows", "table"))) {
-            Stream.concat(steps("commit", first.get(2)), Stream.of("before forgetting"))
-                    .forEach(again -> all.add(new Crash(first.get(0), first.get(1), DECIDED, again)));
-            // Whichever of the database's two links comes first rolls back both of its branches.
-            steps("rollback", first.get(2))
-                    .filter(again -> !first.get(2).equals("table") || again.endsWith("broker"))
-                    .forEach(again -> all.add(new Crash(first.get(0), first.get(1), UNDECIDED, again)));
+                List.of("receive", "disk", "folder"), List.of("send", "db", "folder"), List.of("send", "rows", ""))) {
+            Stream.of(steps("commit", first.get(2)), Stream.of("before forgetting"), steps("rollback", first.get(2)))
+                    .flatMap(Function.identity())
+                    .forEach(again -> all.add(new Crash(
+                            first.get(0), first.get(1), again.contains("rollback") ? UNDECIDED : DECIDED, again)));
         }
         return Product.WHOLE_PROOF
                 ? all
