@@ -8,10 +8,13 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Lets messages pile up behind a paused outlet, and prints the heap in use and the times of operators' requests. */
 public final class Backlog {
     private static final int FORM = 1_000;
+    private static final int SENDERS = 5;
     private static final int ROUNDS = 9;
 
     private final SmallNode node;
@@ -47,8 +50,12 @@ public final class Backlog {
                 .header("Content-Type", "multipart/form-data; boundary=b")
                 .POST(HttpRequest.BodyPublishers.ofString(form))
                 .build();
-        for (int added = 0; added < count; added += FORM) {
-            if (http.send(request, HttpResponse.BodyHandlers.discarding()).statusCode() != 201) {
+        for (int added = 0; added < count; added += SENDERS * FORM) {
+            List<CompletableFuture<HttpResponse<Void>>> answers = Stream.generate(
+                            () -> http.sendAsync(request, HttpResponse.BodyHandlers.discarding()))
+                    .limit(SENDERS)
+                    .toList();
+            if (answers.stream().anyMatch(answer -> answer.join().statusCode() != 201)) {
                 throw new IOException("An upload was refused");
             }
         }

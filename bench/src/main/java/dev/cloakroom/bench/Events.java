@@ -21,8 +21,8 @@ import java.util.stream.IntStream;
 
 /** Measures posting to the journal beside {@code psql \copy}, a tail's delay, and one history among 10 million events. */
 public final class Events {
-    private static final int POSTED = 300_000;
-    private static final int ROUNDS = 5;
+    private static final int POSTED = 200_000;
+    private static final int ROUNDS = 3;
     private static final String TEXT = "Merged the day's invoices into the ledger, in batch ";
 
     private final SmallNode node;
@@ -84,11 +84,13 @@ public final class Events {
     private void history() throws IOException, InterruptedException {
         psql.run("""
                 INSERT INTO cloakroom.event (day, place, time, topic, level, host, process, message_id, text)
-                SELECT current_date + n % 8, n / 10000, now(), 'filler', 'info', 'a', 'b', CAST(md5(CAST(n % 2000000 AS text)) AS uuid), 'Step ' || n
+                SELECT CAST(now() AT TIME ZONE 'UTC' AS date) + (n - 1) / 1250000, n / 10000, now(), 'filler', 'info', 'a', 'b',
+                       CAST(lpad(to_hex((n - 1) / 5000 * 1000 + n % 1000), 32, '0') AS uuid), 'Step ' || n
                 FROM generate_series(1, 10000000) n""");
         Figures millis = new Figures();
         Figures bare = new Figures();
-        for (String id : psql.run("SELECT CAST(md5(CAST(n * 9973 AS text)) AS uuid) FROM generate_series(1, 101) n")
+        for (String id : psql.run(
+                        "SELECT CAST(lpad(to_hex(n * 19739), 32, '0') AS uuid) FROM generate_series(1, 101) n")
                 .lines()
                 .toList()) {
             millis.add(1e3

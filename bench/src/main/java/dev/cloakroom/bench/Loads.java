@@ -40,7 +40,7 @@ public final class Loads {
             bench.load(new Figures(), new Figures());
             System.out.println(
                     "| rows | `psql \\copy` | load | ratio | with its upload | peak RSS |\n| --- | --- | --- | --- | --- | --- |");
-            bench.measure(HOUR, 5);
+            bench.measure(HOUR, 3);
             bench.generate(10 * HOUR);
             bench.measure(10 * HOUR, 1);
         } finally {
