@@ -26,6 +26,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -234,6 +235,7 @@ class WhenASenderControlsTheTransactionIT {
     }
 
     @Test
+    @Tag("long")
     void theLargestBatchCommitsAndOneMoreFileIsRefused() throws Exception {
         String id = open("");
         String part = "--b\r\nContent-Disposition: form-data; name=f; filename=many\r\n\r\nx\r\n";

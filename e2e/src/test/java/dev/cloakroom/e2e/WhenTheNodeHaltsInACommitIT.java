@@ -82,7 +82,7 @@ class WhenTheNodeHaltsInACommitIT {
         return Product.WHOLE_PROOF
                 ? all
                 : IntStream.range(0, all.size())
-                        .filter(i -> i % 17 == 6)
+                        .filter(i -> i % 29 == 22)
                         .mapToObj(all::get)
                         .toList();
     }

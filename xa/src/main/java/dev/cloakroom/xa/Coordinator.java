@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.arjuna.ats.arjuna.common.Uid;
-import com.arjuna.ats.arjuna.coordinator.ActionManager;
 import com.arjuna.ats.arjuna.coordinator.BasicAction;
 import com.arjuna.ats.jta.xa.XATxConverter;
 import jakarta.transaction.RollbackException;
@@ -16,12 +15,14 @@ import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.jta.JtaTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -47,7 +48,7 @@ public final class Coordinator {
         recovery = new Recovery();
         jta = Narayana.transactionManager();
         registry = Narayana.registry();
-        spring = new JtaTransactionManager(jta);
+        spring = new Counting(jta);
         spring.setAutodetectUserTransaction(false);
         spring.setTransactionSynchronizationRegistry(registry);
         spring.afterPropertiesSet();
@@ -55,7 +56,7 @@ public final class Coordinator {
 
     /** Whether no thread of this process is in a transaction. */
     public static boolean isIdle() {
-        return ActionManager.manager().getNumberOfInflightTransactions() == 0;
+        return Counting.UNFINISHED.get() == 0;
     }
 
     /** Whether the branch belongs to a transaction of that node. */
@@ -148,5 +149,27 @@ public final class Coordinator {
 
     TransactionSynchronizationRegistry registry() {
         return registry;
+    }
+
+    /** Narayana's own count leaves out the transactions that are doomed, or are being committed or rolled back. */
+    private static final class Counting extends JtaTransactionManager {
+        private static final long serialVersionUID = 1;
+        private static final AtomicInteger UNFINISHED = new AtomicInteger();
+
+        Counting(TransactionManager jta) {
+            super(jta);
+        }
+
+        @Override
+        protected void doBegin(Object transaction, TransactionDefinition definition) {
+            super.doBegin(transaction, definition);
+            UNFINISHED.incrementAndGet();
+        }
+
+        @Override
+        protected void doCleanupAfterCompletion(Object transaction) {
+            UNFINISHED.decrementAndGet();
+            super.doCleanupAfterCompletion(transaction);
+        }
     }
 }
