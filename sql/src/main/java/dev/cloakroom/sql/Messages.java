@@ -43,9 +43,9 @@ public final class Messages {
                        UNION ALL SELECT id FROM cloakroom.message WHERE own_state = 'terminated')""",
             "delivered", "id IN (SELECT message FROM cloakroom.delivery WHERE state = 'delivered')",
             "pending", """
-                id IN (SELECT message FROM cloakroom.delivery WHERE state = 'pending'
-                       UNION ALL SELECT message FROM cloakroom.delivery
-                                 WHERE state = 'delivered' AND delivered_by = ANY (ARRAY(SELECT id FROM cloakroom.transaction_log)))""");
+                id IN (SELECT message FROM cloakroom.delivery
+                           WHERE state = 'pending'
+                              OR (state = 'delivered' AND delivered_by = ANY (ARRAY(SELECT id FROM cloakroom.transaction_log))))""");
 
     private final Jdbi direct;
     private final Jdbi transactional;

@@ -15,7 +15,9 @@ public record Search(
 
     /** Something to search by. Its text is the name of its parameter, in SQL and over HTTP. */
     public enum Criterion {
-        STATE("state = :state"),
+        // The planner takes a plain comparison for a rare one, and would work out the state of a whole backlog to sort
+        // it.
+        STATE("CASE WHEN state = :state THEN TRUE ELSE FALSE END"),
         INBOX("inbox = :inbox"),
         NAME("name = :name"),
         SENDER("sender = :sender"),

@@ -81,6 +81,7 @@ public final class EmbeddedBroker implements AutoCloseable {
                 .setMaxDiskUsage(-1)
                 .setGlobalMaxSize(16L * MIB)
                 .addAddressSetting("#", addresses())
+                .addAddressSetting(Queues.nameOf("#"), new AddressSettings().setMaxSizeMessages(5_000))
                 // Each subscriber reads ahead by itself.
                 .addAddressSetting(Queues.NOTIFICATIONS_ADDRESS, new AddressSettings().setMaxReadPageBytes(MIB / 4));
         settings.setBrokerInstance(folder.toFile());
