@@ -84,7 +84,7 @@ public final class Events {
     private void history() throws IOException, InterruptedException {
         psql.run("""
                 INSERT INTO cloakroom.event (day, place, time, topic, level, host, process, message_id, text)
-                SELECT CAST(now() AT TIME ZONE 'UTC' AS date) + (n - 1) / 1250000, n / 10000, now(), 'filler', 'info', 'a', 'b',
+                SELECT CAST(now() AT TIME ZONE 'UTC' AS date) + (n - 1) / 1250000, n / 100000, now(), 'filler', 'info', 'a', 'b',
                        CAST(lpad(to_hex((n - 1) / 5000 * 1000 + n % 1000), 32, '0') AS uuid), 'Step ' || n
                 FROM generate_series(1, 10000000) n""");
         Figures millis = new Figures();
