@@ -38,7 +38,7 @@ public final class Events {
     }
 
     /** Takes a folder with 6 GiB free, and is run from the top of a checkout. */
-    public static void main(String[] arguments) throws IOException, InterruptedException {
+    public static void main(String[] arguments) throws Exception {
         Path home = Programs.newHome(arguments, "6 GiB");
         try (SmallNode node = SmallNode.start(home, "")) {
             Events bench = new Events(node, home);
@@ -51,7 +51,7 @@ public final class Events {
         }
     }
 
-    private void posting() throws IOException, InterruptedException {
+    private void posting() throws Exception {
         List<LogEntry> entries = IntStream.range(0, POSTED)
                 .mapToObj(i -> LogEntry.of(TEXT + i)
                         .topic("billing")
@@ -81,7 +81,7 @@ public final class Events {
                 + " |");
     }
 
-    private void history() throws IOException, InterruptedException {
+    private void history() throws Exception {
         psql.run("""
                 INSERT INTO cloakroom.event (day, place, time, topic, level, host, process, message_id, text)
                 SELECT CAST(now() AT TIME ZONE 'UTC' AS date) + (n - 1) / 1250000, n / 100000, now(), 'filler', 'info', 'a', 'b',
@@ -106,7 +106,7 @@ public final class Events {
                 + " | an empty `list`: " + bare.summary("%.0f", "ms") + " |");
     }
 
-    private void tail() throws IOException, InterruptedException {
+    private void tail() throws Exception {
         BlockingQueue<Event> shown = new LinkedBlockingQueue<>();
         UUID first = UUID.randomUUID();
         journal.log(LogEntry.of("Start").message(first));

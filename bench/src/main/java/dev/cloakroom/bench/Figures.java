@@ -1,6 +1,5 @@
 package dev.cloakroom.bench;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,10 +11,10 @@ final class Figures {
 
     /** What is measured. */
     interface Work {
-        void run() throws IOException, InterruptedException;
+        void run() throws Exception;
     }
 
-    static double seconds(Work work) throws IOException, InterruptedException {
+    static double seconds(Work work) throws Exception {
         long start = System.nanoTime();
         work.run();
         return (System.nanoTime() - start) / 1e9;

@@ -31,7 +31,7 @@ public final class Loads {
     }
 
     /** Takes a folder with 12 GiB free, and is run from the top of a checkout. */
-    public static void main(String[] arguments) throws IOException, InterruptedException {
+    public static void main(String[] arguments) throws Exception {
         Path home = Programs.newHome(arguments, "12 GiB");
         Files.copy(Path.of("examples/syslog/syslog.sql"), home.resolve("syslog.sql"));
         try (SmallNode node = SmallNode.start(home, Files.readString(Path.of("examples/syslog/cloakroom.yaml")))) {
@@ -48,7 +48,7 @@ public final class Loads {
         }
     }
 
-    private void measure(int rows, int rounds) throws IOException, InterruptedException {
+    private void measure(int rows, int rounds) throws Exception {
         Figures copy = new Figures();
         Figures load = new Figures();
         Figures whole = new Figures();
@@ -72,7 +72,7 @@ public final class Loads {
                 node.peakResidentBytes() >> 20);
     }
 
-    private void load(Figures load, Figures whole) throws IOException, InterruptedException {
+    private void load(Figures load, Figures whole) throws Exception {
         long start = System.nanoTime();
         Message message = Json.read(
                 Programs.run("curl", "-fsS", "-T", file.toString(), node.url() + "/v1/inboxes/captures/"),
@@ -82,7 +82,7 @@ public final class Loads {
         node.awaitEmptyStores();
     }
 
-    private void empty() throws IOException, InterruptedException {
+    private void empty() throws Exception {
         psql.run("TRUNCATE syslog");
         psql.run("CHECKPOINT");
         Programs.run("sync");

@@ -12,9 +12,9 @@ import java.util.stream.Collectors;
 final class Programs {
     private Programs() {}
 
-    /** A new folder in the one that the only argument names. */
+    /** A new folder in the one that the first argument names. */
     static Path newHome(String[] arguments, String room) throws IOException {
-        if (arguments.length != 1) {
+        if (arguments.length == 0) {
             System.err.println("Name a folder on the disk to measure, with " + room + " free.");
             System.exit(2);
         }

@@ -1,7 +1,13 @@
 package dev.cloakroom.bench;
 
 import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Properties;
 
 /** A node's embedded database, through the program that is the yardstick. */
 record Psql(Path home) {
@@ -16,5 +22,14 @@ record Psql(Path home) {
                 "ON_ERROR_STOP=1",
                 "-c",
                 sql);
+    }
+
+    Connection connect() throws IOException, SQLException {
+        Properties service = new Properties();
+        service.load(new StringReader(Files.readString(home.resolve("cloakroom-data/postgres/pg_service.conf"))));
+        return DriverManager.getConnection(
+                "jdbc:postgresql://127.0.0.1:" + service.getProperty("port") + "/postgres",
+                service.getProperty("user"),
+                service.getProperty("password"));
     }
 }

@@ -38,7 +38,7 @@ record SmallNode(Process process, URI url, Cloakroom client) implements AutoClos
 
     void awaitEmptyStores() throws IOException, InterruptedException {
         while (client.status().stores().values().stream().anyMatch(store -> store.payloads() > 0)) {
-            Thread.sleep(100);
+            Thread.sleep(50);
         }
     }
 

@@ -8,17 +8,23 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A request's body, which tells how far it has come. */
 final class Metered extends FilterInputStream {
+    private static final int BLOCK = 256 * 1024;
+
     private final LongConsumer listener;
     private final AtomicBoolean opened = new AtomicBoolean();
     private volatile long movedAt = System.nanoTime();
     private volatile @Nullable RuntimeException failure;
+    private long size;
     private long sent;
 
     Metered(InputStream bytes, LongConsumer listener) {
@@ -26,17 +32,15 @@ final class Metered extends FilterInputStream {
         this.listener = listener;
     }
 
-    BodyPublisher publisher(long size) {
-        return size == 0
-                ? BodyPublishers.noBody()
-                : BodyPublishers.fromPublisher(BodyPublishers.ofInputStream(this::once), size);
+    BodyPublisher publisher(long length) {
+        size = length;
+        return size == 0 ? BodyPublishers.noBody() : BodyPublishers.fromPublisher(this::subscribe, size);
     }
 
     Duration idleFor() {
         return Duration.ofNanos(System.nanoTime() - movedAt);
     }
 
-    /** Fails unchecked, because some versions of the JDK's client take an {@link IOException} for the body's end. */
     @Override
     public int read(byte[] into, int offset, int length) {
         try {
@@ -63,11 +67,47 @@ final class Metered extends FilterInputStream {
         }
     }
 
-    /** A request that the JDK repeated would send only the rest, as if that were all. */
-    private InputStream once() {
-        if (opened.getAndSet(true)) {
-            throw new UncheckedIOException(new IOException("The connection was lost during the upload"));
-        }
-        return this;
+    /** The JDK's own publisher of a stream hands over 16 KiB at a time, which halves the rate. */
+    private void subscribe(Flow.Subscriber<? super ByteBuffer> request) {
+        boolean isRepeat = opened.getAndSet(true);
+        request.onSubscribe(new Flow.Subscription() {
+            private final AtomicLong wanted = new AtomicLong();
+            private volatile boolean isOver;
+
+            /** It can be called from within {@code onNext}. */
+            @Override
+            public void request(long count) {
+                if (wanted.getAndAdd(Math.min(count, Integer.MAX_VALUE)) == 0) {
+                    do {
+                        next();
+                    } while (!isOver && wanted.decrementAndGet() > 0);
+                }
+            }
+
+            @Override
+            public void cancel() {
+                isOver = true;
+            }
+
+            private void next() {
+                try {
+                    if (isRepeat) {
+                        // It would send only the rest, as if that were all.
+                        throw new IOException("The connection was lost during the upload");
+                    }
+                    byte[] block = new byte[(int) Math.max(1, Math.min(BLOCK, size - sent))];
+                    int length = read(block);
+                    if (length < 0) {
+                        cancel();
+                        request.onComplete();
+                    } else {
+                        request.onNext(ByteBuffer.wrap(block, 0, length));
+                    }
+                } catch (IOException | RuntimeException e) {
+                    cancel();
+                    request.onError(e);
+                }
+            }
+        });
     }
 }

@@ -198,8 +198,8 @@ final class Ledger {
         for (Path folder : List.of(node.data("staging"), node.home.resolve("out"))) {
             Product.names(folder.resolve(".cloakroom")).stream()
                     .filter(file -> !file.equals("id"))
-                    .forEach(file ->
-                            found.add((file.endsWith(".intent") ? "in doubt: " : "orphaned: the file ") + file));
+                    .forEach(file -> found.add(
+                            (file.matches(".*\\.(intent|name)") ? "in doubt: " : "orphaned: the file ") + file));
         }
         try (ActiveMQConnectionFactory connections = broker.get();
                 XAJMSContext context = connections.createXAContext()) {

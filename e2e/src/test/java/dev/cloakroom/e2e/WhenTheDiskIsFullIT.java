@@ -50,7 +50,7 @@ class WhenTheDiskIsFullIT {
                 inboxes: { disk: { store: disk }, db: { store: db }, beside: {} }
                 outlets:
                   out: { type: folder, path: out, retry: { delay: 100ms, maxDelay: 1s }, filter: "inbox <> 'beside'" }
-                  beside: { type: folder, path: cloakroom-data/out, retry: { attempts: 1 }, filter: "inbox = 'beside'" }
+                  beside: { type: folder, path: cloakroom-data/out, handover: false, retry: { attempts: 1 }, filter: "inbox = 'beside'" }
                 """);
         Path data = Files.createDirectory(node.data(""));
         mount = new ProcessBuilder(

@@ -20,7 +20,10 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The crash matrix. Each case halts a real process, and the start that settles it is the next case's node. */
+/**
+ * The crash matrix. Each case halts a real process, and the start that settles it is the next case's node. A payload on
+ * disk is handed over, and one in the database is copied.
+ */
 class WhenTheNodeHaltsInACommitIT {
     private static final Duration SETTLING = Duration.ofSeconds(15);
 
@@ -73,7 +76,10 @@ class WhenTheNodeHaltsInACommitIT {
         }
         wholeCommit("table").forEach(step -> all.add(new Crash("send", "rows", step, "")));
         for (List<String> first : List.of(
-                List.of("receive", "disk", "folder"), List.of("send", "db", "folder"), List.of("send", "rows", ""))) {
+                List.of("receive", "disk", "folder"),
+                List.of("send", "db", "folder"),
+                List.of("send", "disk", "folder"),
+                List.of("send", "rows", ""))) {
             Stream.of(steps("commit", first.get(2)), Stream.of("before forgetting"), steps("rollback", first.get(2)))
                     .flatMap(Function.identity())
                     .forEach(again -> all.add(new Crash(

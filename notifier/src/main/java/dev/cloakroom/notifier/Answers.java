@@ -9,6 +9,7 @@ import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Turn;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -26,7 +27,10 @@ public final class Answers {
 
     /** Counts even for an attempt that has been given up, unless the delivery is settled. */
     public void ack(Turn turn) {
-        end(turn, attempt -> outcomes.succeeded(attempt, Outlet.Written.FOR_GOOD));
+        end(
+                turn,
+                attempt -> List.copyOf(outcomes.succeeded(Map.of(attempt, Outlet.Written.FOR_GOOD))
+                        .values()));
     }
 
     /** Counts only for the current attempt. */

@@ -52,7 +52,7 @@ public final class Changes {
         boolean ended = catalog.interventions().terminate(delivery.id(), services.now());
         if (ended) {
             tell(Step.TERMINATED, message, delivery.outlet(), "Terminated at outlet " + delivery.outlet(), by);
-            releases.claimEnded(message.id());
+            releases.claimsEnded(List.of(message.id()));
             if (catalog.lines().has(delivery.id())) {
                 // Only after the commit: two that are terminated at once would each see the other still in line.
                 publisher.publish(List.of(Notification.ofGap(message.id(), delivery, services.now())));
@@ -76,14 +76,14 @@ public final class Changes {
     boolean abandon(Message message, String by) {
         catalog.messages().setOwnState(message.id(), State.TERMINATED);
         tell(Step.TERMINATED, message, null, "Terminated", by);
-        releases.claimEnded(message.id());
+        releases.claimsEnded(List.of(message.id()));
         return true;
     }
 
     boolean stopKeeping(Message message, String by) {
         catalog.messages().stopKeeping(message.id());
         tell(Step.TERMINATED, message, null, "The keeping of its payload is ended", by);
-        releases.claimEnded(message.id());
+        releases.claimsEnded(List.of(message.id()));
         return true;
     }
 

@@ -1,20 +1,23 @@
 package dev.cloakroom.notifier;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.routes.BrokerRoutes;
 import dev.cloakroom.routes.Camel;
+import dev.cloakroom.routes.Company;
 import dev.cloakroom.routes.Notification;
 import dev.cloakroom.routes.Publication;
+import dev.cloakroom.routes.PublishRoute;
 import dev.cloakroom.routes.Queues;
 import dev.cloakroom.routes.Services;
+import dev.cloakroom.sql.Lines;
 import java.util.List;
-import org.apache.camel.Exchange;
+import java.util.Set;
+import java.util.UUID;
 import org.apache.camel.builder.RouteBuilder;
 
-/** The end of a message's way: taking a notification and acting on it commit together. */
+/** The end of a message's way: taking notifications and acting on them commit together. */
 public final class NotifierRoute extends RouteBuilder {
+    private static final int MOST_TOGETHER = 100;
+
     private final Services services;
     private final Releases releases;
     private final Rules rules;
@@ -31,32 +34,50 @@ public final class NotifierRoute extends RouteBuilder {
                 .routeId("notifier")
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()
-                .to(BrokerRoutes.AWAIT_ORIGIN)
-                .choice()
-                .when(header("outcome").isEqualTo("nack"))
-                .process(exchange -> rules.apply(data(exchange)))
-                .otherwise()
-                .process(this::release)
-                .setBody(exchange -> nextInLine(data(exchange)))
-                .to(BrokerRoutes.PUBLISH);
+                .process(Company.ofAny(services.coordinator(), Queues.NOTIFIER, MOST_TOGETHER))
+                .setBody(Camel.steps(String.class, this::lock))
+                .setBody(Camel.steps(Notification.class, this::applyRules))
+                .setBody(Camel.steps(Notification.class, this::release))
+                .setBody(Camel.steps(Notification.Data.class, this::nextInLine))
+                .to(PublishRoute.PUBLISH);
     }
 
-    private void release(Exchange exchange) {
-        if ("ack".equals(exchange.getMessage().getHeader("outcome"))) {
-            Notification.Data ack = data(exchange);
-            services.mention(ack.messageId(), "ACK", "Taken from outlet " + ack.outlet() + ".");
-            releases.claimEnded(ack.messageId());
-        }
+    private List<Notification> lock(List<String> texts) {
+        List<Notification> all =
+                texts.stream().map(json -> Json.read(json, Notification.class)).toList();
+        services.catalog()
+                .claims()
+                .lock(all.stream().map(one -> one.data().messageId()).toList());
+        return all;
     }
 
-    private List<Publication> nextInLine(Notification.Data settled) {
-        return services.catalog().lines().advance(settled.messageId(), settled.outlet(), services.now()).stream()
+    /** Returns those that are no NACKs. */
+    private List<Notification> applyRules(List<Notification> all) {
+        all.stream()
+                .map(Notification::data)
+                .filter(data -> data.error() != null)
+                .forEach(rules::apply);
+        return all.stream().filter(one -> one.data().error() == null).toList();
+    }
+
+    private List<Notification.Data> release(List<Notification> settled) {
+        List<Notification.Data> acks = settled.stream()
+                .filter(one -> one.type().equals(Notification.ACK))
+                .map(Notification::data)
+                .toList();
+        acks.forEach(ack -> services.mention(ack.messageId(), "ACK", "Taken from outlet " + ack.outlet() + "."));
+        releases.claimsEnded(acks.stream().map(Notification.Data::messageId).toList());
+        return settled.stream().map(Notification::data).toList();
+    }
+
+    private List<Publication> nextInLine(List<Notification.Data> settled) {
+        Lines lines = services.catalog().lines();
+        Set<UUID> inLine =
+                lines.among(settled.stream().map(Notification.Data::messageId).toList());
+        return settled.stream()
+                .filter(one -> inLine.contains(one.messageId()))
+                .flatMap(one -> lines.advance(one.messageId(), one.outlet(), services.now()).stream())
                 .map(services::placeholder)
                 .toList();
-    }
-
-    private static Notification.Data data(Exchange exchange) {
-        return Json.read(requireNonNull(exchange.getMessage().getBody(String.class)), Notification.class)
-                .data();
     }
 }

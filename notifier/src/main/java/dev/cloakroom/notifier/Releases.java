@@ -21,11 +21,11 @@ public final class Releases {
         this.services = services;
     }
 
-    /** To be called, in the thread's transaction, whenever a claim on the message may have ended. */
-    public void claimEnded(UUID message) {
-        if (services.catalog().claims().releaseIfUnclaimed(message, services.now())) {
-            services.coordinator().afterCommit(deletionsDue::release);
-        }
+    /** To be called, in the thread's transaction and under the messages' locks, whenever a claim on them may have ended. */
+    public void claimsEnded(List<UUID> messages) {
+        services.catalog().claims().releaseUnclaimed(messages, services.now());
+        // Even if none is released here: one that was handed over has been already.
+        services.coordinator().afterCommit(deletionsDue::release);
     }
 
     /** Ends the claims of {@code keep} that have run out. */
@@ -33,7 +33,12 @@ public final class Releases {
         List<UUID> page;
         do {
             page = services.catalog().claims().keptTooLong(services.now(), PAGE);
-            page.forEach(message -> services.coordinator().run(() -> claimEnded(message)));
+            page.stream()
+                    .map(List::of)
+                    .forEach(one -> services.coordinator().run(() -> {
+                        services.catalog().claims().lock(one);
+                        claimsEnded(one);
+                    }));
         } while (page.size() == PAGE);
     }
 

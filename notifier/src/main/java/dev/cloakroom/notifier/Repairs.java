@@ -110,7 +110,7 @@ public final class Repairs {
         long released = inPages(() -> {
             List<UUID> unclaimed = services.catalog().audits().unclaimed(now, PAGE);
             services.catalog().claims().lock(unclaimed);
-            unclaimed.forEach(releases::claimEnded);
+            releases.claimsEnded(unclaimed);
             return unclaimed.size();
         });
         if (advanced + released > 0) {

@@ -25,12 +25,12 @@ public final class Rules {
         this.changes = changes;
     }
 
-    /** Needs the thread's transaction. A NACK that an operator or a late ACK has overtaken does nothing. */
+    /** Needs the thread's transaction and the message's lock. A NACK that an operator or a late ACK has overtaken does nothing. */
     void apply(Notification.Data nack) {
         if (rules.isEmpty()) {
             return;
         }
-        services.catalog().claims().lock(List.of(nack.messageId()));
+
         services.catalog()
                 .messages()
                 .find(nack.messageId())

@@ -7,6 +7,7 @@ import dev.cloakroom.xa.Coordinator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Function;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ErrorHandlerFactory;
@@ -41,7 +42,7 @@ public final class Camel {
         // The transaction is Narayana's and not the session's, and only a session opened within it joins it.
         jms.setTransacted(false);
         jms.setCacheLevelName("CACHE_NONE");
-        jms.setDeliveryPersistent(true);
+
         jms.setDisableReplyTo(true);
         jms.setReceiveTimeout(500);
         jms.setRecoveryInterval(1_000);
@@ -72,6 +73,14 @@ public final class Camel {
                 throw new UncheckedIOException(e);
             }
         };
+    }
+
+    /** The same, for the list of a group that shares a transaction. */
+    public static <T> Function<Exchange, @Nullable Object> steps(Class<T> element, Transform<List<T>> transform) {
+        return step(
+                Object.class,
+                body -> transform.apply(
+                        ((List<?>) body).stream().map(element::cast).toList()));
     }
 
     /** The work of a {@link #step}. */

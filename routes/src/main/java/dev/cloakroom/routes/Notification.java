@@ -23,6 +23,8 @@ public record Notification(
         String subject,
         String datacontenttype,
         Data data) {
+    public static final String ACK = "dev.cloakroom.ack.v1";
+    private static final String NACK = "dev.cloakroom.nack.v1";
 
     /**
      * What became of the delivery.
@@ -57,7 +59,7 @@ public record Notification(
         UUID deliveryId = last.turn().deliveryId();
         Notification event = new Notification(
                 "1.0",
-                "dev.cloakroom." + outcome + ".v1",
+                error == null ? ACK : NACK,
                 "/v1/outlets/" + last.outlet(),
                 Ids.next(),
                 now,

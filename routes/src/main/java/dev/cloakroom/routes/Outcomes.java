@@ -7,9 +7,10 @@ import dev.cloakroom.sql.Due;
 import dev.cloakroom.sql.Entry;
 import dev.cloakroom.sql.Turn;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -25,23 +26,32 @@ public final class Outcomes {
         this.deliveries = services.catalog().deliveries();
     }
 
-    /** Marks the delivery, and returns its ACK. */
-    public List<Publication> succeeded(Attempt attempt, Outlet.Written written) {
-        Turn turn = attempt.turn();
-        Optional<Integer> attempts =
-                deliveries.deliver(turn, services.coordinator().transactionId(), services.now());
-        if (attempts.isEmpty()) {
-            return List.of();
+    /** Marks the deliveries, and returns the ACK of each that was not settled already. */
+    public Map<Attempt, Publication> succeeded(Map<Attempt, Outlet.Written> written) {
+        Map<Attempt, Publication> acks = new LinkedHashMap<>();
+        if (written.isEmpty()) {
+            return acks;
         }
-        services.catalog().events().add(written.remarks());
-        services.tell(step(
-                        Step.DELIVERED,
-                        attempt,
-                        "Delivered to outlet " + attempt.outlet() + " on attempt " + turn.attempt() + ".")
-                .begunAt(attempt.begunAt())
-                .counts(Map.of("bytes", attempt.message().size()))
-                .counts(written.counts()));
-        return List.of(Notification.of(attempt, attempts.get(), null, services.now()));
+        Map<UUID, Integer> marked = deliveries.deliver(
+                written.keySet().stream().map(Attempt::turn).toList(),
+                services.coordinator().transactionId(),
+                services.now());
+        written.forEach((attempt, result) -> {
+            Integer attempts = marked.get(attempt.turn().deliveryId());
+            if (attempts != null) {
+                Chronicle.of(services).journalled.addAll(result.remarks());
+                services.tell(step(
+                                Step.DELIVERED,
+                                attempt,
+                                "Delivered to outlet " + attempt.outlet() + " on attempt "
+                                        + attempt.turn().attempt() + ".")
+                        .begunAt(attempt.begunAt())
+                        .counts(Map.of("bytes", attempt.message().size()))
+                        .counts(result.counts()));
+                acks.put(attempt, Notification.of(attempt, attempts, null, services.now()));
+            }
+        });
+        return acks;
     }
 
     /** Counts the attempt. Returns the next one's placeholder, or suspends the delivery and returns its NACK. */

@@ -2,9 +2,13 @@ package dev.cloakroom.routes;
 
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Facts;
+import dev.cloakroom.sql.Payloads;
+import dev.cloakroom.staging.Block;
+import dev.cloakroom.staging.PayloadException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +42,7 @@ final class Outgoing implements Outlet.Payload, AutoCloseable {
         try {
             InputStream stream = new Watched(services.trace()
                     .counting(
-                            services.staging().open(message.id(), message.size(), message.crc32c()),
+                            services.staging().open(location(), message.size(), message.crc32c()),
                             message.id(),
                             "sending",
                             0));
@@ -49,6 +53,14 @@ final class Outgoing implements Outlet.Payload, AutoCloseable {
         }
     }
 
+    @Override
+    public Optional<Path> fileToHandOver() {
+        return Optional.ofNullable(attempt.store())
+                .filter(store -> attempt.isLastClaim())
+                .map(services.staging().stores()::get)
+                .flatMap(store -> store.file(attempt.message().id()));
+    }
+
     Optional<Refusal> failure() {
         return Optional.ofNullable(failure);
     }
@@ -57,6 +69,13 @@ final class Outgoing implements Outlet.Payload, AutoCloseable {
     @Override
     public void close() {
         opened.forEach(IOUtils::closeQuietly);
+    }
+
+    private Payloads.Location location() throws PayloadException {
+        if (attempt.store() == null) {
+            throw PayloadException.missing(attempt.message().id());
+        }
+        return new Payloads.Location(attempt.message().id(), attempt.store());
     }
 
     private boolean isStillWanted() {
@@ -100,10 +119,9 @@ final class Outgoing implements Outlet.Payload, AutoCloseable {
         /** As inherited, in blocks large enough to keep up with a disk. */
         @Override
         public long transferTo(OutputStream out) throws IOException {
-            return IOUtils.copyLarge(
-                    this,
-                    out,
-                    new byte[(int) Math.min(128 * 1024, attempt.message().size() + 1)]);
+            try (Block block = new Block(attempt.message().size())) {
+                return IOUtils.copyLarge(this, out, block.bytes());
+            }
         }
     }
 }

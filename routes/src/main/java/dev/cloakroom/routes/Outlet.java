@@ -4,9 +4,11 @@ import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Entry;
 import java.io.Closeable;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A kind of destination. Implementations are thread-safe, use memory that does not grow with a payload, and end a
@@ -21,6 +23,11 @@ public interface Outlet extends AutoCloseable {
      */
     Sent send(Attempt attempt, Payload payload) throws Refusal;
 
+    /** Whether it sends a small payload so soon that several can share a transaction. */
+    default boolean isQuick() {
+        return false;
+    }
+
     /** Looks after the destination. It is called every few seconds, on a thread of its own. */
     default void tend() throws Exception {}
 
@@ -31,6 +38,9 @@ public interface Outlet extends AutoCloseable {
     interface Payload {
         /** A stream from the start. It fails before its last bytes if they are damaged or no longer wanted. */
         InputStream open() throws Refusal;
+
+        /** The staged file, if there is one and this delivery seems to hold its last claim. */
+        Optional<Path> fileToHandOver();
     }
 
     /** What an attempt has done, before the commit. */
@@ -40,16 +50,14 @@ public interface Outlet extends AutoCloseable {
      * The destination has the payload, or will have it with the commit.
      *
      * @param discard takes it back if the delivery was settled meanwhile
+     * @param isHandedOver whether the destination gets the staged file itself
      * @param counts for the delivery's event, beside its bytes
      * @param remarks events that commit with the delivery
      */
-    record Written(Closeable discard, Map<String, Long> counts, List<Entry> remarks) implements Sent {
+    record Written(Closeable discard, boolean isHandedOver, Map<String, Long> counts, List<Entry> remarks)
+            implements Sent {
         /** For a destination that takes no part in the transaction. */
-        public static final Written FOR_GOOD = new Written(() -> {});
-
-        public Written(Closeable discard) {
-            this(discard, Map.of(), List.of());
-        }
+        public static final Written FOR_GOOD = new Written(() -> {}, false, Map.of(), List.of());
     }
 
     /**

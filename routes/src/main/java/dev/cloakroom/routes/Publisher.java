@@ -13,6 +13,6 @@ public final class Publisher {
     }
 
     public void publish(List<Publication> publications) {
-        template.sendBody(BrokerRoutes.PUBLISH, publications);
+        template.sendBody(PublishRoute.PUBLISH, publications);
     }
 }

@@ -5,13 +5,19 @@ import org.apache.camel.builder.RouteBuilder;
 
 /** The way out, for one outlet. Taking the placeholder and all that follows from it commit together. */
 public final class SendRoute extends RouteBuilder {
+    private static final int MOST_TOGETHER = 64;
+
     private final String name;
     private final int concurrency;
+    private final Company company;
     private final Sending sending;
 
     public SendRoute(String name, Outlet outlet, Services services) {
         this.name = name;
         this.concurrency = services.outlets().of(name).orElseThrow().concurrency();
+        // With one attempt at a time, messages are expected in their order.
+        this.company = Company.ofQuick(
+                services.coordinator(), Queues.nameOf(name), outlet.isQuick() && concurrency > 1 ? MOST_TOGETHER : 1);
         this.sending = new Sending(outlet, services, () -> getContext().isStarted());
     }
 
@@ -27,11 +33,10 @@ public final class SendRoute extends RouteBuilder {
                 .autoStartup(false)
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()
-                .to(BrokerRoutes.AWAIT_ORIGIN)
-                .setBody(Camel.step(String.class, sending::dueAttempt))
-                .filter(body().isNotNull())
-                .setBody(Camel.step(Attempt.class, sending::transfer))
-                .setBody(Camel.step(Sending.Result.class, sending::settle))
-                .to(BrokerRoutes.PUBLISH);
+                .process(company)
+                .setBody(Camel.steps(String.class, sending::dueAttempts))
+                .setBody(Camel.steps(Attempt.class, sending::transfer))
+                .setBody(Camel.steps(Sending.Result.class, sending::settle))
+                .to(PublishRoute.PUBLISH);
     }
 }

@@ -4,9 +4,14 @@ import dev.cloakroom.protocol.Json;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Due;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** The steps of one outlet's attempts. The catalog joins the transaction only in the last, after the bytes. */
 final class Sending {
@@ -23,22 +28,38 @@ final class Sending {
     }
 
     /** How a transfer ended. */
-    sealed interface Result {}
+    sealed interface Result {
+        Attempt attempt();
+    }
 
     private record Succeeded(Attempt attempt, Outlet.Sent sent) implements Result {}
 
     private record Failed(Attempt attempt, Refusal refusal) implements Result {}
 
-    /** Null for a placeholder that is repeated or late, which is then just taken off its queue. */
-    @Nullable
-    Attempt dueAttempt(String placeholder) {
-        return services.catalog()
+    /**
+     * A placeholder that is repeated or late has none, and is just taken off its queue. They are in the order of their names,
+     * so that two groups do not each wait for a name that the other has reserved.
+     */
+    List<Attempt> dueAttempts(List<String> placeholders) {
+        return services
+                .catalog()
                 .deliveries()
-                .due(Json.read(placeholder, Due.class), services.now())
-                .orElse(null);
+                .due(
+                        placeholders.stream()
+                                .map(json -> Json.read(json, Due.class))
+                                .distinct()
+                                .toList(),
+                        services.now())
+                .stream()
+                .sorted(Comparator.comparing(attempt -> attempt.message().name()))
+                .toList();
     }
 
-    Result transfer(Attempt attempt) {
+    List<Result> transfer(List<Attempt> attempts) {
+        return attempts.stream().map(this::transfer).toList();
+    }
+
+    private Result transfer(Attempt attempt) {
         services.trace()
                 .note(
                         attempt.message().id(),
@@ -68,20 +89,43 @@ final class Sending {
         }
     }
 
-    /** Records the result, and returns what is to be published with it. */
-    List<Publication> settle(Result result) throws IOException {
-        if (result instanceof Failed failure) {
-            return outcomes.failed(failure.attempt(), failure.refusal());
+    /** Records the results, and returns what is to be published with them. */
+    List<Publication> settle(List<Result> results) throws IOException {
+        services.catalog()
+                .claims()
+                .lock(results.stream()
+                        .map(result -> result.attempt().message().id())
+                        .toList());
+        List<Publication> publications = new ArrayList<>();
+        Map<Attempt, Outlet.Written> written = new LinkedHashMap<>();
+        for (Result result : results) {
+            if (result instanceof Failed failure) {
+                publications.addAll(outcomes.failed(failure.attempt(), failure.refusal()));
+            } else if (((Succeeded) result).sent() instanceof Outlet.Forwarded forwarded) {
+                publications.addAll(outcomes.forwarded(result.attempt(), forwarded));
+            } else {
+                written.put(result.attempt(), (Outlet.Written) ((Succeeded) result).sent());
+            }
         }
-        Succeeded success = (Succeeded) result;
-        if (success.sent() instanceof Outlet.Forwarded forwarded) {
-            return outcomes.forwarded(success.attempt(), forwarded);
+        publications.addAll(deliver(written));
+        return publications;
+    }
+
+    private Collection<Publication> deliver(Map<Attempt, Outlet.Written> written) throws IOException {
+        Map<Attempt, Publication> acks = outcomes.succeeded(written);
+        List<UUID> handedOver = new ArrayList<>();
+        for (Map.Entry<Attempt, Outlet.Written> one : written.entrySet()) {
+            if (!acks.containsKey(one.getKey())) {
+                one.getValue().discard().close();
+            } else if (one.getValue().isHandedOver()) {
+                handedOver.add(one.getKey().message().id());
+            }
         }
-        Outlet.Written written = (Outlet.Written) success.sent();
-        List<Publication> ack = outcomes.succeeded(success.attempt(), written);
-        if (ack.isEmpty()) {
-            written.discard().close();
+        // The receiver may write to the file, so from this commit on it must be nobody's payload.
+        if (services.catalog().claims().releaseUnclaimed(handedOver, services.now()) < handedOver.size()) {
+            throw new IllegalStateException(
+                    "A payload was claimed anew while it was being handed over, and will be copied");
         }
-        return ack;
+        return acks.values();
     }
 }

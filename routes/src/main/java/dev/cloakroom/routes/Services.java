@@ -48,7 +48,7 @@ public record Services(
 
     /** Journals a step in the thread's transaction. */
     public void tell(Entry step) {
-        catalog.events().add(List.of(step));
+        Chronicle.of(this).journalled.add(step);
         announce(step);
     }
 
@@ -62,6 +62,6 @@ public record Services(
                 step.messageId(),
                 step.step(),
                 () -> "In transaction " + coordinator.transactionId() + ": " + step.text());
-        coordinator.afterCommit(() -> steps.accept(step));
+        Chronicle.of(this).announced.add(step);
     }
 }

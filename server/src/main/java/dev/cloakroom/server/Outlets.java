@@ -51,7 +51,8 @@ record Outlets(
         Timeouts timeouts = settings.policy().timeouts();
         Placeholders placeholders = timeouts == null ? null : new Placeholders(url, timeouts, clock);
         if (destination instanceof OutletSettings.Folder folder) {
-            return new FolderOutlet(places.outletFolder(folder.path()), folder.fileName(), folder.ifExists(), room);
+            return new FolderOutlet(
+                    places.outletFolder(folder.path()), folder.fileName(), folder.ifExists(), folder.handover(), room);
         }
         if (destination instanceof OutletSettings.Http http) {
             return new HttpOutlet(http.request());

@@ -11,10 +11,10 @@ import dev.cloakroom.notifier.Rules;
 import dev.cloakroom.notifier.Sweepers;
 import dev.cloakroom.notifier.Timers;
 import dev.cloakroom.protocol.Status;
-import dev.cloakroom.routes.BrokerRoutes;
 import dev.cloakroom.routes.Camel;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.Outlet;
+import dev.cloakroom.routes.PublishRoute;
 import dev.cloakroom.routes.Publisher;
 import dev.cloakroom.routes.Queues;
 import dev.cloakroom.routes.Schedule;
@@ -89,6 +89,7 @@ final class Wiring {
     private final Room room;
     private final Services services;
     private final Queues queues;
+    private final BrokerConnections broker;
     private final CamelContext camel;
 
     /** Opens what all routes stand on: the database, the stores and the broker. */
@@ -128,7 +129,8 @@ final class Wiring {
 
         ActiveMQConnectionFactory artemis = Servers.broker(config, data, parts);
         queues = new Queues(artemis);
-        camel = Camel.context(coordinator, parts.addUnlessInUse(new BrokerConnections(artemis, coordinator)));
+        broker = parts.addUnlessInUse(new BrokerConnections(artemis, coordinator));
+        camel = Camel.context(coordinator, broker);
     }
 
     /** Settles what an earlier process left, starts the routes and the API, and returns the API's URL. */
@@ -142,7 +144,7 @@ final class Wiring {
         Catalog catalog = services.catalog();
 
         Map<String, Inbox> inboxes = config.inboxes().byName();
-        ReceiveRoute receive = new ReceiveRoute(camel);
+        ReceiveRoute receive = new ReceiveRoute(camel, services);
         Receiver receiver = new Receiver(receive, services);
         Resumables resumables = new Resumables(receive, services, inboxes);
         ClientTransactions transactions = new ClientTransactions(receive, services);
@@ -158,7 +160,7 @@ final class Wiring {
                     "The broker has lost its queues, and pending deliveries their placeholders. Run cloakroom check --repair");
         }
 
-        camel.addRoutes(new BrokerRoutes(services.coordinator()));
+        camel.addRoutes(new PublishRoute(services.coordinator(), broker));
         camel.addRoutes(receive);
         addSendRoutes(publicUrl);
         camel.addRoutes(new ReplyRoute(answers, this::speaksFor));

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param failures earlier attempts of this run
  * @param failingSince when the first of those failed
  * @param begunAt when its placeholder was taken, or went to a consumer
+ * @param store null unless the payload is staged
+ * @param isLastClaim whether nothing else claimed the payload then
  */
 public record Attempt(
         Turn turn,
@@ -18,4 +20,6 @@ public record Attempt(
         int retries,
         int failures,
         @Nullable Instant failingSince,
-        Instant begunAt) {}
+        Instant begunAt,
+        @Nullable String store,
+        boolean isLastClaim) {}

@@ -30,24 +30,26 @@ public final class Claims {
 
     /**
      * The one way for a staged payload to be released, to be called whenever a claim on it may have ended. It needs
-     * the thread's transaction, and is safe to repeat.
+     * the thread's transaction and the messages' {@linkplain #lock locks}, and is safe to repeat.
      *
-     * @return whether no claim was left, so that the bytes are to be deleted after the commit
+     * @return how many had no claim left, so that their bytes are to be deleted after the commit
      */
-    public boolean releaseIfUnclaimed(UUID message, Instant now) {
-        lock(List.of(message));
-        return transactional.withHandle(
-                handle -> handle.createQuery("WITH claims AS (" + OF_STAGED_PAYLOADS + " AND p.id = :id)" + """
-                UPDATE cloakroom.payload p
-                SET state = CASE WHEN c.claimed OR c.kept_until > :now THEN 'staged' ELSE 'released' END,
-                    expires_at = CASE WHEN NOT c.claimed AND c.kept_until > :now THEN c.kept_until END
-                FROM claims c WHERE p.id = c.id
-                RETURNING p.state = 'released'""")
-                        .bind("id", message)
+    public long releaseUnclaimed(List<UUID> messages, Instant now) {
+        return messages.isEmpty()
+                ? 0
+                : transactional.withHandle(handle -> handle.createQuery(
+                                "WITH claims AS (" + OF_STAGED_PAYLOADS + " AND p.id = ANY (:ids))" + """
+            UPDATE cloakroom.payload p
+            SET state = CASE WHEN c.claimed OR c.kept_until > :now THEN 'staged' ELSE 'released' END,
+                expires_at = CASE WHEN NOT c.claimed AND c.kept_until > :now THEN c.kept_until END
+            FROM claims c WHERE p.id = c.id AND p.id = ANY (:ids)
+            RETURNING p.state = 'released'""")
+                        .bindArray("ids", UUID.class, messages)
                         .bind("now", now)
                         .mapTo(Boolean.class)
-                        .findOne()
-                        .orElse(false));
+                        .filter(released -> released)
+                        .list()
+                        .size());
     }
 
     /** Takes the locks under which messages' claims are added and ended, in an order that cannot deadlock. */

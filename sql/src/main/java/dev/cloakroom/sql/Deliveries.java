@@ -3,10 +3,15 @@ package dev.cloakroom.sql;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.DeliveryError;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.statement.Query;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +23,13 @@ import org.jspecify.annotations.Nullable;
 public final class Deliveries {
     static final String CURRENT = " id = :deliveryId AND state = 'pending' AND attempts = :attempt - 1 ";
 
+    private static final String TURNS = " unnest(:messages, :deliveries, :attempts) AS t (message, delivery, attempt) ";
+
     /** The turn has been the current one, or still is, and the delivery is not settled. */
-    private static final String OPEN =
-            " id = :deliveryId AND message = :messageId AND state IN ('pending', 'suspended') AND attempts >= :attempt - 1 ";
+    private static final String OPEN = """
+         d.id = ANY (:deliveries) AND d.id = t.delivery AND d.message = t.message
+         AND d.state IN ('pending', 'suspended') AND d.attempts >= t.attempt - 1
+        """;
 
     private final Jdbi direct;
     private final Jdbi transactional;
@@ -50,38 +59,42 @@ public final class Deliveries {
         return new Due(outlet, first, null);
     }
 
-    /** Empty if the placeholder is repeated, late or outdated. */
-    public Optional<Attempt> due(Due due, Instant now) {
-        return attempt(
-                due.turn(),
+    /** Leaves out the placeholders that are repeated, late or outdated. */
+    public List<Attempt> due(List<Due> placeholders, Instant now) {
+        return attempts(
+                placeholders.stream().map(Due::turn).toList(),
                 now,
-                CURRENT + "AND NOT waits AND deadline IS NULL AND next_attempt_at IS NOT DISTINCT FROM :at",
-                query -> query.bindByType("at", due.at(), Instant.class));
+                row -> row.getString("state").equals("pending")
+                        && !row.getBoolean("waits")
+                        && row.getObject("deadline") == null
+                        && row.getInt("attempts") == row.getInt("attempt") - 1
+                        && placeholders.contains(new Due(
+                                row.getString("outlet"), turn(row), Rows.optionalInstant(row, "next_attempt_at"))));
     }
 
     /** Empty unless the turn's success would count. */
     public Optional<Attempt> open(Turn turn) {
-        return attempt(turn, null, OPEN, query -> {});
+        return attempts(List.of(turn), null, row -> true).stream().findFirst();
     }
 
     /**
-     * Ends a delivery in success, even if the turn has been given up meanwhile.
+     * Ends deliveries in success, even if their turns have been given up meanwhile.
      *
      * @param transaction the id of the thread's transaction
-     * @return the number of attempts, or empty if it was settled already
+     * @return the number of attempts of each that was not settled already, by its id
      */
-    public Optional<Integer> deliver(Turn turn, String transaction, Instant now) {
-        return transactional.withHandle(handle -> handle.createQuery("""
-                        UPDATE cloakroom.delivery
-                        SET state = 'delivered', attempts = greatest(attempts, :attempt), delivered_by = :transaction,
-                            changed_at = :now, next_attempt_at = NULL, deadline = NULL,
-                            error_code = NULL, error_category = NULL, error_description = NULL
-                        WHERE""" + OPEN + "RETURNING attempts")
-                .bindMethods(turn)
+    public Map<UUID, Integer> deliver(List<Turn> turns, String transaction, Instant now) {
+        return transactional.withHandle(handle -> bind(
+                        turns, handle.createQuery("""
+            UPDATE cloakroom.delivery d
+            SET state = 'delivered', attempts = greatest(attempts, t.attempt), delivered_by = :transaction,
+                changed_at = :now, next_attempt_at = NULL, deadline = NULL,
+                error_code = NULL, error_category = NULL, error_description = NULL
+            FROM""" + TURNS + "WHERE" + OPEN + "RETURNING id, attempts"))
                 .bind("transaction", transaction)
                 .bind("now", now)
-                .mapTo(Integer.class)
-                .findOne());
+                .map((row, context) -> Map.entry(Rows.id(row, "id"), row.getInt("attempts")))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
     /**
@@ -105,22 +118,54 @@ public final class Deliveries {
                         .execute());
     }
 
-    private Optional<Attempt> attempt(Turn turn, @Nullable Instant begunAt, String condition, Consumer<Query> values) {
-        return direct.withHandle(handle -> {
-            Query query = handle.createQuery("""
-                            SELECT m.*, d.outlet, d.retries, d.failures, d.failing_since, d.changed_at
-                            FROM (SELECT * FROM cloakroom.delivery WHERE <condition>) d
-                            JOIN cloakroom.message m ON m.id = d.message""").define("condition", condition).bindMethods(turn);
-            values.accept(query);
-            return query.map((row, context) -> new Attempt(
-                            turn,
-                            row.getString("outlet"),
-                            Rows.facts(row),
-                            row.getInt("retries"),
-                            row.getInt("failures"),
-                            Rows.optionalInstant(row, "failing_since"),
-                            requireNonNullElse(begunAt, Rows.instant(row, "changed_at"))))
-                    .findOne();
-        });
+    private interface Condition {
+        boolean holds(ResultSet row) throws SQLException;
+    }
+
+    private List<Attempt> attempts(List<Turn> turns, @Nullable Instant begunAt, Condition condition) {
+        return direct.withHandle(handle -> bind(
+                        turns.stream().distinct().toList(),
+                        handle.createQuery("""
+            SELECT m.*, t.delivery, t.attempt, d.outlet, d.state, d.attempts, d.waits, d.deadline, d.next_attempt_at,
+                   d.retries, d.failures, d.failing_since, d.changed_at,
+                   (SELECT store FROM cloakroom.payload p WHERE p.id = m.id AND p.state = 'staged') AS store,
+                   m.keep_millis = 0 AND NOT EXISTS (
+                       SELECT FROM cloakroom.visible_delivery o
+                       WHERE o.message = m.id AND o.id != d.id AND o.state IN ('pending', 'suspended')) AS is_last_claim
+            FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message,""" + TURNS + "WHERE m.id = ANY (:messages) AND" + OPEN))
+                .reduceResultSet(new ArrayList<Attempt>(), (found, row, context) -> {
+                    if (condition.holds(row)) {
+                        found.add(new Attempt(
+                                turn(row),
+                                row.getString("outlet"),
+                                Rows.facts(row),
+                                row.getInt("retries"),
+                                row.getInt("failures"),
+                                Rows.optionalInstant(row, "failing_since"),
+                                requireNonNullElse(begunAt, Rows.instant(row, "changed_at")),
+                                row.getString("store"),
+                                row.getBoolean("is_last_claim")));
+                    }
+                    return found;
+                }));
+    }
+
+    private static Query bind(List<Turn> turns, Query query) {
+        return query.bindArray(
+                        "messages",
+                        UUID.class,
+                        turns.stream().map(Turn::messageId).toList())
+                .bindArray(
+                        "deliveries",
+                        UUID.class,
+                        turns.stream().map(Turn::deliveryId).toList())
+                .bindArray(
+                        "attempts",
+                        Integer.class,
+                        turns.stream().map(Turn::attempt).toList());
+    }
+
+    private static Turn turn(ResultSet row) throws SQLException {
+        return new Turn(Rows.id(row, "id"), Rows.id(row, "delivery"), row.getInt("attempt"));
     }
 }

@@ -53,14 +53,23 @@ public final class Drafts {
                 .execute());
     }
 
-    /** Makes a draft a payload, in the thread's transaction. False if it was given up meanwhile. */
-    public boolean stage(UUID id, long size) {
-        return 1
+    /** Makes payloads of drafts, in the thread's transaction. False if any was given up meanwhile. */
+    public boolean stage(List<Whole> drafts) {
+        return drafts.size()
                 == transactional.withHandle(handle -> handle.createUpdate("""
-                        UPDATE cloakroom.payload SET state = 'staged', size = :size, reserved = 0, owner = NULL, expires_at = NULL
-                        WHERE id = :id AND state = 'draft'""")
-                        .bind("id", id)
-                        .bind("size", size)
+            UPDATE cloakroom.payload
+            SET state = 'staged', size = (:sizes)[array_position(:ids, id)], reserved = 0, owner = NULL, expires_at = NULL
+            WHERE id = ANY (:ids) AND state = 'draft'""")
+                        .bindArray(
+                                "ids",
+                                UUID.class,
+                                drafts.stream().map(Whole::id).toList())
+                        .bindArray(
+                                "sizes",
+                                Long.class,
+                                drafts.stream()
+                                        .map(draft -> draft.sums().size())
+                                        .toList())
                         .execute());
     }
 

@@ -1,63 +1,106 @@
 package dev.cloakroom.sql;
 
+import dev.cloakroom.protocol.Json;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** An event on its way into the journal. Each setter passes over null. It has happened now, unless it is given a time. */
+/** An event on its way into the journal. It has happened now, unless it is given a time. */
 public final class Entry {
-    /** By the names of the table's columns. */
-    final Map<String, Object> columns = new HashMap<>();
-
-    private final Map<String, Long> counts = new TreeMap<>();
+    final String topic;
+    final String level;
     private final String text;
-    private Instant time = Instant.now();
+    private final Map<String, Long> counts = new TreeMap<>();
+    Instant time = Instant.now();
+
+    @Nullable
+    String host;
+
+    @Nullable
+    String process;
+
+    @Nullable
+    String actor;
+
+    private @Nullable UUID messageId;
+    private @Nullable String step;
+    private @Nullable String outlet;
+    private @Nullable String code;
+    private @Nullable Long durationMs;
+
+    @Nullable
+    Long elapsedMs;
 
     public Entry(String topic, String level, String text) {
+        this.topic = topic;
+        this.level = level;
         this.text = text;
-        set("topic", topic).set("level", level).set("text", text).time(time);
     }
 
     public Entry time(Instant when) {
         time = when;
-        return set("time", when.toString());
+        return this;
     }
 
     /** Without it, the event is the node's own. */
     public Entry from(String host, String process) {
-        return set("host", host).set("process", process);
+        this.host = host;
+        this.process = process;
+        return this;
     }
 
     public Entry actor(@Nullable String actor) {
-        return set("actor", actor);
+        this.actor = actor;
+        return this;
     }
 
     public Entry message(@Nullable UUID id) {
-        return set("message_id", id);
+        messageId = id;
+        return this;
     }
 
     public Entry step(@Nullable String step) {
-        return set("step", step);
+        this.step = step;
+        return this;
+    }
+
+    public @Nullable String step() {
+        return step;
     }
 
     public Entry outlet(@Nullable String outlet) {
-        return set("outlet", outlet);
+        this.outlet = outlet;
+        return this;
+    }
+
+    public @Nullable String outlet() {
+        return outlet;
     }
 
     public Entry code(@Nullable String code) {
-        return set("code", code);
+        this.code = code;
+        return this;
+    }
+
+    public @Nullable String code() {
+        return code;
     }
 
     public Entry durationMs(@Nullable Long millis) {
-        return set("duration_ms", millis);
+        durationMs = millis;
+        return this;
+    }
+
+    public @Nullable Long durationMs() {
+        return durationMs;
     }
 
     public Entry elapsedMs(@Nullable Long millis) {
-        return set("elapsed_ms", millis);
+        elapsedMs = millis;
+        return this;
     }
 
     /** Sets its duration. */
@@ -72,30 +115,23 @@ public final class Entry {
 
     public Entry counts(Map<String, Long> more) {
         counts.putAll(more);
-        return set("counts", counts.isEmpty() ? null : counts);
+        return this;
     }
 
     public String text() {
         return text;
     }
 
-    public @Nullable String step() {
-        return (String) columns.get("step");
+    public @Nullable UUID messageId() {
+        return messageId;
     }
 
-    public @Nullable UUID messageId() {
-        return (UUID) columns.get("message_id");
+    @Nullable
+    String countsAsJson() {
+        return counts.isEmpty() ? null : Json.write(counts);
     }
 
     private long millisSince(Instant start) {
         return Math.max(0, Duration.between(start, time).toMillis());
-    }
-
-    private Entry set(String column, @Nullable Object value) {
-        if (value != null) {
-            // PostgreSQL's text cannot hold a NUL.
-            columns.put(column, value instanceof String words ? words.replace('\0', '\uFFFD') : value);
-        }
-        return this;
     }
 }

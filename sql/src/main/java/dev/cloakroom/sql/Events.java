@@ -1,8 +1,12 @@
 package dev.cloakroom.sql;
 
-import dev.cloakroom.protocol.Json;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.argument.Argument;
+import org.jdbi.v3.core.statement.Update;
+import org.jspecify.annotations.Nullable;
 
 /** Writes to the journal. */
 public final class Events {
@@ -16,6 +20,22 @@ public final class Events {
             SELECT slot.day, slot.place, :now, 'cloakroom.message', s.level, :node, 'cloakroom', m.id, s.step, s.outlet,
                    s.code, s.text, s.duration_ms, greatest(0, extract(epoch FROM :now - m.received_at) * 1000), NULL
             FROM steps s JOIN cloakroom.message m ON m.id = s.message, cloakroom.journal_slot slot""";
+
+    private static final Map<String, Function<Entry, @Nullable Object>> COLUMNS = Map.ofEntries(
+            Map.entry("time", entry -> entry.time),
+            Map.entry("topic", entry -> entry.topic),
+            Map.entry("level", entry -> entry.level),
+            Map.entry("host", entry -> entry.host),
+            Map.entry("process", entry -> entry.process),
+            Map.entry("actor", entry -> entry.actor),
+            Map.entry("message", Entry::messageId),
+            Map.entry("step", Entry::step),
+            Map.entry("outlet", Entry::outlet),
+            Map.entry("code", Entry::code),
+            Map.entry("text", Entry::text),
+            Map.entry("duration", Entry::durationMs),
+            Map.entry("elapsed", entry -> entry.elapsedMs),
+            Map.entry("counts", Entry::countsAsJson));
 
     private final Jdbi jdbi;
     private final String node;
@@ -31,14 +51,30 @@ public final class Events {
         if (entries.isEmpty()) {
             return;
         }
-        String json = Json.write(entries.stream().map(entry -> entry.columns).toList());
-        jdbi.useHandle(handle ->
-                handle.createUpdate("""
-                INSERT INTO cloakroom.event (day, place, time, topic, level, host, process, actor, message_id, step,
-                                             outlet, code, text, duration_ms, elapsed_ms, counts)
-                SELECT slot.day, slot.place, time, topic, level, coalesce(host, :node), coalesce(process, 'cloakroom'),
-                       actor, message_id, step, outlet, code, text, duration_ms, elapsed_ms, counts
-                FROM json_populate_recordset(CAST(NULL AS cloakroom.event), CAST(:json AS json)),
-                     cloakroom.journal_slot slot""").bind("node", node).bind("json", json).execute());
+        jdbi.useHandle(handle -> {
+            Update insert = handle.createUpdate("""
+            INSERT INTO cloakroom.event (day, place, time, topic, level, host, process, actor, message_id, step, outlet,
+                                         code, text, duration_ms, elapsed_ms, counts)
+            SELECT slot.day, slot.place, CAST(time AS timestamptz), topic, level, coalesce(host, :node),
+                   coalesce(process, 'cloakroom'), actor, CAST(message AS uuid), step, outlet, code, text,
+                   CAST(duration AS bigint), CAST(elapsed AS bigint), CAST(counts AS jsonb)
+            FROM (SELECT unnest(:time) AS time, unnest(:topic) AS topic, unnest(:level) AS level, unnest(:host) AS host,
+                         unnest(:process) AS process, unnest(:actor) AS actor, unnest(:message) AS message,
+                         unnest(:step) AS step, unnest(:outlet) AS outlet, unnest(:code) AS code, unnest(:text) AS text,
+                         unnest(:duration) AS duration, unnest(:elapsed) AS elapsed, unnest(:counts) AS counts) e,
+                 cloakroom.journal_slot slot""");
+            COLUMNS.forEach((name, value) -> insert.bind(name, column(entries, value)));
+            insert.bind("node", node).execute();
+        });
+    }
+
+    private static Argument column(List<Entry> entries, Function<Entry, @Nullable Object> value) {
+        @Nullable String[] texts = new String[entries.size()];
+        for (int i = 0; i < texts.length; i++) {
+            Object found = value.apply(entries.get(i));
+            // PostgreSQL's text cannot hold a NUL.
+            texts[i] = found == null ? null : found.toString().replace('\0', '\uFFFD');
+        }
+        return (position, statement, context) -> statement.setObject(position, texts);
     }
 }

@@ -1,7 +1,9 @@
 package dev.cloakroom.sql;
 
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 
@@ -16,14 +18,13 @@ public final class Lines {
         this.transactional = transactional;
     }
 
-    /** Puts a new delivery in line. The first place is 0. */
-    public void join(UUID delivery, UUID batch, int place) {
-        transactional.useHandle(handle -> handle.createUpdate(
-                        "UPDATE cloakroom.delivery SET line = :batch, place = :place, waits = :place > 0 WHERE id = :id")
-                .bind("id", delivery)
-                .bind("batch", batch)
-                .bind("place", place)
-                .execute());
+    /** Those of the messages that have a delivery in a line. */
+    public Set<UUID> among(List<UUID> messages) {
+        return transactional.withHandle(handle -> handle.createQuery(
+                        "SELECT message FROM cloakroom.delivery WHERE message = ANY (:ids) AND line IS NOT NULL")
+                .bindArray("ids", UUID.class, messages)
+                .mapTo(UUID.class)
+                .set());
     }
 
     public boolean has(UUID delivery) {

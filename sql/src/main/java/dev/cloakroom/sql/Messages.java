@@ -2,7 +2,6 @@ package dev.cloakroom.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.protocol.State;
@@ -17,7 +16,7 @@ import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
-/** Adds and finds messages. */
+/** Finds messages, and changes the little that can change about one. */
 public final class Messages {
     /** One row for each delivery of each chosen message, so that all is read at one instant. */
     private static final String WITH_DELIVERIES = """
@@ -56,24 +55,6 @@ public final class Messages {
     }
 
     /**
-     * Adds a message, in the thread's transaction.
-     *
-     * @param ownState its state if it gets no delivery
-     */
-    public void add(Facts facts, Keep keep, @Nullable State ownState) {
-        transactional.useHandle(handle -> handle.createUpdate("""
-                INSERT INTO cloakroom.message (id, inbox, name, sender, size, sha256, crc32c, content_type, properties,
-                                               batch, received_at, keep_millis, own_state)
-                VALUES (:id, :inbox, :name, :sender, :size, :sha256, :crc32c, :contentType, CAST(:json AS jsonb),
-                        :batch, :receivedAt, :keep, :ownState)""")
-                .bindMethods(facts)
-                .bind("json", Json.write(facts.properties()))
-                .bind("keep", keep.millis())
-                .bind("ownState", Objects.toString(ownState, null))
-                .execute());
-    }
-
-    /**
      * Sets the state of a message that has had no delivery, in the thread's transaction and under its lock.
      *
      * @param ownState null as it gets one
@@ -109,12 +90,6 @@ public final class Messages {
         return select(List.of("id = :id"), Map.of("id", id), 1).stream().findFirst();
     }
 
-    /** As {@link #find}, but sees the work of the thread's transaction. */
-    public Optional<Message> findInTransaction(UUID id) {
-        return select(transactional, List.of("id = :id"), Map.of("id", id), 1).stream()
-                .findFirst();
-    }
-
     /** One page of the messages that match, newest first. */
     public MessagePage search(Search search) {
         List<String> conditions = new ArrayList<>(List.of("TRUE"));
@@ -145,11 +120,7 @@ public final class Messages {
     }
 
     private List<Message> select(List<String> conditions, Map<String, Object> values, int limit) {
-        return select(direct, conditions, values, limit);
-    }
-
-    private static List<Message> select(Jdbi jdbi, List<String> conditions, Map<String, Object> values, int limit) {
-        Map<UUID, Message> messages = jdbi.withHandle(handle -> handle.createQuery(WITH_DELIVERIES)
+        Map<UUID, Message> messages = direct.withHandle(handle -> handle.createQuery(WITH_DELIVERIES)
                 .define("conditions", String.join(" AND ", conditions))
                 .bindMap(values)
                 .bind("limit", limit)

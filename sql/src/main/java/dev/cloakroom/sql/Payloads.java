@@ -41,16 +41,20 @@ public final class Payloads {
                 .list());
     }
 
-    /** Removes the record of a released payload, once its bytes are gone for good, and journals that. */
-    public void forget(UUID id, Duration took, Instant now) {
+    /** Removes the records of released payloads, once their bytes are gone for good, and journals that. */
+    public void forget(List<UUID> ids, Duration took, Instant now) {
         direct.useHandle(handle -> handle.createUpdate("""
-                    WITH gone AS (DELETE FROM cloakroom.payload WHERE id = :id AND state = 'released' RETURNING id, store),
+                    -- In the order of Claims.lock: the notifier may be at the ACK of one that was handed over.
+                        WITH locked AS (SELECT id FROM cloakroom.message WHERE id = ANY (:ids) ORDER BY id FOR NO KEY UPDATE),
+                        gone AS (DELETE FROM cloakroom.payload
+                                 WHERE id = ANY (:ids) AND state = 'released' AND (SELECT count(*) FROM locked) >= 0
+                                 RETURNING id, store),
                     steps AS (
                         UPDATE cloakroom.message m SET emptied_at = :now FROM gone WHERE m.id = gone.id
                         RETURNING m.id AS message, 'info' AS level, 'deleted' AS step, NULL AS outlet, NULL AS code,
                                   'The payload is deleted from store ' || store || '.' AS text, :took AS duration_ms)
                     """ + Events.OF_STEPS)
-                .bind("id", id)
+                .bindArray("ids", UUID.class, ids)
                 .bind("took", took.toMillis())
                 .bind("now", now)
                 .bind("node", node)

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns rows into values. */
 final class Rows {
-    private static final DeliveryError UNWANTED = new DeliveryError(
+    static final DeliveryError UNWANTED = new DeliveryError(
             "no-outlet",
             DeliveryError.Category.PERMANENT,
             "No outlet's filter takes this message. Change a filter and retry it, or terminate it.");

@@ -4,8 +4,6 @@ import dev.cloakroom.sql.Sums;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -15,19 +13,15 @@ public final class Checksums {
     private static final int CASTAGNOLI = 0x82F63B78;
 
     private final CRC32C crc32c = new CRC32C();
-    private final @Nullable MessageDigest sha256;
+    private final @Nullable Sha256 sha256;
     private long size;
 
     /** Starts from no bytes. */
     public Checksums(boolean withSha256) {
-        try {
-            sha256 = withSha256 ? MessageDigest.getInstance("SHA-256") : null;
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("Every JVM has SHA-256", e);
-        }
+        sha256 = withSha256 ? new Sha256() : null;
     }
 
-    private Checksums(Sums soFar, @Nullable MessageDigest sha256) {
+    private Checksums(Sums soFar, @Nullable Sha256 sha256) {
         this.sha256 = sha256;
         this.size = soFar.size();
         // A CRC32C cannot be set. Running its register backwards gives the four bytes that lead to any value.
@@ -47,7 +41,7 @@ public final class Checksums {
     }
 
     public Checksums copy() {
-        return new Checksums(sums(), sha256 == null ? null : copy(sha256));
+        return new Checksums(new Sums(size, hex(crc32c), null), sha256 == null ? null : sha256.copy());
     }
 
     public void update(byte[] bytes, int offset, int length) {
@@ -72,21 +66,10 @@ public final class Checksums {
     }
 
     public Sums sums() {
-        return new Sums(
-                size,
-                hex(crc32c),
-                sha256 == null ? null : HexFormat.of().formatHex(copy(sha256).digest()));
+        return new Sums(size, hex(crc32c), sha256 == null ? null : sha256.hex());
     }
 
     static String hex(CRC32C crc32c) {
         return HexFormat.of().toHexDigits((int) crc32c.getValue());
-    }
-
-    private static MessageDigest copy(MessageDigest digest) {
-        try {
-            return (MessageDigest) digest.clone();
-        } catch (CloneNotSupportedException e) {
-            throw new IllegalStateException("The JVM's SHA-256 cannot be copied", e);
-        }
     }
 }

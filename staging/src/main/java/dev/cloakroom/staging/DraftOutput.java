@@ -29,10 +29,9 @@ public final class DraftOutput extends OutputStream {
         draft.write(bytes, offset, length);
     }
 
-    /** Makes what has been written outlive a power cut, as a draft. */
-    public Sums sync() throws IOException {
-        draft.sync();
-        return checksums.sums();
+    /** See {@link Store.Draft#checkpoint}. */
+    public Store.Sync checkpoint() throws IOException {
+        return draft.checkpoint();
     }
 
     /**
@@ -43,9 +42,10 @@ public final class DraftOutput extends OutputStream {
     public Sums finish(boolean waits) throws IOException {
         share.end(checksums.size());
         if (waits) {
-            return sync();
+            draft.checkpoint().run();
+        } else {
+            draft.finish();
         }
-        draft.finish();
         return checksums.sums();
     }
 

@@ -13,6 +13,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.commons.io.output.ProxyOutputStream;
@@ -30,6 +32,10 @@ public final class Room {
     private final Limit home;
     private final Map<String, Long> tokenQuotas;
     private final Quotas quotas;
+
+    private final Map<String, Reserved> reserved = new ConcurrentHashMap<>();
+
+    private record Reserved(long bytes, long at) {}
 
     /** The volume is null where the node cannot see the disk. */
     public record Limit(@Nullable Long quota, @Nullable Volume volume, long minFree) {
@@ -127,8 +133,7 @@ public final class Room {
         private void reserve(long least, long most, long written) throws IOException {
             long size = most;
             if (promise != null) {
-                long more = promise.raise(
-                        least - written, most - written, limit.minFree() + quotas.stillToCome(onTheSameVolume()));
+                long more = promise.raise(least - written, most - written, limit.minFree() + stillToCome(most));
                 if (more < 0) {
                     throw full("The disk of store " + draft.store() + " has no room for " + least
                             + " bytes above its minFree of " + limit.minFree() + ". It has "
@@ -140,6 +145,16 @@ public final class Room {
             requireFree(home, 2);
             long wanted = size;
             allowed = hasQuota() ? quotas.reserve(draft.id(), used -> withinQuotas(used, least, wanted)) : size;
+        }
+
+        /** What resumable uploads have reserved on its disk. For a small upload, a figure that is a second old will do. */
+        private long stillToCome(long size) {
+            Reserved known = reserved.get(draft.store());
+            if (size > MIB || known == null || System.nanoTime() - known.at() > TimeUnit.SECONDS.toNanos(1)) {
+                known = new Reserved(quotas.stillToCome(onTheSameVolume()), System.nanoTime());
+                reserved.put(draft.store(), known);
+            }
+            return known.bytes();
         }
 
         private long withinQuotas(Quotas.Used used, long least, long most) {

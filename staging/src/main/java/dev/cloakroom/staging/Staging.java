@@ -8,6 +8,7 @@ import dev.cloakroom.sql.Ids;
 import dev.cloakroom.sql.Payloads;
 import dev.cloakroom.sql.Payloads.Location;
 import dev.cloakroom.sql.Sums;
+import dev.cloakroom.sql.Whole;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Clock;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -101,12 +103,14 @@ public final class Staging {
         }
     }
 
-    /** Makes a finished draft a payload, if the thread's transaction commits. */
-    public void enlist(Location draft, long size) throws IOException {
-        if (!drafts.stage(draft.id(), size)) {
-            throw new IOException("The draft " + draft.id() + " was given up while this node was out of touch");
+    /** Makes payloads of finished drafts, if the thread's transaction commits. */
+    public void enlist(List<Whole> finished) throws IOException {
+        if (!drafts.stage(finished)) {
+            throw new IOException("A draft was given up while this node was out of touch");
         }
-        store(draft.store()).enlist(draft.id(), size);
+        for (Whole whole : finished) {
+            store(whole.draft().store()).enlist(whole.id(), whole.sums().size());
+        }
     }
 
     /** Fails unless a draft is in its store, as far as that can be told without reading it. */
@@ -118,7 +122,12 @@ public final class Staging {
 
     /** Opens a finished or synced draft, checked against its size and CRC32C. */
     public VerifiedStream openDraft(Location draft, Sums sums) throws IOException {
-        return new VerifiedStream(store(draft.store()).open(draft.id(), 0), draft.id(), sums.size(), sums.crc32c());
+        return open(draft, sums.size(), sums.crc32c());
+    }
+
+    /** Opens a payload whose store is known, checked against its size and CRC32C. */
+    public VerifiedStream open(Location payload, long size, String crc32c) throws IOException {
+        return new VerifiedStream(store(payload.store()).open(payload.id(), 0), payload.id(), size, crc32c);
     }
 
     /** Opens a whole payload, checked against its size and CRC32C. */
@@ -155,26 +164,33 @@ public final class Staging {
         Set<String> failing = new HashSet<>();
         List<Location> page = payloads.releasedAfter(new UUID(0, 0), PAGE);
         while (!page.isEmpty()) {
-            for (Location released : page) {
-                try {
-                    delete(released);
-                    listener.accept(released.id());
-                } catch (IOException e) {
-                    if (failing.add(released.store())) {
-                        LOG.warn("Store {} cannot delete payloads now: {}", released.store(), e.toString());
-                    }
-                }
-            }
+            page.stream()
+                    .collect(Collectors.groupingBy(
+                            Location::store, Collectors.mapping(Location::id, Collectors.toList())))
+                    .forEach((store, ids) -> deleteAllThatCanBe(store, ids, listener, failing));
             page = page.size() < PAGE
                     ? List.of()
                     : payloads.releasedAfter(page.get(PAGE - 1).id(), PAGE);
         }
     }
 
-    private void delete(Location released) throws IOException {
+    private void deleteAllThatCanBe(String store, List<UUID> ids, Consumer<UUID> listener, Set<String> failing) {
+        try {
+            delete(store, ids);
+            ids.forEach(listener);
+        } catch (IOException e) {
+            if (ids.size() > 1) {
+                ids.forEach(id -> deleteAllThatCanBe(store, List.of(id), listener, failing));
+            } else if (failing.add(store)) {
+                LOG.warn("Store {} cannot delete payloads now: {}", store, e.toString());
+            }
+        }
+    }
+
+    private void delete(String store, List<UUID> ids) throws IOException {
         Instant start = clock.instant();
-        store(released.store()).delete(released.id());
-        payloads.forget(released.id(), Duration.between(start, clock.instant()), clock.instant());
+        store(store).delete(ids);
+        payloads.forget(ids, Duration.between(start, clock.instant()), clock.instant());
     }
 
     private Store store(String name) throws IOException {
@@ -193,6 +209,7 @@ public final class Staging {
         private final Location draft;
 
         private final Room.Share share;
+        private volatile boolean isCommitted;
 
         private Lease(Location draft, @Nullable String token, long allowed) {
             this.draft = draft;
@@ -213,13 +230,21 @@ public final class Staging {
             return new DraftOutput(store(draft.store()).draft(draft.id(), soFar.size()), soFar, share);
         }
 
+        /** Spares the closing its question to the catalog. */
+        public void committed() {
+            isCommitted = true;
+        }
+
         @Override
         public void close() {
             share.close();
             try {
+                if (isCommitted) {
+                    return;
+                }
                 Instant now = clock.instant();
                 if (drafts.release(draft.id(), node, now)) {
-                    delete(draft);
+                    delete(draft.store(), List.of(draft.id()));
                 } else {
                     drafts.lease(List.of(draft.id()), node, now, now);
                 }

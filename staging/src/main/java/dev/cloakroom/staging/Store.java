@@ -3,6 +3,9 @@ package dev.cloakroom.staging;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -39,8 +42,13 @@ public interface Store {
     /** Whether it holds exactly {@code size} bytes under the id, as far as it can tell without reading them. */
     boolean holds(UUID id, long size) throws IOException;
 
-    /** Removes all that it holds under the id, draft or payload, so that a power cut brings none back. Repeatable. */
-    void delete(UUID id) throws IOException;
+    /** Removes all that it holds under the ids, drafts or payloads, so that a power cut brings none back. Repeatable. */
+    void delete(List<UUID> ids) throws IOException;
+
+    /** Where a payload is a file of this machine, which could be linked to. */
+    default Optional<Path> file(UUID id) {
+        return Optional.empty();
+    }
 
     /** The ids under which it holds anything. The caller closes the stream. */
     Stream<UUID> ids() throws IOException;
@@ -52,11 +60,19 @@ public interface Store {
         /** Ends the writing, and does all that takes longer as a payload grows. */
         void finish() throws IOException;
 
-        /** Makes all that has been written survive a power cut. Writing can go on, unless there was nothing new to sync. */
-        void sync() throws IOException;
+        /**
+         * Returns what makes all that has been written so far survive a power cut. Another thread can run that while the
+         * writing goes on, which it can unless there was nothing new.
+         */
+        Sync checkpoint() throws IOException;
 
         /** Frees handles and buffers, and deletes nothing. */
         @Override
         void close() throws IOException;
+    }
+
+    /** The slow part of a checkpoint. */
+    interface Sync {
+        void run() throws IOException;
     }
 }

@@ -7,6 +7,7 @@ import dev.cloakroom.staging.folder.TransactionalFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Test;
@@ -38,6 +39,6 @@ class FolderStoreTest extends StoreContract {
         assertThatThrownBy(() -> store.open(UUID.randomUUID(), 0))
                 .isNotInstanceOf(PayloadException.class)
                 .hasMessageContaining("Is it mounted?");
-        assertThatThrownBy(() -> store.delete(UUID.randomUUID())).isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> store.delete(List.of(UUID.randomUUID()))).isInstanceOf(IOException.class);
     }
 }

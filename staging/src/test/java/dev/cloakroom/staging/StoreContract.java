@@ -63,7 +63,7 @@ abstract class StoreContract {
     void keepsNothingOfARollback() throws IOException {
         try (Staging.Lease lease = staging.begin("store", null)) {
             write(lease, bytes(600_000));
-            rig.rollBack(() -> staging.enlist(lease.draft(), 600_000));
+            rig.rollBack(() -> staging.enlist(whole(lease, 600_000)));
         }
         assertEmpty();
     }
@@ -85,13 +85,13 @@ abstract class StoreContract {
             Sums synced;
             try (DraftOutput out = lease.open(new Checksums(true))) {
                 out.write(bytes, 0, offset);
-                synced = offset == 0 ? Sums.NONE : out.sync();
+                synced = offset == 0 ? Sums.NONE : out.finish(true);
                 out.write(new byte[900_000]);
             }
             Sums sums;
             try (DraftOutput out = lease.open(Checksums.after(synced))) {
                 out.write(bytes, offset, bytes.length - offset);
-                sums = out.sync();
+                sums = out.finish(true);
             }
             try (InputStream draft = staging.openDraft(lease.draft(), sums)) {
                 assertThat(draft.readAllBytes()).isEqualTo(bytes);
@@ -104,8 +104,8 @@ abstract class StoreContract {
     void aDraftOutlivesARollbackAndIsCommittedLater() throws IOException {
         try (Staging.Lease lease = staging.begin("store", null)) {
             write(lease, bytes(10));
-            rig.rollBack(() -> staging.enlist(lease.draft(), 10));
-            rig.commit(() -> staging.enlist(lease.draft(), 10));
+            rig.rollBack(() -> staging.enlist(whole(lease, 10)));
+            rig.commit(() -> staging.enlist(whole(lease, 10)));
             assertThat(store.holds(lease.draft().id(), 10)).isTrue();
         }
     }
@@ -123,7 +123,7 @@ abstract class StoreContract {
 
         sweep(stagingOf(Rig.NODE, Clock.systemUTC()));
         assertEmpty();
-        assertThatThrownBy(() -> rig.commit(() -> staging.enlist(lease.draft(), 600_000)))
+        assertThatThrownBy(() -> rig.commit(() -> staging.enlist(whole(lease, 600_000))))
                 .hasMessageContaining("given up");
     }
 
@@ -138,8 +138,8 @@ abstract class StoreContract {
     void deletesRepeatablyAndThenCallsThePayloadMissing() throws IOException {
         UUID kept = committed(bytes(10)).id();
         UUID id = committed(bytes(100_000)).id();
-        store.delete(id);
-        store.delete(id);
+        store.delete(List.of(id));
+        store.delete(List.of(id));
 
         assertThat(ids()).containsExactly(kept);
         assertThatThrownBy(() -> store.open(id, 0))
@@ -177,7 +177,7 @@ abstract class StoreContract {
     private Whole committed(byte[] bytes) throws IOException {
         try (Staging.Lease lease = staging.begin("store", null)) {
             Sums sums = write(lease, bytes);
-            rig.commit(() -> staging.enlist(lease.draft(), bytes.length));
+            rig.commit(() -> staging.enlist(whole(lease, bytes.length)));
             return new Whole(lease.draft(), null, sums);
         }
     }
@@ -204,5 +204,9 @@ abstract class StoreContract {
         byte[] bytes = new byte[size];
         new Random(size).nextBytes(bytes);
         return bytes;
+    }
+
+    private static List<Whole> whole(Staging.Lease lease, long size) {
+        return List.of(new Whole(lease.draft(), null, new Sums(size, "", null)));
     }
 }

@@ -165,11 +165,13 @@ class TransactionalFolderTest {
 
     @Test
     void sweepsAnAbandonedFileButNotOneInUse() throws IOException {
-        try (WorkFile file = folder.newFile()) {
-            folder.sweep();
-            file.sync();
-            assertThat(work()).hasSize(2);
-        }
+        rig.commit(() -> {
+            try (WorkFile file = folder.newFile()) {
+                folder.sweep();
+                file.sync();
+                assertThat(work()).hasSize(2);
+            }
+        });
         folder.sweep();
         assertNoWorkIsLeft();
     }

@@ -47,7 +47,12 @@ class WhenThePowerFailsTest {
         UPLOAD,
         RESUMED_UPLOAD,
         ABANDONED_UPLOAD,
-        DELIVERY
+        DELIVERY,
+        HANDOVER;
+
+        boolean delivers() {
+            return this == DELIVERY || this == HANDOVER;
+        }
     }
 
     @BeforeAll
@@ -158,7 +163,7 @@ class WhenThePowerFailsTest {
         private void perform() throws IOException {
             folder.create();
             identity = folder.identity();
-            if (work == Work.DELIVERY) {
+            if (work.delivers()) {
                 commit(this::deliver);
                 return;
             }
@@ -166,7 +171,7 @@ class WhenThePowerFailsTest {
             if (work != Work.UPLOAD) {
                 try (Store.Draft draft = store.draft(id, 0)) {
                     draft.write(BYTES, 0, HALF);
-                    draft.sync();
+                    draft.checkpoint().run();
                     safeBytes = HALF;
                 }
             }
@@ -179,14 +184,19 @@ class WhenThePowerFailsTest {
             }
             if (work != Work.UPLOAD && RIG.count("cloakroom.transaction_log") == 0) {
                 deleting = true;
-                store.delete(id);
+                store.delete(List.of(id));
                 deleted = true;
             }
         }
 
         private void deliver() throws IOException {
-            try (WorkFile file = folder.newFile()) {
-                file.output().write(BYTES);
+            Path staged = folder.root().resolveSibling("staged");
+            Optional<WorkFile> link =
+                    work == Work.HANDOVER ? folder.linkTo(Files.write(staged, BYTES)) : Optional.empty();
+            try (WorkFile file = link.isPresent() ? link.get() : folder.newFile()) {
+                if (link.isEmpty()) {
+                    file.output().write(BYTES);
+                }
                 file.sync();
                 assertThat(file.placeIfFree(Target.of("day", "a b"), Target.of("day", "second")))
                         .isTrue();
@@ -220,7 +230,7 @@ class WhenThePowerFailsTest {
             assertThat(committed || !accepted)
                     .as("what was accepted is committed")
                     .isTrue();
-            if (work == Work.DELIVERY) {
+            if (work.delivers()) {
                 assertThat(arrivals)
                         .hasSize(committed ? 1 : 0)
                         .allSatisfy(bytes -> assertThat(bytes).isEqualTo(BYTES));
@@ -247,7 +257,7 @@ class WhenThePowerFailsTest {
 
         private static boolean isUnsettled() throws IOException {
             return RIG.count("cloakroom.transaction_log") > 0
-                    || !Disk.list(folder.root().resolve(".cloakroom"), "*.{intent,part}")
+                    || !Disk.list(folder.root().resolve(".cloakroom"), "*.{intent,name,part}")
                             .isEmpty();
         }
 

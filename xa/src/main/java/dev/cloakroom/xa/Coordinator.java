@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.arjuna.ats.arjuna.common.Uid;
 import com.arjuna.ats.arjuna.coordinator.BasicAction;
+import com.arjuna.ats.arjuna.utils.Utility;
 import com.arjuna.ats.jta.xa.XATxConverter;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
@@ -15,7 +16,9 @@ import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import javax.transaction.xa.XAResource;
@@ -106,19 +109,56 @@ public final class Coordinator {
         }
     }
 
+    /** The thread's transaction's own value for a key, which is made when it is first asked for. */
+    public <T> T local(Object key, Class<T> type, Supplier<T> maker) {
+        if (registry.getResource(key) == null) {
+            registry.putResource(key, maker.get());
+        }
+        return type.cast(registry.getResource(key));
+    }
+
+    /** Runs the action as the last work of the thread's transaction. An exception rolls that back. */
+    public void beforeCommit(Runnable action) {
+        try {
+            // Not interposed, so that the pools' connections are still open.
+            requireNonNull(jta.getTransaction(), "no transaction")
+                    .registerSynchronization(new Hook(action, status -> {}));
+        } catch (RollbackException | SystemException e) {
+            throw new CannotCreateTransactionException("The transaction takes no more work", e);
+        }
+    }
+
     /** Runs the action if the thread's transaction commits, unless the process dies first. */
     public void afterCommit(Runnable action) {
-        registry.registerInterposedSynchronization(new Synchronization() {
-            @Override
-            public void beforeCompletion() {}
+        after(true, action);
+    }
 
-            @Override
-            public void afterCompletion(int status) {
-                if (status == Status.STATUS_COMMITTED) {
-                    action.run();
-                }
+    public void afterRollback(Runnable action) {
+        after(false, action);
+    }
+
+    public void afterCompletion(Runnable action) {
+        registry.registerInterposedSynchronization(new Hook(() -> {}, status -> action.run()));
+    }
+
+    private void after(boolean commit, Runnable action) {
+        registry.registerInterposedSynchronization(new Hook(() -> {}, status -> {
+            if ((status == Status.STATUS_COMMITTED) == commit) {
+                action.run();
             }
-        });
+        }));
+    }
+
+    private record Hook(Runnable before, IntConsumer after) implements Synchronization {
+        @Override
+        public void beforeCompletion() {
+            before.run();
+        }
+
+        @Override
+        public void afterCompletion(int status) {
+            after.accept(status);
+        }
     }
 
     /** The id under which the log will know the thread's transaction. */
@@ -129,11 +169,14 @@ public final class Coordinator {
     /**
      * Whether a transaction, of which one branch is known to have committed, has committed all. That is when its record leaves the log. */
     public boolean isComplete(String transactionId) throws SQLException {
-        return !log.contains(transactionId);
+        return isOwn(transactionId) ? log.removal(transactionId).getCount() == 0 : !log.contains(transactionId);
     }
 
     /** Waits briefly until a transaction {@link #isComplete}. False if a branch has been left to recovery. */
     public boolean awaitCompletion(String transactionId) throws SQLException, InterruptedException {
+        if (isOwn(transactionId)) {
+            return log.removal(transactionId).await(2 * LONGEST_WAIT_FOR_COMMIT.toMillis(), TimeUnit.MILLISECONDS);
+        }
         for (long millis = 1; !isComplete(transactionId); millis *= 2) {
             if (millis > LONGEST_WAIT_FOR_COMMIT.toMillis()) {
                 return false;
@@ -141,6 +184,13 @@ public final class Coordinator {
             Thread.sleep(millis);
         }
         return true;
+    }
+
+    /** Whether this very process began it, and so knows how it stands without asking the database. */
+    private static boolean isOwn(String transactionId) {
+        return new Uid(transactionId, true)
+                .getHexPid()
+                .equals(Utility.getProcessUid().getHexPid());
     }
 
     TransactionManager jta() {

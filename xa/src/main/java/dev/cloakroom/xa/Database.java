@@ -27,10 +27,14 @@ public final class Database implements AutoCloseable {
 
     private static final String NAME = "database";
 
-    /** A server's default of {@code off} is overruled; a stricter one stands. A lock may belong to a dead node. */
+    /**
+     * A server's default of {@code off} is overruled; a stricter one stands. A lock may belong to a dead node. Compiling a
+     * query takes longer than any of ours runs.
+     */
     static final String DURABLE = """
             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
             SET lock_timeout = '10s';
+            SET jit = off;
             SET idle_in_transaction_session_timeout = '5min'""";
 
     private final String url;

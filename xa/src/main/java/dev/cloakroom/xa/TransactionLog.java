@@ -7,7 +7,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
@@ -20,6 +23,9 @@ final class TransactionLog {
 
     private final String node;
     private final DataSource connections;
+
+    /** The records that this process has written, and not yet removed. */
+    private final Map<String, CountDownLatch> standing = new ConcurrentHashMap<>();
 
     TransactionLog(String node, DataSource connections) {
         this.node = node;
@@ -45,6 +51,7 @@ final class TransactionLog {
                 mayBeWritten = true;
                 try {
                     upsert.executeUpdate();
+                    standing.putIfAbsent(id, new CountDownLatch(1));
                     return;
                 } catch (SQLException e) {
                     mayBeWritten = wasInDoubt || Database.leavesOutcomeOpen(e);
@@ -74,12 +81,22 @@ final class TransactionLog {
         return select("SELECT id FROM cloakroom.transaction_log WHERE node = ?", node, row -> row.getString(1));
     }
 
+    /** Opens when a record that this process has written is removed. */
+    CountDownLatch removal(String id) {
+        return standing.getOrDefault(id, new CountDownLatch(0));
+    }
+
+    /** It need not wait for the disk: all that rests on it commits later, and a record that comes back is just replayed. */
     void remove(String id) throws SQLException {
         try (Connection connection = connections.getConnection();
-                PreparedStatement delete =
-                        connection.prepareStatement("DELETE FROM cloakroom.transaction_log WHERE id = ?")) {
+                PreparedStatement delete = connection.prepareStatement("""
+                    WITH gone AS (DELETE FROM cloakroom.transaction_log WHERE id = ?)
+                    SELECT set_config('synchronous_commit', 'off', TRUE)""")) {
             delete.setString(1, id);
-            delete.executeUpdate();
+            delete.execute();
+        } finally {
+            // Every branch has committed, even if the record is left to recovery.
+            Optional.ofNullable(standing.remove(id)).ifPresent(CountDownLatch::countDown);
         }
     }
 

@@ -14,15 +14,20 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Delivers to a folder, exactly once: the file gets its name in the commit that marks it delivered. */
 public final class FolderOutlet implements Outlet {
     private final TransactionalFolder folder;
     private final FileNames names;
     private final IfExists ifExists;
+    private final boolean handsOver;
     private final Room room;
 
-    public FolderOutlet(TransactionalFolder folder, FileNames names, IfExists ifExists, Room room) {
+    public FolderOutlet(TransactionalFolder folder, FileNames names, IfExists ifExists, boolean handsOver, Room room) {
+        this.handsOver = handsOver;
         this.room = room;
         this.folder = folder;
         this.names = names;
@@ -38,7 +43,9 @@ public final class FolderOutlet implements Outlet {
             if (ifExists == IfExists.FAIL && folder.contains(target)) {
                 throw taken(target);
             }
-            return write(bytes, target, attempt);
+            Optional<WorkFile> link =
+                    payload.fileToHandOver().filter(file -> handsOver).flatMap(folder::linkTo);
+            return write(link.isPresent() ? link.get() : folder.newFile(), link.isPresent(), bytes, target, attempt);
         } catch (IOException e) {
             throw Files.notExists(folder.root())
                             || (e instanceof NoSuchFileException gone
@@ -52,17 +59,25 @@ public final class FolderOutlet implements Outlet {
         }
     }
 
-    private Sent write(InputStream payload, Target target, Attempt attempt) throws IOException, Refusal {
-        WorkFile file = folder.newFile();
+    /** Two files of one name in one commit could not both overwrite. */
+    @Override
+    public boolean isQuick() {
+        return ifExists != IfExists.OVERWRITE;
+    }
+
+    /** The payload is read for a link too, in order to check it. */
+    private Sent write(WorkFile file, boolean isLink, InputStream payload, Target target, Attempt attempt)
+            throws IOException, Refusal {
         try (file;
-                OutputStream copy =
-                        room.forCopy(folder.root(), attempt.message().size(), file.output())) {
+                OutputStream copy = isLink
+                        ? OutputStream.nullOutputStream()
+                        : room.forCopy(folder.root(), attempt.message().size(), file.output())) {
             payload.transferTo(copy);
             file.sync();
             if (!place(file, target, attempt)) {
                 throw taken(target);
             }
-            return new Written(file::discard);
+            return new Written(file::discard, isLink, Map.of(), List.of());
         } catch (IOException | Refusal | RuntimeException e) {
             file.discard();
             throw e;

@@ -2,13 +2,11 @@ package dev.cloakroom.routes.outlet;
 
 import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Publication;
-import dev.cloakroom.routes.Queues;
 import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.routes.policy.Identifiers;
 import dev.cloakroom.sql.Attempt;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 
 /** Puts a placeholder on a queue, in the commit that starts its timer. Its consumer fetches the payload and answers. */
@@ -26,12 +24,17 @@ public final class QueueOutlet implements Outlet {
         // No consumer is sent for a payload that is known to be missing.
         payload.open();
         Instant deadline = placeholders.deadline();
-        Map<String, Object> headers = Identifiers.of(attempt.message());
-        headers.put("JMSReplyTo", ActiveMQDestination.createQueue(Queues.REPLIES));
-        headers.put("JMSCorrelationID", attempt.turn().toString());
-        headers.put("JMSExpiration", deadline.toEpochMilli());
         return new Forwarded(
                 deadline,
-                List.of(new Publication(ActiveMQDestination.createQueue(queue), placeholders.json(attempt), headers)));
+                List.of(new Publication(
+                        ActiveMQDestination.createQueue(queue),
+                        placeholders.json(attempt),
+                        Identifiers.of(attempt.message()),
+                        new Publication.Question(attempt.turn(), deadline))));
+    }
+
+    @Override
+    public boolean isQuick() {
+        return true;
     }
 }

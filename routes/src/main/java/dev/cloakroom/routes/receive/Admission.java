@@ -3,56 +3,106 @@ package dev.cloakroom.routes.receive;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.routes.Publication;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.Step;
+import dev.cloakroom.sql.Arrivals;
 import dev.cloakroom.sql.Due;
 import dev.cloakroom.sql.Envelope;
 import dev.cloakroom.sql.Facts;
 import dev.cloakroom.sql.Ids;
 import dev.cloakroom.sql.Sums;
+import dev.cloakroom.sql.Turn;
 import dev.cloakroom.sql.Whole;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
-/** Makes messages of the drafts of one batch, if the thread's transaction commits. */
+/** Makes messages of drafts, if the thread's transaction commits. However many they are, that takes a few statements. */
 final class Admission {
     private final Services services;
-    private final UUID batch;
+    private final Instant now;
+    private final List<Whole> drafts = new ArrayList<>();
+    private final List<Arrivals.Arrival> arrivals = new ArrayList<>();
+    private final List<Publication> placeholders = new ArrayList<>();
 
-    /** The messages that each outlet wants, in their order. */
-    private final Map<String, List<UUID>> wanted = new LinkedHashMap<>();
-
-    private Admission(Services services, UUID batch) {
+    private Admission(Services services) {
         this.services = services;
-        this.batch = batch;
+        this.now = services.now();
     }
 
     /** Returns the placeholders to publish. */
-    static List<Publication> of(List<Whole> drafts, UUID batch, Services services) throws IOException {
-        Admission admission = new Admission(services, batch);
-        for (Whole draft : drafts) {
-            admission.add(draft);
+    static List<Publication> of(List<Reception> receptions, Services services) throws IOException {
+        Admission admission = new Admission(services);
+        for (Reception reception : receptions) {
+            reception.admitted(admission.add(reception.record()));
         }
-        List<Publication> placeholders = new ArrayList<>();
-        admission.wanted.forEach((outlet, messages) -> placeholders.addAll(admission.owe(outlet, messages)));
-        return placeholders;
+        if (!admission.drafts.isEmpty()) {
+            services.staging().enlist(admission.drafts);
+            services.catalog().arrivals().add(admission.arrivals);
+        }
+        return admission.placeholders;
     }
 
-    private void add(Whole whole) throws IOException {
-        UUID id = whole.id();
+    private List<Message> add(Reception.Batch batch) {
+        Map<String, Integer> lineLengths = new HashMap<>();
+        List<Message> messages = new ArrayList<>();
+        for (Whole whole : batch.drafts()) {
+            Facts facts = facts(whole, batch.id());
+            services.tell(Step.RECEIVED
+                    .of(
+                            facts,
+                            "Inbox " + facts.inbox() + " has staged " + Json.write(facts.name()) + " in store "
+                                    + whole.draft().store() + ".")
+                    .actor(facts.sender())
+                    .elapsedMs(0L)
+                    .begunAt(Ids.timeOf(facts.id()))
+                    .counts(Map.of("bytes", facts.size())));
+            List<Arrivals.Owed> deliveries = new ArrayList<>();
+            for (String outlet : whole.envelope().publish() ? services.outlets().wanting(facts) : List.<String>of()) {
+                boolean inLine = batch.drafts().size() > 1
+                        && services.outlets().of(outlet).orElseThrow().ordered();
+                deliveries.add(owe(
+                        facts,
+                        outlet,
+                        inLine ? Integer.valueOf(lineLengths.merge(outlet, 1, Integer::sum) - 1) : null));
+            }
+            Arrivals.Arrival arrival = new Arrivals.Arrival(
+                    facts, whole.envelope().keep(), !whole.envelope().publish(), deliveries);
+            if (arrival.state() == State.SUSPENDED) {
+                services.tell(Step.unwanted(facts));
+            }
+            drafts.add(whole);
+            arrivals.add(arrival);
+            messages.add(arrival.message());
+        }
+        return messages;
+    }
+
+    /** In a line only the first gets its placeholder now. The notifier publishes each of the others. */
+    private Arrivals.Owed owe(Facts message, String outlet, @Nullable Integer place) {
+        UUID id = Ids.next();
+        if (place == null || place == 0) {
+            placeholders.add(services.placeholder(new Due(outlet, new Turn(message.id(), id, 1), null))
+                    .forSize(message.size()));
+        }
+        return new Arrivals.Owed(id, outlet, place);
+    }
+
+    private Facts facts(Whole whole, UUID batch) {
         Envelope envelope = whole.envelope();
         Sums sums = whole.sums();
-        services.staging().enlist(whole.draft(), sums.size());
-        Facts facts = new Facts(
-                id,
+        return new Facts(
+                whole.id(),
                 envelope.inbox(),
-                requireNonNullElse(envelope.name(), id.toString()),
+                requireNonNullElse(envelope.name(), whole.id().toString()),
                 envelope.sender(),
                 sums.size(),
                 sums.sha256(),
@@ -60,41 +110,6 @@ final class Admission {
                 envelope.contentType(),
                 envelope.properties(),
                 batch,
-                services.now());
-        List<String> outlets = envelope.publish() ? services.outlets().wanting(facts) : List.of();
-        State withoutDelivery = envelope.publish() ? State.SUSPENDED : State.HELD;
-        services.catalog().messages().add(facts, envelope.keep(), outlets.isEmpty() ? withoutDelivery : null);
-        outlets.forEach(outlet ->
-                wanted.computeIfAbsent(outlet, first -> new ArrayList<>()).add(id));
-
-        services.tell(Step.RECEIVED
-                .of(
-                        facts,
-                        "Inbox " + facts.inbox() + " has staged " + Json.write(facts.name()) + " in store "
-                                + whole.draft().store() + ".")
-                .actor(facts.sender())
-                .elapsedMs(0L)
-                .begunAt(Ids.timeOf(id))
-                .counts(Map.of("bytes", facts.size())));
-        if (envelope.publish() && outlets.isEmpty()) {
-            services.tell(Step.unwanted(facts));
-        }
-    }
-
-    /** At an ordered outlet only the first gets its placeholder now. The notifier publishes each of the others. */
-    private List<Publication> owe(String outlet, List<UUID> messages) {
-        boolean inLine = messages.size() > 1
-                && services.outlets().of(outlet).orElseThrow().ordered();
-        List<Publication> placeholders = new ArrayList<>();
-        for (int place = 0; place < messages.size(); place++) {
-            Due due = services.catalog().deliveries().add(messages.get(place), outlet, services.now());
-            if (inLine) {
-                services.catalog().lines().join(due.turn().deliveryId(), batch, place);
-            }
-            if (!inLine || place == 0) {
-                placeholders.add(services.placeholder(due));
-            }
-        }
-        return placeholders;
+                now);
     }
 }

@@ -7,11 +7,9 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.protocol.Transaction.Phase;
-import dev.cloakroom.routes.Publication;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Transactions;
 import dev.cloakroom.sql.Whole;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -135,14 +133,14 @@ public final class ClientTransactions {
         }
 
         @Override
-        public List<Publication> record() throws IOException {
+        public Batch record() {
             result = lockUnless(id, Phase.ROLLED_BACK, "cannot be committed");
             if (result.state() == Phase.COMMITTED) {
-                return List.of();
+                return Batch.NONE;
             }
-            List<Publication> placeholders = Admission.of(uploads(result), id, services);
+            Batch batch = new Batch(id, uploads(result));
             result = move(result, Phase.COMMITTED);
-            return placeholders;
+            return batch;
         }
     }
 }

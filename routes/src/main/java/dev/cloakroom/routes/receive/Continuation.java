@@ -5,17 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.Publication;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Progress;
 import dev.cloakroom.sql.Sums;
 import dev.cloakroom.sql.Whole;
+import dev.cloakroom.staging.Block;
 import dev.cloakroom.staging.Checksums;
 import dev.cloakroom.staging.DraftOutput;
 import dev.cloakroom.staging.PayloadException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * last one goes on record only with the commit, because clients take it for success.
  */
 final class Continuation implements Reception {
-    private static final long MIB = 1 << 20;
-    private static final Duration LONGEST_UNSAVED = Duration.ofSeconds(2);
 
     private final Services services;
     private final Inbox inbox;
@@ -37,8 +34,7 @@ final class Continuation implements Reception {
     private final Checksums checksums;
     private final Runnable atLastByte;
 
-    private long saved;
-    private long savedAt = System.nanoTime();
+    private final Checkpoints checkpoints;
     private @Nullable Whole whole;
     private Sums received = Sums.NONE;
 
@@ -61,7 +57,7 @@ final class Continuation implements Reception {
         this.runningSums = runningSums;
         this.checksums = runningSums.of(upload, inbox.hashes(upload.terms()));
         this.atLastByte = atLastByte;
-        this.saved = checksums.size();
+        this.checkpoints = new Checkpoints(checksums, requireNonNullElse(length, 0L), this::advance);
     }
 
     @Override
@@ -70,13 +66,16 @@ final class Continuation implements Reception {
         if (upload.terms().length() == null) {
             drafting.expect(length, checksums.size());
         }
-        try (DraftOutput output = drafting.open(checksums)) {
-            copy(drafting.watched(piece.body(), checksums.size()), output);
+        try (DraftOutput output = drafting.open(checksums);
+                checkpoints;
+                Block block = new Block(length)) {
+            copy(drafting.watched(piece.body(), checksums.size()), block.bytes(), output);
             atLastByte.run();
             if (!isAtItsEnd()) {
-                save(output);
+                checkpoints.save(output);
                 return false;
             }
+            checkpoints.await();
             complete(output);
             return true;
         } catch (PayloadException e) {
@@ -89,23 +88,23 @@ final class Continuation implements Reception {
     }
 
     @Override
-    public List<Publication> record() throws IOException {
-        Whole payload = requireNonNull(whole);
-        new Register(services).finish(upload.terms(), payload, received);
-        return upload.terms().transaction() == null
-                ? Admission.of(List.of(payload), payload.id(), services)
-                : List.of();
+    public boolean isQuick() {
+        return upload.terms().transaction() == null;
     }
 
-    private void copy(InputStream body, DraftOutput output) throws IOException {
-        byte[] block = new byte[Drafting.BLOCK];
-        // A crash then costs about a hundredth of the upload, and syncing costs little.
-        long stride = Math.max(4 * MIB, Math.min(requireNonNullElse(length, 0L) / 100, 64 * MIB));
+    @Override
+    public Batch record() {
+        Whole payload = requireNonNull(whole);
+        new Register(services).finish(upload.terms(), payload, received);
+        return upload.terms().transaction() == null ? new Batch(payload.id(), List.of(payload)) : Batch.NONE;
+    }
+
+    private void copy(InputStream body, byte[] block, DraftOutput output) throws IOException {
         for (int count = read(body, block, output); count >= 0; count = read(body, block, output)) {
             requireRoomFor(count);
             output.write(block, 0, count);
-            if (checksums.size() - saved >= stride || System.nanoTime() - savedAt > LONGEST_UNSAVED.toNanos()) {
-                saveMidway(output);
+            if (canBeSaved()) {
+                checkpoints.passing(output);
             }
         }
     }
@@ -114,7 +113,9 @@ final class Continuation implements Reception {
         try {
             return body.read(block);
         } catch (IOException | RuntimeException e) {
-            saveMidway(output);
+            if (canBeSaved()) {
+                checkpoints.saveAnyRest(output);
+            }
             throw e;
         }
     }
@@ -132,22 +133,17 @@ final class Continuation implements Reception {
         }
     }
 
-    private void saveMidway(DraftOutput output) throws IOException {
-        if (!piece.isChecked() && checksums.size() > saved && !isAtItsEnd()) {
-            save(output);
-        }
+    private boolean canBeSaved() {
+        return !piece.isChecked() && !isAtItsEnd();
     }
 
-    private void save(DraftOutput output) throws IOException {
-        Sums safe = output.sync();
+    private void advance(Checksums safe) {
         if (!services.catalog()
                 .uploads()
-                .advance(upload.id(), safe, length, services.now().plus(inbox.uploadExpiry()))) {
+                .advance(upload.id(), safe.sums(), length, services.now().plus(inbox.uploadExpiry()))) {
             throw Register.unknown(upload.id());
         }
-        runningSums.keep(upload.id(), checksums);
-        saved = safe.size();
-        savedAt = System.nanoTime();
+        runningSums.keep(upload.id(), safe);
     }
 
     private boolean isAtItsEnd() {

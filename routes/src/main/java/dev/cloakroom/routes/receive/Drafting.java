@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * first, so that a slow sender holds up no other's mapping. Closing it deletes those that nothing holds.
  */
 final class Drafting implements AutoCloseable {
-    static final int BLOCK = 64 * 1024;
+    private static final int BLOCK = 64 * 1024;
 
     private final Services services;
     private final Inbox inbox;
@@ -136,6 +136,10 @@ final class Drafting implements AutoCloseable {
                 inbox.requireFits(size);
             }
         };
+    }
+
+    void committed() {
+        result.committed();
     }
 
     @Override

@@ -2,12 +2,13 @@ package dev.cloakroom.routes.receive;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.routes.Publication;
+import dev.cloakroom.protocol.Message;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Progress;
 import dev.cloakroom.sql.Sums;
 import dev.cloakroom.sql.Terms;
 import dev.cloakroom.sql.Whole;
+import dev.cloakroom.staging.Block;
 import dev.cloakroom.staging.Checksums;
 import dev.cloakroom.staging.DraftOutput;
 import java.io.IOException;
@@ -59,7 +60,12 @@ final class OneGo implements Reception, AutoCloseable {
     }
 
     @Override
-    public List<Publication> record() throws IOException {
+    public boolean isQuick() {
+        return written.size() == 1 && terms.transaction() == null;
+    }
+
+    @Override
+    public Batch record() {
         List<Whole> wholes = new ArrayList<>();
         for (Written one : written) {
             Whole bare = one.whole();
@@ -68,16 +74,18 @@ final class OneGo implements Reception, AutoCloseable {
             register.finish(terms, whole, one.received());
             wholes.add(whole);
         }
-        List<UUID> ids = wholes.stream().map(Whole::id).toList();
-        if (terms.transaction() != null) {
-            receipt = new Receipt.Joined(ids);
-            return List.of();
+        return terms.transaction() == null ? new Batch(wholes.get(0).id(), wholes) : Batch.NONE;
+    }
+
+    @Override
+    public void admitted(List<Message> messages) {
+        if (terms.transaction() == null) {
+            receipt = new Receipt.Committed(messages);
+            services.coordinator().afterCommit(() -> drafts.forEach(Drafting::committed));
+        } else {
+            receipt = new Receipt.Joined(
+                    written.stream().map(one -> one.whole().id()).toList());
         }
-        List<Publication> placeholders = Admission.of(wholes, ids.get(0), services);
-        receipt = new Receipt.Committed(ids.stream()
-                .map(id -> services.catalog().messages().findInTransaction(id).orElseThrow())
-                .toList());
-        return placeholders;
     }
 
     Receipt receipt() {
@@ -95,8 +103,9 @@ final class OneGo implements Reception, AutoCloseable {
         drafting.expect(own.length(), 0);
         register.enter(drafting.start(upload.envelope(), null));
         Sums received;
-        try (DraftOutput output = drafting.open(new Checksums(inbox.hashes(own)))) {
-            IOUtils.copyLarge(drafting.watched(upload.body(), 0), drafting.limited(output), new byte[Drafting.BLOCK]);
+        try (DraftOutput output = drafting.open(new Checksums(inbox.hashes(own)));
+                Block block = new Block(own.length())) {
+            IOUtils.copyLarge(drafting.watched(upload.body(), 0), drafting.limited(output), block.bytes());
             received = drafting.finish(output);
         }
         return new Written(drafting.whole(upload.envelope(), received), received);

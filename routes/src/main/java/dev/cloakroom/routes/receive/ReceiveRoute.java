@@ -1,8 +1,11 @@
 package dev.cloakroom.routes.receive;
 
-import dev.cloakroom.routes.BrokerRoutes;
 import dev.cloakroom.routes.Camel;
 import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.PublishRoute;
+import dev.cloakroom.routes.Services;
+import java.time.Duration;
+import java.util.List;
 import org.apache.camel.CamelContext;
 import org.apache.camel.CamelExecutionException;
 import org.apache.camel.ProducerTemplate;
@@ -15,9 +18,13 @@ public final class ReceiveRoute extends RouteBuilder {
 
     private final ProducerTemplate entrance;
 
-    public ReceiveRoute(CamelContext camel) {
+    private final Services services;
+    private final GroupCommit<Reception> groups = new GroupCommit<>(this::commit, Duration.ofSeconds(1));
+
+    public ReceiveRoute(CamelContext camel, Services services) {
         super(camel);
         this.entrance = camel.createProducerTemplate();
+        this.services = services;
     }
 
     @Override
@@ -28,14 +35,15 @@ public final class ReceiveRoute extends RouteBuilder {
                 .routeId("receive")
                 .setBody(Camel.step(Reception.class, reception -> reception.write() ? reception : null))
                 .filter(body().isNotNull())
-                .to(COMMIT);
+                .process()
+                .body(Reception.class, this::commitWithOthers);
 
         from(COMMIT)
                 .routeId("commit")
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()
-                .setBody(Camel.step(Reception.class, Reception::record))
-                .to(BrokerRoutes.PUBLISH);
+                .setBody(Camel.steps(Reception.class, group -> Admission.of(group, services)))
+                .to(PublishRoute.PUBLISH);
     }
 
     /**
@@ -49,5 +57,17 @@ public final class ReceiveRoute extends RouteBuilder {
         } catch (CamelExecutionException e) {
             throw Faults.problem(failure, e);
         }
+    }
+
+    private void commitWithOthers(Reception reception) {
+        if (reception.isQuick()) {
+            groups.commit(reception);
+        } else {
+            commit(List.of(reception));
+        }
+    }
+
+    private void commit(List<Reception> group) {
+        entrance.sendBody(COMMIT, group);
     }
 }

@@ -49,6 +49,7 @@ class RetryTest {
     }
 
     private static Attempt failed(int earlierFailures) {
-        return new Attempt(null, "out", null, 0, earlierFailures, earlierFailures == 0 ? null : START, START);
+        return new Attempt(
+                null, "out", null, 0, earlierFailures, earlierFailures == 0 ? null : START, START, null, false);
     }
 }

@@ -25,7 +25,7 @@ final class OutletReader {
     private static final List<String> COMMON = List.of("type", "filter", "retry", "concurrency", "ordered");
     private static final Map<String, List<String>> OWN = new TreeMap<>(Map.of(
             "folder",
-            List.of("path", "fileName", "ifExists"),
+            List.of("path", "fileName", "ifExists", "handover"),
             "http",
             List.of("url", "method", "headers", "idleTimeout"),
             "sftp",
@@ -51,7 +51,8 @@ final class OutletReader {
             outlets.put(
                     "out",
                     new OutletSettings(
-                            Policy.DEFAULT, new OutletSettings.Folder(path, new FileNames("{name}"), IfExists.RENAME)));
+                            Policy.DEFAULT,
+                            new OutletSettings.Folder(path, new FileNames("{name}"), IfExists.RENAME, true)));
         }
         return outlets;
     }
@@ -67,7 +68,8 @@ final class OutletReader {
                 new OutletSettings.Folder(
                         folders.forOutlet(name, outlet.require("path").file(), outlet.require("path")),
                         fileNames(outlet),
-                        ifExists(outlet));
+                        ifExists(outlet),
+                        outlet.get("handover").map(Value::flag).orElse(true));
             case "http" ->
                 new OutletSettings.Http(new HttpOutlet.Settings(
                         outlet.require("url").as(UrlTemplate::new),

@@ -15,7 +15,8 @@ public record OutletSettings(Policy policy, Destination destination) {
     /** The settings that only one type of outlet has. */
     public sealed interface Destination {}
 
-    public record Folder(Path path, FileNames fileName, FileNames.IfExists ifExists) implements Destination {}
+    public record Folder(Path path, FileNames fileName, FileNames.IfExists ifExists, boolean handover)
+            implements Destination {}
 
     public record Http(HttpOutlet.Settings request) implements Destination {}
 

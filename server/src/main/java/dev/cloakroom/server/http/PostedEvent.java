@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One event as an application writes it. What is wrong is an {@link IllegalArgumentException} that ends a sentence. */
@@ -36,6 +37,7 @@ record PostedEvent(JsonNode json) {
             "elapsedMs",
             "counts");
     private static final List<String> LEVELS = List.of("trace", "debug", "info", "warn", "error", "fatal");
+    private static final Pattern COUNT = Pattern.compile("[^\\x00\\p{Cs}]{0,64}");
     private static final int LONGEST_TEXT = 32 * 1024;
     private static final int LONGEST_NAME = 255;
 
@@ -98,7 +100,7 @@ record PostedEvent(JsonNode json) {
         require(!json.hasNonNull("counts") || (given.isObject() && given.size() <= 32), rule);
         Map<String, Long> counts = new HashMap<>();
         for (Map.Entry<String, JsonNode> count : given.properties()) {
-            require(count.getKey().matches("[^\\x00\\p{Cs}]{0,64}"), rule);
+            require(COUNT.matcher(count.getKey()).matches(), rule);
             Optional.ofNullable(number("a count", count.getValue()))
                     .ifPresent(number -> counts.put(count.getKey(), number));
         }

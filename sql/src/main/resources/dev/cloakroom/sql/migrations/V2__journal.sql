@@ -19,7 +19,7 @@ CREATE TABLE event (
     counts      jsonb
 ) PARTITION BY RANGE (day);
 CREATE INDEX event_in_order ON event (place, serial);
-CREATE INDEX event_by_message ON event (message_id) WHERE message_id IS NOT NULL;
+CREATE INDEX event_by_message ON event (message_id, place, serial) WHERE message_id IS NOT NULL;
 
 -- The days whose partitions take events.
 CREATE TABLE journal_day (

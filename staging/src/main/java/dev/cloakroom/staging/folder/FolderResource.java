@@ -8,22 +8,29 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.List;
-import java.util.stream.Stream;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The XA side of a {@link TransactionalFolder}: either the branch of one work file, or recovery's view of them all.
+ * The XA side of a {@link TransactionalFolder}: either the branch of one transaction, or recovery's view of them all.
  * Every step can be repeated after a crash at any point in it.
  */
 final class FolderResource implements XAResource {
     private final TransactionalFolder folder;
     private final String identity;
     private @Nullable BranchId branch;
-    private @Nullable Intent promised;
+    /** By their work files. */
+    private final Map<String, Intent> promised = new LinkedHashMap<>();
+
+    private final Set<UUID> reserved = new HashSet<>();
 
     FolderResource(TransactionalFolder folder, String identity) {
         this.folder = folder;
@@ -34,24 +41,31 @@ final class FolderResource implements XAResource {
         return "folder " + identity;
     }
 
-    /** Reserves a name for the branch's file, joining the thread's transaction first. False if it is taken. */
+    /** Promises a name that nobody else would take. */
+    void promise(String workFile, Target target) {
+        promised.put(workFile, new Intent(join(), workFile, target, target));
+    }
+
+    /** Promises a name, and reserves it. False if it is reserved already. */
     boolean reserve(String workFile, Target target, Target fallback) throws IOException {
-        if (branch == null) {
-            folder.coordinator().enlistFirst(name(), this);
-        }
-        Intent intent = new Intent(requireNonNull(branch), workFile, target, fallback);
+        Intent intent = new Intent(join(), workFile, target, fallback);
         if (!folder.intents().reserve(intent)) {
             return false;
         }
-        promised = intent;
+        promised.put(workFile, intent);
+        reserved.add(target.key());
         return true;
     }
 
-    /** Takes back the reservation before prepare, so that the transaction can commit without this file. */
-    void withdraw() throws IOException {
-        Intent intent = promised;
-        promised = null;
+    boolean holds(Target target) {
+        return reserved.contains(target.key());
+    }
+
+    /** Takes back a promise before prepare, so that the transaction can commit without this file. */
+    void withdraw(String workFile) throws IOException {
+        Intent intent = promised.remove(workFile);
         if (intent != null) {
+            reserved.remove(intent.target().key());
             folder.intents().release(intent);
         }
     }
@@ -63,14 +77,16 @@ final class FolderResource implements XAResource {
 
     @Override
     public int prepare(Xid xid) throws XAException {
-        if (promised == null) {
+        if (promised.isEmpty()) {
             return XA_RDONLY;
         }
         try {
-            folder.intents().sync(promised);
+            folder.intents().record(BranchId.of(xid), promised.values());
             // From here on, a work file that is gone counts as renamed.
-            if (Disk.attributes(folder.work().resolve(promised.workFile())).isEmpty()) {
-                throw new NoSuchFileException(promised.workFile());
+            for (String workFile : promised.keySet()) {
+                if (Disk.attributes(folder.work().resolve(workFile)).isEmpty()) {
+                    throw new NoSuchFileException(workFile);
+                }
             }
             requireSameFolder();
             return XA_OK;
@@ -82,10 +98,13 @@ final class FolderResource implements XAResource {
     @Override
     public void commit(Xid xid, boolean onePhase) throws XAException {
         try {
-            for (Intent intent : intentsOf(xid)) {
-                rename(intent);
-                folder.intents().release(intent);
+            Collection<Intent> intents = intentsOf(xid);
+            Set<Path> parents = new HashSet<>();
+            for (Intent intent : intents) {
+                parents.add(rename(intent));
             }
+            sync(parents);
+            end(xid, intents);
         } catch (IOException e) {
             throw failure(e);
         }
@@ -94,13 +113,14 @@ final class FolderResource implements XAResource {
     @Override
     public void rollback(Xid xid) throws XAException {
         try {
-            for (Intent intent : intentsOf(xid)) {
-                // A draft is the catalog's to delete: a sender may have been promised that it stays.
+            Collection<Intent> intents = intentsOf(xid);
+            for (Intent intent :
+                    intents) { // A draft is the catalog's to delete: a sender may have been promised that it stays.
                 if (intent.workFile().endsWith(TransactionalFolder.SCRATCH)) {
                     Files.deleteIfExists(folder.work().resolve(intent.workFile()));
                 }
-                folder.intents().release(intent);
             }
+            end(xid, intents);
         } catch (IOException e) {
             throw failure(e);
         }
@@ -111,7 +131,7 @@ final class FolderResource implements XAResource {
         try {
             return (flags & TMSTARTRSCAN) == 0
                     ? new Xid[0]
-                    : allIntents().stream().map(Intent::branch).toArray(Xid[]::new);
+                    : allIntents().stream().map(Intent::branch).distinct().toArray(Xid[]::new);
         } catch (IOException e) {
             throw failure(e);
         }
@@ -138,8 +158,15 @@ final class FolderResource implements XAResource {
         return false;
     }
 
-    /** The work file alone says whether this has been done: the final file may since have been taken by its reader. */
-    private void rename(Intent intent) throws IOException {
+    private BranchId join() {
+        if (branch == null) {
+            folder.coordinator().enlistFirst(name(), this);
+        }
+        return requireNonNull(branch);
+    }
+
+    /** Returns its folder. The work file alone says whether it is done: the final one may have been taken by its reader. */
+    private Path rename(Intent intent) throws IOException {
         Path source = folder.work().resolve(intent.workFile());
         Path target = intent.target().in(folder.root());
         Path parent = requireNonNull(target.getParent());
@@ -149,27 +176,42 @@ final class FolderResource implements XAResource {
                     Disk.attributes(target).isPresent() ? intent.fallback().in(folder.root()) : target;
             Files.move(source, destination, StandardCopyOption.ATOMIC_MOVE);
         }
-        try {
-            Disk.sync(parent);
-        } catch (NoSuchFileException e) {
-            // The reader has taken the file, and its subfolder too.
+        return parent;
+    }
+
+    private void sync(Set<Path> parents) throws IOException {
+        for (Path parent : parents) {
+            try {
+                Disk.sync(parent);
+            } catch (NoSuchFileException e) {
+                // The reader has taken the file, and its subfolder too.
+            }
         }
         Disk.sync(folder.work());
         requireSameFolder();
     }
 
-    private List<Intent> intentsOf(Xid xid) throws IOException {
+    private void end(Xid xid, Collection<Intent> intents) throws IOException {
+        for (Intent intent : intents) {
+            if (branch == null || !reserved.isEmpty()) {
+                folder.intents().release(intent);
+            }
+        }
+        folder.intents().forget(BranchId.of(xid));
+    }
+
+    private Collection<Intent> intentsOf(Xid xid) throws IOException {
         if (branch != null) {
-            return Stream.ofNullable(promised).toList();
+            return promised.values();
         }
         return allIntents().stream()
                 .filter(intent -> intent.branch().equals(BranchId.of(xid)))
                 .toList();
     }
 
-    private List<Intent> allIntents() throws IOException {
+    private Set<Intent> allIntents() throws IOException {
         requireSameFolder();
-        List<Intent> intents = folder.intents().list();
+        Set<Intent> intents = folder.intents().list();
         requireSameFolder();
         return intents;
     }

@@ -4,10 +4,8 @@ import dev.cloakroom.staging.PayloadException;
 import dev.cloakroom.staging.Store;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -54,31 +52,33 @@ public final class FolderStore implements Store {
         if (offset > 0) {
             requireDraft(id, size -> size >= offset);
         }
-        FileChannel file = FileChannel.open(draftFile(id), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        FileChannel channel = FileChannel.open(draftFile(id), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         try {
-            file.truncate(offset).position(offset);
+            channel.truncate(offset).position(offset);
         } catch (IOException e) {
-            file.close();
+            channel.close();
             throw e;
         }
-        OutputStream output = Channels.newOutputStream(file);
+        SyncedFile file = new SyncedFile(channel);
         return new Draft() {
             @Override
             public void write(byte[] bytes, int from, int length) throws IOException {
-                output.write(bytes, from, length);
+                file.write(bytes, from, length);
             }
 
             /** Its name is synced by prepare. */
             @Override
             public void finish() throws IOException {
-                file.force(true);
+                file.sync();
             }
 
             @Override
-            public void sync() throws IOException {
-                file.force(true);
-                Disk.sync(folder.work());
-                identity();
+            public Sync checkpoint() {
+                return () -> {
+                    file.sync();
+                    Disk.sync(folder.work());
+                    identity();
+                };
             }
 
             @Override
@@ -91,9 +91,7 @@ public final class FolderStore implements Store {
     @Override
     public void enlist(UUID id, long size) throws IOException {
         requireDraft(id, found -> found == size);
-        if (!folder.placement(draftFile(id)).over(Target.of(id.toString()))) {
-            throw new FileAlreadyExistsException(payloadFile(id).toString());
-        }
+        folder.placement(draftFile(id)).asItsOwn(Target.of(id.toString()));
     }
 
     @Override
@@ -110,10 +108,17 @@ public final class FolderStore implements Store {
     }
 
     @Override
-    public void delete(UUID id) throws IOException {
-        // The draft first, lest recovery rename it in between.
-        Files.deleteIfExists(draftFile(id));
-        Files.deleteIfExists(payloadFile(id));
+    public Optional<Path> file(UUID id) {
+        return Optional.of(payloadFile(id));
+    }
+
+    @Override
+    public void delete(List<UUID> ids) throws IOException {
+        for (UUID id : ids) {
+            // The draft first, lest recovery rename it in between.
+            Files.deleteIfExists(draftFile(id));
+            Files.deleteIfExists(payloadFile(id));
+        }
         Disk.sync(folder.work());
         Disk.sync(folder.root());
         identity();

@@ -1,8 +1,7 @@
 package dev.cloakroom.staging.folder;
 
 import java.util.HexFormat;
-import java.util.Optional;
-import java.util.regex.Matcher;
+import java.util.List;
 import java.util.regex.Pattern;
 import javax.transaction.xa.Xid;
 
@@ -15,17 +14,16 @@ record Intent(BranchId branch, String workFile, Target target, Target fallback) 
     private static final Pattern FORM = Pattern.compile(
             "cloakroom-intent 1\nxid (-?\\d+) (\\p{XDigit}*) (\\p{XDigit}*)\nfile ([^/\n]+)\ntarget (.+)\nfallback (.+)\n");
 
-    /** Empty if the text was cut short, which only an intent that was never prepared can be. */
-    static Optional<Intent> parse(String text) {
-        Matcher fields = FORM.matcher(text);
-        if (!fields.matches()) {
-            return Optional.empty();
-        }
-        return Optional.of(new Intent(
-                new BranchId(Integer.parseInt(fields.group(1)), fields.group(2), fields.group(3)),
-                fields.group(4),
-                Target.decode(fields.group(5)),
-                Target.decode(fields.group(6))));
+    /** Leaves out one that was cut short, which only one that was never prepared can be. */
+    static List<Intent> parse(String text) {
+        return FORM.matcher(text)
+                .results()
+                .map(fields -> new Intent(
+                        new BranchId(Integer.parseInt(fields.group(1)), fields.group(2), fields.group(3)),
+                        fields.group(4),
+                        Target.decode(fields.group(5)),
+                        Target.decode(fields.group(6))))
+                .toList();
     }
 
     String text() {

@@ -3,6 +3,7 @@ package dev.cloakroom.staging.folder;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.cloakroom.staging.folder.Intent.BranchId;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
@@ -12,17 +13,22 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
 
 /**
- * The intents in a work folder. Each is a file named after its target and created exclusively, so it reserves that
- * name against every thread and node.
+ * The intents in a work folder. Those of a prepared branch are one synced file. Before that, one can reserve its target by
+ * a file that is named after that and created exclusively, and so stands against every thread and node.
  */
 final class Intents {
-    /** Writing an intent takes a moment. One that stays incomplete for this long was cut short by a crash. */
+    /** Writing a file takes a moment. One that stays incomplete for this long was cut short by a crash. */
     private static final Duration TORN_AFTER = Duration.ofSeconds(10);
+
+    private static final String ALL = "*.{intent,name}";
 
     private final Path work;
 
@@ -34,7 +40,7 @@ final class Intents {
     boolean reserve(Intent intent) throws IOException {
         OutputStream file;
         try {
-            file = Files.newOutputStream(fileOf(intent), StandardOpenOption.CREATE_NEW);
+            file = Files.newOutputStream(reservationOf(intent), StandardOpenOption.CREATE_NEW);
         } catch (FileAlreadyExistsException e) {
             return false;
         }
@@ -42,61 +48,64 @@ final class Intents {
             file.write(intent.text().getBytes(US_ASCII));
             return true;
         } catch (IOException e) {
-            Files.deleteIfExists(fileOf(intent));
+            Files.deleteIfExists(reservationOf(intent));
             throw e;
         }
     }
 
-    /** Makes an intent, and the name of its work file, survive a power cut. */
-    void sync(Intent intent) throws IOException {
-        if (!stands(intent)) {
-            throw new IOException("The reservation of " + intent.target() + " is lost");
-        }
-        Disk.sync(fileOf(intent));
+    /** Makes a branch's intents, and the names of their work files, survive a power cut. */
+    void record(BranchId branch, Collection<Intent> intents) throws IOException {
+        Disk.sync(Files.writeString(
+                fileOf(branch), intents.stream().map(Intent::text).collect(Collectors.joining())));
         Disk.sync(work);
     }
 
     /** Safe to repeat, even when another transaction has since reserved the same name. */
     synchronized void release(Intent intent) throws IOException {
-        if (stands(intent)) {
-            Files.deleteIfExists(fileOf(intent));
+        if (read(reservationOf(intent)).contains(intent)) {
+            Files.deleteIfExists(reservationOf(intent));
         }
     }
 
-    List<Intent> list() throws IOException {
-        List<Intent> intents = new ArrayList<>();
-        for (Path file : Disk.list(work, "*.intent")) {
-            read(file).ifPresent(intents::add);
+    void forget(BranchId branch) throws IOException {
+        Files.deleteIfExists(fileOf(branch));
+    }
+
+    Set<Intent> list() throws IOException {
+        Set<Intent> intents = new LinkedHashSet<>();
+        for (Path file : Disk.list(work, ALL)) {
+            intents.addAll(read(file));
         }
         return intents;
     }
 
     synchronized void removeTorn() throws IOException {
         Instant limit = Instant.now().minus(TORN_AFTER);
-        for (Path file : Disk.list(work, "*.intent")) {
-            if (read(file).isEmpty()
-                    && Disk.attributes(file)
+        for (Path file : Disk.list(work, ALL)) {
+            if (Disk.attributes(file)
                             .filter(found ->
                                     found.lastModifiedTime().toInstant().isBefore(limit))
-                            .isPresent()) {
+                            .isPresent()
+                    && read(file).isEmpty()) {
                 Files.deleteIfExists(file);
             }
         }
     }
 
-    private boolean stands(Intent intent) throws IOException {
-        return read(fileOf(intent)).filter(intent::equals).isPresent();
+    private Path reservationOf(Intent intent) {
+        return work.resolve(intent.target().key() + ".name");
     }
 
-    private Path fileOf(Intent intent) {
-        return work.resolve(intent.target().key() + ".intent");
+    private Path fileOf(BranchId branch) {
+        return work.resolve(
+                UUID.nameUUIDFromBytes((branch.transaction() + branch.qualifier()).getBytes(US_ASCII)) + ".intent");
     }
 
-    private static Optional<Intent> read(Path file) throws IOException {
+    private static List<Intent> read(Path file) throws IOException {
         try {
             return Intent.parse(Files.readString(file, ISO_8859_1));
         } catch (NoSuchFileException e) {
-            return Optional.empty();
+            return List.of();
         }
     }
 }

@@ -1,6 +1,8 @@
 package dev.cloakroom.staging.folder;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
@@ -12,9 +14,17 @@ record Placement(TransactionalFolder folder, FolderResource resource, Path workF
     /** A reservation lasts for one commit, so it is worth waiting for. */
     private static final Duration RESERVATION_WAIT = Duration.ofSeconds(3);
 
+    /** For a name in the folder itself that no other file can have. */
+    void asItsOwn(Target target) throws IOException {
+        if (!Files.isWritable(folder.root())) {
+            throw new AccessDeniedException(folder.root().toString());
+        }
+        resource.promise(name(), target);
+    }
+
     /** False if the name is taken. */
     boolean ifFree(Target target, Target fallback) throws IOException {
-        if (reserve(target, fallback) && !folder.contains(target)) {
+        if (!folder.contains(target) && reserve(target, fallback) && !folder.contains(target)) {
             return true;
         }
         withdraw();
@@ -38,14 +48,18 @@ record Placement(TransactionalFolder folder, FolderResource resource, Path workF
     }
 
     void withdraw() throws IOException {
-        resource.withdraw();
+        resource.withdraw(name());
+    }
+
+    private String name() {
+        return workFile.getFileName().toString();
     }
 
     private boolean reserve(Target target, Target fallback) throws IOException {
         Rehearsal.ofRename(folder, workFile, target);
         long deadline = System.nanoTime() + RESERVATION_WAIT.toNanos();
-        while (!resource.reserve(workFile.getFileName().toString(), target, fallback)) {
-            if (System.nanoTime() - deadline > 0) {
+        while (!resource.reserve(name(), target, fallback)) {
+            if (resource.holds(target) || System.nanoTime() - deadline > 0) {
                 return false;
             }
             LockSupport.parkNanos(Duration.ofMillis(2).toNanos());

@@ -3,21 +3,28 @@ package dev.cloakroom.staging.folder;
 import dev.cloakroom.xa.Coordinator;
 import dev.cloakroom.xa.Recovery;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.file.PathUtils;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * A folder in which files appear whole, and only if a transaction commits.
  *
  * <p>A file is written and synced in the subfolder {@code .cloakroom}. An {@link Intent} beside it then reserves its
- * final name. Prepare syncs the intent, and commit is one rename.
+ * final name. Prepare syncs a branch's intents, and commit is one rename each.
  *
  * <p>{@code .cloakroom/id} holds a random identity, which is part of the resource's name in the transaction log. The
  * empty folder that a lost mount leaves has none, or another, so recovery never takes it for finished work.
@@ -25,6 +32,8 @@ import org.apache.commons.io.file.PathUtils;
 public final class TransactionalFolder {
     static final String WORK = ".cloakroom";
     static final String SCRATCH = ".part";
+
+    private static final int SET_GROUP = 0b10_000_000_000;
 
     private final Path root;
     private final Path work;
@@ -94,12 +103,33 @@ public final class TransactionalFolder {
         return Disk.attributes(target.in(root)).isPresent();
     }
 
-    /** Starts a file that {@link #sweep} deletes if a crash abandons it. */
+    /** Starts a file, in the thread's transaction. {@link #sweep} deletes it if a crash abandons it. */
     public WorkFile newFile() throws IOException {
+        return workFile(path -> FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE));
+    }
+
+    /** As that, with the bytes of another file and no copy. Empty if a link would not do, or cannot be made. */
+    public Optional<WorkFile> linkTo(Path existing) {
+        try {
+            // A new file would get the folder's group.
+            if (((int) Files.getAttribute(work, "unix:mode") & SET_GROUP) != 0
+                    || !Files.isRegularFile(existing, LinkOption.NOFOLLOW_LINKS)) {
+                return Optional.empty();
+            }
+            return Optional.of(workFile(path -> {
+                Files.setLastModifiedTime(Files.createLink(path, existing), FileTime.from(Instant.now()));
+                return FileChannel.open(path);
+            }));
+        } catch (IOException | UnsupportedOperationException e) {
+            return Optional.empty();
+        }
+    }
+
+    private WorkFile workFile(IOFunction<Path, FileChannel> maker) throws IOException {
         Path path = work.resolve(scratchName());
         inUse.add(path);
         try {
-            return new WorkFile(placement(path), path, () -> inUse.remove(path));
+            return new WorkFile(placement(path), path, new SyncedFile(maker.apply(path)), () -> inUse.remove(path));
         } catch (IOException e) {
             inUse.remove(path);
             throw e;
@@ -131,7 +161,12 @@ public final class TransactionalFolder {
     }
 
     Placement placement(Path workFile) throws IOException {
-        return new Placement(this, new FolderResource(this, identity()), workFile);
+        String identity = identity();
+        return new Placement(
+                this,
+                coordinator.local(
+                        List.of(this, identity), FolderResource.class, () -> new FolderResource(this, identity)),
+                workFile);
     }
 
     Path work() {

@@ -3,11 +3,8 @@ package dev.cloakroom.staging.folder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 
 /**
  * A file on its way into a {@link TransactionalFolder}. One thread writes it, syncs it, and then places it. All that
@@ -17,23 +14,23 @@ public final class WorkFile implements Closeable {
     private final Placement placement;
     private final Path path;
     private final Runnable onClose;
-    private final FileChannel channel;
+    private final SyncedFile channel;
 
-    WorkFile(Placement placement, Path path, Runnable onClose) throws IOException {
+    WorkFile(Placement placement, Path path, SyncedFile file, Runnable onClose) {
         this.placement = placement;
         this.path = path;
         this.onClose = onClose;
-        this.channel = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        this.channel = file;
     }
 
     public OutputStream output() {
-        return Channels.newOutputStream(channel);
+        return channel;
     }
 
     /** Ends the writing, with the bytes on stable storage. */
     public void sync() throws IOException {
         try (channel) {
-            channel.force(true);
+            channel.sync();
         }
     }
 

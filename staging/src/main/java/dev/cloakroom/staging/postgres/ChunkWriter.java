@@ -65,9 +65,10 @@ final class ChunkWriter implements Store.Draft {
     }
 
     @Override
-    public void sync() throws IOException {
+    public Store.Sync checkpoint() throws IOException {
         addRow();
         send(true);
+        return () -> {};
     }
 
     @Override

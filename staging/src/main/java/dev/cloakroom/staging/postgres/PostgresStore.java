@@ -6,6 +6,7 @@ import dev.cloakroom.staging.PayloadException;
 import dev.cloakroom.staging.Store;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -73,8 +74,10 @@ public final class PostgresStore implements Store {
     }
 
     @Override
-    public void delete(UUID id) throws IOException {
-        deleteFrom(id, 0);
+    public void delete(List<UUID> ids) throws IOException {
+        for (UUID id : ids) {
+            deleteFrom(id, 0);
+        }
     }
 
     @Override

@@ -82,7 +82,7 @@ public final class TableOutlet implements Outlet {
             Map<String, Long> counts = load.run(Rows.of(bytes, settings.dialect()), branch.connection());
             branch.seal();
             tendAt = Instant.MIN;
-            return new Written(branch::withdraw, counts, badRows.events());
+            return new Written(branch::withdraw, false, counts, badRows.events());
         } catch (SQLException | IOException | BadData | Refusal | RuntimeException e) {
             branch.withdraw();
             throw e;

@@ -1,0 +1,86 @@
+package dev.cloakroom.bench;
+
+import dev.cloakroom.postgres.EmbeddedPostgres;
+import dev.cloakroom.routes.Queues;
+import dev.cloakroom.server.access.Tokens;
+import dev.cloakroom.server.broker.EmbeddedBroker;
+import dev.cloakroom.sql.Schema;
+import dev.cloakroom.sql.Sql;
+import dev.cloakroom.xa.BrokerConnections;
+import dev.cloakroom.xa.Coordinator;
+import dev.cloakroom.xa.Database;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.Session;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import javax.sql.DataSource;
+
+/** One insert of 4 KiB and one JMS send under Narayana, with a node's settings for it, PostgreSQL and Artemis. */
+final class BareTransactions implements AutoCloseable {
+    private static final String QUEUE = "bare";
+
+    private final EmbeddedPostgres postgres;
+    private final EmbeddedBroker broker;
+    private final Database database;
+    private final Coordinator coordinator;
+    private final DataSource enlisted;
+    private final BrokerConnections connections;
+
+    BareTransactions(Path home) throws Exception {
+        postgres = EmbeddedPostgres.start(home.resolve("bare-postgres"), System.getenv());
+        broker = EmbeddedBroker.start(home.resolve("bare-broker"), "bare", null, Map.of(), new Tokens(List.of()), null);
+        new Queues(broker.connections()).create(List.of(), List.of(QUEUE));
+        database = new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password());
+        DataSource plain = database.plain(6);
+        Schema.migrate(plain);
+        Sql.on(plain).useHandle(handle -> handle.execute("CREATE TABLE bare (bytes bytea)"));
+        coordinator = new Coordinator("bare", plain);
+        enlisted = database.enlisted(coordinator);
+        connections = new BrokerConnections(broker.connections(), coordinator);
+    }
+
+    void commit(byte[] bytes) {
+        coordinator.run(() -> {
+            try (java.sql.Connection catalog = enlisted.getConnection();
+                    PreparedStatement insert = catalog.prepareStatement("INSERT INTO bare VALUES (?)");
+                    Connection jms = connections.factory().createConnection();
+                    Session session = jms.createSession()) {
+                insert.setBytes(1, bytes);
+                insert.executeUpdate();
+                session.createProducer(session.createQueue(QUEUE))
+                        .send(session.createTextMessage(UUID.randomUUID().toString()));
+            } catch (SQLException | JMSException e) {
+                throw new IllegalStateException(e);
+            }
+        });
+    }
+
+    /** Empties the queue, which must have held so many. */
+    void drain(int count) throws IOException {
+        try (JMSContext jms = broker.connections().createContext(JMSContext.SESSION_TRANSACTED)) {
+            JMSConsumer consumer = jms.createConsumer(jms.createQueue(QUEUE));
+            for (int i = 0; i < count; i++) {
+                if (consumer.receive(10_000) == null) {
+                    throw new IOException("A message is missing");
+                }
+            }
+            jms.commit();
+        }
+    }
+
+    @Override
+    public void close() throws Exception {
+        connections.close();
+        database.close();
+        broker.close();
+        postgres.close();
+    }
+}

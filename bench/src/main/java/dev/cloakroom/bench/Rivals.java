@@ -1,0 +1,131 @@
+package dev.cloakroom.bench;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.io.IOUtils;
+import org.postgresql.PGConnection;
+import org.postgresql.largeobject.LargeObject;
+import org.postgresql.largeobject.LargeObjectManager;
+
+/** The limits and the peers for one large file. Each syncs its result within its time, and returns seconds. */
+final class Rivals implements AutoCloseable {
+    private final Path folder;
+    private final Sample sample;
+    private final List<Peer> peers = new ArrayList<>();
+
+    Rivals(Path home, Sample sample) throws IOException {
+        this.folder = Files.createDirectories(home.resolve("rivals"));
+        this.sample = sample;
+    }
+
+    double dd() throws Exception {
+        return into(
+                "dd",
+                () -> Programs.run(
+                        "dd",
+                        "if=" + sample.file(),
+                        "of=" + folder.resolve("dd"),
+                        "bs=1M",
+                        "conv=fsync",
+                        "status=none"));
+    }
+
+    double sha256() throws Exception {
+        return Figures.seconds(() -> {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            try (InputStream bytes = new DigestInputStream(Files.newInputStream(sample.file()), digest)) {
+                IOUtils.copyLarge(bytes, OutputStream.nullOutputStream(), new byte[256 * 1024]);
+            }
+        });
+    }
+
+    /** Its temporary folder is on the same disk, so the body is written once. */
+    Race.Contender nginx() throws IOException, InterruptedException {
+        Peer nginx = keep(Peer.start(port -> List.of(
+                "/usr/sbin/nginx",
+                "-e",
+                "stderr",
+                "-p",
+                folder.toString(),
+                "-c",
+                Files.writeString(folder.resolve("nginx.conf"), """
+                daemon off; master_process off; pid nginx.pid; events {}
+                http {
+                  access_log off; client_max_body_size 0; client_body_buffer_size 1m; client_body_temp_path temp;
+                  proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
+                  server { listen 127.0.0.1:%d; root .; dav_methods PUT; }
+                }""".formatted(port))
+                        .toString())));
+        return () -> into("nginx", () -> Curl.put(sample, nginx.url("/nginx")));
+    }
+
+    Race.Contender camel() throws IOException, InterruptedException {
+        Peer camel = keep(Peer.java("4g", CamelUpload.class, folder));
+        return () -> into("upload", () -> Curl.put(sample, camel.url("/upload")));
+    }
+
+    Race.Contender tusServer() throws IOException, InterruptedException {
+        Peer tus =
+                keep(Peer.start(port -> List.of("node", "bench/tus-server.mjs", port.toString(), folder.toString())));
+        return () -> into(
+                "tus", () -> Files.move(folder.resolve(Curl.tus(sample, tus.url("/files"))), folder.resolve("tus")));
+    }
+
+    Race.Contender artemis() throws IOException, InterruptedException {
+        Peer broker = keep(Peer.java("1g", ArtemisLargeMessages.class, folder.resolve("artemis")));
+        return () -> ArtemisLargeMessages.transfer(broker, sample, folder.resolve("large"));
+    }
+
+    /** Into the node's own database. */
+    double largeObject(Psql database) throws Exception {
+        try (Connection connection = database.connect()) {
+            connection.setAutoCommit(false);
+            LargeObjectManager objects = connection.unwrap(PGConnection.class).getLargeObjectAPI();
+            long id = objects.createLO();
+            double seconds = Figures.seconds(() -> {
+                try (InputStream in = Files.newInputStream(sample.file());
+                        LargeObject object = objects.open(id)) {
+                    byte[] block = new byte[1 << 20];
+                    for (int count = in.read(block); count >= 0; count = in.read(block)) {
+                        object.write(block, 0, count);
+                    }
+                }
+                connection.commit();
+            });
+            sample.check(objects.open(id).getInputStream());
+            objects.delete(id);
+            connection.commit();
+            return seconds;
+        }
+    }
+
+    @Override
+    public void close() {
+        peers.forEach(Peer::close);
+    }
+
+    private double into(String name, Figures.Work transfer) throws Exception {
+        double seconds = Figures.seconds(() -> {
+            transfer.run();
+            try (FileChannel file = FileChannel.open(folder.resolve(name))) {
+                file.force(true);
+            }
+        });
+        sample.check(folder.resolve(name));
+        return seconds;
+    }
+
+    private Peer keep(Peer peer) {
+        peers.add(peer);
+        return peer;
+    }
+}

@@ -1,0 +1,153 @@
+package dev.cloakroom.bench;
+
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/**
+ * Payloads of 4 KiB into a folder, with default settings. The results stay there, as the bare transactions' rows do: ext4
+ * without a journal is slow to create files for a minute after many were deleted.
+ */
+final class SmallMessages {
+    private static final int SENDERS = 32;
+    private static final int MANY = 3_200;
+    private static final int SINGLES = 101;
+
+    private final SmallNode node;
+    private final Path out;
+    private final byte[] bytes = new byte[4096];
+    private int round;
+
+    SmallMessages(SmallNode node, Path home) {
+        this.node = node;
+        this.out = home.resolve("out");
+        new SplittableRandom(1).nextBytes(bytes);
+    }
+
+    private interface Task {
+        void run(int number) throws Exception;
+    }
+
+    /** Messages a second, from the first upload to the last deletion. */
+    double rate() throws Exception {
+        double seconds = Figures.seconds(() -> {
+            inParallel(this::put);
+            node.awaitEmptyStores();
+        });
+        check(MANY);
+        return MANY / seconds;
+    }
+
+    double rate(BareTransactions bare) throws Exception {
+        double seconds = Figures.seconds(() -> inParallel(number -> bare.commit(bytes)));
+        bare.drain(MANY);
+        return MANY / seconds;
+    }
+
+    /** The median of the milliseconds from an upload's start until its file is there. */
+    double latency() throws Exception {
+        double millis = oneByOne(this::deliver);
+        check(SINGLES);
+        return millis;
+    }
+
+    double latency(BareTransactions bare) throws Exception {
+        double millis = oneByOne(number -> bare.commit(bytes));
+        bare.drain(SINGLES);
+        return millis;
+    }
+
+    /** The longest that one takes, in milliseconds, while a large file is being copied by the same outlet. */
+    double slowestBeside(Transfers large) throws Exception {
+        Message huge = large.put("copied", "huge");
+        double slowest = 0;
+        do {
+            slowest = Math.max(slowest, 1e3 * Figures.seconds(() -> deliver("copied", 0)));
+            check(1);
+        } while (node.client().message(huge.id()).state() == State.PENDING);
+        large.sample().check(out.resolve("huge"));
+        node.awaitEmptyStores();
+        return slowest;
+    }
+
+    private void deliver(int number) throws IOException {
+        deliver("default", number);
+    }
+
+    private void deliver(String inbox, int number) throws IOException {
+        put(inbox, number);
+        while (!out.resolve(name(number)).toFile().exists()) {
+            LockSupport.parkNanos(200_000);
+        }
+    }
+
+    private void put(int number) throws IOException {
+        put("default", number);
+    }
+
+    /** With the JDK's lighter client, since the senders share the node's processors. */
+    private void put(String inbox, int number) throws IOException {
+        HttpURLConnection request = (HttpURLConnection) node.url()
+                .resolve("/v1/inboxes/" + inbox + "/" + name(number))
+                .toURL()
+                .openConnection();
+        request.setRequestMethod("PUT");
+        request.setDoOutput(true);
+        request.getOutputStream().write(bytes);
+        try (InputStream answer = request.getInputStream()) {
+            answer.readAllBytes();
+        }
+    }
+
+    private String name(int number) {
+        return round + "-" + number;
+    }
+
+    /** Ends a round. */
+    private void check(int count) throws IOException {
+        for (int number = 0; number < count; number++) {
+            if (!Arrays.equals(Files.readAllBytes(out.resolve(name(number))), bytes)) {
+                throw new IOException("A result differs from what was sent");
+            }
+        }
+        round++;
+    }
+
+    private static double oneByOne(Task task) throws Exception {
+        Figures millis = new Figures();
+        for (int i = 0; i < SINGLES; i++) {
+            int number = i;
+            millis.add(1e3 * Figures.seconds(() -> task.run(number)));
+            Thread.sleep(20);
+        }
+        return millis.median();
+    }
+
+    private static void inParallel(Task task) throws Exception {
+        ExecutorService senders = Executors.newFixedThreadPool(SENDERS);
+        try {
+            for (Future<Integer> done : senders.invokeAll(IntStream.range(0, MANY)
+                    .<Callable<Integer>>mapToObj(number -> () -> {
+                        task.run(number);
+                        return number;
+                    })
+                    .toList())) {
+                done.get();
+            }
+        } finally {
+            senders.shutdownNow();
+        }
+    }
+}

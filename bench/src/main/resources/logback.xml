@@ -1,0 +1,9 @@
+<configuration>
+  <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder><pattern>%level %logger{0}: %msg%n</pattern></encoder>
+  </appender>
+  <root level="ERROR">
+    <appender-ref ref="stderr"/>
+  </root>
+</configuration>

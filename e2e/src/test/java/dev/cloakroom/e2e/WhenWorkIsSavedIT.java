@@ -1,0 +1,120 @@
+package dev.cloakroom.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.client.Selection;
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Handover, and transactions that are shared. */
+class WhenWorkIsSavedIT {
+    private static NodeProcess node;
+
+    @BeforeAll
+    static void start() throws Exception {
+        node = NodeProcess.started("""
+                inboxes: { default: {}, kept: { keep: 1h }, twice: {}, copied: {} }
+                outlets:
+                  out: { type: folder, path: out, ifExists: rename, filter: "inbox <> 'copied'" }
+                  copies: { type: folder, path: copies, handover: false, filter: "inbox IN ('twice', 'copied')" }
+                """);
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        String log = node.log();
+        node.close();
+        assertThat(log).doesNotContain("deadlock");
+    }
+
+    @Test
+    void theLastClaimGetsTheFileItselfWhichIsNoPayloadFromThenOn() throws IOException {
+        Message message = pausedSend("default");
+        Object staged = identity(node.data("staging/" + message.id()));
+        node.client.resume("out");
+
+        assertThat(node.settled(message))
+                .extracting(Message::state, Message::staged)
+                .containsExactly(State.DELIVERED, false);
+        assertThat(identity(node.home.resolve("out/default"))).isEqualTo(staged);
+        node.awaitEmptyStores();
+        assertThat(Files.getAttribute(node.home.resolve("out/default"), "unix:nlink"))
+                .isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"kept", "twice"})
+    void aPayloadThatIsStillClaimedIsOutOfItsReceiversReach(String inbox) throws IOException {
+        node.client.pause("copies");
+        Message message = node.send(inbox, inbox, Product.bytes(1_000));
+        await().until(() -> Files.exists(node.home.resolve("out/" + inbox)));
+        Files.writeString(node.home.resolve("out/" + inbox), "changed");
+
+        assertThat(node.client.payload(message)).hasBinaryContent(Product.bytes(1_000));
+        node.client.terminate(message.id(), Selection.all());
+        node.client.resume("copies");
+        node.awaitEmptyStores();
+    }
+
+    @Test
+    void anOutletCanAskForCopies() throws IOException {
+        node.client.pause("copies");
+        Message message = node.send("copied", "copied", new byte[1]);
+        Path staged = Files.createLink(node.home.resolve("witness"), node.data("staging/" + message.id()));
+        node.client.resume("copies");
+        node.awaitEmptyStores();
+
+        assertThat(identity(node.home.resolve("copies/copied"))).isNotEqualTo(identity(staged));
+    }
+
+    @Test
+    void smallDeliveriesShareTransactionsButNotTheirFatesAndALargeOneGoesAlone() throws Exception {
+        node.client.pause("out");
+        Path out = node.home.resolve("out");
+        int before = Product.names(out).size();
+        List<Message> sent = Product.inParallel(
+                16,
+                IntStream.range(0, 200)
+                        .<Callable<Message>>mapToObj(i ->
+                                () -> node.send("default", "same" + i % 3, Product.bytes(i == 100 ? 300_000 : i + 1)))
+                        .toList());
+        Files.write(node.data("staging/" + sent.get(50).id()), new byte[51]);
+        node.client.resume("out");
+
+        for (Message message : sent) {
+            assertThat(node.outcome(message))
+                    .extracting(Delivery::state, Delivery::attempts)
+                    .containsExactly(message.size() == 51 ? State.SUSPENDED : State.DELIVERED, 1);
+        }
+        assertThat(Product.names(out)).hasSize(before + 199);
+        List<String> groups = node.database()
+                .withHandle(handle -> handle.select("""
+                SELECT string_agg(CAST(size AS text), ' ') FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message
+                WHERE name LIKE 'same_' GROUP BY delivered_by""").mapTo(String.class).list());
+        assertThat(groups).hasSizeLessThan(100).contains("300000");
+        node.client.terminateAll(Selection.all());
+        node.awaitEmptyStores();
+    }
+
+    private static Message pausedSend(String inbox) throws IOException {
+        node.client.pause("out");
+        return node.send(inbox, inbox, Product.bytes(1_000_000));
+    }
+
+    private static Object identity(Path file) throws IOException {
+        return Files.getAttribute(file, "fileKey");
+    }
+}

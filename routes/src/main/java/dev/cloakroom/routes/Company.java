@@ -1,0 +1,112 @@
+package dev.cloakroom.routes;
+
+import dev.cloakroom.xa.Coordinator;
+import jakarta.jms.JMSException;
+import jakarta.jms.Session;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.api.core.client.ClientConsumer;
+import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.apache.activemq.artemis.api.core.client.ClientSession;
+import org.apache.activemq.artemis.jms.client.ActiveMQMessage;
+import org.apache.activemq.artemis.jms.client.ActiveMQSession;
+import org.apache.activemq.artemis.reader.TextMessageUtil;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.component.jms.JmsMessage;
+import org.jspecify.annotations.Nullable;
+import org.messaginghub.pooled.jms.JmsPoolSession;
+
+/**
+ * Group commit for a route that starts at a queue: the message that has begun a transaction is joined by those that are
+ * ready. Nothing waits for company. The body becomes a list of their texts.
+ *
+ * <p>Branches commit one after another, and one can be left to recovery. So a message names the transaction that
+ * published it, and passes only once that has committed everywhere. No route sees a placeholder before its payload, or an
+ * ACK before its file.
+ */
+public final class Company implements Processor {
+    /** The property of a message that takes too little work to keep others waiting. */
+    static final String QUICK = "cloakroomQuick";
+
+    /** Longer than the broker's pause before a redelivery, so that a message that fails then fails alone. */
+    private static final Duration SOLITUDE = Duration.ofSeconds(3);
+
+    /** Groups go one at a time, which makes them larger. Behind a slow one, the next goes beside it after this. */
+    private static final Duration PATIENCE = Duration.ofMillis(100);
+
+    /** About what the broker counts for one message. */
+    private static final int BYTES = 512;
+
+    private final Coordinator coordinator;
+    private final String queue;
+    private final int most;
+    private final @Nullable String selector;
+    private final Semaphore lane = new Semaphore(1, true);
+    private volatile long aloneUntil = System.nanoTime();
+
+    private Company(Coordinator coordinator, String queue, int most, @Nullable String selector) {
+        this.coordinator = coordinator;
+        this.queue = queue;
+        this.most = most;
+        this.selector = selector;
+    }
+
+    public static Company ofAny(Coordinator coordinator, String queue, int most) {
+        return new Company(coordinator, queue, most, null);
+    }
+
+    static Company ofQuick(Coordinator coordinator, String queue, int most) {
+        return new Company(coordinator, queue, most, QUICK);
+    }
+
+    @Override
+    public void process(Exchange exchange) throws JMSException, ActiveMQException, SQLException, InterruptedException {
+        JmsMessage in = (JmsMessage) exchange.getMessage();
+        ClientMessage first = ((ActiveMQMessage) in.getJmsMessage()).getCoreMessage();
+        coordinator.afterRollback(() -> aloneUntil = System.nanoTime() + SOLITUDE.toNanos());
+        List<ClientMessage> group = new ArrayList<>(List.of(first));
+        if (most > 1 && System.nanoTime() - aloneUntil >= 0 && (selector == null || first.containsProperty(selector))) {
+            if (lane.tryAcquire(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
+                coordinator.afterCompletion(lane::release);
+            }
+            gather(in.getJmsSession(), group);
+        }
+        Set<String> origins = new HashSet<>();
+        for (ClientMessage message : group) {
+            String origin = String.valueOf(message.getStringProperty(PublishRoute.ORIGIN));
+            // One that has waited before comes back at the head of its queue, and must not keep the others waiting.
+            if (origins.add(origin)
+                    && !(message.getDeliveryCount() > 1
+                            ? coordinator.isComplete(origin)
+                            : coordinator.awaitCompletion(origin))) {
+                throw new IllegalStateException("A message waits until recovery has completed transaction " + origin);
+            }
+        }
+        in.setBody(group.stream()
+                .map(message -> TextMessageUtil.readBodyText(message.getReadOnlyBodyBuffer())
+                        .toString())
+                .toList());
+    }
+
+    /** Through Artemis's own API, since JMS cannot have one consumer read ahead. What that leaves goes back uncounted. */
+    private void gather(Session jms, List<ClientMessage> group) throws JMSException, ActiveMQException {
+        ClientSession session = ((ActiveMQSession) ((JmsPoolSession) jms).getInternalSession()).getCoreSession();
+        try (ClientConsumer others =
+                session.createConsumer(SimpleString.of(queue), SimpleString.of(selector), most * BYTES, -1, false)) {
+            for (ClientMessage next = others.receiveImmediate();
+                    next != null;
+                    next = group.size() < most ? others.receiveImmediate() : null) {
+                group.add(next.acknowledge());
+            }
+        }
+    }
+}

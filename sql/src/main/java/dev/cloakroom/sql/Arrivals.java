@@ -1,0 +1,77 @@
+package dev.cloakroom.sql;
+
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
+
+/** Adds new messages together with their deliveries. */
+public final class Arrivals {
+    private final Jdbi transactional;
+
+    Arrivals(Jdbi transactional) {
+        this.transactional = transactional;
+    }
+
+    /** A first delivery. At an ordered outlet it has a place in its batch's line, which starts at 0. */
+    public record Owed(UUID id, String outlet, @Nullable Integer place) {}
+
+    /** A new message, which is held if its inbox does not publish. */
+    public record Arrival(Facts facts, Keep keep, boolean isHeld, List<Owed> deliveries) {
+        public State state() {
+            if (isHeld) {
+                return State.HELD;
+            }
+            return deliveries.isEmpty() ? State.SUSPENDED : State.PENDING;
+        }
+
+        /** As the catalog will show it. */
+        public Message message() {
+            return new Message(
+                    facts.id(),
+                    facts.inbox(),
+                    facts.name(),
+                    facts.sender(),
+                    facts.size(),
+                    facts.sha256(),
+                    facts.crc32c(),
+                    facts.contentType(),
+                    facts.properties(),
+                    facts.batch(),
+                    facts.receivedAt(),
+                    state(),
+                    true,
+                    state() == State.SUSPENDED ? Rows.UNWANTED : null,
+                    deliveries.stream()
+                            .sorted(Comparator.comparing(Owed::outlet))
+                            .map(owed -> new Delivery(owed.id(), owed.outlet(), State.PENDING, 0, 0, null, null))
+                            .toList());
+        }
+    }
+
+    /** Needs the thread's transaction. */
+    public void add(List<Arrival> arrivals) {
+        transactional.useHandle(handle ->
+                handle.createUpdate("""
+                WITH arrival AS (
+                    SELECT f.*, a."isHeld", a.deliveries, CAST(a.keep ->> 'millis' AS bigint) AS keep_millis
+                    FROM json_to_recordset(CAST(:arrivals AS json)) a (facts json, keep json, "isHeld" boolean, deliveries json),
+                         json_to_record(a.facts) f (id uuid, inbox text, name text, sender text, size bigint, sha256 text,
+                             crc32c text, "contentType" text, properties jsonb, batch uuid, "receivedAt" timestamptz)),
+                message AS (
+                    INSERT INTO cloakroom.message (id, inbox, name, sender, size, sha256, crc32c, content_type, properties,
+                                                   batch, received_at, keep_millis, own_state)
+                    SELECT id, inbox, name, sender, size, sha256, crc32c, "contentType", properties, batch, "receivedAt",
+                           keep_millis, CASE WHEN "isHeld" THEN 'held' WHEN json_array_length(deliveries) = 0 THEN 'suspended' END
+                    FROM arrival)
+                INSERT INTO cloakroom.delivery (id, message, outlet, state, created_at, changed_at, line, place, waits)
+                SELECT d.id, a.id, d.outlet, 'pending', "receivedAt", "receivedAt",
+                       CASE WHEN d.place IS NOT NULL THEN a.batch END, d.place, coalesce(d.place > 0, FALSE)
+                FROM arrival a, json_to_recordset(a.deliveries) d (id uuid, outlet text, place integer)""").bind("arrivals", Json.write(arrivals)).execute());
+    }
+}

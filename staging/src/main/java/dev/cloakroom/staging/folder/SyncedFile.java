@@ -1,0 +1,69 @@
+package dev.cloakroom.staging.folder;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.staging.Background;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A file that is synced in the background while it is still being written, so that little is left for its last sync. */
+final class SyncedFile extends OutputStream {
+    private static final long STRIDE = 8 << 20;
+
+    private final FileChannel channel;
+    private final OutputStream output;
+    private CompletableFuture<Void> behind = CompletableFuture.completedFuture(null);
+    private long unsynced;
+
+    /** The kernel reports a failure to write only once, to whichever sync comes first. */
+    private @Nullable IOException failure;
+
+    SyncedFile(FileChannel channel) {
+        this.channel = channel;
+        this.output = Channels.newOutputStream(channel);
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+        write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+        output.write(bytes, offset, length);
+        unsynced += length;
+        if (unsynced >= STRIDE && behind.isDone()) {
+            unsynced = 0;
+            behind = CompletableFuture.runAsync(this::force, Background.THREADS);
+        }
+    }
+
+    /** Puts all that was written before the call on stable storage. Any thread can call it. */
+    synchronized void sync() throws IOException {
+        force();
+        if (failure != null) {
+            throw new IOException(failure.getMessage(), failure);
+        }
+    }
+
+    boolean isOpen() {
+        return channel.isOpen();
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
+
+    private synchronized void force() {
+        try {
+            channel.force(true);
+        } catch (IOException e) {
+            failure = requireNonNullElse(failure, e);
+        }
+    }
+}
