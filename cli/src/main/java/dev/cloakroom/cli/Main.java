@@ -1,9 +1,11 @@
 package dev.cloakroom.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.UUID;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -18,8 +20,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
         description = "Moves files of any size through a message broker without putting them in it.",
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
-        scope = ScopeType.INHERIT,
-        subcommands = {
+        scope = ScopeType.INHERIT)
+public final class Main {
+    static final int DONE = 0;
+    static final int FAILED = 1;
+    static final int WRONG_CALL = 2;
+
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             ServeCommand.class,
             SendCommand.class,
@@ -37,17 +44,25 @@ import picocli.CommandLine.UnmatchedArgumentException;
             TailCommand.class,
             TraceCommand.class,
             ConfigCommand.class,
-            HelpCommand.class
-        })
-public final class Main {
-    static final int DONE = 0;
-    static final int FAILED = 1;
-    static final int WRONG_CALL = 2;
+            HelpCommand.class);
 
     private Main() {}
 
+    /** Reading the options of every command takes longer than running most, so one that is named comes alone. */
+    static CommandLine commands(String wanted) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(type -> type != HelpCommand.class
+                        && requireNonNull(type.getAnnotation(Command.class))
+                                .name()
+                                .equals(wanted))
+                .toList();
+        CommandLine line = new CommandLine(new Main());
+        (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+        return line;
+    }
+
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Main())
+        System.exit(commands(arguments.length == 0 ? "" : arguments[0])
                 // A file's name may start with @.
                 .setExpandAtFiles(false)
                 .registerConverter(UUID.class, Main::id)

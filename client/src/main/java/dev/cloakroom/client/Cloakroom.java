@@ -200,7 +200,8 @@ public final class Cloakroom {
      * @param deep whether to read every payload, which takes as long as they are large
      */
     public CheckReport check(boolean deep) throws IOException {
-        return transport.call(transport.request("/v1/check?deep=" + deep).build(), CheckReport.class);
+        return transport.read(
+                transport.send("/v1/check?deep=" + deep, Map.of(), null, Transport.NO_LIMIT), CheckReport.class);
     }
 
     /** Rebuilds from the catalog what the queues have lost, and then checks. */

@@ -8,10 +8,10 @@ import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Tracing;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.http.HttpRequest;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
 
@@ -86,15 +86,10 @@ public final class Journal {
     }
 
     private void post(byte[] lines) throws IOException {
-        HttpRequest request = transport
-                .request(EVENTS)
-                .timeout(Transport.TIMEOUT)
-                .header("Content-Type", "application/x-ndjson")
-                .POST(HttpRequest.BodyPublishers.ofByteArray(lines))
-                .build();
+
         transport.persist(() -> {
             try {
-                return transport.call(request, Object.class);
+                return transport.post(EVENTS, Map.of("Content-Type", "application/x-ndjson"), Exchange.Body.of(lines));
             } catch (IOException e) {
                 throw new Hopeless(String.valueOf(e.getMessage()), e);
             }

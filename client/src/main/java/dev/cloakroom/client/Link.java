@@ -15,7 +15,7 @@ import java.util.List;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLHandshakeException;
 
-/** A URL of a node. It is used through {@link HttpURLConnection}, which can time out in the middle of a body. */
+/** A URL of a node. {@link HttpURLConnection} can time out in the middle of a body, and starts far sooner than the JDK's newer client. */
 record Link(URI url, Credentials credentials) {
     private static final int IDLE_MILLIS = 60_000;
     private static final int LONGEST_PROBLEM = 64 * 1024;
@@ -71,7 +71,7 @@ record Link(URI url, Credentials credentials) {
         return connection.getResponseCode();
     }
 
-    private HttpURLConnection open(String method) throws IOException {
+    HttpURLConnection open(String method) throws IOException {
         HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
         credentials.authorization().ifPresent(value -> connection.setRequestProperty("Authorization", value));
         if (connection instanceof HttpsURLConnection secure && credentials.trust() != null) {
@@ -79,6 +79,7 @@ record Link(URI url, Credentials credentials) {
         }
         connection.setRequestMethod(method);
         connection.setInstanceFollowRedirects(false);
+        connection.setUseCaches(false);
         connection.setConnectTimeout(10_000);
         connection.setReadTimeout(IDLE_MILLIS);
         return connection;

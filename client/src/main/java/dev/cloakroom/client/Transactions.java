@@ -1,11 +1,11 @@
 package dev.cloakroom.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.protocol.TransactionPage;
 import java.io.IOException;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,24 +18,12 @@ record Transactions(Transport transport) {
     private static final String PATH = "/v1/transactions";
 
     Transaction open(String xid, Duration idleTimeout) throws IOException {
-        HttpRequest request = transport
-                .request(PATH)
-                .timeout(Transport.TIMEOUT)
-                .header("Content-Type", "application/json")
-                .POST(BodyPublishers.ofString(
-                        Json.write(Map.of("xid", xid, "idleTimeout", idleTimeout.toMillis() + "ms"))))
-                .build();
-        return transport.persist(() -> transport.call(request, Transaction.class));
+        return post(PATH, Json.write(Map.of("xid", xid, "idleTimeout", idleTimeout.toMillis() + "ms")));
     }
 
     /** The step is {@code prepare}, {@code commit} or {@code rollback}. */
     Transaction take(UUID id, String step) throws IOException {
-        HttpRequest request = transport
-                .request(PATH + "/" + id + "/" + step)
-                .timeout(Transport.TIMEOUT)
-                .POST(BodyPublishers.noBody())
-                .build();
-        return transport.persist(() -> transport.call(request, Transaction.class));
+        return post(PATH + "/" + id + "/" + step, "");
     }
 
     /** The latest that has the xid. */
@@ -58,5 +46,12 @@ record Transactions(Transport transport) {
             }
             query = Transport.with(query, "after", page.next());
         }
+    }
+
+    private Transaction post(String path, String json) throws IOException {
+        return transport.persist(() -> transport.read(
+                transport.post(
+                        path, Map.of("Content-Type", "application/json"), Exchange.Body.of(json.getBytes(UTF_8))),
+                Transaction.class));
     }
 }

@@ -1,38 +1,36 @@
 package dev.cloakroom.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.cloakroom.client.Exchange.Answer;
+import dev.cloakroom.client.Exchange.Body;
+import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.PercentEncoding;
 import dev.cloakroom.protocol.Problem;
 import dev.cloakroom.protocol.ProblemException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.HttpURLConnection;
-import java.net.ProtocolException;
+import java.net.NoRouteToHostException;
+import java.net.SocketTimeoutException;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpConnectTimeoutException;
-import java.net.http.HttpHeaders;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
+import java.net.UnknownHostException;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -41,11 +39,17 @@ final class Transport {
     /** For a request whose answer does not take longer as a payload grows, and for an upload that does not move. */
     static final Duration TIMEOUT = Duration.ofSeconds(90);
 
-    private static final int LONGEST_ANSWER = 64 << 20;
+    static final Duration NO_LIMIT = ChronoUnit.FOREVER.getDuration();
+
+    private static final ExecutorService THREADS = Executors.newCachedThreadPool(work -> {
+        Thread thread = new Thread(work, "request to Cloakroom");
+        thread.setDaemon(true);
+        return thread;
+    });
 
     private final String base;
     private final Credentials credentials;
-    private @Nullable HttpClient http;
+
     private final Duration patience;
 
     /** Until something has taken a connection, a refused one means a wrong URL more likely than a restart. */
@@ -90,17 +94,6 @@ final class Transport {
         return new Link(requireNonNull(url, "A placeholder has three links"), credentials);
     }
 
-    /** Made late, since it takes a thread and a good part of a second. */
-    private synchronized HttpClient http() {
-        if (http == null) {
-            HttpClient.Builder builder =
-                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Duration.ofSeconds(10));
-            Optional.ofNullable(credentials.trust()).ifPresent(builder::sslContext);
-            http = builder.build();
-        }
-        return http;
-    }
-
     Backoff backoff(Consumer<Exception> setbacks) {
         return new Backoff(patience, setbacks);
     }
@@ -124,52 +117,29 @@ final class Transport {
                         .collect(joining("&", "?", ""));
     }
 
-    HttpRequest.Builder request(String path) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path));
-        credentials.authorization().ifPresent(value -> request.header("Authorization", value));
-        return request;
-    }
-
     <T> T get(String path, Class<T> type) throws IOException {
-        return call(request(path).timeout(TIMEOUT).build(), type);
-    }
-
-    <T> T call(HttpRequest request, Class<T> type) throws IOException {
-        return read(send(request, () -> Duration.ZERO), type);
+        return read(send(path, Map.of(), null, TIMEOUT), type);
     }
 
     /** With no time limit, since an operation can cover any number of messages. */
     <T> T post(String path, Class<T> type) throws IOException {
-        return call(request(path).POST(HttpRequest.BodyPublishers.noBody()).build(), type);
+        return read(send(path, Map.of(), Body.NONE, NO_LIMIT), type);
     }
 
     /** With no time limit while the body moves. */
-    HttpResponse<InputStream> upload(HttpRequest.Builder request, String method, Metered body, long size)
-            throws IOException {
-        try {
-            return send(request.method(method, body.publisher(size)).build(), body::idleFor);
-        } catch (IOException e) {
-            body.rethrowOwnFailure();
-            throw e;
-        }
+    Answer post(String path, Map<String, String> headers, Body body) throws IOException {
+        return send(path, headers, body, TIMEOUT);
     }
 
     Link link(String path) {
         return new Link(URI.create(base + path), credentials);
     }
 
-    HttpHeaders headers(HttpResponse<InputStream> response) throws IOException {
-        try (InputStream body = response.body()) {
-            body.readNBytes(LONGEST_ANSWER);
-        }
-        return response.headers();
-    }
-
-    <T> T read(HttpResponse<InputStream> response, Class<T> type) throws IOException {
-        try (InputStream body = response.body()) {
-            return Json.read(new String(body.readNBytes(LONGEST_ANSWER), UTF_8), type);
+    <T> T read(Answer answer, Class<T> type) throws IOException {
+        try {
+            return Json.read(answer.text(), type);
         } catch (IllegalArgumentException e) {
-            throw stranger("HTTP " + response.statusCode());
+            throw stranger("HTTP " + answer.status());
         }
     }
 
@@ -178,28 +148,44 @@ final class Transport {
                 "What is at " + base + " does not answer as a Cloakroom does (" + sign + "). Check the URL.", null);
     }
 
-    private HttpResponse<InputStream> send(HttpRequest request, Supplier<Duration> idleFor) throws IOException {
-        HttpResponse<InputStream> response = await(http().sendAsync(request, BodyHandlers.ofInputStream()), idleFor);
+    /** Without a body it is a {@code GET}. It ends once nothing has moved for the time. */
+    Answer send(String path, Map<String, String> headers, @Nullable Body body, Duration idleTimeout)
+            throws IOException {
+        HttpURLConnection connection = link(path).open(body == null ? "GET" : "POST");
+        connection.setReadTimeout(0);
+        headers.forEach(connection::setRequestProperty);
+        Answer answer = await(new Exchange(connection, body), idleTimeout);
         wasThere = true;
-        int status = response.statusCode();
+        int status = answer.status();
         if (status / 100 == 2) {
-            return response;
+            return answer;
         }
-        if (response.headers().firstValue("Content-Type").orElse("").startsWith("application/problem+json")) {
-            throw new ProblemException(read(response, Problem.class));
+        if (status == HttpURLConnection.HTTP_UNAUTHORIZED && answer.text().isEmpty()) {
+            // The JDK drops this answer's body after a streamed request.
+            throw new ProblemException(
+                    ErrorCode.UNAUTHENTICATED,
+                    credentials.secret() == null
+                            ? "The node needs a token. Give its secret as --token, CLOAKROOM_TOKEN or withToken."
+                            : "The node knows no token with this secret.");
         }
-        response.body().close();
+        if (answer.header("Content-Type").orElse("").startsWith("application/problem+json")) {
+            throw new ProblemException(read(answer, Problem.class));
+        }
         if (status >= HttpURLConnection.HTTP_BAD_GATEWAY && status <= HttpURLConnection.HTTP_GATEWAY_TIMEOUT) {
             throw new IOException("The proxy at " + base + " cannot reach the node (HTTP " + status + ").");
         }
         throw stranger("HTTP " + status);
     }
 
-    private <T> T await(Future<T> exchange, Supplier<Duration> idleFor) throws IOException {
+    private Answer await(Exchange exchange, Duration idleTimeout) throws IOException {
+        Future<Answer> running = THREADS.submit(exchange);
+        boolean isAnswered = false;
         try {
-            while (idleFor.get().compareTo(TIMEOUT) < 0) {
+            while (exchange.idleFor().compareTo(idleTimeout) < 0) {
                 try {
-                    return exchange.get(1, TimeUnit.SECONDS);
+                    Answer answer = running.get(1, TimeUnit.SECONDS);
+                    isAnswered = true;
+                    return answer;
                 } catch (TimeoutException e) {
                     // It may have moved meanwhile.
                 }
@@ -209,10 +195,13 @@ final class Transport {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("Interrupted while waiting for " + base);
         } catch (ExecutionException e) {
-            throw broken(requireNonNullElse(e.getCause(), e));
+            if (e.getCause() instanceof RuntimeException own) {
+                throw own;
+            }
+            throw e.getCause() instanceof Hopeless own ? own : broken(requireNonNullElse(e.getCause(), e));
         } finally {
-            if (!exchange.isDone()) {
-                exchange.cancel(true);
+            if (!isAnswered) {
+                THREADS.execute(exchange::cutOff);
             }
         }
     }
@@ -223,12 +212,15 @@ final class Transport {
     }
 
     private IOException broken(Throwable cause) {
-        if (cause instanceof ConnectException || cause instanceof HttpConnectTimeoutException) {
+        if (cause instanceof ConnectException
+                || cause instanceof SocketTimeoutException
+                || cause instanceof UnknownHostException
+                || cause instanceof NoRouteToHostException) {
             return absent(cause, wasThere);
         }
         String sentence =
                 "The connection to " + base + " failed before the node had answered: " + cause.getMessage() + ".";
-        if (!wasThere && (cause instanceof SSLException || isNotHttp(cause))) {
+        if (!wasThere && cause instanceof SSLException) {
             return new Hopeless(sentence + advice(cause), cause);
         }
         wasThere = true;
@@ -237,21 +229,13 @@ final class Transport {
 
     /** For one that answers, but not in a language that this client takes. */
     static String advice(Throwable cause) {
-        if (isNotHttp(cause)) {
-            return " If the node has TLS, its URL starts with https://.";
-        }
+
         String text = String.valueOf(cause.getMessage());
         if (text.contains("PKIX path building")) {
             return " If its certificate is from a private authority, trust that with --ca.";
         }
-        return text.contains("plaintext")
+        return text.contains("plaintext") || text.contains("unrecognized SSL message")
                 ? " If the node has no TLS, its URL starts with http://."
                 : " Check that its certificate is in date, and names the URL's host.";
-    }
-
-    /** The JDK has no type for an answer that ends before it has made a status line. */
-    private static boolean isNotHttp(Throwable cause) {
-        return cause instanceof ProtocolException
-                || String.valueOf(cause.getMessage()).contains("status line, receiving [");
     }
 }

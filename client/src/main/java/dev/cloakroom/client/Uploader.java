@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.client.Exchange.Answer;
+import dev.cloakroom.client.Exchange.Body;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.Message;
@@ -15,9 +17,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
-import java.net.http.HttpHeaders;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -121,13 +120,13 @@ final class Uploader {
     private Accepted sendInOne(byte[] bytes) throws IOException {
         CRC32C crc32c = new CRC32C();
         crc32c.update(bytes);
-        HttpRequest.Builder request = described()
-                .header("Content-Type", parcel.contentType)
-                .header("Content-Digest", Headers.digest(null, HexFormat.of().toHexDigits((int) crc32c.getValue())));
+        Map<String, String> request = new LinkedHashMap<>(headers);
+        request.put("Content-Type", parcel.contentType);
+        request.put("Content-Digest", Headers.digest(null, HexFormat.of().toHexDigits((int) crc32c.getValue())));
         mayBeAccepted = true;
-        HttpResponse<InputStream> answer = transport.upload(
-                request, "PUT", new Metered(new ByteArrayInputStream(bytes), parcel.progress), bytes.length);
-        if (answer.statusCode() == HttpURLConnection.HTTP_ACCEPTED) {
+        Answer answer =
+                transport.post(path, request, new Body(new ByteArrayInputStream(bytes), bytes.length, parcel.progress));
+        if (answer.status() == HttpURLConnection.HTTP_ACCEPTED) {
             return transport.read(answer, Accepted.class);
         }
         Message message = transport.read(answer, Message.class);
@@ -136,37 +135,37 @@ final class Uploader {
 
     /** With its key, this also finds the upload again, and ends a request of it that has stalled. */
     private Standing create() throws IOException {
-        HttpRequest.Builder request = tus(described())
-                .header(
-                        "Upload-Metadata",
-                        "filetype " + Base64.getEncoder().encodeToString(parcel.contentType.getBytes(UTF_8)));
+        Map<String, String> request = tus("POST");
+        request.putAll(headers);
+        request.put(
+                "Upload-Metadata",
+                "filetype " + Base64.getEncoder().encodeToString(parcel.contentType.getBytes(UTF_8)));
         parcel.size()
                 .ifPresentOrElse(
-                        size -> request.header("Upload-Length", Long.toString(size)),
-                        () -> request.header("Upload-Defer-Length", "1"));
-        HttpHeaders answer = transport.headers(transport.upload(request, "POST", nothing(), 0));
+                        size -> request.put("Upload-Length", Long.toString(size)),
+                        () -> request.put("Upload-Defer-Length", "1"));
+        Answer answer = transport.post(path, request, Body.NONE);
         Standing standing = standing(answer);
-        id = UUID.fromString(answer.firstValue("Location").orElseThrow().replaceFirst(".*/", ""));
+        id = UUID.fromString(answer.header("Location").orElseThrow().replaceFirst(".*/", ""));
         return standing;
     }
 
     private Standing append(Content.Stretch stretch, long offset, long most) throws IOException {
-        HttpRequest.Builder request = tus(transport.request("/v1/uploads/" + id))
-                .header("Content-Type", "application/offset+octet-stream")
-                .header("Upload-Offset", Long.toString(offset));
+        Map<String, String> request = tus("PATCH");
+        request.put("Content-Type", "application/offset+octet-stream");
+        request.put("Upload-Offset", Long.toString(offset));
         mayBeAccepted = stretch.isLast();
         if (stretch.isLast()) {
-            request.header("Upload-Length", Long.toString(offset + stretch.size()));
+            request.put("Upload-Length", Long.toString(offset + stretch.size()));
         }
         InputStream bytes = stretch.size() > most
                 ? new ByteArrayInputStream(stretch.bytes().readNBytes((int) most))
                 : stretch.bytes();
         try {
-            return standing(transport.headers(transport.upload(
+            return standing(transport.post(
+                    "/v1/uploads/" + id,
                     request,
-                    "PATCH",
-                    new Metered(bytes, sent -> parcel.progress.accept(offset + sent)),
-                    Math.min(stretch.size(), most))));
+                    new Body(bytes, Math.min(stretch.size(), most), sent -> parcel.progress.accept(offset + sent))));
         } catch (ProblemException e) {
             if (e.is(ErrorCode.NOT_FOUND)) {
                 // It has expired, and the next attempt starts it anew.
@@ -198,32 +197,23 @@ final class Uploader {
     private void giveUp() {
         try {
             if (id != null) {
-                transport.headers(
-                        transport.upload(tus(transport.request("/v1/uploads/" + id)), "DELETE", nothing(), 0));
+                transport.post("/v1/uploads/" + id, tus("DELETE"), Body.NONE);
             }
         } catch (IOException | ProblemException e) {
             // It is gone already, or will expire.
         }
     }
 
-    private HttpRequest.Builder described() {
-        HttpRequest.Builder request = transport.request(path);
-        headers.forEach(request::header);
-        return request;
-    }
-
-    private Standing standing(HttpHeaders answer) throws Hopeless {
+    private Standing standing(Answer answer) throws Hopeless {
         return new Standing(
-                answer.firstValueAsLong("Upload-Offset").orElseThrow(() -> transport.stranger("no Upload-Offset")),
-                answer.firstValue(Headers.CRC32C).orElseThrow(() -> transport.stranger("no " + Headers.CRC32C)),
-                answer.firstValue("Upload-Expires").isEmpty());
+                answer.header("Upload-Offset")
+                        .map(Long::parseLong)
+                        .orElseThrow(() -> transport.stranger("no Upload-Offset")),
+                answer.header(Headers.CRC32C).orElseThrow(() -> transport.stranger("no " + Headers.CRC32C)),
+                answer.header("Upload-Expires").isEmpty());
     }
 
-    private static HttpRequest.Builder tus(HttpRequest.Builder request) {
-        return request.header("Tus-Resumable", "1.0.0");
-    }
-
-    private static Metered nothing() {
-        return new Metered(InputStream.nullInputStream(), sent -> {});
+    private static Map<String, String> tus(String method) {
+        return new LinkedHashMap<>(Map.of("Tus-Resumable", "1.0.0", "X-HTTP-Method-Override", method));
     }
 }

@@ -50,7 +50,7 @@ public final class Deadlines {
 
     public boolean anyMissed(Instant now) {
         return direct.withHandle(
-                handle -> handle.select("SELECT EXISTS (SELECT FROM cloakroom.delivery WHERE deadline <= ?)", now)
+                handle -> handle.select("SELECT (min(deadline) <= ?) IS TRUE FROM cloakroom.delivery", now)
                         .mapTo(Boolean.class)
                         .one());
     }

@@ -27,7 +27,7 @@ public final class Parking {
 
     public boolean anyDue(Instant until) {
         return direct.withHandle(
-                handle -> handle.createQuery("SELECT EXISTS (SELECT FROM cloakroom.delivery WHERE" + DUE + ")")
+                handle -> handle.createQuery("SELECT min(parked_for) IS NOT NULL FROM cloakroom.delivery WHERE" + DUE)
                         .bind("until", until)
                         .mapTo(Boolean.class)
                         .one());

@@ -10,22 +10,22 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
 /**
- * Group commit for callers that wait: whatever is ready when a lane falls free goes through it together. Nothing waits for
+ * Group commit for callers that wait: whatever is ready when one group has ended goes together as the next. Nothing waits for
  * company. When a group fails, each of its members is tried again alone, so that one does not fail the others.
  */
 final class GroupCommit<T> {
-    private static final int LANES = 1;
+
     private static final int MOST = 100;
 
     private final Consumer<List<T>> commit;
     private final Duration patience;
     private final List<Member> ready = new ArrayList<>();
-    private int running;
+    private boolean isRunning;
 
     /**
      * The commit must be safe to repeat after a failure.
      *
-     * @param patience for how long groups that are stuck, as on a frozen mount, can keep another caller
+     * @param patience for how long a group that is stuck, as on a frozen mount, can keep another caller
      */
     GroupCommit(Consumer<List<T>> commit, Duration patience) {
         this.patience = patience;
@@ -62,8 +62,8 @@ final class GroupCommit<T> {
     }
 
     private void startGroup() {
-        if (running < LANES && !ready.isEmpty()) {
-            running++;
+        if (!isRunning && !ready.isEmpty()) {
+            isRunning = true;
             List<Member> first = ready.subList(0, Math.min(MOST, ready.size()));
             Member leader = first.get(0);
             leader.group = List.copyOf(first);
@@ -104,7 +104,7 @@ final class GroupCommit<T> {
             }
         } finally {
             synchronized (this) {
-                running--;
+                isRunning = false;
                 startGroup();
             }
             for (Member member : group) {

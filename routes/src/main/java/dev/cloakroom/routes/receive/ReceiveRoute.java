@@ -19,7 +19,7 @@ public final class ReceiveRoute extends RouteBuilder {
     private final ProducerTemplate entrance;
 
     private final Services services;
-    private final GroupCommit<Reception> groups = new GroupCommit<>(this::commit, Duration.ofSeconds(1));
+    private final GroupCommit<Reception> groups = new GroupCommit<>(this::commit, Duration.ofMillis(500));
 
     public ReceiveRoute(CamelContext camel, Services services) {
         super(camel);

@@ -30,25 +30,24 @@ class GroupCommitTest {
             Duration.ofMinutes(1));
 
     @Test
-    void thoseThatWaitForALaneShareOneCommit() throws InterruptedException {
-        callInTurn(groups, "frozen", "frozen", "a", "b", "c");
+    void thoseThatWaitShareOneCommit() throws InterruptedException {
+        callInTurn(groups, "frozen", "a", "b", "c");
         finish();
 
-        assertThat(committed).containsExactlyInAnyOrder(List.of("frozen"), List.of("frozen"), List.of("a", "b", "c"));
+        assertThat(committed).containsExactlyInAnyOrder(List.of("frozen"), List.of("a", "b", "c"));
     }
 
     @Test
     void aBadOneFailsAlone() throws InterruptedException {
-        callInTurn(groups, "frozen", "frozen", "a", "bad", "c");
+        callInTurn(groups, "frozen", "a", "bad", "c");
         finish();
 
-        assertThat(committed)
-                .containsExactlyInAnyOrder(List.of("frozen"), List.of("frozen"), List.of("a"), List.of("c"));
+        assertThat(committed).containsExactlyInAnyOrder(List.of("frozen"), List.of("a"), List.of("c"));
         assertThat(failures).containsOnlyKeys("bad");
     }
 
     @Test
-    void lanesThatAreStuckKeepNobodyForLong() throws InterruptedException {
+    void aStuckGroupKeepsNobodyForLong() throws InterruptedException {
         GroupCommit<String> impatient = new GroupCommit<>(
                 group -> {
                     if (group.contains("frozen")) {
@@ -57,7 +56,7 @@ class GroupCommitTest {
                     committed.add(group);
                 },
                 Duration.ofMillis(10));
-        callInTurn(impatient, "frozen", "frozen");
+        callInTurn(impatient, "frozen");
 
         impatient.commit("a");
 
@@ -78,7 +77,7 @@ class GroupCommitTest {
     }
 
     private void finish() throws InterruptedException {
-        thaw.release(2);
+        thaw.release();
         for (Thread caller : callers) {
             caller.join();
         }

@@ -15,6 +15,7 @@ import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.SslConnectionFactory;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
@@ -91,8 +92,11 @@ public final class WebServer implements AutoCloseable {
                 // Whether the certificate fits the name is for the client to judge, and a proxy may use another.
                 http.addCustomizer(new SecureRequestCustomizer(false));
             }
-            ServerConnector connector =
-                    new ServerConnector(server, tls == null ? null : secured(tls), new HttpConnectionFactory(http));
+            HttpConnectionFactory plain = new HttpConnectionFactory(http);
+            ServerConnector connector = tls == null
+                    ? new ServerConnector(server, plain)
+                    : new ServerConnector(
+                            server, new TlsOnly(new SslConnectionFactory(secured(tls), plain.getProtocol())), plain);
             NetworkConnectionLimit limit =
                     new NetworkConnectionLimit(threads.getMaxThreads() + IDLE_CONNECTIONS, connector);
             limit.setEndPointIdleTimeout(5_000);
