@@ -1,9 +1,10 @@
 <configuration>
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
-    <encoder>
+    <filter class="dev.cloakroom.cli.LogRepeats"/>
+    <encoder class="ch.qos.logback.core.encoder.LayoutWrappingEncoder">
       <charset>UTF-8</charset>
-      <pattern>%d{"yyyy-MM-dd'T'HH:mm:ss.SSSX",UTC} %-5level %logger{0}: %replace(%msg){'[\p{Cc}\u2028\u2029]+', ' '}%n</pattern>
+      <layout class="dev.cloakroom.cli.LogLine"/>
     </encoder>
   </appender>
 

@@ -7,7 +7,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "check", description = "Audits catalog, stores, queues and transaction log. Exits with 1 on a problem.")
+@Command(
+        name = "check",
+        footer = "  cloakroom check --deep",
+        description = "Audits catalog, stores, queues and transaction log. Exits with 1 on a problem.")
 final class CheckCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();

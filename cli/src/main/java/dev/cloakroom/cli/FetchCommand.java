@@ -23,13 +23,16 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "fetch", description = "Downloads a staged payload, and checks its digest.")
+@Command(
+        name = "fetch",
+        footer = "  cloakroom fetch 7c41e9a2 -o big.iso",
+        description = "Downloads a staged payload, and checks its digest.")
 final class FetchCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
-    @Parameters(paramLabel = "ID", description = "The message.")
-    private @Nullable UUID id;
+    @Parameters(paramLabel = "ID", description = "The message's id, or a part that no other has.")
+    private @Nullable Id id;
 
     @Option(
             names = {"-o", "--output"},
@@ -47,7 +50,7 @@ final class FetchCommand implements Callable<Integer> {
             throw new Failure(Main.WRONG_CALL, output + " is a folder. Give -o the name of a file.");
         }
         Cloakroom cloakroom = node.connect();
-        Message message = cloakroom.message(requireNonNull(id));
+        Message message = cloakroom.message(requireNonNull(id).ofMessage(cloakroom));
         try (InputStream payload = cloakroom.payload(message)) {
             if (toStandardOutput) {
                 // System.out would swallow a full disk.

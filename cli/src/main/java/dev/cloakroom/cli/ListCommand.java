@@ -19,7 +19,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-@Command(name = "list", description = "Lists messages, newest first.")
+@Command(
+        name = "list",
+        footer = "  cloakroom list --state suspended --outlet archive",
+        description = "Lists messages, newest first.")
 final class ListCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -83,11 +86,11 @@ final class ListCommand implements Callable<Integer> {
 
     private static void print(MessagePage page) {
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("ID", "RECEIVED", "INBOX", "STATE", "SIZE", "NAME"));
+        rows.add(List.of("ID", "AGE", "INBOX", "STATE", "SIZE", "NAME"));
         for (Message message : page.items()) {
             rows.add(List.of(
                     message.id().toString(),
-                    Terminal.time(message.receivedAt()),
+                    Terminal.age(message.receivedAt()),
                     message.inbox(),
                     message.state().toString(),
                     Terminal.size(message.size()),

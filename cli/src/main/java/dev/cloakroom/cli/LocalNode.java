@@ -10,8 +10,6 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
 /** A node in this process. Only this class and {@link Demo} know the server, so no other command loads any of it. */
@@ -42,8 +40,7 @@ final class LocalNode implements AutoCloseable {
                 Runtime.getRuntime().halt(Main.DONE);
             }
         }));
-        Logger log = LoggerFactory.getLogger("dev.cloakroom.message");
-        URI url = local.start(config, step -> log.info("{} {}: {}", step.messageId(), step.step(), step.text()));
+        URI url = local.start(config, step -> {});
         Terminal.print("Cloakroom is ready at " + url);
         Thread.currentThread().join();
     }

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
-import java.util.UUID;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -20,7 +19,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
         description = "Moves files of any size through a message broker without putting them in it.",
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
-        scope = ScopeType.INHERIT)
+        scope = ScopeType.INHERIT,
+        footerHeading = "%nFor example:%n",
+        footer = {"  cloakroom demo", "  cloakroom send --wait big.iso"})
 public final class Main {
     static final int DONE = 0;
     static final int FAILED = 1;
@@ -44,6 +45,7 @@ public final class Main {
             TailCommand.class,
             TraceCommand.class,
             ConfigCommand.class,
+            CompletionCommand.class,
             HelpCommand.class);
 
     private Main() {}
@@ -58,14 +60,14 @@ public final class Main {
                 .toList();
         CommandLine line = new CommandLine(new Main());
         (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
-        return line;
+        return line
+                // A file's name may start with @.
+                .setExpandAtFiles(false)
+                .registerConverter(Id.class, Id::of);
     }
 
     public static void main(String[] arguments) {
         System.exit(commands(arguments.length == 0 ? "" : arguments[0])
-                // A file's name may start with @.
-                .setExpandAtFiles(false)
-                .registerConverter(UUID.class, Main::id)
                 .setParameterExceptionHandler((wrong, unused) -> wrongCall(wrong))
                 .setExecutionExceptionHandler((failure, command, unused) -> failed(failure))
                 .execute(arguments));
@@ -97,13 +99,6 @@ public final class Main {
             command.usage(command.getErr());
         }
         return WRONG_CALL;
-    }
-
-    private static UUID id(String text) {
-        if (!text.strip().matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
-            throw new CommandLine.TypeConversionException("'" + text + "' is not an id such as send and list print");
-        }
-        return UUID.fromString(text.strip());
     }
 
     static final class Version implements CommandLine.IVersionProvider {

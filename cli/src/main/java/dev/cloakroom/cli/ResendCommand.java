@@ -14,13 +14,16 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "resend", description = "Delivers a payload that is still staged again.")
+@Command(
+        name = "resend",
+        footer = "  cloakroom resend 7c41e9a2 --outlet archive",
+        description = "Delivers a payload that is still staged again.")
 final class ResendCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
-    @Parameters(paramLabel = "ID", description = "The message.")
-    private @Nullable UUID id;
+    @Parameters(paramLabel = "ID", description = "The message's id, or a part that no other has.")
+    private @Nullable Id typed;
 
     @Option(
             names = "--outlet",
@@ -31,8 +34,8 @@ final class ResendCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
-        Message message =
-                outlet == null ? cloakroom.resend(requireNonNull(id)) : cloakroom.resend(requireNonNull(id), outlet);
+        UUID id = requireNonNull(typed).ofMessage(cloakroom);
+        Message message = outlet == null ? cloakroom.resend(id) : cloakroom.resend(id, outlet);
         node.print(message, resent -> Terminal.print(Targets.standing(resent)));
         if (message.state() == State.SUSPENDED) {
             Terminal.error("A suspended delivery is not resent. Try it again with: cloakroom retry " + id);

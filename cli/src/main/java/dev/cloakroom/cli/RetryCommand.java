@@ -8,6 +8,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "retry",
+        footer = {"  cloakroom retry 7c41e9a2", "  cloakroom retry --all --outlet archive --code folder-missing"},
         description =
                 "Tries suspended deliveries again. By id, also brings a pending one's next attempt forward, and routes a message that has no delivery.")
 final class RetryCommand implements Callable<Integer> {
@@ -21,7 +22,7 @@ final class RetryCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
         if (!targets.isAll()) {
-            return targets.each(cloakroom::retry, "retried", node);
+            return targets.each(cloakroom, cloakroom::retry, "retried", node);
         }
         node.print(
                 cloakroom.retryAll(targets.selection()),

@@ -31,6 +31,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "send",
+        footer = {
+            "  cloakroom send --inbox orders -p region=eu --wait big.iso",
+            "  cloakroom send --atomic data.csv manifest.json"
+        },
         description =
                 "Uploads files, and prints one id a line. Run again after an interruption, it goes on where it stopped.")
 final class SendCommand implements Callable<Integer> {

@@ -6,7 +6,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "serve", description = "Runs a node, until SIGTERM or Ctrl-C.")
+@Command(
+        name = "serve",
+        footer = "  cloakroom serve --config cloakroom.yaml --log-format json",
+        description = "Runs a node, until SIGTERM or Ctrl-C.")
 final class ServeCommand implements Callable<Integer> {
     @Option(names = "--config", paramLabel = "FILE", description = "The YAML configuration. Default: none.")
     private @Nullable Path config;
@@ -20,8 +23,18 @@ final class ServeCommand implements Callable<Integer> {
             description = "Where to listen for HTTP. Default: 127.0.0.1:8750.")
     private @Nullable String listen;
 
+    @Option(
+            names = "--log-format",
+            paramLabel = "text|json",
+            description = "How to write the log, on standard error. Default: text.")
+    private String logFormat = "text";
+
     @Override
     public Integer call() throws InterruptedException {
+        if (!logFormat.matches("text|json")) {
+            throw new Failure(Main.WRONG_CALL, "--log-format must be text or json.");
+        }
+        System.setProperty(LogLine.FORMAT, logFormat);
         LocalNode.serve(config, data, listen);
         return Main.DONE;
     }

@@ -18,18 +18,22 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "show", description = "Shows a message, its deliveries and its history.")
+@Command(
+        name = "show",
+        footer = "  cloakroom show 7c41e9a2",
+        description = "Shows a message, its deliveries and its history.")
 final class ShowCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
-    @Parameters(paramLabel = "ID", description = "The message.")
-    private @Nullable UUID id;
+    @Parameters(paramLabel = "ID", description = "The message's id, or a part that no other has.")
+    private @Nullable Id typed;
 
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
-        node.print(cloakroom.message(requireNonNull(id)), ShowCommand::print);
+        UUID id = requireNonNull(typed).ofMessage(cloakroom);
+        node.print(cloakroom.message(id), ShowCommand::print);
         if (!node.json()) {
             print(cloakroom.journal().history(id));
         }

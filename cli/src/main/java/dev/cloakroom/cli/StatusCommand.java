@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -15,6 +14,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "status",
+        footer = "  cloakroom status --json",
         description = "Shows what the stores hold, what the outlets owe, and what is suspended for which cause.")
 final class StatusCommand implements Callable<Integer> {
     @Mixin
@@ -70,11 +70,6 @@ final class StatusCommand implements Callable<Integer> {
     }
 
     private static String age(@Nullable Long seconds) {
-        return seconds == null
-                ? "-"
-                : Duration.ofSeconds(seconds)
-                        .toString()
-                        .substring("PT".length())
-                        .toLowerCase(Locale.ROOT);
+        return seconds == null ? "-" : Terminal.span(Duration.ofSeconds(seconds));
     }
 }

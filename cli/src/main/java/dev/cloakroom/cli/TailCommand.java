@@ -1,15 +1,19 @@
 package dev.cloakroom.cli;
 
+import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.EventQuery;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.UUID;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "tail", description = "Follows the journal, through restarts of the node, until Ctrl-C.")
+@Command(
+        name = "tail",
+        footer = {"  cloakroom tail --topic 'billing.*'", "  cloakroom tail --message 7c41e9a2"},
+        description = "Follows the journal, through restarts of the node, until Ctrl-C.")
 final class TailCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -25,16 +29,18 @@ final class TailCommand implements Callable<Integer> {
             names = "--message",
             paramLabel = "ID",
             description = "Only this message's events, its earlier ones included.")
-    void message(UUID id) {
-        query = query.message(id);
-    }
+    private @Nullable Id message;
 
     @Option(names = "--all", description = "Begin with the oldest event that is kept.")
     private boolean all;
 
     @Override
     public Integer call() throws IOException {
-        node.connect().withPatience(Duration.ofDays(365)).journal().tail(all ? query.fromStart() : query, event -> {
+        Cloakroom cloakroom = node.connect();
+        if (message != null) {
+            query = query.message(message.ofMessage(cloakroom));
+        }
+        cloakroom.withPatience(Duration.ofDays(365)).journal().tail(all ? query.fromStart() : query, event -> {
             node.print(event, found -> Terminal.print(found.toString()));
             return Terminal.isRead();
         });

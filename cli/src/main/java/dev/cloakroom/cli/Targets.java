@@ -1,12 +1,15 @@
 package dev.cloakroom.cli;
 
+import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.Selection;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Tally;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +18,8 @@ import picocli.CommandLine.Parameters;
 
 /** What {@code retry} and {@code terminate} act on. */
 final class Targets {
-    @Parameters(paramLabel = "ID", description = "A message.")
-    private List<UUID> ids = new ArrayList<>();
+    @Parameters(paramLabel = "ID", description = "A message's id, or a part that no other has.")
+    private List<Id> ids = new ArrayList<>();
 
     @Option(names = "--all", description = "Every suspended delivery that matches.")
     private boolean all;
@@ -53,9 +56,14 @@ final class Targets {
     }
 
     /** Goes on past a message that is refused, and returns the exit status. */
-    int each(Operation operation, String participle, NodeOptions node) throws IOException {
+    int each(Cloakroom cloakroom, Operation operation, String participle, NodeOptions node) throws IOException {
+        // All are looked up first, so that nothing is done if one is ambiguous.
+        Set<UUID> messages = new LinkedHashSet<>();
+        for (Id id : ids) {
+            messages.add(id.ofMessage(cloakroom));
+        }
         int status = Main.DONE;
-        for (UUID id : ids) {
+        for (UUID id : messages) {
             try {
                 node.print(
                         operation.apply(id, selection()),

@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cloakroom.protocol.Json;
 import java.io.PrintStream;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.regex.Pattern;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
@@ -19,6 +20,8 @@ import me.tongfei.progressbar.ProgressBarStyle;
 final class Terminal {
     private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB");
     private static final PrintStream JSON = new PrintStream(System.out, true, UTF_8);
+
+    private static final Pattern AMOUNT = Pattern.compile("-?|\\d+(\\.\\d)?( ?([KMGTP]iB|B|ms|[smhd])( \\d+[smh])?)?");
 
     private Terminal() {}
 
@@ -39,19 +42,40 @@ final class Terminal {
         return !System.out.checkError();
     }
 
-    /** Prints rows of equal length in columns. */
+    /** Prints rows of equal length in columns. One that has only amounts below its first row is set to the right. */
     static void table(List<List<String>> rows) {
-        int[] widths = new int[rows.get(0).size()];
-        rows.forEach(row -> Arrays.setAll(
-                widths, column -> Math.max(widths[column], row.get(column).length())));
-        for (List<String> row : rows) {
-            StringBuilder line = new StringBuilder();
-            for (int column = 0; column < row.size() - 1; column++) {
-                line.append(row.get(column))
-                        .append(" ".repeat(widths[column] - row.get(column).length() + 2));
+        List<StringBuilder> lines =
+                rows.stream().map(row -> new StringBuilder()).toList();
+        for (int column = 0; column < rows.get(0).size(); column++) {
+            int index = column;
+            List<String> cells = rows.stream().map(row -> row.get(index)).toList();
+            int width = cells.stream().mapToInt(String::length).max().orElseThrow();
+            boolean isOfAmounts = cells.stream().skip(1).allMatch(AMOUNT.asMatchPredicate());
+            for (int row = 0; row < cells.size(); row++) {
+                String padding = " ".repeat(width - cells.get(row).length());
+                lines.get(row)
+                        .append(isOfAmounts ? padding + cells.get(row) : cells.get(row) + padding)
+                        .append("  ");
             }
-            print(line.append(row.get(row.size() - 1)).toString().stripTrailing());
         }
+        lines.forEach(line -> print(line.toString().stripTrailing()));
+    }
+
+    static String age(Instant since) {
+        return span(Duration.between(since, Instant.now()));
+    }
+
+    /** In its two largest units. */
+    static String span(Duration time) {
+        if (time.toDays() > 0) {
+            return time.toDays() + "d " + time.toHoursPart() + "h";
+        }
+        if (time.toHours() > 0) {
+            return time.toHours() + "h " + time.toMinutesPart() + "m";
+        }
+        return time.toMinutes() > 0
+                ? time.toMinutes() + "m " + time.toSecondsPart() + "s"
+                : Math.max(0, time.toSeconds()) + "s";
     }
 
     static String size(long bytes) {

@@ -10,6 +10,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "terminate",
+        footer = {"  cloakroom terminate 7c41e9a2", "  cloakroom terminate --all --code http-410 --yes"},
         description =
                 "Gives deliveries up. A payload that nothing else claims is deleted for good. By id, also ends pending deliveries, and, unless narrowed, frees a held or kept payload.")
 final class TerminateCommand implements Callable<Integer> {
@@ -26,7 +27,7 @@ final class TerminateCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
         if (!targets.isAll()) {
-            return targets.each(cloakroom::terminate, "terminated", node);
+            return targets.each(cloakroom, cloakroom::terminate, "terminated", node);
         }
         boolean acts = confirmed && !targets.isDryRun();
         Tally tally = cloakroom.terminateAll(

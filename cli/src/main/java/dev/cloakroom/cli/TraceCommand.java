@@ -6,7 +6,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "trace", description = "Has a running node journal its fine steps too, or stop that.")
+@Command(
+        name = "trace",
+        footer = "  cloakroom trace on",
+        description = "Has a running node journal its fine steps too, or stop that.")
 final class TraceCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();

@@ -18,6 +18,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "transactions",
+        footer = {"  cloakroom transactions", "  cloakroom transactions rollback 5d20b7f1"},
         description = "Lists the clients' transactions that are open or prepared, or settles one.")
 final class TransactionsCommand implements Callable<Integer> {
     @Mixin
@@ -27,7 +28,7 @@ final class TransactionsCommand implements Callable<Integer> {
     private @Nullable String step;
 
     @Parameters(index = "1", arity = "0..1", paramLabel = "ID", description = "The transaction.")
-    private @Nullable UUID id;
+    private @Nullable Id id;
 
     @Override
     public Integer call() throws IOException {
@@ -39,18 +40,19 @@ final class TransactionsCommand implements Callable<Integer> {
             throw new Failure(Main.WRONG_CALL, "Give commit ID, rollback ID, or nothing for a list.");
         }
         Cloakroom cloakroom = node.connect().withPatience(Duration.ZERO);
+        UUID transaction = id.ofTransaction(cloakroom);
         node.print(
-                step.equals("commit") ? cloakroom.commit(id) : cloakroom.rollback(id),
+                step.equals("commit") ? cloakroom.commit(transaction) : cloakroom.rollback(transaction),
                 settled -> Terminal.print("Transaction " + settled.id() + " is " + settled.state() + "."));
         return Main.DONE;
     }
 
     private static void print(TransactionPage page) {
-        List<List<String>> rows = new ArrayList<>(List.of(List.of("ID", "OPENED", "STATE", "UPLOADS", "XID")));
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("ID", "AGE", "STATE", "UPLOADS", "XID")));
         for (Transaction transaction : page.items()) {
             rows.add(List.of(
                     transaction.id().toString(),
-                    Terminal.time(transaction.createdAt()),
+                    Terminal.age(transaction.createdAt()),
                     transaction.state().toString(),
                     Integer.toString(transaction.messages().size()),
                     requireNonNullElse(transaction.xid(), "-")));

@@ -27,7 +27,10 @@ abstract class ValveCommand implements Callable<Integer> {
         return Main.DONE;
     }
 
-    @Command(name = "pause", description = "Has an outlet start no new attempt, even after a restart.")
+    @Command(
+            name = "pause",
+            footer = "  cloakroom pause archive",
+            description = "Has an outlet start no new attempt, even after a restart.")
     static final class Pause extends ValveCommand {
         @Override
         Valve turn(Cloakroom cloakroom, String outlet) throws IOException {
@@ -35,7 +38,7 @@ abstract class ValveCommand implements Callable<Integer> {
         }
     }
 
-    @Command(name = "resume", description = "Lets a paused outlet go on.")
+    @Command(name = "resume", footer = "  cloakroom resume archive", description = "Lets a paused outlet go on.")
     static final class Resume extends ValveCommand {
         @Override
         Valve turn(Cloakroom cloakroom, String outlet) throws IOException {

@@ -93,6 +93,12 @@ public final class Parcel {
         return this;
     }
 
+    /** A W3C trace context, which goes on to the message's placeholders and HTTP requests. A malformed one is dropped. */
+    public Parcel traceparent(String traceparent) {
+        headers.put(Headers.TRACEPARENT, PercentEncoding.encode(traceparent));
+        return this;
+    }
+
     /** Is told of each failure after which the upload is tried again. */
     public Parcel onSetback(Consumer<Exception> listener) {
         setbacks = listener;

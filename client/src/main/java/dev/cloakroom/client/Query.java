@@ -3,7 +3,7 @@ package dev.cloakroom.client;
 import dev.cloakroom.protocol.State;
 import java.util.Map;
 
-/** Which messages to list. Each criterion must match exactly. A query never changes: each method makes another. */
+/** Which messages to list. They must meet every criterion. A query never changes: each method makes another. */
 public final class Query {
     private final Map<String, String> parameters;
 
@@ -34,6 +34,11 @@ public final class Query {
 
     public Query name(String name) {
         return with("name", name);
+    }
+
+    /** Any part of the id. */
+    public Query idContains(String part) {
+        return with("idContains", part);
     }
 
     public Query sender(String sender) {

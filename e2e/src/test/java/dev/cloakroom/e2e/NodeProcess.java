@@ -254,7 +254,11 @@ final class NodeProcess implements AutoCloseable {
                 .redirectOutput(home.resolve("node.log").toFile());
         builder.environment().putAll(environment);
         builder.environment().put("BROKER_PORT", Integer.toString(brokerPort));
-        builder.environment().merge("JAVA_OPTS", Product.QUICK_START, (own, quick) -> own + " " + quick);
+        builder.environment()
+                .merge(
+                        "JAVA_OPTS", // At this level the log has each step and each route, and drops no repeat.
+                        "-Dcloakroom.log=DEBUG " + Product.QUICK_START,
+                        (own, usual) -> usual + " " + own);
         process = builder.start();
     }
 }

@@ -66,6 +66,16 @@ class WhenANodeHasTokensIT {
     private static final String RULES = """
             GET HEAD  /healthz                         everybody
             GET HEAD  /readyz                          everybody
+            GET       /                                any
+            POST      /                                none
+            GET       /openapi.json                    any
+            GET       /console/files/{file}            any
+            GET       /console/self                    any
+            POST      /console/logout                  any
+            GET       /console/overview                reader operator admin
+            GET       /console/loss                    operator admin
+            GET       /console/underway                acme rival reader operator admin
+            GET       /metrics                         reader operator admin
             GET       /v1/status                       reader operator admin
             GET       /v1/check                        reader operator admin
             POST      /v1/check/repair                 admin
@@ -116,9 +126,7 @@ class WhenANodeHasTokensIT {
 
     @BeforeAll
     static void start() throws Exception {
-        node = new NodeProcess(YAML);
-        node.environment.put("JAVA_OPTS", "-Xmx128m -Dcloakroom.log=DEBUG");
-        node.start();
+        node = NodeProcess.started(YAML);
     }
 
     @AfterAll
@@ -136,7 +144,9 @@ class WhenANodeHasTokensIT {
                 .forEach(rule -> Stream.of(rule.group(1).split(" "))
                         .forEach(method -> rules.put(
                                 method + " " + rule.group(2),
-                                List.of(rule.group(3).split(" ")))));
+                                rule.group(3).equals("any")
+                                        ? TOKENS
+                                        : List.of(rule.group(3).split(" ")))));
         return rules;
     }
 
@@ -163,10 +173,13 @@ class WhenANodeHasTokensIT {
         assertThat(ask("nobody", method, path).statusCode()).isEqualTo(isOpen ? 200 : 401);
         for (String token : TOKENS) {
             if (!isOpen && !allowed.contains(token)) {
-                assertThat(ask(token, method, path).statusCode()).as(token).isIn(403, 404);
+                assertThat(ask(token, method, path).statusCode())
+                        .as(token)
+                        .isIn(allowed.contains("none") ? List.of(401) : List.of(403, 404));
             }
         }
-        for (String token : isOpen ? TOKENS : allowed) {
+        for (String token :
+                TOKENS.stream().filter(one -> isOpen || allowed.contains(one)).toList()) {
             assertThat(ask(token, method, path(route.replaceFirst(".* ", ""))).statusCode())
                     .as(token)
                     .isNotIn(401, 403, 404)
@@ -437,7 +450,8 @@ class WhenANodeHasTokensIT {
 
     /** The path with new things of acme's in it. */
     private static String path(String pattern) throws Exception {
-        String path = pattern.replace("*", "orders/x").replace("{outlet}", "others");
+        String path =
+                pattern.replace("*", "orders/x").replace("{outlet}", "others").replace("{file}", "main.js");
         if (path.startsWith("/v1/uploads")) {
             return TusUpload.of(node, "orders", "x", 5, "Authorization", "Bearer " + secret("acme"))
                     .path();

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.security.auth.module.UnixSystem;
 import dev.cloakroom.client.Query;
+import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import java.io.IOException;
@@ -23,8 +25,11 @@ import org.junit.jupiter.api.Test;
 
 class WhenANodeStartsAndStopsIT {
     @Test
-    void aSecondOneIsRefusedWithASentence() throws Exception {
-        try (NodeProcess node = NodeProcess.started("")) {
+    void aSecondOneIsRefusedWithASentenceAndTheFirstLogsLittle() throws Exception {
+        try (NodeProcess node = new NodeProcess("")) {
+            node.environment.put("JAVA_OPTS", "-Xmx128m -Dcloakroom.log=INFO");
+            node.start(List.of("sh", "-c", "exec \"$0\" \"$@\" --log-format json", Product.LAUNCHER));
+            node.settled(node.send("default", "unremarkable", new byte[1]));
             Product.Result sameData = node.run("serve", "--listen", "127.0.0.1:0");
             Product.Result samePort = node.run("serve", "--data", "other", "--listen", "127.0.0.1:" + node.port);
 
@@ -41,7 +46,14 @@ class WhenANodeStartsAndStopsIT {
             assertThat(node.stop()).isZero();
             await().until(() ->
                     node.postgres().isEmpty() && postgres.info().command().isEmpty());
-            assertThat(node.log()).doesNotContain("WARN", "ERROR");
+            assertThat(node.log()
+                            .lines()
+                            .filter(line -> !line.startsWith("Cloakroom is ready"))
+                            .map(line -> Json.read(line, JsonNode.class)))
+                    .as("all that it has logged")
+                    .extracting(line -> line.get("level").asText() + " "
+                            + line.get("message").asText().replaceFirst(" /.*", ""))
+                    .containsExactly("INFO PostgreSQL runs from", "INFO The node is stopping");
         }
     }
 

@@ -60,6 +60,28 @@ public final class Pages {
         return jdbi.withHandle(Pages::snapshot).cursor();
     }
 
+    /** The cursor before the latest events that match, as far as one page would look for them. */
+    public Cursor beforeLast(int count, Filter filter) {
+        return jdbi.withHandle(handle -> {
+            Snapshot now = snapshot(handle);
+            return handle.createQuery("""
+                SELECT place, serial FROM (
+                    SELECT * FROM (SELECT place, serial, topic FROM cloakroom.event WHERE place < :end <message>
+                                   ORDER BY place DESC, serial DESC LIMIT :search) searched
+                    WHERE topic LIKE :topic ORDER BY place DESC, serial DESC LIMIT :count) latest
+                ORDER BY place, serial LIMIT 1""")
+                    .define("message", filter.message() == null ? "" : "AND message_id = :message")
+                    .bindByType("message", filter.message(), UUID.class)
+                    .bind("end", now.end())
+                    .bind("search", LONGEST_SEARCH)
+                    .bind("topic", filter.like())
+                    .bind("count", count)
+                    .map((row, context) -> Cursor.START.past(new Mark(row.getLong(1), row.getLong(2) - 1), now))
+                    .findOne()
+                    .orElse(now.cursor());
+        });
+    }
+
     public Page after(Cursor cursor, Filter filter, int limit) {
         return jdbi.withHandle(handle -> {
             Snapshot now = snapshot(handle);

@@ -1,5 +1,6 @@
 package dev.cloakroom.notifier;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.cloakroom.notifier.Plans.Change;
@@ -13,15 +14,19 @@ import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Catalog;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What operators ask for: retry, terminate and resend. Each is planned and made under its messages' locks. */
 public final class Operations {
+    private static final Logger LOG = LoggerFactory.getLogger(Operations.class);
     private static final int PAGE = 100;
     private static final Set<State> STUCK = Set.of(State.SUSPENDED);
     private static final Set<State> UNSETTLED = Set.of(State.SUSPENDED, State.PENDING, State.HELD);
@@ -59,7 +64,11 @@ public final class Operations {
     }
 
     public Tally terminateAll(Scope scope) {
-        return all(scope, message -> plans.terminate(message, scope, STUCK));
+        Tally ended = all(scope, message -> plans.terminate(message, scope, STUCK));
+        if (!scope.dryRun() && ended.count() > 0) {
+            LOG.info("{} suspended deliveries are terminated by {}", ended.count(), scope.actor());
+        }
+        return ended;
     }
 
     private void one(UUID id, Scope scope, String verb, Function<Message, List<Change>> planner) {
@@ -70,7 +79,7 @@ public final class Operations {
 
     /** A page at a time, and each message once, however soon it is suspended again. */
     private Tally all(Scope scope, Function<Message, List<Change>> planner) {
-        Instant start = services.now();
+        Instant start = Collections.min(List.of(services.now(), requireNonNullElse(scope.before(), Instant.MAX)));
         requireKnown(scope.outlet());
         Tally total = new Tally(0, 0);
         UUID after = new UUID(0, 0);

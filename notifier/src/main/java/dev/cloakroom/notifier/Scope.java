@@ -3,6 +3,7 @@ package dev.cloakroom.notifier;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Message;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,10 +11,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param outlet null for any
  * @param code of the latest error, or null for any
+ * @param before null, or the time after which suspensions are left out of an operation on all
  * @param dryRun whether only to find out what would be done
  * @param actor who asks
  */
-public record Scope(@Nullable String outlet, @Nullable String code, boolean dryRun, String actor) {
+public record Scope(
+        @Nullable String outlet,
+        @Nullable String code,
+        @Nullable Instant before,
+        boolean dryRun,
+        String actor) {
     boolean takes(Delivery delivery) {
         return (outlet == null || outlet.equals(delivery.outlet())) && takes(delivery.error());
     }

@@ -12,6 +12,9 @@ public final class Headers {
     public static final String PROPERTY_PREFIX = "Cloakroom-Property-";
     public static final String TRANSACTION = "Cloakroom-Transaction";
 
+    /** W3C Trace Context. It goes on from an upload to its deliveries. */
+    public static final String TRACEPARENT = "traceparent";
+
     /** In an answer about a resumable upload, the CRC32C of the bytes before its offset. */
     public static final String CRC32C = "Cloakroom-Crc32c";
 

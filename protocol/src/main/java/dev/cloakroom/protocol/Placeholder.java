@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param deliveryid the same for each attempt, so that a consumer can drop a repeat
  * @param size written as a string, because a CloudEvent's integers have 32 bits
  * @param acktimeoutms how long the node waits for an answer after the latest request for {@code dataref}
+ * @param traceparent the W3C trace context that came with the upload
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Placeholder(
@@ -37,6 +38,7 @@ public record Placeholder(
         @Nullable String sender,
         URI ackurl,
         URI nackurl,
-        @JsonFormat(shape = JsonFormat.Shape.STRING) long acktimeoutms) {
+        @JsonFormat(shape = JsonFormat.Shape.STRING) long acktimeoutms,
+        @Nullable String traceparent) {
     public static final String TYPE = "dev.cloakroom.placeholder.v1";
 }

@@ -26,6 +26,10 @@ public enum Step {
         return new Entry(Topics.MESSAGE, level, text).step(toString()).about(message);
     }
 
+    public boolean is(Entry step) {
+        return toString().equals(step.step());
+    }
+
     public static Entry unwanted(Facts message) {
         return SUSPENDED.of(message, "No outlet's filter takes it.").code("no-outlet");
     }

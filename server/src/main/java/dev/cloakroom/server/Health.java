@@ -13,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +41,17 @@ public final class Health {
         require(all);
     }
 
-    /** As that, for the database and the broker, which are asked only if they have lately failed. */
+    /** The same sentences, which it asks for anew. */
+    public List<String> obstacles() {
+        return obstacles(all);
+    }
+
+    /** By its latest answer. */
+    public boolean reachesDatabase() {
+        return !servers.get(0).isSuspect();
+    }
+
+    /** As {@link #requireReady}, for the database and the broker, which are asked only if they have lately failed. */
     public void requireServers() {
         require(servers.stream().filter(Probe::isSuspect).toList());
     }
@@ -61,12 +70,15 @@ public final class Health {
         if (stopping) {
             throw new ProblemException(ErrorCode.UNAVAILABLE, "The node is stopping. Try again shortly.");
         }
-        probes.forEach(Probe::begin);
-        String obstacles =
-                probes.stream().flatMap(probe -> probe.obstacle().stream()).collect(Collectors.joining(" "));
+        List<String> obstacles = obstacles(probes);
         if (!obstacles.isEmpty()) {
-            throw new ProblemException(ErrorCode.UNAVAILABLE, obstacles);
+            throw new ProblemException(ErrorCode.UNAVAILABLE, String.join(" ", obstacles));
         }
+    }
+
+    private static List<String> obstacles(List<Probe> probes) {
+        probes.forEach(Probe::begin);
+        return probes.stream().flatMap(probe -> probe.obstacle().stream()).toList();
     }
 
     /** Asks one part, one question at a time. */
@@ -112,6 +124,9 @@ public final class Health {
         private Optional<String> ask() {
             try {
                 question.run();
+                if (hasFailed) {
+                    LOG.info("{} is reached again", part);
+                }
                 hasFailed = false;
                 return Optional.empty();
             } catch (Exception e) {

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 /** How the node stands as a whole: its status, and the audit. */
 public final class Overview {
     /** A transaction that is younger than this may be merely under way. */
-    private static final Duration SETTLING = Duration.ofSeconds(30);
+    public static final Duration SETTLING = Duration.ofSeconds(30);
 
     private static final Logger LOG = LoggerFactory.getLogger(Overview.class);
     private static final int MOST_FINDINGS = 1_000;

@@ -35,18 +35,27 @@ import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.Listen;
 import dev.cloakroom.server.config.OutletSettings;
 import dev.cloakroom.server.http.AttemptApi;
+import dev.cloakroom.server.http.ConsoleApi;
+import dev.cloakroom.server.http.ConsolePages;
 import dev.cloakroom.server.http.Door;
 import dev.cloakroom.server.http.EventApi;
 import dev.cloakroom.server.http.Gate;
 import dev.cloakroom.server.http.LogApi;
+import dev.cloakroom.server.http.MachineApi;
 import dev.cloakroom.server.http.MessageApi;
 import dev.cloakroom.server.http.Neighbours;
 import dev.cloakroom.server.http.NodeApi;
 import dev.cloakroom.server.http.OperatorApi;
 import dev.cloakroom.server.http.PayloadApi;
+import dev.cloakroom.server.http.Sessions;
 import dev.cloakroom.server.http.TransactionApi;
 import dev.cloakroom.server.http.UploadApi;
 import dev.cloakroom.server.http.WebServer;
+import dev.cloakroom.server.monitor.Counters;
+import dev.cloakroom.server.monitor.Metrics;
+import dev.cloakroom.server.monitor.Picture;
+import dev.cloakroom.server.monitor.Traffic;
+import dev.cloakroom.server.monitor.Troubles;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Entry;
 import dev.cloakroom.staging.Room;
@@ -57,6 +66,8 @@ import dev.cloakroom.staging.postgres.PostgresStore;
 import dev.cloakroom.xa.BrokerConnections;
 import dev.cloakroom.xa.Coordinator;
 import dev.cloakroom.xa.Database;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
@@ -91,6 +102,7 @@ final class Wiring {
     private final Queues queues;
     private final BrokerConnections broker;
     private final CamelContext camel;
+    private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
     /** Opens what all routes stand on: the database, the stores and the broker. */
     Wiring(Config config, Consumer<Entry> steps, Parts parts) throws Exception {
@@ -125,7 +137,7 @@ final class Wiring {
                 config.policies(),
                 clock,
                 journal.trace(),
-                steps);
+                steps.andThen(observers(catalog, clock)));
 
         ActiveMQConnectionFactory artemis = Servers.broker(config, data, parts);
         queues = new Queues(artemis);
@@ -184,13 +196,15 @@ final class Wiring {
 
         PayloadApi payloads = new PayloadApi(catalog, services.staging());
         EventApi events = new EventApi(journal.pages(), catalog);
+        Overview overview = new Overview(new Status.NodeInfo(name, services.now()), services, repairs);
+        Sessions sessions = new Sessions(config.tokens(), publicUrl.getScheme().equals("https"), services.clock());
         parts.add(WebServer.start(
                 port,
                 config.http(),
                 config.tls(),
                 List.of(
                         new Neighbours(config.tokens().isEmpty() ? publicUrl : null, inboxes, resumables),
-                        new Gate(config.tokens()),
+                        new Gate(config.tokens(), sessions),
                         new UploadApi(
                                 inboxes,
                                 receiver,
@@ -205,11 +219,30 @@ final class Wiring {
                         payloads,
                         new AttemptApi(catalog, payloads, answers, timers),
                         new OperatorApi(catalog, new Operations(services, changes), valves),
-                        new NodeApi(
-                                new Overview(new Status.NodeInfo(name, services.now()), services, repairs), health))));
+                        new NodeApi(overview, health),
+                        new MachineApi(new Metrics(meters, overview, health, room, catalog.audits())),
+                        new ConsolePages(sessions),
+                        new ConsoleApi(
+                                name,
+                                config,
+                                new Picture.Camera(config, catalog, room, health, services.clock()),
+                                services))));
         parts.add(events);
         parts.add(door);
         return url;
+    }
+
+    /** Those that hear of each step, for the metrics, the plots and the log. */
+    private Consumer<Entry> observers(Catalog catalog, Clock clock) {
+        Traffic traffic = new Traffic(catalog.flows(), clock);
+        parts.add(traffic::flush);
+        parts.add(new Sweepers()).every(Duration.ofSeconds(1), "the plots", traffic::flush);
+        return new Counters(
+                        meters,
+                        config.inboxes().byName().keySet(),
+                        config.outlets().keySet())
+                .andThen(traffic)
+                .andThen(new Troubles(clock));
     }
 
     private void addSendRoutes(URI publicUrl) throws Exception {

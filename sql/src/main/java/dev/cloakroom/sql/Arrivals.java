@@ -62,12 +62,13 @@ public final class Arrivals {
                     SELECT f.*, a."isHeld", a.deliveries, CAST(a.keep ->> 'millis' AS bigint) AS keep_millis
                     FROM json_to_recordset(CAST(:arrivals AS json)) a (facts json, keep json, "isHeld" boolean, deliveries json),
                          json_to_record(a.facts) f (id uuid, inbox text, name text, sender text, size bigint, sha256 text,
-                             crc32c text, "contentType" text, properties jsonb, batch uuid, "receivedAt" timestamptz)),
+                             crc32c text, "contentType" text, properties jsonb, batch uuid, "receivedAt" timestamptz,
+                                 traceparent text)),
                 message AS (
                     INSERT INTO cloakroom.message (id, inbox, name, sender, size, sha256, crc32c, content_type, properties,
-                                                   batch, received_at, keep_millis, own_state)
+                                                   batch, received_at, traceparent, keep_millis, own_state)
                     SELECT id, inbox, name, sender, size, sha256, crc32c, "contentType", properties, batch, "receivedAt",
-                           keep_millis, CASE WHEN "isHeld" THEN 'held' WHEN json_array_length(deliveries) = 0 THEN 'suspended' END
+                                   traceparent, keep_millis, CASE WHEN "isHeld" THEN 'held' WHEN json_array_length(deliveries) = 0 THEN 'suspended' END
                     FROM arrival)
                 INSERT INTO cloakroom.delivery (id, message, outlet, state, created_at, changed_at, line, place, waits)
                 SELECT d.id, a.id, d.outlet, 'pending', "receivedAt", "receivedAt",

@@ -3,7 +3,9 @@ package dev.cloakroom.sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jdbi.v3.core.Jdbi;
 
 /** What {@code check} asks the catalog. A time given as {@code before} leaves out work that is merely under way. */
@@ -62,5 +64,18 @@ public final class Audits {
                 .bind("limit", limit)
                 .mapTo(String.class)
                 .list());
+    }
+
+    /** The seconds for which the oldest prepared transaction has waited, of the {@code nodes} and of {@code clients}. */
+    public Map<String, Long> oldestPrepared() {
+        return direct.withHandle(handle -> handle.createQuery("""
+            SELECT owner, CAST(greatest(0, floor(extract(epoch FROM now() - since))) AS bigint) FROM (VALUES
+                ('nodes', least((SELECT min(written_at) FROM cloakroom.transaction_log),
+                                (SELECT min(prepared) FROM pg_prepared_xacts
+                                 WHERE database = current_database() AND owner = current_user))),
+                ('clients', (SELECT min(active_at) FROM cloakroom.client_transaction WHERE state = 'prepared'))
+            ) oldest (owner, since)""")
+                .map((row, context) -> Map.entry(row.getString(1), row.getLong(2)))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 }

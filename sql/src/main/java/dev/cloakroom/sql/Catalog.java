@@ -23,6 +23,8 @@ public record Catalog(
         Losses losses,
         Totals totals,
         Audits audits,
+        Insights insights,
+        Flows flows,
         Events events) {
 
     /**
@@ -53,6 +55,8 @@ public record Catalog(
                 new Losses(direct, transactional),
                 new Totals(direct),
                 new Audits(direct),
+                new Insights(direct),
+                new Flows(direct),
                 new Events(transactional, node));
     }
 }

@@ -26,6 +26,7 @@ public final class Entry {
     String actor;
 
     private @Nullable UUID messageId;
+    private @Nullable Facts subject;
     private @Nullable String step;
     private @Nullable String outlet;
     private @Nullable String code;
@@ -110,7 +111,13 @@ public final class Entry {
 
     /** Sets its message, and the time since that was received. */
     public Entry about(Facts message) {
+        subject = message;
         return message(message.id()).elapsedMs(millisSince(message.receivedAt()));
+    }
+
+    /** The message, if it was given by {@link #about}. */
+    public @Nullable Facts subject() {
+        return subject;
     }
 
     public Entry counts(Map<String, Long> more) {

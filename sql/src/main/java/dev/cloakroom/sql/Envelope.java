@@ -20,7 +20,8 @@ public record Envelope(
         String contentType,
         Map<String, String> properties,
         Keep keep,
-        boolean publish) {
+        boolean publish,
+        @Nullable String traceparent) {
     private static final int MOST_PROPERTIES = 64;
 
     /** Refuses too many properties, each of which travels with every placeholder and notification. */
@@ -32,13 +33,17 @@ public record Envelope(
     }
 
     public Envelope withContentType(String type) {
-        return new Envelope(inbox, name, sender, type, properties, keep, publish);
+        return new Envelope(inbox, name, sender, type, properties, keep, publish, traceparent);
+    }
+
+    public Envelope withTraceparent(@Nullable String parent) {
+        return new Envelope(inbox, name, sender, contentType, properties, keep, publish, parent);
     }
 
     /** Its own properties come before these. */
     public Envelope withProperties(Map<String, String> more) {
         Map<String, String> all = new TreeMap<>(more);
         all.putAll(properties);
-        return new Envelope(inbox, name, sender, contentType, all, keep, publish);
+        return new Envelope(inbox, name, sender, contentType, all, keep, publish, traceparent);
     }
 }

@@ -6,7 +6,11 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What never changes about a message. Its id is also its payload's. */
+/**
+ * What never changes about a message. Its id is also its payload's.
+ *
+ * @param traceparent the W3C trace context of its upload, which only deliveries need
+ */
 public record Facts(
         UUID id,
         String inbox,
@@ -18,7 +22,8 @@ public record Facts(
         String contentType,
         Map<String, String> properties,
         UUID batch,
-        Instant receivedAt) {
+        Instant receivedAt,
+        @Nullable String traceparent) {
     public static Facts of(Message message) {
         return new Facts(
                 message.id(),
@@ -31,6 +36,7 @@ public record Facts(
                 message.contentType(),
                 message.properties(),
                 message.batch(),
-                message.receivedAt());
+                message.receivedAt(),
+                null);
     }
 }

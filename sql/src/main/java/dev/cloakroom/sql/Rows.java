@@ -45,7 +45,8 @@ final class Rows {
                 row.getString("content_type"),
                 properties,
                 id(row, "batch"),
-                instant(row, "received_at"));
+                instant(row, "received_at"),
+                row.getString("traceparent"));
     }
 
     /** A message whose deliveries are still to be added. */

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Which messages to list: those that meet every criterion exactly. */
+/** Which messages to list: those that meet every criterion. */
 public record Search(
         Map<Criterion, String> criteria, @Nullable Cursor after, int limit) {
 
@@ -21,6 +21,11 @@ public record Search(
         INBOX("inbox = :inbox"),
         NAME("name = :name"),
         SENDER("sender = :sender"),
+        NAME_CONTAINS("strpos(lower(name), lower(:nameContains)) > 0"),
+        ID_CONTAINS("strpos(CAST(id AS text), lower(:idContains)) > 0"),
+        SINCE("received_at >= CAST(:since AS timestamptz)"),
+        UNTIL("received_at < CAST(:until AS timestamptz)"),
+        STORE("id IN (SELECT id FROM cloakroom.payload WHERE store = :store AND state = 'staged')"),
         OUTLET("id IN (SELECT message FROM cloakroom.delivery WHERE outlet = :outlet)"),
         CODE("""
                 id IN (SELECT message FROM cloakroom.delivery WHERE error_code = :code
@@ -34,7 +39,7 @@ public record Search(
 
         @Override
         public String toString() {
-            return name().toLowerCase(Locale.ROOT);
+            return name().toLowerCase(Locale.ROOT).replace("_c", "C");
         }
     }
 

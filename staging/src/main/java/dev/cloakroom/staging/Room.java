@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -42,12 +43,27 @@ public final class Room {
         public static final Limit NONE = new Limit(null, null, 0);
     }
 
+    /** What bounds a store. Each is null where it has no such bound, or its disk cannot be seen. */
+    public record Space(
+            @Nullable Long quota,
+            @Nullable Long diskSize,
+            @Nullable Long diskFree,
+            @Nullable Long minFree) {}
+
     /** The limit {@code home} is that of the disk of the embedded database and broker. */
     public Room(Map<String, Limit> stores, Limit home, Map<String, Long> tokenQuotas, Quotas quotas) {
         this.stores = stores;
         this.home = home;
         this.tokenQuotas = tokenQuotas;
         this.quotas = quotas;
+    }
+
+    public Space space(String store) {
+        Limit limit = stores.getOrDefault(store, Limit.NONE);
+        return Optional.ofNullable(limit.volume())
+                .flatMap(Volume::sizeAndFree)
+                .map(disk -> new Space(limit.quota(), disk.size(), disk.free(), limit.minFree()))
+                .orElse(new Space(limit.quota(), null, null, null));
     }
 
     /** The way to a copy in a folder, once there is room for it. Closing it closes nothing else. */

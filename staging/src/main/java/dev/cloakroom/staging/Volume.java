@@ -1,9 +1,11 @@
 package dev.cloakroom.staging;
 
 import dev.cloakroom.staging.folder.Disk;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** A file system that must not fill up, and what running transfers have been promised of it. */
 public final class Volume {
@@ -24,6 +26,16 @@ public final class Volume {
         long free = folder.toFile().getUsableSpace();
         // It says the same of a folder that is gone.
         return free > 0 ? free : Files.getFileStore(folder).getUsableSpace();
+    }
+
+    record Extent(long size, long free) {}
+
+    /** Empty if the folder is gone. Blocks that are reserved for others are no part of the size, as {@code df} reckons. */
+    Optional<Extent> sizeAndFree() {
+        File disk = folder.toFile();
+        long free = disk.getUsableSpace();
+        long size = disk.getTotalSpace() - disk.getFreeSpace() + free;
+        return size > 0 ? Optional.of(new Extent(size, free)) : Optional.empty();
     }
 
     /** One transfer's part of it. Bytes that are written leave the promise, since the file system then counts them. */

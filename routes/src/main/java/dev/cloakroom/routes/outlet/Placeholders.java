@@ -43,7 +43,8 @@ public record Placeholders(URI node, Timeouts timeouts, Clock clock) {
                 message.sender(),
                 URI.create(links + "/ack"),
                 URI.create(links + "/nack"),
-                timeouts.ack().toMillis()));
+                timeouts.ack().toMillis(),
+                message.traceparent()));
     }
 
     /** When one that is made now expires. */

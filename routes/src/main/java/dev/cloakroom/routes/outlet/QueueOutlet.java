@@ -1,5 +1,6 @@
 package dev.cloakroom.routes.outlet;
 
+import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Publication;
 import dev.cloakroom.routes.Refusal;
@@ -7,6 +8,8 @@ import dev.cloakroom.routes.policy.Identifiers;
 import dev.cloakroom.sql.Attempt;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 
 /** Puts a placeholder on a queue, in the commit that starts its timer. Its consumer fetches the payload and answers. */
@@ -24,12 +27,15 @@ public final class QueueOutlet implements Outlet {
         // No consumer is sent for a payload that is known to be missing.
         payload.open();
         Instant deadline = placeholders.deadline();
+        Map<String, Object> properties = Identifiers.of(attempt.message());
+        Optional.ofNullable(attempt.message().traceparent())
+                .ifPresent(parent -> properties.put(Headers.TRACEPARENT, parent));
         return new Forwarded(
                 deadline,
                 List.of(new Publication(
                         ActiveMQDestination.createQueue(queue),
                         placeholders.json(attempt),
-                        Identifiers.of(attempt.message()),
+                        properties,
                         new Publication.Question(attempt.turn(), deadline))));
     }
 

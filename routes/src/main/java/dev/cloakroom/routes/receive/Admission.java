@@ -110,6 +110,7 @@ final class Admission {
                 envelope.contentType(),
                 envelope.properties(),
                 batch,
-                now);
+                now,
+                envelope.traceparent());
     }
 }

@@ -68,7 +68,8 @@ public record Inbox(
                 requireNonNullElse(contentType, "application/octet-stream"),
                 properties,
                 keep,
-                publish);
+                publish,
+                null);
     }
 
     boolean maps(Terms terms) {

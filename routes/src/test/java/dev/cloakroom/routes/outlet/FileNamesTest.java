@@ -65,6 +65,7 @@ class FileNamesTest {
                 "text/plain",
                 Map.of(),
                 ID,
-                Instant.parse("2026-12-25T23:59:59Z"));
+                Instant.parse("2026-12-25T23:59:59Z"),
+                null);
     }
 }

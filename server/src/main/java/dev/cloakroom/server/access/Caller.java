@@ -23,6 +23,9 @@ public record Caller(@Nullable String token, Set<String> allow) {
     /** Anybody who reaches a node that has no tokens. */
     public static final Caller ANYONE = new Caller(null, Set.of(ADMIN));
 
+    /** Whoever has shown no token to a node that has some. */
+    public static final Caller NOBODY = new Caller(null, Set.of());
+
     public boolean may(String permission) {
         return allow.contains(ADMIN)
                 || allow.contains(permission)

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +13,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The tokens that a node knows. It keeps only digests of their secrets. */
@@ -61,6 +64,25 @@ public final class Tokens {
         return Optional.ofNullable(found).filter(caller -> name == null || name.equals(caller.token()));
     }
 
+    /**
+     * What stands for a secret until a time, and does not give it away. It is signed with that secret, so it holds on every
+     * node, and ends with the secret's removal.
+     */
+    public Optional<String> pass(String secret, Instant expiry) {
+        return authenticate(null, secret).map(caller -> signed(Long.toString(expiry.getEpochSecond()), digest(secret)));
+    }
+
+    public Optional<Caller> bearerOf(String pass, Instant now) {
+        String expiry = pass.replaceFirst("(?s)\\..*", "");
+        return tokens.stream()
+                .filter(token -> expiry.matches("\\d{1,18}") && Long.parseLong(expiry) > now.getEpochSecond())
+                .filter(token -> token.digests.stream()
+                        .anyMatch(key ->
+                                MessageDigest.isEqual(signed(expiry, key).getBytes(UTF_8), pass.getBytes(UTF_8))))
+                .map(token -> token.caller)
+                .findFirst();
+    }
+
     /** One that has been authenticated before. */
     public Optional<Caller> named(@Nullable String name) {
         return isEmpty()
@@ -78,11 +100,11 @@ public final class Tokens {
         return quotas;
     }
 
+    private static String signed(String text, byte[] key) {
+        return text + "." + new HmacUtils(HmacAlgorithms.HMAC_SHA_256, key).hmacHex(text);
+    }
+
     private static byte[] digest(String secret) {
-        try {
-            return MessageDigest.getInstance("SHA-256").digest(secret.getBytes(UTF_8));
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("Every JVM has SHA-256", e);
-        }
+        return DigestUtils.sha256(secret);
     }
 }

@@ -8,12 +8,20 @@ import dev.cloakroom.routes.outlet.table.TableSettings;
 import dev.cloakroom.routes.policy.Policy;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** An outlet: which messages it takes and how it tries, and where they go. */
 public record OutletSettings(Policy policy, Destination destination) {
     /** The settings that only one type of outlet has. */
-    public sealed interface Destination {}
+    public sealed interface Destination {
+        /** As the configuration writes it. */
+        default String type() {
+            return this instanceof Producer
+                    ? "camel"
+                    : getClass().getSimpleName().toLowerCase(Locale.ROOT);
+        }
+    }
 
     public record Folder(Path path, FileNames fileName, FileNames.IfExists ifExists, boolean handover)
             implements Destination {}

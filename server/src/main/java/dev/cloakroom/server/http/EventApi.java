@@ -52,7 +52,7 @@ public final class EventApi implements Api, AutoCloseable {
     }
 
     private void read(Context context) throws InterruptedException {
-        Requests.allowOnly(context, List.of("topic", "message", "limit", "after"));
+        Requests.allowOnly(context, List.of("topic", "message", "limit", "after", "last"));
         Filter filter = filter(context);
         Optional<Cursor> after = Optional.ofNullable(context.header("Last-Event-ID"))
                 .filter(id -> !id.isEmpty())
@@ -63,7 +63,9 @@ public final class EventApi implements Api, AutoCloseable {
                         "after",
                         text -> Cursor.parse(text)
                                 .orElseThrow(() -> new IllegalArgumentException(
-                                        "must be the cursor of an earlier page, or 0-0 for the start"))));
+                                        "must be the cursor of an earlier page, or 0-0 for the start"))))
+                .or(() -> Requests.parameter(context, "last", Requests::pageSize)
+                        .map(count -> pages.beforeLast(count, filter)));
         if (String.valueOf(context.header("Accept")).contains("text/event-stream")) {
             try (Slots.Slot ifASenders = filter.onlySteps() ? ofSenders.take() : () -> {};
                     Slots.Slot unused = tails.take()) {

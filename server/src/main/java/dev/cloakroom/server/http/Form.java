@@ -129,10 +129,11 @@ final class Form implements Consignment {
         }
         return Optional.of(new Upload(
                 inbox.envelope(
-                        name,
-                        shared.sender(),
-                        HeaderText.contentType(headers.get("Content-Type")),
-                        shared.properties()),
+                                name,
+                                shared.sender(),
+                                HeaderText.contentType(headers.get("Content-Type")),
+                                shared.properties())
+                        .withTraceparent(shared.traceparent()),
                 content));
     }
 

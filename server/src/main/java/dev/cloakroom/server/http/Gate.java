@@ -13,12 +13,12 @@ import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.util.Base64;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds out who calls, and lets nobody use a route whose {@link Need} they do not meet, or that has none. */
-public record Gate(Tokens tokens) implements Api {
+public record Gate(Tokens tokens, Sessions sessions) implements Api {
+    static final String CHALLENGE = "Bearer realm=\"Cloakroom\"";
     private static final String CALLER = "caller";
     private static final Pattern CREDENTIALS = Pattern.compile("(?i)(Bearer|Basic) +(\\S+)");
 
@@ -43,8 +43,7 @@ public record Gate(Tokens tokens) implements Api {
             // A browser sends it without credentials.
             context.status(HttpStatus.NO_CONTENT).skipRemainingHandlers();
         } else {
-            context.attribute(
-                    CALLER, NodeApi.OPEN.contains(context.path()) ? new Caller(null, Set.of()) : authenticate(context));
+            context.attribute(CALLER, NodeApi.OPEN.contains(context.path()) ? Caller.NOBODY : authenticate(context));
         }
     }
 
@@ -58,16 +57,23 @@ public record Gate(Tokens tokens) implements Api {
 
     private Caller authenticate(Context context) {
         String header = context.header("Authorization");
-        return owner(requireNonNullElse(header, "")).orElseThrow(() -> {
-            context.header("WWW-Authenticate", "Bearer realm=\"Cloakroom\"")
-                    .res()
-                    .addHeader("WWW-Authenticate", "Basic realm=\"Cloakroom\"");
-            return new ProblemException(
-                    ErrorCode.UNAUTHENTICATED,
-                    header == null
-                            ? "The node needs a token. Give its secret as --token, CLOAKROOM_TOKEN or Authorization: Bearer."
-                            : "The node knows no token with this secret, or it has another name.");
-        });
+        return owner(requireNonNullElse(header, ""))
+                .or(() -> header == null ? sessions.caller(context) : Optional.empty())
+                // That page answers a stranger with its login.
+                .or(() -> Optional.of(Caller.NOBODY)
+                        .filter(nobody -> context.path().equals(ConsolePages.HOME)))
+                .orElseThrow(() -> {
+                    context.header("WWW-Authenticate", CHALLENGE);
+                    if (context.header("X-Requested-With") == null) {
+                        // It would have a browser put its own dialog over the console.
+                        context.res().addHeader("WWW-Authenticate", "Basic realm=\"Cloakroom\"");
+                    }
+                    return new ProblemException(
+                            ErrorCode.UNAUTHENTICATED,
+                            header == null
+                                    ? "The node needs a token. Give its secret as --token, CLOAKROOM_TOKEN or Authorization: Bearer."
+                                    : "The node knows no token with this secret, or it has another name.");
+                });
     }
 
     private Optional<Caller> owner(String header) {

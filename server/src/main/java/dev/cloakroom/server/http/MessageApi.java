@@ -19,7 +19,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Lists and shows messages. */
@@ -66,10 +65,7 @@ public final class MessageApi implements Api {
         Requests.allowOnly(context, LIST_PARAMETERS);
         Map<Criterion, String> criteria = new EnumMap<>(Criterion.class);
         for (Criterion criterion : Criterion.values()) {
-            Requests.parameter(
-                            context,
-                            criterion.toString(),
-                            criterion == Criterion.STATE ? MessageApi::state : Function.identity())
+            Requests.parameter(context, criterion.toString(), text -> checked(criterion, text))
                     .ifPresent(value -> criteria.put(criterion, value));
         }
         Caller caller = Gate.caller(context);
@@ -109,6 +105,14 @@ public final class MessageApi implements Api {
             }
         }
         return message;
+    }
+
+    private static String checked(Criterion criterion, String text) {
+        return switch (criterion) {
+            case STATE -> state(text);
+            case SINCE, UNTIL -> Requests.time(text).toString();
+            default -> text;
+        };
     }
 
     private static String state(String text) {

@@ -7,6 +7,8 @@ import java.util.Locale;
 /** What a route asks of its caller. Its handler narrows that to the inbox, outlet or message in question. */
 enum Need implements RouteRole {
     NOTHING,
+    /** Any, which {@link Gate} has asked for. */
+    TOKEN,
     SEND,
     SEND_OR_ADMIN,
     SEND_OR_READ,
@@ -18,7 +20,7 @@ enum Need implements RouteRole {
 
     void require(Caller caller) {
         boolean isMet = switch (this) {
-            case NOTHING -> true;
+            case NOTHING, TOKEN -> true;
             case SEND, SEND_OR_ADMIN -> caller.maySome(Caller.SEND);
             case SEND_OR_READ -> caller.maySome(Caller.SEND) || caller.may(Caller.READ);
             case CONSUME -> caller.maySome(Caller.CONSUME);

@@ -1,5 +1,6 @@
 package dev.cloakroom.server.http;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
@@ -43,6 +44,12 @@ public record Neighbours(@Nullable URI publicUrl, Map<String, Inbox> inboxes, Re
                 && context.res().containsHeader("Access-Control-Allow-Methods");
     }
 
+    /** Whether it comes from the console, or from no web page at all. */
+    static boolean isOwnPage(Context context) {
+        String origin = context.header("Origin");
+        return origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(context.header("Host"));
+    }
+
     private void admit(Context context) {
         String host = context.req().getServerName().toLowerCase(Locale.ROOT);
         if (publicUrl != null && !Listen.isLoopback(host) && !host.equalsIgnoreCase(publicUrl.getHost())) {
@@ -51,10 +58,10 @@ public record Neighbours(@Nullable URI publicUrl, Map<String, Inbox> inboxes, Re
                     "The node does not answer to the host " + Json.write(host)
                             + ". Use a loopback address, or set http.publicUrl.");
         }
-        String origin = context.header("Origin");
-        if (origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(context.header("Host"))) {
+        if (isOwnPage(context)) {
             return;
         }
+        String origin = requireNonNull(context.header("Origin"));
         if (addressed(context)
                 .noneMatch(inbox ->
                         inbox.origins().contains(origin) || inbox.origins().contains("*"))) {

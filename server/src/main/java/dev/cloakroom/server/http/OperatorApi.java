@@ -31,12 +31,14 @@ public final class OperatorApi implements Api {
     @Override
     public void addTo(RoutesConfig routes) {
         BiConsumer<String, Handler> post = (path, handler) -> routes.post(path, handler, Need.OPERATE);
-        post.accept("/v1/messages/{id}/retry", context -> one(context, id -> operations.retry(id, scope(context))));
         post.accept(
-                "/v1/messages/{id}/terminate", context -> one(context, id -> operations.terminate(id, scope(context))));
+                "/v1/messages/{id}/retry",
+                context -> one(context, id -> operations.retry(id, scope(context, "outlet", "code", "dryRun"))));
+        post.accept(
+                "/v1/messages/{id}/terminate",
+                context -> one(context, id -> operations.terminate(id, scope(context, "outlet", "code", "dryRun"))));
         post.accept("/v1/messages/{id}/resend", context -> {
-            Requests.allowOnly(context, List.of("outlet"));
-            one(context, id -> operations.resend(id, scope(context)));
+            one(context, id -> operations.resend(id, scope(context, "outlet")));
         });
         post.accept("/v1/suspended/retry", context -> all(context, operations::retryAll));
         post.accept("/v1/suspended/terminate", context -> all(context, operations::terminateAll));
@@ -52,7 +54,7 @@ public final class OperatorApi implements Api {
 
     private void all(Context context, Function<Scope, Tally> operation) {
         try (Slots.Slot unused = bulk.take()) {
-            Requests.answer(context, operation.apply(scope(context)));
+            Requests.answer(context, operation.apply(scope(context, "outlet", "code", "before", "dryRun")));
         }
     }
 
@@ -64,14 +66,15 @@ public final class OperatorApi implements Api {
     }
 
     /** A form or JSON in the body would be passed over, and the operation then take far more than was meant. */
-    private static Scope scope(Context context) {
-        Requests.allowOnly(context, List.of("outlet", "code", "dryRun"));
+    private static Scope scope(Context context, String... parameters) {
+        Requests.allowOnly(context, List.of(parameters));
         if (!Requests.text(context).matches("\\s*(\\{\\s*})?\\s*")) {
             throw Requests.bad("This request takes no body. Give outlet, code and dryRun in the URL's query.");
         }
         return new Scope(
                 Requests.parameter(context, "outlet", Function.identity()).orElse(null),
                 Requests.parameter(context, "code", Function.identity()).orElse(null),
+                Requests.parameter(context, "before", Requests::time).orElse(null),
                 Requests.flag(context, "dryRun"),
                 Gate.actor(context));
     }

@@ -8,9 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.sql.Entry;
 import dev.cloakroom.sql.Topics;
-import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -116,13 +114,10 @@ record PostedEvent(JsonNode json) {
     }
 
     private static Instant time(String text) {
-        String rule = "time must be such as 2026-12-25T10:00:00Z, with its offset, from 1970 to 9998";
         try {
-            OffsetDateTime time = OffsetDateTime.parse(text);
-            require(time.getYear() >= 1970 && time.getYear() < 9999, () -> rule);
-            return time.toInstant();
-        } catch (DateTimeException e) {
-            throw new IllegalArgumentException(rule, e);
+            return Requests.time(text);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("time " + e.getMessage(), e);
         }
     }
 

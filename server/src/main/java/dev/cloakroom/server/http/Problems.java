@@ -48,7 +48,7 @@ final class Problems {
         Problem problem = failure.problem();
         if (failure.is(ErrorCode.INTERNAL_ERROR)) {
             LOG.error("A request failed", failure.getCause());
-        } else if (problem.status() >= 500 && failure.getCause() != null) {
+        } else if (failure.is(ErrorCode.STORE_FULL) || (problem.status() >= 500 && failure.getCause() != null)) {
             LOG.warn("{}", problem.detail());
         }
         if (context.res().isCommitted()) {

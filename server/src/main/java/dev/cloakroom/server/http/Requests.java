@@ -7,6 +7,9 @@ import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
 import io.javalin.http.Context;
 import java.io.IOException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -39,15 +42,30 @@ final class Requests {
         return Optional.of(text).filter(ID.asMatchPredicate()).map(UUID::fromString);
     }
 
+    /** Refuses with an {@link IllegalArgumentException} that ends a sentence. */
+    static Instant time(String text) {
+        String rule = "must be such as 2026-12-25T10:00:00Z, with its offset, from 1970 to 9998";
+        try {
+            OffsetDateTime time = OffsetDateTime.parse(text);
+            if (time.getYear() < 1970 || time.getYear() >= 9999) {
+                throw new IllegalArgumentException(rule);
+            }
+            return time.toInstant();
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException(rule, e);
+        }
+    }
+
     /** The size of a page. */
     static int limit(Context context) {
-        return parameter(context, "limit", text -> {
-                    if (!text.matches("[1-9]\\d{0,3}") || Integer.parseInt(text) > LARGEST_PAGE) {
-                        throw new IllegalArgumentException("must be a number from 1 to " + LARGEST_PAGE);
-                    }
-                    return Integer.parseInt(text);
-                })
-                .orElse(100);
+        return parameter(context, "limit", Requests::pageSize).orElse(100);
+    }
+
+    static int pageSize(String text) {
+        if (!text.matches("[1-9]\\d{0,3}") || Integer.parseInt(text) > LARGEST_PAGE) {
+            throw new IllegalArgumentException("must be a number from 1 to " + LARGEST_PAGE);
+        }
+        return Integer.parseInt(text);
     }
 
     static EndPoint connection(Context context) {

@@ -40,7 +40,8 @@ record TusHeaders(UploadHeaders headers) {
                         sender == null ? plain.sender() : headers.sender(text("sender", sender)),
                         HeaderText.contentType(type),
                         properties)
-                .withProperties(plain.properties());
+                .withProperties(plain.properties())
+                .withTraceparent(plain.traceparent());
     }
 
     /** A client gives its own headers to every partial upload too, but means them for the whole. */

@@ -18,12 +18,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a sender says about an upload, in its URL and its headers. */
 record UploadHeaders(HttpServletRequest request, Caller caller) {
     static final String INBOXES = "/v1/inboxes/";
+
+    /** Neither id can be zero. A later version may add fields, which a reader of this one must leave out. */
+    private static final Pattern TRACEPARENT = Pattern.compile(
+            "(?!ff)[0-9a-f]{2}(-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2})((?<!^00.{53})-.*)?");
 
     static UploadHeaders of(Context context) {
         return new UploadHeaders(context.req(), Gate.caller(context));
@@ -54,10 +59,11 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
                 ? HeaderText.fileName(HeaderText.parameters("Content-Disposition", single("Content-Disposition")))
                 : HeaderText.name(nameInUrl().getBytes(UTF_8));
         return inbox.envelope(
-                name,
-                sender(single(Headers.SENDER) == null ? null : text(Headers.SENDER)),
-                HeaderText.contentType(request.getHeader("Content-Type")),
-                properties());
+                        name,
+                        sender(single(Headers.SENDER) == null ? null : text(Headers.SENDER)),
+                        HeaderText.contentType(request.getHeader("Content-Type")),
+                        properties())
+                .withTraceparent(traceparent());
     }
 
     /** Refuses a request that asks for more than its body to be kept as it is, since that would silently not be done. */
@@ -107,6 +113,13 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
             throw Requests.bad(header + " is given twice.");
         }
         return values.isEmpty() ? null : values.get(0);
+    }
+
+    /** As W3C Trace Context asks, one that is malformed or given twice is passed over. */
+    private @Nullable String traceparent() {
+        List<String> given = Collections.list(request.getHeaders(Headers.TRACEPARENT));
+        Matcher parts = TRACEPARENT.matcher(given.size() == 1 ? given.get(0) : "");
+        return parts.matches() ? "00" + parts.group(1) : null;
     }
 
     private Map<String, String> properties() {

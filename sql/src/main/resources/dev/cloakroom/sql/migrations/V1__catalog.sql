@@ -52,6 +52,7 @@ CREATE TABLE message (
     properties   jsonb NOT NULL,
     batch        uuid NOT NULL,
     received_at  timestamptz NOT NULL,
+    traceparent  text,
     -- How long the payload is held after its last delivery. Null is for ever.
     keep_millis  bigint,
     -- The state of a message that has no delivery.
@@ -127,6 +128,16 @@ CREATE VIEW suspension AS
 SELECT message, outlet, error_code AS code, changed_at AS since FROM delivery WHERE state = 'suspended'
 UNION ALL
 SELECT id, NULL, 'no-outlet', received_at FROM message WHERE own_state = 'suspended';
+
+-- What has passed each inbox and outlet in the last day, for the console's plots.
+CREATE TABLE flow (
+    minute   timestamptz NOT NULL,
+    is_in    boolean NOT NULL,
+    name     text NOT NULL,
+    messages bigint NOT NULL,
+    bytes    bigint NOT NULL,
+    PRIMARY KEY (minute, is_in, name)
+);
 
 CREATE TABLE pause (
     outlet text PRIMARY KEY

@@ -1,0 +1,83 @@
+package dev.cloakroom.bench;
+
+import com.microsoft.playwright.BrowserType;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Playwright;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** Opens the console's views in Chromium, with nothing cached, on an empty catalog and on one of a million messages. */
+public final class Console {
+    private static final int ROUNDS = 9;
+
+    /** They came in the last day. The catalog is written directly, since uploading them would take an hour. */
+    private static final String FILL = """
+            CREATE TEMPORARY TABLE filler AS
+            SELECT n, CAST(lpad(to_hex(n), 32, '0') AS uuid) AS id, now() - (1000000 - n) * INTERVAL '86 milliseconds' AS at,
+                   CASE WHEN n > 999000 THEN 'pending' WHEN n > 995000 THEN 'suspended' ELSE 'delivered' END AS state
+            FROM generate_series(1, 1000000) n;
+            INSERT INTO cloakroom.message (id, inbox, name, size, crc32c, content_type, properties, batch, received_at, keep_millis, emptied_at)
+            SELECT id, 'default', 'order-' || n || '.xml', 4096, '00000000', 'text/xml', '{}', id, at, 0, CASE WHEN state = 'delivered' THEN at END
+            FROM filler;
+            INSERT INTO cloakroom.delivery (id, message, outlet, state, created_at, changed_at, error_code, error_category, error_description)
+            SELECT id, id, 'out', state, at, at, e.*
+            FROM filler LEFT JOIN (VALUES ('file-exists', 'transient', 'The name is taken.'), ('bad-data', 'permanent', 'It is too long.')) e
+            ON state = 'suspended' AND (n % 4 = 0) = (column1 = 'bad-data');
+            INSERT INTO cloakroom.payload (id, store, state, size) SELECT id, 'disk', 'staged', 4096 FROM filler WHERE state <> 'delivered';
+            INSERT INTO cloakroom.flow
+            SELECT date_trunc('minute', at), is_in, CASE WHEN is_in THEN 'default' ELSE 'out' END, count(*), 4096 * count(*)
+            FROM filler, (VALUES (TRUE), (FALSE)) way (is_in) GROUP BY 1, 2""";
+
+    /** Notes the page's own clock in the frame after the element has appeared. */
+    private static final String STOPWATCH = """
+            window.shown = new Promise(resolve => new MutationObserver(() =>
+                document.querySelector('%s') && requestAnimationFrame(() => resolve(performance.now())))
+              .observe(document, { childList: true, subtree: true }))""";
+
+    private Console() {}
+
+    /** Takes a folder with 3 GiB free, and is run from the top of a checkout. */
+    public static void main(String[] arguments) throws Exception {
+        Path home = Programs.newHome(arguments, "3 GiB");
+        try (SmallNode node = SmallNode.start(home, "");
+                Playwright playwright = Playwright.create(
+                        new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")))) {
+            Page page = playwright
+                    .chromium()
+                    .launch(new BrowserType.LaunchOptions()
+                            .setExecutablePath(Path.of(Programs.run("sh", "-c", "command -v chromium"))))
+                    .newPage();
+            System.out.println("| view | opens in |\n| --- | --- |");
+            measure("the overview of an empty catalog", page, node, "", ".flow");
+            Psql psql = new Psql(home);
+            psql.run(FILL);
+            psql.run("VACUUM ANALYZE");
+            psql.run("CHECKPOINT");
+            measure("the overview", page, node, "", ".group");
+            measure("the newest messages", page, node, "messages", "tbody");
+            measure(
+                    "those that are suspended",
+                    page,
+                    node,
+                    "messages?state=suspended&outlet=out&code=bad-data",
+                    "tbody");
+            measure("the one whose name has a given part", page, node, "messages?nameContains=r-77.", "tbody");
+        } finally {
+            Programs.run("rm", "-r", home.toString());
+        }
+    }
+
+    private static void measure(String title, Page page, SmallNode node, String view, String element) throws Exception {
+        page.addInitScript("if (location.hash === '#/" + view + "') " + STOPWATCH.formatted(element));
+        Race race = new Race()
+                .add(title, () -> {
+                    page.navigate(node.url() + "/healthz");
+                    // Until the browser has fallen quiet.
+                    Thread.sleep(300);
+                    page.navigate(node.url() + "/#/" + view);
+                    return ((Number) page.evaluate("window.shown")).doubleValue();
+                })
+                .run(5, ROUNDS);
+        System.out.println("| " + title + " | " + race.of(title).summary("%.0f", "ms") + " |");
+    }
+}

@@ -1,0 +1,106 @@
+package dev.cloakroom.e2e;
+
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static dev.cloakroom.e2e.Chromium.button;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
+import dev.cloakroom.client.Selection;
+import dev.cloakroom.protocol.Message;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The store is nearly full, and 4,000 deliveries are suspended for two reasons. Three clicks put it right. */
+class WhenItIsThreeInTheMorningIT {
+    private static final int SIZE = 4096;
+
+    @Test
+    void aStrangerSeesWhatIsWrongAndMendsIt() throws Exception {
+        try (NodeProcess node = new NodeProcess("");
+                Partner partner = new Partner(node.home.resolve("partner"));
+                Chromium chromium = new Chromium()) {
+            partner.status = 410;
+            node.environment.put("JAVA_OPTS", "-Xmx128m -Dcloakroom.log=INFO");
+            node.configure("""
+                    node: frankfurt-1
+                    stores: { staging: { type: folder, path: staging, quota: 17MiB } }
+                    inboxes: { invoices: {}, orders: {} }
+                    outlets:
+                      archive: { type: folder, path: archive, filter: "inbox = 'invoices'", retry: { attempts: 1 } }
+                      partner: { type: http, url: "%s/{name}", filter: "inbox = 'orders'" }
+                    """.formatted(partner.url()));
+            node.start();
+            Path archive = node.home.resolve("archive");
+            Files.move(archive, node.home.resolve("unmounted"));
+            List<String> invoices = upload(node, "invoices", "invoice-%05d.pdf", 3_700);
+            upload(node, "orders", "order-%05d.xml", 300);
+
+            Page page = chromium.open(node, "/");
+            assertThat(page.locator("h1"))
+                    .hasText("Store staging is 91% full. 4,000 deliveries are suspended, for 2 reasons.");
+            assertThat(page.locator(".group")).containsText(new String[] {"3,700", "300"});
+            assertThat(page.locator(".group")).containsText(new String[] {"is missing. Mount it", "answered 410"});
+            assertThat(page.locator(".group").first()).containsText("invoice-03699.pdf");
+            assertThat(page.locator(".holders li"))
+                    .containsText(new String[] {"3,700 suspended at archive", "300 suspended at partner"});
+            assertThat(page.locator("figcaption").last()).containsText("4,000 in");
+            Chromium.look(page, "overview-stuck");
+            assertThat(node.log().lines().filter(line -> line.contains("WARN")))
+                    .as("each cause fails once, and suspends once")
+                    .hasSize(4);
+
+            Files.move(node.home.resolve("unmounted"), archive);
+            button(page, "Retry all at archive").click();
+            button(page, "Terminate all at partner").click();
+            Locator question = page.locator("dialog");
+            assertThat(question).containsText("This destroys 300 payloads, 1.2 MiB in all, for good.");
+            Chromium.look(page, "terminate");
+            Message latecomer = node.settled(node.send("orders", "late.xml", new byte[1]));
+            button(page, "Destroy 300 payloads").click();
+
+            assertThat(page.locator(".holders li")).hasText(new String[] {"1 suspended at partner1 B"});
+            assertThat(node.client.message(latecomer.id()).staged())
+                    .as("what the question did not count stays")
+                    .isTrue();
+            node.client.terminate(latecomer.id(), Selection.all());
+            assertThat(page.locator("h1")).hasText("All is well.");
+            assertThat(page.locator("figcaption").last()).containsText("3,700 out");
+            Chromium.look(page, "overview-well");
+            assertThat(Product.names(archive))
+                    .isEqualTo(invoices)
+                    .allSatisfy(name -> assertThat(archive.resolve(name)).hasContent(content(name)));
+            assertThat(node.log()).contains("Outlet archive delivers again", "300 suspended deliveries are terminated");
+            node.awaitEmptyStores();
+        }
+    }
+
+    private static List<String> upload(NodeProcess node, String inbox, String pattern, int count) throws Exception {
+        List<String> names =
+                IntStream.range(0, count).mapToObj(pattern::formatted).toList();
+        for (int start = 0; start < count; start += 1_000) {
+            String form = names.subList(start, Math.min(count, start + 1_000)).stream()
+                    .map(name -> "--b\r\nContent-Disposition: form-data; name=f; filename=" + name + "\r\n\r\n"
+                            + content(name) + "\r\n")
+                    .collect(Collectors.joining("", "", "--b--"));
+            assertThat(node.request(
+                                    "POST",
+                                    "/v1/inboxes/" + inbox,
+                                    form.getBytes(UTF_8),
+                                    "Content-Type",
+                                    "multipart/form-data; boundary=b")
+                            .statusCode())
+                    .isEqualTo(201);
+        }
+        return names;
+    }
+
+    private static String content(String name) {
+        return name + ".".repeat(SIZE - name.length());
+    }
+}

@@ -1,0 +1,109 @@
+package dev.cloakroom.server.http;
+
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.server.Overview;
+import dev.cloakroom.server.access.Caller;
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.monitor.Picture;
+import dev.cloakroom.sql.Insights;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The answers that only the console needs. They may change with it, and are no part of the API that stays. */
+public final class ConsoleApi implements Api {
+    private static final int MOST_LISTED = 200;
+
+    private final String node;
+    private final Config config;
+    private final Picture.Camera camera;
+    private final Services services;
+    private final Slots surveys = new Slots(8, "overviews");
+
+    public ConsoleApi(String node, Config config, Picture.Camera camera, Services services) {
+        this.node = node;
+        this.config = config;
+        this.camera = camera;
+        this.services = services;
+    }
+
+    /** Who is logged in, and what to offer them. */
+    record Self(
+            String node,
+            @Nullable String token,
+            List<String> may,
+            List<Entrance> inboxes,
+            Set<String> outlets,
+            boolean tracing) {}
+
+    /** An inbox to which the caller may send. */
+    record Entrance(String name, long maxSize, boolean requiresTransaction) {}
+
+    /** What has begun and is not finished, beside clients' transactions. */
+    record Underway(List<Insights.Unfinished> uploads, List<String> inDoubt) {}
+
+    @Override
+    public void addTo(RoutesConfig routes) {
+        routes.get("/console/self", this::self, Need.TOKEN);
+        routes.get("/console/overview", this::overview, Need.READ);
+        routes.get("/console/loss", this::loss, Need.OPERATE);
+        routes.get("/console/underway", this::underway, Need.SEND_OR_READ);
+    }
+
+    private void self(Context context) {
+        Caller caller = Gate.caller(context);
+        Requests.answer(
+                context,
+                new Self(
+                        node,
+                        caller.token(),
+                        Stream.of(Caller.READ, Caller.OPERATE, Caller.ADMIN)
+                                .filter(caller::may)
+                                .toList(),
+                        config.inboxes().byName().values().stream()
+                                .filter(inbox -> caller.may(Caller.SEND + inbox.name()))
+                                .map(inbox -> new Entrance(inbox.name(), inbox.maxSize(), inbox.requiresTransaction()))
+                                .toList(),
+                        caller.may(Caller.READ) ? config.outlets().keySet() : Set.of(),
+                        services.trace().isOn()));
+    }
+
+    private void overview(Context context) {
+        Requests.allowOnly(context, List.of("day"));
+        try (Slots.Slot unused = surveys.take()) {
+            Requests.answer(context, camera.take(Requests.flag(context, "day")));
+        }
+    }
+
+    private void loss(Context context) {
+        Requests.allowOnly(context, List.of("outlet", "code"));
+        try (Slots.Slot unused = surveys.take()) {
+            Requests.answer(
+                    context,
+                    services.catalog()
+                            .insights()
+                            .loss(
+                                    Requests.parameter(context, "outlet", Function.identity())
+                                            .orElse(null),
+                                    Requests.parameter(context, "code", Function.identity())
+                                            .orElseThrow(() -> Requests.bad("The parameter code is needed.")),
+                                    services.now()));
+        }
+    }
+
+    private void underway(Context context) {
+        Caller caller = Gate.caller(context);
+        boolean seesAll = caller.may(Caller.READ);
+        Requests.answer(
+                context,
+                new Underway(
+                        services.catalog()
+                                .insights()
+                                .unfinished(seesAll ? null : caller.token(), services.now(), MOST_LISTED),
+                        seesAll ? services.catalog().audits().inDoubt(Overview.SETTLING, MOST_LISTED) : List.of()));
+    }
+}

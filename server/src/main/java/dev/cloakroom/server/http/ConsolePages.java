@@ -1,0 +1,102 @@
+package dev.cloakroom.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.server.access.Caller;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.ContentType;
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLDecoder;
+import java.util.Base64;
+import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.IOUtils;
+
+/** The console's page and files, and the way into it where the node has tokens. */
+public final class ConsolePages implements Api {
+    static final String HOME = "/";
+
+    private static final String FILES = "/dev/cloakroom/server/console/";
+    private static final String PREACT = "/META-INF/resources/_static/htm/3.1.1/preact/standalone.module.js";
+    private static final Pattern FILE = Pattern.compile("[a-z]+\\.(js|css|svg)");
+    private static final String POLICY =
+            "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; ";
+
+    private final Sessions sessions;
+
+    public ConsolePages(Sessions sessions) {
+        this.sessions = sessions;
+    }
+
+    @Override
+    public void addTo(RoutesConfig routes) {
+        routes.get(HOME, this::home, Need.NOTHING);
+        routes.post(HOME, this::logIn, Need.NOTHING);
+        routes.post("/console/logout", context -> sessions.end(context.status(HttpStatus.NO_CONTENT)), Need.TOKEN);
+        routes.get("/console/files/{file}", ConsolePages::file, Need.TOKEN);
+    }
+
+    private void home(Context context) throws IOException {
+        if (Gate.caller(context).equals(Caller.NOBODY)) {
+            askForLogin(context, "");
+        } else {
+            page(
+                    context,
+                    text("index.html"),
+                    "script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'");
+        }
+    }
+
+    private void logIn(Context context) throws IOException {
+        String secret = URLDecoder.decode(
+                Requests.text(context).replaceFirst("^secret=", "").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
+        if (sessions.begin(context, secret.strip())) {
+            // Relative, for a node behind a proxy. The browser keeps the fragment, and so the view that was asked for.
+            context.status(HttpStatus.SEE_OTHER).header("Location", "./");
+        } else {
+            askForLogin(context, "The node knows no token with this secret.");
+        }
+    }
+
+    /** It brings its styles along, since a stranger gets no other file. */
+    private static void askForLogin(Context context, String refusal) throws IOException {
+        String styles = text("base.css");
+        page(
+                context.status(HttpStatus.UNAUTHORIZED).header("WWW-Authenticate", Gate.CHALLENGE),
+                text("login.html").replace("{refusal}", refusal).replace("/*styles*/", styles),
+                "img-src data:; style-src 'sha256-" + Base64.getEncoder().encodeToString(DigestUtils.sha256(styles))
+                        + "'");
+    }
+
+    private static void page(Context context, String html, String sources) {
+        context.header("Content-Security-Policy", POLICY + sources)
+                .header("Referrer-Policy", "same-origin")
+                .header("Cache-Control", "no-store")
+                .contentType("text/html; charset=utf-8")
+                .result(html.getBytes(UTF_8));
+    }
+
+    private static void file(Context context) throws IOException {
+        String name = context.pathParam("file");
+        URL file = FILE.matcher(name).matches()
+                ? ConsolePages.class.getResource(name.equals("preact.js") ? PREACT : FILES + name)
+                : null;
+        if (file == null) {
+            throw new ProblemException(ErrorCode.NOT_FOUND, "The console has no such file.");
+        }
+        context.header("Cache-Control", "no-cache")
+                .header("X-Content-Type-Options", "nosniff")
+                .contentType(requireNonNull(ContentType.mimeTypeByExtension(name.substring(name.indexOf('.') + 1))))
+                .result(IOUtils.toByteArray(file));
+    }
+
+    private static String text(String name) throws IOException {
+        return IOUtils.resourceToString(FILES + name, UTF_8);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.cloakroom.server.http;
+
+import dev.cloakroom.server.access.Caller;
+import dev.cloakroom.server.access.Tokens;
+import io.javalin.http.Context;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * The cookie that stands for a token in the console.
+ *
+ * @param isSecure whether browsers reach the node by TLS
+ */
+public record Sessions(Tokens tokens, boolean isSecure, Clock clock) {
+    private static final Duration LIFE = Duration.ofHours(12);
+
+    /** False if no token has the secret. */
+    boolean begin(Context context, String secret) {
+        Optional<String> pass = tokens.pass(secret, clock.instant().plus(LIFE));
+        pass.ifPresent(value -> set(context, value, LIFE));
+        return pass.isPresent();
+    }
+
+    void end(Context context) {
+        set(context, "", Duration.ZERO);
+    }
+
+    /** A page that an inbox lets upload must bring a token of its own, so the cookie counts only for the console's. */
+    Optional<Caller> caller(Context context) {
+        return Optional.ofNullable(context.cookie(name(context)))
+                .filter(pass -> Neighbours.isOwnPage(context))
+                .flatMap(pass -> tokens.bearerOf(pass, clock.instant()));
+    }
+
+    private void set(Context context, String value, Duration life) {
+        context.header(
+                "Set-Cookie",
+                name(context) + "=" + value + "; Max-Age=" + life.toSeconds() + "; HttpOnly; SameSite=Lax"
+                        + (isSecure ? "; Secure" : ""));
+    }
+
+    /** Two nodes on one host share their cookies. */
+    private static String name(Context context) {
+        return "cloakroom-" + context.port();
+    }
+}

@@ -1,0 +1,89 @@
+package dev.cloakroom.server.monitor;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.routes.Step;
+import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.Flows.Way;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+
+/** The metrics of what this node has done. Every label's value is a name from the configuration. */
+public final class Counters implements Consumer<Entry> {
+    private static final Duration[] BUCKETS = LongStream.of(
+                    10, 50, 250, 1_000, 5_000, 30_000, 120_000, 600_000, 3_600_000)
+            .mapToObj(Duration::ofMillis)
+            .toArray(Duration[]::new);
+
+    private final MeterRegistry registry;
+    private final Map<Way, Meters> ways = new ConcurrentHashMap<>();
+
+    /** Each starts at zero, so that its first increase can be seen. */
+    public Counters(MeterRegistry registry, Collection<String> inboxes, Collection<String> outlets) {
+        this.registry = registry;
+        inboxes.forEach(inbox -> meters(new Way(true, inbox)));
+        outlets.forEach(outlet -> {
+            meters(new Way(false, outlet));
+            failures(outlet);
+        });
+    }
+
+    private record Meters(Counter messages, Counter bytes, Timer duration) {}
+
+    @Override
+    public void accept(Entry step) {
+        Duration took = Duration.ofMillis(requireNonNullElse(step.durationMs(), 0L));
+        Passage.of(step).ifPresent(passage -> {
+            Meters meters = meters(passage.way());
+            meters.messages().increment();
+            meters.bytes().increment((double) passage.amount().bytes());
+            meters.duration().record(took);
+        });
+        if (Step.ATTEMPT_FAILED.is(step)) {
+            failures(requireNonNull(step.outlet())).record(took);
+        }
+    }
+
+    private Meters meters(Way way) {
+        return ways.computeIfAbsent(way, first -> {
+            Step step = way.isIn() ? Step.RECEIVED : Step.DELIVERED;
+            String[] label = {way.isIn() ? "inbox" : "outlet", way.name()};
+            return new Meters(
+                    Counter.builder("cloakroom." + step + ".messages")
+                            .description("Messages that this node has " + step)
+                            .tags(label)
+                            .register(registry),
+                    Counter.builder("cloakroom." + step + ".bytes")
+                            .description("Bytes of the messages that this node has " + step)
+                            .tags(label)
+                            .register(registry),
+                    duration(step, way));
+        });
+    }
+
+    private Timer failures(String outlet) {
+        return duration(Step.ATTEMPT_FAILED, new Way(false, outlet));
+    }
+
+    private Timer duration(Step step, Way way) {
+        return Timer.builder("cloakroom.step")
+                .description("How long uploads, deliveries and failed attempts take")
+                .tags(
+                        "step",
+                        step.toString(),
+                        "inbox",
+                        way.isIn() ? way.name() : "",
+                        "outlet",
+                        way.isIn() ? "" : way.name())
+                .serviceLevelObjectives(BUCKETS)
+                .register(registry);
+    }
+}

@@ -1,0 +1,24 @@
+package dev.cloakroom.server.monitor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.routes.Step;
+import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.Facts;
+import dev.cloakroom.sql.Flows.Amount;
+import dev.cloakroom.sql.Flows.Way;
+import java.util.Optional;
+
+/** A message that has come in or gone out. */
+record Passage(Way way, Amount amount) {
+    /** Empty for any other step. */
+    static Optional<Passage> of(Entry step) {
+        Facts message = step.subject();
+        if (message != null && Step.RECEIVED.is(step)) {
+            return Optional.of(new Passage(new Way(true, message.inbox()), new Amount(1, message.size())));
+        }
+        return message != null && Step.DELIVERED.is(step)
+                ? Optional.of(new Passage(new Way(false, requireNonNull(step.outlet())), new Amount(1, message.size())))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,121 @@
+package dev.cloakroom.server.monitor;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.protocol.Status;
+import dev.cloakroom.server.Health;
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.Flows;
+import dev.cloakroom.sql.Flows.Amount;
+import dev.cloakroom.sql.Flows.Way;
+import dev.cloakroom.sql.Insights;
+import dev.cloakroom.staging.Room;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the console's overview shows. Its JSON is for the console alone.
+ *
+ * @param obstacles a sentence for each part that cannot be reached
+ * @param oldestPreparedSeconds of the nodes' own transactions, and of clients'
+ */
+public record Picture(
+        List<String> obstacles,
+        List<In> inboxes,
+        List<Shelf> stores,
+        List<Out> outlets,
+        List<Group> stuck,
+        List<Flows.Point> traffic,
+        Map<String, Long> oldestPreparedSeconds) {
+    private static final int MOST_GROUPS = 50;
+
+    /** An inbox. */
+    public record In(String name, String store, Amount lastHour) {}
+
+    /** A store. */
+    public record Shelf(String name, Room.Space space, List<Insights.Holder> holders) {}
+
+    /** An outlet, whose type is null once it has been removed. */
+    public record Out(
+            String name,
+            @Nullable String type,
+            Status.Backlog backlog,
+            Insights.@Nullable Failing failing,
+            Amount lastHour) {}
+
+    /** What one cause holds up, with its newest messages. */
+    public record Group(Insights.Stuck stuck, List<Message> newest) {}
+
+    /** Takes pictures. */
+    public record Camera(Config config, Catalog catalog, Room room, Health health, Clock clock) {
+        /** Its traffic is that of the last day, or hour. */
+        public Picture take(boolean ofADay) {
+            List<String> obstacles = health.obstacles();
+            if (!health.reachesDatabase()) {
+                throw new ProblemException(ErrorCode.UNAVAILABLE, String.join(" ", obstacles));
+            }
+            Instant now = clock.instant();
+            Map<Way, Amount> lastHour = catalog.flows().since(now.minus(Duration.ofHours(1)));
+            return new Picture(
+                    obstacles,
+                    config.inboxes().byName().values().stream()
+                            .map(inbox -> new In(
+                                    inbox.name(),
+                                    inbox.store(),
+                                    lastHour.getOrDefault(new Way(true, inbox.name()), Amount.NONE)))
+                            .toList(),
+                    stores(),
+                    outlets(lastHour, now),
+                    stuck(),
+                    ofADay
+                            ? catalog.flows().series(Duration.ofMinutes(30), 48, now)
+                            : catalog.flows().series(Duration.ofMinutes(1), 60, now),
+                    catalog.audits().oldestPrepared());
+        }
+
+        private List<Shelf> stores() {
+            List<Insights.Holder> holders = catalog.insights().holders();
+            return config.stores().keySet().stream()
+                    .map(name -> new Shelf(
+                            name,
+                            room.space(name),
+                            holders.stream()
+                                    .filter(holder -> holder.store().equals(name))
+                                    .toList()))
+                    .toList();
+        }
+
+        private List<Out> outlets(Map<Way, Amount> lastHour, Instant now) {
+            Map<String, Insights.Failing> failing = catalog.insights().failing().stream()
+                    .collect(Collectors.toMap(Insights.Failing::outlet, Function.identity()));
+            List<Out> outlets = new ArrayList<>();
+            catalog.totals()
+                    .outlets(config.outlets().keySet(), catalog.pauses().outlets(), now)
+                    .forEach((name, backlog) -> outlets.add(new Out(
+                            name,
+                            Optional.ofNullable(config.outlets().get(name))
+                                    .map(outlet -> outlet.destination().type())
+                                    .orElse(null),
+                            backlog,
+                            failing.get(name),
+                            lastHour.getOrDefault(new Way(false, name), Amount.NONE))));
+            return outlets;
+        }
+
+        private List<Group> stuck() {
+            return catalog.insights().stuck(MOST_GROUPS).stream()
+                    .map(stuck -> new Group(stuck, catalog.messages().findAll(stuck.newest())))
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,97 @@
+// The way from inboxes through stores to outlets.
+import { html } from './preact.js';
+import { Action } from './actions.js';
+import { post } from './api.js';
+import { counted, number, size, span, sum } from './format.js';
+import { Badge, Bar, Code, messagesLink } from './parts.js';
+
+const MOST_HOLDERS = 6;
+
+/** By the nearer of its two limits, the quota and the disk. With neither, it has only `used`. */
+export function fullness({ space: { quota, diskSize, diskFree, minFree }, holders }) {
+  const used = sum(holders, holder => holder.bytes);
+  const [limit] = [
+    quota !== null && { whole: quota, room: quota - used, other: 0, name: `a quota of ${size(quota)}` },
+    diskSize !== null && { whole: diskSize - minFree, room: diskFree - minFree, other: diskSize - diskFree - used, name: `a disk of ${size(diskSize)}` },
+  ].filter(Boolean).sort((one, other) => one.room - other.room);
+  return limit ? { ...limit, used, share: limit.room > 0 ? 1 - limit.room / limit.whole : 1 } : { used };
+}
+
+const lastHour = ({ messages, bytes }) =>
+  messages ? `${counted(messages, 'message')}, ${size(bytes)}, in the last hour` : 'Nothing in the last hour';
+
+const Inbox = ({ inbox }) => html`
+  <li class="card stack">
+    <div class="row apart">
+      <h3><a href=${messagesLink({ inbox: inbox.name })}>${inbox.name}</a></h3>
+      <span class="soft">into ${inbox.store}</span>
+    </div>
+    <p class="soft">${lastHour(inbox.lastHour)}</p>
+  </li>`;
+
+function Holder({ store, reason, outlet, token, payloads, bytes }) {
+  const words = `${number(payloads)} ${reason}${outlet ? ` at ${outlet}` : ''}${token ? `, from ${token}` : ''}`;
+  const link = reason === 'uploading' ? '#/unfinished'
+    : messagesLink({ store, outlet, sender: token, state: ['suspended', 'pending', 'held'].includes(reason) && reason });
+  return html`<li><a href=${link}><i class="dot paint-${reason}" />${words}</a><span class="amount">${size(bytes)}</span></li>`;
+}
+
+function Store({ store }) {
+  const { used, whole, room, other, share, name } = fullness(store);
+  const parts = [...store.holders.map(({ reason, bytes }) => ({ paint: reason, share: bytes / whole })), { paint: 'other', share: other / whole }];
+  const rest = store.holders.slice(MOST_HOLDERS);
+  return html`
+    <li class="card stack">
+      <div class="row apart">
+        <h3><a href=${messagesLink({ store: store.name })}>${store.name}</a></h3>
+        ${name && html`<${Badge} word=${share >= .9 && 'error'}>${Math.floor(100 * share)}% full<//>`}
+      </div>
+      ${name && html`<${Bar} parts=${parts} label="${size(used)} of ${name}" />`}
+      <p class="soft">${used ? size(used) : 'Empty'}${name && `, with room for ${size(Math.max(room, 0))} more in ${name}`}</p>
+      ${store.holders.length > 0 && html`
+        <ul class="holders">
+          ${store.holders.slice(0, MOST_HOLDERS).map(holder => html`<${Holder} ...${holder} />`)}
+          ${rest.length > 0 && html`<li>${number(sum(rest, holder => holder.payloads))} more<span class="amount">${size(sum(rest, holder => holder.bytes))}</span></li>`}
+          ${other > 0 && html`<li><span><i class="dot paint-other" />Other files on the disk</span><span class="amount">${size(other)}</span></li>`}
+        </ul>`}
+    </li>`;
+}
+
+function Outlet({ outlet: { name, type, backlog, failing, lastHour: passed }, mayOperate }) {
+  const step = backlog.paused ? 'Resume' : 'Pause';
+  const turn = async () => `Outlet ${name} is ${(await post(`v1/outlets/${name}/${step.toLowerCase()}`)).paused ? 'paused' : 'running'}.`;
+  const count = state => backlog[state] > 0 && html`
+    <a class="row" href=${messagesLink({ outlet: name, state })}><${Badge} word=${state}>${number(backlog[state])} ${state}<//></a>`;
+  return html`
+    <li class="card stack">
+      <div class="row apart">
+        <h3 class="row"><a href=${messagesLink({ outlet: name })}>${name}</a><span class="soft">${type ?? 'removed'}</span></h3>
+        ${mayOperate && type && html`<${Action} kind="small" label="${step} ${name}" run=${turn}>${step}<//>`}
+      </div>
+      <div class="row">
+        ${backlog.paused && html`<${Badge} word="paused" />`}
+        ${count('suspended')}
+        ${count('pending')}
+        ${backlog.pending > 0 && html`<span class="soft">the oldest for ${span(1000 * Math.max(backlog.oldestPendingSeconds, 1))}</span>`}
+        ${!backlog.paused && !backlog.pending && !backlog.suspended && html`<${Badge} word="delivered">up to date<//>`}
+      </div>
+      ${failing && html`<p class="soft bad">${number(failing.count)} failing with <${Code}>${failing.code}<//>, and being tried again</p>`}
+      <p class="soft">${lastHour(passed)}</p>
+    </li>`;
+}
+
+export const Flow = ({ picture, mayOperate }) => html`
+  <div class="flow">
+    <section>
+      <h2>Inboxes</h2>
+      <ul class="stack">${picture.inboxes.map(inbox => html`<${Inbox} inbox=${inbox} />`)}</ul>
+    </section>
+    <section>
+      <h2>Stores</h2>
+      <ul class="stack">${picture.stores.map(store => html`<${Store} store=${store} />`)}</ul>
+    </section>
+    <section>
+      <h2>Outlets</h2>
+      <ul class="stack">${picture.outlets.map(outlet => html`<${Outlet} key=${outlet.name} outlet=${outlet} mayOperate=${mayOperate} />`)}</ul>
+    </section>
+  </div>`;

@@ -1,0 +1,79 @@
+// The frame, and which view a URL shows.
+import { html, render, useEffect, useState } from './preact.js';
+import { request, useLive } from './api.js';
+import { Outcome, Question } from './actions.js';
+import { Empty, Live } from './parts.js';
+
+const reads = self => self.may.includes('read');
+const sends = self => self.inboxes.length > 0;
+const seesMessages = self => reads(self) || sends(self);
+
+const VIEWS = [
+  { path: 'overview', title: 'Overview', isFor: reads },
+  { path: 'messages', title: 'Messages', isFor: seesMessages },
+  { path: 'send', title: 'Send', isFor: sends },
+  { path: 'journal', title: 'Journal', isFor: reads },
+  { path: 'unfinished', title: 'Unfinished', isFor: seesMessages },
+];
+
+/** `#/messages/ID?a=b` has the path `messages`, an id and parameters. */
+function place() {
+  const [, path, id, search] = location.hash.match(/^#?\/?([^/?]*)\/?([^?]*)\??(.*)/);
+  return { path, id, parameters: Object.fromEntries(new URLSearchParams(search)) };
+}
+
+function usePlace() {
+  const [current, setCurrent] = useState(place);
+  useEffect(() => addEventListener('hashchange', () => setCurrent(place())), []);
+  return current;
+}
+
+function View({ module, title, ...given }) {
+  const [loaded, setLoaded] = useState({});
+  useEffect(() => {
+    document.title = `${title} · Cloakroom`;
+    if (document.activeElement.closest('nav') === null) document.querySelector('main').focus();
+    scrollTo(0, 0);
+    import(`./${module}.js`).then(data => setLoaded({ data }), () => setLoaded({ error: new Error('This view cannot be loaded. Reload the page.') }));
+  }, []);
+  return html`<${Live} of=${loaded} show=${view => html`<${view.default} ...${given} />`} />`;
+}
+
+async function logOut() {
+  await request('POST', 'console/logout');
+  location.reload();
+}
+
+function Console() {
+  const { path, id, parameters } = usePlace();
+  const who = useLive('console/self', undefined, 10_000);
+  const self = who.data;
+  const offered = self ? VIEWS.filter(view => view.isFor(self)) : [];
+  const view = offered.find(view => view.path === path || !path);
+  return html`
+    <header class="top">
+      <div>
+        <a class="brand" href="#/"><img src="console/files/icon.svg" alt="" width="28" height="28" />Cloakroom</a>
+        <nav aria-label="Views">
+          ${offered.map(one => html`<a href="#/${one.path}" aria-current=${one === view ? 'page' : undefined}>${one.title}</a>`)}
+        </nav>
+        <div class="who soft">
+          ${self?.token ? html`${self.token}<button class="small" onClick=${logOut}>Log out</button>` : self?.node}
+        </div>
+      </div>
+    </header>
+    <main tabindex="-1">
+      ${!self && html`<${Live} of=${who} />`}
+      ${view && html`
+        <${View} key=${view.path + id} module=${view.path === 'messages' && id ? 'message' : view.path} title=${view.title}
+          self=${self} id=${id} parameters=${parameters} />`}
+      ${self && !view && html`
+        <${Empty} title="There is nothing for you here">
+          No view has this address, or your token may not use it. To look around, it needs <code>read</code> in its <code>allow</code>.
+        <//>`}
+    </main>
+    <${Question} />
+    <${Outcome} />`;
+}
+
+render(html`<${Console} />`, document.body);

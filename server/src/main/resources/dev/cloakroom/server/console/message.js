@@ -1,0 +1,128 @@
+// One message: where it stands, what has happened to it, and what can be done.
+import { html } from './preact.js';
+import { Action, ask } from './actions.js';
+import { get, post, query, useLive } from './api.js';
+import { counted, moment, number, size, span } from './format.js';
+import { Badge, Code, Live, Time, tone } from './parts.js';
+
+const MOST_STEPS = 200;
+
+const isUnsettled = ({ state }) => ['pending', 'suspended', 'held'].includes(state);
+
+const operate = (message, step, outlet) => post(`v1/messages/${message.id}/${step}${query({ outlet })}`);
+
+async function terminate(message, outlet) {
+  const agrees = await ask({
+    title: html`Terminate <bdi>${message.name}</bdi>${outlet && ` at ${outlet}`}?`,
+    body: html`
+      <p>What is not yet delivered${outlet && ' there'} will not be.</p>
+      <p class="notice bad-tone">
+        <strong>${outlet ? `Its payload, ${size(message.size)}, is destroyed once nothing else claims it.` : `This destroys 1 payload, ${size(message.size)}, for good.`}</strong>
+      </p>`,
+    verb: outlet ? 'Terminate' : 'Destroy 1 payload',
+  });
+  return agrees && operate(message, 'terminate', outlet).then(() => 'Terminated.');
+}
+
+const Failure = ({ error }) => error && html`<p><${Code}>${error.code}<//> ${error.description}</p>`;
+
+function Delivery({ message, delivery, mayOperate }) {
+  const { outlet, state, attempts, nextAttemptAt, error } = delivery;
+  const button = (step, done) => html`
+    <${Action} kind="small" label="${step} at ${outlet}" run=${() => operate(message, step.toLowerCase(), outlet).then(() => done)}>${step}<//>`;
+  return html`
+    <li class="pad stack">
+      <div class="row apart">
+        <div class="row">
+          <h3>${outlet}</h3>
+          <${Badge} word=${state} />
+          <span class="soft">${counted(attempts, 'attempt')}${nextAttemptAt && html`, the next <${Time} at=${nextAttemptAt} />`}</span>
+        </div>
+        ${mayOperate && message.staged && html`
+          <div class="row">
+            ${!isUnsettled(delivery) ? button('Resend', 'Sent again.') : message.deliveries.length > 1 && html`
+              ${button('Retry', 'Retried.')}
+              <${Action} kind="small danger" label="Terminate at ${outlet}" run=${() => terminate(message, outlet)}>Terminate…<//>`}
+          </div>`}
+      </div>
+      <${Failure} error=${error} />
+    </li>`;
+}
+
+function Step({ event }) {
+  const isOwn = event.topic === 'cloakroom.message';
+  const counts = Object.entries(event.counts).filter(([name]) => name !== 'bytes').map(([name, count]) => `${number(count)} ${name}`);
+  const notes = [
+    !isOwn && `${event.host}/${event.process}`,
+    event.durationMs !== null && `took ${span(event.durationMs)}`,
+    event.elapsedMs > 0 && `${span(event.elapsedMs)} after receipt`,
+    ...counts,
+  ];
+  return html`
+    <li class=${tone(isOwn ? event.step : event.level)}>
+      <div class="row apart">
+        <div class="row"><h3>${isOwn ? event.step.replace('-', ' ') : event.topic}</h3>${event.code && html`<${Code}>${event.code}<//>`}</div>
+        <time class="soft" datetime=${event.time}>${moment(event.time)}</time>
+      </div>
+      <p>${event.text}</p>
+      <p class="soft">${notes.filter(Boolean).join(' · ')}</p>
+    </li>`;
+}
+
+function Facts({ message }) {
+  const code = text => text && html`<code>${text}</code>`;
+  const facts = [
+    ['Id', code(message.id)],
+    ['Inbox', message.inbox],
+    ['Sender', message.sender],
+    ['Received', moment(message.receivedAt)],
+    ['Size', `${size(message.size)} (${counted(message.size, 'byte')})`],
+    ['Type', message.contentType],
+    ['Payload', message.staged ? 'staged' : 'deleted'],
+    ['SHA-256', code(message.sha256)],
+    ['CRC32C', code(message.crc32c)],
+    ['Batch', message.batch !== message.id && code(message.batch)],
+  ].filter(([, value]) => value);
+  const properties = Object.entries(message.properties).map(([key, value]) => [html`<${Code}>${key}<//>`, value]);
+  return html`<dl class="facts card pad">${[...facts, ...properties].map(([name, value]) => html`<dt>${name}</dt><dd><bdi>${value}</bdi></dd>`)}</dl>`;
+}
+
+export default function Message({ self, id }) {
+  const mayOperate = self.may.includes('operate');
+  const load = async () => {
+    const message = await get(`v1/messages/${encodeURIComponent(id)}`);
+    const { items } = await get('v1/events' + query({ message: id, last: MOST_STEPS, limit: MOST_STEPS }));
+    return { message, events: items.sort((one, other) => new Date(one.time) - new Date(other.time)) };
+  };
+  const show = ({ message, events }) => html`
+    <div class="row apart">
+      <div class="row"><h1><bdi>${message.name}</bdi></h1><${Badge} word=${message.state} /></div>
+      <div class="row">
+        ${message.staged && (self.may.includes('admin') || (self.inboxes.length > 0 && message.sender === self.token)) && html`
+          <a class="button" href="v1/messages/${message.id}/payload" download>Download</a>`}
+        ${mayOperate && isUnsettled(message) && html`
+          <${Action} kind="primary" run=${() => operate(message, 'retry').then(() => 'Retried.')}>${message.state === 'held' ? 'Send on' : 'Retry'}<//>`}
+        ${mayOperate && message.staged && html`<${Action} kind="danger" run=${() => terminate(message)}>Terminate…<//>`}
+      </div>
+    </div>
+    <div class="split">
+      <div class="stack">
+        <section>
+          <h2>Deliveries</h2>
+          <ul class="list card">
+            ${message.deliveries.map(delivery => html`<${Delivery} message=${message} delivery=${delivery} mayOperate=${mayOperate} />`)}
+            ${message.deliveries.length === 0 && html`<li class="pad">${message.error ? html`<${Failure} error=${message.error} />` : 'It has none.'}</li>`}
+          </ul>
+        </section>
+        <section>
+          <h2>Timeline</h2>
+          ${events.length === MOST_STEPS && html`<p class="soft">These are the latest. <code>cloakroom show</code> prints all.</p>`}
+          <ol class="timeline card pad">
+            ${events.length ? events.map(event => html`<${Step} key=${event.id} event=${event} />`) : html`<li>The journal no longer reaches back to it.</li>`}
+          </ol>
+        </section>
+      </div>
+      <section><h2>Properties</h2><${Facts} message=${message} /></section>
+    </div>`;
+  return html`<${Live} of=${useLive(id, load)} show=${show} />`;
+}

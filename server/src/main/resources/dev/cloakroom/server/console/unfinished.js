@@ -1,0 +1,99 @@
+// Transactions and uploads that have begun and not ended.
+import { html } from './preact.js';
+import { Action, ask } from './actions.js';
+import { get, post, request, useLive } from './api.js';
+import { counted, size } from './format.js';
+import { Badge, Bar, Empty, Live, Time } from './parts.js';
+
+async function load() {
+  const [rest, ...pages] = await Promise.all(['console/underway', 'v1/transactions?state=prepared', 'v1/transactions?state=open'].map(get));
+  return { ...rest, transactions: pages.flatMap(page => page.items), hasMore: pages.some(page => page.next) };
+}
+
+async function settle({ id, state, messages }, verb) {
+  const commits = verb === 'Commit';
+  const agrees = await ask({
+    title: `${verb} this transaction?`,
+    body: html`
+      <p>${commits ? 'This delivers' : 'This destroys'} its ${counted(messages.length, 'upload')}.</p>
+      <p class="notice warn-tone">
+        ${state === 'prepared'
+          ? 'Its client may have decided otherwise for its own database. Settle it here only if that client is lost for good.'
+          : 'Its client may still be adding to it.'}
+      </p>`,
+    verb,
+  });
+  return agrees && `The transaction is ${(await post(`v1/transactions/${id}/${commits ? 'commit' : 'rollback'}`)).state.replace('-', ' ')}.`;
+}
+
+async function giveUp({ id, received }) {
+  const agrees = await ask({
+    title: 'Give this upload up?',
+    body: html`<p>The ${size(received)} that have arrived are deleted, and its sender has to start again.</p>`,
+    verb: 'Give up',
+  });
+  return agrees && request('DELETE', `v1/uploads/${id}`, { 'Tus-Resumable': '1.0.0' }).then(() => 'The upload is given up.');
+}
+
+const Transaction = ({ transaction, isOwn }) => html`
+  <tr>
+    <td><code>${transaction.id}</code><p class="soft"><bdi>${transaction.xid}</bdi></p></td>
+    <td><${Badge} word=${transaction.state} /></td>
+    <td>${transaction.sender}</td>
+    <td class="amount">${counted(transaction.messages.length, 'upload')}</td>
+    <td class="amount soft"><${Time} at=${transaction.createdAt} /></td>
+    <td>
+      ${isOwn && html`
+        <div class="row">
+          <${Action} kind="small" run=${() => settle(transaction, 'Commit')}>Commit…<//>
+          <${Action} kind="small danger" run=${() => settle(transaction, 'Roll back')}>Roll back…<//>
+        </div>`}
+    </td>
+  </tr>`;
+
+function Upload({ upload, isOwn }) {
+  const progress = size(upload.received) + (upload.length === null ? '' : ` of ${size(upload.length)}`);
+  return html`
+    <li class="pad stack">
+      <div class="row apart">
+        <div>
+          <bdi>${upload.name ?? upload.id}</bdi>
+          <p class="soft">
+            ${progress} into ${upload.inbox}${upload.sender && html`, from <bdi>${upload.sender}</bdi>`}. It expires <${Time} at=${upload.expiresAt} />.
+          </p>
+        </div>
+        ${isOwn && html`<${Action} kind="small danger" run=${() => giveUp(upload)}>Give up…<//>`}
+      </div>
+      ${upload.length > 0 && html`<${Bar} parts=${[{ paint: 'uploading', share: upload.received / upload.length }]} label=${progress} />`}
+    </li>`;
+}
+
+export default function Unfinished({ self }) {
+  const owns = ({ sender }) => self.may.includes('admin') || (self.inboxes.length > 0 && sender === self.token);
+  const show = ({ inDoubt, transactions, hasMore, uploads }) => html`
+    ${inDoubt.length > 0 && html`
+      <section class="notice bad-tone">
+        <h2>In doubt</h2>
+        ${inDoubt.map(sentence => html`<p>${sentence}.</p>`)}
+        <p class="soft">The node settles each by itself as soon as its folder, database or broker is back.</p>
+      </section>`}
+    <section>
+      <h2>Clients’ transactions</h2>
+      ${transactions.length > 0 ? html`
+        <div class="card">
+          <table>
+            <thead><tr><th>Transaction</th><th>State</th><th>Sender</th><th class="amount">Holds</th><th class="amount">Opened</th><td /></tr></thead>
+            <tbody>${transactions.map(one => html`<${Transaction} key=${one.id} transaction=${one} isOwn=${owns(one)} />`)}</tbody>
+          </table>
+        </div>` : html`
+        <${Empty} title="None is open or prepared" command="cloakroom send --atomic FILE...">A transaction makes messages of all its uploads, or of none.<//>`}
+      ${hasMore && html`<p class="soft">These are the newest. <code>cloakroom transactions</code> lists all.</p>`}
+    </section>
+    <section>
+      <h2>Resumable uploads</h2>
+      ${uploads.length > 0
+        ? html`<ul class="list card">${uploads.map(one => html`<${Upload} key=${one.id} upload=${one} isOwn=${owns(one)} />`)}</ul>`
+        : html`<${Empty} title="None is waiting for its sender" command="cloakroom send BIG-FILE">One that is cut off waits here, and the same command goes on with it.<//>`}
+    </section>`;
+  return html`<h1>Unfinished</h1><${Live} of=${useLive('unfinished', load)} show=${show} />`;
+}

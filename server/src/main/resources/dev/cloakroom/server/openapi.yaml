@@ -1,0 +1,637 @@
+# Served as /openapi.json. WhenMachinesWatchIT fails where it and the server disagree.
+openapi: 3.1.0
+info:
+  title: Cloakroom
+  version: "1"
+  description: >-
+    Moves files of any size through a message broker without putting them in it. Later releases may add fields, states and
+    codes, so pass over those that you do not know. A node without tokens asks for none.
+servers: [{ url: . }]
+security: [{ bearer: [] }, { basic: [] }]
+tags:
+  - { name: sending, description: Needs send:INBOX. }
+  - { name: reading, description: Needs read. A sender sees what is its own. }
+  - { name: operating, description: Needs operate. }
+  - { name: consuming, description: "The three URLs of a placeholder. They need consume:OUTLET." }
+  - { name: node, description: For supervisors and monitors. }
+  - { name: console, description: For the console alone. These can change in any release. }
+
+paths:
+  /v1/inboxes/{inbox}:
+    parameters: [$ref: "#/components/parameters/inbox"]
+    put:
+      operationId: putUnnamed
+      tags: [sending]
+      summary: Upload a payload under the name in Content-Disposition, or the files of a form, all or none
+      parameters: &terms
+        - { name: Idempotency-Key, in: header, schema: { type: string }, description: Your own id. A repeat gets the first message. }
+        - { name: Repr-Digest, in: header, schema: { type: string }, description: "As sha-256=:BASE64:. It is checked before the commit." }
+        - { name: Content-Digest, in: header, schema: { type: string }, description: The same for this request's body. }
+        - { name: Content-Disposition, in: header, schema: { type: string }, description: The name if the URL has none. }
+        - { name: Cloakroom-Sender, in: header, schema: { type: string }, description: Percent-encoded. A token's name comes first. }
+        - { name: Cloakroom-Transaction, in: header, schema: { type: string, format: uuid }, description: The transaction to join. }
+        - { name: traceparent, in: header, schema: { type: string }, description: Goes on to placeholders and HTTP outlets. }
+      description: &properties Each header Cloakroom-Property-KEY is a property to route by, in percent-encoded UTF-8.
+      requestBody: &payloadOrForm
+        content:
+          "*/*": { schema: { type: string, format: binary } }
+          multipart/form-data: { schema: { type: object, additionalProperties: { type: string, format: binary } } }
+      responses: &uploaded
+        "200": { $ref: "#/components/responses/Repeated" }
+        "201": { $ref: "#/components/responses/Accepted" }
+        "202": { $ref: "#/components/responses/Joined" }
+        default: &problem { $ref: "#/components/responses/Problem" }
+    post:
+      operationId: postUnnamed
+      tags: [sending]
+      summary: As PUT. With Tus-Resumable it begins a tus 1.0.0 upload, and answers 201 with its Location and no body
+      description: *properties
+      parameters: *terms
+      requestBody: *payloadOrForm
+      responses: *uploaded
+    options:
+      operationId: describeInbox
+      tags: [sending]
+      summary: The inbox's limit in Tus-Max-Size, and the extensions of tus
+      responses: &noContent { "204": { description: Done. }, default: *problem }
+  /v1/inboxes/{inbox}/{name}:
+    parameters:
+      - $ref: "#/components/parameters/inbox"
+      - { name: name, in: path, required: true, schema: { type: string } }
+    put:
+      operationId: upload
+      tags: [sending]
+      summary: Upload the body, byte for byte
+      description: *properties
+      parameters: *terms
+      requestBody: &payload { content: { "*/*": { schema: { type: string, format: binary } } } }
+      responses: *uploaded
+    post:
+      operationId: postNamed
+      tags: [sending]
+      summary: As PUT. With Tus-Resumable it begins a tus 1.0.0 upload
+      description: *properties
+      parameters: *terms
+      requestBody: *payload
+      responses: *uploaded
+    options: { operationId: describeInboxByName, tags: [sending], summary: As at the inbox's own URL, responses: *noContent }
+  /v1/uploads/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - { name: Tus-Resumable, in: header, required: true, schema: { type: string, const: 1.0.0 } }
+    head:
+      operationId: findUpload
+      tags: [sending]
+      summary: Where a tus upload stands
+      responses:
+        "200": &standing
+          description: Its offset equals its length only once it is committed, or waits for its transaction.
+          headers:
+            Upload-Offset: { schema: { type: integer, format: int64 } }
+            Cloakroom-Crc32c: { schema: { type: string }, description: Of the bytes before the offset. }
+        default: *problem
+    patch:
+      operationId: appendToUpload
+      tags: [sending]
+      summary: Add bytes. The last of them commit the upload
+      parameters:
+        - { name: Upload-Offset, in: header, required: true, schema: { type: integer, format: int64 } }
+        - { name: Upload-Checksum, in: header, schema: { type: string } }
+      requestBody: { content: { application/offset+octet-stream: { schema: { type: string, format: binary } } } }
+      responses: { "204": *standing, default: *problem }
+    delete: { operationId: giveUpUpload, tags: [sending], summary: Give an upload up, responses: *noContent }
+    options: { operationId: describeUpload, tags: [sending], summary: The extensions of tus, responses: *noContent }
+    post:
+      operationId: overrideByPost
+      tags: [sending]
+      summary: &override Stands for another method, for clients that cannot send it
+      parameters: &method
+        - { name: X-HTTP-Method-Override, in: header, required: true, schema: { type: string, enum: [HEAD, PATCH, DELETE, OPTIONS] } }
+      responses: &overridden { "200": *standing, "204": { description: As for that method. }, default: *problem }
+    put: { operationId: overrideByPut, tags: [sending], summary: *override, parameters: *method, responses: *overridden }
+    get: { operationId: overrideByGet, tags: [sending], summary: *override, parameters: *method, responses: *overridden }
+
+  /v1/transactions:
+    post:
+      operationId: openTransaction
+      tags: [sending]
+      summary: Open a transaction, or find the unsettled one that has the xid
+      requestBody:
+        content:
+          application/json:
+            schema: { type: object, properties: { xid: { type: string }, idleTimeout: { type: string, default: 24h } } }
+      responses: { "201": { $ref: "#/components/responses/Transaction" }, default: *problem }
+    get:
+      operationId: listTransactions
+      tags: [reading]
+      summary: Transactions, newest first
+      parameters:
+        - { name: state, in: query, schema: { type: string, enum: [open, prepared, committed, rolled-back] } }
+        - { name: xid, in: query, schema: { type: string } }
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200": { description: A page., content: { application/json: { schema: { $ref: "#/components/schemas/TransactionPage" } } } }
+        default: *problem
+  /v1/transactions/{id}:
+    parameters: &id [$ref: "#/components/parameters/id"]
+    get:
+      operationId: showTransaction
+      tags: [reading]
+      summary: One transaction
+      responses: &transaction { "200": { $ref: "#/components/responses/Transaction" }, default: *problem }
+  /v1/transactions/{id}/prepare:
+    parameters: *id
+    post: { operationId: prepare, tags: [sending], summary: Promise that a commit will succeed, responses: *transaction }
+  /v1/transactions/{id}/commit:
+    parameters: *id
+    post: { operationId: commit, tags: [sending], summary: Make messages of all its uploads, responses: *transaction }
+  /v1/transactions/{id}/rollback:
+    parameters: *id
+    post: { operationId: rollback, tags: [sending], summary: Delete its uploads, responses: *transaction }
+
+  /v1/messages:
+    get:
+      operationId: listMessages
+      tags: [reading]
+      summary: The messages that meet every criterion, newest first
+      parameters:
+        - { name: state, in: query, schema: { type: string, enum: [pending, suspended, delivered, terminated, held] } }
+        - { name: inbox, in: query, schema: { type: string } }
+        - { name: name, in: query, schema: { type: string } }
+        - { name: sender, in: query, schema: { type: string } }
+        - { name: nameContains, in: query, schema: { type: string }, description: In any case. }
+        - { name: idContains, in: query, schema: { type: string } }
+        - { name: since, in: query, schema: { type: string, format: date-time }, description: Received then or later. }
+        - { name: until, in: query, schema: { type: string, format: date-time }, description: Received before then. }
+        - { name: store, in: query, schema: { type: string }, description: Its payload is staged there. }
+        - $ref: "#/components/parameters/outlet"
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200": { description: A page., content: { application/json: { schema: { $ref: "#/components/schemas/MessagePage" } } } }
+        default: *problem
+  /v1/messages/{id}:
+    parameters: *id
+    get:
+      operationId: showMessage
+      tags: [reading]
+      summary: One message
+      parameters:
+        - { name: wait, in: query, schema: { type: string, examples: [30s] }, description: Holds the answer while it is pending. }
+      responses: &message { "200": { $ref: "#/components/responses/Message" }, default: *problem }
+  /v1/messages/{id}/payload:
+    parameters: *id
+    get:
+      operationId: download
+      tags: [sending]
+      summary: The staged bytes, for their sender or an admin
+      parameters: &range
+        - { name: Range, in: header, schema: { type: string } }
+        - { name: If-Range, in: header, schema: { type: string } }
+      responses: &bytes
+        "200": { $ref: "#/components/responses/Payload" }
+        "206": { $ref: "#/components/responses/Payload" }
+        default: *problem
+    head: { operationId: describePayload, tags: [sending], summary: Their headers, responses: *bytes }
+  /v1/messages/{id}/retry:
+    parameters: *id
+    post:
+      operationId: retry
+      tags: [operating]
+      summary: Try a message's unsettled deliveries again now, or route it afresh if it has none
+      parameters: &scope
+        - $ref: "#/components/parameters/outlet"
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/dryRun"
+      responses: *message
+  /v1/messages/{id}/terminate:
+    parameters: *id
+    post:
+      operationId: terminate
+      tags: [operating]
+      summary: Give its unsettled deliveries up. A payload that nothing else claims is deleted for good
+      parameters: *scope
+      responses: *message
+  /v1/messages/{id}/resend:
+    parameters: *id
+    post:
+      operationId: resend
+      tags: [operating]
+      summary: Deliver a staged payload again
+      parameters: [$ref: "#/components/parameters/outlet"]
+      responses: *message
+  /v1/suspended/retry:
+    post:
+      operationId: retryAll
+      tags: [operating]
+      summary: Try every suspended delivery that matches again
+      parameters: &suspended
+        - $ref: "#/components/parameters/outlet"
+        - $ref: "#/components/parameters/code"
+        - { name: before, in: query, schema: { type: string, format: date-time }, description: Leaves out what was suspended later. }
+        - $ref: "#/components/parameters/dryRun"
+      responses: &tally
+        "200": { description: What was acted on., content: { application/json: { schema: { $ref: "#/components/schemas/Tally" } } } }
+        default: *problem
+  /v1/suspended/terminate:
+    post:
+      operationId: terminateAll
+      tags: [operating]
+      summary: Give up every suspended delivery that matches. Payloads that nothing else claims are deleted for good
+      parameters: *suspended
+      responses: *tally
+  /v1/outlets/{outlet}/pause:
+    parameters: &outlet [{ name: outlet, in: path, required: true, schema: { type: string } }]
+    post:
+      operationId: pause
+      tags: [operating]
+      summary: Start no new attempt, even after a restart
+      responses: &valve
+        "200": { description: How it stands., content: { application/json: { schema: { $ref: "#/components/schemas/Valve" } } } }
+        default: *problem
+  /v1/outlets/{outlet}/resume:
+    parameters: *outlet
+    post: { operationId: resume, tags: [operating], summary: Let a paused outlet go on, responses: *valve }
+
+  /v1/attempts/{turn}/payload:
+    parameters: &turn [{ name: turn, in: path, required: true, schema: { type: string }, description: Opaque. }]
+    get: { operationId: fetch, tags: [consuming], summary: The placeholder's dataref, parameters: *range, responses: *bytes }
+    head: { operationId: keepAlive, tags: [consuming], summary: Start the ackTimeout anew, responses: *bytes }
+  /v1/attempts/{turn}/ack:
+    parameters: *turn
+    post: { operationId: ack, tags: [consuming], summary: End the delivery in success, responses: *noContent }
+  /v1/attempts/{turn}/nack:
+    parameters: *turn
+    post:
+      operationId: nack
+      tags: [consuming]
+      summary: End the attempt in failure
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                code: { type: string, default: consumer-nack }
+                category: { type: string, enum: [transient, permanent], default: transient }
+                description: { type: string }
+      responses: *noContent
+
+  /v1/events:
+    get:
+      operationId: readEvents
+      tags: [reading]
+      summary: A page of the journal, oldest first, or as text/event-stream a live tail
+      parameters:
+        - { name: topic, in: query, schema: { type: string }, description: A * stands for any text. }
+        - { name: message, in: query, schema: { type: string, format: uuid } }
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+        - { name: last, in: query, schema: { type: integer, minimum: 1, maximum: 1000 }, description: Begins so many events before the end. }
+        - { name: Last-Event-ID, in: header, schema: { type: string } }
+      responses:
+        "200":
+          description: Events.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/EventPage" } }
+            text/event-stream: { schema: { type: string } }
+        default: *problem
+    post:
+      operationId: addEvents
+      tags: [node]
+      summary: Add one event, or one a line, all or none. It needs log
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/NewEvent" } }
+          application/x-ndjson: { schema: { type: string } }
+      responses:
+        "202":
+          description: They are stored.
+          content: { application/json: { schema: { type: object, required: [count], properties: { count: { type: integer } } } } }
+        default: *problem
+  /v1/trace/on:
+    post:
+      operationId: traceOn
+      tags: [operating]
+      summary: Journal this node's fine steps too, until it restarts
+      responses: &tracing
+        "200": { description: How it stands., content: { application/json: { schema: { $ref: "#/components/schemas/Tracing" } } } }
+        default: *problem
+  /v1/trace/off:
+    post: { operationId: traceOff, tags: [operating], summary: Stop that, responses: *tracing }
+
+  /v1/status:
+    get:
+      operationId: status
+      tags: [reading]
+      summary: What the stores hold, what the outlets owe, and what is suspended
+      responses:
+        "200": { description: How it stands., content: { application/json: { schema: { $ref: "#/components/schemas/Status" } } } }
+        default: *problem
+  /v1/check:
+    get:
+      operationId: check
+      tags: [reading]
+      summary: Audit catalog, stores, queues and transaction log against each other
+      parameters: &deep [{ name: deep, in: query, schema: { type: boolean }, description: Also reads every payload. }]
+      responses: &report
+        "200": { description: What was found., content: { application/json: { schema: { $ref: "#/components/schemas/CheckReport" } } } }
+        default: *problem
+  /v1/check/repair:
+    post:
+      operationId: repair
+      tags: [node]
+      summary: Rebuild what the queues have lost, and then audit. It needs admin
+      parameters: *deep
+      responses: *report
+  /healthz:
+    get:
+      operationId: isAlive
+      tags: [node]
+      summary: Whether the process runs
+      security: []
+      responses: &ok { "200": { description: "Yes.", content: { text/plain: { schema: { type: string } } } }, default: *problem }
+    head: { operationId: isAliveByHead, tags: [node], summary: As GET, security: [], responses: *ok }
+  /readyz:
+    get: { operationId: isReady, tags: [node], summary: Whether it can take uploads, security: [], responses: *ok }
+    head: { operationId: isReadyByHead, tags: [node], summary: As GET, security: [], responses: *ok }
+  /metrics:
+    get:
+      operationId: metrics
+      tags: [reading]
+      summary: Metrics for Prometheus
+      responses: { "200": { description: In its text format., content: { text/plain: { schema: { type: string } } } }, default: *problem }
+  /openapi.json:
+    get:
+      operationId: openApi
+      tags: [node]
+      summary: This document
+      responses: &anyJson { "200": { description: An object., content: { application/json: { schema: { type: object } } } }, default: *problem }
+
+  /:
+    get:
+      operationId: console
+      tags: [console]
+      summary: The console
+      responses:
+        "200": { description: Its page., content: { text/html: { schema: { type: string } } } }
+        "401": &login { description: The login., content: { text/html: { schema: { type: string } } } }
+    post:
+      operationId: logIn
+      tags: [console]
+      summary: Change a token's secret for a cookie
+      security: []
+      requestBody: { content: { application/x-www-form-urlencoded: { schema: { type: object, properties: { secret: { type: string } } } } } }
+      responses: { "303": { description: Back to the console. }, "401": *login }
+  /console/logout:
+    post: { operationId: logOut, tags: [console], summary: Remove the cookie, responses: *noContent }
+  /console/files/{file}:
+    parameters: [{ name: file, in: path, required: true, schema: { type: string } }]
+    get:
+      operationId: consoleFile
+      tags: [console]
+      summary: A script, a style sheet or an image
+      responses: { "200": { description: The file., content: { "*/*": { schema: { type: string } } } }, default: *problem }
+  /console/self:
+    get: { operationId: self, tags: [console], summary: What the caller may do, responses: *anyJson }
+  /console/overview:
+    get:
+      operationId: overview
+      tags: [console]
+      summary: All that the overview shows
+      parameters: [{ name: day, in: query, schema: { type: boolean } }]
+      responses: *anyJson
+  /console/loss:
+    get:
+      operationId: loss
+      tags: [console]
+      summary: What terminating a group would destroy
+      parameters: [$ref: "#/components/parameters/outlet", { name: code, in: query, required: true, schema: { type: string } }]
+      responses: *anyJson
+  /console/underway:
+    get: { operationId: underway, tags: [console], summary: Unfinished uploads and transactions in doubt, responses: *anyJson }
+
+components:
+  securitySchemes:
+    bearer: { type: http, scheme: bearer, description: A token's secret. }
+    basic: { type: http, scheme: basic, description: A token's name and secret. }
+
+  parameters:
+    inbox: { name: inbox, in: path, required: true, schema: { type: string } }
+    id: { name: id, in: path, required: true, schema: { type: string, format: uuid } }
+    outlet: { name: outlet, in: query, schema: { type: string }, description: Only deliveries to this outlet. }
+    code: { name: code, in: query, schema: { type: string }, description: Only deliveries whose latest error has this code. }
+    dryRun: { name: dryRun, in: query, schema: { type: boolean }, description: Changes nothing. }
+    limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
+    after: { name: after, in: query, schema: { type: string }, description: The cursor of an earlier page. }
+
+  responses:
+    Problem:
+      description: A refusal, as RFC 9457 shapes it.
+      content: { application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } } }
+    Message:
+      description: The message as it stands.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Message" } } }
+    Accepted:
+      description: It is on stable storage. A form's answer has items.
+      headers: { Location: { schema: { type: string } } }
+      content: &oneOrMany
+        application/json:
+          schema:
+            oneOf:
+              - $ref: "#/components/schemas/Message"
+              - { type: object, required: [items], properties: { items: { type: array, items: { $ref: "#/components/schemas/Message" } } } }
+    Repeated: { description: It had been accepted before under this key., content: *oneOrMany }
+    Joined:
+      description: It waits for its transaction, and will have this id. A form's answer has items.
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - $ref: "#/components/schemas/Promise"
+              - { type: object, required: [items], properties: { items: { type: array, items: { $ref: "#/components/schemas/Promise" } } } }
+    Transaction:
+      description: The transaction as it stands. Every step is safe to repeat.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Transaction" } } }
+    Payload:
+      description: The bytes. A whole payload that fails its checksum is cut off before its end.
+      headers: { ETag: { schema: { type: string } }, Repr-Digest: { schema: { type: string } } }
+      content: { "*/*": { schema: { type: string, format: binary } } }
+
+  schemas:
+    Id: { type: string, format: uuid }
+    Count: { type: integer, format: int64 }
+    Time: { type: string, format: date-time }
+    Promise: { type: object, required: [id], properties: { id: { $ref: "#/components/schemas/Id" } } }
+    Message:
+      type: object
+      required: [id, inbox, name, sender, size, sha256, crc32c, contentType, properties, batch, receivedAt, state, staged, error, deliveries]
+      properties:
+        id: { $ref: "#/components/schemas/Id" }
+        inbox: { type: string }
+        name: { type: string }
+        sender: { type: [string, "null"] }
+        size: { $ref: "#/components/schemas/Count" }
+        sha256: { type: [string, "null"], description: In hexadecimal. It is null where the inbox takes none. }
+        crc32c: { type: string }
+        contentType: { type: string }
+        properties: { type: object, additionalProperties: { type: string } }
+        batch: { $ref: "#/components/schemas/Id", description: Shared by messages that were committed together. }
+        receivedAt: { $ref: "#/components/schemas/Time" }
+        state: { type: string, examples: [suspended, pending, terminated, delivered, held] }
+        staged: { type: boolean, description: Whether the payload is still held. }
+        error: { $ref: "#/components/schemas/DeliveryError" }
+        deliveries: { type: array, items: { $ref: "#/components/schemas/Delivery" } }
+    Delivery:
+      type: object
+      required: [id, outlet, state, attempts, retries, nextAttemptAt, error]
+      properties:
+        id: { $ref: "#/components/schemas/Id", description: The same for every attempt. }
+        outlet: { type: string }
+        state: { type: string, examples: [suspended, pending, terminated, delivered] }
+        attempts: { type: integer }
+        retries: { type: integer, description: By rules since an operator last acted. }
+        nextAttemptAt: { type: [string, "null"], format: date-time }
+        error: { $ref: "#/components/schemas/DeliveryError" }
+    DeliveryError:
+      type: [object, "null"]
+      required: [code, category, description]
+      properties:
+        code: { type: string }
+        category: { type: string, examples: [transient, permanent] }
+        description: { type: string }
+    MessagePage:
+      type: object
+      required: [items, next]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Message" } }
+        next: { type: [string, "null"] }
+    Transaction:
+      type: object
+      required: [id, state, xid, sender, createdAt, messages]
+      properties:
+        id: { $ref: "#/components/schemas/Id" }
+        state: { type: string, examples: [open, prepared, committed, rolled-back] }
+        xid: { type: [string, "null"] }
+        sender: { type: [string, "null"] }
+        createdAt: { $ref: "#/components/schemas/Time" }
+        messages: { type: array, items: { $ref: "#/components/schemas/Id" } }
+    TransactionPage:
+      type: object
+      required: [items, next]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Transaction" } }
+        next: { type: [string, "null"] }
+    Event:
+      type: object
+      required: [id, time, topic, level, host, process, actor, messageId, step, outlet, code, text, durationMs, elapsedMs, counts]
+      properties:
+        id: { type: string }
+        time: { $ref: "#/components/schemas/Time" }
+        topic: { type: string }
+        level: { type: string }
+        host: { type: string }
+        process: { type: string }
+        actor: { type: [string, "null"] }
+        messageId: { type: [string, "null"], format: uuid }
+        step: { type: [string, "null"] }
+        outlet: { type: [string, "null"] }
+        code: { type: [string, "null"] }
+        text: { type: string }
+        durationMs: { type: [integer, "null"], format: int64 }
+        elapsedMs: { type: [integer, "null"], format: int64, description: Since its message was received. }
+        counts: { type: object, additionalProperties: { $ref: "#/components/schemas/Count" } }
+    NewEvent:
+      type: object
+      required: [text]
+      properties:
+        text: { type: string }
+        time: { $ref: "#/components/schemas/Time" }
+        topic: { type: string, default: log }
+        level: { type: string, enum: [trace, debug, info, warn, error, fatal], default: info }
+        host: { type: string }
+        process: { type: string }
+        messageId: { $ref: "#/components/schemas/Id" }
+        step: { type: string }
+        outlet: { type: string }
+        code: { type: string }
+        durationMs: { $ref: "#/components/schemas/Count" }
+        elapsedMs: { $ref: "#/components/schemas/Count" }
+        counts: { type: object, additionalProperties: { $ref: "#/components/schemas/Count" } }
+    EventPage:
+      type: object
+      required: [items, next, cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Event" } }
+        next: { type: [string, "null"] }
+        cursor: { type: string, description: From where to ask again later. }
+    Status:
+      type: object
+      required: [stores, outlets, suspended, nodes]
+      properties:
+        stores:
+          type: object
+          additionalProperties:
+            type: object
+            required: [payloads, drafts, bytes]
+            properties:
+              payloads: { $ref: "#/components/schemas/Count" }
+              drafts: { $ref: "#/components/schemas/Count" }
+              bytes: { $ref: "#/components/schemas/Count" }
+        outlets:
+          type: object
+          additionalProperties:
+            type: object
+            required: [pending, suspended, paused, oldestPendingSeconds]
+            properties:
+              pending: { $ref: "#/components/schemas/Count" }
+              suspended: { $ref: "#/components/schemas/Count" }
+              paused: { type: boolean }
+              oldestPendingSeconds: { type: [integer, "null"], format: int64 }
+        suspended:
+          type: array
+          items:
+            type: object
+            required: [outlet, code, count, bytes]
+            properties:
+              outlet: { type: [string, "null"] }
+              code: { type: string }
+              count: { $ref: "#/components/schemas/Count" }
+              bytes: { $ref: "#/components/schemas/Count" }
+        nodes:
+          type: array
+          items:
+            type: object
+            required: [name, startedAt]
+            properties: { name: { type: string }, startedAt: { $ref: "#/components/schemas/Time" } }
+    CheckReport:
+      type: object
+      required: [ok, problems, repairs]
+      properties:
+        ok: { type: boolean }
+        problems:
+          type: array
+          items: { type: object, required: [kind, detail], properties: { kind: { type: string }, detail: { type: string } } }
+        repairs: { type: array, items: { type: string } }
+    Tally:
+      type: object
+      required: [count, bytes]
+      properties: { count: { $ref: "#/components/schemas/Count" }, bytes: { $ref: "#/components/schemas/Count" } }
+    Valve: { type: object, required: [outlet, paused], properties: { outlet: { type: string }, paused: { type: boolean } } }
+    Tracing: { type: object, required: [node, tracing], properties: { node: { type: string }, tracing: { type: boolean } } }
+    Problem:
+      type: object
+      required: [title, status, code, detail]
+      properties:
+        title: { type: string }
+        status: { type: integer }
+        detail: { type: string, description: For people. }
+        code:
+          type: string
+          examples: [bad-request, invalid-name, digest-mismatch, transaction-required, unauthenticated, forbidden, not-found,
+            method-not-allowed, wrong-state, wrong-offset, key-in-use, transaction-busy, payload-gone, unsupported-version,
+            too-large, unsupported-encoding, bad-range, key-reused, map-failed, upload-busy, checksum-mismatch, internal-error,
+            payload-corrupt, payload-missing, unavailable, store-full]

@@ -1,0 +1,75 @@
+package dev.cloakroom.sql;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Jdbi;
+
+/** How much has passed each inbox and outlet, by the minute. It is for plots, and no guarantee rests on it. */
+public final class Flows {
+    private final Jdbi direct;
+
+    Flows(Jdbi direct) {
+        this.direct = direct;
+    }
+
+    /** An inbox, or an outlet. */
+    public record Way(boolean isIn, String name) {}
+
+    public record Amount(long messages, long bytes) {
+        public static final Amount NONE = new Amount(0, 0);
+
+        public Amount plus(Amount more) {
+            return new Amount(messages + more.messages, bytes + more.bytes);
+        }
+    }
+
+    /** All that came in, and went out, in one stretch of time. */
+    public record Point(Instant time, Amount in, Amount out) {}
+
+    /** Adds to the minute of {@code now}, and forgets what is more than a day older. */
+    public void add(Way way, Amount amount, Instant now) {
+        direct.useHandle(handle -> handle.createUpdate("""
+                WITH old AS (DELETE FROM cloakroom.flow
+                             WHERE minute < :now - INTERVAL '25 hours' AND is_in = :isIn AND name = :name)
+                INSERT INTO cloakroom.flow AS f VALUES (date_trunc('minute', :now), :isIn, :name, :messages, :bytes)
+                ON CONFLICT (minute, is_in, name)
+                DO UPDATE SET messages = f.messages + :messages, bytes = f.bytes + :bytes""")
+                .bindMethods(way)
+                .bindMethods(amount)
+                .bind("now", now)
+                .execute());
+    }
+
+    public Map<Way, Amount> since(Instant start) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                SELECT is_in, name, sum(messages), sum(bytes) FROM cloakroom.flow WHERE minute > :start
+                GROUP BY is_in, name""")
+                .bind("start", start)
+                .map((row, context) -> Map.entry(
+                        new Way(row.getBoolean(1), row.getString(2)), new Amount(row.getLong(3), row.getLong(4))))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    /** So many stretches of whole minutes, of which the last holds {@code now}. */
+    public List<Point> series(Duration stretch, int count, Instant now) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                SELECT start,
+                       sum(messages) FILTER (WHERE is_in), sum(bytes) FILTER (WHERE is_in),
+                       sum(messages) FILTER (WHERE NOT is_in), sum(bytes) FILTER (WHERE NOT is_in)
+                FROM make_interval(secs => :seconds) stretch, date_bin(stretch, :now, 'epoch') latest,
+                     generate_series(latest - stretch * (:count - 1), latest, stretch) start
+                LEFT JOIN cloakroom.flow ON minute >= start AND minute < start + make_interval(secs => :seconds)
+                GROUP BY start ORDER BY start""")
+                .bind("seconds", stretch.toSeconds())
+                .bind("count", count)
+                .bind("now", now)
+                .map((row, context) -> new Point(
+                        Rows.instant(row, "start"),
+                        new Amount(row.getLong(2), row.getLong(3)),
+                        new Amount(row.getLong(4), row.getLong(5))))
+                .list());
+    }
+}

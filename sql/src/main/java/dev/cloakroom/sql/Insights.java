@@ -1,0 +1,144 @@
+package dev.cloakroom.sql;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
+
+/** What the console asks the catalog. Each costs as much as is unsettled, however long the history is. */
+public final class Insights {
+    private final Jdbi direct;
+
+    Insights(Jdbi direct) {
+        this.direct = direct;
+    }
+
+    /**
+     * The payloads that one reason keeps in a store. Each counts once, under its most lasting reason.
+     *
+     * @param reason suspended, pending, held, kept, uploading or deleting
+     * @param token that of their sender, on a node that has tokens
+     */
+    public record Holder(
+            String store,
+            String reason,
+            @Nullable String outlet,
+            @Nullable String token,
+            long payloads,
+            long bytes) {}
+
+    /**
+     * The deliveries that one cause has suspended at one outlet.
+     *
+     * @param outlet null for {@code no-outlet}, which is one group
+     */
+    public record Stuck(
+            @Nullable String outlet, String code, long count, long bytes, Instant since, List<UUID> newest) {}
+
+    /** An outlet's deliveries that have failed and wait for another attempt, with the latest of their errors. */
+    public record Failing(String outlet, long count, String code, String description) {}
+
+    /** What terminating some suspended deliveries would delete. A payload that has another claim stays. */
+    public record Loss(long deliveries, long payloads, long bytes, Instant before) {}
+
+    /** A resumable upload that waits for its sender. */
+    public record Unfinished(
+            UUID id,
+            String inbox,
+            @Nullable String name,
+            @Nullable String sender,
+            long received,
+            @Nullable Long length,
+            Instant expiresAt) {}
+
+    public List<Holder> holders() {
+        return direct.withHandle(handle -> handle.createQuery("""
+                WITH claim AS (
+                    SELECT DISTINCT ON (message) message AS id, state AS reason, outlet
+                    FROM (SELECT message, state, outlet FROM cloakroom.delivery WHERE state IN ('pending', 'suspended')
+                          UNION ALL
+                          SELECT id, own_state, NULL FROM cloakroom.message WHERE own_state IN ('held', 'suspended')) c
+                    ORDER BY message, state DESC, outlet)
+                SELECT p.store, c.outlet, p.token, count(*) AS payloads, sum(greatest(p.size, p.reserved, u.received)) AS bytes,
+                       CASE p.state WHEN 'draft' THEN 'uploading' WHEN 'released' THEN 'deleting'
+                                    ELSE coalesce(c.reason, 'kept') END AS why
+                FROM cloakroom.payload p LEFT JOIN claim c USING (id)
+                LEFT JOIN (SELECT id, received FROM cloakroom.upload
+                           WHERE id IN (SELECT id FROM cloakroom.payload WHERE state = 'draft' AND expires_at IS NOT NULL)) u USING (id)
+                GROUP BY p.store, why, c.outlet, p.token ORDER BY bytes DESC""")
+                .map((row, context) -> new Holder(
+                        row.getString("store"),
+                        row.getString("why"),
+                        row.getString("outlet"),
+                        row.getString("token"),
+                        row.getLong("payloads"),
+                        row.getLong("bytes")))
+                .list());
+    }
+
+    /** Those that hold the most bytes come first. */
+    public List<Stuck> stuck(int limit) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                SELECT CASE WHEN code <> 'no-outlet' THEN outlet END AS place, code, count(*) AS count, sum(size) AS bytes,
+                       min(since) AS since, (array_agg(message ORDER BY message DESC))[1:3] AS newest
+                FROM cloakroom.suspension JOIN cloakroom.payload ON id = message
+                GROUP BY place, code ORDER BY bytes DESC, place, code LIMIT :limit""")
+                .bind("limit", limit)
+                .map((row, context) -> new Stuck(
+                        row.getString("place"),
+                        row.getString("code"),
+                        row.getLong("count"),
+                        row.getLong("bytes"),
+                        Rows.instant(row, "since"),
+                        List.of((UUID[]) row.getArray("newest").getArray())))
+                .list());
+    }
+
+    public List<Failing> failing() {
+        return direct.withHandle(handle -> handle.createQuery("""
+                SELECT DISTINCT ON (outlet) outlet, count(*) OVER (PARTITION BY outlet), error_code, error_description
+                FROM cloakroom.delivery WHERE state = 'pending' AND failures > 0 ORDER BY outlet, changed_at DESC""")
+                .map((row, context) ->
+                        new Failing(row.getString(1), row.getLong(2), row.getString(3), row.getString(4)))
+                .list());
+    }
+
+    /** Of those that have this code, and were suspended by the time. */
+    public Loss loss(@Nullable String outlet, String code, Instant before) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                WITH ending AS (
+                    SELECT message AS id, count(*) AS deliveries FROM cloakroom.suspension
+                    WHERE code = :code AND since <= :before AND (CAST(:outlet AS text) IS NULL OR outlet = :outlet)
+                    GROUP BY message)
+                SELECT sum(deliveries), count(*) FILTER (WHERE is_last), sum(size) FILTER (WHERE is_last)
+                FROM ending JOIN cloakroom.message m USING (id),
+                     LATERAL (SELECT m.keep_millis = 0 AND count(*) <= deliveries AS is_last FROM cloakroom.delivery
+                              WHERE message = m.id AND state IN ('pending', 'suspended')) claims""")
+                .bind("outlet", outlet)
+                .bind("code", code)
+                .bind("before", before)
+                .map((row, context) -> new Loss(row.getLong(1), row.getLong(2), row.getLong(3), before))
+                .one());
+    }
+
+    /** The newest, of one token or of any. */
+    public List<Unfinished> unfinished(@Nullable String token, Instant now, int limit) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                SELECT id, inbox, envelope ->> 'name' AS name, envelope ->> 'sender' AS sender, received, length, expires_at
+                FROM cloakroom.upload WHERE expires_at > :now AND (CAST(:token AS text) IS NULL OR token = :token)
+                ORDER BY id DESC LIMIT :limit""")
+                .bind("token", token)
+                .bind("now", now)
+                .bind("limit", limit)
+                .map((row, context) -> new Unfinished(
+                        Rows.id(row, "id"),
+                        row.getString("inbox"),
+                        row.getString("name"),
+                        row.getString("sender"),
+                        row.getLong("received"),
+                        row.getObject("length", Long.class),
+                        Rows.instant(row, "expires_at")))
+                .list());
+    }
+}
