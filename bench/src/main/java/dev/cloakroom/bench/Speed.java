@@ -89,7 +89,8 @@ public final class Speed {
             new Race()
                     .add("one", () -> GIB / ours.byCurl("staged"))
                     .add("100 of 10 MiB at once", () -> 1_000 / new Transfers(ours.node(), home, part).together(100))
-                    .run(1, ROUNDS)
+                    // The code of a request is compiled only after some hundreds of them.
+                    .run(6, ROUNDS)
                     .print("uploads", "%,.0f", "MiB/s");
         }
     }
