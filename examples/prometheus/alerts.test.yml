@@ -2,6 +2,7 @@
 rule_files: [alerts.yml]
 tests:
   - name: a node that is gone, or not ready, but not one that restarts
+    interval: 1m
     input_series:
       - { series: 'up{job="cloakroom", instance="a"}', values: 0x10 }
       - { series: 'cloakroom_ready{job="cloakroom", instance="b"}', values: 0x10 }
@@ -16,6 +17,7 @@ tests:
             exp_annotations: { summary: b takes no uploads. Its /readyz and its log say why. }
 
   - name: an old backlog, unless its outlet is paused
+    interval: 1m
     input_series:
       - { series: 'cloakroom_oldest_pending_seconds{outlet="partner"}', values: 7200x10 }
       - { series: 'cloakroom_outlet_paused{outlet="partner"}', values: 0x10 }
@@ -30,6 +32,7 @@ tests:
             exp_annotations: { summary: A delivery to partner has been pending for 2h 0m 0s. }
 
   - name: one alert for each cause, however many nodes report it
+    interval: 1m
     input_series:
       - { series: 'cloakroom_suspended_deliveries{instance="a", outlet="archive", code="folder-missing"}', values: 3400x10 }
       - { series: 'cloakroom_suspended_deliveries{instance="b", outlet="archive", code="folder-missing"}', values: 3400x10 }
@@ -42,6 +45,7 @@ tests:
             exp_annotations: { summary: 3400 suspended as folder-missing at archive. Retry or terminate them. }
 
   - name: a disk and a quota that fill up
+    interval: 1m
     input_series:
       - { series: 'cloakroom_store_disk_bytes{store="disk"}', values: 110x10 }
       - { series: 'cloakroom_store_min_free_bytes{store="disk"}', values: 10x10 }
@@ -63,6 +67,7 @@ tests:
             exp_annotations: { summary: Store db holds 92% of its quota. }
 
   - name: transactions that stay prepared
+    interval: 1m
     input_series:
       - { series: 'cloakroom_oldest_prepared_seconds{of="nodes"}', values: 0+60x10 }
       - { series: 'cloakroom_oldest_prepared_seconds{of="clients"}', values: 3300+60x10 }

@@ -1,5 +1,7 @@
 package dev.cloakroom.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
@@ -75,7 +77,7 @@ public final class Console {
                     // Until the browser has fallen quiet.
                     Thread.sleep(300);
                     page.navigate(node.url() + "/#/" + view);
-                    return ((Number) page.evaluate("window.shown")).doubleValue();
+                    return ((Number) requireNonNull(page.evaluate("window.shown"))).doubleValue();
                 })
                 .run(5, ROUNDS);
         System.out.println("| " + title + " | " + race.of(title).summary("%.0f", "ms") + " |");

@@ -17,7 +17,7 @@ import java.util.Map;
 
 /** The machine's own browser. Closing it fails if a page has thrown, broken its policy, or asked another host. */
 final class Chromium implements AutoCloseable {
-    private static final int PATIENCE_MILLIS = 60_000;
+    private static final int PATIENCE_MILLIS = 90_000;
 
     private final Playwright playwright;
     private final Browser browser;

@@ -71,7 +71,7 @@ class WhenANodeHasTokensIT {
             GET       /openapi.json                    any
             GET       /console/files/{file}            any
             GET       /console/self                    any
-            POST      /console/logout                  any
+            POST      /logout                          any
             GET       /console/overview                reader operator admin
             GET       /console/loss                    operator admin
             GET       /console/underway                acme rival reader operator admin

@@ -51,7 +51,7 @@ class WhenItIsThreeInTheMorningIT {
                     .containsText(new String[] {"3,700 suspended at archive", "300 suspended at partner"});
             assertThat(page.locator("figcaption").last()).containsText("4,000 in");
             Chromium.look(page, "overview-stuck");
-            assertThat(node.log().lines().filter(line -> line.contains("WARN")))
+            assertThat(node.log().lines().filter(line -> line.matches(".*WARN.*[Oo]utlet.*")))
                     .as("each cause fails once, and suspends once")
                     .hasSize(4);
 

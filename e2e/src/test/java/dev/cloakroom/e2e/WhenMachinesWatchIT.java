@@ -186,7 +186,7 @@ class WhenMachinesWatchIT {
             String[] parts = operation
                     .replace("{outlet}", "tourists")
                     .replace("{file}", "main.js")
-                    .split(" ");
+                    .split(" ", -1);
             String query = parts[1].matches(".*(suspended|loss).*") ? "?code=none" : "";
             api.call(parts[0], parts[1] + query, "");
         }

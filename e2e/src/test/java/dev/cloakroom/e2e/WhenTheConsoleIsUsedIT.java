@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -184,7 +185,7 @@ class WhenTheConsoleIsUsedIT {
             assertThat(page.locator(".timeline h3").last()).hasText("deleted");
             assertThat(admin.message(stuck.id()).state()).isEqualTo(State.DELIVERED);
         } finally {
-            PathUtils.deleteDirectory(node.home.resolve("mirror"));
+            FileUtils.deleteDirectory(node.home.resolve("mirror").toFile());
         }
     }
 
@@ -228,6 +229,7 @@ class WhenTheConsoleIsUsedIT {
         try (Page page = logIn("acme", "/#/send")) {
             page.locator("input[type=file]")
                     .setInputFiles(new Path[] {Files.write(node.home.resolve("lost.xml"), new byte[9]), huge});
+            assertThat(page.getByLabel("Inbox")).hasValue("orders");
             page.getByLabel("All or none").check();
             button(page, "Send 2 files").click();
             assertThat(page.locator(".list li")).containsText(new String[] {"Another file failed", "takes at most"});

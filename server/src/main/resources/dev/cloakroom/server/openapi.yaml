@@ -386,7 +386,7 @@ paths:
       security: []
       requestBody: { content: { application/x-www-form-urlencoded: { schema: { type: object, properties: { secret: { type: string } } } } } }
       responses: { "303": { description: Back to the console. }, "401": *login }
-  /console/logout:
+  /logout:
     post: { operationId: logOut, tags: [console], summary: Remove the cookie, responses: *noContent }
   /console/files/{file}:
     parameters: [{ name: file, in: path, required: true, schema: { type: string } }]

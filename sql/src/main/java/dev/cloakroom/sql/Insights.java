@@ -81,7 +81,7 @@ public final class Insights {
     public List<Stuck> stuck(int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
                 SELECT CASE WHEN code <> 'no-outlet' THEN outlet END AS place, code, count(*) AS count, sum(size) AS bytes,
-                       min(since) AS since, (array_agg(message ORDER BY message DESC))[1:3] AS newest
+                       min(since) AS since, (array_agg(message ORDER BY message DESC))[1 : 3] AS newest
                 FROM cloakroom.suspension JOIN cloakroom.payload ON id = message
                 GROUP BY place, code ORDER BY bytes DESC, place, code LIMIT :limit""")
                 .bind("limit", limit)

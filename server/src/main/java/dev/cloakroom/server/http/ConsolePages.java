@@ -38,7 +38,8 @@ public final class ConsolePages implements Api {
     public void addTo(RoutesConfig routes) {
         routes.get(HOME, this::home, Need.NOTHING);
         routes.post(HOME, this::logIn, Need.NOTHING);
-        routes.post("/console/logout", context -> sessions.end(context.status(HttpStatus.NO_CONTENT)), Need.TOKEN);
+        // Beside the login, since a cookie without a path belongs to the folder of the URL that set it.
+        routes.post("/logout", context -> sessions.end(context.status(HttpStatus.NO_CONTENT)), Need.TOKEN);
         routes.get("/console/files/{file}", ConsolePages::file, Need.TOKEN);
     }
 

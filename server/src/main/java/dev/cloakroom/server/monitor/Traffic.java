@@ -5,6 +5,7 @@ import dev.cloakroom.sql.Flows;
 import dev.cloakroom.sql.Flows.Amount;
 import dev.cloakroom.sql.Flows.Way;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,7 +29,7 @@ public final class Traffic implements Consumer<Entry> {
 
     /** One round of the sweeper. */
     public void flush() {
-        for (Way way : unwritten.keySet()) {
+        for (Way way : List.copyOf(unwritten.keySet())) {
             Optional.ofNullable(unwritten.remove(way)).ifPresent(amount -> flows.add(way, amount, clock.instant()));
         }
     }

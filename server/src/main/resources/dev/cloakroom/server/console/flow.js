@@ -2,7 +2,7 @@
 import { html } from './preact.js';
 import { Action } from './actions.js';
 import { post } from './api.js';
-import { counted, number, size, span, sum } from './format.js';
+import { number, size, span, sum } from './format.js';
 import { Badge, Bar, Code, messagesLink } from './parts.js';
 
 const MOST_HOLDERS = 6;
@@ -11,14 +11,14 @@ const MOST_HOLDERS = 6;
 export function fullness({ space: { quota, diskSize, diskFree, minFree }, holders }) {
   const used = sum(holders, holder => holder.bytes);
   const [limit] = [
-    quota !== null && { whole: quota, room: quota - used, other: 0, name: `a quota of ${size(quota)}` },
-    diskSize !== null && { whole: diskSize - minFree, room: diskFree - minFree, other: diskSize - diskFree - used, name: `a disk of ${size(diskSize)}` },
+    quota !== null && { whole: quota, room: quota - used, other: 0, name: `in a quota of ${size(quota)}` },
+    diskSize !== null && { whole: diskSize - minFree, room: diskFree - minFree, other: diskSize - diskFree - used, name: `on a disk of ${size(diskSize)}` },
   ].filter(Boolean).sort((one, other) => one.room - other.room);
   return limit ? { ...limit, used, share: limit.room > 0 ? 1 - limit.room / limit.whole : 1 } : { used };
 }
 
 const lastHour = ({ messages, bytes }) =>
-  messages ? `${counted(messages, 'message')}, ${size(bytes)}, in the last hour` : 'Nothing in the last hour';
+  messages ? `${number(messages)} in the last hour, ${size(bytes)}` : 'Nothing in the last hour';
 
 const Inbox = ({ inbox }) => html`
   <li class="card stack">
@@ -46,9 +46,9 @@ function Store({ store }) {
         <h3><a href=${messagesLink({ store: store.name })}>${store.name}</a></h3>
         ${name && html`<${Badge} word=${share >= .9 && 'error'}>${Math.floor(100 * share)}% full<//>`}
       </div>
-      ${name && html`<${Bar} parts=${parts} label="${size(used)} of ${name}" />`}
-      <p class="soft">${used ? size(used) : 'Empty'}${name && `, with room for ${size(Math.max(room, 0))} more in ${name}`}</p>
-      ${store.holders.length > 0 && html`
+      ${name && html`<${Bar} parts=${parts} label="${size(used)} ${name}" />`}
+      <p class="soft">${used ? `${size(used)} of payloads` : 'No payloads'}${name && `, and room for ${size(Math.max(room, 0))} more ${name}`}</p>
+      ${(used > 0 || other > 0) && html`
         <ul class="holders">
           ${store.holders.slice(0, MOST_HOLDERS).map(holder => html`<${Holder} ...${holder} />`)}
           ${rest.length > 0 && html`<li>${number(sum(rest, holder => holder.payloads))} more<span class="amount">${size(sum(rest, holder => holder.bytes))}</span></li>`}

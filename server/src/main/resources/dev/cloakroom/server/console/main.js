@@ -40,7 +40,7 @@ function View({ module, title, ...given }) {
 }
 
 async function logOut() {
-  await request('POST', 'console/logout');
+  await request('POST', 'logout');
   location.reload();
 }
 

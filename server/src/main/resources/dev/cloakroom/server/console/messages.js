@@ -14,7 +14,7 @@ const Choice = ({ label, name, options, chosen }) => html`
   <label>${label}
     <select name=${name}>
       <option value="">Any</option>
-      ${[...new Set([...options, chosen])].filter(Boolean).map(option => html`<option defaultSelected=${option === chosen}>${option}</option>`)}
+      ${[...new Set([...options, chosen])].filter(Boolean).map(option => html`<option value=${option} defaultSelected=${option === chosen}>${option}</option>`)}
     </select>
   </label>`;
 

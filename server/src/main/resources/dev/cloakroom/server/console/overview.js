@@ -19,7 +19,7 @@ function storeTrouble(store) {
     tone: 'bad',
     headline: room > 0 ? `Store ${store.name} is ${Math.floor(100 * share)}% full.` : `Store ${store.name} is full.`,
     detail: `${room > 0 ? `Uploads stop after ${size(room)} more.` : 'It refuses uploads.'} ${
-      stuck ? `Suspended deliveries hold ${size(stuck)} of the ${size(used)} in it.` : `Its payloads take ${size(used)}.`}`,
+      stuck ? `Suspended deliveries hold ${stuck < used ? `${size(stuck)} of the` : 'all'} ${size(used)} in it.` : `Its payloads take ${size(used)}.`}`,
   };
 }
 
@@ -38,7 +38,7 @@ function troubles({ obstacles, stores, outlets, stuck, oldestPreparedSeconds: pr
     suspended > 0 && {
       tone: 'bad',
       headline: `${are(suspended)} suspended${stuck.length > 1 ? `, for ${stuck.length} reasons` : ''}.`,
-      detail: 'No payload is deleted until its delivery is retried with success, or terminated.',
+      detail: 'Their payloads are safe until you retry or terminate them.',
     },
     prepared.nodes >= IN_DOUBT_SECONDS && { tone: 'bad', headline: `A transaction has been in doubt for ${span(1000 * prepared.nodes)}.`, detail: unfinished },
     prepared.clients >= FORGOTTEN_SECONDS && { tone: 'warn', headline: `A client’s transaction has been prepared for ${span(1000 * prepared.clients)}.`, detail: unfinished },

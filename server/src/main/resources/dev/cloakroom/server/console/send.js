@@ -60,7 +60,7 @@ function Item({ item }) {
           ${isMoving && html`<button class="small" aria-label="Cancel ${file.name}" onClick=${item.cancel}>Cancel</button>`}
         </div>
       </div>
-      ${isMoving && html`<${Bar} parts=${[{ paint: 'out', share: sent / file.size }]} label="${size(sent)} of ${size(file.size)}" />`}
+      ${isMoving && html`<${Bar} parts=${[{ paint: 'out', share: file.size ? sent / file.size : 1 }]} label="${size(sent)} of ${size(file.size)}" />`}
       ${error && html`<p class="soft bad">${error}</p>`}
     </li>`;
 }
@@ -101,7 +101,7 @@ export default function Send({ self, parameters }) {
       <div class="controls">
         <label>Inbox
           <select value=${inbox.name} onChange=${({ target }) => location.replace(`#/send?inbox=${target.value}`)}>
-            ${self.inboxes.map(one => html`<option>${one.name}</option>`)}
+            ${self.inboxes.map(one => html`<option value=${one.name}>${one.name}</option>`)}
           </select>
         </label>
         <label class="tick">
