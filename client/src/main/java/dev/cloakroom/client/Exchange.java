@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,7 @@ final class Exchange implements Callable<Exchange.Answer> {
 
     private final HttpURLConnection connection;
     private final @Nullable Body body;
+    private volatile boolean isAbandoned;
     private volatile long movedAt = System.nanoTime();
 
     /** With a body it is a {@code POST}, which the JDK never repeats by itself once it is streamed. */
@@ -74,14 +77,20 @@ final class Exchange implements Callable<Exchange.Answer> {
         return Duration.ofNanos(System.nanoTime() - movedAt);
     }
 
-    /** Makes it fail. With TLS this can itself block. */
-    void cutOff() {
-        connection.disconnect();
+    /** Makes it fail. Ending the connection can block, and does nothing to one that is still being made. */
+    void cutOff(Executor threads) {
+        isAbandoned = true;
+        threads.execute(connection::disconnect);
     }
 
     private void send(Body from) throws IOException {
         connection.setDoOutput(true);
         connection.setFixedLengthStreamingMode(from.size());
+        connection.connect();
+        if (isAbandoned) {
+            connection.disconnect();
+            throw new InterruptedIOException("Its caller has given up");
+        }
         OutputStream out = connection.getOutputStream();
         byte[] block = new byte[(int) Math.min(BLOCK, from.size())];
         for (long sent = 0; sent < from.size(); ) {

@@ -152,7 +152,8 @@ final class Transport {
     Answer send(String path, Map<String, String> headers, @Nullable Body body, Duration idleTimeout)
             throws IOException {
         HttpURLConnection connection = link(path).open(body == null ? "GET" : "POST");
-        connection.setReadTimeout(0);
+        // Later than the watch on it. It only frees a thread that is stuck in the middle of an answer.
+        connection.setReadTimeout(idleTimeout.equals(NO_LIMIT) ? 0 : Math.toIntExact(2 * idleTimeout.toMillis()));
         headers.forEach(connection::setRequestProperty);
         Answer answer = await(new Exchange(connection, body), idleTimeout);
         wasThere = true;
@@ -201,7 +202,7 @@ final class Transport {
             throw e.getCause() instanceof Hopeless own ? own : broken(requireNonNullElse(e.getCause(), e));
         } finally {
             if (!isAnswered) {
-                THREADS.execute(exchange::cutOff);
+                exchange.cutOff(THREADS);
             }
         }
     }

@@ -10,6 +10,7 @@ import dev.cloakroom.protocol.State;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
@@ -106,6 +107,36 @@ class WhenWorkIsSavedIT {
                 WHERE name LIKE 'same_' GROUP BY delivered_by""").mapTo(String.class).list());
         assertThat(groups).hasSizeLessThan(100).contains("300000");
         node.client.terminateAll(Selection.all());
+        node.awaitEmptyStores();
+    }
+
+    @Test
+    void namesThatDifferInCaseDoNotFailEachOtherInAGroup() throws Exception {
+        node.client.pause("copies");
+        List<Message> sent = new ArrayList<>();
+        for (String name : List.of("A1", "a1", "A2", "a2", "A3", "a3", "A4", "a4")) {
+            sent.add(node.send("copied", name, new byte[1]));
+        }
+        node.client.resume("copies");
+
+        for (Message message : sent) {
+            assertThat(node.outcome(message))
+                    .extracting(Delivery::state, Delivery::attempts)
+                    .containsExactly(State.DELIVERED, 1);
+        }
+    }
+
+    @Test
+    void aDecisionThatCannotBeRemovedKeepsNoPayload() throws Exception {
+        node.database().useHandle(handle -> handle.execute("""
+                CREATE FUNCTION public.keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+                CREATE TRIGGER keep BEFORE DELETE ON cloakroom.transaction_log FOR EACH ROW EXECUTE FUNCTION public.keep()"""));
+        try {
+            Message message = node.send("copied", "undeletable", new byte[1]);
+            await().until(() -> !node.client.message(message.id()).staged());
+        } finally {
+            node.database().useHandle(handle -> handle.execute("DROP FUNCTION public.keep CASCADE"));
+        }
         node.awaitEmptyStores();
     }
 

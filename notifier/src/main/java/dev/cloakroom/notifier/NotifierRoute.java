@@ -66,6 +66,9 @@ public final class NotifierRoute extends RouteBuilder {
                 .map(Notification::data)
                 .toList();
         acks.forEach(ack -> services.mention(ack.messageId(), "ACK", "Taken from outlet " + ack.outlet() + "."));
+        services.catalog()
+                .deliveries()
+                .confirm(acks.stream().map(Notification.Data::deliveryId).toList());
         releases.claimsEnded(acks.stream().map(Notification.Data::messageId).toList());
         return settled.stream().map(Notification::data).toList();
     }

@@ -97,6 +97,15 @@ public final class Deliveries {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
+    /** Has deliveries whose ACK has come show as delivered, though their transaction's record could not be removed. */
+    public void confirm(List<UUID> deliveries) {
+        transactional.useHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.delivery SET delivered_by = NULL
+                        WHERE id = ANY (:ids) AND delivered_by = ANY (ARRAY(SELECT id FROM cloakroom.transaction_log))""")
+                .bindArray("ids", UUID.class, deliveries)
+                .execute());
+    }
+
     /**
      * Ends the current turn in failure.
      *

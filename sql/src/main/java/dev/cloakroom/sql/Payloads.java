@@ -31,10 +31,13 @@ public final class Payloads {
                         .findOne());
     }
 
-    /** A page of the payloads whose bytes are to be deleted, in the order of their ids. */
+    /** A page of the payloads whose bytes are to be deleted, in the order of their ids. One that is handed over stays until its file has its name. */
     public List<Location> releasedAfter(UUID id, int limit) {
-        return direct.withHandle(handle -> handle.createQuery(
-                        "SELECT id, store FROM cloakroom.payload WHERE state = 'released' AND id > :id ORDER BY id LIMIT :limit")
+        return direct.withHandle(handle -> handle.createQuery("""
+                        SELECT id, store FROM cloakroom.payload p
+                        WHERE state = 'released' AND id > :id
+                          AND NOT EXISTS (SELECT FROM cloakroom.visible_delivery WHERE message = p.id AND state = 'pending')
+                        ORDER BY id LIMIT :limit""")
                 .bind("id", id)
                 .bind("limit", limit)
                 .map((row, context) -> new Location(Rows.id(row, "id"), row.getString("store")))

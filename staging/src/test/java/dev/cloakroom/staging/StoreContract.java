@@ -148,6 +148,26 @@ abstract class StoreContract {
     }
 
     @Test
+    void keepsAHandedOverPayloadUntilItsFileHasItsName() throws IOException {
+        UUID id = committed(bytes(10)).id();
+        Jdbi jdbi = Jdbi.create(rig.plain);
+        jdbi.useHandle(handle -> handle.execute("""
+                UPDATE cloakroom.payload SET state = 'released';
+                INSERT INTO cloakroom.message (id, inbox, name, size, crc32c, content_type, properties, batch, received_at)
+                SELECT id, '', '', 10, '', '', '{}', id, now() FROM cloakroom.payload;
+                INSERT INTO cloakroom.delivery (id, message, outlet, state, created_at, changed_at, delivered_by)
+                SELECT id, id, 'out', 'delivered', now(), now(), 'unfinished' FROM cloakroom.payload;
+                INSERT INTO cloakroom.transaction_log VALUES ('unfinished', 'another', '')"""));
+        try {
+            sweep(staging);
+            assertThat(store.holds(id, 10)).isTrue();
+        } finally {
+            jdbi.useHandle(handle -> handle.execute("DELETE FROM cloakroom.transaction_log WHERE id = 'unfinished'"));
+        }
+        assertThat(rig.catalog.payloads().releasedAfter(new UUID(0, 0), 1)).hasSize(1);
+    }
+
+    @Test
     void withholdsTheEndOfADamagedPayload() throws IOException {
         Whole written = committed(bytes(300_000));
         damage(written.id());

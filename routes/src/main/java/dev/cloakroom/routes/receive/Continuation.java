@@ -16,6 +16,7 @@ import dev.cloakroom.staging.PayloadException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,8 +89,8 @@ final class Continuation implements Reception {
     }
 
     @Override
-    public boolean isQuick() {
-        return upload.terms().transaction() == null;
+    public Optional<String> lane() {
+        return upload.terms().transaction() == null ? Optional.of(upload.draft().store()) : Optional.empty();
     }
 
     @Override

@@ -60,8 +60,8 @@ final class OneGo implements Reception, AutoCloseable {
     }
 
     @Override
-    public boolean isQuick() {
-        return written.size() == 1 && terms.transaction() == null;
+    public Optional<String> lane() {
+        return written.size() == 1 && terms.transaction() == null ? Optional.of(inbox.store()) : Optional.empty();
     }
 
     @Override

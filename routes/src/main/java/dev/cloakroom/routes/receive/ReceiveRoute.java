@@ -6,6 +6,8 @@ import dev.cloakroom.routes.PublishRoute;
 import dev.cloakroom.routes.Services;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.camel.CamelContext;
 import org.apache.camel.CamelExecutionException;
 import org.apache.camel.ProducerTemplate;
@@ -19,7 +21,8 @@ public final class ReceiveRoute extends RouteBuilder {
     private final ProducerTemplate entrance;
 
     private final Services services;
-    private final GroupCommit<Reception> groups = new GroupCommit<>(this::commit, Duration.ofMillis(500));
+    /** By store, so that a frozen one holds up no other's uploads. */
+    private final Map<String, GroupCommit<Reception>> lanes = new ConcurrentHashMap<>();
 
     public ReceiveRoute(CamelContext camel, Services services) {
         super(camel);
@@ -60,11 +63,11 @@ public final class ReceiveRoute extends RouteBuilder {
     }
 
     private void commitWithOthers(Reception reception) {
-        if (reception.isQuick()) {
-            groups.commit(reception);
-        } else {
-            commit(List.of(reception));
-        }
+        reception
+                .lane()
+                .map(store ->
+                        lanes.computeIfAbsent(store, first -> new GroupCommit<>(this::commit, Duration.ofMillis(500))))
+                .ifPresentOrElse(lane -> lane.commit(reception), () -> commit(List.of(reception)));
     }
 
     private void commit(List<Reception> group) {

@@ -4,6 +4,7 @@ import dev.cloakroom.protocol.Message;
 import dev.cloakroom.sql.Whole;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 
 /** One passage through the receive route. */
@@ -11,9 +12,9 @@ interface Reception {
     /** Writes drafts. That takes as long as the sender does, so no transaction is open. False if nothing is to commit. */
     boolean write() throws IOException;
 
-    /** Whether its commit is short and waits for no lock, so that it can share a transaction with others. */
-    default boolean isQuick() {
-        return false;
+    /** Its store, if its commit is short and waits for no lock, so that it can share a transaction with others for that. */
+    default Optional<String> lane() {
+        return Optional.empty();
     }
 
     /**

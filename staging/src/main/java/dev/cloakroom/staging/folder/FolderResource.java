@@ -8,29 +8,41 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.CannotCreateTransactionException;
 
 /**
  * The XA side of a {@link TransactionalFolder}: either the branch of one transaction, or recovery's view of them all.
  * Every step can be repeated after a crash at any point in it.
  */
 final class FolderResource implements XAResource {
+    /** A reservation lasts for one commit, so it is worth waiting for. This is for all of a transaction's files together. */
+    private static final Duration RESERVATION_WAIT = Duration.ofSeconds(3);
+
+    private static final Duration PAUSE = Duration.ofMillis(2);
+
     private final TransactionalFolder folder;
     private final String identity;
     private @Nullable BranchId branch;
     /** By their work files. */
     private final Map<String, Intent> promised = new LinkedHashMap<>();
 
-    private final Set<UUID> reserved = new HashSet<>();
+    private final Map<UUID, Target> reserved = new HashMap<>();
+
+    private Duration patience = RESERVATION_WAIT;
 
     FolderResource(TransactionalFolder folder, String identity) {
         this.folder = folder;
@@ -46,19 +58,25 @@ final class FolderResource implements XAResource {
         promised.put(workFile, new Intent(join(), workFile, target, target));
     }
 
-    /** Promises a name, and reserves it. False if it is reserved already. */
+    /** Promises a name, and reserves it. False if this transaction has it already, or another keeps it. */
     boolean reserve(String workFile, Target target, Target fallback) throws IOException {
+        Target own = reserved.get(target.key());
+        if (own != null && !own.equals(target)) {
+            // Only the file system knows whether they are one name, once either is there. After a rollback they come
+            // singly.
+            throw new CannotCreateTransactionException("Two spellings of a name cannot share a transaction");
+        }
         Intent intent = new Intent(join(), workFile, target, fallback);
-        if (!folder.intents().reserve(intent)) {
-            return false;
+        while (!folder.intents().reserve(intent)) {
+            if (own != null || patience.isNegative()) {
+                return false;
+            }
+            LockSupport.parkNanos(PAUSE.toNanos());
+            patience = patience.minus(PAUSE);
         }
         promised.put(workFile, intent);
-        reserved.add(target.key());
+        reserved.put(target.key(), target);
         return true;
-    }
-
-    boolean holds(Target target) {
-        return reserved.contains(target.key());
     }
 
     /** Takes back a promise before prepare, so that the transaction can commit without this file. */
@@ -100,10 +118,12 @@ final class FolderResource implements XAResource {
         try {
             Collection<Intent> intents = intentsOf(xid);
             Set<Path> parents = new HashSet<>();
-            for (Intent intent : intents) {
-                parents.add(rename(intent));
+            try {
+                // One that fails keeps no other from its name.
+                IOConsumer.forAll(intent -> parents.add(rename(intent)), intents);
+            } finally {
+                sync(parents);
             }
-            sync(parents);
             end(xid, intents);
         } catch (IOException e) {
             throw failure(e);

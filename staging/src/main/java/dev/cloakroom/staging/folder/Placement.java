@@ -5,14 +5,10 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 
 /** Has the thread's transaction give a synced work file its name. */
 record Placement(TransactionalFolder folder, FolderResource resource, Path workFile) {
-    /** A reservation lasts for one commit, so it is worth waiting for. */
-    private static final Duration RESERVATION_WAIT = Duration.ofSeconds(3);
 
     /** For a name in the folder itself that no other file can have. */
     void asItsOwn(Target target) throws IOException {
@@ -57,13 +53,6 @@ record Placement(TransactionalFolder folder, FolderResource resource, Path workF
 
     private boolean reserve(Target target, Target fallback) throws IOException {
         Rehearsal.ofRename(folder, workFile, target);
-        long deadline = System.nanoTime() + RESERVATION_WAIT.toNanos();
-        while (!resource.reserve(name(), target, fallback)) {
-            if (resource.holds(target) || System.nanoTime() - deadline > 0) {
-                return false;
-            }
-            LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
-        }
-        return true;
+        return resource.reserve(name(), target, fallback);
     }
 }
