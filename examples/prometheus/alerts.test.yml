@@ -51,7 +51,7 @@ tests:
       - { series: 'cloakroom_store_min_free_bytes{store="disk"}', values: 10x10 }
       - { series: 'cloakroom_store_disk_free_bytes{store="disk"}', values: 50x5 15x5 }
       - { series: 'cloakroom_store_quota_bytes{store="db"}', values: 100x10 }
-      - { series: 'cloakroom_store_used_bytes{store="db"}', values: 50x5 92x5 }
+      - { series: 'cloakroom_store_quota_used_bytes{store="db"}', values: 50x5 92x5 }
     alert_rule_test:
       - { alertname: CloakroomDiskNearlyFull, eval_time: 5m, exp_alerts: [] }
       - { alertname: CloakroomQuotaNearlyReached, eval_time: 5m, exp_alerts: [] }

@@ -37,7 +37,7 @@ groups:
           summary: "The disk of store {{ $labels.store }} is {{ $value | humanizePercentage }} full."
 
       - alert: CloakroomQuotaNearlyReached
-        expr: max without (instance) (cloakroom_store_used_bytes / cloakroom_store_quota_bytes) > 0.9
+        expr: max without (instance) (cloakroom_store_quota_used_bytes / cloakroom_store_quota_bytes) > 0.9
         for: 2m
         labels: { severity: critical }
         annotations:

@@ -13,6 +13,7 @@ import picocli.CommandLine;
 /** An id as it was typed: all of it, or any part that no other has. */
 record Id(String text) {
     private static final int WHOLE = 36;
+    private static final int SAFE = 8;
 
     /** Throws picocli's exception, for a wrong call. */
     static Id of(String typed) {
@@ -22,6 +23,16 @@ record Id(String text) {
                     "'" + typed + "' is not an id such as send and list print, or four characters or more of one");
         }
         return new Id(text);
+    }
+
+    /** For what cannot be undone. Among thousands of ids, a mistyped short part is likely to be another's. */
+    void requireSafeToDestroy() {
+        if (text.length() < SAFE) {
+            throw new Failure(
+                    Main.WRONG_CALL,
+                    "This cannot be undone, so give " + SAFE + " characters or more of the id, and not only " + text
+                            + ".");
+        }
     }
 
     UUID ofMessage(Cloakroom cloakroom) throws IOException {

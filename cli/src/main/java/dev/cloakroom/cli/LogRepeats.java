@@ -2,11 +2,14 @@ package dev.cloakroom.cli;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.IThrowableProxy;
 import ch.qos.logback.core.filter.Filter;
 import ch.qos.logback.core.spi.FilterReply;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Drops a warning that differs from one of the last minute only in its ids and numbers, as those of every consumer and
@@ -24,7 +27,10 @@ public final class LogRepeats extends Filter<ILoggingEvent> {
 
     @Override
     public synchronized FilterReply decide(ILoggingEvent event) {
-        if (isOff || !event.getLevel().isGreaterOrEqual(Level.WARN)) {
+        // Health tells only of changes, so a dropped line would leave good news as its last.
+        if (isOff
+                || event.getLoggerName().endsWith(".Health")
+                || !event.getLevel().isGreaterOrEqual(Level.WARN)) {
             return FilterReply.NEUTRAL;
         }
         long now = event.getTimeStamp();
@@ -32,7 +38,7 @@ public final class LogRepeats extends Filter<ILoggingEvent> {
         // A library's warning starts with its kind, and goes on to dump its objects.
         String text = String.valueOf(event.getFormattedMessage());
         String kind = event.getLoggerName().startsWith("dev.cloakroom")
-                ? VARYING.matcher(text).replaceAll("")
+                ? VARYING.matcher(text).replaceAll("") + origin(event.getThrowableProxy())
                 : event.getLoggerName() + text.substring(0, Math.min(text.length(), 12));
         if (told.containsKey(kind)) {
             return FilterReply.DENY;
@@ -41,5 +47,17 @@ public final class LogRepeats extends Filter<ILoggingEvent> {
             told.put(kind, now);
         }
         return FilterReply.NEUTRAL;
+    }
+
+    private static String origin(@Nullable IThrowableProxy failure) {
+        if (failure == null) {
+            return "";
+        }
+        return failure.getCause() != null
+                ? origin(failure.getCause())
+                : failure.getClassName()
+                        + Stream.of(failure.getStackTraceElementProxyArray())
+                                .limit(1)
+                                .toList();
     }
 }

@@ -91,9 +91,11 @@ public final class Main {
 
     private static int wrongCall(ParameterException wrong) {
         CommandLine command = wrong.getCommandLine();
-        Terminal.error(String.valueOf(wrong.getMessage()));
-        UnmatchedArgumentException.printSuggestions(wrong, command.getErr());
-        if (command.getSubcommands().isEmpty()) {
+        Terminal.error(String.valueOf(wrong.getMessage())
+                .replaceFirst("^Invalid value for positional parameter at index .*?: ", "")
+                .replaceFirst("^Unmatched arguments? (at|from) index \\d+", "This is not understood"));
+        if (UnmatchedArgumentException.printSuggestions(wrong, command.getErr())
+                || command.getSubcommands().isEmpty()) {
             Terminal.error("See " + command.getCommandSpec().qualifiedName() + " --help.");
         } else {
             command.usage(command.getErr());

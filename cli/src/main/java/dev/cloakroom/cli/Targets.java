@@ -45,6 +45,10 @@ final class Targets {
         return all;
     }
 
+    void requireSafeToDestroy() {
+        ids.forEach(Id::requireSafeToDestroy);
+    }
+
     boolean isDryRun() {
         return dryRun;
     }

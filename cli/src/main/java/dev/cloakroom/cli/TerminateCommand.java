@@ -27,6 +27,7 @@ final class TerminateCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
         if (!targets.isAll()) {
+            targets.requireSafeToDestroy();
             return targets.each(cloakroom, cloakroom::terminate, "terminated", node);
         }
         boolean acts = confirmed && !targets.isDryRun();

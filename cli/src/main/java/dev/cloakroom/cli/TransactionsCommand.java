@@ -39,6 +39,7 @@ final class TransactionsCommand implements Callable<Integer> {
         if (id == null || !List.of("commit", "rollback").contains(step)) {
             throw new Failure(Main.WRONG_CALL, "Give commit ID, rollback ID, or nothing for a list.");
         }
+        id.requireSafeToDestroy();
         Cloakroom cloakroom = node.connect().withPatience(Duration.ZERO);
         UUID transaction = id.ofTransaction(cloakroom);
         node.print(

@@ -345,4 +345,16 @@ class WhenDeliveriesAreStuckIT {
     private static Delivery delivery(Message message) throws IOException {
         return node.client.message(message.id()).deliveries().get(0);
     }
+
+    @Test
+    void whatIsSuspendedAfterTheQuestionIsNotTerminated() throws Exception {
+        Message early = node.send("sorted", "asked-about", new byte[1]);
+        Instant question = Instant.now();
+        await().until(() -> Instant.now().isAfter(question.plusMillis(2)));
+        node.client.retry(early.id(), Selection.all());
+
+        node.post("/v1/suspended/terminate?code=no-outlet&before=" + question, "");
+        assertThat(node.client.message(early.id()).staged()).isTrue();
+        node.client.terminate(early.id(), Selection.all());
+    }
 }

@@ -75,7 +75,8 @@ class WhenItIsThreeInTheMorningIT {
             assertThat(Product.names(archive))
                     .isEqualTo(invoices)
                     .allSatisfy(name -> assertThat(archive.resolve(name)).hasContent(content(name)));
-            assertThat(node.log()).contains("Outlet archive delivers again", "300 suspended deliveries are terminated");
+            assertThat(node.log())
+                    .contains("Outlet archive delivers again", ": 300, of 1228800 bytes, at partner with http-410");
             node.awaitEmptyStores();
         }
     }

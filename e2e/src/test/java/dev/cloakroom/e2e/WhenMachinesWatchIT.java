@@ -148,7 +148,9 @@ class WhenMachinesWatchIT {
         assertThat(node.run("show", id.substring(24, 32).toUpperCase(Locale.ROOT))
                         .ok())
                 .contains(id);
-        assertThat(node.run("terminate", id.substring(24), id.substring(0, 4)))
+        assertThat(node.run("terminate", id.substring(24), id.substring(29)))
+                .matches(run -> run.status() == 2 && run.err().contains("cannot be undone"));
+        assertThat(node.run("retry", id.substring(24), id.substring(0, 4)))
                 .matches(run -> run.status() == 2 && run.err().contains("More than one message"));
         assertThat(node.client.message(UUID.fromString(id)).staged()).isTrue();
         assertThat(node.run("retry", "ffffffffff"))

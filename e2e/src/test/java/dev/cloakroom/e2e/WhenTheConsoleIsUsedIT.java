@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.Cookie;
 import com.microsoft.playwright.options.FilePayload;
 import dev.cloakroom.client.Cloakroom;
@@ -108,8 +109,13 @@ class WhenTheConsoleIsUsedIT {
         String genuine = cookie.name + "=" + cookie.value;
 
         assertThat(cookie.httpOnly).isTrue();
-        assertThat(node.get("/v1/status", "Cookie", genuine).statusCode()).isEqualTo(200);
-        assertThat(node.get("/v1/status", "Cookie", genuine.replace("=", "=9")).statusCode())
+        assertThat(node.get("/v1/check", "Cookie", genuine, "X-Requested-With", "console")
+                        .statusCode())
+                .isEqualTo(200);
+        assertThat(node.get("/v1/check", "Cookie", genuine).statusCode())
+                .as("by a stranger's link")
+                .isEqualTo(401);
+        assertThat(node.get("/", "Cookie", genuine.replace("=", "=9")).statusCode())
                 .isEqualTo(401);
         assertThat(node.request(
                                 "POST",
@@ -255,6 +261,22 @@ class WhenTheConsoleIsUsedIT {
                             .items()
                             .get(0)
                             .batch());
+        }
+    }
+
+    @Test
+    void aCommitWhoseAnswerIsLostIsNotCalledUnsent() throws IOException {
+        try (Page page = logIn("admin", "/#/send")) {
+            page.route("**/commit", route -> {
+                route.fetch();
+                route.fulfill(new Route.FulfillOptions().setStatus(524));
+            });
+            page.locator("input[type=file]")
+                    .setInputFiles(new FilePayload("unanswered.txt", "text/plain", new byte[1]));
+            page.getByLabel("All or none").check();
+            button(page, "Send 1 file").click();
+
+            assertThat(page.locator(".list .badge")).hasText("delivered");
         }
     }
 

@@ -63,7 +63,7 @@ public final class Changes {
 
     /** Adds deliveries. A message that has none and gets none is suspended. */
     boolean owe(Message message, List<String> outlets, String by) {
-        catalog.messages().setOwnState(message.id(), outlets.isEmpty() ? State.SUSPENDED : null);
+        catalog.messages().setOwnState(message.id(), outlets.isEmpty() ? State.SUSPENDED : null, services.now());
         outlets.forEach(outlet -> tell(Step.RETRIED, message, outlet, "Sent to outlet " + outlet, by));
         if (outlets.isEmpty()) {
             services.tell(Step.unwanted(Facts.of(message)).actor(by));
@@ -74,7 +74,7 @@ public final class Changes {
 
     /** Ends a message that has no delivery. */
     boolean abandon(Message message, String by) {
-        catalog.messages().setOwnState(message.id(), State.TERMINATED);
+        catalog.messages().setOwnState(message.id(), State.TERMINATED, services.now());
         tell(Step.TERMINATED, message, null, "Terminated", by);
         releases.claimsEnded(List.of(message.id()));
         return true;

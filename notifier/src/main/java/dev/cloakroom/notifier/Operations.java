@@ -66,7 +66,13 @@ public final class Operations {
     public Tally terminateAll(Scope scope) {
         Tally ended = all(scope, message -> plans.terminate(message, scope, STUCK));
         if (!scope.dryRun() && ended.count() > 0) {
-            LOG.info("{} suspended deliveries are terminated by {}", ended.count(), scope.actor());
+            LOG.info(
+                    "Suspended deliveries are terminated by {}: {}, of {} bytes, at {} with {}",
+                    scope.actor(),
+                    ended.count(),
+                    ended.bytes(),
+                    requireNonNullElse(scope.outlet(), "any outlet"),
+                    requireNonNullElse(scope.code(), "any code"));
         }
         return ended;
     }
@@ -97,9 +103,13 @@ public final class Operations {
     private Tally carryOut(List<UUID> ids, Scope scope, Function<Message, List<Change>> planner) {
         return services.coordinator().call(() -> {
             catalog.claims().lock(ids);
+            Set<UUID> spared = scope.before() == null
+                    ? Set.of()
+                    : catalog.interventions().suspendedSince(ids, scope.outlet(), scope.code(), scope.before());
             long count = 0;
             long bytes = 0;
-            for (Message message : catalog.messages().findAll(ids)) {
+            for (Message message : catalog.messages()
+                    .findAll(ids.stream().filter(id -> !spared.contains(id)).toList())) {
                 long before = count;
                 for (Change change : planner.apply(message)) {
                     count += scope.dryRun() || change.make() ? 1 : 0;

@@ -46,6 +46,11 @@ public final class Health {
         return obstacles(all);
     }
 
+    /** By its latest answer. Asking a frozen mount anything else would hang. */
+    public boolean reachesStore(String name) {
+        return all.stream().noneMatch(probe -> probe.part.equals("Store " + name) && probe.isSuspect());
+    }
+
     /** By its latest answer. */
     public boolean reachesDatabase() {
         return !servers.get(0).isSuspect();

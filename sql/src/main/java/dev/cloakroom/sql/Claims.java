@@ -13,7 +13,7 @@ public final class Claims {
                    coalesce(m.own_state IN ('held', 'suspended'), FALSE) OR d.unsettled > 0 OR m.keep_millis IS NULL
                        AS claimed,
                    CASE WHEN m.keep_millis > 0
-                        THEN coalesce(d.settled_at, m.received_at) + m.keep_millis * INTERVAL '1 millisecond' END AS kept_until
+                        THEN coalesce(d.settled_at, m.own_state_at, m.received_at) + m.keep_millis * INTERVAL '1 millisecond' END AS kept_until
             FROM cloakroom.payload p JOIN cloakroom.message m USING (id),
                  LATERAL (SELECT count(*) FILTER (WHERE state IN ('pending', 'suspended')) AS unsettled,
                                  max(changed_at) AS settled_at

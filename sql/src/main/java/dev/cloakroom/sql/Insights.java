@@ -42,7 +42,7 @@ public final class Insights {
     /** What terminating some suspended deliveries would delete. A payload that has another claim stays. */
     public record Loss(long deliveries, long payloads, long bytes, Instant before) {}
 
-    /** A resumable upload that waits for its sender. */
+    /** A resumable upload that waits for its sender. Its transaction is null unless it is part of a client's. */
     public record Unfinished(
             UUID id,
             String inbox,
@@ -50,7 +50,8 @@ public final class Insights {
             @Nullable String sender,
             long received,
             @Nullable Long length,
-            Instant expiresAt) {}
+            Instant expiresAt,
+            @Nullable UUID transaction) {}
 
     public List<Holder> holders() {
         return direct.withHandle(handle -> handle.createQuery("""
@@ -125,7 +126,7 @@ public final class Insights {
     /** The newest, of one token or of any. */
     public List<Unfinished> unfinished(@Nullable String token, Instant now, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
-                SELECT id, inbox, envelope ->> 'name' AS name, envelope ->> 'sender' AS sender, received, length, expires_at
+                SELECT id, inbox, envelope ->> 'name' AS name, envelope ->> 'sender' AS sender, received, length, expires_at, transaction
                 FROM cloakroom.upload WHERE expires_at > :now AND (CAST(:token AS text) IS NULL OR token = :token)
                 ORDER BY id DESC LIMIT :limit""")
                 .bind("token", token)
@@ -138,7 +139,8 @@ public final class Insights {
                         row.getString("sender"),
                         row.getLong("received"),
                         row.getObject("length", Long.class),
-                        Rows.instant(row, "expires_at")))
+                        Rows.instant(row, "expires_at"),
+                        row.getObject("transaction", UUID.class)))
                 .list());
     }
 }

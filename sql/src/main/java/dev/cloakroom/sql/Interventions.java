@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
@@ -87,6 +88,20 @@ public final class Interventions {
                 .bind("limit", limit)
                 .mapTo(UUID.class)
                 .list());
+    }
+
+    /** Those of the messages that have such a suspension from after the time. */
+    public Set<UUID> suspendedSince(List<UUID> messages, @Nullable String outlet, @Nullable String code, Instant time) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                        SELECT message FROM cloakroom.suspension
+                        WHERE message = ANY (:messages) AND since > :time
+                          AND (CAST(:outlet AS text) IS NULL OR outlet = :outlet) AND (CAST(:code AS text) IS NULL OR code = :code)""")
+                .bindArray("messages", UUID.class, messages)
+                .bind("time", time)
+                .bind("outlet", outlet)
+                .bind("code", code)
+                .mapTo(UUID.class)
+                .set());
     }
 
     /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.protocol.State;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -59,9 +60,10 @@ public final class Messages {
      *
      * @param ownState null as it gets one
      */
-    public void setOwnState(UUID id, @Nullable State ownState) {
+    public void setOwnState(UUID id, @Nullable State ownState, Instant now) {
         transactional.useHandle(handle -> handle.createUpdate(
-                        "UPDATE cloakroom.message SET own_state = :state WHERE id = :id AND own_state IS NOT NULL")
+                        "UPDATE cloakroom.message SET own_state = :state, own_state_at = :now WHERE id = :id AND own_state IS NOT NULL")
+                .bind("now", now)
                 .bind("id", id)
                 .bind("state", Objects.toString(ownState, null))
                 .execute());

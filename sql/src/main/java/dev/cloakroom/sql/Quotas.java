@@ -1,8 +1,10 @@
 package dev.cloakroom.sql;
 
 import java.util.Collection;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.jdbi.v3.core.Jdbi;
 
 /** What stores and tokens hold, and what their drafts have reserved. */
@@ -39,6 +41,14 @@ public final class Quotas {
             handle.execute("UPDATE cloakroom.payload SET reserved = ? WHERE id = ?", size, draft);
             return size;
         });
+    }
+
+    /** What counts against the quota of each store that holds anything. */
+    public Map<String, Long> takenByStore() {
+        return direct.withHandle(handle -> handle.createQuery(
+                        "SELECT store, sum(greatest(size, reserved)) FROM cloakroom.payload GROUP BY store")
+                .map((row, context) -> Map.entry(row.getString(1), row.getLong(2)))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
     /** What the resumable uploads into these stores have declared and not yet sent. */

@@ -10,6 +10,7 @@ import dev.cloakroom.sql.Quotas;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -58,12 +59,27 @@ public final class Room {
         this.quotas = quotas;
     }
 
-    public Space space(String store) {
+    public Space space(String store, boolean isReachable) {
         Limit limit = stores.getOrDefault(store, Limit.NONE);
         return Optional.ofNullable(limit.volume())
+                .filter(volume -> isReachable)
                 .flatMap(Volume::sizeAndFree)
                 .map(disk -> new Space(limit.quota(), disk.size(), disk.free(), limit.minFree()))
                 .orElse(new Space(limit.quota(), null, null, null));
+    }
+
+    /** What counts against each store's quota, for those that have one. */
+    public Map<String, Long> quotasTaken() {
+        Map<String, Long> taken = new HashMap<>();
+        stores.forEach((name, limit) -> {
+            if (limit.quota() != null) {
+                taken.put(name, 0L);
+            }
+        });
+        if (!taken.isEmpty()) {
+            quotas.takenByStore().forEach(taken::replace);
+        }
+        return taken;
     }
 
     /** The way to a copy in a folder, once there is room for it. Closing it closes nothing else. */
@@ -209,6 +225,6 @@ public final class Room {
         return new ProblemException(
                 ErrorCode.STORE_FULL,
                 cause
-                        + ". Free some by having payloads delivered or terminated, kept ones included, or change the limit.");
+                        + ". Free some by having payloads delivered or terminated, kept ones included, or unfinished uploads given up, or change the limit.");
     }
 }

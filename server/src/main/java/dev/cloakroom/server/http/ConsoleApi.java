@@ -38,6 +38,7 @@ public final class ConsoleApi implements Api {
             List<String> may,
             List<Entrance> inboxes,
             Set<String> outlets,
+            Set<String> paused,
             boolean tracing) {}
 
     /** An inbox to which the caller may send. */
@@ -69,6 +70,7 @@ public final class ConsoleApi implements Api {
                                 .map(inbox -> new Entrance(inbox.name(), inbox.maxSize(), inbox.requiresTransaction()))
                                 .toList(),
                         caller.may(Caller.READ) ? config.outlets().keySet() : Set.of(),
+                        services.catalog().pauses().outlets(),
                         services.trace().isOn()));
     }
 

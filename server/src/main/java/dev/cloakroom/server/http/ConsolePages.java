@@ -29,6 +29,7 @@ public final class ConsolePages implements Api {
             "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; ";
 
     private final Sessions sessions;
+    private final Slots logins = new Slots(8, "logins");
 
     public ConsolePages(Sessions sessions) {
         this.sessions = sessions;
@@ -56,7 +57,8 @@ public final class ConsolePages implements Api {
 
     private void logIn(Context context) throws IOException {
         String secret = URLDecoder.decode(
-                Requests.text(context).replaceFirst("^secret=", "").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
+                Requests.text(context, logins).replaceFirst("^secret=", "").replaceAll("%(?!\\p{XDigit}{2})", "%25"),
+                UTF_8);
         if (sessions.begin(context, secret.strip())) {
             // Relative, for a node behind a proxy. The browser keeps the fragment, and so the view that was asked for.
             context.status(HttpStatus.SEE_OTHER).header("Location", "./");

@@ -112,10 +112,15 @@ final class Requests {
 
     /** A body that is no payload, and so is small. */
     static String text(Context context) {
+        return text(context, BODIES);
+    }
+
+    /** As that, for one that anybody can send, and which must not use up the slots of the others. */
+    static String text(Context context, Slots slots) {
         if (context.req().getContentLengthLong() <= 0 && context.header("Transfer-Encoding") == null) {
             return "";
         }
-        try (Slots.Slot unused = BODIES.take()) {
+        try (Slots.Slot unused = slots.take()) {
             byte[] bytes = bytes(context, LONGEST_BODY + 1);
             if (bytes.length > LONGEST_BODY) {
                 throw new ProblemException(

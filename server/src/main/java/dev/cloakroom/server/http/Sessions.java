@@ -6,6 +6,7 @@ import io.javalin.http.Context;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * The cookie that stands for a token in the console.
@@ -14,6 +15,9 @@ import java.util.Optional;
  */
 public record Sessions(Tokens tokens, boolean isSecure, Clock clock) {
     private static final Duration LIFE = Duration.ofHours(12);
+
+    /** What the console reaches by a link. Any page can have a browser follow one, but none can add a header to it. */
+    private static final Pattern LINKED = Pattern.compile("/|/console/files/[^/]+|/v1/messages/[^/]+/payload");
 
     /** False if no token has the secret. */
     boolean begin(Context context, String secret) {
@@ -30,6 +34,8 @@ public record Sessions(Tokens tokens, boolean isSecure, Clock clock) {
     Optional<Caller> caller(Context context) {
         return Optional.ofNullable(context.cookie(name(context)))
                 .filter(pass -> Neighbours.isOwnPage(context))
+                .filter(pass -> context.header("X-Requested-With") != null
+                        || LINKED.matcher(context.path()).matches())
                 .flatMap(pass -> tokens.bearerOf(pass, clock.instant()));
     }
 

@@ -39,6 +39,7 @@ public final class Metrics {
         STORE_PAYLOADS("Payloads in the store"),
         STORE_USED_BYTES("What the store holds"),
         STORE_QUOTA_BYTES("The store's quota"),
+        STORE_QUOTA_USED_BYTES("What counts against it: that, and the room that unfinished uploads have reserved"),
         STORE_DISK_BYTES("The size of the store's disk"),
         STORE_DISK_FREE_BYTES("What is free on that disk"),
         STORE_MIN_FREE_BYTES("Uploads stop when less than this is free"),
@@ -83,6 +84,8 @@ public final class Metrics {
             Status status = overview.status();
             readOutlets(status, reading);
             status.stores().forEach((store, holdings) -> readStore(store, holdings, reading));
+            room.quotasTaken()
+                    .forEach((store, bytes) -> reading.add(Gauge.STORE_QUOTA_USED_BYTES, bytes, "store", store));
             audits.oldestPrepared()
                     .forEach((owner, seconds) -> reading.add(Gauge.OLDEST_PREPARED_SECONDS, seconds, "of", owner));
         }
@@ -108,7 +111,7 @@ public final class Metrics {
     }
 
     private void readStore(String store, Status.Holdings holdings, Reading reading) {
-        Room.Space space = room.space(store);
+        Room.Space space = room.space(store, health.reachesStore(store));
         reading.add(Gauge.STORE_PAYLOADS, holdings.payloads(), "store", store);
         reading.add(Gauge.STORE_USED_BYTES, holdings.bytes(), "store", store);
         reading.add(Gauge.STORE_QUOTA_BYTES, space.quota(), "store", store);

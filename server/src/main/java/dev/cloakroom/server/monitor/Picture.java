@@ -88,7 +88,7 @@ public record Picture(
             return config.stores().keySet().stream()
                     .map(name -> new Shelf(
                             name,
-                            room.space(name),
+                            room.space(name, health.reachesStore(name)),
                             holders.stream()
                                     .filter(holder -> holder.store().equals(name))
                                     .toList()))

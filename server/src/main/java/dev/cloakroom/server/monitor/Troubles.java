@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -21,8 +22,11 @@ public final class Troubles implements Consumer<Entry> {
     private static final Logger LOG = LoggerFactory.getLogger(Troubles.class);
     private static final Duration SILENCE = Duration.ofMinutes(15);
 
-    /** Consumers choose their own codes. */
-    private static final int MOST_CAUSES = 100;
+    /** Once an outlet has delivered again. One that fails now and then must not fill the log either. */
+    private static final Duration SHORT_SILENCE = Duration.ofMinutes(1);
+
+    /** For each outlet. Consumers choose their own codes. */
+    private static final int MOST_CAUSES = 20;
 
     private final Map<Cause, Instant> told = new HashMap<>();
     private final Set<String> failing = ConcurrentHashMap.newKeySet();
@@ -56,8 +60,19 @@ public final class Troubles implements Consumer<Entry> {
 
     private synchronized boolean isNews(Entry step) {
         Instant now = clock.instant();
-        told.values().removeIf(time -> time.plus(SILENCE).isBefore(now));
-        return told.size() < MOST_CAUSES
+        told.entrySet()
+                .removeIf(cause -> cause.getValue()
+                        .plus(
+                                cause.getKey().outlet() == null
+                                                || failing.contains(
+                                                        cause.getKey().outlet())
+                                        ? SILENCE
+                                        : SHORT_SILENCE)
+                        .isBefore(now));
+        return told.keySet().stream()
+                                .filter(cause -> Objects.equals(cause.outlet(), step.outlet()))
+                                .count()
+                        < MOST_CAUSES
                 && told.putIfAbsent(new Cause(step.step(), step.outlet(), step.code()), now) == null;
     }
 }

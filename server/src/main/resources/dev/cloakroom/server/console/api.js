@@ -39,6 +39,9 @@ export const get = async path => (await request('GET', path)).json();
 
 export const post = async (path, body) => (await request('POST', path, {}, JSON.stringify(body))).json();
 
+/** Only a 404 says no. */
+export const isMessage = id => get(`v1/messages/${id}`).then(() => true, error => error.status === 404 ? false : Promise.reject(error));
+
 const changes = new EventTarget();
 
 /** Has every view ask again at once. */

@@ -30,7 +30,7 @@ const Inbox = ({ inbox }) => html`
   </li>`;
 
 function Holder({ store, reason, outlet, token, payloads, bytes }) {
-  const words = `${number(payloads)} ${reason}${outlet ? ` at ${outlet}` : ''}${token ? `, from ${token}` : ''}`;
+  const words = `${number(payloads)} ${reason}${outlet ? ` at ${outlet}` : reason === 'suspended' ? ' with no outlet' : ''}${token ? `, from ${token}` : ''}`;
   const link = reason === 'uploading' ? '#/unfinished'
     : messagesLink({ store, outlet, sender: token, state: ['suspended', 'pending', 'held'].includes(reason) && reason });
   return html`<li><a href=${link}><i class="dot paint-${reason}" />${words}</a><span class="amount">${size(bytes)}</span></li>`;
@@ -47,7 +47,7 @@ function Store({ store }) {
         ${name && html`<${Badge} word=${share >= .9 && 'error'}>${Math.floor(100 * share)}% full<//>`}
       </div>
       ${name && html`<${Bar} parts=${parts} label="${size(used)} ${name}" />`}
-      <p class="soft">${used ? `${size(used)} of payloads` : 'No payloads'}${name && `, and room for ${size(Math.max(room, 0))} more ${name}`}</p>
+      <p class="soft">${used ? `${size(used)} in use` : 'No payloads'}${name && `, and room for ${size(Math.max(room, 0))} more ${name}`}</p>
       ${(used > 0 || other > 0) && html`
         <ul class="holders">
           ${store.holders.slice(0, MOST_HOLDERS).map(holder => html`<${Holder} ...${holder} />`)}

@@ -2,7 +2,7 @@
 import { html, useState } from './preact.js';
 import { Action } from './actions.js';
 import { get, nodeUrl, post, query, useLive } from './api.js';
-import { clock, moment } from './format.js';
+import { clock, moment, number } from './format.js';
 import { Badge, Code, Empty, Live } from './parts.js';
 
 const MOST = 200;
@@ -17,13 +17,21 @@ async function more(topic, earlier) {
   return { cursor: latest.cursor, events: latest.items.reverse() };
 }
 
+/** Cloakroom's own sentences say most of it. */
+function notes({ topic, host, process, step, outlet, counts }) {
+  const own = topic.startsWith('cloakroom.');
+  return own ? step === 'attempt-failed' && `at ${outlet}`
+    : [`${host}/${process}`, ...Object.entries(counts).map(([name, count]) => `${number(count)} ${name}`)].join(' · ');
+}
+
 const Line = ({ event }) => html`
   <li class="event">
     <time class="soft" datetime=${event.time} title=${moment(event.time)}>${clock(event.time)}</time>
     <${Badge} word=${event.level} />
     <a href="#/journal${query({ topic: event.topic })}" title="${event.host}/${event.process}"><bdi>${event.topic}</bdi></a>
     <p>
-      ${event.code && html`<${Code}>${event.code}<//> `}<bdi>${event.text}</bdi>
+      ${event.code && html`<${Code}>${event.code}<//> `}<bdi class="lines">${event.text}</bdi>
+      ${notes(event) && html` <bdi class="soft">${notes(event)}</bdi>`}
       ${event.messageId && html` <a href="#/messages/${event.messageId}" title="Show the message"><code>${event.messageId.slice(-8)}</code></a>`}
     </p>
   </li>`;

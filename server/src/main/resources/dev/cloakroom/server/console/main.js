@@ -69,11 +69,17 @@ function Console() {
           self=${self} id=${id} parameters=${parameters} />`}
       ${self && !view && html`
         <${Empty} title="There is nothing for you here">
-          No view has this address, or your token may not use it. To look around, it needs <code>read</code> in its <code>allow</code>.
+          ${VIEWS.some(one => one.path === path || !path)
+            ? html`Your token needs <code>${path === 'send' ? 'send:INBOX' : 'read'}</code> in its <code>allow</code>.`
+            : 'No view has this address.'}
         <//>`}
     </main>
     <${Question} />
     <${Outcome} />`;
 }
+
+// A button that has done its work may be gone, and the keyboard's place with it.
+new MutationObserver(() => document.activeElement === document.body && document.querySelector('main')?.focus({ preventScroll: true }))
+  .observe(document.body, { childList: true, subtree: true });
 
 render(html`<${Console} />`, document.body);

@@ -26,7 +26,7 @@ async function terminate(message, outlet) {
 
 const Failure = ({ error }) => error && html`<p><${Code}>${error.code}<//> ${error.description}</p>`;
 
-function Delivery({ message, delivery, mayOperate }) {
+function Delivery({ message, delivery, isPaused, mayOperate }) {
   const { outlet, state, attempts, nextAttemptAt, error } = delivery;
   const button = (step, done) => html`
     <${Action} kind="small" label="${step} at ${outlet}" run=${() => operate(message, step.toLowerCase(), outlet).then(() => done)}>${step}<//>`;
@@ -36,7 +36,7 @@ function Delivery({ message, delivery, mayOperate }) {
         <div class="row">
           <h3>${outlet}</h3>
           <${Badge} word=${state} />
-          <span class="soft">${counted(attempts, 'attempt')}${nextAttemptAt && html`, the next <${Time} at=${nextAttemptAt} />`}</span>
+          <span class="soft">${counted(attempts, 'attempt')}${state === 'pending' && isPaused ? ', and its outlet is paused' : nextAttemptAt && html`, the next <${Time} at=${nextAttemptAt} />`}</span>
         </div>
         ${mayOperate && message.staged && html`
           <div class="row">
@@ -54,6 +54,7 @@ function Step({ event }) {
   const counts = Object.entries(event.counts).filter(([name]) => name !== 'bytes').map(([name, count]) => `${number(count)} ${name}`);
   const notes = [
     !isOwn && `${event.host}/${event.process}`,
+    event.step === 'attempt-failed' && `at ${event.outlet}`,
     event.durationMs !== null && `took ${span(event.durationMs)}`,
     event.elapsedMs > 0 && `${span(event.elapsedMs)} after receipt`,
     ...counts,
@@ -78,7 +79,7 @@ function Facts({ message }) {
     ['Received', moment(message.receivedAt)],
     ['Size', `${size(message.size)} (${counted(message.size, 'byte')})`],
     ['Type', message.contentType],
-    ['Payload', message.staged ? 'staged' : 'deleted'],
+    ['Payload', !message.staged ? 'deleted' : isUnsettled(message) ? 'staged' : 'staged, while its inbox’s keep lasts'],
     ['SHA-256', code(message.sha256)],
     ['CRC32C', code(message.crc32c)],
     ['Batch', message.batch !== message.id && code(message.batch)],
@@ -110,7 +111,7 @@ export default function Message({ self, id }) {
         <section>
           <h2>Deliveries</h2>
           <ul class="list card">
-            ${message.deliveries.map(delivery => html`<${Delivery} message=${message} delivery=${delivery} mayOperate=${mayOperate} />`)}
+            ${message.deliveries.map(delivery => html`<${Delivery} message=${message} delivery=${delivery} isPaused=${self.paused.includes(delivery.outlet)} mayOperate=${mayOperate} />`)}
             ${message.deliveries.length === 0 && html`<li class="pad">${message.error ? html`<${Failure} error=${message.error} />` : 'It has none.'}</li>`}
           </ul>
         </section>

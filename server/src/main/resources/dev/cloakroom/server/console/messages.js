@@ -1,11 +1,15 @@
 // Finds messages. The URL's parameters are those of the API.
 import { html, useLayoutEffect, useRef } from './preact.js';
-import { query, useLive } from './api.js';
+import { get, query, useLive } from './api.js';
 import { moment, size } from './format.js';
 import { Badge, Code, Empty, Live, messagesLink, Name, Time } from './parts.js';
 
 const STATES = ['pending', 'suspended', 'delivered', 'terminated', 'held'];
-const ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+/** The one message whose id has this in it, if it can be part of one. */
+async function withId(part) {
+  const { items } = /^[0-9a-f-]{8,36}$/i.test(part) ? await get('v1/messages' + query({ idContains: part.toLowerCase(), limit: 2 })) : { items: [] };
+  return items.length === 1 ? items[0] : undefined;
+}
 
 /** Those that links from other views add, and the form has no field for. */
 const NARROWED_BY = ['inbox', 'store', 'code'];
@@ -25,11 +29,12 @@ function Search({ self, criteria }) {
   const form = useRef();
   // What was typed gives way to the URL, as on going back.
   useLayoutEffect(() => form.current.reset(), [query(criteria)]);
-  function submit(event) {
+  async function submit(event) {
     event.preventDefault();
     const { nameContains, sender, since, until, ...rest } = Object.fromEntries(new FormData(event.target));
     const instant = local => local && new Date(local).toISOString();
-    location.hash = ID.test(nameContains.trim()) ? `#/messages/${nameContains.trim()}`
+    const found = await withId(nameContains.trim()).catch(() => undefined);
+    location.hash = found ? `#/messages/${found.id}`
       : messagesLink({ ...criteria, ...rest, nameContains: nameContains.trim(), sender: sender.trim(), since: instant(since), until: instant(until) });
   }
   return html`
@@ -44,8 +49,9 @@ function Search({ self, criteria }) {
     </form>`;
 }
 
-function Row({ message }) {
-  const error = message.error ?? message.deliveries.find(delivery => delivery.error && delivery.state === message.state)?.error;
+function Row({ message, code }) {
+  const isTelling = ({ error, state }) => code ? error?.code === code : error && state === message.state;
+  const error = message.error ?? message.deliveries.find(isTelling)?.error;
   return html`
     <tr>
       <td><${Name} of=${message} /></td>
@@ -59,13 +65,13 @@ function Row({ message }) {
 
 export default function Messages({ self, parameters: { after, ...criteria } }) {
   const none = query(criteria)
-    ? html`<${Empty} title="No message matches">A sender must be spelt exactly. <a href="#/messages">Show all messages.</a><//>`
+    ? html`<${Empty} title="No message matches">${criteria.sender && 'A sender must be spelt exactly. '}<a href="#/messages">Show all messages.</a><//>`
     : html`<${Empty} title="There are no messages yet" command="cloakroom send FILE">Each file that comes in is listed here, with all that becomes of it.<//>`;
   const show = ({ items, next }) => items.length === 0 ? none : html`
     <div class="card">
       <table>
-        <thead><tr><th>Name</th><th>State</th><th>Sender</th><th>Way</th><th class="amount">Size</th><th class="amount">Received</th></tr></thead>
-        <tbody>${items.map(message => html`<${Row} key=${message.id} message=${message} />`)}</tbody>
+        <thead><tr><th>Name</th><th>State</th><th>Sender</th><th>Inbox → outlets</th><th class="amount">Size</th><th class="amount">Received</th></tr></thead>
+        <tbody>${items.map(message => html`<${Row} key=${message.id} message=${message} code=${criteria.code} />`)}</tbody>
       </table>
     </div>
     <div class="row" onClick=${() => scrollTo(0, 0)}>

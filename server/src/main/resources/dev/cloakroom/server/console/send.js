@@ -42,7 +42,7 @@ async function follow() {
   }
 }
 
-function Item({ item }) {
+function Item({ item, maxSize }) {
   const { file, state, sent, message, error } = item;
   const isMoving = MOVING.includes(state);
   const remove = () => {
@@ -56,12 +56,13 @@ function Item({ item }) {
         <div class="row">
           <span class="soft">${isMoving && `${size(sent)} of `}${size(file.size)}</span>
           ${state !== 'chosen' && html`<${Badge} word=${state} />`}
-          ${state === 'chosen' && html`<button class="small" aria-label="Remove ${file.name}" onClick=${remove}>Remove</button>`}
+          ${['chosen', 'failed', 'cancelled', 'unknown'].includes(state) && html`<button class="small" aria-label="Remove ${file.name}" onClick=${remove}>Remove</button>`}
           ${isMoving && html`<button class="small" aria-label="Cancel ${file.name}" onClick=${item.cancel}>Cancel</button>`}
         </div>
       </div>
       ${isMoving && html`<${Bar} parts=${[{ paint: 'out', share: file.size ? sent / file.size : 1 }]} label="${size(sent)} of ${size(file.size)}" />`}
       ${error && html`<p class="soft bad">${error}</p>`}
+      ${state === 'chosen' && file.size > maxSize && html`<p class="soft bad">It is too large for this inbox, which takes up to ${size(maxSize)}.</p>`}
     </li>`;
 }
 
@@ -108,12 +109,12 @@ export default function Send({ self, parameters }) {
           <input type="checkbox" checked=${isTogether} disabled=${inbox.requiresTransaction} onChange=${({ target }) => setTicked(target.checked)} />
           All or none
         </label>
-        <button class="primary" disabled=${chosen.length === 0} onClick=${() => start(chosen, inbox.name, isTogether)}>
+        <button class="primary" aria-disabled=${chosen.length === 0} onClick=${() => chosen.length > 0 && start(chosen, inbox.name, isTogether)}>
           Send${chosen.length > 0 && ` ${counted(chosen.length, 'file')}, ${size(sum(chosen, item => item.file.size))}`}
         </button>
       </div>
     </div>
     ${items.length > 0
-      ? html`<ul class="list card">${items.map(item => html`<${Item} item=${item} />`)}</ul>`
+      ? html`<ul class="list card">${items.map(item => html`<${Item} item=${item} maxSize=${inbox.maxSize} />`)}</ul>`
       : html`<p class="soft">From a terminal, the same is <code class="chip">cloakroom send --inbox ${inbox.name} ${isTogether && '--atomic '}--wait FILE...</code></p>`}`;
 }

@@ -8,7 +8,7 @@ import { Code, messagesLink, Name, Time } from './parts.js';
 async function retry(scope) {
   const { count } = await post('v1/suspended/retry' + query(scope));
   if (count === 0) throw new Error('Nothing was retried. If the outlet was removed, put it back first.');
-  return `Retried ${deliveries(count)}.`;
+  return `Retried ${deliveries(count)}.${scope.outlet ? '' : ' What still has no outlet stays here.'}`;
 }
 
 /** What is suspended while the question is open is left alone. */
@@ -17,9 +17,11 @@ async function terminate(scope) {
   const agrees = await ask({
     title: `Terminate ${deliveries(loss.deliveries)}?`,
     body: html`
-      <p>They are suspended as <${Code}>${scope.code}<//>${scope.outlet && ` at outlet ${scope.outlet}`}, and will not be delivered.</p>
-      <p class="notice bad-tone"><strong>This destroys ${counted(loss.payloads, 'payload')}, ${size(loss.bytes)} in all, for good.</strong></p>
-      ${loss.payloads < loss.deliveries && html`<p class="soft">The other payloads stay for as long as another delivery, or their inbox’s <code>keep</code>, claims them.</p>`}`,
+      <p>What is suspended as <${Code}>${scope.code}<//>${scope.outlet && ` at outlet ${scope.outlet}`} will not be delivered.</p>
+      <p class="notice ${loss.payloads ? 'bad' : 'warn'}-tone">
+        <strong>${loss.payloads ? `This destroys ${counted(loss.payloads, 'payload')}, ${size(loss.bytes)} in all, for good.` : 'This destroys no payload yet.'}</strong>
+      </p>
+      ${loss.payloads < loss.deliveries && html`<p class="soft">A payload stays for as long as another delivery, or its inbox’s <code>keep</code>, claims it.</p>`}`,
     verb: loss.payloads ? `Destroy ${counted(loss.payloads, 'payload')}` : 'Terminate',
   });
   return agrees && `Terminated ${deliveries((await post('v1/suspended/terminate' + query({ ...scope, before: loss.before }))).count)}.`;
@@ -37,8 +39,8 @@ function Group({ stuck: { outlet, code, count, bytes, since }, newest, mayOperat
         <h3 class="row">Suspended ${where} <${Code}>${code}<//></h3>
         <p>${error?.description}</p>
         <p class="soft">
-          The first <${Time} at=${since} />. Newest: ${newest.map(message => html`<${Name} of=${message} />, `)}
-          <a href=${messagesLink({ ...scope, state: 'suspended' })}>see all</a>
+          It began <${Time} at=${since} />. Newest: ${newest.map((message, index) => html`${index > 0 && ', '}<${Name} of=${message} />`)} · <a
+            href=${messagesLink({ ...scope, state: 'suspended' })}>List all</a>
         </p>
       </div>
       ${mayOperate && html`

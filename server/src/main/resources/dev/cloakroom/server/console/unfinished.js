@@ -1,7 +1,7 @@
 // Transactions and uploads that have begun and not ended.
 import { html } from './preact.js';
 import { Action, ask } from './actions.js';
-import { get, post, request, useLive } from './api.js';
+import { get, isMessage, post, request, useLive } from './api.js';
 import { counted, size } from './format.js';
 import { Badge, Bar, Empty, Live, Time } from './parts.js';
 
@@ -10,12 +10,12 @@ async function load() {
   return { ...rest, transactions: pages.flatMap(page => page.items), hasMore: pages.some(page => page.next) };
 }
 
-async function settle({ id, state, messages }, verb) {
+async function settle({ id, xid, state, messages }, verb) {
   const commits = verb === 'Commit';
   const agrees = await ask({
     title: `${verb} this transaction?`,
     body: html`
-      <p>${commits ? 'This delivers' : 'This destroys'} its ${counted(messages.length, 'upload')}.</p>
+      <p>${commits ? 'This delivers' : 'This destroys'} the ${counted(messages.length, 'upload')} of <code>${xid ?? id}</code>.</p>
       <p class="notice warn-tone">
         ${state === 'prepared'
           ? 'Its client may have decided otherwise for its own database. Settle it here only if that client is lost for good.'
@@ -32,7 +32,10 @@ async function giveUp({ id, received }) {
     body: html`<p>The ${size(received)} that have arrived are deleted, and its sender has to start again.</p>`,
     verb: 'Give up',
   });
-  return agrees && request('DELETE', `v1/uploads/${id}`, { 'Tus-Resumable': '1.0.0' }).then(() => 'The upload is given up.');
+  if (!agrees) return;
+  await request('DELETE', `v1/uploads/${id}`, { 'Tus-Resumable': '1.0.0' });
+  if (await isMessage(id)) throw new Error('Its sender finished it meanwhile, so it is a message now.');
+  return 'The upload is given up.';
 }
 
 const Transaction = ({ transaction, isOwn }) => html`
@@ -62,7 +65,9 @@ function Upload({ upload, isOwn }) {
             ${progress} into ${upload.inbox}${upload.sender && html`, from <bdi>${upload.sender}</bdi>`}. It expires <${Time} at=${upload.expiresAt} />.
           </p>
         </div>
-        ${isOwn && html`<${Action} kind="small danger" run=${() => giveUp(upload)}>Give up…<//>`}
+        ${upload.transaction
+          ? html`<span class="soft">Part of transaction <code>${upload.transaction.slice(-8)}</code></span>`
+          : isOwn && html`<${Action} kind="small danger" run=${() => giveUp(upload)}>Give up…<//>`}
       </div>
       ${upload.length > 0 && html`<${Bar} parts=${[{ paint: 'uploading', share: upload.received / upload.length }]} label=${progress} />`}
     </li>`;

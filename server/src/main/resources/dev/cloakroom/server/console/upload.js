@@ -1,5 +1,5 @@
 // Sends files by tus, under keys that outlive the page: the same files, chosen again, go on where they stopped.
-import { get, OWN_REQUEST, post, Problem, request } from './api.js';
+import { isMessage, OWN_REQUEST, post, Problem, request } from './api.js';
 
 const TUS = { 'Tus-Resumable': '1.0.0' };
 const IDLE_MILLIS = 60_000;
@@ -89,8 +89,13 @@ export async function send(items, inbox, inTransaction, signal) {
     items.forEach(item => item.change({ state: 'pending' }));
   } catch (error) {
     if (error.status === 401) return location.reload();
-    if (await undo(transaction, current?.id)) {
-      current.change({ state: 'pending' });
+    const wasSent = await undo(transaction, current?.id).catch(() => undefined);
+    if (wasSent === undefined) {
+      // Its key stays.
+      const doubt = 'The node did not say whether it has this. Send the same again: it will not be doubled.';
+      return items.forEach(item => item.change({ state: 'unknown', error: doubt }));
+    } else if (wasSent) {
+      items.forEach(item => item.change({ state: 'pending' }));
     } else {
       const cause = item => item === current || !current ? error.message : 'Another file failed, so none was sent.';
       items.forEach(item => item.change(signal.aborted ? { state: 'cancelled' } : { state: 'failed', error: cause(item) }));
@@ -99,10 +104,10 @@ export async function send(items, inbox, inTransaction, signal) {
   localStorage.removeItem(bookmark);
 }
 
-/** Resolves to whether it came too late, and the upload is a message. What it cannot remove expires. */
+/** Resolves to whether it came too late, and the uploads are messages. Rejects if that cannot be learnt. */
 async function undo(transaction, upload) {
-  if (transaction) return post(`v1/transactions/${transaction}/rollback`).then(() => false, () => false);
+  if (transaction) return post(`v1/transactions/${transaction}/rollback`).then(() => false, error => error.code === 'wrong-state' || Promise.reject(error));
   if (!upload) return false;
-  await request('DELETE', `v1/uploads/${upload}`, TUS).catch(() => {});
-  return get(`v1/messages/${upload}`).then(() => true, () => false);
+  await request('DELETE', `v1/uploads/${upload}`, TUS).catch(error => error.status === 404 || Promise.reject(error));
+  return isMessage(upload);
 }

@@ -55,8 +55,9 @@ CREATE TABLE message (
     traceparent  text,
     -- How long the payload is held after its last delivery. Null is for ever.
     keep_millis  bigint,
-    -- The state of a message that has no delivery.
+    -- The state of a message that has no delivery, and since when, if an operator has changed it.
     own_state    text,
+    own_state_at timestamptz,
     -- When its payload was deleted, from which `history` runs.
     emptied_at   timestamptz,
     CONSTRAINT size_not_negative CHECK (size >= 0),
@@ -127,7 +128,7 @@ FROM delivery;
 CREATE VIEW suspension AS
 SELECT message, outlet, error_code AS code, changed_at AS since FROM delivery WHERE state = 'suspended'
 UNION ALL
-SELECT id, NULL, 'no-outlet', received_at FROM message WHERE own_state = 'suspended';
+SELECT id, NULL, 'no-outlet', coalesce(own_state_at, received_at) FROM message WHERE own_state = 'suspended';
 
 -- What has passed each inbox and outlet in the last day, for the console's plots.
 CREATE TABLE flow (
