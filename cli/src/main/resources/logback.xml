@@ -13,6 +13,7 @@
   <logger name="org.postgresql" level="ERROR"/>
   <!-- It repeats what the node reports in its own words. -->
   <logger name="io.agroal" level="ERROR"/>
+  <logger name="org.apache.camel.component.jms.DefaultJmsMessageListenerContainer" level="ERROR"/>
   <logger name="org.apache.camel.component.file.GenericFileOnCompletion" level="ERROR"/>
   <logger name="redis.clients" level="ERROR"/>
   <logger name="org.apache.sshd" level="ERROR"/>

@@ -6,6 +6,7 @@ import dev.cloakroom.protocol.ProblemException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.SocketException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,13 @@ final class Download extends InputStream {
 
     /** Asks once and now, so that a refusal does not wait for the first read. */
     Download connect() throws IOException {
-        body = link.get(position);
-        return this;
+        try {
+            body = link.get(position);
+            return this;
+        } catch (SocketException e) {
+            throw new IOException(
+                    "The node at " + link.url().getAuthority() + " does not answer: " + e.getMessage(), e);
+        }
     }
 
     @Override

@@ -8,6 +8,8 @@ import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -138,6 +140,21 @@ class WhenWorkIsSavedIT {
             node.database().useHandle(handle -> handle.execute("DROP FUNCTION public.keep CASCADE"));
         }
         node.awaitEmptyStores();
+    }
+
+    @Test
+    void aRangeThatIsOpenDuringAHandoverIsCutOff() throws Exception {
+        node.client.pause("out");
+        Message message = node.send("default", "ranged", new byte[40 << 20]);
+        URLConnection download =
+                node.url("/v1/messages/" + message.id() + "/payload").toURL().openConnection();
+        download.setRequestProperty("Range", "bytes=1-");
+        try (InputStream bytes = download.getInputStream()) {
+            node.client.resume("out");
+            node.settled(message);
+
+            assertThat(bytes.readAllBytes().length).isLessThan(download.getContentLength());
+        }
     }
 
     private static Message pausedSend(String inbox) throws IOException {

@@ -14,6 +14,7 @@ import io.javalin.http.HttpStatus;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Optional;
 import org.apache.commons.io.IOUtils;
 
@@ -57,10 +58,8 @@ public final class PayloadApi implements Api {
             describe(context.res(), message, length);
             range.ifPresent(part -> context.status(HttpStatus.PARTIAL_CONTENT)
                     .header("Content-Range", "bytes " + part.first() + "-" + part.last() + "/" + message.size()));
-            if (withBody
-                    && IOUtils.copyLarge(bytes, context.res().getOutputStream(), 0, length, new byte[64 * 1024])
-                            < length) {
-                throw PayloadException.corrupt(message.id(), "is shorter than it was");
+            if (withBody && length > 0) {
+                send(bytes, length, message, context.res().getOutputStream());
             }
         } catch (IOException e) {
             if (!context.res().isCommitted()) {
@@ -70,6 +69,19 @@ public final class PayloadApi implements Api {
             requireStaged(MessageApi.find(catalog, message.id()));
             throw e;
         }
+    }
+
+    /** No checksum guards a range, and a payload that has been handed over meanwhile may have been written to. */
+    private void send(InputStream bytes, long length, Message message, OutputStream out) throws IOException {
+        IOUtils.copyLarge(bytes, out, 0, length - 1, new byte[64 * 1024]);
+        int last = bytes.read();
+        if (last < 0) {
+            throw PayloadException.corrupt(message.id(), "is shorter than it was");
+        }
+        if (length < message.size() && catalog.payloads().storeOf(message.id()).isEmpty()) {
+            throw PayloadException.missing(message.id());
+        }
+        out.write(last);
     }
 
     private static void requireStaged(Message message) {
