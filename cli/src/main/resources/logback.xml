@@ -9,6 +9,7 @@
   </appender>
 
   <logger name="dev.cloakroom" level="${cloakroom.log:-INFO}"/>
+  <logger name="dev.cloakroom.xa.Coordinator" level="WARN"/>
   <!-- It quotes a URL that it cannot read, and a password with it. -->
   <logger name="org.postgresql" level="ERROR"/>
   <!-- It repeats what the node reports in its own words. -->
