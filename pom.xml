@@ -13,6 +13,7 @@
     <module>xa</module>
     <module>sql</module>
     <module>postgres</module>
+    <module>testkit</module>
     <module>staging</module>
     <module>journal</module>
     <module>routes</module>
@@ -29,6 +30,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <excludedTags>long</excludedTags>
     <wholeProof>false</wholeProof>
+    <containers>false</containers>
+    <quick>false</quick>
+    <aws.version>2.59.7</aws.version>
     <agroal.version>3.2.1</agroal.version>
     <artemis.version>2.57.0</artemis.version>
     <slf4j.version>2.0.20</slf4j.version>
@@ -367,6 +371,59 @@
         <artifactId>json-schema-validator</artifactId>
         <version>2.0.8</version>
       </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>s3</artifactId>
+        <version>${aws.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>apache5-client</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>apache-client</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>netty-nio-client</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>url-connection-client</artifactId>
+        <version>${aws.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>sts</artifactId>
+        <version>${aws.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>apache5-client</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>apache-client</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>netty-nio-client</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>dev.cloakroom</groupId>
+        <artifactId>cloakroom-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.testcontainers</groupId>
+        <artifactId>testcontainers</artifactId>
+        <version>2.0.5</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -392,6 +449,33 @@
   <build>
     <pluginManagement>
       <plugins>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+          <executions>
+            <execution>
+              <goals><goal>jar-no-fork</goal></goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <doclint>all,-missing</doclint>
+            <quiet>true</quiet>
+            <skip>${quick}</skip>
+          </configuration>
+          <executions>
+            <execution>
+              <goals><goal>jar</goal></goals>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-clean-plugin</artifactId>
           <version>3.5.0</version>
@@ -542,6 +626,13 @@
       <id>crash</id>
       <properties>
         <wholeProof>true</wholeProof>
+      </properties>
+    </profile>
+    <!-- The tests of several nodes get their PostgreSQL and Artemis from Testcontainers. -->
+    <profile>
+      <id>containers</id>
+      <properties>
+        <containers>true</containers>
       </properties>
     </profile>
   </profiles>

@@ -1,5 +1,8 @@
 package dev.cloakroom.bench;
 
+import dev.cloakroom.sql.Nodes;
+import dev.cloakroom.xa.Life;
+
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.routes.Queues;
 import dev.cloakroom.server.access.Tokens;
@@ -36,13 +39,14 @@ final class BareTransactions implements AutoCloseable {
 
     BareTransactions(Path home) throws Exception {
         postgres = EmbeddedPostgres.start(home.resolve("bare-postgres"), System.getenv());
-        broker = EmbeddedBroker.start(home.resolve("bare-broker"), "bare", null, Map.of(), new Tokens(List.of()), null);
-        new Queues(broker.connections()).create(List.of(), List.of(QUEUE));
+        Life life = Life.ofThisProcess("bare");
+broker = EmbeddedBroker.start(home.resolve("bare-broker"), life, null); new Queues(broker.connections(), Queues.Keeper.NONE).create(List.of(), List.of(QUEUE));
         database = new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password());
         DataSource plain = database.plain(6);
         Schema.migrate(plain);
         Sql.on(plain).useHandle(handle -> handle.execute("CREATE TABLE bare (bytes bytea)"));
-        coordinator = new Coordinator("bare", plain);
+        new Nodes(Sql.on(plain)).join(life.id(), "bare");
+coordinator = new Coordinator(life, plain, () -> {});
         enlisted = database.enlisted(coordinator);
         connections = new BrokerConnections(broker.connections(), coordinator);
     }

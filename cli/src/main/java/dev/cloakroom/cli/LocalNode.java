@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.bridge.SLF4JBridgeHandler;
+import sun.misc.Signal;
 
 /** A node in this process. Only this class and {@link Demo} know the server, so no other command loads any of it. */
 final class LocalNode implements AutoCloseable {
@@ -24,7 +25,8 @@ final class LocalNode implements AutoCloseable {
                 + String.join(", ", config.inboxes().byName().keySet()) + ". Stores: "
                 + String.join(", ", config.stores().keySet()) + ". Outlets: "
                 + String.join(", ", config.outlets().keySet()) + "."
-                + (config.tokens().isEmpty()
+                + (config.isCentral() ? " These hold only until a central configuration is applied." : "")
+                + (config.tokens().isEmpty() && !config.isCentral()
                         ? " It has no tokens, so the node listens on loopback only, and anyone there may do anything."
                         : "");
     }
@@ -40,6 +42,7 @@ final class LocalNode implements AutoCloseable {
                 Runtime.getRuntime().halt(Main.DONE);
             }
         }));
+        Signal.handle(new Signal("HUP"), signal -> local.reread());
         URI url = local.start(config, step -> {});
         Terminal.print("Cloakroom is ready at " + url);
         Thread.currentThread().join();
@@ -59,6 +62,12 @@ final class LocalNode implements AutoCloseable {
     @Override
     public void close() {
         stop();
+    }
+
+    private synchronized void reread() {
+        if (node != null) {
+            node.reread();
+        }
     }
 
     /** False if no node was running. */

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -47,6 +48,15 @@ final class StatusCommand implements Callable<Integer> {
                         outlet.paused() ? "paused" : "")));
         Terminal.print("");
         Terminal.table(outlets);
+        List<List<String>> nodes = new ArrayList<>(List.of(List.of("NODE", "UP FOR", "SILENT FOR", "CONFIGURATION")));
+        status.nodes()
+                .forEach(one -> nodes.add(List.of(
+                        one.name(),
+                        Terminal.age(one.startedAt()),
+                        Terminal.age(one.seenAt()),
+                        Objects.toString(one.configuration(), "-"))));
+        Terminal.print("");
+        Terminal.table(nodes);
         if (!status.suspended().isEmpty()) {
             printCauses(status.suspended());
         }

@@ -1,10 +1,12 @@
 package dev.cloakroom.client;
 
 import dev.cloakroom.protocol.CheckReport;
+import dev.cloakroom.protocol.Configuration;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.protocol.PercentEncoding;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.protocol.Revision;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Status;
 import dev.cloakroom.protocol.Tally;
@@ -207,6 +209,26 @@ public final class Cloakroom {
     /** Rebuilds from the catalog what the queues have lost, and then checks. */
     public CheckReport repair(boolean deep) throws IOException {
         return transport.post("/v1/check/repair?deep=" + deep, CheckReport.class);
+    }
+
+    /** The central configuration, as it was last applied. */
+    public Configuration configuration() throws IOException {
+        return transport.get("/v1/config", Configuration.class);
+    }
+
+    /**
+     * Stores a new version of the central configuration, which all nodes then take up. A wrong one changes nothing.
+     *
+     * @param yaml the bytes of a file of inboxes, outlets, rules and tokens
+     * @param dryRun whether only to check it, and learn what it would change
+     */
+    public Revision apply(byte[] yaml, boolean dryRun) throws IOException {
+        return transport.read(
+                transport.post(
+                        "/v1/config?dryRun=" + dryRun,
+                        Map.of("Content-Type", "application/yaml"),
+                        Exchange.Body.of(yaml)),
+                Revision.class);
     }
 
     Link link(URI url) {

@@ -11,14 +11,16 @@ import org.apache.activemq.artemis.core.security.Role;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.server.JournalType;
-import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
 import org.apache.commons.io.file.PathUtils;
 import org.jdbi.v3.core.Jdbi;
 
-/** A PostgreSQL and an Artemis that outlive a node, set up as the manual says. */
+/** A PostgreSQL and an Artemis that outlive a node. The broker has its stock settings, which drop a message after ten rollbacks. */
 final class ExternalServers implements AutoCloseable {
     static final String BROKER_PASSWORD = "broker-secret";
+
+    /** One who may do anything but manage. */
+    static final String GUEST = "guest";
 
     final EmbeddedPostgres postgres;
     final ActiveMQServer broker;
@@ -36,10 +38,7 @@ final class ExternalServers implements AutoCloseable {
                 .addAcceptorConfiguration("tcp", url)
                 .setJournalType(JournalType.NIO)
                 .setJMXManagementEnabled(false)
-                .setMaxDiskUsage(-1)
-                .addAddressSetting(
-                        "cloakroom.#",
-                        new AddressSettings().setMaxDeliveryAttempts(-1).setRedeliveryDelay(1_000));
+                .setMaxDiskUsage(-1);
         settings.setBrokerInstance(folder.toFile());
         return ActiveMQServers.newActiveMQServer(settings, null, new OneLogin());
     }
@@ -68,7 +67,7 @@ final class ExternalServers implements AutoCloseable {
 
         @Override
         public boolean validateUserAndRole(String user, String password, Set<Role> roles, CheckType checkType) {
-            return validateUser(user, password);
+            return validateUser(user, password) && !(GUEST.equals(user) && checkType == CheckType.MANAGE);
         }
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.client.Parcel;
+import dev.cloakroom.testkit.LocalS3;
 import jakarta.jms.XAJMSContext;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -34,9 +35,9 @@ import org.jdbi.v3.core.Jdbi;
 final class Ledger {
     /** The configuration that it expects. The outlet would keep a second copy under another name. */
     static final String YAML = """
-            inboxes: { disk: { store: disk }, db: { store: db }, queued: {}, rows: {} }
+            inboxes: { disk: { store: disk }, db: { store: db }, s3: { store: "${S3_STORE:-disk}" }, queued: {}, rows: {} }
             outlets:
-              out: { type: folder, path: out, ifExists: rename, retry: { delay: 200ms, maxDelay: 1s }, filter: "inbox IN ('disk', 'db')" }
+              out: { type: folder, path: "${SHARED:-.}/out", ifExists: rename, retry: { delay: 200ms, maxDelay: 1s }, filter: "inbox IN ('disk', 'db', 's3')" }
               workers: { type: queue, fetchTimeout: 10s, ackTimeout: 10s, retry: { delay: 200ms, maxDelay: 1s }, filter: "inbox = 'queued'" }
               table: { type: table, table: ledger, createWith: "%s", format: tsv, columns: [name, number],
                        retry: { delay: 200ms, maxDelay: 1s }, filter: "inbox = 'rows'" }
@@ -45,6 +46,7 @@ final class Ledger {
     private final NodeProcess node;
     private final Callable<Jdbi> database;
     private final Supplier<ActiveMQConnectionFactory> broker;
+    private Supplier<List<String>> bucket = List::of;
     private final AtomicInteger serial = new AtomicInteger();
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
 
@@ -102,6 +104,18 @@ final class Ledger {
         return new Ledger(node, node::database, node::broker);
     }
 
+    /** The stores for a node whose inbox {@code s3} is to use a bucket. The node shares its folders with the first. */
+    static String stores(LocalS3 s3, NodeProcess node, NodeProcess first) {
+        node.environment.putAll(Map.of("S3_STORE", "s3", "SHARED", first.home.toString()));
+        return "stores: { disk: { type: folder, path: '%s' }, db: { type: postgres }, s3: %s }\n"
+                .formatted(first.data("staging"), s3.yaml());
+    }
+
+    Ledger with(LocalS3 s3) {
+        bucket = s3::keys;
+        return this;
+    }
+
     Entry open(int size) {
         return open("disk", size);
     }
@@ -114,8 +128,12 @@ final class Ledger {
 
     /** Uploads in one request, and books the answer. Returns its status, or 0 if none came. */
     int put(String inbox, Entry entry) throws Exception {
+        return put(node, inbox, entry);
+    }
+
+    int put(NodeProcess through, String inbox, Entry entry) throws Exception {
         try {
-            int status = node.request("PUT", "/v1/inboxes/" + inbox + "/" + entry.name, entry.bytes())
+            int status = through.request("PUT", "/v1/inboxes/" + inbox + "/" + entry.name, entry.bytes())
                     .statusCode();
             entry.fate = status == 201 ? Fate.ACCEPTED : Fate.REFUSED;
             return status;
@@ -195,6 +213,7 @@ final class Ledger {
                 UNION ALL SELECT 'orphaned: the record of ' || id || ', ' || state FROM cloakroom.payload
                 UNION ALL SELECT DISTINCT 'orphaned: the rows of ' || payload FROM cloakroom.chunk""").mapTo(String.class).list()));
         Product.names(node.data("staging")).forEach(file -> found.add("orphaned: the file " + file));
+        bucket.get().forEach(key -> found.add("orphaned: the object " + key));
         for (Path folder : List.of(node.data("staging"), node.home.resolve("out"))) {
             Product.names(folder.resolve(".cloakroom")).stream()
                     .filter(file -> !file.equals("id"))

@@ -114,6 +114,11 @@ final class NodeProcess implements AutoCloseable {
         process.destroyForcibly().waitFor();
     }
 
+    /** Such as {@code STOP}, {@code CONT} or {@code HUP}. */
+    void signal(String name) throws Exception {
+        shell("kill -" + name + " " + process.pid()).ok();
+    }
+
     int awaitExit() throws InterruptedException {
         assertThat(process.waitFor(90, TimeUnit.SECONDS)).as("the node ends").isTrue();
         return process.exitValue();

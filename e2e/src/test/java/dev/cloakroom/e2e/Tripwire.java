@@ -10,17 +10,27 @@ import java.util.stream.Stream;
 public final class Tripwire {
     static final int STATUS = 99;
 
+    /** Before a step, it has the process stop there until it gets SIGCONT. */
+    static final String FREEZE = "freeze ";
+
     private Tripwire() {}
 
-    public static synchronized void pass(String step) throws IOException {
+    public static synchronized void pass(String step) throws IOException, InterruptedException {
         Path wire = Path.of("tripwire");
         // Recovery reaches the branches of a table and of the catalog through either's link to their database.
         String place = (transaction() + " " + step)
                 .replaceFirst("(folder|table) .*", "$1")
                 .replaceFirst("(recovery .*)table", "$1database");
-        if (Files.exists(wire) && Files.readString(wire).equals(place)) {
+        String armed = Files.exists(wire) ? Files.readString(wire) : "";
+        if (armed.equals(place)) {
             Files.delete(wire);
             Runtime.getRuntime().halt(STATUS);
+        } else if (armed.equals(FREEZE + place)) {
+            Files.delete(wire);
+            new ProcessBuilder(
+                            "sh", "-c", "kill -STOP " + ProcessHandle.current().pid())
+                    .start()
+                    .waitFor();
         }
     }
 

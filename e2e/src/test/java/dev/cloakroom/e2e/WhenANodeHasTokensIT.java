@@ -79,6 +79,7 @@ class WhenANodeHasTokensIT {
             GET       /v1/status                       reader operator admin
             GET       /v1/check                        reader operator admin
             POST      /v1/check/repair                 admin
+            GET POST  /v1/config                       admin
             GET       /v1/events                       reader operator admin
             POST      /v1/events                       logger admin
             POST      /v1/trace/on                     operator admin

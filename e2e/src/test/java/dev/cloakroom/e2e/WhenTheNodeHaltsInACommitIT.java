@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.client.OpenTransaction;
 import dev.cloakroom.protocol.Transaction;
+import dev.cloakroom.testkit.LocalS3;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * The crash matrix. Each case halts a real process, and the start that settles it is the next case's node. A payload on
- * disk is handed over, and one in the database is copied.
+ * disk is handed over, and any other is copied.
  */
 class WhenTheNodeHaltsInACommitIT {
     private static final Duration SETTLING = Duration.ofSeconds(15);
@@ -34,6 +34,7 @@ class WhenTheNodeHaltsInACommitIT {
     private static final String UNDECIDED = "after prepare broker";
 
     private static NodeProcess node;
+    private static LocalS3 s3;
     private Ledger ledger;
 
     /** The step {@code again}, unless it is empty, is one at which the recovery that follows is halted too. */
@@ -41,32 +42,26 @@ class WhenTheNodeHaltsInACommitIT {
 
     @BeforeAll
     static void start() throws Exception {
-        node = new NodeProcess(NodeProcess.BROKER + Ledger.YAML);
-        StringBuilder rules = new StringBuilder();
-        for (String method : List.of("prepare", "commit", "rollback")) {
-            // A consumer that finds its queue empty commits in one phase, which is no step of any message.
-            String branch = method.equals("commit") ? "($2 ? \"alone\" : $0.toString())" : "$0.toString()";
-            rules.append(rule("Branch", method, "ENTRY", "\"before " + method + " \" + " + branch));
-            rules.append(rule("Branch", method, "EXIT", "\"after " + method + " \" + " + branch));
-        }
-        rules.append(rule("TransactionLog", "write", "EXIT", "\"after log\""));
-        rules.append(rule("TransactionLog", "remove", "ENTRY", "\"before forgetting\""));
-        String type = "dev/cloakroom/e2e/Tripwire.class";
-        PathUtils.createParentDirectories(node.home.resolve("agent/" + type));
-        Files.copy(Product.jarOf(Tripwire.class).resolve(type), node.home.resolve("agent/" + type));
-        node.environment.put("CLOAKROOM_CLASSPATH", "agent");
-        node.environment.put("JAVA_OPTS", "-Xmx128m " + Product.byteman(node.home, rules.toString()));
+        Product.requireProgram("minio");
+        node = new NodeProcess("");
+        s3 = new LocalS3(node.home.resolve("s3"));
+        node.configure(NodeProcess.BROKER + Ledger.stores(s3, node, node) + Ledger.YAML);
+        Trap.install(node);
         node.start();
     }
 
     @AfterAll
     static void stop() throws Exception {
-        node.close();
+        if (node != null) {
+            node.stop();
+            s3.close();
+            node.close();
+        }
     }
 
     static List<Crash> crashes() {
         List<Crash> all = new ArrayList<>();
-        for (String store : List.of("disk", "db")) {
+        for (String store : List.of("disk", "db", "s3")) {
             for (String transaction : List.of("receive", "client", "send", "notifier")) {
                 boolean hasFolder =
                         transaction.equals("send") || (store.equals("disk") && !transaction.equals("notifier"));
@@ -85,10 +80,11 @@ class WhenTheNodeHaltsInACommitIT {
                     .forEach(again -> all.add(new Crash(
                             first.get(0), first.get(1), again.contains("rollback") ? UNDECIDED : DECIDED, again)));
         }
+        all.removeIf(crash -> !crash.store().matches(System.getProperty("stores", ".*")));
         return Product.WHOLE_PROOF
                 ? all
                 : IntStream.range(0, all.size())
-                        .filter(i -> i % 29 == 22)
+                        .filter(i -> i % 45 == 22)
                         .mapToObj(all::get)
                         .toList();
     }
@@ -96,7 +92,7 @@ class WhenTheNodeHaltsInACommitIT {
     @ParameterizedTest
     @MethodSource("crashes")
     void theNextStartSettlesItAndFallsSilent(Crash crash) throws Exception {
-        ledger = Ledger.of(node);
+        ledger = Ledger.of(node).with(s3);
         try {
             OpenTransaction transaction = crash.transaction().equals("client") ? node.client.begin() : null;
             if (transaction == null) {
@@ -106,7 +102,7 @@ class WhenTheNodeHaltsInACommitIT {
             }
             assertThat(node.awaitExit()).isEqualTo(Tripwire.STATUS);
             if (!crash.again().isEmpty()) {
-                arm("recovery " + crash.again());
+                Trap.arm(node, "recovery " + crash.again());
                 assertThat(node.refusal().status()).isEqualTo(Tripwire.STATUS);
             }
         } finally {
@@ -137,7 +133,7 @@ class WhenTheNodeHaltsInACommitIT {
     /** The sender hears nothing if its own commit halts, but the step tells what must become of its upload. */
     private void upload(Crash crash) throws Exception {
         Ledger.Entry entry = ledger.open(crash.store(), 300_000);
-        arm(crash.transaction() + " " + crash.step());
+        Trap.arm(node, crash.transaction() + " " + crash.step());
         ledger.put(crash.store(), entry);
         entry.fate =
                 crash.transaction().equals("receive") && !isDecided(crash) ? Ledger.Fate.REFUSED : Ledger.Fate.ACCEPTED;
@@ -149,16 +145,12 @@ class WhenTheNodeHaltsInACommitIT {
             entry.fate = Ledger.Fate.ACCEPTED;
         }
         node.post("/v1/transactions/" + transaction.id() + "/prepare", "");
-        arm("client " + crash.step());
+        Trap.arm(node, "client " + crash.step());
         assertThatThrownBy(transaction::commit).isInstanceOf(IOException.class);
     }
 
     private static boolean isDecided(Crash crash) {
         return !crash.step().contains("prepare");
-    }
-
-    private static void arm(String step) throws IOException {
-        Files.move(Files.writeString(node.home.resolve("tripwire.new"), step), node.home.resolve("tripwire"));
     }
 
     private static Stream<String> wholeCommit(String first) {
@@ -175,10 +167,5 @@ class WhenTheNodeHaltsInACommitIT {
         return Stream.of(first, "database", "broker")
                 .skip(first.isEmpty() ? 1 : 0)
                 .flatMap(branch -> Stream.of("before ", "after ").map(moment -> moment + method + " " + branch));
-    }
-
-    private static String rule(String type, String method, String moment, String step) {
-        return Product.rule(
-                "dev.cloakroom.xa." + type, method, moment, "dev.cloakroom.e2e.Tripwire.pass(" + step + ")");
     }
 }

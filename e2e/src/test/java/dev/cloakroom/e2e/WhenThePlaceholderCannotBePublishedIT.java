@@ -72,7 +72,7 @@ class WhenThePlaceholderCannotBePublishedIT {
     @Test
     void aWrongPasswordStopsTheStartAndIsNotRepeated() throws Exception {
         for (String password : List.of(ExternalServers.BROKER_PASSWORD, servers.postgres.password())) {
-            try (NodeProcess other = new NodeProcess(servers.yaml().replace(password, "hunter2"))) {
+            try (NodeProcess other = new NodeProcess(servers.yaml().replace(password, "hunter2") + sameStores())) {
                 Product.Result refusal = other.refusal();
                 assertThat(refusal.status()).isOne();
                 assertThat(refusal.err())
@@ -81,6 +81,26 @@ class WhenThePlaceholderCannotBePublishedIT {
                         .hasLineCount(1);
             }
         }
+    }
+
+    @Test
+    void aBrokerThatCouldDropMessagesIsRefusedWithWhatToChange() throws Exception {
+        try (NodeProcess other =
+                new NodeProcess(servers.yaml().replace("user: app", "user: " + ExternalServers.GUEST) + sameStores())) {
+            Product.Result refusal = other.refusal();
+            assertThat(refusal.err()).contains("Give it manage", "max-delivery-attempts");
+            assertThat(refusal.status()).isEqualTo(2);
+
+            other.configure(servers.yaml() + sameStores());
+            servers.broker.getConfiguration().setJournalSyncTransactional(false);
+            assertThat(other.refusal().err()).contains("set journal-sync-transactional to true");
+        } finally {
+            servers.broker.getConfiguration().setJournalSyncTransactional(true);
+        }
+    }
+
+    private static String sameStores() {
+        return "stores: { disk: { type: folder, path: '" + node.data("staging") + "' }, db: { type: postgres } }";
     }
 
     private static void assertRefused(String store) throws Exception {

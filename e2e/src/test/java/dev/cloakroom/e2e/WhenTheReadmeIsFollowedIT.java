@@ -60,7 +60,8 @@ class WhenTheReadmeIsFollowedIT {
                 "docs/consuming.md",
                 "docs/stuck.md",
                 "docs/journal.md",
-                "docs/tables.md"
+                "docs/tables.md",
+                "docs/s3.md"
             })
     void everyConfigurationIsValid(String page, @TempDir Path folder) throws Exception {
         for (String yaml : blocks(page, "yaml")) {

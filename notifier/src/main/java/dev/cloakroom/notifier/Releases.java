@@ -43,7 +43,7 @@ public final class Releases {
     }
 
     /** Returns when a payload has been released on this node, or else after the time. */
-    void awaitRelease(Duration time) throws InterruptedException {
+    public void awaitRelease(Duration time) throws InterruptedException {
         if (deletionsDue.tryAcquire(time.toMillis(), TimeUnit.MILLISECONDS)) {
             deletionsDue.drainPermits();
         }

@@ -30,7 +30,7 @@ public final class Repairs {
     private final Queues queues;
     private final Publisher publisher;
     private final Releases releases;
-    private final Map<String, List<String>> consumerQueues;
+    private final Supplier<Map<String, List<String>>> consumerQueues;
 
     /** One queue of placeholders, and the outlets whose they are. */
     private record Source(String queue, List<String> outlets, boolean isForConsumers) {}
@@ -41,7 +41,7 @@ public final class Repairs {
             Queues queues,
             Publisher publisher,
             Releases releases,
-            Map<String, List<String>> consumerQueues) {
+            Supplier<Map<String, List<String>>> consumerQueues) {
         this.services = services;
         this.losses = services.catalog().losses();
         this.queues = queues;
@@ -61,7 +61,7 @@ public final class Repairs {
                 hasLost |= losses.owed(source.outlets(), source.isForConsumers(), services.now()) > 0;
             }
         }
-        queues.create(services.outlets().names(), consumerQueues.keySet());
+        queues.create(services.outlets().names(), consumerQueues.get().keySet());
         return hasLost;
     }
 
@@ -123,7 +123,7 @@ public final class Repairs {
         return Stream.concat(
                         services.outlets().names().stream()
                                 .map(outlet -> new Source(Queues.nameOf(outlet), List.of(outlet), false)),
-                        consumerQueues.entrySet().stream()
+                        consumerQueues.get().entrySet().stream()
                                 .map(queue -> new Source(queue.getKey(), queue.getValue(), true)))
                 .toList();
     }

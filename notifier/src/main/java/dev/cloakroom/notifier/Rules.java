@@ -12,22 +12,23 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 
 /** Applies to a NACK the first rule that matches. With none, its delivery stays suspended. */
 public final class Rules {
-    private final List<Rule> rules;
+    private final Supplier<List<Rule>> current;
     private final Services services;
     private final Changes changes;
 
-    public Rules(List<Rule> rules, Services services, Changes changes) {
-        this.rules = rules;
+    public Rules(Supplier<List<Rule>> current, Services services, Changes changes) {
+        this.current = current;
         this.services = services;
         this.changes = changes;
     }
 
     /** Needs the thread's transaction and the message's lock. A NACK that an operator or a late ACK has overtaken does nothing. */
     void apply(Notification.Data nack) {
-        if (rules.isEmpty()) {
+        if (current.get().isEmpty()) {
             return;
         }
 
@@ -41,6 +42,7 @@ public final class Rules {
 
     private void decide(Message message, Delivery delivery) {
         Map<String, Object> values = Identifiers.of(Facts.of(message), delivery, services.now());
+        List<Rule> rules = current.get();
         for (int i = 0; i < rules.size(); i++) {
             Rule rule = rules.get(i);
             if (rule.when().matches(values)) {

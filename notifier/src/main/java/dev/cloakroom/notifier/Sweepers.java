@@ -2,8 +2,8 @@ package dev.cloakroom.notifier;
 
 import dev.cloakroom.routes.Faults;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -17,20 +17,12 @@ public final class Sweepers implements AutoCloseable {
     /** The shortest pause after a failure. */
     private static final Duration REST = Duration.ofMillis(500);
 
-    private final List<Thread> threads = new ArrayList<>();
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final CountDownLatch closed = new CountDownLatch(1);
 
     /** One round of work. */
     public interface Sweep {
         void run() throws Exception;
-    }
-
-    /** Deletes payloads as soon as they are released, and looks for any others every second. */
-    public void deleteFor(Releases releases) {
-        every(Duration.ofMillis(1), "deletion", () -> {
-            releases.awaitRelease(Duration.ofSeconds(1));
-            releases.deleteReleased();
-        });
     }
 
     /** Repeats the work on a thread of its own, so that a frozen mount holds up no other. */

@@ -44,10 +44,15 @@ public final class Timers {
         });
     }
 
-    /** One round of the sweeper. */
-    public void expire() {
+    /** Holds back the timers of this node's fetches. */
+    public void renew() {
         Instant now = services.now();
         running.stream().filter(fetch -> fetch.halfTime.isBefore(now)).forEach(Fetch::renew);
+    }
+
+    /** Ends the attempts whose time is up, on any node. */
+    public void expire() {
+        Instant now = services.now();
         boolean more = deadlines.anyMissed(now);
         while (more) {
             more = services.coordinator().call(() -> {

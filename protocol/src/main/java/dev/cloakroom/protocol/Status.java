@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the stores hold and what the outlets owe.
  *
- * @param nodes the node that answered
+ * @param nodes those that are running, or have not yet been missed. The eldest comes first
  */
 public record Status(
         Map<String, Holdings> stores, Map<String, Backlog> outlets, List<Suspended> suspended, List<NodeInfo> nodes) {
@@ -26,6 +26,15 @@ public record Status(
     /** The deliveries that one cause holds up at one outlet. The outlet is null for messages that none wants. */
     public record Suspended(@Nullable String outlet, String code, long count, long bytes) {}
 
-    /** A running node. */
-    public record NodeInfo(String name, Instant startedAt) {}
+    /**
+     * A node.
+     *
+     * @param seenAt when it last showed that it is alive, which it does every second
+     * @param configuration the version of the central configuration that it has taken up, if any
+     */
+    public record NodeInfo(
+            String name,
+            Instant startedAt,
+            Instant seenAt,
+            @Nullable Long configuration) {}
 }

@@ -8,6 +8,7 @@ import jakarta.jms.Topic;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQQueueExistsException;
@@ -30,11 +31,38 @@ public final class Queues {
     /** The notifier's subscription, by its fully qualified name. */
     public static final String NOTIFIER = NOTIFICATIONS_ADDRESS + "::" + NOTIFIER_QUEUE;
 
+    /** It holds no message. Its filter tells this broker, and its replicas, from any other. */
+    private static final SimpleString MARK = SimpleString.of("cloakroom.broker");
+
     private final ConnectionFactory broker;
+    private final Keeper keeper;
+    private volatile String identity = "broker = '" + UUID.randomUUID() + "'";
+
+    /** Sees to it that the broker drops no message on some addresses. */
+    public interface Keeper {
+        /** For a broker that has been set up so. */
+        Keeper NONE = addresses -> {};
+
+        void keep(Collection<String> addresses) throws JMSException;
+    }
 
     /** The connections must be Artemis's own, unpooled: JMS cannot create or measure a queue. */
-    public Queues(ConnectionFactory broker) {
+    public Queues(ConnectionFactory broker, Keeper keeper) {
         this.broker = broker;
+        this.keeper = keeper;
+    }
+
+    /** A broker that has none is given the one that this node last saw, or a new one. */
+    public String identity() throws JMSException {
+        identity = inSession(session -> {
+            create(
+                    session,
+                    QueueConfiguration.of(MARK)
+                            .setRoutingType(RoutingType.ANYCAST)
+                            .setFilterString(identity));
+            return String.valueOf(session.queueQuery(MARK).getFilterString());
+        });
+        return identity;
     }
 
     public static String nameOf(String outlet) {
@@ -57,6 +85,8 @@ public final class Queues {
         Stream.of(outlets.stream().map(Queues::nameOf), forConsumers.stream(), Stream.of(REPLIES))
                 .flatMap(names -> names)
                 .forEach(name -> queues.add(QueueConfiguration.of(name).setRoutingType(RoutingType.ANYCAST)));
+        keeper.keep(queues.stream().map(queue -> queue.getAddress().toString()).toList());
+        identity();
         inSession(session -> {
             for (QueueConfiguration queue : queues) {
                 create(session, queue);

@@ -4,15 +4,17 @@ import dev.cloakroom.sql.Attempt;
 import org.apache.camel.builder.RouteBuilder;
 
 /** The way out, for one outlet. Taking the placeholder and all that follows from it commit together. */
-public final class SendRoute extends RouteBuilder {
+final class SendRoute extends RouteBuilder {
     private static final int MOST_TOGETHER = 64;
 
+    private final String id;
     private final String name;
     private final int concurrency;
     private final Company company;
     private final Sending sending;
 
-    public SendRoute(String name, Outlet outlet, Services services) {
+    SendRoute(String id, String name, Outlet outlet, Services services) {
+        this.id = id;
         this.name = name;
         this.concurrency = services.outlets().of(name).orElseThrow().concurrency();
         // With one attempt at a time, messages are expected in their order.
@@ -21,15 +23,11 @@ public final class SendRoute extends RouteBuilder {
         this.sending = new Sending(outlet, services, () -> getContext().isStarted());
     }
 
-    static String id(String outlet) {
-        return "send-" + outlet;
-    }
-
     /** {@link Valves} starts it, unless the outlet is paused. */
     @Override
     public void configure() {
         from("jms:queue:" + Queues.nameOf(name) + "?concurrentConsumers=" + concurrency)
-                .routeId(id(name))
+                .routeId(id)
                 .autoStartup(false)
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()

@@ -14,6 +14,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * What the steps of all routes work with.
@@ -24,10 +25,15 @@ public record Services(
         Coordinator coordinator,
         Catalog catalog,
         Staging staging,
-        Policies outlets,
+        Supplier<Policies> policies,
         Clock clock,
         Trace trace,
         Consumer<Entry> steps) {
+    /** As they are now. A change of the configuration can come between any two calls. */
+    public Policies outlets() {
+        return policies.get();
+    }
+
     /** The time, as precisely as the API shows it. */
     public Instant now() {
         return clock.instant().truncatedTo(ChronoUnit.MILLIS);

@@ -1,7 +1,5 @@
 package dev.cloakroom.server;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.sun.security.auth.module.UnixSystem;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.server.config.ConfigException;
@@ -15,10 +13,12 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.util.HexFormat;
-import org.jspecify.annotations.Nullable;
 
 /** The folder of a node's own files, held by one process at a time. */
 final class DataFolder implements AutoCloseable {
+    /** What the file {@code format} holds. A release that changes what lies here raises it. */
+    private static final String FORMAT = "1";
+
     private static final int STICKY = 0b1_000_000_000;
 
     private final Path root;
@@ -33,6 +33,12 @@ final class DataFolder implements AutoCloseable {
     static DataFolder lock(Path root) throws IOException {
         FileChannel lock;
         try {
+            Path format = root.resolve("format");
+            if (Files.exists(format) && !Files.readString(format).strip().equals(FORMAT)) {
+                throw new ConfigException(
+                        "The data folder " + root
+                                + " is from a later release of Cloakroom, and has not been touched. Run that release, or restore a backup.");
+            }
             Disk.createFolders(root);
             makePrivate(root);
             lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -45,26 +51,26 @@ final class DataFolder implements AutoCloseable {
             throw new StartException("Another Cloakroom is using the data folder " + root
                     + ". Stop it, or choose another folder with --data.");
         }
-        return new DataFolder(root, lock);
+        DataFolder data = new DataFolder(root, lock);
+        data.kept("format", FORMAT);
+        return data;
     }
 
-    /** The node's name. It never changes, because recovery settles only the transactions that bear it. */
-    String nodeName(@Nullable String configured) throws IOException {
-        Path file = root.resolve("node");
+    /** The name of a node that is given none. It stays, so that a restart need not wait for its predecessor to be missed. */
+    String nodeName() throws IOException {
+        return kept("node", "node-" + HexFormat.of().toHexDigits(new SecureRandom().nextLong()));
+    }
+
+    /** The text of a file, which is written if it is missing. */
+    private String kept(String name, String first) throws IOException {
+        Path file = root.resolve(name);
         if (!Files.exists(file)) {
-            String name =
-                    requireNonNullElse(configured, "node-" + HexFormat.of().toHexDigits(new SecureRandom().nextLong()));
-            Path fresh = Files.writeString(root.resolve("node.new"), name + "\n");
+            Path fresh = Files.writeString(root.resolve(name + ".new"), first + "\n");
             Disk.sync(fresh);
             Files.move(fresh, file, StandardCopyOption.ATOMIC_MOVE);
             Disk.sync(root);
         }
-        String kept = Files.readString(file).strip();
-        if (configured != null && !configured.equals(kept)) {
-            throw new ConfigException("The data folder " + root + " belongs to the node " + kept
-                    + ", whose transactions no other name can recover. Set node to that, or leave it out.");
-        }
-        return kept;
+        return Files.readString(file).strip();
     }
 
     /** A subfolder, which survives a power cut from now on. */

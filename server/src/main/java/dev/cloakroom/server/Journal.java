@@ -22,7 +22,8 @@ import org.jdbi.v3.core.Jdbi;
 record Journal(Events events, Pages pages, Trace trace) {
     private static final Duration POLL = Duration.ofMillis(100);
 
-    static Journal start(JournalSettings settings, Database database, String node, Clock clock, Parts parts)
+    static Journal start(
+            JournalSettings settings, Database database, String node, Membership membership, Clock clock, Parts parts)
             throws SQLException {
         // One for each sweeper here.
         Jdbi background = Sql.on(database.plain(4));
@@ -33,16 +34,18 @@ record Journal(Events events, Pages pages, Trace trace) {
         Sink redis = settings.redis() == null ? null : parts.add(new RedisChannels(settings.redis()));
 
         Sweepers sweepers = parts.add(new Sweepers());
-        sweepers.every(Duration.ofSeconds(10), "the journal's partitions", retention::tend);
+        sweepers.every(Duration.ofSeconds(10), "the journal's partitions", membership.once(retention::tend));
         sweepers.every(POLL, "tracing", trace::flush);
         if (settings.files() != null) {
             sweepers.every(
                     POLL,
                     "log files",
-                    new Follower("files", new LogFiles(settings.files(), clock), Cursor.START, background)::catchUp);
+                    membership.once(new Follower(
+                            "files", new LogFiles(settings.files(), clock), Cursor.START, background)::catchUp));
         }
         if (redis != null) {
-            sweepers.every(POLL, "Redis", new Follower("redis", redis, pages.end(), background)::catchUp);
+            sweepers.every(
+                    POLL, "Redis", membership.once(new Follower("redis", redis, pages.end(), background)::catchUp));
         }
         return new Journal(new Events(Sql.on(database.plain(4)), node), pages, trace);
     }

@@ -11,7 +11,10 @@ public final class Node implements AutoCloseable {
     private final Parts parts;
     private final URI url;
 
-    private Node(Parts parts, URI url) {
+    private final Reconfiguration configuration;
+
+    private Node(Parts parts, URI url, Reconfiguration configuration) {
+        this.configuration = configuration;
         this.parts = parts;
         this.url = url;
     }
@@ -25,11 +28,19 @@ public final class Node implements AutoCloseable {
     public static Node start(Config config, Consumer<Entry> steps) {
         Parts parts = new Parts();
         try {
-            return new Node(parts, Parts.step("The node cannot start", () -> new Wiring(config, steps, parts).start()));
+            return Parts.step("The node cannot start", () -> {
+                Foundation base = Foundation.lay(config, steps, parts);
+                return new Node(parts, base.url(), new Wiring(base, parts).start());
+            });
         } catch (RuntimeException e) {
             parts.close();
             throw e;
         }
+    }
+
+    /** Has it read its inboxes, outlets, rules and tokens again. If they are wrong, it says so in its log and changes nothing. */
+    public void reread() {
+        configuration.reread();
     }
 
     public URI url() {

@@ -2,7 +2,9 @@ package dev.cloakroom.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.notifier.Sweepers;
 import dev.cloakroom.routes.Outlet;
+import dev.cloakroom.routes.Valves;
 import dev.cloakroom.routes.outlet.CamelOutlet;
 import dev.cloakroom.routes.outlet.FolderOutlet;
 import dev.cloakroom.routes.outlet.HttpOutlet;
@@ -12,53 +14,90 @@ import dev.cloakroom.routes.outlet.SftpOutlet;
 import dev.cloakroom.routes.outlet.table.TableOutlet;
 import dev.cloakroom.routes.policy.Timeouts;
 import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.config.Origin;
 import dev.cloakroom.server.config.OutletSettings;
 import dev.cloakroom.server.config.OutletSettings.Destination;
-import dev.cloakroom.staging.Room;
-import dev.cloakroom.xa.Coordinator;
 import dev.cloakroom.xa.Database;
 import dev.cloakroom.xa.SideDatabase;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.URI;
-import java.nio.file.Path;
-import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Opens outlets. None needs its destination for that, so one that is down keeps no other from starting.
- *
- * @param url under which consumers reach this node
- * @param database the catalog's
- * @param databaseHome a folder on its disk, if it is embedded
- */
-record Outlets(
-        String node,
-        URI url,
-        Places places,
-        Room room,
-        Database database,
-        @Nullable Path databaseHome,
-        Coordinator coordinator,
-        Clock clock) {
+/** Keeps the outlets open that the configuration has. None needs its destination for that, so one that is down stops no other. */
+final class Outlets implements AutoCloseable {
     /** Loads into the catalog's database, which must keep connections for the catalog. */
     private static final Semaphore LOADS = new Semaphore(12, true);
 
-    Outlet open(String name, OutletSettings settings) {
+    private final Foundation base;
+    private final Valves valves;
+    private final Map<String, Origin> origins = new HashMap<>();
+    private final Set<Parts> running = ConcurrentHashMap.newKeySet();
+
+    /** They stay, since recovery may have branches to finish in one that no outlet uses any more. */
+    private final Map<Optional<Config.Login>, SideDatabase> databases = new HashMap<>();
+
+    Outlets(Foundation base, Valves valves) {
+        this.base = base;
+        this.valves = valves;
+    }
+
+    /** One whose settings have changed is opened anew, and its predecessor finishes what it has begun. */
+    void follow(Config config) throws Exception {
+        origins.keySet().stream()
+                .filter(name -> !config.outlets().containsKey(name))
+                .forEach(valves::retire);
+        origins.keySet().retainAll(config.outlets().keySet());
+        for (Map.Entry<String, OutletSettings> settings : config.outlets().entrySet()) {
+            String name = settings.getKey();
+            Origin earlier = origins.get(name);
+            if (earlier == null || !earlier.hasSameOutlet(name, config.origin())) {
+                Parts own = new Parts();
+                running.add(own);
+                Outlet outlet = own.add(open(name, settings.getValue()));
+                own.add(new Sweepers()).every(Duration.ofSeconds(2), "outlet " + name, outlet::tend);
+                valves.open(name, outlet, () -> stop(own));
+                origins.put(name, config.origin());
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        running.forEach(this::stop);
+    }
+
+    private void stop(Parts outlet) {
+        if (running.remove(outlet)) {
+            outlet.close();
+        }
+    }
+
+    private Outlet open(String name, OutletSettings settings) throws IOException {
         Destination destination = settings.destination();
         Timeouts timeouts = settings.policy().timeouts();
-        Placeholders placeholders = timeouts == null ? null : new Placeholders(url, timeouts, clock);
+        Placeholders placeholders = timeouts == null
+                ? null
+                : new Placeholders(base.publicUrl(), timeouts, base.services().clock());
         if (destination instanceof OutletSettings.Folder folder) {
             return new FolderOutlet(
-                    places.outletFolder(folder.path()), folder.fileName(), folder.ifExists(), folder.handover(), room);
+                    base.places().outletFolder(folder.path()),
+                    folder.fileName(),
+                    folder.ifExists(),
+                    folder.handover(),
+                    base.room());
         }
         if (destination instanceof OutletSettings.Http http) {
             return new HttpOutlet(http.request());
         }
         if (destination instanceof OutletSettings.Sftp sftp) {
-            return new SftpOutlet(sftp.server(), node + "." + name);
+            return new SftpOutlet(sftp.server(), base.name() + "." + name);
         }
         if (destination instanceof OutletSettings.Table table) {
             return table(name, table);
@@ -74,18 +113,24 @@ record Outlets(
         Config.Login login = settings.database();
         return new TableOutlet(
                 settings.load(),
-                new SideDatabase(
-                        name,
-                        login == null ? database : new Database(login.url(), login.user(), login.password()),
-                        coordinator),
+                databases.computeIfAbsent(
+                        Optional.ofNullable(login),
+                        first -> new SideDatabase(
+                                name,
+                                login == null
+                                        ? base.database()
+                                        : new Database(login.url(), login.user(), login.password()),
+                                base.services().coordinator())),
                 login == null ? this::besideTheCatalog : size -> () -> {},
-                clock);
+                base.services().clock());
     }
 
     private Closeable besideTheCatalog(long size) throws IOException {
         // Rows and their indexes take about twice their text.
-        Closeable disk =
-                databaseHome == null ? () -> {} : room.forCopy(databaseHome, 2 * size, OutputStream.nullOutputStream());
+        Config config = base.settings().get();
+        Closeable disk = config.database() != null
+                ? () -> {}
+                : base.room().forCopy(config.data(), 2 * size, OutputStream.nullOutputStream());
         LOADS.acquireUninterruptibly();
         return () -> {
             LOADS.release();

@@ -24,13 +24,11 @@ public final class Overview {
     private static final Logger LOG = LoggerFactory.getLogger(Overview.class);
     private static final int MOST_FINDINGS = 1_000;
 
-    private final Status.NodeInfo node;
     private final Services services;
     private final Catalog catalog;
     private final Repairs repairs;
 
-    Overview(Status.NodeInfo node, Services services, Repairs repairs) {
-        this.node = node;
+    Overview(Services services, Repairs repairs) {
         this.services = services;
         this.catalog = services.catalog();
         this.repairs = repairs;
@@ -42,7 +40,7 @@ public final class Overview {
                 totals.stores(services.staging().stores().keySet()),
                 totals.outlets(services.outlets().names(), catalog.pauses().outlets(), services.now()),
                 totals.suspended(),
-                List.of(node));
+                catalog.nodes().all());
     }
 
     /** Audits the catalog, the stores, the queues and the transaction log against each other, after any repair. */

@@ -1,9 +1,12 @@
 package dev.cloakroom.server;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.notifier.Sweepers;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.server.config.Config.StoreSettings;
 import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.server.config.StoreSettings;
 import dev.cloakroom.sql.Payloads;
 import dev.cloakroom.sql.Quotas;
 import dev.cloakroom.staging.Room;
@@ -12,15 +15,19 @@ import dev.cloakroom.staging.Volume;
 import dev.cloakroom.staging.folder.Disk;
 import dev.cloakroom.staging.folder.FolderStore;
 import dev.cloakroom.staging.folder.TransactionalFolder;
+import dev.cloakroom.staging.postgres.PostgresStore;
+import dev.cloakroom.staging.s3.S3Store;
 import dev.cloakroom.xa.Coordinator;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Collection;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,17 +35,24 @@ import org.slf4j.LoggerFactory;
 final class Places {
     private static final Logger LOG = LoggerFactory.getLogger(Places.class);
 
-    private final String node;
     private final Coordinator coordinator;
+    private final DataFolder data;
+    private final DataSource unsynced;
+    private final DataSource enlisted;
+    private final Sweepers sweepers;
     private final Map<Path, TransactionalFolder> folders = new LinkedHashMap<>();
 
-    Places(String node, Coordinator coordinator) {
-        this.node = node;
+    /** The connections are for postgres stores. */
+    Places(Coordinator coordinator, DataFolder data, DataSource unsynced, DataSource enlisted, Sweepers sweepers) {
         this.coordinator = coordinator;
+        this.data = data;
+        this.unsynced = unsynced;
+        this.enlisted = enlisted;
+        this.sweepers = sweepers;
     }
 
-    /** Refuses unless every store that holds anything is still there, and is the same one. */
-    Map<String, Store> stores(Map<String, StoreSettings> settings, Store postgres, Payloads payloads)
+    /** Refuses unless every store that holds anything is still there, and is the same one, and the other nodes see the same. */
+    Map<String, Store> stores(Map<String, StoreSettings> settings, Payloads payloads, Membership membership)
             throws IOException {
         Map<String, String> inUse = payloads.storesInUse();
         for (String name : inUse.keySet()) {
@@ -48,27 +62,40 @@ final class Places {
             }
         }
         Map<String, Store> stores = new LinkedHashMap<>();
+        Map<String, String> identities = new HashMap<>();
         for (Map.Entry<String, StoreSettings> entry : settings.entrySet()) {
             String name = entry.getKey();
             String known = inUse.get(name);
-            Store store;
-            try {
-                Path path = entry.getValue().folder();
-                store = path == null ? postgres : new FolderStore(storeFolder(path, known == null));
-            } catch (NoSuchFileException e) {
+            Store store =
+                    Parts.step("Store " + name + " cannot be used", () -> open(name, entry.getValue(), known == null));
+            String identity = store.identity();
+            if (known != null && !known.equals(identity)) {
                 throw replaced(name);
             }
-            if (known != null && !known.equals(store.identity())) {
-                throw replaced(name);
-            }
-            payloads.recordStore(name, store.identity());
             stores.put(name, store);
+            identities.put("store " + name, identity);
         }
+        membership.agree("store ", identities);
+        stores.keySet().forEach(name -> payloads.recordStore(name, requireNonNull(identities.get("store " + name))));
         return stores;
     }
 
+    private Store open(String name, StoreSettings settings, boolean create) throws IOException {
+        try {
+            if (settings.folder() != null) {
+                return new FolderStore(storeFolder(settings.folder(), create), settings.bufferSize());
+            }
+            return settings.bucket() == null
+                    ? new PostgresStore(unsynced, enlisted, settings.bufferSize())
+                    : new S3Store(settings.bucket(), create, data.folder("spool"), settings.bufferSize());
+        } catch (NoSuchFileException e) {
+            throw replaced(name);
+        }
+    }
+
     /** The limits of the stores, which have been opened. Stores on one disk share its room. */
-    static Room room(Config config, Quotas quotas) throws IOException {
+    static Room room(Supplier<Config> settings, Quotas quotas) throws IOException {
+        Config config = settings.get();
         Map<Object, Volume> volumes = new HashMap<>();
         Volume home = volumes.computeIfAbsent(Disk.device(config.data()), device -> new Volume(config.data(), device));
         Map<String, Room.Limit> limits = new HashMap<>();
@@ -76,7 +103,7 @@ final class Places {
             Path folder = store.getValue().folder();
             Volume volume = folder != null
                     ? volumes.computeIfAbsent(Disk.device(folder), device -> new Volume(folder, device))
-                    : config.database() == null ? home : null;
+                    : config.database() == null && store.getValue().bucket() == null ? home : null;
             limits.put(
                     store.getKey(),
                     new Room.Limit(
@@ -90,7 +117,7 @@ final class Places {
         return new Room(
                 limits,
                 embeds ? new Room.Limit(null, home, least) : Room.Limit.NONE,
-                config.tokens().quotas(),
+                () -> settings.get().tokens().quotas(),
                 quotas);
     }
 
@@ -103,13 +130,14 @@ final class Places {
             return folders.values().stream()
                     .filter(folder -> folder.root().equals(path))
                     .findFirst()
-                    .orElseGet(() ->
-                            folders.computeIfAbsent(path, absent -> new TransactionalFolder(path, node, coordinator)));
+                    .orElseGet(() -> folders.computeIfAbsent(path, this::swept));
         }
     }
 
-    Collection<TransactionalFolder> folders() {
-        return folders.values();
+    private TransactionalFolder swept(Path path) {
+        TransactionalFolder folder = new TransactionalFolder(path, coordinator);
+        sweepers.every(Duration.ofSeconds(2), "abandoned files in " + path, folder::sweep);
+        return folder;
     }
 
     private TransactionalFolder storeFolder(Path path, boolean create) throws IOException {
@@ -124,8 +152,7 @@ final class Places {
         if (create) {
             Disk.createFolders(path);
         }
-        TransactionalFolder folder =
-                folders.computeIfAbsent(path.toRealPath(), real -> new TransactionalFolder(path, node, coordinator));
+        TransactionalFolder folder = folders.computeIfAbsent(path.toRealPath(), real -> swept(path));
         if (create) {
             folder.adopt();
         }
@@ -135,6 +162,6 @@ final class Places {
     private static ConfigException replaced(String store) {
         return new ConfigException(
                 "Store " + store
-                        + " holds payloads, but is not where the configuration says. Mount it, or set its type and path as they were.");
+                        + " holds payloads, but is not where the configuration says. Mount it, or set its type and place as they were.");
     }
 }

@@ -1,14 +1,19 @@
 package dev.cloakroom.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cloakroom.notifier.Sweepers;
 import dev.cloakroom.postgres.EmbeddedPostgres;
+import dev.cloakroom.routes.Queues;
 import dev.cloakroom.server.broker.EmbeddedBroker;
+import dev.cloakroom.server.broker.ExternalBroker;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.Config.Login;
 import dev.cloakroom.server.config.ConfigException;
 import dev.cloakroom.server.config.Listen;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.xa.Database;
+import dev.cloakroom.xa.Life;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -45,48 +50,79 @@ final class Servers {
     static DataSource prepared(Database database, int connections) {
         return Parts.step("The database cannot be used", () -> {
             DataSource plain = database.plain(connections);
-            List<String> advice = Schema.unfitSettings(plain, Database.MAX_TRANSACTIONS);
-            if (!advice.isEmpty()) {
+            requireFit(plain, 1);
+            if (!Schema.migrate(plain)) {
                 throw new ConfigException(
-                        "The database cannot keep Cloakroom's guarantees: " + String.join("; ", advice) + ".");
+                        "The database's schema is from a later release of Cloakroom, and has not been touched. Run that release, or restore a backup.");
             }
-            Schema.migrate(plain);
             return plain;
         });
     }
 
-    static ActiveMQConnectionFactory broker(Config config, DataFolder data, Parts parts) throws IOException {
+    static void requireFit(DataSource database, int nodes) {
+        List<String> advice = Schema.unfitSettings(database, nodes * Database.MAX_TRANSACTIONS);
+        if (!advice.isEmpty()) {
+            throw new ConfigException(
+                    "The database cannot keep Cloakroom's guarantees: " + String.join("; ", advice) + ".");
+        }
+    }
+
+    /** The embedded one is null where it is another's. */
+    record Broker(
+            ActiveMQConnectionFactory connections,
+            Queues queues,
+            @Nullable EmbeddedBroker embedded) {
+        void prepareFor(Config next) throws Exception {
+            queues.create(next.outlets().keySet(), next.consumerQueues().keySet());
+            if (embedded != null) {
+                admit(embedded, next);
+            }
+        }
+    }
+
+    static Broker broker(Config config, Life life, DataFolder data, Parts parts) throws IOException {
+        EmbeddedBroker embedded = config.broker() == null ? embedded(config, life, data, parts) : null;
         ActiveMQConnectionFactory factory = parts.addUnlessInUse(
-                config.broker() == null ? embedded(config, data, parts) : connections(config.broker()));
+                embedded == null ? connections(requireNonNull(config.broker())) : embedded.connections());
         // A consumer that is busy with a large payload must not sit on a placeholder that another could take.
         factory.setConsumerWindowSize(0);
         // A silent reconnection would carry on with a transaction that the broker has forgotten.
         factory.setReconnectAttempts(0);
-        return factory;
+        return new Broker(
+                factory,
+                new Queues(
+                        factory,
+                        embedded == null && config.managesBroker() ? new ExternalBroker(factory) : Queues.Keeper.NONE),
+                embedded);
     }
 
-    private static ActiveMQConnectionFactory embedded(Config config, DataFolder data, Parts parts) throws IOException {
+    private static EmbeddedBroker embedded(Config config, Life life, DataFolder data, Parts parts) {
+        EmbeddedBroker broker = parts.start(
+                "The embedded broker cannot start",
+                () -> EmbeddedBroker.start(data.folder("broker"), life, config.tls()));
+        parts.add(new Sweepers()).every(Duration.ofSeconds(2), "the broker", broker::tend);
+        return broker;
+    }
+
+    private static void admit(EmbeddedBroker broker, Config config) throws Exception {
         Listen listen = config.brokerListen();
-        if (listen != null) {
+        if (listen != null && !broker.isListening()) {
             // Artemis would only log that the port is taken, and carry on without it.
             Ports.bind(listen, "broker.listen").close();
         }
-        EmbeddedBroker broker = parts.start(
-                "The embedded broker cannot start",
-                () -> EmbeddedBroker.start(
-                        data.folder("broker"),
-                        data.nodeName(config.node()),
-                        listen,
-                        config.consumerQueues(),
-                        config.tokens(),
-                        config.tls()));
-        parts.add(new Sweepers()).every(Duration.ofSeconds(2), "the broker", broker::tend);
-        return broker.connections();
+        broker.admit(listen, config.consumerQueues(), config.tokens());
     }
 
     private static ActiveMQConnectionFactory connections(Login login) {
         try {
-            return new ActiveMQConnectionFactory(login.url(), login.user(), login.password());
+            ActiveMQConnectionFactory factory =
+                    new ActiveMQConnectionFactory(login.url(), login.user(), login.password());
+            // After this long, the broker gives the placeholders of a frozen node to the others.
+            factory.setConnectionTTL(30_000);
+            factory.setClientFailureCheckPeriod(10_000);
+            // Each new connection tries the URL's brokers, and none that a broker names: it could hold other queues.
+            factory.setUseTopologyForLoadBalancing(false);
+            return factory;
         } catch (RuntimeException e) {
             // Its message quotes the URL.
             throw new ConfigException("broker.url is not an Artemis URL such as tcp://HOST:61616.");

@@ -347,6 +347,43 @@ paths:
       summary: Rebuild what the queues have lost, and then audit. It needs admin
       parameters: *deep
       responses: *report
+  /v1/config:
+    get:
+      operationId: exportConfig
+      tags: [node]
+      summary: The central configuration, as it was last applied. It needs admin
+      responses:
+        "200":
+          description: Its latest version.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [version, appliedAt, appliedBy, yaml]
+                properties:
+                  version: { $ref: "#/components/schemas/Count" }
+                  appliedAt: { $ref: "#/components/schemas/Time" }
+                  appliedBy: { type: string }
+                  yaml: { type: string }
+        default: *problem
+    post:
+      operationId: applyConfig
+      tags: [node]
+      summary: Store inboxes, outlets, rules and tokens for all nodes. It needs admin
+      parameters: [{ name: dryRun, in: query, schema: { type: boolean }, description: Stores nothing. }]
+      requestBody: { content: { application/yaml: { schema: { type: string } } } }
+      responses:
+        "200":
+          description: What changes.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [version, changes]
+                properties:
+                  version: { $ref: "#/components/schemas/Count" }
+                  changes: { type: array, items: { type: string } }
+        default: *problem
   /healthz:
     get:
       operationId: isAlive
@@ -605,8 +642,12 @@ components:
           type: array
           items:
             type: object
-            required: [name, startedAt]
-            properties: { name: { type: string }, startedAt: { $ref: "#/components/schemas/Time" } }
+            required: [name, startedAt, seenAt, configuration]
+            properties:
+              name: { type: string }
+              startedAt: { $ref: "#/components/schemas/Time" }
+              seenAt: { $ref: "#/components/schemas/Time" }
+              configuration: { type: [integer, "null"], format: int64, description: The version of the central configuration that it has taken up. }
     CheckReport:
       type: object
       required: [ok, problems, repairs]

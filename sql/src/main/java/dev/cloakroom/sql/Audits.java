@@ -52,7 +52,7 @@ public final class Audits {
     /** Describes the transactions that have been decided or prepared for longer than {@code age}. */
     public List<String> inDoubt(Duration age, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
-                SELECT 'Transaction ' || id || ' of node ' || node || ' is decided, but has a branch that has not committed'
+                SELECT 'Transaction ' || id || ' is decided, but has a branch that has not committed'
                                || coalesce('. It writes to the ' || substring(encode(record, 'escape') FROM 'folder [0-9a-f-]{36}'), '')
                 FROM cloakroom.transaction_log WHERE written_at < now() - :seconds * INTERVAL '1 second'
                 UNION ALL

@@ -25,6 +25,8 @@ public record Catalog(
         Audits audits,
         Insights insights,
         Flows flows,
+        Nodes nodes,
+        Configurations configurations,
         Events events) {
 
     /**
@@ -57,6 +59,8 @@ public record Catalog(
                 new Audits(direct),
                 new Insights(direct),
                 new Flows(direct),
+                new Nodes(direct),
+                new Configurations(direct),
                 new Events(transactional, node));
     }
 }

@@ -18,7 +18,8 @@ public final class Drafts {
             AND NOT EXISTS (SELECT FROM cloakroom.upload u WHERE u.source = p.id AND u.expires_at > :now)
             """;
 
-    private static final String FREE = " p.state = 'draft' AND (p.owner = :owner OR p.expires_at <= :now) ";
+    private static final String FREE =
+            " p.state = 'draft' AND (p.owner = :owner OR p.expires_at <= :now OR p.owner NOT IN (SELECT life FROM cloakroom.node)) ";
 
     private final Jdbi direct;
     private final Jdbi transactional;
@@ -98,6 +99,16 @@ public final class Drafts {
                         "SELECT id FROM cloakroom.payload p WHERE expires_at IS NOT NULL AND" + FREE + "AND " + UNHELD)
                 .bind("owner", owner)
                 .bind("now", now)
+                .mapTo(UUID.class)
+                .list());
+    }
+
+    /** Those on which a life has a lease. */
+    public List<UUID> leasedBy(String owner, Instant now) {
+        return direct.withHandle(handle -> handle.select(
+                        "SELECT id FROM cloakroom.payload WHERE state = 'draft' AND expires_at > ? AND owner = ?",
+                        now,
+                        owner)
                 .mapTo(UUID.class)
                 .list());
     }

@@ -1,7 +1,6 @@
 package dev.cloakroom.sql;
 
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -105,11 +104,11 @@ public final class Interventions {
     }
 
     /**
-     * Suspends what is owed to any outlet but these. It changes no claim, and so needs no transaction or lock.
+     * Suspends what is owed to an outlet that no node has. It changes no claim, and so needs no transaction or lock.
      *
      * @return how many deliveries that was
      */
-    public int suspendAllBut(Collection<String> outlets, Instant now) {
+    public int suspendOrphans(Instant now) {
         return direct.withHandle(handle -> handle.createUpdate("""
                         WITH steps AS (
                         UPDATE cloakroom.delivery
@@ -119,14 +118,13 @@ public final class Interventions {
                             error_description = 'Outlet ' || outlet || ' is no longer in the configuration. '
                                 || 'Put it back and retry, or resend to another outlet and terminate this delivery.'
                         WHERE id IN (SELECT id FROM cloakroom.delivery
-                                     WHERE outlet <> ALL (:outlets)
+                                     WHERE outlet NOT IN (SELECT unnest(outlets) FROM cloakroom.node)
                                        AND (state = 'pending' OR (state = 'suspended' AND error_code <> 'no-outlet'))
                                      FOR NO KEY UPDATE SKIP LOCKED)
                         RETURNING message, 'error' AS level, 'suspended' AS step, outlet, error_code AS code,
                                   error_description AS text, CAST(NULL AS bigint) AS duration_ms)
                         """ + Events.OF_STEPS)
                 .bind("node", node)
-                .bindArray("outlets", String.class, outlets)
                 .bind("now", now)
                 .execute());
     }

@@ -2,9 +2,11 @@ package dev.cloakroom.sql;
 
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.MigrationState;
 import org.jdbi.v3.core.Jdbi;
 
 /** Makes a PostgreSQL database ready to be the catalog. All that it adds lies in the schema {@code cloakroom}. */
@@ -14,7 +16,7 @@ public final class Schema {
     /**
      * Lists the server's settings that would break a guarantee, each with what to set.
      *
-     * @param preparedTransactions how many a node may need at once
+     * @param preparedTransactions how many the nodes may need at once
      */
     public static List<String> unfitSettings(DataSource database, int preparedTransactions) {
         return Jdbi.create(database)
@@ -31,18 +33,21 @@ public final class Schema {
                         .list());
     }
 
-    /** Applies the migrations that are missing. */
-    public static void migrate(DataSource database) throws SQLException {
+    /** Applies the migrations that are missing. False, with nothing changed, if the schema is from a later release. */
+    public static boolean migrate(DataSource database) throws SQLException {
         try {
-            Flyway.configure()
+            Flyway flyway = Flyway.configure()
                     .dataSource(database)
                     .schemas("cloakroom")
                     .locations("classpath:dev/cloakroom/sql/migrations")
                     .failOnMissingLocations(true)
-                    // By default Flyway accepts a schema from a later release.
-                    .ignoreMigrationPatterns(new String[0])
-                    .load()
-                    .migrate();
+                    .load();
+            if (Stream.of(flyway.info().applied())
+                    .anyMatch(migration -> migration.getState() == MigrationState.FUTURE_SUCCESS)) {
+                return false;
+            }
+            flyway.migrate();
+            return true;
         } catch (FlywayException e) {
             // Flyway's own text can quote the URL, and a password with it.
             throw e.getCause() instanceof SQLException cause ? cause : new SQLException(e.getMessage(), e);

@@ -1,12 +1,20 @@
 package dev.cloakroom.staging;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.function.IORunnable;
+import org.apache.commons.io.function.Uncheck;
 
-/** Threads for the work that goes on beside a transfer. Where all are busy, the transfer's own thread does it. */
-public final class Background {
+/** The work that goes on beside one transfer, a piece at a time. Where all threads are busy, the transfer's own does it. */
+public final class Background implements AutoCloseable {
     public static final Executor THREADS = new ThreadPoolExecutor(
             0,
             32,
@@ -20,5 +28,33 @@ public final class Background {
             },
             new ThreadPoolExecutor.CallerRunsPolicy());
 
-    private Background() {}
+    private CompletableFuture<Void> latest = CompletableFuture.completedFuture(null);
+
+    /** It waits for the piece before. */
+    public void start(IORunnable work) throws IOException {
+        await();
+        latest = CompletableFuture.runAsync(() -> Uncheck.run(work), THREADS);
+    }
+
+    public boolean isDone() {
+        return latest.isDone();
+    }
+
+    /** Throws what has made the latest piece fail. */
+    public void await() throws IOException {
+        try {
+            latest.join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof UncheckedIOException failure) {
+                throw requireNonNull(failure.getCause());
+            }
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
+    }
+
+    /** It waits, or bytes could arrive after their draft has been deleted. */
+    @Override
+    public void close() {
+        latest.exceptionally(failure -> null).join();
+    }
 }

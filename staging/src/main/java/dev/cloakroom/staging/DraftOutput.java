@@ -11,7 +11,10 @@ public final class DraftOutput extends OutputStream {
 
     private final Room.Share share;
 
-    DraftOutput(Store.Draft draft, Checksums checksums, Room.Share share) {
+    private final Runnable fence;
+
+    DraftOutput(Store.Draft draft, Checksums checksums, Room.Share share, Runnable fence) {
+        this.fence = fence;
         this.share = share;
         this.draft = draft;
         this.checksums = checksums;
@@ -26,6 +29,7 @@ public final class DraftOutput extends OutputStream {
     public void write(byte[] bytes, int offset, int length) throws IOException {
         share.beforeWrite(checksums.size(), length);
         checksums.update(bytes, offset, length);
+        fence.run();
         draft.write(bytes, offset, length);
     }
 
@@ -41,11 +45,8 @@ public final class DraftOutput extends OutputStream {
      */
     public Sums finish(boolean waits) throws IOException {
         share.end(checksums.size());
-        if (waits) {
-            draft.checkpoint().run();
-        } else {
-            draft.finish();
-        }
+        fence.run();
+        draft.finish(waits);
         return checksums.sums();
     }
 

@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.commons.io.output.ProxyOutputStream;
@@ -32,7 +33,7 @@ public final class Room {
 
     private final Map<String, Limit> stores;
     private final Limit home;
-    private final Map<String, Long> tokenQuotas;
+    private final Supplier<Map<String, Long>> tokenQuotas;
     private final Quotas quotas;
 
     private final Map<String, Reserved> reserved = new ConcurrentHashMap<>();
@@ -52,7 +53,7 @@ public final class Room {
             @Nullable Long minFree) {}
 
     /** The limit {@code home} is that of the disk of the embedded database and broker. */
-    public Room(Map<String, Limit> stores, Limit home, Map<String, Long> tokenQuotas, Quotas quotas) {
+    public Room(Map<String, Limit> stores, Limit home, Supplier<Map<String, Long>> tokenQuotas, Quotas quotas) {
         this.stores = stores;
         this.home = home;
         this.tokenQuotas = tokenQuotas;
@@ -191,7 +192,8 @@ public final class Room {
 
         private long withinQuotas(Quotas.Used used, long least, long most) {
             long inStore = requireNonNullElse(limit.quota(), Long.MAX_VALUE) - used.ofStore();
-            long ofToken = tokenQuotas.getOrDefault(requireNonNullElse(token, ""), Long.MAX_VALUE) - used.ofToken();
+            long ofToken =
+                    tokenQuotas.get().getOrDefault(requireNonNullElse(token, ""), Long.MAX_VALUE) - used.ofToken();
             long room = Math.min(inStore, ofToken);
             if (room < least) {
                 throw full("The quota of " + (inStore < least ? "store " + draft.store() : "token " + token) + " has "
@@ -203,7 +205,7 @@ public final class Room {
         }
 
         private boolean hasQuota() {
-            return limit.quota() != null || (token != null && tokenQuotas.containsKey(token));
+            return limit.quota() != null || (token != null && tokenQuotas.get().containsKey(token));
         }
 
         private List<String> onTheSameVolume() {

@@ -9,6 +9,7 @@ import dev.cloakroom.sql.Payloads;
 import dev.cloakroom.sql.Payloads.Location;
 import dev.cloakroom.sql.Sums;
 import dev.cloakroom.sql.Whole;
+import dev.cloakroom.xa.Life;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Clock;
@@ -37,7 +38,7 @@ public final class Staging {
     /** Each takes a little memory, and one form can have a thousand. */
     private static final int MOST_LEASES = 12_000;
 
-    /** How long other nodes leave a draft alone after its owner has fallen silent. */
+    /** For how long other nodes leave a draft alone, unless its owner is fenced. */
     private static final Duration LEASE = Duration.ofHours(1);
 
     private final Map<String, Store> stores;
@@ -45,15 +46,18 @@ public final class Staging {
     private final Drafts drafts;
     private final Room room;
     private final String node;
+    private final Runnable fence;
     private final Clock clock;
     private final Set<UUID> leased = ConcurrentHashMap.newKeySet();
 
-    public Staging(Map<String, Store> stores, Catalog catalog, Room room, String node, Clock clock) {
+    /** The fence is asked before each write, and ends a process that has woken to find its drafts in other hands. */
+    public Staging(Map<String, Store> stores, Catalog catalog, Room room, Life life, Runnable fence, Clock clock) {
+        this.fence = fence;
         this.room = room;
         this.stores = stores;
         this.payloads = catalog.payloads();
         this.drafts = catalog.drafts();
-        this.node = node;
+        this.node = life.id();
         this.clock = clock;
     }
 
@@ -141,12 +145,18 @@ public final class Staging {
                 .open(id, offset);
     }
 
-    /** Releases the drafts that nobody writes and no upload holds. */
+    /** Releases the drafts that nobody writes and no upload holds, and ends the leases that an outage has left standing. */
     public void releaseAbandonedDrafts() {
-        for (UUID id : drafts.unheld(node, clock.instant())) {
+        Instant now = clock.instant();
+        whereIdle(drafts.unheld(node, now), id -> drafts.release(id, node, now));
+        whereIdle(drafts.leasedBy(node, now), id -> drafts.lease(List.of(id), node, now, now));
+    }
+
+    private void whereIdle(List<UUID> ids, Consumer<UUID> work) {
+        for (UUID id : ids) {
             if (leased.add(id)) {
                 try {
-                    drafts.release(id, node, clock.instant());
+                    work.accept(id);
                 } finally {
                     leased.remove(id);
                 }
@@ -227,7 +237,8 @@ public final class Staging {
 
         /** Writes on after the bytes that the checksums have seen. */
         public DraftOutput open(Checksums soFar) throws IOException {
-            return new DraftOutput(store(draft.store()).draft(draft.id(), soFar.size()), soFar, share);
+            fence.run();
+            return new DraftOutput(store(draft.store()).draft(draft.id(), soFar.size()), soFar, share, fence);
         }
 
         /** Spares the closing its question to the catalog. */

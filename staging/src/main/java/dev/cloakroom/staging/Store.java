@@ -27,13 +27,13 @@ public interface Store {
     Draft draft(UUID id, long offset) throws IOException;
 
     /**
-     * Has a finished or synced draft join the thread's transaction: if that commits, the payload is whole and on stable
+     * Has a finished draft join the thread's transaction: if that commits, the payload is whole and on stable
      * storage. If it rolls back, the draft stays.
      */
     void enlist(UUID id, long size) throws IOException;
 
     /**
-     * Reads a payload, or a finished or synced draft, from an offset to its end.
+     * Reads a payload, or a finished draft, from an offset to its end.
      *
      * @throws PayloadException if the store is there and the payload is not; never if the store is out of reach
      */
@@ -57,8 +57,12 @@ public interface Store {
     interface Draft extends Closeable {
         void write(byte[] bytes, int offset, int length) throws IOException;
 
-        /** Ends the writing, and does all that takes longer as a payload grows. */
-        void finish() throws IOException;
+        /**
+         * Ends the writing, and does all that takes longer as a payload grows.
+         *
+         * @param durably whether the draft must survive a power cut even without a commit
+         */
+        void finish(boolean durably) throws IOException;
 
         /**
          * Returns what makes all that has been written so far survive a power cut. Another thread can run that while the

@@ -19,9 +19,9 @@ class FolderStoreTest extends StoreContract {
 
     @Override
     Store newStore() throws IOException {
-        TransactionalFolder folder = new TransactionalFolder(root, Rig.NODE, rig.coordinator);
+        TransactionalFolder folder = new TransactionalFolder(root, rig.coordinator);
         folder.adopt();
-        return new FolderStore(folder);
+        return new FolderStore(folder, 4_096);
     }
 
     @Override

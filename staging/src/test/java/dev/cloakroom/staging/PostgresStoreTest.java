@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class PostgresStoreTest extends StoreContract {
     @Override
     Store newStore() {
-        return new PostgresStore(rig.unsynced, rig.enlisted);
+        return new PostgresStore(rig.unsynced, rig.enlisted, 1 << 20);
     }
 
     @Override
@@ -27,7 +27,7 @@ class PostgresStoreTest extends StoreContract {
         UUID id = UUID.randomUUID();
         try (Store.Draft draft = newStore().draft(id, 0)) {
             draft.write(new byte[20_000], 0, 20_000);
-            draft.finish();
+            draft.finish(false);
             Jdbi.create(rig.plain)
                     .useHandle(handle ->
                             handle.execute("DELETE FROM cloakroom.chunk WHERE payload = ? AND position > 0", id));

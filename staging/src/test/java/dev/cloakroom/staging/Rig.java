@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.Nodes;
 import dev.cloakroom.sql.Schema;
+import dev.cloakroom.sql.Sql;
 import dev.cloakroom.xa.Coordinator;
 import dev.cloakroom.xa.Database;
+import dev.cloakroom.xa.Life;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +21,7 @@ import org.jdbi.v3.core.Jdbi;
 
 /** A real PostgreSQL and Narayana, shared by all tests, since a JVM can have only one coordinator. */
 final class Rig {
-    static final String NODE = "test";
+    static final Life LIFE = Life.ofThisProcess("test");
     static final Rig SHARED = new Rig();
 
     final String url;
@@ -41,10 +44,11 @@ final class Rig {
             Database database = new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password());
             plain = database.plain(4);
             Schema.migrate(plain);
-            coordinator = new Coordinator(NODE, database.plain(2));
+            new Nodes(Sql.on(plain)).join(LIFE.id(), "test");
+            coordinator = new Coordinator(LIFE, database.plain(2), () -> {});
             unsynced = database.unsynced(2);
             enlisted = database.enlisted(coordinator);
-            catalog = Catalog.on(plain, enlisted, NODE);
+            catalog = Catalog.on(plain, enlisted, "test");
         } catch (IOException | SQLException e) {
             throw new IllegalStateException(e);
         }

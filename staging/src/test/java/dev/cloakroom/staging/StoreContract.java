@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.sql.Sums;
 import dev.cloakroom.sql.Whole;
+import dev.cloakroom.xa.Life;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,10 +21,13 @@ import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every store owes. A store's own test supplies only the wiring. */
 abstract class StoreContract {
+    private static final Life OTHER = new Life("test-other");
+
     final Rig rig = Rig.SHARED;
 
     private Store store;
@@ -38,11 +42,11 @@ abstract class StoreContract {
     void open() throws IOException {
         Jdbi.create(rig.plain).useHandle(handle -> handle.execute("TRUNCATE cloakroom.payload, cloakroom.chunk"));
         store = newStore();
-        staging = stagingOf(Rig.NODE, Clock.systemUTC());
+        staging = stagingOf(Rig.LIFE, Clock.systemUTC());
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 8095, 8096, 8097, 32 * 8096, 32 * 8096 + 1, 64 * 8096, 3_000_001})
+    @ValueSource(ints = {0, 1, 8095, 8096, 8097, 32 * 8096, 32 * 8096 + 1, 64 * 8096, 5 << 20, (5 << 20) + 1})
     void givesBackWhatWasCommitted(int size) throws IOException {
         byte[] bytes = bytes(size);
         Whole written = committed(bytes);
@@ -78,15 +82,33 @@ abstract class StoreContract {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 8096, 300_001, 600_000})
-    void goesOnFromASyncAndDropsWhatLayBeyond(int offset) throws IOException {
-        byte[] bytes = bytes(600_000);
+    @CsvSource({
+        "0, false",
+        "1, false",
+        "8096, false",
+        "300001, true",
+        "5242880, false",
+        "6000000, false",
+        "6000000, true",
+        "11000000, false"
+    })
+    void goesOnFromASyncAndDropsWhatLayBeyond(int offset, boolean wasFinished) throws IOException {
+        byte[] bytes = bytes(11_000_000);
         try (Staging.Lease lease = staging.begin("store", null)) {
+            Checksums checksums = new Checksums(false);
             Sums synced;
-            try (DraftOutput out = lease.open(new Checksums(true))) {
-                out.write(bytes, 0, offset);
-                synced = offset == 0 ? Sums.NONE : out.finish(true);
-                out.write(new byte[900_000]);
+            try (DraftOutput out = lease.open(checksums)) {
+                for (int[] piece : new int[][] {{0, offset / 2}, {offset / 2, offset - offset / 2}}) {
+                    if (piece[1] > 0) {
+                        out.write(bytes, piece[0], piece[1]);
+                        out.checkpoint().run();
+                    }
+                }
+                synced = checksums.sums();
+                out.write(new byte[6_000_000]);
+                if (wasFinished) {
+                    out.finish(false);
+                }
             }
             Sums sums;
             try (DraftOutput out = lease.open(Checksums.after(synced))) {
@@ -94,10 +116,28 @@ abstract class StoreContract {
                 sums = out.finish(true);
             }
             try (InputStream draft = staging.openDraft(lease.draft(), sums)) {
-                assertThat(draft.readAllBytes()).isEqualTo(bytes);
+                assertThat(Arrays.mismatch(draft.readAllBytes(), bytes)).isEqualTo(-1);
             }
-            assertThatThrownBy(() -> store.draft(lease.draft().id(), 600_001)).isInstanceOf(PayloadException.class);
+            assertThatThrownBy(() -> store.draft(lease.draft().id(), bytes.length + 1L))
+                    .isInstanceOf(PayloadException.class);
         }
+        assertEmpty();
+    }
+
+    @Test
+    void sweepsTheDraftOfAFencedNodeAtOnce() throws IOException {
+        rig.catalog.nodes().join(OTHER.id(), "other");
+        try (DraftOutput out =
+                stagingOf(OTHER, Clock.systemUTC()).begin("store", null).open(new Checksums(false))) {
+            out.write(bytes(6_000_000));
+            out.checkpoint().run();
+        }
+        sweep(staging);
+        assertThat(ids()).isNotEmpty();
+
+        rig.catalog.nodes().fence(OTHER.id());
+        sweep(staging);
+        assertEmpty();
     }
 
     @Test
@@ -115,13 +155,13 @@ abstract class StoreContract {
         Staging.Lease lease = staging.begin("store", null);
         write(lease, bytes(600_000));
         sweep(staging);
-        sweep(stagingOf("other", Clock.systemUTC()));
+        sweep(stagingOf(OTHER, Clock.systemUTC()));
         assertThat(ids()).containsExactly(lease.draft().id());
         assertThat(staging.resume(lease.draft(), null, 0)).isEmpty();
-        assertThat(stagingOf("other", Clock.systemUTC()).resume(lease.draft(), null, 0))
+        assertThat(stagingOf(OTHER, Clock.systemUTC()).resume(lease.draft(), null, 0))
                 .isEmpty();
 
-        sweep(stagingOf(Rig.NODE, Clock.systemUTC()));
+        sweep(stagingOf(Rig.LIFE, Clock.systemUTC()));
         assertEmpty();
         assertThatThrownBy(() -> rig.commit(() -> staging.enlist(whole(lease, 600_000))))
                 .hasMessageContaining("given up");
@@ -130,7 +170,7 @@ abstract class StoreContract {
     @Test
     void sweepsTheDraftOfASilentNodeWhenItsLeaseEnds() throws IOException {
         write(staging.begin("store", null), bytes(10));
-        sweep(stagingOf("other", Clock.offset(Clock.systemUTC(), Duration.ofHours(2))));
+        sweep(stagingOf(OTHER, Clock.offset(Clock.systemUTC(), Duration.ofHours(2))));
         assertEmpty();
     }
 
@@ -180,12 +220,13 @@ abstract class StoreContract {
         assertThat(received.size()).isLessThan(300_000);
     }
 
-    private Staging stagingOf(String node, Clock clock) {
+    private Staging stagingOf(Life node, Clock clock) {
         return new Staging(
                 Map.of("store", store),
                 rig.catalog,
-                new Room(Map.of(), Room.Limit.NONE, Map.of(), rig.catalog.quotas()),
+                new Room(Map.of(), Room.Limit.NONE, Map::of, rig.catalog.quotas()),
                 node,
+                () -> {},
                 clock);
     }
 
@@ -216,7 +257,7 @@ abstract class StoreContract {
 
     private List<UUID> ids() throws IOException {
         try (Stream<UUID> ids = store.ids()) {
-            return ids.toList();
+            return ids.distinct().toList();
         }
     }
 

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.file.PathUtils;
 import org.jdbi.v3.core.Jdbi;
@@ -33,7 +34,7 @@ class TransactionalFolderTest {
     void create(@TempDir Path home) throws IOException {
         root = home.resolve("out");
         elsewhere = home.resolve("unmounted");
-        folder = new TransactionalFolder(root, Rig.NODE, rig.coordinator);
+        folder = new TransactionalFolder(root, rig.coordinator);
         folder.create();
     }
 
@@ -88,7 +89,7 @@ class TransactionalFolderTest {
         assumeTrue(Files.isWritable(otherFileSystem));
         Path disk = Files.createTempDirectory(otherFileSystem, "cloakroom-test");
         TransactionalFolder mounted =
-                new TransactionalFolder(Files.createSymbolicLink(elsewhere, disk), Rig.NODE, rig.coordinator);
+                new TransactionalFolder(Files.createSymbolicLink(elsewhere, disk), rig.coordinator);
         mounted.adopt();
 
         PathUtils.deleteDirectory(disk);
@@ -173,6 +174,33 @@ class TransactionalFolderTest {
             }
         });
         folder.sweep();
+        assertNoWorkIsLeft();
+    }
+
+    @Test
+    void sweepsTheFilesOfALifeThatIsOverButOfNoOther() throws Exception {
+        rig.catalog.nodes().join("test-alive", "alive");
+        for (String life : List.of("test-alive", "test-over", "stranger-over")) {
+            Files.createFile(root.resolve(".cloakroom/" + life + ".1.part"));
+        }
+        folder.sweep();
+
+        assertThat(work()).containsExactlyInAnyOrder("id", "test-alive.1.part", "stranger-over.1.part");
+    }
+
+    @Test
+    void aNodeThatIsFencedAfterPrepareDecidesNothing() {
+        try {
+            assertThatThrownBy(() -> rig.commit(() -> {
+                        place("late");
+                        Bystander.enlist("prepare", () -> rig.catalog.nodes().leave(Rig.LIFE.id()));
+                    }))
+                    .hasMessageContaining("rolled back");
+        } finally {
+            rig.catalog.nodes().join(Rig.LIFE.id(), "test");
+        }
+
+        assertThat(root.resolve("a.txt")).doesNotExist();
         assertNoWorkIsLeft();
     }
 

@@ -58,7 +58,7 @@ class WhenThePowerFailsTest {
     @BeforeAll
     static void mount(@TempDir Path real) {
         disk = new ForgetfulDisk(real);
-        folder = new TransactionalFolder(disk.root().resolve("srv/folder"), Rig.NODE, RIG.coordinator);
+        folder = new TransactionalFolder(disk.root().resolve("srv/folder"), RIG.coordinator);
     }
 
     @AfterEach
@@ -167,7 +167,7 @@ class WhenThePowerFailsTest {
                 commit(this::deliver);
                 return;
             }
-            Store store = new FolderStore(folder);
+            Store store = new FolderStore(folder, 0);
             if (work != Work.UPLOAD) {
                 try (Store.Draft draft = store.draft(id, 0)) {
                     draft.write(BYTES, 0, HALF);
@@ -178,7 +178,7 @@ class WhenThePowerFailsTest {
             if (work != Work.ABANDONED_UPLOAD) {
                 try (Store.Draft draft = store.draft(id, safeBytes)) {
                     draft.write(BYTES, safeBytes, BYTES.length - safeBytes);
-                    draft.finish();
+                    draft.finish(false);
                 }
                 commit(() -> store.enlist(id, BYTES.length));
             }
@@ -235,7 +235,7 @@ class WhenThePowerFailsTest {
                         .hasSize(committed ? 1 : 0)
                         .allSatisfy(bytes -> assertThat(bytes).isEqualTo(BYTES));
             } else {
-                checkStore(new FolderStore(folder), committed);
+                checkStore(new FolderStore(folder, 0), committed);
             }
         }
 

@@ -1,12 +1,10 @@
 package dev.cloakroom.xa;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.arjuna.ats.arjuna.common.Uid;
 import com.arjuna.ats.arjuna.coordinator.BasicAction;
 import com.arjuna.ats.arjuna.utils.Utility;
-import com.arjuna.ats.jta.xa.XATxConverter;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
@@ -22,7 +20,6 @@ import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import javax.transaction.xa.XAResource;
-import javax.transaction.xa.Xid;
 import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -42,12 +39,13 @@ public final class Coordinator {
     /**
      * Starts Narayana.
      *
-     * @param node a name that outlives restarts, of 28 bytes at most: recovery settles only branches that bear it
+     * @param life one that is on the roll of nodes
      * @param logConnections a pool that nothing else draws on, since every commit needs it
+     * @param whenFenced must end the process. A decision whose fate it never learnt may have been carried out by another
      */
-    public Coordinator(String node, DataSource logConnections) {
-        log = new TransactionLog(node, logConnections);
-        Narayana.configure(node, log);
+    public Coordinator(Life life, DataSource logConnections, Runnable whenFenced) {
+        log = new TransactionLog(life, logConnections, whenFenced);
+        Narayana.configure(log);
         recovery = new Recovery();
         jta = Narayana.transactionManager();
         registry = Narayana.registry();
@@ -62,12 +60,13 @@ public final class Coordinator {
         return Counting.UNFINISHED.get() == 0;
     }
 
-    /** Whether the branch belongs to a transaction of that node. */
-    public static boolean isOf(String node, Xid branch) {
-        byte[] id = branch.getGlobalTransactionId();
-        return branch.getFormatId() == XATxConverter.FORMAT_ID
-                && id.length > Uid.UID_SIZE
-                && node.equals(new String(id, Uid.UID_SIZE, id.length - Uid.UID_SIZE, UTF_8));
+    public Life life() {
+        return log.life();
+    }
+
+    /** Whether it is one of this catalog's that has ended or been fenced, so that what it has left is anyone's to remove. */
+    public boolean isOver(Life other) throws SQLException {
+        return log.isOver(other);
     }
 
     /** The form of it that Camel takes. */

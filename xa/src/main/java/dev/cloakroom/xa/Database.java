@@ -94,6 +94,7 @@ public final class Database implements AutoCloseable {
         AgroalDataSourceConfigurationSupplier settings = new AgroalDataSourceConfigurationSupplier();
         AgroalConnectionPoolConfigurationSupplier pool = settings.connectionPoolConfiguration()
                 .maxSize(size)
+                .reapTimeout(Duration.ofMinutes(1))
                 .acquisitionTimeout(Duration.ofSeconds(10))
                 .connectionValidator(ConnectionValidator.defaultValidatorWithTimeout(5))
                 .idleValidationTimeout(Duration.ofMillis(500))

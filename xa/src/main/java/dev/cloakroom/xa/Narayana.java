@@ -9,7 +9,6 @@ import com.arjuna.ats.arjuna.common.recoveryPropertyManager;
 import com.arjuna.ats.arjuna.objectstore.StoreManager;
 import com.arjuna.ats.internal.arjuna.utils.UuidProcessId;
 import com.arjuna.ats.internal.jta.recovery.arjunacore.JTAActionStatusServiceXAResourceOrphanFilter;
-import com.arjuna.ats.internal.jta.recovery.arjunacore.JTANodeNameXAResourceOrphanFilter;
 import com.arjuna.ats.internal.jta.recovery.arjunacore.JTATransactionLogXAResourceOrphanFilter;
 import com.arjuna.ats.internal.jta.resources.arjunacore.XAResourceRecord;
 import com.arjuna.ats.internal.jta.resources.arjunacore.XAResourceRecordWrappingPlugin;
@@ -25,12 +24,13 @@ import org.jboss.tm.XAResourceWrapper;
 final class Narayana {
     private Narayana() {}
 
-    static void configure(String node, TransactionLog log) {
+    static void configure(TransactionLog log) {
+        String node = log.life().id();
         CoreEnvironmentBean core = arjPropertyManager.getCoreEnvironmentBean();
         try {
             core.setNodeIdentifier(node);
         } catch (CoreEnvironmentBeanException e) {
-            throw new IllegalArgumentException("Narayana refuses the node's name: " + node, e);
+            throw new IllegalArgumentException("Narayana refuses the id " + node, e);
         }
         // The default binds a socket, and lets a restarted process pass for its predecessor.
         core.setProcessImplementation(new UuidProcessId());
@@ -55,10 +55,10 @@ final class Narayana {
 
         JTAEnvironmentBean jta = jtaPropertyManager.getJTAEnvironmentBean();
         jta.setXaRecoveryNodes(List.of(node));
-        // A prepared branch is rolled back only if it has no decision, is ours, and is not in flight.
+        // A prepared branch is rolled back only if it is ours to settle, has no decision, and is not in flight.
         jta.setXaResourceOrphanFilters(List.of(
+                new Orphans(log),
                 new JTATransactionLogXAResourceOrphanFilter(),
-                new JTANodeNameXAResourceOrphanFilter(),
                 new JTAActionStatusServiceXAResourceOrphanFilter()));
         // This would take a resource that is merely unreachable for one that has finished.
         jta.setXaAssumeRecoveryComplete(false);

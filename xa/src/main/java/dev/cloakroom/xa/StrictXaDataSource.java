@@ -1,6 +1,7 @@
 package dev.cloakroom.xa;
 
 import java.sql.SQLException;
+import java.util.Map;
 import javax.sql.XAConnection;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
@@ -17,11 +18,27 @@ import org.postgresql.xa.PGXADataSource;
  */
 public final class StrictXaDataSource extends PGXADataSource {
 
+    /** Of several hosts it takes the one that can be written to. No statement of ours takes longer as a payload grows. */
+    private static final Map<String, String> DEFAULTS =
+            Map.of("socketTimeout", "60", "tcpKeepAlive", "true", "targetServerType", "primary");
+
     public StrictXaDataSource() {
-        // Defaults, which the URL can overrule. No statement of ours takes longer as a payload grows.
-        setApplicationName("cloakroom");
-        setSocketTimeout(60);
-        setTcpKeepAlive(true);
+        setApplicationName("cloakroom " + Life.PROCESS);
+    }
+
+    /** The driver lets a URL overrule nothing that has been set, so the defaults go into it. */
+    @Override
+    public void setUrl(String url) {
+        StringBuilder whole = new StringBuilder(url);
+        DEFAULTS.forEach((name, value) -> {
+            if (!url.matches(".*[?&]" + name + "=.*")) {
+                whole.append(whole.indexOf("?") < 0 ? '?' : '&')
+                        .append(name)
+                        .append('=')
+                        .append(value);
+            }
+        });
+        super.setUrl(whole.toString());
     }
 
     @Override

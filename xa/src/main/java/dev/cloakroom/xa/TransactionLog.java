@@ -16,41 +16,60 @@ import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One node's decisions to commit, each kept in PostgreSQL until all its branches have committed. */
+/** One life's decisions to commit, each kept in PostgreSQL until all its branches have committed. */
 final class TransactionLog {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionLog.class);
     private static final Duration PAUSE = Duration.ofMillis(500);
 
-    private final String node;
+    private final Life life;
+    private final Runnable whenFenced;
     private final DataSource connections;
 
     /** The records that this process has written, and not yet removed. */
     private final Map<String, CountDownLatch> standing = new ConcurrentHashMap<>();
 
-    TransactionLog(String node, DataSource connections) {
-        this.node = node;
+    TransactionLog(Life life, DataSource connections, Runnable whenFenced) {
+        this.life = life;
         this.connections = connections;
+        this.whenFenced = whenFenced;
+    }
+
+    Life life() {
+        return life;
+    }
+
+    /** Whether it is one of this catalog's, and can log nothing any more. */
+    boolean isOver(Life other) throws SQLException {
+        return life.sharesCatalogWith(other)
+                && select("SELECT 1 FROM cloakroom.node WHERE life = ?", other.id(), row -> true)
+                        .isEmpty();
     }
 
     /**
      * Records a decision, and throws only if it is certain that nothing was recorded. Narayana answers a failure by
      * rolling back, while recovery commits whatever has a record. So when the connection is lost with the statement
      * under way, this writes again until the database is back.
+     *
+     * <p>The lock on the life's row is the fence: whoever deletes that sees every decision that was ever made under it.
      */
     void write(String id, byte[] record) throws SQLException {
         boolean mayBeWritten = false;
         while (true) {
             try (Connection connection = connections.getConnection();
                     PreparedStatement upsert = connection.prepareStatement("""
-                            INSERT INTO cloakroom.transaction_log (id, node, record) VALUES (?, ?, ?)
+                            INSERT INTO cloakroom.transaction_log (id, record, life)
+                            SELECT ?, ?, life FROM cloakroom.node WHERE life = ? FOR KEY SHARE
                             ON CONFLICT (id) DO UPDATE SET record = excluded.record""")) {
                 upsert.setString(1, id);
-                upsert.setString(2, node);
-                upsert.setBytes(3, record);
+                upsert.setBytes(2, record);
+                upsert.setString(3, life.id());
                 boolean wasInDoubt = mayBeWritten;
                 mayBeWritten = true;
                 try {
-                    upsert.executeUpdate();
+                    if (upsert.executeUpdate() == 0) {
+                        whenFenced.run();
+                        throw new SQLException("This node has been fenced", "55000");
+                    }
                     standing.putIfAbsent(id, new CountDownLatch(1));
                     return;
                 } catch (SQLException e) {
@@ -77,8 +96,13 @@ final class TransactionLog {
         return read(id).isPresent();
     }
 
+    /** It first takes over those of lives that are over, so that one node at a time replays each. */
     List<String> ownIds() throws SQLException {
-        return select("SELECT id FROM cloakroom.transaction_log WHERE node = ?", node, row -> row.getString(1));
+        return select("""
+                WITH me AS (SELECT life FROM cloakroom.node WHERE life = ?),
+                taken AS (UPDATE cloakroom.transaction_log t SET life = me.life FROM me
+                          WHERE NOT EXISTS (SELECT FROM cloakroom.node n WHERE n.life = t.life) RETURNING id)
+                SELECT id FROM taken UNION SELECT id FROM cloakroom.transaction_log JOIN me USING (life)""", life.id(), row -> row.getString(1));
     }
 
     /** Opens when a record that this process has written is removed. */

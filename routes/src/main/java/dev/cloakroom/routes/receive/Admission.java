@@ -8,6 +8,7 @@ import dev.cloakroom.protocol.State;
 import dev.cloakroom.routes.Publication;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.Step;
+import dev.cloakroom.routes.policy.Policies;
 import dev.cloakroom.sql.Arrivals;
 import dev.cloakroom.sql.Due;
 import dev.cloakroom.sql.Envelope;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class Admission {
     private final Services services;
     private final Instant now;
+    private final Policies outlets;
     private final List<Whole> drafts = new ArrayList<>();
     private final List<Arrivals.Arrival> arrivals = new ArrayList<>();
     private final List<Publication> placeholders = new ArrayList<>();
@@ -36,6 +38,7 @@ final class Admission {
     private Admission(Services services) {
         this.services = services;
         this.now = services.now();
+        this.outlets = services.outlets();
     }
 
     /** Returns the placeholders to publish. */
@@ -66,9 +69,9 @@ final class Admission {
                     .begunAt(Ids.timeOf(facts.id()))
                     .counts(Map.of("bytes", facts.size())));
             List<Arrivals.Owed> deliveries = new ArrayList<>();
-            for (String outlet : whole.envelope().publish() ? services.outlets().wanting(facts) : List.<String>of()) {
+            for (String outlet : whole.envelope().publish() ? outlets.wanting(facts) : List.<String>of()) {
                 boolean inLine = batch.drafts().size() > 1
-                        && services.outlets().of(outlet).orElseThrow().ordered();
+                        && outlets.of(outlet).orElseThrow().ordered();
                 deliveries.add(owe(
                         facts,
                         outlet,

@@ -1,18 +1,12 @@
 package dev.cloakroom.routes.receive;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cloakroom.staging.Background;
 import dev.cloakroom.staging.Checksums;
 import dev.cloakroom.staging.DraftOutput;
 import dev.cloakroom.staging.Store;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
-import org.apache.commons.io.function.Uncheck;
 
 /** Makes a resumable upload's bytes safe as they come, beside the writing. Closing it waits for the one that is under way. */
 final class Checkpoints implements AutoCloseable {
@@ -22,7 +16,7 @@ final class Checkpoints implements AutoCloseable {
     private final Checksums checksums;
     private final Consumer<Checksums> record;
     private final long stride;
-    private CompletableFuture<Void> running = CompletableFuture.completedFuture(null);
+    private final Background running = new Background();
     private long begun;
     private long begunAt = System.nanoTime();
 
@@ -58,19 +52,12 @@ final class Checkpoints implements AutoCloseable {
 
     /** Throws what has made the latest fail. */
     void await() throws IOException {
-        try {
-            running.join();
-        } catch (CompletionException e) {
-            if (e.getCause() instanceof UncheckedIOException failure) {
-                throw requireNonNull(failure.getCause());
-            }
-            throw e.getCause() instanceof RuntimeException failure ? failure : e;
-        }
+        running.await();
     }
 
     @Override
     public void close() {
-        running.exceptionally(failure -> null).join();
+        running.close();
     }
 
     private void begin(DraftOutput output) throws IOException {
@@ -79,11 +66,9 @@ final class Checkpoints implements AutoCloseable {
         Checksums safe = checksums.copy();
         begun = safe.size();
         begunAt = System.nanoTime();
-        running = CompletableFuture.runAsync(
-                () -> {
-                    Uncheck.run(sync::run);
-                    record.accept(safe);
-                },
-                Background.THREADS);
+        running.start(() -> {
+            sync.run();
+            record.accept(safe);
+        });
     }
 }

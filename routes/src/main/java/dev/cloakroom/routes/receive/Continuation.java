@@ -72,11 +72,16 @@ final class Continuation implements Reception {
                 Block block = new Block(length)) {
             copy(drafting.watched(piece.body(), checksums.size()), block.bytes(), output);
             atLastByte.run();
-            if (!isAtItsEnd()) {
+            if (!hasAllItsBytes()) {
                 checkpoints.save(output);
                 return false;
             }
             checkpoints.await();
+            if (upload.terms().isPartial()) {
+                output.finish(true);
+                advance(checksums);
+                return false;
+            }
             complete(output);
             return true;
         } catch (PayloadException e) {
@@ -135,7 +140,7 @@ final class Continuation implements Reception {
     }
 
     private boolean canBeSaved() {
-        return !piece.isChecked() && !isAtItsEnd();
+        return !piece.isChecked() && !hasAllItsBytes();
     }
 
     private void advance(Checksums safe) {
@@ -147,8 +152,8 @@ final class Continuation implements Reception {
         runningSums.keep(upload.id(), safe);
     }
 
-    private boolean isAtItsEnd() {
-        return length != null && checksums.size() == length && !upload.terms().isPartial();
+    private boolean hasAllItsBytes() {
+        return length != null && checksums.size() == length;
     }
 
     private void requireRoomFor(long more) {

@@ -9,6 +9,7 @@ import dev.cloakroom.sql.Terms;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
@@ -23,16 +24,16 @@ import org.slf4j.LoggerFactory;
 public final class FeedRoute extends RouteBuilder {
     private static final Logger LOG = LoggerFactory.getLogger(FeedRoute.class);
 
-    private final Feed feed;
+    private final Supplier<Feed> current;
     private final Receiver receiver;
 
-    private FeedRoute(Feed feed, Receiver receiver) {
-        this.feed = feed;
+    private FeedRoute(Supplier<Feed> current, Receiver receiver) {
+        this.current = current;
         this.receiver = receiver;
     }
 
-    /** Starts it. A source that is down keeps neither the node nor any other feed from starting. */
-    public static AutoCloseable start(Feed feed, Receiver receiver) throws Exception {
+    /** Starts it. A source that is down keeps neither the node nor any other feed from starting. Its inbox may change, but not its URI. */
+    public static CamelContext start(Supplier<Feed> feed, Receiver receiver) throws Exception {
         CamelContext camel = CamelUri.newContext();
         camel.getShutdownStrategy().setTimeout(10);
         camel.getRouteController().supervising().setBackOffDelay(5_000);
@@ -43,6 +44,7 @@ public final class FeedRoute extends RouteBuilder {
 
     @Override
     public void configure() throws Exception {
+        Feed feed = current.get();
         Endpoint source = getContext().getEndpoint(feed.uri().text());
         // A file that Camel has moved first is out of any sender's reach.
         if (source instanceof GenericFileEndpoint<?> files && files.getPreMove() == null) {
@@ -54,6 +56,7 @@ public final class FeedRoute extends RouteBuilder {
     }
 
     private void receive(Exchange exchange) throws IOException, InvalidPayloadException {
+        Feed feed = current.get();
         org.apache.camel.Message message = exchange.getMessage();
         String name = message.getHeader(Exchange.FILE_NAME, String.class);
         Long length = message.getHeader(Exchange.FILE_LENGTH, Long.class);

@@ -15,19 +15,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Uploads that come in pieces, and outlive their requests and the node's process. Refusals are {@link ProblemException}s. */
 public final class Resumables {
     private final ReceiveRoute route;
     private final Services services;
-    private final Map<String, Inbox> inboxes;
+    private final Supplier<Map<String, Inbox>> inboxes;
     private final Uploads uploads;
     private final Register register;
     private final Requesters requesters = new Requesters();
     private final RunningSums runningSums = new RunningSums();
 
-    public Resumables(ReceiveRoute route, Services services, Map<String, Inbox> inboxes) {
+    public Resumables(ReceiveRoute route, Services services, Supplier<Map<String, Inbox>> inboxes) {
         this.route = route;
         this.services = services;
         this.inboxes = inboxes;
@@ -194,7 +195,7 @@ public final class Resumables {
     }
 
     private Inbox unchangedInbox(Progress upload) {
-        Inbox inbox = inboxes.get(upload.envelope().inbox());
+        Inbox inbox = inboxes.get().get(upload.envelope().inbox());
         if (inbox == null || inbox.maps(upload.terms()) == upload.source().equals(upload.draft())) {
             uploads.abandon(upload.id());
             throw new ProblemException(

@@ -58,6 +58,10 @@ public final class WatchedFolder {
         this.work = watch.path().resolve(".cloakroom");
     }
 
+    public Watch watch() {
+        return watch;
+    }
+
     /** One round. A file that fails holds up no other, and is tried again when it has settled anew. */
     public void poll() throws IOException {
         sightings.forgetMissing();

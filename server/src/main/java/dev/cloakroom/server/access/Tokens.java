@@ -45,6 +45,10 @@ public final class Tokens {
         return tokens.isEmpty();
     }
 
+    public boolean hasAdmin() {
+        return tokens.stream().anyMatch(token -> token.caller.may(Caller.ADMIN));
+    }
+
     /**
      * Whose secret it is. Every secret is compared in full, so the time taken tells nothing of any.
      *

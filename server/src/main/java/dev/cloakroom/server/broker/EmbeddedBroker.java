@@ -4,17 +4,25 @@ import dev.cloakroom.routes.Queues;
 import dev.cloakroom.server.access.Tls;
 import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.config.Listen;
+import dev.cloakroom.xa.Life;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
 import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.api.core.TransportConfiguration;
 import org.apache.activemq.artemis.core.config.Configuration;
+import org.apache.activemq.artemis.core.config.ConfigurationUtils;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
+import org.apache.activemq.artemis.core.security.Role;
+import org.apache.activemq.artemis.core.security.impl.SecurityStoreImpl;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.server.JournalType;
@@ -27,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** An Artemis in this process, with every setting that a guarantee rests on. */
 public final class EmbeddedBroker implements AutoCloseable {
     private static final String URL = "vm://0";
+    private static final String PORT = "outsiders";
 
     /** With the prefixes, a STOMP client can answer to the reply-to that it is given. */
     private static final String PORT_OPTIONS =
@@ -42,9 +51,13 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     private final OwnBranches ownBranches;
 
-    private EmbeddedBroker(Configuration settings, String node, Tokens tokens) {
-        ownBranches = new OwnBranches(node);
-        outsiders = new Outsiders(tokens);
+    private final Map<String, Object> security;
+    private Set<String> granted = Set.of();
+
+    private EmbeddedBroker(Configuration settings, Life life, Map<String, Object> security) {
+        this.security = security;
+        ownBranches = new OwnBranches(life);
+        outsiders = new Outsiders();
         server = ActiveMQServers.newActiveMQServer(settings, null, outsiders);
         subscriptions = new Subscriptions(server);
         server.registerBrokerPlugin(new NoWebSocket());
@@ -52,20 +65,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         server.registerBrokerPlugin(new Replies());
     }
 
-    /**
-     * Starts it.
-     *
-     * @param listen where outsiders reach it, or null if they do not
-     * @param consumerQueues the queues from which they may consume, each with its outlets
-     */
-    public static EmbeddedBroker start(
-            Path folder,
-            String node,
-            @Nullable Listen listen,
-            Map<String, List<String>> consumerQueues,
-            Tokens tokens,
-            @Nullable Tls tls)
-            throws Exception {
+    /** Starts it, for the node alone. */
+    public static EmbeddedBroker start(Path folder, Life life, @Nullable Tls tls) throws Exception {
         Configuration settings = new ConfigurationImpl()
                 .setName("cloakroom")
                 .addAcceptorConfiguration("node", URL)
@@ -85,21 +86,48 @@ public final class EmbeddedBroker implements AutoCloseable {
                 // Each subscriber reads ahead by itself.
                 .addAddressSetting(Queues.NOTIFICATIONS_ADDRESS, new AddressSettings().setMaxReadPageBytes(MIB / 4));
         settings.setBrokerInstance(folder.toFile());
-        Outsiders.grant(settings, consumerQueues);
-        if (listen != null) {
-            settings.addAcceptorConfiguration("outsiders", "tcp://" + listen + PORT_OPTIONS);
-            if (tls != null) {
-                settings.getAcceptorConfigurations().stream()
-                        .filter(acceptor -> acceptor.getName().equals("outsiders"))
-                        .findFirst()
-                        .orElseThrow()
-                        .getParams()
-                        .putAll(secured(tls, folder.resolve("tls.p12")));
-            }
-        }
-        EmbeddedBroker broker = new EmbeddedBroker(settings, node, tokens);
+        Outsiders.grant(settings);
+        EmbeddedBroker broker =
+                new EmbeddedBroker(settings, life, tls == null ? Map.of() : secured(tls, folder.resolve("tls.p12")));
         broker.revive();
         return broker;
+    }
+
+    public boolean isListening() {
+        return server.getConfiguration().getAcceptorConfigurations().stream()
+                .anyMatch(acceptor -> acceptor.getName().equals(PORT));
+    }
+
+    /**
+     * Says who else may do what from now on. Whoever loses a right by that is disconnected.
+     *
+     * @param listen where outsiders reach it, or null if they need not. A port that is open stays so
+     * @param consumerQueues the queues from which they may consume, each with its outlets
+     */
+    public synchronized void admit(@Nullable Listen listen, Map<String, List<String>> consumerQueues, Tokens tokens)
+            throws Exception {
+        Tokens before = outsiders.replace(tokens);
+        Set<String> queues = new HashSet<>(granted);
+        queues.addAll(consumerQueues.keySet());
+        for (String queue : queues) {
+            Set<Role> roles = Outsiders.ofConsumers(consumerQueues.getOrDefault(queue, List.of()));
+            server.getConfiguration().putSecurityRoles(queue, roles);
+            server.getSecurityRepository().addMatch(queue, roles);
+        }
+        granted = queues;
+        ((SecurityStoreImpl) server.getSecurityStore()).invalidateAuthenticationCache();
+        ((SecurityStoreImpl) server.getSecurityStore()).invalidateAuthorizationCache();
+        server.getSessions().stream()
+                .filter(session -> outsiders.hasLostARight(session, before))
+                .forEach(session -> session.getRemotingConnection()
+                        .fail(new ActiveMQSecurityException("Its token has been changed")));
+        if (listen != null && !isListening()) {
+            TransportConfiguration port = ConfigurationUtils.parseAcceptorURI(PORT, "tcp://" + listen + PORT_OPTIONS)
+                    .get(0);
+            port.getParams().putAll(security);
+            server.getRemotingService().createAcceptor(port).start();
+            server.getConfiguration().addAcceptorConfiguration(port);
+        }
     }
 
     /** Connections with the node's own rights. */
@@ -160,7 +188,7 @@ public final class EmbeddedBroker implements AutoCloseable {
                 throw new IOException("its log above has the cause");
             }
             server.getRemotingService().addIncomingInterceptor(ownBranches);
-            Acceptor port = server.getRemotingService().getAcceptor("outsiders");
+            Acceptor port = server.getRemotingService().getAcceptor(PORT);
             if (port != null) {
                 // Only now that the guard stands.
                 port.start();

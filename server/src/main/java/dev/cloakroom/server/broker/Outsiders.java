@@ -8,7 +8,7 @@ import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.access.Tokens;
 import java.security.MessageDigest;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.security.CheckType;
 import org.apache.activemq.artemis.core.security.Role;
+import org.apache.activemq.artemis.core.server.ServerSession;
 import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager3;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +30,27 @@ final class Outsiders implements ActiveMQSecurityManager3 {
     static final String NODE = "cloakroom.node";
 
     private final String nodePassword = UUID.randomUUID().toString();
-    private final Tokens tokens;
+    private volatile Tokens tokens = new Tokens(List.of());
 
-    Outsiders(Tokens tokens) {
-        this.tokens = tokens;
+    /** Returns those that it had. */
+    Tokens replace(Tokens next) {
+        Tokens before = tokens;
+        tokens = next;
+        return before;
+    }
+
+    /** Artemis asks about a consumer only when that is made. */
+    boolean hasLostARight(ServerSession session, Tokens before) {
+        String user = requireNonNullElse(session.getUsername(), "");
+        Optional<Caller> now = tokens.authenticate(user, session.getPassword());
+        return !user.equals(NODE)
+                && before.authenticate(user, session.getPassword())
+                        .filter(then -> now.isEmpty() || !then.allow().stream().allMatch(now.get()::may))
+                        .isPresent();
+    }
+
+    static Set<Role> ofConsumers(List<String> outlets) {
+        return roles(outlets.stream().map(outlet -> Caller.CONSUME + outlet), CheckType.CONSUME, CheckType.BROWSE);
     }
 
     String nodePassword() {
@@ -40,9 +58,7 @@ final class Outsiders implements ActiveMQSecurityManager3 {
     }
 
     /** An address that is not named here has no role, and so is the node's alone. */
-    static void grant(Configuration settings, Map<String, List<String>> consumerQueues) {
-        consumerQueues.forEach((queue, outlets) -> settings.putSecurityRoles(
-                queue, roles(consumers(outlets.stream()), CheckType.CONSUME, CheckType.BROWSE)));
+    static void grant(Configuration settings) {
         settings.putSecurityRoles(Queues.REPLIES, roles(Stream.of(Caller.CONSUME), CheckType.SEND));
         settings.putSecurityRoles(
                 Queues.NOTIFICATIONS_ADDRESS,
@@ -89,7 +105,7 @@ final class Outsiders implements ActiveMQSecurityManager3 {
         if (name == null || name.equals(NODE)) {
             return name;
         }
-        Caller caller = tokens.named(name).orElseThrow();
+        Caller caller = tokens.named(name).orElse(Caller.NOBODY);
         return roles.stream()
                         .filter(action::hasRole)
                         .map(Role::getName)
@@ -108,10 +124,6 @@ final class Outsiders implements ActiveMQSecurityManager3 {
     public boolean validateUserAndRole(
             @Nullable String user, @Nullable String password, Set<Role> roles, CheckType action) {
         return validateUserAndRole(user, password, roles, action, "", null) != null;
-    }
-
-    private static Stream<String> consumers(Stream<String> outlets) {
-        return outlets.map(outlet -> Caller.CONSUME + outlet);
     }
 
     private static Set<Role> roles(Stream<String> permissions, CheckType... actions) {

@@ -1,6 +1,6 @@
 package dev.cloakroom.server.broker;
 
-import dev.cloakroom.xa.Coordinator;
+import dev.cloakroom.xa.Life;
 import javax.transaction.xa.Xid;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
@@ -15,13 +15,13 @@ import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps outsiders from settling the node's branches. Artemis asks for no permission to take a step of XA. */
-record OwnBranches(String node) implements Interceptor {
+record OwnBranches(Life node) implements Interceptor {
     @Override
     public boolean intercept(Packet packet, RemotingConnection connection) throws ActiveMQException {
         Xid xid = subject(packet);
         if (xid != null
                 && connection.getTransportConnection() instanceof NettyConnection
-                && Coordinator.isOf(node, xid)) {
+                && Life.of(xid).filter(node::sharesCatalogWith).isPresent()) {
             connection.fail(new ActiveMQSecurityException("That transaction is the node's own"));
             return false;
         }

@@ -49,8 +49,8 @@ final class AccessReader {
     }
 
     /** Throws {@link IllegalArgumentException} for an address that others could reach while the node has no tokens. */
-    static Listen allowed(Listen listen, Tokens tokens) {
-        if (tokens.isEmpty() && !Listen.isLoopback(listen.host())) {
+    static Listen allowed(Listen listen, boolean isGuarded) {
+        if (!isGuarded && !Listen.isLoopback(listen.host())) {
             throw new IllegalArgumentException(
                     "must be on loopback, such as 127.0.0.1:8750, unless the configuration has tokens");
         }

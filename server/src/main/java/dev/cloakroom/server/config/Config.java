@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param database null for the embedded one
  * @param broker null for the embedded one
  * @param brokerListen null unless the embedded broker opens a port
+ * @param managesBroker whether the node checks and sets an external broker's settings
+ * @param isCentral whether its routing comes from the catalog
  */
 public record Config(
         Path data,
@@ -37,11 +39,14 @@ public record Config(
         @Nullable Login database,
         @Nullable Login broker,
         @Nullable Listen brokerListen,
+        boolean managesBroker,
         Map<String, StoreSettings> stores,
         Inboxes inboxes,
         Map<String, OutletSettings> outlets,
         List<Rule> rules,
-        JournalSettings journal) {
+        JournalSettings journal,
+        boolean isCentral,
+        Origin origin) {
     /** What the command line says, which comes before the file. */
     public record Overrides(@Nullable Path data, @Nullable Listen listen) {
         public static final Overrides NONE = new Overrides(null, null);
@@ -68,25 +73,19 @@ public record Config(
     }
 
     /**
-     * A store.
-     *
-     * @param folder null for rows in the catalog's database
-     */
-    public record StoreSettings(
-            @Nullable Path folder, @Nullable Long quota, long minFree) {}
-
-    /**
      * Reads a file.
      *
      * @throws ConfigException for the first mistake
      */
     public static Config read(Path file, Overrides overrides, Map<String, String> environment) {
-        return ConfigReader.read(new Source(file, environment).root(), overrides);
+        Value text = new Source(file, file.toString(), environment).root();
+        return ConfigReader.read(new Origin(text, text, overrides, false));
     }
 
     /** What an empty file in the working folder would mean. */
     public static Config defaults(Overrides overrides) {
-        return ConfigReader.read(new Source(Path.of("defaults"), Map.of()).empty(), overrides);
+        Value text = new Source(Path.of("defaults"), Source.DEFAULTS, Map.of()).empty();
+        return ConfigReader.read(new Origin(text, text, overrides, true));
     }
 
     /** What is allowed, and most likely not meant. */

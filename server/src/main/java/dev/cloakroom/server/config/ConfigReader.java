@@ -6,12 +6,10 @@ import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.config.Config.Http;
 import dev.cloakroom.server.config.Config.Login;
 import dev.cloakroom.server.config.Config.Overrides;
-import dev.cloakroom.server.config.Config.StoreSettings;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,14 +18,16 @@ import org.postgresql.Driver;
 
 /** The keys of the file and their defaults. */
 final class ConfigReader {
-    private static final long MIN_FREE = 1L << 30;
 
     private ConfigReader() {}
 
-    static Config read(Value file, Overrides overrides) {
+    static Config read(Origin origin) {
+        Value file = origin.file;
+        Overrides overrides = origin.overrides;
         Section top = file.section(
                 "data",
                 "node",
+                "central",
                 "history",
                 "http",
                 "tls",
@@ -44,27 +44,34 @@ final class ConfigReader {
                 .or(() -> top.get("data").map(Value::file))
                 .orElse(file.source().resolve("cloakroom-data"));
         Folders folders = new Folders(data);
-        Map<String, StoreSettings> stores = stores(top.part("stores"), data, folders);
+        Map<String, StoreSettings> stores = StoreReader.stores(top.part("stores"), data, folders);
         JournalSettings journal = JournalSettings.read(top.part("journal"), folders);
-        Map<String, OutletSettings> outlets = OutletReader.outlets(top.part("outlets"), data, folders);
-        Section broker = top.part("broker").section("url", "user", "password", "listen");
-        Config.Inboxes inboxes = InboxReader.inboxes(top.part("inboxes"), stores.keySet(), folders);
-        Tokens tokens = AccessReader.tokens(top.part("tokens"), inboxes.byName().keySet(), outlets.keySet());
+        Map<String, OutletSettings> outlets =
+                OutletReader.outlets(Origin.part(origin.routing, "outlets"), data, folders);
+        Section broker = top.part("broker").section("url", "user", "password", "listen", "manage");
+        Config.Inboxes inboxes = InboxReader.inboxes(Origin.part(origin.routing, "inboxes"), stores, folders);
+        Tokens tokens = AccessReader.tokens(
+                Origin.part(origin.routing, "tokens"), inboxes.byName().keySet(), outlets.keySet());
+        boolean isCentral = top.get("central").map(Value::flag).orElse(false);
+        boolean isGuarded = !tokens.isEmpty() || (isCentral && !origin.isFinal);
         return new Config(
                 data,
                 top.get("node").map(node -> node.as(ConfigReader::nodeName)).orElse(null),
                 top.get("history").map(Value::duration).orElse(Duration.ofDays(21)),
-                http(top.part("http"), overrides, tokens),
+                http(top.part("http"), overrides, isGuarded),
                 top.get("tls").map(AccessReader::tls).orElse(null),
                 tokens,
                 database(top.part("database")),
                 login(broker, "tcp://", "(tcp://"),
-                brokerListen(broker, outlets.values(), tokens),
+                brokerListen(broker, outlets.values(), isGuarded),
+                broker.get("manage").map(Value::flag).orElse(true),
                 stores,
                 inboxes,
                 outlets,
-                PolicyReader.rules(top.part("rules")),
-                journal);
+                PolicyReader.rules(Origin.part(origin.routing, "rules")),
+                journal,
+                isCentral,
+                origin.fingerprinted());
     }
 
     static @Nullable Login database(Value value) {
@@ -76,12 +83,14 @@ final class ConfigReader {
         return login;
     }
 
-    private static @Nullable Listen brokerListen(Section broker, Collection<OutletSettings> outlets, Tokens tokens) {
+    private static @Nullable Listen brokerListen(
+            Section broker, Collection<OutletSettings> outlets, boolean isGuarded) {
         if (broker.get("url").isPresent()) {
             broker.refuse("is only for the embedded broker, and url names another", "listen");
             return null;
         }
-        Optional<Listen> listen = listen(broker, tokens);
+        broker.refuse("is only for an external broker", "manage");
+        Optional<Listen> listen = listen(broker, isGuarded);
         if (listen.isPresent() && listen.get().port() == 0) {
             throw broker.require("listen").wrong("needs a fixed port, at which consumers can find it");
         }
@@ -90,7 +99,7 @@ final class ConfigReader {
         return listen.orElse(hasConsumers ? new Listen("127.0.0.1", 61616) : null);
     }
 
-    private static URI publicUrl(String text) {
+    static URI httpUrl(String text) {
         if (!text.matches("https?://([A-Za-z0-9.-]+|\\[[0-9A-Fa-f:.]+])(:\\d{1,5})?(/[\\w.~/-]*)?")) {
             throw new IllegalArgumentException(
                     "must be a URL such as https://files.example.org, with no login or query");
@@ -105,9 +114,9 @@ final class ConfigReader {
         return text;
     }
 
-    private static Optional<Listen> listen(Section section, Tokens tokens) {
+    private static Optional<Listen> listen(Section section, boolean isGuarded) {
         return section.get("listen")
-                .map(address -> address.as(text -> AccessReader.allowed(Listen.parse(text), tokens)));
+                .map(address -> address.as(text -> AccessReader.allowed(Listen.parse(text), isGuarded)));
     }
 
     private static int headerSize(String text) {
@@ -118,19 +127,17 @@ final class ConfigReader {
         return (int) size;
     }
 
-    private static Http http(Value value, Overrides overrides, Tokens tokens) {
+    private static Http http(Value value, Overrides overrides, boolean isGuarded) {
         Section http = value.section("listen", "publicUrl", "idleTimeout", "maxUploads", "maxHeaderSize");
-        Listen listen = listen(http, tokens).orElse(new Listen("127.0.0.1", 8750));
+        Listen listen = listen(http, isGuarded).orElse(new Listen("127.0.0.1", 8750));
         try {
-            listen = AccessReader.allowed(requireNonNullElse(overrides.listen(), listen), tokens);
+            listen = AccessReader.allowed(requireNonNullElse(overrides.listen(), listen), isGuarded);
         } catch (IllegalArgumentException e) {
             throw new ConfigException("--listen " + e.getMessage() + ".");
         }
         return new Http(
                 listen,
-                http.get("publicUrl")
-                        .map(url -> url.as(ConfigReader::publicUrl))
-                        .orElse(null),
+                http.get("publicUrl").map(url -> url.as(ConfigReader::httpUrl)).orElse(null),
                 http.get("idleTimeout").map(Value::positiveDuration).orElse(Duration.ofSeconds(60)),
                 http.get("maxUploads").map(most -> most.count(10_000)).orElse(256),
                 http.get("maxHeaderSize")
@@ -153,30 +160,5 @@ final class ConfigReader {
                 url.text(),
                 login.get("user").map(Value::text).orElse(null),
                 login.get("password").map(Value::text).orElse(null));
-    }
-
-    private static Map<String, StoreSettings> stores(Value value, Path data, Folders folders) {
-        Map<String, StoreSettings> stores = value.named((name, store) -> {
-            Section settings = store.section("type", "path", "quota", "minFree");
-            Path folder = null;
-            if (settings.require("type").oneOf(List.of("folder", "postgres")).equals("folder")) {
-                folder = folders.forStore(name, settings.require("path").file(), settings.require("path"));
-            } else {
-                settings.refuse("is only for type: folder", "path");
-            }
-            return new StoreSettings(
-                    folder,
-                    settings.get("quota").map(size -> size.as(Quantities::size)).orElse(null),
-                    settings.get("minFree")
-                            .map(size -> size.as(Quantities::size))
-                            .orElse(MIN_FREE));
-        });
-        if (stores.isEmpty()) {
-            stores.put(
-                    "disk",
-                    new StoreSettings(folders.forStore("disk", data.resolve("staging"), value), null, MIN_FREE));
-            stores.put("db", new StoreSettings(null, null, MIN_FREE));
-        }
-        return stores;
     }
 }

@@ -1,33 +1,35 @@
 package dev.cloakroom.server.config;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cloakroom.routes.map.Mapping;
 import dev.cloakroom.routes.receive.Feed;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.routes.receive.Watch;
 import dev.cloakroom.sql.Keep;
+import dev.cloakroom.staging.s3.S3Settings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** The keys of an inbox, and their defaults. */
 final class InboxReader {
     private static final List<String> UNFINISHED = List.of(".*", "*.tmp", "*.part", "*.filepart");
 
-    private final Set<String> stores;
+    private final Map<String, StoreSettings> stores;
     private final Folders folders;
     private final List<Watch> watches = new ArrayList<>();
     private final List<Feed> feeds = new ArrayList<>();
 
-    private InboxReader(Set<String> stores, Folders folders) {
+    private InboxReader(Map<String, StoreSettings> stores, Folders folders) {
         this.stores = stores;
         this.folders = folders;
     }
 
-    static Config.Inboxes inboxes(Value value, Set<String> stores, Folders folders) {
+    static Config.Inboxes inboxes(Value value, Map<String, StoreSettings> stores, Folders folders) {
         InboxReader reader = new InboxReader(stores, folders);
         Map<String, Inbox> inboxes = value.named(reader::inbox);
         return new Config.Inboxes(
@@ -52,8 +54,8 @@ final class InboxReader {
         Inbox inbox = new Inbox(
                 name,
                 keys.get("store")
-                        .map(store -> store.oneOf(stores))
-                        .orElse(stores.iterator().next()),
+                        .map(store -> store.oneOf(stores.keySet()))
+                        .orElse(stores.keySet().iterator().next()),
                 keys.get("maxSize").map(size -> size.as(Quantities::size)).orElse(1L << 40),
                 keys.get("keep")
                         .map(keep -> keep.text().equalsIgnoreCase("forever") ? Keep.FOREVER : Keep.of(keep.duration()))
@@ -69,6 +71,10 @@ final class InboxReader {
                         .map(origin -> origin.as(InboxReader::origin))
                         .toList(),
                 keys.get("map").map(InboxReader::mapping).orElse(null));
+        if (inbox.maxSize() > S3Settings.LARGEST_PAYLOAD
+                && requireNonNull(stores.get(inbox.store())).bucket() != null) {
+            throw keys.require("maxSize").wrong("can be 5TiB at most for an S3 store");
+        }
         if (inbox.requiresTransaction()) {
             keys.refuse("cannot bring files to an inbox that requires transactions", "watch", "from");
         }

@@ -1,14 +1,17 @@
 package dev.cloakroom.server.config;
 
 import dev.cloakroom.routes.Faults;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.text.StringSubstitutor;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
@@ -19,11 +22,31 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** A YAML file, and the surroundings that its values can refer to. No error quotes a line, which may hold a secret. */
-record Source(Path file, Map<String, String> environment) {
+record Source(Path file, String name, Map<String, String> environment) {
+    /** The name of a source that stands for no file. */
+    static final String DEFAULTS = "The defaults";
+
     private static final String FILE_PREFIX = "file:";
 
+    /** The same surroundings, for a text that is kept elsewhere. */
+    Source named(String other) {
+        return new Source(file, other, environment);
+    }
+
+    boolean isFile() {
+        return !name.equals(DEFAULTS);
+    }
+
     Value root() {
-        try (InputStream bytes = Files.newInputStream(file)) {
+        return compose(() -> Files.newInputStream(file));
+    }
+
+    Value parse(String yaml) {
+        return compose(() -> new ByteArrayInputStream(yaml.getBytes(StandardCharsets.UTF_8)));
+    }
+
+    private Value compose(IOSupplier<InputStream> text) {
+        try (InputStream bytes = text.get()) {
             LoadSettings settings =
                     LoadSettings.builder().setSchema(new CoreSchema()).build();
             return new Value(
@@ -48,7 +71,7 @@ record Source(Path file, Map<String, String> environment) {
             String cause = e.getCause() instanceof CharacterCodingException
                     ? "it is not text in UTF-8. Save it as that"
                     : Faults.describe(e);
-            throw new ConfigException(file + " cannot be read: " + cause + ".");
+            throw new ConfigException(name + " cannot be read: " + cause + ".");
         }
     }
 
@@ -75,7 +98,7 @@ record Source(Path file, Map<String, String> environment) {
     }
 
     ConfigException wrong(int line, String sentence) {
-        return new ConfigException(file + ", line " + line + ": " + sentence + (sentence.endsWith("?") ? "" : "."));
+        return new ConfigException(name + ", line " + line + ": " + sentence + (sentence.endsWith("?") ? "" : "."));
     }
 
     static int line(Optional<Mark> mark) {

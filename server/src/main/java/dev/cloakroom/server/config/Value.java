@@ -1,5 +1,6 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.protocol.Json;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
@@ -167,6 +169,19 @@ record Value(Source source, String path, int line, @Nullable Node node) {
             throw wrong("must hold keys and values, each written as key: value");
         }
         return entries;
+    }
+
+    /** A text that is the same for the same settings, however they are laid out. */
+    String shape(boolean resolved) {
+        if (node instanceof ScalarNode scalar) {
+            return Json.write(resolved && !isEmpty() ? text() : scalar.getValue());
+        }
+        return node instanceof SequenceNode
+                ? items().stream().map(item -> item.shape(resolved)).toList().toString()
+                : entries().entrySet().stream()
+                        .map(entry -> entry.getKey() + ":" + entry.getValue().shape(resolved))
+                        .sorted()
+                        .collect(Collectors.joining(",", "{", "}"));
     }
 
     boolean isEmpty() {

@@ -11,6 +11,7 @@ import io.javalin.http.Context;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,14 +20,14 @@ public final class ConsoleApi implements Api {
     private static final int MOST_LISTED = 200;
 
     private final String node;
-    private final Config config;
+    private final Supplier<Config> settings;
     private final Picture.Camera camera;
     private final Services services;
     private final Slots surveys = new Slots(8, "overviews");
 
-    public ConsoleApi(String node, Config config, Picture.Camera camera, Services services) {
+    public ConsoleApi(String node, Supplier<Config> settings, Picture.Camera camera, Services services) {
         this.node = node;
-        this.config = config;
+        this.settings = settings;
         this.camera = camera;
         this.services = services;
     }
@@ -56,6 +57,7 @@ public final class ConsoleApi implements Api {
     }
 
     private void self(Context context) {
+        Config config = settings.get();
         Caller caller = Gate.caller(context);
         Requests.answer(
                 context,

@@ -13,11 +13,12 @@ import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.util.Base64;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds out who calls, and lets nobody use a route whose {@link Need} they do not meet, or that has none. */
-public record Gate(Tokens tokens, Sessions sessions) implements Api {
+public record Gate(Supplier<Tokens> current, Sessions sessions) implements Api {
     static final String CHALLENGE = "Bearer realm=\"Cloakroom\"";
     private static final String CALLER = "caller";
     private static final Pattern CREDENTIALS = Pattern.compile("(?i)(Bearer|Basic) +(\\S+)");
@@ -77,6 +78,7 @@ public record Gate(Tokens tokens, Sessions sessions) implements Api {
     }
 
     private Optional<Caller> owner(String header) {
+        Tokens tokens = current.get();
         Matcher parts = CREDENTIALS.matcher(header);
         if (!parts.matches()) {
             return tokens.authenticate(null, null);

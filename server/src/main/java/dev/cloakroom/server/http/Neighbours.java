@@ -9,6 +9,7 @@ import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.routes.receive.Resumables;
+import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.Listen;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -18,17 +19,17 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps web pages out, but for those that an inbox names, which may upload to it. A node on loopback asks for no
  * password, but a browser on its machine reaches it for any page: with that page's {@code Origin}, or, through a name
  * that the page's owner points here, with a foreign {@code Host}.
  *
- * @param publicUrl by whose host the node is known too. Null on a node with tokens, which answers to any
+ * @param publicUrl by whose host the node is known too. One with tokens answers to any
  */
-public record Neighbours(@Nullable URI publicUrl, Map<String, Inbox> inboxes, Resumables resumables) implements Api {
+public record Neighbours(URI publicUrl, Supplier<Config> config, Resumables resumables) implements Api {
     private static final String READABLE =
             "Location, Retry-After, Tus-Resumable, Tus-Version, Tus-Extension, Tus-Max-Size,"
                     + " Tus-Checksum-Algorithm, Upload-Offset, Upload-Length, Upload-Defer-Length, Upload-Metadata, Upload-Concat,"
@@ -52,7 +53,9 @@ public record Neighbours(@Nullable URI publicUrl, Map<String, Inbox> inboxes, Re
 
     private void admit(Context context) {
         String host = context.req().getServerName().toLowerCase(Locale.ROOT);
-        if (publicUrl != null && !Listen.isLoopback(host) && !host.equalsIgnoreCase(publicUrl.getHost())) {
+        if (config.get().tokens().isEmpty()
+                && !Listen.isLoopback(host)
+                && !host.equalsIgnoreCase(publicUrl.getHost())) {
             throw new ProblemException(
                     ErrorCode.FORBIDDEN,
                     "The node does not answer to the host " + Json.write(host)
@@ -83,6 +86,7 @@ public record Neighbours(@Nullable URI publicUrl, Map<String, Inbox> inboxes, Re
 
     /** An upload that is gone stands for any inbox, so that its page can read the 404 and start anew. */
     private Stream<Inbox> addressed(Context context) {
+        Map<String, Inbox> inboxes = config.get().inboxes().byName();
         String path = context.req().getRequestURI();
         if (path.startsWith(UploadHeaders.INBOXES)) {
             return Stream.ofNullable(inboxes.get(UploadHeaders.inboxName(context.req())));

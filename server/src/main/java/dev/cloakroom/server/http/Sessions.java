@@ -6,6 +6,7 @@ import io.javalin.http.Context;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -13,7 +14,7 @@ import java.util.regex.Pattern;
  *
  * @param isSecure whether browsers reach the node by TLS
  */
-public record Sessions(Tokens tokens, boolean isSecure, Clock clock) {
+public record Sessions(Supplier<Tokens> tokens, boolean isSecure, Clock clock) {
     private static final Duration LIFE = Duration.ofHours(12);
 
     /** What the console reaches by a link. Any page can have a browser follow one, but none can add a header to it. */
@@ -21,7 +22,7 @@ public record Sessions(Tokens tokens, boolean isSecure, Clock clock) {
 
     /** False if no token has the secret. */
     boolean begin(Context context, String secret) {
-        Optional<String> pass = tokens.pass(secret, clock.instant().plus(LIFE));
+        Optional<String> pass = tokens.get().pass(secret, clock.instant().plus(LIFE));
         pass.ifPresent(value -> set(context, value, LIFE));
         return pass.isPresent();
     }
@@ -36,7 +37,7 @@ public record Sessions(Tokens tokens, boolean isSecure, Clock clock) {
                 .filter(pass -> Neighbours.isOwnPage(context))
                 .filter(pass -> context.header("X-Requested-With") != null
                         || LINKED.matcher(context.path()).matches())
-                .flatMap(pass -> tokens.bearerOf(pass, clock.instant()));
+                .flatMap(pass -> tokens.get().bearerOf(pass, clock.instant()));
     }
 
     private void set(Context context, String value, Duration life) {

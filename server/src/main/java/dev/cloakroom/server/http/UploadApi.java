@@ -24,18 +24,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The inboxes' URLs. All that can be refused from the headers is refused before the body is asked for. */
 public final class UploadApi implements Api {
-    private final Map<String, Inbox> inboxes;
+    private final Supplier<Map<String, Inbox>> inboxes;
     private final Receiver receiver;
     private final TusApi tus;
     private final Catalog catalog;
     private final Door door;
 
     public UploadApi(
-            Map<String, Inbox> inboxes,
+            Supplier<Map<String, Inbox>> inboxes,
             Receiver receiver,
             Resumables resumables,
             Catalog catalog,
@@ -133,12 +134,12 @@ public final class UploadApi implements Api {
 
     private Inbox inbox(UploadHeaders headers) {
         headers.caller().require(Caller.SEND + headers.inboxName());
-        Inbox inbox = inboxes.get(headers.inboxName());
+        Inbox inbox = inboxes.get().get(headers.inboxName());
         if (inbox == null) {
             throw new ProblemException(
                     ErrorCode.NOT_FOUND,
                     "There is no inbox named " + Json.write(headers.inboxName()) + ". The inboxes are: "
-                            + String.join(", ", inboxes.keySet()) + ".");
+                            + String.join(", ", inboxes.get().keySet()) + ".");
         }
         return inbox;
     }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +58,7 @@ public record Picture(
     public record Group(Insights.Stuck stuck, List<Message> newest) {}
 
     /** Takes pictures. */
-    public record Camera(Config config, Catalog catalog, Room room, Health health, Clock clock) {
+    public record Camera(Supplier<Config> settings, Catalog catalog, Room room, Health health, Clock clock) {
         /** Its traffic is that of the last day, or hour. */
         public Picture take(boolean ofADay) {
             List<String> obstacles = health.obstacles();
@@ -68,7 +69,7 @@ public record Picture(
             Map<Way, Amount> lastHour = catalog.flows().since(now.minus(Duration.ofHours(1)));
             return new Picture(
                     obstacles,
-                    config.inboxes().byName().values().stream()
+                    settings.get().inboxes().byName().values().stream()
                             .map(inbox -> new In(
                                     inbox.name(),
                                     inbox.store(),
@@ -85,7 +86,7 @@ public record Picture(
 
         private List<Shelf> stores() {
             List<Insights.Holder> holders = catalog.insights().holders();
-            return config.stores().keySet().stream()
+            return settings.get().stores().keySet().stream()
                     .map(name -> new Shelf(
                             name,
                             room.space(name, health.reachesStore(name)),
@@ -98,6 +99,7 @@ public record Picture(
         private List<Out> outlets(Map<Way, Amount> lastHour, Instant now) {
             Map<String, Insights.Failing> failing = catalog.insights().failing().stream()
                     .collect(Collectors.toMap(Insights.Failing::outlet, Function.identity()));
+            Config config = settings.get();
             List<Out> outlets = new ArrayList<>();
             catalog.totals()
                     .outlets(config.outlets().keySet(), catalog.pauses().outlets(), now)

@@ -4,12 +4,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.routes.Queues;
-import dev.cloakroom.server.access.Tokens;
+import dev.cloakroom.xa.Life;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,9 +15,9 @@ import org.junit.jupiter.api.io.TempDir;
 class EmbeddedBrokerTest {
     @Test
     void comesBackAfterItsDiskFailed(@TempDir Path folder) throws Exception {
-        try (EmbeddedBroker broker = EmbeddedBroker.start(folder, "test", null, Map.of(), new Tokens(List.of()), null);
+        try (EmbeddedBroker broker = EmbeddedBroker.start(folder, Life.ofThisProcess("test"), null);
                 ActiveMQConnectionFactory connections = broker.connections()) {
-            Queues queues = new Queues(connections);
+            Queues queues = new Queues(connections, Queues.Keeper.NONE);
             broker.server
                     .getIoCriticalErrorListener()
                     .onIOException(new IOException("No space left on device"), "write", null);

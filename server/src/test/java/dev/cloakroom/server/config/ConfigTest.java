@@ -43,7 +43,7 @@ class ConfigTest {
         assertThat(config.stores())
                 .containsOnlyKeys("disk", "db")
                 .containsEntry(
-                        "disk", new Config.StoreSettings(folder.resolve("cloakroom-data/staging"), null, 1L << 30));
+                        "disk", new StoreSettings(folder.resolve("cloakroom-data/staging"), null, null, 1L << 30, 0));
         assertThat(config.inboxes().byName().values()).containsExactly(inbox("default", 1L << 40, Keep.NOT));
         assertThat(config.outlets()).containsOnlyKeys("out");
     }

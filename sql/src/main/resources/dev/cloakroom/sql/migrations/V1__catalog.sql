@@ -1,12 +1,40 @@
+-- One row, whose id marks this catalog's branches among those of others on a shared broker or folder.
+CREATE TABLE catalog (
+    id text NOT NULL
+);
+INSERT INTO catalog VALUES (left(CAST(gen_random_uuid() AS text), 8));
+
+-- The processes that may decide transactions. Deleting a row fences its process for good.
+CREATE TABLE node (
+    life          text PRIMARY KEY,
+    name          text NOT NULL CONSTRAINT one_life_per_name UNIQUE,
+    seniority     bigint GENERATED ALWAYS AS IDENTITY,
+    started_at    timestamptz NOT NULL DEFAULT now(),
+    seen_at       timestamptz NOT NULL DEFAULT now(),
+    -- The identities of its broker and its stores, by their labels.
+    sees          jsonb NOT NULL DEFAULT '{}',
+    outlets       text[] NOT NULL DEFAULT '{}',
+    configuration bigint
+);
+
+-- Each version of the inboxes, outlets, rules and tokens that `config apply` has stored.
+CREATE TABLE configuration (
+    version    bigint PRIMARY KEY,
+    applied_at timestamptz NOT NULL,
+    applied_by text NOT NULL,
+    yaml       text NOT NULL
+);
+
 -- Narayana's decisions to commit. A row stands until every branch of its transaction has committed.
 CREATE TABLE transaction_log (
     id         text PRIMARY KEY,
-    node       text NOT NULL,
+    -- The life that made it, or has taken it over from one that is over.
+    life       text NOT NULL,
     record     bytea NOT NULL,
     written_at timestamptz NOT NULL DEFAULT now()
 );
 
--- Which folder each store's name stood for, so that an empty mount point is not taken for the store.
+-- Which place each store's name stood for, so that an empty mount point is not taken for the store.
 CREATE TABLE store (
     name     text PRIMARY KEY,
     identity text NOT NULL
@@ -21,7 +49,7 @@ CREATE TABLE payload (
     -- What a draft may grow to under a quota, and the token whose quota it counts against.
     reserved   bigint NOT NULL DEFAULT 0,
     token      text,
-    -- The node that has a lease on a draft, or last had one.
+    -- The life that has a lease on a draft, or last had one.
     owner      text,
     -- For a draft, when that lease ends. For a staged payload, when `keep` runs out.
     expires_at timestamptz,

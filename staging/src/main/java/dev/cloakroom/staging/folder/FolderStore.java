@@ -2,8 +2,10 @@ package dev.cloakroom.staging.folder;
 
 import dev.cloakroom.staging.PayloadException;
 import dev.cloakroom.staging.Store;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -27,8 +29,11 @@ public final class FolderStore implements Store {
     private final TransactionalFolder folder;
     private final String identity;
 
-    /** The folder has been adopted. From here on, no other is taken for it. */
-    public FolderStore(TransactionalFolder folder) throws IOException {
+    private final int bufferSize;
+
+    /** The folder has been adopted. From here on, no other is taken for it. With a buffer of 0, bytes are written as they come. */
+    public FolderStore(TransactionalFolder folder, int bufferSize) throws IOException {
+        this.bufferSize = bufferSize;
         this.folder = folder;
         this.identity = folder.identity();
     }
@@ -60,20 +65,27 @@ public final class FolderStore implements Store {
             throw e;
         }
         SyncedFile file = new SyncedFile(channel);
+        OutputStream output = bufferSize == 0 ? file : new BufferedOutputStream(file, bufferSize);
         return new Draft() {
             @Override
             public void write(byte[] bytes, int from, int length) throws IOException {
-                file.write(bytes, from, length);
+                output.write(bytes, from, length);
             }
 
-            /** Its name is synced by prepare. */
+            /** Otherwise its name is synced by prepare. */
             @Override
-            public void finish() throws IOException {
-                file.sync();
+            public void finish(boolean durably) throws IOException {
+                output.flush();
+                if (durably) {
+                    checkpoint().run();
+                } else {
+                    file.sync();
+                }
             }
 
             @Override
-            public Sync checkpoint() {
+            public Sync checkpoint() throws IOException {
+                output.flush();
                 return () -> {
                     file.sync();
                     Disk.sync(folder.work());

@@ -1,22 +1,27 @@
 package dev.cloakroom.staging.folder;
 
 import dev.cloakroom.xa.Coordinator;
+import dev.cloakroom.xa.Life;
 import dev.cloakroom.xa.Recovery;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.commons.io.function.IOFunction;
 
@@ -44,11 +49,11 @@ public final class TransactionalFolder {
     private boolean wasMountPoint;
 
     /** Registers the folder for recovery. A process makes one of these for a folder, however many use it. */
-    public TransactionalFolder(Path root, String node, Coordinator coordinator) {
+    public TransactionalFolder(Path root, Coordinator coordinator) {
         this.root = root;
         this.work = root.resolve(WORK);
         this.coordinator = coordinator;
-        this.scratchPrefix = node + ".";
+        this.scratchPrefix = coordinator.life().id() + ".";
         this.intents = new Intents(work);
         coordinator.recovery().register("the folder " + root, () -> {
             FolderResource resource = new FolderResource(this, identity());
@@ -94,7 +99,12 @@ public final class TransactionalFolder {
         Path fresh = work.resolve(scratchPrefix + "id" + SCRATCH);
         Files.writeString(fresh, UUID.randomUUID() + "\n");
         Disk.sync(fresh);
-        Files.move(fresh, id);
+        try {
+            Files.move(fresh, id);
+        } catch (FileAlreadyExistsException e) {
+            // Another node has just adopted it.
+            Files.delete(fresh);
+        }
         Disk.sync(work);
     }
 
@@ -136,9 +146,17 @@ public final class TransactionalFolder {
         }
     }
 
-    /** Deletes what this node abandoned in a crash. Files that belong to a transaction are left to recovery. */
+    /** Deletes what this process, or one that is over, has abandoned. Files that belong to a transaction are left to recovery. */
     public synchronized void sweep() throws IOException {
-        List<Path> abandoned = new ArrayList<>(Disk.list(work, scratchPrefix + "*" + SCRATCH));
+        List<Path> abandoned = new ArrayList<>();
+        Map<Life, List<Path>> files = Disk.list(work, "*" + SCRATCH).stream()
+                .collect(Collectors.groupingBy(
+                        file -> new Life(file.getFileName().toString().replaceFirst("\\..*", ""))));
+        for (Map.Entry<Life, List<Path>> owner : files.entrySet()) {
+            if (owner.getKey().equals(coordinator.life()) || isOver(owner.getKey())) {
+                abandoned.addAll(owner.getValue());
+            }
+        }
         abandoned.removeIf(inUse::contains);
         intents.removeTorn();
         intents.list().forEach(intent -> abandoned.remove(work.resolve(intent.workFile())));
@@ -179,6 +197,14 @@ public final class TransactionalFolder {
 
     Coordinator coordinator() {
         return coordinator;
+    }
+
+    private boolean isOver(Life life) throws IOException {
+        try {
+            return coordinator.isOver(life);
+        } catch (SQLException e) {
+            throw new IOException(e.getMessage(), e);
+        }
     }
 
     private String scratchName() {

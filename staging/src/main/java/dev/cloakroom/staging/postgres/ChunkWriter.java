@@ -3,13 +3,9 @@ package dev.cloakroom.staging.postgres;
 import dev.cloakroom.staging.Background;
 import dev.cloakroom.staging.Store;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
-import org.apache.commons.io.function.Uncheck;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 /** A draft in the postgres store. A long one fills its next batch while the database takes the last. */
 final class ChunkWriter implements Store.Draft {
     private static final int SMALL = 8;
-    private static final int LARGE = 128;
 
     /** Two large batches are faster, but hundreds of slow uploads cannot each have them. */
     private static final Semaphore LARGE_PAIRS = new Semaphore(4);
@@ -26,9 +21,12 @@ final class ChunkWriter implements Store.Draft {
     private final UUID id;
     private ChunkBatch batch;
     private @Nullable ChunkBatch other;
-    private CompletableFuture<Void> underway = CompletableFuture.completedFuture(null);
+    private final Background underway = new Background();
+    private final int large;
 
-    ChunkWriter(Jdbi unsynced, UUID id, long offset) {
+    /** A large batch has so many rows. */
+    ChunkWriter(Jdbi unsynced, UUID id, long offset, int large) {
+        this.large = large;
         this.unsynced = unsynced;
         this.id = id;
         this.batch = new ChunkBatch(id, SMALL).from(offset);
@@ -45,8 +43,8 @@ final class ChunkWriter implements Store.Draft {
     }
 
     @Override
-    public void finish() throws IOException {
-        flush(false);
+    public void finish(boolean durably) throws IOException {
+        flush(durably);
     }
 
     @Override
@@ -55,10 +53,9 @@ final class ChunkWriter implements Store.Draft {
         return () -> {};
     }
 
-    /** It waits, or rows could arrive after the draft has been deleted. */
     @Override
     public void close() {
-        underway.exceptionally(failure -> null).join();
+        underway.close();
         if (other != null) {
             other = null;
             LARGE_PAIRS.release();
@@ -70,29 +67,20 @@ final class ChunkWriter implements Store.Draft {
         if (other == null) {
             flush(false);
             if (LARGE_PAIRS.tryAcquire()) {
-                other = new ChunkBatch(id, LARGE);
-                batch = new ChunkBatch(id, LARGE).from(full.end());
+                other = new ChunkBatch(id, large);
+                batch = new ChunkBatch(id, large).from(full.end());
             }
             return;
         }
-        awaitUnderway();
+        underway.start(() -> send(full, false));
         batch = other.from(full.end());
         other = full;
-        underway = CompletableFuture.runAsync(() -> Uncheck.run(() -> send(full, false)), Background.THREADS);
     }
 
     private void flush(boolean durably) throws IOException {
-        awaitUnderway();
+        underway.await();
         send(batch, durably);
         batch.from(batch.end());
-    }
-
-    private void awaitUnderway() throws IOException {
-        try {
-            underway.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof UncheckedIOException failure ? failure.getCause() : new IOException(e);
-        }
     }
 
     private void send(ChunkBatch rows, boolean durably) throws IOException {

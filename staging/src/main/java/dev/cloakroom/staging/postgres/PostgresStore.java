@@ -29,6 +29,7 @@ public final class PostgresStore implements Store {
 
     private final Jdbi unsynced;
     private final Jdbi transactional;
+    private final int batchRows;
 
     /**
      * Opens the store.
@@ -36,8 +37,10 @@ public final class PostgresStore implements Store {
      * @param unsynced connections whose commits need not wait for the disk: the commit of a draft, and the removal of
      *     a payload's record, come later in the same write-ahead log
      * @param enlisted connections in the thread's transaction
+     * @param bufferSize the bytes of a long upload that go to the database together
      */
-    public PostgresStore(DataSource unsynced, DataSource enlisted) {
+    public PostgresStore(DataSource unsynced, DataSource enlisted, int bufferSize) {
+        this.batchRows = Math.max(1, bufferSize / CHUNK);
         this.unsynced = Jdbi.create(unsynced);
         this.transactional = Jdbi.create(enlisted);
     }
@@ -52,7 +55,7 @@ public final class PostgresStore implements Store {
         if (deleteFrom(id, offset) < offset && offset > 0) {
             throw PayloadException.corrupt(id, "is shorter than it was");
         }
-        return new ChunkWriter(unsynced, id, offset);
+        return new ChunkWriter(unsynced, id, offset, batchRows);
     }
 
     @Override

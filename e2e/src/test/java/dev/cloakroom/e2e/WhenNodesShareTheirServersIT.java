@@ -1,0 +1,265 @@
+package dev.cloakroom.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.protocol.Status;
+import dev.cloakroom.testkit.LocalS3;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Three nodes on one PostgreSQL, one Artemis with its stock settings, and a folder, the database and a bucket as stores. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class WhenNodesShareTheirServersIT {
+    private static final int ROUNDS = Integer.getInteger("rounds", Product.WHOLE_PROOF ? 6 : 1);
+    private static final List<String> INBOXES = List.of("disk", "db", "s3", "rows");
+    private static final List<NodeProcess> NODES = new ArrayList<>();
+
+    private static Path home;
+    private static SharedServers servers;
+    private static LocalS3 s3;
+    private static Ledger ledger;
+    private volatile boolean running = true;
+
+    @BeforeAll
+    static void start() throws Exception {
+        Product.requireProgram("minio");
+        home = Product.newHome();
+        servers = SharedServers.start(home);
+        s3 = new LocalS3(home.resolve("s3"));
+        for (String name : List.of("a", "b", "c")) {
+            NodeProcess node = new NodeProcess("");
+            NODES.add(node);
+            node.configure(yaml(name, node));
+            Trap.install(node);
+        }
+        Product.inParallel(
+                3,
+                NODES.stream().<Callable<NodeProcess>>map(node -> node::start).toList());
+        ledger = new Ledger(NODES.get(0), servers::database, servers::broker).with(s3);
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        if (home != null) {
+            for (NodeProcess node : NODES) {
+                node.kill();
+            }
+            for (NodeProcess node : NODES) {
+                node.close();
+            }
+            s3.close();
+            servers.close();
+            PathUtils.deleteDirectory(home);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"disk", "db", "s3"})
+    @Order(1)
+    void whatIsBegunOnOneNodeGoesOnThroughAnother(String inbox) throws Exception {
+        Ledger.Entry entry = ledger.open(inbox, 9_000_000);
+        byte[] bytes = entry.bytes();
+        String transaction = NODES.get(2).client.begin().id().toString();
+        String upload = URI.create(NODES.get(0)
+                        .request(
+                                "POST",
+                                "/v1/inboxes/" + inbox + "/" + entry.name,
+                                new byte[0],
+                                "Tus-Resumable",
+                                "1.0.0",
+                                "Upload-Length",
+                                "9000000",
+                                "Cloakroom-Transaction",
+                                transaction)
+                        .headers()
+                        .firstValue("Location")
+                        .orElseThrow())
+                .getPath();
+        for (int piece = 0; piece < 3; piece++) {
+            assertThat(NODES.get(piece)
+                            .request(
+                                    "PATCH",
+                                    upload,
+                                    Arrays.copyOfRange(bytes, piece * 3_000_000, (piece + 1) * 3_000_000),
+                                    "Tus-Resumable",
+                                    "1.0.0",
+                                    "Upload-Offset",
+                                    Integer.toString(piece * 3_000_000),
+                                    "Content-Type",
+                                    "application/offset+octet-stream")
+                            .statusCode())
+                    .isEqualTo(204);
+        }
+        assertThat(NODES.get(0)
+                        .post("/v1/transactions/" + transaction + "/prepare", "")
+                        .statusCode())
+                .isEqualTo(200);
+        NODES.get(1).client.commit(UUID.fromString(transaction));
+        entry.fate = Ledger.Fate.ACCEPTED;
+
+        ledger.awaitBalance(Duration.ofMinutes(1));
+    }
+
+    @Test
+    @Order(2)
+    void aQuotaHoldsAcrossThem() throws Exception {
+        List<HttpResponse<byte[]>> answers = Product.inParallel(
+                3,
+                NODES.stream()
+                        .<Callable<HttpResponse<byte[]>>>map(node -> () -> node.request(
+                                "POST",
+                                "/v1/inboxes/db/large",
+                                new byte[0],
+                                "Tus-Resumable",
+                                "1.0.0",
+                                "Upload-Length",
+                                "600000000"))
+                        .toList());
+
+        assertThat(answers).extracting(HttpResponse::statusCode).containsExactlyInAnyOrder(201, 507, 507);
+        for (HttpResponse<byte[]> answer : answers) {
+            for (String url : answer.headers().allValues("Location")) {
+                NODES.get(0).request("DELETE", URI.create(url).getPath(), new byte[0], "Tus-Resumable", "1.0.0");
+            }
+        }
+        assertThat(NODES.get(1).run("status").ok()).containsPattern("(?s)NODE.*(\n[abc] +\\d.*){3}");
+    }
+
+    @Test
+    @Order(3)
+    void aNodeWithATakenNameOrOtherPlacesIsRefused() throws Exception {
+        try (NodeProcess stranger = new NodeProcess("")) {
+            String yaml = yaml("d", stranger);
+            Map<String, String> mistakes = Map.of(
+                    "A node named a is running", yaml("a", stranger),
+                    "does not see the same store disk as node a",
+                            yaml.replace(NODES.get(0).data("staging").toString(), "elsewhere"),
+                    "does not see the same broker as node a", yaml.replaceFirst("broker: .*\n", ""));
+            ledger.awaitBalance(Duration.ofMinutes(1));
+            for (Map.Entry<String, String> mistake : mistakes.entrySet()) {
+                stranger.configure(mistake.getValue());
+                Product.Result refusal = stranger.refusal();
+                assertThat(refusal.err()).contains(mistake.getKey());
+                assertThat(refusal.status()).isEqualTo(2);
+            }
+        }
+        assertThat(names(NODES.get(0))).containsExactlyInAnyOrder("a", "b", "c");
+    }
+
+    /** In each round the eldest is frozen in a commit and another dies in one. The last to die stays dead. */
+    @Test
+    @Order(4)
+    void underLoadOneIsFrozenAndOneIsLostForGood() throws Exception {
+        List<Callable<Void>> all = new ArrayList<>(List.of(this::strike, this::dropFiles));
+        NODES.forEach(node -> all.add(() -> upload(node)));
+        Product.inParallel(all.size(), all);
+
+        ledger.awaitBalance(Duration.ofMinutes(1));
+        System.out.printf(
+                "%d rounds: %d accepted, %d unanswered%n",
+                ROUNDS, ledger.count(Ledger.Fate.ACCEPTED), ledger.count(Ledger.Fate.UNKNOWN));
+    }
+
+    private Void strike() throws Exception {
+        List<String> steps = List.of(
+                "send after log",
+                "receive after prepare broker",
+                "receive after commit database",
+                "send after prepare database",
+                "send after commit folder",
+                "notifier after log");
+        try {
+            for (int round = 0; round < ROUNDS; round++) {
+                List<NodeProcess> byAge = names(NODES.get(0)).stream()
+                        .map(name -> NODES.get(name.charAt(0) - 'a'))
+                        .toList();
+                NodeProcess frozen = byAge.get(0);
+                NodeProcess dead = byAge.get(1);
+                Trap.arm(frozen, Tripwire.FREEZE + steps.get((round + 1) % steps.size()));
+                Trap.arm(dead, steps.get(round % steps.size()));
+                assertThat(dead.awaitExit()).isEqualTo(Tripwire.STATUS);
+                Instant death = Instant.now();
+                await().until(() -> names(byAge.get(2)).size() == 1);
+                await().until(() -> preparedBefore(death) == 0);
+                System.out.println("Fenced and settled in " + Duration.between(death, Instant.now()));
+
+                frozen.signal("CONT");
+                assertThat(frozen.awaitExit()).isOne();
+                assertThat(frozen.log()).contains("another has taken its work over");
+                frozen.start();
+                if (round < ROUNDS - 1) {
+                    dead.start();
+                }
+            }
+            return null;
+        } finally {
+            running = false;
+        }
+    }
+
+    private Void upload(NodeProcess node) throws Exception {
+        Random chance = new Random(NODES.indexOf(node));
+        while (running) {
+            String inbox = INBOXES.get(chance.nextInt(INBOXES.size()));
+            int status = ledger.put(node, inbox, ledger.open(inbox, chance.nextInt(400_000)));
+            assertThat(status).isIn(201, 0);
+            Thread.sleep(status == 0 ? 1_000 : chance.nextInt(300));
+        }
+        return null;
+    }
+
+    private Void dropFiles() throws Exception {
+        while (running) {
+            Ledger.Entry entry = ledger.open(1_000);
+            Files.move(
+                    Files.write(home.resolve("fresh"), entry.bytes()),
+                    Files.createDirectories(home.resolve("in")).resolve(entry.name));
+            entry.fate = Ledger.Fate.ACCEPTED;
+            ledger.collect();
+            Thread.sleep(500);
+        }
+        return null;
+    }
+
+    private static long preparedBefore(Instant time) {
+        return servers.database()
+                .withHandle(handle -> handle.select("""
+                SELECT (SELECT count(*) FROM pg_prepared_xacts WHERE prepared < ?) + (SELECT count(*) FROM cloakroom.transaction_log WHERE written_at < ?)""", time.plusSeconds(10), time.plusSeconds(10))
+                        .mapTo(Long.class)
+                        .one());
+    }
+
+    private static List<String> names(NodeProcess node) throws IOException {
+        return node.client.status().nodes().stream().map(Status.NodeInfo::name).toList();
+    }
+
+    private static String yaml(String name, NodeProcess node) throws IOException {
+        return "node: " + name + "\n" + servers.yaml()
+                + Ledger.stores(s3, node, NODES.get(0)).replace("type: postgres", "type: postgres, quota: 1GB")
+                + Ledger.YAML.replace(
+                        "disk: { store: disk }",
+                        "disk: { store: disk, watch: { path: '%s', settle: 200ms } }".formatted(home.resolve("in")));
+    }
+}

@@ -1,0 +1,153 @@
+package dev.cloakroom.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.client.Parcel;
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import dev.cloakroom.protocol.Status;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSRuntimeException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.junit.jupiter.api.Test;
+
+class WhenTheConfigurationChangesIT {
+    private static final String SECRET = "admin-0123456789abcdef";
+    private static final String ROUTING = """
+            # Kept as it is written.
+            inboxes: { orders: {} }
+            outlets: { archive: { type: folder, path: "${ARCHIVE}" } }
+            tokens: { admin: { secrets: ["${ADMIN}"], allow: [admin] } }
+            """;
+
+    @Test
+    void sighupRereadsTheFileAndBreaksNoTransfer() throws Exception {
+        try (NodeProcess node = new NodeProcess("");
+                Partner partner = new Partner(node.home.resolve("partner"));
+                BadLink link = new BadLink(URI.create(partner.url()).getPort())) {
+            String tokens = "tokens: { admin: { secrets: [" + SECRET + "], allow: [admin] }%s }\n";
+            node.configure(NodeProcess.BROKER + tokens.formatted("") + "outlets: { out: { type: http, url: '"
+                    + link.url() + "/{name}' } }");
+            Cloakroom admin = node.start().client.withToken(SECRET);
+            link.frozen = true;
+            Message slow = admin.send(
+                    "default",
+                    Parcel.of(new ByteArrayInputStream(Product.bytes(1_000))).name("slow"));
+            admin.await(slow.id(), Duration.ofSeconds(1));
+
+            reread(
+                    node,
+                    "outlets: { out: { type: pigeon } }",
+                    "is refused, and this node keeps the one that it has. cloakroom.yaml, line 1");
+            String next = NodeProcess.BROKER + """
+                    history: 1d
+                    inboxes: { default: {}, drop: { watch: { path: in, settle: 100ms } } }
+                    outlets:
+                      out: { type: folder, path: out, filter: inbox = 'default' }
+                      workers: { type: queue, filter: inbox = 'drop' }
+                    """;
+            reread(
+                    node,
+                    next
+                            + tokens.formatted(
+                                    ", worker: { secrets: [worker-0123456789abcdef], allow: ['consume:workers'] }"),
+                    "Inbox drop is added. Outlet out changes its type, url, path, filter. Outlet workers is added. Token worker is added.");
+            assertThat(node.log()).contains("The change of history takes effect only at the next start");
+            await().until(() -> Files.isDirectory(node.home.resolve("in")));
+            admin.send(
+                    "default", Parcel.of(new ByteArrayInputStream(new byte[1])).name("fresh"));
+            await().until(() -> Files.exists(node.home.resolve("out/fresh")));
+
+            Files.writeString(node.home.resolve("in/dropped"), "text");
+            try (JMSContext worker = node.broker().createContext("worker", "worker-0123456789abcdef")) {
+                var consumer = worker.createConsumer(worker.createQueue("workers"));
+                assertThat(consumer.receiveBody(String.class, 60_000)).contains("dropped");
+                reread(node, next + tokens.formatted(""), "Token worker is removed.");
+                await().untilAsserted(() ->
+                        assertThatThrownBy(consumer::receiveNoWait).isInstanceOf(JMSRuntimeException.class));
+            }
+            link.frozen = false;
+            assertThat(admin.await(slow.id(), Duration.ofMinutes(1)).deliveries())
+                    .extracting(Delivery::state, Delivery::attempts)
+                    .containsExactly(tuple(State.DELIVERED, 1));
+            assertThat(node.home.resolve("partner/slow")).hasBinaryContent(Product.bytes(1_000));
+            assertThat(node.run("config", "export", "--token", SECRET).err()).contains("central: true");
+        }
+    }
+
+    @Test
+    void aCentralOneIsTakenUpByEveryNodeAndCarriedToAnotherEnvironment() throws Exception {
+        try (ExternalServers servers = new ExternalServers();
+                NodeProcess one = central(servers, "one");
+                NodeProcess two = central(servers, "two")) {
+            Product.inParallel(2, List.<Callable<NodeProcess>>of(one::start, two::start));
+            Files.writeString(one.home.resolve("routing.yaml"), ROUTING);
+            Files.writeString(one.home.resolve("bad.yaml"), ROUTING.replace("{}", "{ store: none }"));
+
+            Product.Result refusal = one.run("config", "apply", "bad.yaml");
+            assertThat(refusal.status()).isEqualTo(2);
+            assertThat(refusal.err()).startsWith("bad.yaml, line 2: inboxes.orders.store must be one of");
+            assertThatThrownBy(() -> one.client.apply(
+                            ROUTING.replace("[admin]", "[read]").getBytes(UTF_8), false))
+                    .hasMessageContaining("No token has admin");
+            assertThat(one.client.apply(ROUTING.getBytes(UTF_8), true).version())
+                    .isOne();
+            assertThat(one.run("config", "apply", "routing.yaml").ok())
+                    .contains("Inbox orders is added.", "Outlet archive is added.", "It is version 1.");
+
+            Cloakroom admin = two.client.withToken(SECRET);
+            await().untilAsserted(() -> assertThat(admin.status().nodes())
+                    .extracting(Status.NodeInfo::configuration)
+                    .containsExactly(1L, 1L));
+            assertThat(admin.await(
+                                    admin.send("orders", Parcel.of(InputStream.nullInputStream()))
+                                            .id(),
+                                    Duration.ofMinutes(1))
+                            .deliveries())
+                    .extracting(Delivery::outlet, Delivery::state)
+                    .containsExactly(tuple("archive", State.DELIVERED));
+            assertThat(two.get("/v1/status").statusCode()).isEqualTo(401);
+            assertThat(admin.configuration().yaml()).isEqualTo(ROUTING);
+            AddressSettings kept = servers.broker.getAddressSettingsRepository().getMatch("cloakroom.outlet.archive");
+            assertThat(kept.getMaxDeliveryAttempts()).isEqualTo(-1);
+
+            one.stop();
+            assertThat(two.shell("""
+                    export CLOAKROOM_TOKEN=%s CLOAKROOM_PASSPHRASE='a long enough passphrase'
+                    $CLOAKROOM config export --encrypt | sed 's/$/\\r/' >sealed
+                    ! grep -q archive sealed
+                    ! CLOAKROOM_PASSPHRASE=another $CLOAKROOM config apply sealed 2>&1
+                    $CLOAKROOM config apply sealed""".formatted(SECRET)).ok())
+                    .contains("The passphrase is wrong", "No setting differs. It is version 1.");
+            assertThat(one.start().get("/v1/status").statusCode()).isEqualTo(401);
+        }
+    }
+
+    private static NodeProcess central(ExternalServers servers, String name) throws IOException {
+        NodeProcess node = new NodeProcess(
+                servers.yaml() + "central: true\nnode: " + name + "\nstores: { db: { type: postgres } }");
+        node.environment.putAll(Map.of("ARCHIVE", "archive", "ADMIN", SECRET));
+        return node;
+    }
+
+    private static void reread(NodeProcess node, String yaml, String sign) throws Exception {
+        node.configure(yaml);
+        node.signal("HUP");
+        await().untilAsserted(() -> assertThat(node.log()).contains(sign));
+    }
+}

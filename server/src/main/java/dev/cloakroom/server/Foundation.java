@@ -1,0 +1,136 @@
+package dev.cloakroom.server;
+
+import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.protocol.Configuration;
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.config.Listen;
+import dev.cloakroom.server.monitor.Counters;
+import dev.cloakroom.server.monitor.Traffic;
+import dev.cloakroom.server.monitor.Troubles;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.Nodes;
+import dev.cloakroom.sql.Sql;
+import dev.cloakroom.staging.Room;
+import dev.cloakroom.staging.Staging;
+import dev.cloakroom.staging.Store;
+import dev.cloakroom.xa.Coordinator;
+import dev.cloakroom.xa.Database;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a node's routes stand on: its folder and port, the database, its place among the nodes, and the stores.
+ *
+ * @param version that of the central configuration with which it starts, if any
+ */
+record Foundation(
+        DataFolder data,
+        ServerSocketChannel port,
+        String name,
+        Database database,
+        Membership membership,
+        Settings settings,
+        @Nullable Long version,
+        Journal journal,
+        Places places,
+        Room room,
+        PrometheusMeterRegistry meters,
+        Services services) {
+
+    static Foundation lay(Config file, Consumer<Entry> steps, Parts parts) throws Exception {
+        DataFolder data = parts.add(DataFolder.lock(file.data()));
+        // Before anything slow. Early callers wait in its backlog until the node is ready.
+        ServerSocketChannel port = parts.add(Ports.bind(file.http().listen(), "--listen"));
+        if (file.database() == null || file.broker() == null) {
+            Ballast ballast = new Ballast(file.data().resolve("ballast"));
+            ballast.tend();
+            parts.add(new Sweepers()).every(Duration.ofMillis(500), "the ballast", ballast::tend);
+        }
+        String name = file.node() == null ? data.nodeName() : file.node();
+
+        Database database = Servers.database(file.database(), data, parts);
+        DataSource plain = Servers.prepared(database, 12);
+        // With connections of its own, so that no load makes a node look dead.
+        Nodes nodes = new Nodes(Sql.on(database.plain(2)));
+        Membership membership = parts.add(Membership.join(nodes, name));
+        parts.add(new Sweepers()).every(Membership.BEAT, "silent nodes", membership::tend);
+        Servers.requireFit(plain, nodes.all().size());
+        Coordinator coordinator = new Coordinator(membership.life(), database.plain(6), Membership::halt);
+        DataSource enlisted = database.enlisted(coordinator);
+        Catalog catalog = Catalog.on(plain, enlisted, name);
+
+        Optional<Configuration> central =
+                file.isCentral() ? catalog.configurations().after(0) : Optional.empty();
+        Settings settings = new Settings(
+                file.isCentral()
+                        ? file.origin().with(central.map(Configuration::yaml).orElse(null))
+                        : file);
+        Clock clock = Clock.systemUTC();
+        Journal journal = Journal.start(file.journal(), database, name, membership, clock, parts);
+
+        Places places = new Places(coordinator, data, database.unsynced(8), enlisted, parts.add(new Sweepers()));
+        Map<String, Store> stores = places.stores(file.stores(), catalog.payloads(), membership);
+        Room room = Places.room(settings, catalog.quotas());
+        PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        Traffic traffic = new Traffic(catalog.flows(), clock);
+        parts.add(traffic::flush);
+        parts.add(new Sweepers()).every(Duration.ofSeconds(1), "the plots", traffic::flush);
+        Services services = new Services(
+                coordinator,
+                catalog,
+                new Staging(stores, catalog, room, membership.life(), membership::confirm, clock),
+                () -> settings.get().policies(),
+                clock,
+                journal.trace(),
+                steps.andThen(new Counters(
+                                meters,
+                                settings.get().inboxes().byName().keySet(),
+                                settings.get().outlets().keySet()))
+                        .andThen(traffic)
+                        .andThen(new Troubles(clock)));
+        return new Foundation(
+                data,
+                port,
+                name,
+                database,
+                membership,
+                settings,
+                central.map(Configuration::version).orElse(null),
+                journal,
+                places,
+                room,
+                meters,
+                services);
+    }
+
+    URI url() {
+        return url(settings.get().http().listen().host());
+    }
+
+    /** Under which consumers reach it. */
+    URI publicUrl() throws IOException {
+        Config.Http http = settings.get().http();
+        if (http.publicUrl() != null) {
+            return http.publicUrl();
+        }
+        return http.listen().isAny() ? url(InetAddress.getLocalHost().getHostName()) : url();
+    }
+
+    private URI url(String host) {
+        return URI.create((settings.get().tls() == null ? "http://" : "https://")
+                + new Listen(host, port.socket().getLocalPort()));
+    }
+}

@@ -1,0 +1,154 @@
+package dev.cloakroom.server.config;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
+
+/**
+ * The texts that a configuration was read from, with which another can be read and compared. Its <em>routing</em> is what
+ * can change while a node runs: inboxes, outlets, rules and tokens.
+ */
+public final class Origin {
+    static final List<String> ROUTING = List.of("inboxes", "outlets", "rules", "tokens");
+
+    private static final Map<String, String> NAMED = Map.of("inboxes", "Inbox", "outlets", "Outlet", "tokens", "Token");
+
+    final Value file;
+    final Value routing;
+    final Config.Overrides overrides;
+
+    /** Whether its routing is the one that the node runs with. A central node's file has yet to meet the stored one. */
+    final boolean isFinal;
+
+    private final Map<String, String> outletPrints = new HashMap<>();
+
+    Origin(Value file, Value routing, Config.Overrides overrides, boolean isFinal) {
+        this.file = file;
+        this.routing = routing;
+        this.overrides = overrides;
+        this.isFinal = isFinal;
+    }
+
+    /** To be called once it has proved valid. The files that it refers to may change later. */
+    Origin fingerprinted() {
+        part(routing, "outlets")
+                .entries()
+                .forEach((name, outlet) -> outletPrints.put(name, DigestUtils.sha256Hex(outlet.shape(true))));
+        return this;
+    }
+
+    /** The text of a file's bytes, as YAML tells their encoding. */
+    public static String decode(byte[] yaml) {
+        try (Reader text = new YamlUnicodeReader(new ByteArrayInputStream(yaml))) {
+            return IOUtils.toString(text);
+        } catch (IOException e) {
+            throw new ConfigException("The configuration is not text in UTF-8. Save it as that.");
+        }
+    }
+
+    /** This node's own settings, with the routing of a central configuration, or with their own if there is none. */
+    public Config with(@Nullable String central) {
+        Value text = central == null
+                ? file
+                : file.source().named("The central configuration").parse(central);
+        if (central != null) {
+            if (text.isEmpty()) {
+                throw text.wrong("is empty. Write {} if you mean the defaults");
+            }
+            text.entries().forEach((key, value) -> {
+                if (!ROUTING.contains(key)) {
+                    throw value.wrong(
+                            "has no place here. A central configuration holds only " + String.join(", ", ROUTING));
+                }
+            });
+        }
+        return ConfigReader.read(new Origin(file, text, overrides, true));
+    }
+
+    /** The same settings, with the routing that the file has now. A node that was given no file keeps what it has. */
+    public Config reread(Consumer<String> warnings) {
+        if (!file.source().isFile()) {
+            return with(null);
+        }
+        Value now = file.source().root();
+        ConfigReader.read(new Origin(now, now, overrides, true));
+        keys(file, now)
+                .filter(key -> !ROUTING.contains(key) && differ(file, now, key))
+                .forEach(key -> warnings.accept("The change of " + key + " takes effect only at the next start"));
+        return ConfigReader.read(new Origin(file, now, overrides, true));
+    }
+
+    /** Whether an outlet's settings were the same in both, once their references were filled in. */
+    public boolean hasSameOutlet(String name, Origin other) {
+        return Objects.equals(outletPrints.get(name), other.outletPrints.get(name));
+    }
+
+    /** A sentence for each thing that is written otherwise in the next. It names keys, and no value. */
+    public List<String> changesTo(Origin next) {
+        return changes(routing, next);
+    }
+
+    /** As that, from a central configuration that this node may not have taken up, or else from its own. */
+    public List<String> changes(@Nullable String central, Origin next) {
+        return changes(central == null ? routing : file.source().parse(central), next);
+    }
+
+    private static List<String> changes(Value routing, Origin next) {
+        List<String> changes = new ArrayList<>();
+        for (String section : ROUTING) {
+            Value before = part(routing, section);
+            Value after = part(next.routing, section);
+            if (NAMED.containsKey(section)) {
+                keys(before, after)
+                        .filter(name -> differ(before, after, name))
+                        .forEach(name ->
+                                changes.add(NAMED.get(section) + " " + name + " " + change(before, after, name) + "."));
+            } else if (differ(routing, next.routing, section)) {
+                changes.add("The rules are changed.");
+            }
+        }
+        return changes;
+    }
+
+    private static String change(Value before, Value after, String name) {
+        if (!before.entries().containsKey(name)) {
+            return "is added";
+        }
+        Value old = part(before, name);
+        Value fresh = part(after, name);
+        return after.entries().containsKey(name)
+                ? keys(old, fresh)
+                        .filter(key -> differ(old, fresh, key))
+                        .collect(Collectors.joining(", ", "changes its ", ""))
+                : "is removed";
+    }
+
+    private static Stream<String> keys(Value one, Value other) {
+        return Stream.concat(one.entries().keySet().stream(), other.entries().keySet().stream())
+                .distinct();
+    }
+
+    private static boolean differ(Value one, Value other, String key) {
+        Function<Value, Optional<String>> shape =
+                mapping -> Optional.ofNullable(mapping.entries().get(key)).map(value -> value.shape(false));
+        return !shape.apply(one).equals(shape.apply(other));
+    }
+
+    static Value part(Value mapping, String key) {
+        return mapping.entries().getOrDefault(key, new Value(mapping.source(), key, mapping.line(), null));
+    }
+}

@@ -1,0 +1,109 @@
+package dev.cloakroom.server.config;
+
+import dev.cloakroom.staging.s3.S3Settings;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.ArrayUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of each type of store, and their defaults. */
+final class StoreReader {
+    private static final long MIN_FREE = 1L << 30;
+    private static final int MIB = 1 << 20;
+    private static final String[] OF_S3 = {"bucket", "prefix", "endpoint", "region", "accessKey", "secretKey"};
+
+    private StoreReader() {}
+
+    static Map<String, StoreSettings> stores(Value value, Path data, Folders folders) {
+        Map<S3Place, String> buckets = new HashMap<>();
+        Map<String, StoreSettings> stores = value.named((name, store) -> {
+            StoreSettings settings = store(
+                    name,
+                    store.section(
+                            ArrayUtils.addAll(new String[] {"type", "path", "quota", "minFree", "bufferSize"}, OF_S3)),
+                    folders);
+            S3Settings bucket = settings.bucket();
+            String other = bucket == null
+                    ? null
+                    : buckets.put(new S3Place(bucket.endpoint(), bucket.bucket(), bucket.prefix()), name);
+            if (other != null) {
+                throw store.wrong("lies where store " + other + " does. Give it another prefix");
+            }
+            return settings;
+        });
+        if (stores.isEmpty()) {
+            stores.put(
+                    "disk",
+                    new StoreSettings(
+                            folders.forStore("disk", data.resolve("staging"), value), null, null, MIN_FREE, 0));
+            stores.put("db", new StoreSettings(null, null, null, MIN_FREE, MIB));
+        }
+        return stores;
+    }
+
+    private record S3Place(@Nullable URI endpoint, String bucket, String prefix) {}
+
+    private static StoreSettings store(String name, Section keys, Folders folders) {
+        String type = keys.require("type").oneOf(List.of("folder", "postgres", "s3"));
+        if (!type.equals("folder")) {
+            keys.refuse("is only for type: folder", "path");
+        }
+        if (!type.equals("s3")) {
+            keys.refuse("is only for type: s3", OF_S3);
+        }
+        return new StoreSettings(
+                type.equals("folder")
+                        ? folders.forStore(name, keys.require("path").file(), keys.require("path"))
+                        : null,
+                type.equals("s3") ? bucket(keys) : null,
+                keys.get("quota").map(size -> size.as(Quantities::size)).orElse(null),
+                keys.get("minFree").map(size -> size.as(Quantities::size)).orElse(MIN_FREE),
+                switch (type) {
+                    case "folder" -> bufferSize(keys, 0, 0, 16);
+                    case "postgres" -> bufferSize(keys, MIB, 0, 16);
+                    default -> bufferSize(keys, 8 * MIB, S3Settings.SMALLEST_PART / MIB, 1024);
+                });
+    }
+
+    private static int bufferSize(Section keys, int usual, int leastMib, int mostMib) {
+        long size =
+                keys.get("bufferSize").map(text -> text.as(Quantities::size)).orElse((long) usual);
+        if (size < (long) leastMib * MIB || size > (long) mostMib * MIB) {
+            throw keys.require("bufferSize").wrong("must be from " + leastMib + "MiB to " + mostMib + "MiB");
+        }
+        return (int) size;
+    }
+
+    private static S3Settings bucket(Section keys) {
+        boolean hasKeys =
+                keys.get("accessKey").isPresent() || keys.get("secretKey").isPresent();
+        return new S3Settings(
+                matching(
+                        keys.require("bucket"),
+                        "[A-Za-z0-9][A-Za-z0-9._-]{1,253}[A-Za-z0-9]",
+                        "a bucket's name alone, with no s3:// and no path"),
+                keys.get("prefix")
+                        .map(prefix -> matching(
+                                        prefix,
+                                        "([A-Za-z0-9_-][A-Za-z0-9._-]*/?){1,16}",
+                                        "a path such as cloakroom/staging")
+                                .replaceFirst("/?$", "/"))
+                        .orElse(""),
+                keys.get("endpoint").map(url -> url.as(ConfigReader::httpUrl)).orElse(null),
+                keys.get("region")
+                        .map(region -> matching(region, "[a-z0-9-]+", "a region such as eu-central-1"))
+                        .orElse(null),
+                hasKeys ? matching(keys.require("accessKey"), "\\S+", "one word") : null,
+                hasKeys ? matching(keys.require("secretKey"), "\\S+", "one word") : null);
+    }
+
+    private static String matching(Value value, String form, String what) {
+        if (!value.text().matches(form)) {
+            throw value.wrong("must be " + what);
+        }
+        return value.text();
+    }
+}

@@ -1,0 +1,36 @@
+package dev.cloakroom.sql;
+
+import dev.cloakroom.protocol.Configuration;
+import java.util.Optional;
+import org.jdbi.v3.core.Jdbi;
+
+/** The versions of the central configuration. */
+public final class Configurations {
+    private final Jdbi direct;
+
+    Configurations(Jdbi direct) {
+        this.direct = direct;
+    }
+
+    /** The latest, if it is later than this one. Versions begin at 1. */
+    public Optional<Configuration> after(long version) {
+        return direct.withHandle(handle -> handle.select(
+                        "SELECT * FROM cloakroom.configuration WHERE version > ? ORDER BY version DESC LIMIT 1",
+                        version)
+                .map((row, context) -> new Configuration(
+                        row.getLong("version"),
+                        Rows.instant(row, "applied_at"),
+                        row.getString("applied_by"),
+                        row.getString("yaml")))
+                .findOne());
+    }
+
+    /** False if another has taken its version meanwhile. */
+    public boolean add(Configuration next) {
+        return 1
+                == direct.withHandle(handle -> handle.createUpdate(
+                                "INSERT INTO cloakroom.configuration VALUES (:version, :appliedAt, :appliedBy, :yaml) ON CONFLICT DO NOTHING")
+                        .bindMethods(next)
+                        .execute());
+    }
+}

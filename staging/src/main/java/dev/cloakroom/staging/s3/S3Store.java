@@ -1,0 +1,125 @@
+package dev.cloakroom.staging.s3;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.cloakroom.staging.PayloadException;
+import dev.cloakroom.staging.Store;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Keeps each payload as one object, named by its id. It takes no part in the transaction: a finished draft is that object
+ * already, and only the catalog's commit makes a payload of it.
+ */
+public final class S3Store implements Store {
+    private static final String IDENTITY = ".cloakroom-id";
+    private static final Pattern KEY = Pattern.compile("([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\\.\\d+)?");
+
+    private final Bucket bucket;
+    private final Path spools;
+    private final int firstPartSize;
+    private final String identity;
+
+    /**
+     * Opens it.
+     *
+     * @param adopts whether to give a place that has no identity one
+     * @throws NoSuchFileException if it has none
+     */
+    public S3Store(S3Settings settings, boolean adopts, Path spools, int firstPartSize) throws IOException {
+        this.bucket = new Bucket(settings);
+        this.spools = spools;
+        this.firstPartSize = firstPartSize;
+        if (adopts && foundIdentity().isEmpty()) {
+            bucket.putIfAbsent(IDENTITY, UUID.randomUUID().toString());
+        }
+        this.identity = foundIdentity().orElseThrow(() -> new NoSuchFileException(IDENTITY));
+    }
+
+    @Override
+    public String identity() throws IOException {
+        return foundIdentity()
+                .filter(identity::equals)
+                .orElseThrow(() -> new IOException("The store's bucket has been emptied or replaced"));
+    }
+
+    @Override
+    public Draft draft(UUID id, long offset) throws IOException {
+        PartWriter draft = new PartWriter(bucket, id, spools, firstPartSize);
+        try {
+            if (offset > 0) {
+                identity();
+                draft.resume(offset);
+            }
+            return draft;
+        } catch (IOException | RuntimeException e) {
+            draft.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void enlist(UUID id, long size) throws IOException {
+        if (!holds(id, size)) {
+            throw PayloadException.missing(id);
+        }
+    }
+
+    @Override
+    public InputStream open(UUID id, long offset) throws IOException {
+        if (offset > 0 && size(id).filter(size -> size <= offset).isPresent()) {
+            return InputStream.nullInputStream();
+        }
+        ObjectReader object = new ObjectReader(bucket, id.toString(), offset);
+        if (!object.connect()) {
+            identity();
+            throw PayloadException.missing(id);
+        }
+        return object;
+    }
+
+    @Override
+    public boolean holds(UUID id, long size) throws IOException {
+        return size(id).equals(Optional.of(size));
+    }
+
+    @Override
+    public void delete(List<UUID> ids) throws IOException {
+        for (UUID id : ids) {
+            // The uploads first, lest one be completed in between.
+            bucket.abortAll(id.toString());
+            for (String key : bucket.sizes(id.toString()).keySet()) {
+                bucket.delete(key);
+            }
+        }
+        identity();
+    }
+
+    @Override
+    public Stream<UUID> ids() throws IOException {
+        identity();
+        return bucket.keys().map(KEY::matcher).filter(Matcher::matches).map(key -> UUID.fromString(key.group(1)));
+    }
+
+    private Optional<Long> size(UUID id) throws IOException {
+        Long size = bucket.sizes(id.toString()).get(id.toString());
+        if (size == null) {
+            identity();
+        }
+        return Optional.ofNullable(size);
+    }
+
+    private Optional<String> foundIdentity() throws IOException {
+        try (ObjectReader text = new ObjectReader(bucket, IDENTITY, 0)) {
+            return text.connect() ? Optional.of(new String(text.readNBytes(64), US_ASCII)) : Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.cloakroom.staging;
+
+import static dev.cloakroom.testkit.LocalS3.BUCKET;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.cloakroom.staging.s3.S3Settings;
+import dev.cloakroom.staging.s3.S3Store;
+import dev.cloakroom.testkit.LocalS3;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import software.amazon.awssdk.core.sync.RequestBody;
+
+class S3StoreTest extends StoreContract {
+    @TempDir
+    static Path home;
+
+    private static LocalS3 s3;
+    private final String prefix = UUID.randomUUID() + "/";
+
+    @BeforeAll
+    static void start() throws IOException {
+        assumeTrue(LocalS3.isInstalled(), "minio is not installed");
+        s3 = new LocalS3(home);
+    }
+
+    @AfterAll
+    static void stop() {
+        if (s3 != null) {
+            s3.close();
+        }
+    }
+
+    @Override
+    Store newStore() throws IOException {
+        return store(BUCKET, LocalS3.SECRET);
+    }
+
+    @Override
+    void damage(UUID id) {
+        byte[] bytes = s3.client()
+                .getObjectAsBytes(request -> request.bucket(BUCKET).key(prefix + id))
+                .asByteArray();
+        bytes[0] ^= 1;
+        s3.client().putObject(request -> request.bucket(BUCKET).key(prefix + id), RequestBody.fromBytes(bytes));
+    }
+
+    @Test
+    void leavesNoPartAndNoPieceOfWhatIsDeleted() throws IOException {
+        UUID id = UUID.randomUUID();
+        Store store = newStore();
+        try (Store.Draft draft = store.draft(id, 0)) {
+            draft.write(new byte[6_000_000], 0, 6_000_000);
+            draft.checkpoint().run();
+        }
+        assertThat(s3.keys()).contains(prefix + id, prefix + id + "." + S3Settings.SMALLEST_PART);
+
+        store.delete(List.of(id));
+        assertThat(s3.keys()).noneMatch(key -> key.startsWith(prefix));
+    }
+
+    @Test
+    void doesNotTakeAnEmptiedBucketForAMissingPayload() throws IOException {
+        Store store = newStore();
+        s3.client().deleteObject(request -> request.bucket(BUCKET).key(prefix + ".cloakroom-id"));
+
+        assertThatThrownBy(() -> store.open(UUID.randomUUID(), 0))
+                .isNotInstanceOf(PayloadException.class)
+                .hasMessageContaining("emptied or replaced");
+    }
+
+    @Test
+    void namesTheCauseOfARefusalAndNoKey() {
+        assertThatThrownBy(() -> store("absent", LocalS3.SECRET)).hasMessage("Bucket absent answers 404 NoSuchBucket");
+        assertThatThrownBy(() -> store(BUCKET, "wrong"))
+                .hasMessage("Bucket payloads answers 403 SignatureDoesNotMatch")
+                .hasNoCause();
+    }
+
+    private Store store(String bucket, String secret) throws IOException {
+        return new S3Store(
+                new S3Settings(bucket, prefix, s3.endpoint(), "us-east-1", LocalS3.KEY, secret),
+                true,
+                home,
+                S3Settings.SMALLEST_PART);
+    }
+}
