@@ -1,0 +1,45 @@
+# Three nodes behind nginx, at http://localhost:8750. After `mvn package`:
+#   export DB_PASSWORD=... MQ_PASSWORD=... CLOAKROOM_TOKEN=$(openssl rand -hex 24)
+#   docker compose up --build
+x-node: &node
+  build: { context: ../../cli/target, dockerfile: ../../examples/cluster/Dockerfile }
+  # A node that has been fenced ends, and so does one that starts before its broker.
+  restart: unless-stopped
+  stop_grace_period: 60s
+  depends_on:
+    db: { condition: service_healthy }
+    mq: { condition: service_started }
+  volumes:
+    - ./cloakroom.yaml:/etc/cloakroom/cloakroom.yaml:ro
+    - staging:/srv/staging
+    - out:/srv/out
+
+x-secrets: &secrets
+  DB_PASSWORD: ${DB_PASSWORD:?}
+  MQ_PASSWORD: ${MQ_PASSWORD:?}
+  CLOAKROOM_TOKEN: ${CLOAKROOM_TOKEN:?}
+
+services:
+  a: { <<: *node, environment: { <<: *secrets, NODE: a } }
+  b: { <<: *node, environment: { <<: *secrets, NODE: b } }
+  c: { <<: *node, environment: { <<: *secrets, NODE: c } }
+  front:
+    image: nginx:1.28
+    restart: unless-stopped
+    depends_on: [a, b, c]
+    ports: ["127.0.0.1:8750:8750"]
+    volumes: ["./nginx.conf:/etc/nginx/nginx.conf:ro"]
+  db:
+    image: postgres:17
+    restart: unless-stopped
+    command: [postgres, -c, max_prepared_transactions=64, -c, max_connections=200]
+    environment: { POSTGRES_USER: cloakroom, POSTGRES_PASSWORD: "${DB_PASSWORD:?}" }
+    healthcheck: { test: [CMD, pg_isready, -h, 127.0.0.1, -U, cloakroom], interval: 2s, retries: 30 }
+    volumes: ["db:/var/lib/postgresql/data"]
+  mq:
+    image: apache/artemis:2.57.0
+    restart: unless-stopped
+    environment: { ARTEMIS_USER: cloakroom, ARTEMIS_PASSWORD: "${MQ_PASSWORD:?}" }
+    volumes: ["mq:/var/lib/artemis-instance"]
+
+volumes: { db: {}, mq: {}, staging: {}, out: {} }
