@@ -1,17 +1,15 @@
 package dev.cloakroom.bench;
 
-import dev.cloakroom.sql.Nodes;
-import dev.cloakroom.xa.Life;
-
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.routes.Queues;
-import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.broker.EmbeddedBroker;
+import dev.cloakroom.sql.Nodes;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.sql.Sql;
 import dev.cloakroom.xa.BrokerConnections;
 import dev.cloakroom.xa.Coordinator;
 import dev.cloakroom.xa.Database;
+import dev.cloakroom.xa.Life;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -22,7 +20,6 @@ import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import javax.sql.DataSource;
 
@@ -40,13 +37,14 @@ final class BareTransactions implements AutoCloseable {
     BareTransactions(Path home) throws Exception {
         postgres = EmbeddedPostgres.start(home.resolve("bare-postgres"), System.getenv());
         Life life = Life.ofThisProcess("bare");
-broker = EmbeddedBroker.start(home.resolve("bare-broker"), life, null); new Queues(broker.connections(), Queues.Keeper.NONE).create(List.of(), List.of(QUEUE));
+        broker = EmbeddedBroker.start(home.resolve("bare-broker"), life, null);
+        new Queues(broker.connections(), Queues.Keeper.NONE).create(List.of(), List.of(QUEUE));
         database = new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password());
         DataSource plain = database.plain(6);
         Schema.migrate(plain);
         Sql.on(plain).useHandle(handle -> handle.execute("CREATE TABLE bare (bytes bytea)"));
         new Nodes(Sql.on(plain)).join(life.id(), "bare");
-coordinator = new Coordinator(life, plain, () -> {});
+        coordinator = new Coordinator(life, plain, () -> {});
         enlisted = database.enlisted(coordinator);
         connections = new BrokerConnections(broker.connections(), coordinator);
     }

@@ -9,9 +9,9 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.bridge.SLF4JBridgeHandler;
-import sun.misc.Signal;
 
 /** A node in this process. Only this class and {@link Demo} know the server, so no other command loads any of it. */
 final class LocalNode implements AutoCloseable {
@@ -42,7 +42,7 @@ final class LocalNode implements AutoCloseable {
                 Runtime.getRuntime().halt(Main.DONE);
             }
         }));
-        Signal.handle(new Signal("HUP"), signal -> local.reread());
+        Signals.register("HUP", local::reread);
         URI url = local.start(config, step -> {});
         Terminal.print("Cloakroom is ready at " + url);
         Thread.currentThread().join();
