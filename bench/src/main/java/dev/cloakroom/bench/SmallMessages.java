@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
  */
 final class SmallMessages {
     private static final int SENDERS = 32;
-    private static final int MANY = 3_200;
+    static final int MANY = 3_200;
     private static final int SINGLES = 101;
 
     private final SmallNode node;

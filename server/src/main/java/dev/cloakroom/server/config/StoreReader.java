@@ -88,7 +88,7 @@ final class StoreReader {
                 keys.get("prefix")
                         .map(prefix -> matching(
                                         prefix,
-                                        "([A-Za-z0-9_-][A-Za-z0-9._-]*/?){1,16}",
+                                        "[\\w-][\\w.-]*(/[\\w-][\\w.-]*){0,15}/?",
                                         "a path such as cloakroom/staging")
                                 .replaceFirst("/?$", "/"))
                         .orElse(""),

@@ -92,6 +92,15 @@ class ConfigTest {
                 Arguments.of("inboxes:\n  a/b: {}", "cannot be a name"),
                 Arguments.of("inboxes:\n\ta: {}", "line 2: this is not YAML"),
                 Arguments.of("inboxes:\n  - a", "must hold keys and values"),
+                Arguments.of("stores:\n  a: { type: s3, bucket: 's3://pay' }", "a bucket's name alone"),
+                Arguments.of(
+                        "stores:\n  a: { type: s3, bucket: pay, prefix: " + "a".repeat(200) + " b }", "must be a path"),
+                Arguments.of("stores:\n  a: { type: s3, bucket: pay, accessKey: k }", "needs the key secretKey"),
+                Arguments.of("stores:\n  a: { type: s3, bucket: pay, bufferSize: 1MiB }", "must be from 5MiB"),
+                Arguments.of("stores:\n  a: { type: postgres, bucket: pay }", "is only for type: s3"),
+                Arguments.of(
+                        "stores:\n  a: { type: s3, bucket: pay, prefix: x }\n  b: { type: s3, bucket: pay, prefix: x/ }",
+                        "lies where store a does"),
                 Arguments.of("outlets:\n  a: { type: folder }", "line 2: outlets.a needs the key path"),
                 Arguments.of("outlets:\n  a: { type: folder, path: o, fileName: {name} }", "in quotes"),
                 Arguments.of("outlets:\n  a: { type: folder, path: o, fileName: '{nmae}' }", "unknown field {nmae}"),
