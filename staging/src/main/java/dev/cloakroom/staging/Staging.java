@@ -171,29 +171,16 @@ public final class Staging {
 
     /** Deletes the bytes of every released payload, and tells the listener of each. */
     public void deleteReleased(Consumer<UUID> listener) {
-        Set<String> failing = new HashSet<>();
+        Deletions round = new Deletions(listener);
         List<Location> page = payloads.releasedAfter(new UUID(0, 0), PAGE);
         while (!page.isEmpty()) {
             page.stream()
                     .collect(Collectors.groupingBy(
                             Location::store, Collectors.mapping(Location::id, Collectors.toList())))
-                    .forEach((store, ids) -> deleteAllThatCanBe(store, ids, listener, failing));
+                    .forEach(round::deleteAllThatCanBe);
             page = page.size() < PAGE
                     ? List.of()
                     : payloads.releasedAfter(page.get(PAGE - 1).id(), PAGE);
-        }
-    }
-
-    private void deleteAllThatCanBe(String store, List<UUID> ids, Consumer<UUID> listener, Set<String> failing) {
-        try {
-            delete(store, ids);
-            ids.forEach(listener);
-        } catch (IOException e) {
-            if (ids.size() > 1) {
-                ids.forEach(id -> deleteAllThatCanBe(store, List.of(id), listener, failing));
-            } else if (failing.add(store)) {
-                LOG.warn("Store {} cannot delete payloads now: {}", store, e.toString());
-            }
         }
     }
 
@@ -209,6 +196,43 @@ public final class Staging {
             throw new IOException("This node has no store named " + name);
         }
         return store;
+    }
+
+    /** One round, in which neither a payload nor a store that fails holds up the others. */
+    private final class Deletions {
+        private final Consumer<UUID> listener;
+        private final Set<String> failing = new HashSet<>();
+        private final Set<String> unreachable = new HashSet<>();
+
+        Deletions(Consumer<UUID> listener) {
+            this.listener = listener;
+        }
+
+        void deleteAllThatCanBe(String store, List<UUID> ids) {
+            if (unreachable.contains(store)) {
+                return;
+            }
+            try {
+                delete(store, ids);
+                ids.forEach(listener);
+            } catch (IOException e) {
+                if (isReachable(store) && ids.size() > 1) {
+                    ids.forEach(id -> deleteAllThatCanBe(store, List.of(id)));
+                } else if (failing.add(store)) {
+                    LOG.warn("Store {} cannot delete payloads now: {}", store, e.toString());
+                }
+            }
+        }
+
+        private boolean isReachable(String store) {
+            try {
+                store(store).identity();
+                return true;
+            } catch (IOException e) {
+                unreachable.add(store);
+                return false;
+            }
+        }
     }
 
     /**

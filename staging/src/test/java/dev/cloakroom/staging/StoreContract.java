@@ -9,8 +9,10 @@ import dev.cloakroom.xa.Life;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Proxy;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -121,6 +123,51 @@ abstract class StoreContract {
             assertThatThrownBy(() -> store.draft(lease.draft().id(), bytes.length + 1L))
                     .isInstanceOf(PayloadException.class);
         }
+        assertEmpty();
+    }
+
+    /** The steps end on and beside the edges of chunks and parts, and the last ends the draft. */
+    @ParameterizedTest
+    @CsvSource({"1, 5242880", "5242880, 10485760", "5242879, 5242881", "8096, 259072"})
+    void keepsNothingOfRequestsThatWereRefused(int first, int second) throws IOException {
+        byte[] bytes = bytes(11_000_000);
+        try (Staging.Lease lease = staging.begin("store", null)) {
+            Sums sums = new Checksums(false).sums();
+            for (int end : new int[] {first, second, bytes.length}) {
+                try (DraftOutput refused = lease.open(Checksums.after(sums))) {
+                    refused.write(new byte[bytes.length - (int) sums.size()]);
+                }
+                Checksums checksums = Checksums.after(sums);
+                try (DraftOutput out = lease.open(checksums)) {
+                    out.write(bytes, (int) sums.size(), end - (int) sums.size());
+                    out.checkpoint().run();
+                    sums = end == bytes.length ? out.finish(true) : checksums.sums();
+                }
+            }
+            try (InputStream draft = staging.openDraft(lease.draft(), sums)) {
+                assertThat(Arrays.mismatch(draft.readAllBytes(), bytes)).isEqualTo(-1);
+            }
+        }
+    }
+
+    @Test
+    void isNotAskedForEachPayloadWhileItCannotBeReached() throws IOException {
+        for (int i = 0; i < 20; i++) {
+            committed(bytes(1));
+        }
+        Jdbi.create(rig.plain).useHandle(handle -> handle.execute("UPDATE cloakroom.payload SET state = 'released'"));
+        List<String> calls = new ArrayList<>();
+        Store reachable = store;
+        store = (Store) Proxy.newProxyInstance(
+                Store.class.getClassLoader(), new Class<?>[] {Store.class}, (self, method, arguments) -> {
+                    calls.add(method.getName());
+                    throw new IOException("It is away");
+                });
+        sweep(stagingOf(Rig.LIFE, Clock.systemUTC()));
+        assertThat(calls).containsExactly("delete", "identity");
+
+        store = reachable;
+        sweep(staging);
         assertEmpty();
     }
 

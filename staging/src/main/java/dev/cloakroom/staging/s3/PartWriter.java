@@ -58,7 +58,8 @@ final class PartWriter implements Store.Draft {
         upload = bucket.upload(key).orElse(null);
         for (Part sent : upload == null ? List.<Part>of() : bucket.parts(key, upload)) {
             long size = partSize(partStart, firstPartSize);
-            if (sent.partNumber() != tags.size() + 1 || sent.size() != size || partStart + size > offset) {
+            // One that ends at the offset is not sent until a further byte comes, so it may be a refused request's.
+            if (sent.partNumber() != tags.size() + 1 || sent.size() != size || partStart + size >= offset) {
                 break;
             }
             tags.add(sent.eTag());

@@ -2,6 +2,7 @@ package dev.cloakroom.staging.s3;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.cloakroom.staging.Background;
 import dev.cloakroom.staging.PayloadException;
 import dev.cloakroom.staging.Store;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 
 /**
  * Keeps each payload as one object, named by its id. It takes no part in the transaction: a finished draft is that object
@@ -22,6 +24,9 @@ import java.util.stream.Stream;
 public final class S3Store implements Store {
     private static final String IDENTITY = ".cloakroom-id";
     private static final Pattern KEY = Pattern.compile("([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\\.\\d+)?");
+
+    /** Each takes three requests, which mostly wait. */
+    private static final int DELETIONS_AT_ONCE = 8;
 
     private final Bucket bucket;
     private final Path spools;
@@ -93,12 +98,16 @@ public final class S3Store implements Store {
 
     @Override
     public void delete(List<UUID> ids) throws IOException {
-        for (UUID id : ids) {
-            // The uploads first, lest one be completed in between.
-            bucket.abortAll(id.toString());
-            for (String key : bucket.sizes(id.toString()).keySet()) {
-                bucket.delete(key);
+        List<Background> lanes =
+                Stream.generate(Background::new).limit(DELETIONS_AT_ONCE).toList();
+        try {
+            for (int i = 0; i < ids.size(); i++) {
+                String key = ids.get(i).toString();
+                lanes.get(i % DELETIONS_AT_ONCE).start(() -> deleteAllOf(key));
             }
+            IOConsumer.forEach(lanes, Background::await);
+        } finally {
+            lanes.forEach(Background::close);
         }
         identity();
     }
@@ -107,6 +116,14 @@ public final class S3Store implements Store {
     public Stream<UUID> ids() throws IOException {
         identity();
         return bucket.keys().map(KEY::matcher).filter(Matcher::matches).map(key -> UUID.fromString(key.group(1)));
+    }
+
+    private void deleteAllOf(String key) throws IOException {
+        // The uploads first, lest one be completed in between.
+        bucket.abortAll(key);
+        for (String object : bucket.sizes(key).keySet()) {
+            bucket.delete(object);
+        }
     }
 
     private Optional<Long> size(UUID id) throws IOException {
