@@ -80,6 +80,11 @@ class WhenStoredStateIsOpenedIT {
         }
         try (NodeProcess restored = node("restored")) {
             shell(restored, "restored", steps.get(1));
+            // More than the database could serve, were they alive.
+            shell(
+                    restored,
+                    "restored",
+                    "psql -c \"INSERT INTO cloakroom.node (life, name, seen_at) SELECT 'gone-' || n, n, now() - INTERVAL '1 hour' FROM generate_series(1, 9) n\"");
             assertThat(restored.start().run("check").status()).isOne();
             shell(restored, "restored", steps.get(2));
             seeThrough(restored, List.of());

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class WhenTheConfigurationChangesIT {
@@ -90,6 +91,29 @@ class WhenTheConfigurationChangesIT {
         }
     }
 
+    @Tag("long")
+    @Test
+    void anSftpOutletsSuccessorLeavesItsUnfinishedFileAlone() throws Exception {
+        try (NodeProcess node = new NodeProcess("");
+                Bank bank = new Bank(node.home)) {
+            String yaml = "outlets: { bank: { type: sftp, url: '" + bank.url()
+                    + "', key: id, knownHosts: known_hosts, ifExists: %s } }";
+            node.configure(yaml.formatted("fail"));
+            bank.frozen = true;
+            Message first = node.start().send("default", "first", Product.bytes(1_000));
+            await().until(() -> bank.namesWrittenTo.size() == 1);
+
+            reread(node, yaml.formatted("rename") + "\ninboxes: { later: {} }", "Outlet bank changes");
+            await().ignoreExceptions().until(() -> node.send("later", "second", Product.bytes(1)) != null);
+            await().until(() -> bank.namesWrittenTo.size() == 2);
+            bank.frozen = false;
+
+            assertThat(node.outcome(first))
+                    .extracting(Delivery::state, Delivery::attempts)
+                    .containsExactly(State.DELIVERED, 1);
+        }
+    }
+
     @Test
     void aCentralOneIsTakenUpByEveryNodeAndCarriedToAnotherEnvironment() throws Exception {
         try (ExternalServers servers = new ExternalServers();
@@ -122,6 +146,8 @@ class WhenTheConfigurationChangesIT {
                     .extracting(Delivery::outlet, Delivery::state)
                     .containsExactly(tuple("archive", State.DELIVERED));
             assertThat(two.get("/v1/status").statusCode()).isEqualTo(401);
+            assertThatThrownBy(() -> admin.apply("inboxes: { orders: {} }".getBytes(UTF_8), false))
+                    .hasMessageContaining("has no tokens");
             assertThat(admin.configuration().yaml()).isEqualTo(ROUTING);
             AddressSettings kept = servers.broker.getAddressSettingsRepository().getMatch("cloakroom.outlet.archive");
             assertThat(kept.getMaxDeliveryAttempts()).isEqualTo(-1);

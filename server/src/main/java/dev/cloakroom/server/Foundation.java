@@ -67,7 +67,7 @@ record Foundation(
         Nodes nodes = new Nodes(Sql.on(database.plain(2)));
         Membership membership = parts.add(Membership.join(nodes, name));
         parts.add(new Sweepers()).every(Membership.BEAT, "silent nodes", membership::tend);
-        Servers.requireFit(plain, nodes.all().size());
+        Servers.requireFit(plain, membership.size());
         Coordinator coordinator = new Coordinator(membership.life(), database.plain(6), Membership::halt);
         DataSource enlisted = database.enlisted(coordinator);
         Catalog catalog = Catalog.on(plain, enlisted, name);

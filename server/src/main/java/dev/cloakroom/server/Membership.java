@@ -67,6 +67,11 @@ final class Membership implements AutoCloseable {
         return life;
     }
 
+    /** Of the nodes that are not silent, this one included. */
+    int size() {
+        return nodes.heardWithin(SILENCE);
+    }
+
     /** One round of the sweeper. Silence tells nothing of the others unless this node could have heard them. */
     void tend() {
         if (beat().compareTo(SILENCE) >= 0) {

@@ -67,6 +67,10 @@ public final class Reconfiguration {
         try {
             String yaml = Origin.decode(file);
             Config next = origin.with(yaml);
+            if (next.tokens().isEmpty() && !settings.get().tokens().isEmpty()) {
+                throw new ConfigException(
+                        "The file has no tokens, and would take away those that guard the nodes. List them in it.");
+            }
             if (!next.tokens().isEmpty() && !next.tokens().hasAdmin()) {
                 throw new ConfigException(
                         "No token has admin in its allow, so nobody could ever apply another configuration.");

@@ -365,6 +365,8 @@ paths:
                   appliedAt: { $ref: "#/components/schemas/Time" }
                   appliedBy: { type: string }
                   yaml: { type: string }
+        # The node's configuration is not central.
+        "409": *problem
         default: *problem
     post:
       operationId: applyConfig
@@ -383,6 +385,7 @@ paths:
                 properties:
                   version: { $ref: "#/components/schemas/Count" }
                   changes: { type: array, items: { type: string } }
+        "409": *problem
         default: *problem
   /healthz:
     get:

@@ -77,6 +77,14 @@ public final class Nodes {
         return fenceWhere("seen_at < now() - ? * INTERVAL '1 millisecond'", silence.toMillis());
     }
 
+    public int heardWithin(Duration lately) {
+        return direct.withHandle(handle -> handle.select(
+                        "SELECT count(*) FROM cloakroom.node WHERE seen_at > now() - ? * INTERVAL '1 millisecond'",
+                        lately.toMillis())
+                .mapTo(Integer.class)
+                .one());
+    }
+
     public void leave(String life) {
         direct.useHandle(handle -> handle.execute("DELETE FROM cloakroom.node WHERE life = ?", life));
     }

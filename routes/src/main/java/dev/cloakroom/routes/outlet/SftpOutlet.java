@@ -24,11 +24,13 @@ import org.slf4j.LoggerFactory;
 public final class SftpOutlet implements Outlet {
     private static final Logger LOG = LoggerFactory.getLogger(SftpOutlet.class);
 
+    /** Shared, since an outlet whose settings have changed runs beside its predecessor for a while. */
+    private static final Set<String> PARTS_IN_USE = ConcurrentHashMap.newKeySet();
+
     private final Settings settings;
     private final String partPrefix;
     private final SshSessions sessions;
     private final Watchdog watchdog;
-    private final Set<String> inUse = ConcurrentHashMap.newKeySet();
 
     /** A crash or a broken connection may have left a temporary file. */
     private final AtomicBoolean mayHaveLitter = new AtomicBoolean(true);
@@ -50,7 +52,7 @@ public final class SftpOutlet implements Outlet {
         InputStream bytes = payload.open();
         ClientSession session = sessions.open();
         String part = partPrefix + UUID.randomUUID() + ".part";
-        inUse.add(part);
+        PARTS_IN_USE.add(part);
         try {
             watchdog.run(bytes, watched -> upload(session, watched, part, target, attempt));
             return Written.FOR_GOOD;
@@ -59,7 +61,7 @@ public final class SftpOutlet implements Outlet {
             throw refusal;
         } finally {
             session.close(true);
-            inUse.remove(part);
+            PARTS_IN_USE.remove(part);
         }
     }
 
@@ -116,7 +118,7 @@ public final class SftpOutlet implements Outlet {
         if (mayHaveLitter.getAndSet(false)) {
             try {
                 folder.names(partPrefix).stream()
-                        .filter(name -> !inUse.contains(name))
+                        .filter(name -> !PARTS_IN_USE.contains(name))
                         .forEach(folder::removeIfPossible);
             } catch (IOException | RuntimeException e) {
                 LOG.debug("{} cannot be listed, as is usual for a drop box", where(), e);
