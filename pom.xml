@@ -618,7 +618,7 @@
       </build>
     </profile>
 
-    <!-- Adds the tests that take minutes or gigabytes. -->
+    <!-- Adds the tests that take minutes, gigabytes or several restarts. -->
     <profile>
       <id>long</id>
       <properties>

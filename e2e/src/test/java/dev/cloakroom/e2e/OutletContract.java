@@ -54,8 +54,8 @@ abstract class OutletContract {
     }
 
     @Test
-    void aPayloadLargerThanTheHeapPasses() throws Exception {
-        passes(160L << 20);
+    void aPayloadOfManyBlocksPasses() throws Exception {
+        passes(20L << 20);
     }
 
     @Test

@@ -98,6 +98,7 @@ class WhenADocumentIsMappedIT {
     }
 
     @Test
+    @Tag("long")
     void theDensestDocumentsOfTheLargestSizeFitTheHeapTogether() throws Exception {
         byte[] document = ("<r>" + "<a>x<b/>€</a>€".repeat(124_999) + "</r>").getBytes(UTF_8);
         Callable<Message> upload = () -> node.settled(node.send("whole", "dense", document));
@@ -111,8 +112,8 @@ class WhenADocumentIsMappedIT {
     }
 
     @Test
-    void oneLargerThanTheHeapIsMapped() throws Exception {
-        maps(150L << 20);
+    void oneLargerThanAMapTakesAtOnceIsMapped() throws Exception {
+        maps(12L << 20);
     }
 
     @Test

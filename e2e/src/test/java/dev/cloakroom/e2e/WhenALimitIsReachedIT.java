@@ -28,6 +28,7 @@ import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -190,6 +191,7 @@ class WhenALimitIsReachedIT {
     }
 
     @Test
+    @Tag("long")
     void aStopTakesNoNewWorkButLetsAnUploadFinishAndEndsOneThatStalls() throws Exception {
         try (Socket finishing = begin("PUT /v1/inboxes/disk/finishing", "Content-Length: 1");
                 Socket unused = begin("PUT /v1/inboxes/disk/stalling", "Content-Length: 1")) {

@@ -52,6 +52,7 @@ import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -381,7 +382,11 @@ class WhenANodeHasTokensIT {
                 .join();
         assertThat(answer.get(60, TimeUnit.SECONDS)).startsWith("ERROR");
 
-        byte[] own = ("0".repeat(28) + Files.readString(node.data("node")).strip()).getBytes(UTF_8);
+        String life = node.database()
+                .withHandle(handle -> handle.select("SELECT life FROM cloakroom.node")
+                        .mapTo(String.class)
+                        .one());
+        byte[] own = ("0".repeat(28) + life).getBytes(UTF_8);
         try (XAJMSContext context = node.broker().createXAContext("worker", secret("worker"))) {
             assertThatThrownBy(() -> context.getXAResource().rollback(new XidImpl(new byte[1], 131_077, own)))
                     .isInstanceOf(XAException.class);
@@ -399,6 +404,7 @@ class WhenANodeHasTokensIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"openssl genrsa -traditional 2048", "openssl ecparam -genkey -name prime256v1"})
+    @Tag("long")
     void httpAndTheBrokerSpeakTlsUnderAPrivateAuthority(String newKey) throws Exception {
         try (NodeProcess secure = new NodeProcess(YAML + "tls: { certificate: cert.pem, key: key.pem }")) {
             secure.shell(newKey + " >key.pem; " + """

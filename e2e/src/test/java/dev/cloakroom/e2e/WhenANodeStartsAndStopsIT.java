@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class WhenANodeStartsAndStopsIT {
@@ -89,6 +90,7 @@ class WhenANodeStartsAndStopsIT {
     }
 
     @Test
+    @Tag("long")
     void aStoreThatHoldsPayloadsCannotBeRemovedOrReplaced() throws Exception {
         try (NodeProcess node = NodeProcess.started(
                 "inboxes: { default: { keep: forever } }\noutlets: { o: { type: folder, path: o, ifExists: overwrite } }")) {
@@ -113,6 +115,7 @@ class WhenANodeStartsAndStopsIT {
     }
 
     @Test
+    @Tag("long")
     void anOrdinaryUserCanRunItOnTheBundledPostgres() throws Exception {
         assumeTrue(System.getProperty("os.name").equals("Linux"), "Binaries are bundled for Linux only");
         try (NodeProcess node = new NodeProcess("outlets: { out: { type: folder, path: out, ifExists: overwrite } }")) {
@@ -145,6 +148,7 @@ class WhenANodeStartsAndStopsIT {
     }
 
     @Test
+    @Tag("long")
     void theDemoShowsEachStepAndLeavesNothingBehind() throws Exception {
         Path home = Product.newHome();
         Path modules = Path.of(System.getProperty("java.home"), "lib/modules");

@@ -19,6 +19,7 @@ import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -199,6 +200,7 @@ class WhenAnUploadHasTermsIT {
     }
 
     @Test
+    @Tag("long")
     void aFormLargerThanTheHeapPasses() throws Exception {
         node.shell("head -c 200000000 /dev/urandom >big; curl -fsS -F f=@big $CLOAKROOM_URL/v1/inboxes/disk")
                 .ok();

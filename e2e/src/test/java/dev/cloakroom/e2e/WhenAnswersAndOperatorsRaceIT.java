@@ -23,6 +23,7 @@ import java.util.concurrent.CyclicBarrier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** ACKs, NACKs, retries and terminations, repeated and in any order. */
@@ -120,6 +121,7 @@ class WhenAnswersAndOperatorsRaceIT {
     }
 
     @Test
+    @Tag("long")
     void aFolderGetsAFileOnceIfDeliveredAndNeverIfTerminated() throws Exception {
         Random random = new Random(SEED);
         Path out = node.home.resolve("out");

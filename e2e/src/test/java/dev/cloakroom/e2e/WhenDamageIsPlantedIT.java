@@ -28,6 +28,7 @@ import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -130,6 +131,7 @@ class WhenDamageIsPlantedIT {
 
     /** The rows are changed by hand to what they are between an ACK's commit and the notifier's. */
     @Test
+    @Tag("long")
     void repairRebuildsAllThatALostBrokerHeld() throws Exception {
         node.client.pause("out");
         node.client.pause("line");

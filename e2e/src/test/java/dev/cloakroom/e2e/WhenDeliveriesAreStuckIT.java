@@ -24,6 +24,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -271,6 +272,7 @@ class WhenDeliveriesAreStuckIT {
     }
 
     @Test
+    @Tag("long")
     void aPauseAndAChangeOfOutletsOutliveARestart() throws Exception {
         node.run("pause", "up").ok();
         Message paused = node.send("both", "paused", BYTES);
@@ -303,6 +305,7 @@ class WhenDeliveriesAreStuckIT {
     }
 
     @Test
+    @Tag("long")
     void aFarAttemptStaysOffTheBrokerUntilItIsNearAndOutlivesAKill() throws Exception {
         try (ExternalServers servers = new ExternalServers();
                 NodeProcess other = NodeProcess.started(
@@ -324,6 +327,7 @@ class WhenDeliveriesAreStuckIT {
     }
 
     @Test
+    @Tag("long")
     void aStopInTheMiddleOfATransferLeavesItsPlaceholderOnAnExternalBroker(@TempDir Path folder) throws Exception {
         try (ExternalServers servers = new ExternalServers();
                 Partner partner = new Partner(folder.resolve("partner"));

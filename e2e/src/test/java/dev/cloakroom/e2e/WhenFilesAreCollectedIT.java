@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -82,6 +83,7 @@ class WhenFilesAreCollectedIT {
         "dev.cloakroom.xa.TransactionLog, write, EXIT",
         "dev.cloakroom.routes.receive.Receiver, receive, EXIT"
     })
+    @Tag("long")
     void aFileThatIsReplacedWhileItsNodeIsDeadArrivesBesideItsSuccessor(String type, String method, String moment)
             throws Exception {
         String name = method + moment;
@@ -100,6 +102,7 @@ class WhenFilesAreCollectedIT {
 
     /** A hard link fails if the name is taken, so the dropper itself overwrites nothing. */
     @Test
+    @Tag("long")
     void nothingIsLostOrRepeatedWhileNamesAreReusedAndTheNodeIsKilled() throws Exception {
         AtomicBoolean dropping = new AtomicBoolean(true);
         List<Long> dropped = new CopyOnWriteArrayList<>();
@@ -140,6 +143,7 @@ class WhenFilesAreCollectedIT {
     }
 
     @Test
+    @Tag("long")
     void filesComeFromAnSftpServerWhichKeepsThoseThatAreRefused() throws Exception {
         try (NodeProcess other = new NodeProcess("");
                 Bank bank = new Bank(other.home)) {
@@ -170,6 +174,7 @@ class WhenFilesAreCollectedIT {
     }
 
     @Test
+    @Tag("long")
     void aFileThatIsReplacedWhileCamelReadsItIsNotDeleted() throws Exception {
         try (NodeProcess other =
                 NodeProcess.started("inboxes: { camel: { from: 'file:drop?readLockMinAge=1&delay=50' } }")) {

@@ -12,16 +12,28 @@ import dev.cloakroom.protocol.Message;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The store is nearly full, and 4,000 deliveries are suspended for two reasons. Three clicks put it right. */
 class WhenItIsThreeInTheMorningIT {
-    private static final int SIZE = 4096;
+    @Test
+    @Tag("long")
+    void aStrangerSeesWhatIsWrongAndMendsIt() throws Exception {
+        story(3_700, 300, 4_096);
+    }
 
     @Test
-    void aStrangerSeesWhatIsWrongAndMendsIt() throws Exception {
+    void soTooWithATenthOfTheDeliveries() throws Exception {
+        story(370, 30, 40_960);
+    }
+
+    private static void story(int atArchive, int atPartner, int size) throws Exception {
+        String many = String.format(Locale.ROOT, "%,d", atArchive);
+        String all = String.format(Locale.ROOT, "%,d", atArchive + atPartner);
         try (NodeProcess node = new NodeProcess("");
                 Partner partner = new Partner(node.home.resolve("partner"));
                 Chromium chromium = new Chromium()) {
@@ -38,18 +50,18 @@ class WhenItIsThreeInTheMorningIT {
             node.start();
             Path archive = node.home.resolve("archive");
             Files.move(archive, node.home.resolve("unmounted"));
-            List<String> invoices = upload(node, "invoices", "invoice-%05d.pdf", 3_700);
-            upload(node, "orders", "order-%05d.xml", 300);
+            List<String> invoices = upload(node, "invoices", "invoice-%05d.pdf", atArchive, size);
+            upload(node, "orders", "order-%05d.xml", atPartner, size);
 
             Page page = chromium.open(node, "/");
             assertThat(page.locator("h1"))
-                    .hasText("Store staging is 91% full. 4,000 deliveries are suspended, for 2 reasons.");
-            assertThat(page.locator(".group")).containsText(new String[] {"3,700", "300"});
+                    .hasText("Store staging is 91% full. " + all + " deliveries are suspended, for 2 reasons.");
+            assertThat(page.locator(".group")).containsText(new String[] {many, Integer.toString(atPartner)});
             assertThat(page.locator(".group")).containsText(new String[] {"is missing. Mount it", "answered 410"});
-            assertThat(page.locator(".group").first()).containsText("invoice-03699.pdf");
+            assertThat(page.locator(".group").first()).containsText(invoices.get(atArchive - 1));
             assertThat(page.locator(".holders li"))
-                    .containsText(new String[] {"3,700 suspended at archive", "300 suspended at partner"});
-            assertThat(page.locator("figcaption").last()).containsText("4,000 in");
+                    .containsText(new String[] {many + " suspended at archive", atPartner + " suspended at partner"});
+            assertThat(page.locator("figcaption").last()).containsText(all + " in");
             Chromium.look(page, "overview-stuck");
             assertThat(node.log().lines().filter(line -> line.matches(".*WARN.*[Oo]utlet.*")))
                     .as("each cause fails once, and suspends once")
@@ -59,10 +71,10 @@ class WhenItIsThreeInTheMorningIT {
             button(page, "Retry all at archive").click();
             button(page, "Terminate all at partner").click();
             Locator question = page.locator("dialog");
-            assertThat(question).containsText("This destroys 300 payloads, 1.2 MiB in all, for good.");
+            assertThat(question).containsText("This destroys " + atPartner + " payloads, 1.2 MiB in all, for good.");
             Chromium.look(page, "terminate");
             Message latecomer = node.settled(node.send("orders", "late.xml", new byte[1]));
-            button(page, "Destroy 300 payloads").click();
+            button(page, "Destroy " + atPartner + " payloads").click();
 
             assertThat(page.locator(".holders li")).hasText(new String[] {"1 suspended at partner1 B"});
             assertThat(node.client.message(latecomer.id()).staged())
@@ -70,24 +82,27 @@ class WhenItIsThreeInTheMorningIT {
                     .isTrue();
             node.client.terminate(latecomer.id(), Selection.all());
             assertThat(page.locator("h1")).hasText("All is well.");
-            assertThat(page.locator("figcaption").last()).containsText("3,700 out");
+            assertThat(page.locator("figcaption").last()).containsText(many + " out");
             Chromium.look(page, "overview-well");
             assertThat(Product.names(archive))
                     .isEqualTo(invoices)
-                    .allSatisfy(name -> assertThat(archive.resolve(name)).hasContent(content(name)));
+                    .allSatisfy(name -> assertThat(archive.resolve(name)).hasContent(content(name, size)));
             assertThat(node.log())
-                    .contains("Outlet archive delivers again", ": 300, of 1228800 bytes, at partner with http-410");
+                    .contains(
+                            "Outlet archive delivers again",
+                            ": " + atPartner + ", of 1228800 bytes, at partner with http-410");
             node.awaitEmptyStores();
         }
     }
 
-    private static List<String> upload(NodeProcess node, String inbox, String pattern, int count) throws Exception {
+    private static List<String> upload(NodeProcess node, String inbox, String pattern, int count, int size)
+            throws Exception {
         List<String> names =
                 IntStream.range(0, count).mapToObj(pattern::formatted).toList();
         for (int start = 0; start < count; start += 1_000) {
             String form = names.subList(start, Math.min(count, start + 1_000)).stream()
                     .map(name -> "--b\r\nContent-Disposition: form-data; name=f; filename=" + name + "\r\n\r\n"
-                            + content(name) + "\r\n")
+                            + content(name, size) + "\r\n")
                     .collect(Collectors.joining("", "", "--b--"));
             assertThat(node.request(
                                     "POST",
@@ -101,7 +116,7 @@ class WhenItIsThreeInTheMorningIT {
         return names;
     }
 
-    private static String content(String name) {
-        return name + ".".repeat(SIZE - name.length());
+    private static String content(String name, int size) {
+        return name + ".".repeat(size - name.length());
     }
 }

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -149,6 +150,7 @@ class WhenNodesShareTheirServersIT {
 
     @Test
     @Order(3)
+    @Tag("long")
     void aNodeWithATakenNameOrOtherPlacesIsRefused() throws Exception {
         try (NodeProcess stranger = new NodeProcess("")) {
             String yaml = yaml("d", stranger);

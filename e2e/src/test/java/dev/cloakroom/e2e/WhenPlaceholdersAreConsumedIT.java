@@ -33,6 +33,7 @@ import org.apache.activemq.artemis.jms.client.ActiveMQSession;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -166,6 +167,7 @@ class WhenPlaceholdersAreConsumedIT {
     }
 
     @Test
+    @Tag("long")
     void theJavaConsumerRidesOutARestartOfTheNode() throws Exception {
         List<String> handled = new CopyOnWriteArrayList<>();
         try (PlaceholderConsumer unused = PlaceholderConsumer.start(node.broker(), "orders", arrival -> {
@@ -240,6 +242,7 @@ class WhenPlaceholdersAreConsumedIT {
     }
 
     @Test
+    @Tag("long")
     void anAttemptTimesOutThoughItsOutletIsNoLongerAQueue() throws Exception {
         try (NodeProcess other =
                 NodeProcess.started(NodeProcess.BROKER + "outlets: { out: { type: queue, fetchTimeout: 5s } }")) {

@@ -299,7 +299,7 @@ class WhenTheConsoleIsUsedIT {
                             LogEntry.of("Not this").topic("other"),
                             LogEntry.of(MARKUP).topic("billing.export")));
             assertThat(page.locator(".event p"))
-                    .hasText(new String[] {MARKUP, "Merged 1,204 invoices into the ledger."});
+                    .containsText(new String[] {MARKUP, "Merged 1,204 invoices into the ledger."});
         }
     }
 

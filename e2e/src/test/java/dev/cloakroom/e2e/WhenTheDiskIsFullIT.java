@@ -22,6 +22,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -98,6 +99,7 @@ class WhenTheDiskIsFullIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
+    @Tag("long")
     void uploadsStopAtMinFreeAndTerminateMakesRoom(String inbox) throws Exception {
         Message first = node.send("disk", "first", new byte[40 * MIB]);
         assertThatThrownBy(() ->

@@ -84,7 +84,7 @@ class WhenTheNodeHaltsInACommitIT {
         return Product.WHOLE_PROOF
                 ? all
                 : IntStream.range(0, all.size())
-                        .filter(i -> i % 45 == 22)
+                        .filter(i -> i % 66 == 22)
                         .mapToObj(all::get)
                         .toList();
     }

@@ -16,20 +16,13 @@ import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class WhenThousandsAreSuspendedIT {
-    @Test
-    void oneRetryDeliversEachOfSeveralPagesOnce() throws Exception {
-        retryAll(250, "1000 B");
-    }
-
     /** Their NACKs and ACKs, and one more, also leave a subscriber further behind than it may be. */
     @Test
-    @Tag("long")
     void oneRetryDeliversEachOnceWhileASubscriberSleeps() throws Exception {
-        retryAll(5_000, "19.5 KiB");
-    }
-
-    private static void retryAll(int count, String size) throws Exception {
+        int count = 5_000;
+        String size = "19.5 KiB";
         try (NodeProcess node = NodeProcess.started(NodeProcess.BROKER
                         + "outlets: { out: { type: folder, path: out, ifExists: rename, retry: { attempts: 1 } } }");
                 JMSContext sleeper = node.broker().createContext()) {

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -276,6 +277,7 @@ class WhenTusIsSpokenIT {
 
     @ParameterizedTest
     @CsvSource({"disk, ENTRY, 1000", "db, EXIT, 300000"})
+    @Tag("long")
     void aCrashInTheLastCommitMakesOneMessage(String inbox, String moment, int offset) throws Exception {
         node.stop();
         node.environment.put(
