@@ -32,18 +32,7 @@ public final class Arrivals {
 
         /** As the catalog will show it. */
         public Message message() {
-            return new Message(
-                    facts.id(),
-                    facts.inbox(),
-                    facts.name(),
-                    facts.sender(),
-                    facts.size(),
-                    facts.sha256(),
-                    facts.crc32c(),
-                    facts.contentType(),
-                    facts.properties(),
-                    facts.batch(),
-                    facts.receivedAt(),
+            return facts.message(
                     state(),
                     true,
                     state() == State.SUSPENDED ? Rows.UNWANTED : null,

@@ -1,7 +1,11 @@
 package dev.cloakroom.sql;
 
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -38,5 +42,24 @@ public record Facts(
                 message.batch(),
                 message.receivedAt(),
                 null);
+    }
+
+    Message message(State state, boolean isStaged, @Nullable DeliveryError error, List<Delivery> deliveries) {
+        return new Message(
+                id,
+                inbox,
+                name,
+                sender,
+                size,
+                sha256,
+                crc32c,
+                contentType,
+                properties,
+                batch,
+                receivedAt,
+                state,
+                isStaged,
+                error,
+                deliveries);
     }
 }

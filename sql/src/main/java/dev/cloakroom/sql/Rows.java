@@ -51,23 +51,12 @@ final class Rows {
 
     /** A message whose deliveries are still to be added. */
     static Message message(ResultSet row) throws SQLException {
-        Facts facts = facts(row);
-        return new Message(
-                facts.id(),
-                facts.inbox(),
-                facts.name(),
-                facts.sender(),
-                facts.size(),
-                facts.sha256(),
-                facts.crc32c(),
-                facts.contentType(),
-                facts.properties(),
-                facts.batch(),
-                facts.receivedAt(),
-                State.of(row.getString("state")),
-                row.getBoolean("staged"),
-                "suspended".equals(row.getString("own_state")) ? UNWANTED : null,
-                new ArrayList<>());
+        return facts(row)
+                .message(
+                        State.of(row.getString("state")),
+                        row.getBoolean("staged"),
+                        "suspended".equals(row.getString("own_state")) ? UNWANTED : null,
+                        new ArrayList<>());
     }
 
     static Delivery delivery(ResultSet row) throws SQLException {
