@@ -90,6 +90,18 @@ class WhenANodeStartsAndStopsIT {
     }
 
     @Test
+    void aDatabaseThatIsDownIsNamedWithoutItsSecret() throws Exception {
+        String address = "127.0.0.1:" + NodeProcess.freePort();
+        try (NodeProcess node =
+                new NodeProcess("database: { url: 'jdbc:postgresql://" + address + "/x?password=hush' }")) {
+            Product.Result refusal = node.refusal();
+
+            assertThat(refusal.status()).isOne();
+            assertThat(refusal.err()).contains("The database at " + address).doesNotContain("hush");
+        }
+    }
+
+    @Test
     @Tag("long")
     void aStoreThatHoldsPayloadsCannotBeRemovedOrReplaced() throws Exception {
         try (NodeProcess node = NodeProcess.started(
@@ -104,7 +116,10 @@ class WhenANodeStartsAndStopsIT {
                 node.configure(stores);
                 Product.Result refusal = node.refusal();
                 assertThat(refusal.status()).isEqualTo(2);
-                assertThat(refusal.err()).contains("Store disk holds payloads");
+                assertThat(refusal.err())
+                        .contains(
+                                "Store disk holds payloads",
+                                stores.contains("unmounted") ? "unmounted lacks its .cloakroom" : "cannot be removed");
                 assertThat(node.postgres()).isEmpty();
             }
             node.configure("");

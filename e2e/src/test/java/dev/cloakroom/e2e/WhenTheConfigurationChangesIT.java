@@ -68,6 +68,7 @@ class WhenTheConfigurationChangesIT {
                             + tokens.formatted(
                                     ", worker: { secrets: [worker-0123456789abcdef], allow: ['consume:workers'] }"),
                     "Inbox drop is added. Outlet out changes its type, url, path, filter. Outlet workers is added. Token worker is added.");
+            reread(node, next, "The file has no tokens");
             assertThat(node.log()).contains("The change of history takes effect only at the next start");
             await().until(() -> Files.isDirectory(node.home.resolve("in")));
             admin.send(
@@ -146,7 +147,8 @@ class WhenTheConfigurationChangesIT {
                     .extracting(Delivery::outlet, Delivery::state)
                     .containsExactly(tuple("archive", State.DELIVERED));
             assertThat(two.get("/v1/status").statusCode()).isEqualTo(401);
-            assertThatThrownBy(() -> admin.apply("inboxes: { orders: {} }".getBytes(UTF_8), false))
+            assertThatThrownBy(() ->
+                            admin.apply(ROUTING.replaceFirst("tokens:.*", "").getBytes(UTF_8), false))
                     .hasMessageContaining("has no tokens");
             assertThat(admin.configuration().yaml()).isEqualTo(ROUTING);
             AddressSettings kept = servers.broker.getAddressSettingsRepository().getMatch("cloakroom.outlet.archive");

@@ -39,7 +39,8 @@ public final class Faults {
                 return new ProblemException(damage.code(), String.valueOf(damage.getMessage()), damage);
             }
         }
-        String detail = what + ": " + describe(failure) + ". ";
+        String detail = what + (chain.stream().anyMatch(SQLException.class::isInstance) ? " in the database: " : ": ")
+                + describe(failure) + ". ";
         if (chain.stream().anyMatch(Faults::meansFull)) {
             return new ProblemException(
                     ErrorCode.STORE_FULL, detail + "Free some space on the node, and try again.", failure);

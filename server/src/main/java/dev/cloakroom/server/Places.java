@@ -70,7 +70,7 @@ final class Places {
                     Parts.step("Store " + name + " cannot be used", () -> open(name, entry.getValue(), known == null));
             String identity = store.identity();
             if (known != null && !known.equals(identity)) {
-                throw replaced(name);
+                throw replaced(name, entry.getValue());
             }
             stores.put(name, store);
             identities.put("store " + name, identity);
@@ -89,7 +89,7 @@ final class Places {
                     ? new PostgresStore(unsynced, enlisted, settings.bufferSize())
                     : new S3Store(settings.bucket(), create, data.folder("spool"), settings.bufferSize());
         } catch (NoSuchFileException e) {
-            throw replaced(name);
+            throw replaced(name, settings);
         }
     }
 
@@ -159,9 +159,14 @@ final class Places {
         return folder;
     }
 
-    private static ConfigException replaced(String store) {
-        return new ConfigException(
-                "Store " + store
-                        + " holds payloads, but is not where the configuration says. Mount it, or set its type and place as they were.");
+    private static ConfigException replaced(String name, StoreSettings settings) {
+        String advice = settings.bucket() != null
+                ? "Bucket " + settings.bucket().bucket()
+                        + " lacks its .cloakroom-id. Copy that there with the payloads, or"
+                : settings.folder() != null
+                        ? settings.folder() + " lacks its .cloakroom. Mount it, or"
+                        : "Restore it, or";
+        return new ConfigException("Store " + name + " holds payloads, but is not where the configuration says. "
+                + advice + " set the store's type and place as they were.");
     }
 }

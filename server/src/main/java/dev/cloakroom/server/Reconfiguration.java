@@ -67,10 +67,7 @@ public final class Reconfiguration {
         try {
             String yaml = Origin.decode(file);
             Config next = origin.with(yaml);
-            if (next.tokens().isEmpty() && !settings.get().tokens().isEmpty()) {
-                throw new ConfigException(
-                        "The file has no tokens, and would take away those that guard the nodes. List them in it.");
-            }
+            requireTokensToStay(next);
             if (!next.tokens().isEmpty() && !next.tokens().hasAdmin()) {
                 throw new ConfigException(
                         "No token has admin in its allow, so nobody could ever apply another configuration.");
@@ -95,7 +92,9 @@ public final class Reconfiguration {
     synchronized void reread() {
         lastSeen = 0;
         if (!wanted.isCentral() || version == null) {
-            want(() -> wanted.origin().reread(LOG::warn), null);
+            want(() -> requireTokensToStay(wanted.origin().reread(LOG::warn)), null);
+        } else {
+            LOG.info("The central configuration is read again. The node's own file counts only at the next start");
         }
     }
 
@@ -146,6 +145,14 @@ public final class Reconfiguration {
         if (count > 0) {
             LOG.warn("{} deliveries are suspended, because their outlet is no longer in the configuration", count);
         }
+    }
+
+    private Config requireTokensToStay(Config next) {
+        if (next.tokens().isEmpty() && !settings.get().tokens().isEmpty()) {
+            throw new ConfigException(
+                    "The file has no tokens, and would take away those that guard the node. List them in it.");
+        }
+        return next;
     }
 
     private void requireCentral() {

@@ -48,7 +48,7 @@ final class Servers {
 
     /** Connections to a database that is fit to be the catalog, and has its schema. */
     static DataSource prepared(Database database, int connections) {
-        return Parts.step("The database cannot be used", () -> {
+        return Parts.step("The database at " + database.address() + " cannot be used", () -> {
             DataSource plain = database.plain(connections);
             requireFit(plain, 1);
             if (!Schema.migrate(plain)) {

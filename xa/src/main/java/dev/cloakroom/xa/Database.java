@@ -48,6 +48,11 @@ public final class Database implements AutoCloseable {
         this.password = password;
     }
 
+    /** Its hosts and ports, without the URL's parameters, which may hold a secret. */
+    public String address() {
+        return url.replaceFirst("^jdbc:postgresql:/*([^/?]*).*", "$1");
+    }
+
     /** Connections that commit each statement durably, whatever transaction the thread is in. */
     public DataSource plain(int size) throws SQLException {
         return open(size, DURABLE, pool -> {});

@@ -10,6 +10,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -39,6 +40,13 @@ final class ConfigReader {
                 "outlets",
                 "rules",
                 "journal");
+        for (String key : List.of("stores", "inboxes", "outlets")) {
+            Value section =
+                    (key.equals("stores") ? file : origin.routing).entries().get(key);
+            if (section != null && section.entries().isEmpty()) {
+                throw section.wrong("is empty. Name at least one, or leave the key out for the default");
+            }
+        }
         Path data = Optional.ofNullable(overrides.data())
                 .map(path -> path.toAbsolutePath().normalize())
                 .or(() -> top.get("data").map(Value::file))

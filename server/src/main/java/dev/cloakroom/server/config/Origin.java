@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -26,6 +27,10 @@ public final class Origin {
     static final List<String> ROUTING = List.of("inboxes", "outlets", "rules", "tokens");
 
     private static final Map<String, String> NAMED = Map.of("inboxes", "Inbox", "outlets", "Outlet", "tokens", "Token");
+
+    /** What a file without these sections stands for, as far as a list of changes needs to know. */
+    private static final Map<String, String> IMPLIED =
+            Map.of("inboxes", "default: {}", "outlets", "out: { type: folder, path: cloakroom-data/out }");
 
     final Value file;
     final Value routing;
@@ -66,15 +71,13 @@ public final class Origin {
                 ? file
                 : file.source().named("The central configuration").parse(central);
         if (central != null) {
-            if (text.isEmpty()) {
-                throw text.wrong("is empty. Write {} if you mean the defaults");
-            }
             text.entries().forEach((key, value) -> {
                 if (!ROUTING.contains(key)) {
                     throw value.wrong(
                             "has no place here. A central configuration holds only " + String.join(", ", ROUTING));
                 }
             });
+            require(text, section -> true);
         }
         return ConfigReader.read(new Origin(file, text, overrides, true));
     }
@@ -86,10 +89,22 @@ public final class Origin {
         }
         Value now = file.source().root();
         ConfigReader.read(new Origin(now, now, overrides, true));
+        require(now, routing.entries()::containsKey);
         keys(file, now)
                 .filter(key -> !ROUTING.contains(key) && differ(file, now, key))
                 .forEach(key -> warnings.accept("The change of " + key + " takes effect only at the next start"));
         return ConfigReader.read(new Origin(file, now, overrides, true));
+    }
+
+    /** A section that is forgotten must not turn messages to a default that nobody looks at. */
+    private static void require(Value routing, Predicate<String> isNeeded) {
+        for (String section : ROUTING) {
+            if (IMPLIED.containsKey(section)
+                    && isNeeded.test(section)
+                    && !routing.entries().containsKey(section)) {
+                throw routing.wrong("needs its " + section + ", since it replaces all that the node has");
+            }
+        }
     }
 
     /** Whether an outlet's settings were the same in both, once their references were filled in. */
@@ -110,8 +125,8 @@ public final class Origin {
     private static List<String> changes(Value routing, Origin next) {
         List<String> changes = new ArrayList<>();
         for (String section : ROUTING) {
-            Value before = part(routing, section);
-            Value after = part(next.routing, section);
+            Value before = inEffect(routing, section);
+            Value after = inEffect(next.routing, section);
             if (NAMED.containsKey(section)) {
                 keys(before, after)
                         .filter(name -> differ(before, after, name))
@@ -122,6 +137,11 @@ public final class Origin {
             }
         }
         return changes;
+    }
+
+    private static Value inEffect(Value routing, String section) {
+        return Optional.ofNullable(routing.entries().get(section))
+                .orElseGet(() -> routing.source().parse(IMPLIED.getOrDefault(section, "")));
     }
 
     private static String change(Value before, Value after, String name) {

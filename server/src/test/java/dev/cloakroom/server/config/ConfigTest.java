@@ -48,6 +48,28 @@ class ConfigTest {
         assertThat(config.outlets()).containsOnlyKeys("out");
     }
 
+    @Test
+    void noChangeFallsBackOnTheDefaultOutlet() throws IOException {
+        Origin origin = read(TYPICAL.getBytes(UTF_8)).origin();
+        String forgetful = "inboxes: { orders: {} }";
+        read(forgetful.getBytes(UTF_8));
+
+        assertThatThrownBy(() -> origin.reread(warning -> {})).hasMessageContaining("needs its outlets");
+        assertThatThrownBy(() -> origin.with(forgetful)).hasMessageContaining("needs its outlets");
+    }
+
+    @Test
+    void aListOfChangesNamesTheDefaultsThatGo() throws IOException {
+        Origin origin = read(new byte[0]).origin();
+
+        assertThat(origin.changesTo(origin.with(TYPICAL).origin()))
+                .containsExactly(
+                        "Inbox default is removed.",
+                        "Inbox orders is added.",
+                        "Outlet out is removed.",
+                        "Outlet archive is added.");
+    }
+
     static Stream<byte[]> waysToSaveAFile() {
         return Stream.of(
                 TYPICAL.getBytes(UTF_8),
@@ -91,6 +113,8 @@ class ConfigTest {
                 Arguments.of("inboxes:\n  a: {}\n  a: {}", "line 3: inboxes.a is also set on line 2"),
                 Arguments.of("inboxes:\n  a/b: {}", "cannot be a name"),
                 Arguments.of("inboxes:\n\ta: {}", "line 2: this is not YAML"),
+                Arguments.of("\noutlets: {}", "line 2: outlets is empty. Name at least one"),
+                Arguments.of("inboxes:\n  # a: {}", "line 1: inboxes is empty"),
                 Arguments.of("inboxes:\n  - a", "must hold keys and values"),
                 Arguments.of("stores:\n  a: { type: s3, bucket: 's3://pay' }", "a bucket's name alone"),
                 Arguments.of(
