@@ -38,7 +38,9 @@ final class BareTransactions implements AutoCloseable {
         postgres = EmbeddedPostgres.start(home.resolve("bare-postgres"), System.getenv());
         Life life = Life.ofThisProcess("bare");
         broker = EmbeddedBroker.start(home.resolve("bare-broker"), life, null);
-        new Queues(broker.connections(), Queues.Keeper.NONE).create(List.of(), List.of(QUEUE));
+        try (Queues queues = new Queues(broker.connections(), Queues.Keeper.NONE)) {
+            queues.create(List.of(), List.of(QUEUE));
+        }
         database = new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password());
         DataSource plain = database.plain(6);
         Schema.migrate(plain);

@@ -49,12 +49,15 @@ record SharedServers(int databasePort, String databasePassword, int brokerPort, 
 
     /** Each URL names first a port that is closed, as that of a standby may be. */
     String yaml() throws IOException {
-        int closed = NodeProcess.freePort();
+        return yaml(NodeProcess.freePort());
+    }
+
+    String yaml(int firstPort) {
         return """
                 database: { url: "jdbc:postgresql://127.0.0.1:%d,127.0.0.1:%d/postgres", user: cloakroom, password: "%s" }
                 broker: { url: "(tcp://127.0.0.1:%d,tcp://127.0.0.1:%d)?ha=true", user: app, password: %s }
                 """.formatted(
-                        closed, databasePort, databasePassword, closed, brokerPort, ExternalServers.BROKER_PASSWORD);
+                firstPort, databasePort, databasePassword, firstPort, brokerPort, ExternalServers.BROKER_PASSWORD);
     }
 
     Jdbi database() {

@@ -6,6 +6,9 @@ import static org.awaitility.Awaitility.await;
 import dev.cloakroom.protocol.Status;
 import dev.cloakroom.testkit.LocalS3;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -170,6 +173,29 @@ class WhenNodesShareTheirServersIT {
         assertThat(names(NODES.get(0))).containsExactlyInAnyOrder("a", "b", "c");
     }
 
+    @Test
+    @Order(3)
+    @Tag("long")
+    @SuppressWarnings("try")
+    void aFirstHostThatNeverAnswersHoldsNoNodeUp() throws Exception {
+        InetAddress here = InetAddress.getLoopbackAddress();
+        // With its backlog full, it is as silent as a machine that is off.
+        try (ServerSocket silent = new ServerSocket(0, 1, here);
+                Socket first = new Socket(here, silent.getLocalPort());
+                Socket second = new Socket(here, silent.getLocalPort());
+                NodeProcess node = new NodeProcess("")) {
+            node.configure(yaml("d", node, servers.yaml(silent.getLocalPort())));
+            node.start();
+
+            for (String inbox : INBOXES) {
+                assertThat(node.get("/readyz").statusCode()).isEqualTo(200);
+                assertThat(ledger.put(node, inbox, ledger.open(inbox, 1_000))).isEqualTo(201);
+            }
+            ledger.awaitBalance(Duration.ofMinutes(1));
+            assertThat(node.log()).doesNotContain("cannot be reached");
+        }
+    }
+
     /** In each round the eldest is frozen in a commit and another dies in one. The last to die stays dead. */
     @Test
     @Order(4)
@@ -258,7 +284,11 @@ class WhenNodesShareTheirServersIT {
     }
 
     private static String yaml(String name, NodeProcess node) throws IOException {
-        return "node: " + name + "\n" + servers.yaml()
+        return yaml(name, node, servers.yaml());
+    }
+
+    private static String yaml(String name, NodeProcess node, String urls) throws IOException {
+        return "node: " + name + "\n" + urls
                 + Ledger.stores(s3, node, NODES.get(0)).replace("type: postgres", "type: postgres, quota: 1GB")
                 + Ledger.YAML.replace(
                         "disk: { store: disk }",

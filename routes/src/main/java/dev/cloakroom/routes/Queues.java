@@ -18,9 +18,11 @@ import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.api.core.client.ClientSession;
 import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 import org.apache.activemq.artemis.jms.client.ActiveMQSession;
+import org.messaginghub.pooled.jms.JmsPoolConnectionFactory;
+import org.messaginghub.pooled.jms.JmsPoolSession;
 
 /** Cloakroom's own addresses and queues on the broker. */
-public final class Queues {
+public final class Queues implements AutoCloseable {
     /** Where consumers of placeholders answer. */
     public static final String REPLIES = "cloakroom.replies";
 
@@ -34,7 +36,9 @@ public final class Queues {
     /** It holds no message. Its filter tells this broker, and its replicas, from any other. */
     private static final SimpleString MARK = SimpleString.of("cloakroom.broker");
 
-    private final ConnectionFactory broker;
+    /** One connection, which is kept: a new one may first have to wait for a host of the URL that is down. */
+    private final JmsPoolConnectionFactory broker = new JmsPoolConnectionFactory();
+
     private final Keeper keeper;
     private volatile String identity = "broker = '" + UUID.randomUUID() + "'";
 
@@ -48,7 +52,7 @@ public final class Queues {
 
     /** The connections must be Artemis's own, unpooled: JMS cannot create or measure a queue. */
     public Queues(ConnectionFactory broker, Keeper keeper) {
-        this.broker = broker;
+        this.broker.setConnectionFactory(broker);
         this.keeper = keeper;
     }
 
@@ -106,7 +110,12 @@ public final class Queues {
 
     /** Fails if the broker cannot be reached. */
     public void ping() throws JMSException {
-        inSession(ClientSession::getVersion);
+        inSession(session -> session.queueQuery(MARK));
+    }
+
+    @Override
+    public void close() {
+        broker.stop();
     }
 
     private static void create(ClientSession session, QueueConfiguration queue) throws ActiveMQException {
@@ -122,8 +131,9 @@ public final class Queues {
     }
 
     private <T> T inSession(Work<T> work) throws JMSException {
-        try (Connection connection = broker.createConnection()) {
-            return work.in(((ActiveMQSession) connection.createSession()).getCoreSession());
+        try (Connection connection = broker.createConnection();
+                JmsPoolSession session = (JmsPoolSession) connection.createSession()) {
+            return work.in(((ActiveMQSession) session.getInternalSession()).getCoreSession());
         } catch (ActiveMQException e) {
             throw new JMSException(e.getMessage(), null, e);
         }

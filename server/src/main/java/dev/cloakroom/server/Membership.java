@@ -58,7 +58,7 @@ final class Membership implements AutoCloseable {
     }
 
     /** Nothing that a fenced process began can commit, and others may be settling it. So it ends as a crash would. */
-    static void halt() {
+    static synchronized void halt() {
         LOG.error("This node was out of touch, and another has taken its work over. It ends now: start it again");
         Runtime.getRuntime().halt(1);
     }

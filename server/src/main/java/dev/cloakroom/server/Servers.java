@@ -18,6 +18,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import javax.sql.DataSource;
+import org.apache.activemq.artemis.api.core.TransportConfiguration;
+import org.apache.activemq.artemis.core.remoting.impl.netty.TransportConstants;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -90,9 +92,9 @@ final class Servers {
         factory.setReconnectAttempts(0);
         return new Broker(
                 factory,
-                new Queues(
+                parts.add(new Queues(
                         factory,
-                        embedded == null && config.managesBroker() ? new ExternalBroker(factory) : Queues.Keeper.NONE),
+                        embedded == null && config.managesBroker() ? new ExternalBroker(factory) : Queues.Keeper.NONE)),
                 embedded);
     }
 
@@ -122,6 +124,12 @@ final class Servers {
             factory.setClientFailureCheckPeriod(10_000);
             // Each new connection tries the URL's brokers, and none that a broker names: it could hold other queues.
             factory.setUseTopologyForLoadBalancing(false);
+            // It tries each once and briefly, without a pause, since all other new connections wait meanwhile.
+            factory.setInitialConnectAttempts(1);
+            factory.setRetryInterval(1);
+            for (TransportConfiguration host : factory.getStaticConnectors()) {
+                host.getParams().putIfAbsent(TransportConstants.NETTY_CONNECT_TIMEOUT, 3_000);
+            }
             return factory;
         } catch (RuntimeException e) {
             // Its message quotes the URL.

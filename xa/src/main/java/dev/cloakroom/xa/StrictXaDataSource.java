@@ -18,9 +18,16 @@ import org.postgresql.xa.PGXADataSource;
  */
 public final class StrictXaDataSource extends PGXADataSource {
 
-    /** Of several hosts it takes the one that can be written to. No statement of ours takes longer as a payload grows. */
-    private static final Map<String, String> DEFAULTS =
-            Map.of("socketTimeout", "60", "tcpKeepAlive", "true", "targetServerType", "primary");
+    /**
+     * Of several hosts it takes the one that can be written to. One that is down holds it up briefly and seldom, since the
+     * driver asks all again when none is left. No statement of ours takes longer as a payload grows.
+     */
+    private static final Map<String, String> DEFAULTS = Map.ofEntries(
+            Map.entry("targetServerType", "primary"),
+            Map.entry("connectTimeout", "3"),
+            Map.entry("hostRecheckSeconds", "300"),
+            Map.entry("socketTimeout", "60"),
+            Map.entry("tcpKeepAlive", "true"));
 
     public StrictXaDataSource() {
         setApplicationName("cloakroom " + Life.PROCESS);

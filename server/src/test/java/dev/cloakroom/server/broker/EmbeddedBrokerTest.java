@@ -16,8 +16,9 @@ class EmbeddedBrokerTest {
     @Test
     void comesBackAfterItsDiskFailed(@TempDir Path folder) throws Exception {
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder, Life.ofThisProcess("test"), null);
-                ActiveMQConnectionFactory connections = broker.connections()) {
-            Queues queues = new Queues(connections, Queues.Keeper.NONE);
+                ActiveMQConnectionFactory connections = broker.connections();
+                Queues queues = new Queues(connections, Queues.Keeper.NONE)) {
+            queues.ping();
             broker.server
                     .getIoCriticalErrorListener()
                     .onIOException(new IOException("No space left on device"), "write", null);
