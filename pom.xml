@@ -626,10 +626,11 @@
       </properties>
     </profile>
 
-    <!-- The whole crash matrix, and 300 random faults, in place of a sample of each. -->
+    <!-- As long, with the whole crash matrix, 300 random faults and six lost nodes in place of a sample of each. -->
     <profile>
       <id>crash</id>
       <properties>
+        <excludedTags>none</excludedTags>
         <wholeProof>true</wholeProof>
       </properties>
     </profile>

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 
 class WhenANodeStartsAndStopsIT {
     @Test
+    @Tag("long")
     void aSecondOneIsRefusedWithASentenceAndTheFirstLogsLittle() throws Exception {
         try (NodeProcess node = new NodeProcess("")) {
             node.environment.put("JAVA_OPTS", "-Xmx128m -Dcloakroom.log=INFO");
@@ -59,6 +60,7 @@ class WhenANodeStartsAndStopsIT {
     }
 
     @Test
+    @Tag("long")
     void aFailingDeliveryOutlivesAKillAndIsTriedAgain() throws Exception {
         try (NodeProcess node =
                 NodeProcess.started("outlets: { out: { type: folder, path: out, fileName: '{inbox}/{name}' } }")) {

@@ -64,6 +64,7 @@ class WhenASenderControlsTheTransactionIT {
     }
 
     @Test
+    @Tag("long")
     void nothingIsSeenBeforeTheCommitWhichOutlivesAKill() throws Exception {
         String id = open("{\"xid\": \"mine\"}");
         String[] joined = {"Cloakroom-Transaction", id};

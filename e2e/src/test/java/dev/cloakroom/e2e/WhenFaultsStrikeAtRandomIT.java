@@ -21,9 +21,11 @@ import java.util.concurrent.Callable;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Three kinds of sender, a folder's reader and a queue's consumer keep a ledger, while the node, its servers and the links between them fail. */
+@Tag("long")
 class WhenFaultsStrikeAtRandomIT {
     private static final long SEED = Long.getLong("seed", 1);
     private static final int FAULTS = Integer.getInteger("faults", Product.WHOLE_PROOF ? 300 : Fault.values().length);

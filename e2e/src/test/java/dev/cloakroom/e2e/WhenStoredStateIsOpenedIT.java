@@ -27,6 +27,7 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,6 +66,7 @@ class WhenStoredStateIsOpenedIT {
     }
 
     @Test
+    @Tag("long")
     void aBackupOfARunningNodeIsRestoredWithoutItsBroker() throws Exception {
         List<String> steps = Pattern.compile("```sh\n(.*?)```", Pattern.DOTALL)
                 .matcher(Files.readString(Product.CHECKOUT.resolve("docs/backup.md")))

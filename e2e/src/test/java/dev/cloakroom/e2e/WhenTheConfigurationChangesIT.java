@@ -116,6 +116,7 @@ class WhenTheConfigurationChangesIT {
     }
 
     @Test
+    @Tag("long")
     void aCentralOneIsTakenUpByEveryNodeAndCarriedToAnotherEnvironment() throws Exception {
         try (ExternalServers servers = new ExternalServers();
                 NodeProcess one = central(servers, "one");

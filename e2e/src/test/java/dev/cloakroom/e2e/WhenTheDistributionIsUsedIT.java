@@ -18,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code -Djdks=HOME:HOME} names other JDKs to try it with. */
+@Tag("long")
 class WhenTheDistributionIsUsedIT {
     private Path home;
 
@@ -49,7 +50,6 @@ class WhenTheDistributionIsUsedIT {
         assertThat(demo.err()).doesNotContain("WARN");
     }
 
-    @Tag("long")
     @ParameterizedTest
     @MethodSource("jdks")
     void aFreshCloneBuildsItselfInAFolderWithSpaces(String jdk) throws Exception {
@@ -59,7 +59,6 @@ class WhenTheDistributionIsUsedIT {
     }
 
     /** It installs the client in the local Maven repository. */
-    @Tag("long")
     @Test
     void aProjectThatDependsOnTheClientAloneUploadsAFile() throws Exception {
         try (NodeProcess node = NodeProcess.started("")) {

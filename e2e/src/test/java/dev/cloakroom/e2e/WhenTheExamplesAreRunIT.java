@@ -15,9 +15,11 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs what is in {@code examples}, as it is written but for the ports. */
+@Tag("long")
 class WhenTheExamplesAreRunIT {
     private static final Path EXAMPLES = Product.CHECKOUT.resolve("examples");
     private static final byte[] BYTES = Product.bytes(2_000_000);
