@@ -22,7 +22,8 @@ public final class Costs {
     public static void main(String[] arguments) throws Exception {
         Path home = Programs.newHome(arguments, "2 GiB");
         try (Peer broker = Peer.java("512m", ArtemisLargeMessages.class, home.resolve("broker"));
-                SmallNode node = SmallNode.start(home, "broker: { url: 'tcp://127.0.0.1:" + broker.port() + "' }")) {
+                SmallNode node = SmallNode.start(
+                        home, Transfers.YAML + "broker: { url: 'tcp://127.0.0.1:" + broker.port() + "' }")) {
             Psql psql = new Psql(home);
             ProcessHandle postgres = ProcessHandle.of(Long.parseLong(
                             Files.readAllLines(home.resolve("cloakroom-data/postgres/data/postmaster.pid"))
