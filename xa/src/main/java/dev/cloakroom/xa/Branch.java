@@ -4,7 +4,6 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jboss.tm.FirstResource;
-import org.jboss.tm.LastResource;
 import org.jboss.tm.XAResourceWrapper;
 
 /**
@@ -26,13 +25,6 @@ class Branch implements XAResourceWrapper {
     /** Commits before the others. */
     static final class First extends Branch implements FirstResource {
         First(String name, XAResource resource) {
-            super(name, resource);
-        }
-    }
-
-    /** Commits after the others. */
-    static final class Last extends Branch implements LastResource {
-        Last(String name, XAResource resource) {
             super(name, resource);
         }
     }
@@ -131,7 +123,7 @@ class Branch implements XAResourceWrapper {
         return name;
     }
 
-    private XAException rolledBackOrFailed(Exception e) {
+    final XAException rolledBackOrFailed(Exception e) {
         if (e instanceof XAException xa
                 && xa.errorCode >= XAException.XA_RBBASE
                 && xa.errorCode <= XAException.XA_RBEND) {

@@ -59,7 +59,7 @@ public final class BrokerConnections implements AutoCloseable {
         } catch (XAException e) {
             throw new JMSException("The connection to the broker is lost", null, e);
         }
-        return new Branch.Last(NAME, session);
+        return new BrokerBranch(NAME, session);
     }
 
     private static Recovery.Link link(XAConnectionFactory broker) throws JMSException {
