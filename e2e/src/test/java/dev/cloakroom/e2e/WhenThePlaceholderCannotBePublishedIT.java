@@ -70,6 +70,24 @@ class WhenThePlaceholderCannotBePublishedIT {
     }
 
     @Test
+    void becauseALostConnectionCannotBeReplacedTheNodeIsNotReady() throws Exception {
+        servers.broker.getRemotingService().getAcceptor("tcp").pause();
+        try {
+            await().untilAsserted(() -> {
+                servers.broker.getSessions().stream()
+                        .filter(session -> !session.getServerConsumers().isEmpty())
+                        .forEach(session ->
+                                session.getRemotingConnection().fail(new ActiveMQException("cut by the test")));
+                assertThat(node.get("/readyz").statusCode()).isEqualTo(503);
+            });
+        } finally {
+            servers.broker.stop();
+            servers.broker.start();
+        }
+        assertRecovers("disk");
+    }
+
+    @Test
     void aWrongPasswordStopsTheStartAndIsNotRepeated() throws Exception {
         for (String password : List.of(ExternalServers.BROKER_PASSWORD, servers.postgres.password())) {
             try (NodeProcess other = new NodeProcess(servers.yaml().replace(password, "hunter2") + sameStores())) {

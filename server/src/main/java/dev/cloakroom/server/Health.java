@@ -6,6 +6,7 @@ import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.Queues;
 import dev.cloakroom.routes.Services;
+import dev.cloakroom.xa.BrokerConnections;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -26,9 +27,11 @@ public final class Health {
     private final List<Probe> all;
     private volatile boolean stopping;
 
-    Health(Services services, Queues queues) {
-        servers = List.of(
-                new Probe("The database", services.catalog().totals()::ping), new Probe("The broker", queues::ping));
+    Health(Services services, Queues queues, BrokerConnections connections) {
+        servers = List.of(new Probe("The database", services.catalog().totals()::ping), new Probe("The broker", () -> {
+            queues.ping();
+            connections.ping();
+        }));
         all = Stream.concat(
                         servers.stream(),
                         services.staging().stores().entrySet().stream()

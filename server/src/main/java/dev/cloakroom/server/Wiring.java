@@ -106,7 +106,7 @@ final class Wiring {
                 publisher,
                 releases,
                 () -> settings.get().consumerQueues());
-        health = new Health(services, broker.queues());
+        health = new Health(services, broker.queues(), connections);
 
         camel.addRoutes(new PublishRoute(services.coordinator(), connections));
         camel.addRoutes(receive);

@@ -1,5 +1,8 @@
 package dev.cloakroom.xa;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.util.UUID;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -25,7 +28,7 @@ final class BrokerBranch extends Branch implements LastResource {
      */
     private void disown() throws XAException {
         try {
-            getResource().commit(new Unknown(), false);
+            getResource().commit(new Unknown(UUID.randomUUID()), false);
         } catch (XAException | RuntimeException e) {
             if (!(e instanceof XAException xa && xa.errorCode == XAException.XAER_NOTA)) {
                 throw rolledBackOrFailed(e);
@@ -33,8 +36,8 @@ final class BrokerBranch extends Branch implements LastResource {
         }
     }
 
-    /** No transaction has this id. */
-    private record Unknown() implements Xid {
+    /** No transaction has this id, and no other client can guess it and begin one. */
+    private record Unknown(UUID id) implements Xid {
         @Override
         public int getFormatId() {
             return -1;
@@ -42,7 +45,7 @@ final class BrokerBranch extends Branch implements LastResource {
 
         @Override
         public byte[] getGlobalTransactionId() {
-            return new byte[1];
+            return id.toString().getBytes(US_ASCII);
         }
 
         @Override

@@ -24,7 +24,6 @@ public final class BrokerConnections implements AutoCloseable {
     private final JmsPoolXAConnectionFactory pool;
 
     public BrokerConnections(XAConnectionFactory broker, Coordinator coordinator) {
-
         pool = new JmsPoolXAConnectionFactory() {
             @Override
             protected PooledXAConnection createPooledConnection(Connection connection) {
@@ -46,6 +45,11 @@ public final class BrokerConnections implements AutoCloseable {
 
     public ConnectionFactory factory() {
         return pool;
+    }
+
+    /** Fails if the connection that transactions use has been lost, and no new one can be made. */
+    public void ping() throws JMSException {
+        pool.createConnection().close();
     }
 
     @Override
