@@ -40,6 +40,7 @@ abstract class OutletContract {
 
     @AfterEach
     void nothingStaysStaged() throws IOException {
+        node.client.resume(outlet);
         node.client.terminateAll(Selection.all());
         node.awaitEmptyStores();
     }

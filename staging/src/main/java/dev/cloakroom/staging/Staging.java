@@ -22,7 +22,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +53,9 @@ public final class Staging {
     private final Runnable fence;
     private final Clock clock;
     private final Set<UUID> leased = ConcurrentHashMap.newKeySet();
+
+    /** Housekeeping takes drafts and their rows for a moment. A request waits that out, and is not told that another has them. */
+    private final ReadWriteLock housekeeping = new ReentrantReadWriteLock(true);
 
     /** The fence is asked before each write, and ends a process that has woken to find its drafts in other hands. */
     public Staging(Map<String, Store> stores, Catalog catalog, Room room, Life life, Runnable fence, Clock clock) {
@@ -88,6 +95,15 @@ public final class Staging {
      * @param allowed the bytes for which it has been given room
      */
     public Optional<Lease> resume(Location draft, @Nullable String token, long allowed) {
+        return holding(housekeeping.readLock(), () -> take(draft, token, allowed));
+    }
+
+    /** Whether the id is that of a draft whose commit has begun, and is not yet complete in the catalog. */
+    public boolean isBeingCommitted(UUID id) {
+        return holding(housekeeping.readLock(), () -> drafts.isBeingCommitted(id));
+    }
+
+    private Optional<Lease> take(Location draft, @Nullable String token, long allowed) {
         if (!leased.add(draft.id())) {
             return Optional.empty();
         }
@@ -154,19 +170,38 @@ public final class Staging {
 
     private void whereIdle(List<UUID> ids, Consumer<UUID> work) {
         for (UUID id : ids) {
-            if (leased.add(id)) {
-                try {
-                    work.accept(id);
-                } finally {
-                    leased.remove(id);
-                }
+            if (leased.contains(id)) {
+                continue;
             }
+            housekeeping.writeLock().lock();
+            try {
+                if (!leased.contains(id)) {
+                    work.accept(id);
+                }
+            } finally {
+                housekeeping.writeLock().unlock();
+            }
+        }
+    }
+
+    private static <T> T holding(Lock lock, Supplier<T> work) {
+        lock.lock();
+        try {
+            return work.get();
+        } finally {
+            lock.unlock();
         }
     }
 
     /** To be called several times an hour. */
     public void renewLeases() {
-        drafts.lease(List.copyOf(leased), node, clock.instant(), clock.instant().plus(LEASE));
+        holding(
+                housekeeping.writeLock(),
+                () -> drafts.lease(
+                        List.copyOf(leased),
+                        node,
+                        clock.instant(),
+                        clock.instant().plus(LEASE)));
     }
 
     /** Deletes the bytes of every released payload, and tells the listener of each. */

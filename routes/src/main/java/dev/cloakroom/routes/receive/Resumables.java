@@ -140,7 +140,7 @@ public final class Resumables {
                 "The upload failed");
         // Its commit may have left the catalog's branch to recovery.
         Progress after = current(upload.id());
-        if (services.catalog().drafts().isBeingCommitted(upload.id()) && !after.finished()) {
+        if (!after.finished() && services.staging().isBeingCommitted(upload.id())) {
             throw Requesters.busy(upload.id());
         }
         return after;

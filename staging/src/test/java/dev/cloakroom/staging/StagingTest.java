@@ -1,0 +1,59 @@
+package dev.cloakroom.staging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cloakroom.sql.Payloads.Location;
+import java.time.Clock;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class StagingTest {
+    private final Rig rig = Rig.SHARED;
+    private final Jdbi database = Jdbi.create(rig.plain);
+    private final Staging staging = new Staging(
+            Map.of(),
+            rig.catalog,
+            new Room(Map.of(), Room.Limit.NONE, Map::of, rig.catalog.quotas()),
+            Rig.LIFE,
+            () -> {},
+            Clock.systemUTC());
+    private volatile boolean running = true;
+
+    @AfterEach
+    void forget() {
+        database.useHandle(handle -> handle.execute("TRUNCATE cloakroom.upload, cloakroom.payload"));
+    }
+
+    @Test
+    void housekeepingMakesNoRequestFindItsDraftBusy() {
+        Location draft = heldByAnUpload();
+        CompletableFuture<Void> sweeper = CompletableFuture.runAsync(() -> {
+            while (running) {
+                staging.releaseAbandonedDrafts();
+                staging.renewLeases();
+            }
+        });
+        try {
+            for (int request = 0; request < 200; request++) {
+                try (Staging.Lease lease = staging.resume(draft, null, 0).orElseThrow()) {
+                    assertThat(staging.isBeingCommitted(lease.draft().id())).isFalse();
+                }
+            }
+        } finally {
+            running = false;
+            sweeper.join();
+        }
+    }
+
+    private Location heldByAnUpload() {
+        try (Staging.Lease lease = staging.begin("store", null)) {
+            database.useHandle(handle -> handle.execute("""
+                    INSERT INTO cloakroom.upload (id, store, inbox, envelope, token, has_url, expires_at)
+                    VALUES (?, 'store', 'inbox', '{}', '', TRUE, now() + INTERVAL '1 day')""", lease.draft().id()));
+            return lease.draft();
+        }
+    }
+}
