@@ -83,6 +83,8 @@
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <wholeProof>${wholeProof}</wholeProof>
+            <!-- Shorter than a test node's http.idleTimeout, so that no request meets a connection that is closing. -->
+            <jdk.httpclient.keepalive.timeout>1</jdk.httpclient.keepalive.timeout>
             <containers>${containers}</containers>
           </systemPropertyVariables>
         </configuration>

@@ -84,7 +84,8 @@ class WhenDamageIsPlantedIT {
         Path file = Files.writeString(node.data("staging/" + UUID.randomUUID()), "x");
         sql("INSERT INTO cloakroom.chunk VALUES (gen_random_uuid(), 0, 'x')");
 
-        assertThat(ledger.faults()).hasSize(2).allMatch(fault -> fault.startsWith("orphaned"));
+        await().untilAsserted(
+                        () -> assertThat(ledger.faults()).hasSize(2).allMatch(fault -> fault.startsWith("orphaned")));
         assertThat(kinds(false)).containsExactly("orphaned-bytes", "orphaned-bytes");
         Files.delete(file);
         sql("DELETE FROM cloakroom.chunk");
@@ -102,7 +103,8 @@ class WhenDamageIsPlantedIT {
             branch.end(xid, XAResource.TMSUCCESS);
             branch.prepare(xid);
 
-            assertThat(ledger.faults()).hasSize(3).allMatch(fault -> fault.startsWith("in doubt"));
+            await().untilAsserted(() ->
+                    assertThat(ledger.faults()).hasSize(3).allMatch(fault -> fault.startsWith("in doubt")));
             assertThat(kinds(false)).contains("in-doubt");
             branch.rollback(xid);
         }
