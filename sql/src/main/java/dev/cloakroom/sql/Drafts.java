@@ -74,15 +74,20 @@ public final class Drafts {
                         .execute());
     }
 
-    /** Gives a draft up, and its upload with it. False if it is held, or is or may yet be staged. */
+    /** Gives a draft up, and its upload with it. False if it is held, if either is locked, or if it is or may yet be staged. */
     public boolean release(UUID id, String owner, Instant now) {
         return direct.withHandle(handle -> handle.createQuery("""
-                        WITH released AS (
-                            UPDATE cloakroom.payload SET state = 'released', expires_at = NULL
-                            WHERE id = (SELECT id FROM cloakroom.payload p WHERE id = :id AND <free> AND <unheld>
-                                        FOR UPDATE SKIP LOCKED)
+                        WITH draft AS (
+                            SELECT id FROM cloakroom.payload p WHERE id = :id AND <free> AND <unheld> FOR UPDATE SKIP LOCKED),
+                        dropped AS (
+                            DELETE FROM cloakroom.upload
+                            WHERE id = (SELECT id FROM cloakroom.upload WHERE id = (SELECT id FROM draft) FOR UPDATE SKIP LOCKED)
                             RETURNING id),
-                        dropped AS (DELETE FROM cloakroom.upload WHERE id IN (SELECT id FROM released))
+                        released AS (
+                            UPDATE cloakroom.payload SET state = 'released', expires_at = NULL
+                            WHERE id = (SELECT id FROM draft)
+                              AND (EXISTS (SELECT FROM dropped) OR NOT EXISTS (SELECT FROM cloakroom.upload WHERE id = :id))
+                            RETURNING id)
                         SELECT EXISTS (SELECT FROM released)""")
                 .define("free", FREE)
                 .define("unheld", UNHELD)

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cloakroom.sql.Payloads.Location;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
@@ -46,6 +48,26 @@ class StagingTest {
             running = false;
             sweeper.join();
         }
+    }
+
+    @Test
+    void housekeepingPassesOverAnUploadThatALostSessionHasLocked() {
+        Location draft = heldByAnUpload();
+        database.useHandle(
+                handle -> handle.execute("UPDATE cloakroom.upload SET expires_at = now() - INTERVAL '1 day'"));
+
+        database.useTransaction(lost -> {
+            lost.execute("UPDATE cloakroom.upload SET received = 1");
+            staging.releaseAbandonedDrafts();
+            assertThat(released()).isEmpty();
+        });
+
+        staging.releaseAbandonedDrafts();
+        assertThat(released()).containsExactly(draft);
+    }
+
+    private List<Location> released() {
+        return rig.catalog.payloads().releasedAfter(new UUID(0, 0), 10);
     }
 
     private Location heldByAnUpload() {
