@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class SyncedFile extends OutputStream {
     private static final long STRIDE = 8 << 20;
 
+    /** A writer that gets this far ahead of the disk waits, or the syncs of other files would queue behind its bytes. */
+    private static final long MOST_AHEAD = 64 << 20;
+
     private final FileChannel channel;
     private final OutputStream output;
     private CompletableFuture<Void> behind = CompletableFuture.completedFuture(null);
@@ -36,6 +39,9 @@ final class SyncedFile extends OutputStream {
     public void write(byte[] bytes, int offset, int length) throws IOException {
         output.write(bytes, offset, length);
         unsynced += length;
+        if (unsynced >= MOST_AHEAD) {
+            behind.join();
+        }
         if (unsynced >= STRIDE && behind.isDone()) {
             unsynced = 0;
             behind = CompletableFuture.runAsync(this::force, Background.THREADS);
