@@ -15,5 +15,10 @@
       <groupId>dev.cloakroom</groupId>
       <artifactId>cloakroom-routes</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

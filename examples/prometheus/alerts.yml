@@ -9,6 +9,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} takes no uploads. Its /readyz and its log say why."
 
+      - alert: CloakroomWarning
+        expr: cloakroom_warnings > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} has a problem that needs an operator. Run cloakroom status."
+
       # Set the hour above your longest delivery. A paused outlet is meant to wait.
       - alert: CloakroomDeliveriesStuck
         expr: max without (instance) (cloakroom_oldest_pending_seconds > 3600 unless cloakroom_outlet_paused == 1)

@@ -16,7 +16,7 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "status",
         footer = "  cloakroom status --json",
-        description = "Shows what the stores hold, what the outlets owe, and what is suspended for which cause.")
+        description = "Shows what the stores hold, what the outlets owe, what is suspended and why, and any warnings.")
 final class StatusCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -60,6 +60,10 @@ final class StatusCommand implements Callable<Integer> {
         if (!status.suspended().isEmpty()) {
             printCauses(status.suspended());
         }
+        if (!status.warnings().isEmpty()) {
+            Terminal.print("");
+            status.warnings().forEach(warning -> Terminal.print("Warning: " + warning));
+        }
     }
 
     private static void printCauses(List<Status.Suspended> groups) {
@@ -72,7 +76,8 @@ final class StatusCommand implements Callable<Integer> {
         Terminal.print("");
         Terminal.table(rows);
         Terminal.print("");
-        Terminal.print("Find them with: cloakroom list --code CODE. Once mended: cloakroom retry --all --code CODE");
+        Terminal.print(
+                "Find them with: cloakroom list --code CODE. Once the cause is fixed: cloakroom retry --all --code CODE");
         if (groups.stream().anyMatch(group -> group.code().equals("no-outlet"))) {
             Terminal.print(
                     "For no-outlet, first change the configuration: a filter must take them, or their outlet come back.");

@@ -19,6 +19,11 @@ public final class Sweepers implements AutoCloseable {
 
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final CountDownLatch closed = new CountDownLatch(1);
+    private final TaskMonitor monitor;
+
+    public Sweepers(TaskMonitor monitor) {
+        this.monitor = monitor;
+    }
 
     /** One round of work. */
     public interface Sweep {
@@ -27,10 +32,12 @@ public final class Sweepers implements AutoCloseable {
 
     /** Repeats the work on a thread of its own, so that a frozen mount holds up no other. */
     public void every(Duration pause, String name, Sweep sweep) {
-        Thread thread = new Thread(() -> repeat(pause, name, sweep), "sweep " + name);
-        thread.setDaemon(true);
-        threads.add(thread);
-        thread.start();
+        start(pause, name, false, sweep);
+    }
+
+    /** As {@link #every}, for a task without which the node is not ready. */
+    public void everyCritical(Duration pause, String name, Sweep sweep) {
+        start(pause, name, true, sweep);
     }
 
     /** Interrupts none: that would close a file channel in the middle of a commit. */
@@ -47,19 +54,35 @@ public final class Sweepers implements AutoCloseable {
         }
     }
 
-    private void repeat(Duration pause, String name, Sweep sweep) {
-        boolean failing = false;
-        while (closed.getCount() > 0) {
-            try {
-                if (!closed.await(Math.max(pause.toMillis(), failing ? REST.toMillis() : 0), TimeUnit.MILLISECONDS)) {
-                    sweep.run();
+    private void start(Duration pause, String name, boolean isCritical, Sweep sweep) {
+        Thread thread = new Thread(() -> repeat(pause, name, isCritical, sweep), "sweep " + name);
+        thread.setDaemon(true);
+        threads.add(thread);
+        thread.start();
+    }
+
+    private void repeat(Duration pause, String name, boolean isCritical, Sweep sweep) {
+        try (TaskMonitor.Task task = monitor.register(name, isCritical)) {
+            while (closed.getCount() > 0) {
+                try {
+                    long millis = Math.max(pause.toMillis(), task.isFailing() ? REST.toMillis() : 0);
+                    if (!closed.await(millis, TimeUnit.MILLISECONDS)) {
+                        task.started();
+                        sweep.run();
+                    }
+                    task.succeeded();
+                } catch (Exception | Error e) {
+                    if (!task.isFailing()) {
+                        // An Error is a fault in the code, so its stack trace is needed.
+                        LOG.atWarn()
+                                .setCause(e instanceof Error ? e : null)
+                                .log(
+                                        "The background task for {} failed, and will be retried: {}",
+                                        name,
+                                        Faults.describe(e));
+                    }
+                    task.failed(e);
                 }
-                failing = false;
-            } catch (Exception e) {
-                if (!failing) {
-                    LOG.warn("The sweep for {} fails, and is being repeated: {}", name, Faults.describe(e));
-                }
-                failing = true;
             }
         }
     }

@@ -9,9 +9,23 @@ import org.jspecify.annotations.Nullable;
  * What the stores hold and what the outlets owe.
  *
  * @param nodes those that are running, or have not yet been missed. The eldest comes first
+ * @param warnings a sentence for each problem that needs an operator, such as a folder that does not answer
  */
 public record Status(
-        Map<String, Holdings> stores, Map<String, Backlog> outlets, List<Suspended> suspended, List<NodeInfo> nodes) {
+        Map<String, Holdings> stores,
+        Map<String, Backlog> outlets,
+        List<Suspended> suspended,
+        List<NodeInfo> nodes,
+        List<String> warnings) {
+
+    /** A status without warnings. */
+    public Status(
+            Map<String, Holdings> stores,
+            Map<String, Backlog> outlets,
+            List<Suspended> suspended,
+            List<NodeInfo> nodes) {
+        this(stores, outlets, suspended, nodes, List.of());
+    }
 
     /** What one store holds. A draft's bytes count once it is committed. */
     public record Holdings(long payloads, long drafts, long bytes) {}

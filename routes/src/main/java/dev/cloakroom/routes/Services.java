@@ -28,6 +28,7 @@ public record Services(
         Supplier<Policies> policies,
         Clock clock,
         Trace trace,
+        NodeWarnings warnings,
         Consumer<Entry> steps) {
     /** As they are now. A change of the configuration can come between any two calls. */
     public Policies outlets() {

@@ -1,7 +1,9 @@
 package dev.cloakroom.server;
 
 import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.notifier.TaskMonitor;
 import dev.cloakroom.protocol.Configuration;
+import dev.cloakroom.routes.NodeWarnings;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.Listen;
@@ -48,25 +50,27 @@ record Foundation(
         Places places,
         Room room,
         PrometheusMeterRegistry meters,
+        TaskMonitor tasks,
         Services services) {
 
     static Foundation lay(Config file, Consumer<Entry> steps, Parts parts) throws Exception {
+        TaskMonitor tasks = new TaskMonitor(System::nanoTime);
         DataFolder data = parts.add(DataFolder.lock(file.data()));
         // Before anything slow. Early callers wait in its backlog until the node is ready.
         ServerSocketChannel port = parts.add(Ports.bind(file.http().listen(), "--listen"));
         if (file.database() == null || file.broker() == null) {
             Ballast ballast = new Ballast(file.data().resolve("ballast"));
             ballast.tend();
-            parts.add(new Sweepers()).every(Duration.ofMillis(500), "the ballast", ballast::tend);
+            parts.add(new Sweepers(tasks)).every(Duration.ofMillis(500), "the ballast", ballast::tend);
         }
         String name = file.node() == null ? data.nodeName() : file.node();
 
-        Database database = Servers.database(file.database(), data, parts);
+        Database database = Servers.database(file.database(), data, tasks, parts);
         DataSource plain = Servers.prepared(database, 12);
         // With connections of its own, so that no load makes a node look dead.
         Nodes nodes = new Nodes(Sql.on(database.plain(2)));
         Membership membership = parts.add(Membership.join(nodes, name));
-        parts.add(new Sweepers()).every(Membership.BEAT, "silent nodes", membership::tend);
+        parts.add(new Sweepers(tasks)).every(Membership.BEAT, "silent nodes", membership::tend);
         Servers.requireFit(plain, membership.size());
         Coordinator coordinator = new Coordinator(membership.life(), database.plain(6), Membership::halt);
         DataSource enlisted = database.enlisted(coordinator);
@@ -79,15 +83,15 @@ record Foundation(
                         ? file.origin().with(central.map(Configuration::yaml).orElse(null))
                         : file);
         Clock clock = Clock.systemUTC();
-        Journal journal = Journal.start(file.journal(), database, name, membership, clock, parts);
+        Journal journal = Journal.start(file.journal(), database, name, membership, clock, tasks, parts);
 
-        Places places = new Places(coordinator, data, database.unsynced(8), enlisted, parts.add(new Sweepers()));
+        Places places = new Places(coordinator, data, database.unsynced(8), enlisted, parts.add(new Sweepers(tasks)));
         Map<String, Store> stores = places.stores(file.stores(), catalog.payloads(), membership);
         Room room = Places.room(settings, catalog.quotas());
         PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         Traffic traffic = new Traffic(catalog.flows(), clock);
         parts.add(traffic::flush);
-        parts.add(new Sweepers()).every(Duration.ofSeconds(1), "the plots", traffic::flush);
+        parts.add(new Sweepers(tasks)).every(Duration.ofSeconds(1), "the plots", traffic::flush);
         Services services = new Services(
                 coordinator,
                 catalog,
@@ -95,6 +99,7 @@ record Foundation(
                 () -> settings.get().policies(),
                 clock,
                 journal.trace(),
+                new NodeWarnings(),
                 steps.andThen(new Counters(
                                 meters,
                                 settings.get().inboxes().byName().keySet(),
@@ -113,6 +118,7 @@ record Foundation(
                 places,
                 room,
                 meters,
+                tasks,
                 services);
     }
 

@@ -1,6 +1,7 @@
 package dev.cloakroom.server;
 
 import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.notifier.TaskMonitor;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.Faults;
@@ -14,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,9 +27,11 @@ public final class Health {
 
     private final List<Probe> servers;
     private final List<Probe> all;
+    private final TaskMonitor tasks;
     private volatile boolean stopping;
 
-    Health(Services services, Queues queues, BrokerConnections connections) {
+    Health(Services services, Queues queues, BrokerConnections connections, TaskMonitor tasks) {
+        this.tasks = tasks;
         servers = List.of(new Probe("The database", services.catalog().totals()::ping), new Probe("The broker", () -> {
             queues.ping();
             connections.ping();
@@ -41,12 +45,28 @@ public final class Health {
 
     /** Refuses with a sentence for each thing that keeps the node from taking uploads. */
     public void requireReady() {
-        require(all);
+        require(this::obstacles);
     }
 
     /** The same sentences, which it asks for anew. */
     public List<String> obstacles() {
+        return Stream.concat(
+                        unreachable().stream(),
+                        tasks.stopped().stream()
+                                .filter(TaskMonitor.StoppedTask::isCritical)
+                                .map(task -> "The background task for " + task.name()
+                                        + " has stopped. The node's log has the cause."))
+                .toList();
+    }
+
+    /** A sentence for each of the database, the broker and the stores that does not answer now. */
+    List<String> unreachable() {
         return obstacles(all);
+    }
+
+    /** How many background tasks hang or keep failing, critical or not. */
+    public int stoppedTasks() {
+        return tasks.stopped().size();
     }
 
     /** By its latest answer. Asking a frozen mount anything else would hang. */
@@ -61,7 +81,7 @@ public final class Health {
 
     /** As {@link #requireReady}, for the database and the broker, which are asked only if they have lately failed. */
     public void requireServers() {
-        require(servers.stream().filter(Probe::isSuspect).toList());
+        require(() -> obstacles(servers.stream().filter(Probe::isSuspect).toList()));
     }
 
     public void stopping() {
@@ -74,11 +94,11 @@ public final class Health {
         servers.forEach(Probe::begin);
     }
 
-    private void require(List<Probe> probes) {
+    private void require(Supplier<List<String>> check) {
         if (stopping) {
             throw new ProblemException(ErrorCode.UNAVAILABLE, "The node is stopping. Try again shortly.");
         }
-        List<String> obstacles = obstacles(probes);
+        List<String> obstacles = check.get();
         if (!obstacles.isEmpty()) {
             throw new ProblemException(ErrorCode.UNAVAILABLE, String.join(" ", obstacles));
         }
@@ -137,7 +157,7 @@ public final class Health {
                 }
                 hasFailed = false;
                 return Optional.empty();
-            } catch (Exception e) {
+            } catch (Exception | Error e) {
                 if (!hasFailed) {
                     LOG.warn("{} cannot be reached: {}", part, Faults.describe(e));
                 }

@@ -3,6 +3,7 @@ package dev.cloakroom.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.notifier.TaskMonitor;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.receive.Feed;
 import dev.cloakroom.routes.receive.FeedRoute;
@@ -35,13 +36,14 @@ final class Intake implements AutoCloseable {
     private final Supplier<Config> settings;
     private final Receiver receiver;
     private final Membership membership;
-    private final Sweepers watchers = new Sweepers();
+    private final Sweepers watchers;
     private final Set<Path> watched = new HashSet<>();
     private final Map<String, Running> feeds = new ConcurrentHashMap<>();
 
     private record Running(AtomicReference<Feed> feed, CamelContext camel) {}
 
-    Intake(Supplier<Config> settings, Receiver receiver, Membership membership) {
+    Intake(Supplier<Config> settings, Receiver receiver, Membership membership, TaskMonitor tasks) {
+        this.watchers = new Sweepers(tasks);
         this.settings = settings;
         this.receiver = receiver;
         this.membership = membership;

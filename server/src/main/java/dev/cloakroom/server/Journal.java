@@ -9,6 +9,7 @@ import dev.cloakroom.journal.Retention;
 import dev.cloakroom.journal.Sink;
 import dev.cloakroom.journal.Trace;
 import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.notifier.TaskMonitor;
 import dev.cloakroom.server.config.JournalSettings;
 import dev.cloakroom.sql.Events;
 import dev.cloakroom.sql.Sql;
@@ -23,7 +24,13 @@ record Journal(Events events, Pages pages, Trace trace) {
     private static final Duration POLL = Duration.ofMillis(100);
 
     static Journal start(
-            JournalSettings settings, Database database, String node, Membership membership, Clock clock, Parts parts)
+            JournalSettings settings,
+            Database database,
+            String node,
+            Membership membership,
+            Clock clock,
+            TaskMonitor tasks,
+            Parts parts)
             throws SQLException {
         // One for each sweeper here.
         Jdbi background = Sql.on(database.plain(4));
@@ -33,7 +40,7 @@ record Journal(Events events, Pages pages, Trace trace) {
         Trace trace = new Trace(new Events(background, node));
         Sink redis = settings.redis() == null ? null : parts.add(new RedisChannels(settings.redis()));
 
-        Sweepers sweepers = parts.add(new Sweepers());
+        Sweepers sweepers = parts.add(new Sweepers(tasks));
         sweepers.every(Duration.ofSeconds(10), "the journal's partitions", membership.once(retention::tend));
         sweepers.every(POLL, "tracing", trace::flush);
         if (settings.files() != null) {

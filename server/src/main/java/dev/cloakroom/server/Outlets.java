@@ -61,7 +61,7 @@ final class Outlets implements AutoCloseable {
                 Parts own = new Parts();
                 running.add(own);
                 Outlet outlet = own.add(open(name, settings.getValue()));
-                own.add(new Sweepers()).every(Duration.ofSeconds(2), "outlet " + name, outlet::tend);
+                own.add(new Sweepers(base.tasks())).every(Duration.ofSeconds(2), "outlet " + name, outlet::tend);
                 valves.open(name, outlet, () -> stop(own));
                 origins.put(name, config.origin());
             }

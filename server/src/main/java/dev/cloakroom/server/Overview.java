@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,8 +28,12 @@ public final class Overview {
     private final Services services;
     private final Catalog catalog;
     private final Repairs repairs;
+    private final Health health;
+    private final WarningReporter warnings;
 
-    Overview(Services services, Repairs repairs) {
+    Overview(Services services, Repairs repairs, Health health, WarningReporter warnings) {
+        this.health = health;
+        this.warnings = warnings;
         this.services = services;
         this.catalog = services.catalog();
         this.repairs = repairs;
@@ -40,7 +45,9 @@ public final class Overview {
                 totals.stores(services.staging().stores().keySet()),
                 totals.outlets(services.outlets().names(), catalog.pauses().outlets(), services.now()),
                 totals.suspended(),
-                catalog.nodes().all());
+                catalog.nodes().all(),
+                Stream.concat(health.unreachable().stream(), warnings.ofAllNodes().stream())
+                        .toList());
     }
 
     /** Audits the catalog, the stores, the queues and the transaction log against each other, after any repair. */

@@ -3,6 +3,7 @@ package dev.cloakroom.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.notifier.TaskMonitor;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.routes.Queues;
 import dev.cloakroom.server.broker.EmbeddedBroker;
@@ -31,7 +32,8 @@ final class Servers {
 
     private Servers() {}
 
-    static Database database(@Nullable Login external, DataFolder data, Parts parts) throws IOException {
+    static Database database(@Nullable Login external, DataFolder data, TaskMonitor tasks, Parts parts)
+            throws IOException {
         if (external != null) {
 
             return parts.add(new Database(external.url(), external.user(), external.password()));
@@ -40,7 +42,7 @@ final class Servers {
                 "The embedded PostgreSQL cannot start",
                 () -> EmbeddedPostgres.start(data.folder("postgres"), System.getenv()));
         LOG.info("PostgreSQL runs from {}", postgres.binaries());
-        parts.add(new Sweepers()).every(Duration.ofSeconds(1), "the database", () -> {
+        parts.add(new Sweepers(tasks)).every(Duration.ofSeconds(1), "the database", () -> {
             if (postgres.revive()) {
                 LOG.warn("The embedded PostgreSQL had ended, and is started again. Its postgres.log may say why");
             }
@@ -82,8 +84,8 @@ final class Servers {
         }
     }
 
-    static Broker broker(Config config, Life life, DataFolder data, Parts parts) throws IOException {
-        EmbeddedBroker embedded = config.broker() == null ? embedded(config, life, data, parts) : null;
+    static Broker broker(Config config, Life life, DataFolder data, TaskMonitor tasks, Parts parts) throws IOException {
+        EmbeddedBroker embedded = config.broker() == null ? embedded(config, life, data, tasks, parts) : null;
         ActiveMQConnectionFactory factory = parts.addUnlessInUse(
                 embedded == null ? connections(requireNonNull(config.broker())) : embedded.connections());
         // A consumer that is busy with a large payload must not sit on a placeholder that another could take.
@@ -98,11 +100,11 @@ final class Servers {
                 embedded);
     }
 
-    private static EmbeddedBroker embedded(Config config, Life life, DataFolder data, Parts parts) {
+    private static EmbeddedBroker embedded(Config config, Life life, DataFolder data, TaskMonitor tasks, Parts parts) {
         EmbeddedBroker broker = parts.start(
                 "The embedded broker cannot start",
                 () -> EmbeddedBroker.start(data.folder("broker"), life, config.tls()));
-        parts.add(new Sweepers()).every(Duration.ofSeconds(2), "the broker", broker::tend);
+        parts.add(new Sweepers(tasks)).every(Duration.ofSeconds(2), "the broker", broker::tend);
         return broker;
     }
 

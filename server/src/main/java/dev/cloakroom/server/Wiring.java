@@ -79,6 +79,7 @@ final class Wiring {
     private final Valves valves;
     private final Repairs repairs;
     private final Health health;
+    private final WarningReporter warnings;
 
     Wiring(Foundation base, Parts parts) throws Exception {
         this.base = base;
@@ -86,7 +87,7 @@ final class Wiring {
         settings = base.settings();
         services = base.services();
         membership = base.membership();
-        broker = Servers.broker(settings.get(), membership.life(), base.data(), parts);
+        broker = Servers.broker(settings.get(), membership.life(), base.data(), base.tasks(), parts);
         membership.agree(
                 "broker", Map.of("broker", Parts.step("The broker cannot be used", broker.queues()::identity)));
         BrokerConnections connections =
@@ -106,7 +107,9 @@ final class Wiring {
                 publisher,
                 releases,
                 () -> settings.get().consumerQueues());
-        health = new Health(services, broker.queues(), connections);
+        health = new Health(services, broker.queues(), connections, base.tasks());
+        warnings = new WarningReporter(
+                base.name(), membership.life().id(), services.catalog().nodes(), services.warnings(), base.tasks());
 
         camel.addRoutes(new PublishRoute(services.coordinator(), connections));
         camel.addRoutes(receive);
@@ -126,15 +129,15 @@ final class Wiring {
                 settings, base.version(), services, broker::prepareFor, parts.add(new Outlets(base, valves)));
         configuration.follow();
         parts.add(services.coordinator().recovery()).scan();
-        sweepStores(parts.add(new Sweepers()));
+        sweepStores(parts.add(new Sweepers(base.tasks())));
 
         parts.add(camel).start();
         valves.follow();
-        Intake intake = parts.add(new Intake(settings, new Receiver(receive, services), membership));
+        Intake intake = parts.add(new Intake(settings, new Receiver(receive, services), membership, base.tasks()));
         membership.once(intake::follow).run();
-        Sweepers sweepers = parts.add(new Sweepers());
+        Sweepers sweepers = parts.add(new Sweepers(base.tasks()));
         sweepers.every(SECOND, "inboxes that fetch their files", membership.once(intake::follow));
-        sweepers.every(SECOND.dividedBy(2), "a new configuration", configuration::follow);
+        sweepers.everyCritical(SECOND.dividedBy(2), "a new configuration", configuration::follow);
         sweepers.every(Duration.ofMinutes(1), "removed outlets", membership.once(configuration::suspendOrphans));
         sweepRoutes(sweepers);
         serve(configuration);
@@ -142,7 +145,7 @@ final class Wiring {
     }
 
     private void sweepStores(Sweepers sweepers) {
-        sweepers.every(
+        sweepers.everyCritical(
                 SECOND.multipliedBy(2),
                 "transactions in doubt",
                 services.coordinator().recovery()::scan);
@@ -162,8 +165,9 @@ final class Wiring {
     }
 
     private void sweepRoutes(Sweepers sweepers) {
-        sweepers.every(SECOND, "paused outlets", valves::follow);
+        sweepers.everyCritical(SECOND, "paused outlets", valves::follow);
         sweepers.every(SECOND, "health", health::watch);
+        sweepers.every(SECOND, "warnings", warnings::publish);
         sweepers.every(SECOND.dividedBy(2), "silent consumers", () -> {
             timers.renew();
             membership.once(timers::expire).run();
@@ -182,7 +186,7 @@ final class Wiring {
         Door door = new Door(http.maxUploads(), health);
         PayloadApi payloads = new PayloadApi(catalog, services.staging());
         EventApi events = new EventApi(journal.pages(), catalog);
-        Overview overview = new Overview(services, repairs);
+        Overview overview = new Overview(services, repairs, health, warnings);
         Sessions sessions = new Sessions(tokens, base.publicUrl().getScheme().equals("https"), services.clock());
         parts.add(WebServer.start(
                 base.port(),
@@ -202,7 +206,8 @@ final class Wiring {
                         new OperatorApi(catalog, new Operations(services, changes), valves),
                         new NodeApi(overview, health),
                         new ConfigApi(configuration),
-                        new MachineApi(new Metrics(base.meters(), overview, health, base.room(), catalog.audits())),
+                        new MachineApi(new Metrics(
+                                base.meters(), overview, health, base.room(), catalog.audits(), services.warnings())),
                         new ConsolePages(sessions),
                         new ConsoleApi(
                                 base.name(),

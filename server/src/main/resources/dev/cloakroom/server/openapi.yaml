@@ -610,8 +610,9 @@ components:
         cursor: { type: string, description: From where to ask again later. }
     Status:
       type: object
-      required: [stores, outlets, suspended, nodes]
+      required: [stores, outlets, suspended, nodes, warnings]
       properties:
+        warnings: { type: array, items: { type: string }, description: A sentence for each problem that needs an operator. }
         stores:
           type: object
           additionalProperties:

@@ -128,6 +128,22 @@ public final class Nodes {
                 .execute());
     }
 
+    public void setWarnings(String life, List<String> warnings) {
+        direct.useHandle(
+                handle -> handle.createUpdate("UPDATE cloakroom.node SET warnings = :warnings WHERE life = :life")
+                        .bind("life", life)
+                        .bindArray("warnings", String.class, warnings)
+                        .execute());
+    }
+
+    /** The warnings of every node, by its name. */
+    public Map<String, List<String>> warnings() {
+        return direct.withHandle(handle -> handle.select("SELECT name, warnings FROM cloakroom.node")
+                .map((row, context) -> Map.entry(row.getString("name"), List.of((String[])
+                        row.getArray("warnings").getArray())))
+                .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
     /** The eldest comes first. */
     public List<Status.NodeInfo> all() {
         return direct.withHandle(handle -> handle.select("SELECT * FROM cloakroom.node ORDER BY seniority")

@@ -42,6 +42,11 @@ public final class NodeApi implements Api {
 
     private void ready(Context context) {
         health.requireReady();
-        context.result("ok\n");
+        // A task that serves one folder or partner must not take the whole node out of a load balancer.
+        int stopped = health.stoppedTasks();
+        context.result(
+                stopped == 0
+                        ? "ok\n"
+                        : "degraded\nBackground tasks that have stopped: " + stopped + ". Run cloakroom status.\n");
     }
 }

@@ -3,6 +3,7 @@ package dev.cloakroom.server.monitor;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.Status;
+import dev.cloakroom.routes.NodeWarnings;
 import dev.cloakroom.server.Health;
 import dev.cloakroom.server.Overview;
 import dev.cloakroom.sql.Audits;
@@ -27,10 +28,13 @@ public final class Metrics {
     private final Health health;
     private final Room room;
     private final Audits audits;
+    private final NodeWarnings warnings;
     private final Map<Gauge, MultiGauge> gauges = new EnumMap<>(Gauge.class);
 
     private enum Gauge {
-        READY("1 if the node reaches its database, its broker and its stores"),
+        READY("1 if the node reaches its database, its broker and its stores, and its critical tasks run"),
+        STOPPED_TASKS("Background tasks of this node that hang or keep failing"),
+        WARNINGS("Problems of this node that need an operator. The command status describes them"),
         PENDING_DELIVERIES("Deliveries that are under way, or wait for an attempt or a consumer"),
         OLDEST_PENDING_SECONDS("The age of the oldest pending delivery"),
         OUTLET_PAUSED("1 while an operator has paused the outlet"),
@@ -56,7 +60,14 @@ public final class Metrics {
         void add(Gauge gauge, @Nullable Long value, String... labels);
     }
 
-    public Metrics(PrometheusMeterRegistry registry, Overview overview, Health health, Room room, Audits audits) {
+    public Metrics(
+            PrometheusMeterRegistry registry,
+            Overview overview,
+            Health health,
+            Room room,
+            Audits audits,
+            NodeWarnings warnings) {
+        this.warnings = warnings;
         this.registry = registry;
         this.overview = overview;
         this.health = health;
@@ -80,6 +91,8 @@ public final class Metrics {
             }
         };
         reading.add(Gauge.READY, health.obstacles().isEmpty() ? 1L : 0);
+        reading.add(Gauge.STOPPED_TASKS, (long) health.stoppedTasks());
+        reading.add(Gauge.WARNINGS, (long) warnings.all().size());
         if (health.reachesDatabase()) {
             Status status = overview.status();
             readOutlets(status, reading);

@@ -1,0 +1,2 @@
+-- The problems that a node reports in `status`.
+ALTER TABLE node ADD COLUMN warnings text[] NOT NULL DEFAULT '{}';
