@@ -1,6 +1,8 @@
 package dev.cloakroom.routes.policy;
 
 import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -26,6 +28,7 @@ public final class Selector {
 
     private final String text;
     private final BooleanExpression expression;
+    private final List<TextComparison> comparisons;
 
     /**
      * Throws {@link IllegalArgumentException} unless the text is a selector.
@@ -38,10 +41,12 @@ public final class Selector {
             StrictParserTokenManager tokens =
                     new StrictParserTokenManager(new SimpleCharStream(new StringReader(text)));
             StringBuilder shape = new StringBuilder();
+            List<Token> all = new ArrayList<>();
             for (Token token = tokens.getNextToken();
                     token.kind != StrictParserConstants.EOF;
                     token = tokens.getNextToken()) {
                 check(token, identifiers);
+                all.add(token);
                 shape.append(token.kind == StrictParserConstants.STRING_LITERAL ? "''" : token.image)
                         .append(' ');
             }
@@ -50,12 +55,19 @@ public final class Selector {
                         "takes a property for a number, which would never match. A property is text: compare it with = '5', IN or LIKE");
             }
             expression = SelectorParser.parse(text);
+            comparisons = TextComparison.findAll(all);
+            comparisons.forEach(TextComparison::refuseShellWildcards);
         } catch (FilterException | TokenMgrError e) {
             throw new IllegalArgumentException(
                     "is not a JMS selector, such as inbox = 'orders' AND size > 1048576. Compare with = or <>, join with AND"
                             + " or OR, put text in straight single quotes, and give sizes in bytes",
                     e);
         }
+    }
+
+    /** Throws {@link IllegalArgumentException} if it compares the identifier with any other text than these. */
+    public void requireKnown(String identifier, Collection<String> values) {
+        comparisons.forEach(comparison -> comparison.requireKnown(identifier, values));
     }
 
     /** False also where the answer is unknown, as it is when a property is missing. */

@@ -2,6 +2,7 @@ package dev.cloakroom.server.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.notifier.Rule;
 import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.config.Config.Http;
 import dev.cloakroom.server.config.Config.Login;
@@ -58,6 +59,8 @@ final class ConfigReader {
                 OutletReader.outlets(Origin.part(origin.routing, "outlets"), data, folders);
         Section broker = top.part("broker").section("url", "user", "password", "listen", "manage");
         Config.Inboxes inboxes = InboxReader.inboxes(Origin.part(origin.routing, "inboxes"), stores, folders);
+        List<Rule> rules = PolicyReader.rules(Origin.part(origin.routing, "rules"));
+        PolicyReader.checkNames(origin.routing, inboxes.byName().keySet(), outlets.keySet());
         Tokens tokens = AccessReader.tokens(
                 Origin.part(origin.routing, "tokens"), inboxes.byName().keySet(), outlets.keySet());
         boolean isCentral = top.get("central").map(Value::flag).orElse(false);
@@ -76,7 +79,7 @@ final class ConfigReader {
                 stores,
                 inboxes,
                 outlets,
-                PolicyReader.rules(Origin.part(origin.routing, "rules")),
+                rules,
                 journal,
                 isCentral,
                 origin.fingerprinted());

@@ -16,6 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
@@ -39,7 +40,8 @@ public final class Origin {
     /** Whether its routing is the one that the node runs with. A central node's file has yet to meet the stored one. */
     final boolean isFinal;
 
-    private final Map<String, String> outletPrints = new HashMap<>();
+    /** A digest of each setting as it was when it was read, references and files included, by the setting's path. */
+    private final Map<String, String> digests = new HashMap<>();
 
     Origin(Value file, Value routing, Config.Overrides overrides, boolean isFinal) {
         this.file = file;
@@ -50,10 +52,35 @@ public final class Origin {
 
     /** To be called once it has proved valid. The files that it refers to may change later. */
     Origin fingerprinted() {
-        part(routing, "outlets")
-                .entries()
-                .forEach((name, outlet) -> outletPrints.put(name, DigestUtils.sha256Hex(outlet.shape(true))));
+        for (String section : ROUTING) {
+            remember(part(routing, section));
+            if (NAMED.containsKey(section)) {
+                for (Value named : part(routing, section).entries().values()) {
+                    remember(named);
+                    named.entries().values().forEach(this::remember);
+                }
+            }
+        }
+        file.entries().values().stream()
+                .filter(value -> !ROUTING.contains(value.path()))
+                .forEach(this::remember);
         return this;
+    }
+
+    private void remember(Value setting) {
+        digests.computeIfAbsent(setting.path(), path -> DigestUtils.sha256Hex(setting.shape(true)));
+    }
+
+    /** The same file with other routing. The node's own settings keep the digests of its start. */
+    private Origin withRouting(Value other) {
+        Origin next = new Origin(file, other, overrides, true);
+        next.digests.putAll(digests);
+        next.digests.keySet().removeIf(path -> ROUTING.contains(StringUtils.substringBefore(path, '.')));
+        return next;
+    }
+
+    private boolean differsFrom(Origin other, String path) {
+        return !Objects.equals(digests.get(path), other.digests.get(path));
     }
 
     /** The text of a file's bytes, as YAML tells their encoding. */
@@ -79,7 +106,7 @@ public final class Origin {
             });
             require(text, section -> true);
         }
-        return ConfigReader.read(new Origin(file, text, overrides, true));
+        return ConfigReader.read(withRouting(text));
     }
 
     /** The same settings, with the routing that the file has now. A node that was given no file keeps what it has. */
@@ -88,12 +115,12 @@ public final class Origin {
             return with(null);
         }
         Value now = file.source().root();
-        ConfigReader.read(new Origin(now, now, overrides, true));
+        Origin fresh = ConfigReader.read(new Origin(now, now, overrides, true)).origin();
         require(now, routing.entries()::containsKey);
         keys(file, now)
-                .filter(key -> !ROUTING.contains(key) && differ(file, now, key))
+                .filter(key -> !ROUTING.contains(key) && differsFrom(fresh, key))
                 .forEach(key -> warnings.accept("The change of " + key + " takes effect only at the next start"));
-        return ConfigReader.read(new Origin(file, now, overrides, true));
+        return ConfigReader.read(withRouting(now));
     }
 
     /** A section that is forgotten must not turn messages to a default that nobody looks at. */
@@ -109,30 +136,35 @@ public final class Origin {
 
     /** Whether an outlet's settings were the same in both, once their references were filled in. */
     public boolean hasSameOutlet(String name, Origin other) {
-        return Objects.equals(outletPrints.get(name), other.outletPrints.get(name));
+        return !differsFrom(other, "outlets." + name);
     }
 
-    /** A sentence for each thing that is written otherwise in the next. It names keys, and no value. */
+    /** A sentence for each thing that is written otherwise in the next, or refers to other content. It names keys, and no value. */
     public List<String> changesTo(Origin next) {
-        return changes(routing, next);
+        return changes(routing, next, path -> differsFrom(next, path));
     }
 
     /** As that, from a central configuration that this node may not have taken up, or else from its own. */
     public List<String> changes(@Nullable String central, Origin next) {
-        return changes(central == null ? routing : file.source().parse(central), next);
+        return changes(central == null ? routing : file.source().parse(central), next, path -> false);
     }
 
-    private static List<String> changes(Value routing, Origin next) {
+    private static List<String> changes(Value routing, Origin next, Predicate<String> hasNewContent) {
         List<String> changes = new ArrayList<>();
         for (String section : ROUTING) {
             Value before = inEffect(routing, section);
             Value after = inEffect(next.routing, section);
             if (NAMED.containsKey(section)) {
                 keys(before, after)
-                        .filter(name -> differ(before, after, name))
-                        .forEach(name ->
-                                changes.add(NAMED.get(section) + " " + name + " " + change(before, after, name) + "."));
-            } else if (differ(routing, next.routing, section)) {
+                        .filter(name -> differ(before, after, name) || hasNewContent.test(section + "." + name))
+                        .forEach(name -> changes.add(NAMED.get(section) + " " + name + " "
+                                + change(
+                                        before,
+                                        after,
+                                        name,
+                                        key -> hasNewContent.test(section + "." + name + "." + key))
+                                + "."));
+            } else if (differ(routing, next.routing, section) || hasNewContent.test(section)) {
                 changes.add("The rules are changed.");
             }
         }
@@ -144,7 +176,7 @@ public final class Origin {
                 .orElseGet(() -> routing.source().parse(IMPLIED.getOrDefault(section, "")));
     }
 
-    private static String change(Value before, Value after, String name) {
+    private static String change(Value before, Value after, String name, Predicate<String> hasNewContent) {
         if (!before.entries().containsKey(name)) {
             return "is added";
         }
@@ -152,7 +184,7 @@ public final class Origin {
         Value fresh = part(after, name);
         return after.entries().containsKey(name)
                 ? keys(old, fresh)
-                        .filter(key -> differ(old, fresh, key))
+                        .filter(key -> differ(old, fresh, key) || hasNewContent.test(key))
                         .collect(Collectors.joining(", ", "changes its ", ""))
                 : "is removed";
     }

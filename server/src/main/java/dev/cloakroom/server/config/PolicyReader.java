@@ -10,6 +10,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The keys that say which messages an outlet takes, how it tries, and what follows when it gives up. */
 final class PolicyReader {
@@ -35,6 +37,25 @@ final class PolicyReader {
 
     static List<Rule> rules(Value value) {
         return value.items().stream().map(PolicyReader::rule).toList();
+    }
+
+    /** Refuses a filter or a rule with a misspelt name, which would match nothing or, after {@code <>}, everything. */
+    static void checkNames(Value routing, Set<String> inboxes, Set<String> outlets) {
+        Stream<Value> filters = Origin.part(routing, "outlets").entries().values().stream()
+                .map(outlet -> Origin.part(outlet, "filter"));
+        Stream<Value> conditions =
+                Origin.part(routing, "rules").items().stream().map(rule -> Origin.part(rule, "when"));
+        for (Value value :
+                Stream.concat(filters, conditions).filter(one -> !one.isEmpty()).toList()) {
+            Selector selector = selector(value, Identifiers.OF_RULES);
+            try {
+                selector.requireKnown("inbox", inboxes);
+                selector.requireKnown("outlet", outlets);
+                selector.requireKnown("category", List.of("transient", "permanent"));
+            } catch (IllegalArgumentException e) {
+                throw value.wrong(String.valueOf(e.getMessage()));
+            }
+        }
     }
 
     private static Rule rule(Value value) {

@@ -1,15 +1,17 @@
 package dev.cloakroom.server.config;
 
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToIntFunction;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** A mapping that has no unknown key. */
 final class Section {
+    private static final List<String> SECRET_KEYS = List.of("password", "secrets", "secretKey");
+
     private final Value whole;
     private final Map<String, Value> values;
 
@@ -20,7 +22,8 @@ final class Section {
             if (keys.contains(key)) {
                 return;
             }
-            if (!key.matches("[A-Za-z_-]{1,40}") || (value.isEmpty() && keys.contains("password"))) {
+            if (!key.matches("\\p{L}[\\p{L}\\d_.-]{0,39}")
+                    || (value.isEmpty() && keys.stream().anyMatch(SECRET_KEYS::contains))) {
                 // It may well be a value, and a secret one.
                 throw whole.source()
                         .wrong(
@@ -28,8 +31,10 @@ final class Section {
                                 "this is not a key. Put a space after a key's colon, and quotes around a value with a comma. The keys here are "
                                         + String.join(", ", keys));
             }
-            throw value.wrong("is not a setting. Did you mean " + nearest(key, keys) + "? The keys here are "
-                    + String.join(", ", keys));
+            throw value.wrong("is not a setting. "
+                    + nearMiss(key, keys)
+                            .map(near -> "Did you mean " + near + "? ")
+                            .orElse("") + "The keys here are " + String.join(", ", keys));
         });
     }
 
@@ -55,10 +60,12 @@ final class Section {
         }
     }
 
-    private static String nearest(String typed, List<String> keys) {
-        return Collections.min(
-                keys,
-                Comparator.comparing(key -> LevenshteinDistance.getDefaultInstance()
-                        .apply(typed.toLowerCase(Locale.ROOT), key.toLowerCase(Locale.ROOT))));
+    /** The key that differs by a slip of the hand, if any. */
+    private static Optional<String> nearMiss(String typed, List<String> keys) {
+        ToIntFunction<String> distance = key -> LevenshteinDistance.getDefaultInstance()
+                .apply(typed.toLowerCase(Locale.ROOT), key.toLowerCase(Locale.ROOT));
+        return keys.stream()
+                .min(Comparator.comparingInt(distance))
+                .filter(key -> distance.applyAsInt(key) <= (Math.max(typed.length(), key.length()) + 2) / 3);
     }
 }

@@ -11,9 +11,11 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.text.StringSubstitutor;
 import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.exceptions.ComposerException;
 import org.snakeyaml.engine.v2.exceptions.Mark;
@@ -49,8 +51,12 @@ record Source(Path file, String name, Map<String, String> environment) {
         try (InputStream bytes = text.get()) {
             LoadSettings settings =
                     LoadSettings.builder().setSchema(new CoreSchema()).build();
+            String yaml = IOUtils.toString(new YamlUnicodeReader(bytes));
+            PastedText.checkLines(this, yaml);
             return new Value(
-                    this, "", 1, new Compose(settings).composeInputStream(bytes).orElse(null));
+                    this, "", 1, new Compose(settings).composeString(yaml).orElse(null));
+        } catch (CharacterCodingException e) {
+            throw new ConfigException(name + " cannot be read: it is not text in UTF-8. Save it as that.");
         } catch (IOException e) {
             throw new ConfigException("The configuration cannot be read: " + Faults.describe(e) + ".");
         } catch (ComposerException e) {
@@ -68,10 +74,7 @@ record Source(Path file, String name, Map<String, String> environment) {
                                     ? ". Put a value that has * or { in quotes"
                                     : ""));
         } catch (YamlEngineException e) {
-            String cause = e.getCause() instanceof CharacterCodingException
-                    ? "it is not text in UTF-8. Save it as that"
-                    : Faults.describe(e);
-            throw new ConfigException(name + " cannot be read: " + cause + ".");
+            throw new ConfigException(name + " cannot be read: " + Faults.describe(e) + ".");
         }
     }
 

@@ -1,6 +1,9 @@
 package dev.cloakroom.server.config;
 
 import dev.cloakroom.protocol.Json;
+import dev.cloakroom.routes.Faults;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,9 +14,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -29,6 +34,12 @@ import org.snakeyaml.engine.v2.nodes.Tag;
  */
 record Value(Source source, String path, int line, @Nullable Node node) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
+    private static final Pattern SHELL_VARIABLE = Pattern.compile("(?<![^/:=@ ])\\$[A-Z][A-Z0-9_]+(?![^/:&@ ])");
+    private static final Pattern VARIABLE_IN_PATH =
+            Pattern.compile("(?<![^/])(\\$[A-Za-z_]\\w*|%[A-Za-z_]\\w*%)(?![^/\\\\])");
+
+    /** The keys whose value is a file that is read together with the configuration. */
+    private static final Pattern FILE_KEY = Pattern.compile(".*\\.(key|certificate|createWith|xslt)");
 
     /** Reads one value. The parser refuses with an {@link IllegalArgumentException} that ends a sentence. */
     <T> T as(Function<String, T> parser) {
@@ -39,6 +50,14 @@ record Value(Source source, String path, int line, @Nullable Node node) {
             throw wrong("must be a single value. Put one that starts with { or [ in quotes");
         }
         try {
+            if (scalar.isPlain()) {
+                PastedText.checkUnquoted(scalar.getValue());
+            }
+            if (SHELL_VARIABLE.matcher(scalar.getValue()).find()) {
+                // The name is not quoted, since the value may be a password that only looks like a variable.
+                throw new IllegalArgumentException(
+                        "has a variable as a shell writes it. Write ${NAME}, or read a value that really looks like that with ${file:PATH}");
+            }
             return parser.apply(source.expand(scalar.getValue()));
         } catch (IllegalArgumentException e) {
             throw wrong(String.valueOf(e.getMessage()));
@@ -50,6 +69,11 @@ record Value(Source source, String path, int line, @Nullable Node node) {
     }
 
     Path file() {
+        Matcher variable = VARIABLE_IN_PATH.matcher(node instanceof ScalarNode scalar ? scalar.getValue() : "");
+        if (variable.find()) {
+            throw wrong("has " + variable.group() + ", which only a shell expands. Write ${"
+                    + variable.group().replaceAll("[$%]", "") + "}");
+        }
         return as(text -> {
             if (text.isBlank()) {
                 throw wrong("is empty");
@@ -171,10 +195,10 @@ record Value(Source source, String path, int line, @Nullable Node node) {
         return entries;
     }
 
-    /** A text that is the same for the same settings, however they are laid out. */
+    /** A text that is the same for the same settings, however they are laid out. Resolved, it covers references and files too. */
     String shape(boolean resolved) {
         if (node instanceof ScalarNode scalar) {
-            return Json.write(resolved && !isEmpty() ? text() : scalar.getValue());
+            return Json.write(resolved && !isEmpty() ? text() + fileDigest() : scalar.getValue());
         }
         return node instanceof SequenceNode
                 ? items().stream().map(item -> item.shape(resolved)).toList().toString()
@@ -182,6 +206,16 @@ record Value(Source source, String path, int line, @Nullable Node node) {
                         .map(entry -> entry.getKey() + ":" + entry.getValue().shape(resolved))
                         .sorted()
                         .collect(Collectors.joining(",", "{", "}"));
+    }
+
+    private String fileDigest() {
+        try {
+            return FILE_KEY.matcher(path).matches() && Files.isRegularFile(file())
+                    ? new DigestUtils(DigestUtils.getSha256Digest()).digestAsHex(file())
+                    : "";
+        } catch (IOException e) {
+            throw wrong("cannot be read: " + Faults.describe(e));
+        }
     }
 
     boolean isEmpty() {

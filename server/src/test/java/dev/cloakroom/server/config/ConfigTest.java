@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -70,6 +71,40 @@ class ConfigTest {
                         "Outlet archive is added.");
     }
 
+    @Test
+    void aReloadNamesTheSettingsWhoseFilesHaveChanged() throws IOException {
+        Path secret = Files.writeString(folder.resolve("secret"), "0123456789abcdef");
+        Origin origin = read("""
+                database: { url: 'jdbc:postgresql://db/x', password: '${file:secret}' }
+                tokens: { ops: { secrets: ['${file:secret}'], allow: [read] } }
+                outlets: { rows: { type: table, table: t, format: csv, header: true, createWith: secret } }
+                """.getBytes(UTF_8)).origin();
+        List<String> warnings = new ArrayList<>();
+        assertThat(origin.changesTo(origin.reread(warnings::add).origin())).isEmpty();
+        assertThat(warnings).isEmpty();
+
+        Files.writeString(secret, "fedcba9876543210");
+        Origin next = origin.reread(warnings::add).origin();
+
+        assertThat(origin.changesTo(next))
+                .containsExactly("Outlet rows changes its createWith.", "Token ops changes its secrets.");
+        assertThat(origin.hasSameOutlet("rows", next)).isFalse();
+        assertThat(warnings).containsExactly("The change of database takes effect only at the next start");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "outlets: { a: { type: queue, filter: \"name LIKE '%*%' ESCAPE '!' AND inbox LIKE 'def%'\" } }",
+                "outlets: { a: { type: folder, path: '“new” \u200Cfiles/c$' } } # pasted\u00A0comment",
+                "outlets: { a: { type: folder, path: \"my\\U000000A0files\" } }",
+                "database: { url: 'jdbc:postgresql://db/x', password: 'pa$WORD' }",
+                "rules: [ { when: \"outlet IN ('out') AND 'default' = inbox AND code = 'x'\", then: retry } ]"
+            })
+    void acceptsWhatOnlyResemblesAMistake(String yaml) throws IOException {
+        assertThat(read(yaml.getBytes(UTF_8)).outlets()).hasSize(1);
+    }
+
     static Stream<byte[]> waysToSaveAFile() {
         return Stream.of(
                 TYPICAL.getBytes(UTF_8),
@@ -101,6 +136,32 @@ class ConfigTest {
 
     static Stream<Arguments> mistakes() {
         return Stream.of(
+                Arguments.of(
+                        "rules:\n  - { when: \"outlet = 'ot'\", then: terminate }",
+                        "line 2: rules.1.when names the outlet 'ot', which does not exist. Use one of: out"),
+                Arguments.of(
+                        "rules:\n  - { when: \"outlet NOT IN ('out', 'ot')\", then: terminate }",
+                        "names the outlet 'ot'"),
+                Arguments.of(
+                        "rules:\n  - { when: \"'Permanent' <> category\", then: retry }",
+                        "names the category 'Permanent'"),
+                Arguments.of("outlets:\n  a: { type: queue, filter: inbox = 'ordrs' }", "names the inbox 'ordrs'"),
+                Arguments.of("outlets:\n  a: { type: queue, filter: name LIKE '*.csv' }", "LIKE '%.csv'"),
+                Arguments.of("outlets:\n  a: { type: queue, filter: name = '*.csv' }", "name LIKE '%.csv'"),
+                Arguments.of("outlets:\n  a: { type: folder, path: $HOME/archive }", "Write ${HOME}"),
+                Arguments.of("outlets:\n  a: { type: folder, path: '%APPDATA%\\a' }", "Write ${APPDATA}"),
+                Arguments.of("tokens:\n  a: { secrets: [$THE_PARTNERS_TOKEN], allow: read }", "Write ${NAME}"),
+                Arguments.of(
+                        "stores:\n  a: { type: s3, s3Bucket: pay }",
+                        "stores.a.s3Bucket is not a setting. Did you mean bucket?"),
+                Arguments.of("inboxes:\n  a: { unpack: true }", "unpack is not a setting. The keys here are"),
+                Arguments.of(
+                        "outlets:\n  a: { type: folder, path: “archive” }",
+                        "line 2: outlets.a.path is in curly quotes"),
+                Arguments.of(
+                        "inboxes:\n\u00A0\u00A0a: {}", "line 2: column 1 has an invisible character (no-break space)"),
+                Arguments.of("data: ar\u00ADchive", "soft hyphen"),
+                Arguments.of("rules:\n  – when: 'TRUE'\n    then: retry", "line 2: this line starts with –"),
                 Arguments.of(
                         "inboxes:\n  a:\n    maxsize: 1GB",
                         "line 3: inboxes.a.maxsize is not a setting. Did you mean maxSize?"),
