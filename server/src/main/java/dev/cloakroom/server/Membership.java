@@ -49,12 +49,15 @@ final class Membership implements AutoCloseable {
                 throw new ConfigException("A node named " + name
                         + " is running. Give this one another name, with node in its configuration.");
             }
-            bearer.filter(other -> !other.isConnected() || other.silence().compareTo(SILENCE) > 0)
-                    .ifPresent(other -> nodes.fence(other.life()));
+            bearer.filter(other -> !isAlive(other)).ifPresent(other -> nodes.fence(other.life()));
             Thread.sleep(20);
         }
         member.beat();
         return member;
+    }
+
+    static boolean isAlive(Nodes.Bearer node) {
+        return node.isConnected() && node.silence().compareTo(SILENCE) <= 0;
     }
 
     /** Nothing that a fenced process began can commit, and others may be settling it. So it ends as a crash would. */

@@ -55,10 +55,7 @@ final class Servers {
         return Parts.step("The database at " + database.address() + " cannot be used", () -> {
             DataSource plain = database.plain(connections);
             requireFit(plain, 1);
-            if (!Schema.migrate(plain)) {
-                throw new ConfigException(
-                        "The database's schema is from a later release of Cloakroom, and has not been touched. Run that release, or restore a backup.");
-            }
+            SchemaUpgrade.run(database, plain);
             return plain;
         });
     }

@@ -46,6 +46,12 @@ public final class Nodes {
         });
     }
 
+    public List<String> names() {
+        return direct.withHandle(handle -> handle.select("SELECT name FROM cloakroom.node")
+                .mapTo(String.class)
+                .list());
+    }
+
     public Optional<Bearer> bearerOf(String name) {
         return direct.withHandle(handle -> handle.select(
                         "SELECT life, seen_at, extract(epoch FROM now() - seen_at) * 1000 AS silence, EXISTS (SELECT FROM"

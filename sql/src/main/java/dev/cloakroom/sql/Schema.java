@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.MigrationInfoService;
 import org.flywaydb.core.api.MigrationState;
 import org.jdbi.v3.core.Jdbi;
 
@@ -33,18 +34,46 @@ public final class Schema {
                         .list());
     }
 
-    /** Applies the migrations that are missing. False, with nothing changed, if the schema is from a later release. */
+    /** Work that must be done before an earlier release's schema is changed. */
+    public interface BeforeUpgrade {
+        void run() throws SQLException;
+    }
+
+    /** As the other form, for a database that no node has used. */
     public static boolean migrate(DataSource database) throws SQLException {
+        return migrate(database, () -> {});
+    }
+
+    /**
+     * Applies the migrations that are missing, in one transaction. Nodes that start together take turns. False, with
+     * nothing changed, if the schema is from a later release.
+     */
+    public static boolean migrate(DataSource database, BeforeUpgrade beforeUpgrade) throws SQLException {
+        return Jdbi.create(database).inTransaction(lock -> {
+            lock.execute("SELECT pg_advisory_xact_lock(hashtext('cloakroom upgrade'))");
+            return migrateAlone(database, beforeUpgrade);
+        });
+    }
+
+    private static boolean migrateAlone(DataSource database, BeforeUpgrade beforeUpgrade) throws SQLException {
         try {
             Flyway flyway = Flyway.configure()
                     .dataSource(database)
                     .schemas("cloakroom")
                     .locations("classpath:dev/cloakroom/sql/migrations")
                     .failOnMissingLocations(true)
+                    .group(true)
                     .load();
-            if (Stream.of(flyway.info().applied())
+            MigrationInfoService migrations = flyway.info();
+            if (Stream.of(migrations.applied())
                     .anyMatch(migration -> migration.getState() == MigrationState.FUTURE_SUCCESS)) {
                 return false;
+            }
+            if (migrations.pending().length > 0
+                    && Stream.of(migrations.applied())
+                            .anyMatch(applied -> applied.getVersion() != null
+                                    && applied.getVersion().isAtLeast("1"))) {
+                beforeUpgrade.run();
             }
             flyway.migrate();
             return true;

@@ -1,0 +1,37 @@
+package dev.cloakroom.server;
+
+import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.sql.Nodes;
+import dev.cloakroom.sql.Schema;
+import dev.cloakroom.sql.Sql;
+import dev.cloakroom.xa.Database;
+import dev.cloakroom.xa.DatabaseRecovery;
+import java.sql.SQLException;
+import java.util.List;
+import javax.sql.DataSource;
+
+/** Brings the catalog to this release's schema, however the earlier release has stopped. */
+final class SchemaUpgrade {
+    private SchemaUpgrade() {}
+
+    static void run(Database database, DataSource plain) throws SQLException {
+        if (!Schema.migrate(plain, () -> endEarlierRelease(database, plain))) {
+            throw new ConfigException(
+                    "The database's schema is from a later release of Cloakroom, and has not been touched. Run that release, or restore a backup.");
+        }
+    }
+
+    private static void endEarlierRelease(Database database, DataSource plain) throws SQLException {
+        Nodes nodes = new Nodes(Sql.on(plain));
+        List<String> names = nodes.names();
+        for (String name : names) {
+            if (nodes.bearerOf(name).filter(Membership::isAlive).isPresent()) {
+                throw new ConfigException(
+                        "Node " + name
+                                + " is running an earlier release, so the database has not been upgraded. Stop all nodes first.");
+            }
+        }
+        names.forEach(name -> nodes.bearerOf(name).ifPresent(stopped -> nodes.fence(stopped.life())));
+        DatabaseRecovery.settle(database, plain, nodes.catalogId());
+    }
+}

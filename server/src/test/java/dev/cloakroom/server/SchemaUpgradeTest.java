@@ -1,0 +1,79 @@
+package dev.cloakroom.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.arjuna.ats.arjuna.common.Uid;
+import com.arjuna.ats.jta.xa.XATxConverter;
+import dev.cloakroom.postgres.EmbeddedPostgres;
+import dev.cloakroom.xa.Database;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Base64;
+import java.util.List;
+import javax.sql.DataSource;
+import org.apache.commons.lang3.ArrayUtils;
+import org.flywaydb.core.Flyway;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SchemaUpgradeTest {
+    @Test
+    void waitsForRunningNodesAndThenSettlesWhatTheyLeftPrepared(@TempDir Path home) throws Exception {
+        Files.setPosixFilePermissions(home, PosixFilePermissions.fromString("rwx--x--x"));
+        try (EmbeddedPostgres postgres = EmbeddedPostgres.start(home.resolve("postgres"), System.getenv());
+                Database database = new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password());
+                Handle old = Jdbi.open(postgres.url(), EmbeddedPostgres.USER, postgres.password())) {
+            DataSource plain = database.plain(6);
+            Flyway.configure()
+                    .dataSource(plain)
+                    .schemas("cloakroom")
+                    .locations("classpath:dev/cloakroom/sql/migrations")
+                    .target("2")
+                    .load()
+                    .migrate();
+            String life = strings(old, "SELECT id FROM cloakroom.catalog").get(0) + "-0123456789abcdef";
+            old.execute("INSERT INTO cloakroom.node (life, name) VALUES (?, 'old')", life);
+            Uid decided = prepare(old, life, "decided");
+            prepare(old, life, "undecided");
+            old.execute(
+                    "INSERT INTO cloakroom.transaction_log (id, life, record) VALUES (?, ?, '')",
+                    decided.stringForm(),
+                    life);
+
+            old.execute("SET application_name = 'cloakroom 0123456789abcdef'");
+            assertThatThrownBy(() -> SchemaUpgrade.run(database, plain))
+                    .hasMessageContaining("Node old is running an earlier release");
+            assertThat(strings(old, "SELECT gid FROM pg_prepared_xacts")).hasSize(2);
+
+            old.execute("RESET application_name");
+            SchemaUpgrade.run(database, plain);
+            assertThat(strings(old, "SELECT gid FROM pg_prepared_xacts")).isEmpty();
+            assertThat(strings(old, "SELECT outlet FROM cloakroom.pause")).containsExactly("decided");
+            assertThat(strings(old, "SELECT id FROM cloakroom.transaction_log")).containsExactly(decided.stringForm());
+        }
+    }
+
+    /** Leaves a branch as Narayana and the driver name it, with a lock that any {@code ALTER TABLE} must wait for. */
+    private static Uid prepare(Handle old, String life, String outlet) {
+        Uid transaction = new Uid();
+        Base64.Encoder base64 = Base64.getEncoder();
+        String gid = XATxConverter.FORMAT_ID + "_"
+                + base64.encodeToString(ArrayUtils.addAll(transaction.getBytes(), life.getBytes(UTF_8))) + "_"
+                + base64.encodeToString(new Uid().getBytes());
+        old.execute("BEGIN");
+        old.execute(
+                "LOCK cloakroom.message, cloakroom.delivery, cloakroom.payload, cloakroom.upload IN ROW EXCLUSIVE MODE");
+        old.execute("INSERT INTO cloakroom.pause VALUES (?)", outlet);
+        old.execute("PREPARE TRANSACTION '" + gid + "'");
+        return transaction;
+    }
+
+    private static List<String> strings(Handle handle, String query) {
+        return handle.select(query).mapTo(String.class).list();
+    }
+}
