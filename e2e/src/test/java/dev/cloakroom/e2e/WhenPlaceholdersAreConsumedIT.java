@@ -102,7 +102,7 @@ class WhenPlaceholdersAreConsumedIT {
             reply(transaction, taken, Map.of("outcome", "ack"));
             transaction.rollback();
             reply(orders.context, taken, Map.of("outcome", "perhaps"));
-            await().until(() -> node.log().contains("A reply is dropped"));
+            await().until(() -> node.log().contains("A reply needs the property outcome"));
             assertThat(node.client.message(message.id()).state()).isEqualTo(State.PENDING);
 
             reply(transaction, taken, Map.of("outcome", "ack"));

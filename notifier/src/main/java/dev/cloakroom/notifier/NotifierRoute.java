@@ -1,12 +1,14 @@
 package dev.cloakroom.notifier;
 
-import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.Camel;
 import dev.cloakroom.routes.Company;
+import dev.cloakroom.routes.InternalMessages;
+import dev.cloakroom.routes.InternalQueue;
 import dev.cloakroom.routes.Notification;
 import dev.cloakroom.routes.Publication;
 import dev.cloakroom.routes.PublishRoute;
 import dev.cloakroom.routes.Queues;
+import dev.cloakroom.routes.ReceivedMessage;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Lines;
 import java.util.List;
@@ -30,21 +32,23 @@ public final class NotifierRoute extends RouteBuilder {
 
     @Override
     public void configure() {
-        from("jms:queue:" + Queues.NOTIFIER + "?concurrentConsumers=2")
+        InternalQueue queue = new InternalQueue(Queues.NOTIFIER, InternalMessages::notification, services);
+        from(queue.endpoint(getContext(), 2))
                 .routeId("notifier")
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()
-                .process(Company.ofAny(services.coordinator(), Queues.NOTIFIER, MOST_TOGETHER))
-                .setBody(Camel.steps(String.class, this::lock))
+                .process(Company.ofAny(services.coordinator(), queue, MOST_TOGETHER))
+                .setBody(Camel.steps(ReceivedMessage.class, this::lock))
                 .setBody(Camel.steps(Notification.class, this::applyRules))
                 .setBody(Camel.steps(Notification.class, this::release))
                 .setBody(Camel.steps(Notification.Data.class, this::nextInLine))
                 .to(PublishRoute.PUBLISH);
     }
 
-    private List<Notification> lock(List<String> texts) {
-        List<Notification> all =
-                texts.stream().map(json -> Json.read(json, Notification.class)).toList();
+    private List<Notification> lock(List<ReceivedMessage> messages) {
+        List<Notification> all = messages.stream()
+                .map(message -> message.content(Notification.class))
+                .toList();
         services.catalog()
                 .claims()
                 .lock(all.stream().map(one -> one.data().messageId()).toList());

@@ -16,18 +16,14 @@ import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.apache.activemq.artemis.api.core.client.ClientSession;
-import org.apache.activemq.artemis.jms.client.ActiveMQMessage;
-import org.apache.activemq.artemis.jms.client.ActiveMQSession;
-import org.apache.activemq.artemis.reader.TextMessageUtil;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.component.jms.JmsMessage;
 import org.jspecify.annotations.Nullable;
-import org.messaginghub.pooled.jms.JmsPoolSession;
 
 /**
  * Group commit for a route that starts at a queue: the message that has begun a transaction is joined by those that are
- * ready. Nothing waits for company. The body becomes a list of their texts.
+ * ready. Nothing waits for company. The body becomes a list of {@link ReceivedMessage}s.
  *
  * <p>Branches commit one after another, and one can be left to recovery. So a message names the transaction that
  * published it, and passes only once that has committed everywhere. No route sees a placeholder before its payload, or an
@@ -47,65 +43,64 @@ public final class Company implements Processor {
     private static final int BYTES = 512;
 
     private final Coordinator coordinator;
-    private final String queue;
+    private final InternalQueue queue;
     private final int most;
     private final @Nullable String selector;
     private final Semaphore lane = new Semaphore(1, true);
     private volatile long aloneUntil = System.nanoTime();
 
-    private Company(Coordinator coordinator, String queue, int most, @Nullable String selector) {
+    private Company(Coordinator coordinator, InternalQueue queue, int most, @Nullable String selector) {
         this.coordinator = coordinator;
         this.queue = queue;
         this.most = most;
         this.selector = selector;
     }
 
-    public static Company ofAny(Coordinator coordinator, String queue, int most) {
+    public static Company ofAny(Coordinator coordinator, InternalQueue queue, int most) {
         return new Company(coordinator, queue, most, null);
     }
 
-    static Company ofQuick(Coordinator coordinator, String queue, int most) {
+    static Company ofQuick(Coordinator coordinator, InternalQueue queue, int most) {
         return new Company(coordinator, queue, most, QUICK);
     }
 
     @Override
     public void process(Exchange exchange) throws JMSException, ActiveMQException, SQLException, InterruptedException {
         JmsMessage in = (JmsMessage) exchange.getMessage();
-        ClientMessage first = ((ActiveMQMessage) in.getJmsMessage()).getCoreMessage();
+        ReceivedMessage first = ReceivedMessage.of(exchange);
         coordinator.afterRollback(() -> aloneUntil = System.nanoTime() + SOLITUDE.toNanos());
-        List<ClientMessage> group = new ArrayList<>(List.of(first));
-        if (most > 1 && System.nanoTime() - aloneUntil >= 0 && (selector == null || first.containsProperty(selector))) {
+        List<ReceivedMessage> group = new ArrayList<>(List.of(first));
+        if (most > 1 && System.nanoTime() - aloneUntil >= 0 && (selector == null || first.hasFlag(selector))) {
             if (lane.tryAcquire(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
                 coordinator.afterCompletion(lane::release);
             }
             gather(in.getJmsSession(), group);
         }
         Set<String> origins = new HashSet<>();
-        for (ClientMessage message : group) {
-            String origin = String.valueOf(message.getStringProperty(PublishRoute.ORIGIN));
+        for (ReceivedMessage message : group) {
+            String origin = message.origin();
             // One that has waited before comes back at the head of its queue, and must not keep the others waiting.
             if (origins.add(origin)
-                    && !(message.getDeliveryCount() > 1
+                    && !(message.isRedelivered()
                             ? coordinator.isComplete(origin)
                             : coordinator.awaitCompletion(origin))) {
                 throw new IllegalStateException("A message waits until recovery has completed transaction " + origin);
             }
         }
-        in.setBody(group.stream()
-                .map(message -> TextMessageUtil.readBodyText(message.getReadOnlyBodyBuffer())
-                        .toString())
-                .toList());
+        in.setBody(group);
     }
 
     /** Through Artemis's own API, since JMS cannot have one consumer read ahead. What that leaves goes back uncounted. */
-    private void gather(Session jms, List<ClientMessage> group) throws JMSException, ActiveMQException {
-        ClientSession session = ((ActiveMQSession) ((JmsPoolSession) jms).getInternalSession()).getCoreSession();
-        try (ClientConsumer others =
-                session.createConsumer(SimpleString.of(queue), SimpleString.of(selector), most * BYTES, -1, false)) {
-            for (ClientMessage next = others.receiveImmediate();
-                    next != null;
-                    next = group.size() < most ? others.receiveImmediate() : null) {
-                group.add(next.acknowledge());
+    private void gather(Session jms, List<ReceivedMessage> group) throws JMSException, ActiveMQException {
+        ClientSession session = InternalQueue.coreSession(jms);
+        try (ClientConsumer others = session.createConsumer(
+                SimpleString.of(queue.name()), SimpleString.of(selector), most * BYTES, -1, false)) {
+            for (int taken = 1; taken < most; taken++) {
+                ClientMessage next = others.receiveImmediate();
+                if (next == null) {
+                    return;
+                }
+                queue.accept(session, next).ifPresent(group::add);
             }
         }
     }

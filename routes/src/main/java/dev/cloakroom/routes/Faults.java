@@ -64,13 +64,6 @@ public final class Faults {
         return description.replaceAll("[\\p{Cc}\\s]+", " ").replaceFirst("[. ]+$", "");
     }
 
-    /** Whether the database, the broker or the transaction has failed. */
-    static boolean isOfOurServers(Throwable failure) {
-        return chain(failure).stream()
-                .anyMatch(link ->
-                        link instanceof SQLException || (isOfInfrastructure(link) && !(link instanceof IOException)));
-    }
-
     private static String reason(FileSystemException failure) {
         if (failure instanceof AccessDeniedException) {
             return "Permission denied";
@@ -101,7 +94,7 @@ public final class Faults {
                 || link instanceof TransactionException;
     }
 
-    private static List<Throwable> chain(Throwable failure) {
+    static List<Throwable> chain(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Faults::cause)
                 .limit(DEEPEST)
                 .toList();

@@ -17,7 +17,8 @@ import java.util.Optional;
 public interface Outlet extends AutoCloseable {
     /**
      * Streams a payload to the destination, in the thread's transaction. Whatever the destination can refuse is tried
-     * here, since the commit that follows must not fail for its sake.
+     * here, since the commit that follows must not fail for its sake. Any other exception or error also fails the
+     * attempt, and is logged.
      *
      * @throws Refusal after removing all that it can of what it wrote, so that the transaction can commit the failure
      */

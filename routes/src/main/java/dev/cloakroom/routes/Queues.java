@@ -26,6 +26,9 @@ public final class Queues implements AutoCloseable {
     /** Where consumers of placeholders answer. */
     public static final String REPLIES = "cloakroom.replies";
 
+    /** Where invalid messages from the node's other queues are kept. */
+    public static final String DEAD_LETTERS = "cloakroom.dead-letters";
+
     public static final String NOTIFICATIONS_ADDRESS = "cloakroom.notifications";
     static final Topic NOTIFICATIONS = ActiveMQDestination.createTopic(NOTIFICATIONS_ADDRESS);
     public static final String NOTIFIER_QUEUE = "cloakroom.notifier";
@@ -86,7 +89,7 @@ public final class Queues implements AutoCloseable {
         queues.add(QueueConfiguration.of(NOTIFIER_QUEUE)
                 .setAddress(NOTIFICATIONS_ADDRESS)
                 .setRoutingType(RoutingType.MULTICAST));
-        Stream.of(outlets.stream().map(Queues::nameOf), forConsumers.stream(), Stream.of(REPLIES))
+        Stream.of(outlets.stream().map(Queues::nameOf), forConsumers.stream(), Stream.of(REPLIES, DEAD_LETTERS))
                 .flatMap(names -> names)
                 .forEach(name -> queues.add(QueueConfiguration.of(name).setRoutingType(RoutingType.ANYCAST)));
         keeper.keep(queues.stream().map(queue -> queue.getAddress().toString()).toList());

@@ -1,6 +1,5 @@
 package dev.cloakroom.routes;
 
-import dev.cloakroom.protocol.Json;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Due;
 import java.io.IOException;
@@ -12,9 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The steps of one outlet's attempts. The catalog joins the transaction only in the last, after the bytes. */
 final class Sending {
+    private static final Logger LOG = LoggerFactory.getLogger(Sending.class);
+
     private final Outlet outlet;
     private final Services services;
     private final Outcomes outcomes;
@@ -40,13 +43,13 @@ final class Sending {
      * A placeholder that is repeated or late has none, and is just taken off its queue. They are in the order of their names,
      * so that two groups do not each wait for a name that the other has reserved.
      */
-    List<Attempt> dueAttempts(List<String> placeholders) {
+    List<Attempt> dueAttempts(List<ReceivedMessage> placeholders) {
         return services
                 .catalog()
                 .deliveries()
                 .due(
                         placeholders.stream()
-                                .map(json -> Json.read(json, Due.class))
+                                .map(placeholder -> placeholder.content(Due.class))
                                 .distinct()
                                 .toList(),
                         services.now())
@@ -70,23 +73,34 @@ final class Sending {
             try {
                 return new Succeeded(attempt, outlet.send(attempt, payload));
             } catch (Refusal refusal) {
-                if (!nodeRuns.getAsBoolean()) {
-                    // The stop may be the cause, and must not use up an attempt.
-                    throw new IllegalStateException("The node is stopping", refusal);
-                }
+                requireRunning(refusal);
                 return new Failed(attempt, payload.failure().orElse(refusal));
-            } catch (RuntimeException e) {
-                if (Faults.isOfOurServers(e) || Thread.currentThread().isInterrupted()) {
-                    throw e;
-                }
-                // A rollback would bring it back for ever, uncounted and unseen.
-                return new Failed(
-                        attempt,
-                        Refusal.forNow(
-                                "io-error",
-                                "The outlet failed: " + e.getClass().getSimpleName() + ". Check its settings."));
+            } catch (Exception | Error e) {
+                // A rollback would repeat the attempt for ever, uncounted. If the database or the broker is the cause,
+                // the failure cannot commit either, and the placeholder is redelivered.
+                requireRunning(e);
+                return new Failed(attempt, payload.failure().orElseGet(() -> unexpected(attempt, e)));
             }
         }
+    }
+
+    /** The stop may have caused the failure, and must not use up an attempt. */
+    private void requireRunning(Throwable failure) {
+        if (!nodeRuns.getAsBoolean()) {
+            throw new IllegalStateException("The node is stopping", RedactedException.of(failure));
+        }
+    }
+
+    private static Refusal unexpected(Attempt attempt, Throwable failure) {
+        LOG.error(
+                "Outlet {} failed unexpectedly on message {}",
+                attempt.outlet(),
+                attempt.message().id(),
+                RedactedException.of(failure));
+        return Refusal.forNow(
+                "io-error",
+                "The outlet failed unexpectedly with " + failure.getClass().getSimpleName()
+                        + ". The node's log has the stack trace.");
     }
 
     /** Records the results, and returns what is to be published with them. */

@@ -113,7 +113,7 @@ final class Wiring {
 
         camel.addRoutes(new PublishRoute(services.coordinator(), connections));
         camel.addRoutes(receive);
-        camel.addRoutes(new ReplyRoute(answers, this::speaksFor));
+        camel.addRoutes(new ReplyRoute(services, answers, this::speaksFor));
         camel.addRoutes(new NotifierRoute(
                 services, releases, new Rules(() -> settings.get().rules(), services, changes)));
     }

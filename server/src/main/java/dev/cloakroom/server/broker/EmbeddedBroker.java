@@ -28,6 +28,7 @@ import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.server.JournalType;
 import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.apache.activemq.artemis.core.settings.impl.PageFullMessagePolicy;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.activemq.artemis.spi.core.remoting.Acceptor;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +85,8 @@ public final class EmbeddedBroker implements AutoCloseable {
                 .addAddressSetting("#", addresses())
                 .addAddressSetting(Queues.nameOf("#"), new AddressSettings().setMaxSizeMessages(5_000))
                 // Each subscriber reads ahead by itself.
-                .addAddressSetting(Queues.NOTIFICATIONS_ADDRESS, new AddressSettings().setMaxReadPageBytes(MIB / 4));
+                .addAddressSetting(Queues.NOTIFICATIONS_ADDRESS, new AddressSettings().setMaxReadPageBytes(MIB / 4))
+                .addAddressSetting(Queues.DEAD_LETTERS, deadLetters());
         settings.setBrokerInstance(folder.toFile());
         Outsiders.grant(settings);
         EmbeddedBroker broker =
@@ -169,6 +171,15 @@ public final class EmbeddedBroker implements AutoCloseable {
                 .setAutoCreateQueues(false)
                 .setAutoDeleteAddresses(false)
                 .setAutoDeleteQueues(false);
+    }
+
+    /** Nothing has to consume dead letters, so they are limited in memory and on disk. */
+    private static AddressSettings deadLetters() {
+        return new AddressSettings()
+                .setMaxSizeBytes(MIB)
+                .setMaxReadPageBytes(MIB / 4)
+                .setPageLimitBytes(64L * MIB)
+                .setPageFullMessagePolicy(PageFullMessagePolicy.DROP);
     }
 
     /** One round of the sweeper. */

@@ -73,6 +73,8 @@ final class Outsiders implements ActiveMQSecurityManager3 {
                         // A STOMP subscriber is asked for it, though the address exists.
                         CheckType.CREATE_ADDRESS));
         settings.putSecurityRoles(Queues.NOTIFIER, roles(Stream.of(Caller.ADMIN)));
+        settings.putSecurityRoles(
+                Queues.DEAD_LETTERS, roles(Stream.of(Caller.ADMIN), CheckType.CONSUME, CheckType.BROWSE));
         settings.setSecurityEnabled(true)
 
                 // The cluster's user passes every check, and its default password is in Artemis's manual.

@@ -1,0 +1,48 @@
+package dev.cloakroom.notifier;
+
+import dev.cloakroom.routes.InvalidMessageException;
+import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.sql.Turn;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.apache.activemq.artemis.api.core.Message;
+import org.apache.activemq.artemis.reader.MessageUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A consumer's answer on the broker.
+ *
+ * @param token the name of the sender's token, as the embedded broker recorded it
+ * @param refusal null in an ACK
+ */
+record Reply(Turn turn, @Nullable String token, @Nullable Refusal refusal) {
+    /** Reads the properties, whose names may be in any case. The body is never read. */
+    static Reply parse(Message message) {
+        Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        message.getPropertyNames()
+                .forEach(name ->
+                        properties.put(name.toString(), Objects.toString(message.getObjectProperty(name), null)));
+        Turn turn = Turn.parse(String.valueOf(MessageUtil.getJMSCorrelationID(message)))
+                .orElseThrow(() -> new InvalidMessageException("A reply needs its placeholder's correlation id"));
+        // By its exact name, so that the sender cannot replace it with a property in another case.
+        String token = Objects.toString(message.getObjectProperty(ReplyRoute.TOKEN), null);
+        String outcome = properties.get("outcome");
+        if ("ack".equalsIgnoreCase(outcome)) {
+            return new Reply(turn, token, null);
+        }
+        if ("nack".equalsIgnoreCase(outcome)) {
+            return new Reply(turn, token, refusal(properties));
+        }
+        throw new InvalidMessageException("A reply needs the property outcome = ack or nack");
+    }
+
+    private static Refusal refusal(Map<String, String> properties) {
+        try {
+            return new Objection(properties.get("code"), properties.get("category"), properties.get("description"))
+                    .refusal();
+        } catch (IllegalArgumentException e) {
+            return Refusal.forNow(Objection.PLAIN_CODE, "The consumer's NACK is malformed. " + e.getMessage());
+        }
+    }
+}

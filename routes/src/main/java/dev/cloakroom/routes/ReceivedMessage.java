@@ -1,0 +1,56 @@
+package dev.cloakroom.routes;
+
+import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.apache.activemq.artemis.api.core.client.ClientSession;
+import org.apache.activemq.artemis.jms.client.ActiveMQMessage;
+import org.apache.camel.Exchange;
+import org.apache.camel.component.jms.JmsMessage;
+
+/**
+ * The parsed content of a message from an {@link InternalQueue}. Camel gets this in place of the original, so that it never
+ * reads a header or a body that someone else wrote.
+ */
+public final class ReceivedMessage extends ActiveMQMessage {
+    private final Object content;
+    private final String origin;
+    private final boolean isRedelivered;
+    private final long sentAtMillis;
+
+    ReceivedMessage(ClientSession session, ClientMessage original, Object content) {
+        super(session);
+        this.content = content;
+        this.origin = String.valueOf(original.getObjectProperty(PublishRoute.ORIGIN));
+        this.isRedelivered = original.getDeliveryCount() > 1;
+        this.sentAtMillis = original.getTimestamp();
+        if (original.containsProperty(Company.QUICK)) {
+            message.putBooleanProperty(Company.QUICK, true);
+        }
+    }
+
+    /** The message that started the exchange. */
+    public static ReceivedMessage of(Exchange exchange) {
+        return (ReceivedMessage) ((JmsMessage) exchange.getMessage()).getJmsMessage();
+    }
+
+    /** What the queue's parser returned. */
+    public <T> T content(Class<T> type) {
+        return type.cast(content);
+    }
+
+    /** The id of the transaction that published it. */
+    String origin() {
+        return origin;
+    }
+
+    boolean isRedelivered() {
+        return isRedelivered;
+    }
+
+    long sentAtMillis() {
+        return sentAtMillis;
+    }
+
+    boolean hasFlag(String name) {
+        return message.containsProperty(name);
+    }
+}
