@@ -1,12 +1,16 @@
 package dev.cloakroom.notifier;
 
+import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.Step;
 import dev.cloakroom.sql.Entry;
 import dev.cloakroom.sql.Topics;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
@@ -15,7 +19,9 @@ public final class Releases {
     private static final int PAGE = 100;
 
     private final Services services;
-    private final Semaphore deletionsDue = new Semaphore(0);
+
+    /** For each store, since each has its own deleting thread. */
+    private final Map<String, Semaphore> deletionsDue = new ConcurrentHashMap<>();
 
     public Releases(Services services) {
         this.services = services;
@@ -25,7 +31,7 @@ public final class Releases {
     public void claimsEnded(List<UUID> messages) {
         services.catalog().claims().releaseUnclaimed(messages, services.now());
         // Even if none is released here: one that was handed over has been already.
-        services.coordinator().afterCommit(deletionsDue::release);
+        services.coordinator().afterCommit(() -> deletionsDue.values().forEach(Semaphore::release));
     }
 
     /** Ends the claims of {@code keep} that have run out. */
@@ -42,19 +48,29 @@ public final class Releases {
         } while (page.size() == PAGE);
     }
 
-    /** Returns when a payload has been released on this node, or else after the time. */
-    public void awaitRelease(Duration time) throws InterruptedException {
-        if (deletionsDue.tryAcquire(time.toMillis(), TimeUnit.MILLISECONDS)) {
-            deletionsDue.drainPermits();
+    /** Returns to a store's deleting thread when a payload has been released on this node, or else after the time. */
+    public void awaitRelease(String store, Duration time) throws InterruptedException {
+        Semaphore due = deletionsDue.computeIfAbsent(store, first -> new Semaphore(0));
+        if (due.tryAcquire(time.toMillis(), TimeUnit.MILLISECONDS)) {
+            due.drainPermits();
         }
     }
 
-    /** Deletes every released payload, those that a crash or another node left included. */
-    public void deleteReleased() {
-        services.staging()
-                .deleteReleased(id -> services.steps()
-                        .accept(new Entry(Topics.MESSAGE, "info", "The payload is deleted.")
-                                .message(id)
-                                .step(Step.DELETED.toString())));
+    /** Deletes every released payload of a store, those that a crash or another node left included. */
+    public void deleteReleased(String store) {
+        String warning = "deletion from store " + store;
+        try {
+            services.staging()
+                    .deleteReleased(
+                            store,
+                            id -> services.steps()
+                                    .accept(new Entry(Topics.MESSAGE, "info", "The payload is deleted.")
+                                            .message(id)
+                                            .step(Step.DELETED.toString())));
+            services.warnings().clear(warning);
+        } catch (IOException e) {
+            services.warnings()
+                    .raise(warning, "Store " + store + " cannot delete payloads now: " + Faults.describe(e) + ".");
+        }
     }
 }

@@ -45,7 +45,12 @@ public final class Valves {
      */
     public synchronized void open(String name, Outlet outlet, Runnable afterwards) throws Exception {
         Line line = new Line("send-" + name + "." + ++serial, afterwards);
-        camel.addRoutes(new SendRoute(line.route(), name, outlet, services));
+        try {
+            camel.addRoutes(new SendRoute(line.route(), name, outlet, services));
+        } catch (Exception e) {
+            camel.removeRoute(line.route());
+            throw e;
+        }
         retire(name);
         lines.put(name, line);
     }
@@ -81,20 +86,31 @@ public final class Valves {
     /** Makes the routes agree with the catalog, which any node can change. */
     public synchronized void follow() throws Exception {
         Set<String> paused = pauses.outlets();
+        Exception failure = null;
         for (Map.Entry<String, Line> line : lines.entrySet()) {
-            String route = line.getValue().route();
-            boolean isPaused = paused.contains(line.getKey());
-            if (!camel.getRouteController().getRouteStatus(route).isStarted()) {
-                if (!isPaused && camel.isStarted()) {
-                    camel.getRouteController().startRoute(route);
-                }
-            } else if (isPaused) {
-                ServiceHelper.suspendService(consumer(line.getValue()));
-            } else {
-                ServiceHelper.resumeService(consumer(line.getValue()));
+            try {
+                follow(line.getValue(), paused.contains(line.getKey()));
+            } catch (Exception e) {
+                // A route that cannot start keeps no other from starting.
+                failure = e;
             }
         }
         removeDrained();
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void follow(Line line, boolean isPaused) throws Exception {
+        if (!camel.getRouteController().getRouteStatus(line.route()).isStarted()) {
+            if (!isPaused && camel.isStarted()) {
+                camel.getRouteController().startRoute(line.route());
+            }
+        } else if (isPaused) {
+            ServiceHelper.suspendService(consumer(line));
+        } else {
+            ServiceHelper.resumeService(consumer(line));
+        }
     }
 
     private void removeDrained() throws Exception {

@@ -13,6 +13,7 @@ import dev.cloakroom.server.monitor.Troubles;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Entry;
 import dev.cloakroom.sql.Nodes;
+import dev.cloakroom.sql.OutletFolderDao;
 import dev.cloakroom.sql.Sql;
 import dev.cloakroom.staging.Room;
 import dev.cloakroom.staging.Staging;
@@ -85,7 +86,10 @@ record Foundation(
         Clock clock = Clock.systemUTC();
         Journal journal = Journal.start(file.journal(), database, name, membership, clock, tasks, parts);
 
-        Places places = new Places(coordinator, data, database.unsynced(8), enlisted, parts.add(new Sweepers(tasks)));
+        OutletFolderDao outletFolders =
+                new OutletFolderDao(Sql.on(plain), name, membership.life().id());
+        Places places = new Places(
+                coordinator, data, database.unsynced(8), enlisted, outletFolders, parts.add(new Sweepers(tasks)));
         Map<String, Store> stores = places.stores(file.stores(), catalog.payloads(), membership);
         Room room = Places.room(settings, catalog.quotas());
         PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);

@@ -17,15 +17,13 @@ import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.Origin;
 import dev.cloakroom.server.config.OutletSettings;
 import dev.cloakroom.server.config.OutletSettings.Destination;
-import dev.cloakroom.xa.Database;
-import dev.cloakroom.xa.SideDatabase;
+import dev.cloakroom.xa.TimeLimiter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -39,32 +37,52 @@ final class Outlets implements AutoCloseable {
     private final Valves valves;
     private final Map<String, Origin> origins = new HashMap<>();
     private final Set<Parts> running = ConcurrentHashMap.newKeySet();
-
-    /** They stay, since recovery may have branches to finish in one that no outlet uses any more. */
-    private final Map<Optional<Config.Login>, SideDatabase> databases = new HashMap<>();
+    private final SideDatabases databases;
 
     Outlets(Foundation base, Valves valves) {
         this.base = base;
         this.valves = valves;
+        this.databases = new SideDatabases(base.database(), base.services().coordinator());
     }
 
-    /** One whose settings have changed is opened anew, and its predecessor finishes what it has begun. */
+    /**
+     * One whose settings have changed is opened anew, and its predecessor finishes what it has begun.
+     *
+     * @throws Exception the failure of an outlet that cannot be opened, after all the others have been
+     */
     void follow(Config config) throws Exception {
         origins.keySet().stream()
                 .filter(name -> !config.outlets().containsKey(name))
                 .forEach(valves::retire);
         origins.keySet().retainAll(config.outlets().keySet());
+        Exception failure = null;
         for (Map.Entry<String, OutletSettings> settings : config.outlets().entrySet()) {
             String name = settings.getKey();
             Origin earlier = origins.get(name);
             if (earlier == null || !earlier.hasSameOutlet(name, config.origin())) {
-                Parts own = new Parts();
-                running.add(own);
-                Outlet outlet = own.add(open(name, settings.getValue()));
-                own.add(new Sweepers(base.tasks())).every(Duration.ofSeconds(2), "outlet " + name, outlet::tend);
-                valves.open(name, outlet, () -> stop(own));
-                origins.put(name, config.origin());
+                try {
+                    start(name, settings.getValue());
+                    origins.put(name, config.origin());
+                } catch (Exception e) {
+                    failure = e;
+                }
             }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void start(String name, OutletSettings settings) throws Exception {
+        Parts own = new Parts();
+        running.add(own);
+        try {
+            Outlet outlet = own.add(open(name, settings, own));
+            own.add(new Sweepers(base.tasks())).every(Duration.ofSeconds(2), "outlet " + name, outlet::tend);
+            valves.open(name, outlet, () -> TimeLimiter.closeInBackground(() -> stop(own)));
+        } catch (Exception | Error e) {
+            stop(own);
+            throw e;
         }
     }
 
@@ -79,7 +97,7 @@ final class Outlets implements AutoCloseable {
         }
     }
 
-    private Outlet open(String name, OutletSettings settings) throws IOException {
+    private Outlet open(String name, OutletSettings settings, Parts own) throws IOException {
         Destination destination = settings.destination();
         Timeouts timeouts = settings.policy().timeouts();
         Placeholders placeholders = timeouts == null
@@ -87,7 +105,8 @@ final class Outlets implements AutoCloseable {
                 : new Placeholders(base.publicUrl(), timeouts, base.services().clock());
         if (destination instanceof OutletSettings.Folder folder) {
             return new FolderOutlet(
-                    base.places().outletFolder(folder.path()),
+                    base.places()
+                            .outletFolder(name, folder.path(), base.services().warnings(), base.tasks(), own),
                     folder.fileName(),
                     folder.ifExists(),
                     folder.handover(),
@@ -100,7 +119,7 @@ final class Outlets implements AutoCloseable {
             return new SftpOutlet(sftp.server(), base.name() + "." + name);
         }
         if (destination instanceof OutletSettings.Table table) {
-            return table(name, table);
+            return table(name, table, own);
         }
         if (destination instanceof OutletSettings.Queue queue) {
             return new QueueOutlet(queue.name(), requireNonNull(placeholders));
@@ -109,18 +128,11 @@ final class Outlets implements AutoCloseable {
         return new CamelOutlet(producer.uri(), producer.idleTimeout(), placeholders);
     }
 
-    private Outlet table(String name, OutletSettings.Table settings) {
+    private Outlet table(String name, OutletSettings.Table settings, Parts own) {
         Config.Login login = settings.database();
         return new TableOutlet(
                 settings.load(),
-                databases.computeIfAbsent(
-                        Optional.ofNullable(login),
-                        first -> new SideDatabase(
-                                name,
-                                login == null
-                                        ? base.database()
-                                        : new Database(login.url(), login.user(), login.password()),
-                                base.services().coordinator())),
+                databases.open(name, login, own),
                 login == null ? this::besideTheCatalog : size -> () -> {},
                 base.services().clock());
     }

@@ -3,21 +3,28 @@ package dev.cloakroom.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.notifier.Sweepers;
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.notifier.TaskMonitor;
+import dev.cloakroom.routes.NodeWarnings;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.ConfigException;
 import dev.cloakroom.server.config.StoreSettings;
+import dev.cloakroom.sql.OutletFolderDao;
 import dev.cloakroom.sql.Payloads;
 import dev.cloakroom.sql.Quotas;
 import dev.cloakroom.staging.Room;
 import dev.cloakroom.staging.Store;
+import dev.cloakroom.staging.TimeLimitedStore;
 import dev.cloakroom.staging.Volume;
 import dev.cloakroom.staging.folder.Disk;
 import dev.cloakroom.staging.folder.FolderStore;
+import dev.cloakroom.staging.folder.MountTable;
+import dev.cloakroom.staging.folder.OutletFolder;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.postgres.PostgresStore;
+import dev.cloakroom.staging.s3.S3Settings;
 import dev.cloakroom.staging.s3.S3Store;
 import dev.cloakroom.xa.Coordinator;
+import dev.cloakroom.xa.TimeLimiter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -28,22 +35,27 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Opens the configured stores, and one transactional folder for each folder that a store or an outlet uses. */
+/** Opens the configured stores, and the folders of outlets. */
 final class Places {
-    private static final Logger LOG = LoggerFactory.getLogger(Places.class);
+    private static final Duration CHECK_INTERVAL = Duration.ofSeconds(2);
 
     private final Coordinator coordinator;
     private final DataFolder data;
     private final DataSource unsynced;
     private final DataSource enlisted;
     private final Sweepers sweepers;
-    private final Map<Path, TransactionalFolder> folders = new LinkedHashMap<>();
+    private final OutletFolderDao outletFolders;
 
     /** The connections are for postgres stores. */
-    Places(Coordinator coordinator, DataFolder data, DataSource unsynced, DataSource enlisted, Sweepers sweepers) {
+    Places(
+            Coordinator coordinator,
+            DataFolder data,
+            DataSource unsynced,
+            DataSource enlisted,
+            OutletFolderDao outletFolders,
+            Sweepers sweepers) {
+        this.outletFolders = outletFolders;
         this.coordinator = coordinator;
         this.data = data;
         this.unsynced = unsynced;
@@ -80,17 +92,50 @@ final class Places {
         return stores;
     }
 
+    /** A store in the catalog's database needs no time limit of its own: nothing goes on without that database. */
     private Store open(String name, StoreSettings settings, boolean create) throws IOException {
+        Path path = settings.folder();
+        S3Settings bucket = settings.bucket();
+        TimeLimiter limiter = new TimeLimiter("Store " + name, TimeLimiter.DEFAULT_LIMIT);
         try {
-            if (settings.folder() != null) {
-                return new FolderStore(storeFolder(settings.folder(), create), settings.bufferSize());
+            if (path != null) {
+                TransactionalFolder folder = new TransactionalFolder(path, coordinator);
+                Store store = limiter.call(() -> openFolder(name, folder, create, settings.bufferSize()));
+                sweepers.every(CHECK_INTERVAL, "abandoned files in store " + name, () -> limiter.run(folder::sweep));
+                return probed(name, store, limiter);
             }
-            return settings.bucket() == null
+            return bucket == null
                     ? new PostgresStore(unsynced, enlisted, settings.bufferSize())
-                    : new S3Store(settings.bucket(), create, data.folder("spool"), settings.bufferSize());
+                    : probed(name, new S3Store(bucket, create, data.folder("spool"), settings.bufferSize()), limiter);
         } catch (NoSuchFileException e) {
             throw replaced(name, settings);
         }
+    }
+
+    /** The regular probe finds out that the store hangs, and that it answers again. */
+    private Store probed(String name, Store store, TimeLimiter limiter) {
+        Store limited = new TimeLimitedStore(store, limiter);
+        sweepers.every(CHECK_INTERVAL, "checking store " + name, limited::identity);
+        return limited;
+    }
+
+    private static Store openFolder(String name, TransactionalFolder folder, boolean create, int bufferSize)
+            throws IOException {
+        Path path = folder.root();
+        if (create) {
+            if (Files.notExists(path.resolve(".cloakroom"))) {
+                MountTable.SYSTEM.missingMountOf(path).ifPresent(point -> {
+                    throw new ConfigException("Store " + name + " is in " + path + ", but nothing is mounted at "
+                            + point + ", which /etc/fstab lists. Mount it, or remove that line.");
+                });
+            }
+            if (Files.notExists(path)) {
+                Disk.createFolders(path);
+                DataFolder.makePrivate(path);
+            }
+            folder.create();
+        }
+        return new FolderStore(folder, bufferSize);
     }
 
     /** The limits of the stores, which have been opened. Stores on one disk share its room. */
@@ -121,41 +166,13 @@ final class Places {
                 quotas);
     }
 
-    /** One that cannot be created fails its own deliveries, and no others. */
-    TransactionalFolder outletFolder(Path path) {
-        try {
-            return folder(path, true);
-        } catch (IOException e) {
-            LOG.warn("The folder {} cannot be used, and its deliveries will wait: {}", path, Faults.describe(e));
-            return folders.values().stream()
-                    .filter(folder -> folder.root().equals(path))
-                    .findFirst()
-                    .orElseGet(() -> folders.computeIfAbsent(path, this::swept));
-        }
-    }
-
-    private TransactionalFolder swept(Path path) {
-        TransactionalFolder folder = new TransactionalFolder(path, coordinator);
-        sweepers.every(Duration.ofSeconds(2), "abandoned files in " + path, folder::sweep);
-        return folder;
-    }
-
-    private TransactionalFolder storeFolder(Path path, boolean create) throws IOException {
-        if (create && Files.notExists(path)) {
-            Disk.createFolders(path);
-            DataFolder.makePrivate(path);
-        }
-        return folder(path, create);
-    }
-
-    private TransactionalFolder folder(Path path, boolean create) throws IOException {
-        if (create) {
-            Disk.createFolders(path);
-        }
-        TransactionalFolder folder = folders.computeIfAbsent(path.toRealPath(), real -> swept(path));
-        if (create) {
-            folder.adopt();
-        }
+    /** Opens a folder that the outlet's parts then look after. One that cannot be used fails its own deliveries only. */
+    OutletFolder outletFolder(String outlet, Path path, NodeWarnings warnings, TaskMonitor tasks, Parts parts) {
+        OutletFolder folder =
+                new OutletFolder(outlet, new TransactionalFolder(path, coordinator), outletFolders, MountTable.SYSTEM);
+        OutletFolderMonitor monitor = parts.add(new OutletFolderMonitor(outlet, folder, warnings));
+        monitor.firstCheck();
+        parts.add(new Sweepers(tasks)).every(CHECK_INTERVAL, "the folder of outlet " + outlet, monitor::check);
         return folder;
     }
 

@@ -145,10 +145,7 @@ final class Wiring {
     }
 
     private void sweepStores(Sweepers sweepers) {
-        sweepers.everyCritical(
-                SECOND.multipliedBy(2),
-                "transactions in doubt",
-                services.coordinator().recovery()::scan);
+        new StoreMaintenance(services, membership, releases).start(sweepers);
         sweepers.every(SECOND.multipliedBy(2), "abandoned drafts", services.staging()::releaseAbandonedDrafts);
         sweepers.every(Duration.ofMinutes(5), "leases", services.staging()::renewLeases);
         sweepers.every(
@@ -158,10 +155,6 @@ final class Wiring {
                         .history()
                         .purge(services.now().minus(settings.get().history()), WatchedFolder.KEYS)));
         sweepers.every(SECOND, "kept payloads", membership.once(releases::expireKept));
-        sweepers.every(Duration.ofMillis(1), "deletion", () -> {
-            releases.awaitRelease(SECOND);
-            membership.once(releases::deleteReleased).run();
-        });
     }
 
     private void sweepRoutes(Sweepers sweepers) {

@@ -31,16 +31,17 @@ public final class Payloads {
                         .findOne());
     }
 
-    /** A page of the payloads whose bytes are to be deleted, in the order of their ids. One that is handed over stays until its file has its name. */
-    public List<Location> releasedAfter(UUID id, int limit) {
+    /** A page of a store's payloads whose bytes are to be deleted, in the order of their ids. One that is handed over stays until its file has its name. */
+    public List<UUID> releasedAfter(String store, UUID id, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
-                        SELECT id, store FROM cloakroom.payload p
-                        WHERE state = 'released' AND id > :id
+                        SELECT id FROM cloakroom.payload p
+                        WHERE state = 'released' AND store = :store AND id > :id
                           AND NOT EXISTS (SELECT FROM cloakroom.visible_delivery WHERE message = p.id AND state = 'pending')
                         ORDER BY id LIMIT :limit""")
+                .bind("store", store)
                 .bind("id", id)
                 .bind("limit", limit)
-                .map((row, context) -> new Location(Rows.id(row, "id"), row.getString("store")))
+                .mapTo(UUID.class)
                 .list());
     }
 

@@ -15,7 +15,7 @@ import java.io.InputStream;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +27,6 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -78,6 +77,7 @@ public final class Staging {
             throw new ProblemException(
                     ErrorCode.UNAVAILABLE, "The node is taking in " + MOST_LEASES + " files. Try again shortly.");
         }
+        requireResponsive(store);
         Lease lease = new Lease(new Location(Ids.next(), store), token, 0);
         leased.add(lease.draft.id());
         try {
@@ -96,6 +96,18 @@ public final class Staging {
      */
     public Optional<Lease> resume(Location draft, @Nullable String token, long allowed) {
         return holding(housekeeping.readLock(), () -> take(draft, token, allowed));
+    }
+
+    /** An upload that waited for a hung store would keep its place from uploads to the other stores. */
+    private void requireResponsive(String name) {
+        try {
+            Store store = stores.get(name);
+            if (store != null) {
+                store.requireResponsive();
+            }
+        } catch (IOException e) {
+            throw new ProblemException(ErrorCode.UNAVAILABLE, e.getMessage() + ". Try again later.", e);
+        }
     }
 
     /** Whether the id is that of a draft whose commit has begun, and is not yet complete in the catalog. */
@@ -204,18 +216,39 @@ public final class Staging {
                         clock.instant().plus(LEASE)));
     }
 
-    /** Deletes the bytes of every released payload, and tells the listener of each. */
-    public void deleteReleased(Consumer<UUID> listener) {
-        Deletions round = new Deletions(listener);
-        List<Location> page = payloads.releasedAfter(new UUID(0, 0), PAGE);
+    /**
+     * Deletes the bytes of a store's released payloads, and tells the listener of each. A payload that cannot be deleted
+     * holds up no other. Each store needs a thread of its own for this, since a deletion can hang.
+     *
+     * @throws IOException the first failure, after all that can be deleted has been
+     */
+    public void deleteReleased(String store, Consumer<UUID> listener) throws IOException {
+        List<IOException> failures = new ArrayList<>();
+        List<UUID> page = payloads.releasedAfter(store, new UUID(0, 0), PAGE);
         while (!page.isEmpty()) {
-            page.stream()
-                    .collect(Collectors.groupingBy(
-                            Location::store, Collectors.mapping(Location::id, Collectors.toList())))
-                    .forEach(round::deleteAllThatCanBe);
-            page = page.size() < PAGE
-                    ? List.of()
-                    : payloads.releasedAfter(page.get(PAGE - 1).id(), PAGE);
+            deleteAllThatCanBe(store, page, listener, failures);
+            page = page.size() < PAGE ? List.of() : payloads.releasedAfter(store, page.get(PAGE - 1), PAGE);
+        }
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
+        }
+    }
+
+    /** Throws only if the store as a whole cannot be reached. */
+    private void deleteAllThatCanBe(String store, List<UUID> ids, Consumer<UUID> listener, List<IOException> failures)
+            throws IOException {
+        try {
+            delete(store, ids);
+            ids.forEach(listener);
+        } catch (IOException e) {
+            store(store).identity();
+            if (ids.size() > 1) {
+                for (UUID id : ids) {
+                    deleteAllThatCanBe(store, List.of(id), listener, failures);
+                }
+            } else if (failures.isEmpty()) {
+                failures.add(e);
+            }
         }
     }
 
@@ -231,43 +264,6 @@ public final class Staging {
             throw new IOException("This node has no store named " + name);
         }
         return store;
-    }
-
-    /** One round, in which neither a payload nor a store that fails holds up the others. */
-    private final class Deletions {
-        private final Consumer<UUID> listener;
-        private final Set<String> failing = new HashSet<>();
-        private final Set<String> unreachable = new HashSet<>();
-
-        Deletions(Consumer<UUID> listener) {
-            this.listener = listener;
-        }
-
-        void deleteAllThatCanBe(String store, List<UUID> ids) {
-            if (unreachable.contains(store)) {
-                return;
-            }
-            try {
-                delete(store, ids);
-                ids.forEach(listener);
-            } catch (IOException e) {
-                if (isReachable(store) && ids.size() > 1) {
-                    ids.forEach(id -> deleteAllThatCanBe(store, List.of(id)));
-                } else if (failing.add(store)) {
-                    LOG.warn("Store {} cannot delete payloads now: {}", store, e.toString());
-                }
-            }
-        }
-
-        private boolean isReachable(String store) {
-            try {
-                store(store).identity();
-                return true;
-            } catch (IOException e) {
-                unreachable.add(store);
-                return false;
-            }
-        }
     }
 
     /**
@@ -287,6 +283,7 @@ public final class Staging {
 
         /** Reserves room for the whole draft, or refuses with {@code store-full}. */
         public void expect(long size, long written) throws IOException {
+            requireResponsive(draft.store());
             share.expect(size, written);
         }
 

@@ -18,6 +18,9 @@ public interface Store {
     /** Tells this place from any other, across restarts. Fails if the place cannot be reached. */
     String identity() throws IOException;
 
+    /** Fails at once if the place is known to have stopped answering. It does not ask the place. */
+    default void requireResponsive() throws IOException {}
+
     /**
      * Starts writing a draft at 0, or at an offset at which it was synced, and drops whatever lay beyond. The caller has
      * put the id on record, is its only writer, and later calls {@link #delete}.

@@ -1,21 +1,28 @@
 package dev.cloakroom.staging;
 
 import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.xa.TimeLimiter;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 
 /** A file system that must not fill up, and what running transfers have been promised of it. */
 public final class Volume {
+    /** The metrics and the console do not wait longer for the figures of a disk. */
+    private static final Duration REPORT_LIMIT = Duration.ofSeconds(2);
+
     private final Path folder;
     private final Object device;
+    private final TimeLimiter limiter;
     private long promised;
 
     public Volume(Path folder, Object device) {
         this.folder = folder;
         this.device = device;
+        this.limiter = new TimeLimiter("The disk of " + folder, REPORT_LIMIT);
     }
 
     boolean has(Path other) throws IOException {
@@ -30,8 +37,17 @@ public final class Volume {
 
     record Extent(long size, long free) {}
 
-    /** Empty if the folder is gone. Blocks that are reserved for others are no part of the size, as {@code df} reckons. */
+    /** Empty if the folder is gone, or does not answer. */
     Optional<Extent> sizeAndFree() {
+        try {
+            return limiter.probe(this::measure);
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Blocks that are reserved for others are no part of the size, as {@code df} reckons. */
+    private Optional<Extent> measure() {
         File disk = folder.toFile();
         long free = disk.getUsableSpace();
         long size = disk.getTotalSpace() - disk.getFreeSpace() + free;

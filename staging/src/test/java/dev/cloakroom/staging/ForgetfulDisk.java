@@ -143,6 +143,13 @@ final class ForgetfulDisk extends FilterFileSystemProvider {
     }
 
     @Override
+    public void createLink(Path link, Path existing) throws IOException {
+        call(true);
+        super.createLink(link, existing);
+        parent(link).entries.put(name(link), find(existing));
+    }
+
+    @Override
     public void delete(Path path) throws IOException {
         call(true);
         super.delete(path);

@@ -63,11 +63,11 @@ class StagingTest {
         });
 
         staging.releaseAbandonedDrafts();
-        assertThat(released()).containsExactly(draft);
+        assertThat(released()).containsExactly(draft.id());
     }
 
-    private List<Location> released() {
-        return rig.catalog.payloads().releasedAfter(new UUID(0, 0), 10);
+    private List<UUID> released() {
+        return rig.catalog.payloads().releasedAfter("store", new UUID(0, 0), 10);
     }
 
     private Location heldByAnUpload() {

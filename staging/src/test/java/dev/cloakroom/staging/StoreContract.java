@@ -163,7 +163,7 @@ abstract class StoreContract {
                     calls.add(method.getName());
                     throw new IOException("It is away");
                 });
-        sweep(stagingOf(Rig.LIFE, Clock.systemUTC()));
+        assertThatThrownBy(() -> sweep(stagingOf(Rig.LIFE, Clock.systemUTC()))).hasMessage("It is away");
         assertThat(calls).containsExactly("delete", "identity");
 
         store = reachable;
@@ -251,7 +251,8 @@ abstract class StoreContract {
         } finally {
             jdbi.useHandle(handle -> handle.execute("DELETE FROM cloakroom.transaction_log WHERE id = 'unfinished'"));
         }
-        assertThat(rig.catalog.payloads().releasedAfter(new UUID(0, 0), 1)).hasSize(1);
+        assertThat(rig.catalog.payloads().releasedAfter("store", new UUID(0, 0), 1))
+                .hasSize(1);
     }
 
     @Test
@@ -277,9 +278,9 @@ abstract class StoreContract {
                 clock);
     }
 
-    private static void sweep(Staging staging) {
+    private static void sweep(Staging staging) throws IOException {
         staging.releaseAbandonedDrafts();
-        staging.deleteReleased(id -> {});
+        staging.deleteReleased("store", id -> {});
     }
 
     private Whole committed(byte[] bytes) throws IOException {

@@ -3,19 +3,20 @@ package dev.cloakroom.staging;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cloakroom.staging.folder.Target;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import java.io.IOException;
+import java.nio.file.CopyOption;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.file.PathUtils;
+import org.apache.lucene.tests.mockfile.FilterFileSystemProvider;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -84,20 +85,43 @@ class TransactionalFolderTest {
     }
 
     @Test
-    void doesNotAdoptABareMountPoint() throws IOException {
-        Path otherFileSystem = Path.of("/dev/shm");
-        assumeTrue(Files.isWritable(otherFileSystem));
-        Path disk = Files.createTempDirectory(otherFileSystem, "cloakroom-test");
-        TransactionalFolder mounted =
-                new TransactionalFolder(Files.createSymbolicLink(elsewhere, disk), rig.coordinator);
-        mounted.adopt();
+    void aSecondPathToTheFolderSweepsNoFileThatIsInUse() throws IOException {
+        TransactionalFolder alias = new TransactionalFolder(Files.createSymbolicLink(elsewhere, root), rig.coordinator);
 
-        PathUtils.deleteDirectory(disk);
-        Files.delete(elsewhere);
-        Files.createDirectory(elsewhere);
+        rig.commit(() -> {
+            try (WorkFile file = folder.newFile()) {
+                file.output().write("new".getBytes(UTF_8));
+                alias.sweep();
+                file.sync();
+                assertThat(file.placeIfFree(NAME, FALLBACK)).isTrue();
+            }
+        });
 
-        assertThatThrownBy(mounted::adopt).isInstanceOf(NoSuchFileException.class);
-        assertThat(elsewhere).isEmptyDirectory();
+        assertThat(root.resolve("a.txt")).hasContent("new");
+    }
+
+    /** The other node gets there in the last moment: after any check for the file, and before the call that makes it. */
+    @Test
+    void keepsTheIdentityThatAnotherNodeHasJustGivenTheFolder() throws IOException {
+        Path id = Files.createDirectories(elsewhere.resolve(".cloakroom")).resolve("id");
+        FilterFileSystemProvider racing = new FilterFileSystemProvider("racing://", root.getFileSystem()) {
+            @Override
+            public void move(Path source, Path target, CopyOption... options) throws IOException {
+                Files.writeString(id, "theirs");
+                super.move(source, target, StandardCopyOption.ATOMIC_MOVE);
+            }
+
+            @Override
+            public void createLink(Path link, Path existing) throws IOException {
+                Files.writeString(id, "theirs");
+                super.createLink(link, existing);
+            }
+        };
+
+        new TransactionalFolder(racing.wrapPath(elsewhere), rig.coordinator).adopt();
+
+        assertThat(id).hasContent("theirs");
+        assertThat(id.getParent().toFile().list()).containsExactly("id");
     }
 
     @Test

@@ -46,7 +46,7 @@ public final class Coordinator {
     public Coordinator(Life life, DataSource logConnections, Runnable whenFenced) {
         log = new TransactionLog(life, logConnections, whenFenced);
         Narayana.configure(log);
-        recovery = new Recovery();
+        recovery = new Recovery(log);
         jta = Narayana.transactionManager();
         registry = Narayana.registry();
         spring = new Counting(jta);
@@ -99,6 +99,7 @@ public final class Coordinator {
             Transaction transaction = requireNonNull(jta.getTransaction(), "no transaction");
             boolean placeIsFree = registry.getResource(Branch.First.class) == null;
             registry.putResource(Branch.First.class, name);
+            afterCompletion(() -> recovery.noteUse(name));
             if (!transaction.enlistResource(
                     placeIsFree ? new Branch.First(name, resource) : new Branch(name, resource))) {
                 throw new CannotCreateTransactionException(name + " could not join the transaction");

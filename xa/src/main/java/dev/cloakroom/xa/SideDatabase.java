@@ -10,7 +10,7 @@ import javax.sql.XAConnection;
  * A PostgreSQL that is a destination, which may be the catalog's own. Each use has a connection of its own, so a long one
  * takes none from the catalog.
  */
-public final class SideDatabase {
+public final class SideDatabase implements AutoCloseable {
     /** A user named cloakroom would otherwise put its tables among the catalog's. Notices would pile up in memory. In an
      * array or a range, 03/04/2026 would be guessed at. */
     private static final String SESSION = Database.DURABLE + """
@@ -19,14 +19,15 @@ public final class SideDatabase {
 
     private final Database database;
     private final Coordinator coordinator;
+    private final Recovery.Registration registration;
 
     /** Registers it for recovery, and does not yet connect. */
     public SideDatabase(String outlet, Database database, Coordinator coordinator) {
         this.database = database;
         this.coordinator = coordinator;
-        coordinator
+        this.registration = coordinator
                 .recovery()
-                .registerDestination(
+                .register(
                         "the database of outlet " + outlet,
                         () -> connect((link, connection) ->
                                 new Recovery.Link(nameOf(connection), link.getXAResource(), link::close)));
@@ -64,6 +65,12 @@ public final class SideDatabase {
             branch.begin();
             return branch;
         });
+    }
+
+    /** Recovery stops using this login once the database has nothing left to settle. */
+    @Override
+    public void close() {
+        registration.retire();
     }
 
     private <T> T connect(Taker<T> taker) throws SQLException {

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,6 +53,18 @@ final class TransactionLog {
      * <p>The lock on the life's row is the fence: whoever deletes that sees every decision that was ever made under it.
      */
     void write(String id, byte[] record) throws SQLException {
+        AtomicBoolean interrupted = new AtomicBoolean();
+        try {
+            writeUntilKnown(id, record, interrupted);
+        } finally {
+            if (interrupted.get()) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** An interrupt is set aside, since it would end every pause and every wait for a connection at once. */
+    private void writeUntilKnown(String id, byte[] record, AtomicBoolean interrupted) throws SQLException {
         boolean mayBeWritten = false;
         while (true) {
             try (Connection connection = connections.getConnection();
@@ -81,7 +93,11 @@ final class TransactionLog {
                     throw e;
                 }
                 LOG.warn("Transaction {} waits to learn whether its decision was logged: {}", id, e.getMessage());
-                LockSupport.parkNanos(PAUSE.toNanos());
+                try {
+                    Thread.sleep(PAUSE.toMillis());
+                } catch (InterruptedException stop) {
+                    interrupted.set(true);
+                }
             }
         }
     }
@@ -94,6 +110,15 @@ final class TransactionLog {
     /** Looks among the decisions of every node. */
     boolean contains(String id) throws SQLException {
         return read(id).isPresent();
+    }
+
+    /** Whether a decision of any node has a branch in the resource of this name. */
+    boolean hasBranchNamed(String name) throws SQLException {
+        return !select(
+                        "SELECT 1 FROM cloakroom.transaction_log WHERE position(convert_to(?, 'UTF8') IN record) > 0 LIMIT 1",
+                        name,
+                        row -> true)
+                .isEmpty();
     }
 
     /** It first takes over those of lives that are over, so that one node at a time replays each. */

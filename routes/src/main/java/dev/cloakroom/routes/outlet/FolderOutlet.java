@@ -6,30 +6,32 @@ import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.routes.outlet.FileNames.IfExists;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.staging.Room;
+import dev.cloakroom.staging.folder.FolderUnavailableException;
+import dev.cloakroom.staging.folder.OutletFolder;
 import dev.cloakroom.staging.folder.Target;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** Delivers to a folder, exactly once: the file gets its name in the commit that marks it delivered. */
 public final class FolderOutlet implements Outlet {
+    private final OutletFolder destination;
     private final TransactionalFolder folder;
     private final FileNames names;
     private final IfExists ifExists;
     private final boolean handsOver;
     private final Room room;
 
-    public FolderOutlet(TransactionalFolder folder, FileNames names, IfExists ifExists, boolean handsOver, Room room) {
+    public FolderOutlet(OutletFolder destination, FileNames names, IfExists ifExists, boolean handsOver, Room room) {
         this.handsOver = handsOver;
         this.room = room;
-        this.folder = folder;
+        this.destination = destination;
+        this.folder = destination.files();
         this.names = names;
         this.ifExists = ifExists;
     }
@@ -39,7 +41,7 @@ public final class FolderOutlet implements Outlet {
         Target target = names.of(attempt.message());
         InputStream bytes = payload.open();
         try {
-            folder.adopt();
+            destination.verify();
             if (ifExists == IfExists.FAIL && folder.contains(target)) {
                 throw taken(target);
             }
@@ -47,12 +49,8 @@ public final class FolderOutlet implements Outlet {
                     payload.fileToHandOver().filter(file -> handsOver).flatMap(folder::linkTo);
             return write(link.isPresent() ? link.get() : folder.newFile(), link.isPresent(), bytes, target, attempt);
         } catch (IOException e) {
-            throw Files.notExists(folder.root())
-                            || (e instanceof NoSuchFileException gone
-                                    && folder.root().toString().equals(gone.getFile()))
-                    ? Refusal.forNow(
-                            "folder-missing",
-                            "The folder " + folder.root() + " is missing. Mount it, or create it again.")
+            throw destination.explain(e) instanceof FolderUnavailableException unavailable
+                    ? Refusal.forNow("folder-missing", String.valueOf(unavailable.getMessage()))
                     : Refusal.forNow(
                             "io-error",
                             "The folder " + folder.root() + " cannot be written to: " + Faults.describe(e) + ".");

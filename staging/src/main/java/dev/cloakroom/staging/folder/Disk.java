@@ -7,6 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -47,6 +48,25 @@ public final class Disk {
             }
         }
         sync(requireNonNull(folder.getParent()));
+    }
+
+    /**
+     * Renames a file, or deletes it if the new name is taken. {@link Files#move} first looks and then renames, and so can
+     * replace a file that another process has just made. It serves only where the file system has no hard links.
+     */
+    static void renameIfAbsent(Path file, Path name) throws IOException {
+        try {
+            try {
+                Files.createLink(name, file);
+            } catch (FileAlreadyExistsException e) {
+                throw e;
+            } catch (FileSystemException | UnsupportedOperationException noLinks) {
+                Files.move(file, name);
+            }
+        } catch (FileAlreadyExistsException e) {
+            // The file that has the name stays.
+        }
+        Files.deleteIfExists(file);
     }
 
     /** Empty only if nothing has the name. {@link Files#exists} says the same of every error. */

@@ -3,6 +3,8 @@ package dev.cloakroom.staging.folder;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.staging.folder.Intent.BranchId;
+import dev.cloakroom.xa.TimeLimitedXaResource;
+import dev.cloakroom.xa.TimeLimiter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -26,11 +28,14 @@ import org.springframework.transaction.CannotCreateTransactionException;
 
 /**
  * The XA side of a {@link TransactionalFolder}: either the branch of one transaction, or recovery's view of them all.
- * Every step can be repeated after a crash at any point in it.
+ * Every step can be repeated after a crash at any point in it, and can end after its time limit, beside recovery.
  */
 final class FolderResource implements XAResource {
     /** A reservation lasts for one commit, so it is worth waiting for. This is for all of a transaction's files together. */
     private static final Duration RESERVATION_WAIT = Duration.ofSeconds(3);
+
+    /** For prepare, commit and rollback. Meanwhile the transaction holds a connection and row locks that others need. */
+    private static final Duration STEP_LIMIT = Duration.ofSeconds(30);
 
     private static final Duration PAUSE = Duration.ofMillis(2);
 
@@ -180,7 +185,11 @@ final class FolderResource implements XAResource {
 
     private BranchId join() {
         if (branch == null) {
-            folder.coordinator().enlistFirst(name(), this);
+            folder.coordinator()
+                    .enlistFirst(
+                            name(),
+                            new TimeLimitedXaResource(
+                                    this, new TimeLimiter("The folder " + folder.root(), STEP_LIMIT)));
         }
         return requireNonNull(branch);
     }

@@ -5,7 +5,6 @@ import dev.cloakroom.xa.Life;
 import dev.cloakroom.xa.Recovery;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -34,28 +33,33 @@ import org.apache.commons.io.function.IOFunction;
  * <p>{@code .cloakroom/id} holds a random identity, which is part of the resource's name in the transaction log. The
  * empty folder that a lost mount leaves has none, or another, so recovery never takes it for finished work.
  */
-public final class TransactionalFolder {
+public final class TransactionalFolder implements AutoCloseable {
     static final String WORK = ".cloakroom";
     static final String SCRATCH = ".part";
 
     private static final int SET_GROUP = 0b10_000_000_000;
+
+    /**
+     * The names of the scratch files that this process is working on, in any folder. They are unique, and are kept here
+     * because several paths, and so several instances, can lead to one folder.
+     */
+    private static final Set<String> IN_USE = ConcurrentHashMap.newKeySet();
 
     private final Path root;
     private final Path work;
     private final Coordinator coordinator;
     private final String scratchPrefix;
     private final Intents intents;
-    private final Set<Path> inUse = ConcurrentHashMap.newKeySet();
-    private boolean wasMountPoint;
+    private final Recovery.Registration registration;
 
-    /** Registers the folder for recovery. A process makes one of these for a folder, however many use it. */
+    /** Registers the folder for recovery, and does not yet touch it. */
     public TransactionalFolder(Path root, Coordinator coordinator) {
         this.root = root;
         this.work = root.resolve(WORK);
         this.coordinator = coordinator;
         this.scratchPrefix = coordinator.life().id() + ".";
         this.intents = new Intents(work);
-        coordinator.recovery().register("the folder " + root, () -> {
+        this.registration = coordinator.recovery().register("the folder " + root, () -> {
             FolderResource resource = new FolderResource(this, identity());
             return new Recovery.Link(resource.name(), resource, () -> {});
         });
@@ -83,29 +87,29 @@ public final class TransactionalFolder {
     /**
      * Gives the folder its identity if it has none.
      *
-     * @throws NoSuchFileException if the folder itself is gone, or is the bare mount point of what it used to be
+     * @throws NoSuchFileException if the folder itself is gone
      */
-    public synchronized void adopt() throws IOException {
-        boolean isMountPoint = Disk.isMountPoint(root);
-        if (wasMountPoint && !isMountPoint) {
-            throw new NoSuchFileException(root.toString());
-        }
-        wasMountPoint = isMountPoint;
+    public void adopt() throws IOException {
         Path id = work.resolve("id");
         if (Files.exists(id)) {
             return;
         }
         Disk.createFolder(work);
-        Path fresh = work.resolve(scratchPrefix + "id" + SCRATCH);
-        Files.writeString(fresh, UUID.randomUUID() + "\n");
-        Disk.sync(fresh);
+        String name = claimScratchName();
         try {
-            Files.move(fresh, id);
-        } catch (FileAlreadyExistsException e) {
-            // Another node has just adopted it.
-            Files.delete(fresh);
+            Path fresh = Files.writeString(work.resolve(name), UUID.randomUUID() + "\n");
+            Disk.sync(fresh);
+            Disk.renameIfAbsent(fresh, id);
+            Disk.sync(work);
+        } finally {
+            IN_USE.remove(name);
         }
-        Disk.sync(work);
+    }
+
+    /** Recovery stops scanning the folder once it has nothing left to settle. */
+    @Override
+    public void close() {
+        registration.retire();
     }
 
     /** Whether anything has the name now. */
@@ -136,18 +140,18 @@ public final class TransactionalFolder {
     }
 
     private WorkFile workFile(IOFunction<Path, FileChannel> maker) throws IOException {
-        Path path = work.resolve(scratchName());
-        inUse.add(path);
+        String name = claimScratchName();
+        Path path = work.resolve(name);
         try {
-            return new WorkFile(placement(path), path, new SyncedFile(maker.apply(path)), () -> inUse.remove(path));
-        } catch (IOException e) {
-            inUse.remove(path);
+            return new WorkFile(placement(path), path, new SyncedFile(maker.apply(path)), () -> IN_USE.remove(name));
+        } catch (IOException | RuntimeException e) {
+            IN_USE.remove(name);
             throw e;
         }
     }
 
     /** Deletes what this process, or one that is over, has abandoned. Files that belong to a transaction are left to recovery. */
-    public synchronized void sweep() throws IOException {
+    public void sweep() throws IOException {
         List<Path> abandoned = new ArrayList<>();
         Map<Life, List<Path>> files = Disk.list(work, "*" + SCRATCH).stream()
                 .collect(Collectors.groupingBy(
@@ -157,7 +161,7 @@ public final class TransactionalFolder {
                 abandoned.addAll(owner.getValue());
             }
         }
-        abandoned.removeIf(inUse::contains);
+        abandoned.removeIf(file -> IN_USE.contains(file.getFileName().toString()));
         intents.removeTorn();
         intents.list().forEach(intent -> abandoned.remove(work.resolve(intent.workFile())));
         for (Path file : abandoned) {
@@ -169,12 +173,17 @@ public final class TransactionalFolder {
     }
 
     /** Fails if the file system takes no file of this name, as those made for Windows take none with a colon. */
-    synchronized void tryName(Path name) throws IOException {
-        Path scratch = Files.createDirectory(work.resolve(scratchName()));
+    void tryName(Path name) throws IOException {
+        String scratchName = claimScratchName();
         try {
-            Files.delete(Files.createFile(scratch.resolve(name)));
+            Path scratch = Files.createDirectory(work.resolve(scratchName));
+            try {
+                Files.delete(Files.createFile(scratch.resolve(name)));
+            } finally {
+                Files.delete(scratch);
+            }
         } finally {
-            Files.delete(scratch);
+            IN_USE.remove(scratchName);
         }
     }
 
@@ -207,7 +216,10 @@ public final class TransactionalFolder {
         }
     }
 
-    private String scratchName() {
-        return scratchPrefix + UUID.randomUUID() + SCRATCH;
+    /** No sweep deletes a file of this name until it is removed from {@link #IN_USE}. */
+    private String claimScratchName() {
+        String name = scratchPrefix + UUID.randomUUID() + SCRATCH;
+        IN_USE.add(name);
+        return name;
     }
 }

@@ -1,0 +1,68 @@
+package dev.cloakroom.server;
+
+import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.NodeWarnings;
+import dev.cloakroom.staging.folder.FolderUnavailableException;
+import dev.cloakroom.staging.folder.OutletFolder;
+import dev.cloakroom.xa.TimeLimiter;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+
+/** Checks an outlet's folder, and keeps a warning raised for as long as it cannot be used. */
+final class OutletFolderMonitor implements AutoCloseable {
+    /** How long a start or a reload waits for the folder to be created. */
+    private static final Duration FIRST_CHECK_WAIT = Duration.ofSeconds(3);
+
+    private final String outlet;
+    private final OutletFolder folder;
+    private final NodeWarnings warnings;
+
+    /** After a reload, an outlet's old and new folder are both open for a while, so the name alone is no key. */
+    private final String key;
+
+    private boolean closed;
+
+    OutletFolderMonitor(String outlet, OutletFolder folder, NodeWarnings warnings) {
+        this.outlet = outlet;
+        this.folder = folder;
+        this.warnings = warnings;
+        this.key = "folder of outlet " + outlet + " " + UUID.randomUUID();
+    }
+
+    /** Waits only briefly. Whatever goes wrong here fails this outlet's deliveries, and is reported by a later check. */
+    void firstCheck() {
+        TimeLimiter.start(this::check)
+                .exceptionally(failure -> false)
+                .completeOnTimeout(false, FIRST_CHECK_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+
+    /** Returns whether the folder can be used. */
+    boolean check() {
+        try {
+            folder.checkAndSweep();
+            warnings.clear(key);
+            return true;
+        } catch (FolderUnavailableException e) {
+            warn("The deliveries of outlet " + outlet + " wait. " + e.getMessage());
+        } catch (IOException e) {
+            warn("The folder of outlet " + outlet + " cannot be used: " + Faults.describe(e) + ".");
+        }
+        return false;
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        warnings.clear(key);
+        folder.close();
+    }
+
+    private synchronized void warn(String sentence) {
+        if (!closed) {
+            warnings.raise(key, sentence);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.cloakroom.server;
+
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.xa.Coordinator;
+import dev.cloakroom.xa.Database;
+import dev.cloakroom.xa.SideDatabase;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The databases of table outlets. Outlets with the same login share one, and with it recovery's connection. */
+final class SideDatabases {
+    private final Database catalog;
+    private final Coordinator coordinator;
+    private final Map<Optional<Config.Login>, Shared> byLogin = new HashMap<>();
+
+    private static final class Shared {
+        final SideDatabase database;
+        int users;
+
+        Shared(SideDatabase database) {
+            this.database = database;
+        }
+    }
+
+    SideDatabases(Database catalog, Coordinator coordinator) {
+        this.catalog = catalog;
+        this.coordinator = coordinator;
+    }
+
+    /** It is closed when the parts of its last outlet are. Without a login it is the catalog's database. */
+    synchronized SideDatabase open(String outlet, Config.@Nullable Login login, Parts parts) {
+        Optional<Config.Login> key = Optional.ofNullable(login);
+        Shared shared = byLogin.computeIfAbsent(
+                key,
+                first -> new Shared(new SideDatabase(
+                        outlet,
+                        login == null ? catalog : new Database(login.url(), login.user(), login.password()),
+                        coordinator)));
+        shared.users++;
+        parts.add(() -> release(key, shared));
+        return shared.database;
+    }
+
+    private synchronized void release(Optional<Config.Login> key, Shared shared) {
+        if (--shared.users == 0) {
+            byLogin.remove(key);
+            shared.database.close();
+        }
+    }
+}

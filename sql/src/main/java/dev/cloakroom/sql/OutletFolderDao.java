@@ -1,0 +1,86 @@
+package dev.cloakroom.sql;
+
+import java.util.Optional;
+import org.jdbi.v3.core.Jdbi;
+
+/** The folders that the nodes have accepted for their folder outlets, as one process sees and records them. */
+public final class OutletFolderDao {
+    private final Jdbi direct;
+    private final String node;
+    private final String life;
+
+    public OutletFolderDao(Jdbi direct, String node, String life) {
+        this.direct = direct;
+        this.node = node;
+        this.life = life;
+    }
+
+    /** A folder's identity, and the mount point and type of the file system that it was on. */
+    public record Sighting(String identity, String mountPoint, String fileSystem) {}
+
+    /** What this node last accepted at a path, for any outlet. A new node goes by what another has accepted there. */
+    public Optional<Sighting> lastSighting(String path) {
+        return direct.withHandle(handle -> handle.select("""
+                        SELECT identity, mount_point, file_system FROM cloakroom.outlet_folder WHERE path = ?
+                        ORDER BY node = ? DESC, changed_at DESC LIMIT 1""", path, node)
+                .map((row, context) -> new Sighting(
+                        row.getString("identity"), row.getString("mount_point"), row.getString("file_system")))
+                .findOne());
+    }
+
+    /** Records where this process delivers for an outlet. It writes nothing if that is on record already. */
+    public void record(String outlet, String path, Sighting folder) {
+        direct.useHandle(handle -> handle.createUpdate("""
+                        WITH recorded AS (DELETE FROM cloakroom.unrecorded_outlet WHERE outlet = :outlet)
+                        INSERT INTO cloakroom.outlet_folder AS f (node, outlet, path, identity, mount_point, file_system, life)
+                        SELECT :node, :outlet, :path, :identity, :mountPoint, :fileSystem, :life
+                        WHERE NOT EXISTS (
+                            SELECT FROM cloakroom.outlet_folder
+                            WHERE (node, outlet, path, identity, mount_point, file_system, life)
+                                = (:node, :outlet, :path, :identity, :mountPoint, :fileSystem, :life))
+                        ON CONFLICT (node, outlet, path) DO UPDATE
+                        SET identity = excluded.identity, mount_point = excluded.mount_point,
+                            file_system = excluded.file_system, life = excluded.life, changed_at = now(),
+                            since = CASE WHEN f.identity = excluded.identity THEN f.since ELSE now() END""")
+                .bind("node", node)
+                .bind("outlet", outlet)
+                .bind("path", path)
+                .bind("life", life)
+                .bindMethods(folder)
+                .execute());
+    }
+
+    /** Records that this process no longer delivers there. What it saw there is kept, in case the outlet comes back. */
+    public void release(String outlet, String path) {
+        direct.useHandle(handle -> handle.execute(
+                "UPDATE cloakroom.outlet_folder SET life = NULL WHERE life = ? AND outlet = ? AND path = ?",
+                life,
+                outlet,
+                path));
+    }
+
+    /** The running node that has had its folder for the outlet longest, if this node's folder is a different one. */
+    public Optional<String> nodeWithAnotherFolder(String outlet, String path) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                        WITH mine AS (
+                            SELECT * FROM cloakroom.outlet_folder WHERE (node, outlet, path) = (:node, :outlet, :path)),
+                        earliest AS (
+                            SELECT * FROM cloakroom.outlet_folder
+                            WHERE outlet = :outlet AND life IN (SELECT life FROM cloakroom.node) AND (node <> :node OR path = :path)
+                            ORDER BY since, node LIMIT 1)
+                        SELECT earliest.node FROM earliest, mine WHERE earliest.identity <> mine.identity""")
+                .bind("node", node)
+                .bind("outlet", outlet)
+                .bind("path", path)
+                .mapTo(String.class)
+                .findOne());
+    }
+
+    /** Whether the outlet delivered under a release that recorded no folders, and has had none recorded since. */
+    public boolean hasDeliveredUnrecorded(String outlet) {
+        return direct.withHandle(handle -> handle.select(
+                        "SELECT EXISTS (SELECT FROM cloakroom.unrecorded_outlet WHERE outlet = ?)", outlet)
+                .mapTo(Boolean.class)
+                .one());
+    }
+}

@@ -1,0 +1,75 @@
+package dev.cloakroom.staging;
+
+import dev.cloakroom.xa.TimeLimiter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * A store that cannot hold its readers for ever. After one timeout every call fails at once, until {@link #identity} gets an
+ * answer. Someone must therefore ask for that regularly.
+ *
+ * <p>Writes and deletions that have begun have no limit. They take longer as a payload grows, and a write that took effect
+ * after its caller had given up could damage a draft that has been resumed since.
+ */
+public final class TimeLimitedStore implements Store {
+    private final Store store;
+    private final TimeLimiter limiter;
+
+    public TimeLimitedStore(Store store, TimeLimiter limiter) {
+        this.store = store;
+        this.limiter = limiter;
+    }
+
+    @Override
+    public String identity() throws IOException {
+        return limiter.probe(store::identity);
+    }
+
+    @Override
+    public void requireResponsive() throws IOException {
+        limiter.requireResponsive();
+    }
+
+    @Override
+    public Draft draft(UUID id, long offset) throws IOException {
+        requireResponsive();
+        return store.draft(id, offset);
+    }
+
+    @Override
+    public void enlist(UUID id, long size) throws IOException {
+        requireResponsive();
+        store.enlist(id, size);
+    }
+
+    @Override
+    public InputStream open(UUID id, long offset) throws IOException {
+        return new TimeLimitedInputStream(limiter.call(() -> store.open(id, offset)), limiter);
+    }
+
+    @Override
+    public boolean holds(UUID id, long size) throws IOException {
+        return limiter.call(() -> store.holds(id, size));
+    }
+
+    @Override
+    public void delete(List<UUID> ids) throws IOException {
+        requireResponsive();
+        store.delete(ids);
+    }
+
+    @Override
+    public Optional<Path> file(UUID id) {
+        return store.file(id);
+    }
+
+    @Override
+    public Stream<UUID> ids() throws IOException {
+        return limiter.call(store::ids);
+    }
+}

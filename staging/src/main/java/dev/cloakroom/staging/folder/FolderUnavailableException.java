@@ -1,0 +1,12 @@
+package dev.cloakroom.staging.folder;
+
+import java.io.IOException;
+
+/** An outlet's folder is missing, or is not the one that deliveries belong in. The message tells the operator what to do. */
+public final class FolderUnavailableException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    FolderUnavailableException(String sentences) {
+        super(sentences);
+    }
+}

@@ -1,0 +1,219 @@
+package dev.cloakroom.staging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cloakroom.sql.OutletFolderDao;
+import dev.cloakroom.sql.Sql;
+import dev.cloakroom.staging.folder.FolderUnavailableException;
+import dev.cloakroom.staging.folder.MountTable;
+import dev.cloakroom.staging.folder.OutletFolder;
+import dev.cloakroom.staging.folder.TransactionalFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A share is mounted by moving its folder to the mount point, and listing that in a mount table of the test's own. */
+class OutletFolderTest {
+    private final Rig rig = Rig.SHARED;
+    private final List<OutletFolder> opened = new ArrayList<>();
+    private Path home;
+    private Path mountPoint;
+    private Path out;
+    private MountTable mounts;
+
+    @BeforeEach
+    void create(@TempDir Path temporary) throws IOException {
+        home = temporary.toRealPath();
+        mountPoint = Files.createDirectory(home.resolve("the share"));
+        out = mountPoint.resolve("out");
+        mounts = new MountTable(home.resolve("fstab"), home.resolve("mounts"));
+        Files.createDirectory(home.resolve("remote"));
+    }
+
+    @AfterEach
+    void forget() {
+        opened.forEach(OutletFolder::close);
+        sql("TRUNCATE cloakroom.outlet_folder, cloakroom.unrecorded_outlet");
+        sql("DELETE FROM cloakroom.node WHERE name IN ('a', 'b')");
+    }
+
+    @Test
+    void waitsAfterARestartUntilTheShareIsMounted() throws IOException {
+        mount("nfs4");
+        start("a", out).verify();
+        unmount();
+
+        OutletFolder restarted = start("a", out);
+        assertWaits(restarted, "it was on the nfs4 file system at " + mountPoint);
+        assertThat(mountPoint).isEmptyDirectory();
+
+        mount("nfs4");
+        restarted.verify();
+    }
+
+    @Test
+    void waitsWhenTheShareIsLostWhileTheNodeRuns() throws IOException {
+        mount("nfs4");
+        OutletFolder folder = start("a", mountPoint);
+        folder.verify();
+
+        unmount();
+
+        assertWaits(folder, "does not seem to be mounted");
+        assertThat(mountPoint).isEmptyDirectory();
+    }
+
+    /** As in a container, into which the host has passed its bare mount point. */
+    @Test
+    void waitsWhenAnotherKindOfFileSystemIsAtTheMountPoint() throws IOException {
+        mount("cifs");
+        start("a", out).verify();
+        unmount();
+        Files.writeString(mounts.active(), line("ext4"));
+
+        assertWaits(start("a", out), "is now on the ext4 file system");
+    }
+
+    @Test
+    void waitsAtTheVeryFirstStartForAShareThatFstabLists() throws IOException {
+        Files.writeString(mounts.configured(), "# a comment\n/dev/sda2 none swap sw 0 0\n" + line("nfs"));
+        OutletFolder folder = start("a", out);
+
+        assertWaits(folder, "fstab lists " + mountPoint);
+        assertThat(mountPoint).isEmptyDirectory();
+
+        mount("nfs4");
+        folder.verify();
+        assertThat(out).isDirectory();
+    }
+
+    @Test
+    void waitsAfterAnUpgradeIfTheFolderOfAnOutletThatHasDeliveredLooksBare() throws IOException {
+        new TransactionalFolder(home.resolve("remote/out"), rig.coordinator).create();
+        sql("INSERT INTO cloakroom.unrecorded_outlet VALUES ('archive')");
+        OutletFolder folder = start("a", out);
+
+        assertWaits(folder, "has delivered before");
+
+        mount("nfs4");
+        folder.verify();
+    }
+
+    @Test
+    void aNewNodeGoesByWhatAnotherHasSeen() throws IOException {
+        mount("nfs4");
+        start("a", out).verify();
+        unmount();
+
+        assertWaits(start("b", out), "does not seem to be mounted");
+    }
+
+    @Test
+    void aFolderThatWasEmptiedOrMadeAgainStillWorks() throws IOException {
+        mount("nfs4");
+        OutletFolder folder = start("a", out);
+        folder.verify();
+
+        PathUtils.cleanDirectory(out);
+        folder.verify();
+        PathUtils.deleteDirectory(out);
+        assertWaits(folder, "is missing");
+        Files.createDirectory(out);
+        folder.verify();
+        PathUtils.deleteDirectory(out);
+        start("a", out).verify();
+
+        assertThat(out.resolve(".cloakroom/id")).isNotEmptyFile();
+    }
+
+    @Test
+    void theOperatorCanAcceptAFolderThatHasMoved() throws Exception {
+        mount("nfs4");
+        start("a", out).verify();
+        unmount();
+        OutletFolder folder = start("a", out);
+        String command = assertWaits(folder, "accept it with: ").replaceFirst(".*accept it with: ", "");
+
+        assertThat(new ProcessBuilder("sh", "-c", command).start().waitFor()).isZero();
+
+        folder.verify();
+        assertThat(out.resolve(".cloakroom").toFile().list()).containsExactly("id");
+        start("a", out).verify();
+    }
+
+    @Test
+    void aNodeWaitsIfItsFolderIsNotThatOfTheOthers() throws IOException {
+        OutletFolder first = start("a", out);
+        first.verify();
+        OutletFolder second = start("b", home.resolve("local"));
+
+        assertWaits(second, "is not the one that node a delivers to");
+        first.checkAndSweep();
+
+        PathUtils.deleteDirectory(home.resolve("local"));
+        Files.createSymbolicLink(home.resolve("local"), out);
+        second.verify();
+    }
+
+    @Test
+    void nodesAgreeAgainAfterTheirSharedFolderIsEmptied() throws IOException {
+        OutletFolder first = start("a", out);
+        OutletFolder second = start("b", out);
+        first.verify();
+        second.verify();
+
+        PathUtils.cleanDirectory(out);
+        assertWaits(second, "node a");
+
+        first.checkAndSweep();
+        second.verify();
+    }
+
+    private OutletFolder start(String node, Path path) {
+        String life = "test-" + node;
+        rig.catalog.nodes().join(life, node);
+        OutletFolder folder = new OutletFolder(
+                "archive",
+                new TransactionalFolder(path, rig.coordinator),
+                new OutletFolderDao(Sql.on(rig.plain), node, life),
+                mounts);
+        opened.add(folder);
+        return folder;
+    }
+
+    private static String assertWaits(OutletFolder folder, String reason) {
+        return assertThatThrownBy(folder::verify)
+                .isInstanceOf(FolderUnavailableException.class)
+                .hasMessageContaining(reason)
+                .actual()
+                .getMessage();
+    }
+
+    private void mount(String type) throws IOException {
+        Files.delete(mountPoint);
+        Files.move(home.resolve("remote"), mountPoint);
+        Files.writeString(mounts.active(), line(type));
+    }
+
+    private void unmount() throws IOException {
+        Files.move(mountPoint, home.resolve("remote"));
+        Files.createDirectory(mountPoint);
+        Files.delete(mounts.active());
+    }
+
+    private String line(String type) {
+        return "server:/export\t" + mountPoint.toString().replace(" ", "\\040") + " " + type + " rw 0 0\n";
+    }
+
+    private void sql(String statement) {
+        Sql.on(rig.plain).useHandle(handle -> handle.execute(statement));
+    }
+}

@@ -1,0 +1,160 @@
+package dev.cloakroom.xa;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.xa.Recovery.Link;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A resource that is registered for recovery. Before each scan a worker checks the link to it, and the resource takes part
+ * in the scan only if that check has succeeded. Only the scanning thread calls these methods, except {@link #retire}.
+ */
+final class RecoveryResource {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+    /** How long a scan waits for the check. A slower check goes on, and counts for a later scan. */
+    private static final Duration CHECK_WAIT = Duration.ofSeconds(3);
+
+    private final String label;
+    private final Callable<Link> connector;
+    private final TimeLimiter limiter;
+    private @Nullable CompletableFuture<Link> check;
+    private long checkDeadline;
+    private @Nullable Link link;
+    private @Nullable String name;
+    private @Nullable String failure;
+    private volatile boolean wasSlow;
+    private volatile boolean retired;
+
+    RecoveryResource(String label, Callable<Link> connector) {
+        this.label = label;
+        this.connector = connector;
+        this.limiter = new TimeLimiter(label, TimeLimiter.DEFAULT_LIMIT);
+    }
+
+    void retire() {
+        retired = true;
+    }
+
+    boolean isRetired() {
+        return retired;
+    }
+
+    /** The name of its branches, once it has been reached. */
+    Optional<String> name() {
+        return Optional.ofNullable(name);
+    }
+
+    /** A sentence for the operator, while it cannot be reached. */
+    Optional<String> problem() {
+        return Optional.ofNullable(failure).map(cause -> "Recovery cannot reach " + label + ": " + cause + ".");
+    }
+
+    /** Empty if it takes no part in this scan. */
+    Optional<XAResource> forScan() {
+        return Optional.ofNullable(link)
+                .map(open -> new Branch(open.name(), new TimeLimitedXaResource(open.resource(), limiter)));
+    }
+
+    /** Does nothing while an earlier check is still running. A scan does not wait for a resource that was slow last time. */
+    void startCheck() {
+        if (check != null) {
+            return;
+        }
+        Link previous = link;
+        link = null;
+        long start = System.nanoTime();
+        checkDeadline = start + (wasSlow ? 0 : CHECK_WAIT.toNanos());
+        check = TimeLimiter.start(() -> {
+            try {
+                return limiter.probe(() -> connect(previous));
+            } finally {
+                wasSlow = System.nanoTime() - start > CHECK_WAIT.toNanos();
+            }
+        });
+    }
+
+    void awaitCheck() {
+        CompletableFuture<Link> running = requireNonNull(check);
+        if (!running.handle((result, thrown) -> true)
+                .completeOnTimeout(false, checkDeadline - System.nanoTime(), TimeUnit.NANOSECONDS)
+                .join()) {
+            return;
+        }
+        check = null;
+        try {
+            link = running.join();
+            name = link.name();
+            failure = null;
+        } catch (CompletionException e) {
+            boolean isNew = failure == null;
+            failure = describe(e);
+            if (isNew) {
+                LOG.warn("Recovery cannot reach {}, and keeps trying: {}", label, failure);
+            }
+        }
+    }
+
+    void disconnect() {
+        if (check != null) {
+            var unused = check.thenAccept(TimeLimiter::closeInBackground);
+        }
+        Link open = link;
+        link = null;
+        if (open != null) {
+            try {
+                limiter.await(TimeLimiter.start(() -> close(open)));
+            } catch (IOException e) {
+                LOG.debug("The link to {} could not be closed", label, e);
+            }
+        }
+    }
+
+    /** A new link is tried too, since a resource that lets anyone connect can still hang when it lists its branches. */
+    private Link connect(@Nullable Link previous) throws Exception {
+        if (previous != null) {
+            try {
+                return tested(previous);
+            } catch (XAException | RuntimeException e) {
+                LOG.debug("The link to {} is broken, and is opened again", label, e);
+            }
+        }
+        return tested(connector.call());
+    }
+
+    private Link tested(Link candidate) throws XAException {
+        try {
+            candidate.resource().recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN);
+            return candidate;
+        } catch (XAException | RuntimeException e) {
+            close(candidate);
+            throw e;
+        }
+    }
+
+    private boolean close(Link open) {
+        try {
+            open.close();
+            return true;
+        } catch (Exception e) {
+            LOG.debug("The link to {} was already broken", label, e);
+            return false;
+        }
+    }
+
+    private static String describe(Throwable thrown) {
+        Throwable cause = thrown.getCause();
+        return cause != null ? describe(cause) : thrown.toString().replaceFirst("^[\\w.]*[.$]", "");
+    }
+}
