@@ -76,5 +76,8 @@ final class FetchCommand implements Callable<Integer> {
             channel.force(true);
         }
         Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);
+        try (FileChannel folder = FileChannel.open(requireNonNull(part.getParent()), StandardOpenOption.READ)) {
+            folder.force(true);
+        }
     }
 }

@@ -2,7 +2,10 @@ package dev.cloakroom.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.Query;
+import dev.cloakroom.protocol.ConfiguredNames;
+import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.protocol.State;
@@ -28,6 +31,8 @@ final class ListCommand implements Callable<Integer> {
     private NodeOptions node = new NodeOptions();
 
     private Query query = Query.all();
+    private @Nullable String inbox;
+    private @Nullable String outlet;
 
     @Option(names = "--state", paramLabel = "S", description = "pending, suspended, delivered, terminated or held.")
     void state(String word) {
@@ -45,11 +50,13 @@ final class ListCommand implements Callable<Integer> {
 
     @Option(names = "--inbox", paramLabel = "I", description = "Only those that came in here.")
     void inbox(String inbox) {
+        this.inbox = inbox;
         query = query.inbox(inbox);
     }
 
     @Option(names = "--outlet", paramLabel = "O", description = "Only those owed to this outlet.")
     void outlet(String outlet) {
+        this.outlet = outlet;
         query = query.outlet(outlet);
     }
 
@@ -80,8 +87,43 @@ final class ListCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        node.print(node.connect().messages(query), ListCommand::print);
+        Cloakroom cloakroom = node.connect();
+        MessagePage page = cloakroom.messages(query);
+        if (page.items().isEmpty() && (inbox != null || outlet != null)) {
+            checkNames(cloakroom);
+        }
+        node.print(page, ListCommand::print);
         return Main.DONE;
+    }
+
+    /** A misspelt name must not pass for one with no messages. A removed inbox or outlet may still have some. */
+    private void checkNames(Cloakroom cloakroom) throws IOException {
+        ConfiguredNames names = NodeNames.read(cloakroom).orElse(null);
+        if (names == null) {
+            Terminal.error("No message matches. This token cannot check that the inbox or outlet exists.");
+            return;
+        }
+        if (inbox != null
+                && !names.inboxes().contains(inbox)
+                && hasNone(cloakroom, Query.all().inbox(inbox))) {
+            throw unknown("inbox", inbox, names.inboxes());
+        }
+        if (outlet != null
+                && !names.outlets().contains(outlet)
+                && hasNone(cloakroom, Query.all().outlet(outlet))) {
+            throw unknown("outlet", outlet, names.outlets());
+        }
+    }
+
+    private static boolean hasNone(Cloakroom cloakroom, Query query) throws IOException {
+        return cloakroom.messages(query.limit(1)).items().isEmpty();
+    }
+
+    private static Failure unknown(String kind, String name, List<String> known) {
+        return new Failure(
+                Main.FAILED,
+                "There is no " + kind + " named " + Json.write(name) + ". The node has: " + String.join(", ", known)
+                        + ".");
     }
 
     private static void print(MessagePage page) {

@@ -67,10 +67,15 @@ public final class Main {
     }
 
     public static void main(String[] arguments) {
-        System.exit(commands(arguments.length == 0 ? "" : arguments[0])
+        int status = commands(arguments.length == 0 ? "" : arguments[0])
                 .setParameterExceptionHandler((wrong, unused) -> wrongCall(wrong))
                 .setExecutionExceptionHandler((failure, command, unused) -> failed(failure))
-                .execute(arguments));
+                .execute(arguments);
+        if (status == DONE && Terminal.hasLostOutput()) {
+            Terminal.error("The command ran, but its result could not be written to standard output.");
+            status = FAILED;
+        }
+        System.exit(status);
     }
 
     /** Says why something failed, and returns the exit status. */

@@ -3,9 +3,11 @@ package dev.cloakroom.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import java.io.IOException;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +39,24 @@ final class ResendCommand implements Callable<Integer> {
         UUID id = requireNonNull(typed).ofMessage(cloakroom);
         Message message = outlet == null ? cloakroom.resend(id) : cloakroom.resend(id, outlet);
         node.print(message, resent -> Terminal.print(Targets.standing(resent)));
-        if (message.state() == State.SUSPENDED) {
-            Terminal.error("A suspended delivery is not resent. Try it again with: cloakroom retry " + id);
+        NodeNames.pausedOutlets(cloakroom, message)
+                .forEach(paused -> Terminal.error(NodeNames.pauseNotice(message, paused)));
+        if (outlet != null) {
+            return Main.DONE;
         }
-        return Main.DONE;
+        List<String> outlets = cloakroom.names().outlets();
+        int status = Main.DONE;
+        for (Delivery delivery : message.deliveries()) {
+            if (!outlets.contains(delivery.outlet())) {
+                Terminal.error("It was not resent to outlet " + delivery.outlet()
+                        + ", which is no longer in the configuration.");
+                status = Main.FAILED;
+            } else if (delivery.state() == State.SUSPENDED) {
+                Terminal.error(
+                        "It is suspended at outlet " + delivery.outlet() + ". Retry it with: cloakroom retry " + id);
+                status = Main.FAILED;
+            }
+        }
+        return status;
     }
 }

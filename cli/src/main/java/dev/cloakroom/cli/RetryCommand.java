@@ -1,7 +1,13 @@
 package dev.cloakroom.cli;
 
 import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import dev.cloakroom.protocol.Tally;
 import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -10,7 +16,7 @@ import picocli.CommandLine.Mixin;
         name = "retry",
         footer = {"  cloakroom retry 7c41e9a2", "  cloakroom retry --all --outlet archive --code folder-missing"},
         description =
-                "Tries suspended deliveries again. By id, also brings a pending one's next attempt forward, and routes a message that has no delivery.")
+                "Tries suspended deliveries again. By id, also brings a pending one's next attempt forward, and routes a message that has no delivery. Exits with 1 if anything still has no outlet.")
 final class RetryCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -21,13 +27,48 @@ final class RetryCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
-        if (!targets.isAll()) {
-            return targets.each(cloakroom, cloakroom::retry, "retried", node);
-        }
+        return targets.isAll() ? retryAll(cloakroom) : targets.each(cloakroom, id -> retry(cloakroom, id));
+    }
+
+    private int retry(Cloakroom cloakroom, UUID id) throws IOException {
+        Message message = cloakroom.retry(id, targets.selection());
         node.print(
-                cloakroom.retryAll(targets.selection()),
-                tally -> Terminal.print(
-                        (targets.isDryRun() ? "Would retry " : "Retried ") + Targets.describe(tally) + "."));
+                message,
+                unused -> Terminal.print(
+                        targets.isDryRun() ? id + " would be retried: " + message.name() : Targets.standing(message)));
+        NodeNames.pausedOutlets(cloakroom, message)
+                .forEach(outlet -> Terminal.error(NodeNames.pauseNotice(message, outlet)));
+        List<String> outlets = cloakroom.names().outlets();
+        List<String> removed = message.deliveries().stream()
+                .filter(delivery -> delivery.state() == State.SUSPENDED && targets.includes(delivery))
+                .map(Delivery::outlet)
+                .filter(outlet -> !outlets.contains(outlet))
+                .toList();
+        removed.forEach(outlet -> Terminal.error(message.name() + " stays suspended at outlet " + outlet
+                + ", which is no longer in the configuration."));
+        return removed.isEmpty() ? Main.DONE : Main.FAILED;
+    }
+
+    private int retryAll(Cloakroom cloakroom) throws IOException {
+        Tally tally = cloakroom.retryAll(targets.selection());
+        node.print(
+                tally,
+                unused -> Terminal.print((targets.isDryRun() ? "Would retry " : "Retried ")
+                        + Targets.describe(tally.count(), tally.bytes()) + "."));
+        if (tally.paused() > 0) {
+            Terminal.error(Terminal.count(tally.paused(), "of them waits", "of them wait")
+                    + " for a paused outlet to be resumed. See: cloakroom status");
+        }
+        if (tally.noOutlet() > 0) {
+            throw new Failure(
+                    Main.FAILED,
+                    Terminal.count(tally.noOutlet(), "stays", "stay")
+                            + " suspended with no outlet. Change a filter or put the removed outlet back, and retry."
+                            + " See: cloakroom list --code no-outlet");
+        }
+        if (tally.count() == 0) {
+            targets.explainNoMatch(cloakroom);
+        }
         return Main.DONE;
     }
 }

@@ -8,6 +8,7 @@ import dev.cloakroom.client.OpenTransaction;
 import dev.cloakroom.client.Parcel;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Transaction;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -164,6 +165,10 @@ final class SendCommand implements Callable<Integer> {
     private UUID print(Message message) {
         if (!(wait && node.json())) {
             node.print(message, accepted -> Terminal.print(accepted.id().toString()));
+        }
+        if (!wait && (message.state() == State.SUSPENDED || message.state() == State.TERMINATED)) {
+            Terminal.error(
+                    message.name() + " is accepted, but " + message.state() + ". See: cloakroom show " + message.id());
         }
         return message.id();
     }

@@ -33,7 +33,9 @@ final class ShowCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
         UUID id = requireNonNull(typed).ofMessage(cloakroom);
-        node.print(cloakroom.message(id), ShowCommand::print);
+        Message message = cloakroom.message(id);
+        List<String> paused = node.json() ? List.of() : NodeNames.pausedOutlets(cloakroom, message);
+        node.print(message, unused -> print(message, paused));
         if (!node.json()) {
             print(cloakroom.journal().history(id));
         }
@@ -60,7 +62,7 @@ final class ShowCommand implements Callable<Integer> {
         Terminal.table(rows);
     }
 
-    private static void print(Message message) {
+    private static void print(Message message, List<String> pausedOutlets) {
         List<List<String>> rows = new ArrayList<>();
         BiConsumer<String, @Nullable Object> add = (label, value) -> {
             if (value != null) {
@@ -85,7 +87,9 @@ final class ShowCommand implements Callable<Integer> {
         add.accept("payload", message.staged() ? "staged" : "deleted");
         message.properties().forEach((key, value) -> add.accept("property", key + "=" + value));
         for (Delivery delivery : message.deliveries()) {
-            add.accept("outlet " + delivery.outlet(), delivery.state());
+            add.accept(
+                    "outlet " + delivery.outlet(),
+                    delivery.state() + (pausedOutlets.contains(delivery.outlet()) ? " (the outlet is paused)" : ""));
             add.accept("  attempts", delivery.attempts());
             add.accept("  last error", delivery.error());
             add.accept(

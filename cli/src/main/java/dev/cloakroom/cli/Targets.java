@@ -2,9 +2,11 @@ package dev.cloakroom.cli;
 
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.Selection;
+import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.protocol.Tally;
+import dev.cloakroom.protocol.Status;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -33,9 +35,9 @@ final class Targets {
     @Option(names = "--dry-run", description = "Say what would be done, and do nothing.")
     private boolean dryRun;
 
-    /** One of the client's calls. */
+    /** Acts on one message, prints the result, and returns the exit status. */
     interface Operation {
-        Message apply(UUID id, Selection selection) throws IOException;
+        int apply(UUID id) throws IOException;
     }
 
     boolean isAll() {
@@ -53,14 +55,44 @@ final class Targets {
         return dryRun;
     }
 
-    Selection selection() {
+    int idCount() {
+        return ids.size();
+    }
+
+    /** The outlet and the code alone. */
+    Selection filter() {
         Selection selection = outlet == null ? Selection.all() : Selection.all().outlet(outlet);
-        selection = code == null ? selection : selection.code(code);
-        return dryRun ? selection.dryRun() : selection;
+        return code == null ? selection : selection.code(code);
+    }
+
+    Selection selection() {
+        return dryRun ? filter().dryRun() : filter();
+    }
+
+    boolean includes(Delivery delivery) {
+        DeliveryError error = delivery.error();
+        return (outlet == null || outlet.equals(delivery.outlet()))
+                && (code == null || (error != null && code.equals(error.code())));
+    }
+
+    /** Says why nothing matched, since a misspelt code looks the same as a problem that is over. */
+    void explainNoMatch(Cloakroom cloakroom) throws IOException {
+        if (code == null) {
+            return;
+        }
+        List<String> codes = cloakroom.status().suspended().stream()
+                .filter(group -> outlet == null || outlet.equals(group.outlet()))
+                .map(Status.Suspended::code)
+                .distinct()
+                .toList();
+        if (!codes.isEmpty()) {
+            Terminal.error("Nothing is suspended with the code " + code + ". The suspended deliveries have: "
+                    + String.join(", ", codes) + ".");
+        }
     }
 
     /** Goes on past a message that is refused, and returns the exit status. */
-    int each(Cloakroom cloakroom, Operation operation, String participle, NodeOptions node) throws IOException {
+    int each(Cloakroom cloakroom, Operation operation) throws IOException {
         // All are looked up first, so that nothing is done if one is ambiguous.
         Set<UUID> messages = new LinkedHashSet<>();
         for (Id id : ids) {
@@ -69,10 +101,7 @@ final class Targets {
         int status = Main.DONE;
         for (UUID id : messages) {
             try {
-                node.print(
-                        operation.apply(id, selection()),
-                        message -> Terminal.print(
-                                dryRun ? id + " would be " + participle + ": " + message.name() : standing(message)));
+                status = Math.max(status, operation.apply(id));
             } catch (ProblemException e) {
                 status = Main.failed(e);
             }
@@ -92,8 +121,7 @@ final class Targets {
                 + (message.error() == null ? "" : ". " + message.error().description());
     }
 
-    static String describe(Tally tally) {
-        return tally.count() + (tally.count() == 1 ? " suspended delivery" : " suspended deliveries") + " of "
-                + Terminal.size(tally.bytes());
+    static String describe(long count, long bytes) {
+        return Terminal.count(count, "suspended delivery", "suspended deliveries") + " of " + Terminal.size(bytes);
     }
 }

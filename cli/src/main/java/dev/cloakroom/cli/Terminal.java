@@ -3,7 +3,10 @@ package dev.cloakroom.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cloakroom.protocol.Json;
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -23,6 +26,11 @@ final class Terminal {
 
     private static final Pattern AMOUNT = Pattern.compile("-?|\\d+(\\.\\d)?( ?([KMGTP]iB|B|ms|[smhd])( \\d+[smh])?)?");
 
+    // File types, as stat(2) reports them.
+    private static final int FILE_TYPE_MASK = 0xF000;
+    private static final int PIPE = 0x1000;
+    private static final int SOCKET = 0xC000;
+
     private Terminal() {}
 
     static void print(String line) {
@@ -40,6 +48,29 @@ final class Terminal {
     /** False once whoever reads standard output has gone. */
     static boolean isRead() {
         return !System.out.checkError();
+    }
+
+    /** Whether output was lost, as on a full disk. A reader that closes its pipe, such as {@code head}, loses none. */
+    static boolean hasLostOutput() {
+        if (isRead()) {
+            return false;
+        }
+        try {
+            int type = (int) Files.getAttribute(Path.of("/dev/stdout"), "unix:mode") & FILE_TYPE_MASK;
+            return type != PIPE && type != SOCKET;
+        } catch (IOException closed) {
+            return true;
+        }
+    }
+
+    /** Whether standard error is a terminal. Only the launcher can tell that. */
+    static boolean isInteractive() {
+        return Boolean.getBoolean("cloakroom.terminal");
+    }
+
+    /** Such as "1 delivery" or "2 deliveries". */
+    static String count(long count, String one, String many) {
+        return count + " " + (count == 1 ? one : many);
     }
 
     /** Prints rows of equal length in columns. One that has only amounts below its first row is set to the right. */
@@ -90,9 +121,9 @@ final class Terminal {
         return instant.truncatedTo(ChronoUnit.SECONDS).toString();
     }
 
-    /** A bar with rate and time left, if standard error is a terminal. Only the launcher can tell that. */
+    /** A bar with rate and time left, if standard error is a terminal. */
     static Optional<ProgressBar> progress(String name, OptionalLong size) {
-        if (!Boolean.getBoolean("cloakroom.terminal")) {
+        if (!isInteractive()) {
             return Optional.empty();
         }
         return Optional.of(new ProgressBarBuilder()

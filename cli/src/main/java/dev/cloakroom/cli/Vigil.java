@@ -3,6 +3,7 @@ package dev.cloakroom.cli;
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,7 +22,9 @@ final class Vigil {
         for (UUID id : ids) {
             Message message = settled(cloakroom, id);
             node.print(message, settled -> {});
-            if (message.state() != State.DELIVERED && message.state() != State.HELD) {
+            if (message.state() == State.HELD) {
+                Terminal.error(message.name() + " is held, not delivered, because its inbox does not publish.");
+            } else if (message.state() != State.DELIVERED) {
                 Terminal.error(message.name() + " is " + message.state() + ". "
                         + (message.error() == null
                                 ? "See: cloakroom show " + id
@@ -30,6 +33,17 @@ final class Vigil {
             }
         }
         return status;
+    }
+
+    private static void reportPauses(Cloakroom cloakroom, Message message, Set<String> told) {
+        try {
+            NodeNames.pausedOutlets(cloakroom, message).stream()
+                    .map(outlet -> NodeNames.pauseNotice(message, outlet))
+                    .filter(told::add)
+                    .forEach(Terminal::error);
+        } catch (IOException | ProblemException outage) {
+            // The next wait for the message rides the outage out, or reports it.
+        }
     }
 
     private static Message settled(Cloakroom cloakroom, UUID id) {
@@ -46,6 +60,7 @@ final class Vigil {
                 if (message.state() != State.PENDING) {
                     return message;
                 }
+                reportPauses(cloakroom, message, told);
             }
         } catch (IOException e) {
             throw new Failure(

@@ -2,6 +2,7 @@ package dev.cloakroom.client;
 
 import dev.cloakroom.protocol.CheckReport;
 import dev.cloakroom.protocol.Configuration;
+import dev.cloakroom.protocol.ConfiguredNames;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.protocol.PercentEncoding;
@@ -10,6 +11,7 @@ import dev.cloakroom.protocol.Revision;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Status;
 import dev.cloakroom.protocol.Tally;
+import dev.cloakroom.protocol.TerminationPreview;
 import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.protocol.Valve;
 import java.io.IOException;
@@ -111,6 +113,20 @@ public final class Cloakroom {
         return new Transactions(transport).take(transaction, "rollback");
     }
 
+    /** Commits a transaction only if its {@link Transaction#confirmation} is still this one. */
+    public Transaction commit(UUID transaction, String confirmation) throws IOException {
+        return new Transactions(transport).takeConfirmed(transaction, "commit", confirmation);
+    }
+
+    /** Rolls a transaction back only if its {@link Transaction#confirmation} is still this one. */
+    public Transaction rollback(UUID transaction, String confirmation) throws IOException {
+        return new Transactions(transport).takeConfirmed(transaction, "rollback", confirmation);
+    }
+
+    public Transaction transaction(UUID id) throws IOException {
+        return new Transactions(transport).find(id);
+    }
+
     public Message message(UUID id) throws IOException {
         return transport.get("/v1/messages/" + id, Message.class);
     }
@@ -158,6 +174,18 @@ public final class Cloakroom {
         return transport.post("/v1/messages/" + id + "/terminate" + selection, Message.class);
     }
 
+    /** What {@link #terminate} would do, with the code for {@link Selection#confirm}. */
+    public TerminationPreview previewTerminate(UUID id, Selection selection) throws IOException {
+        return transport.get("/v1/messages/" + id + "/terminate/preview" + selection, TerminationPreview.class);
+    }
+
+    /** What {@link #terminateAll} would do, with the code for {@link Selection#confirm}. */
+    public TerminationPreview previewTerminateAll(Selection selection) throws IOException {
+        return transport.read(
+                transport.send("/v1/suspended/terminate/preview" + selection, Map.of(), null, Transport.NO_LIMIT),
+                TerminationPreview.class);
+    }
+
     /** Tries every suspended delivery that matches again. */
     public Tally retryAll(Selection selection) throws IOException {
         return transport.post("/v1/suspended/retry" + selection, Tally.class);
@@ -190,6 +218,10 @@ public final class Cloakroom {
     /** What has happened, and applications' own events. Nothing is sent yet. */
     public Journal journal() {
         return new Journal(transport);
+    }
+
+    public ConfiguredNames names() throws IOException {
+        return transport.get("/v1/names", ConfiguredNames.class);
     }
 
     public Status status() throws IOException {

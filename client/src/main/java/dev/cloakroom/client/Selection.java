@@ -29,6 +29,15 @@ public final class Selection {
         return new Selection(Transport.with(parameters, "dryRun", "true"));
     }
 
+    /**
+     * Makes a termination fail with {@code stale-confirmation} unless its effect is still that of a preview.
+     *
+     * @param confirmation the code from the preview of the same selection
+     */
+    public Selection confirm(String confirmation) {
+        return new Selection(Transport.with(parameters, "confirm", confirmation));
+    }
+
     /** As the end of a URL. */
     @Override
     public String toString() {

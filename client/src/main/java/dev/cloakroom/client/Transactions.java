@@ -26,6 +26,15 @@ record Transactions(Transport transport) {
         return post(PATH + "/" + id + "/" + step, "");
     }
 
+    /** As {@link #take}, but the node refuses if the transaction no longer has this confirmation code. */
+    Transaction takeConfirmed(UUID id, String step, String confirmation) throws IOException {
+        return post(PATH + "/" + id + "/" + step + Transport.query(Map.of("confirm", confirmation)), "");
+    }
+
+    Transaction find(UUID id) throws IOException {
+        return transport.get(PATH + "/" + id, Transaction.class);
+    }
+
     /** The latest that has the xid. */
     Optional<Transaction> withXid(String xid) throws IOException {
         return transport

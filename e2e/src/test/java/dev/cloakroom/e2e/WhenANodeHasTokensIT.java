@@ -74,7 +74,7 @@ class WhenANodeHasTokensIT {
             GET       /console/self                    any
             POST      /logout                          any
             GET       /console/overview                reader operator admin
-            GET       /console/loss                    operator admin
+            GET       /v1/names                        reader operator admin
             GET       /console/underway                acme rival reader operator admin
             GET       /metrics                         reader operator admin
             GET       /v1/status                       reader operator admin
@@ -98,6 +98,8 @@ class WhenANodeHasTokensIT {
             POST      /v1/messages/{id}/resend         operator admin
             POST      /v1/suspended/retry              operator admin
             POST      /v1/suspended/terminate          operator admin
+            GET       /v1/suspended/terminate/preview  operator admin
+            GET       /v1/messages/{id}/terminate/preview  operator admin
             POST      /v1/outlets/{outlet}/pause       operator admin
             POST      /v1/outlets/{outlet}/resume      operator admin
             POST      /v1/transactions                 acme rival admin

@@ -185,9 +185,8 @@ class WhenDeliveriesAreStuckIT {
         Message unwanted = node.send("sorted", "unwanted", new byte[5]);
 
         Product.Result unconfirmed = node.run("terminate", "--all", "--json");
-        assertThat(unconfirmed)
-                .extracting(Product.Result::status, Product.Result::out)
-                .containsExactly(2, "{\"count\":2,\"bytes\":300005}\n");
+        assertThat(unconfirmed.status()).isEqualTo(2);
+        assertThat(unconfirmed.out()).startsWith("{\"count\":2,\"bytes\":300005,\"deletedPayloads\":2,");
         assertThat(node.run("terminate", "--all", "--yes", "--dry-run").ok()).startsWith("Would terminate 2 ");
         assertThat(node.client.terminate(lost.id(), Selection.all().dryRun())).isEqualTo(lost);
         assertThat(node.client.retryAll(Selection.all().outlet("down").dryRun()))
@@ -352,12 +351,12 @@ class WhenDeliveriesAreStuckIT {
 
     @Test
     void whatIsSuspendedAfterTheQuestionIsNotTerminated() throws Exception {
-        Message early = node.send("sorted", "asked-about", new byte[1]);
+        Message early = node.settled(node.send("down", "asked-about", new byte[1]));
         Instant question = Instant.now();
         await().until(() -> Instant.now().isAfter(question.plusMillis(2)));
-        node.client.retry(early.id(), Selection.all());
+        node.settled(node.client.retry(early.id(), Selection.all()));
 
-        node.post("/v1/suspended/terminate?code=no-outlet&before=" + question, "");
+        node.post("/v1/suspended/terminate?code=folder-missing&before=" + question, "");
         assertThat(node.client.message(early.id()).staged()).isTrue();
         node.client.terminate(early.id(), Selection.all());
     }

@@ -189,7 +189,7 @@ class WhenMachinesWatchIT {
                     .replace("{outlet}", "tourists")
                     .replace("{file}", "main.js")
                     .split(" ", -1);
-            String query = parts[1].matches(".*(suspended|loss).*") ? "?code=none" : "";
+            String query = parts[1].matches(".*suspended.*") ? "?code=none" : "";
             api.call(parts[0], parts[1] + query, "");
         }
         assertThat(api.unvisited).isEmpty();
@@ -261,6 +261,7 @@ class WhenMachinesWatchIT {
         api.call("POST", message + "/retry", "");
         api.call("POST", placeholder.ackurl().getPath(), "");
         api.call("POST", message + "/resend", "");
+        api.call("GET", message + "/terminate/preview", "");
         api.call("POST", message + "/terminate", "");
     }
 

@@ -61,15 +61,15 @@ public final class Changes {
         return ended;
     }
 
-    /** Adds deliveries. A message that has none and gets none is suspended. */
-    boolean owe(Message message, List<String> outlets, String by) {
-        catalog.messages().setOwnState(message.id(), outlets.isEmpty() ? State.SUSPENDED : null, services.now());
+    /** Gives a message that has no delivery its first ones. */
+    boolean route(Message message, List<String> outlets, String by) {
         outlets.forEach(outlet -> tell(Step.RETRIED, message, outlet, "Sent to outlet " + outlet, by));
-        if (outlets.isEmpty()) {
-            services.tell(Step.unwanted(Facts.of(message)).actor(by));
-        }
-        publisher.publish(services.owe(message.id(), outlets));
-        return true;
+        return addDeliveries(message, outlets);
+    }
+
+    boolean resend(Message message, List<String> outlets, String by) {
+        outlets.forEach(outlet -> tell(Step.RESENT, message, outlet, "Resent to outlet " + outlet, by));
+        return addDeliveries(message, outlets);
     }
 
     /** Ends a message that has no delivery. */
@@ -84,6 +84,12 @@ public final class Changes {
         catalog.messages().stopKeeping(message.id());
         tell(Step.TERMINATED, message, null, "The keeping of its payload is ended", by);
         releases.claimsEnded(List.of(message.id()));
+        return true;
+    }
+
+    private boolean addDeliveries(Message message, List<String> outlets) {
+        catalog.messages().setOwnState(message.id(), null, services.now());
+        publisher.publish(services.owe(message.id(), outlets));
         return true;
     }
 

@@ -1,19 +1,27 @@
 package dev.cloakroom.notifier;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Facts;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Decides what an operator's command means for one message, without doing it. A dry run is a plan that is not made. */
 final class Plans {
+    static final Set<State> SUSPENDED = Set.of(State.SUSPENDED);
+    static final Set<State> UNSETTLED = Set.of(State.SUSPENDED, State.PENDING, State.HELD);
 
     private final Services services;
     private final Changes changes;
@@ -28,33 +36,60 @@ final class Plans {
         boolean make();
     }
 
-    /** Leaves out what is owed to an outlet that has been removed. */
-    List<Change> retry(Message message, Scope scope, Set<State> states) {
+    /** The retry of one delivery, or the routing of a message that has none, with the outlets that it goes to. */
+    record Retry(List<String> outlets, Change change) {}
+
+    /** The termination of some of one message's {@linkplain #targets targets}. */
+    record Termination(Message message, List<UUID> targets, boolean deletesPayload, List<Change> changes) {}
+
+    /** Returns how many changes were made, or in a dry run would be. */
+    static long make(List<Change> plan, Scope scope) {
+        long made = 0;
+        for (Change change : plan) {
+            made += scope.dryRun() || change.make() ? 1 : 0;
+        }
+        return made;
+    }
+
+    /** The ids of the deliveries that a command applies to, or the message's own id if it has no delivery. */
+    static List<UUID> targets(Message message, Scope scope, Set<State> states) {
+        return isUnowed(message, scope, states)
+                ? List.of(message.id())
+                : deliveries(message, scope, states).map(Delivery::id).toList();
+    }
+
+    /** Leaves out a delivery whose outlet has been removed, and a message that no filter takes. */
+    List<Retry> retries(Message message, Scope scope, Set<State> states) {
         if (isUnowed(message, scope, states)) {
             List<String> outlets = services.outlets().wanting(Facts.of(message));
-            return List.of(() -> changes.owe(message, outlets, scope.actor()));
+            return outlets.isEmpty()
+                    ? List.of()
+                    : List.of(new Retry(outlets, () -> changes.route(message, outlets, scope.actor())));
         }
         return deliveries(message, scope, states)
                 .filter(this::hasOutlet)
-                .<Change>map(delivery -> () -> delivery.state() == State.SUSPENDED
-                        ? changes.reopen(message, delivery, 0, Duration.ZERO, scope.actor())
-                        : changes.hasten(message, delivery, scope.actor()))
+                .map(delivery -> new Retry(
+                        List.of(delivery.outlet()),
+                        () -> delivery.state() == State.SUSPENDED
+                                ? changes.reopen(message, delivery, 0, Duration.ZERO, scope.actor())
+                                : changes.hasten(message, delivery, scope.actor())))
                 .toList();
     }
 
-    List<Change> terminate(Message message, Scope scope, Set<State> states) {
-        if (isUnowed(message, scope, states)) {
-            return List.of(() -> changes.abandon(message, scope.actor()));
+    /** For a message that is named by its id. Unless the scope is narrowed, this also ends {@code keep}. */
+    Termination terminateOne(Message message, Scope scope) {
+        boolean isKept = message.staged() && services.catalog().messages().isKept(message.id());
+        if (!isKept || !scope.isWhole()) {
+            return terminate(message, scope, UNSETTLED, isKept);
         }
-        return deliveries(message, scope, states)
-                .<Change>map(delivery -> () -> changes.terminate(message, delivery, scope.actor()))
-                .toList();
+        Termination plan = terminate(message, scope, UNSETTLED, false);
+        List<Change> all = new ArrayList<>(plan.changes());
+        all.add(() -> changes.stopKeeping(message, scope.actor()));
+        return new Termination(message, plan.targets(), plan.deletesPayload(), all);
     }
 
-    List<Change> stopKeeping(Message message, Scope scope) {
-        return message.staged() && services.catalog().messages().isKept(message.id())
-                ? List.of(() -> changes.stopKeeping(message, scope.actor()))
-                : List.of();
+    Termination terminateSuspended(Message message, Scope scope, boolean isKept) {
+        return terminate(message, scope, SUSPENDED, isKept);
     }
 
     /** To the outlets whose deliveries are settled, or to one that is named and is not still owed the message. */
@@ -70,8 +105,46 @@ final class Plans {
                 .filter(name -> settled.getOrDefault(name, true))
                 .toList();
         return message.staged() && !outlets.isEmpty()
-                ? List.of(() -> changes.owe(message, outlets, scope.actor()))
+                ? List.of(() -> changes.resend(message, outlets, scope.actor()))
                 : List.of();
+    }
+
+    /** The refusal of a command that would change nothing. It says where the message stands now. */
+    ProblemException nothingTo(String verb, UUID id) {
+        Message message = services.catalog().messages().find(id).orElseThrow();
+        boolean isUnwanted = message.deliveries().isEmpty()
+                && UNSETTLED.contains(message.state())
+                && services.outlets().wanting(Facts.of(message)).isEmpty();
+        String standing = message.deliveries().isEmpty()
+                ? message.state() + " with no delivery"
+                : message.deliveries().stream().map(this::standing).collect(joining(", "));
+        return new ProblemException(
+                ErrorCode.WRONG_STATE,
+                "There is nothing to " + verb + ". Message " + id + " is " + standing + ", and its payload is "
+                        + (message.staged() ? "staged." : "deleted.")
+                        + (isUnwanted
+                                ? " No outlet's filter takes it. Change a filter, or resend it to an outlet."
+                                : ""));
+    }
+
+    private Termination terminate(Message message, Scope scope, Set<State> states, boolean staysKept) {
+        List<UUID> targets = targets(message, scope, states);
+        boolean hasOtherDelivery = message.deliveries().stream()
+                .anyMatch(delivery -> UNSETTLED.contains(delivery.state()) && !targets.contains(delivery.id()));
+        return new Termination(
+                message,
+                targets,
+                message.staged() && !staysKept && !hasOtherDelivery,
+                isUnowed(message, scope, states)
+                        ? List.of(() -> changes.abandon(message, scope.actor()))
+                        : deliveries(message, scope, states)
+                                .<Change>map(delivery -> () -> changes.terminate(message, delivery, scope.actor()))
+                                .toList());
+    }
+
+    private String standing(Delivery delivery) {
+        return delivery.state() + " at " + (hasOutlet(delivery) ? "" : "the removed ") + "outlet " + delivery.outlet()
+                + (delivery.error() == null ? "" : " (" + delivery.error().code() + ")");
     }
 
     private boolean hasOutlet(Delivery delivery) {

@@ -21,6 +21,10 @@ public record Scope(
         @Nullable Instant before,
         boolean dryRun,
         String actor) {
+    Scope withBefore(Instant time) {
+        return new Scope(outlet, code, time, dryRun, actor);
+    }
+
     boolean takes(Delivery delivery) {
         return (outlet == null || outlet.equals(delivery.outlet())) && takes(delivery.error());
     }

@@ -16,6 +16,7 @@ public enum ErrorCode {
     WRONG_OFFSET(409, "The upload stands at another offset"),
     KEY_IN_USE(409, "The key's first upload is not finished"),
     TRANSACTION_BUSY(409, "An upload in the transaction is not finished"),
+    STALE_CONFIRMATION(409, "The effect is not the one that was confirmed"),
     PAYLOAD_GONE(410, "The payload has been deleted"),
     UNSUPPORTED_VERSION(412, "The node speaks another version of tus"),
     TOO_LARGE(413, "The request is too large"),

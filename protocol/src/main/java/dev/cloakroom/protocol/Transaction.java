@@ -1,6 +1,9 @@
 package dev.cloakroom.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.time.Instant;
 import java.util.Arrays;
@@ -23,6 +26,15 @@ public record Transaction(
         @Nullable String sender,
         Instant createdAt,
         List<UUID> messages) {
+    /**
+     * A code for its state and its uploads. A commit or rollback that carries it is refused if either has changed.
+     */
+    @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+    public String confirmation() {
+        UUID digest = UUID.nameUUIDFromBytes((id + " " + state + " " + messages).getBytes(UTF_8));
+        return digest.toString().substring(0, 8);
+    }
+
     /** Where a transaction stands. */
     public enum Phase {
         OPEN,

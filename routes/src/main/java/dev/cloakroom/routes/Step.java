@@ -11,8 +11,10 @@ public enum Step {
     ATTEMPT_FAILED("warn"),
     SUSPENDED("error"),
     RETRIED("info"),
+    RESENT("info"),
     TERMINATED("warn"),
     ROW_SKIPPED("warn"),
+    RENAMED("info"),
     DELIVERED("info"),
     DELETED("info");
 

@@ -9,6 +9,7 @@ import dev.cloakroom.notifier.Repairs;
 import dev.cloakroom.notifier.ReplyRoute;
 import dev.cloakroom.notifier.Rules;
 import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.notifier.Terminations;
 import dev.cloakroom.notifier.Timers;
 import dev.cloakroom.routes.Camel;
 import dev.cloakroom.routes.PublishRoute;
@@ -35,6 +36,7 @@ import dev.cloakroom.server.http.Gate;
 import dev.cloakroom.server.http.LogApi;
 import dev.cloakroom.server.http.MachineApi;
 import dev.cloakroom.server.http.MessageApi;
+import dev.cloakroom.server.http.NamesApi;
 import dev.cloakroom.server.http.Neighbours;
 import dev.cloakroom.server.http.NodeApi;
 import dev.cloakroom.server.http.OperatorApi;
@@ -196,7 +198,12 @@ final class Wiring {
                         new LogApi(base.name(), journal.events(), journal.trace()),
                         payloads,
                         new AttemptApi(catalog, payloads, answers, timers),
-                        new OperatorApi(catalog, new Operations(services, changes), valves),
+                        new OperatorApi(
+                                catalog,
+                                new Operations(services, changes),
+                                new Terminations(services, changes),
+                                valves),
+                        new NamesApi(settings, catalog.pauses()),
                         new NodeApi(overview, health),
                         new ConfigApi(configuration),
                         new MachineApi(new Metrics(
@@ -205,7 +212,8 @@ final class Wiring {
                         new ConsoleApi(
                                 base.name(),
                                 settings,
-                                new Picture.Camera(settings, catalog, base.room(), health, services.clock()),
+                                new Picture.Camera(
+                                        settings, catalog, base.room(), health, warnings::ofAllNodes, services.clock()),
                                 services))));
         parts.add(events);
         parts.add(door);

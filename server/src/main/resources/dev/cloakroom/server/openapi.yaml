@@ -145,10 +145,15 @@ paths:
     post: { operationId: prepare, tags: [sending], summary: Promise that a commit will succeed, responses: *transaction }
   /v1/transactions/{id}/commit:
     parameters: *id
-    post: { operationId: commit, tags: [sending], summary: Make messages of all its uploads, responses: *transaction }
+    post:
+      operationId: commit
+      tags: [sending]
+      summary: Make messages of all its uploads
+      parameters: &confirm [$ref: "#/components/parameters/confirm"]
+      responses: *transaction
   /v1/transactions/{id}/rollback:
     parameters: *id
-    post: { operationId: rollback, tags: [sending], summary: Delete its uploads, responses: *transaction }
+    post: { operationId: rollback, tags: [sending], summary: Delete its uploads, parameters: *confirm, responses: *transaction }
 
   /v1/messages:
     get:
@@ -201,7 +206,7 @@ paths:
       operationId: retry
       tags: [operating]
       summary: Try a message's unsettled deliveries again now, or route it afresh if it has none
-      parameters: &scope
+      parameters:
         - $ref: "#/components/parameters/outlet"
         - $ref: "#/components/parameters/code"
         - $ref: "#/components/parameters/dryRun"
@@ -212,8 +217,22 @@ paths:
       operationId: terminate
       tags: [operating]
       summary: Give its unsettled deliveries up. A payload that nothing else claims is deleted for good
-      parameters: *scope
+      parameters:
+        - $ref: "#/components/parameters/outlet"
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/dryRun"
+        - $ref: "#/components/parameters/confirm"
       responses: *message
+  /v1/messages/{id}/terminate/preview:
+    parameters: *id
+    get:
+      operationId: previewTerminate
+      tags: [operating]
+      summary: What terminating it would do
+      parameters: [$ref: "#/components/parameters/outlet", $ref: "#/components/parameters/code"]
+      responses: &preview
+        "200": { description: The effect., content: { application/json: { schema: { $ref: "#/components/schemas/TerminationPreview" } } } }
+        default: *problem
   /v1/messages/{id}/resend:
     parameters: *id
     post:
@@ -227,10 +246,10 @@ paths:
       operationId: retryAll
       tags: [operating]
       summary: Try every suspended delivery that matches again
-      parameters: &suspended
+      parameters:
         - $ref: "#/components/parameters/outlet"
         - $ref: "#/components/parameters/code"
-        - { name: before, in: query, schema: { type: string, format: date-time }, description: Leaves out what was suspended later. }
+        - &before { name: before, in: query, schema: { type: string, format: date-time }, description: Leaves out what was suspended later. }
         - $ref: "#/components/parameters/dryRun"
       responses: &tally
         "200": { description: What was acted on., content: { application/json: { schema: { $ref: "#/components/schemas/Tally" } } } }
@@ -240,8 +259,28 @@ paths:
       operationId: terminateAll
       tags: [operating]
       summary: Give up every suspended delivery that matches. Payloads that nothing else claims are deleted for good
-      parameters: *suspended
+      parameters:
+        - $ref: "#/components/parameters/outlet"
+        - $ref: "#/components/parameters/code"
+        - *before
+        - $ref: "#/components/parameters/dryRun"
+        - $ref: "#/components/parameters/confirm"
       responses: *tally
+  /v1/suspended/terminate/preview:
+    get:
+      operationId: previewTerminateAll
+      tags: [operating]
+      summary: What terminating every suspended delivery that matches would do
+      parameters: [$ref: "#/components/parameters/outlet", $ref: "#/components/parameters/code", *before]
+      responses: *preview
+  /v1/names:
+    get:
+      operationId: names
+      tags: [reading]
+      summary: The names of the inboxes and outlets, and of the outlets that are paused
+      responses:
+        "200": { description: The names., content: { application/json: { schema: { $ref: "#/components/schemas/ConfiguredNames" } } } }
+        default: *problem
   /v1/outlets/{outlet}/pause:
     parameters: &outlet [{ name: outlet, in: path, required: true, schema: { type: string } }]
     post:
@@ -444,13 +483,6 @@ paths:
       summary: All that the overview shows
       parameters: [{ name: day, in: query, schema: { type: boolean } }]
       responses: *anyJson
-  /console/loss:
-    get:
-      operationId: loss
-      tags: [console]
-      summary: What terminating a group would destroy
-      parameters: [$ref: "#/components/parameters/outlet", { name: code, in: query, required: true, schema: { type: string } }]
-      responses: *anyJson
   /console/underway:
     get: { operationId: underway, tags: [console], summary: Unfinished uploads and transactions in doubt, responses: *anyJson }
 
@@ -465,6 +497,7 @@ components:
     outlet: { name: outlet, in: query, schema: { type: string }, description: Only deliveries to this outlet. }
     code: { name: code, in: query, schema: { type: string }, description: Only deliveries whose latest error has this code. }
     dryRun: { name: dryRun, in: query, schema: { type: boolean }, description: Changes nothing. }
+    confirm: { name: confirm, in: query, schema: { type: string }, description: The confirmation of a preview or a transaction. The request is refused if its effect has changed since. }
     limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
     after: { name: after, in: query, schema: { type: string }, description: The cursor of an earlier page. }
 
@@ -551,8 +584,9 @@ components:
         next: { type: [string, "null"] }
     Transaction:
       type: object
-      required: [id, state, xid, sender, createdAt, messages]
+      required: [id, state, xid, sender, createdAt, messages, confirmation]
       properties:
+        confirmation: { type: string, description: A code for its state and its uploads. }
         id: { $ref: "#/components/schemas/Id" }
         state: { type: string, examples: [open, prepared, committed, rolled-back] }
         xid: { type: [string, "null"] }
@@ -663,8 +697,28 @@ components:
         repairs: { type: array, items: { type: string } }
     Tally:
       type: object
-      required: [count, bytes]
-      properties: { count: { $ref: "#/components/schemas/Count" }, bytes: { $ref: "#/components/schemas/Count" } }
+      required: [count, bytes, noOutlet, paused]
+      properties:
+        count: { $ref: "#/components/schemas/Count" }
+        bytes: { $ref: "#/components/schemas/Count" }
+        noOutlet: { $ref: "#/components/schemas/Count" }
+        paused: { $ref: "#/components/schemas/Count" }
+    TerminationPreview:
+      type: object
+      required: [count, bytes, deletedPayloads, deletedBytes, confirmation]
+      properties:
+        count: { $ref: "#/components/schemas/Count" }
+        bytes: { $ref: "#/components/schemas/Count" }
+        deletedPayloads: { $ref: "#/components/schemas/Count" }
+        deletedBytes: { $ref: "#/components/schemas/Count" }
+        confirmation: { type: string }
+    ConfiguredNames:
+      type: object
+      required: [inboxes, outlets, pausedOutlets]
+      properties:
+        inboxes: { type: array, items: { type: string } }
+        outlets: { type: array, items: { type: string } }
+        pausedOutlets: { type: array, items: { type: string } }
     Valve: { type: object, required: [outlet, paused], properties: { outlet: { type: string }, paused: { type: boolean } } }
     Tracing: { type: object, required: [node, tracing], properties: { node: { type: string }, tracing: { type: boolean } } }
     Problem:
@@ -677,6 +731,6 @@ components:
         code:
           type: string
           examples: [bad-request, invalid-name, digest-mismatch, transaction-required, unauthenticated, forbidden, not-found,
-            method-not-allowed, wrong-state, wrong-offset, key-in-use, transaction-busy, payload-gone, unsupported-version,
+            method-not-allowed, wrong-state, wrong-offset, key-in-use, transaction-busy, stale-confirmation, payload-gone, unsupported-version,
             too-large, unsupported-encoding, bad-range, key-reused, map-failed, upload-busy, checksum-mismatch, internal-error,
             payload-corrupt, payload-missing, unavailable, store-full]

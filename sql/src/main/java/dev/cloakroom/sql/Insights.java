@@ -32,15 +32,13 @@ public final class Insights {
      * The deliveries that one cause has suspended at one outlet.
      *
      * @param outlet null for {@code no-outlet}, which is one group
+     * @param since when the first of them was first suspended for this cause. A retry that fails again does not reset it
      */
     public record Stuck(
             @Nullable String outlet, String code, long count, long bytes, Instant since, List<UUID> newest) {}
 
     /** An outlet's deliveries that have failed and wait for another attempt, with the latest of their errors. */
     public record Failing(String outlet, long count, String code, String description) {}
-
-    /** What terminating some suspended deliveries would delete. A payload that has another claim stays. */
-    public record Loss(long deliveries, long payloads, long bytes, Instant before) {}
 
     /** A resumable upload that waits for its sender. Its transaction is null unless it is part of a client's. */
     public record Unfinished(
@@ -81,9 +79,16 @@ public final class Insights {
     /** Those that hold the most bytes come first. */
     public List<Stuck> stuck(int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
+                WITH stuck AS (
+                    SELECT message, outlet, error_code AS code,
+                           CASE WHEN first_suspended_code = error_code AND first_suspended_at >= created_at
+                                THEN first_suspended_at ELSE changed_at END AS since
+                    FROM cloakroom.delivery WHERE state = 'suspended'
+                    UNION ALL
+                    SELECT message, outlet, code, since FROM cloakroom.suspension WHERE outlet IS NULL)
                 SELECT CASE WHEN code <> 'no-outlet' THEN outlet END AS place, code, count(*) AS count, sum(size) AS bytes,
                        min(since) AS since, (array_agg(message ORDER BY message DESC))[1 : 3] AS newest
-                FROM cloakroom.suspension JOIN cloakroom.payload ON id = message
+                FROM stuck JOIN cloakroom.payload ON id = message
                 GROUP BY place, code ORDER BY bytes DESC, place, code LIMIT :limit""")
                 .bind("limit", limit)
                 .map((row, context) -> new Stuck(
@@ -103,24 +108,6 @@ public final class Insights {
                 .map((row, context) ->
                         new Failing(row.getString(1), row.getLong(2), row.getString(3), row.getString(4)))
                 .list());
-    }
-
-    /** Of those that have this code, and were suspended by the time. */
-    public Loss loss(@Nullable String outlet, String code, Instant before) {
-        return direct.withHandle(handle -> handle.createQuery("""
-                WITH ending AS (
-                    SELECT message AS id, count(*) AS deliveries FROM cloakroom.suspension
-                    WHERE code = :code AND since <= :before AND (CAST(:outlet AS text) IS NULL OR outlet = :outlet)
-                    GROUP BY message)
-                SELECT sum(deliveries), count(*) FILTER (WHERE is_last), sum(size) FILTER (WHERE is_last)
-                FROM ending JOIN cloakroom.message m USING (id),
-                     LATERAL (SELECT m.keep_millis = 0 AND count(*) <= deliveries AS is_last FROM cloakroom.delivery
-                              WHERE message = m.id AND state IN ('pending', 'suspended')) claims""")
-                .bind("outlet", outlet)
-                .bind("code", code)
-                .bind("before", before)
-                .map((row, context) -> new Loss(row.getLong(1), row.getLong(2), row.getLong(3), before))
-                .one());
     }
 
     /** The newest, of one token or of any. */

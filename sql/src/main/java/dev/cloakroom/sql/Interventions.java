@@ -29,7 +29,9 @@ public final class Interventions {
         return transactional.withHandle(handle -> handle.createQuery("""
                         UPDATE cloakroom.delivery
                         SET state = 'pending', retries = :retries, failures = 0, failing_since = NULL,
-                            next_attempt_at = :at, changed_at = :now
+                            next_attempt_at = :at, changed_at = :now, first_suspended_code = error_code,
+                            first_suspended_at = CASE WHEN first_suspended_code = error_code AND first_suspended_at >= created_at
+                                                      THEN first_suspended_at ELSE changed_at END
                         WHERE id = :id AND state = 'suspended'
                         RETURNING *""")
                 .bind("id", delivery)
@@ -99,6 +101,15 @@ public final class Interventions {
                 .bind("time", time)
                 .bind("outlet", outlet)
                 .bind("code", code)
+                .mapTo(UUID.class)
+                .set());
+    }
+
+    /** Those of the messages whose inbox asked for the payload to be kept after the last delivery. */
+    public Set<UUID> kept(List<UUID> messages) {
+        return direct.withHandle(handle -> handle.createQuery(
+                        "SELECT id FROM cloakroom.message WHERE id = ANY (:ids) AND keep_millis IS DISTINCT FROM 0")
+                .bindArray("ids", UUID.class, messages)
                 .mapTo(UUID.class)
                 .set());
     }

@@ -8,10 +8,14 @@ import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.protocol.Transaction.Phase;
 import dev.cloakroom.routes.Services;
+import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.Topics;
 import dev.cloakroom.sql.Transactions;
 import dev.cloakroom.sql.Whole;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.io.function.Uncheck;
@@ -30,6 +34,16 @@ public final class ClientTransactions {
         this.services = services;
         this.transactions = services.catalog().transactions();
     }
+
+    /**
+     * A request to commit or roll back.
+     *
+     * @param token the caller's, or null on a node that has none
+     * @param actor the caller's name in the journal
+     * @param confirmation the {@link Transaction#confirmation} that the caller saw, or null to settle it as it is
+     */
+    public record Decision(
+            @Nullable String token, String actor, @Nullable String confirmation) {}
 
     /** Opens one, or returns the unsettled one that has the xid. */
     public Transaction open(@Nullable String token, @Nullable String xid, Duration idleTimeout) {
@@ -56,15 +70,21 @@ public final class ClientTransactions {
     }
 
     /** Makes messages of all its uploads, in one XA transaction. */
-    public Transaction commit(UUID id) {
-        Commit commit = new Commit(id);
+    public Transaction commit(UUID id, Decision decision) {
+        Commit commit = new Commit(id, decision);
         route.run(commit, "The commit failed");
         return requireNonNull(commit.result);
     }
 
-    public Transaction rollback(UUID id) {
-        return services.coordinator()
-                .call(() -> move(lockUnless(id, Phase.COMMITTED, "cannot be rolled back"), Phase.ROLLED_BACK));
+    public Transaction rollback(UUID id, Decision decision) {
+        return services.coordinator().call(() -> {
+            Transaction transaction = lockUnless(id, Phase.COMMITTED, "cannot be rolled back");
+            if (transaction.state() == Phase.ROLLED_BACK) {
+                return transaction;
+            }
+            requireConfirmed(transaction, decision);
+            return settle(transaction, Phase.ROLLED_BACK, decision);
+        });
     }
 
     /** Rolls back the open ones that have had no byte for their idle timeout. */
@@ -114,6 +134,46 @@ public final class ClientTransactions {
         return finished;
     }
 
+    /** A repeated commit is accepted if the uploads that were committed are those that were confirmed. */
+    private static void requireConfirmed(Transaction now, Decision decision) {
+        List<Phase> states = now.state() == Phase.COMMITTED
+                ? List.of(Phase.OPEN, Phase.PREPARED, Phase.COMMITTED)
+                : List.of(now.state());
+        if (decision.confirmation() != null
+                && states.stream()
+                        .map(state -> new Transaction(
+                                now.id(), state, now.xid(), now.sender(), now.createdAt(), now.messages()))
+                        .noneMatch(seen -> seen.confirmation().equals(decision.confirmation()))) {
+            throw new ProblemException(
+                    ErrorCode.STALE_CONFIRMATION,
+                    "Nothing was done, because transaction " + now.id() + " is not as it was confirmed. It is "
+                            + now.state() + " and has " + uploadCount(now) + ".");
+        }
+    }
+
+    /** Journals an operator's decision: one that comes with a confirmation, or from a token other than the sender's. */
+    private Transaction settle(Transaction transaction, Phase state, Decision decision) {
+        if (decision.confirmation() != null || !Objects.equals(decision.token(), transaction.sender())) {
+            String text = "The " + transaction.state() + " transaction " + transaction.id()
+                    + (transaction.sender() == null ? "" : " of " + transaction.sender()) + ", with "
+                    + uploadCount(transaction) + ", is " + (state == Phase.COMMITTED ? "committed" : "rolled back")
+                    + " by " + decision.actor() + ".";
+            services.catalog()
+                    .events()
+                    .add(List.of(new Entry(Topics.NODE, "warn", text)
+                            .step("transaction-" + state)
+                            .actor(decision.actor())
+                            .counts(Map.of(
+                                    "uploads", (long) transaction.messages().size()))));
+        }
+        return move(transaction, state);
+    }
+
+    private static String uploadCount(Transaction transaction) {
+        int count = transaction.messages().size();
+        return count + (count == 1 ? " upload" : " uploads");
+    }
+
     private Transaction move(Transaction transaction, Phase state) {
         transactions.move(transaction.id(), state, services.now());
         return transactions.lock(transaction.id()).orElseThrow();
@@ -121,10 +181,12 @@ public final class ClientTransactions {
 
     private final class Commit implements Reception {
         private final UUID id;
+        private final Decision decision;
         private @Nullable Transaction result;
 
-        Commit(UUID id) {
+        Commit(UUID id, Decision decision) {
             this.id = id;
+            this.decision = decision;
         }
 
         @Override
@@ -135,11 +197,12 @@ public final class ClientTransactions {
         @Override
         public Batch record() {
             result = lockUnless(id, Phase.ROLLED_BACK, "cannot be committed");
+            requireConfirmed(result, decision);
             if (result.state() == Phase.COMMITTED) {
                 return Batch.NONE;
             }
             Batch batch = new Batch(id, uploads(result));
-            result = move(result, Phase.COMMITTED);
+            result = settle(result, Phase.COMMITTED, decision);
             return batch;
         }
     }

@@ -10,7 +10,6 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +51,6 @@ public final class ConsoleApi implements Api {
     public void addTo(RoutesConfig routes) {
         routes.get("/console/self", this::self, Need.TOKEN);
         routes.get("/console/overview", this::overview, Need.READ);
-        routes.get("/console/loss", this::loss, Need.OPERATE);
         routes.get("/console/underway", this::underway, Need.SEND_OR_READ);
     }
 
@@ -72,7 +70,7 @@ public final class ConsoleApi implements Api {
                                 .map(inbox -> new Entrance(inbox.name(), inbox.maxSize(), inbox.requiresTransaction()))
                                 .toList(),
                         caller.may(Caller.READ) ? config.outlets().keySet() : Set.of(),
-                        services.catalog().pauses().outlets(),
+                        caller.may(Caller.READ) ? services.catalog().pauses().outlets() : Set.of(),
                         services.trace().isOn()));
     }
 
@@ -80,22 +78,6 @@ public final class ConsoleApi implements Api {
         Requests.allowOnly(context, List.of("day"));
         try (Slots.Slot unused = surveys.take()) {
             Requests.answer(context, camera.take(Requests.flag(context, "day")));
-        }
-    }
-
-    private void loss(Context context) {
-        Requests.allowOnly(context, List.of("outlet", "code"));
-        try (Slots.Slot unused = surveys.take()) {
-            Requests.answer(
-                    context,
-                    services.catalog()
-                            .insights()
-                            .loss(
-                                    Requests.parameter(context, "outlet", Function.identity())
-                                            .orElse(null),
-                                    Requests.parameter(context, "code", Function.identity())
-                                            .orElseThrow(() -> Requests.bad("The parameter code is needed.")),
-                                    services.now()));
         }
     }
 

@@ -2,7 +2,7 @@ package dev.cloakroom.server.http;
 
 import dev.cloakroom.notifier.Operations;
 import dev.cloakroom.notifier.Scope;
-import dev.cloakroom.protocol.Tally;
+import dev.cloakroom.notifier.Terminations;
 import dev.cloakroom.protocol.Valve;
 import dev.cloakroom.routes.Valves;
 import dev.cloakroom.sql.Catalog;
@@ -14,17 +14,21 @@ import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Retry, terminate, resend, pause and resume. */
 public final class OperatorApi implements Api {
     private final Catalog catalog;
     private final Operations operations;
+    private final Terminations terminations;
     private final Valves valves;
     private final Slots bulk = new Slots(4, "operations on all suspended deliveries");
 
-    public OperatorApi(Catalog catalog, Operations operations, Valves valves) {
+    public OperatorApi(Catalog catalog, Operations operations, Terminations terminations, Valves valves) {
         this.catalog = catalog;
         this.operations = operations;
+        this.terminations = terminations;
         this.valves = valves;
     }
 
@@ -34,14 +38,20 @@ public final class OperatorApi implements Api {
         post.accept(
                 "/v1/messages/{id}/retry",
                 context -> one(context, id -> operations.retry(id, scope(context, "outlet", "code", "dryRun"))));
-        post.accept(
-                "/v1/messages/{id}/terminate",
-                context -> one(context, id -> operations.terminate(id, scope(context, "outlet", "code", "dryRun"))));
+        post.accept("/v1/messages/{id}/terminate", this::terminate);
+        routes.get("/v1/messages/{id}/terminate/preview", this::preview, Need.OPERATE);
         post.accept("/v1/messages/{id}/resend", context -> {
             one(context, id -> operations.resend(id, scope(context, "outlet")));
         });
-        post.accept("/v1/suspended/retry", context -> all(context, operations::retryAll));
-        post.accept("/v1/suspended/terminate", context -> all(context, operations::terminateAll));
+        post.accept("/v1/suspended/retry", context -> all(context, operations::retryAll, "dryRun"));
+        post.accept(
+                "/v1/suspended/terminate",
+                context -> all(
+                        context,
+                        scope -> terminations.terminateAll(scope, confirmation(context)),
+                        "dryRun",
+                        "confirm"));
+        routes.get("/v1/suspended/terminate/preview", context -> all(context, terminations::previewAll), Need.OPERATE);
         post.accept("/v1/outlets/{outlet}/pause", context -> turn(context, true));
         post.accept("/v1/outlets/{outlet}/resume", context -> turn(context, false));
     }
@@ -52,10 +62,31 @@ public final class OperatorApi implements Api {
         Requests.answer(context, MessageApi.find(catalog, id));
     }
 
-    private void all(Context context, Function<Scope, Tally> operation) {
+    private void terminate(Context context) {
+        one(
+                context,
+                id -> terminations.terminate(
+                        id, scope(context, "outlet", "code", "dryRun", "confirm"), confirmation(context)));
+    }
+
+    private void preview(Context context) {
+        Scope scope = scope(context, "outlet", "code");
+        Requests.answer(
+                context,
+                terminations.preview(
+                        MessageApi.find(catalog, Requests.id(context)).id(), scope));
+    }
+
+    private void all(Context context, Function<Scope, Object> operation, String... moreParameters) {
+        String[] parameters = Stream.concat(Stream.of("outlet", "code", "before"), Stream.of(moreParameters))
+                .toArray(String[]::new);
         try (Slots.Slot unused = bulk.take()) {
-            Requests.answer(context, operation.apply(scope(context, "outlet", "code", "before", "dryRun")));
+            Requests.answer(context, operation.apply(scope(context, parameters)));
         }
+    }
+
+    private static @Nullable String confirmation(Context context) {
+        return Requests.parameter(context, "confirm", Function.identity()).orElse(null);
     }
 
     private void turn(Context context, boolean paused) throws Exception {
@@ -69,7 +100,7 @@ public final class OperatorApi implements Api {
     private static Scope scope(Context context, String... parameters) {
         Requests.allowOnly(context, List.of(parameters));
         if (!Requests.text(context).matches("\\s*(\\{\\s*})?\\s*")) {
-            throw Requests.bad("This request takes no body. Give outlet, code and dryRun in the URL's query.");
+            throw Requests.bad("This request takes no body. Give its parameters in the URL's query.");
         }
         return new Scope(
                 Requests.parameter(context, "outlet", Function.identity()).orElse(null),

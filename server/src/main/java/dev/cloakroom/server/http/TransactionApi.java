@@ -4,6 +4,7 @@ import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.protocol.TransactionPage;
 import dev.cloakroom.routes.receive.ClientTransactions;
+import dev.cloakroom.routes.receive.ClientTransactions.Decision;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.config.Quantities;
 import dev.cloakroom.sql.Catalog;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Opens, finds and settles clients' transactions. */
@@ -35,9 +37,9 @@ public final class TransactionApi implements Api {
         routes.post(PATH, this::open, Need.SEND);
         routes.get(PATH, this::list, Need.SEND_OR_READ);
         routes.get(PATH + "/{id}", this::show, Need.SEND_OR_READ);
-        routes.post(PATH + "/{id}/prepare", context -> take(context, transactions::prepare), Need.SEND);
-        routes.post(PATH + "/{id}/rollback", context -> take(context, transactions::rollback), Need.SEND);
-        routes.post(PATH + "/{id}/commit", context -> take(context, this::commit), Need.SEND);
+        routes.post(PATH + "/{id}/prepare", this::prepare, Need.SEND);
+        routes.post(PATH + "/{id}/rollback", context -> settle(context, transactions::rollback), Need.SEND);
+        routes.post(PATH + "/{id}/commit", context -> settle(context, this::commit), Need.SEND);
     }
 
     private void open(Context context) {
@@ -82,21 +84,31 @@ public final class TransactionApi implements Api {
     }
 
     private void show(Context context) {
+        Requests.allowOnly(context, List.of());
         Requests.answer(context, find(context, Gate.caller(context).may(Caller.READ)));
     }
 
-    private void take(Context context, Function<UUID, Transaction> step) {
-        Requests.answer(context, step.apply(find(context, false).id()));
+    private void prepare(Context context) {
+        Requests.allowOnly(context, List.of());
+        Requests.answer(context, transactions.prepare(find(context, false).id()));
     }
 
-    private Transaction commit(UUID id) {
+    private void settle(Context context, BiFunction<UUID, Decision, Transaction> step) {
+        Requests.allowOnly(context, List.of("confirm"));
+        Decision decision = new Decision(
+                Gate.caller(context).token(),
+                Gate.actor(context),
+                Requests.parameter(context, "confirm", Function.identity()).orElse(null));
+        Requests.answer(context, step.apply(find(context, false).id(), decision));
+    }
+
+    private Transaction commit(UUID id, Decision decision) {
         try (Slots.Slot unused = commits.take()) {
-            return transactions.commit(id);
+            return transactions.commit(id, decision);
         }
     }
 
     private Transaction find(Context context, boolean evenAnothers) {
-        Requests.allowOnly(context, List.of());
         Transaction transaction = transactions.find(Requests.id(context));
         if (!evenAnothers && !Gate.caller(context).owns(transaction.sender())) {
             throw ClientTransactions.unknown(transaction.id());

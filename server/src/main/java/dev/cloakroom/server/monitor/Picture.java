@@ -28,10 +28,12 @@ import org.jspecify.annotations.Nullable;
  * All that the console's overview shows. Its JSON is for the console alone.
  *
  * @param obstacles a sentence for each part that cannot be reached
+ * @param warnings those of all nodes, as {@code status} has them
  * @param oldestPreparedSeconds of the nodes' own transactions, and of clients'
  */
 public record Picture(
         List<String> obstacles,
+        List<String> warnings,
         List<In> inboxes,
         List<Shelf> stores,
         List<Out> outlets,
@@ -58,7 +60,13 @@ public record Picture(
     public record Group(Insights.Stuck stuck, List<Message> newest) {}
 
     /** Takes pictures. */
-    public record Camera(Supplier<Config> settings, Catalog catalog, Room room, Health health, Clock clock) {
+    public record Camera(
+            Supplier<Config> settings,
+            Catalog catalog,
+            Room room,
+            Health health,
+            Supplier<List<String>> warnings,
+            Clock clock) {
         /** Its traffic is that of the last day, or hour. */
         public Picture take(boolean ofADay) {
             List<String> obstacles = health.obstacles();
@@ -69,6 +77,7 @@ public record Picture(
             Map<Way, Amount> lastHour = catalog.flows().since(now.minus(Duration.ofHours(1)));
             return new Picture(
                     obstacles,
+                    warnings.get(),
                     settings.get().inboxes().byName().values().stream()
                             .map(inbox -> new In(
                                     inbox.name(),

@@ -1,0 +1,35 @@
+package dev.cloakroom.server.http;
+
+import dev.cloakroom.protocol.ConfiguredNames;
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.sql.Pauses;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Lists the inboxes and outlets, so that a client can tell a misspelt name from an empty result. */
+public final class NamesApi implements Api {
+    private final Supplier<Config> settings;
+    private final Pauses pauses;
+
+    public NamesApi(Supplier<Config> settings, Pauses pauses) {
+        this.settings = settings;
+        this.pauses = pauses;
+    }
+
+    @Override
+    public void addTo(RoutesConfig routes) {
+        routes.get("/v1/names", this::list, Need.READ);
+    }
+
+    private void list(Context context) {
+        Config config = settings.get();
+        Requests.answer(
+                context,
+                new ConfiguredNames(
+                        List.copyOf(config.inboxes().byName().keySet()),
+                        List.copyOf(config.outlets().keySet()),
+                        pauses.outlets().stream().sorted().toList()));
+    }
+}
