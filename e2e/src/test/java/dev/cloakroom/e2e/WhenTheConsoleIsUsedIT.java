@@ -87,12 +87,23 @@ class WhenTheConsoleIsUsedIT {
             enter(page, "reader");
 
             assertThat(page.locator("h1")).hasText("for-readers.csv");
+            assertThat(page).hasTitle("for-readers.csv · Cloakroom");
             assertThat(page.locator("nav a")).hasText(new String[] {"Overview", "Messages", "Journal", "Unfinished"});
             assertThat(page.locator("main button, main [download]")).hasCount(0);
             link(page, "Overview").click();
             assertThat(page.locator(".group")).containsText("folder-missing");
             assertThat(page.locator("main button")).hasCount(0);
 
+            try (OpenTransaction unused = admin.begin()) {
+                link(page, "Unfinished").click();
+                assertThat(page.locator("tbody")).containsText("Only its sender or an admin token can settle it.");
+                look(page, "unfinished-reader");
+            }
+
+            page.route("**/logout", Route::abort);
+            button(page, "Log out").click();
+            assertThat(page.locator(".toast")).containsText("You may still be logged in.");
+            page.unroute("**/logout");
             button(page, "Log out").click();
             enter(page, "acme");
             assertThat(page.locator("nav a")).hasText(new String[] {"Messages", "Send", "Unfinished"});
@@ -220,6 +231,11 @@ class WhenTheConsoleIsUsedIT {
                     .extracting(Message::staged)
                     .containsExactly(false, true);
 
+            page.navigate(node.url("/#/messages/" + shared.id()).toString());
+            button(page, "Retry at archive").click();
+            assertThat(page.locator(".toast")).containsText("It waits, because outlet archive is paused.");
+
+            link(page, "Overview").click();
             button(page, "Resume archive").click();
             await().until(() -> Files.exists(node.home.resolve("archive/shared.csv")));
         }
@@ -294,12 +310,21 @@ class WhenTheConsoleIsUsedIT {
             page.getByLabel("Topic").fill("billing.*");
             page.keyboard().press("Enter");
             assertThat(page.locator(".event")).hasCount(1);
+            assertThat(page.getByLabel("Topic")).isFocused();
+            assertThat(page.locator(".event time")).hasText(Pattern.compile("\\d{4}-\\d\\d-\\d\\d .*"));
             admin.journal()
                     .log(List.of(
                             LogEntry.of("Not this").topic("other"),
                             LogEntry.of(MARKUP).topic("billing.export")));
             assertThat(page.locator(".event p"))
                     .containsText(new String[] {MARKUP, "Merged 1,204 invoices into the ledger."});
+
+            button(page, "Hold still").click();
+            link(page, "billing.export").click();
+            assertThat(page.locator(".event")).hasCount(1);
+            page.getByLabel("Topic").fill("unused");
+            page.getByLabel("Topic").press("Enter");
+            assertThat(page.locator("pre")).containsText("Authorization: Bearer");
         }
     }
 

@@ -1,21 +1,42 @@
 // Buttons that change something, the question before one that cannot be undone, and the word on how it went.
 import { html, useEffect, useLayoutEffect, useRef, useState } from './preact.js';
-import { refresh } from './api.js';
+import { events, refresh } from './api.js';
 
 let showQuestion, showOutcome;
 
 /** Resolves to whether the user agrees. */
-export const ask = question => new Promise(resolve => showQuestion({ ...question, resolve }));
+const ask = question => new Promise(resolve => showQuestion({ ...question, resolve }));
 
-/** `run` resolves to a sentence for the user, or to nothing if they thought better of it. */
+/** The refusals that mean that what the user confirmed has changed. */
+const CHANGED = ['stale-confirmation', 'wrong-offset'];
+
+/**
+ * Asks before an action that cannot be undone. `prepare` reads the current state, and resolves to a question whose
+ * `run` sends that state along. If the node says that it has changed, the user is asked again.
+ */
+export async function confirmAndRun(prepare) {
+  for (let hasChanged = false; ; hasChanged = true) {
+    const question = await prepare();
+    if (!await ask({ ...question, hasChanged })) return undefined;
+    try {
+      return await question.run();
+    } catch (error) {
+      if (!CHANGED.includes(error.code)) throw error;
+    }
+  }
+}
+
+/** `run` resolves to a sentence for the user, to `{ text, tone }`, or to nothing if the user cancelled. */
 export function Action({ run, kind, label, children }) {
   const [isBusy, setBusy] = useState(false);
   async function click() {
     if (isBusy) return;
     setBusy(true);
     await run().then(
-      text => text && showOutcome({ text, tone: 'good' }),
-      error => showOutcome({ text: error.message, tone: 'bad' }));
+      outcome => outcome && showOutcome(outcome.text ? outcome : { text: outcome, tone: 'good' }),
+      error => showOutcome(error.status === 0
+        ? { text: `${error.message} ${error.consequence ?? 'It is not known whether this was done.'}`, tone: 'bad', isOutage: true }
+        : { text: error.message, tone: 'bad' }));
     setBusy(false);
     refresh();
   }
@@ -36,6 +57,7 @@ export function Question() {
     <dialog class="card" ref=${dialog} aria-labelledby="question" onclose=${close}>
       <form method="dialog">
         <h2 id="question">${question.title}</h2>
+        ${question.hasChanged && html`<p role="alert"><strong>This changed while the question was open. Please check it again.</strong></p>`}
         ${question.body}
         <div class="row">
           <button autofocus>Cancel</button>
@@ -52,6 +74,7 @@ export function Outcome() {
     const timer = outcome?.tone === 'good' && setTimeout(setOutcome, 8000);
     return () => clearTimeout(timer);
   }, [outcome]);
+  useEffect(() => events.addEventListener('reachable', () => setOutcome(shown => shown?.isOutage ? undefined : shown)), []);
   return html`
     <div class="toast" role="status">
       ${outcome && html`

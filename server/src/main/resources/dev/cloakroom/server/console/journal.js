@@ -1,13 +1,13 @@
 // A live tail of the journal, newest first.
-import { html, useState } from './preact.js';
+import { html, useLayoutEffect, useRef, useState } from './preact.js';
 import { Action } from './actions.js';
 import { get, nodeUrl, post, query, useLive } from './api.js';
-import { clock, moment, number } from './format.js';
+import { moment, number } from './format.js';
 import { Badge, Code, Empty, Live } from './parts.js';
 
 const MOST = 200;
 
-const example = `curl ${nodeUrl}/v1/events -d '{"text": "Hello"}'`;
+const example = self => `curl ${self.token ? '-H "Authorization: Bearer $SECRET" ' : ''}${nodeUrl}/v1/events -d '{"text": "Hello"}'`;
 
 /** It skips ahead when more has happened than it would show. */
 async function more(topic, earlier) {
@@ -26,7 +26,7 @@ function notes({ topic, host, process, step, outlet, counts }) {
 
 const Line = ({ event }) => html`
   <li class="event">
-    <time class="soft" datetime=${event.time} title=${moment(event.time)}>${clock(event.time)}</time>
+    <time class="soft" datetime=${event.time}>${moment(event.time)}</time>
     <${Badge} word=${event.level} />
     <a href="#/journal${query({ topic: event.topic })}" title="${event.host}/${event.process}"><bdi>${event.topic}</bdi></a>
     <p>
@@ -38,6 +38,12 @@ const Line = ({ event }) => html`
 
 export default function Journal({ self, parameters: { topic = '' } }) {
   const [frozen, setFrozen] = useState();
+  const field = useRef();
+  // A link or the Back button can change the topic too.
+  useLayoutEffect(() => {
+    field.current.value = topic;
+    setFrozen();
+  }, [topic]);
   const live = useLive(topic, earlier => more(topic, earlier), 700);
   const trace = async () => `Tracing is ${(await post(`v1/trace/${self.tracing ? 'off' : 'on'}`)).tracing ? 'on' : 'off'}.`;
   function submit(event) {
@@ -48,13 +54,13 @@ export default function Journal({ self, parameters: { topic = '' } }) {
   const show = ({ events }) => events.length > 0
     ? html`<ol class="list card">${events.map(event => html`<${Line} key=${event.id} event=${event} />`)}</ol>`
     : html`
-      <${Empty} title="Nothing has happened lately${topic && ' under this topic'}" command=${example}>
-        Each step of a message shows here as it happens, and so do your own jobs’ events.
+      <${Empty} title="Nothing has happened lately${topic && ' under this topic'}" command=${example(self)}>
+        Each step of a message shows here as it happens, and so do your own jobs’ events${self.token && html`, sent with a token that has <code>log</code>`}.
       <//>`;
   return html`
-    <div class="row"><h1>Journal</h1><${Badge} word=${frozen ? 'paused' : 'delivered'}>${frozen ? 'held still' : 'live'}<//></div>
+    <div class="row"><h1>Journal</h1><${Badge} word=${frozen ? 'paused' : live.error ? 'error' : 'delivered'}>${frozen ? 'held still' : live.error ? 'not live' : 'live'}<//></div>
     <form class="controls" role="search" onSubmit=${submit}>
-      <label>Topic<input key=${topic} type="search" name="topic" placeholder="Such as cloakroom.*" defaultValue=${topic} /></label>
+      <label>Topic<input ref=${field} type="search" name="topic" placeholder="Such as cloakroom.*" /></label>
       <div class="row">
         <button class="primary">Follow</button>
         <button type="button" onClick=${() => setFrozen(frozen ? undefined : live)}>${frozen ? 'Go on' : 'Hold still'}</button>

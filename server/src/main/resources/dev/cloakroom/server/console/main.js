@@ -1,19 +1,25 @@
 // The frame, and which view a URL shows.
-import { html, render, useEffect, useState } from './preact.js';
-import { request, useLive } from './api.js';
-import { Outcome, Question } from './actions.js';
+import { html, render, useEffect, useLayoutEffect, useState } from './preact.js';
+import { request, useLive, watchConnection } from './api.js';
+import { Action, Outcome, Question } from './actions.js';
+import Journal from './journal.js';
+import Message from './message.js';
+import Messages from './messages.js';
+import Overview from './overview.js';
 import { Empty, Live } from './parts.js';
+import Send from './send.js';
+import Unfinished from './unfinished.js';
 
 const reads = self => self.may.includes('read');
 const sends = self => self.inboxes.length > 0;
 const seesMessages = self => reads(self) || sends(self);
 
 const VIEWS = [
-  { path: 'overview', title: 'Overview', isFor: reads },
-  { path: 'messages', title: 'Messages', isFor: seesMessages },
-  { path: 'send', title: 'Send', isFor: sends },
-  { path: 'journal', title: 'Journal', isFor: reads },
-  { path: 'unfinished', title: 'Unfinished', isFor: seesMessages },
+  { path: 'overview', title: 'Overview', page: Overview, isFor: reads },
+  { path: 'messages', title: 'Messages', page: Messages, pageForId: Message, isFor: seesMessages },
+  { path: 'send', title: 'Send', page: Send, isFor: sends },
+  { path: 'journal', title: 'Journal', page: Journal, isFor: reads },
+  { path: 'unfinished', title: 'Unfinished', page: Unfinished, isFor: seesMessages },
 ];
 
 /** `#/messages/ID?a=b` has the path `messages`, an id and parameters. */
@@ -28,19 +34,19 @@ function usePlace() {
   return current;
 }
 
-function View({ module, title, ...given }) {
-  const [loaded, setLoaded] = useState({});
-  useEffect(() => {
+function View({ page, title, ...given }) {
+  useLayoutEffect(() => {
     document.title = `${title} · Cloakroom`;
     if (document.activeElement.closest('nav') === null) document.querySelector('main').focus();
     scrollTo(0, 0);
-    import(`./${module}.js`).then(data => setLoaded({ data }), () => setLoaded({ error: new Error('This view cannot be loaded. Reload the page.') }));
   }, []);
-  return html`<${Live} of=${loaded} show=${view => html`<${view.default} ...${given} />`} />`;
+  return html`<${page} ...${given} />`;
 }
 
 async function logOut() {
-  await request('POST', 'logout');
+  await request('POST', 'logout').catch(error => {
+    throw Object.assign(error, { consequence: 'You may still be logged in.' });
+  });
   location.reload();
 }
 
@@ -58,14 +64,14 @@ function Console() {
           ${offered.map(one => html`<a href="#/${one.path}" aria-current=${one === view ? 'page' : undefined}>${one.title}</a>`)}
         </nav>
         <div class="who soft">
-          ${self?.token ? html`${self.token}<button class="small" onClick=${logOut}>Log out</button>` : self?.node}
+          ${self?.token ? html`${self.token}<${Action} kind="small" run=${logOut}>Log out<//>` : self?.node}
         </div>
       </div>
     </header>
     <main tabindex="-1">
       ${!self && html`<${Live} of=${who} />`}
       ${view && html`
-        <${View} key=${view.path + id} module=${view.path === 'messages' && id ? 'message' : view.path} title=${view.title}
+        <${View} key=${view.path + id} page=${(id && view.pageForId) || view.page} title=${view.title}
           self=${self} id=${id} parameters=${parameters} />`}
       ${self && !view && html`
         <${Empty} title="There is nothing for you here">
@@ -82,4 +88,5 @@ function Console() {
 new MutationObserver(() => document.activeElement === document.body && document.querySelector('main')?.focus({ preventScroll: true }))
   .observe(document.body, { childList: true, subtree: true });
 
+watchConnection();
 render(html`<${Console} />`, document.body);

@@ -1,35 +1,48 @@
 // One message: where it stands, what has happened to it, and what can be done.
-import { html } from './preact.js';
-import { Action, ask } from './actions.js';
+import { html, useEffect } from './preact.js';
+import { Action, confirmAndRun } from './actions.js';
 import { get, post, query, useLive } from './api.js';
-import { counted, moment, number, size, span } from './format.js';
+import { counted, deliveries, moment, number, size, span } from './format.js';
 import { Badge, Code, Live, Time, tone } from './parts.js';
 
 const MOST_STEPS = 200;
 
 const isUnsettled = ({ state }) => ['pending', 'suspended', 'held'].includes(state);
 
-const operate = (message, step, outlet) => post(`v1/messages/${message.id}/${step}${query({ outlet })}`);
+/** Retries or resends, and says what still waits. */
+async function sendOn(message, step, outlet) {
+  const names = await get('v1/names');
+  const after = await post(`v1/messages/${message.id}/${step}${query({ outlet })}`);
+  const outlets = state => after.deliveries.filter(one => one.state === state && (!outlet || one.outlet === outlet)).map(one => one.outlet);
+  const problems = [
+    ...outlets('pending').filter(name => names.pausedOutlets.includes(name)).map(name => `It waits, because outlet ${name} is paused.`),
+    ...outlets('suspended').filter(name => !names.outlets.includes(name)).map(name => `It stays suspended at ${name}, which has been removed.`),
+  ];
+  return { text: [step === 'retry' ? 'Retried.' : 'Resent.', ...problems].join(' '), tone: problems.length > 0 ? 'warn' : 'good' };
+}
 
-async function terminate(message, outlet) {
-  const agrees = await ask({
+const terminate = (message, outlet) => confirmAndRun(async () => {
+  const path = `v1/messages/${message.id}/terminate`;
+  const { count, deletedPayloads, confirmation } = await get(`${path}/preview${query({ outlet })}`);
+  return {
     title: html`Terminate <bdi>${message.name}</bdi>${outlet && ` at ${outlet}`}?`,
     body: html`
-      <p>What is not yet delivered${outlet && ' there'} will not be.</p>
-      <p class="notice bad-tone">
-        <strong>${outlet ? `Its payload, ${size(message.size)}, is destroyed once nothing else claims it.` : `This destroys 1 payload, ${size(message.size)}, for good.`}</strong>
-      </p>`,
-    verb: outlet ? 'Terminate' : 'Destroy 1 payload',
-  });
-  return agrees && operate(message, 'terminate', outlet).then(() => 'Terminated.');
-}
+      <p>${count > 0 ? `This gives up ${deliveries(count)}.` : 'Its payload will no longer be kept for a resend.'}</p>
+      <p class="notice ${deletedPayloads ? 'bad' : 'warn'}-tone">
+        <strong>${deletedPayloads ? `This destroys 1 payload, ${size(message.size)}, for good.` : 'This destroys no payload yet.'}</strong>
+      </p>
+      ${!deletedPayloads && html`<p class="soft">The payload is deleted as soon as its other deliveries, and its inbox’s <code>keep</code>, have ended.</p>`}`,
+    verb: deletedPayloads ? 'Destroy 1 payload' : 'Terminate',
+    run: () => post(path + query({ outlet, confirm: confirmation })).then(() => 'Terminated.'),
+  };
+});
 
 const Failure = ({ error }) => error && html`<p><${Code}>${error.code}<//> ${error.description}</p>`;
 
 function Delivery({ message, delivery, isPaused, mayOperate }) {
   const { outlet, state, attempts, nextAttemptAt, error } = delivery;
-  const button = (step, done) => html`
-    <${Action} kind="small" label="${step} at ${outlet}" run=${() => operate(message, step.toLowerCase(), outlet).then(() => done)}>${step}<//>`;
+  const button = step => html`
+    <${Action} kind="small" label="${step} at ${outlet}" run=${() => sendOn(message, step.toLowerCase(), outlet)}>${step}<//>`;
   return html`
     <li class="pad stack">
       <div class="row apart">
@@ -40,8 +53,8 @@ function Delivery({ message, delivery, isPaused, mayOperate }) {
         </div>
         ${mayOperate && message.staged && html`
           <div class="row">
-            ${!isUnsettled(delivery) ? button('Resend', 'Sent again.') : message.deliveries.length > 1 && html`
-              ${button('Retry', 'Retried.')}
+            ${!isUnsettled(delivery) ? button('Resend') : message.deliveries.length > 1 && html`
+              ${button('Retry')}
               <${Action} kind="small danger" label="Terminate at ${outlet}" run=${() => terminate(message, outlet)}>Terminate…<//>`}
           </div>`}
       </div>
@@ -102,7 +115,7 @@ export default function Message({ self, id }) {
         ${message.staged && (self.may.includes('admin') || (self.inboxes.length > 0 && message.sender === self.token)) && html`
           <a class="button" href="v1/messages/${message.id}/payload" download>Download</a>`}
         ${mayOperate && isUnsettled(message) && html`
-          <${Action} kind="primary" run=${() => operate(message, 'retry').then(() => 'Retried.')}>${message.state === 'held' ? 'Send on' : 'Retry'}<//>`}
+          <${Action} kind="primary" run=${() => sendOn(message, 'retry')}>${message.state === 'held' ? 'Send on' : 'Retry'}<//>`}
         ${mayOperate && message.staged && html`<${Action} kind="danger" run=${() => terminate(message)}>Terminate…<//>`}
       </div>
     </div>
@@ -125,5 +138,10 @@ export default function Message({ self, id }) {
       </div>
       <section><h2>Properties</h2><${Facts} message=${message} /></section>
     </div>`;
-  return html`<${Live} of=${useLive(id, load)} show=${show} />`;
+  const live = useLive(id, load);
+  const name = live.data?.message.name ?? 'Message';
+  useEffect(() => {
+    document.title = `${name} · Cloakroom`;
+  }, [name]);
+  return html`<${Live} of=${live} show=${show} />`;
 }

@@ -12,7 +12,12 @@ async function withId(part) {
 }
 
 /** Those that links from other views add, and the form has no field for. */
-const NARROWED_BY = ['inbox', 'store', 'code'];
+const NARROWED_BY = ['inbox', 'store', 'code', 'sender'];
+
+/** The API's `until` is exclusive, and the form's includes its whole minute. */
+const MINUTE_MILLIS = 60_000;
+
+const shifted = (time, millis) => new Date(Date.parse(time) + millis).toJSON();
 
 const Choice = ({ label, name, options, chosen }) => html`
   <label>${label}
@@ -31,20 +36,19 @@ function Search({ self, criteria }) {
   useLayoutEffect(() => form.current.reset(), [query(criteria)]);
   async function submit(event) {
     event.preventDefault();
-    const { nameContains, sender, since, until, ...rest } = Object.fromEntries(new FormData(event.target));
-    const instant = local => local && new Date(local).toISOString();
+    const { nameContains, senderContains, since, until, ...rest } = Object.fromEntries(new FormData(event.target));
     const found = await withId(nameContains.trim()).catch(() => undefined);
     location.hash = found ? `#/messages/${found.id}`
-      : messagesLink({ ...criteria, ...rest, nameContains: nameContains.trim(), sender: sender.trim(), since: instant(since), until: instant(until) });
+      : messagesLink({ ...criteria, ...rest, nameContains: nameContains.trim(), senderContains: senderContains.trim(), since: shifted(since, 0), until: shifted(until, MINUTE_MILLIS) });
   }
   return html`
     <form class="search" ref=${form} role="search" onSubmit=${submit}>
       <label>Name or id<input type="search" name="nameContains" placeholder="Any part of a name" defaultValue=${criteria.nameContains ?? ''} /></label>
-      <label>Sender<input name="sender" readonly=${!self.may.includes('read')} defaultValue=${criteria.sender ?? ''} /></label>
+      <label>Sender<input name="senderContains" placeholder="Any part" defaultValue=${criteria.senderContains ?? ''} /></label>
       <${Choice} label="State" name="state" options=${STATES} chosen=${criteria.state} />
       <${Choice} label="Outlet" name="outlet" options=${self.outlets} chosen=${criteria.outlet} />
       <${When} label="Received from" name="since" time=${criteria.since} />
-      <${When} label="Until" name="until" time=${criteria.until} />
+      <${When} label="Until" name="until" time=${shifted(criteria.until, -MINUTE_MILLIS)} />
       <button class="primary">Search</button>
     </form>`;
 }
@@ -65,7 +69,7 @@ function Row({ message, code }) {
 
 export default function Messages({ self, parameters: { after, ...criteria } }) {
   const none = query(criteria)
-    ? html`<${Empty} title="No message matches">${criteria.sender && 'A sender must be spelt exactly. '}<a href="#/messages">Show all messages.</a><//>`
+    ? html`<${Empty} title="No message matches"><a href="#/messages">Show all messages.</a><//>`
     : html`<${Empty} title="There are no messages yet" command="cloakroom send FILE">Each file that comes in is listed here, with all that becomes of it.<//>`;
   const show = ({ items, next }) => items.length === 0 ? none : html`
     <div class="card">

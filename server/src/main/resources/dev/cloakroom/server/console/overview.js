@@ -2,13 +2,14 @@
 import { html } from './preact.js';
 import { nodeUrl, query, useLive } from './api.js';
 import { Flow, fullness } from './flow.js';
-import { deliveries, size, span, sum } from './format.js';
+import { counted, deliveries, size, span, sum } from './format.js';
 import { Empty, Live } from './parts.js';
 import { Plots } from './plots.js';
 import { Stuck } from './stuck.js';
 
 const IN_DOUBT_SECONDS = 30;
 const FORGOTTEN_SECONDS = 3600;
+const LONG_WAIT_SECONDS = 3600;
 
 const are = count => `${deliveries(count)} ${count === 1 ? 'is' : 'are'}`;
 
@@ -25,11 +26,13 @@ function storeTrouble(store) {
 
 function outletTrouble({ name, backlog, failing }) {
   if (backlog.paused) return { tone: 'warn', headline: `Outlet ${name} is paused.` };
-  return failing && { tone: 'warn', headline: `Outlet ${name} is failing.`, detail: failing.description };
+  if (failing) return { tone: 'warn', headline: `Outlet ${name} is failing.`, detail: failing.description };
+  return backlog.oldestPendingSeconds >= LONG_WAIT_SECONDS
+    && { tone: 'warn', headline: `A delivery to ${name} has been pending for ${span(1000 * backlog.oldestPendingSeconds)}.` };
 }
 
 /** The gravest come first. */
-function troubles({ obstacles, stores, outlets, stuck, oldestPreparedSeconds: prepared }) {
+function troubles({ obstacles, warnings, stores, outlets, stuck, oldestPreparedSeconds: prepared }) {
   const suspended = sum(stuck, group => group.stuck.count);
   const unfinished = html`<a href="#/unfinished">See what is unfinished.</a>`;
   return [
@@ -42,6 +45,7 @@ function troubles({ obstacles, stores, outlets, stuck, oldestPreparedSeconds: pr
     },
     prepared.nodes >= IN_DOUBT_SECONDS && { tone: 'bad', headline: `A transaction has been in doubt for ${span(1000 * prepared.nodes)}.`, detail: unfinished },
     prepared.clients >= FORGOTTEN_SECONDS && { tone: 'warn', headline: `A client’s transaction has been prepared for ${span(1000 * prepared.clients)}.`, detail: unfinished },
+    warnings.length > 0 && { tone: 'warn', headline: `There ${warnings.length === 1 ? 'is' : 'are'} ${counted(warnings.length, 'warning')}.` },
     ...outlets.map(outletTrouble),
   ].filter(Boolean);
 }
@@ -62,11 +66,18 @@ function Verdict({ picture }) {
     </div>`;
 }
 
+const Warnings = ({ warnings }) => warnings.length > 0 && html`
+  <section>
+    <h2>Warnings</h2>
+    <ul class="list card warnings">${warnings.map(warning => html`<li class="pad"><p>${warning}</p></li>`)}</ul>
+  </section>`;
+
 export default function Overview({ self, parameters }) {
   const isDay = parameters.last === 'day';
   const mayOperate = self.may.includes('operate');
-  const show = picture => html`
-    <${Verdict} picture=${picture} />
+  const show = (picture, isStale) => html`
+    ${!isStale && html`<${Verdict} picture=${picture} />`}
+    <${Warnings} warnings=${picture.warnings} />
     <${Stuck} groups=${picture.stuck} mayOperate=${mayOperate} />
     <${Flow} picture=${picture} mayOperate=${mayOperate} />
     <${Plots} points=${picture.traffic} isDay=${isDay}>

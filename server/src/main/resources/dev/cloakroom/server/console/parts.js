@@ -4,7 +4,7 @@ import { query } from './api.js';
 import { moment, relative } from './format.js';
 
 const TONES = {
-  delivered: 'good', pending: 'busy', open: 'busy', received: 'busy', retried: 'busy', uploading: 'busy',
+  delivered: 'good', pending: 'busy', open: 'busy', received: 'busy', retried: 'busy', uploading: 'busy', resent: 'busy', checking: 'busy',
   paused: 'warn', prepared: 'warn', warn: 'warn', reconnecting: 'warn', 'attempt-failed': 'warn',
   suspended: 'bad', failing: 'bad', failed: 'bad', error: 'bad', fatal: 'bad',
 };
@@ -34,8 +34,8 @@ export const Empty = ({ title, command, children }) => html`
     ${command && html`<pre>${command}</pre>`}
   </div>`;
 
-/** Shows the latest answer of `useLive`, and dims it once it may no longer be true. */
+/** Shows the latest answer of `useLive`, and dims it once it may no longer be true. `show` is told of that too. */
 export const Live = ({ of: { data, error, isOutdated }, show }) => html`
   ${error && html`<p class="notice bad-tone" role="alert">${error.message}${data && ' What follows is from before.'}</p>`}
-  ${data && html`<div class="whole ${error || isOutdated ? 'stale' : ''}">${show(data)}</div>`}
+  ${data && html`<div class="whole ${error || isOutdated ? 'stale' : ''}">${show(data, Boolean(error))}</div>`}
   ${!data && !error && html`<p class="soft" role="status">Loading…</p>`}`;

@@ -1,11 +1,14 @@
 // Sends files from the browser, and follows them to their delivery. They go on while another view is shown.
 import { html, useEffect, useState } from './preact.js';
-import { get, useLive } from './api.js';
+import { Action } from './actions.js';
+import { get, query, useLive } from './api.js';
 import { counted, size, sum } from './format.js';
 import { Badge, Bar, Name } from './parts.js';
-import { send } from './upload.js';
+import { fileId, forget, nameOf, savedSends } from './saved.js';
+import { send, undo } from './upload.js';
 
-const MOVING = ['waiting', 'uploading', 'reconnecting', 'uploaded'];
+const MOVING = ['waiting', 'checking', 'uploading', 'reconnecting', 'uploaded', 'cancelling'];
+const UNSENT = ['failed', 'cancelled', 'unknown'];
 const MOST_FOLLOWED = 20;
 
 let items = [];
@@ -23,13 +26,40 @@ function choose(files) {
   redraw();
 }
 
-function start(chosen, inbox, isTogether) {
-  for (const batch of isTogether ? [chosen] : chosen.map(item => [item])) {
+const batchesOf = (chosen, target) => target.isTogether ? [chosen] : chosen.map(item => [item]);
+
+const savedName = (batch, target) => nameOf(target, batch.map(item => item.file));
+
+/**
+ * Queues what one click on Send has chosen. Its sends stay saved until all have succeeded. Otherwise choosing the same
+ * files again after an interruption would deliver the finished ones twice.
+ */
+function start(chosen, target) {
+  const batches = batchesOf(chosen, target);
+  const unsent = new Set(batches);
+  function enqueue(batch) {
+    const changeAll = changes => batch.forEach(item => item.change(changes));
     const canceller = new AbortController();
-    batch.forEach(item => item.change({ state: 'waiting', cancel: () => canceller.abort() }));
-    queue = queue.then(() => send(batch, inbox, isTogether, canceller.signal))
-      .catch(error => batch.forEach(item => item.change({ state: 'failed', error: error.message })));
+    let hasStarted = false;
+    function cancel() {
+      canceller.abort();
+      changeAll({ state: hasStarted ? 'cancelling' : 'cancelled' });
+    }
+    function sendAgain() {
+      if (batch[0].isRepeat) forget(savedName(batch, target));
+      enqueue(batch);
+    }
+    unsent.add(batch);
+    changeAll({ state: 'waiting', sent: 0, error: undefined, message: undefined, isRepeat: false, savedName: savedName(batch, target), batch, cancel, sendAgain });
+    queue = queue.then(async () => {
+      if (canceller.signal.aborted) return;
+      hasStarted = true;
+      if (await send(batch, target, canceller.signal)) unsent.delete(batch);
+      if (unsent.size === 0) batches.forEach(done => forget(savedName(done, target)));
+      redraw();
+    }).catch(error => changeAll(canceller.signal.aborted ? { state: 'cancelled' } : { state: 'failed', error: error.message }));
   }
+  batches.forEach(enqueue);
 }
 
 /** Those that were asked about longest ago come first. */
@@ -38,12 +68,14 @@ async function follow() {
   for (const item of unsettled.sort((one, other) => (one.askedAt ?? 0) - (other.askedAt ?? 0)).slice(0, MOST_FOLLOWED)) {
     item.askedAt = Date.now();
     const message = await get(`v1/messages/${item.id}`);
+    if (MOVING.includes(item.state)) continue;
     item.change({ message, state: message.state, error: [message, ...message.deliveries].find(one => one.error)?.error.description });
   }
 }
 
 function Item({ item, maxSize }) {
-  const { file, state, sent, message, error } = item;
+  const { file, state, sent, message, error, isRepeat, batch } = item;
+  const canSendAgain = (UNSENT.includes(state) || isRepeat) && batch.every(one => items.includes(one));
   const isMoving = MOVING.includes(state);
   const remove = () => {
     items = items.filter(other => other !== item);
@@ -56,20 +88,41 @@ function Item({ item, maxSize }) {
         <div class="row">
           <span class="soft">${isMoving && `${size(sent)} of `}${size(file.size)}</span>
           ${state !== 'chosen' && html`<${Badge} word=${state} />`}
-          ${['chosen', 'failed', 'cancelled', 'unknown'].includes(state) && html`<button class="small" aria-label="Remove ${file.name}" onClick=${remove}>Remove</button>`}
+          ${canSendAgain && html`<button class="small" aria-label="Send ${file.name} again" onClick=${item.sendAgain}>Send ${batch.length > 1 && 'all '}again</button>`}
+          ${['chosen', ...UNSENT].includes(state) && html`<button class="small" aria-label="Remove ${file.name}" onClick=${remove}>Remove</button>`}
           ${isMoving && html`<button class="small" aria-label="Cancel ${file.name}" onClick=${item.cancel}>Cancel</button>`}
         </div>
       </div>
       ${isMoving && html`<${Bar} parts=${[{ paint: 'out', share: file.size ? sent / file.size : 1 }]} label="${size(sent)} of ${size(file.size)}" />`}
       ${error && html`<p class="soft bad">${error}</p>`}
-      ${state === 'chosen' && file.size > maxSize && html`<p class="soft bad">It is too large for this inbox, which takes up to ${size(maxSize)}.</p>`}
+      ${isRepeat && html`<p class="soft">The node already had this file from an earlier send, so it was not sent twice.</p>`}
+      ${state === 'chosen' && file.size > maxSize && html`
+        <p class="soft bad">It has ${counted(file.size, 'byte')}, and this inbox takes at most ${counted(maxSize, 'byte')}.</p>`}
     </li>`;
+}
+
+function Interrupted({ saved, isInTheWay }) {
+  async function discard() {
+    const wasSent = await undo(saved);
+    forget(saved.name);
+    redraw();
+    return wasSent ? 'That send had finished, so the node has its files. Sending them now makes a second copy.' : 'The interrupted send is discarded.';
+  }
+  const names = html`<bdi>${saved.files.map(file => file.name).join(', ')}</bdi>`;
+  return html`
+    <div class="notice row apart ${isInTheWay ? 'bad' : 'warn'}-tone" role="status">
+      <p>
+        ${saved.isTogether
+          ? html`An all-or-none send of ${names} was interrupted. Choose exactly those files to continue it, or discard it.`
+          : html`An interrupted send included ${names}, without “All or none”. Clear the tick to continue it, or discard it.`}
+      </p>
+      <${Action} kind="small" run=${discard}>Discard<//>
+    </div>`;
 }
 
 export default function Send({ self, parameters }) {
   const [, setDrawn] = useState();
   const [isOver, setOver] = useState(false);
-  const [isTicked, setTicked] = useState(false);
   redraw = () => setDrawn({});
   useLive('deliveries', follow, 700);
   useEffect(() => {
@@ -85,31 +138,43 @@ export default function Send({ self, parameters }) {
   }, []);
 
   const inbox = self.inboxes.find(one => one.name === parameters.inbox) ?? self.inboxes[0];
-  const isTogether = isTicked || inbox.requiresTransaction;
   const chosen = items.filter(item => item.state === 'chosen');
-  const pick = ({ target }) => {
-    choose(target.files);
-    target.value = '';
+  const chosenIds = new Set(chosen.map(item => fileId(item.file)));
+  const running = new Set(items.filter(item => MOVING.includes(item.state)).map(item => item.savedName));
+  const interrupted = savedSends(self.token, inbox.name).filter(saved => !running.has(saved.name));
+  const sharesFiles = saved => saved.files.some(file => chosenIds.has(file.id));
+  const mustBeTogether = inbox.requiresTransaction || interrupted.some(saved => saved.isTogether && sharesFiles(saved));
+  const isTogether = mustBeTogether || parameters.together === 'true';
+  const target = { token: self.token, inbox: inbox.name, isTogether };
+  const continued = new Set(batchesOf(chosen, target).map(batch => savedName(batch, target)));
+  const others = interrupted.filter(saved => !continued.has(saved.name));
+  const canSend = chosen.length > 0 && !others.some(sharesFiles);
+  const setOptions = changes => location.replace('#/send' + query({ ...parameters, ...changes }));
+  const pick = event => {
+    choose(event.target.files);
+    event.target.value = '';
   };
   return html`
     <h1>Send</h1>
+    ${others.filter(saved => saved.isTogether || sharesFiles(saved))
+      .map(saved => html`<${Interrupted} key=${saved.name} saved=${saved} isInTheWay=${sharesFiles(saved)} />`)}
     <div class="card pad whole">
       <label class="drop ${isOver ? 'over' : ''}">
         Drop files here, or choose them
-        <span class="soft">Up to ${size(inbox.maxSize)} each. An upload that is cut off goes on where it stopped, even after a reload.</span>
+        <span class="soft">Up to ${size(inbox.maxSize)} each. After a reload, choose the same files again to continue.</span>
         <input class="unseen" type="file" multiple onChange=${pick} />
       </label>
       <div class="controls">
         <label>Inbox
-          <select value=${inbox.name} onChange=${({ target }) => location.replace(`#/send?inbox=${target.value}`)}>
+          <select value=${inbox.name} onChange=${event => setOptions({ inbox: event.target.value })}>
             ${self.inboxes.map(one => html`<option value=${one.name}>${one.name}</option>`)}
           </select>
         </label>
         <label class="tick">
-          <input type="checkbox" checked=${isTogether} disabled=${inbox.requiresTransaction} onChange=${({ target }) => setTicked(target.checked)} />
+          <input type="checkbox" checked=${isTogether} disabled=${mustBeTogether} onChange=${event => setOptions({ together: event.target.checked })} />
           All or none
         </label>
-        <button class="primary" aria-disabled=${chosen.length === 0} onClick=${() => chosen.length > 0 && start(chosen, inbox.name, isTogether)}>
+        <button class="primary" aria-disabled=${!canSend} onClick=${() => canSend && start(chosen, target)}>
           Send${chosen.length > 0 && ` ${counted(chosen.length, 'file')}, ${size(sum(chosen, item => item.file.size))}`}
         </button>
       </div>

@@ -1,31 +1,39 @@
 // What is suspended, by outlet and cause, and the two ways out.
 import { html } from './preact.js';
-import { Action, ask } from './actions.js';
+import { Action, confirmAndRun } from './actions.js';
 import { get, post, query } from './api.js';
 import { counted, deliveries, number, size } from './format.js';
 import { Code, messagesLink, Name, Time } from './parts.js';
 
+const are = count => `${number(count)} ${count === 1 ? 'is' : 'are'}`;
+
 async function retry(scope) {
-  const { count } = await post('v1/suspended/retry' + query(scope));
-  if (count === 0) throw new Error('Nothing was retried. If the outlet was removed, put it back first.');
-  return `Retried ${deliveries(count)}.${scope.outlet ? '' : ' What still has no outlet stays here.'}`;
+  const { count, noOutlet, paused } = await post('v1/suspended/retry' + query(scope));
+  const text = [
+    count > 0 ? `Retried ${deliveries(count)}.` : 'Nothing was retried.',
+    paused > 0 && `${are(paused)} waiting for a paused outlet to be resumed.`,
+    noOutlet > 0 && `${are(noOutlet)} still suspended with no outlet. Change a filter, or put the removed outlet back.`,
+  ].filter(Boolean).join(' ');
+  return { text, tone: count === 0 || noOutlet > 0 ? 'bad' : paused > 0 ? 'warn' : 'good' };
 }
 
 /** What is suspended while the question is open is left alone. */
-async function terminate(scope) {
-  const loss = await get('console/loss' + query(scope));
-  const agrees = await ask({
-    title: `Terminate ${deliveries(loss.deliveries)}?`,
+const terminate = scope => confirmAndRun(async () => {
+  const { count, deletedPayloads, deletedBytes, confirmation } = await get('v1/suspended/terminate/preview' + query(scope));
+  if (count === 0) throw new Error('These deliveries are no longer suspended.');
+  const payloads = counted(deletedPayloads, 'payload');
+  return {
+    title: `Terminate ${deliveries(count)}?`,
     body: html`
       <p>What is suspended as <${Code}>${scope.code}<//>${scope.outlet && ` at outlet ${scope.outlet}`} will not be delivered.</p>
-      <p class="notice ${loss.payloads ? 'bad' : 'warn'}-tone">
-        <strong>${loss.payloads ? `This destroys ${counted(loss.payloads, 'payload')}, ${size(loss.bytes)} in all, for good.` : 'This destroys no payload yet.'}</strong>
+      <p class="notice ${deletedPayloads ? 'bad' : 'warn'}-tone">
+        <strong>${deletedPayloads ? `This destroys ${payloads}, ${size(deletedBytes)} in all, for good.` : 'This destroys no payload yet.'}</strong>
       </p>
-      ${loss.payloads < loss.deliveries && html`<p class="soft">A payload stays for as long as another delivery, or its inbox’s <code>keep</code>, claims it.</p>`}`,
-    verb: loss.payloads ? `Destroy ${counted(loss.payloads, 'payload')}` : 'Terminate',
-  });
-  return agrees && `Terminated ${deliveries((await post('v1/suspended/terminate' + query({ ...scope, before: loss.before }))).count)}.`;
-}
+      ${deletedPayloads < count && html`<p class="soft">A payload that stays is deleted as soon as its other deliveries, and its inbox’s <code>keep</code>, have ended.</p>`}`,
+    verb: deletedPayloads ? `Destroy ${payloads}` : 'Terminate',
+    run: async () => `Terminated ${deliveries((await post('v1/suspended/terminate' + query({ ...scope, confirm: confirmation }))).count)}.`,
+  };
+});
 
 function Group({ stuck: { outlet, code, count, bytes, since }, newest, mayOperate }) {
   const scope = { outlet, code };

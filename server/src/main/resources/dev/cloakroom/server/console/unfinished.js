@@ -1,7 +1,7 @@
 // Transactions and uploads that have begun and not ended.
 import { html } from './preact.js';
-import { Action, ask } from './actions.js';
-import { get, isMessage, post, request, useLive } from './api.js';
+import { Action, confirmAndRun } from './actions.js';
+import { get, isMessage, post, query, request, useLive } from './api.js';
 import { counted, size } from './format.js';
 import { Badge, Bar, Empty, Live, Time } from './parts.js';
 
@@ -10,9 +10,14 @@ async function load() {
   return { ...rest, transactions: pages.flatMap(page => page.items), hasMore: pages.some(page => page.next) };
 }
 
-async function settle({ id, xid, state, messages }, verb) {
+const TUS = { 'Tus-Resumable': '1.0.0' };
+
+const settle = (id, verb) => confirmAndRun(async () => {
   const commits = verb === 'Commit';
-  const agrees = await ask({
+  const { xid, state, messages, confirmation } = await get(`v1/transactions/${id}`);
+  if (!['open', 'prepared'].includes(state)) throw new Error(`The transaction is already ${state.replace('-', ' ')}.`);
+  const path = `v1/transactions/${id}/${commits ? 'commit' : 'rollback'}${query({ confirm: confirmation })}`;
+  return {
     title: `${verb} this transaction?`,
     body: html`
       <p>${commits ? 'This delivers' : 'This destroys'} the ${counted(messages.length, 'upload')} of <code>${xid ?? id}</code>.</p>
@@ -22,21 +27,23 @@ async function settle({ id, xid, state, messages }, verb) {
           : 'Its client may still be adding to it.'}
       </p>`,
     verb,
-  });
-  return agrees && `The transaction is ${(await post(`v1/transactions/${id}/${commits ? 'commit' : 'rollback'}`)).state.replace('-', ' ')}.`;
-}
+    run: async () => `The transaction is ${(await post(path)).state.replace('-', ' ')}.`,
+  };
+});
 
-async function giveUp({ id, received }) {
-  const agrees = await ask({
+/** The list gives the current offset. A tus HEAD would break off a transfer that is running. */
+const giveUp = id => confirmAndRun(async () => {
+  const upload = (await get('console/underway')).uploads.find(one => one.id === id);
+  if (!upload) throw new Error(await isMessage(id) ? 'Its sender has finished it, so it is a message now.' : 'The upload is no longer there.');
+  return {
     title: 'Give this upload up?',
-    body: html`<p>The ${size(received)} that have arrived are deleted, and its sender has to start again.</p>`,
+    body: html`<p>The ${size(upload.received)} that have arrived are deleted, and its sender has to start again.</p>`,
     verb: 'Give up',
-  });
-  if (!agrees) return;
-  await request('DELETE', `v1/uploads/${id}`, { 'Tus-Resumable': '1.0.0' });
-  if (await isMessage(id)) throw new Error('Its sender finished it meanwhile, so it is a message now.');
-  return 'The upload is given up.';
-}
+    run: () => request('DELETE', `v1/uploads/${id}`, { ...TUS, 'Cloakroom-Expected-Offset': upload.received }).then(() => 'The upload is given up.'),
+  };
+});
+
+const NotYours = ({ verb }) => html`<span class="soft">Only its sender or an <code>admin</code> token can ${verb}.</span>`;
 
 const Transaction = ({ transaction, isOwn }) => html`
   <tr>
@@ -46,10 +53,10 @@ const Transaction = ({ transaction, isOwn }) => html`
     <td class="amount">${counted(transaction.messages.length, 'upload')}</td>
     <td class="amount soft"><${Time} at=${transaction.createdAt} /></td>
     <td>
-      ${isOwn && html`
+      ${!isOwn ? html`<${NotYours} verb="settle it" />` : html`
         <div class="row">
-          <${Action} kind="small" run=${() => settle(transaction, 'Commit')}>Commit…<//>
-          <${Action} kind="small danger" run=${() => settle(transaction, 'Roll back')}>Roll back…<//>
+          <${Action} kind="small" run=${() => settle(transaction.id, 'Commit')}>Commit…<//>
+          <${Action} kind="small danger" run=${() => settle(transaction.id, 'Roll back')}>Roll back…<//>
         </div>`}
     </td>
   </tr>`;
@@ -67,7 +74,7 @@ function Upload({ upload, isOwn }) {
         </div>
         ${upload.transaction
           ? html`<span class="soft">Part of transaction <code>${upload.transaction.slice(-8)}</code></span>`
-          : isOwn && html`<${Action} kind="small danger" run=${() => giveUp(upload)}>Give up…<//>`}
+          : isOwn ? html`<${Action} kind="small danger" run=${() => giveUp(upload.id)}>Give up…<//>` : html`<${NotYours} verb="give it up" />`}
       </div>
       ${upload.length > 0 && html`<${Bar} parts=${[{ paint: 'uploading', share: upload.received / upload.length }]} label=${progress} />`}
     </li>`;
