@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.cloakroom.client.Query;
 import dev.cloakroom.client.Selection;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.protocol.Delivery;
@@ -14,6 +15,7 @@ import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -43,6 +45,9 @@ class WhenAFileIsLoadedIntoATableIT {
             "lenient", CSV + "header: true, maxBadRows: 4",
             "bare", CSV + "columns: [order_id, day, amount, note], maxBadRows: 9",
             "some", CSV + "header: true, columns: [order_id, day, amount, note]",
+            "short", CSV + "header: true, dateOrder: dmy, century: 1950",
+            "relaxed",
+                    "table: relaxed, format: csv, header: true, round: [amount, at], triggersDropRows: true, timeZone: Europe/Berlin, repeatedHour: later",
             "german",
                     CSV
                             + "header: true, delimiter: ';', decimalMark: ',', dateOrder: dmy, encoding: windows-1252, skipLines: 2",
@@ -83,6 +88,9 @@ class WhenAFileIsLoadedIntoATableIT {
     @AfterEach
     void empty() throws IOException {
         node.client.terminateAll(Selection.all());
+        for (Message message : held()) {
+            node.client.terminate(message.id(), Selection.all());
+        }
         node.awaitEmptyStores();
         node.database().useHandle(handle -> handle.execute("DELETE FROM public.orders; DELETE FROM public.syslog"));
     }
@@ -94,8 +102,11 @@ class WhenAFileIsLoadedIntoATableIT {
                 arguments("csv", CLEAN.replace("\n", "\r").strip()),
                 arguments(
                         "csv",
-                        " NOTE ,\"Order ID\",Amount,DAY,,\n\"a, \"\"b\"\"\",\"1\", 1234.5 ,3 Apr 2026,,\n\"\",2,7,2026/12/25 00:00\n"),
+                        " NOTE ,\"Order ID\",Amount,DAY,,\n\"a, \"\"b\"\"\",\"1\", 1234.5 ,3 Apr 2026,,\n,2,7,2026/12/25 00:00\n"),
                 arguments("bare", CLEAN.substring(CLEAN.indexOf('\n'))),
+                arguments("csv", "Orders of 2026\n" + CLEAN),
+                arguments("short", CLEAN.replace("2026-04-03", "03/04/26").replace("2026-12-25", "25.12.26")),
+                arguments("short", CLEAN.replace("2026-12-25", "25-Dec-26")),
                 arguments("some", CLEAN.replace("\n", ",other\n")),
                 arguments(
                         "german",
@@ -113,13 +124,13 @@ class WhenAFileIsLoadedIntoATableIT {
 
     static Stream<Arguments> doubtful() {
         return Stream.of(
-                arguments("lenient", CLEAN.replace(',', ';').replace("\"", ""), "Line 1, column 1", "delimiter"),
-                arguments("bare", "1;2026-04-03;7;a\n", "Line 1, column 2", "delimiter"),
-                arguments("lenient", "Orders of 2026\n" + CLEAN, "Line 1", "skipLines"),
+                arguments("german", "\n\norder_id,day\n", "Line 3, column 1", "delimiter"),
+                arguments("lenient", "Orders,of,May,2026\n" + CLEAN, "Line 1", "skipLines"),
+                arguments("german", "\n\nday\n25.12.26", "Line 4, column day", "century"),
                 arguments("lenient", CLEAN.replace("2026-04-03", "03/04/2026"), "Line 2, column day", "dateOrder"),
                 arguments("german", "\n\nday\n12.25.2026", "Line 4, column day", "dateOrder"),
                 arguments("lenient", CLEAN + "3,,\"1,234\",", "Line 4, column amount", "decimalMark"),
-                arguments("lenient", CLEAN + "3,,,café", "Line 4, column note", "encoding"),
+                arguments("csv", CLEAN + "3,,,café", "Line 4", "encoding"),
                 arguments("lenient", CLEAN.replace("note", "remark"), "Line 1, column 4", "columns"),
                 arguments("lenient", CLEAN + "3,,,\"open\n4,,,\n", "Line 4", "quote"),
                 arguments("lenient", CLEAN + "3,,," + "x".repeat(400_000), "Line 4", "262144 characters"),
@@ -127,7 +138,8 @@ class WhenAFileIsLoadedIntoATableIT {
                 arguments("syslog", "2026-12-25\ta\tb\tc\r2026-12-25\ta\tb\tc\r", "Line 1", "CR alone"),
                 arguments("syslog", "2999-01-01\ta\tb\tc\n", "Line 1, column time", "366 days"),
                 arguments("bare", CLEAN, "Line 1", "header"),
-                arguments("lenient", "Note,,,\n" + CLEAN, "Line 2", "No row of the file is good"),
+                arguments("lenient", "Note,,,\n" + CLEAN, "Line 2", "skipLines"),
+                arguments("lenient", "order_id\nx\ny\n", "Line 2", "No row of the file is good"),
                 arguments("german", "ï»¿\n\nday\n", "Line 1", "UTF-8"),
                 arguments("csv", CLEAN + "3,,12,50,", "Line 4, column 5", "needs quotes"),
                 arguments("csv", CLEAN + "3,,, \"a\"", "Line 4, column 4", "space"),
@@ -199,12 +211,37 @@ class WhenAFileIsLoadedIntoATableIT {
         assertThat(steps(message, "delivered").get(0).counts())
                 .containsEntry("rows", 2L)
                 .containsEntry("expired", 1L);
+        try (InputStream expired = node.client.payload(held().get(0))) {
+            assertThat(expired).hasContent(old + " 10:00:00\tp\th\told");
+        }
         await().untilAsserted(() -> assertThat(
                         query("SELECT right(tablename, 8) FROM pg_tables WHERE tablename LIKE 'syslog_2%' ORDER BY 1"))
                 .containsExactly(
                         "20200101",
                         today.minusDays(1).toString().replace("-", ""),
                         today.toString().replace("-", "")));
+    }
+
+    @Test
+    void settingsAllowRoundingDroppedRowsAndTheRepeatedHour() throws IOException {
+        node.database().useHandle(handle -> handle.execute("""
+                CREATE TABLE public.relaxed (amount numeric(10,2), rate numeric(10,2), at timestamptz(0));
+                CREATE FUNCTION public.no_zero() RETURNS trigger LANGUAGE plpgsql
+                    AS 'BEGIN RETURN CASE WHEN NEW.amount <> 0 THEN NEW END; END';
+                CREATE TRIGGER no_zero BEFORE INSERT ON public.relaxed FOR EACH ROW EXECUTE FUNCTION public.no_zero()"""));
+
+        Message message =
+                node.settled(node.send("relaxed", "f", "amount,at\n1.005,2026-10-25 02:30:00.5\n0,\n".getBytes(UTF_8)));
+
+        assertThat(query("SELECT amount || ' ' || (at AT TIME ZONE 'UTC') FROM public.relaxed"))
+                .containsExactly("1.01 2026-10-25 01:30:01");
+        assertThat(steps(message, "delivered").get(0).counts())
+                .containsEntry("rows", 1L)
+                .containsEntry("dropped", 1L);
+        assertThat(node.outcome(node.send("relaxed", "f", "rate\n1.005\n".getBytes(UTF_8)))
+                        .error()
+                        .description())
+                .contains("column rate", "outlet's round");
     }
 
     @Test
@@ -248,6 +285,10 @@ class WhenAFileIsLoadedIntoATableIT {
                         handle.select("TABLE \"Far: ?\"").mapTo(Integer.class).list()))
                 .containsExactly(1);
         assertThat(node.log()).doesNotContain(far.password());
+    }
+
+    private static List<Message> held() throws IOException {
+        return node.client.messages(Query.all().state(State.HELD)).items();
     }
 
     private static Delivery retried(Message message) throws IOException {

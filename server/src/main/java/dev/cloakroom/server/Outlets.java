@@ -134,7 +134,7 @@ final class Outlets implements AutoCloseable {
                 settings.load(),
                 databases.open(name, login, own),
                 login == null ? this::besideTheCatalog : size -> () -> {},
-                base.services().clock());
+                base.services());
     }
 
     private Closeable besideTheCatalog(long size) throws IOException {

@@ -27,6 +27,7 @@ public final class StrictXaDataSource extends PGXADataSource {
             Map.entry("connectTimeout", "3"),
             Map.entry("hostRecheckSeconds", "300"),
             Map.entry("socketTimeout", "60"),
+            Map.entry("socketFactory", WriteTimeoutSocketFactory.class.getName()),
             Map.entry("tcpKeepAlive", "true"));
 
     public StrictXaDataSource() {

@@ -7,7 +7,6 @@ import dev.cloakroom.routes.outlet.table.TableSettings;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
 
@@ -22,9 +21,13 @@ final class TableReader {
             "delimiter",
             "skipLines",
             "timeZone",
+            "repeatedHour",
             "dateOrder",
+            "century",
             "decimalMark",
             "maxBadRows",
+            "round",
+            "triggersDropRows",
             "retain",
             "createWith",
             "database");
@@ -55,6 +58,8 @@ final class TableReader {
                         outlet.get("maxBadRows")
                                 .map(most -> most.number(0, 100_000_000))
                                 .orElse(0),
+                        rounding(outlet.part("round")),
+                        outlet.get("triggersDropRows").map(Value::flag).orElse(false),
                         outlet.get("retain").map(TableReader::retain).orElse(null),
                         outlet.get("createWith")
                                 .map(file -> file.as(file.source()::read))
@@ -63,23 +68,33 @@ final class TableReader {
     }
 
     private static Dialect dialect(Section outlet) {
-        Dialect.Format format = outlet.require("format").oneOf(Dialect.Format.class);
         return new Dialect(
-                format,
+                outlet.require("format").oneOf(Dialect.Format.class),
                 outlet.get("encoding")
                         .map(name -> name.as(TableReader::encoding))
                         .orElse(UTF_8),
                 outlet.get("delimiter")
                         .map(text -> text.as(TableReader::delimiter))
-                        .orElse(format == Dialect.Format.TSV ? '\t' : ','),
+                        .orElse(null),
                 outlet.get("skipLines").map(lines -> lines.number(0, 1_000)).orElse(0),
-                outlet.get("timeZone").map(name -> name.as(TableReader::zone)).orElse(ZoneOffset.UTC),
+                outlet.get("timeZone").map(name -> name.as(TableReader::zone)).orElse(null),
+                outlet.get("repeatedHour")
+                        .map(hour -> hour.oneOf(Dialect.RepeatedHour.class))
+                        .orElse(null),
                 outlet.get("dateOrder")
                         .map(order -> order.oneOf(Dialect.DateOrder.class))
                         .orElse(null),
+                outlet.get("century").map(year -> year.number(1_000, 9_900)).orElse(null),
                 outlet.get("decimalMark")
                         .map(mark -> mark.as(TableReader::decimalMark))
                         .orElse(null));
+    }
+
+    private static TableSettings.Rounding rounding(Value value) {
+        List<String> words = value.oneOrMore().stream().map(Value::text).toList();
+        return words.size() == 1 && words.get(0).matches("(?i)true|false")
+                ? new TableSettings.Rounding(Boolean.parseBoolean(words.get(0)), List.of())
+                : new TableSettings.Rounding(false, words);
     }
 
     private static TableSettings.Retain retain(Value value) {
@@ -99,8 +114,9 @@ final class TableReader {
 
     private static Charset encoding(String name) {
         try {
-            return Charset.forName(name);
-        } catch (IllegalArgumentException e) {
+            // Skipped rows are written in it, and a few charsets can only be read.
+            return Charset.forName(name).newEncoder().charset();
+        } catch (IllegalArgumentException | UnsupportedOperationException e) {
             throw new IllegalArgumentException(
                     "must be an encoding such as UTF-8, UTF-16, windows-1252 or ISO-8859-1", e);
         }

@@ -1,14 +1,4 @@
 package dev.cloakroom.routes.outlet.table;
 
 /** A column that a load can fill. Its {@code sql} is its name as a statement needs it. */
-record Column(String name, String sql, Kind kind) {
-    /** The types whose values files write in several ways, and all others. */
-    enum Kind {
-        TEXT,
-        NUMBER,
-        DATE,
-        TIMESTAMP,
-        TIMESTAMPTZ,
-        OTHER
-    }
-}
+record Column(String name, String sql, ColumnType type) {}

@@ -1,55 +1,107 @@
 package dev.cloakroom.routes.outlet.table;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Iterator;
+import java.util.List;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
 import org.apache.commons.io.input.ProxyReader;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of RFC 4180, with any line ending. */
+/** The rows of RFC 4180, with any line ending. It reads one record ahead, whose start is where a row's text ends. */
 final class CsvRows implements Rows {
     /** More than the parser reads beyond a row. */
     private static final int READ_AHEAD = 32 * 1024;
 
     private final CSVParser parser;
     private final Iterator<CSVRecord> records;
-    private long readForRow;
+    private final long linesBefore;
 
-    CsvRows(Reader text, char delimiter) throws IOException {
-        parser = CSVFormat.RFC4180.builder().setDelimiter(delimiter).get().parse(new ProxyReader(text) {
-            @Override
-            protected void afterRead(int count) throws CSVException {
-                readForRow += count;
-                if (readForRow > LONGEST + READ_AHEAD) {
-                    throw new CSVException("The row is too long");
-                }
-            }
-        });
+    /** What the parser has read, from the position {@code textStart} on. */
+    private final StringBuilder text = new StringBuilder();
+
+    private long textStart;
+    private long readForRow;
+    private @Nullable CSVRecord upcoming;
+    private long upcomingLine;
+    private @Nullable BadData upcomingFault;
+
+    CsvRows(Reader source, char delimiter, long linesBefore) throws IOException {
+        this.linesBefore = linesBefore;
+        parser = CSVFormat.RFC4180
+                .builder()
+                .setDelimiter(delimiter)
+                // This mode reads an unquoted empty field as null.
+                .setQuoteMode(QuoteMode.ALL_NON_NULL)
+                .get()
+                .parse(new ProxyReader(source) {
+                    @Override
+                    public int read(char[] buffer, int offset, int length) throws IOException {
+                        int count = super.read(buffer, offset, length);
+                        text.append(buffer, offset, Math.max(count, 0));
+                        readForRow += count;
+                        if (readForRow > LONGEST + READ_AHEAD) {
+                            throw new CSVException("The row is too long");
+                        }
+                        return count;
+                    }
+                });
         records = parser.iterator();
+        advance();
     }
 
     @Override
     public @Nullable Row next(int width) throws IOException, BadData {
-        long line = parser.getCurrentLineNumber() + 1;
+        if (upcomingFault != null) {
+            throw upcomingFault;
+        }
+        CSVRecord record = upcoming;
+        if (record == null) {
+            return null;
+        }
+        long line = upcomingLine;
+        advance();
+        List<String> fields = new ArrayList<>(record.size());
+        BitSet nulls = new BitSet(record.size());
+        for (String value : record.values()) {
+            nulls.set(fields.size(), value == null);
+            fields.add(requireNonNullElse(value, ""));
+        }
+        return new Row(line, fields, nulls, takeText(record));
+    }
+
+    private String takeText(CSVRecord record) {
+        int end = upcoming == null ? text.length() : (int) (upcoming.getCharacterPosition() - textStart);
+        String taken = text.substring((int) (record.getCharacterPosition() - textStart), end);
+        if (end > READ_AHEAD) {
+            text.delete(0, end);
+            textStart += end;
+        }
+        return taken;
+    }
+
+    private void advance() throws IOException {
+        upcomingLine = linesBefore + parser.getCurrentLineNumber() + 1;
+        upcoming = null;
         readForRow = 0;
         try {
-            return records.hasNext()
-                    ? new Row(line, Arrays.asList(records.next().values()))
-                    : null;
+            upcoming = records.hasNext() ? records.next() : null;
         } catch (UncheckedIOException e) {
             if (!(e.getCause() instanceof CSVException)) {
                 throw requireNonNull(e.getCause());
             }
-            throw BadData.inFile(
-                    line,
+            upcomingFault = BadData.inFile(
+                    upcomingLine,
                     null,
                     readForRow > LONGEST + READ_AHEAD
                             ? "its row has more than " + LONGEST

@@ -6,16 +6,18 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import java.util.EnumSet;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /** The day partitions of a table whose rows are kept for a time. A day is one in UTC, or as written in a key without a zone. */
 final class Days {
     /** A clock that is wrong must not make a partition for every day that it names. */
-    static final Duration FURTHEST = Duration.ofDays(366);
+    private static final Duration FURTHEST = Duration.ofDays(366);
 
     /** A partition outlives its last row by this, so that no load loses one for which it still has rows. */
     private static final Duration GRACE = Duration.ofHours(1);
@@ -25,20 +27,25 @@ final class Days {
     private final Duration retain;
     private final ZoneId zone;
     private final Clock clock;
+    private final boolean hasZone;
+
+    // A log repeats each time for many rows.
+    private String lastValue = "";
+    private @Nullable ZonedDateTime lastTime;
 
     Days(Table table, TableSettings.Retain retain, ZoneId timeZone, Clock clock) throws Refusal {
         this.table = table;
         this.key = table.called(retain.by()).stream()
-                .filter(column -> column.name().equals(table.rangeKey())
-                        && EnumSet.range(Column.Kind.DATE, Column.Kind.TIMESTAMPTZ)
-                                .contains(column.kind()))
+                .filter(column ->
+                        column.name().equals(table.rangeKey()) && column.type().isDateOrTimestamp())
                 .findFirst()
                 .orElseThrow(() -> Refusal.forNow(
                         "table-unfit",
                         "The outlet's retain needs table " + table.name() + " to have PARTITION BY RANGE ("
                                 + retain.by() + "), on a date or a timestamp."));
         this.retain = retain.time();
-        this.zone = key.kind() == Column.Kind.TIMESTAMPTZ ? ZoneOffset.UTC : timeZone;
+        this.hasZone = key.type().name().equals("timestamptz");
+        this.zone = hasZone ? ZoneOffset.UTC : timeZone;
         this.clock = clock;
     }
 
@@ -48,17 +55,26 @@ final class Days {
 
     /** A date lasts until its end. */
     boolean isTooOld(ZonedDateTime time) {
-        return (key.kind() == Column.Kind.DATE ? time.plusDays(1) : time)
+        return (key.type().name().equals("date") ? time.plusDays(1) : time)
                 .toInstant()
                 .isBefore(clock.instant().minus(retain));
     }
 
-    boolean isTooFarAhead(ZonedDateTime time) {
-        return time.toInstant().isAfter(clock.instant().plus(FURTHEST));
-    }
-
-    LocalDate of(ZonedDateTime time) {
-        return (key.kind() == Column.Kind.TIMESTAMPTZ ? time.withZoneSameInstant(zone) : time).toLocalDate();
+    /** Reads the key's value as {@link TimestampConverter} has written it. */
+    ZonedDateTime timeOf(@Nullable String value, long line) throws BadData {
+        if (value != null && !value.equals(lastValue)) {
+            lastValue = value;
+            lastTime = TimestampConverter.INFINITY.matcher(value).matches() ? null : parse(value);
+        }
+        if (value == null
+                || lastTime == null
+                || lastTime.toInstant().isAfter(clock.instant().plus(FURTHEST))) {
+            throw BadData.inRow(
+                    line,
+                    key.name(),
+                    "the outlet's retain needs a time here, at most " + FURTHEST.toDays() + " days ahead.");
+        }
+        return lastTime;
     }
 
     DayPartitions partitions(Handle handle) {
@@ -68,5 +84,11 @@ final class Days {
     void dropOld(Handle handle) throws SQLException {
         partitions(handle)
                 .dropBefore(LocalDate.ofInstant(clock.instant().minus(retain).minus(GRACE), zone));
+    }
+
+    private ZonedDateTime parse(String value) {
+        return hasZone
+                ? OffsetDateTime.parse(value).atZoneSameInstant(zone)
+                : LocalDateTime.parse(value).atZone(zone);
     }
 }

@@ -2,33 +2,47 @@ package dev.cloakroom.routes.outlet.table;
 
 import java.nio.charset.Charset;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a file writes its rows and values.
+ * How a file writes its rows and values. Null means that the outlet does not set it.
  *
- * @param skipLines how many come before the header, or the first row
- * @param timeZone that of times that name none
- * @param dateOrder null unless dates may have their year last
- * @param decimalMark null unless numbers may have commas
+ * @param skipLines how many lines come before the header, or the first row
+ * @param timeZone the zone of times that name none
+ * @param repeatedHour which instant a local time means when the clocks go back
+ * @param century the first of the hundred years that two-digit years stand for
  */
 public record Dialect(
         Format format,
         Charset encoding,
-        char delimiter,
+        @Nullable Character delimiter,
         int skipLines,
-        ZoneId timeZone,
+        @Nullable ZoneId timeZone,
+        @Nullable RepeatedHour repeatedHour,
         @Nullable DateOrder dateOrder,
+        @Nullable Integer century,
         @Nullable Character decimalMark) {
-    /** Only the second has quotes. */
+    /** Only CSV has quotes. */
     public enum Format {
         TSV,
         CSV
     }
 
-    /** Whether the day or the month comes first. */
+    /** The order of the day, the month and the year. */
     public enum DateOrder {
         DMY,
-        MDY
+        MDY,
+        YMD
+    }
+
+    /** The first or the second occurrence of a local time. */
+    public enum RepeatedHour {
+        EARLIER,
+        LATER
+    }
+
+    ZoneId zone() {
+        return timeZone == null ? ZoneOffset.UTC : timeZone;
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.Refusal;
 import java.io.IOException;
+import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.LocalDate;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -24,103 +26,140 @@ final class Load {
     private final Table table;
     private final @Nullable Days days;
     private final Handle upkeep;
-    private final BadRows badRows;
+    private final SkippedRows skipped;
+    private final EncodingCheck encoding;
     private final Set<LocalDate> partitioned = new HashSet<>();
-    private long expired;
+    private final Map<String, Long> counts = new TreeMap<>(Map.of("rows", 0L));
 
     /** Partitions are made through {@code upkeep}, outside the load's transaction, so that other loads can use them too. */
-    Load(TableSettings settings, Table table, @Nullable Days days, Handle upkeep, BadRows badRows) {
+    Load(TableSettings settings, Table table, @Nullable Days days, Handle upkeep, SkippedRows skipped) {
         this.settings = settings;
         this.dialect = settings.dialect();
         this.table = table;
         this.days = days;
         this.upkeep = upkeep;
-        this.badRows = badRows;
+        this.skipped = skipped;
+        this.encoding = new EncodingCheck(dialect.encoding());
     }
 
-    /** Returns how many rows were loaded, skipped, and too old. */
-    Map<String, Long> run(Rows rows, Connection connection) throws IOException, SQLException, BadData, Refusal {
-        List<Column> listed = listedColumns();
-        Row first = next(rows, settings.header() ? Integer.MAX_VALUE : listed.size());
-        long loaded = 0;
+    /** Returns the counts for the delivery's event. */
+    Map<String, Long> run(InputStream payload, Connection connection)
+            throws IOException, SQLException, BadData, Refusal {
+        List<Column> listed = columnsNamedBy("columns", settings.columns());
+        DelimitedFile file = DelimitedFile.open(payload, settings, table, listed);
+        Row first = next(file, settings.header() ? Integer.MAX_VALUE : listed.size());
         if (first != null) {
-
-            Layout layout = settings.header() ? Layout.of(first, table, listed, dialect) : Layout.of(listed);
-            if (!settings.header() && layout.isNamedBy(first, table)) {
-                throw BadData.inFile(
-                        first.line(),
-                        null,
-                        "it names the columns, and would be loaded as a row. Set the outlet's header to true.");
-            }
-            if (days != null && !layout.columns().contains(days.key())) {
-                throw BadData.inFile(
-                        first.line(),
-                        days.key().name(),
-                        "the file must have it, since the outlet's retain goes by it.");
-            }
-            loaded = copy(settings.header() ? next(rows, layout.width()) : first, rows, layout, connection);
-            if (loaded + expired == 0) {
-                badRows.requireNone();
-            }
+            Layout layout = layout(first, file, listed);
+            skipped.startWith(file.preamble() + (settings.header() ? first.text() : ""));
+            count("ignored", file.titleLines());
+            loadRows(settings.header() ? next(file, layout.width()) : first, file, layout, connection);
         }
-        return Map.of("rows", loaded, "skipped", badRows.count(), "expired", expired);
+        counts.put("skipped", skipped.bad());
+        counts.put("expired", skipped.expired());
+        return counts;
     }
 
-    private long copy(@Nullable Row first, Rows rows, Layout layout, Connection connection)
-            throws IOException, SQLException, BadData {
-        Copier copier = new Copier(connection, table, layout.columns(), badRows);
-        List<Cells> cells = layout.columns().stream()
-                .map(column -> new Cells(column, dialect))
-                .toList();
-        Cells key = days == null ? null : cells.get(layout.columns().indexOf(days.key()));
-        for (Row row = first; row != null; row = next(rows, layout.width())) {
-            List<@Nullable String> values = new ArrayList<>(cells.size());
+    private Layout layout(Row first, DelimitedFile file, List<Column> listed) throws BadData {
+        if (settings.header() && EscapingReader.hasEscape(first.text())) {
+            throw BadData.inFile(first.line(), null, EncodingCheck.notIn(dialect.encoding()));
+        }
+        Layout layout = settings.header() ? Layout.of(first, table, listed, file.delimiter()) : Layout.of(listed);
+        if (!settings.header() && layout.isNamedBy(first, table)) {
+            throw BadData.inFile(
+                    first.line(),
+                    null,
+                    "it names the columns, and would be loaded as a row. Set the outlet's header to true.");
+        }
+        if (days != null && !layout.columns().contains(days.key())) {
+            throw BadData.inFile(
+                    first.line(), days.key().name(), "the file must have it, since the outlet's retain goes by it.");
+        }
+        return layout;
+    }
+
+    private void loadRows(@Nullable Row first, DelimitedFile file, Layout layout, Connection connection)
+            throws IOException, SQLException, BadData, Refusal {
+        List<FieldConverter> converters = converters(file, layout);
+        BatchLoader loader = new BatchLoader(connection, table, layout.columns(), settings.triggersDropRows(), skipped);
+        int key = days == null ? -1 : layout.columns().indexOf(days.key());
+        for (Row row = first; row != null; row = next(file, layout.width())) {
+            List<@Nullable String> values = new ArrayList<>(converters.size());
             ZonedDateTime time;
             try {
-                layout.requireFits(row, dialect);
-                for (int column = 0; column < cells.size(); column++) {
-                    values.add(cells.get(column)
-                            .value(row.fields().get(layout.sources().get(column)), row.line()));
+                encoding.requireDecoded(row);
+                if (isRepeatedHeader(row, layout)) {
+                    count("ignored", 1);
+                    continue;
                 }
-                time = key == null ? null : keyOf(row, key);
+                layout.requireFits(row, file, dialect.format());
+                for (FieldConverter converter : converters) {
+                    values.add(converter.value(row));
+                }
+                time = days == null ? null : days.timeOf(values.get(key), row.line());
             } catch (BadData fault) {
-                if (badRows.count() == settings.maxBadRows()) {
-                    // The database may refuse an earlier one.
-                    copier.flush();
+                if (!fault.isSkippable()) {
+                    throw fault;
                 }
-                badRows.skip(fault, String.join(String.valueOf(dialect.delimiter()), row.fields()));
+                loader.addBad(row, fault);
                 continue;
             }
-            if (time == null || makeRoom(time, copier)) {
-                copier.add(row.line(), values);
+            if (time == null || makePartition(time, loader)) {
+                loader.add(row, values);
+            } else {
+                loader.addExpired(row);
             }
         }
-        return copier.flush();
+        encoding.requireNotUtf8();
+        loader.flush();
+        if (loader.loaded() + loader.dropped() + skipped.expired() == 0) {
+            skipped.requireNoBadRow();
+        }
+        count("rows", loader.loaded());
+        count("dropped", loader.dropped());
     }
 
-    private ZonedDateTime keyOf(Row row, Cells key) throws BadData {
-        Days kept = requireNonNull(days);
-        ZonedDateTime time = key.time();
-        if (time == null || kept.isTooFarAhead(time)) {
-            throw BadData.inRow(
-                    row.line(),
-                    kept.key().name(),
-                    "the outlet's retain needs a time here, at most " + Days.FURTHEST.toDays() + " days ahead.");
+    /** Exports that were joined have their header again. */
+    private boolean isRepeatedHeader(Row row, Layout layout) throws BadData {
+        if (!layout.isNamedBy(row, table) || (!settings.header() && layout.width() == 1)) {
+            return false;
         }
-        return time;
+        if (!layout.isRepeatedBy(row, table)) {
+            throw BadData.inFile(
+                    row.line(),
+                    null,
+                    "it is a second header, with the columns in another order. Send each export by itself."
+                            + " If the first is a title, set the outlet's skipLines.");
+        }
+        if (layout.width() == 1) {
+            throw BadData.inRow(row.line(), null, "it may be a value, or the header again.");
+        }
+        return true;
+    }
+
+    private List<FieldConverter> converters(DelimitedFile file, Layout layout) throws Refusal {
+        List<Column> rounded = columnsNamedBy("round", settings.round().columns());
+        NumberSyntax numbers = NumberSyntax.of(dialect, file.delimiter());
+        List<FieldConverter> converters = new ArrayList<>();
+        for (Column column : layout.columns()) {
+            boolean mayRound = settings.round().all() || rounded.contains(column);
+            converters.add(new FieldConverter(
+                    column,
+                    layout.sources().get(converters.size()),
+                    new ValueConverters(dialect, numbers, upkeep, mayRound).forType(column.type())));
+        }
+        return converters;
     }
 
     /** False if the row is too old to keep. */
-    private boolean makeRoom(ZonedDateTime time, Copier copier) throws SQLException, BadData {
+    private boolean makePartition(ZonedDateTime time, BatchLoader loader) throws SQLException, IOException, BadData {
         Days kept = requireNonNull(days);
         if (kept.isTooOld(time)) {
-            expired++;
             return false;
         }
-        LocalDate day = kept.of(time);
+        LocalDate day = time.toLocalDate();
         if (partitioned.add(day)) {
             // A COPY knows only the partitions that were there when it began.
-            copier.flush();
+            loader.flush();
             if (!kept.partitions(upkeep).days().contains(day)) {
                 kept.partitions(upkeep).make(day);
             }
@@ -128,29 +167,32 @@ final class Load {
         return true;
     }
 
-    private @Nullable Row next(Rows rows, int width) throws IOException, BadData {
-        Row row = rows.next(width);
-        if (row != null && row.line() == 1 && row.fields().get(0).startsWith("ï»¿")) {
-            throw BadData.inFile(
-                    1, null, "the file's byte-order mark says that it is in UTF-8. Set the outlet's encoding to that.");
-        }
-        while (row != null && (row.line() <= dialect.skipLines() || row.isBlank())) {
-            row = rows.next(width);
+    /** Skips blank rows, except that in a file of one column a quoted empty text is a value. */
+    private static @Nullable Row next(DelimitedFile file, int width) throws IOException, BadData {
+        Row row = file.rows().next(width);
+        while (row != null && row.isBlank() && !(width == 1 && row.text().startsWith("\""))) {
+            row = file.rows().next(width);
         }
         return row;
     }
 
-    private List<Column> listedColumns() throws Refusal {
-        List<Column> listed = new ArrayList<>();
-        for (String name : settings.columns()) {
+    private void count(String name, long more) {
+        if (more > 0) {
+            counts.merge(name, more, Long::sum);
+        }
+    }
+
+    private List<Column> columnsNamedBy(String setting, List<String> names) throws Refusal {
+        List<Column> columns = new ArrayList<>();
+        for (String name : names) {
             if (table.called(name).size() != 1) {
                 throw Refusal.forNow(
                         "table-unfit",
-                        "The outlet's columns name " + Json.write(name) + ", and table " + table.name() + " has: "
-                                + table.columnNames() + ".");
+                        "The outlet's setting " + setting + " names " + Json.write(name) + ", and table " + table.name()
+                                + " has: " + table.columnNames() + ".");
             }
-            listed.addAll(table.called(name));
+            columns.addAll(table.called(name));
         }
-        return listed;
+        return columns;
     }
 }

@@ -1,15 +1,30 @@
 package dev.cloakroom.routes.outlet.table;
 
+import java.util.BitSet;
 import java.util.List;
 
-/** The fields of a row, and the line of the file on which it starts. */
-record Row(long line, List<String> fields) {
+/**
+ * One row of a file.
+ *
+ * @param line the line on which it starts
+ * @param nulls the fields that are empty and unquoted in CSV
+ * @param text the row as the file has it, with its line ending
+ */
+record Row(long line, List<String> fields, BitSet nulls, String text) {
     boolean isBlank() {
-        for (String field : fields) {
-            if (!field.isBlank()) {
+        return isBlankFrom(0);
+    }
+
+    boolean isBlankFrom(int first) {
+        for (int field = first; field < fields.size(); field++) {
+            if (!fields.get(field).isBlank()) {
                 return false;
             }
         }
         return true;
+    }
+
+    long filledFields() {
+        return fields.stream().filter(field -> !field.isBlank()).count();
     }
 }

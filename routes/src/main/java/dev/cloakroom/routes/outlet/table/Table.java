@@ -3,9 +3,12 @@ package dev.cloakroom.routes.outlet.table;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.text.Normalizer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +17,19 @@ import org.jspecify.annotations.Nullable;
  * A table as the database describes it.
  *
  * @param name as a statement needs it
+ * @param byPlainName its columns by their names without case and spacing
  * @param rangeKey the one column by whose ranges it is partitioned, if it is
+ * @param hasRowSecurity whether row-level security applies to the outlet's user
  */
-record Table(String name, List<Column> columns, @Nullable String rangeKey) {
+record Table(
+        String name,
+        List<Column> columns,
+        Map<String, List<Column>> byPlainName,
+        @Nullable String rangeKey,
+        boolean hasRowSecurity) {
+    /** Quotes are among them because a byte-order mark in the middle of a file makes them part of its field. */
+    private static final Pattern IGNORED_IN_NAMES = Pattern.compile("[\\s_\\p{Cf}\"-]");
+
     /** Makes it first, if it is missing and the settings say how. The handle must be outside any transaction. */
     static Optional<Table> find(Handle handle, TableSettings settings) throws SQLException {
         if (settings.createWith() != null && nameOf(handle, settings).isEmpty()) {
@@ -32,18 +45,18 @@ record Table(String name, List<Column> columns, @Nullable String rangeKey) {
                 }
             });
         }
-        return nameOf(handle, settings).map(name -> new Table(name, columns(handle, name), rangeKey(handle, name)));
+        return nameOf(handle, settings).map(name -> read(handle, name));
     }
 
     /** The columns that a header's word can mean. Case and spacing count only where they tell two apart. */
     List<Column> called(String word) {
+        List<Column> similar = byPlainName.getOrDefault(plain(word), List.of());
+        if (similar.size() < 2) {
+            return similar;
+        }
         List<Column> exact =
-                columns.stream().filter(column -> column.name().equals(word)).toList();
-        return exact.isEmpty()
-                ? columns.stream()
-                        .filter(column -> plain(column.name()).equals(plain(word)))
-                        .toList()
-                : exact;
+                similar.stream().filter(column -> column.name().equals(word)).toList();
+        return exact.isEmpty() ? similar : exact;
     }
 
     String columnNames() {
@@ -51,9 +64,21 @@ record Table(String name, List<Column> columns, @Nullable String rangeKey) {
     }
 
     private static String plain(String word) {
-        return Normalizer.normalize(word, Normalizer.Form.NFKC)
-                .toLowerCase(Locale.ROOT)
-                .replaceAll("[\\s_\\p{Cf}-]", "");
+        return IGNORED_IN_NAMES
+                .matcher(Normalizer.normalize(word, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT))
+                .replaceAll("");
+    }
+
+    private static Table read(Handle handle, String name) {
+        List<Column> columns = columns(handle, name);
+        return new Table(
+                name,
+                columns,
+                columns.stream().collect(Collectors.groupingBy(column -> plain(column.name()))),
+                rangeKey(handle, name),
+                handle.select("SELECT row_security_active(CAST(? AS text))", name)
+                        .mapTo(Boolean.class)
+                        .one());
     }
 
     private static Optional<String> nameOf(Handle handle, TableSettings settings) {
@@ -63,18 +88,19 @@ record Table(String name, List<Column> columns, @Nullable String rangeKey) {
     }
 
     private static List<Column> columns(Handle handle, String table) {
-        return handle.select("""
-                SELECT a.attname, quote_ident(a.attname),
-                       CASE WHEN base.typname IN ('date', 'timestamp', 'timestamptz') THEN upper(base.typname)
-                            WHEN base.typname IN ('int2', 'int4', 'int8', 'numeric', 'float4', 'float8', 'money') THEN 'NUMBER'
-                            WHEN base.typcategory = 'S' THEN 'TEXT' ELSE 'OTHER' END
-                FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
-                     JOIN pg_type base ON base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
-                WHERE a.attrelid = CAST(? AS regclass) AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = ''
-                ORDER BY a.attnum""", table)
-                .map((row, context) ->
-                        new Column(row.getString(1), row.getString(2), Column.Kind.valueOf(row.getString(3))))
-                .list();
+        record Attribute(String name, String sql, ColumnType.Reference type) {}
+        Map<ColumnType.Reference, ColumnType> types = new HashMap<>();
+        return handle
+                .select("""
+                SELECT attname, quote_ident(attname), atttypid, atttypmod FROM pg_attribute
+                WHERE attrelid = CAST(? AS regclass) AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+                ORDER BY attnum""", table)
+                .map((row, context) -> new Attribute(
+                        row.getString(1), row.getString(2), new ColumnType.Reference(row.getLong(3), row.getInt(4))))
+                .list()
+                .stream()
+                .map(found -> new Column(found.name(), found.sql(), ColumnType.of(found.type(), handle, types)))
+                .toList();
     }
 
     private static @Nullable String rangeKey(Handle handle, String table) {

@@ -1,9 +1,11 @@
 package dev.cloakroom.routes.outlet.table;
 
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.sql.Entry;
 import dev.cloakroom.sql.Sql;
 import dev.cloakroom.xa.SideBranch;
 import dev.cloakroom.xa.SideDatabase;
@@ -15,6 +17,8 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.apache.camel.util.ObjectHelper;
 import org.jdbi.v3.core.Handle;
@@ -28,6 +32,7 @@ public final class TableOutlet implements Outlet {
     private final TableSettings settings;
     private final SideDatabase database;
     private final Space space;
+    private final Services services;
     private final Clock clock;
     private volatile Instant tendAt = Instant.MIN;
 
@@ -36,11 +41,12 @@ public final class TableOutlet implements Outlet {
         Closeable reserve(long size) throws IOException;
     }
 
-    public TableOutlet(TableSettings settings, SideDatabase database, Space space, Clock clock) {
+    public TableOutlet(TableSettings settings, SideDatabase database, Space space, Services services) {
         this.settings = settings;
         this.database = database;
         this.space = space;
-        this.clock = clock;
+        this.services = services;
+        this.clock = services.clock();
     }
 
     @Override
@@ -48,12 +54,16 @@ public final class TableOutlet implements Outlet {
         InputStream bytes = payload.open();
         try (Closeable unused = space.reserve(attempt.message().size());
                 SideDatabase.Session upkeep = database.connect();
-                Handle handle = Sql.on(upkeep.connection()).open()) {
+                Handle handle = Sql.on(upkeep.connection()).open();
+                SkippedRowsMessage held = new SkippedRowsMessage(attempt, services)) {
             Table table = table(handle);
-            BadRows badRows = new BadRows(attempt, settings.maxBadRows());
-            return load(new Load(settings, table, days(table), handle, badRows), bytes, badRows);
+            SkippedRows skipped = new SkippedRows(attempt, settings, held);
+            return load(new Load(settings, table, days(table), handle, skipped), bytes, skipped, held);
         } catch (BadData fault) {
             throw refusal(fault, bytes);
+        } catch (ProblemException e) {
+            throw Refusal.forNow(
+                    "io-error", "The skipped rows cannot be kept, so nothing was loaded. " + e.getMessage());
         } catch (SQLException | JdbiException | IOException e) {
             throw refusal(e);
         }
@@ -75,16 +85,24 @@ public final class TableOutlet implements Outlet {
         tendAt = clock.instant().plus(UPKEEP);
     }
 
-    private Sent load(Load load, InputStream bytes, BadRows badRows)
+    private Sent load(Load load, InputStream bytes, SkippedRows skipped, SkippedRowsMessage held)
             throws SQLException, IOException, BadData, Refusal {
         SideBranch branch = database.begin();
+        Closeable discard = () -> {
+            held.discard();
+            branch.withdraw();
+        };
         try {
-            Map<String, Long> counts = load.run(Rows.of(bytes, settings.dialect()), branch.connection());
+            Map<String, Long> counts = load.run(bytes, branch.connection());
+            List<Entry> events = new ArrayList<>(skipped.events());
+            events.addAll(held.finish());
+            // A failure to close must come while the load can still be undone.
+            held.close();
             branch.seal();
             tendAt = Instant.MIN;
-            return new Written(branch::withdraw, false, counts, badRows.events());
+            return new Written(discard, false, counts, events);
         } catch (SQLException | IOException | BadData | Refusal | RuntimeException e) {
-            branch.withdraw();
+            discard.close();
             throw e;
         }
     }
@@ -100,7 +118,7 @@ public final class TableOutlet implements Outlet {
     private @Nullable Days days(Table table) throws Refusal {
         return settings.retain() == null
                 ? null
-                : new Days(table, settings.retain(), settings.dialect().timeZone(), clock);
+                : new Days(table, settings.retain(), settings.dialect().zone(), clock);
     }
 
     private Refusal refusal(BadData fault, InputStream rest) {
@@ -124,10 +142,11 @@ public final class TableOutlet implements Outlet {
         return cause != null && String.valueOf(cause.getSQLState()).matches("(08|28|3D|57P).*")
                 ? Refusal.forNow(
                         "unreachable",
-                        "The database of table " + settings.table() + " cannot be reached: " + Faults.describe(failure)
+                        "The database of table " + settings.table() + " cannot be reached: "
+                                + DatabaseErrors.describe(failure)
                                 + ". Check that it is up, and the outlet's database.")
                 : Refusal.forNow(
                         "io-error",
-                        "Table " + settings.table() + " cannot be loaded: " + Faults.describe(failure) + ".");
+                        "Table " + settings.table() + " cannot be loaded: " + DatabaseErrors.describe(failure) + ".");
     }
 }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table as SQL writes it
  * @param columns those of the file's fields, in their order. With a header, the only ones to take, or empty for all
+ * @param triggersDropRows whether a row that a trigger keeps out of the table counts as delivered
  * @param createWith the statements that make the table if it is missing
  */
 public record TableSettings(
@@ -17,8 +18,13 @@ public record TableSettings(
         List<String> columns,
         boolean header,
         int maxBadRows,
+        Rounding round,
+        boolean triggersDropRows,
         @Nullable Retain retain,
         @Nullable String createWith) {
     /** Day partitions by a column, each kept for a time. */
     public record Retain(Duration time, String by) {}
+
+    /** The columns that may round a value to fit it: all, or those that are listed. */
+    public record Rounding(boolean all, List<String> columns) {}
 }

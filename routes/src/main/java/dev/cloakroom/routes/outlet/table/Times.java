@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.Month;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -17,110 +17,143 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
-/** Dates and times as people and programs write them. It never guesses which number is the day. */
+/** Parses dates and times as people and programs write them. It never guesses which number is the day, or the century. */
 final class Times {
     private static final String TIME =
-            "(?:(?:T|,? +)(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
-                    + " ?(?<half>[AP]M)? ?(?<zone>Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?)?";
-    private static final List<Pattern> PLAIN = Stream.of(
-                    "(?<year>\\d{4})[-/.](?<month>\\d\\d?)[-/.](?<day>\\d\\d?)",
-                    "(?<year>\\d{4})(?<month>\\d\\d)(?<day>\\d\\d)",
-                    "(?<day>\\d\\d?)[- ](?<month>[a-z]{3,9})\\.?[- ](?<year>\\d{4})",
-                    "(?<month>[a-z]{3,9})\\.? +(?<day>\\d\\d?),? (?<year>\\d{4})")
-            .map(Times::withTime)
-            .toList();
-    private static final Pattern DAY_FIRST = withTime("(?<day>\\d\\d?)[-/.](?<month>\\d\\d?)[-/.](?<year>\\d{4})");
-    private static final Pattern MONTH_FIRST = withTime("(?<month>\\d\\d?)[-/.](?<day>\\d\\d?)[-/.](?<year>\\d{4})");
-    private static final Pattern SHORT_YEAR = withTime("\\d\\d?[-/. ]\\w+[-/. ]\\d\\d");
+            "(?:(?:T|,?\\h+)(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
+                    + "\\h?(?<half>[AP]M)?\\h?(?<zone>Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?)?";
+    private static final String DAY = "(?<day>\\d\\d?)";
+    private static final String MONTH = "(?<month>\\d\\d?)";
+    private static final String MONTH_NAME = "(?<month>\\p{L}{3,10})\\.?";
+    private static final String YEAR = "(?<year>\\d{4})";
+    private static final String ANY_YEAR = "(?<year>\\d{4}|\\d\\d)";
+    private static final String MARK = "[-/.]";
+    private static final String GAP = "[-/\\h]";
 
-    private final ZoneId zone;
-    private final List<Pattern> forms = new ArrayList<>(PLAIN);
+    private static final List<Pattern> UNAMBIGUOUS = withTime(
+            YEAR + MARK + MONTH + MARK + DAY,
+            YEAR + "(?<month>\\d\\d)(?<day>\\d\\d)",
+            DAY + "\\.?" + GAP + MONTH_NAME + GAP + YEAR,
+            MONTH_NAME + "[-\\h]+" + DAY + ",?" + GAP + ANY_YEAR);
+    private static final List<Pattern> DAY_FIRST =
+            withTime(DAY + MARK + MONTH + MARK + ANY_YEAR, DAY + "\\.?" + GAP + MONTH_NAME + GAP + ANY_YEAR);
+    /** Spreadsheets write 25-Dec-26 also where the month comes first in numbers. */
+    private static final List<Pattern> MONTH_FIRST =
+            withTime(MONTH + MARK + DAY + MARK + ANY_YEAR, DAY + GAP + MONTH_NAME + GAP + ANY_YEAR);
+
+    private static final List<Pattern> YEAR_FIRST =
+            withTime(ANY_YEAR + MARK + MONTH + MARK + DAY, ANY_YEAR + GAP + MONTH_NAME + GAP + DAY);
+    private static final String SET_CENTURY = "Set the outlet's century, such as 2000 for the years 2000 to 2099.";
+
+    private final Dialect dialect;
+    private final List<Pattern> forms = new ArrayList<>(UNAMBIGUOUS);
+
+    /** A time as it is written, and its offset if it has one. */
+    record Parsed(LocalDateTime local, @Nullable ZoneOffset offset) {}
 
     Times(Dialect dialect) {
-        zone = dialect.timeZone();
-        if (dialect.dateOrder() != null) {
-            forms.add(dialect.dateOrder() == Dialect.DateOrder.DMY ? DAY_FIRST : MONTH_FIRST);
+        this.dialect = dialect;
+        Dialect.DateOrder order = dialect.dateOrder();
+        if (order != null) {
+            forms.addAll(
+                    switch (order) {
+                        case DMY -> DAY_FIRST;
+                        case MDY -> MONTH_FIRST;
+                        case YMD -> YEAR_FIRST;
+                    });
         }
     }
 
-    /** In the dialect's zone. */
-    ZonedDateTime parse(String text, long line, Column column) throws BadData {
+    Parsed parse(String text) throws BadData {
         for (Pattern form : forms) {
             Matcher parts = form.matcher(text);
             if (parts.matches()) {
                 try {
-                    return of(parts, column);
+                    return new Parsed(date(parts, form).atTime(timeOfDay(parts)), offset(parts));
                 } catch (DateTimeException e) {
-                    throw form.equals(DAY_FIRST) || form.equals(MONTH_FIRST)
-                            ? BadData.inFile(
-                                    line,
-                                    column.name(),
-                                    BadData.quote(text)
-                                            + " is no date in the outlet's dateOrder, which may be wrong for the whole file.")
-                            : BadData.inRow(line, column.name(), BadData.quote(text) + " is no real date or time.");
+                    throw BadData.inRow("the value is not a real date or time.");
                 }
             }
         }
-        if (DAY_FIRST.matcher(text).matches()) {
-            throw BadData.inFile(
-                    line,
-                    column.name(),
-                    "nothing says whether " + BadData.quote(text)
-                            + " starts with its day or its month. Set the outlet's dateOrder to dmy or mdy.");
+        for (Pattern form : DAY_FIRST) {
+            Matcher parts = form.matcher(text);
+            if (parts.matches()) {
+                throw BadData.inFile(
+                        "nothing says whether the date starts with its day or its month. Set the outlet's dateOrder to dmy or mdy."
+                                + (parts.group("year").length() == 2 && dialect.century() == null
+                                        ? " Its year has two digits. " + SET_CENTURY
+                                        : ""));
+            }
         }
-        throw SHORT_YEAR.matcher(text).matches()
-                ? BadData.inFile(
-                        line,
-                        column.name(),
-                        BadData.quote(text) + " has no century. Have the file written with years of four digits.")
-                : BadData.inRow(
-                        line,
-                        column.name(),
-                        BadData.quote(text) + " is not a date or a time such as 2026-12-25 10:00:00.");
+        throw BadData.inRow("the value is not a date or a time such as 2026-12-25 10:00:00.");
     }
 
-    private ZonedDateTime of(Matcher parts, Column column) {
-        LocalDate date = LocalDate.of(number(parts, "year"), month(parts.group("month")), number(parts, "day"));
+    private LocalDate date(Matcher parts, Pattern form) throws BadData {
+        try {
+            return LocalDate.of(year(parts.group("year")), month(parts.group("month")), number(parts, "day"));
+        } catch (DateTimeException e) {
+            if (UNAMBIGUOUS.contains(form)) {
+                throw e;
+            }
+            throw BadData.inFile(
+                    "the value is not a date in the outlet's dateOrder, which may be wrong for the whole file.");
+        }
+    }
+
+    private int year(String digits) throws BadData {
+        int year = Integer.parseInt(digits);
+        if (digits.length() > 2) {
+            return year;
+        }
+        Integer first = dialect.century();
+        if (first == null) {
+            throw BadData.inFile("the date's year has two digits. " + SET_CENTURY);
+        }
+        return first + Math.floorMod(year - first, 100);
+    }
+
+    private static int month(String word) throws BadData {
+        return Character.isDigit(word.charAt(0))
+                ? Integer.parseInt(word)
+                : Stream.of(Month.values())
+                        .filter(month -> month.name().startsWith(word.toUpperCase(Locale.ROOT)))
+                        .findFirst()
+                        .orElseThrow(() -> BadData.inFile(
+                                "the month's name is not English. Have the file written with months as numbers."))
+                        .getValue();
+    }
+
+    private static LocalTime timeOfDay(Matcher parts) {
         int hour = number(parts, "hour");
         if (parts.group("half") != null) {
             hour = ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12
                     + (parts.group("half").equalsIgnoreCase("PM") ? 12 : 0);
         }
         String fraction = parts.group("fraction");
-        LocalDateTime local = date.atTime(
-                        hour,
-                        number(parts, "minute"),
-                        number(parts, "second"),
-                        fraction == null ? 0 : Integer.parseInt(StringUtils.rightPad(fraction, 9, '0')))
-                // PostgreSQL would round, perhaps into the next day.
-                .truncatedTo(ChronoUnit.MICROS);
-        if (parts.group("zone") != null) {
-            return local.atZone(ZoneId.of(parts.group("zone").toUpperCase(Locale.ROOT)))
-                    .withZoneSameInstant(zone);
-        }
-        // A column without a zone takes what is written, even an hour that the clocks have skipped.
-        return local.atZone(
-                column.kind() == Column.Kind.TIMESTAMPTZ
-                        ? zone
-                        : zone.getRules().getOffset(local));
+        return LocalTime.of(
+                hour,
+                number(parts, "minute"),
+                number(parts, "second"),
+                fraction == null ? 0 : Integer.parseInt(StringUtils.rightPad(fraction, 9, '0')));
     }
 
-    private static int month(String word) {
-        return Character.isDigit(word.charAt(0))
-                ? Integer.parseInt(word)
-                : Stream.of(Month.values())
-                        .filter(month -> month.name().startsWith(word.toUpperCase(Locale.ROOT)))
-                        .findFirst()
-                        .orElseThrow(() -> new DateTimeException("No month"))
-                        .getValue();
+    private static @Nullable ZoneOffset offset(Matcher parts) {
+        String zone = parts.group("zone");
+        return zone == null
+                ? null
+                : ZoneOffset.of(
+                        ZoneId.of(zone.toUpperCase(Locale.ROOT)).normalized().getId());
     }
 
     private static int number(Matcher parts, String group) {
         return Integer.parseInt(requireNonNullElse(parts.group(group), "0"));
     }
 
-    private static Pattern withTime(String date) {
-        return Pattern.compile(date + TIME, Pattern.CASE_INSENSITIVE);
+    private static List<Pattern> withTime(String... dates) {
+        return Stream.of(dates)
+                .map(date -> Pattern.compile(date + TIME, Pattern.CASE_INSENSITIVE))
+                .toList();
     }
 }

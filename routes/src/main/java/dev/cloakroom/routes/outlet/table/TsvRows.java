@@ -3,11 +3,14 @@ package dev.cloakroom.routes.outlet.table;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Lines that end in LF or CRLF, with no quoting and no escapes. */
 final class TsvRows implements Rows {
+    static final String CR_ALONE = "the file's lines end in CR alone, which is text here. Have them end in LF or CRLF.";
+
     private final Reader text;
     private final char delimiter;
     private final char[] buffer = new char[LONGEST + "\r\n".length()];
@@ -15,7 +18,8 @@ final class TsvRows implements Rows {
     private int end;
     private long line;
 
-    TsvRows(Reader text, char delimiter) {
+    TsvRows(Reader text, char delimiter, long linesBefore) {
+        this.line = linesBefore;
         this.text = text;
         this.delimiter = delimiter;
     }
@@ -31,18 +35,17 @@ final class TsvRows implements Rows {
         if (!isEnded && length == 0) {
             return null;
         }
-        String whole =
-                new String(buffer, start, length > 0 && buffer[start + length - 1] == '\r' ? length - 1 : length);
-        start += isEnded ? length + 1 : length;
+        String written = new String(buffer, start, isEnded ? length + 1 : length);
+        String whole = written.substring(0, length > 0 && buffer[start + length - 1] == '\r' ? length - 1 : length);
+        start += written.length();
         if (line == 1 && !isEnded && whole.indexOf('\r') >= 0) {
-            throw BadData.inFile(
-                    line, null, "the file's lines end in CR alone, which is text here. Have them end in LF or CRLF.");
+            throw BadData.inFile(line, null, CR_ALONE);
         }
         if (whole.length() > LONGEST) {
             throw BadData.inFile(
                     line, null, "it has more than " + LONGEST + " characters, the most that a line can have.");
         }
-        return new Row(line, split(whole, width));
+        return new Row(line, split(whole, width), new BitSet(0), written);
     }
 
     private List<String> split(String whole, int width) {

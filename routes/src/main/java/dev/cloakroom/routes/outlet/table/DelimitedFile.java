@@ -1,0 +1,98 @@
+package dev.cloakroom.routes.outlet.table;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+
+/**
+ * A payload that has been opened at its header, or at its first row.
+ *
+ * @param usualWidth how many fields most of its first rows have, or 0
+ * @param titleLines how many lines above the header were ignored without {@code skipLines}
+ * @param preamble what another file needs above the same header in order to be read in the same way
+ */
+record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, String preamble) {
+    static final List<Character> COMMON_DELIMITERS = List.of(',', ';', '\t', '|');
+
+    private static final int SAMPLE = 32 * 1024;
+    private static final char BYTE_ORDER_MARK = '\uFEFF';
+
+    /** Excel's way to name the delimiter. */
+    private static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=([^\"\r\n])\"?\\1*(\r\n|\r|\n)");
+
+    /** The listed columns are those of the outlet's settings. */
+    static DelimitedFile open(InputStream payload, TableSettings settings, Table table, List<Column> listed)
+            throws IOException, BadData {
+        Dialect dialect = settings.dialect();
+        BufferedInputStream bytes = new BufferedInputStream(payload);
+        FileSignatures.requireText(bytes, dialect.encoding());
+        BufferedReader text = new BufferedReader(new EscapingReader(bytes, dialect.encoding()));
+        StringBuilder preamble = new StringBuilder(skip(text, BYTE_ORDER_MARK) ? String.valueOf(BYTE_ORDER_MARK) : "");
+
+        int lines = dialect.skipLines();
+        for (int line = 0; line < lines; line++) {
+            skipLine(text, dialect.format());
+            preamble.append("\r\n");
+        }
+        List<Character> delimiters = possibleDelimiters(dialect);
+        Matcher sep = SEP_LINE.matcher(peek(text));
+        if (sep.lookingAt()) {
+            delimiters = List.of(sep.group(1).charAt(0));
+            IOUtils.skipFully(text, sep.end());
+            preamble.append(sep.group());
+            lines++;
+        }
+
+        FileSample sample = new FileSample(peek(text), dialect.format(), delimiters);
+        FileSample.Start start = settings.header() ? sample.findHeader(table, listed) : sample.findRows(listed.size());
+        IOUtils.skipFully(text, start.offset());
+        return new DelimitedFile(
+                Rows.of(text, dialect.format(), start.delimiter(), lines + start.lines()),
+                start.delimiter(),
+                sample.usualWidth(start, settings.header()),
+                start.lines(),
+                preamble.toString());
+    }
+
+    /** A file with commas may have quotes, which TSV would load as text. So TSV takes no other delimiter by itself. */
+    private static List<Character> possibleDelimiters(Dialect dialect) {
+        Character delimiter = dialect.delimiter();
+        if (delimiter != null) {
+            return List.of(delimiter);
+        }
+        return dialect.format() == Dialect.Format.TSV ? List.of('\t') : COMMON_DELIMITERS;
+    }
+
+    private static String peek(BufferedReader text) throws IOException {
+        char[] sample = new char[SAMPLE];
+        text.mark(SAMPLE + 1);
+        int length = IOUtils.read(text, sample);
+        text.reset();
+        return new String(sample, 0, length);
+    }
+
+    private static boolean skip(BufferedReader text, char expected) throws IOException {
+        text.mark(2);
+        if (text.read() == expected) {
+            return true;
+        }
+        text.reset();
+        return false;
+    }
+
+    private static void skipLine(BufferedReader text, Dialect.Format format) throws IOException, BadData {
+        for (int next = text.read(); next >= 0 && next != '\n'; next = text.read()) {
+            if (next == '\r') {
+                if (skip(text, '\n') || format == Dialect.Format.CSV) {
+                    return;
+                }
+                throw BadData.inFile(1, null, TsvRows.CR_ALONE);
+            }
+        }
+    }
+}

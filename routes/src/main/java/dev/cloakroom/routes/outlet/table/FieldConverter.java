@@ -1,0 +1,49 @@
+package dev.cloakroom.routes.outlet.table;
+
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one field of each row into the value for its column. */
+final class FieldConverter {
+    private final Column column;
+    private final int field;
+    private final ValueConverter converter;
+
+    // A log repeats each time for many rows.
+    private String lastText = "";
+    private @Nullable String lastValue;
+
+    FieldConverter(Column column, int field, ValueConverter converter) {
+        this.column = column;
+        this.field = field;
+        this.converter = converter;
+    }
+
+    /** Strips white space, including the no-break spaces that spreadsheets write. */
+    static String strip(String text) {
+        return StringUtils.strip(text.strip(), " \u00A0\u202F");
+    }
+
+    /** Null for SQL's null. */
+    @Nullable
+    String value(Row row) throws BadData {
+        String text = row.fields().get(field);
+        try {
+            if (text.indexOf('\0') >= 0) {
+                throw BadData.inRow(
+                        "it holds a NUL, which no column can. If the file is in UTF-16, set the outlet's encoding.");
+            }
+            if (column.type().shape() == ColumnType.Shape.TEXT) {
+                return row.nulls().get(field) ? null : converter.convert(text);
+            }
+            if (!text.equals(lastText)) {
+                String stripped = strip(text);
+                lastValue = stripped.isEmpty() ? null : converter.convert(stripped);
+                lastText = text;
+            }
+            return lastValue;
+        } catch (BadData fault) {
+            throw fault.at(row.line(), column.name());
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.cloakroom.routes.outlet.table;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways in which a file writes numbers: the decimal mark, grouped thousands, and the sign.
+ *
+ * @param decimalMark null if the outlet does not set it
+ * @param pointMayGroup whether {@code 1.234} is ambiguous without a decimal mark
+ */
+record NumberSyntax(@Nullable Character decimalMark, boolean pointMayGroup) {
+    static final NumberSyntax POSTGRES = new NumberSyntax('.', false);
+
+    private static final Pattern NEGATIVE = Pattern.compile("\\( ?(\\d.*?) ?\\)|(\\d.*?) ?-|\u2212(.*)");
+    private static final Pattern MAYBE_THOUSANDS = Pattern.compile("[-+]?[1-9]\\d{0,2}\\.\\d{3}");
+    private static final Pattern GROUPED =
+            Pattern.compile("[-+]?[1-9]\\d{0,2}([,. '’_])(?:\\d\\d\\1)*+\\d{3}(?:\\1\\d{3})*+");
+
+    /** Spreadsheets separate fields by semicolons in the countries where a point groups thousands. */
+    static NumberSyntax of(Dialect dialect, char delimiter) {
+        return new NumberSyntax(dialect.decimalMark(), delimiter == ';');
+    }
+
+    /** Returns the number with a leading sign, a decimal point and no groups. Other text is returned as it is. */
+    String normalize(String field) throws BadData {
+        if (StringUtils.isNumeric(field)) {
+            return field;
+        }
+        String text = StringUtils.replaceChars(field, "\u00A0\u202F\u2009", "   ");
+        Matcher negative = NEGATIVE.matcher(text);
+        if (negative.matches()) {
+            text = negative.replaceFirst("-$1$2$3");
+        }
+        if (!StringUtils.containsOnly(text, "0123456789+-eE.,'’_ ")) {
+            return field;
+        }
+        if (decimalMark == null && isAmbiguous(text)) {
+            throw BadData.inFile("nothing says whether the number's decimals follow a point or a comma."
+                    + " Set the outlet's decimalMark to \".\" or \",\".");
+        }
+        char mark = decimalMark == null ? '.' : decimalMark;
+        String whole = StringUtils.substringBefore(text, mark);
+        Matcher groups = GROUPED.matcher(whole);
+        String number =
+                (groups.matches() ? whole.replace(groups.group(1), "") : whole) + text.substring(whole.length());
+        if (number.indexOf(mark == '.' ? ',' : '.') >= 0) {
+            throw BadData.inFile(
+                    "the value is not a number under the outlet's decimalMark, which may be wrong for the whole file.");
+        }
+        return number.replace(',', '.');
+    }
+
+    private boolean isAmbiguous(String text) {
+        return text.indexOf(',') >= 0
+                || (pointMayGroup && MAYBE_THOUSANDS.matcher(text).matches())
+                || (StringUtils.countMatches(text, '.') > 1
+                        && GROUPED.matcher(text).matches());
+    }
+}

@@ -1,0 +1,152 @@
+package dev.cloakroom.routes.outlet.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.protocol.Names;
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.Step;
+import dev.cloakroom.sql.Arrivals;
+import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.Envelope;
+import dev.cloakroom.sql.Facts;
+import dev.cloakroom.sql.Keep;
+import dev.cloakroom.sql.Sums;
+import dev.cloakroom.sql.Whole;
+import dev.cloakroom.staging.Checksums;
+import dev.cloakroom.staging.DraftOutput;
+import dev.cloakroom.staging.Staging;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A held message with the rows that a load skips. It has the inbox, sender and properties of the loaded message, and
+ * commits with the delivery. Until then it is an ordinary draft, which is deleted after a failure or a crash.
+ */
+final class SkippedRowsMessage implements Closeable {
+    private static final int BUFFER = 64 * 1024;
+
+    private final Attempt attempt;
+    private final Services services;
+    private @Nullable Draft draft;
+    private boolean isDiscarded;
+    private boolean isClosed;
+
+    private record Draft(Staging.Lease lease, DraftOutput output, OutputStream buffered) {}
+
+    SkippedRowsMessage(Attempt attempt, Services services) {
+        this.attempt = attempt;
+        this.services = services;
+    }
+
+    /** The first call creates the draft, in the store of the loaded payload. */
+    void write(byte[] bytes) throws IOException {
+        if (draft == null) {
+            Staging.Lease lease = services.staging()
+                    .begin(requireNonNull(attempt.store()), attempt.message().sender());
+            // Closing the lease deletes the draft unless it has been committed, or recovery may still commit it.
+            services.coordinator().afterCompletion(lease::close);
+            DraftOutput output = lease.open(new Checksums(true));
+            draft = new Draft(lease, output, new BufferedOutputStream(output, BUFFER));
+        }
+        draft.buffered().write(bytes);
+    }
+
+    /** Needs a call of {@link #write} before it. */
+    UUID id() {
+        return requireNonNull(draft).lease().draft().id();
+    }
+
+    /**
+     * Ends the draft, and has the thread's transaction add the message unless {@link #discard} is called first.
+     *
+     * @return the events to commit with it, which are none if no row was written
+     */
+    List<Entry> finish() throws IOException {
+        if (draft == null) {
+            return List.of();
+        }
+        draft.buffered().flush();
+        Whole whole =
+                new Whole(draft.lease().draft(), envelope(), draft.output().finish(false));
+        Facts facts = facts(whole.sums());
+        services.coordinator().beforeCommit(() -> {
+            if (!isDiscarded) {
+                add(whole, facts);
+            }
+        });
+        return List.of(Step.RECEIVED
+                .of(
+                        facts,
+                        "Holds the rows of message " + attempt.message().id() + " that outlet " + attempt.outlet()
+                                + " skipped.")
+                .counts(Map.of("bytes", facts.size())));
+    }
+
+    void discard() {
+        isDiscarded = true;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (draft != null && !isClosed) {
+            isClosed = true;
+            draft.output().close();
+        }
+    }
+
+    private void add(Whole whole, Facts facts) {
+        try {
+            services.staging().enlist(List.of(whole));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        services.catalog().arrivals().add(List.of(new Arrivals.Arrival(facts, Keep.NOT, true, List.of())));
+    }
+
+    private Envelope envelope() {
+        Facts source = attempt.message();
+        return new Envelope(
+                source.inbox(),
+                name(),
+                source.sender(),
+                source.contentType(),
+                source.properties(),
+                Keep.NOT,
+                false,
+                null);
+    }
+
+    private Facts facts(Sums sums) {
+        Facts source = attempt.message();
+        return new Facts(
+                id(),
+                source.inbox(),
+                name(),
+                source.sender(),
+                sums.size(),
+                sums.sha256(),
+                sums.crc32c(),
+                source.contentType(),
+                source.properties(),
+                id(),
+                services.now(),
+                source.traceparent());
+    }
+
+    /** It keeps the start and the extension, by which filters choose outlets. */
+    private String name() {
+        String source = attempt.message().name();
+        int extension = source.lastIndexOf('.') > 0 ? source.lastIndexOf('.') : source.length();
+        String name = source.substring(0, extension) + ".skipped" + source.substring(extension);
+        return name.getBytes(UTF_8).length > Names.MAX_BYTES ? source : name;
+    }
+}
