@@ -100,7 +100,7 @@ class WhenADocumentIsMappedIT {
     @Test
     @Tag("long")
     void theDensestDocumentsOfTheLargestSizeFitTheHeapTogether() throws Exception {
-        byte[] document = ("<r>" + "<a>x<b/>€</a>€".repeat(124_999) + "</r>").getBytes(UTF_8);
+        byte[] document = ("<r>" + "<a>x<b/>€</a>€".repeat(124_999) + "<order/></r>").getBytes(UTF_8);
         Callable<Message> upload = () -> node.settled(node.send("whole", "dense", document));
 
         assertThat(Product.inParallel(4, Collections.nCopies(4, upload)))
@@ -109,6 +109,20 @@ class WhenADocumentIsMappedIT {
         assertThatThrownBy(
                         () -> node.send("whole", "denser", ("<r>" + "<a/>x".repeat(800_000) + "</r>").getBytes(UTF_8)))
                 .hasMessageContaining("250000 elements");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"%s", "<![CDATA[%s]]>"})
+    void aLargeAttachmentBesideTheRecordsIsCopiedThrough(String form) throws Exception {
+        String attachment = "QUJD".repeat(10 << 20);
+        Message message = node.settled(node.send(
+                "disk",
+                "attachment-" + form.length(),
+                ("<orders>" + ORDER + "<file>" + form.formatted(attachment) + "</file></orders>").getBytes(UTF_8)));
+
+        assertThat(Files.readString(node.data("out/" + message.name()))
+                        .endsWith("<sale n=\"7\"/>\n<file>" + attachment + "</file></orders>"))
+                .isTrue();
     }
 
     @Test

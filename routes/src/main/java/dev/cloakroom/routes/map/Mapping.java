@@ -1,69 +1,99 @@
 package dev.cloakroom.routes.map;
 
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
-import net.sf.saxon.s9api.BuildingContentHandler;
-import net.sf.saxon.s9api.SaxonApiException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.xml.sax.SAXException;
 
-/** An inbox's map. Thread-safe. */
+/**
+ * An inbox's map. Thread-safe. Two are equal if their settings and the bytes of their stylesheets are equal.
+ *
+ * <p>Documents are mapped in {@linkplain WorkerProcess separate processes}, because Saxon can be neither interrupted nor
+ * limited in memory.
+ */
 public final class Mapping {
+    public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(1);
+    public static final int DEFAULT_CONCURRENCY = 2;
 
-    /** For the whole process, whose heap the documents share. */
-    private static final Semaphore RUNNING = new Semaphore(4, true);
+    private static final WorkerPool WORKERS = new WorkerPool();
 
-    private final @Nullable String each;
-    private volatile Stylesheet stylesheet;
+    private final MapDefinition definition;
+    private final Duration timeout;
+    private final int concurrency;
+    private final Semaphore slots;
+
+    /** Creates a map with the default settings. */
+    public Mapping(Path xslt, @Nullable String each) {
+        this(xslt, each, false, DEFAULT_TIMEOUT, DEFAULT_CONCURRENCY);
+    }
 
     /**
-     * Throws {@link IllegalArgumentException} unless the stylesheet compiles.
+     * Reads the stylesheet and its modules. Later changes to those files do not affect this map.
      *
      * @param each the local name of the elements that are transformed one by one, or null for the whole document
+     * @param allowNoRecords whether to accept a document that has content, but nothing to transform
+     * @param timeout how long the stylesheet may run without reading more of the document
+     * @param concurrency how many documents are mapped at once
+     * @throws IllegalArgumentException if the stylesheet does not compile
      */
-    public Mapping(Path xslt, @Nullable String each) {
-        this.stylesheet = new Stylesheet(xslt);
-        this.each = each;
+    public Mapping(Path xslt, @Nullable String each, boolean allowNoRecords, Duration timeout, int concurrency) {
+        this.definition = new MapDefinition(Stylesheet.read(xslt), each, allowNoRecords);
+        this.timeout = timeout;
+        this.concurrency = concurrency;
+        this.slots = new Semaphore(concurrency, true);
     }
 
     /**
      * Writes the result, and returns its content type.
      *
-     * @throws ProblemException {@code map-failed} or {@code too-large}, with the document's line
+     * @throws ProblemException {@code map-failed} or {@code too-large} if the document is refused, or {@code unavailable}
+     *     if the map stays busy with other documents
      */
     public String apply(InputStream document, OutputStream result) throws IOException {
-        RUNNING.acquireUninterruptibly();
+        acquireSlot();
         try {
-            Stylesheet current = stylesheet.renewedIfWorn();
-            stylesheet = current;
-            Allowance allowance = new Allowance();
-            Source source = new Source(document, allowance);
-            try (allowance) {
-                return each == null ? whole(source, current, result) : oneByOne(source, each, current, result);
-            } catch (SAXException | SaxonApiException e) {
-                throw source.explain(e);
+            WorkerProcess worker = WORKERS.borrow();
+            try {
+                return worker.map(definition, document, result, timeout);
             } finally {
-                current.hasMet(source.names());
+                WORKERS.release(worker);
             }
         } finally {
-            RUNNING.release();
+            slots.release();
         }
     }
 
-    private static String whole(Source source, Stylesheet stylesheet, OutputStream result)
-            throws IOException, SAXException, SaxonApiException {
-        BuildingContentHandler tree = stylesheet.newTree();
-        source.beginTree("The document", " Set the map's each, to transform it one element at a time.");
-        source.parseInto(tree);
-        return stylesheet.transform(tree.getDocumentNode(), result);
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Mapping map
+                && definition.equals(map.definition)
+                && timeout.equals(map.timeout)
+                && concurrency == map.concurrency;
     }
 
-    private static String oneByOne(Source source, String each, Stylesheet stylesheet, OutputStream result)
-            throws IOException, SAXException, SaxonApiException {
-        source.parseInto(new Splitter(each, source, stylesheet, stylesheet.newCopy(result)));
-        return "application/xml";
+    @Override
+    public int hashCode() {
+        return Objects.hash(definition, timeout, concurrency);
+    }
+
+    private void acquireSlot() throws InterruptedIOException {
+        try {
+            if (!slots.tryAcquire(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new ProblemException(
+                        ErrorCode.UNAVAILABLE,
+                        "The inbox's map is busy with other documents. Try again later, or raise its concurrency.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("Interrupted while waiting for the map");
+        }
     }
 }

@@ -3,21 +3,17 @@ package dev.cloakroom.routes.map;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
-import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.Faults;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UnsupportedEncodingException;
-import java.util.Set;
+import java.nio.charset.CharacterCodingException;
+import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParserFactory;
-import net.sf.saxon.s9api.SaxonApiException;
 import org.apache.camel.util.StringHelper;
-import org.apache.commons.io.function.Uncheck;
-import org.apache.commons.io.input.BOMInputStream;
-import org.apache.commons.io.input.CloseShieldInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import org.xml.sax.ContentHandler;
 import org.xml.sax.InputSource;
@@ -33,8 +29,16 @@ final class Source extends LexicalFilter {
     private static final int MOST_IN_SCOPE = 256;
     private static final int DEEPEST = 1_000;
 
-    private final BOMInputStream bytes;
-    private boolean hasMark;
+    /** What a reference to an entity counts for, so that references to empty ones are bounded too. */
+    private static final int REFERENCE_SIZE = 20;
+
+    /** Entities may make a document this many times larger, beyond {@link Allowance#MOST_BYTES}. */
+    private static final int MAX_EXPANSION = 10;
+
+    private final InputStream bytes;
+    private long bytesRead;
+    private long charactersParsed;
+    private boolean inDoctype;
     private final Vocabulary vocabulary = new Vocabulary();
     private int inScope;
     private Locator place = new LocatorImpl();
@@ -43,32 +47,31 @@ final class Source extends LexicalFilter {
     /** What is being held in memory: a tree, or else whatever the parser is in the middle of. */
     private @Nullable Tree tree;
 
-    private final Allowance allowance;
+    private final Allowance allowance = new Allowance();
 
     private record Tree(String what, int line, String advice) {}
 
-    Source(InputStream document, Allowance allowance) {
-        this.allowance = allowance;
-        InputStream counted = new ProxyInputStream(CloseShieldInputStream.wrap(document)) {
+    Source(InputStream document) {
+        this.bytes = new ProxyInputStream(document) {
             @Override
             protected void afterRead(int count) {
+                bytesRead += Math.max(count, 0);
                 hold(Math.max(count, 0), 0);
             }
         };
-        this.bytes =
-                Uncheck.get(BOMInputStream.builder().setInputStream(counted).setInclude(true));
     }
 
     void parseInto(ContentHandler handler) throws IOException, SAXException {
         XMLReader parser = newParser();
         parser.setProperty("http://xml.org/sax/properties/lexical-handler", this);
-        hasMark = bytes.hasBOM();
+        parser.setProperty("http://xml.org/sax/properties/declaration-handler", new EntitySizes());
         setParent(parser);
         setContentHandler(handler);
+        DocumentDecoder decoder = new DocumentDecoder(bytes);
         try {
-            parse(new InputSource(bytes));
-        } catch (UnsupportedEncodingException e) {
-            throw failure(1, "its encoding " + Json.write(String.valueOf(e.getMessage())) + " is not known");
+            parse(new InputSource(decoder.open()));
+        } catch (CharacterCodingException e) {
+            throw refusal(decoder.describeInvalidBytes());
         }
     }
 
@@ -81,36 +84,32 @@ final class Source extends LexicalFilter {
         tree = null;
     }
 
-    Set<String> names() {
-        return vocabulary.names();
+    /** Refuses the document at the line that is being parsed. */
+    ProblemException refusal(String cause) {
+        return failure(place.getLineNumber(), cause);
     }
 
-    /** Why parsing or transforming failed. A failure of the store is thrown as what it is. */
-    ProblemException explain(Exception failure) throws IOException {
-        for (Throwable link = failure; link != null; link = link.getCause()) {
-            if (link instanceof ProblemException refusal) {
-                return refusal;
-            }
-            if (link instanceof SAXParseException syntax && link.equals(failure)) {
-                String cause = Faults.describe(syntax)
-                        .replaceFirst(".*\\[xX]\\[mM]\\[lL].*", "nothing may come before <?xml, not even a blank line");
-                return failure(
-                        syntax.getLineNumber(),
-                        cause
-                                + (cause.contains("prolog")
-                                        ? ". It is not XML, or not in the encoding that it declares"
-                                        : ""));
-            }
-            if (link instanceof SaxonApiException saxon && saxon.getErrorCode() != null && !isOfOutput(saxon)) {
-                break;
-            }
-            if (link instanceof IOException store) {
-                throw store;
-            }
+    /** Says why parsing or transforming failed. */
+    ProblemException explain(Throwable failure) {
+        ProblemException refusal = ExceptionUtils.throwableOfType(failure, ProblemException.class);
+        if (refusal != null) {
+            return refusal;
         }
-        return failure(
-                tree == null ? place.getLineNumber() : tree.line(),
-                "the stylesheet fails: " + Faults.describe(failure));
+        if (!(failure instanceof SAXParseException syntax)) {
+            return failure(
+                    tree == null ? place.getLineNumber() : tree.line(),
+                    "the stylesheet fails: " + Faults.describe(failure));
+        }
+        String cause = Faults.describe(syntax);
+        if (cause.contains("[xX][mM][lL]")) {
+            cause = "nothing may come before <?xml, not even a blank line";
+        } else if (cause.contains("prolog")) {
+            cause += ". It is not XML, or not in the encoding that it declares";
+        } else if (cause.contains("referenced, but not declared")) {
+            cause +=
+                    ". A map reads no external DTD, so declare the entity in the document or write the character itself";
+        }
+        return failure(syntax.getLineNumber(), cause);
     }
 
     @Override
@@ -120,7 +119,25 @@ final class Source extends LexicalFilter {
 
     @Override
     public void startDTD(String name, @Nullable String publicId, @Nullable String systemId) {
-        throw failure(place.getLineNumber(), "it has a DOCTYPE, which is not taken");
+        inDoctype = true;
+    }
+
+    @Override
+    public void endDTD() {
+        inDoctype = false;
+    }
+
+    @Override
+    public void startEntity(String name) {
+        countExpanded(REFERENCE_SIZE);
+    }
+
+    @Override
+    public void skippedEntity(String name) {
+        // A parameter entity holds only declarations. The parser reports each entity that is then missing.
+        if (!name.startsWith("%")) {
+            throw refusal("it needs the external entity " + name + ", and a map fetches nothing");
+        }
     }
 
     @Override
@@ -150,11 +167,14 @@ final class Source extends LexicalFilter {
         if (++depth > DEEPEST) {
             throw tooLarge("The document nests elements more than " + DEEPEST + " deep");
         }
-        if (depth == 1 && place instanceof Locator2 declared) {
-            check(declared);
+        if (depth == 1 && place instanceof Locator2 declared && !"1.0".equals(declared.getXMLVersion())) {
+            throw failure(1, "it is not XML 1.0");
         }
+        countExpanded(name.length());
         meet(uri.isEmpty() ? name : uri + " " + name);
         for (int i = 0; i < attributes.getLength(); i++) {
+            // Defaults from the DOCTYPE count too, since they also make the document larger than its bytes.
+            countExpanded(attributes.getValue(i).length());
             meet(
                     attributes.getURI(i).isEmpty()
                             ? attributes.getQName(i)
@@ -174,12 +194,22 @@ final class Source extends LexicalFilter {
 
     @Override
     public void characters(char[] text, int start, int length) throws SAXException {
+        countExpanded(length);
         pass();
         super.characters(text, start, length);
     }
 
     @Override
+    public void ignorableWhitespace(char[] text, int start, int length) throws SAXException {
+        characters(text, start, length);
+    }
+
+    @Override
     public void comment(char[] text, int start, int length) throws SAXException {
+        if (inDoctype) {
+            return;
+        }
+        countExpanded(length);
         pass();
         hold(0, 1);
         super.comment(text, start, length);
@@ -188,37 +218,30 @@ final class Source extends LexicalFilter {
     @Override
     public void processingInstruction(String target, String data) throws SAXException {
         meet(target);
+        countExpanded(target.length() + data.length());
         pass();
         hold(0, 1);
         super.processingInstruction(target, data);
     }
 
-    private void check(Locator2 declaration) {
-        if (!"1.0".equals(declaration.getXMLVersion())) {
-            throw failure(1, "it is not XML 1.0");
+    private void countExpanded(int characters) {
+        charactersParsed += characters;
+        if (charactersParsed > Allowance.MOST_BYTES + MAX_EXPANSION * bytesRead) {
+            throw tooLarge("The document's entities make it over " + MAX_EXPANSION + " times larger");
         }
-        if (hasMark && !"UTF-8".equalsIgnoreCase(declaration.getEncoding())) {
-            throw failure(
-                    1,
-                    "it is saved as UTF-8, with a byte-order mark, but declares the encoding "
-                            + declaration.getEncoding());
-        }
-    }
-
-    private static boolean isOfOutput(SaxonApiException failure) {
-        return failure.getErrorCode().getLocalName().equals("SXRD0004");
     }
 
     /** The parser has handed over what it held. */
     private void pass() {
         if (tree == null) {
-            allowance.close();
+            allowance.reset();
         }
     }
 
     private void hold(int moreBytes, int moreNodes) {
         if (!allowance.take(moreBytes, moreNodes)) {
-            Tree large = requireNonNullElse(tree, new Tree("A tag or comment", place.getLineNumber(), ""));
+            Tree large = requireNonNullElse(
+                    tree, new Tree("A tag, comment, processing instruction or DOCTYPE", place.getLineNumber(), ""));
             throw new ProblemException(
                     ErrorCode.TOO_LARGE,
                     large.what() + " that starts on line " + large.line() + " is more than a map takes at once: "
@@ -238,7 +261,7 @@ final class Source extends LexicalFilter {
                 ErrorCode.TOO_LARGE, what + " by line " + place.getLineNumber() + ", which is more than a map takes.");
     }
 
-    private static ProblemException failure(int line, String cause) {
+    static ProblemException failure(int line, String cause) {
         return new ProblemException(
                 ErrorCode.MAP_FAILED,
                 "The document cannot be mapped at line " + Math.max(1, line) + ": "
@@ -250,7 +273,14 @@ final class Source extends LexicalFilter {
             XMLReader parser =
                     SAXParserFactory.newDefaultNSInstance().newSAXParser().getXMLReader();
             parser.setProperty("jdk.xml.cdataChunkSize", "8192");
-            // They count every &amp; of a document. With no DOCTYPE, no entity can expand.
+            parser.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
+            parser.setFeature("http://xml.org/sax/features/external-general-entities", false);
+            parser.setFeature("http://xml.org/sax/features/external-parameter-entities", false);
+            parser.setProperty(XMLConstants.ACCESS_EXTERNAL_DTD, "");
+            // These grow with a harmless document, for example with every &amp;. EntitySizes and countExpanded replace
+            // them.
+            parser.setProperty("jdk.xml.entityExpansionLimit", "0");
+            parser.setProperty("jdk.xml.entityReplacementLimit", "0");
             parser.setProperty("jdk.xml.totalEntitySizeLimit", "0");
             parser.setProperty("jdk.xml.maxGeneralEntitySizeLimit", "0");
             parser.setProperty("jdk.xml.maxElementDepth", "0");

@@ -89,7 +89,7 @@ final class Splitter extends LexicalFilter {
     private void replace(BuildingContentHandler element) throws SAXException {
         endDocument();
         try {
-            stylesheet.transform(element.getDocumentNode(), new SAXDestination(new Result(depth == 1)));
+            stylesheet.transformRecord(element.getDocumentNode(), new SAXDestination(new Result(depth == 1)));
         } catch (SaxonApiException e) {
             throw new SAXException(e);
         }

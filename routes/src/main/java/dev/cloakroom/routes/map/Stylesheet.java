@@ -1,18 +1,24 @@
 package dev.cloakroom.routes.map;
 
 import dev.cloakroom.routes.Faults;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import javax.xml.transform.OutputKeys;
 import javax.xml.transform.stream.StreamSource;
+import net.sf.saxon.Configuration;
+import net.sf.saxon.event.ReceivingContentHandler;
+import net.sf.saxon.lib.ChainedResourceResolver;
 import net.sf.saxon.lib.Feature;
 import net.sf.saxon.s9api.BuildingContentHandler;
 import net.sf.saxon.s9api.SaxonApiException;
@@ -23,49 +29,70 @@ import net.sf.saxon.s9api.XmlProcessingError;
 import net.sf.saxon.s9api.Xslt30Transformer;
 import net.sf.saxon.s9api.XsltCompiler;
 import net.sf.saxon.s9api.XsltExecutable;
+import net.sf.saxon.trans.XPathException;
+import org.jspecify.annotations.Nullable;
 import org.xml.sax.ContentHandler;
 
 /** A compiled stylesheet. It can read local files, and nothing else; it can write only its result. */
 final class Stylesheet {
-    /** Saxon remembers every name that it has seen. Past this many characters of them, it is started afresh. */
-    private static final long WORN = 2L * Vocabulary.MOST_CHARACTERS;
-
-    private final AtomicLong wear = new AtomicLong();
-
-    private final Path file;
     private final net.sf.saxon.s9api.Processor saxon = new net.sf.saxon.s9api.Processor(false);
     private final XsltExecutable executable;
-    private final Set<String> names = ConcurrentHashMap.newKeySet();
+    private final TemplateCheck templates;
 
-    Stylesheet(Path file) {
-        this.file = file;
-        if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-            throw new IllegalArgumentException("cannot be read: " + file + " is missing or closed to this user");
-        }
+    /** Compiles the copy, and not the files that may since have changed. */
+    Stylesheet(StylesheetFiles files) {
+        this(files.main(), files.contents()::get);
+    }
+
+    private Stylesheet(String main, Function<String, byte @Nullable []> contents) {
         saxon.setConfigurationProperty(Feature.ALLOWED_PROTOCOLS, "file");
+        Configuration configuration = saxon.getUnderlyingConfiguration();
+        configuration.setResourceResolver(new ChainedResourceResolver(
+                request -> request.uri == null ? null : source(request.uri, contents),
+                configuration.getResourceResolver()));
         List<XmlProcessingError> errors = new ArrayList<>();
         XsltCompiler compiler = saxon.newXsltCompiler();
         compiler.setErrorList(errors);
         try {
-            executable = compiler.compile(new StreamSource(file.toFile()));
-        } catch (SaxonApiException e) {
+            executable = compiler.compile(source(main, contents));
+            templates = new TemplateCheck(
+                    executable.load30().getUnderlyingController().getInitialMode());
+        } catch (SaxonApiException | XPathException e) {
             throw new IllegalArgumentException(
                     "does not compile: "
                             + errors.stream()
                                     .filter(error -> !error.isWarning())
                                     .findFirst()
-                                    .map(this::describe)
+                                    .map(error -> describe(error, main))
                                     .orElse(Faults.describe(e)),
                     e);
         }
     }
 
-    void hasMet(Set<String> more) {
-        more.stream().filter(names::add).forEach(name -> wear.addAndGet(name.length() + 40L));
+    /** Checks that a stylesheet compiles, and returns a copy of each file that the compiler has read. */
+    static StylesheetFiles read(Path file) {
+        String main = file.toAbsolutePath().toFile().toURI().toString();
+        Map<String, byte[]> contents = new HashMap<>();
+        Function<String, byte @Nullable []> copying = uri -> contents.computeIfAbsent(uri, Stylesheet::readLocalFile);
+        if (copying.apply(main) == null) {
+            throw new IllegalArgumentException("cannot be read: " + file + " is missing or closed to this user");
+        }
+        var unused = new Stylesheet(main, copying);
+        return new StylesheetFiles(main, Map.copyOf(contents));
     }
 
-    Stylesheet renewedIfWorn() {
-        return wear.get() > WORN ? new Stylesheet(file) : this;
+    /** Returns null for anything but a readable local file. Saxon then resolves the URI itself, or reports the error. */
+    private static byte @Nullable [] readLocalFile(String uri) {
+        try {
+            return uri.startsWith("file:") ? Files.readAllBytes(Path.of(URI.create(uri))) : null;
+        } catch (IOException | IllegalArgumentException e) {
+            return null;
+        }
+    }
+
+    private static @Nullable StreamSource source(String uri, Function<String, byte @Nullable []> contents) {
+        byte[] bytes = contents.apply(uri);
+        return bytes == null ? null : new StreamSource(new ByteArrayInputStream(bytes), uri);
     }
 
     BuildingContentHandler newTree() throws SaxonApiException {
@@ -76,11 +103,15 @@ final class Stylesheet {
     ContentHandler newCopy(OutputStream result) throws SaxonApiException {
         Serializer copy = saxon.newSerializer(result);
         copy.setOutputProperty(Serializer.Property.METHOD, "xml");
-        return copy.getContentHandler();
+        return new StreamingTextFilter((ReceivingContentHandler) copy.getContentHandler());
     }
 
     /** Writes the result as the stylesheet's {@code xsl:output} says, and returns its content type. */
-    String transform(XdmNode document, OutputStream result) throws SaxonApiException {
+    String transformDocument(XdmNode document, boolean allowNoRecords, OutputStream result) throws SaxonApiException {
+        templates.requireSameNamespace(document);
+        if (!allowNoRecords && !TemplateCheck.isEmpty(document)) {
+            templates.requireAnyTemplate(document, ". Set the map's allowNoRecords if such documents are expected");
+        }
         Serializer output = executable.load30().newSerializer(result);
         transform(document, output);
         Properties declared = executable
@@ -98,7 +129,14 @@ final class Stylesheet {
                 });
     }
 
-    void transform(XdmNode document, net.sf.saxon.s9api.Destination result) throws SaxonApiException {
+    /** Transforms one of the elements that {@code each} names, given as a document of its own. */
+    void transformRecord(XdmNode record, net.sf.saxon.s9api.Destination result) throws SaxonApiException {
+        templates.requireSameNamespace(record);
+        templates.requireAnyTemplate(record, "");
+        transform(record, result);
+    }
+
+    private void transform(XdmNode document, net.sf.saxon.s9api.Destination result) throws SaxonApiException {
         AtomicReference<String> lastWords = new AtomicReference<>();
         Xslt30Transformer transformer = executable.load30();
         // Left alone, each of these prints parts of the payload.
@@ -115,17 +153,16 @@ final class Stylesheet {
         });
         try {
             transformer.setGlobalContextItem(document);
-            transformer.applyTemplates(document, result);
+            transformer.applyTemplates(templates.startNode(document), result);
         } catch (SaxonApiException e) {
             throw lastWords.get() == null ? e : new SaxonApiException(lastWords.get());
         }
     }
 
-    private String describe(XmlProcessingError error) {
+    private static String describe(XmlProcessingError error, String main) {
         net.sf.saxon.s9api.Location place = error.getLocation();
-        String module = place == null || place.getSystemId() == null
-                ? file.toString()
-                : place.getSystemId().replaceFirst("^file:/+", "/");
+        String module = (place == null || place.getSystemId() == null ? main : place.getSystemId())
+                .replaceFirst("^file:/+", "/");
         return module + (place == null || place.getLineNumber() < 1 ? "" : ", line " + place.getLineNumber()) + ": "
                 + error.getMessage().replaceAll("\\s+", " ").replaceFirst("[. ]+$", "");
     }

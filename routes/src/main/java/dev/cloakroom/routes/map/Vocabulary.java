@@ -1,22 +1,13 @@
 package dev.cloakroom.routes.map;
 
-import dev.cloakroom.protocol.ErrorCode;
-import dev.cloakroom.protocol.ProblemException;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** The names in one document. The parser and Saxon keep each that they meet, so they are bounded in number and size. */
 final class Vocabulary {
-    static final int MOST_NAMES = 10_000;
-    static final int MOST_CHARACTERS = 500_000;
+    private static final int MOST_NAMES = 10_000;
+    private static final int MOST_CHARACTERS = 500_000;
     private static final int MOST_NAMESPACES = 256;
-
-    /** Saxon keeps every namespace for as long as the process lives. */
-    private static final Set<String> NAMESPACES_EVER = ConcurrentHashMap.newKeySet();
-
-    private static final AtomicLong ROOM_FOR_NAMESPACES = new AtomicLong(4 << 20);
 
     private final Set<String> names = new HashSet<>();
     private final Set<String> namespaces = new HashSet<>();
@@ -29,19 +20,7 @@ final class Vocabulary {
     }
 
     boolean addNamespace(String prefix, String uri) {
-        if (!add("xmlns:" + prefix + "=" + uri) || (namespaces.add(uri) && namespaces.size() > MOST_NAMESPACES)) {
-            return false;
-        }
-        if (!NAMESPACES_EVER.contains(uri) && ROOM_FOR_NAMESPACES.addAndGet(-(uri.length() + 100L)) < 0) {
-            throw new ProblemException(
-                    ErrorCode.UNAVAILABLE,
-                    "The node has met too many different XML namespaces, and takes no new one until it is restarted.");
-        }
-        NAMESPACES_EVER.add(uri);
-        return true;
-    }
-
-    Set<String> names() {
-        return names;
+        namespaces.add(uri);
+        return add("xmlns:" + prefix + "=" + uri) && namespaces.size() <= MOST_NAMESPACES;
     }
 }

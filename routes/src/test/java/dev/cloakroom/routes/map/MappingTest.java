@@ -43,7 +43,15 @@ class MappingTest {
                 Arguments.of(
                         "<o:r xmlns:o='urn:o'><o:order>1</o:order></o:r>",
                         "<o:r xmlns:o=\"urn:o\"><sale>1</sale></o:r>"),
-                Arguments.of("<order>1</order>", "<sale>1</sale>"));
+                Arguments.of("<order>1</order>", "<sale>1</sale>"),
+                Arguments.of("<orders>\n</orders>", "<orders>\n</orders>"),
+                Arguments.of("<Order><order><ORDER>1</ORDER></order></Order>", "<Order><sale>1</sale></Order>"),
+                Arguments.of("<!DOCTYPE r><r><order>1</order></r>", "<r><sale>1</sale></r>"),
+                Arguments.of("<!DOCTYPE r SYSTEM 'none.dtd'><r><order>1</order></r>", "<r><sale>1</sale></r>"),
+                Arguments.of(
+                        "<!DOCTYPE r [<!-- c --><!ELEMENT r (order)><!ENTITY e 'é'><!ENTITY % p SYSTEM 'none.ent'>%p;]>"
+                                + "<r a='&e;'> <order>&e;</order></r>",
+                        "<r a=\"é\"> <sale>é</sale></r>"));
     }
 
     @ParameterizedTest
@@ -88,7 +96,32 @@ class MappingTest {
     static Stream<Arguments> refusals() {
         String large = "x".repeat(Allowance.MOST_BYTES + 100_000);
         return Stream.of(
-                Arguments.of("\n<!DOCTYPE r SYSTEM 'none.dtd'><r/>", "map-failed", "line 2: it has a DOCTYPE"),
+                Arguments.of(
+                        "<!DOCTYPE r [<!ENTITY e SYSTEM 'map.xsl'>]><r><order>&e;</order></r>",
+                        "map-failed",
+                        "needs the external entity e"),
+                Arguments.of(
+                        "<!DOCTYPE r SYSTEM 'none.dtd'><r><order>&e;</order></r>", "map-failed", "no external DTD"),
+                Arguments.of(
+                        "<?xml version='1.0' standalone='no'?><!DOCTYPE r SYSTEM 'none.dtd'>\n<r><order a='&e;'/></r>",
+                        "map-failed",
+                        "line 2: The entity \"e\" was referenced"),
+                Arguments.of(nestedEntities("lol") + "<r>&e9;</r>", "too-large", "expands to"),
+                Arguments.of(nestedEntities("") + "<r a='&e9;'/>", "too-large", "expands to"),
+                Arguments.of(
+                        "<!DOCTYPE r [<!ENTITY e '" + "x".repeat(100_000) + "'>]><r>" + "&e;".repeat(1_000) + "</r>",
+                        "too-large",
+                        "10 times larger"),
+                Arguments.of("<r><Order>1</Order></r>", "map-failed", "<Order>, but the map's each is order"),
+                Arguments.of("<r><order/><ORDER/></r>", "map-failed", "<ORDER>, but the map's each is order"),
+                Arguments.of("<r><item>1</item></r>", "map-failed", "no element <order>"),
+                Arguments.of(
+                        "<?xml version='1.0' encoding='windows-1252'?><order>\u0081</order>",
+                        "map-failed",
+                        "bytes that are not windows-1252"),
+                Arguments.of("<r a='" + large + "'/>", "too-large", "A tag, comment"),
+                Arguments.of("<r><?go " + large + "?></r>", "too-large", "processing instruction"),
+                Arguments.of("<!DOCTYPE r [<!--" + large + "-->]><r/>", "too-large", "DOCTYPE"),
                 Arguments.of("<r>\n\n<order></r>", "map-failed", "line 3"),
                 Arguments.of("<r>\n<x>é</x></r>", "map-failed", "UTF-8"),
                 Arguments.of("", "map-failed", "line 1"),
@@ -100,7 +133,7 @@ class MappingTest {
                         "<r>\n<order>" + large + "</order></r>",
                         "too-large",
                         "The element order that starts on line 2"),
-                Arguments.of("<r><!--" + large + "--></r>", "too-large", "A tag or comment"),
+                Arguments.of("<r><!--" + large + "--></r>", "too-large", "A tag, comment"),
                 Arguments.of("<a>".repeat(2_000), "too-large", "deep"),
                 Arguments.of("<a xmlns:q='u'>".repeat(300), "too-large", "too many namespaces"),
                 Arguments.of(
@@ -135,10 +168,11 @@ class MappingTest {
 
     @Test
     void theLimitHoldsForAWholeDocumentAndNotForTextThatIsCopied() throws IOException {
-        String text = "x".repeat(2 * Allowance.MOST_BYTES);
-        byte[] document = ("<r>" + text + "<![CDATA[" + text + "]]></r>").getBytes(UTF_8);
+        String text = ("x".repeat(997) + "😀").repeat(6_000);
+        byte[] document = ("<r>" + text + "<![CDATA[" + text + "]]><order/></r>").getBytes(UTF_8);
 
-        assertThat(map(TO_SALE, "order", document).length()).isGreaterThan(2 * text.length());
+        assertThat(map(TO_SALE, "order", document).equals(DECLARATION + "<r>" + text + text + "<sale/></r>"))
+                .isTrue();
         assertThatThrownBy(() -> map(TO_SALE, null, document)).hasMessageContaining("Set the map's each");
     }
 
@@ -177,6 +211,79 @@ class MappingTest {
                 .hasMessageContaining("map.xsl, line 2");
     }
 
+    @Test
+    void bytesThatDoNotDecodeAreNeverReplaced() throws IOException {
+        String document = "<?xml version='1.0' encoding='%s'?><order>髙橋①</order>";
+
+        assertThatThrownBy(() ->
+                        map(TO_SALE, "order", document.formatted("Shift_JIS").getBytes("windows-31j")))
+                .hasMessageContainingAll("not Shift_JIS", "windows-31j");
+        assertThat(map(TO_SALE, "order", document.formatted("windows-31j").getBytes("windows-31j")))
+                .endsWith("<sale>髙橋①</sale>");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"order, <r><order>1</order></r>", ", <order>1</order>"})
+    void failingOnNoMatchAcceptsAGoodDocument(@Nullable String each, String document) throws IOException {
+        assertThat(map("<xsl:mode on-no-match='fail'/>" + TO_SALE, each, document.getBytes(UTF_8)))
+                .contains("<sale>1</sale>");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            order | ``                                     | <r xmlns='urn:r'><order>1</order></r> | is in the namespace urn:r
+                  | ``                                     | <r><order xmlns='urn:r'>1</order></r> | only its text
+                  | ``                                     | <r xmlns='urn:r'><order>1</order></r> | is in the namespace urn:r
+            order | <xsl:mode on-no-match='shallow-copy'/> | <r xmlns='urn:r'><order>1</order></r> | is in the namespace urn:r
+            item  | ``                                     | <r><item>1</item></r>                 | no template matches <item>
+                  | ``                                     | <r><Order>1</Order></r>               | no template matches <r>
+            """)
+    void inputThatTheTemplatesMissIsRefused(@Nullable String each, String mode, String document, String cause) {
+        assertThatThrownBy(() -> map(
+                        mode + "<xsl:template match='order'><sale/></xsl:template>", each, document.getBytes(UTF_8)))
+                .hasMessageContaining(cause);
+    }
+
+    @Test
+    void anExtensionElementMayShareItsLocalNameWithATemplate() throws IOException {
+        String templates = "<xsl:mode on-no-match='shallow-copy'/><xsl:template match='id'><key/></xsl:template>";
+
+        assertThat(map(templates, "order", "<order><id xmlns='urn:x'/></order>".getBytes(UTF_8)))
+                .endsWith("<order><id xmlns=\"urn:x\"/></order>");
+    }
+
+    @Test
+    void anEntityCanBeUsedInEveryRecordOfALargeDocument() throws IOException {
+        String document = "<!DOCTYPE r [<!ENTITY e 'é'>]><r><order/>" + "<a>&e;</a>".repeat(70_000) + "</r>";
+
+        assertThat(map(TO_SALE, "order", document.getBytes(UTF_8))).endsWith("<a>é</a></r>");
+    }
+
+    @Test
+    void keepsTheStylesheetThatItWasCreatedWith() throws IOException {
+        Mapping including = mapping("<xsl:include href='part.xsl'/>", "order", TO_SALE);
+        assertThat(mapping("<xsl:include href='part.xsl'/>", "order", TO_SALE)).isEqualTo(including);
+        assertThat(mapping("<xsl:include href='part.xsl'/>", "order", "")).isNotEqualTo(including);
+        Files.delete(folder.resolve("map.xsl"));
+
+        for (int round = 0; round < 5; round++) {
+            String prefix = "<name" + round + "x".repeat(30);
+            byte[] manyNames = IntStream.range(0, 9_000)
+                    .mapToObj(i -> prefix + i + "/>")
+                    .collect(Collectors.joining("", "<order>", "</order>"))
+                    .getBytes(UTF_8);
+            ByteArrayOutputStream result = new ByteArrayOutputStream();
+            including.apply(new ByteArrayInputStream(manyNames), result);
+            assertThat(result.toString(UTF_8)).endsWith("<sale/>");
+        }
+    }
+
+    private static String nestedEntities(String text) {
+        return IntStream.rangeClosed(1, 9)
+                .mapToObj(i -> "<!ENTITY e" + i + " '" + ("&e" + (i - 1) + ";").repeat(10) + "'>")
+                .collect(Collectors.joining("", "<!DOCTYPE r [<!ENTITY e0 '" + text + "'>", "]>"));
+    }
+
     private String map(String templates, @Nullable String each, byte[] document) throws IOException {
         ByteArrayOutputStream result = new ByteArrayOutputStream();
         mapping(templates, each).apply(new ByteArrayInputStream(document), result);
@@ -184,11 +291,18 @@ class MappingTest {
     }
 
     private Mapping mapping(String templates, @Nullable String each) throws IOException {
-        return new Mapping(
-                Files.writeString(
-                        folder.resolve("map.xsl"),
-                        "<xsl:stylesheet version='3.0' xmlns:xsl='http://www.w3.org/1999/XSL/Transform'>" + templates
-                                + "</xsl:stylesheet>"),
-                each);
+        return new Mapping(stylesheet(folder.resolve("map.xsl"), templates), each);
+    }
+
+    private Mapping mapping(String templates, String each, String includedTemplates) throws IOException {
+        stylesheet(folder.resolve("part.xsl"), includedTemplates);
+        return mapping(templates, each);
+    }
+
+    static Path stylesheet(Path file, String templates) throws IOException {
+        return Files.writeString(
+                file,
+                "<xsl:stylesheet version='3.0' xmlns:xsl='http://www.w3.org/1999/XSL/Transform'>" + templates
+                        + "</xsl:stylesheet>");
     }
 }
