@@ -3,35 +3,40 @@ package dev.cloakroom.routes.outlet;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.routes.outlet.HttpExchange.Answer;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Facts;
 import java.io.EOFException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.InputStreamRequestContent;
 import org.eclipse.jetty.client.ProxyAuthenticationProtocolHandler;
 import org.eclipse.jetty.client.Request;
-import org.eclipse.jetty.client.Response;
-import org.eclipse.jetty.client.Result;
 import org.eclipse.jetty.client.WWWAuthenticationProtocolHandler;
 import org.eclipse.jetty.http.HttpCookieStore;
+import org.eclipse.jetty.http.HttpDateTime;
 import org.eclipse.jetty.http.HttpField;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.ByteBufferPool;
 import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 
-/** Delivers as the body of one request, at least once. Jetty's client times a stall out in either direction. */
+/** Delivers as the body of one request, at least once. */
 public final class HttpOutlet implements Outlet {
     private static final int BLOCK = 64 * 1024;
+    private static final int MAX_RESPONSE_HEADER_BYTES = 64 * 1024;
+    private static final int MAX_QUOTED_CHARACTERS = 600;
 
     private final Settings settings;
+    private final SecretMask secrets;
     private final HttpClient client = new HttpClient();
 
     /** The request to make. Its URL and its headers may hold secrets. */
@@ -44,6 +49,7 @@ public final class HttpOutlet implements Outlet {
 
     public HttpOutlet(Settings settings) {
         this.settings = settings;
+        this.secrets = new SecretMask(settings.headers().values(), settings.url());
         QueuedThreadPool threads = new QueuedThreadPool(128, 2);
         threads.setName("outlet " + settings.url());
         threads.setDaemon(true);
@@ -54,6 +60,7 @@ public final class HttpOutlet implements Outlet {
         client.setUserAgentField(new HttpField("User-Agent", "Cloakroom"));
         client.setConnectTimeout(settings.idleTimeout().toMillis());
         client.setIdleTimeout(settings.idleTimeout().toMillis());
+        client.setMaxResponseHeadersSize(MAX_RESPONSE_HEADER_BYTES);
         LifeCycle.start(client);
         client.getContentDecoderFactories().clear();
         client.getProtocolHandlers().remove(WWWAuthenticationProtocolHandler.NAME);
@@ -62,25 +69,19 @@ public final class HttpOutlet implements Outlet {
 
     @Override
     public Sent send(Attempt attempt, Payload payload) throws Refusal {
-        AtomicBoolean connected = new AtomicBoolean();
-        CompletableFuture<Result> ended = new CompletableFuture<>();
-        request(attempt, payload.open())
-                .onRequestCommit(request -> connected.set(true))
-                .onResponseHeaders(response -> {
-                    if (!isSuccess(response)) {
-                        var unused = response.abort(new CancellationException("The rest is not wanted"));
-                    }
-                })
-                .send(ended::complete);
-        Result result = ended.join();
-        if (result.getResponse().getStatus() >= 300) {
-            throw refused(result.getResponse());
+        HttpExchange exchange = new HttpExchange(attempt.message().size(), settings.idleTimeout());
+        try {
+            Answer answer = exchange.send(request(attempt, exchange.track(payload.open())));
+            if (!answer.isSuccess()) {
+                throw refused(answer);
+            }
+            return Written.FOR_GOOD;
+        } catch (ExecutionException e) {
+            throw broken(e.getCause(), exchange.wasConnected());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("The node is stopping", e);
         }
-        // An answer that comes before the whole body has gone says nothing of the body.
-        if (result.getRequestFailure() != null || !isSuccess(result.getResponse())) {
-            throw broken(result.getFailure(), connected.get());
-        }
-        return Written.FOR_GOOD;
     }
 
     @Override
@@ -108,28 +109,43 @@ public final class HttpOutlet implements Outlet {
                         });
     }
 
-    private static boolean isSuccess(Response response) {
-        return response.getStatus() / 100 == 2;
-    }
-
-    /** Quotes nothing of the answer, which may repeat a secret. */
-    private Refusal refused(Response response) {
-        int status = response.getStatus();
-        String answer = settings.url() + " answered " + status + ". ";
-        if (status == 408 || status == 429 || status >= 500) {
-            String seconds = String.valueOf(response.getHeaders().get("Retry-After"));
-            return Refusal.forNow(
-                            "http-" + status, answer + "It is failing or overloaded, and its own log should say why.")
-                    .askingFor(Duration.ofSeconds(seconds.matches("\\d{1,9}") ? Long.parseLong(seconds) : 0));
+    private Refusal refused(Answer answer) {
+        int status = answer.status();
+        String summary = settings.url() + " answered " + status + ". ";
+        String quote = quote(answer.text());
+        // 409 is the answer to an Idempotency-Key whose first request is still being processed.
+        if (status == 408 || status == 409 || status == 429 || status >= 500) {
+            String cause = status == 409
+                    ? "It may still be processing an earlier attempt."
+                    : "It is failing or overloaded, and its own log should say why.";
+            return Refusal.forNow("http-" + status, summary + cause + quote).askingFor(retryAfter(answer.headers()));
         }
         String advice = switch (status) {
             case 301, 302, 303, 307, 308 -> "No redirect is followed. Set the outlet's url to the new address.";
             case 401, 403 -> "Check the credentials in the outlet's headers.";
             case 404, 405, 410 -> "Check the outlet's url and method.";
             case 413 -> "Have the receiver raise its size limit.";
-            default -> "Ask the receiver why it refuses this payload.";
+            default -> quote.isEmpty() ? "Ask the receiver why it refuses this payload." : "It refuses this payload.";
         };
-        return Refusal.forGood("http-" + status, answer + advice);
+        return Refusal.forGood("http-" + status, summary + advice + quote);
+    }
+
+    private String quote(String body) {
+        String line = secrets.apply(body)
+                .replaceAll("[\\s\\p{Cc}\\p{Cf}\\p{Z}]+", " ")
+                .strip();
+        return line.isEmpty() ? "" : " Its answer: " + StringUtils.abbreviate(line, MAX_QUOTED_CHARACTERS);
+    }
+
+    /** A date is compared with the receiver's own clock, if the answer has a Date. */
+    private static Duration retryAfter(HttpFields headers) {
+        String value = String.valueOf(headers.get(HttpHeader.RETRY_AFTER));
+        if (value.matches("\\d+")) {
+            return Duration.ofSeconds(NumberUtils.toInt(value, Integer.MAX_VALUE));
+        }
+        long sentAt = HttpDateTime.parseToEpoch(String.valueOf(headers.get(HttpHeader.DATE)));
+        long now = sentAt < 0 ? System.currentTimeMillis() : sentAt;
+        return Duration.ofMillis(Math.max(0, HttpDateTime.parseToEpoch(value) - now));
     }
 
     private Refusal broken(@Nullable Throwable failure, boolean connected) {
@@ -139,7 +155,7 @@ public final class HttpOutlet implements Outlet {
         // Jetty describes a closed connection by dumping its state, the request's path included.
         String cause = failure == null || failure instanceof EOFException
                 ? "the connection was closed"
-                : Faults.describe(failure);
+                : secrets.apply(Faults.describe(failure));
         return connected
                 ? Refusal.forNow(
                         "io-error",

@@ -19,6 +19,8 @@ public final class UrlTemplate {
     private final String origin;
     private final List<Template> segments;
     private final Template query;
+    private final String pathText;
+    private final String queryText;
 
     /** Throws {@link IllegalArgumentException}, without quoting a URL that may hold a secret. */
     public UrlTemplate(String text) {
@@ -35,10 +37,10 @@ public final class UrlTemplate {
             throw new IllegalArgumentException(
                     "must have a host of ASCII letters, digits, dots and -. One with _ needs an alias");
         }
-        segments = Stream.of(requireNonNullElse(parts.group(2), "").split("/", -1))
-                .map(Template::new)
-                .toList();
-        query = new Template(requireNonNullElse(parts.group(3), ""));
+        pathText = requireNonNullElse(parts.group(2), "");
+        queryText = requireNonNullElse(parts.group(3), "");
+        segments = Stream.of(pathText.split("/", -1)).map(Template::new).toList();
+        query = new Template(queryText);
     }
 
     URI of(Facts message) {
@@ -50,6 +52,16 @@ public final class UrlTemplate {
         }
         return URI.create(URI.create(origin + String.join("/", path) + query.fill(message, PercentEncoding::encode))
                 .toASCIIString());
+    }
+
+    /** As they are configured. Any of them may be a secret. */
+    Stream<String> pathSegments() {
+        return Stream.of(pathText.split("/|\\{\\w+}"));
+    }
+
+    /** As they are configured. Any of them may be a secret. */
+    Stream<String> queryValues() {
+        return Stream.of(queryText.split("[?&]([^=&]*=)?|\\{\\w+}"));
     }
 
     /** Only the scheme and the host, since the rest may hold a secret. */

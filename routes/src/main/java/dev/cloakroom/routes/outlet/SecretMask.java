@@ -1,0 +1,70 @@
+package dev.cloakroom.routes.outlet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Base64;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Masks an HTTP outlet's header values and URL in text from its receiver, which may repeat them. */
+final class SecretMask {
+    /** Shorter parts of a header value, or of the URL's query, would mask ordinary words and numbers. */
+    private static final int SHORTEST_SECRET = 4;
+
+    /** Most segments of a path are ordinary words. */
+    private static final int SHORTEST_SECRET_IN_PATH = 8;
+
+    private final List<String> secrets;
+
+    SecretMask(Collection<String> headerValues, UrlTemplate url) {
+        Stream<String> values = Stream.of(
+                        headerValues.stream(), headerValues.stream().flatMap(SecretMask::basicLogin), url.queryValues())
+                .flatMap(texts -> texts);
+        secrets = Stream.concat(
+                        values.flatMap(value -> withParts(value, SHORTEST_SECRET)),
+                        url.pathSegments().flatMap(segment -> withParts(segment, SHORTEST_SECRET_IN_PATH)))
+                .distinct()
+                .toList();
+    }
+
+    /** The text may be cut off, so the start of a secret at its end is masked too. */
+    String apply(String text) {
+        BitSet masked = new BitSet();
+        for (String secret : secrets) {
+            for (int start = 0; start <= text.length() - SHORTEST_SECRET; start++) {
+                int length = Math.min(secret.length(), text.length() - start);
+                if (text.regionMatches(start, secret, 0, length)) {
+                    masked.set(start, start + length);
+                }
+            }
+        }
+        StringBuilder result = new StringBuilder();
+        for (int i = 0; i < text.length(); i++) {
+            if (!masked.get(i)) {
+                result.append(text.charAt(i));
+            } else if (!masked.get(i + 1)) {
+                result.append("***");
+            }
+        }
+        return result.toString();
+    }
+
+    /** A receiver may repeat only a token, or escape the punctuation in it. */
+    private static Stream<String> withParts(String secret, int shortest) {
+        return Stream.concat(Stream.of(secret), Stream.of(secret.split("%\\p{XDigit}{2}|[^\\w.-]")))
+                .filter(part -> part.length() >= shortest);
+    }
+
+    private static Stream<String> basicLogin(String headerValue) {
+        String[] words = headerValue.strip().split("\\s+", 2);
+        try {
+            return words.length == 2 && words[0].equalsIgnoreCase("Basic")
+                    ? Stream.of(new String(Base64.getDecoder().decode(words[1]), UTF_8).split(":", 2))
+                    : Stream.empty();
+        } catch (IllegalArgumentException e) {
+            return Stream.empty();
+        }
+    }
+}

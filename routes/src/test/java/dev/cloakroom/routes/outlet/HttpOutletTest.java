@@ -1,0 +1,232 @@
+package dev.cloakroom.routes.outlet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.cloakroom.protocol.DeliveryError.Category;
+import dev.cloakroom.routes.Outlet;
+import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.sql.Facts;
+import dev.cloakroom.sql.Turn;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.commons.io.input.NullInputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The receiver is a socket on loopback that answers byte by byte as each test says. */
+@Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class HttpOutletTest {
+    private static final int SMALL = 9;
+    private static final Duration PATIENT = Duration.ofMinutes(1);
+
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private ServerSocket receiver;
+    private HttpOutlet outlet;
+
+    private interface Script {
+        void run(InputStream in, OutputStream out) throws Exception;
+    }
+
+    @BeforeEach
+    void listen() throws IOException {
+        receiver = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
+        outlet = outlet(PATIENT);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        outlet.close();
+        receiver.close();
+        threads.shutdownNow();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'HTTP/1.1 200 OK|', 'X-More: more|'", "'HTTP/1.1 200 ', x", "'', x", "'', |"})
+    void headersWithoutEndFailTheAttempt(String start, String repeated) {
+        answerForever(start, repeated.repeat(1000), 0);
+
+        assertThat(refusal(SMALL).error().code()).isEqualTo("io-error");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"100000, 0", "1, 100"})
+    void theStatusDecidesThoughTheBodyNeverEnds(int bytes, int pauseMillis) throws Refusal {
+        answerForever("HTTP/1.1 200 OK||", "x".repeat(bytes), pauseMillis);
+
+        assertThat(send(SMALL)).isEqualTo(Outlet.Written.FOR_GOOD);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'', 'HTTP/1.1 102 Processing||'",
+        "'', 'HTTP/1.1 103 Early Hints|Link: </a>||'",
+        "'HTTP/1.1 200 OK|X: ', x"
+    })
+    void nothingButTheStatusExtendsTheWait(String start, String repeated) {
+        outlet.close();
+        outlet = outlet(Duration.ofMillis(700));
+        answerForever(start, repeated, 20);
+
+        assertThat(refusal(SMALL).error().description()).contains("stalled");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"100 Continue", "102 Processing", "103 Early Hints"})
+    void anInterimStatusIsPassedOver(String status) throws Refusal {
+        answer("HTTP/1.1 " + status + "||HTTP/1.1 204 No Content||");
+
+        assertThat(send(SMALL)).isEqualTo(Outlet.Written.FOR_GOOD);
+    }
+
+    @Test
+    void aSuccessBeforeThePayloadWasSentProvesNothing() {
+        serve((in, out) -> {
+            write(out, "HTTP/1.1 200 OK|Content-Length: 0||");
+            in.transferTo(OutputStream.nullOutputStream());
+        });
+
+        assertThat(refusal(1L << 30).error().description()).contains("before the payload had been sent");
+    }
+
+    @Test
+    void oneConnectionServesSeveralDeliveries() throws Refusal {
+        serve((in, out) -> {
+            for (int i = 0; i < 20; i++) {
+                in.skipNBytes(SMALL);
+                write(out, "HTTP/1.1 200 OK|Content-Length: 2||ok");
+                skipHeaders(in);
+            }
+        });
+
+        for (int i = 0; i < 20; i++) {
+            assertThat(send(SMALL)).isEqualTo(Outlet.Written.FOR_GOOD);
+        }
+    }
+
+    @Test
+    void theStartOfARefusalIsQuotedAsOneLineWithoutSecrets() {
+        answerForever(
+                "HTTP/1.1 422 No|Content-Type: text/plain; charset=ISO-8859-1||"
+                        + "Größe|\u001bfehlt in /in/path-secret?key=query-secret, token header\\/secret-1 ",
+                "x".repeat(1000),
+                0);
+
+        assertThat(refusal(SMALL).error().description())
+                .contains("422", "Größe fehlt in /in/***?key=***, token ***")
+                .doesNotContain("secret")
+                .endsWith("x...");
+    }
+
+    @Test
+    void aConflictIsRetried() {
+        answer("HTTP/1.1 409 Conflict|Content-Length: 0||");
+
+        assertThat(refusal(SMALL).error().category()).isEqualTo(Category.TRANSIENT);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "120, 120",
+        "'Sun, 06 Nov 1994 08:54:37 GMT', 300",
+        "'Sunday, 06-Nov-94 08:50:37 GMT', 60",
+        "'Sun, 06 Nov 1994 08:00:00 GMT', 0",
+        "soon, 0"
+    })
+    void retryAfterIsSecondsOrADate(String value, long seconds) {
+        answer("HTTP/1.1 503 Busy|Date: Sun, 06 Nov 1994 08:49:37 GMT|Retry-After: " + value + "|Content-Length: 0||");
+
+        assertThat(refusal(SMALL)).extracting("pause").isEqualTo(Duration.ofSeconds(seconds));
+    }
+
+    private HttpOutlet outlet(Duration idleTimeout) {
+        return new HttpOutlet(new HttpOutlet.Settings(
+                new UrlTemplate("http://127.0.0.1:" + receiver.getLocalPort() + "/in/path-secret?key=query-secret"),
+                "PUT",
+                Map.of("Authorization", "Bearer header/secret-1"),
+                idleTimeout));
+    }
+
+    private void answer(String response) {
+        serve((in, out) -> {
+            in.skipNBytes(SMALL);
+            write(out, response);
+            in.transferTo(OutputStream.nullOutputStream());
+        });
+    }
+
+    private void answerForever(String start, String repeated, int pauseMillis) {
+        serve((in, out) -> {
+            in.skipNBytes(SMALL);
+            write(out, start);
+            while (!Thread.currentThread().isInterrupted()) {
+                write(out, repeated);
+                Thread.sleep(pauseMillis);
+            }
+        });
+    }
+
+    /** Accepts one connection, and runs the script after its first request's headers. */
+    private void serve(Script script) {
+        var unused = threads.submit(() -> {
+            try (Socket connection = receiver.accept()) {
+                skipHeaders(connection.getInputStream());
+                script.run(connection.getInputStream(), connection.getOutputStream());
+                return null;
+            }
+        });
+    }
+
+    private static void skipHeaders(InputStream in) throws IOException {
+        StringBuilder headers = new StringBuilder();
+        while (headers.indexOf("\r\n\r\n") < 0) {
+            headers.append((char) in.readNBytes(1)[0]);
+        }
+    }
+
+    /** A bar stands for a line break. */
+    private static void write(OutputStream out, String text) throws IOException {
+        out.write(text.replace("|", "\r\n").getBytes(ISO_8859_1));
+    }
+
+    private Refusal refusal(long size) {
+        return catchThrowableOfType(Refusal.class, () -> send(size));
+    }
+
+    private Outlet.Sent send(long size) throws Refusal {
+        UUID id = UUID.randomUUID();
+        Facts message =
+                new Facts(id, "in", "a", null, size, null, "00000000", "text/plain", Map.of(), id, Instant.now(), null);
+        Attempt attempt = new Attempt(new Turn(id, id, 1), "http", message, 0, 0, null, Instant.now(), "disk", true);
+        return outlet.send(attempt, new Outlet.Payload() {
+            @Override
+            public InputStream open() {
+                return new NullInputStream(size);
+            }
+
+            @Override
+            public Optional<Path> fileToHandOver() {
+                return Optional.empty();
+            }
+        });
+    }
+}
