@@ -10,10 +10,13 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 
 /** Puts a placeholder on a queue, in the commit that starts its timer. Its consumer fetches the payload and answers. */
 public final class QueueOutlet implements Outlet {
+    private static final String CONTENT_TYPE = "application/cloudevents+json;charset=utf-8";
+
     private final String queue;
     private final Placeholders placeholders;
 
@@ -30,6 +33,9 @@ public final class QueueOutlet implements Outlet {
         Map<String, Object> properties = Identifiers.of(attempt.message());
         Optional.ofNullable(attempt.message().traceparent())
                 .ifPresent(parent -> properties.put(Headers.TRACEPARENT, parent));
+        // The broker makes these the content type for AMQP and for STOMP, by which a consumer recognises a CloudEvent.
+        properties.put("JMS_AMQP_ContentType", CONTENT_TYPE);
+        properties.put(Message.HDR_CONTENT_TYPE.toString(), CONTENT_TYPE);
         return new Forwarded(
                 deadline,
                 List.of(new Publication(
