@@ -16,6 +16,7 @@ public enum Step {
     ROW_SKIPPED("warn"),
     RENAMED("info"),
     DELIVERED("info"),
+    SUPERSEDED("info"),
     DELETED("info");
 
     private final String level;

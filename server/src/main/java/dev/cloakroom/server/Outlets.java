@@ -110,13 +110,17 @@ final class Outlets implements AutoCloseable {
                     folder.fileName(),
                     folder.ifExists(),
                     folder.handover(),
-                    base.room());
+                    base.room(),
+                    base.services().catalog().deliveredFiles());
         }
         if (destination instanceof OutletSettings.Http http) {
             return new HttpOutlet(http.request());
         }
         if (destination instanceof OutletSettings.Sftp sftp) {
-            return new SftpOutlet(sftp.server(), base.name() + "." + name);
+            return new SftpOutlet(
+                    sftp.server(),
+                    base.name() + "." + name,
+                    base.services().catalog().deliveredFiles());
         }
         if (destination instanceof OutletSettings.Table table) {
             return table(name, table, own);

@@ -148,6 +148,11 @@ final class Wiring {
 
     private void sweepStores(Sweepers sweepers) {
         new StoreMaintenance(services, membership, releases).start(sweepers);
+        sweepers.every(
+                Duration.ofMinutes(10),
+                "records of delivered files",
+                membership.once(() ->
+                        services.catalog().deliveredFiles().purge(services.now().minus(Duration.ofDays(1)))));
         sweepers.every(SECOND.multipliedBy(2), "abandoned drafts", services.staging()::releaseAbandonedDrafts);
         sweepers.every(Duration.ofMinutes(5), "leases", services.staging()::renewLeases);
         sweepers.every(

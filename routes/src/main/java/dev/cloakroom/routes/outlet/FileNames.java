@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Names;
 import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.routes.Step;
+import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.sql.Entry;
 import dev.cloakroom.sql.Facts;
 import dev.cloakroom.staging.folder.Target;
 import java.nio.ByteBuffer;
@@ -15,6 +18,8 @@ import java.util.UUID;
 
 /** Chooses where below a folder a message goes. No value can add a segment to the path, or lead out of it. */
 public final class FileNames {
+    static final String FILE_EXISTS = "file-exists";
+
     private final List<Template> segments;
 
     /** Throws {@link IllegalArgumentException} if the pattern is not a relative path of templates. */
@@ -58,9 +63,30 @@ public final class FileNames {
         return new Target(path);
     }
 
+    /** The names to try, in order. The last is for when two outlets share a folder, or a message is sent again. */
+    static List<Target> candidates(Target target, IfExists ifExists, Attempt attempt) {
+        return ifExists == IfExists.RENAME
+                ? List.of(
+                        target,
+                        withId(target, attempt.message().id()),
+                        withId(target, attempt.turn().deliveryId()))
+                : List.of(target);
+    }
+
+    /** The journal's event, if the file has been given another name. */
+    static List<Entry> renameEvents(Target wanted, String given, Attempt attempt) {
+        return given.equals(wanted.toString())
+                ? List.of()
+                : List.of(Step.RENAMED
+                        .of(
+                                attempt.message(),
+                                "The name was taken, so the file is delivered as " + Json.write(given) + ".")
+                        .outlet(attempt.outlet()));
+    }
+
     static Refusal taken(Target target, String folder) {
         return Refusal.forNow(
-                "file-exists",
+                FILE_EXISTS,
                 Json.write(target.toString()) + " already exists in " + folder
                         + ". Take it away, or change the outlet's ifExists.");
     }

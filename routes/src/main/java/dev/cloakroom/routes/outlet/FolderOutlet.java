@@ -5,6 +5,7 @@ import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.routes.outlet.FileNames.IfExists;
 import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.sql.DeliveredFileDao;
 import dev.cloakroom.staging.Room;
 import dev.cloakroom.staging.folder.FolderUnavailableException;
 import dev.cloakroom.staging.folder.OutletFolder;
@@ -26,8 +27,16 @@ public final class FolderOutlet implements Outlet {
     private final IfExists ifExists;
     private final boolean handsOver;
     private final Room room;
+    private final DeliveredFileDao files;
 
-    public FolderOutlet(OutletFolder destination, FileNames names, IfExists ifExists, boolean handsOver, Room room) {
+    public FolderOutlet(
+            OutletFolder destination,
+            FileNames names,
+            IfExists ifExists,
+            boolean handsOver,
+            Room room,
+            DeliveredFileDao files) {
+        this.files = files;
         this.handsOver = handsOver;
         this.room = room;
         this.destination = destination;
@@ -72,28 +81,47 @@ public final class FolderOutlet implements Outlet {
                         : room.forCopy(folder.root(), attempt.message().size(), file.output())) {
             payload.transferTo(copy);
             file.sync();
-            if (!place(file, target, attempt)) {
-                throw taken(target);
-            }
-            return new Written(file::discard, isLink, Map.of(), List.of());
-        } catch (IOException | Refusal | RuntimeException e) {
+            Target given = place(file, target, attempt);
+            return ifExists == IfExists.OVERWRITE
+                    ? keepNewest(file, isLink, target, attempt)
+                    : new Written(
+                            file::discard, isLink, Map.of(), FileNames.renameEvents(target, given.toString(), attempt));
+        } catch (IOException | Refusal | RuntimeException | Error e) {
             file.discard();
             throw e;
         }
     }
 
-    private boolean place(WorkFile file, Target target, Attempt attempt) throws IOException {
-        Target renamed = FileNames.withId(target, attempt.message().id());
-        // The last resort, for when two outlets share a folder, or a message is delivered anew.
+    /** The name is reserved by now, so no other transaction can give it to a file before this one ends. */
+    private Sent keepNewest(WorkFile file, boolean isLink, Target target, Attempt attempt) throws IOException, Refusal {
+        FileVersions versions = new FileVersions(files, "folder " + folder.identity(), attempt);
+        boolean exists = folder.contains(target);
+        versions.lock(target);
+        Optional<Sent> superseded = exists ? versions.superseded(target) : Optional.empty();
+        if (superseded.isPresent()) {
+            file.discard();
+            return superseded.get();
+        }
+        versions.recordInTransaction(target);
+        return new Written(
+                () -> {
+                    versions.deleteInTransaction();
+                    file.discard();
+                },
+                isLink,
+                Map.of(),
+                List.of());
+    }
+
+    /** Returns the name that the file will get. */
+    private Target place(WorkFile file, Target target, Attempt attempt) throws IOException, Refusal {
         Target unique = FileNames.withId(target, attempt.turn().deliveryId());
-        return switch (ifExists) {
-            case FAIL -> file.placeIfFree(target, unique);
-            case OVERWRITE -> file.placeOver(target);
-            case RENAME ->
-                file.placeIfFree(target, unique)
-                        || file.placeIfFree(renamed, unique)
-                        || file.placeIfFree(unique, unique);
-        };
+        for (Target name : FileNames.candidates(target, ifExists, attempt)) {
+            if (ifExists == IfExists.OVERWRITE ? file.placeOver(name) : file.placeIfFree(name, unique)) {
+                return name;
+            }
+        }
+        throw taken(target);
     }
 
     private Refusal taken(Target target) {

@@ -5,109 +5,178 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.StreamSupport;
+import org.apache.commons.io.IOUtils;
 import org.apache.sshd.sftp.client.SftpClient;
+import org.apache.sshd.sftp.client.SftpClient.CloseableHandle;
 import org.apache.sshd.sftp.client.SftpClient.OpenMode;
 import org.apache.sshd.sftp.client.extensions.openssh.OpenSSHFsyncExtension;
 import org.apache.sshd.sftp.client.extensions.openssh.OpenSSHPosixRenameExtension;
+import org.apache.sshd.sftp.client.impl.AbstractSftpClient;
+import org.apache.sshd.sftp.client.impl.SftpOutputStreamAsync;
 import org.apache.sshd.sftp.common.SftpConstants;
 import org.apache.sshd.sftp.common.SftpException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A folder on an SFTP server. */
+/** A folder on an SFTP server. Names are paths below it. */
 record RemoteFolder(SftpClient sftp, String root) {
     /** The most that every server takes in one request. */
     private static final int BLOCK = 32 * 1024;
 
+    private static final int MAX_ENTRIES_READ = 50_000;
+    private static final int MAX_NAMES_LISTED = 100;
+    private static final int MAX_NAME_LENGTH = 1024;
     private static final Logger LOG = LoggerFactory.getLogger(RemoteFolder.class);
 
-    boolean isMissing() throws IOException {
-        return !exists(root);
-    }
+    /** What has a name. It is unknown if the account may not ask, as is usual for an upload-only account. */
+    enum Entry {
+        NONE,
+        FILE,
+        FOLDER,
+        UNKNOWN;
 
-    boolean contains(Target target) throws IOException {
-        return exists(path(target.toString()));
-    }
-
-    List<String> names(String prefix) throws IOException {
-        return StreamSupport.stream(sftp.readDir(root).spliterator(), false)
-                .map(SftpClient.DirEntry::getFilename)
-                .filter(name -> name.startsWith(prefix))
-                .toList();
-    }
-
-    /** Writes a new file, and has the server sync it if it can. */
-    void write(String name, InputStream bytes, long size) throws IOException {
-        try (OutputStream file = sftp.write(path(name), BLOCK, OpenMode.Write, OpenMode.Create, OpenMode.Truncate)) {
-            bytes.transferTo(file);
+        boolean exists() {
+            return this == FILE || this == FOLDER;
         }
-        OpenSSHFsyncExtension extension = sftp.getExtension(OpenSSHFsyncExtension.class);
-        if (extension.isSupported()) {
-            try (SftpClient.CloseableHandle file = sftp.open(path(name), OpenMode.Write)) {
+    }
+
+    /** Whether the server has answered that the request failed, so that it is known to have had no effect. */
+    static boolean isRejection(IOException failure) {
+        return failure instanceof SftpException e
+                && e.getStatus() != SftpConstants.SSH_FX_NO_CONNECTION
+                && e.getStatus() != SftpConstants.SSH_FX_CONNECTION_LOST;
+    }
+
+    static boolean isDenial(IOException failure) {
+        return failure instanceof SftpException e
+                && (e.getStatus() == SftpConstants.SSH_FX_PERMISSION_DENIED
+                        || e.getStatus() == SftpConstants.SSH_FX_OP_UNSUPPORTED);
+    }
+
+    boolean isMissing() throws IOException {
+        return entryAt(root) == Entry.NONE;
+    }
+
+    Entry entry(Target target) throws IOException {
+        return entryAt(path(target.toString()));
+    }
+
+    /** Some of the names with the prefix. Only the start of a very large folder is read. */
+    List<String> names(String prefix) throws IOException {
+        try (CloseableHandle folder = sftp.openDir(root)) {
+            return StreamSupport.stream(sftp.listDir(folder).spliterator(), false)
+                    .limit(MAX_ENTRIES_READ)
+                    .map(SftpClient.DirEntry::getFilename)
+                    .filter(name -> name.startsWith(prefix) && name.length() <= MAX_NAME_LENGTH && !name.contains("/"))
+                    .limit(MAX_NAMES_LISTED)
+                    .toList();
+        }
+    }
+
+    /** Creates a file that must not exist yet. */
+    CloseableHandle create(String name) throws IOException {
+        return sftp.open(path(name), OpenMode.Write, OpenMode.Create, OpenMode.Exclusive);
+    }
+
+    /** Fills a new file, has the server sync it if it can, and closes it. Some servers do not open a file twice. */
+    void write(String name, CloseableHandle file, InputStream bytes) throws IOException {
+        try (file) {
+            try (OutputStream out =
+                    new SftpOutputStreamAsync((AbstractSftpClient) sftp, BLOCK, path(name), file, false)) {
+                bytes.transferTo(out);
+            }
+            OpenSSHFsyncExtension extension = sftp.getExtension(OpenSSHFsyncExtension.class);
+            if (extension.isSupported()) {
                 extension.fsync(file);
             }
         }
-        long stored = sftp.stat(path(name)).getSize();
-        if (stored != size) {
-            throw new IOException("The server kept " + stored + " of " + size + " bytes");
+    }
+
+    /** Fails if the server reports another size. If it reports none, its answers to the writes are the proof. */
+    void checkSize(String name, long size) throws IOException {
+        Optional<Long> stored;
+        try {
+            stored = Optional.of(sftp.stat(path(name)))
+                    .filter(attributes -> attributes.getFlags().contains(SftpClient.Attribute.Size))
+                    .map(SftpClient.Attributes::getSize);
+        } catch (SftpException e) {
+            if (!isDenial(e)) {
+                throw e;
+            }
+            stored = Optional.empty();
+        }
+        if (stored.isPresent() && stored.get() != size) {
+            throw new IOException("The server kept " + stored.get() + " of " + size + " bytes");
         }
     }
 
-    /** False if the name is taken. */
-    boolean renameIfFree(String name, Target target) throws IOException {
-        if (contains(target)) {
-            return false;
+    /** Reads a file back. False if it has other bytes, is missing, or may not be read. */
+    boolean hasContent(String name, InputStream expected) throws IOException {
+        try (InputStream stored = sftp.read(path(name), BLOCK)) {
+            return IOUtils.contentEquals(expected, stored);
+        } catch (IOException e) {
+            if (isRejection(e)) {
+                return false;
+            }
+            throw e;
         }
-        createSubfolders(target);
-        sftp.rename(path(name), path(target.toString()));
-        return true;
     }
 
-    /** Replaces a file, in one step where the server can. False if a folder has the name. */
-    boolean renameOver(String name, Target target) throws IOException {
-        if (renameIfFree(name, target)) {
-            return true;
-        }
-        String destination = path(target.toString());
-        if (sftp.stat(destination).isDirectory()) {
-            return false;
-        }
+    /** By the protocol this fails if the new name is taken, but some servers replace the file. */
+    void rename(String from, String to) throws IOException {
+        sftp.rename(path(from), path(to));
+    }
+
+    /** Replaces a file that may exist, in one step where the server can. */
+    void renameOver(String from, String to) throws IOException {
         OpenSSHPosixRenameExtension extension = sftp.getExtension(OpenSSHPosixRenameExtension.class);
         if (extension.isSupported()) {
-            extension.posixRename(path(name), destination);
+            extension.posixRename(path(from), path(to));
         } else {
-            sftp.remove(destination);
-            sftp.rename(path(name), destination);
+            remove(to);
+            rename(from, to);
         }
-        return true;
     }
 
-    void removeIfPossible(String name) {
+    /** False if the file is missing, or may not be deleted. */
+    boolean remove(String name) throws IOException {
         try {
             sftp.remove(path(name));
+            return true;
         } catch (IOException e) {
-            LOG.debug("{} is left to a later attempt", name, e);
+            if (isRejection(e)) {
+                return false;
+            }
+            throw e;
         }
     }
 
-    private void createSubfolders(Target target) throws IOException {
+    /** A failure is only logged: another delivery may have just created the folder, and the next step fails without it. */
+    void createSubfolders(Target target) throws IOException {
         for (int depth = 1; depth < target.segments().size(); depth++) {
             String subfolder = path(String.join("/", target.segments().subList(0, depth)));
-            if (!exists(subfolder)) {
-                sftp.mkdir(subfolder);
+            if (!entryAt(subfolder).exists()) {
+                try {
+                    sftp.mkdir(subfolder);
+                } catch (SftpException e) {
+                    LOG.debug("{} was not created", subfolder, e);
+                }
             }
         }
     }
 
-    private boolean exists(String path) throws IOException {
+    private Entry entryAt(String path) throws IOException {
         try {
-            sftp.stat(path);
-            return true;
+            return sftp.stat(path).isDirectory() ? Entry.FOLDER : Entry.FILE;
         } catch (SftpException e) {
             if (e.getStatus() == SftpConstants.SSH_FX_NO_SUCH_FILE
                     || e.getStatus() == SftpConstants.SSH_FX_NO_SUCH_PATH) {
-                return false;
+                return Entry.NONE;
+            }
+            if (isDenial(e)) {
+                return Entry.UNKNOWN;
             }
             throw e;
         }

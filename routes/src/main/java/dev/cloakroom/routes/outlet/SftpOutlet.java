@@ -5,43 +5,40 @@ import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.routes.outlet.FileNames.IfExists;
 import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.sql.DeliveredFileDao;
+import dev.cloakroom.sql.DeliveredFileDao.DeliveredFile;
 import dev.cloakroom.staging.folder.Target;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.Set;
-import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.apache.sshd.client.session.ClientSession;
 import org.apache.sshd.sftp.client.SftpClient;
 import org.apache.sshd.sftp.client.SftpClientFactory;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Delivers to a folder on an SFTP server, at least once. A file gets its name only when it is whole. */
+/** Delivers to a folder on an SFTP server, at least once. */
 public final class SftpOutlet implements Outlet {
-    private static final Logger LOG = LoggerFactory.getLogger(SftpOutlet.class);
-
-    /** Shared, since an outlet whose settings have changed runs beside its predecessor for a while. */
-    private static final Set<String> PARTS_IN_USE = ConcurrentHashMap.newKeySet();
-
     private final Settings settings;
-    private final String partPrefix;
+    private final DeliveredFileDao files;
+    private final SftpTempFiles tempFiles;
     private final SshSessions sessions;
     private final Watchdog watchdog;
+    private final Lock renaming = new ReentrantLock(true);
 
-    /** A crash or a broken connection may have left a temporary file. */
-    private final AtomicBoolean mayHaveLitter = new AtomicBoolean(true);
-
-    /** The server, and how files are named there. */
-    public record Settings(SshLogin login, FileNames names, IfExists ifExists, Duration idleTimeout) {}
+    /**
+     * The server, and how files are named there.
+     *
+     * @param tempFile whether a file is written under a temporary name, and renamed when it is whole
+     */
+    public record Settings(
+            SshLogin login, FileNames names, IfExists ifExists, boolean tempFile, Duration idleTimeout) {}
 
     /** The owner tells this outlet's temporary files from those of any other outlet or node. */
-    public SftpOutlet(Settings settings, String owner) {
+    public SftpOutlet(Settings settings, String owner, DeliveredFileDao files) {
         this.settings = settings;
-        this.partPrefix = ".cloakroom." + owner + ".";
+        this.files = files;
+        this.tempFiles = new SftpTempFiles(owner);
         this.sessions = new SshSessions(settings.login(), settings.idleTimeout());
         this.watchdog = new Watchdog(settings.login().toString(), settings.idleTimeout());
     }
@@ -49,19 +46,29 @@ public final class SftpOutlet implements Outlet {
     @Override
     public Sent send(Attempt attempt, Payload payload) throws Refusal {
         Target target = settings.names().of(attempt.message());
+        FileVersions versions = new FileVersions(files, where(), attempt);
+        DeliveredFile earlier = versions.ofEarlierAttempt().orElse(null);
+        if (earlier != null && earlier.isConfirmed()) {
+            return SftpUpload.delivered(target, earlier.name(), attempt);
+        }
         InputStream bytes = payload.open();
-        ClientSession session = sessions.open();
-        String part = partPrefix + UUID.randomUUID() + ".part";
-        PARTS_IN_USE.add(part);
+        boolean isRetry = attempt.failures() == 0 && attempt.turn().attempt() > 1;
+        ClientSession session = sessions.open(isRetry);
         try {
-            watchdog.run(bytes, watched -> upload(session, watched, part, target, attempt));
-            return Written.FOR_GOOD;
-        } catch (Refusal refusal) {
-            mayHaveLitter.set(true);
-            throw refusal;
+            // Closing the session closes this too, without waiting for the server.
+            SftpClient sftp =
+                    watchdog.call(bytes, unread -> SftpClientFactory.instance().createSftpClient(session));
+            RemoteFolder folder = new RemoteFolder(sftp, settings.login().folder());
+            SftpUpload upload = new SftpUpload(settings, folder, watchdog, tempFiles, renaming, versions);
+            return earlier != null && upload.confirm(earlier, payload)
+                    ? SftpUpload.delivered(target, earlier.name(), attempt)
+                    : upload.send(target, bytes);
+        } catch (IOException e) {
+            // The library reports a lost connection as a timeout.
+            String cause = session.isOpen() ? Faults.describe(e) : "the connection was closed";
+            throw Refusal.forNow("io-error", "The folder " + where() + " cannot be written to: " + cause + ".");
         } finally {
             session.close(true);
-            PARTS_IN_USE.remove(part);
         }
     }
 
@@ -69,61 +76,6 @@ public final class SftpOutlet implements Outlet {
     public void close() {
         watchdog.close();
         sessions.close();
-    }
-
-    private void upload(ClientSession session, InputStream payload, String part, Target target, Attempt attempt)
-            throws Refusal {
-        try (SftpClient sftp = SftpClientFactory.instance().createSftpClient(session)) {
-            RemoteFolder folder = new RemoteFolder(sftp, settings.login().folder());
-            if (folder.isMissing()) {
-                throw Refusal.forNow(
-                        "folder-missing",
-                        "The folder " + where() + " is missing. Have it created, or mend the outlet's url.");
-            }
-            if (settings.ifExists() == IfExists.FAIL && folder.contains(target)) {
-                throw FileNames.taken(target, where());
-            }
-            removeLitter(folder);
-            try {
-                folder.write(part, payload, attempt.message().size());
-                if (!place(folder, part, target, attempt)) {
-                    throw FileNames.taken(target, where());
-                }
-            } catch (IOException | Refusal e) {
-                folder.removeIfPossible(part);
-                throw e;
-            }
-        } catch (IOException | UncheckedIOException e) {
-            throw Refusal.forNow(
-                    "io-error", "The folder " + where() + " cannot be written to: " + Faults.describe(e) + ".");
-        }
-    }
-
-    /** One at a time, because not every server refuses to rename onto a file that has just appeared. */
-    private synchronized boolean place(RemoteFolder folder, String part, Target target, Attempt attempt)
-            throws IOException {
-        return switch (settings.ifExists()) {
-            case FAIL -> folder.renameIfFree(part, target);
-            case OVERWRITE -> folder.renameOver(part, target);
-            case RENAME ->
-                folder.renameIfFree(part, target)
-                        || folder.renameIfFree(
-                                part, FileNames.withId(target, attempt.message().id()))
-                        || folder.renameOver(
-                                part, FileNames.withId(target, attempt.turn().deliveryId()));
-        };
-    }
-
-    private void removeLitter(RemoteFolder folder) {
-        if (mayHaveLitter.getAndSet(false)) {
-            try {
-                folder.names(partPrefix).stream()
-                        .filter(name -> !PARTS_IN_USE.contains(name))
-                        .forEach(folder::removeIfPossible);
-            } catch (IOException | RuntimeException e) {
-                LOG.debug("{} cannot be listed, as is usual for a drop box", where(), e);
-            }
-        }
     }
 
     private String where() {

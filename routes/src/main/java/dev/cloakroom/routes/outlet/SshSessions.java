@@ -3,11 +3,13 @@ package dev.cloakroom.routes.outlet;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.Refusal;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeoutException;
 import org.apache.sshd.client.SshClient;
 import org.apache.sshd.client.config.hosts.HostConfigEntryResolver;
 import org.apache.sshd.client.keyverifier.KnownHostsServerKeyVerifier;
@@ -24,13 +26,18 @@ import org.apache.sshd.core.CoreModuleProperties;
 
 /** Opens sessions with one SSH server, and tells it no secret before its host key has been recognised. */
 final class SshSessions implements AutoCloseable {
+    private static final String REFUSED =
+            "refuses the login. Check the user in the outlet's url, and its key or password";
+
     private final SshLogin login;
     private final Duration timeout;
+    private final LoginThrottle throttle;
     private final SshClient client = SshClient.setUpDefaultClient();
 
     SshSessions(SshLogin login, Duration timeout) {
         this.login = login;
         this.timeout = timeout;
+        this.throttle = new LoginThrottle(Clock.systemUTC(), timeout);
         // Nothing comes from the ~/.ssh of whoever runs the node.
         client.setHostConfigEntryResolver(HostConfigEntryResolver.EMPTY);
         client.setKeyIdentityProvider(KeyIdentityProvider.EMPTY_KEYS_PROVIDER);
@@ -44,9 +51,27 @@ final class SshSessions implements AutoCloseable {
         client.start();
     }
 
-    /** A session that is logged in. */
-    ClientSession open() throws Refusal {
+    /**
+     * A session that is logged in.
+     *
+     * @param isRetry whether an operator or a rule has retried the delivery, so that a refused login may have been fixed
+     */
+    ClientSession open(boolean isRetry) throws Refusal {
         preferKnownKeyTypes();
+        try (LoginThrottle.Permit permit = throttle.acquire(isRetry)) {
+            return logIn(permit);
+        } catch (LoginThrottle.PausedException e) {
+            throw unreachable(
+                    REFUSED + ". To keep the account from being locked, the next login is after " + e.until());
+        } catch (TimeoutException e) {
+            throw unreachable("has not answered another login in time. Check that it is up, and the outlet's url");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("The node is stopping", e);
+        }
+    }
+
+    private ClientSession logIn(LoginThrottle.Permit permit) throws Refusal {
         ClientSession session;
         try {
             session = client.connect(login.user(), login.host(), login.port())
@@ -60,9 +85,13 @@ final class SshSessions implements AutoCloseable {
             Optional.ofNullable(login.key()).ifPresent(session::addPublicKeyIdentity);
             Optional.ofNullable(login.password()).ifPresent(session::addPasswordIdentity);
             session.auth().verify(timeout);
+            permit.accepted();
             return session;
         } catch (IOException | RuntimeException e) {
             session.close(true);
+            if (disconnectCode(e) == SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE) {
+                permit.refused();
+            }
             throw unreachable(whyNoLogin(e));
         }
     }
@@ -87,15 +116,18 @@ final class SshSessions implements AutoCloseable {
     }
 
     private String whyNoLogin(Exception failure) {
-        return switch (failure instanceof SshException ssh ? ssh.getDisconnectCode() : 0) {
+        return switch (disconnectCode(failure)) {
             case SshConstants.SSH2_DISCONNECT_HOST_KEY_NOT_VERIFIABLE ->
                 "shows a host key that is not in " + login.knownHosts()
                         + ". Have its owner confirm the key, and add it with ssh-keyscan -p " + login.port() + " "
                         + login.host();
-            case SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE ->
-                "refuses the login. Check the user in the outlet's url, and its key or password";
+            case SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE -> REFUSED;
             default -> "broke off the login: " + Faults.describe(failure);
         };
+    }
+
+    private static int disconnectCode(Exception failure) {
+        return failure instanceof SshException ssh ? ssh.getDisconnectCode() : 0;
     }
 
     private Refusal unreachable(String why) {

@@ -2,6 +2,7 @@ package dev.cloakroom.routes.outlet;
 
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.Refusal;
+import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
@@ -13,7 +14,9 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.lang3.function.FailableFunction;
 
 /**
  * Runs transfers whose library has no idle timeout that covers all of them. Each gets a thread of its own, which also
@@ -43,21 +46,30 @@ final class Watchdog implements AutoCloseable {
 
     /** Waits for the transfer as long as it keeps reading, and interrupts it once it has read nothing for too long. */
     void run(InputStream payload, Transfer transfer) throws Refusal {
-        AtomicLong lastRead = new AtomicLong(System.nanoTime());
-        InputStream watched = new ProxyInputStream(payload) {
-            @Override
-            protected void afterRead(int count) {
-                lastRead.set(System.nanoTime());
-            }
-        };
         try {
-            Future<?> running = threads.submit(() -> {
+            watch(payload, watched -> {
                 transfer.run(watched);
-                return null;
+                return true;
             });
-            await(running, lastRead);
-        } catch (RejectedExecutionException e) {
-            throw Refusal.stalled(destination, idleTimeout);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof Refusal refusal
+                    ? refusal
+                    : Refusal.forNow(
+                            "io-error", "The transfer to " + destination + " failed: " + Faults.describe(e) + ".");
+        }
+    }
+
+    /**
+     * As {@link #run}, for one step of a transfer.
+     *
+     * @throws IOException if the step has failed
+     * @throws Refusal if it has stalled
+     */
+    <T> T call(InputStream payload, IOFunction<InputStream, T> step) throws IOException, Refusal {
+        try {
+            return watch(payload, step::apply);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
         }
     }
 
@@ -66,24 +78,34 @@ final class Watchdog implements AutoCloseable {
         threads.shutdownNow();
     }
 
-    private void await(Future<?> running, AtomicLong lastRead) throws Refusal {
+    private <T> T watch(InputStream payload, FailableFunction<InputStream, T, Exception> work)
+            throws Refusal, ExecutionException {
+        AtomicLong lastRead = new AtomicLong(System.nanoTime());
+        InputStream watched = new ProxyInputStream(payload) {
+            @Override
+            protected void afterRead(int count) {
+                lastRead.set(System.nanoTime());
+            }
+        };
+        try {
+            return await(threads.submit(() -> work.apply(watched)), lastRead);
+        } catch (RejectedExecutionException e) {
+            throw Refusal.stalled(destination, idleTimeout);
+        }
+    }
+
+    private <T> T await(Future<T> running, AtomicLong lastRead) throws Refusal, ExecutionException {
         try {
             for (long left = idleTimeout.toNanos();
                     left > 0;
                     left = lastRead.get() - System.nanoTime() + idleTimeout.toNanos()) {
                 try {
-                    running.get(left, TimeUnit.NANOSECONDS);
-                    return;
+                    return running.get(left, TimeUnit.NANOSECONDS);
                 } catch (TimeoutException e) {
                     // It may have read since the wait began.
                 }
             }
             throw Refusal.stalled(destination, idleTimeout);
-        } catch (ExecutionException e) {
-            throw e.getCause() instanceof Refusal refusal
-                    ? refusal
-                    : Refusal.forNow(
-                            "io-error", "The transfer to " + destination + " failed: " + Faults.describe(e) + ".");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("The node is stopping", e);

@@ -29,7 +29,16 @@ final class OutletReader {
             "http",
             List.of("url", "method", "headers", "idleTimeout"),
             "sftp",
-            List.of("url", "knownHosts", "key", "passphrase", "password", "fileName", "ifExists", "idleTimeout"),
+            List.of(
+                    "url",
+                    "knownHosts",
+                    "key",
+                    "passphrase",
+                    "password",
+                    "fileName",
+                    "ifExists",
+                    "tempFile",
+                    "idleTimeout"),
             "table",
             TableReader.KEYS,
             "queue",
@@ -80,7 +89,11 @@ final class OutletReader {
                         idleTimeout(outlet)));
             case "sftp" ->
                 new OutletSettings.Sftp(new SftpOutlet.Settings(
-                        SshReader.login(outlet), fileNames(outlet), ifExists(outlet), idleTimeout(outlet)));
+                        SshReader.login(outlet),
+                        fileNames(outlet),
+                        ifExists(outlet),
+                        tempFile(outlet),
+                        idleTimeout(outlet)));
             case "table" -> TableReader.table(outlet);
             case "queue" ->
                 new OutletSettings.Queue(outlet.get("queue")
@@ -113,6 +126,16 @@ final class OutletReader {
         return outlet.get("ifExists")
                 .map(choice -> choice.oneOf(IfExists.class))
                 .orElse(IfExists.FAIL);
+    }
+
+    private static boolean tempFile(Section outlet) {
+        boolean tempFile = outlet.get("tempFile").map(Value::flag).orElse(true);
+        if (!tempFile && ifExists(outlet) == IfExists.OVERWRITE) {
+            throw outlet.require("tempFile")
+                    .wrong(
+                            "cannot be false with ifExists: overwrite, since a failed transfer would destroy the old file");
+        }
+        return tempFile;
     }
 
     private static Duration idleTimeout(Section outlet) {

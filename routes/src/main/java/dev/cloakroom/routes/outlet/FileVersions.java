@@ -1,0 +1,115 @@
+package dev.cloakroom.routes.outlet;
+
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.routes.Outlet;
+import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.routes.Step;
+import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.sql.DeliveredFileDao;
+import dev.cloakroom.sql.DeliveredFileDao.DeliveredFile;
+import dev.cloakroom.sql.Entry;
+import dev.cloakroom.staging.folder.Target;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt's view of which messages have been written under which names at a destination. It keeps an older version
+ * from replacing a newer one, and lets a repeated attempt recognise its own file.
+ *
+ * @param destination the same on every node, and for every outlet that writes there
+ */
+record FileVersions(DeliveredFileDao files, String destination, Attempt attempt) {
+    private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration LOCK_RETRY_DELAY = Duration.ofMillis(10);
+
+    /** Keeps other deliveries from the name until the thread's transaction has ended, even if it is left to recovery. */
+    void lock(Target target) throws Refusal {
+        long start = System.nanoTime();
+        while (!files.tryLock(destination, target.toString())) {
+            if (System.nanoTime() - start > LOCK_TIMEOUT.toNanos()) {
+                throw Refusal.forNow(
+                        FileNames.FILE_EXISTS, "Another delivery is still writing " + quoted(target) + ".");
+            }
+            try {
+                Thread.sleep(LOCK_RETRY_DELAY.toMillis());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new IllegalStateException("The node is stopping", e);
+            }
+        }
+    }
+
+    /**
+     * The outcome of this attempt if the existing file is from a newer message. The caller holds the lock.
+     *
+     * @throws Refusal if that is not known yet
+     */
+    Optional<Outlet.Sent> superseded(Target target) throws Refusal {
+        DeliveredFile newer = files.findNewer(attempt.message().id(), destination, target.toString())
+                .orElse(null);
+        if (newer == null) {
+            return Optional.empty();
+        }
+        if (!newer.isConfirmed()) {
+            throw Refusal.forNow(
+                    FileNames.FILE_EXISTS,
+                    quoted(target) + " may be from the newer message " + newer.message()
+                            + ", whose delivery was interrupted. Let that finish, or take the file away.");
+        }
+        Entry event = Step.SUPERSEDED
+                .of(
+                        attempt.message(),
+                        "Not written, because " + quoted(target) + " is already from the newer message "
+                                + newer.message() + ". It counts as delivered and then overwritten.")
+                .outlet(attempt.outlet());
+        return Optional.of(new Outlet.Written(() -> {}, false, Map.of("bytes", 0L), List.of(event)));
+    }
+
+    /** Records a file that gets its name when the thread's transaction commits. */
+    void recordInTransaction(Target target) {
+        files.saveInTransaction(delivery(), destination, file(target, true, null));
+    }
+
+    void deleteInTransaction() {
+        files.deleteInTransaction(delivery());
+    }
+
+    /** Commits, before a server is asked, that the file may get this name. */
+    void recordUnconfirmed(Target target, @Nullable String tempName) {
+        files.save(delivery(), destination, file(target, false, tempName));
+    }
+
+    /** Commits that the whole file has this name. */
+    void recordConfirmed(Target target) {
+        files.save(delivery(), destination, file(target, true, null));
+    }
+
+    /** Commits that the file did not get its name. */
+    void delete() {
+        files.delete(delivery());
+    }
+
+    Optional<DeliveredFile> ofEarlierAttempt() {
+        return files.find(delivery(), destination);
+    }
+
+    List<String> unconfirmedTempNames(Target target) {
+        return files.unconfirmedTempNames(destination, target.toString());
+    }
+
+    private DeliveredFile file(Target target, boolean isConfirmed, @Nullable String tempName) {
+        return new DeliveredFile(attempt.message().id(), target.toString(), isConfirmed, tempName);
+    }
+
+    private UUID delivery() {
+        return attempt.turn().deliveryId();
+    }
+
+    private static String quoted(Target target) {
+        return Json.write(target.toString());
+    }
+}

@@ -1,0 +1,132 @@
+package dev.cloakroom.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.mapper.RowMapper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records which message an outlet has written under which file name. A method commits at once unless it says that it
+ * needs the thread's transaction.
+ */
+public final class DeliveredFileDao {
+    private static final RowMapper<DeliveredFile> ROW = (row, context) -> new DeliveredFile(
+            Rows.id(row, "message"), row.getString("name"), row.getBoolean("confirmed"), row.getString("temp_name"));
+
+    private final Jdbi direct;
+    private final Jdbi transactional;
+
+    DeliveredFileDao(Jdbi direct, Jdbi transactional) {
+        this.direct = direct;
+        this.transactional = transactional;
+    }
+
+    /**
+     * The file of one delivery.
+     *
+     * @param name its path below the destination
+     * @param isConfirmed false if it is not known whether the file got that name
+     * @param tempName its name before that, if it had one on a server
+     */
+    public record DeliveredFile(
+            UUID message,
+            String name,
+            boolean isConfirmed,
+            @Nullable String tempName) {}
+
+    /** Locks a name, in upper and lower case, on all nodes until the thread's transaction ends. False if it is locked. */
+    public boolean tryLock(String destination, String name) {
+        long key = key(destination, name.toLowerCase(Locale.ROOT)).getLeastSignificantBits();
+        return transactional.withHandle(handle -> handle.select("SELECT pg_try_advisory_xact_lock(?)", key)
+                .mapTo(Boolean.class)
+                .one());
+    }
+
+    /** What an earlier attempt of the delivery has recorded at this destination. */
+    public Optional<DeliveredFile> find(UUID delivery, String destination) {
+        return direct.withHandle(handle -> handle.select(
+                        "SELECT * FROM cloakroom.delivered_file WHERE delivery = ?", delivery)
+                .map((row, context) -> Rows.id(row, "file").equals(key(destination, row.getString("name")))
+                        ? Optional.of(ROW.map(row, context))
+                        : Optional.<DeliveredFile>empty())
+                .findOne()
+                .flatMap(found -> found));
+    }
+
+    /** A file of this name from a message that was accepted after the given one. A confirmed one is preferred. */
+    public Optional<DeliveredFile> findNewer(UUID message, String destination, String name) {
+        return direct.withHandle(handle ->
+                handle.select("""
+                        SELECT * FROM cloakroom.delivered_file
+                        WHERE file = ? AND position > (SELECT sequence_number FROM cloakroom.message WHERE id = ?)
+                        ORDER BY confirmed DESC, position DESC LIMIT 1""", key(destination, name), message).map(ROW).findOne());
+    }
+
+    /** The temporary files that a server was asked to rename to this name, without an answer. */
+    public List<String> unconfirmedTempNames(String destination, String name) {
+        return direct.withHandle(handle ->
+                handle.select("""
+                        SELECT temp_name FROM cloakroom.delivered_file
+                        WHERE file = ? AND NOT confirmed AND temp_name IS NOT NULL""", key(destination, name)).mapTo(String.class).list());
+    }
+
+    /** Replaces what the delivery has recorded. */
+    public void save(UUID delivery, String destination, DeliveredFile file) {
+        save(direct, delivery, destination, file);
+    }
+
+    /** As {@link #save}, in the thread's transaction. */
+    public void saveInTransaction(UUID delivery, String destination, DeliveredFile file) {
+        save(transactional, delivery, destination, file);
+    }
+
+    public void delete(UUID delivery) {
+        delete(direct, delivery);
+    }
+
+    /** As {@link #delete}, in the thread's transaction. */
+    public void deleteInTransaction(UUID delivery) {
+        delete(transactional, delivery);
+    }
+
+    /** Deletes the records from before the time that neither their own message nor an older one can still need. */
+    public void purge(Instant before) {
+        direct.useHandle(handle -> handle.execute("""
+                DELETE FROM cloakroom.delivered_file WHERE delivery IN (
+                    SELECT delivery FROM cloakroom.delivered_file
+                    WHERE written_at < ?
+                      AND position < (SELECT coalesce(min(m.sequence_number), ?)
+                                      FROM cloakroom.payload p JOIN cloakroom.message m ON m.id = p.id)
+                    FOR UPDATE SKIP LOCKED)""", before, Long.MAX_VALUE));
+    }
+
+    private static void save(Jdbi jdbi, UUID delivery, String destination, DeliveredFile file) {
+        jdbi.useHandle(handle -> handle.createUpdate("""
+                        INSERT INTO cloakroom.delivered_file (delivery, file, name, message, position, confirmed, temp_name)
+                        SELECT :delivery, :file, :name, id, sequence_number, :confirmed, :tempName
+                        FROM cloakroom.message WHERE id = :message
+                        ON CONFLICT (delivery) DO UPDATE
+                        SET file = :file, name = :name, confirmed = :confirmed, temp_name = :tempName, written_at = now()""")
+                .bind("delivery", delivery)
+                .bind("file", key(destination, file.name()))
+                .bind("name", file.name())
+                .bind("message", file.message())
+                .bind("confirmed", file.isConfirmed())
+                .bind("tempName", file.tempName())
+                .execute());
+    }
+
+    private static void delete(Jdbi jdbi, UUID delivery) {
+        jdbi.useHandle(handle -> handle.execute("DELETE FROM cloakroom.delivered_file WHERE delivery = ?", delivery));
+    }
+
+    private static UUID key(String destination, String name) {
+        return UUID.nameUUIDFromBytes((destination + "/" + name).getBytes(UTF_8));
+    }
+}
