@@ -2,7 +2,7 @@
 node: "${NODE}"
 data: /var/lib/cloakroom
 central: true
-http: { listen: "0.0.0.0:8750", publicUrl: "http://localhost:8750" }
+http: { listen: "0.0.0.0:8750", behindTlsProxy: true, publicUrl: "https://localhost:8750" }
 database: { url: "jdbc:postgresql://db/cloakroom", user: cloakroom, password: "${DB_PASSWORD}" }
 broker: { url: "tcp://mq:61616", user: cloakroom, password: "${MQ_PASSWORD}" }
 stores:

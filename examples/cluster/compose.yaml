@@ -1,4 +1,7 @@
-# Three nodes behind nginx, at http://localhost:8750. After `mvn package`:
+# Three nodes behind nginx, which ends TLS at https://localhost:8750. After `mvn package`:
+#   openssl req -x509 -newkey rsa:2048 -nodes -days 365 -subj /CN=cloakroom -keyout key.pem -out cert.pem \
+#     -addext subjectAltName=DNS:localhost
+#   export CLOAKROOM_URL=https://localhost:8750 CLOAKROOM_CA=$PWD/cert.pem
 #   export DB_PASSWORD=... MQ_PASSWORD=... CLOAKROOM_TOKEN=$(openssl rand -hex 24)
 #   docker compose up --build
 x-node: &node
@@ -28,7 +31,10 @@ services:
     restart: unless-stopped
     depends_on: [a, b, c]
     ports: ["127.0.0.1:8750:8750"]
-    volumes: ["./nginx.conf:/etc/nginx/nginx.conf:ro"]
+    volumes:
+      - ./nginx.conf:/etc/nginx/nginx.conf:ro
+      - ./cert.pem:/etc/nginx/cert.pem:ro
+      - ./key.pem:/etc/nginx/key.pem:ro
   db:
     image: postgres:17
     restart: unless-stopped

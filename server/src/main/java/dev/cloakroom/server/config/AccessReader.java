@@ -48,11 +48,25 @@ final class AccessReader {
         return key.as(unused -> new Tls(chain, Tls.readKey(key.file())));
     }
 
-    /** Throws {@link IllegalArgumentException} for an address that others could reach while the node has no tokens. */
-    static Listen allowed(Listen listen, boolean isGuarded) {
-        if (!isGuarded && !Listen.isLoopback(listen.host())) {
+    /**
+     * Throws {@link IllegalArgumentException} for an address that others could reach while the node has no tokens, or at
+     * which tokens would cross a network in the clear.
+     *
+     * @param section the one that has the address and its {@code behindTlsProxy}
+     */
+    static Listen allowed(Listen listen, Section section, boolean isGuarded, boolean hasTls) {
+        boolean isBehindProxy = section.get("behindTlsProxy").map(Value::flag).orElse(false);
+        if (Listen.isLoopback(listen.host())) {
+            return listen;
+        }
+        if (!isGuarded) {
             throw new IllegalArgumentException(
                     "must be on loopback, such as 127.0.0.1:8750, unless the configuration has tokens");
+        }
+        if (!hasTls && !isBehindProxy) {
+            throw new IllegalArgumentException(
+                    "is beyond loopback without TLS, so tokens would cross the network in the"
+                            + " clear. Set tls. If a proxy ends TLS, set behindTlsProxy: true in the same section as listen");
         }
         return listen;
     }

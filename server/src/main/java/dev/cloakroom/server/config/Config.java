@@ -91,10 +91,7 @@ public record Config(
     /** What is allowed, and most likely not meant. */
     public List<String> warnings() {
         List<String> warnings = new ArrayList<>();
-        if (tls == null && !Listen.isLoopback(http.listen().host())) {
-            warnings.add("The node listens on " + http.listen()
-                    + " without TLS, so secrets and payloads cross the network in the clear.");
-        }
+
         if (tls != null && tls.expiry().isBefore(Instant.now().plus(Duration.ofDays(14)))) {
             warnings.add("The certificate's last day is " + tls.expiry() + ". Clients refuse it after that.");
         }

@@ -57,7 +57,7 @@ final class ConfigReader {
         JournalSettings journal = JournalSettings.read(top.part("journal"), folders);
         Map<String, OutletSettings> outlets =
                 OutletReader.outlets(Origin.part(origin.routing, "outlets"), data, folders);
-        Section broker = top.part("broker").section("url", "user", "password", "listen", "manage");
+        Section broker = top.part("broker").section("url", "user", "password", "listen", "behindTlsProxy", "manage");
         Config.Inboxes inboxes = InboxReader.inboxes(Origin.part(origin.routing, "inboxes"), stores, folders);
         List<Rule> rules = PolicyReader.rules(Origin.part(origin.routing, "rules"));
         PolicyReader.checkNames(origin.routing, inboxes.byName().keySet(), outlets.keySet());
@@ -65,16 +65,17 @@ final class ConfigReader {
                 Origin.part(origin.routing, "tokens"), inboxes.byName().keySet(), outlets.keySet());
         boolean isCentral = top.get("central").map(Value::flag).orElse(false);
         boolean isGuarded = !tokens.isEmpty() || (isCentral && !origin.isFinal);
+        boolean hasTls = top.get("tls").isPresent();
         return new Config(
                 data,
                 top.get("node").map(node -> node.as(ConfigReader::nodeName)).orElse(null),
                 top.get("history").map(Value::duration).orElse(Duration.ofDays(21)),
-                http(top.part("http"), overrides, isGuarded),
+                http(top.part("http"), overrides, isGuarded, hasTls),
                 top.get("tls").map(AccessReader::tls).orElse(null),
                 tokens,
                 database(top.part("database")),
                 login(broker, "tcp://", "(tcp://"),
-                brokerListen(broker, outlets.values(), isGuarded),
+                brokerListen(broker, outlets.values(), isGuarded, hasTls),
                 broker.get("manage").map(Value::flag).orElse(true),
                 stores,
                 inboxes,
@@ -95,13 +96,13 @@ final class ConfigReader {
     }
 
     private static @Nullable Listen brokerListen(
-            Section broker, Collection<OutletSettings> outlets, boolean isGuarded) {
+            Section broker, Collection<OutletSettings> outlets, boolean isGuarded, boolean hasTls) {
         if (broker.get("url").isPresent()) {
-            broker.refuse("is only for the embedded broker, and url names another", "listen");
+            broker.refuse("is only for the embedded broker, and url names another", "listen", "behindTlsProxy");
             return null;
         }
         broker.refuse("is only for an external broker", "manage");
-        Optional<Listen> listen = listen(broker, isGuarded);
+        Optional<Listen> listen = listen(broker, isGuarded, hasTls);
         if (listen.isPresent() && listen.get().port() == 0) {
             throw broker.require("listen").wrong("needs a fixed port, at which consumers can find it");
         }
@@ -125,9 +126,10 @@ final class ConfigReader {
         return text;
     }
 
-    private static Optional<Listen> listen(Section section, boolean isGuarded) {
+    private static Optional<Listen> listen(Section section, boolean isGuarded, boolean hasTls) {
         return section.get("listen")
-                .map(address -> address.as(text -> AccessReader.allowed(Listen.parse(text), isGuarded)));
+                .map(address ->
+                        address.as(text -> AccessReader.allowed(Listen.parse(text), section, isGuarded, hasTls)));
     }
 
     private static int headerSize(String text) {
@@ -138,11 +140,12 @@ final class ConfigReader {
         return (int) size;
     }
 
-    private static Http http(Value value, Overrides overrides, boolean isGuarded) {
-        Section http = value.section("listen", "publicUrl", "idleTimeout", "maxUploads", "maxHeaderSize");
-        Listen listen = listen(http, isGuarded).orElse(new Listen("127.0.0.1", 8750));
+    private static Http http(Value value, Overrides overrides, boolean isGuarded, boolean hasTls) {
+        Section http =
+                value.section("listen", "behindTlsProxy", "publicUrl", "idleTimeout", "maxUploads", "maxHeaderSize");
+        Listen listen = listen(http, isGuarded, hasTls).orElse(new Listen("127.0.0.1", 8750));
         try {
-            listen = AccessReader.allowed(requireNonNullElse(overrides.listen(), listen), isGuarded);
+            listen = AccessReader.allowed(requireNonNullElse(overrides.listen(), listen), http, isGuarded, hasTls);
         } catch (IllegalArgumentException e) {
             throw new ConfigException("--listen " + e.getMessage() + ".");
         }
