@@ -24,7 +24,7 @@ import dev.cloakroom.routes.receive.Receiver;
 import dev.cloakroom.routes.receive.Resumables;
 import dev.cloakroom.routes.receive.WatchedFolder;
 import dev.cloakroom.server.access.Caller;
-import dev.cloakroom.server.access.Tokens;
+import dev.cloakroom.server.access.RegisteredTokens;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.http.AttemptApi;
 import dev.cloakroom.server.http.ConfigApi;
@@ -181,13 +181,17 @@ final class Wiring {
         Catalog catalog = services.catalog();
         Journal journal = base.journal();
         Supplier<Map<String, Inbox>> inboxes = () -> settings.get().inboxes().byName();
-        Supplier<Tokens> tokens = () -> settings.get().tokens();
+        RegisteredTokens tokens =
+                new RegisteredTokens(() -> settings.get().tokens(), catalog.tokens(), services.clock());
+        // So that a token's removal is recorded even if no request comes.
+        parts.add(new Sweepers(base.tasks())).every(SECOND, "token names", tokens::refresh);
         Resumables resumables = new Resumables(receive, services, inboxes);
         Door door = new Door(http.maxUploads(), health);
         PayloadApi payloads = new PayloadApi(catalog, services.staging());
         EventApi events = new EventApi(journal.pages(), catalog);
         Overview overview = new Overview(services, repairs, health, warnings);
-        Sessions sessions = new Sessions(tokens, base.publicUrl().getScheme().equals("https"), services.clock());
+        Sessions sessions = new Sessions(
+                tokens, catalog.sessions(), base.publicUrl().getScheme().equals("https"), services.clock());
         parts.add(WebServer.start(
                 base.port(),
                 http,

@@ -98,7 +98,7 @@ public final class Messages {
         Map<String, Object> values = new HashMap<>();
         search.criteria().forEach((criterion, value) -> {
             conditions.add(criterion.condition);
-            values.put(criterion.toString(), value);
+            values.putAll(criterion.arguments(value));
         });
         Optional.ofNullable(search.criteria().get(Search.Criterion.STATE))
                 .map(CANDIDATES::get)
@@ -106,6 +106,11 @@ public final class Messages {
         if (values.containsKey("outlet") && values.containsKey("code")) {
             conditions.add(
                     "id IN (SELECT message FROM cloakroom.delivery WHERE outlet = :outlet AND error_code = :code)");
+        }
+        if (search.begunSince() != null) {
+            // An id starts with the 48 bits of the time at which its upload began.
+            conditions.add("id >= :firstId");
+            values.put("firstId", new UUID(search.begunSince().toEpochMilli() << 16, 0));
         }
         if (search.after() != null) {
             conditions.add("(received_at, id) < (:afterTime, :afterId)");

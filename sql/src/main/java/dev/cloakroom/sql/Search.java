@@ -9,9 +9,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Which messages to list: those that meet every criterion. */
+/**
+ * Which messages to list: those that meet every criterion.
+ *
+ * @param begunSince leaves out those whose upload began earlier
+ */
 public record Search(
-        Map<Criterion, String> criteria, @Nullable Cursor after, int limit) {
+        Map<Criterion, String> criteria,
+        @Nullable Instant begunSince,
+        @Nullable Cursor after,
+        int limit) {
 
     /** Something to search by. Its text is the name of its parameter, in SQL and over HTTP. */
     public enum Criterion {
@@ -21,7 +28,8 @@ public record Search(
         INBOX("inbox = :inbox"),
         NAME("name = :name"),
         SENDER("sender = :sender"),
-        NAME_CONTAINS("strpos(lower(name), lower(:nameContains)) > 0"),
+        NAME_CONTAINS(TextSearch.condition("name", "nameContains")),
+        SENDER_CONTAINS(TextSearch.condition("sender", "senderContains")),
         ID_CONTAINS("strpos(CAST(id AS text), lower(:idContains)) > 0"),
         SINCE("received_at >= CAST(:since AS timestamptz)"),
         UNTIL("received_at < CAST(:until AS timestamptz)"),
@@ -35,6 +43,14 @@ public record Search(
 
         Criterion(String condition) {
             this.condition = condition;
+        }
+
+        /** The arguments of its condition. */
+        Map<String, String> arguments(String value) {
+            return switch (this) {
+                case NAME_CONTAINS, SENDER_CONTAINS -> TextSearch.arguments(toString(), value);
+                default -> Map.of(toString(), value);
+            };
         }
 
         @Override

@@ -13,6 +13,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiFunction;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.codec.digest.HmacAlgorithms;
 import org.apache.commons.codec.digest.HmacUtils;
@@ -31,9 +33,31 @@ public final class Tokens {
         private final @Nullable Long quota;
 
         public Token(String name, List<String> secrets, Set<String> allow, @Nullable Long quota) {
-            this.caller = new Caller(name, allow);
-            this.digests = secrets.stream().map(Tokens::digest).toList();
+            this(
+                    new Caller(name, allow, Instant.EPOCH),
+                    secrets.stream().map(Tokens::digest).toList(),
+                    quota);
+        }
+
+        private Token(Caller caller, List<byte[]> digests, @Nullable Long quota) {
+            this.caller = caller;
+            this.digests = digests;
             this.quota = quota;
+        }
+
+        private String name() {
+            return requireNonNull(caller.token());
+        }
+
+        private Token withSince(Instant since) {
+            return new Token(new Caller(name(), caller.allow(), since), digests, quota);
+        }
+
+        /** They can be stored, since neither a secret nor a session's signature can be made from them. */
+        private List<String> fingerprints() {
+            return digests.stream()
+                    .map(digest -> hmac("token " + name(), digest))
+                    .toList();
         }
     }
 
@@ -43,6 +67,17 @@ public final class Tokens {
 
     public boolean isEmpty() {
         return tokens.isEmpty();
+    }
+
+    List<String> names() {
+        return tokens.stream().map(Token::name).toList();
+    }
+
+    /** The same tokens, each with the time that the function gives for its name and its secrets' fingerprints. */
+    Tokens withSince(BiFunction<String, List<String>, Instant> since) {
+        return new Tokens(tokens.stream()
+                .map(token -> token.withSince(since.apply(token.name(), token.fingerprints())))
+                .toList());
     }
 
     public boolean hasAdmin() {
@@ -69,20 +104,19 @@ public final class Tokens {
     }
 
     /**
-     * What stands for a secret until a time, and does not give it away. It is signed with that secret, so it holds on every
-     * node, and ends with the secret's removal.
+     * Signs a session with a token's secret, so that the session ends when that secret is removed. Empty if no token has
+     * the secret.
      */
-    public Optional<String> pass(String secret, Instant expiry) {
-        return authenticate(null, secret).map(caller -> signed(Long.toString(expiry.getEpochSecond()), digest(secret)));
+    public Optional<String> sign(UUID session, String secret) {
+        return authenticate(null, secret).map(caller -> hmac("session " + session, digest(secret)));
     }
 
-    public Optional<Caller> bearerOf(String pass, Instant now) {
-        String expiry = pass.replaceFirst("(?s)\\..*", "");
+    /** The token whose secret made the signature. */
+    public Optional<Caller> signerOf(UUID session, String signature) {
         return tokens.stream()
-                .filter(token -> expiry.matches("\\d{1,18}") && Long.parseLong(expiry) > now.getEpochSecond())
                 .filter(token -> token.digests.stream()
-                        .anyMatch(key ->
-                                MessageDigest.isEqual(signed(expiry, key).getBytes(UTF_8), pass.getBytes(UTF_8))))
+                        .anyMatch(key -> MessageDigest.isEqual(
+                                hmac("session " + session, key).getBytes(UTF_8), signature.getBytes(UTF_8))))
                 .map(token -> token.caller)
                 .findFirst();
     }
@@ -99,13 +133,12 @@ public final class Tokens {
 
     public Map<String, Long> quotas() {
         Map<String, Long> quotas = new HashMap<>();
-        tokens.forEach(token -> Optional.ofNullable(token.quota)
-                .ifPresent(quota -> quotas.put(requireNonNull(token.caller.token()), quota)));
+        tokens.forEach(token -> Optional.ofNullable(token.quota).ifPresent(quota -> quotas.put(token.name(), quota)));
         return quotas;
     }
 
-    private static String signed(String text, byte[] key) {
-        return text + "." + new HmacUtils(HmacAlgorithms.HMAC_SHA_256, key).hmacHex(text);
+    private static String hmac(String text, byte[] key) {
+        return new HmacUtils(HmacAlgorithms.HMAC_SHA_256, key).hmacHex(text);
     }
 
     private static byte[] digest(String secret) {

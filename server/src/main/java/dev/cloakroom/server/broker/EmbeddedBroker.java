@@ -120,7 +120,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         ((SecurityStoreImpl) server.getSecurityStore()).invalidateAuthenticationCache();
         ((SecurityStoreImpl) server.getSecurityStore()).invalidateAuthorizationCache();
         server.getSessions().stream()
-                .filter(session -> outsiders.hasLostARight(session, before))
+                .filter(session -> outsiders.hasLostARight(session, before)
+                        || outsiders.consumesWithoutRight(session, consumerQueues))
                 .forEach(session -> session.getRemotingConnection()
                         .fail(new ActiveMQSecurityException("Its token has been changed")));
         if (listen != null && !isListening()) {

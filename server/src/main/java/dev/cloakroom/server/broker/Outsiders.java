@@ -8,6 +8,7 @@ import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.access.Tokens;
 import java.security.MessageDigest;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -47,6 +48,17 @@ final class Outsiders implements ActiveMQSecurityManager3 {
                 && before.authenticate(user, session.getPassword())
                         .filter(then -> now.isEmpty() || !then.allow().stream().allMatch(now.get()::may))
                         .isPresent();
+    }
+
+    /** A queue can pass to another outlet while its consumers' tokens stay the same. */
+    boolean consumesWithoutRight(ServerSession session, Map<String, List<String>> consumerQueues) {
+        Caller caller = tokens.named(session.getUsername()).orElse(Caller.NOBODY);
+        return !NODE.equals(session.getUsername())
+                && session.getServerConsumers().stream()
+                        .map(consumer -> consumerQueues.getOrDefault(
+                                consumer.getQueueName().toString(), List.of()))
+                        .anyMatch(outlets -> !outlets.isEmpty()
+                                && outlets.stream().noneMatch(outlet -> caller.may(Caller.CONSUME + outlet)));
     }
 
     static Set<Role> ofConsumers(List<String> outlets) {

@@ -87,7 +87,8 @@ public final class AttemptApi implements Api {
         Message message = MessageApi.find(catalog, turn.messageId());
         message.deliveries().stream()
                 .filter(delivery -> delivery.id().equals(turn.deliveryId()))
-                .forEach(delivery -> Gate.caller(context).require(Caller.CONSUME + delivery.outlet()));
+                .forEach(delivery ->
+                        Gate.access(context).require(caller -> caller.require(Caller.CONSUME + delivery.outlet())));
         return message;
     }
 

@@ -17,8 +17,13 @@ final class Body extends InputStream {
         this.source = source;
     }
 
+    /** It fails once the caller has lost its access. */
     static Body of(Context context) {
-        return new Body(context.req()::getInputStream);
+        RequestAccess access = Gate.access(context);
+        return new Body(() -> {
+            access.recheck();
+            return context.req().getInputStream();
+        });
     }
 
     @Override

@@ -1,12 +1,14 @@
 package dev.cloakroom.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.journal.Cursor;
 import dev.cloakroom.journal.Filter;
 import dev.cloakroom.journal.Pages;
 import dev.cloakroom.protocol.EventPage;
 import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Message;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.sql.Catalog;
 import io.javalin.config.RoutesConfig;
@@ -90,19 +92,16 @@ public final class EventApi implements Api, AutoCloseable {
                         text -> Requests.uuid(text)
                                 .orElseThrow(() -> new IllegalArgumentException("must be a message's id")))
                 .orElse(null);
-        Caller caller = Gate.caller(context);
-        if (!caller.may(Caller.READ)) {
-            if (message == null) {
-                throw caller.forbidden(Caller.READ);
-            }
-            if (!caller.owns(MessageApi.find(catalog, message).sender())) {
-                throw MessageApi.unknown(message);
-            }
+        RequestAccess access = Gate.access(context);
+        boolean onlySteps = message != null && !access.caller().may(Caller.READ);
+        if (onlySteps) {
+            Message found = MessageApi.find(catalog, requireNonNull(message));
+            access.require(caller -> MessageApi.requireVisible(found, caller));
+        } else {
+            access.require(caller -> caller.require(Caller.READ));
         }
         return new Filter(
-                Requests.parameter(context, "topic", Function.identity()).orElse(null),
-                message,
-                !caller.may(Caller.READ));
+                Requests.parameter(context, "topic", Function.identity()).orElse(null), message, onlySteps);
     }
 
     private void tail(Context context, Cursor start, Filter filter) throws InterruptedException {
@@ -115,6 +114,7 @@ public final class EventApi implements Api, AutoCloseable {
             for (Pages.Page page = new Pages.Page(List.of(), start, true);
                     !closed;
                     page = pages.after(page.cursor(), filter, TAIL_PAGE)) {
+                Gate.access(context).recheck();
                 for (Pages.Item item : page.items()) {
                     out.write(
                             ("id: " + item.cursor() + "\ndata: " + Json.write(item.event()) + "\n\n").getBytes(UTF_8));

@@ -12,6 +12,7 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -20,7 +21,8 @@ import java.util.regex.Pattern;
 /** Finds out who calls, and lets nobody use a route whose {@link Need} they do not meet, or that has none. */
 public record Gate(Supplier<Tokens> current, Sessions sessions) implements Api {
     static final String CHALLENGE = "Bearer realm=\"Cloakroom\"";
-    private static final String CALLER = "caller";
+    private static final String ACCESS = "access";
+    private static final Tokens NO_TOKENS = new Tokens(List.of());
     private static final Pattern CREDENTIALS = Pattern.compile("(?i)(Bearer|Basic) +(\\S+)");
 
     @Override
@@ -30,7 +32,11 @@ public record Gate(Supplier<Tokens> current, Sessions sessions) implements Api {
     }
 
     static Caller caller(Context context) {
-        return requireNonNull(context.attribute(CALLER));
+        return access(context).caller();
+    }
+
+    static RequestAccess access(Context context) {
+        return requireNonNull(context.attribute(ACCESS));
     }
 
     /** The caller, as the journal names it. */
@@ -43,17 +49,18 @@ public record Gate(Supplier<Tokens> current, Sessions sessions) implements Api {
         if (Neighbours.isAllowedPreflight(context)) {
             // A browser sends it without credentials.
             context.status(HttpStatus.NO_CONTENT).skipRemainingHandlers();
+        } else if (NodeApi.OPEN.contains(context.path())) {
+            // These must answer without the catalog, which the first use of new tokens needs.
+            context.attribute(ACCESS, new RequestAccess(() -> NO_TOKENS, () -> Caller.NOBODY));
         } else {
-            context.attribute(CALLER, NodeApi.OPEN.contains(context.path()) ? Caller.NOBODY : authenticate(context));
+            context.attribute(ACCESS, new RequestAccess(current, () -> authenticate(context)));
         }
     }
 
     private static void admit(Context context) {
-        context.routeRoles().stream()
-                .map(Need.class::cast)
-                .findFirst()
-                .orElse(Need.ADMIN)
-                .require(caller(context));
+        Need need =
+                context.routeRoles().stream().map(Need.class::cast).findFirst().orElse(Need.ADMIN);
+        access(context).require(need::require);
     }
 
     private Caller authenticate(Context context) {

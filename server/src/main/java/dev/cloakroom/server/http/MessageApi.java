@@ -9,6 +9,7 @@ import dev.cloakroom.protocol.State;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.config.Quantities;
 import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.Progress;
 import dev.cloakroom.sql.Search;
 import dev.cloakroom.sql.Search.Criterion;
 import io.javalin.config.RoutesConfig;
@@ -75,6 +76,7 @@ public final class MessageApi implements Api {
         }
         Search search = new Search(
                 criteria,
+                caller.may(Caller.READ) ? null : caller.since(),
                 Requests.parameter(context, "after", MessageApi::cursor).orElse(null),
                 Requests.limit(context));
         Requests.answer(context, catalog.messages().search(search));
@@ -84,15 +86,26 @@ public final class MessageApi implements Api {
         Requests.allowOnly(context, List.of("wait"));
         Duration wait =
                 Requests.parameter(context, "wait", Quantities::duration).orElse(Duration.ZERO);
-        Message message = find(catalog, Requests.id(context));
-        if (!Gate.caller(context).may(Caller.READ) && !Gate.caller(context).owns(message.sender())) {
+        UUID id = Requests.id(context);
+        // A tus client takes the end of its URL for its message's id, also where it has only repeated an upload.
+        Message message = catalog.messages()
+                .find(id)
+                .orElseGet(() -> find(
+                        catalog, catalog.uploads().find(id).map(Progress::id).orElse(id)));
+        RequestAccess access = Gate.access(context);
+        access.require(caller -> requireVisible(message, caller));
+        Requests.answer(
+                context, message.state() == State.PENDING && !wait.isZero() ? settled(message, wait, access) : message);
+    }
+
+    static void requireVisible(Message message, Caller caller) {
+        if (!caller.may(Caller.READ) && !caller.ownsMessage(message)) {
             throw unknown(message.id());
         }
-        Requests.answer(context, message.state() == State.PENDING && !wait.isZero() ? settled(message, wait) : message);
     }
 
     /** Asks the catalog, since any node may be the one that delivers. */
-    private Message settled(Message pending, Duration wait) throws InterruptedException {
+    private Message settled(Message pending, Duration wait, RequestAccess access) throws InterruptedException {
         long deadline =
                 System.nanoTime() + Collections.min(List.of(wait, LONGEST_WAIT)).toNanos();
         Message message = pending;
@@ -102,6 +115,7 @@ public final class MessageApi implements Api {
                     pause = Math.min(pause + 5, 200)) {
                 Thread.sleep(pause);
                 message = find(catalog, message.id());
+                access.recheck();
             }
         }
         return message;

@@ -17,6 +17,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Optional;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.output.ProxyOutputStream;
 
 /** Serves staged payloads. A whole one that fails its checksum is cut off before its end. */
 public final class PayloadApi implements Api {
@@ -39,9 +40,11 @@ public final class PayloadApi implements Api {
 
     private void download(Context context) throws IOException {
         Message message = MessageApi.find(catalog, Requests.id(context));
-        if (!Gate.caller(context).owns(message.sender())) {
-            throw MessageApi.unknown(message.id());
-        }
+        Gate.access(context).require(caller -> {
+            if (!caller.ownsMessage(message)) {
+                throw MessageApi.unknown(message.id());
+            }
+        });
         serve(context, message);
     }
 
@@ -59,9 +62,9 @@ public final class PayloadApi implements Api {
             range.ifPresent(part -> context.status(HttpStatus.PARTIAL_CONTENT)
                     .header("Content-Range", "bytes " + part.first() + "-" + part.last() + "/" + message.size()));
             if (withBody && length > 0) {
-                send(bytes, length, message, context.res().getOutputStream());
+                send(bytes, length, message, whileAllowed(context));
             }
-        } catch (IOException e) {
+        } catch (IOException | ProblemException e) {
             if (!context.res().isCommitted()) {
                 context.res().reset();
             }
@@ -69,6 +72,17 @@ public final class PayloadApi implements Api {
             requireStaged(MessageApi.find(catalog, message.id()));
             throw e;
         }
+    }
+
+    /** The answer's body, which fails once the caller has lost its access. */
+    private static OutputStream whileAllowed(Context context) throws IOException {
+        RequestAccess access = Gate.access(context);
+        return new ProxyOutputStream(context.res().getOutputStream()) {
+            @Override
+            protected void beforeWrite(int count) {
+                access.recheck();
+            }
+        };
     }
 
     /** No checksum guards a range, and a payload that has been handed over meanwhile may have been written to. */

@@ -2,25 +2,24 @@ package dev.cloakroom.server.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 class TokensTest {
-    private static final Instant NOON = Instant.parse("2026-12-25T12:00:00Z");
-
     @Test
-    void aPassEndsWithItsTimeOrItsSecret() {
-        String pass = tokens("old-secret").pass("old-secret", NOON).orElseThrow();
+    void aSignatureHoldsForOneSessionUntilItsSecretIsRemoved() {
+        UUID session = UUID.randomUUID();
+        String signature = tokens("old-secret").sign(session, "old-secret").orElseThrow();
 
-        assertThat(pass).doesNotContain("old-secret");
-        assertThat(tokens("new-secret", "old-secret").bearerOf(pass, NOON.minusSeconds(1)))
+        assertThat(signature).doesNotContain("old-secret");
+        assertThat(tokens("new-secret", "old-secret").signerOf(session, signature))
                 .map(Caller::token)
                 .hasValue("ops");
-        assertThat(tokens("old-secret").bearerOf(pass, NOON)).isEmpty();
-        assertThat(tokens("new-secret").bearerOf(pass, NOON.minusSeconds(1))).isEmpty();
-        assertThat(tokens("new-secret").pass("old-secret", NOON)).isEmpty();
+        assertThat(tokens("old-secret").signerOf(UUID.randomUUID(), signature)).isEmpty();
+        assertThat(tokens("new-secret").signerOf(session, signature)).isEmpty();
+        assertThat(tokens("new-secret").sign(session, "old-secret")).isEmpty();
     }
 
     private static Tokens tokens(String... secrets) {

@@ -1,0 +1,54 @@
+package dev.cloakroom.sql;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import java.text.Normalizer;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Finds a part of a text in any case, and however its accents are encoded. PostgreSQL's {@code lower} knows only ASCII in
+ * the C locale, so the query is told which characters stand for those of the part.
+ */
+final class TextSearch {
+    /** The characters that fold to another one, by that one. */
+    private static final Map<Integer, List<Integer>> OTHER_CASES = IntStream.rangeClosed(0, Character.MAX_CODE_POINT)
+            .filter(character -> fold(character) != character)
+            .boxed()
+            .collect(groupingBy(TextSearch::fold));
+
+    private TextSearch() {}
+
+    /** The SQL that tests a column. It takes the arguments that {@link #arguments} gives for the same parameter. */
+    static String condition(String column, String parameter) {
+        // ASCII needs no normalizing, which is the slowest step.
+        return """
+                strpos(translate(CASE WHEN octet_length(%1$s) = length(%1$s) THEN %1$s
+                                      ELSE replace(replace(normalize(%1$s, NFC), 'ẞ', 'ss'), 'ß', 'ss') END,
+                                 :%2$sFrom, :%2$sTo), :%2$s) > 0""".formatted(column, parameter);
+    }
+
+    static Map<String, String> arguments(String parameter, String part) {
+        StringBuilder folded = new StringBuilder();
+        Normalizer.normalize(part, Normalizer.Form.NFC)
+                .codePoints()
+                .map(TextSearch::fold)
+                .forEach(folded::appendCodePoint);
+        // The capital of ß is usually written SS.
+        String wanted = folded.toString().replace("ß", "ss");
+        StringBuilder from = new StringBuilder();
+        StringBuilder to = new StringBuilder();
+        wanted.codePoints().distinct().forEach(character -> {
+            for (int other : OTHER_CASES.getOrDefault(character, List.of())) {
+                from.appendCodePoint(other);
+                to.appendCodePoint(character);
+            }
+        });
+        return Map.of(parameter, wanted, parameter + "From", from.toString(), parameter + "To", to.toString());
+    }
+
+    private static int fold(int character) {
+        return Character.toLowerCase(Character.toUpperCase(character));
+    }
+}
