@@ -3,9 +3,12 @@ package dev.cloakroom.client;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A payload's bytes, which can be sent again from where a node has lost them. It keeps the CRC32C of all that it has
@@ -13,6 +16,7 @@ import java.util.zip.CRC32C;
  */
 abstract sealed class Content implements Closeable permits FileContent, StreamContent {
     private final CRC32C crc32c = new CRC32C();
+    private @Nullable MessageDigest sha256;
     private long seen;
 
     /** Some bytes to send in one request. The last stretch finishes the upload. */
@@ -41,6 +45,30 @@ abstract sealed class Content implements Closeable permits FileContent, StreamCo
         }
     }
 
+    /** Takes a SHA-256 as well from now on, provided that nothing has been read yet. */
+    final synchronized void startSha256() {
+        try {
+            if (seen == 0) {
+                sha256 = MessageDigest.getInstance("SHA-256");
+            }
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Ends the SHA-256 at the payload's length, and returns it in hexadecimal. Empty if none is being taken. */
+    final Optional<String> finishSha256(long length) throws IOException {
+        MessageDigest digest = sha256;
+        if (digest == null) {
+            return Optional.empty();
+        }
+        readTo(length);
+        synchronized (this) {
+            sha256 = null;
+            return Optional.of(HexFormat.of().formatHex(digest.digest()));
+        }
+    }
+
     final synchronized long seen() {
         return seen;
     }
@@ -50,6 +78,9 @@ abstract sealed class Content implements Closeable permits FileContent, StreamCo
         if (offset <= seen && offset + length > seen) {
             int known = (int) (seen - offset);
             crc32c.update(bytes, from + known, length - known);
+            if (sha256 != null) {
+                sha256.update(bytes, from + known, length - known);
+            }
             seen = offset + length;
         }
     }

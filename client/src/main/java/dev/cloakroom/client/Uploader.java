@@ -97,6 +97,10 @@ final class Uploader {
             return sendInOne(whole.get());
         }
         Standing standing = create();
+        if (standing.offset() > 0) {
+            // Another sender's bytes can have the same CRC32C, as files that hold their own CRC32C do.
+            content.startSha256();
+        }
         // It has just got nowhere, so the node may be refusing it.
         long most = standing.offset() == furthest ? HEARD : Long.MAX_VALUE;
         if (standing.offset() > furthest && furthest >= 0) {
@@ -106,10 +110,18 @@ final class Uploader {
             furthest = standing.offset();
             requireSameBytes(content, standing);
             parcel.progress.accept(standing.offset());
-            if (standing.isFinished()) {
+            Content.Stretch stretch = standing.isFinished() ? null : content.from(standing.offset());
+            Optional<String> sha256 = stretch == null || stretch.isLast()
+                    ? content.finishSha256(standing.offset() + (stretch == null ? 0 : stretch.size()))
+                    : Optional.empty();
+            if (sha256.isPresent()) {
+                standing = declare(sha256.get(), standing);
+                continue;
+            }
+            if (stretch == null) {
                 return new Accepted(requireNonNull(id), null);
             }
-            standing = append(content.from(standing.offset()), standing.offset(), most);
+            standing = append(stretch, standing.offset(), most);
             if (most != HEARD) {
                 backoff.progressed();
             }
@@ -137,6 +149,7 @@ final class Uploader {
     private Standing create() throws IOException {
         Map<String, String> request = tus("POST");
         request.putAll(headers);
+        request.put(Headers.RESUME, "true");
         request.put(
                 "Upload-Metadata",
                 "filetype " + Base64.getEncoder().encodeToString(parcel.contentType.getBytes(UTF_8)));
@@ -148,6 +161,14 @@ final class Uploader {
         Standing standing = standing(answer);
         id = UUID.fromString(answer.header("Location").orElseThrow().replaceFirst(".*/", ""));
         return standing;
+    }
+
+    /** Has the node check the payload's SHA-256: at once if the upload is finished, and otherwise before its commit. */
+    private Standing declare(String sha256, Standing standing) throws IOException {
+        headers.put("Repr-Digest", Headers.digest(sha256, standing.crc32c()));
+        // A refusal shows that the upload is another sender's, so it must not be given up.
+        id = null;
+        return create();
     }
 
     private Standing append(Content.Stretch stretch, long offset, long most) throws IOException {

@@ -2,12 +2,18 @@ package dev.cloakroom.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
 
+import dev.cloakroom.client.Parcel;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
+import dev.cloakroom.protocol.ProblemException;
 import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -15,7 +21,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -28,6 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Keys, digests and forms. */
 class WhenAnUploadHasTermsIT {
     private static final byte[] BYTES = Product.bytes(200_000);
+    private static final byte[] OTHER = new byte[BYTES.length];
 
     private static NodeProcess node;
     private static Path out;
@@ -90,8 +99,6 @@ class WhenAnUploadHasTermsIT {
         assertThat(NodeProcess.problem(put("disk/freed", BYTES, "Idempotency-Key", "k2"))
                         .code())
                 .isEqualTo("key-in-use");
-        assertThat(TusUpload.of(node, "disk", "freed", BYTES.length, "Idempotency-Key", "k2"))
-                .isEqualTo(running);
         running.ask("DELETE");
         assertThat(put("disk/freed", BYTES, "Idempotency-Key", "k2", "Repr-Digest", Product.sha256Field(new byte[1]))
                         .statusCode())
@@ -100,9 +107,142 @@ class WhenAnUploadHasTermsIT {
                 .isEqualTo(201);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"disk", "db"})
+    void aTusRepeatWithoutADigestIsJudgedByItsBytes(String inbox) throws Exception {
+        String name = "judged-" + inbox;
+        Message first = keyed(inbox, name).add(BYTES, 0, BYTES.length).delivered();
+
+        TusUpload other = keyed(inbox, name);
+        assertThat(other.offset()).isZero();
+        assertThat(NodeProcess.problem(other.patch(OTHER, 0, OTHER.length)).code())
+                .isEqualTo("key-reused");
+        assertThat(other.ask("HEAD").statusCode()).isEqualTo(404);
+
+        TusUpload same = keyed(inbox, name).add(BYTES, 0, 1_000).add(BYTES, 1_000, BYTES.length);
+        assertThat(same.offset()).isEqualTo(BYTES.length);
+        assertThat(same.delivered().id()).isEqualTo(first.id());
+        assertThat(keyed(inbox, name, "Repr-Digest", Product.sha256Field(BYTES)).id())
+                .isEqualTo(first.id());
+        assertThat(node.named(name)).hasSize(1);
+    }
+
+    /** The one that checks nothing would take the other's bytes for its own, whether it comes first or second. */
+    @ParameterizedTest
+    @CsvSource({"false, false", "true, false", "false, true"})
+    void anUnfinishedUploadIsReplacedUnlessBothSendersCheckItsBytes(boolean firstChecks, boolean secondChecks)
+            throws Exception {
+        String name = "replaced-" + firstChecks + secondChecks;
+        TusUpload first =
+                keyed("disk", name, "Cloakroom-Resume", "" + firstChecks).add(BYTES, 0, 1_000);
+        TusUpload second = keyed("disk", name, "Cloakroom-Resume", "" + secondChecks);
+
+        assertThat(second.offset()).isZero();
+        second.add(OTHER, 0, OTHER.length).delivered();
+        assertThat(out.resolve(name)).hasBinaryContent(OTHER);
+        assertThat(first.ask("HEAD").statusCode()).isEqualTo(404);
+    }
+
+    @Test
+    void anUnfinishedUploadIsContinuedUnderItsDigest() throws Exception {
+        String[] digest = {"Repr-Digest", Product.sha256Field(BYTES)};
+        TusUpload first = keyed("disk", "continued", digest).add(BYTES, 0, 1_000);
+
+        assertThat(keyed("disk", "continued", digest)).isEqualTo(first);
+        first.add(BYTES, 1_000, BYTES.length).delivered();
+    }
+
+    @Test
+    void aRepeatInATransactionLastsOnlyAsLongAsItsOriginal() throws Exception {
+        UUID transaction = node.client.begin().id();
+        String[] joining = {"Cloakroom-Transaction", transaction.toString()};
+        keyed("disk", "undone", joining).add(BYTES, 0, BYTES.length);
+        TusUpload confirmed = keyed("disk", "undone", joining).add(BYTES, 0, BYTES.length);
+        TusUpload late = keyed("disk", "undone", joining);
+        node.client.rollback(transaction);
+
+        assertThat(confirmed.ask("HEAD").statusCode()).isEqualTo(404);
+        assertThat(late.patch(BYTES, 0, BYTES.length).statusCode()).isEqualTo(404);
+    }
+
+    @Test
+    void aConcatenationOfOtherPartialUploadsIsJudgedByItsBytes() throws Exception {
+        TusUpload first = TusUpload.at(node, concatenate(partial(BYTES)));
+        TusUpload other = partial(OTHER);
+
+        assertThat(concatenate(other).statusCode()).isEqualTo(422);
+        assertThat(TusUpload.at(node, concatenate(partial(BYTES)))).isEqualTo(first);
+        other.ask("DELETE");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theClientIsNotFooledByOtherBytesWithTheSameCrc32c(boolean firstIsFinished) throws Exception {
+        String name = "same-crc-" + firstIsFinished;
+        byte[] theirs = withOwnCrc32c(1);
+        Path ours = Files.write(node.home.resolve(name), withOwnCrc32c(2));
+        TusUpload.of(node, "disk", name, theirs.length, "Idempotency-Key", name, "Cloakroom-Resume", "true")
+                .add(theirs, 0, firstIsFinished ? theirs.length : 1_000);
+
+        assertThatThrownBy(() -> node.client.send("disk", Parcel.of(ours).key(name)))
+                .isInstanceOfSatisfying(
+                        ProblemException.class,
+                        refusal -> assertThat(refusal.problem().code())
+                                .isEqualTo(firstIsFinished ? "key-reused" : "digest-mismatch"));
+    }
+
+    @Test
+    void theClientContinuesAndRepeatsItsOwnUpload() throws Exception {
+        byte[] bytes = withOwnCrc32c(3);
+        Path file = Files.write(node.home.resolve("own"), bytes);
+        UUID id = TusUpload.of(node, "disk", "own", bytes.length, "Idempotency-Key", "own", "Cloakroom-Resume", "true")
+                .add(bytes, 0, 1_000)
+                .id();
+
+        assertThat(node.client.send("disk", Parcel.of(file).key("own")).id()).isEqualTo(id);
+        assertThat(node.client
+                        .send(
+                                "disk",
+                                Parcel.of(Files.newInputStream(file))
+                                        .name("own")
+                                        .key("own"))
+                        .id())
+                .isEqualTo(id);
+        node.awaitEmptyStores();
+        assertThat(out.resolve("own")).hasBinaryContent(bytes);
+    }
+
+    @Test
+    void theKeysOfAFormAreForgottenWithItsMessagesWhateverTheyAre() throws Exception {
+        String curl =
+                "curl -sS -H 'Idempotency-Key: watch' -F 'f=@tiny;filename=w1' -F 'f=@tiny;filename=w2' $CLOAKROOM_URL/v1/inboxes/disk";
+        node.shell(curl).ok();
+        node.awaitEmptyStores();
+        node.database()
+                .useHandle(handle ->
+                        handle.execute("UPDATE cloakroom.message SET emptied_at = 'epoch' WHERE name IN ('w1', 'w2')"));
+        await().until(() -> node.named("w2").isEmpty());
+        Files.delete(out.resolve("w1"));
+        Files.delete(out.resolve("w2"));
+
+        assertThat(node.shell(curl).ok()).contains("\"w1\"", "\"w2\"");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Upload-Complete: ?1; Upload-Length: 5 | 201
+            Upload-Complete: ?1; Upload-Length: 9 | 400
+            Upload-Complete: ?0                   | 400
+            Upload-Incomplete: ?1                 | 400
+            """)
+    void anUploadWithTheHeadersOfTheIetfDraftIsTakenOnlyIfItIsWhole(String headers, int status) throws Exception {
+        assertThat(put("disk/", new byte[5], headers.split("[:;] ")).statusCode())
+                .isEqualTo(status);
+    }
+
     @Test
     void aDigestThatComesOnlyWithARepeatedCreationIsCheckedToo() throws Exception {
-        TusUpload.of(node, "disk", "mixed", BYTES.length, "Idempotency-Key", "k3")
+        TusUpload.of(node, "disk", "mixed", BYTES.length, "Idempotency-Key", "k3", "Cloakroom-Resume", "true")
                 .add(new byte[5], 0, 5);
         TusUpload again = TusUpload.of(
                 node,
@@ -207,6 +347,37 @@ class WhenAnUploadHasTermsIT {
         node.awaitEmptyStores();
 
         assertThat(Files.mismatch(node.home.resolve("big"), out.resolve("big"))).isEqualTo(-1);
+    }
+
+    /** Its name is its key too. */
+    private static TusUpload keyed(String inbox, String name, String... headers) throws Exception {
+        return TusUpload.of(node, inbox, name, BYTES.length, TusUpload.with(headers, "Idempotency-Key", name));
+    }
+
+    private static TusUpload partial(byte[] bytes) throws Exception {
+        return TusUpload.of(node, "disk", "part", bytes.length, "Upload-Concat", "partial")
+                .add(bytes, 0, bytes.length);
+    }
+
+    private static HttpResponse<byte[]> concatenate(TusUpload partial) throws Exception {
+        return TusUpload.request(
+                node,
+                "POST",
+                "/v1/inboxes/disk",
+                new byte[0],
+                "Upload-Concat",
+                "final;" + partial.path(),
+                "Idempotency-Key",
+                "joined");
+    }
+
+    /** Its first 1,000 bytes end with the CRC32C of those before, which gives every such file the same CRC32C. */
+    private static byte[] withOwnCrc32c(int firstByte) {
+        ByteBuffer bytes =
+                ByteBuffer.allocate(2_000_000).order(ByteOrder.LITTLE_ENDIAN).put(0, (byte) firstByte);
+        CRC32C crc32c = new CRC32C();
+        crc32c.update(bytes.array(), 0, 996);
+        return bytes.putInt(996, (int) crc32c.getValue()).array();
     }
 
     private static HttpResponse<byte[]> put(String path, byte[] body, String... headers) throws Exception {

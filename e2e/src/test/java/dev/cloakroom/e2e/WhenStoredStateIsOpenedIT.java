@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.cloakroom.client.OpenTransaction;
 import dev.cloakroom.client.Parcel;
 import dev.cloakroom.client.Selection;
@@ -14,7 +15,6 @@ import dev.cloakroom.protocol.State;
 import jakarta.jms.JMSContext;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.net.URI;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -179,11 +179,10 @@ class WhenStoredStateIsOpenedIT {
         node.client.resume("out");
         assertThat(node.client.retryAll(Selection.all()).count()).isOne();
         node.client.commit(node.client.unsettledTransactions().get(0).id());
-        String upload = URI.create(halfUpload(node, new byte[0])
-                        .headers()
-                        .firstValue("Location")
-                        .orElseThrow())
-                .getPath();
+        String upload = "/v1/uploads/"
+                + NodeProcess.json(node.get("/console/underway"), JsonNode.class)
+                        .at("/uploads/0/id")
+                        .asText();
         assertThat(node.request(
                                 "PATCH",
                                 upload,

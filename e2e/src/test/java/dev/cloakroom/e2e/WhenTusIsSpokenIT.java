@@ -226,6 +226,48 @@ class WhenTusIsSpokenIT {
     }
 
     @Test
+    void anUploadsUrlNamesNoSchemeOrHostThatAProxyCouldMakeWrong() throws Exception {
+        assertThat(header(
+                        TusUpload.request(node, "POST", "/v1/inboxes/disk", new byte[0], "Upload-Length", "0"),
+                        "Location"))
+                .startsWith("/v1/uploads/");
+    }
+
+    @Test
+    void anUploadIsGivenUpOnlyAtTheOffsetThatWasExpected() throws Exception {
+        TusUpload moved = TusUpload.of(node, "disk", "moved", 10).add(BYTES, 0, 7);
+        TusUpload finished = TusUpload.of(node, "disk", "finished", 7).add(BYTES, 0, 7);
+
+        assertThat(giveUp(moved, 5).statusCode()).isEqualTo(409);
+        assertThat(giveUp(finished, 7).statusCode()).isEqualTo(409);
+        assertThat(List.of(moved.offset(), finished.offset())).containsOnly(7L);
+        assertThat(giveUp(moved, 7).statusCode()).isEqualTo(204);
+    }
+
+    private static HttpResponse<byte[]> giveUp(TusUpload upload, long offset) throws Exception {
+        return TusUpload.request(node, "DELETE", upload.path(), new byte[0], "Cloakroom-Expected-Offset", "" + offset);
+    }
+
+    @Test
+    void theJavaScriptClientIsToldWhetherItsRepeatHadTheSameBytes() throws Exception {
+        Path modules = Product.CHECKOUT.resolve("e2e/node_modules");
+        Product.require("npm's tus-js-client", Files.exists(modules.resolve("tus-js-client")));
+
+        assertThat(Product.exec(node.home, Map.of("NODE_PATH", modules.toString()), List.of("node", "-e", """
+                const tus = require("tus-js-client")
+                const send = text => new Promise(resolve => new tus.Upload(Buffer.from(text), {
+                  endpoint: "%s", metadata: { filename: "thrice" }, headers: { "Idempotency-Key": "thrice" }, chunkSize: 3,
+                  onError: error => resolve(error.originalResponse.getStatus()), onSuccess: () => resolve("sent"),
+                }).start())
+                ;(async () => console.log([await send("first"), await send("first"), await send("other")].join()))()
+                """.formatted(
+                                        node.url("/v1/inboxes/disk"))))
+                        .ok())
+                .isEqualTo("sent,sent,422\n");
+        assertThat(node.named("thrice")).hasSize(1);
+    }
+
+    @Test
     void aWrongPieceChangesNothing() throws Exception {
         TusUpload upload = TusUpload.of(node, "disk", "strict", 10);
 

@@ -18,6 +18,15 @@ public final class Headers {
     /** In an answer about a resumable upload, the CRC32C of the bytes before its offset. */
     public static final String CRC32C = "Cloakroom-Crc32c";
 
+    /**
+     * In the creation of a resumable upload, {@code true} asks for the upload that already has the key, at its offset. The
+     * sender must then compare {@link #CRC32C} with its own bytes.
+     */
+    public static final String RESUME = "Cloakroom-Resume";
+
+    /** In the {@code DELETE} of a resumable upload, the offset at which it must stand, unfinished. */
+    public static final String EXPECTED_OFFSET = "Cloakroom-Expected-Offset";
+
     private Headers() {}
 
     /** The value of {@code Repr-Digest} (RFC 9530) for checksums in hexadecimal. */

@@ -25,6 +25,7 @@ paths:
       summary: Upload a payload under the name in Content-Disposition, or the files of a form, all or none
       parameters: &terms
         - { name: Idempotency-Key, in: header, schema: { type: string }, description: Your own id. A repeat gets the first message. }
+        - { name: Cloakroom-Resume, in: header, schema: { type: boolean }, description: In a tus creation. The sender compares Cloakroom-Crc32c itself and so may continue the upload that has its key. }
         - { name: Repr-Digest, in: header, schema: { type: string }, description: "As sha-256=:BASE64:. It is checked before the commit." }
         - { name: Content-Digest, in: header, schema: { type: string }, description: The same for this request's body. }
         - { name: Content-Disposition, in: header, schema: { type: string }, description: The name if the URL has none. }
@@ -99,7 +100,13 @@ paths:
         - { name: Upload-Checksum, in: header, schema: { type: string } }
       requestBody: { content: { application/offset+octet-stream: { schema: { type: string, format: binary } } } }
       responses: { "204": *standing, default: *problem }
-    delete: { operationId: giveUpUpload, tags: [sending], summary: Give an upload up, responses: *noContent }
+    delete:
+      operationId: giveUpUpload
+      tags: [sending]
+      summary: Give an upload up
+      parameters:
+        - { name: Cloakroom-Expected-Offset, in: header, schema: { type: integer, format: int64 }, description: Refuses unless it is unfinished and stands there. }
+      responses: *noContent
     options: { operationId: describeUpload, tags: [sending], summary: The extensions of tus, responses: *noContent }
     post:
       operationId: overrideByPost
@@ -166,6 +173,7 @@ paths:
         - { name: name, in: query, schema: { type: string } }
         - { name: sender, in: query, schema: { type: string } }
         - { name: nameContains, in: query, schema: { type: string }, description: In any case. }
+        - { name: senderContains, in: query, schema: { type: string }, description: In any case. }
         - { name: idContains, in: query, schema: { type: string } }
         - { name: since, in: query, schema: { type: string, format: date-time }, description: Received then or later. }
         - { name: until, in: query, schema: { type: string, format: date-time }, description: Received before then. }

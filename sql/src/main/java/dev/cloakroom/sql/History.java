@@ -30,9 +30,10 @@ public final class History {
                                                   WHERE ((o.batch = m.batch AND o.batch != o.id) OR o.id = m.batch)
                                                     AND (o.emptied_at < :before) IS NOT TRUE)
                                 LIMIT :page FOR UPDATE SKIP LOCKED)
-                            RETURNING id),
-                        keys AS (DELETE FROM cloakroom.upload
-                                 WHERE id IN (SELECT id FROM old) AND starts_with(key, :kept) IS NOT TRUE)
+                            RETURNING id, batch),
+                        -- A form's later files have its key, a line break and a number, which can look like a kept key.
+                        keys AS (DELETE FROM cloakroom.upload u USING old
+                                 WHERE u.id = old.id AND (starts_with(key, :kept) AND old.batch = old.id) IS NOT TRUE)
                         SELECT count(*) FROM old""")
                 .bind("before", before)
                 .bind("page", PAGE)

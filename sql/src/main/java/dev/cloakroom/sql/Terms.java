@@ -25,8 +25,34 @@ public record Terms(
         return new Terms(null, key, null, length, null, null);
     }
 
-    /** The headers of its creation that tus has a server repeat. */
-    public record Tus(@Nullable String metadata, @Nullable String concat) {}
+    /**
+     * What only an upload with a URL has.
+     *
+     * @param metadata a header of its creation that tus has a server repeat
+     * @param concat another such header
+     * @param senderVerifies whether its sender compares the stored bytes with its own before it continues
+     * @param repeats the finished upload whose key it has repeated
+     */
+    public record Tus(
+            @Nullable String metadata,
+            @Nullable String concat,
+            boolean senderVerifies,
+            @Nullable UUID repeats) {}
+
+    /** Those of an upload whose bytes are only compared with a finished one's. The key and the transaction stay that one's. */
+    public Terms repeating(UUID original) {
+        return new Terms(
+                token, null, null, length, sha256, new Tus(tus == null ? null : tus.metadata(), null, false, original));
+    }
+
+    /** The finished upload whose key it has repeated, if any. */
+    public @Nullable UUID repeats() {
+        return tus == null ? null : tus.repeats();
+    }
+
+    public boolean senderVerifies() {
+        return tus != null && tus.senderVerifies();
+    }
 
     public Terms withKey(@Nullable String other) {
         return new Terms(token, other, transaction, length, sha256, tus);

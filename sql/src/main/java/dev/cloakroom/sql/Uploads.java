@@ -28,14 +28,15 @@ public final class Uploads {
     /** Adds one whose drafts are on record, in the thread's transaction. False if its key is taken. */
     public boolean add(Progress upload) {
         Terms terms = upload.terms();
-        Terms.Tus tus = requireNonNullElse(terms.tus(), new Terms.Tus(null, null));
+        Terms.Tus tus = requireNonNullElse(terms.tus(), new Terms.Tus(null, null, false, null));
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
                         INSERT INTO cloakroom.upload (id, store, source, inbox, envelope, token, key, transaction, length,
-                                                      declared_sha256, has_url, metadata, concat, expires_at)
+                                                      declared_sha256, has_url, metadata, concat, sender_verifies,
+                                                      repeats, expires_at)
                         VALUES (:id, :store, nullif(:source, :id), :inbox, CAST(:envelope AS jsonb), coalesce(:token, ''),
                                     :key, :transaction,
-                                :length, :sha256, :hasUrl, :metadata, :concat, :expiresAt)
+                                :length, :sha256, :hasUrl, :metadata, :concat, :senderVerifies, :repeats, :expiresAt)
                         ON CONFLICT DO NOTHING""")
                         .bindMethods(upload.draft())
                         .bindMethods(terms)
@@ -48,10 +49,12 @@ public final class Uploads {
                         .execute());
     }
 
+    /** The id of a confirmed repeat finds its original. */
     public Optional<Progress> find(UUID id) {
-        return direct.withHandle(handle -> handle.select("SELECT * FROM cloakroom.upload WHERE id = ?", id)
-                .map((row, context) -> progress(row))
-                .findOne());
+        return direct.withHandle(handle ->
+                handle.select("""
+                        SELECT * FROM cloakroom.upload
+                        WHERE id = coalesce((SELECT original FROM cloakroom.upload_alias WHERE id = ?), ?)""", id, id).map((row, context) -> progress(row)).findOne());
     }
 
     public Optional<Progress> withKey(String inbox, @Nullable String token, String key) {
@@ -78,7 +81,10 @@ public final class Uploads {
                         .execute());
     }
 
-    /** Records what it came to, in the thread's transaction. False if the upload was given up meanwhile. */
+    /**
+     * Records what it came to, in the thread's transaction. False if the upload was given up meanwhile, or was given
+     * another digest through another node.
+     */
     public boolean finish(Whole whole, Sums received) {
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
@@ -86,7 +92,7 @@ public final class Uploads {
                         SET received = :sent.size, received_crc32c = :sent.crc32c, received_sha256 = :sent.sha256,
                             length = :sent.size, size = :size, crc32c = :crc32c, sha256 = :sha256,
                             envelope = CAST(:envelope AS jsonb), expires_at = NULL
-                        WHERE id = :id AND size IS NULL""")
+                        WHERE id = :id AND size IS NULL AND (declared_sha256 IS NULL OR declared_sha256 = :sent.sha256)""")
                         .bind("id", whole.id())
                         .bindMethods("sent", received)
                         .bindMethods(whole.sums())
@@ -99,16 +105,41 @@ public final class Uploads {
         direct.useHandle(handle -> handle.execute("DELETE FROM cloakroom.upload WHERE id = ? AND size IS NULL", id));
     }
 
+    /**
+     * As {@link #abandon}, in the thread's transaction. False if it is finished or gone.
+     *
+     * @param offset at which it must stand, or null for any
+     */
+    public boolean cancel(UUID id, @Nullable Long offset) {
+        return 1
+                == transactional.withHandle(handle -> handle.createUpdate(
+                                "DELETE FROM cloakroom.upload WHERE id = :id AND size IS NULL AND received = coalesce(:offset, received)")
+                        .bind("id", id)
+                        .bind("offset", offset)
+                        .execute());
+    }
+
+    /** Makes a repeat's URL stand for its original, and leaves its draft to the sweeper. False if either is gone. */
+    public boolean confirmRepeat(UUID id) {
+        return 1 == direct.withHandle(handle -> handle.execute("""
+                WITH confirmed AS (DELETE FROM cloakroom.upload WHERE id = ? RETURNING id, repeats),
+                original AS (
+                    UPDATE cloakroom.upload SET has_url = TRUE WHERE id = (SELECT repeats FROM confirmed) RETURNING id)
+                INSERT INTO cloakroom.upload_alias (id, original) SELECT confirmed.id, original.id FROM confirmed, original""", id));
+    }
+
     /** Takes a finished upload out of its client's transaction, in the thread's transaction and under that one's lock. */
     public void withdraw(UUID id) {
         transactional.useHandle(handle -> handle.execute("DELETE FROM cloakroom.upload WHERE id = ?", id));
     }
 
-    /** Gives an unfinished upload the digest that it is to be checked against. False if it has been finished. */
+    /** Gives an unfinished upload the digest that it is to be checked against. False if it is finished, or has one. */
     public boolean declare(UUID id, String sha256) {
         return 1
                 == direct.withHandle(handle -> handle.execute(
-                        "UPDATE cloakroom.upload SET declared_sha256 = ? WHERE id = ? AND size IS NULL", sha256, id));
+                        "UPDATE cloakroom.upload SET declared_sha256 = ? WHERE id = ? AND size IS NULL AND declared_sha256 IS NULL",
+                        sha256,
+                        id));
     }
 
     /** Frees the key of a finished upload that has no token, which its owner will not send again. */
@@ -147,7 +178,11 @@ public final class Uploads {
                         row.getObject("length", Long.class),
                         row.getString("declared_sha256"),
                         row.getBoolean("has_url")
-                                ? new Terms.Tus(row.getString("metadata"), row.getString("concat"))
+                                ? new Terms.Tus(
+                                        row.getString("metadata"),
+                                        row.getString("concat"),
+                                        row.getBoolean("sender_verifies"),
+                                        row.getObject("repeats", UUID.class))
                                 : null),
                 new Sums(row.getLong("received"), row.getString("received_crc32c"), row.getString("received_sha256")),
                 Rows.optionalInstant(row, "expires_at"),

@@ -1,6 +1,7 @@
 package dev.cloakroom.routes.receive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
@@ -16,8 +17,10 @@ import java.util.ArrayList;
 import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
 /** Partial uploads, read one after another. None can expire before this is closed. */
@@ -52,6 +55,16 @@ final class Concatenation implements Closeable {
     /** What makes a repeat known, where its sender gives no key. No sender's key has a line break. */
     static String keyOf(List<UUID> partials) {
         return "concat\n" + UUID.nameUUIDFromBytes(partials.toString().getBytes(UTF_8));
+    }
+
+    /** Whether an upload was made of exactly these partial uploads, in this order. */
+    static boolean isMadeOf(Progress upload, List<UUID> partials) {
+        Terms.Tus tus = upload.terms().tus();
+        String urls = tus == null ? "" : requireNonNullElse(tus.concat(), "");
+        return Stream.of(urls.strip().split(" +"))
+                .map(url -> url.substring(url.lastIndexOf('/') + 1).toLowerCase(Locale.ROOT))
+                .toList()
+                .equals(partials.stream().map(UUID::toString).toList());
     }
 
     @SuppressWarnings("JdkObsolete") // It is what opens each part only when its turn comes.

@@ -83,7 +83,7 @@ final class Continuation implements Reception {
                 return false;
             }
             complete(output);
-            return true;
+            return whole != null;
         } catch (PayloadException e) {
             services.catalog().uploads().abandon(upload.id());
             throw new ProblemException(
@@ -130,7 +130,11 @@ final class Continuation implements Reception {
     private void complete(DraftOutput output) throws IOException {
         try {
             received = drafting.finish(output);
-            whole = drafting.whole(upload.envelope(), received);
+            if (upload.terms().repeats() == null) {
+                whole = drafting.whole(upload.envelope(), received);
+            } else {
+                new Register(services).confirmRepeat(upload, received);
+            }
         } catch (ProblemException refusal) {
             if (refusal.problem().status() < 500) {
                 services.catalog().uploads().abandon(upload.id());

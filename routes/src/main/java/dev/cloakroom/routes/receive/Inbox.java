@@ -73,10 +73,10 @@ public record Inbox(
     }
 
     boolean maps(Terms terms) {
-        return map != null && !terms.isPartial();
+        return map != null && !terms.isPartial() && terms.repeats() == null;
     }
 
     boolean hashes(Terms terms) {
-        return terms.sha256() != null || (sha256 && !terms.isPartial());
+        return terms.sha256() != null || terms.repeats() != null || (sha256 && !terms.isPartial());
     }
 }

@@ -83,6 +83,18 @@ final class Register {
         }
     }
 
+    /** Ends a repeat that has all its bytes. Refuses unless they are those of its original. */
+    void confirmRepeat(Progress repeat, Sums received) {
+        Progress original =
+                uploads.find(requireNonNull(repeat.terms().repeats())).orElseThrow(() -> unknown(repeat.id()));
+        if (!received.agreeWith(original.received())) {
+            throw keyReused(original.id());
+        }
+        if (!uploads.confirmRepeat(repeat.id())) {
+            throw unknown(repeat.id());
+        }
+    }
+
     /** Takes the lock of a client's transaction for the thread's transaction, and refuses unless it is open. */
     Transaction lockOpen(Terms terms) {
         UUID id = requireNonNull(terms.transaction());

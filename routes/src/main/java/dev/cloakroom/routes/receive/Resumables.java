@@ -3,11 +3,14 @@ package dev.cloakroom.routes.receive;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.Services;
+import dev.cloakroom.sql.Entry;
 import dev.cloakroom.sql.Envelope;
 import dev.cloakroom.sql.Progress;
 import dev.cloakroom.sql.Terms;
+import dev.cloakroom.sql.Topics;
 import dev.cloakroom.sql.Uploads;
 import java.io.IOException;
 import java.util.List;
@@ -25,6 +28,7 @@ public final class Resumables {
     private final Supplier<Map<String, Inbox>> inboxes;
     private final Uploads uploads;
     private final Register register;
+    private final RepeatedCreations repeats;
     private final Requesters requesters = new Requesters();
     private final RunningSums runningSums = new RunningSums();
 
@@ -34,10 +38,11 @@ public final class Resumables {
         this.inboxes = inboxes;
         this.uploads = services.catalog().uploads();
         this.register = new Register(services);
+        this.repeats = new RepeatedCreations(services);
     }
 
     /**
-     * Begins an upload, or returns the one that has its key.
+     * Begins an upload, or returns the one that has its key. {@link RepeatedCreations} has the rules for that.
      *
      * @param first its first bytes, which may be none. If they fail, so does the whole, since nobody knows its URL yet
      */
@@ -45,14 +50,23 @@ public final class Resumables {
             throws IOException, InterruptedException {
         inbox.requireAllows(terms);
         Optional<Progress> earlier = register.earlier(inbox, terms);
-        if (earlier.isPresent()) {
-            UUID id = earlier.get().id();
-            Progress same;
-            try (Requesters.Hold unused = requesters.take(id, () -> {})) {
-                same = repeated(uploads.find(id).orElseThrow(() -> Requesters.busy(id)), envelope, terms);
-            }
-            return !same.finished() && Objects.equals(terms.length(), 0L) ? append(id, first) : same;
+        if (earlier.isEmpty()) {
+            return begin(inbox, envelope, terms, first);
         }
+        UUID id = earlier.get().id();
+        Optional<Terms> ofNewUpload;
+        try (Requesters.Hold unused = requesters.take(id, () -> {})) {
+            ofNewUpload = repeats.resolve(uploads.find(id).orElseThrow(() -> Requesters.busy(id)), envelope, terms);
+        }
+        if (ofNewUpload.isPresent()) {
+            return begin(inbox, envelope, ofNewUpload.get(), first);
+        }
+        Progress same = current(id);
+        return !same.finished() && Objects.equals(terms.length(), 0L) ? append(id, first) : same;
+    }
+
+    private Progress begin(Inbox inbox, Envelope envelope, Terms terms, Piece first)
+            throws IOException, InterruptedException {
         try (Drafting drafting = Drafting.begin(services, inbox, terms)) {
             drafting.expect(terms.length(), 0);
             Progress upload = drafting.start(envelope, services.now().plus(inbox.uploadExpiry()));
@@ -69,12 +83,15 @@ public final class Resumables {
         }
     }
 
-    /** Makes one upload of partial ones, which are then given up. A repeat returns the first. */
+    /** Makes one upload of partial ones, which are then given up. A repeat with the same bytes returns the first. */
     public Progress concatenate(Inbox inbox, Envelope envelope, Terms terms, List<UUID> partials) throws IOException {
         Terms keyed = terms.withKey(requireNonNullElse(terms.key(), Concatenation.keyOf(partials)));
         Optional<Progress> earlier = register.earlier(inbox, keyed);
         if (earlier.isPresent()) {
-            return repeated(earlier.get(), envelope, keyed);
+            RepeatedCreations.requireSameDeclarations(earlier.get(), envelope, keyed);
+            if (Concatenation.isMadeOf(earlier.get(), partials)) {
+                return earlier.get();
+            }
         }
         try (Concatenation parts = new Concatenation(
                 services.staging(),
@@ -84,7 +101,11 @@ public final class Resumables {
             new Receiver(route, services).receive(inbox, keyed, Consignment.of(new Upload(envelope, parts.open())));
             partials.forEach(uploads::abandon);
         }
-        return register.earlier(inbox, keyed).orElseThrow();
+        UUID id = register.earlier(inbox, keyed).orElseThrow().id();
+        if (earlier.isPresent()) {
+            uploads.setHasUrl(id, true);
+        }
+        return current(id);
     }
 
     /** Where an upload stands, once any request that was still writing to it has been ended. */
@@ -114,24 +135,55 @@ public final class Resumables {
         }
     }
 
-    /** Gives an upload up. One that is a message by now only loses its URL. */
-    public void terminate(UUID id) throws InterruptedException {
+    /**
+     * Gives an upload up, and journals who did. One that is a message by now only loses its URL.
+     *
+     * @param expectedOffset if given, the upload must be unfinished and stand there
+     */
+    public void terminate(UUID id, @Nullable Long expectedOffset, String actor) throws InterruptedException {
         try (Requesters.Hold unused = requesters.take(id, () -> {})) {
             Progress upload = current(id);
-            if (!upload.finished()) {
-                uploads.abandon(id);
+            if (expectedOffset != null || !upload.finished()) {
+                services.coordinator().run(() -> {
+                    if (!uploads.cancel(upload.id(), expectedOffset)) {
+                        throw changed(current(id), expectedOffset);
+                    }
+                    journalCancellation(upload, actor);
+                });
             } else if (register.isCommitted(upload)) {
-                uploads.setHasUrl(id, false);
+                uploads.setHasUrl(upload.id(), false);
             } else {
                 services.coordinator().run(() -> {
                     register.lockOpen(upload.terms());
-                    uploads.withdraw(id);
+                    uploads.withdraw(upload.id());
+                    journalCancellation(upload, actor);
                 });
             }
-            if (uploads.find(id).filter(left -> left.terms().tus() != null).isPresent()) {
-                throw new ProblemException(ErrorCode.WRONG_STATE, "Upload " + id + " was finished meanwhile.");
-            }
         }
+    }
+
+    private static ProblemException changed(Progress upload, @Nullable Long expectedOffset) {
+        return new ProblemException(
+                expectedOffset == null ? ErrorCode.WRONG_STATE : ErrorCode.WRONG_OFFSET,
+                "Upload " + upload.id()
+                        + (upload.finished()
+                                ? " was finished meanwhile"
+                                : " is now at offset " + upload.received().size())
+                        + ", so it was not given up.");
+    }
+
+    private void journalCancellation(Progress upload, String actor) {
+        Envelope envelope = upload.envelope();
+        String text = "The upload" + (envelope.name() == null ? "" : " of " + Json.write(envelope.name()))
+                + (envelope.sender() == null ? "" : " from " + Json.write(envelope.sender()))
+                + " to inbox " + envelope.inbox() + " was given up.";
+        services.catalog()
+                .events()
+                .add(List.of(new Entry(Topics.NODE, "info", text)
+                        .step("upload-given-up")
+                        .message(upload.id())
+                        .actor(actor)
+                        .counts(Map.of("bytes", upload.received().size()))));
     }
 
     private Progress write(Inbox inbox, Progress upload, Piece piece, Drafting drafting, Requesters.Hold hold) {
@@ -146,32 +198,6 @@ public final class Resumables {
         return after;
     }
 
-    /** No byte comes with a creation, so a repeat is known by what it declares. */
-    private Progress repeated(Progress first, Envelope envelope, Terms terms) {
-        if (!first.finished() && first.expiresAt() == null) {
-            throw first.terms().isConcatenation() ? Requesters.busy(first.id()) : Register.keyInUse(first);
-        }
-        if (differ(terms.length(), first.terms().length())
-                || differ(terms.sha256(), first.terms().sha256())
-                || differ(terms.sha256(), first.received().sha256())
-                || differ(envelope.name(), first.envelope().name())
-                || (terms.isConcatenation() && !first.terms().isConcatenation())
-                // It would be committed at that length, however much more its sender then turned out to have.
-                || (!first.finished() && terms.length() == null && first.terms().length() != null)) {
-            throw Register.keyReused(first.id());
-        }
-        boolean isNewDigest = first.terms().sha256() == null && first.received().sha256() == null;
-        if (terms.sha256() != null && isNewDigest && !uploads.declare(first.id(), terms.sha256())) {
-            throw new ProblemException(
-                    ErrorCode.KEY_REUSED,
-                    "The key belongs to upload " + first.id() + ", which took no SHA-256 to compare. Use a new key.");
-        }
-        if (first.terms().tus() == null) {
-            uploads.setHasUrl(first.id(), true);
-        }
-        return current(first.id());
-    }
-
     private Progress continuable(UUID id, Piece piece) {
         Progress upload = current(id);
         long offset = upload.received().size();
@@ -183,7 +209,7 @@ public final class Resumables {
             throw new ProblemException(
                     ErrorCode.WRONG_OFFSET, "Upload " + id + " stands at offset " + offset + ". Go on from there.");
         }
-        if (differ(piece.length(), upload.terms().length())) {
+        if (RepeatedCreations.differ(piece.length(), upload.terms().length())) {
             throw new ProblemException(
                     ErrorCode.BAD_REQUEST,
                     "The length of upload " + id + " is " + upload.terms().length() + ", and cannot change.");
@@ -212,10 +238,5 @@ public final class Resumables {
                 .filter(upload -> upload.finished()
                         || (upload.expiresAt() != null && upload.expiresAt().isAfter(services.now())))
                 .orElseThrow(() -> Register.unknown(id));
-    }
-
-    /** What is not declared agrees with anything. */
-    private static <T> boolean differ(@Nullable T one, @Nullable T other) {
-        return one != null && other != null && !one.equals(other);
     }
 }

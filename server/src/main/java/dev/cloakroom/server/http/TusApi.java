@@ -21,6 +21,7 @@ import java.io.InputStream;
 import java.net.URI;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -59,10 +60,14 @@ final class TusApi implements Api {
                 .forEach(method -> routes.addHttpHandler(method, UPLOADS + "{id}", this::dispatch, Need.SEND));
     }
 
-    /** Any of its headers counts, lest a creation that lacks the version pass for the upload of an empty file. */
+    /**
+     * Any of its headers counts, so that a creation that lacks the version is not taken for the upload of an empty file.
+     * The IETF's draft for resumable uploads has {@code Upload-Length} too, and is known by a header of its own.
+     */
     static boolean isSpokenIn(Context context) {
-        return Stream.of("Tus-Resumable", "Upload-Length", "Upload-Defer-Length", "Upload-Concat", "Upload-Offset")
-                .anyMatch(header -> context.header(header) != null);
+        return (context.header("Upload-Length") != null && context.header(UploadHeaders.UPLOAD_COMPLETE) == null)
+                || Stream.of("Tus-Resumable", "Upload-Defer-Length", "Upload-Concat", "Upload-Offset")
+                        .anyMatch(header -> context.header(header) != null);
     }
 
     static String method(Context context) {
@@ -103,22 +108,22 @@ final class TusApi implements Api {
                     ? resumables.concatenate(inbox, envelope, terms, tus.partials())
                     : resumables.create(inbox, envelope, terms, piece(context, tus, 0));
         }
-        String node = publicUrl == null
-                ? context.url().substring(0, context.url().indexOf(UploadHeaders.INBOXES))
-                : publicUrl.toString();
+        // Behind a proxy, the request's own scheme and host need not be the ones that the client used.
+        String node = Objects.toString(publicUrl, "");
         report(context.status(HttpStatus.CREATED).header("Location", node + UPLOADS + upload.id()), upload);
     }
 
     private void dispatch(Context context) throws InterruptedException {
         context.header("Tus-Resumable", VERSION).header("Cache-Control", "no-store");
         UUID id = Requests.id(context);
-        Caller caller = Gate.caller(context);
-        resumables.peek(id).ifPresent(upload -> {
-            if (!caller.owns(upload.terms().token())) {
-                throw new ProblemException(ErrorCode.NOT_FOUND, "There is no upload " + id + ".");
-            }
-            caller.require(Caller.SEND + upload.envelope().inbox());
-        });
+        resumables
+                .peek(id)
+                .ifPresent(upload -> Gate.access(context).require(caller -> {
+                    if (!caller.owns(upload.terms().token())) {
+                        throw new ProblemException(ErrorCode.NOT_FOUND, "There is no upload " + id + ".");
+                    }
+                    caller.require(Caller.SEND + upload.envelope().inbox());
+                }));
         if (method(context).equals("OPTIONS")) {
             describe(context);
             return;
@@ -128,7 +133,10 @@ final class TusApi implements Api {
             case "HEAD" -> show(context, resumables.find(id));
             case "PATCH" -> append(context, id);
             case "DELETE" -> {
-                resumables.terminate(id);
+                resumables.terminate(
+                        id,
+                        new TusHeaders(UploadHeaders.of(context)).number(Headers.EXPECTED_OFFSET),
+                        Gate.actor(context));
                 context.status(HttpStatus.NO_CONTENT);
             }
             default -> {

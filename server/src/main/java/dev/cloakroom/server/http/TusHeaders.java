@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.sql.Envelope;
@@ -48,7 +49,11 @@ record TusHeaders(UploadHeaders headers) {
     Terms terms() {
         String concat = headers.single("Upload-Concat");
         String metadata = headers.single("Upload-Metadata");
-        Terms.Tus tus = new Terms.Tus(metadata == null || metadata.isBlank() ? null : metadata, concat);
+        Terms.Tus tus = new Terms.Tus(
+                metadata == null || metadata.isBlank() ? null : metadata,
+                concat,
+                "true".equals(headers.single(Headers.RESUME)),
+                null);
         if (concat != null && !concat.matches("partial|final;.*\\S.*")) {
             throw Requests.bad("Upload-Concat must be partial, or final; and the URLs of partial uploads.");
         }

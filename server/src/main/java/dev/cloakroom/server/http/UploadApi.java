@@ -63,10 +63,11 @@ public final class UploadApi implements Api {
             describe(context);
         } else if (TusApi.isSpokenIn(context)) {
             TusApi.requireVersion(context);
-            tus.create(context, inbox(headers));
+            tus.create(context, inbox(context, headers));
         } else {
-            Inbox inbox = inbox(headers);
+            Inbox inbox = inbox(context, headers);
             headers.requirePlainBody();
+            headers.requireWholeFile();
             try (Slots.Slot unused = door.enter()) {
                 receive(context, inbox, headers);
             }
@@ -126,14 +127,14 @@ public final class UploadApi implements Api {
 
     /** Lets a client learn that it would be refused before it sends gigabytes. */
     private void describe(Context context) {
-        Inbox inbox = inbox(UploadHeaders.of(context));
+        Inbox inbox = inbox(context, UploadHeaders.of(context));
         TusApi.describe(context)
                 .header("Allow", "PUT, POST, OPTIONS")
                 .header("Tus-Max-Size", Long.toString(inbox.maxSize()));
     }
 
-    private Inbox inbox(UploadHeaders headers) {
-        headers.caller().require(Caller.SEND + headers.inboxName());
+    private Inbox inbox(Context context, UploadHeaders headers) {
+        Gate.access(context).require(caller -> caller.require(Caller.SEND + headers.inboxName()));
         Inbox inbox = inboxes.get().get(headers.inboxName());
         if (inbox == null) {
             throw new ProblemException(

@@ -3,6 +3,7 @@ package dev.cloakroom.server.http;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Headers;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** What a sender says about an upload, in its URL and its headers. */
 record UploadHeaders(HttpServletRequest request, Caller caller) {
     static final String INBOXES = "/v1/inboxes/";
+    static final String UPLOAD_COMPLETE = "Upload-Complete";
 
     /** Neither id can be zero. A later version may add fields, which a reader of this one must leave out. */
     private static final Pattern TRACEPARENT = Pattern.compile(
@@ -76,6 +78,21 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         }
         if (request.getHeader("Content-Range") != null) {
             throw Requests.bad("Content-Range is not taken. Send the whole file in one request, or use tus.");
+        }
+    }
+
+    /**
+     * Refuses a body that is only the start of a file. Clients of the IETF's draft for resumable uploads, such as iOS, say
+     * which it is. Older versions of the draft have {@code Upload-Incomplete}.
+     */
+    void requireWholeFile() {
+        String length = single("Upload-Length");
+        long bodyLength = request.getContentLengthLong();
+        if (!requireNonNullElse(single(UPLOAD_COMPLETE), "?1").equals("?1")
+                || !requireNonNullElse(single("Upload-Incomplete"), "?0").equals("?0")
+                || (length != null && bodyLength >= 0 && !length.equals(Long.toString(bodyLength)))) {
+            throw Requests.bad(
+                    "The Upload- headers say that the body is not the whole file. Send it in one request, or use tus.");
         }
     }
 
