@@ -68,6 +68,10 @@
       <artifactId>commons-lang3</artifactId>
     </dependency>
     <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.cloakroom</groupId>
       <artifactId>cloakroom-journal</artifactId>
     </dependency>

@@ -1,10 +1,12 @@
 package dev.cloakroom.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.protocol.Message;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +17,7 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -74,6 +77,146 @@ class WhenFilesAreCollectedIT {
                         .ok())
                 .startsWith(size + "\n")
                 .contains(reason));
+    }
+
+    @Test
+    void aFileIsLeftWhileItsWriterHasItOpen() throws Exception {
+        try (OutputStream writer = Files.newOutputStream(in.resolve("paused"))) {
+            writer.write(new byte[3]);
+            await().until(() -> status().contains("open for writing")
+                    || !node.named("paused").isEmpty());
+            writer.write(new byte[4]);
+        }
+
+        awaitAllTaken();
+        assertThat(node.named("paused")).extracting(Message::size).containsExactly(7L);
+    }
+
+    /** The node cannot see this writer, whose descriptor has a name outside the folder. */
+    @Test
+    void whatAnInvisibleWriterAddsLaterIsNotLost() throws Exception {
+        Path outside = node.home.resolve("outside");
+        try (OutputStream writer = Files.newOutputStream(outside)) {
+            writer.write(new byte[3]);
+            Files.createLink(in.resolve("late"), outside);
+            Files.delete(outside);
+            await().until(() -> !node.named("late").isEmpty());
+            awaitAllTaken();
+            writer.write(new byte[4]);
+        }
+
+        await().atMost(Duration.ofSeconds(20))
+                .untilAsserted(() ->
+                        assertThat(node.named("late")).extracting(Message::size).containsExactly(7L, 3L));
+    }
+
+    @Test
+    void aFileInASubfolderShowsInTheStatusAndTheLog() throws Exception {
+        Path subfolder = Files.createDirectories(node.home.resolve("patient/2026/12"));
+        try {
+            Files.createFile(subfolder.resolve("astray.csv"));
+            await().atMost(Duration.ofSeconds(20)).until(() -> status().contains("subfolders and links"));
+            assertThat(node.log()).contains("subfolders and links");
+        } finally {
+            PathUtils.deleteDirectory(subfolder.getParent());
+        }
+        await().until(() -> !status().contains("astray.csv"));
+    }
+
+    @Test
+    void reloadsDoNotResetTheSettleTime() throws Exception {
+        Files.createFile(node.home.resolve("patient/reloaded.csv"));
+
+        await().atMost(Duration.ofSeconds(20))
+                .pollInterval(Duration.ofMillis(700))
+                .until(() -> {
+                    node.signal("HUP");
+                    return !node.named("reloaded.csv").isEmpty();
+                });
+    }
+
+    @Test
+    @Tag("long")
+    void anOriginalAndItsKeyAreDeletedAfterKeepOriginals() throws Exception {
+        try (NodeProcess other =
+                NodeProcess.started("inboxes: { a: { keepOriginals: 1s, watch: { path: in, settle: 50ms } } }")) {
+            other.shell("echo one >in/brief").ok();
+
+            await().until(() -> !other.named("brief").isEmpty());
+            await().untilAsserted(() ->
+                    assertThat(other.shell("find in -name '*.taken*'").out()).isEmpty());
+            await().until(() -> other.database()
+                    .withHandle(handle -> handle.select("SELECT FROM cloakroom.upload")
+                            .mapToMap()
+                            .list()
+                            .isEmpty()));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'watch: { path: in, settle: 50ms }', in/refused/*/poison",
+        "'from: \"file:in?readLockMinAge=1&delay=100&moveFailed=failed\"', in/failed/poison"
+    })
+    @Tag("long")
+    void aFileThatEndsTheNodeAgainAndAgainIsSetAside(String source, String setAside) throws Exception {
+        try (NodeProcess other = new NodeProcess("inboxes: { a: { " + source + " } }")) {
+            other.environment.put("JAVA_OPTS", Product.byteman(other.home, """
+                    RULE poison
+                    CLASS dev.cloakroom.routes.receive.OneGo
+                    METHOD write(Upload, Terms)
+                    IF $1.envelope().toString().contains("poison")
+                    DO killJVM(99)
+                    ENDRULE
+                    """));
+            other.shell("mkdir in; echo one >in/poison").ok();
+            for (int crash = 0; crash < 4; crash++) {
+                assertThat(other.refusal().status()).isEqualTo(99);
+            }
+            assertThat(other.log()).contains("tries a file alone");
+            other.shell("echo two >in/healthy").ok();
+            other.start();
+
+            await().untilAsserted(() -> other.shell("ls " + setAside).ok());
+            await().until(() -> other.named("healthy").size() == 1);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void crashesInCommitsSetNoFileAside() throws Exception {
+        try (NodeProcess other = new NodeProcess("inboxes: { a: { watch: { path: in, settle: 50ms } } }")) {
+            other.environment.put(
+                    "JAVA_OPTS", Product.halting(other.home, "dev.cloakroom.routes.receive.OneGo", "record", "EXIT"));
+            other.shell("mkdir in; echo one >in/innocent").ok();
+            for (int crash = 0; crash < 4; crash++) {
+                assertThat(other.refusal().status()).isEqualTo(99);
+            }
+            other.environment.put("JAVA_OPTS", "-Xmx128m");
+            other.start();
+
+            await().until(() -> other.named("innocent").size() == 1);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aFolderThatHangsStopsNeitherTheStartNorAnotherFolder() throws Exception {
+        try (NodeProcess other = new NodeProcess(
+                "inboxes: { a: { watch: { path: hung } }, b: { watch: { path: in, settle: 50ms } } }")) {
+            other.environment.put("JAVA_OPTS", Product.byteman(other.home, """
+                    RULE hang
+                    CLASS dev.cloakroom.staging.folder.Disk
+                    METHOD createFolders
+                    IF $1.toString().endsWith("/hung")
+                    DO waitFor("ever")
+                    ENDRULE
+                    """));
+            other.start();
+            other.shell("echo one >in/healthy").ok();
+
+            await().until(() -> other.named("healthy").size() == 1);
+        }
     }
 
     /** One dies before the decision, one after it, and one after the commit but before the file is removed. */
@@ -190,6 +333,10 @@ class WhenFilesAreCollectedIT {
         }
     }
 
+    private static String status() throws Exception {
+        return new String(node.get("/v1/status").body(), UTF_8);
+    }
+
     private static void drop(String name, byte[] bytes) throws IOException {
         Files.move(Files.write(in.resolve(name + ".part"), bytes), in.resolve(name));
     }
@@ -197,7 +344,7 @@ class WhenFilesAreCollectedIT {
     private static void awaitAllTaken() {
         await().untilAsserted(() -> {
             assertThat(Product.names(in)).isSubsetOf("refused");
-            assertThat(in.resolve(".cloakroom")).isEmptyDirectory();
+            assertThat(Product.names(in.resolve(".cloakroom"))).isSubsetOf("received");
         });
     }
 }

@@ -12,7 +12,6 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.NoSuchEndpointException;
@@ -52,20 +51,34 @@ public final class CamelUri {
         }
     }
 
-    /** As the constructor, but with the options that Camel's file components need to show no half file. */
+    /** As {@link #with}, with the options that keep a producer from showing half a file or replacing another. */
     public static CamelUri forProducer(String text) {
-        boolean needsTemporaryName =
-                isOfFiles(text) && Stream.of("tempPrefix", "tempFileName").noneMatch(option -> has(text, option));
-        return with(
-                text, needsTemporaryName ? Map.of("tempFileName", "RAW(.${header.Idempotency-Key}.part)") : Map.of());
+        Map<String, String> defaults = new TreeMap<>();
+        if (isOfFiles(text)) {
+            defaults.put("fileExist", "Fail");
+            if (!has(text, "tempPrefix")) {
+                defaults.put("tempFileName", "RAW(.${header.Idempotency-Key}.part)");
+            }
+            if (!has(text, "moveExisting")) {
+                // Camel then looks for an existing file just before the rename, and not before the transfer.
+                defaults.put("eagerDeleteTargetFile", "false");
+            }
+        }
+        CamelUri uri = with(text, defaults);
+        if (isOfFiles(text)) {
+            uri.requireProducer();
+        }
+        return uri;
     }
 
-    /** As the constructor, with these options where the text has not set them. An SSH server's key is checked. */
+    /** As the constructor, with these options and the component's safe defaults, where the text has not set them. */
     public static CamelUri with(String text, Map<String, String> options) {
-        Map<String, String> defaults = new TreeMap<>(options);
-        if (text.startsWith("sftp:")) {
-            defaults.put("strictHostKeyChecking", "yes");
+        if (isOfFiles(text) && has(text, "charset")) {
+            throw new IllegalArgumentException(
+                    "cannot have the option charset, with which Camel changes a file's bytes. Remove it");
         }
+        Map<String, String> defaults = new TreeMap<>(options);
+        defaults.putAll(safeDefaults(text));
         StringBuilder whole = new StringBuilder(text);
         defaults.forEach((option, value) -> {
             if (!has(text, option)) {
@@ -76,6 +89,28 @@ public final class CamelUri {
             }
         });
         return new CamelUri(whole.toString());
+    }
+
+    private static Map<String, String> safeDefaults(String text) {
+        Map<String, String> defaults = new TreeMap<>();
+        if (text.matches("(?s)ftps?:.*")) {
+            // Text mode changes line ends, and ISO 8859-1 turns most other letters of a name into question marks.
+            defaults.put("binary", "true");
+            defaults.put("ftpClient.controlEncoding", "UTF-8");
+            defaults.put("passiveMode", "true");
+        }
+        if (text.startsWith("ftps:")) {
+            // Otherwise a certificate for any host is accepted.
+            defaults.put("ftpClient.endpointCheckingEnabled", "true");
+        }
+        if (text.startsWith("sftp:")) {
+            defaults.put("strictHostKeyChecking", "yes");
+        }
+        if (text.startsWith("exec:")) {
+            // Otherwise a program that fails counts as a success.
+            defaults.put("exitValues", "0");
+        }
+        return defaults;
     }
 
     public static boolean isOfFiles(String text) {
@@ -99,6 +134,18 @@ public final class CamelUri {
             return Optional.empty();
         } catch (Exception e) {
             throw new IllegalArgumentException("cannot be consumed from: " + describe(e));
+        } finally {
+            trial.stop();
+        }
+    }
+
+    /** A file component checks some combinations of options only as it makes a producer, which does not connect. */
+    private void requireProducer() {
+        CamelContext trial = newContext();
+        try {
+            trial.getEndpoint(text).createProducer();
+        } catch (Exception e) {
+            throw new IllegalArgumentException("is refused by Camel's " + scheme + " component: " + describe(e));
         } finally {
             trial.stop();
         }

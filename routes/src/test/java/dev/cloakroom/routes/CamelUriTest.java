@@ -1,6 +1,7 @@
 package dev.cloakroom.routes;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
@@ -24,7 +25,22 @@ class CamelUriTest {
 
     @Test
     void aFileGetsATemporaryNameUnlessItHasOne() {
-        assertThat(CamelUri.forProducer("file:out").text()).contains("?tempFileName=");
-        assertThat(CamelUri.forProducer("file:out?tempPrefix=.").text()).isEqualTo("file:out?tempPrefix=.");
+        assertThat(CamelUri.forProducer("file:out").text()).contains("tempFileName=");
+        assertThat(CamelUri.forProducer("file:out?tempPrefix=.").text()).doesNotContain("tempFileName");
+    }
+
+    @Test
+    void anOptionThatTheUserHasSetIsKept() {
+        assertThat(CamelUri.forProducer("ftp://h/out?passiveMode=false&fileExist=Override")
+                        .text())
+                .contains("binary=true")
+                .doesNotContain("passiveMode=true", "fileExist=Fail");
+    }
+
+    @Test
+    void aCharsetIsRefusedBecauseItChangesTheBytes() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> CamelUri.forProducer("file:out?charset=utf-8"))
+                .withMessageContaining("charset");
     }
 }

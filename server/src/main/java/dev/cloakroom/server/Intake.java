@@ -1,13 +1,11 @@
 package dev.cloakroom.server;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cloakroom.notifier.Sweepers;
-import dev.cloakroom.notifier.TaskMonitor;
 import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.receive.Feed;
-import dev.cloakroom.routes.receive.FeedRoute;
 import dev.cloakroom.routes.receive.Receiver;
+import dev.cloakroom.routes.receive.SourceReceiver;
 import dev.cloakroom.routes.receive.Watch;
 import dev.cloakroom.routes.receive.WatchedFolder;
 import dev.cloakroom.server.config.Config;
@@ -15,91 +13,132 @@ import dev.cloakroom.staging.folder.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import org.apache.camel.CamelContext;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the ways in that fetch their own files in step with the configuration. One node runs them for all. */
+/**
+ * Keeps the ways in that fetch their own files in step with the configuration. One node runs them for all. Each folder
+ * and each Camel consumer has threads of its own, so one that hangs holds up no other.
+ */
 final class Intake implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
+    private static final Duration SECOND = Duration.ofSeconds(1);
+    private static final Duration CREATE_TIMEOUT = Duration.ofSeconds(2);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(12);
 
     private final Supplier<Config> settings;
-    private final Receiver receiver;
+    private final Services services;
+    private final SourceReceiver receiver;
     private final Membership membership;
-    private final Sweepers watchers;
+    private final Sweepers workers;
     private final Set<Path> watched = new HashSet<>();
-    private final Map<String, Running> feeds = new ConcurrentHashMap<>();
+    private final Map<String, FeedRunner> feeds = new ConcurrentHashMap<>();
 
-    private record Running(AtomicReference<Feed> feed, CamelContext camel) {}
-
-    Intake(Supplier<Config> settings, Receiver receiver, Membership membership, TaskMonitor tasks) {
-        this.watchers = new Sweepers(tasks);
+    Intake(Supplier<Config> settings, Services services, Receiver receiver, Membership membership, Sweepers workers) {
         this.settings = settings;
-        this.receiver = receiver;
+        this.services = services;
+        this.receiver = new SourceReceiver(receiver, services);
         this.membership = membership;
+        this.workers = workers;
+        workers.every(Duration.ofHours(1), "crash counts of files", membership.once(this.receiver::purge));
     }
 
-    /** One round of the sweeper. */
-    synchronized void follow() throws Exception {
-        Config.Inboxes inboxes = settings.get().inboxes();
-        inboxes.watches().stream().filter(watch -> watched.add(watch.path())).forEach(this::startWatching);
-        Map<String, Feed> wanted = inboxes.feeds().stream()
-                .collect(Collectors.toMap(
-                        feed -> feed.inbox().name() + " " + feed.uri().text(), Function.identity()));
-        for (String gone :
-                feeds.keySet().stream().filter(key -> !wanted.containsKey(key)).toList()) {
-            CamelContext camel = requireNonNull(feeds.get(gone)).camel();
-            // The file that it is reading is finished first, so that its successor does not take it too.
-            camel.getShutdownStrategy().setTimeout(Duration.ofDays(1).toSeconds());
-            camel.stop();
-            feeds.remove(gone);
-        }
-        for (Map.Entry<String, Feed> feed : wanted.entrySet()) {
-            if (!feeds.containsKey(feed.getKey())) {
-                AtomicReference<Feed> current = new AtomicReference<>(feed.getValue());
-                feeds.put(
-                        feed.getKey(),
-                        new Running(current, FeedRoute.start(() -> requireNonNull(current.get()), receiver)));
+    /** Starts the threads of new folders and consumers. */
+    synchronized void follow() {
+        List<Watch> added = new ArrayList<>();
+        for (Watch watch : watches().toList()) {
+            if (watched.add(watch.path())) {
+                added.add(watch);
             }
-            requireNonNull(feeds.get(feed.getKey())).feed().set(feed.getValue());
+        }
+        runInParallel(
+                added.stream().<Runnable>map(watch -> () -> createFolder(watch)).toList(), CREATE_TIMEOUT);
+        added.forEach(this::startWatching);
+        for (Feed feed : settings.get().inboxes().feeds()) {
+            feeds.computeIfAbsent(feed.inbox().name(), this::startRunner);
         }
     }
 
     @Override
     public void close() {
-        feeds.values().forEach(running -> running.camel().stop());
-        watchers.close();
+        List<Runnable> stops = new ArrayList<>(List.of(workers::close));
+        feeds.values().forEach(runner -> stops.add(runner::close));
+        runInParallel(stops, STOP_TIMEOUT);
+        receiver.close();
     }
 
-    /** A folder keeps its one thread, whatever becomes of its inbox, so that no two take its files at once. */
+    private Stream<Watch> watches() {
+        Config.Inboxes inboxes = settings.get().inboxes();
+        return Stream.concat(
+                inboxes.watches().stream(), inboxes.feeds().stream().flatMap(feed -> feed.originals().stream()));
+    }
+
+    private FeedRunner startRunner(String inbox) {
+        FeedRunner runner = new FeedRunner(inbox, () -> settings.get().inboxes().feeds(), receiver, services);
+        workers.every(
+                SECOND.dividedBy(4),
+                "the source of inbox " + inbox,
+                membership.once(() -> runner.follow(feeds.values())));
+        return runner;
+    }
+
+    /** A folder keeps its threads and its settle times, whatever becomes of its inbox. */
     private void startWatching(Watch first) {
+        Path path = first.path();
+        WatchedFolder folder = new WatchedFolder(path, receiver, services);
+        Duration pause = Collections.min(List.of(first.settle().dividedBy(2).plusMillis(1), SECOND));
+        workers.every(pause, "files in " + path, whileWatched(path, folder, folder::poll));
+        workers.every(SECOND, "kept and ignored files in " + path, whileWatched(path, folder, folder::inspect));
+    }
+
+    private Sweepers.Sweep whileWatched(Path path, WatchedFolder folder, IOConsumer<Watch> round) {
+        return membership.once(() -> {
+            Optional<Watch> watch =
+                    watches().filter(other -> other.path().equals(path)).findFirst();
+            if (watch.isPresent()) {
+                round.accept(watch.get());
+            } else {
+                folder.clearWarnings();
+            }
+        });
+    }
+
+    private static void createFolder(Watch watch) {
         try {
-            Disk.createFolders(first.path());
+            if (watch.takesNewFiles()) {
+                Disk.createFolders(watch.path());
+            }
         } catch (IOException e) {
             LOG.warn(
                     "The folder {} cannot be created, and is watched once it exists: {}",
-                    first.path(),
+                    watch.path(),
                     Faults.describe(e));
         }
-        AtomicReference<WatchedFolder> folder = new AtomicReference<>(new WatchedFolder(first, receiver));
-        Duration pause = Collections.min(List.of(first.settle().dividedBy(2).plusMillis(1), Duration.ofSeconds(1)));
-        watchers.every(pause, "files in " + first.path(), membership.once(() -> {
-            for (Watch watch : settings.get().inboxes().watches()) {
-                if (watch.path().equals(first.path())) {
-                    folder.updateAndGet(old -> old.watch().equals(watch) ? old : new WatchedFolder(watch, receiver))
-                            .poll();
-                }
-            }
-        }));
+    }
+
+    /** Tasks that have not ended at the timeout keep running. */
+    private static void runInParallel(List<Runnable> tasks, Duration timeout) {
+        CompletableFuture.allOf(tasks.stream()
+                        .map(task -> CompletableFuture.runAsync(task, work -> {
+                            Thread thread = new Thread(work, "intake");
+                            thread.setDaemon(true);
+                            thread.start();
+                        }))
+                        .toArray(CompletableFuture<?>[]::new))
+                .completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
     }
 }

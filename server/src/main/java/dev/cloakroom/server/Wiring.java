@@ -135,7 +135,8 @@ final class Wiring {
 
         parts.add(camel).start();
         valves.follow();
-        Intake intake = parts.add(new Intake(settings, new Receiver(receive, services), membership, base.tasks()));
+        Intake intake = parts.add(new Intake(
+                settings, services, new Receiver(receive, services), membership, new Sweepers(base.tasks())));
         membership.once(intake::follow).run();
         Sweepers sweepers = parts.add(new Sweepers(base.tasks()));
         sweepers.every(SECOND, "inboxes that fetch their files", membership.once(intake::follow));

@@ -1,11 +1,15 @@
 package dev.cloakroom.routes.outlet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cloakroom.routes.CamelUri;
 import dev.cloakroom.routes.Outlet;
 import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Facts;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
@@ -14,12 +18,15 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
+import org.apache.camel.component.file.GenericFileEndpoint;
 import org.apache.camel.util.ObjectHelper;
-import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Delivers to any Camel producer, at least once: either the payload as a stream, or a placeholder as text. */
@@ -29,6 +36,7 @@ public final class CamelOutlet implements Outlet {
     private final Watchdog watchdog;
     private final CamelContext camel = CamelUri.newContext();
     private final ProducerTemplate producer;
+    private final @Nullable CamelFileWriter<?> files;
 
     /** With {@code placeholders}, it sends those. */
     public CamelOutlet(CamelUri uri, Duration idleTimeout, @Nullable Placeholders placeholders) {
@@ -37,6 +45,9 @@ public final class CamelOutlet implements Outlet {
         this.watchdog = new Watchdog(uri.toString(), idleTimeout);
         camel.start();
         this.producer = camel.createProducerTemplate();
+        this.files = CamelUri.isOfFiles(uri.text())
+                ? new CamelFileWriter<>(uri, (GenericFileEndpoint<?>) camel.getEndpoint(uri.text()), producer)
+                : null;
     }
 
     @Override
@@ -53,7 +64,7 @@ public final class CamelOutlet implements Outlet {
                 attempt.turn() + ".json",
                 "Idempotency-Key",
                 attempt.turn().toString());
-        watchdog.run(payload.open(), unread -> produce(json, headers));
+        deliver(() -> new ByteArrayInputStream(json.getBytes(UTF_8)), unread -> json, headers);
         return new Forwarded(placeholders.deadline(), List.of());
     }
 
@@ -72,13 +83,11 @@ public final class CamelOutlet implements Outlet {
         try {
             // A producer may keep what it has read of a stream that then fails, so the payload is checked first.
             payload.open().transferTo(OutputStream.nullOutputStream());
-            BoundedInputStream counted =
-                    BoundedInputStream.builder().setInputStream(payload.open()).get();
-            watchdog.run(counted, body -> produce(body, headers));
-            if (counted.getCount() < message.size()) {
+            long count = deliver(payload::open, body -> body, headers);
+            if (count < message.size()) {
                 throw Refusal.forGood(
                         "bad-data",
-                        "The producer of " + uri + " returned after " + counted.getCount() + " of " + message.size()
+                        "The producer of " + uri + " returned after " + count + " of " + message.size()
                                 + " bytes. Use one that reads its whole body before it returns, or set body: placeholder.");
             }
         } catch (IOException e) {
@@ -86,17 +95,64 @@ public final class CamelOutlet implements Outlet {
         }
     }
 
-    private void produce(Object body, Map<String, Object> headers) throws Refusal {
-        try {
-            producer.sendBodyAndHeaders(uri.text(), body, headers);
-        } catch (RuntimeException | LinkageError e) {
-            boolean unreachable = Stream.of(
-                            ConnectException.class, UnknownHostException.class, NoRouteToHostException.class)
-                    .anyMatch(kind -> ObjectHelper.getException(kind, e) != null);
-            throw Refusal.forNow(
-                    unreachable ? "unreachable" : "io-error",
-                    "The producer of " + uri + " failed: " + uri.describe(e)
-                            + ". Check its destination, and the outlet's uri.");
+    /** Returns how many bytes of the content the producer has read. */
+    private long deliver(Content content, Function<InputStream, Object> toBody, Map<String, Object> headers)
+            throws Refusal {
+        CountedStream counted = new CountedStream(content.open());
+        if (files == null) {
+            run(counted, body -> producer.sendBodyAndHeaders(uri.text(), toBody.apply(body), headers));
+            return counted.getCount();
+        }
+        try (CamelFileWriter<?>.Target target = files.reserve(headers)) {
+            run(counted, target::write);
+            if (target.wasTaken()) {
+                // A repeat after a crash finds its own file.
+                run(content.open(), target::requireSameBytes);
+            }
+        }
+        return counted.getCount();
+    }
+
+    private void run(InputStream content, Transfer transfer) throws Refusal {
+        watchdog.run(content, body -> {
+            try {
+                transfer.run(body);
+            } catch (Refusal e) {
+                throw e;
+            } catch (Exception | LinkageError e) {
+                boolean unreachable = Stream.of(
+                                ConnectException.class, UnknownHostException.class, NoRouteToHostException.class)
+                        .anyMatch(kind -> ObjectHelper.getException(kind, e) != null);
+                throw Refusal.forNow(
+                        unreachable ? "unreachable" : "io-error",
+                        "The producer of " + uri + " failed: " + uri.describe(e)
+                                + ". Check its destination, and the outlet's uri.");
+            }
+        });
+    }
+
+    private interface Content {
+        InputStream open() throws Refusal;
+    }
+
+    private interface Transfer {
+        void run(InputStream content) throws Exception;
+    }
+
+    private static final class CountedStream extends ProxyInputStream {
+        private final AtomicLong count = new AtomicLong();
+
+        CountedStream(InputStream content) {
+            super(content);
+        }
+
+        @Override
+        protected void afterRead(int read) {
+            count.addAndGet(Math.max(read, 0));
+        }
+
+        long getCount() {
+            return count.get();
         }
     }
 }

@@ -2,16 +2,23 @@ package dev.cloakroom.routes.receive;
 
 import dev.cloakroom.routes.CamelUri;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A Camel consumer endpoint that brings an inbox its payloads.
  *
  * @param folder null unless it takes files from one on this machine
+ * @param keepOriginals how long a file that is deleted from that folder is kept, in case its writer continues
+ * @param verifyOriginals whether a file is renamed and read again before it is deleted or moved
  */
-public record Feed(Inbox inbox, CamelUri uri, @Nullable Path folder) {
+public record Feed(Inbox inbox, CamelUri uri, @Nullable Path folder, Duration keepOriginals, boolean verifyOriginals) {
+    private static final Duration SETTLE = Duration.ofSeconds(10);
+
     /** Camel's own would take files that are still being written, skip empty ones, and poll twice a second. */
     private static final Map<String, String> FOR_FILES = Map.of(
             "readLock",
@@ -31,13 +38,18 @@ public record Feed(Inbox inbox, CamelUri uri, @Nullable Path folder) {
             "delay",
             "5000");
 
-    /** Camel's own would hold each file in memory. */
-    private static final Map<String, String> FOR_SERVERS = Map.of("streamDownload", "true", "stepwise", "false");
+    /** Camel's own would hold each file in memory, and treat a failed login as an empty folder. */
+    private static final Map<String, String> FOR_SERVERS =
+            Map.of("streamDownload", "true", "stepwise", "false", "throwExceptionOnConnectFailed", "true");
 
     /** Throws {@link IllegalArgumentException} unless a component on the class path can consume from the URI. */
-    public static Feed of(Inbox inbox, String text) {
+    public static Feed of(Inbox inbox, String text, Duration keepOriginals, boolean verifyOriginals) {
         Map<String, String> defaults = new HashMap<>();
         if (CamelUri.isOfFiles(text)) {
+            if (CamelUri.has(text, "preMove")) {
+                throw new IllegalArgumentException("cannot have the option preMove, which leaves a file behind after a"
+                        + " failure and lets the next of its name replace it. Remove it");
+            }
             defaults.putAll(FOR_FILES);
             defaults.putAll(text.startsWith("file:") ? Map.of() : FOR_SERVERS);
             if (!CamelUri.has(text, "move") && !CamelUri.has(text, "noop")) {
@@ -46,6 +58,12 @@ public record Feed(Inbox inbox, CamelUri uri, @Nullable Path folder) {
             }
         }
         CamelUri uri = CamelUri.with(text, defaults);
-        return new Feed(inbox, uri, uri.requireConsumer().orElse(null));
+        return new Feed(inbox, uri, uri.requireConsumer().orElse(null), keepOriginals, verifyOriginals);
+    }
+
+    /** The watch over the originals that it keeps in its folder. */
+    public Optional<Watch> originals() {
+        return Optional.ofNullable(folder)
+                .map(path -> new Watch(inbox, path, SETTLE, keepOriginals, List.of(), List.of()));
     }
 }

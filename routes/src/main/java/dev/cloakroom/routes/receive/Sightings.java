@@ -18,12 +18,7 @@ final class Sightings {
     /** Any further files are looked at once some of these have been taken. */
     private static final int MOST = 10_000;
 
-    private final Duration settle;
     private final Map<Path, Sighting> seen = new HashMap<>();
-
-    Sightings(Duration settle) {
-        this.settle = settle;
-    }
 
     /** All that shows a change of a file, or that another has taken its name. */
     record Look(long size, FileTime modified, @Nullable Object identity) {
@@ -38,7 +33,7 @@ final class Sightings {
     private record Sighting(Look look, long since) {}
 
     /** How the file looks, if it has looked so for long enough. */
-    Optional<Look> settled(Path file) throws IOException {
+    Optional<Look> settled(Path file, Duration settle) throws IOException {
         Optional<Look> look = Look.at(file);
         Sighting earlier = seen.get(file);
         if (look.isPresent() && earlier != null && earlier.look().equals(look.get())) {

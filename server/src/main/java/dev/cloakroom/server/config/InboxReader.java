@@ -14,10 +14,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The keys of an inbox, and their defaults. */
 final class InboxReader {
-    private static final List<String> UNFINISHED = List.of(".*", "*.tmp", "*.part", "*.filepart");
+    private static final List<Watch.Glob> UNFINISHED = Stream.of(".*", "*.tmp", "*.part", "*.filepart")
+            .map(Watch.Glob::new)
+            .toList();
 
     private final Map<String, StoreSettings> stores;
     private final Folders folders;
@@ -50,6 +54,8 @@ final class InboxReader {
                 "origins",
                 "watch",
                 "from",
+                "keepOriginals",
+                "verifyOriginals",
                 "map");
         Inbox inbox = new Inbox(
                 name,
@@ -78,31 +84,42 @@ final class InboxReader {
         if (inbox.requiresTransaction()) {
             keys.refuse("cannot bring files to an inbox that requires transactions", "watch", "from");
         }
-        keys.get("watch").ifPresent(watch -> watches.add(watch(inbox, watch)));
+        Duration keepOriginals = keys.get("keepOriginals").map(Value::duration).orElse(Duration.ofHours(24));
+        boolean verifyOriginals = keys.get("verifyOriginals").map(Value::flag).orElse(true);
+        keys.get("watch").ifPresent(watch -> watches.add(watch(inbox, watch, keepOriginals)));
         keys.get("from").ifPresent(from -> {
-            Feed feed = from.as(uri -> Feed.of(inbox, uri));
+            Feed feed = from.as(uri -> Feed.of(inbox, uri, keepOriginals, verifyOriginals));
             Optional.ofNullable(feed.folder()).ifPresent(folder -> folders.forWatch(name, folder, from));
             feeds.add(feed);
         });
         return inbox;
     }
 
-    private Watch watch(Inbox inbox, Value value) {
+    private Watch watch(Inbox inbox, Value value, Duration keepOriginals) {
         Section watch = value.section("path", "settle", "include", "exclude");
+        Optional<List<Watch.Glob>> exclude = watch.get("exclude").map(list -> globs(list, Watch.Glob::new));
         return new Watch(
                 inbox,
                 folders.forWatch(inbox.name(), watch.require("path").file(), watch.require("path")),
                 watch.get("settle").map(Value::positiveDuration).orElse(Duration.ofSeconds(30)),
-                globs(watch, "include", List.of("*")),
-                globs(watch, "exclude", UNFINISHED));
+                keepOriginals,
+                watch.get("include")
+                        .map(list -> globs(list, exclude.isPresent() ? Watch.Glob::new : InboxReader::notExcluded))
+                        .orElse(List.of(new Watch.Glob("*"))),
+                exclude.orElse(UNFINISHED));
     }
 
-    private static List<Watch.Glob> globs(Section watch, String key, List<String> usual) {
-        return watch.get(key)
-                .map(list -> list.oneOrMore().stream()
-                        .map(glob -> glob.as(Watch.Glob::new))
-                        .toList())
-                .orElse(usual.stream().map(Watch.Glob::new).toList());
+    private static List<Watch.Glob> globs(Value list, Function<String, Watch.Glob> parser) {
+        return list.oneOrMore().stream().map(glob -> glob.as(parser)).toList();
+    }
+
+    private static Watch.Glob notExcluded(String text) {
+        Watch.Glob glob = new Watch.Glob(text);
+        if (UNFINISHED.stream().anyMatch(excluded -> excluded.covers(glob))) {
+            throw new IllegalArgumentException("matches only names that are excluded by default. Write an extension as"
+                    + " \"*.csv\", or set exclude to take hidden or temporary files");
+        }
+        return glob;
     }
 
     private static Mapping mapping(Value value) {

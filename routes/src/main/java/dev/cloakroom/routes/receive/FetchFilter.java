@@ -1,0 +1,95 @@
+package dev.cloakroom.routes.receive;
+
+import dev.cloakroom.sql.FileVersion;
+import dev.cloakroom.sql.SourceFileDao;
+import dev.cloakroom.sql.SourceFileDao.SourceFile;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.apache.camel.component.file.GenericFile;
+import org.apache.camel.component.file.GenericFileEndpoint;
+import org.apache.camel.component.file.GenericFileFilter;
+import org.apache.camel.component.file.remote.RemoteFileEndpoint;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which listed files are fetched: those that have settled and have not been received. One thread uses it. */
+final class FetchFilter<T> implements GenericFileFilter<T> {
+    /** The most files that it holds in memory, for each purpose. */
+    private static final int MOST = 10_000;
+
+    private final String inbox;
+    private final String source;
+    private final SourceFileDao dao;
+    private final @Nullable GenericFileFilter<T> usersFilter;
+    private final boolean skipsKeptFiles;
+    private final Duration settle;
+    private final Set<SourceFile> knownAsKept = new HashSet<>();
+    private Map<SourceFile, Long> seenBefore = new HashMap<>();
+    private Map<SourceFile, Long> seenNow = new HashMap<>();
+
+    FetchFilter(String inbox, GenericFileEndpoint<T> endpoint, SourceFileDao dao, boolean skipsKeptFiles) {
+        this.inbox = inbox;
+        this.source = endpoint instanceof RemoteFileEndpoint<T> server ? server.remoteServerInformation() : "file";
+        this.dao = dao;
+        this.usersFilter = endpoint.getFilter();
+        this.skipsKeptFiles = skipsKeptFiles;
+        this.settle = Duration.ofMillis("changed".equals(endpoint.getReadLock()) ? endpoint.getReadLockMinAge() : 0);
+    }
+
+    String source() {
+        return source;
+    }
+
+    SourceFile identify(GenericFile<T> file) {
+        return new SourceFile(
+                inbox,
+                source,
+                file.getAbsoluteFilePath(),
+                new FileVersion(file.getFileLength(), file.getLastModified()));
+    }
+
+    @Override
+    public boolean accept(GenericFile<T> file) {
+        String name = file.getFileNameOnly();
+        return !name.equals(WatchedFolder.WORK)
+                && (usersFilter == null || usersFilter.accept(file))
+                && OriginalRemover.removalOf(name).filter(dao::hasRemoval).isEmpty()
+                && (file.isDirectory() || !skipsKeptFiles || !isKept(identify(file)));
+    }
+
+    /**
+     * Whether polls have listed the file unchanged for long enough. Camel trusts the file's own time, which a copy
+     * keeps, and which an FTP server gives to the minute and in its own time zone.
+     */
+    boolean hasSettled(SourceFile file) {
+        long now = System.nanoTime();
+        long since = seenBefore.getOrDefault(file, now);
+        if (seenNow.size() < MOST) {
+            seenNow.put(file, since);
+        }
+        return now - since >= settle.toNanos();
+    }
+
+    /** The next file of this name must settle too, even if it is listed with the same size and time. */
+    void received(SourceFile file) {
+        seenNow.remove(file);
+    }
+
+    void endPoll() {
+        seenBefore = seenNow;
+        seenNow = new HashMap<>();
+    }
+
+    private boolean isKept(SourceFile file) {
+        if (knownAsKept.contains(file)) {
+            return true;
+        }
+        boolean isKept = dao.isKept(file);
+        if (isKept && knownAsKept.size() < MOST) {
+            knownAsKept.add(file);
+        }
+        return isKept;
+    }
+}

@@ -1,0 +1,130 @@
+package dev.cloakroom.routes.receive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.routes.receive.Sightings.Look;
+import dev.cloakroom.sql.Ids;
+import dev.cloakroom.staging.folder.Disk;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps received files for a time, because a writer that the node cannot see may still have one open.
+ *
+ * <p>Each is in a folder below {@code .cloakroom/received}, whose name holds its key, its size and time when it was
+ * read, and when it was received. If the file changes, that folder is handed back to {@link WatchedFolder} in one rename.
+ */
+final class KeptOriginals {
+    private static final Logger LOG = LoggerFactory.getLogger(KeptOriginals.class);
+    private static final Pattern FOLDER = Pattern.compile("(.+\\.taken)_(\\d+_-?\\d+)_(\\d{1,18})");
+
+    /** An empty folder that is younger than this may be about to get its file. */
+    private static final Duration MOVE_TIME = Duration.ofMinutes(1);
+
+    private final Path work;
+    private final Path received;
+    private final Clock clock;
+
+    KeptOriginals(Path watched, Clock clock) {
+        this.work = watched.resolve(WatchedFolder.WORK);
+        this.received = work.resolve("received");
+        this.clock = clock;
+    }
+
+    /** Keeps a watched file's folder. If a power cut undoes this, the folder's key shows that it was received. */
+    void keepFolder(Path holder, Look read) throws IOException {
+        if (!Files.isDirectory(received)) {
+            Disk.createFolder(received);
+        }
+        Files.move(holder, folderFor(holder.getFileName().toString(), read), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** Keeps a file that was read in place. If it has been replaced since, the new file is received as well. */
+    void keepFile(Path file, Look read) throws IOException {
+        String holder = Ids.next() + WatchedFolder.TAKEN;
+        Disk.createFolders(received);
+        Path folder = folderFor(holder, read);
+        if (Look.at(WatchedFolder.moveInto(folder, file))
+                .filter(found -> !found.equals(read))
+                .isPresent()) {
+            handBack(folder, holder);
+        }
+    }
+
+    /** Hands back the files that have changed, and deletes those that have not changed for so long. */
+    void check(Duration keep) throws IOException {
+        if (!Files.isDirectory(received)) {
+            return;
+        }
+        OpenFiles open = new OpenFiles(received);
+        IOException failure = null;
+        try (DirectoryStream<Path> folders = Files.newDirectoryStream(received)) {
+            for (Path folder : folders) {
+                try {
+                    check(folder, keep, open);
+                } catch (IOException e) {
+                    failure = e;
+                }
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void check(Path folder, Duration keep, OpenFiles open) throws IOException {
+        Matcher name = FOLDER.matcher(folder.getFileName().toString());
+        if (!name.matches()) {
+            return;
+        }
+        Duration age = Duration.between(Instant.ofEpochMilli(Long.parseLong(name.group(3))), clock.instant());
+        List<Path> files = Disk.list(folder, "*");
+        if (files.isEmpty()) {
+            if (age.compareTo(MOVE_TIME) > 0) {
+                handBack(folder, name.group(1));
+            }
+            return;
+        }
+        Path file = files.get(0);
+        boolean isDue = age.compareTo(keep) >= 0 && !open.isBeingWritten(file);
+        if (!Look.at(file).map(KeptOriginals::stamp).equals(Optional.of(name.group(2)))) {
+            LOG.warn(
+                    "{} was changed after it had been received. If its bytes differ, the whole file becomes a second message",
+                    Json.write(requireNonNull(work.getParent())
+                            .resolve(file.getFileName())
+                            .toString()));
+            handBack(folder, name.group(1));
+        } else if (isDue) {
+            Files.delete(file);
+            // WatchedFolder frees the key of an empty folder.
+            handBack(folder, name.group(1));
+        }
+    }
+
+    private void handBack(Path folder, String holder) throws IOException {
+        Files.move(folder, work.resolve(holder), StandardCopyOption.ATOMIC_MOVE);
+        Disk.sync(work);
+    }
+
+    private Path folderFor(String holder, Look read) {
+        return received.resolve(holder + "_" + stamp(read) + "_" + clock.millis());
+    }
+
+    private static String stamp(Look look) {
+        return look.size() + "_" + look.modified().to(TimeUnit.NANOSECONDS);
+    }
+}

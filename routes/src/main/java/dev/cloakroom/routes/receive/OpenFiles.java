@@ -1,0 +1,67 @@
+package dev.cloakroom.routes.receive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.staging.folder.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files below a folder that a process has open for writing, as {@code /proc} shows them at the first question.
+ * Processes of other users (unless the node runs as root), containers and machines are not visible.
+ */
+final class OpenFiles {
+    private static final Path PROCESSES = Path.of("/proc");
+
+    private final Path folder;
+    private @Nullable Set<Path> written;
+
+    OpenFiles(Path folder) {
+        this.folder = folder;
+    }
+
+    boolean isBeingWritten(Path file) throws IOException {
+        if (written == null) {
+            written = scan(folder.toRealPath());
+        }
+        return !written.isEmpty()
+                && written.contains(requireNonNull(file.toAbsolutePath().getParent())
+                        .toRealPath()
+                        .resolve(file.getFileName()));
+    }
+
+    private static Set<Path> scan(Path folder) {
+        Set<Path> written = new HashSet<>();
+        for (Path process : visibleEntries(PROCESSES)) {
+            for (Path descriptor : visibleEntries(process.resolve("fd"))) {
+                try {
+                    // The link is never followed, so a hung mount elsewhere does no harm. Its mode is the descriptor's.
+                    Path file = Files.readSymbolicLink(descriptor);
+                    if (file.startsWith(folder)
+                            && Files.getPosixFilePermissions(descriptor, LinkOption.NOFOLLOW_LINKS)
+                                    .contains(PosixFilePermission.OWNER_WRITE)) {
+                        written.add(file);
+                    }
+                } catch (IOException e) {
+                    // It has been closed meanwhile.
+                }
+            }
+        }
+        return written;
+    }
+
+    private static List<Path> visibleEntries(Path folder) {
+        try {
+            return Disk.list(folder, "[0-9]*");
+        } catch (IOException e) {
+            return List.of();
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.cloakroom.routes.receive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.routes.EndpointFiles;
+import org.apache.camel.Exchange;
+import org.apache.camel.component.file.GenericFile;
+import org.apache.camel.component.file.GenericFileEndpoint;
+import org.apache.camel.component.file.GenericFileOperationFailedException;
+import org.apache.camel.component.file.GenericFileOperations;
+import org.apache.camel.component.file.GenericFileProcessStrategy;
+import org.apache.commons.io.function.IOPredicate;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A Camel process strategy that takes and releases the URI's read lock, and never deletes or moves a file. */
+final class ReadLockOnly<T> implements GenericFileProcessStrategy<T> {
+    private static final Logger LOG = LoggerFactory.getLogger(ReadLockOnly.class);
+
+    private final GenericFileProcessStrategy<T> usual;
+    private final IOPredicate<GenericFile<T>> isReady;
+    private @Nullable EndpointFiles<T> files;
+
+    private ReadLockOnly(GenericFileProcessStrategy<T> usual, IOPredicate<GenericFile<T>> isReady) {
+        this.usual = usual;
+        this.isReady = isReady;
+    }
+
+    static <T> ReadLockOnly<T> of(GenericFileEndpoint<T> endpoint, IOPredicate<GenericFile<T>> isReady)
+            throws Exception {
+        // Camel works out the strategy that a URI asks for only as it makes a consumer, and does not expose it.
+        @SuppressWarnings("unchecked")
+        var usual = (GenericFileProcessStrategy<T>)
+                FieldUtils.readField(endpoint.createConsumer(exchange -> {}), "processStrategy", true);
+        return new ReadLockOnly<>(usual, isReady);
+    }
+
+    /** The consumer's own connection, from its first poll on. */
+    EndpointFiles<T> files() {
+        return requireNonNull(files);
+    }
+
+    /** Frees the connection for other commands, even if the download was not read to its end. */
+    EndpointFiles<T> endDownload(Exchange exchange) {
+        try {
+            files().finishDownload(exchange);
+        } catch (GenericFileOperationFailedException e) {
+            LOG.debug("The server reports a download that was ended early", e);
+        }
+        return files();
+    }
+
+    @Override
+    public void prepareOnStartup(GenericFileOperations<T> operations, GenericFileEndpoint<T> endpoint)
+            throws Exception {
+        files = new EndpointFiles<>(endpoint, operations);
+        usual.prepareOnStartup(operations, endpoint);
+    }
+
+    @Override
+    public boolean begin(
+            GenericFileOperations<T> operations,
+            GenericFileEndpoint<T> endpoint,
+            Exchange exchange,
+            GenericFile<T> file)
+            throws Exception {
+        return isReady.test(file) && usual.begin(operations, endpoint, exchange, file);
+    }
+
+    @Override
+    public void abort(
+            GenericFileOperations<T> operations,
+            GenericFileEndpoint<T> endpoint,
+            Exchange exchange,
+            GenericFile<T> file)
+            throws Exception {
+        endDownload(exchange);
+        usual.abort(operations, endpoint, exchange, file);
+    }
+
+    @Override
+    public void commit(
+            GenericFileOperations<T> operations,
+            GenericFileEndpoint<T> endpoint,
+            Exchange exchange,
+            GenericFile<T> file)
+            throws Exception {
+        abort(operations, endpoint, exchange, file);
+    }
+
+    @Override
+    public void rollback(
+            GenericFileOperations<T> operations,
+            GenericFileEndpoint<T> endpoint,
+            Exchange exchange,
+            GenericFile<T> file)
+            throws Exception {
+        abort(operations, endpoint, exchange, file);
+    }
+}

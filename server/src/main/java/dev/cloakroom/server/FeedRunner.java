@@ -1,0 +1,96 @@
+package dev.cloakroom.server;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.receive.Feed;
+import dev.cloakroom.routes.receive.FeedRoute;
+import dev.cloakroom.routes.receive.SourceReceiver;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.apache.camel.CamelContext;
+import org.jspecify.annotations.Nullable;
+
+/** Starts, updates and stops the Camel consumer of one inbox, as the configuration changes. */
+final class FeedRunner {
+    private final String inbox;
+    private final Supplier<List<Feed>> configured;
+    private final SourceReceiver receiver;
+    private final Services services;
+    private volatile @Nullable Running running;
+    private volatile boolean isClosed;
+
+    private record Running(String uri, AtomicReference<Feed> feed, CamelContext camel) {}
+
+    FeedRunner(String inbox, Supplier<List<Feed>> configured, SourceReceiver receiver, Services services) {
+        this.inbox = inbox;
+        this.configured = configured;
+        this.receiver = receiver;
+        this.services = services;
+    }
+
+    /** One round, on this inbox's own thread. It may wait for as long as the consumer reads one file. */
+    void follow(Collection<FeedRunner> all) throws IOException {
+        Running old = running;
+        if (old != null && !wants(old.uri())) {
+            // The file that it is reading is finished first, so that its successor does not take it too.
+            old.camel().getShutdownStrategy().setTimeout(Duration.ofDays(1).toSeconds());
+            old.camel().stop();
+            running = null;
+            services.warnings().clear(FeedRoute.warningKey(inbox));
+        }
+        Feed feed = wanted().orElse(null);
+        Running current = running;
+        if (feed == null || isClosed) {
+            return;
+        }
+        String uri = feed.uri().text();
+        if (current == null && all.stream().noneMatch(other -> other.isGivingUp(uri))) {
+            running = start(feed);
+        } else if (current != null && current.uri().equals(uri)) {
+            current.feed().set(feed);
+        }
+    }
+
+    void close() {
+        isClosed = true;
+        Running current = running;
+        if (current != null) {
+            current.camel().stop();
+        }
+    }
+
+    private Running start(Feed feed) throws IOException {
+        AtomicReference<Feed> current = new AtomicReference<>(feed);
+        try {
+            return new Running(
+                    feed.uri().text(),
+                    current,
+                    FeedRoute.start(() -> requireNonNull(current.get()), receiver, services));
+        } catch (Exception e) {
+            // The cause can quote the URI, with its secrets.
+            throw new IOException(feed.uri().describe(e));
+        }
+    }
+
+    /** As when its inbox has been renamed. */
+    private boolean isGivingUp(String uri) {
+        Running current = running;
+        return current != null && current.uri().equals(uri) && !wants(uri);
+    }
+
+    private boolean wants(String uri) {
+        return wanted().filter(feed -> feed.uri().text().equals(uri)).isPresent();
+    }
+
+    private Optional<Feed> wanted() {
+        return configured.get().stream()
+                .filter(feed -> feed.inbox().name().equals(inbox))
+                .findFirst();
+    }
+}
