@@ -9,6 +9,7 @@ import dev.cloakroom.client.PlaceholderConsumer;
 import dev.cloakroom.client.Selection;
 import dev.cloakroom.protocol.CheckReport;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
 import jakarta.jms.JMSContext;
 import jakarta.jms.XAJMSContext;
 import java.io.IOException;
@@ -43,6 +44,7 @@ class WhenDamageIsPlantedIT {
     static void start() throws Exception {
         node = NodeProcess.started(NodeProcess.BROKER + """
                 inboxes: { disk: { store: disk }, db: { store: db }, lined: {}, queued: {} }
+                rules: [{ when: "name = 'nacked'", then: terminate }]
                 outlets:
                   out: { type: folder, path: out, ifExists: rename, filter: "inbox IN ('disk', 'db')" }
                   line: { type: folder, path: line, ordered: true, filter: "inbox = 'lined'" }
@@ -166,6 +168,26 @@ class WhenDamageIsPlantedIT {
             ledger.awaitBalance(Duration.ofSeconds(60));
         }
         assertThat(Product.names(node.home.resolve("line"))).containsExactly("second");
+    }
+
+    /** The row is changed by hand to what it is between a NACK's commit and the notifier's. */
+    @Test
+    void repairAppliesTheRulesToALostNack() throws Exception {
+        Message message = node.send("queued", "nacked", new byte[1]);
+        await().until(() -> node.log().contains(message.id() + " forwarded"));
+        try (JMSContext consumer = node.broker().createContext()) {
+            consumer.createConsumer(consumer.createQueue("workers"), "name = 'nacked'")
+                    .receive(60_000);
+        }
+        sql("""
+                UPDATE cloakroom.delivery
+                SET state = 'suspended', nack_pending = TRUE, attempts = 1, deadline = NULL, changed_at = now() - INTERVAL '1 hour',
+                    error_code = 'refused', error_category = 'permanent', error_description = 'No.'
+                WHERE message = '%s'""".formatted(message.id()));
+
+        assertThat(kinds(false)).containsExactly("nack-missing");
+        assertThat(node.client.repair(false).repairs()).containsExactly("Made up for 1 lost notifications.");
+        assertThat(node.client.message(message.id()).state()).isEqualTo(State.TERMINATED);
     }
 
     @Test

@@ -111,6 +111,7 @@ class WhenOneMessageIsBadIT {
             assertThat(node.outcome(message).state()).isEqualTo(State.DELIVERED);
         }
         await().until(() -> deadLetterEvents() == events + invalid.size());
+        await().until(() -> node.client.status().warnings().toString().contains(DEAD_LETTERS));
         long[] sizes = new long[invalid.size()];
         try (ClientConsumer consumer = session.createConsumer(DEAD_LETTERS)) {
             for (int i = 0; i < invalid.size(); i++) {

@@ -1,6 +1,7 @@
 package dev.cloakroom.notifier;
 
 import dev.cloakroom.protocol.CheckReport.Finding;
+import dev.cloakroom.routes.Notification;
 import dev.cloakroom.routes.Publication;
 import dev.cloakroom.routes.Publisher;
 import dev.cloakroom.routes.Queues;
@@ -30,6 +31,7 @@ public final class Repairs {
     private final Queues queues;
     private final Publisher publisher;
     private final Releases releases;
+    private final Rules rules;
     private final Supplier<Map<String, List<String>>> consumerQueues;
 
     /** One queue of placeholders, and the outlets whose they are. */
@@ -41,12 +43,14 @@ public final class Repairs {
             Queues queues,
             Publisher publisher,
             Releases releases,
+            Rules rules,
             Supplier<Map<String, List<String>>> consumerQueues) {
         this.services = services;
         this.losses = services.catalog().losses();
         this.queues = queues;
         this.publisher = publisher;
         this.releases = releases;
+        this.rules = rules;
         this.consumerQueues = consumerQueues;
     }
 
@@ -86,6 +90,12 @@ public final class Repairs {
             report.accept(
                     new Finding("unclaimed-payload", "Nothing claims the payload " + id + ", but it is still staged."));
         }
+        for (Losses.PendingNack nack : losses.pendingNacks(before, PAGE)) {
+            report.accept(new Finding(
+                    "nack-missing",
+                    "No rule has seen the suspension of message " + nack.messageId() + " at outlet " + nack.outlet()
+                            + ", because its NACK was lost. Run check --repair."));
+        }
         for (Due due : losses.stalledInLine(before, PAGE)) {
             report.accept(new Finding(
                     "placeholder-missing",
@@ -104,6 +114,7 @@ public final class Repairs {
                 done.add("Published " + count + " placeholders anew for the queue " + source.queue() + ".");
             }
         }
+        long nacked = inPages(() -> applyRules(losses.pendingNacks(now, PAGE)));
         long advanced = inPages(() -> publish(losses.stalledInLine(now, PAGE).stream()
                 .flatMap(due -> services.catalog().lines().advance(due.turn().messageId(), due.outlet(), now).stream())
                 .toList()));
@@ -113,8 +124,8 @@ public final class Repairs {
             releases.claimsEnded(unclaimed);
             return unclaimed.size();
         });
-        if (advanced + released > 0) {
-            done.add("Made up for " + (advanced + released) + " lost notifications.");
+        if (nacked + advanced + released > 0) {
+            done.add("Made up for " + (nacked + advanced + released) + " lost notifications.");
         }
         return done;
     }
@@ -141,6 +152,16 @@ public final class Repairs {
         Instant before = services.now().minus(SETTLING);
         long queued = queues.depth(source.queue());
         return losses.owed(source.outlets(), false, before) - queued;
+    }
+
+    /** A NACK that was only late finds its delivery changed, or matches no rule again. */
+    private int applyRules(List<Losses.PendingNack> nacks) {
+        services.catalog()
+                .claims()
+                .lock(nacks.stream().map(Losses.PendingNack::messageId).toList());
+        nacks.forEach(nack -> rules.apply(new Notification.Data(
+                nack.messageId(), nack.deliveryId(), nack.outlet(), nack.attempts(), nack.error())));
+        return nacks.size();
     }
 
     private int publish(List<Due> placeholders) {

@@ -28,6 +28,7 @@ public final class Rules {
 
     /** Needs the thread's transaction and the message's lock. A NACK that an operator or a late ACK has overtaken does nothing. */
     void apply(Notification.Data nack) {
+        services.catalog().losses().markNackHandled(nack.deliveryId(), nack.attempts());
         if (current.get().isEmpty()) {
             return;
         }
@@ -49,7 +50,7 @@ public final class Rules {
                 String by = "rule " + (i + 1);
                 if (!(rule.then() instanceof Rule.RetryAfter retry)) {
                     changes.terminate(message, delivery, by);
-                } else if (services.outlets().of(delivery.outlet()).isPresent()) {
+                } else if (services.catalog().nodes().anyHasOutlet(delivery.outlet())) {
                     changes.reopen(
                             message,
                             delivery,

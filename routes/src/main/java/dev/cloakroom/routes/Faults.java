@@ -80,6 +80,7 @@ public final class Faults {
         if (link instanceof SQLException sql) {
             return "53100".equals(sql.getSQLState());
         }
+        // Java reports no errno. The launcher keeps the C library from translating these texts.
         String text = link instanceof FileSystemException file ? file.getReason() : link.getMessage();
         return "No space left on device".equals(text) || "Disk quota exceeded".equals(text);
     }

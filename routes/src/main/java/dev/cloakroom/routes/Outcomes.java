@@ -1,6 +1,8 @@
 package dev.cloakroom.routes;
 
 import dev.cloakroom.protocol.DeliveryError;
+import dev.cloakroom.routes.policy.Policy;
+import dev.cloakroom.routes.policy.Retry;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Deliveries;
 import dev.cloakroom.sql.Due;
@@ -59,11 +61,12 @@ public final class Outcomes {
         Turn turn = attempt.turn();
         DeliveryError error = refusal.error();
         Instant now = services.now();
-        Instant next = services.outlets()
-                .of(attempt.outlet())
-                .filter(policy -> error.category() == DeliveryError.Category.TRANSIENT)
-                .flatMap(policy -> policy.retry().after(attempt, refusal.pause(), now, ThreadLocalRandom.current()))
-                .orElse(null);
+        // Another node may have an outlet that this one lacks. If none has, the delivery is suspended as an orphan.
+        Retry retry = services.outlets().of(attempt.outlet()).map(Policy::retry).orElse(Retry.DEFAULT);
+        Instant next = error.category() == DeliveryError.Category.TRANSIENT
+                ? retry.after(attempt, refusal.pause(), now, ThreadLocalRandom.current())
+                        .orElse(null)
+                : null;
         if (!deliveries.fail(turn, error, next, now)) {
             return List.of();
         }

@@ -1,6 +1,5 @@
 package dev.cloakroom.routes;
 
-import dev.cloakroom.sql.Attempt;
 import org.apache.camel.builder.RouteBuilder;
 
 /** The way out, for one outlet. Taking the placeholder and all that follows from it commit together. */
@@ -13,7 +12,7 @@ final class SendRoute extends RouteBuilder {
     private final Company company;
     private final Sending sending;
 
-    SendRoute(String id, String name, Outlet outlet, Services services) {
+    SendRoute(String id, String name, Outlet outlet, Services services, CrashLoopGuard guard) {
         this.id = id;
         this.queue = new InternalQueue(
                 Queues.nameOf(name), message -> InternalMessages.placeholder(message, name), services);
@@ -21,7 +20,7 @@ final class SendRoute extends RouteBuilder {
         // With one attempt at a time, messages are expected in their order.
         this.company =
                 Company.ofQuick(services.coordinator(), queue, outlet.isQuick() && concurrency > 1 ? MOST_TOGETHER : 1);
-        this.sending = new Sending(outlet, services, () -> getContext().isStarted());
+        this.sending = new Sending(outlet, services, guard, () -> getContext().isStarted());
     }
 
     /** {@link Valves} starts it, unless the outlet is paused. */
@@ -33,8 +32,7 @@ final class SendRoute extends RouteBuilder {
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()
                 .process(company)
-                .setBody(Camel.steps(ReceivedMessage.class, sending::dueAttempts))
-                .setBody(Camel.steps(Attempt.class, sending::transfer))
+                .setBody(Camel.steps(ReceivedMessage.class, sending::transferDue))
                 .setBody(Camel.steps(Sending.Result.class, sending::settle))
                 .to(PublishRoute.PUBLISH);
     }

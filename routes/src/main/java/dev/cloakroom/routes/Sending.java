@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,12 +19,21 @@ import org.slf4j.LoggerFactory;
 final class Sending {
     private static final Logger LOG = LoggerFactory.getLogger(Sending.class);
 
+    /**
+     * How many placeholders from before the start are treated as interrupted. The broker puts interrupted ones at the head
+     * of the queue, so the rest of a backlog need not be recorded.
+     */
+    private static final int RECORDED_AFTER_START = 1_000;
+
     private final Outlet outlet;
+    private final CrashLoopGuard guard;
+    private final AtomicLong takenFromBeforeStart = new AtomicLong();
     private final Services services;
     private final Outcomes outcomes;
     private final BooleanSupplier nodeRuns;
 
-    Sending(Outlet outlet, Services services, BooleanSupplier nodeRuns) {
+    Sending(Outlet outlet, Services services, CrashLoopGuard guard, BooleanSupplier nodeRuns) {
+        this.guard = guard;
         this.outlet = outlet;
         this.nodeRuns = nodeRuns;
         this.services = services;
@@ -37,13 +47,27 @@ final class Sending {
 
     private record Succeeded(Attempt attempt, Outlet.Sent sent) implements Result {}
 
-    private record Failed(Attempt attempt, Refusal refusal) implements Result {}
+    record Failed(Attempt attempt, Refusal refusal) implements Result {}
+
+    /** Runs the attempts that the placeholders ask for. */
+    List<Result> transferDue(List<ReceivedMessage> placeholders) {
+        List<Attempt> attempts = dueAttempts(placeholders);
+        return !attempts.isEmpty() && mayHaveBeenInterrupted(placeholders)
+                ? guard.runRecorded(attempts, this::transfer)
+                : guard.run(attempts, this::transfer);
+    }
+
+    private boolean mayHaveBeenInterrupted(List<ReceivedMessage> placeholders) {
+        return placeholders.stream().anyMatch(ReceivedMessage::isRedelivered)
+                || (placeholders.stream().anyMatch(guard::predatesThisProcess)
+                        && takenFromBeforeStart.getAndAdd(placeholders.size()) < RECORDED_AFTER_START);
+    }
 
     /**
      * A placeholder that is repeated or late has none, and is just taken off its queue. They are in the order of their names,
      * so that two groups do not each wait for a name that the other has reserved.
      */
-    List<Attempt> dueAttempts(List<ReceivedMessage> placeholders) {
+    private List<Attempt> dueAttempts(List<ReceivedMessage> placeholders) {
         return services
                 .catalog()
                 .deliveries()
@@ -56,10 +80,6 @@ final class Sending {
                 .stream()
                 .sorted(Comparator.comparing(attempt -> attempt.message().name()))
                 .toList();
-    }
-
-    List<Result> transfer(List<Attempt> attempts) {
-        return attempts.stream().map(this::transfer).toList();
     }
 
     private Result transfer(Attempt attempt) {

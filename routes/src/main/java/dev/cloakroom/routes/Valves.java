@@ -29,9 +29,11 @@ public final class Valves {
     private record Line(String route, Runnable afterwards) {}
 
     private final Pauses pauses;
+    private final CrashLoopGuard guard;
     private final Services services;
 
-    public Valves(CamelContext camel, Services services) {
+    public Valves(CamelContext camel, Services services, CrashLoopGuard guard) {
+        this.guard = guard;
         this.camel = camel;
         this.services = services;
 
@@ -46,7 +48,7 @@ public final class Valves {
     public synchronized void open(String name, Outlet outlet, Runnable afterwards) throws Exception {
         Line line = new Line("send-" + name + "." + ++serial, afterwards);
         try {
-            camel.addRoutes(new SendRoute(line.route(), name, outlet, services));
+            camel.addRoutes(new SendRoute(line.route(), name, outlet, services, guard));
         } catch (Exception e) {
             camel.removeRoute(line.route());
             throw e;

@@ -100,7 +100,7 @@ record Foundation(
                 coordinator,
                 catalog,
                 new Staging(stores, catalog, room, membership.life(), membership::confirm, clock),
-                () -> settings.get().policies(),
+                settings::policies,
                 clock,
                 journal.trace(),
                 new NodeWarnings(),

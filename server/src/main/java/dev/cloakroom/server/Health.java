@@ -7,6 +7,7 @@ import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.Queues;
 import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.policy.Policies;
 import dev.cloakroom.xa.BrokerConnections;
 import java.time.Duration;
 import java.util.List;
@@ -28,10 +29,12 @@ public final class Health {
     private final List<Probe> servers;
     private final List<Probe> all;
     private final TaskMonitor tasks;
+    private final Supplier<Policies> policies;
     private volatile boolean stopping;
 
     Health(Services services, Queues queues, BrokerConnections connections, TaskMonitor tasks) {
         this.tasks = tasks;
+        this.policies = services.policies();
         servers = List.of(new Probe("The database", services.catalog().totals()::ping), new Probe("The broker", () -> {
             queues.ping();
             connections.ping();
@@ -51,7 +54,9 @@ public final class Health {
     /** The same sentences, which it asks for anew. */
     public List<String> obstacles() {
         return Stream.concat(
-                        unreachable().stream(),
+                        Stream.concat(
+                                unreachable().stream(),
+                                policies.get().isOutdated() ? Stream.of(Policies.OUTDATED) : Stream.empty()),
                         tasks.stopped().stream()
                                 .filter(TaskMonitor.StoppedTask::isCritical)
                                 .map(task -> "The background task for " + task.name()

@@ -1,11 +1,13 @@
 package dev.cloakroom.server;
 
+import dev.cloakroom.routes.policy.Policies;
 import dev.cloakroom.server.config.Config;
 import java.util.function.Supplier;
 
 /** The configuration that holds now. Whoever asks twice may get two. */
 final class Settings implements Supplier<Config> {
     private volatile Config current;
+    private volatile boolean isOutdated;
 
     Settings(Config first) {
         this.current = first;
@@ -14,6 +16,15 @@ final class Settings implements Supplier<Config> {
     @Override
     public Config get() {
         return current;
+    }
+
+    /** The outlets' policies, which route no message while the settings are outdated. */
+    Policies policies() {
+        return new Policies(current.policies().byName(), isOutdated);
+    }
+
+    void setOutdated(boolean outdated) {
+        isOutdated = outdated;
     }
 
     void set(Config next) {

@@ -12,6 +12,7 @@ import dev.cloakroom.notifier.Sweepers;
 import dev.cloakroom.notifier.Terminations;
 import dev.cloakroom.notifier.Timers;
 import dev.cloakroom.routes.Camel;
+import dev.cloakroom.routes.CrashLoopGuard;
 import dev.cloakroom.routes.PublishRoute;
 import dev.cloakroom.routes.Publisher;
 import dev.cloakroom.routes.Schedule;
@@ -102,12 +103,14 @@ final class Wiring {
         changes = new Changes(services, publisher, releases);
         answers = new Answers(services, publisher);
         timers = new Timers(services, answers);
-        valves = new Valves(camel, services);
+        valves = new Valves(camel, services, parts.add(new CrashLoopGuard(services)));
+        Rules rules = new Rules(() -> settings.get().rules(), services, changes);
         repairs = new Repairs(
                 services,
                 broker.queues(),
                 publisher,
                 releases,
+                rules,
                 () -> settings.get().consumerQueues());
         health = new Health(services, broker.queues(), connections, base.tasks());
         warnings = new WarningReporter(
@@ -116,8 +119,7 @@ final class Wiring {
         camel.addRoutes(new PublishRoute(services.coordinator(), connections));
         camel.addRoutes(receive);
         camel.addRoutes(new ReplyRoute(services, answers, this::speaksFor));
-        camel.addRoutes(new NotifierRoute(
-                services, releases, new Rules(() -> settings.get().rules(), services, changes)));
+        camel.addRoutes(new NotifierRoute(services, releases, rules));
     }
 
     /** Settles what an earlier process left, and starts the routes and the API. */
@@ -168,6 +170,11 @@ final class Wiring {
     private void sweepRoutes(Sweepers sweepers) {
         sweepers.everyCritical(SECOND, "paused outlets", valves::follow);
         sweepers.every(SECOND, "health", health::watch);
+        sweepers.every(SECOND.dividedBy(2), "outdated settings", new OutdatedSettingsCheck(settings, services)::run);
+        sweepers.every(
+                SECOND.multipliedBy(2),
+                "dead letters",
+                membership.once(new DeadLetterWarning(broker.queues(), services)::update));
         sweepers.every(SECOND, "warnings", warnings::publish);
         sweepers.every(SECOND.dividedBy(2), "silent consumers", () -> {
             timers.renew();

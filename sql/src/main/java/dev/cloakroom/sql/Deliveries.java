@@ -117,6 +117,7 @@ public final class Deliveries {
                         UPDATE cloakroom.delivery
                         SET state = :state, attempts = :attempt, next_attempt_at = :next, deadline = NULL, changed_at = :now,
                             failures = failures + 1, failing_since = coalesce(failing_since, :now),
+                            nack_pending = (:state = 'suspended'),
                             error_code = :code, error_category = lower(:category), error_description = :description
                         WHERE""" + CURRENT)
                         .bindMethods(turn)

@@ -1,8 +1,11 @@
 package dev.cloakroom.sql;
 
+import dev.cloakroom.protocol.DeliveryError;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 
 /** Finds the work whose message on the broker has been lost. Changes need the thread's transaction. */
@@ -57,6 +60,36 @@ public final class Losses {
                 .bind("limit", limit)
                 .map((row, context) -> Rows.due(row))
                 .list());
+    }
+
+    /** A suspension whose NACK has not reached the notifier. */
+    public record PendingNack(UUID messageId, UUID deliveryId, String outlet, int attempts, DeliveryError error) {}
+
+    /** Those that date from before the time. */
+    public List<PendingNack> pendingNacks(Instant before, int limit) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                        SELECT * FROM cloakroom.delivery
+                        WHERE state = 'suspended' AND nack_pending AND changed_at < :before LIMIT :limit""")
+                .bind("before", before)
+                .bind("limit", limit)
+                .map((row, context) -> new PendingNack(
+                        Rows.id(row, "message"),
+                        Rows.id(row, "id"),
+                        row.getString("outlet"),
+                        row.getInt("attempts"),
+                        new DeliveryError(
+                                row.getString("error_code"),
+                                DeliveryError.Category.valueOf(
+                                        row.getString("error_category").toUpperCase(Locale.ROOT)),
+                                row.getString("error_description"))))
+                .list());
+    }
+
+    public void markNackHandled(UUID delivery, int attempts) {
+        transactional.useHandle(handle -> handle.execute(
+                "UPDATE cloakroom.delivery SET nack_pending = FALSE WHERE id = ? AND attempts = ? AND nack_pending",
+                delivery,
+                attempts));
     }
 
     /** The deliveries that still wait in a line, though all before them were settled before the time. */

@@ -126,12 +126,43 @@ public final class Nodes {
 
     /** Says which outlets a node has, before it owes them anything. The version is that of a central configuration. */
     public void announce(String life, Collection<String> outlets, @Nullable Long version) {
-        direct.useHandle(handle -> handle.createUpdate(
-                        "UPDATE cloakroom.node SET outlets = :outlets, configuration = :version WHERE life = :life")
+        direct.useHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.node
+                        SET outlets = CAST(:outlets AS text[]), configuration = :version,
+                            outlets_changed_at = CASE WHEN outlets @> CAST(:outlets AS text[]) AND CAST(:outlets AS text[]) @> outlets
+                                                      THEN outlets_changed_at ELSE now() END
+                        WHERE life = :life""")
                 .bind("life", life)
                 .bindArray("outlets", String.class, outlets)
                 .bindByType("version", version, Long.class)
                 .execute());
+    }
+
+    public boolean anyHasOutlet(String outlet) {
+        return direct.withHandle(
+                handle -> handle.select("SELECT EXISTS (SELECT FROM cloakroom.node WHERE ? = ANY (outlets))", outlet)
+                        .mapTo(Boolean.class)
+                        .one());
+    }
+
+    /** An outlet that a node lacks, and that another with newer settings has had for at least the given time. */
+    public Optional<String> missedOutlet(String life, Duration age) {
+        return direct.withHandle(handle ->
+                handle.select("""
+                        SELECT outlet FROM cloakroom.node n, cloakroom.node newer, unnest(newer.outlets) outlet
+                        WHERE n.life = ? AND newer.outlets_changed_at > n.outlets_changed_at AND outlet != ALL (n.outlets)
+                          AND newer.outlets_changed_at < now() - ? * INTERVAL '1 millisecond'
+                        ORDER BY outlet LIMIT 1""", life, age.toMillis()).mapTo(String.class).findOne());
+    }
+
+    /** The latest version of the central configuration that a node has not loaded, of those with at least the given age. */
+    public Optional<Long> missedConfiguration(String life, Duration age) {
+        return direct.withHandle(handle ->
+                handle.select("""
+                        SELECT c.version FROM cloakroom.node n, cloakroom.configuration c
+                        WHERE n.life = ? AND c.version > coalesce(n.configuration, 0)
+                          AND c.applied_at < now() - ? * INTERVAL '1 millisecond'
+                        ORDER BY c.version DESC LIMIT 1""", life, age.toMillis()).mapTo(Long.class).findOne());
     }
 
     public void setWarnings(String life, List<String> warnings) {

@@ -1,16 +1,26 @@
 package dev.cloakroom.sql;
 
+import dev.cloakroom.protocol.ProblemException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.statement.StatementContext;
 
 /** What stores and tokens hold, and what their drafts have reserved. */
 public final class Quotas {
     /** Any number that nothing else in the database locks. */
     private static final long LOCK = 0x636c6f616b51L;
+
+    /** The totals miss what is stored without a reservation, which happens just before a quota is first set. */
+    private static final Duration MAX_TOTAL_AGE = Duration.ofSeconds(10);
 
     private final Jdbi direct;
 
@@ -25,22 +35,68 @@ public final class Quotas {
      * Sets what a draft may grow to. One reservation is made at a time, on all nodes, and those that wait on this one
      * hold no connection.
      *
-     * @param decision gives the size, or refuses by throwing
+     * <p>The decision first gets running totals, which ignore recent deletions and so are never too low. Only if it refuses
+     * those, or they are old, are all payloads summed.
+     *
+     * @param decision gives the size, or refuses by throwing a {@link ProblemException}
      */
     public synchronized long reserve(UUID draft, ToLongFunction<Used> decision) {
         return direct.inTransaction(handle -> {
-            handle.execute("SELECT pg_advisory_xact_lock(?)", LOCK);
-            long size = decision.applyAsLong(handle.createQuery("""
-                            SELECT coalesce(sum(greatest(p.size, p.reserved)) FILTER (WHERE p.store = d.store), 0) AS store,
-                                   coalesce(sum(greatest(p.size, p.reserved)) FILTER (WHERE p.token = d.token), 0) AS token
-                            FROM cloakroom.payload p, (SELECT store, token FROM cloakroom.payload WHERE id = :id) d
-                            WHERE p.id <> :id""")
-                    .bind("id", draft)
-                    .map((row, context) -> new Used(row.getLong("store"), row.getLong("token")))
-                    .one());
-            handle.execute("UPDATE cloakroom.payload SET reserved = ? WHERE id = ?", size, draft);
+            // No sync under the lock. A crash loses the reservation and the totals together, and the commit of the
+            // upload comes later in the same write-ahead log.
+            handle.execute("SELECT set_config('synchronous_commit', 'off', TRUE), pg_advisory_xact_lock(?)", LOCK);
+            long size = decideOnTotals(handle, draft, decision)
+                    .orElseGet(() -> decision.applyAsLong(sumPayloads(handle, draft)));
+            handle.createUpdate("""
+                            WITH totals AS (
+                                UPDATE cloakroom.quota_total t SET bytes = t.bytes + :size - d.reserved
+                                FROM cloakroom.payload d
+                                WHERE d.id = :id AND (t.scope, t.name) IN (('store', d.store), ('token', d.token)))
+                            UPDATE cloakroom.payload SET reserved = :size WHERE id = :id""").bind("id", draft).bind("size", size).execute();
             return size;
         });
+    }
+
+    /** Empty if the totals are missing or old, or leave no room. */
+    private static Optional<Long> decideOnTotals(Handle handle, UUID draft, ToLongFunction<Used> decision) {
+        Optional<Used> totals = handle.createQuery("""
+                        WITH recent AS (SELECT * FROM cloakroom.quota_total WHERE summed_at > now() - :millis * INTERVAL '1 millisecond')
+                        SELECT s.bytes - d.reserved AS store, coalesce(t.bytes - d.reserved, 0) AS token
+                        FROM cloakroom.payload d
+                        JOIN recent s ON s.scope = 'store' AND s.name = d.store
+                        LEFT JOIN recent t ON t.scope = 'token' AND t.name = d.token
+                        WHERE d.id = :id AND (d.token IS NULL OR t.name IS NOT NULL)""")
+                .bind("id", draft)
+                .bind("millis", MAX_TOTAL_AGE.toMillis())
+                .map(Quotas::used)
+                .findOne();
+        try {
+            return totals.map(decision::applyAsLong);
+        } catch (ProblemException refusal) {
+            return Optional.empty();
+        }
+    }
+
+    /** Also resets the running totals of the draft's store and token. */
+    private static Used sumPayloads(Handle handle, UUID draft) {
+        return handle.createQuery("""
+                        WITH d AS (SELECT store, token, reserved FROM cloakroom.payload WHERE id = :id),
+                        others AS (
+                            SELECT coalesce(sum(greatest(p.size, p.reserved)) FILTER (WHERE p.store = d.store), 0) AS store,
+                                   coalesce(sum(greatest(p.size, p.reserved)) FILTER (WHERE p.token = d.token), 0) AS token
+                            FROM cloakroom.payload p, d WHERE p.id != :id),
+                        totals AS (
+                            INSERT INTO cloakroom.quota_total (scope, name, bytes, summed_at)
+                            SELECT t.scope, t.name, t.bytes + d.reserved, now()
+                            FROM d, others o,
+                                 LATERAL (VALUES ('store', d.store, o.store), ('token', d.token, o.token)) t (scope, name, bytes)
+                            WHERE t.name IS NOT NULL
+                            ON CONFLICT (scope, name) DO UPDATE SET bytes = excluded.bytes, summed_at = excluded.summed_at)
+                        SELECT * FROM others""").bind("id", draft).map(Quotas::used).one();
+    }
+
+    private static Used used(ResultSet row, StatementContext context) throws SQLException {
+        return new Used(row.getLong("store"), row.getLong("token"));
     }
 
     /** What counts against the quota of each store that holds anything. */

@@ -9,8 +9,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The outlets that are configured, by name. */
-public record Policies(Map<String, Policy> byName) {
+/**
+ * The outlets that are configured, by name.
+ *
+ * @param isOutdated whether the cluster has newer settings, which may route a message to more outlets
+ */
+public record Policies(Map<String, Policy> byName, boolean isOutdated) {
+    public static final String OUTDATED =
+            "This node's settings are older than the cluster's, so it takes no new messages. The node's log has the cause.";
+
+    public Policies(Map<String, Policy> byName) {
+        this(byName, false);
+    }
+
     public Set<String> names() {
         return byName.keySet();
     }
@@ -20,8 +31,11 @@ public record Policies(Map<String, Policy> byName) {
         return Optional.ofNullable(byName.get(outlet));
     }
 
-    /** The outlets whose filters take a message. */
+    /** The outlets whose filters take a message. Refuses if the settings are outdated. */
     public List<String> wanting(Facts message) {
+        if (isOutdated) {
+            throw new ProblemException(ErrorCode.UNAVAILABLE, OUTDATED);
+        }
         Map<String, Object> values = Identifiers.of(message);
         return byName.entrySet().stream()
                 .filter(outlet -> outlet.getValue().filter().matches(values))

@@ -1,0 +1,46 @@
+package dev.cloakroom.server;
+
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.sql.Nodes;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * Makes a node refuse new messages while its settings are older than the cluster's. It would otherwise route them to fewer
+ * outlets, and then delete their payloads. Deliveries that already exist go on.
+ */
+final class OutdatedSettingsCheck {
+    private static final String WARNING = "outdated settings";
+
+    /** The time that a node normally needs to load a change. */
+    private static final Duration GRACE = Duration.ofSeconds(2);
+
+    private final Settings settings;
+    private final Services services;
+
+    OutdatedSettingsCheck(Settings settings, Services services) {
+        this.settings = settings;
+        this.services = services;
+    }
+
+    void run() {
+        Optional<String> reason = reason();
+        settings.setOutdated(reason.isPresent());
+        reason.ifPresentOrElse(
+                text -> services.warnings().raise(WARNING, "New messages are refused, because " + text),
+                () -> services.warnings().clear(WARNING));
+    }
+
+    private Optional<String> reason() {
+        Nodes nodes = services.catalog().nodes();
+        String life = services.coordinator().life().id();
+        if (settings.get().isCentral()) {
+            return nodes.missedConfiguration(life, GRACE)
+                    .map(version -> "version " + version + " of the central configuration is not loaded."
+                            + " Fix the cause, which is in the node's log, and send SIGHUP.");
+        }
+        return nodes.missedOutlet(life, GRACE)
+                .map(outlet -> "another node has newer settings with the outlet " + outlet
+                        + ". Add that outlet here too, and send SIGHUP.");
+    }
+}

@@ -1,0 +1,26 @@
+-- Attempts that are running and may have been interrupted before. A row that outlives its process records a crash.
+CREATE TABLE running_attempt (
+    delivery    uuid NOT NULL,
+    attempt     integer NOT NULL,
+    -- The process that started it last.
+    life        text NOT NULL,
+    crashes     integer NOT NULL DEFAULT 0,
+    -- The process that ran it alone.
+    isolated_by text,
+    PRIMARY KEY (delivery, attempt)
+);
+
+-- An upper bound of what each store and token holds: a sum over payload, plus all that was reserved since.
+CREATE TABLE quota_total (
+    scope     text NOT NULL CONSTRAINT known_scope CHECK (scope IN ('store', 'token')),
+    name      text NOT NULL,
+    bytes     bigint NOT NULL,
+    summed_at timestamptz NOT NULL,
+    PRIMARY KEY (scope, name)
+);
+
+-- True from a suspension until the notifier has applied the rules to its NACK.
+ALTER TABLE delivery ADD COLUMN nack_pending boolean NOT NULL DEFAULT FALSE;
+
+-- When the node started, or last gained or lost an outlet.
+ALTER TABLE node ADD COLUMN outlets_changed_at timestamptz NOT NULL DEFAULT now();
