@@ -121,6 +121,7 @@ class WhenTheConfigurationChangesIT {
         try (ExternalServers servers = new ExternalServers();
                 NodeProcess one = central(servers, "one");
                 NodeProcess two = central(servers, "two")) {
+            two.environment.put("ARCHIVE", one.home.resolve("archive").toString());
             Product.inParallel(2, List.<Callable<NodeProcess>>of(one::start, two::start));
             Files.writeString(one.home.resolve("routing.yaml"), ROUTING);
             Files.writeString(one.home.resolve("bad.yaml"), ROUTING.replace("{}", "{ store: none }"));

@@ -46,7 +46,7 @@ final class OutletFolderMonitor implements AutoCloseable {
             warnings.clear(key);
             return true;
         } catch (FolderUnavailableException e) {
-            warn("The deliveries of outlet " + outlet + " wait. " + e.getMessage());
+            warn("Outlet " + outlet + " cannot deliver. " + e.getMessage());
         } catch (IOException e) {
             warn("The folder of outlet " + outlet + " cannot be used: " + Faults.describe(e) + ".");
         }

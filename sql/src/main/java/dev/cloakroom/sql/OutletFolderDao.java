@@ -28,10 +28,16 @@ public final class OutletFolderDao {
                 .findOne());
     }
 
-    /** Records where this process delivers for an outlet. It writes nothing if that is on record already. */
+    /**
+     * Records where this process delivers for an outlet, and writes nothing if that is on record already. What it saw at
+     * the outlet's earlier paths is kept, in case the outlet goes back to one.
+     */
     public void record(String outlet, String path, Sighting folder) {
         direct.useHandle(handle -> handle.createUpdate("""
-                        WITH recorded AS (DELETE FROM cloakroom.unrecorded_outlet WHERE outlet = :outlet)
+                        WITH recorded AS (DELETE FROM cloakroom.unrecorded_outlet WHERE outlet = :outlet),
+                        earlier AS (
+                            UPDATE cloakroom.outlet_folder SET life = NULL
+                            WHERE node = :node AND outlet = :outlet AND path <> :path AND life IS NOT NULL)
                         INSERT INTO cloakroom.outlet_folder AS f (node, outlet, path, identity, mount_point, file_system, life)
                         SELECT :node, :outlet, :path, :identity, :mountPoint, :fileSystem, :life
                         WHERE NOT EXISTS (
@@ -50,15 +56,6 @@ public final class OutletFolderDao {
                 .execute());
     }
 
-    /** Records that this process no longer delivers there. What it saw there is kept, in case the outlet comes back. */
-    public void release(String outlet, String path) {
-        direct.useHandle(handle -> handle.execute(
-                "UPDATE cloakroom.outlet_folder SET life = NULL WHERE life = ? AND outlet = ? AND path = ?",
-                life,
-                outlet,
-                path));
-    }
-
     /** The running node that has had its folder for the outlet longest, if this node's folder is a different one. */
     public Optional<String> nodeWithAnotherFolder(String outlet, String path) {
         return direct.withHandle(handle -> handle.createQuery("""
@@ -66,7 +63,8 @@ public final class OutletFolderDao {
                             SELECT * FROM cloakroom.outlet_folder WHERE (node, outlet, path) = (:node, :outlet, :path)),
                         earliest AS (
                             SELECT * FROM cloakroom.outlet_folder
-                            WHERE outlet = :outlet AND life IN (SELECT life FROM cloakroom.node) AND (node <> :node OR path = :path)
+                            WHERE outlet = :outlet AND (node <> :node OR path = :path)
+                              AND life IN (SELECT life FROM cloakroom.node WHERE :outlet = ANY (outlets))
                             ORDER BY since, node LIMIT 1)
                         SELECT earliest.node FROM earliest, mine WHERE earliest.identity <> mine.identity""")
                 .bind("node", node)

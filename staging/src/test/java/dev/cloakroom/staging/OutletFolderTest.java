@@ -177,9 +177,22 @@ class OutletFolderTest {
         second.verify();
     }
 
+    @Test
+    void nodesAgreeAgainOnceAllHaveTheOutletsNewPath() throws IOException {
+        start("a", out).verify();
+        start("b", out).verify();
+
+        OutletFolder second = start("b", home.resolve("new"));
+        assertWaits(second, "node a");
+
+        start("a", home.resolve("new")).verify();
+        second.verify();
+    }
+
     private OutletFolder start(String node, Path path) {
         String life = "test-" + node;
         rig.catalog.nodes().join(life, node);
+        rig.catalog.nodes().announce(life, List.of("archive"), null);
         OutletFolder folder = new OutletFolder(
                 "archive",
                 new TransactionalFolder(path, rig.coordinator),

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.cloakroom.sql.Sql;
 import dev.cloakroom.staging.folder.Target;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
@@ -12,7 +13,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -43,6 +47,31 @@ class RecoveryTest {
 
         scanUntilTheLogHas(0);
         assertThat(hung.root().resolve("a.txt")).hasContent("hung");
+    }
+
+    /** It takes as long as the time limit of a commit. */
+    @Test
+    @Tag("long")
+    void aFolderThatHangsInACommitIsLeftToRecoveryAndFreesTheOtherBranches() throws Exception {
+        TransactionalFolder folder = new TransactionalFolder(home, rig.coordinator);
+        folder.create();
+        AtomicReference<HungFile> hung = new AtomicReference<>();
+        CompletableFuture<Void> commit = CompletableFuture.runAsync(() -> rig.commit(() -> {
+            place(folder, "text");
+            Bystander.enlist("prepare", () -> hung.set(new HungFile(home.resolve(".cloakroom/id"))));
+            Sql.on(rig.enlisted).useHandle(handle -> handle.execute("INSERT INTO cloakroom.pause VALUES ('hung')"));
+        }));
+
+        try {
+            assertThat(commit).succeedsWithin(Duration.ofSeconds(90));
+            assertThat(rig.count("cloakroom.pause WHERE outlet = 'hung'")).isOne();
+            assertThat(rig.count("cloakroom.transaction_log")).isOne();
+        } finally {
+            hung.get().close();
+        }
+
+        scanUntilTheLogHas(0);
+        assertThat(home.resolve("a.txt")).hasContent("text");
     }
 
     @Test
@@ -83,19 +112,22 @@ class RecoveryTest {
         folder.create();
         recovery.scan();
         rig.commit(() -> {
-            try (WorkFile file = folder.newFile()) {
-                file.output().write(name.getBytes(UTF_8));
-                file.sync();
-                assertThat(file.placeIfFree(Target.of("a.txt"), Target.of("b.txt")))
-                        .isTrue();
-            }
+            place(folder, name);
             Bystander.enlist("prepare", () -> Files.move(folder.root(), home.resolve(name + "-away")));
         });
         return folder;
     }
 
+    private static void place(TransactionalFolder folder, String text) throws IOException {
+        try (WorkFile file = folder.newFile()) {
+            file.output().write(text.getBytes(UTF_8));
+            file.sync();
+            assertThat(file.placeIfFree(Target.of("a.txt"), Target.of("b.txt"))).isTrue();
+        }
+    }
+
     private void scanUntilTheLogHas(int decisions) {
-        await().atMost(Duration.ofSeconds(30)).until(() -> {
+        await().atMost(Duration.ofSeconds(60)).until(() -> {
             recovery.scan();
             return rig.count("cloakroom.transaction_log") == decisions;
         });

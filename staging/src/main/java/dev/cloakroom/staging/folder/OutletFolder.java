@@ -97,7 +97,6 @@ public final class OutletFolder implements AutoCloseable {
     @Override
     public void close() {
         folder.close();
-        records.release(outlet, folder.root().toString());
     }
 
     /** Several threads may do this at once. The catalog is asked outside the time limit, which is for the folder alone. */

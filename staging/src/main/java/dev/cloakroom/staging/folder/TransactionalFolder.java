@@ -3,6 +3,7 @@ package dev.cloakroom.staging.folder;
 import dev.cloakroom.xa.Coordinator;
 import dev.cloakroom.xa.Life;
 import dev.cloakroom.xa.Recovery;
+import dev.cloakroom.xa.TimeLimiter;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -126,8 +127,7 @@ public final class TransactionalFolder implements AutoCloseable {
     public Optional<WorkFile> linkTo(Path existing) {
         try {
             // A new file would get the folder's group.
-            if (((int) Files.getAttribute(work, "unix:mode") & SET_GROUP) != 0
-                    || !Files.isRegularFile(existing, LinkOption.NOFOLLOW_LINKS)) {
+            if (((int) Files.getAttribute(work, "unix:mode") & SET_GROUP) != 0 || !isLinkable(existing)) {
                 return Optional.empty();
             }
             return Optional.of(workFile(path -> {
@@ -137,6 +137,14 @@ public final class TransactionalFolder implements AutoCloseable {
         } catch (IOException | UnsupportedOperationException e) {
             return Optional.empty();
         }
+    }
+
+    /** The file may be on another mount, which must not hold this folder's writer if it hangs. */
+    private boolean isLinkable(Path existing) throws IOException {
+        Object device = Disk.device(work);
+        return new TimeLimiter(existing.toString(), TimeLimiter.DEFAULT_LIMIT)
+                .call(() -> Files.isRegularFile(existing, LinkOption.NOFOLLOW_LINKS)
+                        && Disk.device(existing).equals(device));
     }
 
     private WorkFile workFile(IOFunction<Path, FileChannel> maker) throws IOException {
