@@ -15,6 +15,7 @@ import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
+import dev.cloakroom.sql.Ids;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -123,6 +124,7 @@ class WhenATableCannotTakeARowIT {
                 new Case("float8", "0.10000000000000001", "0.1"),
                 new Case("float8", "9007199254740993", null),
                 new Case("money", "1.005", null),
+                new Case("money", "1e9999", null),
                 new Case("money", "-1234.5", "-$1,234.50"),
                 new Case("money", "$1,234.56", "$1,234.56"),
                 new Case("net", "1.005", null),
@@ -195,8 +197,7 @@ class WhenATableCannotTakeARowIT {
                 arguments("strict", "name\tnote\nAnn\tx\nBob\ty\n", both),
                 arguments("strict", "\"Our\" people, 2026\n;\nPage 1;\n\"name\";\"note\"\nAnn;x\nBob;y", both),
                 arguments("bare", "Ann|x\nBob|y\n", both),
-                arguments("bare", "Ann,a;b\n", List.of("(Ann,a;b)")),
-                arguments("windows", "name,note\nAnn,x\nBob,y\n", both));
+                arguments("bare", "Ann,a;b\n", List.of("(Ann,a;b)")));
     }
 
     @ParameterizedTest
@@ -251,6 +252,17 @@ class WhenATableCannotTakeARowIT {
     }
 
     @Test
+    void textInASingleByteEncodingIsNotTakenForUtf8() throws IOException {
+        create(PEOPLE);
+
+        // The bytes of the first row are valid UTF-8 by chance.
+        assertThat(error("windows", "name,note\nCAFÉ®,x\nMüller,y\n".getBytes(ISO_8859_1)))
+                .isNull();
+
+        assertThat(rows()).containsExactly("(CAFÉ®,x)", "(Müller,y)");
+    }
+
+    @Test
     void skippedRowsAreHeldWholeAndLoadOnceTheyAreCorrected() throws IOException {
         create("n int PRIMARY KEY, note text");
         String header = "\uFEFFsep=;\r\nN;Note\r\n";
@@ -262,6 +274,7 @@ class WhenATableCannotTakeARowIT {
         Message skipped = onlyHeld();
         assertThat(skipped.name()).isEqualTo("people.skipped.csv");
         assertThat(skipped.inbox()).isEqualTo("lenient");
+        assertThat(Ids.timeOf(skipped.id())).isEqualTo(Ids.timeOf(message.id()));
         assertThat(payload(skipped)).isEqualTo(utf8(header + refused + "4;secret;x"));
         List<Event> history = node.client.journal().history(message.id());
         assertThat(Json.write(history)).contains(skipped.id().toString()).doesNotContain("secret");

@@ -15,6 +15,14 @@ public final class Ids {
         return GENERATOR.generate();
     }
 
+    /** A new id with the time of another. */
+    public static UUID nextWithTimeOf(UUID other) {
+        UUID fresh = next();
+        return new UUID(
+                (other.getMostSignificantBits() & ~0xFFFFL) | (fresh.getMostSignificantBits() & 0xFFFFL),
+                fresh.getLeastSignificantBits());
+    }
+
     /** When one was made, to the millisecond. */
     public static Instant timeOf(UUID id) {
         return Instant.ofEpochMilli(id.getMostSignificantBits() >>> 16);

@@ -73,12 +73,17 @@ public final class Staging {
 
     /** Puts a new draft on record. */
     public Lease begin(String store, @Nullable String token) {
+        return begin(Ids.next(), store, token);
+    }
+
+    /** The same, under a new id that the caller has made. */
+    public Lease begin(UUID id, String store, @Nullable String token) {
         if (leased.size() >= MOST_LEASES) {
             throw new ProblemException(
                     ErrorCode.UNAVAILABLE, "The node is taking in " + MOST_LEASES + " files. Try again shortly.");
         }
         requireResponsive(store);
-        Lease lease = new Lease(new Location(Ids.next(), store), token, 0);
+        Lease lease = new Lease(new Location(id, store), token, 0);
         leased.add(lease.draft.id());
         try {
             drafts.add(lease.draft, token, node, clock.instant().plus(LEASE));

@@ -1,5 +1,6 @@
 package dev.cloakroom.routes.outlet.table;
 
+import java.math.BigDecimal;
 import org.apache.commons.lang3.StringUtils;
 import org.jdbi.v3.core.Handle;
 
@@ -36,8 +37,11 @@ final class MoneyConverter implements ValueConverter {
         boolean isServerNotation =
                 !bare.equals(text) && (syntax.decimalMark() == null || syntax.equals(NumberSyntax.POSTGRES));
         NumberSyntax notation = isServerNotation ? new NumberSyntax(decimalMark, false) : syntax;
-        return NumberConverters.withScale(notation.normalize(FieldConverter.strip(bare)), scale, mayRound)
-                .toPlainString()
-                .replace('.', decimalMark);
+        BigDecimal amount = NumberConverters.withScale(notation.normalize(FieldConverter.strip(bare)), scale, mayRound);
+        // An exponent could make a short field a very long value.
+        if (amount.unscaledValue().bitLength() >= Long.SIZE) {
+            throw BadData.inRow("the value is out of the column's range.");
+        }
+        return amount.toPlainString().replace('.', decimalMark);
     }
 }

@@ -36,9 +36,10 @@ final class NumberConverters {
         int scale = (((modifier - 4) & 0x7FF) ^ 0x400) - 0x400;
         return text -> {
             String number = syntax.normalize(text);
-            return SPECIAL.matcher(number).matches()
-                    ? number
-                    : withScale(number, scale, false).toPlainString();
+            if (!SPECIAL.matcher(number).matches()) {
+                withScale(number, scale, false);
+            }
+            return number;
         };
     }
 

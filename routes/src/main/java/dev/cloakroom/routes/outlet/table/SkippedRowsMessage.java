@@ -11,6 +11,7 @@ import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Entry;
 import dev.cloakroom.sql.Envelope;
 import dev.cloakroom.sql.Facts;
+import dev.cloakroom.sql.Ids;
 import dev.cloakroom.sql.Keep;
 import dev.cloakroom.sql.Sums;
 import dev.cloakroom.sql.Whole;
@@ -50,8 +51,13 @@ final class SkippedRowsMessage implements Closeable {
     /** The first call creates the draft, in the store of the loaded payload. */
     void write(byte[] bytes) throws IOException {
         if (draft == null) {
+            // A token owns the messages that are younger than it, so the id has the time of the loaded message.
+            UUID id = Ids.nextWithTimeOf(attempt.message().id());
             Staging.Lease lease = services.staging()
-                    .begin(requireNonNull(attempt.store()), attempt.message().sender());
+                    .begin(
+                            id,
+                            requireNonNull(attempt.store()),
+                            attempt.message().sender());
             // Closing the lease deletes the draft unless it has been committed, or recovery may still commit it.
             services.coordinator().afterCompletion(lease::close);
             DraftOutput output = lease.open(new Checksums(true));

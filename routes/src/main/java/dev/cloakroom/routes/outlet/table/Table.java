@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +26,6 @@ record Table(
         Map<String, List<Column>> byPlainName,
         @Nullable String rangeKey,
         boolean hasRowSecurity) {
-    /** Quotes are among them because a byte-order mark in the middle of a file makes them part of its field. */
-    private static final Pattern IGNORED_IN_NAMES = Pattern.compile("[\\s_\\p{Cf}\"-]");
-
     /** Makes it first, if it is missing and the settings say how. The handle must be outside any transaction. */
     static Optional<Table> find(Handle handle, TableSettings settings) throws SQLException {
         if (settings.createWith() != null && nameOf(handle, settings).isEmpty()) {
@@ -63,10 +59,19 @@ record Table(
         return columns.stream().map(Column::name).collect(Collectors.joining(", "));
     }
 
+    /** It also drops quotes, because a byte-order mark in the middle of a file makes them part of its field. */
     private static String plain(String word) {
-        return IGNORED_IN_NAMES
-                .matcher(Normalizer.normalize(word, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT))
-                .replaceAll("");
+        String lower = Normalizer.normalize(word, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+        StringBuilder plain = new StringBuilder(lower.length());
+        for (int at = 0; at < lower.length(); at++) {
+            char next = lower.charAt(at);
+            if (!Character.isWhitespace(next)
+                    && "_-\"".indexOf(next) < 0
+                    && Character.getType(next) != Character.FORMAT) {
+                plain.append(next);
+            }
+        }
+        return plain.toString();
     }
 
     private static Table read(Handle handle, String name) {
