@@ -2,7 +2,6 @@ package dev.cloakroom.server.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.routes.map.Mapping;
 import dev.cloakroom.routes.receive.Feed;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.routes.receive.Watch;
@@ -76,7 +75,7 @@ final class InboxReader {
                 keys.part("origins").oneOrMore().stream()
                         .map(origin -> origin.as(InboxReader::origin))
                         .toList(),
-                keys.get("map").map(InboxReader::mapping).orElse(null));
+                keys.get("map").map(MapReader::mapping).orElse(null));
         if (inbox.maxSize() > S3Settings.LARGEST_PAYLOAD
                 && requireNonNull(stores.get(inbox.store())).bucket() != null) {
             throw keys.require("maxSize").wrong("can be 5TiB at most for an S3 store");
@@ -120,21 +119,6 @@ final class InboxReader {
                     + " \"*.csv\", or set exclude to take hidden or temporary files");
         }
         return glob;
-    }
-
-    private static Mapping mapping(Value value) {
-        Section map = value.section("xslt", "each");
-        String each =
-                map.get("each").map(name -> name.as(InboxReader::elementName)).orElse(null);
-        Value xslt = map.require("xslt");
-        return xslt.as(unused -> new Mapping(xslt.file(), each));
-    }
-
-    private static String elementName(String text) {
-        if (!text.matches("[\\p{L}_][\\p{L}\\p{M}\\p{N}._-]*")) {
-            throw new IllegalArgumentException("must be an element's name, with no prefix, path or brackets");
-        }
-        return text;
     }
 
     /** As a browser writes it. */
