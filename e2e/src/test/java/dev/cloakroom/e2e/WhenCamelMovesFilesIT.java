@@ -49,7 +49,7 @@ class WhenCamelMovesFilesIT {
     @BeforeAll
     static void start() throws Exception {
         node = new NodeProcess("");
-        node.shell("mkdir local kept; keytool -genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1"
+        node.shell("mkdir -p local kept bank/out; keytool -genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1"
                         + " -keystore tls.p12 -storepass " + LocalFtpServer.PASSWORD)
                 .ok();
         ftp = new LocalFtpServer(node.home.resolve("ftp"), null);
@@ -80,6 +80,7 @@ class WhenCamelMovesFilesIT {
                   ftp: { from: '%2$s&%1$s' }
                   moving: { maxSize: 1kB, from: '%3$s&%1$s&move=done&moveFailed=failed' }
                   wrongPassword: { from: '%4$s-not' }
+                  sftp: { from: '%7$s&%1$s' }
                   local: { from: 'file:local?%1$s' }
                   kept: { from: 'file:kept?noop=true&%1$s' }
                 %5$s
@@ -87,16 +88,17 @@ class WhenCamelMovesFilesIT {
                   rest: { type: folder, path: rest, ifExists: rename, filter: "inbox NOT LIKE 'to%%'" }
                 %6$s
                 """.formatted(
-                        QUICK,
-                        ftp.uri("in"),
-                        ftp.uri("moving"),
-                        ftps.uri("none"),
-                        outlets.keySet().stream().map("  %s: {}\n"::formatted).collect(Collectors.joining()),
-                        outlets.entrySet().stream()
-                                .map(outlet ->
-                                        "  %1$s: { type: camel, uri: '%2$s', filter: \"inbox = '%1$s'\", retry: { attempts: 1 } }\n"
-                                                .formatted(outlet.getKey(), outlet.getValue()))
-                                .collect(Collectors.joining()));
+                QUICK,
+                ftp.uri("in"),
+                ftp.uri("moving"),
+                ftps.uri("none"),
+                outlets.keySet().stream().map("  %s: {}\n"::formatted).collect(Collectors.joining()),
+                outlets.entrySet().stream()
+                        .map(outlet ->
+                                "  %1$s: { type: camel, uri: '%2$s', filter: \"inbox = '%1$s'\", retry: { attempts: 1 } }\n"
+                                        .formatted(outlet.getKey(), outlet.getValue()))
+                        .collect(Collectors.joining()),
+                sftp.url().replaceFirst("in$", "out") + "?knownHostsFile=known_hosts&password=" + Bank.PASSWORD);
         node.configure(settings);
         node.environment.put(
                 "CLOAKROOM_CLASSPATH", Product.jarOf(ExecComponent.class) + ":" + Product.jarOf(Executor.class));
@@ -152,13 +154,14 @@ class WhenCamelMovesFilesIT {
         assertThat(node.home.resolve("unique/" + message.id() + "-a.csv")).hasBinaryContent(BINARY);
     }
 
-    @Test
-    void aFetchedFileKeepsItsBytesAndItsName() throws Exception {
-        drop("ftp/in/größe 報告.bin", BINARY);
+    @ParameterizedTest
+    @CsvSource({"ftp/in, größe 報告.bin", "bank/out, größe 報告.dat"})
+    void aFetchedFileKeepsItsBytesAndItsName(String folder, String name) throws Exception {
+        drop(folder + "/" + name, BINARY);
 
-        soon().until(() -> Files.exists(node.home.resolve("rest/größe 報告.bin")));
-        assertThat(node.home.resolve("rest/größe 報告.bin")).hasBinaryContent(BINARY);
-        awaitEmpty("ftp/in");
+        soon().until(() -> Files.exists(node.home.resolve("rest/" + name)));
+        assertThat(node.home.resolve("rest/" + name)).hasBinaryContent(BINARY);
+        awaitEmpty(folder);
     }
 
     /** The new file has the same size and time, and arrives just before the command that removes the old one. */

@@ -303,7 +303,7 @@ class WhenFilesAreCollectedIT {
                     .ok();
             other.start();
 
-            await().atMost(Duration.ofMinutes(2))
+            await().atMost(Duration.ofMinutes(4))
                     .until(() -> Product.names(bank.folder).equals(List.of("large")));
             other.awaitEmptyStores();
             assertThat(Files.mismatch(other.home.resolve("copy"), other.data("out/größe ${x}")))

@@ -4,7 +4,6 @@ import dev.cloakroom.notifier.Sweepers;
 import dev.cloakroom.routes.Faults;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.receive.Feed;
-import dev.cloakroom.routes.receive.Receiver;
 import dev.cloakroom.routes.receive.SourceReceiver;
 import dev.cloakroom.routes.receive.Watch;
 import dev.cloakroom.routes.receive.WatchedFolder;
@@ -47,13 +46,18 @@ final class Intake implements AutoCloseable {
     private final Set<Path> watched = new HashSet<>();
     private final Map<String, FeedRunner> feeds = new ConcurrentHashMap<>();
 
-    Intake(Supplier<Config> settings, Services services, Receiver receiver, Membership membership, Sweepers workers) {
+    Intake(
+            Supplier<Config> settings,
+            Services services,
+            SourceReceiver receiver,
+            Membership membership,
+            Sweepers workers) {
         this.settings = settings;
         this.services = services;
-        this.receiver = new SourceReceiver(receiver, services);
+        this.receiver = receiver;
         this.membership = membership;
         this.workers = workers;
-        workers.every(Duration.ofHours(1), "crash counts of files", membership.once(this.receiver::purge));
+        workers.every(Duration.ofHours(1), "crash counts of files", membership.once(receiver::purge));
     }
 
     /** Starts the threads of new folders and consumers. */

@@ -23,6 +23,7 @@ import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.routes.receive.ReceiveRoute;
 import dev.cloakroom.routes.receive.Receiver;
 import dev.cloakroom.routes.receive.Resumables;
+import dev.cloakroom.routes.receive.SourceReceiver;
 import dev.cloakroom.routes.receive.WatchedFolder;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.access.RegisteredTokens;
@@ -79,6 +80,7 @@ final class Wiring {
     private final Changes changes;
     private final Answers answers;
     private final Timers timers;
+    private final CrashLoopGuard crashLoops;
     private final Valves valves;
     private final Repairs repairs;
     private final Health health;
@@ -103,7 +105,8 @@ final class Wiring {
         changes = new Changes(services, publisher, releases);
         answers = new Answers(services, publisher);
         timers = new Timers(services, answers);
-        valves = new Valves(camel, services, parts.add(new CrashLoopGuard(services)));
+        crashLoops = parts.add(new CrashLoopGuard(services));
+        valves = new Valves(camel, services, crashLoops);
         Rules rules = new Rules(() -> settings.get().rules(), services, changes);
         repairs = new Repairs(
                 services,
@@ -137,8 +140,8 @@ final class Wiring {
 
         parts.add(camel).start();
         valves.follow();
-        Intake intake = parts.add(new Intake(
-                settings, services, new Receiver(receive, services), membership, new Sweepers(base.tasks())));
+        SourceReceiver sources = new SourceReceiver(new Receiver(receive, services), services, crashLoops.gate());
+        Intake intake = parts.add(new Intake(settings, services, sources, membership, new Sweepers(base.tasks())));
         membership.once(intake::follow).run();
         Sweepers sweepers = parts.add(new Sweepers(base.tasks()));
         sweepers.every(SECOND, "inboxes that fetch their files", membership.once(intake::follow));

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.IsolationGate;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.SourceReadDao;
 import dev.cloakroom.sql.Terms;
@@ -30,11 +31,12 @@ public final class SourceReceiver implements AutoCloseable {
     private final Receiver receiver;
     private final Services services;
     private final SourceReadDao reads;
-    private final ReadGate gate = new ReadGate();
+    private final IsolationGate gate;
     private final UUID process = UUID.randomUUID();
     private final Set<UUID> reading = ConcurrentHashMap.newKeySet();
 
-    public SourceReceiver(Receiver receiver, Services services) {
+    public SourceReceiver(Receiver receiver, Services services, IsolationGate gate) {
+        this.gate = gate;
         this.receiver = receiver;
         this.services = services;
         this.reads = services.catalog().sourceReads();
@@ -59,30 +61,30 @@ public final class SourceReceiver implements AutoCloseable {
      */
     void receive(Inbox inbox, String identity, Terms terms, Upload upload) throws FileRefusedException {
         UUID file = UUID.nameUUIDFromBytes((inbox.name() + "\n" + identity).getBytes(UTF_8));
-        int crashes;
-        gate.enter();
-        try {
-            crashes = reads.start(file, process);
-            if (crashes < CRASHES_BEFORE_ALONE) {
+        int crashes = gate.run(() -> {
+            int count = reads.start(file, process);
+            if (count < CRASHES_BEFORE_ALONE) {
                 read(file, inbox, terms, upload);
-                return;
+            } else {
+                // A crash while it waits for its turn must not count against it.
+                reads.stop(file);
             }
-            reads.stop(file);
-        } finally {
-            gate.leave();
-        }
+            return count;
+        });
         if (crashes > CRASHES_BEFORE_ALONE) {
             throw new FileRefusedException("The node ended " + crashes
-                    + " times in a row while it was reading this file, the last time with no other file in work.");
+                    + " times in a row while it was reading this file, the last time when it was tried alone.");
         }
-        LOG.warn(
-                "Inbox {} tries a file alone, because the node ended {} times while reading it", inbox.name(), crashes);
-        gate.enterAlone();
-        try {
-            reads.start(file, process);
-            read(file, inbox, terms, upload);
-        } finally {
-            gate.leaveAlone();
+        if (crashes == CRASHES_BEFORE_ALONE) {
+            LOG.warn(
+                    "Inbox {} tries a file alone, because the node ended {} times while reading it",
+                    inbox.name(),
+                    crashes);
+            gate.runIsolated(() -> {
+                int count = reads.start(file, process);
+                read(file, inbox, terms, upload);
+                return count;
+            });
         }
     }
 
