@@ -280,16 +280,19 @@ public final class Staging {
 
         private final Room.Share share;
         private volatile boolean isCommitted;
+        private volatile long expectedSize;
 
         private Lease(Location draft, @Nullable String token, long allowed) {
             this.draft = draft;
             this.share = room.new Share(draft, token, allowed);
+            this.expectedSize = allowed;
         }
 
         /** Reserves room for the whole draft, or refuses with {@code store-full}. */
         public void expect(long size, long written) throws IOException {
             requireResponsive(draft.store());
             share.expect(size, written);
+            expectedSize = size;
         }
 
         public Location draft() {
@@ -299,7 +302,8 @@ public final class Staging {
         /** Writes on after the bytes that the checksums have seen. */
         public DraftOutput open(Checksums soFar) throws IOException {
             fence.run();
-            return new DraftOutput(store(draft.store()).draft(draft.id(), soFar.size()), soFar, share, fence);
+            return new DraftOutput(
+                    store(draft.store()).draft(draft.id(), soFar.size(), expectedSize), soFar, share, fence);
         }
 
         /** Spares the closing its question to the catalog. */

@@ -29,6 +29,11 @@ public interface Store {
      */
     Draft draft(UUID id, long offset) throws IOException;
 
+    /** The same, for a store that plans by the draft's final size. That is 0, or too small, if it is not yet known. */
+    default Draft draft(UUID id, long offset, long expectedSize) throws IOException {
+        return draft(id, offset);
+    }
+
     /**
      * Has a finished draft join the thread's transaction: if that commits, the payload is whole and on stable
      * storage. If it rolls back, the draft stays.
@@ -69,7 +74,8 @@ public interface Store {
 
         /**
          * Returns what makes all that has been written so far survive a power cut. Another thread can run that while the
-         * writing goes on, which it can unless there was nothing new.
+         * writing goes on, which it can unless there was nothing new. By calling this, the caller promises never to resume
+         * the draft before its previous checkpoint.
          */
         Sync checkpoint() throws IOException;
 

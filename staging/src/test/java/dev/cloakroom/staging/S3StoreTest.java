@@ -9,14 +9,20 @@ import dev.cloakroom.staging.s3.S3Settings;
 import dev.cloakroom.staging.s3.S3Store;
 import dev.cloakroom.testkit.LocalS3;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
 
 class S3StoreTest extends StoreContract {
     @TempDir
@@ -64,6 +70,80 @@ class S3StoreTest extends StoreContract {
 
         store.delete(List.of(id));
         assertThat(s3.keys()).noneMatch(key -> key.startsWith(prefix));
+    }
+
+    @Test
+    void deletesThePiecesOfAPartOnceNoRequestCanResumeInIt() throws IOException {
+        UUID id = UUID.randomUUID();
+        Store store = newStore();
+        try (Store.Draft draft = store.draft(id, 0)) {
+            for (int size : new int[] {1_000, 1_000, 6_000_000}) {
+                draft.write(new byte[size], 0, size);
+                draft.checkpoint().run();
+            }
+        }
+        // The last checkpoint may not have been recorded.
+        store.draft(id, 2_000).close();
+
+        try (Store.Draft draft = store.draft(id, 6_002_000)) {
+            draft.checkpoint().run();
+        }
+        assertThat(s3.keys())
+                .filteredOn(key -> key.startsWith(prefix + id + "."))
+                .containsExactly(prefix + id + "." + S3Settings.SMALLEST_PART);
+        store.delete(List.of(id));
+    }
+
+    @Test
+    void resumesWithThePartSizeThatTheDraftBeganWith() throws IOException {
+        UUID id = UUID.randomUUID();
+        byte[] bytes = new byte[12_000_000];
+        new Random(1).nextBytes(bytes);
+        Store store = newStore();
+        try (Store.Draft draft = store.draft(id, 0)) {
+            draft.write(bytes, 0, 6_000_000);
+            draft.checkpoint().run();
+        }
+        try (Store.Draft draft = store.draft(id, 6_000_000, 1L << 40)) {
+            draft.write(bytes, 6_000_000, 6_000_000);
+            draft.finish(true);
+        }
+
+        try (InputStream object = store.open(id, 0)) {
+            assertThat(Arrays.mismatch(object.readAllBytes(), bytes)).isEqualTo(-1);
+        }
+        assertThat(s3.client()
+                        .headObject(request -> request.bucket(BUCKET).key(prefix + id))
+                        .eTag())
+                .as("the number of parts")
+                .endsWith("-3\"");
+        store.delete(List.of(id));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void freesEveryVersionInAVersionedBucket(boolean afterACrash) throws IOException {
+        String bucket = "versioned-" + afterACrash;
+        s3.client().createBucket(request -> request.bucket(bucket));
+        s3.client()
+                .putBucketVersioning(request ->
+                        request.bucket(bucket).versioningConfiguration(versioning -> versioning.status("Enabled")));
+        UUID id = UUID.randomUUID();
+        try (Store.Draft draft = store(bucket, LocalS3.SECRET).draft(id, 0)) {
+            draft.write(new byte[10], 0, 10);
+            draft.checkpoint().run();
+            draft.finish(true);
+        }
+        if (afterACrash) {
+            s3.client().deleteObject(request -> request.bucket(bucket).key(prefix + id));
+        }
+
+        store(bucket, LocalS3.SECRET).delete(List.of(id));
+
+        ListObjectVersionsResponse left =
+                s3.client().listObjectVersions(request -> request.bucket(bucket).prefix(prefix + id));
+        assertThat(left.versions()).isEmpty();
+        assertThat(left.deleteMarkers()).isEmpty();
     }
 
     @Test

@@ -3,12 +3,15 @@ package dev.cloakroom.staging.s3;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,6 +23,7 @@ import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
@@ -27,30 +31,61 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.DeleteObjectResponse;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListMultipartUploadsResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.ListPartsResponse;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.Part;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
+import software.amazon.awssdk.services.s3.paginators.ListMultipartUploadsIterable;
+import software.amazon.awssdk.services.s3.paginators.ListObjectsV2Iterable;
 
 /** The requests that the store makes, below its prefix. A failure is an {@link IOException} that quotes no key. */
 final class Bucket {
-    private static final Duration IDLE = Duration.ofSeconds(60);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     /** A socket's write has no timeout, so a request with a body is given up once it is slower than this. */
     private static final long SLOWEST_BYTES_A_SECOND = 16 * 1024;
+
+    /** A server may take minutes to join the parts of a large object. */
+    private static final int COMPLETION_TIMEOUTS = 15;
+
+    /** The most pages of a listing that is held in memory. A page has up to 1,000 entries. */
+    private static final int MAX_PAGES = 100;
+
+    private static final int MAX_ENTRIES = 100_000;
+    private static final int NOT_IMPLEMENTED = 501;
+
+    private final Duration timeout;
+
+    /** Set once a deletion has left a delete marker. Asking for the bucket's versioning would need a further permission. */
+    private volatile boolean isVersioned;
 
     private final S3Client s3;
     private final String name;
     private final String prefix;
 
     Bucket(S3Settings settings) throws IOException {
+        this(settings, TIMEOUT);
+    }
+
+    /** The timeout is for each attempt at a request. The SDK makes up to four. */
+    Bucket(S3Settings settings, Duration timeout) throws IOException {
+        this.timeout = timeout;
         this.name = settings.bucket();
         this.prefix = settings.prefix();
         S3ClientBuilder client = S3Client.builder()
                 .httpClientBuilder(UrlConnectionHttpClient.builder()
                         .connectionTimeout(Duration.ofSeconds(5))
-                        .socketTimeout(IDLE))
+                        .socketTimeout(timeout))
+                .overrideConfiguration(
+                        calls -> calls.apiCallAttemptTimeout(timeout).addExecutionInterceptor(new ResponseSizeLimit()))
                 // Many servers know none of the newer checksums. The signature or TLS guards each request, and our
                 // CRC32C the whole.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
@@ -66,6 +101,10 @@ final class Bucket {
         this.s3 = ask(client::build);
     }
 
+    Duration timeout() {
+        return timeout;
+    }
+
     /** From an offset before its end, or from 0. Empty if there is no such object, though there is such a bucket. */
     Optional<ResponseInputStream<GetObjectResponse>> get(String key, long offset) throws IOException {
         return unless(
@@ -76,15 +115,16 @@ final class Bucket {
 
     /** The size of each object whose key starts so. Unlike a {@code HEAD}, this tells a missing bucket from a missing object. */
     Map<String, Long> sizes(String start) throws IOException {
-        return ask(() -> objects(start)
+        return ask(() -> bounded(objectPages(start), ListObjectsV2Response::contents).stream()
                 .collect(Collectors.toMap(object -> object.key().substring(prefix.length()), S3Object::size)));
     }
 
     /** Of objects and unfinished uploads. A page that cannot be had is an {@link UncheckedIOException}. */
     Stream<String> keys() throws IOException {
-        Iterator<String> keys = ask(
-                () -> Stream.concat(objects("").map(S3Object::key), uploads("").map(MultipartUpload::key))
-                        .iterator());
+        Iterator<String> keys = ask(() -> Stream.concat(
+                        objectPages("").contents().stream().map(S3Object::key),
+                        uploadPages("").uploads().stream().map(MultipartUpload::key))
+                .iterator());
         return Stream.generate(() -> Uncheck.get(() -> ask(() -> keys.hasNext() ? keys.next() : "")))
                 .takeWhile(key -> !key.isEmpty())
                 .map(key -> key.substring(prefix.length()));
@@ -95,21 +135,43 @@ final class Bucket {
                 request -> request.bucket(name).key(prefix + key).overrideConfiguration(patienceFor(body)), body));
     }
 
+    /** A server that has no conditional writes, such as Backblaze B2, gets a plain one. The caller has seen no object. */
     void putIfAbsent(String key, String text) throws IOException {
-        unless(
-                "PreconditionFailed",
-                () -> s3.putObject(
-                        request -> request.bucket(name).key(prefix + key).ifNoneMatch("*"),
-                        RequestBody.fromString(text)));
+        PutObjectRequest plain =
+                PutObjectRequest.builder().bucket(name).key(prefix + key).build();
+        unless("PreconditionFailed", () -> {
+            try {
+                return s3.putObject(plain.toBuilder().ifNoneMatch("*").build(), RequestBody.fromString(text));
+            } catch (S3Exception e) {
+                if (e.statusCode() != NOT_IMPLEMENTED) {
+                    throw e;
+                }
+                return s3.putObject(plain, RequestBody.fromString(text));
+            }
+        });
     }
 
-    void delete(String key) throws IOException {
-        ask(() -> s3.deleteObject(request -> request.bucket(name).key(prefix + key)));
+    /** Deletes objects, with all their versions. Not every server has DeleteObjects, so each takes a request. */
+    void delete(List<String> keys) throws IOException {
+        ParallelRequests.forEach(keys, key -> {
+            deleteUnlessVersioned(key);
+            deleteVersions(key, (prefix + key)::equals);
+        });
+    }
+
+    /** Deletes an object and all whose keys start with its key, with all their versions. */
+    void deleteAll(String key) throws IOException {
+        // This comes first, and even if the object is not listed: after a crash it may lie behind a delete marker.
+        deleteUnlessVersioned(key);
+        if (!isVersioned) {
+            delete(List.copyOf(sizes(key).keySet()));
+        }
+        deleteVersions(key, any -> true);
     }
 
     /** The id of the latest unfinished upload of an object. */
     Optional<String> upload(String key) throws IOException {
-        return ask(() -> uploads(key)
+        return ask(() -> uploads(key).stream()
                 .max(Comparator.comparing(MultipartUpload::initiated))
                 .map(MultipartUpload::uploadId));
     }
@@ -122,13 +184,10 @@ final class Bucket {
 
     /** In the order of their numbers. */
     List<Part> parts(String key, String upload) throws IOException {
-        return ask(() ->
-                s3
-                        .listPartsPaginator(request ->
-                                request.bucket(name).key(prefix + key).uploadId(upload))
-                        .parts()
-                        .stream()
-                        .toList());
+        return ask(() -> bounded(
+                s3.listPartsPaginator(
+                        request -> request.bucket(name).key(prefix + key).uploadId(upload)),
+                ListPartsResponse::parts));
     }
 
     /** Returns its entity tag. */
@@ -151,12 +210,15 @@ final class Bucket {
                         .eTag(tags.get(i))
                         .build())
                 .toList();
-        ask(() -> s3.completeMultipartUpload(request ->
-                request.bucket(name).key(prefix + key).uploadId(upload).multipartUpload(whole -> whole.parts(parts))));
+        ask(() -> s3.completeMultipartUpload(request -> request.bucket(name)
+                .key(prefix + key)
+                .uploadId(upload)
+                .multipartUpload(whole -> whole.parts(parts))
+                .overrideConfiguration(call -> call.apiCallAttemptTimeout(timeout.multipliedBy(COMPLETION_TIMEOUTS)))));
     }
 
     void abortAll(String key) throws IOException {
-        for (MultipartUpload upload : ask(() -> uploads(key).toList())) {
+        for (MultipartUpload upload : ask(() -> uploads(key))) {
             unless(
                     "NoSuchUpload",
                     () -> s3.abortMultipartUpload(
@@ -164,21 +226,77 @@ final class Bucket {
         }
     }
 
-    private Stream<S3Object> objects(String start) {
-        return s3.listObjectsV2Paginator(request -> request.bucket(name).prefix(prefix + start)).contents().stream();
+    private void deleteUnlessVersioned(String key) throws IOException {
+        if (!isVersioned) {
+            DeleteObjectResponse deletion =
+                    ask(() -> s3.deleteObject(request -> request.bucket(name).key(prefix + key)));
+            if (Boolean.TRUE.equals(deletion.deleteMarker())) {
+                isVersioned = true;
+            }
+        }
     }
 
-    private Stream<MultipartUpload> uploads(String start) {
-        return s3
-                .listMultipartUploadsPaginator(request -> request.bucket(name).prefix(prefix + start))
-                .uploads()
-                .stream();
+    private void deleteVersions(String start, Predicate<String> fullKeys) throws IOException {
+        if (!isVersioned) {
+            return;
+        }
+        try {
+            List<ObjectIdentifier> versions = ask(() -> bounded(
+                    s3.listObjectVersionsPaginator(
+                            request -> request.bucket(name).prefix(prefix + start)),
+                    Bucket::versionsOn));
+            ParallelRequests.forEach(
+                    versions.stream()
+                            .filter(version -> fullKeys.test(version.key()))
+                            .toList(),
+                    version -> ask(() -> s3.deleteObject(
+                            request -> request.bucket(name).key(version.key()).versionId(version.versionId()))));
+        } catch (IOException e) {
+            throw new IOException(e.getMessage() + ". The bucket is versioned, so deleting needs s3:ListBucketVersions"
+                    + " and s3:DeleteObjectVersion, and no object lock");
+        }
     }
 
-    private static AwsRequestOverrideConfiguration patienceFor(RequestBody body) {
+    private static List<ObjectIdentifier> versionsOn(ListObjectVersionsResponse page) {
+        return Stream.concat(
+                        page.versions().stream().map(version -> identifier(version.key(), version.versionId())),
+                        page.deleteMarkers().stream().map(marker -> identifier(marker.key(), marker.versionId())))
+                .toList();
+    }
+
+    private static ObjectIdentifier identifier(String key, String version) {
+        return ObjectIdentifier.builder().key(key).versionId(version).build();
+    }
+
+    private ListObjectsV2Iterable objectPages(String start) {
+        return s3.listObjectsV2Paginator(request -> request.bucket(name).prefix(prefix + start));
+    }
+
+    private ListMultipartUploadsIterable uploadPages(String start) {
+        return s3.listMultipartUploadsPaginator(request -> request.bucket(name).prefix(prefix + start));
+    }
+
+    private List<MultipartUpload> uploads(String start) {
+        return bounded(uploadPages(start), ListMultipartUploadsResponse::uploads);
+    }
+
+    /** Reads the listing of one payload's keys, and fails if it does not end. */
+    private static <P, T> List<T> bounded(Iterable<P> pages, Function<P, List<T>> entriesOf) {
+        List<T> entries = new ArrayList<>();
+        int count = 0;
+        for (P page : pages) {
+            entries.addAll(entriesOf.apply(page));
+            if (++count > MAX_PAGES || entries.size() > MAX_ENTRIES) {
+                throw SdkClientException.create("its listing does not end");
+            }
+        }
+        return entries;
+    }
+
+    private AwsRequestOverrideConfiguration patienceFor(RequestBody body) {
         return AwsRequestOverrideConfiguration.builder()
                 .apiCallAttemptTimeout(
-                        IDLE.plusSeconds(body.optionalContentLength().orElseThrow() / SLOWEST_BYTES_A_SECOND))
+                        timeout.plusSeconds(body.optionalContentLength().orElseThrow() / SLOWEST_BYTES_A_SECOND))
                 .build();
     }
 

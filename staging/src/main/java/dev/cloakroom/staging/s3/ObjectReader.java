@@ -11,12 +11,17 @@ import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
 /** An object from an offset on. S3 ends a connection that a slow destination leaves idle, so it goes on by a range. */
 final class ObjectReader extends InputStream {
+    /** A read fails if fewer bytes than this arrive while it waits for twice the bucket's timeout, which allows for one reconnect. */
+    private static final int MIN_PROGRESS = 64 * 1024;
+
     private final Bucket bucket;
     private final String key;
     private @Nullable ResponseInputStream<GetObjectResponse> body;
     private long position;
     private long connectedAt;
     private long end;
+    private long bytesSinceProgress;
+    private long nanosSinceProgress;
 
     ObjectReader(Bucket bucket, String key, long offset) {
         this.bucket = bucket;
@@ -28,8 +33,18 @@ final class ObjectReader extends InputStream {
     boolean connect() throws IOException {
         body = bucket.get(key, position).orElse(null);
         connectedAt = position;
-        end = body == null ? end : position + body.response().contentLength();
-        return body != null;
+        if (body == null) {
+            return false;
+        }
+        GetObjectResponse response = body.response();
+        if (response.contentLength() == null
+                || (position > 0 && !String.valueOf(response.contentRange()).startsWith("bytes " + position + "-"))) {
+            body.abort();
+            body = null;
+            throw new IOException("The bucket sent no length, or not the range that was asked for");
+        }
+        end = position + response.contentLength();
+        return true;
     }
 
     @Override
@@ -40,6 +55,22 @@ final class ObjectReader extends InputStream {
 
     @Override
     public int read(byte[] into, int offset, int length) throws IOException {
+        if (nanosSinceProgress > 2 * bucket.timeout().toNanos() && position < end) {
+            close();
+            throw new IOException("The bucket sends too slowly");
+        }
+        long start = System.nanoTime();
+        int count = readOrReconnect(into, offset, length);
+        nanosSinceProgress += System.nanoTime() - start;
+        bytesSinceProgress += Math.max(count, 0);
+        if (bytesSinceProgress >= MIN_PROGRESS) {
+            bytesSinceProgress = 0;
+            nanosSinceProgress = 0;
+        }
+        return count;
+    }
+
+    private int readOrReconnect(byte[] into, int offset, int length) throws IOException {
         if (position == end) {
             return -1;
         }
@@ -59,7 +90,7 @@ final class ObjectReader extends InputStream {
             if (position == connectedAt || !connect()) {
                 throw new IOException("The read from the bucket broke off: " + e.getMessage());
             }
-            return read(into, offset, length);
+            return readOrReconnect(into, offset, length);
         }
     }
 

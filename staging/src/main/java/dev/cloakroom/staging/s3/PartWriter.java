@@ -8,9 +8,12 @@ import dev.cloakroom.staging.Store;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.Part;
@@ -19,54 +22,90 @@ import software.amazon.awssdk.services.s3.model.Part;
  * A draft in the S3 store: a multipart upload, of which one part is sent while the next is written.
  *
  * <p>A part cannot be small, and cannot be read back. So a checkpoint also saves what is new in the current part as a
- * <em>piece</em>, an object named by its offset, from which a later request fills that part again.
+ * <em>piece</em>, an object named by its offset, from which a later request fills that part again. Pieces are deleted once
+ * their part is sent and a later offset is on record.
  */
 final class PartWriter implements Store.Draft {
-    /** Parts grow with their offset, so that 5 TiB need fewer than 10,000 of them and none has more than 5 GiB. */
-    private static final int GROWTH = 1_200;
+    /** Cloudflare R2 takes only parts of equal size, so up to this many are equal. Only a draft of unknown size has more. */
+    private static final int EQUAL_PARTS = 8_000;
+
+    /** Later parts are this fraction of their offset, so that 5 TiB still need fewer than S3's 10,000. */
+    private static final int GROWTH = 250;
+
+    private static final long LARGEST_PART = 5L << 30;
 
     private final Bucket bucket;
     private final UUID id;
     private final String key;
     private final Path spools;
-    private final int firstPartSize;
     private final List<String> tags = new ArrayList<>();
     private final Background underway = new Background();
+
+    /** The offsets of the pieces that are known to be in the bucket. */
+    private final NavigableSet<Long> pieces = new TreeSet<>();
+
+    /**
+     * The sizes of the parts that earlier requests have sent, by number. A part that is sent again keeps its size. Otherwise a
+     * short part of a refused request could later pass for one that lies before the offset.
+     */
+    private final Map<Integer, Long> earlierSizes = new HashMap<>();
+
     private @Nullable String upload;
+    private int partNumber = 1;
+    private long partSize;
+
+    /** Where the current part began at the last checkpoint. */
+    private long checkpointedPartStart;
+
     private Spool part;
     private long partStart;
     private long savedOfPart;
     private boolean hasPieces;
 
-    PartWriter(Bucket bucket, UUID id, Path spools, int firstPartSize) throws IOException {
+    PartWriter(Bucket bucket, UUID id, Path spools, long firstPartSize) throws IOException {
         this.bucket = bucket;
         this.id = id;
         this.key = id.toString();
         this.spools = spools;
-        this.firstPartSize = firstPartSize;
+        this.partSize = firstPartSize;
         this.part = new Spool(spools);
     }
 
-    static long partSize(long offset, int firstPartSize) {
-        return Math.max(firstPartSize, offset / GROWTH);
+    /** The expected size is 0 if it is not known. */
+    static long firstPartSize(long expectedSize, int bufferSize) {
+        return Math.max(bufferSize, expectedSize / EQUAL_PARTS + 1);
+    }
+
+    static long partSize(int number, long offset, long previousSize) {
+        return number <= EQUAL_PARTS ? previousSize : Math.max(previousSize, Math.min(offset / GROWTH, LARGEST_PART));
     }
 
     /** Takes up what an earlier request has saved before the offset. */
     void resume(long offset) throws IOException {
         hasPieces = true;
         Map<String, Long> objects = bucket.sizes(key);
+        objects.keySet().stream()
+                .filter(object -> object.matches(key + "\\.\\d{1,18}"))
+                .forEach(object -> pieces.add(Long.parseLong(object.substring(key.length() + 1))));
         upload = bucket.upload(key).orElse(null);
-        for (Part sent : upload == null ? List.<Part>of() : bucket.parts(key, upload)) {
-            long size = partSize(partStart, firstPartSize);
+        List<Part> sentParts = upload == null ? List.of() : bucket.parts(key, upload);
+        sentParts.forEach(sent -> earlierSizes.put(sent.partNumber(), sent.size()));
+        partSize = earlierSizes.getOrDefault(1, partSize);
+        for (Part sent : sentParts) {
             // One that ends at the offset is not sent until a further byte comes, so it may be a refused request's.
-            if (sent.partNumber() != tags.size() + 1 || sent.size() != size || partStart + size >= offset) {
+            if (sent.partNumber() != partNumber || sent.size() != partSize || partStart + partSize >= offset) {
                 break;
             }
             tags.add(sent.eTag());
-            partStart += size;
+            nextPart(partSize);
         }
+        checkpointedPartStart = partStart;
         // The object is there if the draft was finished, and its commit then failed.
         boolean wasFinished = objects.getOrDefault(key, 0L) >= offset;
+        if (!wasFinished) {
+            // The pieces all belong to one part, which may have been planned under another bufferSize.
+            partSize = Math.max(partSize, offset - partStart);
+        }
         for (long position = partStart; position < offset; position = partStart + part.size()) {
             if (objects.getOrDefault(piece(position), 0L) > 0) {
                 refill(piece(position), 0, offset - position);
@@ -82,7 +121,7 @@ final class PartWriter implements Store.Draft {
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
         for (int done = 0; done < length; ) {
-            long room = partSize(partStart, firstPartSize) - part.size();
+            long room = partSize - part.size();
             if (room == 0) {
                 sendPart();
             }
@@ -94,13 +133,23 @@ final class PartWriter implements Store.Draft {
 
     @Override
     public Store.Sync checkpoint() throws IOException {
+        if (!hasPieces && upload == null) {
+            // The parts of an attempt that saved nothing must not pass for this one's.
+            bucket.abortAll(key);
+        }
         if (savedOfPart < part.size()) {
             hasPieces = true;
             bucket.put(piece(partStart + savedOfPart), part.from(savedOfPart));
+            pieces.add(partStart + savedOfPart);
             savedOfPart = part.size();
         }
         underway.await();
-        return () -> {};
+        // Only the previous checkpoint is known to be on record, so a request may still resume in its part.
+        Set<Long> obsolete = pieces.headSet(checkpointedPartStart);
+        List<String> keys = obsolete.stream().map(this::piece).toList();
+        obsolete.clear();
+        checkpointedPartStart = partStart;
+        return () -> bucket.delete(keys);
     }
 
     /** An object is safe as soon as it is there. */
@@ -115,8 +164,8 @@ final class PartWriter implements Store.Draft {
             underway.await();
             bucket.complete(key, requireNonNull(upload), tags);
         }
-        for (String piece : hasPieces ? bucket.sizes(key + ".").keySet() : Set.<String>of()) {
-            bucket.delete(piece);
+        if (hasPieces) {
+            bucket.delete(List.copyOf(bucket.sizes(key + ".").keySet()));
         }
     }
 
@@ -135,14 +184,23 @@ final class PartWriter implements Store.Draft {
         }
         String of = upload;
         Spool full = part;
+        int number = partNumber;
         part = new Spool(spools);
-        partStart += full.size();
+        nextPart(full.size());
         savedOfPart = 0;
         underway.start(() -> {
             try (full) {
-                tags.add(bucket.putPart(key, of, tags.size() + 1, full.from(0)));
+                tags.add(bucket.putPart(key, of, number, full.from(0)));
             }
         });
+    }
+
+    private void nextPart(long sizeOfPrevious) {
+        partStart += sizeOfPrevious;
+        partNumber++;
+        // An earlier part that is shorter than the one before it was the last of its draft.
+        long earlier = earlierSizes.getOrDefault(partNumber, 0L);
+        partSize = earlier >= partSize ? earlier : partSize(partNumber, partStart, partSize);
     }
 
     private void refill(String object, long from, long most) throws IOException {

@@ -2,7 +2,6 @@ package dev.cloakroom.staging.s3;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.cloakroom.staging.Background;
 import dev.cloakroom.staging.PayloadException;
 import dev.cloakroom.staging.Store;
 import java.io.IOException;
@@ -15,7 +14,6 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.io.function.IOConsumer;
 
 /**
  * Keeps each payload as one object, named by its id. It takes no part in the transaction: a finished draft is that object
@@ -25,12 +23,9 @@ public final class S3Store implements Store {
     private static final String IDENTITY = ".cloakroom-id";
     private static final Pattern KEY = Pattern.compile("([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\\.\\d+)?");
 
-    /** Each takes three requests, which mostly wait. */
-    private static final int DELETIONS_AT_ONCE = 8;
-
     private final Bucket bucket;
     private final Path spools;
-    private final int firstPartSize;
+    private final int bufferSize;
     private final String identity;
 
     /**
@@ -39,10 +34,10 @@ public final class S3Store implements Store {
      * @param adopts whether to give a place that has no identity one
      * @throws NoSuchFileException if it has none
      */
-    public S3Store(S3Settings settings, boolean adopts, Path spools, int firstPartSize) throws IOException {
+    public S3Store(S3Settings settings, boolean adopts, Path spools, int bufferSize) throws IOException {
         this.bucket = new Bucket(settings);
         this.spools = spools;
-        this.firstPartSize = firstPartSize;
+        this.bufferSize = bufferSize;
         if (adopts && foundIdentity().isEmpty()) {
             bucket.putIfAbsent(IDENTITY, UUID.randomUUID().toString());
         }
@@ -58,7 +53,12 @@ public final class S3Store implements Store {
 
     @Override
     public Draft draft(UUID id, long offset) throws IOException {
-        PartWriter draft = new PartWriter(bucket, id, spools, firstPartSize);
+        return draft(id, offset, 0);
+    }
+
+    @Override
+    public Draft draft(UUID id, long offset, long expectedSize) throws IOException {
+        PartWriter draft = new PartWriter(bucket, id, spools, PartWriter.firstPartSize(expectedSize, bufferSize));
         try {
             if (offset > 0) {
                 identity();
@@ -98,17 +98,7 @@ public final class S3Store implements Store {
 
     @Override
     public void delete(List<UUID> ids) throws IOException {
-        List<Background> lanes =
-                Stream.generate(Background::new).limit(DELETIONS_AT_ONCE).toList();
-        try {
-            for (int i = 0; i < ids.size(); i++) {
-                String key = ids.get(i).toString();
-                lanes.get(i % DELETIONS_AT_ONCE).start(() -> deleteAllOf(key));
-            }
-            IOConsumer.forEach(lanes, Background::await);
-        } finally {
-            lanes.forEach(Background::close);
-        }
+        ParallelRequests.forEach(ids, id -> deleteAllOf(id.toString()));
         identity();
     }
 
@@ -121,9 +111,7 @@ public final class S3Store implements Store {
     private void deleteAllOf(String key) throws IOException {
         // The uploads first, lest one be completed in between.
         bucket.abortAll(key);
-        for (String object : bucket.sizes(key).keySet()) {
-            bucket.delete(object);
-        }
+        bucket.deleteAll(key);
     }
 
     private Optional<Long> size(UUID id) throws IOException {
