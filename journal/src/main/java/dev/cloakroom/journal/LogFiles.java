@@ -1,17 +1,15 @@
 package dev.cloakroom.journal;
 
-import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.Json;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.time.Clock;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -20,19 +18,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Appends each event, as one line, to the file of its host and process, and moves the files to an archive as each UTC day
  * ends. An event of an earlier day goes straight to that day's archive.
  *
  * <p>The files' lengths are noted before each round. If that round is not recorded as written, they are cut back, so no
- * crash doubles a line or leaves half of one.
+ * crash doubles a line or leaves half of one. The lines of a file that cannot be written go to a {@link LogBacklog}.
  */
 public final class LogFiles implements Sink {
     private final Path root;
     private final Path notes;
     private final Clock clock;
     private LocalDate tended = LocalDate.MIN;
+    private boolean hasBacklog;
+    private volatile Map<String, IOException> failures = Map.of();
 
     public LogFiles(Path root, Clock clock) {
         this.root = root;
@@ -41,104 +42,168 @@ public final class LogFiles implements Sink {
     }
 
     /** Its JSON is stored. The day is that of the files that are not in an archive. */
-    record Note(String round, LocalDate day, Map<String, Long> lengths) {}
+    record Note(
+            String round,
+            LocalDate day,
+            Map<String, Long> lengths,
+            @Nullable List<LogBacklog.Entry> backlog) {}
 
     @Override
     public void write(List<Event> events, String round) throws IOException {
         LocalDate now = LocalDate.now(clock);
-        if (events.isEmpty() && now.equals(tended)) {
+        if (events.isEmpty() && now.equals(tended) && !hasBacklog) {
             return;
         }
-        createFolders(root);
-        Note last = Files.exists(notes) ? Json.read(Files.readString(notes), Note.class) : new Note("", now, Map.of());
-        if (last.round().equals(round)) {
-            cutBack(last.lengths());
-        }
-        LocalDate today = Collections.max(List.of(now, last.day()));
-        if (last.day().isBefore(today)) {
-            archive(last.day());
-        }
-        Map<String, StringBuilder> lines = linesByFile(events, today);
-        Map<String, Long> lengths = new TreeMap<>();
-        lines.keySet()
-                .forEach(file -> lengths.put(file, root.resolve(file).toFile().length()));
-        note(new Note(round, today, lengths));
-        for (Map.Entry<String, StringBuilder> file : lines.entrySet()) {
-            append(root.resolve(file.getKey()), file.getValue());
-        }
+        SyncedFiles.createFolders(root);
+        Note last = Files.exists(notes)
+                ? Json.read(Files.readString(notes), Note.class)
+                : new Note("", now, Map.of(), List.of());
+        Round current = new Round(round, last);
+        current.begin(Collections.max(List.of(now, last.day())));
+        current.append(events);
+        hasBacklog = !current.backlog.entries().isEmpty();
         tended = now;
     }
 
-    private static Map<String, StringBuilder> linesByFile(List<Event> events, LocalDate today) {
-        Map<String, StringBuilder> lines = new HashMap<>();
-        for (Event event : events) {
-            LocalDate day = LocalDate.ofInstant(event.time(), ZoneOffset.UTC);
-            String file =
-                    day.isBefore(today) ? LogNames.archived(LogNames.current(event), day) : LogNames.current(event);
-            lines.computeIfAbsent(file, first -> new StringBuilder())
-                    .append(event)
-                    .append('\n');
+    /** Fails while lines wait for a file, and names it. Any thread may call this. */
+    public void requireNoBacklog() throws IOException {
+        Map<String, IOException> unwritable = failures;
+        if (!unwritable.isEmpty()) {
+            Map.Entry<String, IOException> first =
+                    unwritable.entrySet().iterator().next();
+            throw new IOException("The log file " + root.resolve(first.getKey())
+                    + (unwritable.size() > 1 ? " and " + (unwritable.size() - 1) + " more" : "")
+                    + " cannot be written, and the lines are kept until that is fixed: " + first.getValue());
         }
-        return lines;
     }
 
-    private void cutBack(Map<String, Long> lengths) throws IOException {
-        for (Map.Entry<String, Long> length : lengths.entrySet()) {
-            Path path = root.resolve(length.getKey());
-            if (Files.isRegularFile(path) && Files.size(path) > length.getValue()) {
-                try (FileChannel file = FileChannel.open(path, StandardOpenOption.WRITE)) {
-                    file.truncate(length.getValue()).force(true);
+    /** One call of {@link #write}. */
+    private final class Round {
+        private final String id;
+        private final LogBacklog backlog;
+        private final Map<String, Long> lengths = new TreeMap<>();
+        private Note saved;
+        private LocalDate day;
+
+        Round(String id, Note last) {
+            this.id = id;
+            this.saved = last;
+            this.day = last.day();
+            this.backlog = new LogBacklog(root, requireNonNullElse(last.backlog(), List.of()));
+        }
+
+        /** Undoes an unrecorded round, archives the day that has ended, and retries the backlog. */
+        void begin(LocalDate today) throws IOException {
+            if (saved.round().equals(id)) {
+                cutBack(saved.lengths());
+            }
+            if (day.isBefore(today)) {
+                archive();
+                day = today;
+                save();
+            }
+            failures = backlog.drain(today, this::save);
+        }
+
+        void append(List<Event> events) throws IOException {
+            Map<String, StringBuilder> lines = new HashMap<>();
+            Map<String, String> destinations = new HashMap<>();
+            for (Event event : events) {
+                LocalDate date = LocalDate.ofInstant(event.time(), ZoneOffset.UTC);
+                String log = LogNames.current(event);
+                String file = date.isBefore(day) ? LogNames.archived(log, date) : log;
+                if (!destinations.containsKey(file)) {
+                    destinations.put(file, prepare(file));
+                }
+                lines.computeIfAbsent(file, first -> new StringBuilder())
+                        .append(event)
+                        .append('\n');
+            }
+            save();
+            for (Map.Entry<String, StringBuilder> file : lines.entrySet()) {
+                append(file.getKey(), destinations.getOrDefault(file.getKey(), file.getKey()), file.getValue());
+            }
+            backlog.deleteDrainedSpools();
+        }
+
+        private void append(String file, String destination, StringBuilder lines) throws IOException {
+            try {
+                SyncedFiles.append(
+                        root.resolve(destination),
+                        new ByteArrayInputStream(lines.toString().getBytes(UTF_8)));
+            } catch (IOException e) {
+                if (!destination.equals(file)) {
+                    throw e;
+                }
+                String spool = prepareSpool(file, lengths.remove(file));
+                save();
+                append(file, spool, lines);
+            }
+        }
+
+        /** Notes the length of the file that takes the lines, and returns its path: the file itself, or its spool. */
+        private String prepare(String file) throws IOException {
+            if (backlog.holdsBack(LogNames.logOf(file), LogNames.dayOf(file, day), file)) {
+                return prepareSpool(file, null);
+            }
+            try {
+                lengths.put(file, SyncedFiles.prepare(root.resolve(file)));
+                return file;
+            } catch (IOException e) {
+                return prepareSpool(file, null);
+            }
+        }
+
+        private String prepareSpool(String file, @Nullable Long goodLength) throws IOException {
+            String spool = holdBack(file, goodLength);
+            lengths.put(spool, SyncedFiles.prepare(root.resolve(spool)));
+            return spool;
+        }
+
+        private String holdBack(String file, @Nullable Long goodLength) {
+            return backlog.spoolFor(LogNames.logOf(file), LogNames.dayOf(file, day), file, goodLength);
+        }
+
+        private void cutBack(Map<String, Long> goodLengths) throws IOException {
+            for (Map.Entry<String, Long> file : goodLengths.entrySet()) {
+                try {
+                    SyncedFiles.truncate(root.resolve(file.getKey()), file.getValue());
+                } catch (IOException e) {
+                    if (LogBacklog.isSpool(file.getKey())) {
+                        throw e;
+                    }
+                    holdBack(file.getKey(), file.getValue());
                 }
             }
         }
-    }
 
-    private void archive(LocalDate day) throws IOException {
-        try (DirectoryStream<Path> hosts = Files.newDirectoryStream(root, Files::isWritable)) {
-            for (Path host : hosts) {
-                for (String file : requireNonNullElse(
-                        host.toFile().list((folder, name) -> name.endsWith(".log")), new String[0])) {
-                    Path archived = root.resolve(LogNames.archived(host.getFileName() + "/" + file, day));
-                    createFolders(parent(archived));
-                    Files.move(host.resolve(file), archived);
-                    sync(parent(archived));
-                    sync(host);
+        private void archive() throws IOException {
+            try (DirectoryStream<Path> hosts = Files.newDirectoryStream(root, Files::isWritable)) {
+                for (Path host : hosts) {
+                    for (String name : requireNonNullElse(
+                            host.toFile().list((folder, entry) -> entry.endsWith(".log")), new String[0])) {
+                        archive(host.getFileName() + "/" + name);
+                    }
                 }
             }
         }
-    }
 
-    private void note(Note note) throws IOException {
-        Path fresh = Files.writeString(root.resolve(".cloakroom.new"), Json.write(note));
-        sync(fresh);
-        Files.move(fresh, notes, StandardCopyOption.ATOMIC_MOVE);
-        sync(root);
-    }
-
-    private static void append(Path file, CharSequence lines) throws IOException {
-        boolean isNew = Files.notExists(file);
-        createFolders(parent(file));
-        Files.writeString(file, lines, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-        sync(file);
-        if (isNew) {
-            sync(parent(file));
+        private void archive(String file) {
+            if (!backlog.holdsBack(file)) {
+                try {
+                    SyncedFiles.move(root.resolve(file), root.resolve(LogNames.archived(file, day)));
+                } catch (IOException e) {
+                    holdBack(file, null);
+                }
+            }
         }
-    }
 
-    private static void createFolders(Path folder) throws IOException {
-        if (!Files.isDirectory(folder)) {
-            createFolders(parent(folder));
-            sync(parent(Files.createDirectory(folder)));
+        private void save() throws IOException {
+            Note note = new Note(id, day, Map.copyOf(lengths), backlog.entries());
+            if (!note.equals(saved)) {
+                SyncedFiles.replace(notes, Json.write(note));
+                saved = note;
+            }
         }
-    }
-
-    private static void sync(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path)) {
-            channel.force(true);
-        }
-    }
-
-    private static Path parent(Path path) {
-        return requireNonNull(path.getParent());
     }
 }

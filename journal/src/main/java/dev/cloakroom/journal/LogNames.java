@@ -21,6 +21,16 @@ final class LogNames {
         return current.replaceFirst("/(.*)\\.log$", "/archive/$1." + day + ".log");
     }
 
+    /** The current file of the log that a current or archived file belongs to. */
+    static String logOf(String file) {
+        return file.replaceFirst("/archive/(.*)\\.[^.]+\\.log$", "/$1.log");
+    }
+
+    /** The day of an archived file, or else the current day. */
+    static LocalDate dayOf(String file, LocalDate current) {
+        return file.equals(logOf(file)) ? current : LocalDate.parse(file.replaceFirst(".*\\.([^.]+)\\.log$", "$1"));
+    }
+
     private static String segment(String name) {
         String plain = PercentEncoding.encode(name).replaceFirst("^\\.", "%2E");
         return plain.length() <= LONGEST

@@ -1,6 +1,7 @@
 package dev.cloakroom.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.protocol.Event;
 import java.io.IOException;
@@ -75,6 +76,43 @@ class LogFilesTest {
         }
     }
 
+    @Test
+    void aFileThatCannotBeWrittenHoldsUpNoOtherAndLosesNoLine() throws IOException {
+        Path obstacle = Files.createDirectories(home.resolve("logs/h/sick.log"));
+        files(0).write(List.of(event("h", "sick", "one", 0), event("h", "well", "a", 0)), "1");
+        files(0).write(List.of(event("h", "sick", "two", 0)), "2");
+        // The same round again, as after a crash.
+        files(0).write(List.of(event("h", "sick", "two", 0), event("h", "well", "b", 0)), "2");
+        LogFiles nextDay = files(1);
+        nextDay.write(List.of(event("h", "sick", "three", 1), event("h", "sick", "late", 0)), "3");
+        assertThat(texts("h/archive/well.2026-12-25.log")).containsExactly("a", "b");
+        assertThatThrownBy(nextDay::requireNoBacklog).hasMessageContaining("h/sick.log");
+
+        Files.delete(obstacle);
+        nextDay.write(List.of(), "4");
+        nextDay.write(List.of(event("h", "sick", "four", 1)), "4");
+
+        assertThat(texts("h/archive/sick.2026-12-25.log")).containsExactly("one", "two", "late");
+        assertThat(texts("h/sick.log")).containsExactly("three", "four");
+        assertThat(home.resolve("logs/.cloakroom.backlog")).isEmptyDirectory();
+        nextDay.requireNoBacklog();
+    }
+
+    @Test
+    void aFileThatCannotBeArchivedHoldsUpNoOtherAndKeepsItsDaysApart() throws IOException {
+        files(0).write(List.of(event("sick", "p", "one", 0), event("well", "p", "a", 0)), "1");
+        Path obstacle = Files.createFile(home.resolve("logs/sick/archive"));
+        files(1).write(List.of(event("sick", "p", "two", 1), event("well", "p", "b", 1)), "2");
+        assertThat(texts("well/p.log")).containsExactly("b");
+
+        Files.delete(obstacle);
+        files(2).write(List.of(event("sick", "p", "three", 2)), "3");
+
+        assertThat(texts("sick/archive/p.2026-12-25.log")).containsExactly("one");
+        assertThat(texts("sick/archive/p.2026-12-26.log")).containsExactly("two");
+        assertThat(texts("sick/p.log")).containsExactly("three");
+    }
+
     private LogFiles files(int day) {
         return new LogFiles(home.resolve("logs"), Clock.fixed(NOON.plus(Duration.ofDays(day)), ZoneOffset.UTC));
     }
@@ -85,7 +123,7 @@ class LogFilesTest {
                 .toList();
     }
 
-    private static Event event(String host, String process, String text, int day) {
+    static Event event(String host, String process, String text, int day) {
         return new Event(
                 "1-1",
                 NOON.plus(Duration.ofDays(day)),

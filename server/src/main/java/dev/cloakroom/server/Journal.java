@@ -44,11 +44,12 @@ record Journal(Events events, Pages pages, Trace trace) {
         sweepers.every(Duration.ofSeconds(10), "the journal's partitions", membership.once(retention::tend));
         sweepers.every(POLL, "tracing", trace::flush);
         if (settings.files() != null) {
+            LogFiles files = new LogFiles(settings.files(), clock);
             sweepers.every(
                     POLL,
                     "log files",
-                    membership.once(new Follower(
-                            "files", new LogFiles(settings.files(), clock), Cursor.START, background)::catchUp));
+                    membership.once(new Follower("files", files, Cursor.START, background)::catchUp));
+            sweepers.every(Duration.ofSeconds(1), "the log files' backlog", membership.once(files::requireNoBacklog));
         }
         if (redis != null) {
             sweepers.every(

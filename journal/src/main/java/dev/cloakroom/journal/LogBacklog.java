@@ -1,0 +1,140 @@
+package dev.cloakroom.journal;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The lines that wait for log files that cannot be written. Each day of each such log has an entry and a spool file. The
+ * entries are stored in the note of {@link LogFiles}, and a change counts only once that note is saved.
+ */
+final class LogBacklog {
+    private static final String FOLDER = ".cloakroom.backlog";
+
+    private final Path root;
+    private final Map<String, Entry> entries = new TreeMap<>();
+
+    /**
+     * Its JSON is stored. Paths are relative to the root.
+     *
+     * @param log the path of the log's current file
+     * @param file where the lines belong: the current file, which is archived when its day is over, or the archived one
+     * @param length how much of the file is good, if an append to it may have been left unfinished
+     */
+    record Entry(
+            String log,
+            LocalDate day,
+            String file,
+            @Nullable Long length,
+            String spool) {
+        String key() {
+            return LogNames.archived(log, day);
+        }
+    }
+
+    /** Stores the entries. */
+    interface Saver {
+        void save() throws IOException;
+    }
+
+    LogBacklog(Path root, List<Entry> stored) {
+        this.root = root;
+        stored.forEach(this::put);
+    }
+
+    static boolean isSpool(String file) {
+        return file.startsWith(FOLDER + "/");
+    }
+
+    List<Entry> entries() {
+        return List.copyOf(entries.values());
+    }
+
+    boolean holdsBack(String file) {
+        return entries.values().stream().anyMatch(entry -> entry.file().equals(file));
+    }
+
+    /** Whether new lines must wait, because earlier ones of their day or of their file do. */
+    boolean holdsBack(String log, LocalDate day, String file) {
+        return entries.containsKey(LogNames.archived(log, day)) || holdsBack(file);
+    }
+
+    /** Returns the spool for a day of a log, and adds its entry if there is none. */
+    String spoolFor(String log, LocalDate day, String file, @Nullable Long length) {
+        Entry added = new Entry(log, day, file, length, newSpool());
+        return entries.computeIfAbsent(added.key(), key -> added).spool();
+    }
+
+    /** Writes out what it can, oldest day first, and returns the failure of each file that still cannot be written. */
+    Map<String, IOException> drain(LocalDate today, Saver saver) {
+        Map<String, IOException> failures = new TreeMap<>();
+        for (Entry entry : entries.values().stream()
+                .sorted(Comparator.comparing(Entry::day))
+                .toList()) {
+            if (!failures.containsKey(entry.file())) {
+                try {
+                    drain(entry, today, saver);
+                } catch (IOException e) {
+                    failures.put(entry.file(), e);
+                }
+            }
+        }
+        return failures;
+    }
+
+    /** Deletes the spools that no entry names. The entries must have been saved. */
+    void deleteDrainedSpools() throws IOException {
+        if (Files.isDirectory(root.resolve(FOLDER))) {
+            Set<Path> needed = new HashSet<>();
+            entries.values().forEach(entry -> needed.add(root.resolve(entry.spool())));
+            try (DirectoryStream<Path> spools =
+                    Files.newDirectoryStream(root.resolve(FOLDER), spool -> !needed.contains(spool))) {
+                for (Path spool : spools) {
+                    Files.delete(spool);
+                }
+            }
+        }
+    }
+
+    private void drain(Entry entry, LocalDate today, Saver saver) throws IOException {
+        Path file = root.resolve(entry.file());
+        Path spool = root.resolve(entry.spool());
+        if (entry.length() != null) {
+            SyncedFiles.truncate(file, entry.length());
+        }
+        if (!Files.notExists(spool)) {
+            // With the length saved first, a crash in the append makes the next attempt cut it off again.
+            put(new Entry(entry.log(), entry.day(), entry.file(), SyncedFiles.prepare(file), entry.spool()));
+            saver.save();
+            try (InputStream lines = Files.newInputStream(spool)) {
+                SyncedFiles.append(file, lines);
+            }
+            put(new Entry(entry.log(), entry.day(), entry.file(), null, newSpool()));
+            saver.save();
+        }
+        if (entry.file().equals(entry.log()) && entry.day().isBefore(today) && !Files.notExists(file)) {
+            SyncedFiles.move(file, root.resolve(entry.key()));
+        }
+        entries.remove(entry.key());
+        saver.save();
+    }
+
+    private void put(Entry entry) {
+        entries.put(entry.key(), entry);
+    }
+
+    private static String newSpool() {
+        return FOLDER + "/" + UUID.randomUUID();
+    }
+}
