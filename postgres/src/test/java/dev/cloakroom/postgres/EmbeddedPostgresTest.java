@@ -13,6 +13,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +52,21 @@ class EmbeddedPostgresTest {
             assertThat(ask(postgres, "SHOW server_version")).startsWith("18.");
             assertThat(ask(postgres, "SELECT oid FROM pg_largeobject_metadata")).isEqualTo("4242");
         }
+    }
+
+    @Test
+    void replacesTheBundledProgramsOfAnotherReleaseOnce() throws IOException {
+        assumeTrue(System.getProperty("os.name").equals("Linux"), "Binaries are bundled for Linux only");
+        Path outdated = Files.createFile(
+                Files.createDirectories(folder.resolve("bundled-18/bin")).resolve("outdated"));
+        Binaries binaries = new Binaries(folder, Map.of("CLOAKROOM_POSTGRES", "bundled"));
+
+        assertThat(binaries.find(OptionalInt.of(18)).resolve("postgres")).isExecutable();
+        assertThat(outdated).doesNotExist();
+
+        Path marker = Files.createFile(outdated);
+        binaries.find(OptionalInt.of(18));
+        assertThat(marker).exists();
     }
 
     @Test
