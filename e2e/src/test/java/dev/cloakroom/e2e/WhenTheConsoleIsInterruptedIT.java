@@ -1,5 +1,9 @@
 package dev.cloakroom.e2e;
 
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.regex.Pattern;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.cloakroom.e2e.Chromium.button;
 import static dev.cloakroom.e2e.Chromium.link;
@@ -161,6 +165,55 @@ class WhenTheConsoleIsInterruptedIT {
 
             assertThat(page.locator("dialog")).containsText("the 2 uploads");
             assertThat(node.client.unsettledTransactions()).hasSize(1);
+        }
+    }
+
+    @Test
+    void givingUpAsksAgainIfTheSenderHasContinued() throws Exception {
+        byte[] bytes = new byte[9];
+        TusUpload upload = TusUpload.of(node, "files", "resumed", bytes.length).add(bytes, 0, 2);
+        try (Page page = chromium.open(node, "/#/unfinished")) {
+            button(page, "Give up…").first().click();
+            assertThat(page.locator("dialog")).containsText("The 2 B");
+            upload.add(bytes, 2, 5);
+            page.locator("dialog .danger").click();
+
+            assertThat(page.locator("dialog")).containsText("still sending. The 5 B");
+            assertThat(upload.offset()).isEqualTo(5);
+            page.locator("dialog .danger").click();
+            assertThat(page.locator(".toast")).containsText("The upload is given up.");
+        }
+    }
+
+    @Test
+    void anInterruptedAllOrNoneSendCanBeDiscarded() throws Exception {
+        Path[] files = files("e1", "e2");
+        try (Page page = chromium.open(node, "/#/send?inbox=files")) {
+            page.getByLabel("All or none").check();
+            reloadDuringTheSecond(page, files);
+            button(page, "Discard").click();
+
+            assertThat(page.locator(".toast")).containsText("is discarded");
+            assertThat(node.client.unsettledTransactions()).isEmpty();
+            assertThat(messagesOf(files)).isEmpty();
+        }
+    }
+
+    @Test
+    void aSearchFindsPartOfASenderUntilTheEndOfAMinute() throws Exception {
+        Message message = node.client.send(
+                "files", Parcel.of(new ByteArrayInputStream(new byte[1])).name("found").sender("Acme Trading"));
+        String minute = LocalDateTime.ofInstant(message.receivedAt(), ZoneId.systemDefault())
+                .truncatedTo(ChronoUnit.MINUTES)
+                .toString();
+        try (Page page = chromium.open(node, "/#/messages")) {
+            page.getByLabel("Until").fill(minute);
+            page.getByLabel("Sender").fill("trading");
+            page.getByLabel("Sender").press("Enter");
+
+            assertThat(page).hasURL(Pattern.compile("until="));
+            assertThat(page.locator(".whole:not(.stale) tbody a")).hasText(new String[] {"found"});
+            assertThat(page.getByLabel("Until")).hasValue(minute);
         }
     }
 

@@ -12,11 +12,11 @@ const CHANGED = ['stale-confirmation', 'wrong-offset'];
 
 /**
  * Asks before an action that cannot be undone. `prepare` reads the current state, and resolves to a question whose
- * `run` sends that state along. If the node says that it has changed, the user is asked again.
+ * `run` sends that state along. If the node says that it has changed, the user is asked again, and `prepare` is told so.
  */
 export async function confirmAndRun(prepare) {
   for (let hasChanged = false; ; hasChanged = true) {
-    const question = await prepare();
+    const question = await prepare(hasChanged);
     if (!await ask({ ...question, hasChanged })) return undefined;
     try {
       return await question.run();
@@ -44,6 +44,9 @@ export function Action({ run, kind, label, children }) {
   return html`<button type="button" class=${kind} aria-label=${label} aria-disabled=${isBusy} onClick=${click}>${children}</button>`;
 }
 
+/** The second click of a double click must not answer a question that has just been asked again. */
+const ignoreDoubleClick = event => event.detail > 1 && event.preventDefault();
+
 export function Question() {
   const [question, setQuestion] = useState();
   const dialog = useRef();
@@ -61,7 +64,7 @@ export function Question() {
         ${question.body}
         <div class="row">
           <button autofocus>Cancel</button>
-          <button class="danger primary" value="yes">${question.verb}</button>
+          <button class="danger primary" value="yes" onClick=${ignoreDoubleClick}>${question.verb}</button>
         </div>
       </form>
     </dialog>`;

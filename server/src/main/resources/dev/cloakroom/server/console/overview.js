@@ -41,11 +41,11 @@ function troubles({ obstacles, warnings, stores, outlets, stuck, oldestPreparedS
     suspended > 0 && {
       tone: 'bad',
       headline: `${are(suspended)} suspended${stuck.length > 1 ? `, for ${stuck.length} reasons` : ''}.`,
-      detail: 'Their payloads are safe until you retry or terminate them.',
+      detail: 'A suspended delivery waits until you retry or terminate it.',
     },
     prepared.nodes >= IN_DOUBT_SECONDS && { tone: 'bad', headline: `A transaction has been in doubt for ${span(1000 * prepared.nodes)}.`, detail: unfinished },
     prepared.clients >= FORGOTTEN_SECONDS && { tone: 'warn', headline: `A client’s transaction has been prepared for ${span(1000 * prepared.clients)}.`, detail: unfinished },
-    warnings.length > 0 && { tone: 'warn', headline: `There ${warnings.length === 1 ? 'is' : 'are'} ${counted(warnings.length, 'warning')}.` },
+    warnings.length > 0 && { tone: 'warn', headline: `There ${warnings.length === 1 ? 'is' : 'are'} ${counted(warnings.length, 'warning')}.`, detail: 'See the list below.' },
     ...outlets.map(outletTrouble),
   ].filter(Boolean);
 }

@@ -110,13 +110,13 @@ function Interrupted({ saved, isInTheWay }) {
   }
   const names = html`<bdi>${saved.files.map(file => file.name).join(', ')}</bdi>`;
   return html`
-    <div class="notice row apart ${isInTheWay ? 'bad' : 'warn'}-tone" role="status">
+    <div class="notice ${isInTheWay ? 'bad' : 'warn'}-tone" role="status">
       <p>
         ${saved.isTogether
           ? html`An all-or-none send of ${names} was interrupted. Choose exactly those files to continue it, or discard it.`
           : html`An interrupted send included ${names}, without “All or none”. Clear the tick to continue it, or discard it.`}
       </p>
-      <${Action} kind="small" run=${discard}>Discard<//>
+      <div class="row"><${Action} kind="small" run=${discard}>Discard<//></div>
     </div>`;
 }
 

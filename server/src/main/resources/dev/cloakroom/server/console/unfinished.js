@@ -31,15 +31,28 @@ const settle = (id, verb) => confirmAndRun(async () => {
   };
 });
 
-/** The list gives the current offset. A tus HEAD would break off a transfer that is running. */
-const giveUp = id => confirmAndRun(async () => {
+const FINISHED = 'Its sender has finished it, so it is a message now.';
+
+/**
+ * The list gives the current offset, since a tus HEAD would break off a running transfer. If the offset has moved, it
+ * will move again, so the second question is about all that arrives.
+ */
+const giveUp = id => confirmAndRun(async isMoving => {
   const upload = (await get('console/underway')).uploads.find(one => one.id === id);
-  if (!upload) throw new Error(await isMessage(id) ? 'Its sender has finished it, so it is a message now.' : 'The upload is no longer there.');
+  if (!upload) throw new Error(await isMessage(id) ? FINISHED : 'The upload is no longer there.');
+  async function run() {
+    await request('DELETE', `v1/uploads/${id}`, { ...TUS, ...!isMoving && { 'Cloakroom-Expected-Offset': upload.received } });
+    if (await isMessage(id)) throw new Error(FINISHED);
+    return 'The upload is given up.';
+  }
   return {
     title: 'Give this upload up?',
-    body: html`<p>The ${size(upload.received)} that have arrived are deleted, and its sender has to start again.</p>`,
+    body: html`
+      <p>
+        ${isMoving && 'Its sender is still sending. '}The ${size(upload.received)} that have arrived${isMoving && ', and any more that arrive,'} are deleted, and its sender has to start again.
+      </p>`,
     verb: 'Give up',
-    run: () => request('DELETE', `v1/uploads/${id}`, { ...TUS, 'Cloakroom-Expected-Offset': upload.received }).then(() => 'The upload is given up.'),
+    run,
   };
 });
 
