@@ -28,6 +28,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What an operator confirms is what the node does, and a command's exit status tells the truth. */
@@ -126,6 +127,7 @@ class WhenAnOperatorConfirmsIT {
     }
 
     @Test
+    @Tag("long")
     void atATerminalARollbackAsksFirst() throws Exception {
         OpenTransaction open = admin.begin("nightly");
         open.send("nowhere", parcel());
@@ -171,6 +173,7 @@ class WhenAnOperatorConfirmsIT {
     }
 
     @Test
+    @Tag("long")
     void aResendThatSkipsASuspendedDeliveryFails() throws Exception {
         Message message = suspended("both");
         admin.terminate(message.id(), Selection.all().outlet("slow"));
@@ -206,6 +209,7 @@ class WhenAnOperatorConfirmsIT {
     }
 
     @Test
+    @Tag("long")
     void aResultThatCannotBeWrittenIsAFailure() throws Exception {
         assertThat(node.shell("$CLOAKROOM list --json --token " + ADMIN + " > /dev/full")
                         .status())

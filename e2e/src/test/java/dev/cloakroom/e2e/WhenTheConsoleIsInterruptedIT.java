@@ -1,9 +1,5 @@
 package dev.cloakroom.e2e;
 
-import java.time.LocalDateTime;
-import java.time.ZoneId;
-import java.time.temporal.ChronoUnit;
-import java.util.regex.Pattern;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.cloakroom.e2e.Chromium.button;
 import static dev.cloakroom.e2e.Chromium.link;
@@ -23,11 +19,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.commons.io.file.PathUtils;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -115,6 +114,7 @@ class WhenTheConsoleIsInterruptedIT {
     }
 
     @Test
+    @Tag("long")
     void aWaitingFileIsCancelledAtOnceAndCanBeSentAgain() throws Exception {
         try (Page page = chromium.open(node, "/#/send?inbox=files")) {
             page.route(UPLOADS, Route::abort);
@@ -131,7 +131,7 @@ class WhenTheConsoleIsInterruptedIT {
 
     @Test
     void terminateAsksAgainIfItWouldNowDestroyThePayload() throws Exception {
-        PathUtils.deleteDirectory(node.home.resolve("down"));
+        Files.writeString(node.home.resolve("down/shared"), "in the way");
         Files.writeString(node.home.resolve("slow/shared"), "in the way");
         Message message = node.send("both", "shared", new byte[1]);
         await().until(() ->
@@ -154,6 +154,7 @@ class WhenTheConsoleIsInterruptedIT {
     }
 
     @Test
+    @Tag("long")
     void commitAsksAgainIfAnotherUploadHasJoined() throws Exception {
         try (OpenTransaction transaction = node.client.begin();
                 Page page = chromium.open(node, "/#/unfinished")) {
@@ -169,6 +170,7 @@ class WhenTheConsoleIsInterruptedIT {
     }
 
     @Test
+    @Tag("long")
     void givingUpAsksAgainIfTheSenderHasContinued() throws Exception {
         byte[] bytes = new byte[9];
         TusUpload upload = TusUpload.of(node, "files", "resumed", bytes.length).add(bytes, 0, 2);
@@ -186,6 +188,7 @@ class WhenTheConsoleIsInterruptedIT {
     }
 
     @Test
+    @Tag("long")
     void anInterruptedAllOrNoneSendCanBeDiscarded() throws Exception {
         Path[] files = files("e1", "e2");
         try (Page page = chromium.open(node, "/#/send?inbox=files")) {
@@ -200,9 +203,11 @@ class WhenTheConsoleIsInterruptedIT {
     }
 
     @Test
+    @Tag("long")
     void aSearchFindsPartOfASenderUntilTheEndOfAMinute() throws Exception {
         Message message = node.client.send(
-                "files", Parcel.of(new ByteArrayInputStream(new byte[1])).name("found").sender("Acme Trading"));
+                "files",
+                Parcel.of(new ByteArrayInputStream(new byte[1])).name("found").sender("Acme Trading"));
         String minute = LocalDateTime.ofInstant(message.receivedAt(), ZoneId.systemDefault())
                 .truncatedTo(ChronoUnit.MINUTES)
                 .toString();
