@@ -63,7 +63,7 @@ class WhenItIsThreeInTheMorningIT {
                     .containsText(new String[] {many + " suspended at archive", atPartner + " suspended at partner"});
             assertThat(page.locator("figcaption").last()).containsText(all + " in");
             Chromium.look(page, "overview-stuck");
-            assertThat(node.log().lines().filter(line -> line.matches(".*WARN.*[Oo]utlet.*")))
+            assertThat(node.log().lines().filter(line -> line.matches(".*WARN +Troubles.*")))
                     .as("each cause fails once, and suspends once")
                     .hasSize(4);
 
