@@ -15,7 +15,7 @@ final class SchemaUpgrade {
     private SchemaUpgrade() {}
 
     static void run(Database database, DataSource plain) throws SQLException {
-        if (!Schema.migrate(plain, () -> endEarlierRelease(database, plain))) {
+        if (!Schema.migrate(database.withoutTimeout(), () -> endEarlierRelease(database, plain))) {
             throw new ConfigException(
                     "The database's schema is from a later release of Cloakroom, and has not been touched. Run that release, or restore a backup.");
         }

@@ -11,6 +11,7 @@ import dev.cloakroom.xa.Database;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
 import java.util.Base64;
 import java.util.List;
 import javax.sql.DataSource;
@@ -51,6 +52,13 @@ class SchemaUpgradeTest {
             assertThat(strings(old, "SELECT gid FROM pg_prepared_xacts")).hasSize(2);
 
             old.execute("RESET application_name");
+            try (Database impatient = new Database(
+                            postgres.url() + (postgres.url().contains("?") ? "&" : "?") + "socketTimeout=1",
+                            EmbeddedPostgres.USER,
+                            postgres.password());
+                    Connection migration = impatient.withoutTimeout().getConnection()) {
+                assertThat(migration.getNetworkTimeout()).isZero();
+            }
             SchemaUpgrade.run(database, plain);
             assertThat(strings(old, "SELECT gid FROM pg_prepared_xacts")).isEmpty();
             assertThat(strings(old, "SELECT outlet FROM cloakroom.pause")).containsExactly("decided");

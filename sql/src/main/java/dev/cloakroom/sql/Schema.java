@@ -50,6 +50,8 @@ public final class Schema {
      */
     public static boolean migrate(DataSource database, BeforeUpgrade beforeUpgrade) throws SQLException {
         return Jdbi.create(database).inTransaction(lock -> {
+            lock.execute("SET LOCAL lock_timeout = 0");
+            lock.execute("SET LOCAL idle_in_transaction_session_timeout = 0");
             lock.execute("SELECT pg_advisory_xact_lock(hashtext('cloakroom upgrade'))");
             return migrateAlone(database, beforeUpgrade);
         });

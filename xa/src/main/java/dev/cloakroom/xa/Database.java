@@ -1,5 +1,7 @@
 package dev.cloakroom.xa;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.configuration.AgroalConnectionFactoryConfiguration.TransactionIsolation;
 import io.agroal.api.configuration.AgroalConnectionPoolConfiguration.ConnectionValidator;
@@ -19,6 +21,7 @@ import javax.sql.DataSource;
 import javax.sql.XAConnection;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** The pools of connections to one PostgreSQL. Each kind of work has its own, so that none can starve another. */
 public final class Database implements AutoCloseable {
@@ -56,6 +59,20 @@ public final class Database implements AutoCloseable {
     /** Connections that commit each statement durably, whatever transaction the thread is in. */
     public DataSource plain(int size) throws SQLException {
         return open(size, DURABLE, pool -> {});
+    }
+
+    /** Unpooled connections on which a statement may take any time, as a migration of a large catalog does. */
+    public DataSource withoutTimeout() {
+        StrictXaDataSource defaults = new StrictXaDataSource();
+        defaults.setUrl(url);
+        PGSimpleDataSource source = new PGSimpleDataSource();
+        source.setUrl(defaults.getUrl());
+        source.setUser(user == null ? defaults.getUser() : user);
+        source.setPassword(password == null ? defaults.getPassword() : password);
+        source.setLoginTimeout(10);
+        source.setSocketTimeout(0);
+        source.setOptions(requireNonNullElse(defaults.getOptions(), "") + " -c lock_timeout=10s");
+        return source;
     }
 
     /** Connections whose commits do not wait for the disk. Any later durable commit covers them. */
