@@ -108,6 +108,9 @@ final class Places {
                     ? new PostgresStore(unsynced, enlisted, settings.bufferSize())
                     : probed(name, new S3Store(bucket, create, data.folder("spool"), settings.bufferSize()), limiter);
         } catch (NoSuchFileException e) {
+            if (create) {
+                throw e;
+            }
             throw replaced(name, settings);
         }
     }

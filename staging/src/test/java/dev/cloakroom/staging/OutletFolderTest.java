@@ -108,6 +108,17 @@ class OutletFolderTest {
     }
 
     @Test
+    void waitsWhileALinkLeadsIntoAShareThatIsNotMounted() throws IOException {
+        Files.createDirectory(home.resolve("remote/out"));
+        OutletFolder folder = start("a", Files.createSymbolicLink(home.resolve("link"), out));
+
+        assertWaits(folder, "is missing");
+
+        mount("nfs4");
+        folder.verify();
+    }
+
+    @Test
     void aNewNodeGoesByWhatAnotherHasSeen() throws IOException {
         mount("nfs4");
         start("a", out).verify();

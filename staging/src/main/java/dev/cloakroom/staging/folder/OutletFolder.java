@@ -127,6 +127,10 @@ public final class OutletFolder implements AutoCloseable {
         Path root = folder.root();
         Optional<String> identity = fingerprint().map(Fingerprint::identity);
         Path existing = MountTable.closestExisting(root);
+        if (Files.notExists(existing)) {
+            // It is a link to a folder that is gone.
+            throw missing();
+        }
         return new Observation(
                 Files.exists(acceptance()),
                 identity,
@@ -142,7 +146,7 @@ public final class OutletFolder implements AutoCloseable {
         if (mayCreate) {
             Disk.createFolders(root);
         } else if (Files.notExists(root)) {
-            throw new FolderUnavailableException("The folder " + root + " is missing. Mount it, or create it again.");
+            throw missing();
         }
         folder.adopt();
         mayCreate = false;
@@ -198,6 +202,11 @@ public final class OutletFolder implements AutoCloseable {
 
     private Path acceptance() {
         return folder.work().resolve(ACCEPT);
+    }
+
+    private FolderUnavailableException missing() {
+        return new FolderUnavailableException(
+                "The folder " + folder.root() + " is missing. Mount it, or create it again.");
     }
 
     private FolderUnavailableException notMounted(String evidence) {
