@@ -1,6 +1,7 @@
 package dev.cloakroom.bench;
 
 import java.io.IOException;
+import java.net.URI;
 
 /** The sender that every HTTP server gets. */
 final class Curl {
@@ -40,7 +41,7 @@ final class Curl {
                 "Content-Type: application/offset+octet-stream",
                 "-T",
                 sample.file().toString(),
-                upload);
+                URI.create(url).resolve(upload).toString());
         return upload.substring(upload.lastIndexOf('/') + 1);
     }
 }

@@ -144,6 +144,8 @@ class WhenTheLinkIsBadIT {
         TusUpload.create(
                         node,
                         "default",
+                        "Cloakroom-Resume",
+                        "true",
                         "Idempotency-Key",
                         name,
                         isFile ? "Upload-Length" : "Upload-Defer-Length",
