@@ -166,6 +166,26 @@ class WhenAccessEndsIT {
         assertThat(events.get(0).text()).contains("half.csv", "sender");
     }
 
+    @Test
+    void anAdminCannotTakeAFinishedUploadOutOfAnothersTransaction() throws Exception {
+        reload(QUEUES, token("sender", "sender", "'send:held'"));
+        OpenTransaction transaction = as("sender").begin();
+        String[] sender = {"Authorization", "Bearer " + secret("sender")};
+        TusUpload upload = TusUpload.of(
+                node, "held", "whole", 0, TusUpload.with(sender, "Cloakroom-Transaction", "" + transaction.id()));
+
+        assertThat(TusUpload.request(
+                                node,
+                                "DELETE",
+                                upload.path(),
+                                new byte[0],
+                                "Authorization",
+                                "Bearer " + secret("admin"))
+                        .statusCode())
+                .isEqualTo(409);
+        assertThat(transaction.commit().messages()).containsExactly(upload.id());
+    }
+
     private static void assertOwnsNothing(String owner, UUID message) throws Exception {
         assertThat(List.of("/v1/messages/%s", "/v1/messages/%s/payload", "/v1/events?message=%s"))
                 .allSatisfy(

@@ -139,8 +139,10 @@ public final class Resumables {
      * Gives an upload up, and journals who did. One that is a message by now only loses its URL.
      *
      * @param expectedOffset if given, the upload must be unfinished and stand there
+     * @param token the caller's
      */
-    public void terminate(UUID id, @Nullable Long expectedOffset, String actor) throws InterruptedException {
+    public void terminate(UUID id, @Nullable Long expectedOffset, @Nullable String token, String actor)
+            throws InterruptedException {
         try (Requesters.Hold unused = requesters.take(id, () -> {})) {
             Progress upload = current(id);
             if (expectedOffset != null || !upload.finished()) {
@@ -152,6 +154,12 @@ public final class Resumables {
                 });
             } else if (register.isCommitted(upload)) {
                 uploads.setHasUrl(upload.id(), false);
+            } else if (!Objects.equals(token, upload.terms().token())) {
+                // Its sender has been told that it arrived, and would commit without it.
+                throw new ProblemException(
+                        ErrorCode.WRONG_STATE,
+                        "Upload " + id + " is finished, and only its sender can take it out of transaction "
+                                + upload.terms().transaction() + ". Roll that back instead.");
             } else {
                 services.coordinator().run(() -> {
                     register.lockOpen(upload.terms());

@@ -136,6 +136,7 @@ final class TusApi implements Api {
                 resumables.terminate(
                         id,
                         new TusHeaders(UploadHeaders.of(context)).number(Headers.EXPECTED_OFFSET),
+                        Gate.caller(context).token(),
                         Gate.actor(context));
                 context.status(HttpStatus.NO_CONTENT);
             }
