@@ -9,13 +9,16 @@ import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
+import dev.cloakroom.sql.Catalog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
+import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -23,6 +26,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** Deliveries that are late or repeated, and SFTP accounts with few rights. Each outlet suspends at the first failure. */
 class WhenADestinationIsUnreliableIT {
@@ -121,6 +125,71 @@ class WhenADestinationIsUnreliableIT {
 
         assertThat(retry(older).state()).isEqualTo(State.DELIVERED);
         assertThat(folder("folder").resolve("skew")).hasContent("two");
+    }
+
+    @Test
+    void ofOneFormsVersionsTheLastStays() throws Exception {
+        node.shell("for i in 1 2 3 4 5 6; do printf $i >v$i; files+=(-F \"file=@v$i;filename=form\"); done; "
+                        + "curl -fsS \"${files[@]}\" $CLOAKROOM_URL/v1/inboxes/folder")
+                .ok();
+
+        assertThat(node.named("form"))
+                .hasSize(6)
+                .allSatisfy(version -> assertThat(node.outcome(version).error()).isNull());
+        assertThat(folder("folder").resolve("form")).hasContent("6");
+    }
+
+    @Test
+    void theRecordOfAFileIsKeptWhileAnOlderMessageWaits() throws Exception {
+        node.client.terminateAll(Selection.all());
+        Message older = suspended("folder", "purged", "one");
+        Message newer = delivered("folder", "purged", "two");
+        try (Handle database = node.database().open()) {
+            PGSimpleDataSource connection = new PGSimpleDataSource();
+            connection.setUrl(database.getConnection().getMetaData().getURL());
+            connection.setUser("cloakroom");
+            connection.setPassword(
+                    Files.readString(node.data("postgres/password")).strip());
+            Runnable purge = () ->
+                    Catalog.on(connection, connection, "test").deliveredFiles().purge(Instant.now());
+            await().until(() -> !node.client.message(newer.id()).staged());
+            purge.run();
+
+            assertThat(retry(older).state()).isEqualTo(State.DELIVERED);
+            assertThat(folder("folder").resolve("purged")).hasContent("two");
+            await().untilAsserted(() -> {
+                purge.run();
+                assertThat(database.select("SELECT name FROM cloakroom.delivered_file")
+                                .mapTo(String.class)
+                                .list())
+                        .isEmpty();
+            });
+        }
+    }
+
+    @ParameterizedTest
+    @Tag("long")
+    @ValueSource(strings = {"after log", "after commit folder"})
+    void aCrashInTheNewerVersionsCommitDoesNotLetTheOlderOneIn(String step) throws Exception {
+        try (NodeProcess own = new NodeProcess(
+                "outlets: { out: { type: folder, path: out, ifExists: overwrite, retry: { attempts: 1 } } }")) {
+            Trap.install(own);
+            own.start();
+            Path away = Files.move(own.home.resolve("out"), own.home.resolve("away"));
+            Message older = own.settled(own.send("default", "a", "one".getBytes(UTF_8)));
+            Files.move(away, own.home.resolve("out"));
+            own.client.pause("out");
+            own.send("default", "a", "two".getBytes(UTF_8));
+            Trap.arm(own, "send " + step);
+            own.client.resume("out");
+            assertThat(own.awaitExit()).isEqualTo(Tripwire.STATUS);
+            own.start();
+
+            assertThat(own.outcome(own.client.retry(older.id(), Selection.all()))
+                            .state())
+                    .isEqualTo(State.DELIVERED);
+            assertThat(own.home.resolve("out/a")).hasContent("two");
+        }
     }
 
     @Test
