@@ -66,7 +66,7 @@ class WhenCamelMovesFilesIT {
                 "toSftp",
                 sftp.url() + "?knownHostsFile=known_hosts&useUserKnownHostsFile=false&password=" + Bank.PASSWORD,
                 "toUnique",
-                "file:unique?fileName=RAW($simple{header.Cloakroom-Message-Id}-$simple{file:name})",
+                "file:unique?fileName=$simple{header.Cloakroom-Message-Id}-$simple{file:name}",
                 "toTrusted",
                 trusting,
                 "toUntrusted",
