@@ -99,6 +99,19 @@ class WhenADestinationIsUnreliableIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"folder", "overwrite"})
+    void aVersionThatWasTakenAwaySupersedesNoOther(String outlet) throws Exception {
+        Message first = suspended(outlet, "between", "one");
+        Message second = suspended(outlet, "between", "two");
+        delivered(outlet, "between", "three");
+        Files.delete(folder(outlet).resolve("between"));
+
+        assertThat(retry(first).state()).isEqualTo(State.DELIVERED);
+        assertThat(retry(second).state()).isEqualTo(State.DELIVERED);
+        assertThat(folder(outlet).resolve("between")).hasContent("two");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"folder", "overwrite"})
     void ofConcurrentVersionsTheLastSentStays(String outlet) throws Exception {
         node.client.pause(outlet);
         List<Message> versions = new ArrayList<>();

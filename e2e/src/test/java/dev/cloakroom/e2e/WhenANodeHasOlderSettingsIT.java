@@ -38,6 +38,8 @@ class WhenANodeHasOlderSettingsIT {
             updated.client.terminate(message.id(), Selection.all());
 
             assertRefuses(old, "newer settings with the outlet second");
+            old.stop();
+            assertThat(old.start().get("/readyz").statusCode()).isEqualTo(503);
             assertThat(updated.get("/readyz").statusCode()).isEqualTo(200);
             old.configure("node: a\n" + servers.yaml() + NEW);
             old.signal("HUP");

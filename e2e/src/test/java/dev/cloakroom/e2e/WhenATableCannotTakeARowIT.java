@@ -55,6 +55,7 @@ class WhenATableCannotTakeARowIT {
             "berlin", CSV + ", maxBadRows: 100, timeZone: Europe/Berlin",
             "windows", CSV + ", encoding: windows-1252",
             "wide", CSV + ", maxBadRows: 100, encoding: UTF-16LE, skipLines: 1",
+            "one", CSV + ", columns: [name]",
             "bare", "format: csv, columns: [name, note]",
             "log", "format: tsv, columns: [name, note], maxBadRows: 100");
 
@@ -197,7 +198,7 @@ class WhenATableCannotTakeARowIT {
                 arguments("strict", "name\tnote\nAnn\tx\nBob\ty\n", both),
                 arguments("strict", "\"Our\" people, 2026\n;\nPage 1;\n\"name\";\"note\"\nAnn;x\nBob;y", both),
                 arguments("bare", "Ann|x\nBob|y\n", both),
-                arguments("bare", "Ann,a;b\n", List.of("(Ann,a;b)")));
+                arguments("bare", "Ann,a;b\nBob,y\n", List.of("(Ann,a;b)", "(Bob,y)")));
     }
 
     @ParameterizedTest
@@ -222,7 +223,9 @@ class WhenATableCannotTakeARowIT {
         }
         return Stream.of(
                 arguments("lenient", gzip.toByteArray(), "gzip"),
+                arguments("bare", utf8("secret;12,50\n"), "outlet's delimiter"),
                 arguments("log", zip.toByteArray(), "ZIP"),
+                arguments("one", utf8("id,name\n1,secret\n2,Name\n"), "or the header again"),
                 arguments("lenient", HexFormat.of().parseHex("85018c03a1b2c3d4e5f60718010bff"), "PGP"),
                 arguments("log", utf8("-----BEGIN PGP MESSAGE-----\n\nhQGMA6Gy\n"), "PGP"),
                 arguments("lenient", "\uFEFFname,note\n".getBytes(UTF_16LE), "it is in UTF-16"),
@@ -249,6 +252,20 @@ class WhenATableCannotTakeARowIT {
         assertThat(error.description()).contains(cause).doesNotContain("secret");
         assertThat(rows()).isEmpty();
         assertThat(held()).isEmpty();
+    }
+
+    @Test
+    void aShiftedRowThatWasSkippedIsStillBadOnItsOwn() throws IOException {
+        create(PEOPLE);
+        assertThat(error("lenient", utf8("name,note\nAnn,x\nBob,y\nSmith,Eve,\n")))
+                .isNull();
+        Message skipped = onlyHeld();
+
+        DeliveryError error = node.outcome(node.send("lenient", skipped.name(), payload(skipped)))
+                .error();
+
+        assertThat(error).asString().contains("delimiter too many");
+        assertThat(rows()).containsExactly("(Ann,x)", "(Bob,y)");
     }
 
     @Test

@@ -55,6 +55,8 @@ class WhenCamelMovesFilesIT {
         ftp = new LocalFtpServer(node.home.resolve("ftp"), null);
         ftps = new LocalFtpServer(node.home.resolve("ftps"), node.home.resolve("tls.p12"));
         sftp = new Bank(node.home);
+        Files.createDirectories(node.home.resolve("hourly"));
+        drop("hourly/hourly-report", BINARY);
         String tls = ftps.uri("out").replace("ftp:", "ftps:") + "&securityProtocol=TLSv1.2";
         String trusting =
                 tls + "&ftpClient.trustStore.file=tls.p12&ftpClient.trustStore.password=" + LocalFtpServer.PASSWORD;
@@ -82,7 +84,9 @@ class WhenCamelMovesFilesIT {
                   wrongPassword: { from: '%4$s-not' }
                   sftp: { from: '%7$s&%1$s' }
                   local: { from: 'file:local?%1$s' }
+                  hourly: { from: 'file:hourly?readLockMinAge=1&delay=3600000' }
                   kept: { from: 'file:kept?noop=true&%1$s' }
+                  unkept: { from: 'file:unkept?%1$s' }
                 %5$s
                 outlets:
                   rest: { type: folder, path: rest, ifExists: rename, filter: "inbox NOT LIKE 'to%%'" }
@@ -221,10 +225,24 @@ class WhenCamelMovesFilesIT {
     }
 
     @Test
+    void aSourceWithALongDelayFetchesAFileInThePollThatFindsIt() {
+        soon().until(() -> !node.named("hourly-report").isEmpty());
+    }
+
+    @Test
     void aFailedLoginShowsInTheStatus() {
         soon().untilAsserted(() -> assertThat(status())
                 .contains("Inbox wrongPassword cannot poll")
                 .doesNotContain(LocalFtpServer.PASSWORD));
+    }
+
+    @Test
+    void aLocalFileThatCannotBeKeptIsFetchedOnce() throws Exception {
+        Files.createFile(Files.createDirectories(node.home.resolve("unkept")).resolve(".cloakroom"));
+        drop("unkept/only-once", BINARY);
+
+        soon().until(() -> !Files.exists(node.home.resolve("unkept/only-once")));
+        assertThat(node.named("only-once")).hasSize(1);
     }
 
     @Test
@@ -306,6 +324,19 @@ class WhenCamelMovesFilesIT {
                     .asString()
                     .contains("The disk has failed");
             assertThat(other.home.resolve("synced/a")).doesNotExist();
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aFileThatMayLackItsDoneFileIsNotCountedAsDelivered() throws Exception {
+        try (NodeProcess other = NodeProcess.started(
+                "outlets: { out: { type: camel, uri: 'file:out?doneFileName=ready', retry: { attempts: 1 } } }")) {
+            Files.write(Files.createDirectories(other.home.resolve("out")).resolve("a"), BINARY);
+
+            assertThat(other.outcome(other.send("default", "a", BINARY)).error())
+                    .asString()
+                    .contains("may lack its done file");
         }
     }
 

@@ -61,13 +61,13 @@ final class LogBacklog {
         return List.copyOf(entries.values());
     }
 
-    boolean holdsBack(String file) {
+    boolean hasPendingLines(String file) {
         return entries.values().stream().anyMatch(entry -> entry.file().equals(file));
     }
 
     /** Whether new lines must wait, because earlier ones of their day or of their file do. */
-    boolean holdsBack(String log, LocalDate day, String file) {
-        return entries.containsKey(LogNames.archived(log, day)) || holdsBack(file);
+    boolean hasPendingLines(String log, LocalDate day, String file) {
+        return entries.containsKey(LogNames.archived(log, day)) || hasPendingLines(file);
     }
 
     /** Returns the spool for a day of a log, and adds its entry if there is none. */

@@ -143,7 +143,7 @@ public final class LogFiles implements Sink {
 
         /** Notes the length of the file that takes the lines, and returns its path: the file itself, or its spool. */
         private String prepare(String file) throws IOException {
-            if (backlog.holdsBack(LogNames.logOf(file), LogNames.dayOf(file, day), file)) {
+            if (backlog.hasPendingLines(LogNames.logOf(file), LogNames.dayOf(file, day), file)) {
                 return prepareSpool(file, null);
             }
             try {
@@ -155,12 +155,12 @@ public final class LogFiles implements Sink {
         }
 
         private String prepareSpool(String file, @Nullable Long goodLength) throws IOException {
-            String spool = holdBack(file, goodLength);
+            String spool = addToBacklog(file, goodLength);
             lengths.put(spool, SyncedFiles.prepare(root.resolve(spool)));
             return spool;
         }
 
-        private String holdBack(String file, @Nullable Long goodLength) {
+        private String addToBacklog(String file, @Nullable Long goodLength) {
             return backlog.spoolFor(LogNames.logOf(file), LogNames.dayOf(file, day), file, goodLength);
         }
 
@@ -172,7 +172,7 @@ public final class LogFiles implements Sink {
                     if (LogBacklog.isSpool(file.getKey())) {
                         throw e;
                     }
-                    holdBack(file.getKey(), file.getValue());
+                    addToBacklog(file.getKey(), file.getValue());
                 }
             }
         }
@@ -189,11 +189,11 @@ public final class LogFiles implements Sink {
         }
 
         private void archive(String file) {
-            if (!backlog.holdsBack(file)) {
+            if (!backlog.hasPendingLines(file)) {
                 try {
                     SyncedFiles.move(root.resolve(file), root.resolve(LogNames.archived(file, day)));
                 } catch (IOException e) {
-                    holdBack(file, null);
+                    addToBacklog(file, null);
                 }
             }
         }

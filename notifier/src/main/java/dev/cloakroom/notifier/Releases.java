@@ -48,7 +48,7 @@ public final class Releases {
         } while (page.size() == PAGE);
     }
 
-    /** Returns to a store's deleting thread when a payload has been released on this node, or else after the time. */
+    /** Blocks a store's deletion thread until this node releases a payload, or until the timeout. */
     public void awaitRelease(String store, Duration time) throws InterruptedException {
         Semaphore due = deletionsDue.computeIfAbsent(store, first -> new Semaphore(0));
         if (due.tryAcquire(time.toMillis(), TimeUnit.MILLISECONDS)) {

@@ -55,6 +55,11 @@ public final class CamelUri {
     public static CamelUri forProducer(String text) {
         Map<String, String> defaults = new TreeMap<>();
         if (isOfFiles(text)) {
+            if (text.matches("(?is).*[?&]fileExist=Ignore(&.*)?")) {
+                throw new IllegalArgumentException(
+                        "cannot have fileExist=Ignore, with which Camel reports success for a"
+                                + " file that it has discarded. Remove it. A repeat with the same bytes succeeds anyway");
+            }
             defaults.put("fileExist", "Fail");
             if (!has(text, "tempPrefix")) {
                 defaults.put("tempFileName", "RAW(.${header.Idempotency-Key}.part)");

@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.transaction.CannotCreateTransactionException;
 
 /** The steps of one outlet's attempts. The catalog joins the transaction only in the last, after the bytes. */
 final class Sending {
@@ -95,6 +96,9 @@ final class Sending {
             } catch (Refusal refusal) {
                 requireRunning(refusal);
                 return new Failed(attempt, payload.failure().orElse(refusal));
+            } catch (CannotCreateTransactionException e) {
+                // The attempt cannot join this transaction. After the rollback it runs alone, and is not counted.
+                throw e;
             } catch (Exception | Error e) {
                 // A rollback would repeat the attempt for ever, uncounted. If the database or the broker is the cause,
                 // the failure cannot commit either, and the placeholder is redelivered.

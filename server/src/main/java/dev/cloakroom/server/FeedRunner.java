@@ -50,7 +50,7 @@ final class FeedRunner {
             return;
         }
         String uri = feed.uri().text();
-        if (current == null && all.stream().noneMatch(other -> other.isGivingUp(uri))) {
+        if (current == null && all.stream().noneMatch(other -> other.isStillConsuming(uri))) {
             running = start(feed);
         } else if (current != null && current.uri().equals(uri)) {
             current.feed().set(feed);
@@ -78,8 +78,8 @@ final class FeedRunner {
         }
     }
 
-    /** As when its inbox has been renamed. */
-    private boolean isGivingUp(String uri) {
+    /** Whether this runner still consumes a URI that its inbox no longer has, for example after a rename. */
+    private boolean isStillConsuming(String uri) {
         Running current = running;
         return current != null && current.uri().equals(uri) && !wants(uri);
     }

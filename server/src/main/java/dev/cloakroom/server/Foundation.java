@@ -67,7 +67,7 @@ record Foundation(
         String name = file.node() == null ? data.nodeName() : file.node();
 
         Database database = Servers.database(file.database(), data, tasks, parts);
-        DataSource plain = Servers.prepared(database, 12);
+        DataSource plain = Servers.prepared(database, 12, file);
         // With connections of its own, so that no load makes a node look dead.
         Nodes nodes = new Nodes(Sql.on(database.plain(2)));
         Membership membership = parts.add(Membership.join(nodes, name));

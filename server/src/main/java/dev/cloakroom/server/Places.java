@@ -169,7 +169,7 @@ final class Places {
                 quotas);
     }
 
-    /** Opens a folder that the outlet's parts then look after. One that cannot be used fails its own deliveries only. */
+    /** Opens an outlet's folder, and adds its monitor to the parts. One that cannot be used fails its own deliveries only. */
     OutletFolder outletFolder(String outlet, Path path, NodeWarnings warnings, TaskMonitor tasks, Parts parts) {
         OutletFolder folder =
                 new OutletFolder(outlet, new TransactionalFolder(path, coordinator), outletFolders, MountTable.SYSTEM);

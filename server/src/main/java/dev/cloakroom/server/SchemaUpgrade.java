@@ -1,6 +1,8 @@
 package dev.cloakroom.server;
 
+import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.sql.Configurations;
 import dev.cloakroom.sql.Nodes;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.sql.Sql;
@@ -14,10 +16,28 @@ import javax.sql.DataSource;
 final class SchemaUpgrade {
     private SchemaUpgrade() {}
 
-    static void run(Database database, DataSource plain) throws SQLException {
-        if (!Schema.migrate(database.withoutTimeout(), () -> endEarlierRelease(database, plain))) {
+    static void run(Database database, DataSource plain, Config file) throws SQLException {
+        if (!Schema.migrate(database.withoutTimeout(), () -> {
+            checkCentralConfiguration(plain, file);
+            endEarlierRelease(database, plain);
+        })) {
             throw new ConfigException(
                     "The database's schema is from a later release of Cloakroom, and has not been touched. Run that release, or restore a backup.");
+        }
+    }
+
+    /** After the migration the earlier release no longer starts, so no node would be left to apply a correction. */
+    private static void checkCentralConfiguration(DataSource plain, Config file) {
+        try {
+            if (file.isCentral()) {
+                new Configurations(Sql.on(plain))
+                        .after(0)
+                        .ifPresent(stored -> file.origin().with(stored.yaml()));
+            }
+        } catch (ConfigException e) {
+            throw new ConfigException(
+                    e.getMessage()
+                            + " The database has not been upgraded. Apply a corrected configuration with the earlier release first.");
         }
     }
 

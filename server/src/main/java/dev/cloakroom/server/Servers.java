@@ -51,11 +51,11 @@ final class Servers {
     }
 
     /** Connections to a database that is fit to be the catalog, and has its schema. */
-    static DataSource prepared(Database database, int connections) {
+    static DataSource prepared(Database database, int connections, Config file) {
         return Parts.step("The database at " + database.address() + " cannot be used", () -> {
             DataSource plain = database.plain(connections);
             requireFit(plain, 1);
-            SchemaUpgrade.run(database, plain);
+            SchemaUpgrade.run(database, plain, file);
             return plain;
         });
     }

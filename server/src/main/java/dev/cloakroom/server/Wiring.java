@@ -141,11 +141,14 @@ final class Wiring {
         parts.add(camel).start();
         valves.follow();
         SourceReceiver sources = new SourceReceiver(new Receiver(receive, services), services, crashLoops.gate());
+        OutdatedSettingsCheck outdated = new OutdatedSettingsCheck(settings, services);
+        outdated.run();
         Intake intake = parts.add(new Intake(settings, services, sources, membership, new Sweepers(base.tasks())));
         membership.once(intake::follow).run();
         Sweepers sweepers = parts.add(new Sweepers(base.tasks()));
         sweepers.every(SECOND, "inboxes that fetch their files", membership.once(intake::follow));
         sweepers.everyCritical(SECOND.dividedBy(2), "a new configuration", configuration::follow);
+        sweepers.every(SECOND.dividedBy(2), "outdated settings", outdated::run);
         sweepers.every(Duration.ofMinutes(1), "removed outlets", membership.once(configuration::suspendOrphans));
         sweepRoutes(sweepers);
         serve(configuration);
@@ -173,7 +176,6 @@ final class Wiring {
     private void sweepRoutes(Sweepers sweepers) {
         sweepers.everyCritical(SECOND, "paused outlets", valves::follow);
         sweepers.every(SECOND, "health", health::watch);
-        sweepers.every(SECOND.dividedBy(2), "outdated settings", new OutdatedSettingsCheck(settings, services)::run);
         sweepers.every(
                 SECOND.multipliedBy(2),
                 "dead letters",

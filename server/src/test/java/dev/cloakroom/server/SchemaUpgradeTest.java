@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.arjuna.ats.arjuna.common.Uid;
 import com.arjuna.ats.jta.xa.XATxConverter;
 import dev.cloakroom.postgres.EmbeddedPostgres;
+import dev.cloakroom.server.config.Config;
 import dev.cloakroom.xa.Database;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import javax.sql.DataSource;
 import org.apache.commons.lang3.ArrayUtils;
 import org.flywaydb.core.Flyway;
@@ -46,8 +48,19 @@ class SchemaUpgradeTest {
                     decided.stringForm(),
                     life);
 
+            Config file = Config.read(
+                    Files.writeString(home.resolve("cloakroom.yaml"), "central: true"),
+                    Config.Overrides.NONE,
+                    Map.of());
+            old.execute(
+                    "INSERT INTO cloakroom.configuration VALUES (1, now(), 'ops', ?)",
+                    "inboxes: { in: {} }\noutlets: { out: { type: folder, path: $HOME/out } }");
+            assertThatThrownBy(() -> SchemaUpgrade.run(database, plain, file))
+                    .hasMessageContainingAll("${HOME}", "has not been upgraded");
+            old.execute("DELETE FROM cloakroom.configuration");
+
             old.execute("SET application_name = 'cloakroom 0123456789abcdef'");
-            assertThatThrownBy(() -> SchemaUpgrade.run(database, plain))
+            assertThatThrownBy(() -> SchemaUpgrade.run(database, plain, file))
                     .hasMessageContaining("Node old is running an earlier release");
             assertThat(strings(old, "SELECT gid FROM pg_prepared_xacts")).hasSize(2);
 
@@ -59,7 +72,7 @@ class SchemaUpgradeTest {
                     Connection migration = impatient.withoutTimeout().getConnection()) {
                 assertThat(migration.getNetworkTimeout()).isZero();
             }
-            SchemaUpgrade.run(database, plain);
+            SchemaUpgrade.run(database, plain, file);
             assertThat(strings(old, "SELECT gid FROM pg_prepared_xacts")).isEmpty();
             assertThat(strings(old, "SELECT outlet FROM cloakroom.pause")).containsExactly("decided");
             assertThat(strings(old, "SELECT id FROM cloakroom.transaction_log")).containsExactly(decided.stringForm());

@@ -8,7 +8,7 @@ import org.jdbi.v3.core.Jdbi;
 public final class Configurations {
     private final Jdbi direct;
 
-    Configurations(Jdbi direct) {
+    public Configurations(Jdbi direct) {
         this.direct = direct;
     }
 

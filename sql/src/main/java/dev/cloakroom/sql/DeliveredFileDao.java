@@ -68,6 +68,14 @@ public final class DeliveredFileDao {
                         ORDER BY confirmed DESC, position DESC LIMIT 1""", key(destination, name), message).map(ROW).findOne());
     }
 
+    /** Deletes the confirmed records of this name from messages that were accepted after the given one. */
+    public void deleteNewer(UUID message, String destination, String name) {
+        direct.useHandle(handle -> handle.execute("""
+                DELETE FROM cloakroom.delivered_file
+                WHERE file = ? AND confirmed
+                  AND position > (SELECT sequence_number FROM cloakroom.message WHERE id = ?)""", key(destination, name), message));
+    }
+
     /** The temporary files that a server was asked to rename to this name, without an answer. */
     public List<String> unconfirmedTempNames(String destination, String name) {
         return direct.withHandle(handle ->

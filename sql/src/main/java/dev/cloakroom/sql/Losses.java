@@ -65,7 +65,7 @@ public final class Losses {
     /** A suspension whose NACK has not reached the notifier. */
     public record PendingNack(UUID messageId, UUID deliveryId, String outlet, int attempts, DeliveryError error) {}
 
-    /** Those that date from before the time. */
+    /** The pending NACKs of deliveries that were suspended before the given time. */
     public List<PendingNack> pendingNacks(Instant before, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
                         SELECT * FROM cloakroom.delivery

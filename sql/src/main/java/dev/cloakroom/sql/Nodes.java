@@ -124,14 +124,20 @@ public final class Nodes {
         });
     }
 
-    /** Says which outlets a node has, before it owes them anything. The version is that of a central configuration. */
+    /**
+     * Says which outlets a node has, before it owes them anything.
+     *
+     * @param version of the central configuration that the node has loaded, or null to keep the recorded one
+     */
     public void announce(String life, Collection<String> outlets, @Nullable Long version) {
         direct.useHandle(handle -> handle.createUpdate("""
-                        UPDATE cloakroom.node
-                        SET outlets = CAST(:outlets AS text[]), configuration = :version,
-                            outlets_changed_at = CASE WHEN outlets @> CAST(:outlets AS text[]) AND CAST(:outlets AS text[]) @> outlets
-                                                      THEN outlets_changed_at ELSE now() END
-                        WHERE life = :life""")
+                        WITH announced AS (
+                            UPDATE cloakroom.node
+                            SET outlets = CAST(:outlets AS text[]), configuration = coalesce(:version, configuration)
+                            WHERE life = :life RETURNING name, outlets)
+                        INSERT INTO cloakroom.node_outlets AS known (name, outlets) SELECT name, outlets FROM announced
+                        ON CONFLICT (name) DO UPDATE SET outlets = excluded.outlets, changed_at = now()
+                        WHERE NOT (known.outlets @> excluded.outlets AND excluded.outlets @> known.outlets)""")
                 .bind("life", life)
                 .bindArray("outlets", String.class, outlets)
                 .bindByType("version", version, Long.class)
@@ -149,9 +155,12 @@ public final class Nodes {
     public Optional<String> missedOutlet(String life, Duration age) {
         return direct.withHandle(handle ->
                 handle.select("""
-                        SELECT outlet FROM cloakroom.node n, cloakroom.node newer, unnest(newer.outlets) outlet
-                        WHERE n.life = ? AND newer.outlets_changed_at > n.outlets_changed_at AND outlet != ALL (n.outlets)
-                          AND newer.outlets_changed_at < now() - ? * INTERVAL '1 millisecond'
+                        SELECT outlet
+                        FROM cloakroom.node n JOIN cloakroom.node_outlets mine ON mine.name = n.name,
+                             cloakroom.node newer JOIN cloakroom.node_outlets theirs ON theirs.name = newer.name,
+                             unnest(newer.outlets) outlet
+                        WHERE n.life = ? AND theirs.changed_at > mine.changed_at AND outlet != ALL (n.outlets)
+                          AND theirs.changed_at < now() - ? * INTERVAL '1 millisecond'
                         ORDER BY outlet LIMIT 1""", life, age.toMillis()).mapTo(String.class).findOne());
     }
 

@@ -103,7 +103,7 @@ public final class Staging {
         return holding(housekeeping.readLock(), () -> take(draft, token, allowed));
     }
 
-    /** An upload that waited for a hung store would keep its place from uploads to the other stores. */
+    /** Fails fast, so that uploads to a hung store do not use up the upload slots that other stores need. */
     private void requireResponsive(String name) {
         try {
             Store store = stores.get(name);

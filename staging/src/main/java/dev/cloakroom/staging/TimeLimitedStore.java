@@ -10,7 +10,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * A store that cannot hold its readers for ever. After one timeout every call fails at once, until {@link #identity} gets an
+ * A store whose reads have a timeout. After one timeout every call fails at once, until {@link #identity} gets an
  * answer. Someone must therefore ask for that regularly.
  *
  * <p>Writes and deletions that have begun have no limit. They take longer as a payload grows, and a write that took effect
@@ -39,6 +39,12 @@ public final class TimeLimitedStore implements Store {
     public Draft draft(UUID id, long offset) throws IOException {
         requireResponsive();
         return store.draft(id, offset);
+    }
+
+    @Override
+    public Draft draft(UUID id, long offset, long expectedSize) throws IOException {
+        requireResponsive();
+        return store.draft(id, offset, expectedSize);
     }
 
     @Override

@@ -94,6 +94,27 @@ class S3StoreTest extends StoreContract {
         store.delete(List.of(id));
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1_000})
+    void deletesThePieceOfAnUnrecordedRequestBeforeALaterOffsetIsRecorded(int offset) throws IOException {
+        UUID id = UUID.randomUUID();
+        Store store = newStore();
+        try (Store.Draft draft = store.draft(id, 0)) {
+            for (int piece = 0; piece < 2; piece++) {
+                draft.write(new byte[1_000], 0, 1_000);
+                draft.checkpoint().run();
+            }
+        }
+
+        try (Store.Draft draft = store.draft(id, offset)) {
+            draft.write(new byte[6_000_000], 0, 6_000_000);
+            draft.checkpoint().run();
+        }
+
+        assertThat(s3.keys()).doesNotContain(prefix + id + "." + offset, prefix + id + ".1000");
+        store.delete(List.of(id));
+    }
+
     @Test
     void resumesWithThePartSizeThatTheDraftBeganWith() throws IOException {
         UUID id = UUID.randomUUID();

@@ -26,7 +26,7 @@ class StagingTest {
 
     @AfterEach
     void forget() {
-        database.useHandle(handle -> handle.execute("TRUNCATE cloakroom.upload, cloakroom.payload"));
+        database.useHandle(handle -> handle.execute("TRUNCATE cloakroom.upload, cloakroom.payload CASCADE"));
     }
 
     @Test

@@ -81,6 +81,11 @@ class TimeLimitedStoreTest {
     }
 
     @Test
+    void overridesEveryDefaultMethodOfAStore() {
+        assertThat(TimeLimitedStore.class.getMethods()).noneMatch(method -> method.getDeclaringClass() == Store.class);
+    }
+
+    @Test
     void aReadThatEndsTooLateDoesNotTouchTheCallersBuffer() throws IOException {
         byte[] buffer = new byte[1];
         try (PipedOutputStream slow = new PipedOutputStream();

@@ -55,14 +55,14 @@ public final class Recovery implements AutoCloseable {
         }
     }
 
-    /** A resource's place in the scans. */
+    /** A handle with which a resource is unregistered. */
     public interface Registration {
         /** Says that no transaction uses the resource any more. It leaves the scans once it has nothing left to settle. */
         void retire();
     }
 
     /**
-     * Has every scan visit a resource. It never waits for a scan.
+     * Adds a resource to every later scan. This method does not wait for a running scan.
      *
      * @param label what to call it in the node's log
      * @param connector called at first, and again whenever the link has failed

@@ -63,7 +63,7 @@ final class TransactionLog {
         }
     }
 
-    /** An interrupt is set aside, since it would end every pause and every wait for a connection at once. */
+    /** An interrupt is deferred. Otherwise each sleep and each wait for a connection would fail immediately. */
     private void writeUntilKnown(String id, byte[] record, AtomicBoolean interrupted) throws SQLException {
         boolean mayBeWritten = false;
         while (true) {

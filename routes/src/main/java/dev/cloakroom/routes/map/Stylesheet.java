@@ -75,7 +75,7 @@ final class Stylesheet {
         Map<String, byte[]> contents = new HashMap<>();
         Function<String, byte @Nullable []> copying = uri -> contents.computeIfAbsent(uri, Stylesheet::readLocalFile);
         if (copying.apply(main) == null) {
-            throw new IllegalArgumentException("cannot be read: " + file + " is missing or closed to this user");
+            throw new IllegalArgumentException("cannot be read: " + file + " is missing or cannot be read");
         }
         var unused = new Stylesheet(main, copying);
         return new StylesheetFiles(main, Map.copyOf(contents));

@@ -59,6 +59,10 @@ final class TemplateCheck {
     /** Fails if a template has the local name of an element, but a namespace that the input does not use at all. */
     void requireSameNamespace(XdmNode document) throws SaxonApiException {
         Set<String> namespaces = new HashSet<>();
+        // A declared namespace counts as used, because an optional element of it may be missing from this record.
+        root(document)
+                .axisIterator(Axis.NAMESPACE)
+                .forEachRemaining(declared -> namespaces.add(declared.getStringValue()));
         Map<Integer, NodeInfo> suspects = new LinkedHashMap<>();
         for (Iterator<XdmNode> nodes = document.axisIterator(Axis.DESCENDANT); nodes.hasNext(); ) {
             NodeInfo node = nodes.next().getUnderlyingNode();

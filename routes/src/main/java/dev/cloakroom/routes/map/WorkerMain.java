@@ -68,7 +68,7 @@ final class WorkerMain {
                 toNode.writeUTF((refusal.is(ErrorCode.TOO_LARGE) ? ErrorCode.TOO_LARGE : ErrorCode.MAP_FAILED).name());
                 toNode.writeUTF(refusal.problem().detail());
             }
-            toNode.writeBoolean(hasRoomForMore());
+            toNode.writeBoolean(isReusable());
         }
     }
 
@@ -96,7 +96,7 @@ final class WorkerMain {
         }
     }
 
-    private static boolean hasRoomForMore() {
+    private static boolean isReusable() {
         if (usedHeap() < 2 * MAX_RETAINED_BYTES) {
             return true;
         }

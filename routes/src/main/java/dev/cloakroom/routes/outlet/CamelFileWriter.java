@@ -125,6 +125,13 @@ final class CamelFileWriter<T> {
                                 "Another file named " + Json.write(FileUtil.stripPath(path)) + " exists at " + uri
                                         + ". Remove it, or set fileName or fileExist in the outlet's uri.");
                     }
+                    if (endpoint.getDoneFileName() != null) {
+                        // The earlier attempt may have ended before its done file, which the receiver waits for.
+                        throw Refusal.forNow(
+                                "file-exists",
+                                "The file " + Json.write(FileUtil.stripPath(path)) + " already exists at " + uri
+                                        + ", but may lack its done file. Remove it, or terminate this delivery if the done file is there.");
+                    }
                 }
             }
             if (endpoint instanceof FileEndpoint) {

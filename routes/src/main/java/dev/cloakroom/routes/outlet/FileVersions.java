@@ -48,7 +48,12 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
      *
      * @throws Refusal if that is not known yet
      */
-    Optional<Outlet.Sent> superseded(Target target) throws Refusal {
+    Optional<Outlet.Sent> superseded(Target target, boolean exists) throws Refusal {
+        if (!exists) {
+            // The newer files were removed. Their records would make this attempt's file look like one of them.
+            files.deleteNewer(attempt.message().id(), destination, target.toString());
+            return Optional.empty();
+        }
         DeliveredFile newer = files.findNewer(attempt.message().id(), destination, target.toString())
                 .orElse(null);
         if (newer == null) {

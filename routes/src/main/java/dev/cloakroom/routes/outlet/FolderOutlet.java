@@ -97,7 +97,7 @@ public final class FolderOutlet implements Outlet {
         FileVersions versions = new FileVersions(files, "folder " + folder.identity(), attempt);
         boolean exists = folder.contains(target);
         versions.lock(target);
-        Optional<Sent> superseded = exists ? versions.superseded(target) : Optional.empty();
+        Optional<Sent> superseded = versions.superseded(target, exists);
         if (superseded.isPresent()) {
             file.discard();
             return superseded.get();

@@ -174,7 +174,7 @@ final class SftpUpload {
         if (existing == Entry.FOLDER) {
             throw taken(target);
         }
-        Optional<Sent> superseded = existing == Entry.NONE ? Optional.empty() : versions.superseded(target);
+        Optional<Sent> superseded = versions.superseded(target, existing != Entry.NONE);
         if (superseded.isPresent()) {
             call(() -> folder.remove(tempName));
             return superseded.get();

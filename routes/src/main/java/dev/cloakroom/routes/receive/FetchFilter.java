@@ -38,6 +38,10 @@ final class FetchFilter<T> implements GenericFileFilter<T> {
         this.settle = Duration.ofMillis("changed".equals(endpoint.getReadLock()) ? endpoint.getReadLockMinAge() : 0);
     }
 
+    Duration settle() {
+        return settle;
+    }
+
     String source() {
         return source;
     }

@@ -13,9 +13,11 @@ import dev.cloakroom.sql.SourceFileDao.SourceFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
@@ -46,6 +48,7 @@ import org.slf4j.LoggerFactory;
  */
 final class FileFetcher<T> implements Processor {
     private static final Logger LOG = LoggerFactory.getLogger(FileFetcher.class);
+    private static final Duration LONG_POLL_INTERVAL = Duration.ofMinutes(1);
 
     private final GenericFileEndpoint<T> endpoint;
     private final Supplier<Feed> feed;
@@ -55,9 +58,10 @@ final class FileFetcher<T> implements Processor {
     private final @Nullable Expression moveFailed;
     private final boolean keepsFiles;
     private final FetchFilter<T> filter;
-    private final ReadLockOnly<T> strategy;
+    private final ReadLockOnlyStrategy<T> strategy;
     private final SourceWarning warning;
     private @Nullable OpenFiles openFiles;
+    private boolean hasWaitedInPoll;
 
     private FileFetcher(GenericFileEndpoint<T> endpoint, Supplier<Feed> feed, FeedReceiver receiver, Services services)
             throws Exception {
@@ -79,7 +83,7 @@ final class FileFetcher<T> implements Processor {
         }
         // Camel would delete a file's done file after any failure.
         endpoint.setMoveFailed((Expression) null);
-        this.strategy = ReadLockOnly.of(endpoint, this::isReady);
+        this.strategy = ReadLockOnlyStrategy.of(endpoint, this::isReady);
     }
 
     /** Takes effect when the endpoint makes its consumer, whose exchanges must go to the result. */
@@ -127,7 +131,7 @@ final class FileFetcher<T> implements Processor {
 
     private boolean isReady(GenericFile<T> file) throws IOException {
         SourceFile original = filter.identify(file);
-        if (!filter.hasSettled(original) || dao.awaitsRemoval(original)) {
+        if (!(filter.hasSettled(original) || settlesDuringPoll(original)) || dao.awaitsRemoval(original)) {
             return false;
         }
         Path folder = feed.get().folder();
@@ -140,6 +144,24 @@ final class FileFetcher<T> implements Processor {
             return false;
         }
         return true;
+    }
+
+    /** With a long delay, a file may be replaced before each poll. So the poll waits once, and lists the file again. */
+    private boolean settlesDuringPoll(SourceFile listed) throws IOException {
+        Duration interval = Duration.ofMillis(endpoint.getTimeUnit().toMillis(endpoint.getDelay()));
+        if (interval.compareTo(LONG_POLL_INTERVAL) < 0 || interval.compareTo(filter.settle()) <= 0) {
+            return false;
+        }
+        if (!hasWaitedInPoll) {
+            try {
+                Thread.sleep(filter.settle().toMillis());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("The node is stopping");
+            }
+            hasWaitedInPoll = true;
+        }
+        return strategy.files().version(listed.path()).equals(Optional.of(listed.version()));
     }
 
     /** Returns the SHA-256 of what it has read. */
@@ -173,8 +195,14 @@ final class FileFetcher<T> implements Processor {
             dao.keep(original);
         } else if (endpoint.isDelete() && look.isPresent()) {
             if (Look.at(path).equals(look)) {
-                new KeptOriginals(requireNonNull(feed.get().folder()), services.clock())
-                        .keepFile(path.toAbsolutePath(), look.get());
+                try {
+                    new KeptOriginals(requireNonNull(feed.get().folder()), services.clock())
+                            .keepFile(path.toAbsolutePath(), look.get());
+                } catch (IOException e) {
+                    // Without a recorded removal, later polls would receive it again.
+                    LOG.warn("{}", sentence("cannot keep " + Json.write(original.path()) + ": " + describe(e) + "."));
+                    remover().start(new Removal(Ids.next(), original, sha256, null));
+                }
             }
         } else {
             strategy.files().finishDownload(exchange);
@@ -261,6 +289,7 @@ final class FileFetcher<T> implements Processor {
         @Override
         public boolean begin(Consumer consumer, Endpoint source) {
             openFiles = null;
+            hasWaitedInPoll = false;
             return true;
         }
 

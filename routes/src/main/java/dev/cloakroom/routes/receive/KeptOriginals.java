@@ -61,7 +61,7 @@ final class KeptOriginals {
         if (Look.at(WatchedFolder.moveInto(folder, file))
                 .filter(found -> !found.equals(read))
                 .isPresent()) {
-            handBack(folder, holder);
+            requeue(folder, holder);
         }
     }
 
@@ -95,7 +95,7 @@ final class KeptOriginals {
         List<Path> files = Disk.list(folder, "*");
         if (files.isEmpty()) {
             if (age.compareTo(MOVE_TIME) > 0) {
-                handBack(folder, name.group(1));
+                requeue(folder, name.group(1));
             }
             return;
         }
@@ -107,15 +107,15 @@ final class KeptOriginals {
                     Json.write(requireNonNull(work.getParent())
                             .resolve(file.getFileName())
                             .toString()));
-            handBack(folder, name.group(1));
+            requeue(folder, name.group(1));
         } else if (isDue) {
             Files.delete(file);
             // WatchedFolder frees the key of an empty folder.
-            handBack(folder, name.group(1));
+            requeue(folder, name.group(1));
         }
     }
 
-    private void handBack(Path folder, String holder) throws IOException {
+    private void requeue(Path folder, String holder) throws IOException {
         Files.move(folder, work.resolve(holder), StandardCopyOption.ATOMIC_MOVE);
         Disk.sync(work);
     }

@@ -177,18 +177,18 @@ public final class Resumables {
                         + (upload.finished()
                                 ? " was finished meanwhile"
                                 : " is now at offset " + upload.received().size())
-                        + ", so it was not given up.");
+                        + ", so it was not cancelled.");
     }
 
     private void journalCancellation(Progress upload, String actor) {
         Envelope envelope = upload.envelope();
         String text = "The upload" + (envelope.name() == null ? "" : " of " + Json.write(envelope.name()))
                 + (envelope.sender() == null ? "" : " from " + Json.write(envelope.sender()))
-                + " to inbox " + envelope.inbox() + " was given up.";
+                + " to inbox " + envelope.inbox() + " was cancelled.";
         services.catalog()
                 .events()
                 .add(List.of(new Entry(Topics.NODE, "info", text)
-                        .step("upload-given-up")
+                        .step("upload-cancelled")
                         .message(upload.id())
                         .actor(actor)
                         .counts(Map.of("bytes", upload.received().size()))));

@@ -253,6 +253,14 @@ class MappingTest {
     }
 
     @Test
+    void aRecordMayLackTheOptionalElementThatATemplateMatches() throws IOException {
+        String templates = "<xsl:mode on-no-match='shallow-copy'/><xsl:template match='m:title' xmlns:m='urn:m'/>";
+        String document = "<r xmlns:m='urn:m'><item><title>a</title></item></r>";
+
+        assertThat(map(templates, "item", document.getBytes(UTF_8))).contains("<title>a</title>");
+    }
+
+    @Test
     void anEntityCanBeUsedInEveryRecordOfALargeDocument() throws IOException {
         String document = "<!DOCTYPE r [<!ENTITY e 'é'>]><r><order/>" + "<a>&e;</a>".repeat(70_000) + "</r>";
 

@@ -206,6 +206,9 @@ class ConfigTest {
                 Arguments.of(
                         "outlets:\n  a: { type: camel, uri: 'kafka:orders' }", "Add its jars to CLOAKROOM_CLASSPATH"),
                 Arguments.of(
+                        "outlets:\n  a: { type: camel, uri: 'file:out?fileExist=Ignore' }",
+                        "cannot have fileExist=Ignore"),
+                Arguments.of(
                         "outlets:\n  a: { type: sftp, url: 'sftp://me@h/in', password: x }",
                         "needs the key knownHosts"),
                 Arguments.of(

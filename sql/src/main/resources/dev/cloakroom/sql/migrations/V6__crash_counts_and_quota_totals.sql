@@ -22,5 +22,9 @@ CREATE TABLE quota_total (
 -- True from a suspension until the notifier has applied the rules to its NACK.
 ALTER TABLE delivery ADD COLUMN nack_pending boolean NOT NULL DEFAULT FALSE;
 
--- When the node started, or last gained or lost an outlet.
-ALTER TABLE node ADD COLUMN outlets_changed_at timestamptz NOT NULL DEFAULT now();
+-- When each node last gained or lost an outlet. It outlasts a restart, which does not make old settings new.
+CREATE TABLE node_outlets (
+    name       text PRIMARY KEY,
+    outlets    text[] NOT NULL,
+    changed_at timestamptz NOT NULL DEFAULT now()
+);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * has lost its identity but is on the same file system. A bare mount point is on another.
  */
 public final class OutletFolder implements AutoCloseable {
-    /** An entry of this name in the work folder is the operator's word that the folder is the right one. */
+    /** An operator creates an entry of this name in the work folder to confirm that the folder is the right one. */
     private static final String ACCEPT = "accept";
 
     private final String outlet;

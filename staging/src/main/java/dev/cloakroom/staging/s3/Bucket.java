@@ -132,7 +132,7 @@ final class Bucket {
 
     void put(String key, RequestBody body) throws IOException {
         ask(() -> s3.putObject(
-                request -> request.bucket(name).key(prefix + key).overrideConfiguration(patienceFor(body)), body));
+                request -> request.bucket(name).key(prefix + key).overrideConfiguration(timeoutFor(body)), body));
     }
 
     /** A server that has no conditional writes, such as Backblaze B2, gets a plain one. The caller has seen no object. */
@@ -197,7 +197,7 @@ final class Bucket {
                                 .key(prefix + key)
                                 .uploadId(upload)
                                 .partNumber(number)
-                                .overrideConfiguration(patienceFor(body)),
+                                .overrideConfiguration(timeoutFor(body)),
                         body)
                 .eTag());
     }
@@ -293,7 +293,7 @@ final class Bucket {
         return entries;
     }
 
-    private AwsRequestOverrideConfiguration patienceFor(RequestBody body) {
+    private AwsRequestOverrideConfiguration timeoutFor(RequestBody body) {
         return AwsRequestOverrideConfiguration.builder()
                 .apiCallAttemptTimeout(
                         timeout.plusSeconds(body.optionalContentLength().orElseThrow() / SLOWEST_BYTES_A_SECOND))

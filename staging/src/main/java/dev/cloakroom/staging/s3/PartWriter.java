@@ -16,6 +16,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.services.s3.model.Part;
 
 /**
@@ -26,6 +28,8 @@ import software.amazon.awssdk.services.s3.model.Part;
  * their part is sent and a later offset is on record.
  */
 final class PartWriter implements Store.Draft {
+    private static final Logger LOG = LoggerFactory.getLogger(PartWriter.class);
+
     /** Cloudflare R2 takes only parts of equal size, so up to this many are equal. Only a draft of unknown size has more. */
     private static final int EQUAL_PARTS = 8_000;
 
@@ -62,6 +66,9 @@ final class PartWriter implements Store.Draft {
     private long savedOfPart;
     private boolean hasPieces;
 
+    /** Pieces from this offset on were saved by a request whose progress was never recorded. Null once they are deleted. */
+    private @Nullable Long staleFrom = 0L;
+
     PartWriter(Bucket bucket, UUID id, Path spools, long firstPartSize) throws IOException {
         this.bucket = bucket;
         this.id = id;
@@ -84,9 +91,8 @@ final class PartWriter implements Store.Draft {
     void resume(long offset) throws IOException {
         hasPieces = true;
         Map<String, Long> objects = bucket.sizes(key);
-        objects.keySet().stream()
-                .filter(object -> object.matches(key + "\\.\\d{1,18}"))
-                .forEach(object -> pieces.add(Long.parseLong(object.substring(key.length() + 1))));
+        addPieces(objects.keySet());
+        staleFrom = offset;
         upload = bucket.upload(key).orElse(null);
         List<Part> sentParts = upload == null ? List.of() : bucket.parts(key, upload);
         sentParts.forEach(sent -> earlierSizes.put(sent.partNumber(), sent.size()));
@@ -107,9 +113,13 @@ final class PartWriter implements Store.Draft {
             partSize = Math.max(partSize, offset - partStart);
         }
         for (long position = partStart; position < offset; position = partStart + part.size()) {
-            if (objects.getOrDefault(piece(position), 0L) > 0) {
+            long pieceSize = objects.getOrDefault(piece(position), 0L);
+            if (pieceSize > 0) {
                 refill(piece(position), 0, offset - position);
-                savedOfPart = part.size();
+                // A piece that goes past the offset has a stale end, so the next checkpoint overwrites it.
+                if (pieceSize <= offset - position) {
+                    savedOfPart = part.size();
+                }
             } else if (wasFinished) {
                 refill(key, position, offset - position);
             } else {
@@ -137,6 +147,7 @@ final class PartWriter implements Store.Draft {
             // The parts of an attempt that saved nothing must not pass for this one's.
             bucket.abortAll(key);
         }
+        deleteStalePieces();
         if (savedOfPart < part.size()) {
             hasPieces = true;
             bucket.put(piece(partStart + savedOfPart), part.from(savedOfPart));
@@ -149,7 +160,7 @@ final class PartWriter implements Store.Draft {
         List<String> keys = obsolete.stream().map(this::piece).toList();
         obsolete.clear();
         checkpointedPartStart = partStart;
-        return () -> bucket.delete(keys);
+        return () -> deletePieces(keys);
     }
 
     /** An object is safe as soon as it is there. */
@@ -165,7 +176,7 @@ final class PartWriter implements Store.Draft {
             bucket.complete(key, requireNonNull(upload), tags);
         }
         if (hasPieces) {
-            bucket.delete(List.copyOf(bucket.sizes(key + ".").keySet()));
+            deletePieces(List.copyOf(bucket.sizes(key + ".").keySet()));
         }
     }
 
@@ -173,6 +184,36 @@ final class PartWriter implements Store.Draft {
     public void close() throws IOException {
         underway.close();
         part.close();
+    }
+
+    /** A failure does not fail the upload. The remaining pieces are deleted with the payload. */
+    private void deletePieces(List<String> keys) {
+        try {
+            bucket.delete(keys);
+        } catch (IOException e) {
+            LOG.debug("Pieces of draft {} were not deleted", id, e);
+        }
+    }
+
+    private void addPieces(Set<String> objects) {
+        objects.stream()
+                .filter(object -> object.matches(key + "\\.\\d{1,18}"))
+                .forEach(object -> pieces.add(Long.parseLong(object.substring(key.length() + 1))));
+    }
+
+    /** Runs before a later offset is recorded. A resume from that offset would otherwise read the stale pieces. */
+    private void deleteStalePieces() throws IOException {
+        Long from = staleFrom;
+        if (from == null) {
+            return;
+        }
+        if (from == 0) {
+            addPieces(bucket.sizes(key + ".").keySet());
+        }
+        Set<Long> stale = pieces.tailSet(from);
+        bucket.delete(stale.stream().map(this::piece).toList());
+        stale.clear();
+        staleFrom = null;
     }
 
     private void sendPart() throws IOException {

@@ -116,7 +116,7 @@ final class BatchLoader {
             execute("RELEASE batch");
             loaded += stored;
             dropped += rows - stored;
-            setAside(sent);
+            recordSkippedRows(sent);
             return;
         }
         execute("ROLLBACK TO batch; RELEASE batch");
@@ -135,7 +135,7 @@ final class BatchLoader {
         }
     }
 
-    private void setAside(List<Item> items) throws IOException, BadData {
+    private void recordSkippedRows(List<Item> items) throws IOException, BadData {
         for (Item item : items) {
             if (item instanceof Bad row) {
                 skipped.addBad(row.line(), row.text(), row.fault());

@@ -14,7 +14,7 @@ import org.apache.commons.io.IOUtils;
  *
  * @param usualWidth how many fields most of its first rows have, or 0
  * @param titleLines how many lines above the header were ignored without {@code skipLines}
- * @param preamble what another file needs above the same header in order to be read in the same way
+ * @param preamble the lines to write above the header of the skipped rows
  */
 record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, String preamble) {
     static final List<Character> COMMON_DELIMITERS = List.of(',', ';', '\t', '|');
@@ -26,7 +26,8 @@ record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, 
     private static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=([^\"\r\n])\"?\\1*(\r\n|\r|\n)");
 
     /** The listed columns are those of the outlet's settings. */
-    static DelimitedFile open(InputStream payload, TableSettings settings, Table table, List<Column> listed)
+    static DelimitedFile open(
+            InputStream payload, String name, TableSettings settings, Table table, List<Column> listed)
             throws IOException, BadData {
         Dialect dialect = settings.dialect();
         BufferedInputStream bytes = new BufferedInputStream(payload);
@@ -50,11 +51,16 @@ record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, 
 
         FileSample sample = new FileSample(peek(text), dialect.format(), delimiters);
         FileSample.Start start = settings.header() ? sample.findHeader(table, listed) : sample.findRows(listed.size());
+        if (!settings.header() && delimiters.size() > 1) {
+            // A few skipped rows may fit another delimiter as well as the one that the whole file has.
+            preamble.append("sep=").append(start.delimiter()).append("\r\n");
+        }
         IOUtils.skipFully(text, start.offset());
         return new DelimitedFile(
                 Rows.of(text, dialect.format(), start.delimiter(), lines + start.lines()),
                 start.delimiter(),
-                sample.usualWidth(start, settings.header()),
+                // Among skipped rows, those with a field too many can be the majority.
+                SkippedRowsMessage.isNamedAsSkipped(name) ? 0 : sample.usualWidth(start, settings.header()),
                 start.lines(),
                 preamble.toString());
     }

@@ -24,7 +24,7 @@ final class FileSample {
     /** The rows, or the header, start at an offset of the sample, after some lines. */
     record Start(char delimiter, int offset, int lines) {}
 
-    /** The first of the possible delimiters is taken unless the file speaks for another. */
+    /** The first of the possible delimiters is taken unless another fits the file better. */
     FileSample(String text, Dialect.Format format, List<Character> delimiters) {
         this.text = text;
         this.format = format;
@@ -32,15 +32,19 @@ final class FileSample {
     }
 
     /** Takes the delimiter that gives the most rows the right number of fields. */
-    Start findRows(int width) {
-        return new Start(
-                best(delimiter -> width == 1
-                        ? 0
-                        : rows(0, delimiter, MOST_ROWS).stream()
-                                .filter(row -> row.fields().size() >= width && row.isBlankFrom(width))
-                                .count()),
-                0,
-                0);
+    Start findRows(int width) throws BadData {
+        ToLongFunction<Character> fittingRows = delimiter -> width == 1
+                ? 0
+                : rows(0, delimiter, MOST_ROWS).stream()
+                        .filter(row -> row.fields().size() >= width && row.isBlankFrom(width))
+                        .count();
+        char best = best(fittingRows);
+        long most = fittingRows.applyAsLong(best);
+        if (most > 0
+                && delimiters.stream().anyMatch(other -> other != best && fittingRows.applyAsLong(other) == most)) {
+            throw BadData.inFile("Two delimiters fit the rows equally well. Set the outlet's delimiter.");
+        }
+        return new Start(best, 0, 0);
     }
 
     /** Takes the first line that names columns, if no line above it could be a row. Otherwise it takes the first line. */

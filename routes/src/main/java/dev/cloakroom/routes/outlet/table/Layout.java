@@ -100,7 +100,7 @@ record Layout(List<Column> columns, List<Integer> sources, Set<Integer> unnamed,
                 throw BadData.inRow(
                         row.line(),
                         Integer.toString(field + 1),
-                        "a space before a quote leaves open whether that is text. Take the space out.");
+                        "there is a space before a quote, so it is unclear where the value starts. Remove the space.");
             }
         }
         int needed = unnamed.isEmpty() ? width : sources.get(sources.size() - 1) + 1;
@@ -125,7 +125,7 @@ record Layout(List<Column> columns, List<Integer> sources, Set<Integer> unnamed,
                     .orElse(row.line() == 1 ? "If it is a title, set the outlet's skipLines." : "");
         }
         return row.isBlankFrom(width)
-                ? "Unlike the other rows, it has a delimiter too many at its end, or a value with the delimiter in it needs quotes."
+                ? "It has a delimiter too many at its end, or a value with the delimiter in it needs quotes."
                 : "A value with the delimiter in it needs quotes.";
     }
 

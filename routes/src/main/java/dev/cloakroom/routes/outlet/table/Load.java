@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** One file on its way into a table. */
 final class Load {
     private final TableSettings settings;
+    private final String name;
     private final Dialect dialect;
     private final Table table;
     private final @Nullable Days days;
@@ -32,7 +33,8 @@ final class Load {
     private final Map<String, Long> counts = new TreeMap<>(Map.of("rows", 0L));
 
     /** Partitions are made through {@code upkeep}, outside the load's transaction, so that other loads can use them too. */
-    Load(TableSettings settings, Table table, @Nullable Days days, Handle upkeep, SkippedRows skipped) {
+    Load(TableSettings settings, Table table, @Nullable Days days, Handle upkeep, SkippedRows skipped, String name) {
+        this.name = name;
         this.settings = settings;
         this.dialect = settings.dialect();
         this.table = table;
@@ -46,7 +48,7 @@ final class Load {
     Map<String, Long> run(InputStream payload, Connection connection)
             throws IOException, SQLException, BadData, Refusal {
         List<Column> listed = columnsNamedBy("columns", settings.columns());
-        DelimitedFile file = DelimitedFile.open(payload, settings, table, listed);
+        DelimitedFile file = DelimitedFile.open(payload, name, settings, table, listed);
         Row first = next(file, settings.header() ? Integer.MAX_VALUE : listed.size());
         if (first != null) {
             Layout layout = layout(first, file, listed);
@@ -130,7 +132,7 @@ final class Load {
                     "it is a second header, with the columns in another order. Send each export by itself."
                             + " If the first is a title, set the outlet's skipLines.");
         }
-        if (layout.width() == 1) {
+        if (layout.columns().size() == 1) {
             throw BadData.inRow(row.line(), null, "it may be a value, or the header again.");
         }
         return true;

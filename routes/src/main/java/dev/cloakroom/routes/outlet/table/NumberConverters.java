@@ -47,7 +47,7 @@ final class NumberConverters {
     static ValueConverter floating(NumberSyntax syntax, boolean isSingle, boolean mayRound) {
         return text -> {
             String number = syntax.normalize(text);
-            if (!mayRound && !SPECIAL.matcher(number).matches() && !survives(decimal(number), isSingle)) {
+            if (!mayRound && !SPECIAL.matcher(number).matches() && !isStoredExactly(decimal(number), isSingle)) {
                 throw ValueConverter.needsRounding("the number has more digits than a "
                         + (isSingle ? "real" : "double precision") + " column keeps");
             }
@@ -64,7 +64,7 @@ final class NumberConverters {
         return stored;
     }
 
-    private static boolean survives(BigDecimal written, boolean isSingle) {
+    private static boolean isStoredExactly(BigDecimal written, boolean isSingle) {
         double stored = isSingle ? written.floatValue() : written.doubleValue();
         if (Double.isInfinite(stored)) {
             return false;

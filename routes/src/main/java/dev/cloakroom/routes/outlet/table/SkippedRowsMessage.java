@@ -33,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * commits with the delivery. Until then it is an ordinary draft, which is deleted after a failure or a crash.
  */
 final class SkippedRowsMessage implements Closeable {
+    private static final String NAME_SUFFIX = ".skipped";
+
     private static final int BUFFER = 64 * 1024;
 
     private final Attempt attempt;
@@ -152,7 +154,16 @@ final class SkippedRowsMessage implements Closeable {
     private String name() {
         String source = attempt.message().name();
         int extension = source.lastIndexOf('.') > 0 ? source.lastIndexOf('.') : source.length();
-        String name = source.substring(0, extension) + ".skipped" + source.substring(extension);
-        return name.getBytes(UTF_8).length > Names.MAX_BYTES ? source : name;
+        String stem = source.substring(0, extension);
+        String end = NAME_SUFFIX + source.substring(extension);
+        while (!stem.isEmpty() && (stem + end).getBytes(UTF_8).length > Names.MAX_BYTES) {
+            stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
+        }
+        return stem.isEmpty() ? "rows" + NAME_SUFFIX : stem + end;
+    }
+
+    /** Whether a message has the name that skipped rows get. */
+    static boolean isNamedAsSkipped(String name) {
+        return name.endsWith(NAME_SUFFIX) || name.contains(NAME_SUFFIX + ".");
     }
 }

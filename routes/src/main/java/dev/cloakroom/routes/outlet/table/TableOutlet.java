@@ -58,7 +58,17 @@ public final class TableOutlet implements Outlet {
                 SkippedRowsMessage held = new SkippedRowsMessage(attempt, services)) {
             Table table = table(handle);
             SkippedRows skipped = new SkippedRows(attempt, settings, held);
-            return load(new Load(settings, table, days(table), handle, skipped), bytes, skipped, held);
+            return load(
+                    new Load(
+                            settings,
+                            table,
+                            days(table),
+                            handle,
+                            skipped,
+                            attempt.message().name()),
+                    bytes,
+                    skipped,
+                    held);
         } catch (BadData fault) {
             throw refusal(fault, bytes);
         } catch (ProblemException e) {

@@ -120,8 +120,8 @@ final class Times {
                 : Stream.of(Month.values())
                         .filter(month -> month.name().startsWith(word.toUpperCase(Locale.ROOT)))
                         .findFirst()
-                        .orElseThrow(() -> BadData.inFile(
-                                "the month's name is not English. Have the file written with months as numbers."))
+                        .orElseThrow(() ->
+                                BadData.inFile("the month's name is not English. Export the file with numeric months."))
                         .getValue();
     }
 

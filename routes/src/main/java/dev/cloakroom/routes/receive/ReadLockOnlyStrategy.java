@@ -16,25 +16,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A Camel process strategy that takes and releases the URI's read lock, and never deletes or moves a file. */
-final class ReadLockOnly<T> implements GenericFileProcessStrategy<T> {
-    private static final Logger LOG = LoggerFactory.getLogger(ReadLockOnly.class);
+final class ReadLockOnlyStrategy<T> implements GenericFileProcessStrategy<T> {
+    private static final Logger LOG = LoggerFactory.getLogger(ReadLockOnlyStrategy.class);
 
     private final GenericFileProcessStrategy<T> usual;
     private final IOPredicate<GenericFile<T>> isReady;
     private @Nullable EndpointFiles<T> files;
 
-    private ReadLockOnly(GenericFileProcessStrategy<T> usual, IOPredicate<GenericFile<T>> isReady) {
+    private ReadLockOnlyStrategy(GenericFileProcessStrategy<T> usual, IOPredicate<GenericFile<T>> isReady) {
         this.usual = usual;
         this.isReady = isReady;
     }
 
-    static <T> ReadLockOnly<T> of(GenericFileEndpoint<T> endpoint, IOPredicate<GenericFile<T>> isReady)
+    static <T> ReadLockOnlyStrategy<T> of(GenericFileEndpoint<T> endpoint, IOPredicate<GenericFile<T>> isReady)
             throws Exception {
         // Camel works out the strategy that a URI asks for only as it makes a consumer, and does not expose it.
         @SuppressWarnings("unchecked")
         var usual = (GenericFileProcessStrategy<T>)
                 FieldUtils.readField(endpoint.createConsumer(exchange -> {}), "processStrategy", true);
-        return new ReadLockOnly<>(usual, isReady);
+        return new ReadLockOnlyStrategy<>(usual, isReady);
     }
 
     /** The consumer's own connection, from its first poll on. */
