@@ -112,6 +112,25 @@ class WhenADestinationIsUnreliableIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"folder", "overwrite"})
+    void aVersionFromBeforeTheUpgradeReplacesNoFileOfUnknownAge(String outlet) throws Exception {
+        Message older = suspended(outlet, "upgraded", "one");
+        Message newer = delivered(outlet, "upgraded", "two");
+        // This is what the migration makes of two messages that 0.1.0 accepted.
+        node.database().useHandle(handle -> {
+            handle.execute("UPDATE cloakroom.message SET sequence_number = -1 WHERE id = ?", older.id());
+            handle.execute("DELETE FROM cloakroom.delivered_file WHERE message = ?", newer.id());
+        });
+
+        assertThat(retry(older).error().description()).contains("may be newer than this message");
+        assertThat(folder(outlet).resolve("upgraded")).hasContent("two");
+
+        Files.delete(folder(outlet).resolve("upgraded"));
+        assertThat(retry(older).state()).isEqualTo(State.DELIVERED);
+        assertThat(folder(outlet).resolve("upgraded")).hasContent("one");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"folder", "overwrite"})
     void ofConcurrentVersionsTheLastSentStays(String outlet) throws Exception {
         node.client.pause(outlet);
         List<Message> versions = new ArrayList<>();

@@ -68,6 +68,18 @@ public final class DeliveredFileDao {
                         ORDER BY confirmed DESC, position DESC LIMIT 1""", key(destination, name), message).map(ROW).findOne());
     }
 
+    /**
+     * Whether it is unknown if an existing file of this name is newer than the message. That is so if the message was
+     * accepted before the catalog recorded delivered files, and the name has no record.
+     */
+    public boolean isOrderUnknown(UUID message, String destination, String name) {
+        return direct.withHandle(handle -> handle.select("""
+                        SELECT EXISTS (SELECT FROM cloakroom.message WHERE id = ? AND sequence_number < 0)
+                           AND NOT EXISTS (SELECT FROM cloakroom.delivered_file WHERE file = ?)""", message, key(destination, name))
+                .mapTo(Boolean.class)
+                .one());
+    }
+
     /** Deletes the confirmed records of this name from messages that were accepted after the given one. */
     public void deleteNewer(UUID message, String destination, String name) {
         direct.useHandle(handle -> handle.execute("""

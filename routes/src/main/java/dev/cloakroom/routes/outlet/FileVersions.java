@@ -46,7 +46,7 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
     /**
      * The outcome of this attempt if the existing file is from a newer message. The caller holds the lock.
      *
-     * @throws Refusal if that is not known yet
+     * @throws Refusal if that is not known
      */
     Optional<Outlet.Sent> superseded(Target target, boolean exists) throws Refusal {
         if (!exists) {
@@ -57,6 +57,12 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
         DeliveredFile newer = files.findNewer(attempt.message().id(), destination, target.toString())
                 .orElse(null);
         if (newer == null) {
+            if (files.isOrderUnknown(attempt.message().id(), destination, target.toString())) {
+                throw Refusal.forGood(
+                        FileNames.FILE_EXISTS,
+                        quoted(target) + " may be newer than this message, which was accepted before the upgrade."
+                                + " To replace the file, delete it and retry. To keep it, terminate this delivery.");
+            }
             return Optional.empty();
         }
         if (!newer.isConfirmed()) {
