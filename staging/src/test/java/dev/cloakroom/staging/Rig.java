@@ -25,6 +25,7 @@ final class Rig {
     static final Rig SHARED = new Rig();
 
     final String url;
+    final Database database;
     final Coordinator coordinator;
     final DataSource plain;
     final DataSource unsynced;
@@ -41,7 +42,7 @@ final class Rig {
                         PathUtils.deleteDirectory(home);
                     })));
             url = postgres.url();
-            Database database = new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password());
+            database = new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password());
             plain = database.plain(4);
             Schema.migrate(plain);
             new Nodes(Sql.on(plain)).join(LIFE.id(), "test");

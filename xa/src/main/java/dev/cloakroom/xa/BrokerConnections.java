@@ -14,7 +14,7 @@ import org.messaginghub.pooled.jms.pool.PooledXAConnection;
 
 /** Pooled connections to the broker, whose sessions join the thread's transaction and commit last. */
 public final class BrokerConnections implements AutoCloseable {
-    private static final String NAME = "broker";
+    static final String RESOURCE_NAME = "broker";
     /**
      * Left alone, Artemis rolls a branch back after five minutes, in the middle of a long delivery. It needs no timeout
      * to free the branches of a dead node, since it rolls them back when their connection fails.
@@ -63,13 +63,13 @@ public final class BrokerConnections implements AutoCloseable {
         } catch (XAException e) {
             throw new JMSException("The connection to the broker is lost", null, e);
         }
-        return new BrokerBranch(NAME, session);
+        return new BrokerBranch(RESOURCE_NAME, session);
     }
 
     private static Recovery.Link link(XAConnectionFactory broker) throws JMSException {
         XAConnection connection = broker.createXAConnection();
         try {
-            return new Recovery.Link(NAME, connection.createXASession().getXAResource(), connection);
+            return new Recovery.Link(RESOURCE_NAME, connection.createXASession().getXAResource(), connection);
         } catch (JMSException e) {
             connection.close();
             throw e;

@@ -28,7 +28,7 @@ public final class Database implements AutoCloseable {
     /** The most transactions that one node has open or prepared at a time, apart from those left to recovery. */
     public static final int MAX_TRANSACTIONS = 16;
 
-    private static final String NAME = "database";
+    static final String RESOURCE_NAME = "database";
 
     /**
      * A server's default of {@code off} is overruled; a stricter one stands. A lock may belong to a dead node. Compiling a
@@ -84,10 +84,10 @@ public final class Database implements AutoCloseable {
     public DataSource enlisted(Coordinator coordinator) throws SQLException {
         coordinator.recovery().register("the database", this::link);
         NarayanaTransactionIntegration integration =
-                new NarayanaTransactionIntegration(coordinator.jta(), coordinator.registry(), NAME) {
+                new NarayanaTransactionIntegration(coordinator.jta(), coordinator.registry(), RESOURCE_NAME) {
                     @Override
                     public void associate(TransactionAware connection, XAResource resource) throws SQLException {
-                        super.associate(connection, new Branch(NAME, resource));
+                        super.associate(connection, new Branch(RESOURCE_NAME, resource));
                     }
                 };
         return open(
@@ -152,6 +152,6 @@ public final class Database implements AutoCloseable {
 
     private Recovery.Link link() throws SQLException {
         XAConnection connection = connect();
-        return new Recovery.Link(NAME, connection.getXAResource(), connection::close);
+        return new Recovery.Link(RESOURCE_NAME, connection.getXAResource(), connection::close);
     }
 }
