@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>cloakroom-staging</artifactId>
-  <description>The stores where payloads wait, and the transactional folder.</description>
+  <description>The payload stores and the transactional folder.</description>
 
   <dependencies>
     <dependency>
@@ -42,7 +42,7 @@
       <groupId>org.apache.lucene</groupId>
       <artifactId>lucene-test-framework</artifactId>
       <scope>test</scope>
-      <!-- Only its file system that passes calls on is used. -->
+      <!-- Only its delegating file system, FilterFileSystemProvider, is used. -->
       <exclusions>
         <exclusion>
           <groupId>*</groupId>

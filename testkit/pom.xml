@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>cloakroom-testkit</artifactId>
-  <description>What the tests of several modules share. It is no part of the product.</description>
+  <description>Test utilities that several modules share. They are not part of the product.</description>
 
   <dependencies>
     <dependency>

@@ -14,11 +14,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds PostgreSQL's programs: the machine's own first, and the bundled ones where it has none. */
+/** Finds the PostgreSQL binaries. It prefers an installed version, and falls back to the bundled one. */
 final class Binaries {
-    private static final String CHOICE = "CLOAKROOM_POSTGRES";
-    private static final int OLDEST = 15;
-    private static final int BUNDLED = 18;
+    private static final String ENV_VARIABLE = "CLOAKROOM_POSTGRES";
+    private static final int MIN_VERSION = 15;
+    private static final int BUNDLED_VERSION = 18;
     private static final Pattern VERSION = Pattern.compile("\\(PostgreSQL\\) (\\d+)");
 
     private final Path home;
@@ -29,9 +29,13 @@ final class Binaries {
         this.environment = environment;
     }
 
-    /** The folder of a fitting version's programs. Existing data fits only the major version that made it. */
+    /**
+     * Returns the folder with the binaries of a suitable version.
+     *
+     * @param required the major version that created the existing data, which no other version can open
+     */
     Path find(OptionalInt required) throws IOException {
-        String choice = environment.getOrDefault(CHOICE, "");
+        String choice = environment.getOrDefault(ENV_VARIABLE, "");
         List<Path> candidates = switch (choice) {
             case "" -> installed();
             case "bundled" -> List.of();
@@ -39,13 +43,13 @@ final class Binaries {
         };
         for (Path folder : candidates) {
             int major = majorVersion(folder);
-            if (required.isPresent() ? major == required.getAsInt() : major >= OLDEST) {
+            if (required.isPresent() ? major == required.getAsInt() : major >= MIN_VERSION) {
                 return folder;
             }
         }
         if (choice.isEmpty() || choice.equals("bundled")) {
-            Path unpacked = home.resolve("bundled-" + required.orElse(BUNDLED));
-            if (required.orElse(BUNDLED) == BUNDLED) {
+            Path unpacked = home.resolve("bundled-" + required.orElse(BUNDLED_VERSION));
+            if (required.orElse(BUNDLED_VERSION) == BUNDLED_VERSION) {
                 BundledBinaries.install(unpacked);
             }
             if (Files.isDirectory(unpacked)) {
@@ -53,10 +57,10 @@ final class Binaries {
             }
         }
         String wanted = required.isPresent()
-                ? "PostgreSQL " + required.getAsInt() + ", which made the database in " + home + ","
-                : "PostgreSQL " + OLDEST + " or newer";
-        throw new IOException(wanted + " was not found" + (choice.isEmpty() ? "" : " in " + CHOICE + "=" + choice)
-                + ". Install it, or set " + CHOICE + " to the folder that holds its initdb and pg_ctl.");
+                ? "PostgreSQL " + required.getAsInt() + ", which created the database in " + home + ","
+                : "PostgreSQL " + MIN_VERSION + " or newer";
+        throw new IOException(wanted + " was not found" + (choice.isEmpty() ? "" : " in " + ENV_VARIABLE + "=" + choice)
+                + ". Install it, or set " + ENV_VARIABLE + " to the folder that contains its initdb and pg_ctl.");
     }
 
     private List<Path> installed() throws IOException {
@@ -76,7 +80,7 @@ final class Binaries {
         return folders;
     }
 
-    /** Zero if the folder holds no working server. */
+    /** Returns 0 if the folder contains no working server. */
     private static int majorVersion(Path folder) {
         if (!Stream.of("postgres", "initdb", "pg_ctl").map(folder::resolve).allMatch(Files::isExecutable)) {
             return 0;

@@ -22,11 +22,14 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.io.file.PathUtils;
 import org.tukaani.xz.XZInputStream;
 
-/** Unpacks the PostgreSQL that this build bundles, and replaces the one of another build, so that minor releases take effect. */
+/**
+ * Unpacks the PostgreSQL that this build bundles. It replaces the copy that another build unpacked, so that minor
+ * releases of PostgreSQL take effect.
+ */
 final class BundledBinaries {
     private static final System.Logger LOG = System.getLogger(BundledBinaries.class.getName());
 
-    /** The file that says which archive a folder was unpacked from. */
+    /** The file that records which archive a folder was unpacked from. */
     private static final String STAMP = "archive.crc32c";
 
     private BundledBinaries() {}
@@ -54,8 +57,10 @@ final class BundledBinaries {
             if (!Files.isDirectory(target)) {
                 throw e;
             }
-            // A node on a full disk must still start, in order to free it.
-            LOG.log(System.Logger.Level.WARNING, "The bundled PostgreSQL is not updated until the next start: " + e);
+            // A node must start even on a full disk, so that it can free space.
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "Could not update the bundled PostgreSQL. The next start will retry: " + e);
             return;
         }
         // After a crash between the two moves, the next start finds no target and unpacks again.

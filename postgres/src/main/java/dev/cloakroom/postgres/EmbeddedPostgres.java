@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import org.apache.commons.io.file.PathUtils;
 
-/** A running PostgreSQL that listens on loopback and takes only its generated password. */
+/** A running PostgreSQL that listens on loopback and accepts only its generated password. */
 public final class EmbeddedPostgres implements AutoCloseable {
     public static final String USER = "cloakroom";
 
@@ -47,19 +47,19 @@ public final class EmbeddedPostgres implements AutoCloseable {
 
     private final Path home;
     private final Path data;
-    private final Programs programs;
+    private final Programs runner;
     private int port;
     private boolean closed;
 
-    private EmbeddedPostgres(Path home, Programs programs) {
+    private EmbeddedPostgres(Path home, Programs runner) {
         this.home = home;
         this.data = home.resolve("data");
-        this.programs = programs;
+        this.runner = runner;
     }
 
     /**
-     * Starts the database in {@code folder}, creating it at first. One that a killed process left running is taken
-     * over. The caller sees to it that no other process uses the folder.
+     * Starts the database in {@code folder}, and creates it on first use. A server that a killed process left running
+     * is restarted. The caller must ensure that no other process uses the folder.
      *
      * @param environment may name the binaries in {@code CLOAKROOM_POSTGRES}: a folder, or {@code bundled}
      */
@@ -74,12 +74,12 @@ public final class EmbeddedPostgres implements AutoCloseable {
         if (major.isEmpty()) {
             postgres.create();
         }
-        postgres.endPredecessor();
+        postgres.stopLeftoverServer();
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             postgres.port = free.getLocalPort();
         }
         postgres.launch();
-        postgres.describeService();
+        postgres.writeServiceFile();
         return postgres;
     }
 
@@ -93,12 +93,12 @@ public final class EmbeddedPostgres implements AutoCloseable {
 
     /** The folder of the binaries in use. */
     public Path binaries() {
-        return programs.folder();
+        return runner.folder();
     }
 
-    /** Starts it again, on the same port, if it has ended by itself. True if it had. */
+    /** Restarts the server on the same port if it has stopped unexpectedly. Returns whether it was restarted. */
     public synchronized boolean revive() throws IOException {
-        if (closed || running()) {
+        if (closed || isRunning()) {
             return false;
         }
         Files.deleteIfExists(data.resolve("postmaster.pid"));
@@ -113,12 +113,12 @@ public final class EmbeddedPostgres implements AutoCloseable {
     }
 
     private void stop() throws IOException {
-        if (running()) {
-            programs.run("pg_ctl", "stop", "-D", "data", "-m", "fast", "-w", "-t", "300");
+        if (isRunning()) {
+            runner.run("pg_ctl", "stop", "-D", "data", "-m", "fast", "-w", "-t", "300");
         }
     }
 
-    /** Builds the database beside its place, so that an interrupted first start leaves no half of one. */
+    /** Creates the database in a temporary folder and renames that, so an interruption leaves no partial database. */
     private void create() throws IOException {
         Path fresh = home.resolve("data.new");
         if (Files.exists(fresh)) {
@@ -130,8 +130,8 @@ public final class EmbeddedPostgres implements AutoCloseable {
         Files.deleteIfExists(password);
         Files.createFile(password, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         Files.writeString(password, HexFormat.of().formatHex(secret), StandardOpenOption.SYNC);
-        programs.own(password);
-        programs.run(
+        runner.own(password);
+        runner.run(
                 "initdb",
                 "-D",
                 "data.new",
@@ -153,8 +153,8 @@ public final class EmbeddedPostgres implements AutoCloseable {
         }
     }
 
-    /** Lets its owner in with {@code psql}, whatever the port. */
-    private void describeService() {
+    /** Writes {@code pg_service.conf}, so that the owner can connect with {@code psql} without knowing the port. */
+    private void writeServiceFile() {
         Path file = home.resolve("pg_service.conf");
         try {
             Files.deleteIfExists(file);
@@ -164,24 +164,24 @@ public final class EmbeddedPostgres implements AutoCloseable {
                     "[cloakroom]\nhost=127.0.0.1\nport=%d\ndbname=postgres\nuser=%s\npassword=%s\noptions=-c search_path=public\n"
                             .formatted(port, USER, password()));
         } catch (IOException e) {
-            // A node on a full disk must still start, in order to free it.
+            // A node must start even on a full disk, so that it can free space.
         }
     }
 
-    /** Stopping it, and not adopting it, ends any statement that the dead process still had under way. */
-    private void endPredecessor() throws IOException {
+    /** Stops a server that a dead process left running. Reusing it would let that process's statements run on. */
+    private void stopLeftoverServer() throws IOException {
         stop();
         Files.deleteIfExists(data.resolve("postmaster.pid"));
     }
 
     private void launch() throws IOException {
         Path settings = data.resolve("cloakroom.conf");
-        // On a full disk, writing it would empty it.
+        // The file is written only if it differs, because a write on a full disk would leave it empty.
         if (Files.notExists(settings) || !Files.readString(settings).equals(SETTINGS)) {
-            programs.own(Files.writeString(settings, SETTINGS));
+            runner.own(Files.writeString(settings, SETTINGS));
         }
-        // pg_ctl passes these through a shell, hence the relative paths.
-        programs.run(
+        // The paths are relative because pg_ctl passes these arguments through a shell.
+        runner.run(
                 "pg_ctl",
                 "start",
                 "-D",
@@ -192,11 +192,11 @@ public final class EmbeddedPostgres implements AutoCloseable {
                 "-t",
                 "600",
                 "-o",
-                "-p " + port + " -c " + mark(String.valueOf(port)));
+                "-p " + port + " -c " + clusterNameOption(String.valueOf(port)));
     }
 
-    /** The pid file alone proves nothing: it survives a reboot, and is copied with the folder. */
-    private boolean running() throws IOException {
+    /** Also checks the process, because the pid file survives a reboot and is copied with the folder. */
+    private boolean isRunning() throws IOException {
         List<String> lines;
         try {
             lines = Files.readAllLines(data.resolve("postmaster.pid"), UTF_8);
@@ -208,11 +208,11 @@ public final class EmbeddedPostgres implements AutoCloseable {
         }
         return ProcessHandle.of(Long.parseLong(lines.get(0)))
                 .flatMap(process -> process.info().commandLine())
-                .filter(command -> command.contains(mark(lines.get(3))))
+                .filter(command -> command.contains(clusterNameOption(lines.get(3))))
                 .isPresent();
     }
 
-    private static String mark(String port) {
+    private static String clusterNameOption(String port) {
         return "cluster_name=cloakroom-" + port;
     }
 }

@@ -16,12 +16,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Runs PostgreSQL's programs, which refuse to run as root.
+ * Runs the PostgreSQL programs, which refuse to run as root.
  *
- * <p>Root runs them in a user namespace, where they have no privilege but still reach root's folders. Where
- * namespaces are forbidden, as in most containers, the database's folder is given to the user {@code nobody}.
+ * <p>Root runs them in a user namespace, where they have no privileges but can still reach root's folders. Where
+ * namespaces are forbidden, as in most containers, the user {@code nobody} becomes the owner of the database's folder.
  *
- * @param prefix the command that sheds root, if any
+ * @param prefix the command that drops root privileges, or an empty list
  */
 record Programs(Path folder, Path home, List<String> prefix) {
     private static final int NOBODY = 65534;
@@ -37,15 +37,15 @@ record Programs(Path folder, Path home, List<String> prefix) {
             }
             try (Stream<Path> tree = Files.walk(home)) {
                 for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-                    give(path, NOBODY, NOBODY);
+                    chown(path, NOBODY, NOBODY);
                 }
             }
         }
-        Path above = requireNonNull(home.getParent());
-        if (Files.getPosixFilePermissions(above).equals(PosixFilePermissions.fromString("rwx------"))) {
-            // That user must pass through a private data folder, and can still list nothing in it.
-            give(above, attribute(above, "uid"), attribute(home, "gid"));
-            Files.setPosixFilePermissions(above, PosixFilePermissions.fromString("rwx--x---"));
+        Path parent = requireNonNull(home.getParent());
+        if (Files.getPosixFilePermissions(parent).equals(PosixFilePermissions.fromString("rwx------"))) {
+            // The database user must be able to traverse the private data folder. It still cannot list it.
+            chown(parent, attribute(parent, "uid"), attribute(home, "gid"));
+            Files.setPosixFilePermissions(parent, PosixFilePermissions.fromString("rwx--x---"));
         }
         return new Programs(
                 folder,
@@ -57,10 +57,10 @@ record Programs(Path folder, Path home, List<String> prefix) {
                         "--clear-groups"));
     }
 
-    /** Gives a file of ours to the user that the programs run as. */
+    /** Makes the user that the programs run as the owner of a file. */
     void own(Path file) throws IOException {
         if (attribute(file, "uid") != attribute(home, "uid")) {
-            give(file, attribute(home, "uid"), attribute(home, "gid"));
+            chown(file, attribute(home, "uid"), attribute(home, "gid"));
         }
     }
 
@@ -72,7 +72,8 @@ record Programs(Path folder, Path home, List<String> prefix) {
             output(home, command);
         } catch (IOException e) {
             throw new IOException(
-                    "PostgreSQL's " + program + " failed in " + home + ": " + e.getMessage() + advice(), e);
+                    "PostgreSQL's " + program + " failed in " + home + ": " + e.getMessage() + troubleshootingHint(),
+                    e);
         }
     }
 
@@ -92,10 +93,10 @@ record Programs(Path folder, Path home, List<String> prefix) {
         }
     }
 
-    private String advice() {
-        String log = Files.exists(home.resolve("postgres.log")) ? " Its log there is postgres.log." : "";
+    private String troubleshootingHint() {
+        String log = Files.exists(home.resolve("postgres.log")) ? " See postgres.log in that folder." : "";
         return prefix.contains("setpriv")
-                ? log + " It runs as that folder's owner, who must be able to enter every folder above it."
+                ? log + " PostgreSQL runs as that folder's owner, who must be able to enter every folder above it."
                 : log;
     }
 
@@ -112,7 +113,7 @@ record Programs(Path folder, Path home, List<String> prefix) {
         return (Integer) Files.getAttribute(path, "unix:" + name);
     }
 
-    private static void give(Path path, int user, int group) throws IOException {
+    private static void chown(Path path, int user, int group) throws IOException {
         Files.setAttribute(path, "unix:gid", group, LinkOption.NOFOLLOW_LINKS);
         Files.setAttribute(path, "unix:uid", user, LinkOption.NOFOLLOW_LINKS);
     }

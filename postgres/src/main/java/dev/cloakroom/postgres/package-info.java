@@ -1,4 +1,4 @@
-/** A private PostgreSQL in a folder, with durability on. */
+/** Runs a private PostgreSQL in a folder, with durable commits. */
 @NullMarked
 package dev.cloakroom.postgres;
 

@@ -28,13 +28,13 @@ class EmbeddedPostgresTest {
     }
 
     @Test
-    void prefersTheInstalledOne() throws Exception {
+    void prefersTheInstalledPostgres() throws Exception {
         assumeTrue(
                 System.getenv("CI") != null || Files.isDirectory(Path.of("/usr/lib/postgresql")),
                 "PostgreSQL is not installed");
         try (EmbeddedPostgres postgres = start(Map.of())) {
             assertThat(postgres.binaries()).startsWith(Path.of("/usr/lib/postgresql"));
-            assertThat(ask(postgres, "SHOW fsync")).isEqualTo("on");
+            assertThat(query(postgres, "SHOW fsync")).isEqualTo("on");
             assertThatThrownBy(() -> DriverManager.getConnection(postgres.url(), EmbeddedPostgres.USER, "guess")
                             .close())
                     .hasMessageContaining("password authentication failed");
@@ -46,11 +46,12 @@ class EmbeddedPostgresTest {
         assumeTrue(System.getProperty("os.name").equals("Linux"), "Binaries are bundled for Linux only");
         try (EmbeddedPostgres postgres = start(Map.of("CLOAKROOM_POSTGRES", "bundled"))) {
             assertThat(postgres.binaries()).startsWith(folder);
-            ask(postgres, "SELECT lo_create(4242)");
+            query(postgres, "SELECT lo_create(4242)");
         }
         try (EmbeddedPostgres postgres = start(Map.of())) {
-            assertThat(ask(postgres, "SHOW server_version")).startsWith("18.");
-            assertThat(ask(postgres, "SELECT oid FROM pg_largeobject_metadata")).isEqualTo("4242");
+            assertThat(query(postgres, "SHOW server_version")).startsWith("18.");
+            assertThat(query(postgres, "SELECT oid FROM pg_largeobject_metadata"))
+                    .isEqualTo("4242");
         }
     }
 
@@ -70,18 +71,18 @@ class EmbeddedPostgresTest {
     }
 
     @Test
-    void takesOverOneThatWasLeftRunning() throws Exception {
+    void takesOverAServerThatWasLeftRunning() throws Exception {
         try (EmbeddedPostgres abandoned = start(Map.of())) {
-            ask(abandoned, "SELECT lo_create(4242)");
+            query(abandoned, "SELECT lo_create(4242)");
             try (EmbeddedPostgres postgres = start(Map.of())) {
-                assertThat(ask(postgres, "SELECT oid FROM pg_largeobject_metadata"))
+                assertThat(query(postgres, "SELECT oid FROM pg_largeobject_metadata"))
                         .isEqualTo("4242");
             }
         }
     }
 
     @Test
-    void saysWhereItLookedInVain() {
+    void reportsWhereItLookedForTheBinaries() {
         assertThatThrownBy(() -> start(Map.of("CLOAKROOM_POSTGRES", folder.toString())))
                 .hasMessageContaining("was not found in CLOAKROOM_POSTGRES=" + folder);
     }
@@ -92,7 +93,7 @@ class EmbeddedPostgresTest {
         return EmbeddedPostgres.start(folder.resolve("it's a földer"), all);
     }
 
-    private static String ask(EmbeddedPostgres postgres, String sql) throws Exception {
+    private static String query(EmbeddedPostgres postgres, String sql) throws Exception {
         try (Connection connection =
                         DriverManager.getConnection(postgres.url(), EmbeddedPostgres.USER, postgres.password());
                 ResultSet row = connection.createStatement().executeQuery(sql)) {

@@ -13,7 +13,10 @@ import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.Uncheck;
 
-/** The work that goes on beside one transfer, a piece at a time. Where all threads are busy, the transfer's own does it. */
+/**
+ * Runs I/O work in parallel with one transfer, one task at a time. If all pool threads are busy, the transfer's own
+ * thread runs the task.
+ */
 public final class Background implements AutoCloseable {
     public static final Executor THREADS = new ThreadPoolExecutor(
             0,
@@ -22,7 +25,7 @@ public final class Background implements AutoCloseable {
             TimeUnit.MINUTES,
             new SynchronousQueue<>(),
             work -> {
-                Thread thread = new Thread(work, "beside a transfer");
+                Thread thread = new Thread(work, "async I/O");
                 thread.setDaemon(true);
                 return thread;
             },
@@ -30,7 +33,7 @@ public final class Background implements AutoCloseable {
 
     private CompletableFuture<Void> latest = CompletableFuture.completedFuture(null);
 
-    /** It waits for the piece before. */
+    /** Waits for the previous task, and then starts this one. */
     public void start(IORunnable work) throws IOException {
         await();
         latest = CompletableFuture.runAsync(() -> Uncheck.run(work), THREADS);
@@ -40,7 +43,7 @@ public final class Background implements AutoCloseable {
         return latest.isDone();
     }
 
-    /** Throws what has made the latest piece fail. */
+    /** Waits for the latest task, and throws its exception if it failed. */
     public void await() throws IOException {
         try {
             latest.join();
@@ -52,7 +55,7 @@ public final class Background implements AutoCloseable {
         }
     }
 
-    /** It waits, or bytes could arrive after their draft has been deleted. */
+    /** Waits for the latest task. Otherwise it could write bytes after their draft has been deleted. */
     @Override
     public void close() {
         latest.exceptionally(failure -> null).join();

@@ -5,18 +5,22 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
-/** The buffer of one transfer. Large ones are faster, but hundreds of slow transfers cannot each have one. */
+/**
+ * The buffer of one transfer. Large buffers are faster, but their number is limited, because hundreds of slow transfers
+ * would use too much memory.
+ */
 public final class Block implements AutoCloseable {
     private static final int SMALL = 64 * 1024;
     private static final int LARGE = 256 * 1024;
-    private static final Semaphore LARGE_ONES = new Semaphore(16);
+    private static final Semaphore LARGE_BUFFERS = new Semaphore(16);
 
     private final byte[] bytes;
 
-    /** For a transfer of this many bytes, if that is known. */
+    /** Allocates a buffer for a transfer of {@code size} bytes. The size is null if it is unknown. */
     public Block(@Nullable Long size) {
-        long most = requireNonNullElse(size, Long.MAX_VALUE);
-        bytes = new byte[most > LARGE && LARGE_ONES.tryAcquire() ? LARGE : (int) Math.max(1, Math.min(most, SMALL))];
+        long maxSize = requireNonNullElse(size, Long.MAX_VALUE);
+        bytes = new byte
+                [maxSize > LARGE && LARGE_BUFFERS.tryAcquire() ? LARGE : (int) Math.max(1, Math.min(maxSize, SMALL))];
     }
 
     public byte[] bytes() {
@@ -26,7 +30,7 @@ public final class Block implements AutoCloseable {
     @Override
     public void close() {
         if (bytes.length == LARGE) {
-            LARGE_ONES.release();
+            LARGE_BUFFERS.release();
         }
     }
 }

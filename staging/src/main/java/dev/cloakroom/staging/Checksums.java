@@ -8,7 +8,7 @@ import java.util.HexFormat;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** The size and checksums of the bytes seen so far. */
+/** Calculates the size and checksums of the bytes seen so far. */
 public final class Checksums {
     private static final int CASTAGNOLI = 0x82F63B78;
 
@@ -24,7 +24,7 @@ public final class Checksums {
     private Checksums(Sums soFar, @Nullable Sha256 sha256) {
         this.sha256 = sha256;
         this.size = soFar.size();
-        // A CRC32C cannot be set. Running its register backwards gives the four bytes that lead to any value.
+        // A CRC32C has no setter. Running its register backwards finds four bytes that produce the stored value.
         int register = ~HexFormat.fromHexDigits(soFar.crc32c());
         for (int bit = 0; bit < Integer.SIZE; bit++) {
             register = register < 0 ? ((register ^ CASTAGNOLI) << 1) | 1 : register << 1;
@@ -35,7 +35,7 @@ public final class Checksums {
                 .flip());
     }
 
-    /** Goes on from what is on record, which a SHA-256 cannot. */
+    /** Resumes the CRC32C from its stored value. SHA-256 cannot be resumed. */
     public static Checksums after(Sums soFar) {
         return new Checksums(soFar, null);
     }
@@ -52,7 +52,7 @@ public final class Checksums {
         }
     }
 
-    /** Reads a stream to its end. */
+    /** Reads a stream to its end, and returns the size and checksums of all bytes seen. */
     public Sums of(InputStream bytes) throws IOException {
         byte[] block = new byte[64 * 1024];
         for (int count = bytes.read(block); count >= 0; count = bytes.read(block)) {

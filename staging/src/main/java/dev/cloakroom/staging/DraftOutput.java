@@ -4,18 +4,18 @@ import dev.cloakroom.sql.Sums;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** The way into a draft, which takes its checksums beside the write. Closing it deletes nothing. */
+/** Writes a draft, and calculates its checksums at the same time. Closing the stream does not delete the draft. */
 public final class DraftOutput extends OutputStream {
     private final Store.Draft draft;
     private final Checksums checksums;
 
-    private final Room.Share share;
+    private final Room.Share reservation;
 
     private final Runnable fence;
 
-    DraftOutput(Store.Draft draft, Checksums checksums, Room.Share share, Runnable fence) {
+    DraftOutput(Store.Draft draft, Checksums checksums, Room.Share reservation, Runnable fence) {
         this.fence = fence;
-        this.share = share;
+        this.reservation = reservation;
         this.draft = draft;
         this.checksums = checksums;
     }
@@ -27,7 +27,7 @@ public final class DraftOutput extends OutputStream {
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
-        share.beforeWrite(checksums.size(), length);
+        reservation.beforeWrite(checksums.size(), length);
         checksums.update(bytes, offset, length);
         fence.run();
         draft.write(bytes, offset, length);
@@ -39,14 +39,14 @@ public final class DraftOutput extends OutputStream {
     }
 
     /**
-     * Ends the writing.
+     * Finishes the draft.
      *
-     * @param waits whether the draft must outlive a power cut even without a commit
+     * @param durably whether the draft must survive a power cut even without a commit
      */
-    public Sums finish(boolean waits) throws IOException {
-        share.end(checksums.size());
+    public Sums finish(boolean durably) throws IOException {
+        reservation.end(checksums.size());
         fence.run();
-        draft.finish(waits);
+        draft.finish(durably);
         return checksums.sums();
     }
 

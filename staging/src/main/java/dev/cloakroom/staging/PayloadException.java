@@ -4,7 +4,7 @@ import dev.cloakroom.protocol.ErrorCode;
 import java.io.IOException;
 import java.util.UUID;
 
-/** A staged payload is not what the catalog says. Reading it again will not help. */
+/** A staged payload is missing, or differs from its record in the catalog. Retrying will not help. */
 public final class PayloadException extends IOException {
     private static final long serialVersionUID = 1;
 
@@ -21,10 +21,10 @@ public final class PayloadException extends IOException {
                 "The payload " + id + " is not in its store. Restore it from a backup, or have it sent again.");
     }
 
-    public static PayloadException corrupt(UUID id, String how) {
+    public static PayloadException corrupt(UUID id, String problem) {
         return new PayloadException(
                 ErrorCode.PAYLOAD_CORRUPT,
-                "The staged payload " + id + " " + how + ". Restore it from a backup, or have it sent again.");
+                "The staged payload " + id + " " + problem + ". Restore it from a backup, or have it sent again.");
     }
 
     /** {@code payload-missing} or {@code payload-corrupt}. */

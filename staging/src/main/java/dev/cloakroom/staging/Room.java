@@ -24,38 +24,39 @@ import org.apache.commons.io.output.ProxyOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps stores and tokens within their quotas, and disks from filling up. New uploads stop at {@code minFree}, those
- * that are under way at half of it, and copies into an outlet's folder at a quarter. The rest is for the database and
- * the broker, without which nothing could be freed.
+ * Keeps stores and tokens within their quotas, and keeps disks from filling up. New uploads stop when free space falls
+ * to {@code minFree}, running uploads at half of that, and copies into an outlet's folder at a quarter. The rest is
+ * kept for the database and the broker, which are needed to free any space.
  */
 public final class Room {
     private static final long MIB = 1 << 20;
 
     private final Map<String, Limit> stores;
-    private final Limit home;
+    private final Limit dataFolderLimit;
     private final Supplier<Map<String, Long>> tokenQuotas;
     private final Quotas quotas;
 
-    private final Map<String, Reserved> reserved = new ConcurrentHashMap<>();
+    private final Map<String, PendingBytes> pendingByStore = new ConcurrentHashMap<>();
 
-    private record Reserved(long bytes, long at) {}
+    private record PendingBytes(long bytes, long at) {}
 
-    /** The volume is null where the node cannot see the disk. */
+    /** The limits of one store or disk. {@code diskSpace} is null if the node cannot see the disk. */
     public record Limit(@Nullable Long quota, @Nullable Volume volume, long minFree) {
         public static final Limit NONE = new Limit(null, null, 0);
     }
 
-    /** What bounds a store. Each is null where it has no such bound, or its disk cannot be seen. */
+    /** A store's limits and disk usage. A value is null if there is no such limit, or the node cannot see the disk. */
     public record Space(
             @Nullable Long quota,
             @Nullable Long diskSize,
             @Nullable Long diskFree,
             @Nullable Long minFree) {}
 
-    /** The limit {@code home} is that of the disk of the embedded database and broker. */
-    public Room(Map<String, Limit> stores, Limit home, Supplier<Map<String, Long>> tokenQuotas, Quotas quotas) {
+    /** {@code dataFolderLimit} applies to the disk of the embedded database and broker. */
+    public Room(
+            Map<String, Limit> stores, Limit dataFolderLimit, Supplier<Map<String, Long>> tokenQuotas, Quotas quotas) {
         this.stores = stores;
-        this.home = home;
+        this.dataFolderLimit = dataFolderLimit;
         this.tokenQuotas = tokenQuotas;
         this.quotas = quotas;
     }
@@ -63,46 +64,49 @@ public final class Room {
     public Space space(String store, boolean isReachable) {
         Limit limit = stores.getOrDefault(store, Limit.NONE);
         return Optional.ofNullable(limit.volume())
-                .filter(volume -> isReachable)
+                .filter(diskSpace -> isReachable)
                 .flatMap(Volume::sizeAndFree)
                 .map(disk -> new Space(limit.quota(), disk.size(), disk.free(), limit.minFree()))
                 .orElse(new Space(limit.quota(), null, null, null));
     }
 
-    /** What counts against each store's quota, for those that have one. */
+    /** Returns the bytes that count against the quota of each store that has one. */
     public Map<String, Long> quotasTaken() {
-        Map<String, Long> taken = new HashMap<>();
+        Map<String, Long> usage = new HashMap<>();
         stores.forEach((name, limit) -> {
             if (limit.quota() != null) {
-                taken.put(name, 0L);
+                usage.put(name, 0L);
             }
         });
-        if (!taken.isEmpty()) {
-            quotas.takenByStore().forEach(taken::replace);
+        if (!usage.isEmpty()) {
+            quotas.takenByStore().forEach(usage::replace);
         }
-        return taken;
+        return usage;
     }
 
-    /** The way to a copy in a folder, once there is room for it. Closing it closes nothing else. */
+    /**
+     * Reserves disk space for a copy into a folder, and returns the stream to write the copy to. Closing that stream
+     * frees the reservation, and does not close {@code copy}.
+     */
     public OutputStream forCopy(Path folder, long size, OutputStream copy) throws IOException {
-        for (Limit limit :
-                Stream.concat(Stream.of(home), stores.values().stream()).toList()) {
-            Volume volume = limit.volume();
-            if (volume != null && volume.has(folder)) {
-                Volume.Promise promise = volume.new Promise();
-                if (promise.raise(size, size, limit.minFree() / 4) < 0) {
-                    throw new IOException(
-                            "It shares its disk with the node, which " + size + " more bytes would leave too full");
+        for (Limit limit : Stream.concat(Stream.of(dataFolderLimit), stores.values().stream())
+                .toList()) {
+            Volume diskSpace = limit.volume();
+            if (diskSpace != null && diskSpace.has(folder)) {
+                Volume.Promise diskReservation = diskSpace.new Promise();
+                if (diskReservation.raise(size, size, limit.minFree() / 4) < 0) {
+                    throw new IOException("The folder shares its disk with the node, and " + size
+                            + " more bytes would leave too little free space");
                 }
                 return new ProxyOutputStream(copy) {
                     @Override
                     protected void afterWrite(int count) {
-                        promise.wrote(count);
+                        diskReservation.wrote(count);
                     }
 
                     @Override
                     public void close() {
-                        promise.close();
+                        diskReservation.close();
                     }
                 };
             }
@@ -110,21 +114,21 @@ public final class Room {
         return CloseShieldOutputStream.wrap(copy);
     }
 
-    /** The room of one draft, while one thread writes it. It refuses with {@code store-full}. */
+    /** The space that is reserved for one draft while one thread writes it. A lack of space is {@code store-full}. */
     final class Share implements AutoCloseable {
         private final Payloads.Location draft;
         private final @Nullable String token;
         private final Limit limit;
-        private final Volume.@Nullable Promise promise;
+        private final Volume.@Nullable Promise diskReservation;
         private long allowed;
-        private long lookedAt;
+        private long lastCheckedSize;
 
-        /** A draft that is taken up again has been allowed some bytes before. */
+        /** {@code allowed} is the number of bytes that were reserved earlier, if the draft is being resumed. */
         Share(Payloads.Location draft, @Nullable String token, long allowed) {
             this.draft = draft;
             this.token = token;
             this.limit = stores.getOrDefault(draft.store(), Limit.NONE);
-            this.promise = limit.volume() == null ? null : limit.volume().new Promise();
+            this.diskReservation = limit.volume() == null ? null : limit.volume().new Promise();
             this.allowed = allowed;
         }
 
@@ -139,16 +143,16 @@ public final class Room {
             if (size > allowed) {
                 reserve(size, size + Math.max(MIB / 16, Math.min(size / 4, 64 * MIB)), written);
             }
-            if (size - lookedAt >= MIB) {
-                lookedAt = size;
+            if (size - lastCheckedSize >= MIB) {
+                lastCheckedSize = size;
                 requireFree(limit, 2);
             }
-            if (promise != null) {
-                promise.wrote(count);
+            if (diskReservation != null) {
+                diskReservation.wrote(count);
             }
         }
 
-        /** Gives back what a draft of unknown length had reserved beyond its end. */
+        /** Frees the space that a draft of unknown length reserved beyond its final size. */
         void end(long size) {
             if (size < allowed && hasQuota()) {
                 allowed = quotas.reserve(draft.id(), used -> size);
@@ -158,75 +162,81 @@ public final class Room {
 
         @Override
         public void close() {
-            if (promise != null) {
-                promise.close();
+            if (diskReservation != null) {
+                diskReservation.close();
             }
         }
 
-        private void reserve(long least, long most, long written) throws IOException {
-            long size = most;
-            if (promise != null) {
-                long more = promise.raise(least - written, most - written, limit.minFree() + stillToCome(most));
+        private void reserve(long min, long max, long written) throws IOException {
+            long size = max;
+            if (diskReservation != null) {
+                long more = diskReservation.raise(min - written, max - written, limit.minFree() + pendingBytes(max));
                 if (more < 0) {
-                    throw full("The disk of store " + draft.store() + " has no room for " + least
+                    throw storeFull("The disk of store " + draft.store() + " has no space for " + min
                             + " bytes above its minFree of " + limit.minFree() + ". It has "
                             + requireNonNull(limit.volume()).free()
-                            + " free, of which running uploads may have reserved some");
+                            + " bytes free, some of which may be reserved by running uploads");
                 }
                 size = written + more;
             }
-            requireFree(home, 2);
+            requireFree(dataFolderLimit, 2);
             long wanted = size;
-            allowed = hasQuota() ? quotas.reserve(draft.id(), used -> withinQuotas(used, least, wanted)) : size;
+            allowed = hasQuota() ? quotas.reserve(draft.id(), used -> withinQuotas(used, min, wanted)) : size;
         }
 
-        /** What resumable uploads have reserved on its disk. For a small upload, a figure that is a second old will do. */
-        private long stillToCome(long size) {
-            Reserved known = reserved.get(draft.store());
-            if (size > MIB || known == null || System.nanoTime() - known.at() > TimeUnit.SECONDS.toNanos(1)) {
-                known = new Reserved(quotas.stillToCome(onTheSameVolume()), System.nanoTime());
-                reserved.put(draft.store(), known);
+        /**
+         * Returns the bytes that resumable uploads have reserved on the draft's disk, and not yet written. A small
+         * upload may use a value that is up to one second old.
+         */
+        private long pendingBytes(long size) {
+            PendingBytes cached = pendingByStore.get(draft.store());
+            if (size > MIB || cached == null || System.nanoTime() - cached.at() > TimeUnit.SECONDS.toNanos(1)) {
+                cached = new PendingBytes(quotas.stillToCome(storesOnSameDisk()), System.nanoTime());
+                pendingByStore.put(draft.store(), cached);
             }
-            return known.bytes();
+            return cached.bytes();
         }
 
-        private long withinQuotas(Quotas.Used used, long least, long most) {
-            long inStore = requireNonNullElse(limit.quota(), Long.MAX_VALUE) - used.ofStore();
-            long ofToken =
+        private long withinQuotas(Quotas.Used used, long min, long max) {
+            long storeAvailable = requireNonNullElse(limit.quota(), Long.MAX_VALUE) - used.ofStore();
+            long tokenAvailable =
                     tokenQuotas.get().getOrDefault(requireNonNullElse(token, ""), Long.MAX_VALUE) - used.ofToken();
-            long room = Math.min(inStore, ofToken);
-            if (room < least) {
-                throw full("The quota of " + (inStore < least ? "store " + draft.store() : "token " + token) + " has "
-                        + Math.max(room, 0) + " bytes left of "
-                        + (inStore < least ? inStore + used.ofStore() : ofToken + used.ofToken())
-                        + ", and the upload needs " + least + " or more");
+            long available = Math.min(storeAvailable, tokenAvailable);
+            if (available < min) {
+                throw storeFull("The quota of " + (storeAvailable < min ? "store " + draft.store() : "token " + token)
+                        + " has "
+                        + Math.max(available, 0) + " bytes left of "
+                        + (storeAvailable < min ? storeAvailable + used.ofStore() : tokenAvailable + used.ofToken())
+                        + ", and the upload needs " + min + " or more");
             }
-            return room >= most ? most : least;
+            return available >= max ? max : min;
         }
 
         private boolean hasQuota() {
             return limit.quota() != null || (token != null && tokenQuotas.get().containsKey(token));
         }
 
-        private List<String> onTheSameVolume() {
+        private List<String> storesOnSameDisk() {
             return stores.entrySet().stream()
                     .filter(store -> Objects.equals(store.getValue().volume(), limit.volume()))
                     .map(Map.Entry::getKey)
                     .toList();
         }
 
-        private void requireFree(Limit of, int fraction) throws IOException {
-            if (of.volume() != null && of.volume().free() < of.minFree() / fraction) {
-                throw full("The disk of " + (of.equals(home) ? "the data folder" : "store " + draft.store())
+        private void requireFree(Limit diskLimit, int divisor) throws IOException {
+            if (diskLimit.volume() != null && diskLimit.volume().free() < diskLimit.minFree() / divisor) {
+                throw storeFull("The disk of "
+                        + (diskLimit.equals(dataFolderLimit) ? "the data folder" : "store " + draft.store())
                         + " is nearly full");
             }
         }
     }
 
-    private static ProblemException full(String cause) {
+    private static ProblemException storeFull(String cause) {
         return new ProblemException(
                 ErrorCode.STORE_FULL,
                 cause
-                        + ". Free some by having payloads delivered or terminated, kept ones included, or unfinished uploads given up, or change the limit.");
+                        + ". To free space, deliver or terminate payloads (including kept ones) or cancel unfinished uploads."
+                        + " You can also change the limit.");
     }
 }

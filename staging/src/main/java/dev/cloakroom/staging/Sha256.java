@@ -8,14 +8,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 
-/** A running SHA-256, which hashes large blocks on another thread while its caller goes on. One thread at a time uses it. */
+/**
+ * An incremental SHA-256 that hashes large blocks on another thread while the caller continues. Only one thread at a
+ * time may use it.
+ */
 final class Sha256 {
-    /** Handing over less would cost more than hashing it. */
-    private static final int WORTH_A_THREAD = 32 * 1024;
+    /** For fewer bytes, passing them to another thread costs more than hashing them. */
+    private static final int MIN_ASYNC_BYTES = 32 * 1024;
 
     private static final int BLOCK = 256 * 1024;
 
-    /** For all uploads together. Each comes back as soon as it is hashed, so waiting for one is safe. */
+    /** Buffers that all uploads share. Each is returned as soon as it is hashed, so waiting for one is safe. */
     private static final BlockingQueue<byte[]> BLOCKS = new LinkedBlockingQueue<>(
             Stream.generate(() -> new byte[BLOCK]).limit(12).toList());
 
@@ -35,7 +38,7 @@ final class Sha256 {
     }
 
     void update(byte[] bytes, int offset, int length) {
-        if (length < WORTH_A_THREAD && hashed.isDone()) {
+        if (length < MIN_ASYNC_BYTES && hashed.isDone()) {
             digest.update(bytes, offset, length);
             return;
         }
@@ -61,7 +64,7 @@ final class Sha256 {
         }
     }
 
-    /** That of the bytes so far. */
+    /** Returns the hash of the bytes seen so far. */
     String hex() {
         return HexFormat.of().formatHex(copy().digest.digest());
     }

@@ -32,38 +32,53 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The stores, kept in step with the catalog: no byte lies in one without a record that leads to its deletion. */
+/**
+ * Keeps the stores consistent with the catalog. All bytes in a store have a record in the catalog, which ensures that
+ * they are eventually deleted.
+ */
 public final class Staging {
     private static final Logger LOG = LoggerFactory.getLogger(Staging.class);
 
-    private static final int PAGE = 200;
+    private static final int PAGE_SIZE = 200;
 
-    /** Each takes a little memory, and one form can have a thousand. */
-    private static final int MOST_LEASES = 12_000;
+    /** Each lease uses a little memory, and one multipart form can need a thousand. */
+    private static final int MAX_LEASES = 12_000;
 
-    /** For how long other nodes leave a draft alone, unless its owner is fenced. */
-    private static final Duration LEASE = Duration.ofHours(1);
+    /** How long other nodes leave a draft alone, unless its owner is fenced. */
+    private static final Duration LEASE_DURATION = Duration.ofHours(1);
 
     private final Map<String, Store> stores;
     private final Payloads payloads;
     private final Drafts drafts;
-    private final Room room;
+    private final Room quotaManager;
     private final String node;
     private final Runnable fence;
     private final Clock clock;
     private final Set<UUID> leased = ConcurrentHashMap.newKeySet();
 
-    /** Housekeeping takes drafts and their rows for a moment. A request waits that out, and is not told that another has them. */
-    private final ReadWriteLock housekeeping = new ReentrantReadWriteLock(true);
+    /**
+     * Background tasks briefly lock drafts and their rows. This lock makes a request wait for them, instead of failing
+     * as if another request had the draft.
+     */
+    private final ReadWriteLock maintenanceLock = new ReentrantReadWriteLock(true);
 
-    /** The fence is asked before each write, and ends a process that has woken to find its drafts in other hands. */
-    public Staging(Map<String, Store> stores, Catalog catalog, Room room, Life life, Runnable fence, Clock clock) {
+    /**
+     * {@code fence} runs before each write. It ends the process if other nodes have taken over its drafts, for example
+     * after a long freeze.
+     */
+    public Staging(
+            Map<String, Store> stores,
+            Catalog catalog,
+            Room quotaManager,
+            Life nodeInstanceId,
+            Runnable fence,
+            Clock clock) {
         this.fence = fence;
-        this.room = room;
+        this.quotaManager = quotaManager;
         this.stores = stores;
         this.payloads = catalog.payloads();
         this.drafts = catalog.drafts();
-        this.node = life.id();
+        this.node = nodeInstanceId.id();
         this.clock = clock;
     }
 
@@ -71,22 +86,23 @@ public final class Staging {
         return stores;
     }
 
-    /** Puts a new draft on record. */
+    /** Records a new draft in the catalog, and returns its lease. */
     public Lease begin(String store, @Nullable String token) {
         return begin(Ids.next(), store, token);
     }
 
-    /** The same, under a new id that the caller has made. */
+    /** Records a new draft under an id that the caller has generated, and returns its lease. */
     public Lease begin(UUID id, String store, @Nullable String token) {
-        if (leased.size() >= MOST_LEASES) {
+        if (leased.size() >= MAX_LEASES) {
             throw new ProblemException(
-                    ErrorCode.UNAVAILABLE, "The node is taking in " + MOST_LEASES + " files. Try again shortly.");
+                    ErrorCode.UNAVAILABLE,
+                    "The node is already receiving " + MAX_LEASES + " files. Try again shortly.");
         }
         requireResponsive(store);
         Lease lease = new Lease(new Location(id, store), token, 0);
         leased.add(lease.draft.id());
         try {
-            drafts.add(lease.draft, token, node, clock.instant().plus(LEASE));
+            drafts.add(lease.draft, token, node, clock.instant().plus(LEASE_DURATION));
             return lease;
         } catch (RuntimeException e) {
             lease.close();
@@ -95,12 +111,12 @@ public final class Staging {
     }
 
     /**
-     * Takes a draft up again. Empty if another has it, or if its commit is being completed.
+     * Leases an existing draft. Returns empty if another writer has it, or if its commit is being completed.
      *
-     * @param allowed the bytes for which it has been given room
+     * @param allowed the number of bytes that are already reserved for the draft
      */
     public Optional<Lease> resume(Location draft, @Nullable String token, long allowed) {
-        return holding(housekeeping.readLock(), () -> take(draft, token, allowed));
+        return withLock(maintenanceLock.readLock(), () -> tryLease(draft, token, allowed));
     }
 
     /** Fails fast, so that uploads to a hung store do not use up the upload slots that other stores need. */
@@ -117,10 +133,10 @@ public final class Staging {
 
     /** Whether the id is that of a draft whose commit has begun, and is not yet complete in the catalog. */
     public boolean isBeingCommitted(UUID id) {
-        return holding(housekeeping.readLock(), () -> drafts.isBeingCommitted(id));
+        return withLock(maintenanceLock.readLock(), () -> drafts.isBeingCommitted(id));
     }
 
-    private Optional<Lease> take(Location draft, @Nullable String token, long allowed) {
+    private Optional<Lease> tryLease(Location draft, @Nullable String token, long allowed) {
         if (!leased.add(draft.id())) {
             return Optional.empty();
         }
@@ -130,7 +146,7 @@ public final class Staging {
                             List.of(draft.id()),
                             node,
                             clock.instant(),
-                            clock.instant().plus(LEASE))
+                            clock.instant().plus(LEASE_DURATION))
                     == 1;
             return taken ? Optional.of(new Lease(draft, token, allowed)) : Optional.empty();
         } finally {
@@ -140,17 +156,18 @@ public final class Staging {
         }
     }
 
-    /** Makes payloads of finished drafts, if the thread's transaction commits. */
+    /** Adds finished drafts to the thread's transaction. They become payloads if it commits. */
     public void enlist(List<Whole> finished) throws IOException {
         if (!drafts.stage(finished)) {
-            throw new IOException("A draft was given up while this node was out of touch");
+            throw new IOException("A draft was discarded while this node was unresponsive");
         }
-        for (Whole whole : finished) {
-            store(whole.draft().store()).enlist(whole.id(), whole.sums().size());
+        for (Whole completed : finished) {
+            store(completed.draft().store())
+                    .enlist(completed.id(), completed.sums().size());
         }
     }
 
-    /** Fails unless a draft is in its store, as far as that can be told without reading it. */
+    /** Fails unless a draft is in its store. It does not read the draft's bytes. */
     public void requireDraft(Location draft, long size) throws IOException {
         if (!store(draft.store()).holds(draft.id(), size)) {
             throw PayloadException.missing(draft.id());
@@ -158,8 +175,8 @@ public final class Staging {
     }
 
     /** Opens a finished or synced draft, checked against its size and CRC32C. */
-    public VerifiedStream openDraft(Location draft, Sums sums) throws IOException {
-        return open(draft, sums.size(), sums.crc32c());
+    public VerifiedStream openDraft(Location draft, Sums digest) throws IOException {
+        return open(draft, digest.size(), digest.crc32c());
     }
 
     /** Opens a payload whose store is known, checked against its size and CRC32C. */
@@ -172,36 +189,39 @@ public final class Staging {
         return new VerifiedStream(openFrom(id, 0), id, size, crc32c);
     }
 
-    /** Opens a payload at an offset. A part cannot be checked. */
+    /** Opens a payload at an offset. The bytes are not verified, because the checksum covers only the whole payload. */
     public InputStream openFrom(UUID id, long offset) throws IOException {
         return store(payloads.storeOf(id).orElseThrow(() -> PayloadException.missing(id)))
                 .open(id, offset);
     }
 
-    /** Releases the drafts that nobody writes and no upload holds, and ends the leases that an outage has left standing. */
+    /**
+     * Releases the drafts that have no writer and belong to no upload. It also ends the leases that could not be ended
+     * during an outage.
+     */
     public void releaseAbandonedDrafts() {
         Instant now = clock.instant();
-        whereIdle(drafts.unheld(node, now), id -> drafts.release(id, node, now));
-        whereIdle(drafts.leasedBy(node, now), id -> drafts.lease(List.of(id), node, now, now));
+        forEachUnleased(drafts.unheld(node, now), id -> drafts.release(id, node, now));
+        forEachUnleased(drafts.leasedBy(node, now), id -> drafts.lease(List.of(id), node, now, now));
     }
 
-    private void whereIdle(List<UUID> ids, Consumer<UUID> work) {
+    private void forEachUnleased(List<UUID> ids, Consumer<UUID> work) {
         for (UUID id : ids) {
             if (leased.contains(id)) {
                 continue;
             }
-            housekeeping.writeLock().lock();
+            maintenanceLock.writeLock().lock();
             try {
                 if (!leased.contains(id)) {
                     work.accept(id);
                 }
             } finally {
-                housekeeping.writeLock().unlock();
+                maintenanceLock.writeLock().unlock();
             }
         }
     }
 
-    private static <T> T holding(Lock lock, Supplier<T> work) {
+    private static <T> T withLock(Lock lock, Supplier<T> work) {
         lock.lock();
         try {
             return work.get();
@@ -210,29 +230,31 @@ public final class Staging {
         }
     }
 
-    /** To be called several times an hour. */
+    /** Must be called several times an hour. */
     public void renewLeases() {
-        holding(
-                housekeeping.writeLock(),
+        withLock(
+                maintenanceLock.writeLock(),
                 () -> drafts.lease(
                         List.copyOf(leased),
                         node,
                         clock.instant(),
-                        clock.instant().plus(LEASE)));
+                        clock.instant().plus(LEASE_DURATION)));
     }
 
     /**
-     * Deletes the bytes of a store's released payloads, and tells the listener of each. A payload that cannot be deleted
-     * holds up no other. Each store needs a thread of its own for this, since a deletion can hang.
+     * Deletes the bytes of a store's released payloads, and notifies the listener of each. A payload that cannot be
+     * deleted does not block the others. Each store needs its own thread for this, since a deletion can hang.
      *
-     * @throws IOException the first failure, after all that can be deleted has been
+     * @throws IOException the first failure, after all other payloads have been deleted
      */
     public void deleteReleased(String store, Consumer<UUID> listener) throws IOException {
         List<IOException> failures = new ArrayList<>();
-        List<UUID> page = payloads.releasedAfter(store, new UUID(0, 0), PAGE);
+        List<UUID> page = payloads.releasedAfter(store, new UUID(0, 0), PAGE_SIZE);
         while (!page.isEmpty()) {
-            deleteAllThatCanBe(store, page, listener, failures);
-            page = page.size() < PAGE ? List.of() : payloads.releasedAfter(store, page.get(PAGE - 1), PAGE);
+            deleteSkippingFailures(store, page, listener, failures);
+            page = page.size() < PAGE_SIZE
+                    ? List.of()
+                    : payloads.releasedAfter(store, page.get(PAGE_SIZE - 1), PAGE_SIZE);
         }
         if (!failures.isEmpty()) {
             throw failures.get(0);
@@ -240,8 +262,8 @@ public final class Staging {
     }
 
     /** Throws only if the store as a whole cannot be reached. */
-    private void deleteAllThatCanBe(String store, List<UUID> ids, Consumer<UUID> listener, List<IOException> failures)
-            throws IOException {
+    private void deleteSkippingFailures(
+            String store, List<UUID> ids, Consumer<UUID> listener, List<IOException> failures) throws IOException {
         try {
             delete(store, ids);
             ids.forEach(listener);
@@ -249,7 +271,7 @@ public final class Staging {
             store(store).identity();
             if (ids.size() > 1) {
                 for (UUID id : ids) {
-                    deleteAllThatCanBe(store, List.of(id), listener, failures);
+                    deleteSkippingFailures(store, List.of(id), listener, failures);
                 }
             } else if (failures.isEmpty()) {
                 failures.add(e);
@@ -272,26 +294,26 @@ public final class Staging {
     }
 
     /**
-     * The sole right to write a draft. Closing it deletes the draft, unless an upload holds that, or it has been
-     * committed, or recovery may still commit it.
+     * The exclusive right to write a draft. Closing the lease deletes the draft, unless the draft belongs to an upload,
+     * has been committed, or may still be committed by recovery.
      */
     public final class Lease implements AutoCloseable {
         private final Location draft;
 
-        private final Room.Share share;
+        private final Room.Share reservation;
         private volatile boolean isCommitted;
         private volatile long expectedSize;
 
         private Lease(Location draft, @Nullable String token, long allowed) {
             this.draft = draft;
-            this.share = room.new Share(draft, token, allowed);
+            this.reservation = quotaManager.new Share(draft, token, allowed);
             this.expectedSize = allowed;
         }
 
-        /** Reserves room for the whole draft, or refuses with {@code store-full}. */
+        /** Reserves space for the whole draft, or fails with {@code store-full}. */
         public void expect(long size, long written) throws IOException {
             requireResponsive(draft.store());
-            share.expect(size, written);
+            reservation.expect(size, written);
             expectedSize = size;
         }
 
@@ -299,21 +321,21 @@ public final class Staging {
             return draft;
         }
 
-        /** Writes on after the bytes that the checksums have seen. */
+        /** Opens the draft for writing, at the offset that {@code soFar} has reached. */
         public DraftOutput open(Checksums soFar) throws IOException {
             fence.run();
             return new DraftOutput(
-                    store(draft.store()).draft(draft.id(), soFar.size(), expectedSize), soFar, share, fence);
+                    store(draft.store()).draft(draft.id(), soFar.size(), expectedSize), soFar, reservation, fence);
         }
 
-        /** Spares the closing its question to the catalog. */
+        /** Marks the draft committed, so {@link #close} skips its query. */
         public void committed() {
             isCommitted = true;
         }
 
         @Override
         public void close() {
-            share.close();
+            reservation.close();
             try {
                 if (isCommitted) {
                     return;
@@ -325,7 +347,7 @@ public final class Staging {
                     drafts.lease(List.of(draft.id()), node, now, now);
                 }
             } catch (IOException | JdbiException e) {
-                LOG.warn("The draft {} is left to the sweeper: {}", draft.id(), e.toString());
+                LOG.warn("Could not clean up draft {}. A background task will retry: {}", draft.id(), e.toString());
             } finally {
                 leased.remove(draft.id());
             }

@@ -10,76 +10,81 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * A place for payloads' bytes, by id. It keeps no other record and checks no checksum: {@link Staging} does both.
- * Implementations are thread-safe, and use memory that does not grow with a payload.
+ * Stores the bytes of payloads by id. A store keeps no other records and verifies no checksums: {@link Staging} does
+ * both. Implementations must be thread-safe, and their memory use must not grow with the size of a payload.
  */
 public interface Store {
 
-    /** Tells this place from any other, across restarts. Fails if the place cannot be reached. */
+    /**
+     * Returns an id that is unique to this store's location, and survives restarts. Fails if the store is unreachable.
+     */
     String identity() throws IOException;
 
-    /** Fails at once if the place is known to have stopped answering. It does not ask the place. */
+    /** Fails at once if the store is known to be unresponsive. It does not contact the store. */
     default void requireResponsive() throws IOException {}
 
     /**
-     * Starts writing a draft at 0, or at an offset at which it was synced, and drops whatever lay beyond. The caller has
-     * put the id on record, is its only writer, and later calls {@link #delete}.
+     * Starts writing a draft at offset 0, or at the offset of a checkpoint, and discards any bytes after the offset.
+     * The caller has recorded the id in the catalog, is its only writer, and later calls {@link #delete}.
      *
-     * @throws PayloadException if the bytes before the offset are not all there
+     * @throws PayloadException if any bytes before the offset are missing
      */
     Draft draft(UUID id, long offset) throws IOException;
 
-    /** The same, for a store that plans by the draft's final size. That is 0, or too small, if it is not yet known. */
+    /**
+     * Like {@link #draft(UUID, long)}, for a store that needs the draft's final size to plan its writes. If that is not
+     * yet known, {@code expectedSize} is 0 or too small.
+     */
     default Draft draft(UUID id, long offset, long expectedSize) throws IOException {
         return draft(id, offset);
     }
 
     /**
-     * Has a finished draft join the thread's transaction: if that commits, the payload is whole and on stable
-     * storage. If it rolls back, the draft stays.
+     * Adds a finished draft to the thread's transaction. After a commit, the payload is complete and on stable storage.
+     * After a rollback, the draft remains.
      */
     void enlist(UUID id, long size) throws IOException;
 
     /**
      * Reads a payload, or a finished draft, from an offset to its end.
      *
-     * @throws PayloadException if the store is there and the payload is not; never if the store is out of reach
+     * @throws PayloadException if the store is reachable and the payload is missing; never if the store is unreachable
      */
     InputStream open(UUID id, long offset) throws IOException;
 
-    /** Whether it holds exactly {@code size} bytes under the id, as far as it can tell without reading them. */
+    /** Whether the store has exactly {@code size} bytes under the id. It does not read the bytes. */
     boolean holds(UUID id, long size) throws IOException;
 
-    /** Removes all that it holds under the ids, drafts or payloads, so that a power cut brings none back. Repeatable. */
+    /** Deletes the drafts and payloads with these ids. The deletion survives a power cut, and is safe to repeat. */
     void delete(List<UUID> ids) throws IOException;
 
-    /** Where a payload is a file of this machine, which could be linked to. */
+    /** Returns the payload's path if it is a file on this machine, so that the caller can create a hard link to it. */
     default Optional<Path> file(UUID id) {
         return Optional.empty();
     }
 
-    /** The ids under which it holds anything. The caller closes the stream. */
+    /** Returns every id under which the store has data. The caller closes the stream. */
     Stream<UUID> ids() throws IOException;
 
-    /** Bytes on their way in. One thread writes them, outside any transaction. */
+    /** A draft that is being written. One thread writes it, outside any transaction. */
     interface Draft extends Closeable {
         void write(byte[] bytes, int offset, int length) throws IOException;
 
         /**
-         * Ends the writing, and does all that takes longer as a payload grows.
+         * Finishes writing. All work whose duration grows with the payload's size must be done here, before the commit.
          *
          * @param durably whether the draft must survive a power cut even without a commit
          */
         void finish(boolean durably) throws IOException;
 
         /**
-         * Returns what makes all that has been written so far survive a power cut. Another thread can run that while the
-         * writing goes on, which it can unless there was nothing new. By calling this, the caller promises never to resume
-         * the draft before its previous checkpoint.
+         * Returns a task that makes all bytes written so far survive a power cut. Another thread may run the task while
+         * writing continues. Writing can continue unless the checkpoint had no new bytes. By calling this method, the
+         * caller promises never to resume the draft at an offset before its previous checkpoint.
          */
         Sync checkpoint() throws IOException;
 
-        /** Frees handles and buffers, and deletes nothing. */
+        /** Frees handles and buffers. It does not delete the draft. */
         @Override
         void close() throws IOException;
     }

@@ -17,9 +17,9 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Compares the stores with the catalog. Whatever looks wrong is looked at again, since traffic goes on meanwhile. */
+/** Compares the stores with the catalog. Traffic continues meanwhile, so each suspected fault is checked twice. */
 public final class StoreAudit {
-    private static final int PAGE = 500;
+    private static final int PAGE_SIZE = 500;
 
     private final Staging staging;
     private final Catalog catalog;
@@ -32,13 +32,13 @@ public final class StoreAudit {
     /**
      * Reports bytes without a record, and records without their bytes.
      *
-     * @param deep whether to read every payload, and not only to look at its size
+     * @param deep whether to read every payload, instead of checking only its size
      */
     public void run(boolean deep, Consumer<Finding> findings) {
         Map<String, Store> reachable = new HashMap<>();
         staging.stores().forEach((name, store) -> {
             try {
-                orphans(store)
+                findOrphans(store)
                         .forEach(id -> findings.accept(new Finding(
                                 "orphaned-bytes",
                                 "Store " + name + " holds " + id + ", of which the catalog has no record.")));
@@ -48,25 +48,28 @@ public final class StoreAudit {
                         new Finding("store-unreachable", "Store " + name + " cannot be read: " + e.getMessage()));
             }
         });
-        List<Expected> page = catalog.audits().stagedAfter(new UUID(0, 0), PAGE);
+        List<Expected> page = catalog.audits().stagedAfter(new UUID(0, 0), PAGE_SIZE);
         while (!page.isEmpty()) {
             for (Expected payload : page) {
                 Optional.ofNullable(reachable.get(payload.store()))
-                        .flatMap(store -> damage(store, payload, deep))
+                        .flatMap(store -> findDamage(store, payload, deep))
                         .filter(finding ->
                                 catalog.payloads().storeOf(payload.id()).isPresent())
                         .ifPresent(findings);
             }
-            page = catalog.audits().stagedAfter(page.get(page.size() - 1).id(), PAGE);
+            page = catalog.audits().stagedAfter(page.get(page.size() - 1).id(), PAGE_SIZE);
         }
     }
 
-    /** A record goes only after its bytes, so bytes that are still there after it has gone have none. */
-    private List<UUID> orphans(Store store) throws IOException {
+    /**
+     * Lists the store twice. A record is deleted only after its bytes, so bytes are orphaned if they still exist after
+     * their record was found missing.
+     */
+    private List<UUID> findOrphans(Store store) throws IOException {
         Set<UUID> suspects;
         try (Stream<UUID> ids = store.ids()) {
             suspects = ids.filter(id -> !catalog.audits().isOnRecord(id))
-                    .limit(PAGE)
+                    .limit(PAGE_SIZE)
                     .collect(Collectors.toSet());
         }
         if (suspects.isEmpty()) {
@@ -77,7 +80,7 @@ public final class StoreAudit {
         }
     }
 
-    private static Optional<Finding> damage(Store store, Expected payload, boolean deep) {
+    private static Optional<Finding> findDamage(Store store, Expected payload, boolean deep) {
         try {
             if (deep || !store.holds(payload.id(), payload.size())) {
                 try (InputStream stored = store.open(payload.id(), 0)) {

@@ -10,19 +10,19 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * A stream each of whose reads has a time limit. A worker reads one block ahead, into a buffer of this stream's own, so that
- * a read which ends too late cannot write into the caller's.
+ * A stream with a time limit on each read. A worker thread reads one block ahead into a private buffer, so that a read
+ * that ends after the timeout cannot write into the caller's buffer.
  */
 final class TimeLimitedInputStream extends InputStream {
-    private static final int SMALLEST_BLOCK = 16 * 1024;
-    private static final int LARGEST_BLOCK = 256 * 1024;
+    private static final int MIN_BLOCK_SIZE = 16 * 1024;
+    private static final int MAX_BLOCK_SIZE = 256 * 1024;
 
     private final InputStream source;
     private final TimeLimiter limiter;
     private final AtomicBoolean closed = new AtomicBoolean();
-    private byte[] buffer = new byte[SMALLEST_BLOCK];
+    private byte[] buffer = new byte[MIN_BLOCK_SIZE];
 
-    /** It holds the unread bytes, and has none only at the end of the source. */
+    /** The unread bytes. The buffer is empty only at the end of the source. */
     private volatile CompletableFuture<ByteBuffer> block;
 
     TimeLimitedInputStream(InputStream source, TimeLimiter limiter) {
@@ -56,7 +56,7 @@ final class TimeLimitedInputStream extends InputStream {
         int count = Math.min(length, unread.remaining());
         unread.get(into, offset, count);
         if (!unread.hasRemaining()) {
-            int wanted = Math.min(length, LARGEST_BLOCK);
+            int wanted = Math.min(length, MAX_BLOCK_SIZE);
             if (wanted > buffer.length) {
                 buffer = new byte[wanted];
             }
@@ -65,7 +65,7 @@ final class TimeLimitedInputStream extends InputStream {
         return count;
     }
 
-    /** The source is closed once the read that is under way has ended. */
+    /** The source is closed once the running read has ended. */
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {

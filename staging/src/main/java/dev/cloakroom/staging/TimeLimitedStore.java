@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 
 /**
  * A store whose reads have a timeout. After one timeout every call fails at once, until {@link #identity} gets an
- * answer. Someone must therefore ask for that regularly.
+ * answer. The owner must therefore call that method regularly.
  *
- * <p>Writes and deletions that have begun have no limit. They take longer as a payload grows, and a write that took effect
- * after its caller had given up could damage a draft that has been resumed since.
+ * <p>Writes and deletions that have begun have no timeout, because they take longer as a payload grows. Also, a write
+ * that took effect after a timeout could damage a draft that has been resumed since.
  */
 public final class TimeLimitedStore implements Store {
     private final Store store;

@@ -7,7 +7,7 @@ import java.util.UUID;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** A whole payload, which hands out its last block only after its length and CRC32C have proved right. */
+/** Reads a whole payload. It returns the last block only after it has verified the length and the CRC32C. */
 public final class VerifiedStream extends InputStream {
     private static final int BLOCK = 128 * 1024;
 
@@ -65,7 +65,7 @@ public final class VerifiedStream extends InputStream {
         }
     }
 
-    /** As inherited, in blocks large enough to keep up with a disk. */
+    /** Uses larger blocks than the inherited method, to keep up with a disk. */
     @Override
     public long transferTo(OutputStream out) throws IOException {
         byte[] block = new byte[(int) Math.max(1, Math.min(BLOCK, remaining))];

@@ -9,20 +9,20 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 
-/** A file system that must not fill up, and what running transfers have been promised of it. */
+/** Tracks the free space of a file system, and how much of it running transfers have reserved. */
 public final class Volume {
-    /** The metrics and the console do not wait longer for the figures of a disk. */
-    private static final Duration REPORT_LIMIT = Duration.ofSeconds(2);
+    /** How long the metrics and the console wait for a disk's size and free space. */
+    private static final Duration REPORT_TIMEOUT = Duration.ofSeconds(2);
 
     private final Path folder;
     private final Object device;
     private final TimeLimiter limiter;
-    private long promised;
+    private long totalReserved;
 
     public Volume(Path folder, Object device) {
         this.folder = folder;
         this.device = device;
-        this.limiter = new TimeLimiter("The disk of " + folder, REPORT_LIMIT);
+        this.limiter = new TimeLimiter("The disk of " + folder, REPORT_TIMEOUT);
     }
 
     boolean has(Path other) throws IOException {
@@ -31,13 +31,13 @@ public final class Volume {
 
     long free() throws IOException {
         long free = folder.toFile().getUsableSpace();
-        // It says the same of a folder that is gone.
+        // File also returns 0 for a missing folder. FileStore throws an exception in that case.
         return free > 0 ? free : Files.getFileStore(folder).getUsableSpace();
     }
 
     record Extent(long size, long free) {}
 
-    /** Empty if the folder is gone, or does not answer. */
+    /** Returns empty if the folder is missing or unresponsive. */
     Optional<Extent> sizeAndFree() {
         try {
             return limiter.probe(this::measure);
@@ -46,7 +46,7 @@ public final class Volume {
         }
     }
 
-    /** Blocks that are reserved for others are no part of the size, as {@code df} reckons. */
+    /** The size excludes blocks that are reserved for other users, as the percentage in {@code df} does. */
     private Optional<Extent> measure() {
         File disk = folder.toFile();
         long free = disk.getUsableSpace();
@@ -54,26 +54,31 @@ public final class Volume {
         return size > 0 ? Optional.of(new Extent(size, free)) : Optional.empty();
     }
 
-    /** One transfer's part of it. Bytes that are written leave the promise, since the file system then counts them. */
+    /**
+     * The space that one transfer has reserved. It shrinks as bytes are written, since the file system counts those.
+     */
     final class Promise implements AutoCloseable {
-        private long left;
+        private long remaining;
 
-        /** Raises it to at least {@code least} bytes, and {@code most} if there is room. Returns it, or -1. */
-        long raise(long least, long most, long leavingFree) throws IOException {
+        /**
+         * Sets the reservation to {@code max} bytes if there is enough space, or else to {@code min}. Returns its new
+         * size, or -1 if even {@code min} does not fit.
+         */
+        long raise(long min, long max, long minFree) throws IOException {
             long free = free();
             synchronized (Volume.this) {
-                long room = free - leavingFree - (promised - left);
-                if (room < least) {
+                long available = free - minFree - (totalReserved - remaining);
+                if (available < min) {
                     return -1;
                 }
-                set(room >= most ? most : least);
-                return left;
+                set(available >= max ? max : min);
+                return remaining;
             }
         }
 
         void wrote(long count) {
             synchronized (Volume.this) {
-                set(Math.max(0, left - count));
+                set(Math.max(0, remaining - count));
             }
         }
 
@@ -83,8 +88,8 @@ public final class Volume {
         }
 
         private void set(long bytes) {
-            promised += bytes - left;
-            left = bytes;
+            totalReserved += bytes - remaining;
+            remaining = bytes;
         }
     }
 }

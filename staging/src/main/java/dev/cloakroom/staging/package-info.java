@@ -1,4 +1,4 @@
-/** Where payloads wait: the contract of a store, and the bookkeeping that keeps stores and catalog in step. */
+/** The interface of a payload store, and the bookkeeping that keeps the stores consistent with the catalog. */
 @NullMarked
 package dev.cloakroom.staging;
 

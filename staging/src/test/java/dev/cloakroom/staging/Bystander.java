@@ -4,13 +4,13 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import javax.transaction.xa.XAResource;
 
-/** A branch that holds nothing, and lets a test act at one moment of a commit. */
+/** An empty XA branch that runs a test's code in one phase of a transaction, such as prepare or commit. */
 final class Bystander {
     private Bystander() {}
 
-    static void enlist(String moment, Rig.Work work) {
+    static void enlist(String phase, Rig.Work work) {
         InvocationHandler handler = (proxy, method, arguments) -> {
-            if (method.getName().equals(moment)) {
+            if (method.getName().equals(phase)) {
                 work.run();
             }
             return switch (method.getName()) {

@@ -8,9 +8,9 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class CoordinatorTest {
-    /** A node that took it for over would close the broker's connection, which would then hold its placeholder. */
+    /** A node that seemed idle too early would close its broker connection, which would then keep its placeholder. */
     @Test
-    void aTransactionIsNotOverWhileItIsBeingRolledBack() {
+    void isNotIdleDuringARollback() {
         List<Boolean> idle = new ArrayList<>();
 
         Rig.SHARED.rollBack(() -> Bystander.enlist("rollback", () -> idle.add(Coordinator.isIdle())));

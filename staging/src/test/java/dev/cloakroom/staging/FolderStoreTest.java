@@ -32,7 +32,7 @@ class FolderStoreTest extends StoreContract {
     }
 
     @Test
-    void doesNotTakeALostMountForAMissingPayload() throws IOException {
+    void doesNotReportALostMountAsAMissingPayload() throws IOException {
         Store store = newStore();
         PathUtils.cleanDirectory(root);
 

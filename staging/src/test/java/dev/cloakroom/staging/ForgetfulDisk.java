@@ -1,5 +1,6 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.staging.folder.Disk;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -30,14 +31,15 @@ import org.apache.lucene.tests.mockfile.FilterFileChannel;
 import org.apache.lucene.tests.mockfile.FilterFileSystemProvider;
 
 /**
- * A file system, over a real folder, that can fail any call and can lose its power. It then keeps a file's bytes as of
- * its last sync, and a folder's entries as of that folder's. A rename between folders is undone unless both were synced.
+ * A file system, backed by a real folder, that can fail any call and can simulate a power cut. After a power cut, each
+ * file has the bytes of its last sync, and each folder has the entries of its last sync. A rename between folders is
+ * undone unless both were synced.
  */
 final class ForgetfulDisk extends FilterFileSystemProvider {
-    /** The places in the product that have synced anything, as {@code File.java:line}. */
+    /** The call sites in the product that have synced anything, as {@code File.java:line}. */
     final Set<String> syncs = new TreeSet<>();
 
-    /** A place whose syncs do nothing. */
+    /** A call site whose syncs are ignored. */
     String ignoredSync = "";
 
     private final Path real;
@@ -68,13 +70,18 @@ final class ForgetfulDisk extends FilterFileSystemProvider {
         return wrapPath(real);
     }
 
-    /** Counts calls anew. It asks of each, with whether that changes anything, if it is to fail. */
+    /**
+     * Resets the call count, and sets the rule that selects the calls to fail. The rule gets each call's number, and
+     * whether the call changes anything.
+     */
     void failing(BiPredicate<Integer, Boolean> rule) {
         fails = rule;
         calls = 0;
     }
 
-    /** With {@code entriesSurvive}, as if the file system had just written its folders out by itself. */
+    /**
+     * Simulates a power cut. With {@code entriesSurvive}, all folder entries are kept, even those that were not synced.
+     */
     void losePower(boolean entriesSurvive) throws IOException {
         failing((call, changes) -> false);
         renames.stream()
@@ -207,15 +214,15 @@ final class ForgetfulDisk extends FilterFileSystemProvider {
     }
 
     private void sync(Node node, Path path) throws IOException {
-        String place = StackWalker.getInstance()
+        String callSite = StackWalker.getInstance()
                 .walk(frames -> frames.filter(frame -> frame.getClassName().startsWith("dev.cloakroom.staging.folder."))
-                        .filter(frame -> !(frame.getClassName().endsWith(".Disk")
+                        .filter(frame -> !(frame.getClassName().equals(Disk.class.getName())
                                 && frame.getMethodName().equals("sync")))
                         .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
                         .findFirst()
                         .orElseThrow());
-        syncs.add(place);
-        if (place.equals(ignoredSync)) {
+        syncs.add(callSite);
+        if (callSite.equals(ignoredSync)) {
             return;
         }
         if (node.isFolder) {
@@ -235,7 +242,7 @@ final class ForgetfulDisk extends FilterFileSystemProvider {
             if (entry.getValue().isFolder) {
                 restore(entry.getValue(), Files.createDirectory(child), entriesSurvive);
             } else {
-                // A machine takes a while to come back.
+                // The files are old after a reboot, because a reboot takes time.
                 Files.setLastModifiedTime(Files.write(child, entry.getValue().syncedBytes), FileTime.fromMillis(0));
             }
         }

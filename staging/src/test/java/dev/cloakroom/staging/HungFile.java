@@ -23,7 +23,7 @@ final class HungFile implements AutoCloseable {
         Files.move(Files.createLink(file.resolveSibling("new"), pipe), file, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** Puts the file back, and lets those who wait for the pipe read an empty file. */
+    /** Restores the file. Threads that are blocked on the pipe then read an empty file. */
     @Override
     public void close() throws IOException {
         Files.move(original, file, StandardCopyOption.ATOMIC_MOVE);

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A share is mounted by moving its folder to the mount point, and listing that in a mount table of the test's own. */
+/** Simulates mounting a share by moving its folder to the mount point, and listing that in a fake mount table. */
 class OutletFolderTest {
     private final Rig rig = Rig.SHARED;
     private final List<OutletFolder> opened = new ArrayList<>();
@@ -39,7 +39,7 @@ class OutletFolderTest {
     }
 
     @AfterEach
-    void forget() {
+    void cleanUp() {
         opened.forEach(OutletFolder::close);
         sql("TRUNCATE cloakroom.outlet_folder, cloakroom.unrecorded_outlet");
         sql("DELETE FROM cloakroom.node WHERE name IN ('a', 'b')");
@@ -71,7 +71,7 @@ class OutletFolderTest {
         assertThat(mountPoint).isEmptyDirectory();
     }
 
-    /** As in a container, into which the host has passed its bare mount point. */
+    /** This happens in a container if the host passes in the mount point while the share is not mounted. */
     @Test
     void waitsWhenAnotherKindOfFileSystemIsAtTheMountPoint() throws IOException {
         mount("cifs");
@@ -96,7 +96,7 @@ class OutletFolderTest {
     }
 
     @Test
-    void waitsAfterAnUpgradeIfTheFolderOfAnOutletThatHasDeliveredLooksBare() throws IOException {
+    void waitsAfterAnUpgradeIfAPreviouslyUsedFolderIsEmpty() throws IOException {
         new TransactionalFolder(home.resolve("remote/out"), rig.coordinator).create();
         sql("INSERT INTO cloakroom.unrecorded_outlet VALUES ('archive')");
         OutletFolder folder = start("a", out);
@@ -119,7 +119,7 @@ class OutletFolderTest {
     }
 
     @Test
-    void aNewNodeGoesByWhatAnotherHasSeen() throws IOException {
+    void aNewNodeUsesTheMountThatAnotherNodeRecorded() throws IOException {
         mount("nfs4");
         start("a", out).verify();
         unmount();
@@ -128,7 +128,7 @@ class OutletFolderTest {
     }
 
     @Test
-    void aFolderThatWasEmptiedOrMadeAgainStillWorks() throws IOException {
+    void aFolderThatWasEmptiedOrRecreatedStillWorks() throws IOException {
         mount("nfs4");
         OutletFolder folder = start("a", out);
         folder.verify();
@@ -201,13 +201,13 @@ class OutletFolderTest {
     }
 
     private OutletFolder start(String node, Path path) {
-        String life = "test-" + node;
-        rig.catalog.nodes().join(life, node);
-        rig.catalog.nodes().announce(life, List.of("archive"), null);
+        String nodeInstanceId = "test-" + node;
+        rig.catalog.nodes().join(nodeInstanceId, node);
+        rig.catalog.nodes().announce(nodeInstanceId, List.of("archive"), null);
         OutletFolder folder = new OutletFolder(
                 "archive",
                 new TransactionalFolder(path, rig.coordinator),
-                new OutletFolderDao(Sql.on(rig.plain), node, life),
+                new OutletFolderDao(Sql.on(rig.plain), node, nodeInstanceId),
                 mounts);
         opened.add(folder);
         return folder;

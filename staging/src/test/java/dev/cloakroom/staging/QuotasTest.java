@@ -27,7 +27,7 @@ class QuotasTest {
 
     /** A reservation that summed all payloads would notice the deletion. */
     @Test
-    void aReservationWithRoomToSpareDoesNotSumAllPayloads() {
+    void aReservationWellWithinTheQuotaDoesNotSumAllPayloads() {
         quotas.reserve(draft(), used -> 30);
         deletePayloads();
         List<Quotas.Used> seen = new ArrayList<>();

@@ -28,7 +28,7 @@ class RecoveryTest {
     private Path home;
 
     @Test
-    void aHungFolderKeepsItsBranchAndHoldsUpNoOther() throws Exception {
+    void aHungFolderKeepsItsBranchAndBlocksNoOtherFolder() throws Exception {
         TransactionalFolder hung = folderWithADecidedBranch("hung");
         TransactionalFolder healthy = folderWithADecidedBranch("healthy");
         Files.move(home.resolve("hung-away"), hung.root());
@@ -49,7 +49,7 @@ class RecoveryTest {
         assertThat(hung.root().resolve("a.txt")).hasContent("hung");
     }
 
-    /** It takes as long as the time limit of a commit. */
+    /** This test waits for the full timeout of a commit. */
     @Test
     @Tag("long")
     void aFolderThatHangsInACommitIsLeftToRecoveryAndFreesTheOtherBranches() throws Exception {
@@ -90,7 +90,7 @@ class RecoveryTest {
     }
 
     @Test
-    void aRetiredLoginIsNotTriedAgain() {
+    void aRetiredLoginIsNotRetried() {
         AtomicInteger logins = new AtomicInteger();
         Recovery.Registration registration = recovery.register("a database", () -> {
             logins.incrementAndGet();

@@ -59,7 +59,7 @@ class S3StoreTest extends StoreContract {
     }
 
     @Test
-    void leavesNoPartAndNoPieceOfWhatIsDeleted() throws IOException {
+    void deletingADraftRemovesItsPartsAndPieces() throws IOException {
         UUID id = UUID.randomUUID();
         Store store = newStore();
         try (Store.Draft draft = store.draft(id, 0)) {
@@ -168,7 +168,7 @@ class S3StoreTest extends StoreContract {
     }
 
     @Test
-    void doesNotTakeAnEmptiedBucketForAMissingPayload() throws IOException {
+    void doesNotReportAnEmptiedBucketAsAMissingPayload() throws IOException {
         Store store = newStore();
         s3.client().deleteObject(request -> request.bucket(BUCKET).key(prefix + ".cloakroom-id"));
 
@@ -178,7 +178,7 @@ class S3StoreTest extends StoreContract {
     }
 
     @Test
-    void namesTheCauseOfARefusalAndNoKey() {
+    void anErrorNamesItsCauseButNoKey() {
         assertThatThrownBy(() -> store("absent", LocalS3.SECRET)).hasMessage("Bucket absent answers 404 NoSuchBucket");
         assertThatThrownBy(() -> store(BUCKET, "wrong"))
                 .hasMessage("Bucket payloads answers 403 SignatureDoesNotMatch")

@@ -13,12 +13,12 @@ class SideDatabaseTest {
     private final Rig rig = Rig.SHARED;
 
     @Test
-    void oneUsersEmptyListDoesNotFinishAnothersBranch() {
-        // The catalog's own link, a superuser's, would find the branch in the catalog's database.
+    void aBranchStaysInTheLogIfOnlyAnotherUserCanBeScanned() {
+        // Uses a separate database. In the catalog's, recovery's superuser connection would find the branch.
         sql("CREATE USER a PASSWORD 'a'; CREATE USER b PASSWORD 'b'; CREATE DATABASE side OWNER b");
         String url = rig.url.replaceFirst("postgres$", "side");
-        Jdbi side = Jdbi.create(url, "b", "b");
-        side.useHandle(handle -> handle.execute("CREATE TABLE public.side ()"));
+        Jdbi target = Jdbi.create(url, "b", "b");
+        target.useHandle(handle -> handle.execute("CREATE TABLE public.side ()"));
         var unused = new SideDatabase("a", new Database(url, "a", "a"), rig.coordinator);
         SideDatabase b = new SideDatabase("b", new Database(url, "b", "b"), rig.coordinator);
         rig.commit(() -> {
@@ -40,7 +40,7 @@ class SideDatabaseTest {
             rig.coordinator.recovery().scan();
             return rig.count("cloakroom.transaction_log") == 0;
         });
-        side.useHandle(handle -> assertThat(handle.select("SELECT count(*) FROM side")
+        target.useHandle(handle -> assertThat(handle.select("SELECT count(*) FROM side")
                         .mapTo(Long.class)
                         .one())
                 .isOne());

@@ -25,14 +25,14 @@ class StagingTest {
     private volatile boolean running = true;
 
     @AfterEach
-    void forget() {
+    void cleanUp() {
         database.useHandle(handle -> handle.execute("TRUNCATE cloakroom.upload, cloakroom.payload CASCADE"));
     }
 
     @Test
-    void housekeepingMakesNoRequestFindItsDraftBusy() {
+    void maintenanceNeverMakesADraftLookBusyToARequest() {
         Location draft = heldByAnUpload();
-        CompletableFuture<Void> sweeper = CompletableFuture.runAsync(() -> {
+        CompletableFuture<Void> maintenance = CompletableFuture.runAsync(() -> {
             while (running) {
                 staging.releaseAbandonedDrafts();
                 staging.renewLeases();
@@ -46,12 +46,12 @@ class StagingTest {
             }
         } finally {
             running = false;
-            sweeper.join();
+            maintenance.join();
         }
     }
 
     @Test
-    void housekeepingPassesOverAnUploadThatALostSessionHasLocked() {
+    void maintenanceSkipsAnUploadThatALostSessionHasLocked() {
         Location draft = heldByAnUpload();
         database.useHandle(
                 handle -> handle.execute("UPDATE cloakroom.upload SET expires_at = now() - INTERVAL '1 day'"));

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What every store owes. A store's own test supplies only the wiring. */
+/** The tests that every store must pass. A store's own test class supplies only the wiring. */
 abstract class StoreContract {
     private static final Life OTHER = new Life("test-other");
 
@@ -37,7 +37,7 @@ abstract class StoreContract {
 
     abstract Store newStore() throws IOException;
 
-    /** Changes the first byte behind the store's back. */
+    /** Changes the payload's first byte directly, bypassing the store. */
     abstract void damage(UUID id) throws IOException;
 
     @BeforeEach
@@ -49,14 +49,15 @@ abstract class StoreContract {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 8095, 8096, 8097, 32 * 8096, 32 * 8096 + 1, 64 * 8096, 5 << 20, (5 << 20) + 1})
-    void givesBackWhatWasCommitted(int size) throws IOException {
+    void readsBackWhatWasCommitted(int size) throws IOException {
         byte[] bytes = bytes(size);
         Whole written = committed(bytes);
 
         assertThat(store.holds(written.id(), size)).isTrue();
         assertThat(store.holds(written.id(), size + 1L)).isFalse();
-        try (InputStream whole = staging.open(written.id(), size, written.sums().crc32c())) {
-            assertThat(whole.readAllBytes()).isEqualTo(bytes);
+        try (InputStream payload =
+                staging.open(written.id(), size, written.sums().crc32c())) {
+            assertThat(payload.readAllBytes()).isEqualTo(bytes);
         }
         for (int offset : new int[] {size / 3, Math.max(0, size - 1), size}) {
             try (InputStream rest = store.open(written.id(), offset)) {
@@ -69,7 +70,7 @@ abstract class StoreContract {
     void keepsNothingOfARollback() throws IOException {
         try (Staging.Lease lease = staging.begin("store", null)) {
             write(lease, bytes(600_000));
-            rig.rollBack(() -> staging.enlist(whole(lease, 600_000)));
+            rig.rollBack(() -> staging.enlist(completedDrafts(lease, 600_000)));
         }
         assertEmpty();
     }
@@ -94,7 +95,7 @@ abstract class StoreContract {
         "6000000, true",
         "11000000, false"
     })
-    void goesOnFromASyncAndDropsWhatLayBeyond(int offset, boolean wasFinished) throws IOException {
+    void resumesAtACheckpointAndDiscardsLaterBytes(int offset, boolean wasFinished) throws IOException {
         byte[] bytes = bytes(11_000_000);
         try (Staging.Lease lease = staging.begin("store", null)) {
             Checksums checksums = new Checksums(false);
@@ -112,12 +113,12 @@ abstract class StoreContract {
                     out.finish(false);
                 }
             }
-            Sums sums;
+            Sums digest;
             try (DraftOutput out = lease.open(Checksums.after(synced))) {
                 out.write(bytes, offset, bytes.length - offset);
-                sums = out.finish(true);
+                digest = out.finish(true);
             }
-            try (InputStream draft = staging.openDraft(lease.draft(), sums)) {
+            try (InputStream draft = staging.openDraft(lease.draft(), digest)) {
                 assertThat(Arrays.mismatch(draft.readAllBytes(), bytes)).isEqualTo(-1);
             }
             assertThatThrownBy(() -> store.draft(lease.draft().id(), bytes.length + 1L))
@@ -126,32 +127,32 @@ abstract class StoreContract {
         assertEmpty();
     }
 
-    /** The steps end on and beside the edges of chunks and parts, and the last ends the draft. */
+    /** The requests end at and next to the boundaries of chunks and parts. The last request finishes the draft. */
     @ParameterizedTest
     @CsvSource({"1, 5242880", "5242880, 10485760", "5242879, 5242881", "8096, 259072"})
     void keepsNothingOfRequestsThatWereRefused(int first, int second) throws IOException {
         byte[] bytes = bytes(11_000_000);
         try (Staging.Lease lease = staging.begin("store", null)) {
-            Sums sums = new Checksums(false).sums();
+            Sums digest = new Checksums(false).sums();
             for (int end : new int[] {first, second, bytes.length}) {
-                try (DraftOutput refused = lease.open(Checksums.after(sums))) {
-                    refused.write(new byte[bytes.length - (int) sums.size()]);
+                try (DraftOutput refused = lease.open(Checksums.after(digest))) {
+                    refused.write(new byte[bytes.length - (int) digest.size()]);
                 }
-                Checksums checksums = Checksums.after(sums);
+                Checksums checksums = Checksums.after(digest);
                 try (DraftOutput out = lease.open(checksums)) {
-                    out.write(bytes, (int) sums.size(), end - (int) sums.size());
+                    out.write(bytes, (int) digest.size(), end - (int) digest.size());
                     out.checkpoint().run();
-                    sums = end == bytes.length ? out.finish(true) : checksums.sums();
+                    digest = end == bytes.length ? out.finish(true) : checksums.sums();
                 }
             }
-            try (InputStream draft = staging.openDraft(lease.draft(), sums)) {
+            try (InputStream draft = staging.openDraft(lease.draft(), digest)) {
                 assertThat(Arrays.mismatch(draft.readAllBytes(), bytes)).isEqualTo(-1);
             }
         }
     }
 
     @Test
-    void isNotAskedForEachPayloadWhileItCannotBeReached() throws IOException {
+    void anUnreachableStoreIsNotCalledForEachPayload() throws IOException {
         for (int i = 0; i < 20; i++) {
             committed(bytes(1));
         }
@@ -161,68 +162,69 @@ abstract class StoreContract {
         store = (Store) Proxy.newProxyInstance(
                 Store.class.getClassLoader(), new Class<?>[] {Store.class}, (self, method, arguments) -> {
                     calls.add(method.getName());
-                    throw new IOException("It is away");
+                    throw new IOException("The store is unreachable");
                 });
-        assertThatThrownBy(() -> sweep(stagingOf(Rig.LIFE, Clock.systemUTC()))).hasMessage("It is away");
+        assertThatThrownBy(() -> cleanUp(stagingOf(Rig.LIFE, Clock.systemUTC())))
+                .hasMessage("The store is unreachable");
         assertThat(calls).containsExactly("delete", "identity");
 
         store = reachable;
-        sweep(staging);
+        cleanUp(staging);
         assertEmpty();
     }
 
     @Test
-    void sweepsTheDraftOfAFencedNodeAtOnce() throws IOException {
+    void deletesTheDraftOfAFencedNodeAtOnce() throws IOException {
         rig.catalog.nodes().join(OTHER.id(), "other");
         try (DraftOutput out =
                 stagingOf(OTHER, Clock.systemUTC()).begin("store", null).open(new Checksums(false))) {
             out.write(bytes(6_000_000));
             out.checkpoint().run();
         }
-        sweep(staging);
+        cleanUp(staging);
         assertThat(ids()).isNotEmpty();
 
         rig.catalog.nodes().fence(OTHER.id());
-        sweep(staging);
+        cleanUp(staging);
         assertEmpty();
     }
 
     @Test
-    void aDraftOutlivesARollbackAndIsCommittedLater() throws IOException {
+    void aDraftSurvivesARollbackAndIsCommittedLater() throws IOException {
         try (Staging.Lease lease = staging.begin("store", null)) {
             write(lease, bytes(10));
-            rig.rollBack(() -> staging.enlist(whole(lease, 10)));
-            rig.commit(() -> staging.enlist(whole(lease, 10)));
+            rig.rollBack(() -> staging.enlist(completedDrafts(lease, 10)));
+            rig.commit(() -> staging.enlist(completedDrafts(lease, 10)));
             assertThat(store.holds(lease.draft().id(), 10)).isTrue();
         }
     }
 
     @Test
-    void sweepsTheDraftOfACrashButNotOneBeingWritten() throws IOException {
+    void deletesADraftLeftByACrashButNotOneBeingWritten() throws IOException {
         Staging.Lease lease = staging.begin("store", null);
         write(lease, bytes(600_000));
-        sweep(staging);
-        sweep(stagingOf(OTHER, Clock.systemUTC()));
+        cleanUp(staging);
+        cleanUp(stagingOf(OTHER, Clock.systemUTC()));
         assertThat(ids()).containsExactly(lease.draft().id());
         assertThat(staging.resume(lease.draft(), null, 0)).isEmpty();
         assertThat(stagingOf(OTHER, Clock.systemUTC()).resume(lease.draft(), null, 0))
                 .isEmpty();
 
-        sweep(stagingOf(Rig.LIFE, Clock.systemUTC()));
+        cleanUp(stagingOf(Rig.LIFE, Clock.systemUTC()));
         assertEmpty();
-        assertThatThrownBy(() -> rig.commit(() -> staging.enlist(whole(lease, 600_000))))
-                .hasMessageContaining("given up");
+        assertThatThrownBy(() -> rig.commit(() -> staging.enlist(completedDrafts(lease, 600_000))))
+                .hasMessageContaining("was discarded");
     }
 
     @Test
-    void sweepsTheDraftOfASilentNodeWhenItsLeaseEnds() throws IOException {
+    void deletesTheDraftOfAnUnresponsiveNodeWhenItsLeaseExpires() throws IOException {
         write(staging.begin("store", null), bytes(10));
-        sweep(stagingOf(OTHER, Clock.offset(Clock.systemUTC(), Duration.ofHours(2))));
+        cleanUp(stagingOf(OTHER, Clock.offset(Clock.systemUTC(), Duration.ofHours(2))));
         assertEmpty();
     }
 
     @Test
-    void deletesRepeatablyAndThenCallsThePayloadMissing() throws IOException {
+    void deletionIsRepeatableAndThePayloadIsThenMissing() throws IOException {
         UUID kept = committed(bytes(10)).id();
         UUID id = committed(bytes(100_000)).id();
         store.delete(List.of(id));
@@ -246,7 +248,7 @@ abstract class StoreContract {
                 SELECT id, id, 'out', 'delivered', now(), now(), 'unfinished' FROM cloakroom.payload;
                 INSERT INTO cloakroom.transaction_log VALUES ('unfinished', 'another', '')"""));
         try {
-            sweep(staging);
+            cleanUp(staging);
             assertThat(store.holds(id, 10)).isTrue();
         } finally {
             jdbi.useHandle(handle -> handle.execute("DELETE FROM cloakroom.transaction_log WHERE id = 'unfinished'"));
@@ -278,16 +280,16 @@ abstract class StoreContract {
                 clock);
     }
 
-    private static void sweep(Staging staging) throws IOException {
+    private static void cleanUp(Staging staging) throws IOException {
         staging.releaseAbandonedDrafts();
         staging.deleteReleased("store", id -> {});
     }
 
     private Whole committed(byte[] bytes) throws IOException {
         try (Staging.Lease lease = staging.begin("store", null)) {
-            Sums sums = write(lease, bytes);
-            rig.commit(() -> staging.enlist(whole(lease, bytes.length)));
-            return new Whole(lease.draft(), null, sums);
+            Sums digest = write(lease, bytes);
+            rig.commit(() -> staging.enlist(completedDrafts(lease, bytes.length)));
+            return new Whole(lease.draft(), null, digest);
         }
     }
 
@@ -315,7 +317,7 @@ abstract class StoreContract {
         return bytes;
     }
 
-    private static List<Whole> whole(Staging.Lease lease, long size) {
+    private static List<Whole> completedDrafts(Staging.Lease lease, long size) {
         return List.of(new Whole(lease.draft(), null, new Sums(size, "", null)));
     }
 }

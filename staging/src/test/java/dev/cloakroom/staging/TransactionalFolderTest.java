@@ -69,7 +69,7 @@ class TransactionalFolderTest {
     }
 
     @Test
-    void doesNotTakeAWorkFileThatWasRemovedForARenamedOne() {
+    void rollsBackIfAWorkFileIsRemovedBeforePrepare() {
         assertThatThrownBy(() -> rig.commit(() -> {
                     place("new");
                     Jdbi.create(rig.enlisted).useHandle(handle -> handle.execute("SELECT 1"));
@@ -85,7 +85,7 @@ class TransactionalFolderTest {
     }
 
     @Test
-    void aSecondPathToTheFolderSweepsNoFileThatIsInUse() throws IOException {
+    void cleanUpThroughASecondPathKeepsAFileThatIsInUse() throws IOException {
         TransactionalFolder alias = new TransactionalFolder(Files.createSymbolicLink(elsewhere, root), rig.coordinator);
 
         rig.commit(() -> {
@@ -100,7 +100,9 @@ class TransactionalFolderTest {
         assertThat(root.resolve("a.txt")).hasContent("new");
     }
 
-    /** The other node gets there in the last moment: after any check for the file, and before the call that makes it. */
+    /**
+     * The other node creates the file at the last moment: after any check for it, and before the call that creates it.
+     */
     @Test
     void keepsTheIdentityThatAnotherNodeHasJustGivenTheFolder() throws IOException {
         Path id = Files.createDirectories(elsewhere.resolve(".cloakroom")).resolve("id");
@@ -125,7 +127,7 @@ class TransactionalFolderTest {
     }
 
     @Test
-    void replacesNoFileThatAStrangerMakesAfterPrepare() {
+    void keepsAFileThatAnotherProgramCreatesAfterPrepare() {
         rig.commit(() -> {
             place("ours");
             Bystander.enlist("prepare", () -> Files.writeString(root.resolve("a.txt"), "theirs"));
@@ -189,7 +191,7 @@ class TransactionalFolderTest {
     }
 
     @Test
-    void sweepsAnAbandonedFileButNotOneInUse() throws IOException {
+    void deletesAnAbandonedFileButNotOneInUse() throws IOException {
         rig.commit(() -> {
             try (WorkFile file = folder.newFile()) {
                 folder.sweep();
@@ -202,14 +204,14 @@ class TransactionalFolderTest {
     }
 
     @Test
-    void sweepsTheFilesOfALifeThatIsOverButOfNoOther() throws Exception {
+    void deletesOnlyTheFilesOfEndedNodeInstancesOfThisCatalog() throws Exception {
         rig.catalog.nodes().join("test-alive", "alive");
-        for (String life : List.of("test-alive", "test-over", "stranger-over")) {
-            Files.createFile(root.resolve(".cloakroom/" + life + ".1.part"));
+        for (String nodeInstanceId : List.of("test-alive", "test-over", "foreign-over")) {
+            Files.createFile(root.resolve(".cloakroom/" + nodeInstanceId + ".1.part"));
         }
         folder.sweep();
 
-        assertThat(work()).containsExactlyInAnyOrder("id", "test-alive.1.part", "stranger-over.1.part");
+        assertThat(work()).containsExactlyInAnyOrder("id", "test-alive.1.part", "foreign-over.1.part");
     }
 
     @Test

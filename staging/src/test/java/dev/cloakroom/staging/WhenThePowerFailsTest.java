@@ -34,7 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Takes the folder store and the transactional folder through their work, under Narayana, on a {@link ForgetfulDisk}. */
+/** Runs the folder store and the transactional folder under Narayana, on a {@link ForgetfulDisk}. */
 class WhenThePowerFailsTest {
     private static final Rig RIG = Rig.SHARED;
     private static final byte[] BYTES = "0123456789".getBytes(UTF_8);
@@ -68,18 +68,19 @@ class WhenThePowerFailsTest {
 
     @ParameterizedTest
     @EnumSource
-    void noPromiseIsBrokenWhereverThePowerGoes(Work work) throws Exception {
-        assertThat(breach(work)).isEmpty();
+    void guaranteesHoldAfterAPowerCutAtAnyPoint(Work work) throws Exception {
+        assertThat(findViolation(work)).isEmpty();
     }
 
     @ParameterizedTest
     @EnumSource
-    void noPromiseIsBrokenWhicheverCallFails(Work work) throws Exception {
+    void guaranteesHoldWhicheverCallFails(Work work) throws Exception {
         AtomicBoolean reached = new AtomicBoolean(true);
         int failing = 0;
         for (; reached.getAndSet(false); failing++) {
             int chosen = failing;
-            assertThat(new Run(work).breach((call, changes) -> call == chosen && !reached.getAndSet(true), false))
+            assertThat(new Run(work)
+                            .findViolation((call, changes) -> call == chosen && !reached.getAndSet(true), false))
                     .as("after call %d has failed", chosen)
                     .isEmpty();
         }
@@ -87,53 +88,58 @@ class WhenThePowerFailsTest {
     }
 
     @Test
-    void withoutAnyOneSyncAPromiseIsBroken() throws Exception {
+    void omittingAnySyncViolatesAGuarantee() throws Exception {
         for (Work work : Work.values()) {
-            new Run(work).breach((call, changes) -> false, false);
+            new Run(work).findViolation((call, changes) -> false, false);
         }
         assertThat(disk.syncs).containsExactlyInAnyOrderElementsOf(syncsInTheSource());
 
         for (String sync : List.copyOf(disk.syncs)) {
             disk.ignoredSync = sync;
             assertThat(Stream.of(Work.values())
-                            .anyMatch(work -> Uncheck.get(() -> breach(work)).isPresent()))
+                            .anyMatch(work ->
+                                    Uncheck.get(() -> findViolation(work)).isPresent()))
                     .as("a test fails without the sync at %s", sync)
                     .isTrue();
         }
     }
 
-    /** Cuts the power before each change in turn, from the last back, and returns the first promise that is broken. */
-    private static Optional<String> breach(Work work) throws IOException {
+    /** Cuts the power before each change in turn, starting with the last, and returns the first violated guarantee. */
+    private static Optional<String> findViolation(Work work) throws IOException {
         AtomicInteger changes = new AtomicInteger();
-        Optional<String> breach =
-                new Run(work).breach((call, isChange) -> isChange && changes.incrementAndGet() < 0, false);
-        for (int cut = changes.get() - 1; cut >= 0 && breach.isEmpty(); cut--) {
+        Optional<String> violation =
+                new Run(work).findViolation((call, isChange) -> isChange && changes.incrementAndGet() < 0, false);
+        for (int cut = changes.get() - 1; cut >= 0 && violation.isEmpty(); cut--) {
             for (boolean entriesSurvive : List.of(false, true)) {
                 AtomicInteger left = new AtomicInteger(cut);
                 String where = " before change " + cut;
-                Optional<String> found =
-                        new Run(work).breach((call, isChange) -> left.addAndGet(isChange ? -1 : 0) < 0, entriesSurvive);
-                breach = breach.or(() -> found.map(what -> what + where));
+                Optional<String> found = new Run(work)
+                        .findViolation((call, isChange) -> left.addAndGet(isChange ? -1 : 0) < 0, entriesSurvive);
+                violation = violation.or(() -> found.map(what -> what + where));
             }
         }
-        return breach;
+        return violation;
     }
 
     private static List<String> syncsInTheSource() throws IOException {
-        List<String> places = new ArrayList<>();
+        List<String> callSites = new ArrayList<>();
         try (Stream<Path> files = Files.list(Path.of("src/main/java/dev/cloakroom/staging/folder"))) {
             for (Path file : files.toList()) {
                 List<String> lines = Files.readAllLines(file);
-                String sync = file.endsWith("Disk.java") ? "\\s+sync\\(.*" : ".*(\\.force|Disk\\.sync)\\(.*";
+                String helper = Disk.class.getSimpleName();
+                String sync =
+                        file.endsWith(helper + ".java") ? "\\s+sync\\(.*" : ".*(\\.force|" + helper + "\\.sync)\\(.*";
                 IntStream.range(0, lines.size())
                         .filter(line -> lines.get(line).matches(sync))
-                        .forEach(line -> places.add(file.getFileName() + ":" + (line + 1)));
+                        .forEach(line -> callSites.add(file.getFileName() + ":" + (line + 1)));
             }
         }
-        return places;
+        return callSites;
     }
 
-    /** One piece of work on a new disk, and what it has promised so far. A row in the database stands for its record. */
+    /**
+     * One scenario on a fresh disk, and what it has acknowledged so far. A database row stands for its catalog record.
+     */
     private static final class Run {
         private final Work work;
         private final UUID id = UUID.randomUUID();
@@ -147,7 +153,8 @@ class WhenThePowerFailsTest {
             this.work = work;
         }
 
-        Optional<String> breach(BiPredicate<Integer, Boolean> failures, boolean entriesSurvive) throws IOException {
+        Optional<String> findViolation(BiPredicate<Integer, Boolean> failures, boolean entriesSurvive)
+                throws IOException {
             disk.format();
             disk.failing(failures);
             Throwable unused = catchThrowable(this::perform);
@@ -261,7 +268,7 @@ class WhenThePowerFailsTest {
                             .isEmpty();
         }
 
-        /** The folder's reader may be back before the node is. */
+        /** Takes the delivered files, as the folder's reader may do before the node has restarted. */
         private static List<byte[]> takeDeliveries() throws IOException {
             Path day = folder.root().resolve("day");
             List<byte[]> taken = new ArrayList<>();

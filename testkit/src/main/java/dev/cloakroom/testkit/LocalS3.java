@@ -19,7 +19,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
-/** A MinIO on loopback, with one bucket. It asks no other host for anything, and nor does its client. */
+/** A MinIO server on loopback, with one bucket. Neither the server nor its client contacts any other host. */
 public final class LocalS3 implements AutoCloseable {
     public static final String BUCKET = "payloads";
     public static final String KEY = "cloakroom-test";
@@ -67,7 +67,7 @@ public final class LocalS3 implements AutoCloseable {
                 .untilAsserted(() -> client.createBucket(request -> request.bucket(BUCKET)));
     }
 
-    /** In CI it is taken to be, so that a test fails there and is not skipped. */
+    /** Always true in CI, so that a missing MinIO fails the tests there instead of skipping them. */
     public static boolean isInstalled() {
         return System.getenv("CI") != null
                 || Stream.of(System.getenv().getOrDefault("PATH", "").split(":"))
@@ -82,13 +82,13 @@ public final class LocalS3 implements AutoCloseable {
         return client;
     }
 
-    /** The settings of a store in its bucket. */
+    /** Returns the YAML settings of a store that uses this server's bucket. */
     public String yaml() {
         return "{ type: s3, bucket: %s, endpoint: \"%s\", region: us-east-1, accessKey: %s, secretKey: %s }"
                 .formatted(BUCKET, endpoint, KEY, SECRET);
     }
 
-    /** The keys of all objects and unfinished uploads, but for stores' identities. */
+    /** Returns the keys of all objects and unfinished uploads, except the objects that hold a store's identity. */
     public List<String> keys() {
         return Stream.concat(
                         client.listObjectsV2Paginator(request -> request.bucket(BUCKET)).contents().stream()

@@ -7,11 +7,11 @@ import org.jboss.tm.FirstResource;
 import org.jboss.tm.XAResourceWrapper;
 
 /**
- * A resource with a name, whose failures mean "try again".
+ * Gives an XA resource a name, and reports its failures as retryable.
  *
- * <p>Drivers report a lost connection or a server's shutdown under several codes, and Narayana takes most of them
- * for a heuristic outcome and gives the transaction up. None of our resources ever decides by itself, so a failure
- * becomes {@code XAER_RMFAIL}, and recovery later asks the resource what became of the branch.
+ * <p>Drivers report a lost connection or a server shutdown with several error codes. Narayana treats most of them as a
+ * heuristic outcome and abandons the transaction. None of our resources makes heuristic decisions, so a failure is
+ * reported as {@code XAER_RMFAIL}. Recovery later asks the resource for the state of the branch.
  */
 class Branch implements XAResourceWrapper {
     private final String name;
@@ -22,7 +22,7 @@ class Branch implements XAResourceWrapper {
         this.resource = resource;
     }
 
-    /** Commits before the others. */
+    /** A branch that commits before the others. */
     static final class First extends Branch implements FirstResource {
         First(String name, XAResource resource) {
             super(name, resource);
@@ -57,7 +57,7 @@ class Branch implements XAResourceWrapper {
         try {
             resource.commit(xid, onePhase);
         } catch (XAException | RuntimeException e) {
-            // A lone branch has no other to disagree with, so its failure is the caller's and not the log's.
+            // A one-phase commit has no other branch and no log record, so its failure is reported to the caller.
             throw failure(onePhase ? XAException.XAER_RMERR : XAException.XAER_RMFAIL, e);
         }
     }

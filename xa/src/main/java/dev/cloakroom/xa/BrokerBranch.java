@@ -8,7 +8,7 @@ import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jboss.tm.LastResource;
 
-/** The branch of an Artemis session. It commits after the others. */
+/** The XA resource of an Artemis session. Its branch commits after the others. */
 final class BrokerBranch extends Branch implements LastResource {
     BrokerBranch(String name, XAResource session) {
         super(name, session);
@@ -17,18 +17,21 @@ final class BrokerBranch extends Branch implements LastResource {
     @Override
     public int prepare(Xid xid) throws XAException {
         int vote = super.prepare(xid);
-        disown();
+        detachBranchFromSession();
         return vote;
     }
 
     /**
-     * A session that fails rolls back the branch that it ended last, even if recovery has committed that through another
-     * session. The error then strands every message that its connection held, until the broker restarts. Asking for any
-     * commit makes the session forget its branch, and comes here before there can be a decision.
+     * Makes the session forget its branch, to work around a fault in Artemis.
+     *
+     * <p>When a session fails, Artemis rolls back the last branch that the session ended, even if recovery has
+     * committed that branch through another session. The resulting error blocks every message that the connection held
+     * until the broker restarts. A request to commit any Xid makes the session forget its branch. This method sends one
+     * during prepare, before a decision can exist.
      */
-    private void disown() throws XAException {
+    private void detachBranchFromSession() throws XAException {
         try {
-            getResource().commit(new Unknown(UUID.randomUUID()), false);
+            getResource().commit(new RandomXid(UUID.randomUUID()), false);
         } catch (XAException | RuntimeException e) {
             if (!(e instanceof XAException xa && xa.errorCode == XAException.XAER_NOTA)) {
                 throw rolledBackOrFailed(e);
@@ -36,8 +39,10 @@ final class BrokerBranch extends Branch implements LastResource {
         }
     }
 
-    /** No transaction has this id, and no other client can guess it and begin one. */
-    private record Unknown(UUID id) implements Xid {
+    /**
+     * An Xid that no transaction has. It is random, so no other client can guess it and begin a transaction with it.
+     */
+    private record RandomXid(UUID id) implements Xid {
         @Override
         public int getFormatId() {
             return -1;

@@ -16,8 +16,8 @@ import org.messaginghub.pooled.jms.pool.PooledXAConnection;
 public final class BrokerConnections implements AutoCloseable {
     static final String RESOURCE_NAME = "broker";
     /**
-     * Left alone, Artemis rolls a branch back after five minutes, in the middle of a long delivery. It needs no timeout
-     * to free the branches of a dead node, since it rolls them back when their connection fails.
+     * By default, Artemis rolls a branch back after five minutes, even during a long delivery. It needs no timeout to
+     * free the branches of a dead node, because it rolls them back when their connection fails.
      */
     private static final Duration TIMEOUT = Duration.ofDays(365);
 
@@ -30,24 +30,24 @@ public final class BrokerConnections implements AutoCloseable {
                 return new PooledXAConnection(connection, coordinator.jta()) {
                     @Override
                     protected XAResource createXaResource(JmsPoolSession session) throws JMSException {
-                        return branch(super.createXaResource(session));
+                        return toBrokerResource(super.createXaResource(session));
                     }
                 };
             }
         };
         pool.setConnectionFactory(broker);
         pool.setTransactionManager(coordinator.jta());
-        // Every session belongs to a thread of a bounded pool, so none need wait for another.
+        // Each session belongs to a thread of a bounded pool, so sessions need no limit of their own.
         pool.setMaxSessionsPerConnection(-1);
         pool.setMaxIdleSessionsPerConnection(64);
-        coordinator.recovery().register("the broker", () -> link(broker));
+        coordinator.recovery().register("the broker", () -> connectForRecovery(broker));
     }
 
     public ConnectionFactory factory() {
         return pool;
     }
 
-    /** Fails if the connection that transactions use has been lost, and no new one can be made. */
+    /** Fails if the pooled connection has been lost and a new one cannot be opened. */
     public void ping() throws JMSException {
         pool.createConnection().close();
     }
@@ -57,7 +57,7 @@ public final class BrokerConnections implements AutoCloseable {
         pool.stop();
     }
 
-    private static XAResource branch(XAResource session) throws JMSException {
+    private static XAResource toBrokerResource(XAResource session) throws JMSException {
         try {
             session.setTransactionTimeout(Math.toIntExact(TIMEOUT.toSeconds()));
         } catch (XAException e) {
@@ -66,7 +66,7 @@ public final class BrokerConnections implements AutoCloseable {
         return new BrokerBranch(RESOURCE_NAME, session);
     }
 
-    private static Recovery.Link link(XAConnectionFactory broker) throws JMSException {
+    private static Recovery.Link connectForRecovery(XAConnectionFactory broker) throws JMSException {
         XAConnection connection = broker.createXAConnection();
         try {
             return new Recovery.Link(RESOURCE_NAME, connection.createXASession().getXAResource(), connection);

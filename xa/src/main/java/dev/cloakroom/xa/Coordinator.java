@@ -28,7 +28,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** The node's transaction manager. Narayana is a singleton, so a JVM can start only one. */
 public final class Coordinator {
-    private static final Duration LONGEST_WAIT_FOR_COMMIT = Duration.ofMillis(500);
+    private static final Duration MAX_COMMIT_WAIT = Duration.ofMillis(500);
 
     private final TransactionLog log;
     private final Recovery recovery;
@@ -39,17 +39,18 @@ public final class Coordinator {
     /**
      * Starts Narayana.
      *
-     * @param life one that is on the roll of nodes
-     * @param logConnections a pool that nothing else draws on, since every commit needs it
-     * @param whenFenced must end the process. A decision whose fate it never learnt may have been carried out by another
+     * @param nodeInstanceId must already have its row in the table {@code node}
+     * @param logConnections a dedicated pool, because every commit needs a connection from it
+     * @param whenFenced must end the process. Another node may already have carried out a decision, although this node
+     *     never learned whether that decision was logged
      */
-    public Coordinator(Life life, DataSource logConnections, Runnable whenFenced) {
-        log = new TransactionLog(life, logConnections, whenFenced);
+    public Coordinator(Life nodeInstanceId, DataSource logConnections, Runnable whenFenced) {
+        log = new TransactionLog(nodeInstanceId, logConnections, whenFenced);
         Narayana.configure(log);
         recovery = new Recovery(log);
         jta = Narayana.transactionManager();
         registry = Narayana.registry();
-        spring = new Counting(jta);
+        spring = new CountingTransactionManager(jta);
         spring.setAutodetectUserTransaction(false);
         spring.setTransactionSynchronizationRegistry(registry);
         spring.afterPropertiesSet();
@@ -57,19 +58,19 @@ public final class Coordinator {
 
     /** Whether no thread of this process is in a transaction. */
     public static boolean isIdle() {
-        return Counting.UNFINISHED.get() == 0;
+        return CountingTransactionManager.UNFINISHED.get() == 0;
     }
 
     public Life life() {
         return log.life();
     }
 
-    /** Whether it is one of this catalog's that has ended or been fenced, so that what it has left is anyone's to remove. */
+    /** Whether a node instance of this catalog has stopped or been fenced. Any node may then clean up after it. */
     public boolean isOver(Life other) throws SQLException {
         return log.isOver(other);
     }
 
-    /** The form of it that Camel takes. */
+    /** Returns the Spring transaction manager that Camel routes use. */
     public PlatformTransactionManager forCamel() {
         return spring;
     }
@@ -78,7 +79,7 @@ public final class Coordinator {
         return recovery;
     }
 
-    /** Runs the work in the thread's transaction, or else in a new one. An exception rolls it back. */
+    /** Runs the work in the thread's transaction, or in a new one if there is none. An exception causes a rollback. */
     public <T> T call(Supplier<T> work) {
         return requireNonNull(new TransactionTemplate(spring).execute(status -> work.get()));
     }
@@ -89,19 +90,18 @@ public final class Coordinator {
     }
 
     /**
-     * Adds a branch to the thread's transaction that commits before the catalog's and the broker's. Narayana has one
-     * such place, so any further branch commits in the order of joining.
+     * Adds a branch to the thread's transaction that commits before those of the catalog and the broker. Narayana
+     * allows only one such branch, so any further branches commit in the order in which they were enlisted.
      *
-     * @param name the same as its {@link Recovery.Link} gives
+     * @param name must equal the name in the resource's {@link Recovery.Link}
      */
     public void enlistFirst(String name, XAResource resource) {
         try {
             Transaction transaction = requireNonNull(jta.getTransaction(), "no transaction");
-            boolean placeIsFree = registry.getResource(Branch.First.class) == null;
+            boolean isFirst = registry.getResource(Branch.First.class) == null;
             registry.putResource(Branch.First.class, name);
             afterCompletion(() -> recovery.noteUse(name));
-            if (!transaction.enlistResource(
-                    placeIsFree ? new Branch.First(name, resource) : new Branch(name, resource))) {
+            if (!transaction.enlistResource(isFirst ? new Branch.First(name, resource) : new Branch(name, resource))) {
                 throw new CannotCreateTransactionException(name + " could not join the transaction");
             }
         } catch (RollbackException | SystemException e) {
@@ -109,22 +109,22 @@ public final class Coordinator {
         }
     }
 
-    /** The thread's transaction's own value for a key, which is made when it is first asked for. */
-    public <T> T local(Object key, Class<T> type, Supplier<T> maker) {
+    /** Returns the value that the thread's transaction holds for a key, and creates it on first use. */
+    public <T> T local(Object key, Class<T> type, Supplier<T> factory) {
         if (registry.getResource(key) == null) {
-            registry.putResource(key, maker.get());
+            registry.putResource(key, factory.get());
         }
         return type.cast(registry.getResource(key));
     }
 
-    /** Runs the action as the last work of the thread's transaction. An exception rolls that back. */
+    /** Runs the action just before the thread's transaction commits. An exception causes a rollback. */
     public void beforeCommit(Runnable action) {
         try {
-            // Not interposed, so that the pools' connections are still open.
+            // The synchronization is not interposed, so that it runs while the pooled connections are still open.
             requireNonNull(jta.getTransaction(), "no transaction")
                     .registerSynchronization(new Hook(action, status -> {}));
         } catch (RollbackException | SystemException e) {
-            throw new CannotCreateTransactionException("The transaction takes no more work", e);
+            throw new CannotCreateTransactionException("The transaction no longer accepts work", e);
         }
     }
 
@@ -161,24 +161,28 @@ public final class Coordinator {
         }
     }
 
-    /** The id under which the log will know the thread's transaction. */
+    /** Returns the id that the thread's transaction will have in the transaction log. */
     public String transactionId() {
         return requireNonNull(BasicAction.Current(), "no transaction").get_uid().stringForm();
     }
 
     /**
-     * Whether a transaction, of which one branch is known to have committed, has committed all. That is when its record leaves the log. */
+     * Whether all branches of a transaction have committed, which is when its record leaves the log. The caller must
+     * know that at least one branch has committed.
+     */
     public boolean isComplete(String transactionId) throws SQLException {
-        return isOwn(transactionId) ? log.removal(transactionId).getCount() == 0 : !log.contains(transactionId);
+        return isFromThisProcess(transactionId)
+                ? log.removal(transactionId).getCount() == 0
+                : !log.contains(transactionId);
     }
 
-    /** Waits briefly until a transaction {@link #isComplete}. False if a branch has been left to recovery. */
+    /** Waits briefly until a transaction {@link #isComplete}. Returns false if a branch has been left to recovery. */
     public boolean awaitCompletion(String transactionId) throws SQLException, InterruptedException {
-        if (isOwn(transactionId)) {
-            return log.removal(transactionId).await(2 * LONGEST_WAIT_FOR_COMMIT.toMillis(), TimeUnit.MILLISECONDS);
+        if (isFromThisProcess(transactionId)) {
+            return log.removal(transactionId).await(2 * MAX_COMMIT_WAIT.toMillis(), TimeUnit.MILLISECONDS);
         }
         for (long millis = 1; !isComplete(transactionId); millis *= 2) {
-            if (millis > LONGEST_WAIT_FOR_COMMIT.toMillis()) {
+            if (millis > MAX_COMMIT_WAIT.toMillis()) {
                 return false;
             }
             Thread.sleep(millis);
@@ -186,8 +190,8 @@ public final class Coordinator {
         return true;
     }
 
-    /** Whether this very process began it, and so knows how it stands without asking the database. */
-    private static boolean isOwn(String transactionId) {
+    /** Whether this process began the transaction, and so knows its state without a database query. */
+    private static boolean isFromThisProcess(String transactionId) {
         return new Uid(transactionId, true)
                 .getHexPid()
                 .equals(Utility.getProcessUid().getHexPid());
@@ -201,12 +205,15 @@ public final class Coordinator {
         return registry;
     }
 
-    /** Narayana's own count leaves out the transactions that are doomed, or are being committed or rolled back. */
-    private static final class Counting extends JtaTransactionManager {
+    /**
+     * Counts unfinished transactions. Narayana's own count omits those that are marked for rollback, and those that are
+     * being committed or rolled back.
+     */
+    private static final class CountingTransactionManager extends JtaTransactionManager {
         private static final long serialVersionUID = 1;
         private static final AtomicInteger UNFINISHED = new AtomicInteger();
 
-        Counting(TransactionManager jta) {
+        CountingTransactionManager(TransactionManager jta) {
             super(jta);
         }
 

@@ -23,16 +23,17 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/** The pools of connections to one PostgreSQL. Each kind of work has its own, so that none can starve another. */
+/** The connection pools for one PostgreSQL. Each kind of work has its own pool, so that none can starve another. */
 public final class Database implements AutoCloseable {
-    /** The most transactions that one node has open or prepared at a time, apart from those left to recovery. */
+    /** The maximum number of open or prepared transactions on one node, not counting those left to recovery. */
     public static final int MAX_TRANSACTIONS = 16;
 
     static final String RESOURCE_NAME = "database";
 
     /**
-     * A server's default of {@code off} is overruled; a stricter one stands. A lock may belong to a dead node. Compiling a
-     * query takes longer than any of ours runs.
+     * Turns {@code synchronous_commit} on if the server's default is {@code off}, and keeps a stricter default. Lock
+     * waits have a timeout because a dead node may hold the lock. JIT is off because compiling a query takes longer
+     * than running any of ours.
      */
     static final String DURABLE = """
             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
@@ -56,12 +57,12 @@ public final class Database implements AutoCloseable {
         return url.replaceFirst("^jdbc:postgresql:/*([^/?]*).*", "$1");
     }
 
-    /** Connections that commit each statement durably, whatever transaction the thread is in. */
+    /** Opens a pool whose connections commit each statement durably, and ignore the thread's transaction. */
     public DataSource plain(int size) throws SQLException {
         return open(size, DURABLE, pool -> {});
     }
 
-    /** Unpooled connections on which a statement may take any time, as a migration of a large catalog does. */
+    /** Returns unpooled connections with no limit on a statement's duration, for migrating a large catalog. */
     public DataSource withoutTimeout() {
         StrictXaDataSource defaults = new StrictXaDataSource();
         defaults.setUrl(url);
@@ -75,14 +76,14 @@ public final class Database implements AutoCloseable {
         return source;
     }
 
-    /** Connections whose commits do not wait for the disk. Any later durable commit covers them. */
+    /** Opens a pool whose commits do not wait for the disk. Any later durable commit also makes them durable. */
     public DataSource unsynced(int size) throws SQLException {
         return open(size, "SET synchronous_commit = off", pool -> {});
     }
 
-    /** Connections that join the thread's transaction, and cannot be had outside one. */
+    /** Opens a pool whose connections join the thread's transaction. It provides none outside a transaction. */
     public DataSource enlisted(Coordinator coordinator) throws SQLException {
-        coordinator.recovery().register("the database", this::link);
+        coordinator.recovery().register("the database", this::connectForRecovery);
         NarayanaTransactionIntegration integration =
                 new NarayanaTransactionIntegration(coordinator.jta(), coordinator.registry(), RESOURCE_NAME) {
                     @Override
@@ -111,7 +112,7 @@ public final class Database implements AutoCloseable {
                 || state.startsWith("XX");
     }
 
-    private DataSource open(int size, String initialSql, Consumer<AgroalConnectionPoolConfigurationSupplier> kind)
+    private DataSource open(int size, String initialSql, Consumer<AgroalConnectionPoolConfigurationSupplier> customizer)
             throws SQLException {
         AgroalDataSourceConfigurationSupplier settings = new AgroalDataSourceConfigurationSupplier();
         AgroalConnectionPoolConfigurationSupplier pool = settings.connectionPoolConfiguration()
@@ -135,13 +136,13 @@ public final class Database implements AutoCloseable {
             }
             return connections;
         });
-        kind.accept(pool);
+        customizer.accept(pool);
         AgroalDataSource opened = AgroalDataSource.from(settings);
         pools.add(opened);
         return opened;
     }
 
-    /** A connection outside the pools. */
+    /** Opens an unpooled connection. */
     XAConnection connect() throws SQLException {
         StrictXaDataSource source = new StrictXaDataSource();
         source.setLoginTimeout(10);
@@ -150,7 +151,7 @@ public final class Database implements AutoCloseable {
                 user == null ? source.getUser() : user, password == null ? source.getPassword() : password);
     }
 
-    private Recovery.Link link() throws SQLException {
+    private Recovery.Link connectForRecovery() throws SQLException {
         XAConnection connection = connect();
         return new Recovery.Link(RESOURCE_NAME, connection.getXAResource(), connection::close);
     }

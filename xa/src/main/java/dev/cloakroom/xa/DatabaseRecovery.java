@@ -10,10 +10,11 @@ import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 
 /**
- * Settles the prepared branches in the catalog's database without a coordinator. A prepared branch keeps its table locks,
- * so a migration would wait for it for ever, and ordinary recovery starts only after the migration.
+ * Settles the prepared branches in the catalog's database without a coordinator. A prepared branch keeps its table
+ * locks, so it would block a migration indefinitely, and ordinary recovery starts only after the migration.
  *
- * <p>Decisions stay in the log, so ordinary recovery still finishes their other branches. Until then no route acts on them.
+ * <p>Decisions stay in the log, so ordinary recovery still finishes their other branches. Until then no route acts on
+ * them.
  */
 public final class DatabaseRecovery {
     private DatabaseRecovery() {}

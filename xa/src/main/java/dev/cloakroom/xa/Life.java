@@ -10,20 +10,21 @@ import java.util.Optional;
 import javax.transaction.xa.Xid;
 
 /**
- * One process's time as a node. Its id marks every branch, decision, lease and work file that the process makes. A life
- * is over once its row has left the table {@code node}, and never comes back, so whoever finds that can settle them.
+ * Identifies a node instance: one run of a node's process. The id marks every branch, decision, lease and work file
+ * that the process creates. An instance has ended once its row is deleted from the table {@code node}. It never
+ * returns, so any node may then settle or delete what it left.
  *
- * @param id that of the catalog, a dash, and that of the process. It is stored, so its form is fixed
+ * @param id the catalog's id, a dash, and the process's id. It is stored, so its format must not change
  */
 public record Life(String id) {
-    /** The connections of this process bear it in their name, so that another node can end them. */
+    /** Part of the application name of this process's database connections, so that another node can terminate them. */
     static final String PROCESS = HexFormat.of().toHexDigits(new SecureRandom().nextLong());
 
     public static Life ofThisProcess(String catalog) {
         return new Life(catalog + "-" + PROCESS);
     }
 
-    /** Empty for the branch of another kind of transaction manager. */
+    /** Returns the node instance that created a branch, or empty if the branch is not one of Narayana's. */
     public static Optional<Life> of(Xid branch) {
         byte[] id = branch.getGlobalTransactionId();
         return branch.getFormatId() == XATxConverter.FORMAT_ID && id.length > Uid.UID_SIZE
@@ -31,7 +32,7 @@ public record Life(String id) {
                 : Optional.empty();
     }
 
-    /** Other installations may share a broker or a folder, and their work is not ours to settle. */
+    /** Other installations may share a broker or a folder, and this node must not settle their work. */
     public boolean sharesCatalogWith(Life other) {
         return other.id.startsWith(id.substring(0, id.indexOf('-') + 1));
     }

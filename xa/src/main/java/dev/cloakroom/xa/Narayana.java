@@ -20,7 +20,7 @@ import java.util.List;
 import javax.transaction.xa.XAResource;
 import org.jboss.tm.XAResourceWrapper;
 
-/** Every Narayana setting that a guarantee rests on. */
+/** Applies every Narayana setting that a guarantee depends on. */
 final class Narayana {
     private Narayana() {}
 
@@ -30,39 +30,40 @@ final class Narayana {
         try {
             core.setNodeIdentifier(node);
         } catch (CoreEnvironmentBeanException e) {
-            throw new IllegalArgumentException("Narayana refuses the id " + node, e);
+            throw new IllegalArgumentException("Narayana rejected the node identifier " + node, e);
         }
-        // The default binds a socket, and lets a restarted process pass for its predecessor.
+        // The default binds a socket, and can give a restarted process the same id as its predecessor.
         core.setProcessImplementation(new UuidProcessId());
 
-        // All three stores, or the other two would write to the working folder.
+        // All three stores are replaced. Otherwise the other two would write to the working folder.
         NarayanaStore store = new NarayanaStore(log);
         new StoreManager(store, store, store);
 
         CoordinatorEnvironmentBean coordinator = arjPropertyManager.getCoordinatorEnvironmentBean();
-        // A timeout rolls back without stopping the worker. Stalls are ended by idle timeouts instead.
+        // A timeout would roll back without stopping the worker. Idle timeouts end stalled transfers instead.
         coordinator.setDefaultTimeout(0);
-        // Recovery runs in this process, and needs no socket to ask how a transaction stands.
+        // Recovery runs in this process, so it needs no socket to query a transaction's status.
         coordinator.setTransactionStatusManagerEnable(false);
         coordinator.setAsyncCommit(false);
 
         RecoveryEnvironmentBean recovery = recoveryPropertyManager.getRecoveryEnvironmentBean();
         recovery.setRecoveryListener(false);
-        // A decision never expires, however long its resource stays away.
+        // A decision never expires, however long its resource is unreachable.
         recovery.setExpiryScanInterval(0);
         recovery.setExpiryScannerClassNames(List.of());
         recovery.setRecoveryModuleClassNames(List.of());
 
         JTAEnvironmentBean jta = jtaPropertyManager.getJTAEnvironmentBean();
         jta.setXaRecoveryNodes(List.of(node));
-        // A prepared branch is rolled back only if it is ours to settle, has no decision, and is not in flight.
+        // A prepared branch is rolled back only if this node may settle it, it has no decision, and it is not in
+        // flight.
         jta.setXaResourceOrphanFilters(List.of(
                 new Orphans(log),
                 new JTATransactionLogXAResourceOrphanFilter(),
                 new JTAActionStatusServiceXAResourceOrphanFilter()));
-        // This would take a resource that is merely unreachable for one that has finished.
+        // If this were true, an unreachable resource would be treated as one that has finished its branch.
         jta.setXaAssumeRecoveryComplete(false);
-        jta.setXAResourceRecordWrappingPlugin(new LogResourceNames());
+        jta.setXAResourceRecordWrappingPlugin(new ResourceNamePlugin());
     }
 
     static TransactionManager transactionManager() {
@@ -73,8 +74,11 @@ final class Narayana {
         return jtaPropertyManager.getJTAEnvironmentBean().getTransactionSynchronizationRegistry();
     }
 
-    /** With its resource's name in the log, a branch that this resource no longer lists is known to be finished. */
-    private static final class LogResourceNames implements XAResourceRecordWrappingPlugin {
+    /**
+     * Writes each resource's name to the log. Recovery then knows that a branch is finished when the resource of that
+     * name no longer lists it.
+     */
+    private static final class ResourceNamePlugin implements XAResourceRecordWrappingPlugin {
         @Override
         public void transcribeWrapperData(XAResourceRecord record) {
             if (record.value() instanceof XAResourceWrapper named) {

@@ -14,9 +14,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows the {@link TransactionLog} to Narayana as an object store. It holds decisions and refuses all else. That
- * also stops recovery from setting aside a record that it once failed to read, after which the transaction's
- * remaining branches would look undecided and be rolled back.
+ * Adapts the {@link TransactionLog} to Narayana's object store interface. It stores commit decisions and rejects all
+ * other records. This also stops recovery from moving a record aside after one failed read. If it did, the
+ * transaction's remaining branches would look undecided and be rolled back.
  */
 final class NarayanaStore implements ObjectStoreAPI {
     private static final String DECISION = "/StateManager/BasicAction/TwoPhaseCoordinator/AtomicAction";
@@ -30,7 +30,7 @@ final class NarayanaStore implements ObjectStoreAPI {
     @Override
     public boolean write_committed(Uid id, String type, OutputObjectState state) throws ObjectStoreException {
         return type.equals(DECISION)
-                && attempt(() -> {
+                && translateErrors(() -> {
                     log.write(id.stringForm(), state.buffer());
                     return true;
                 });
@@ -39,7 +39,7 @@ final class NarayanaStore implements ObjectStoreAPI {
     @Override
     public boolean remove_committed(Uid id, String type) throws ObjectStoreException {
         return type.equals(DECISION)
-                && attempt(() -> {
+                && translateErrors(() -> {
                     log.remove(id.stringForm());
                     return true;
                 });
@@ -50,7 +50,7 @@ final class NarayanaStore implements ObjectStoreAPI {
         if (!type.equals(DECISION)) {
             return null;
         }
-        return attempt(() -> log.read(id.stringForm()))
+        return translateErrors(() -> log.read(id.stringForm()))
                 .map(record -> new InputObjectState(id, type, record))
                 .orElse(null);
     }
@@ -67,10 +67,10 @@ final class NarayanaStore implements ObjectStoreAPI {
 
     @Override
     public boolean allObjUids(String type, InputObjectState into) throws ObjectStoreException {
-        return attempt(() -> {
+        return translateErrors(() -> {
             OutputObjectState ids = new OutputObjectState();
             for (String id : type.equals(DECISION) ? log.ownIds() : List.<String>of()) {
-                // One that a thread is still finishing would be replayed just as it ends, with a warning for nothing.
+                // Skips a transaction that a thread is still finishing. Replaying it would log a needless warning.
                 if (ActionManager.manager().get(new Uid(id)) == null) {
                     UidHelper.packInto(new Uid(id), ids);
                 }
@@ -88,7 +88,7 @@ final class NarayanaStore implements ObjectStoreAPI {
 
     @Override
     public boolean allTypes(InputObjectState into) throws ObjectStoreException {
-        return attempt(() -> {
+        return translateErrors(() -> {
             OutputObjectState types = new OutputObjectState();
             types.packString(DECISION);
             types.packString("");
@@ -146,7 +146,7 @@ final class NarayanaStore implements ObjectStoreAPI {
     @Override
     public void stop() {}
 
-    private static <T> T attempt(Access<T> access) throws ObjectStoreException {
+    private static <T> T translateErrors(Access<T> access) throws ObjectStoreException {
         try {
             return access.run();
         } catch (SQLException | IOException e) {

@@ -6,8 +6,8 @@ import java.util.Optional;
 import javax.transaction.xa.Xid;
 
 /**
- * Lets recovery roll back a branch of this life, or of one that is over. It must be asked before the log is: only once a
- * life is over does the lack of a decision mean that there will be none.
+ * Lets recovery roll back a branch of this node instance, or of one that has ended. This filter must run before the one
+ * that checks the log: a missing decision is final only after the instance has ended.
  */
 record Orphans(TransactionLog log) implements XAResourceOrphanFilter {
     @Override

@@ -16,10 +16,11 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 
 /**
- * Settles the branches that a crash or a lost connection left prepared: by the log, or else by rolling back.
+ * Settles the branches that a crash or a lost connection left prepared. It commits those that have a decision in the
+ * log, and rolls back the others.
  *
- * <p>A resource that does not answer is left out of the scan. Narayana takes a branch for finished only if a resource of its
- * name has listed its branches in the same scan, so those of a resource that is left out stay in the log.
+ * <p>A resource that does not respond is left out of the scan, and its branches stay in the log. This is safe because
+ * Narayana treats a branch as finished only if a resource of the same name has listed its branches in that scan.
  */
 public final class Recovery implements AutoCloseable {
     /** Under traffic, most branches that a scan sees are about to finish. They are left until the next scan. */
@@ -29,8 +30,8 @@ public final class Recovery implements AutoCloseable {
     private final List<RecoveryModule> modules;
     private final List<RecoveryResource> resources = new CopyOnWriteArrayList<>();
 
-    /** The names of the resources that have taken part in a transaction since they were last seen to have no branch. */
-    private final Set<String> used = ConcurrentHashMap.newKeySet();
+    /** The names of the resources that have joined a transaction since a scan last found them without branches. */
+    private final Set<String> usedNames = ConcurrentHashMap.newKeySet();
 
     Recovery(TransactionLog log) {
         this.log = log;
@@ -43,10 +44,10 @@ public final class Recovery implements AutoCloseable {
     }
 
     /**
-     * An open way to a resource.
+     * An open connection to a resource.
      *
-     * @param name the name of its branches. A decided branch that the resource of this name does not list counts as
-     *     finished, so a resource that may have been replaced must have another name.
+     * @param name the name of the resource's branches. A decided branch counts as finished if the resource of this name
+     *     does not list it, so a resource that may have been replaced must have a different name.
      */
     public record Link(String name, XAResource resource, AutoCloseable connection) implements AutoCloseable {
         @Override
@@ -55,17 +56,17 @@ public final class Recovery implements AutoCloseable {
         }
     }
 
-    /** A handle with which a resource is unregistered. */
+    /** A handle for unregistering a resource. */
     public interface Registration {
-        /** Says that no transaction uses the resource any more. It leaves the scans once it has nothing left to settle. */
+        /** Declares that no transaction uses the resource any more. Scans include it until it has nothing to settle. */
         void retire();
     }
 
     /**
      * Adds a resource to every later scan. This method does not wait for a running scan.
      *
-     * @param label what to call it in the node's log
-     * @param connector called at first, and again whenever the link has failed
+     * @param label describes the resource in log messages
+     * @param connector called for the first scan, and again whenever the connection has failed
      */
     public Registration register(String label, Callable<Link> connector) {
         RecoveryResource resource = new RecoveryResource(label, connector);
@@ -73,7 +74,7 @@ public final class Recovery implements AutoCloseable {
         return resource::retire;
     }
 
-    /** Scans once. The first scan must come before any traffic, and leaves nothing that it can reach unsettled. */
+    /** Scans once. The first scan must run before any traffic, and settles every branch that it can reach. */
     public synchronized void scan() {
         List<RecoveryResource> current = List.copyOf(resources);
         current.forEach(RecoveryResource::startCheck);
@@ -81,7 +82,7 @@ public final class Recovery implements AutoCloseable {
         modules.forEach(RecoveryModule::periodicWorkFirstPass);
         modules.forEach(RecoveryModule::periodicWorkSecondPass);
         RecoveryXids.setSafetyIntervalMillis(ORPHAN_GRACE_MILLIS);
-        current.forEach(this::noteBranches);
+        current.forEach(this::updateUsedNames);
         for (RecoveryResource resource : current) {
             if (resource.isRetired() && !isNeeded(resource)) {
                 resources.remove(resource);
@@ -90,11 +91,11 @@ public final class Recovery implements AutoCloseable {
         }
     }
 
-    /** A sentence for each resource that cannot be reached, and may have a branch to settle. */
+    /** Returns a message for each unreachable resource that may have a branch to settle. */
     public synchronized List<String> problems() {
         return resources.stream()
                 .filter(resource -> resource.problem().isPresent() && isNeeded(resource))
-                .map(resource -> resource.problem().orElseThrow() + " Its unfinished transactions wait.")
+                .map(resource -> resource.problem().orElseThrow() + " Its unfinished transactions are waiting for it.")
                 .toList();
     }
 
@@ -103,17 +104,17 @@ public final class Recovery implements AutoCloseable {
         resources.forEach(RecoveryResource::disconnect);
     }
 
-    /** To be called when a transaction with a branch of this name has ended. */
+    /** Must be called when a transaction with a branch of this name has ended. */
     void noteUse(String name) {
-        used.add(name);
+        usedNames.add(name);
     }
 
     /** The name is removed before the listing, so that a transaction which ends during the listing is not missed. */
-    private void noteBranches(RecoveryResource resource) {
+    private void updateUsedNames(RecoveryResource resource) {
         resource.forScan().ifPresent(xa -> {
             String name = resource.name().orElseThrow();
-            if (used.remove(name) && mayHaveBranches(xa)) {
-                used.add(name);
+            if (usedNames.remove(name) && mayHaveBranches(xa)) {
+                usedNames.add(name);
             }
         });
     }
@@ -126,7 +127,7 @@ public final class Recovery implements AutoCloseable {
         }
     }
 
-    /** Whether it may have a branch to settle, which no other registration reaches. */
+    /** Whether the resource may have a branch to settle that no other registration can reach. */
     private boolean isNeeded(RecoveryResource resource) {
         boolean hasSuccessor = resources.stream()
                 .anyMatch(other -> !other.isRetired()
@@ -134,7 +135,7 @@ public final class Recovery implements AutoCloseable {
                         && other.name().equals(resource.name()));
         return !hasSuccessor
                 && resource.name()
-                        .filter(name -> used.contains(name) || isInLog(name))
+                        .filter(name -> usedNames.contains(name) || isInLog(name))
                         .isPresent();
     }
 

@@ -17,13 +17,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A resource that is registered for recovery. Before each scan a worker checks the link to it, and the resource takes part
- * in the scan only if that check has succeeded. Only the scanning thread calls these methods, except {@link #retire}.
+ * A resource that is registered for recovery. Before each scan a worker thread checks the connection to it, and the
+ * scan includes the resource only if that check succeeded. Only the scanning thread calls these methods, except
+ * {@link #retire}.
  */
 final class RecoveryResource {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
-    /** How long a scan waits for the check. A slower check goes on, and counts for a later scan. */
+    /** How long a scan waits for the check. A slower check continues, and a later scan uses its result. */
     private static final Duration CHECK_WAIT = Duration.ofSeconds(3);
 
     private final String label;
@@ -31,7 +32,7 @@ final class RecoveryResource {
     private final TimeLimiter limiter;
     private @Nullable CompletableFuture<Link> check;
     private long checkDeadline;
-    private @Nullable Link link;
+    private @Nullable Link connection;
     private @Nullable String name;
     private @Nullable String failure;
     private volatile boolean wasSlow;
@@ -51,29 +52,32 @@ final class RecoveryResource {
         return retired;
     }
 
-    /** The name of its branches, once it has been reached. */
+    /** Returns the name of the resource's branches, which is unknown until the first successful connection. */
     Optional<String> name() {
         return Optional.ofNullable(name);
     }
 
-    /** A sentence for the operator, while it cannot be reached. */
+    /** Returns a message for the operator while the resource is unreachable. */
     Optional<String> problem() {
         return Optional.ofNullable(failure).map(cause -> "Recovery cannot reach " + label + ": " + cause + ".");
     }
 
-    /** Empty if it takes no part in this scan. */
+    /** Returns empty if the resource is left out of this scan. */
     Optional<XAResource> forScan() {
-        return Optional.ofNullable(link)
+        return Optional.ofNullable(connection)
                 .map(open -> new Branch(open.name(), new TimeLimitedXaResource(open.resource(), limiter)));
     }
 
-    /** Does nothing while an earlier check is still running. A scan does not wait for a resource that was slow last time. */
+    /**
+     * Does nothing while an earlier check is still running. A scan does not wait for a resource that was slow last
+     * time.
+     */
     void startCheck() {
         if (check != null) {
             return;
         }
-        Link previous = link;
-        link = null;
+        Link previous = connection;
+        connection = null;
         long start = System.nanoTime();
         checkDeadline = start + (wasSlow ? 0 : CHECK_WAIT.toNanos());
         check = TimeLimiter.start(() -> {
@@ -94,14 +98,14 @@ final class RecoveryResource {
         }
         check = null;
         try {
-            link = running.join();
-            name = link.name();
+            connection = running.join();
+            name = connection.name();
             failure = null;
         } catch (CompletionException e) {
             boolean isNew = failure == null;
             failure = describe(e);
             if (isNew) {
-                LOG.warn("Recovery cannot reach {}, and keeps trying: {}", label, failure);
+                LOG.warn("Recovery cannot reach {}, and will keep retrying: {}", label, failure);
             }
         }
     }
@@ -110,24 +114,24 @@ final class RecoveryResource {
         if (check != null) {
             var unused = check.thenAccept(TimeLimiter::closeInBackground);
         }
-        Link open = link;
-        link = null;
+        Link open = connection;
+        connection = null;
         if (open != null) {
             try {
                 limiter.await(TimeLimiter.start(() -> close(open)));
             } catch (IOException e) {
-                LOG.debug("The link to {} could not be closed", label, e);
+                LOG.debug("The connection to {} could not be closed", label, e);
             }
         }
     }
 
-    /** A new link is tried too, since a resource that lets anyone connect can still hang when it lists its branches. */
+    /** Also tests a new connection, because a resource can accept connections and still hang when it lists branches. */
     private Link connect(@Nullable Link previous) throws Exception {
         if (previous != null) {
             try {
                 return tested(previous);
             } catch (XAException | RuntimeException e) {
-                LOG.debug("The link to {} is broken, and is opened again", label, e);
+                LOG.debug("The connection to {} is broken. Reconnecting", label, e);
             }
         }
         return tested(connector.call());
@@ -148,7 +152,7 @@ final class RecoveryResource {
             open.close();
             return true;
         } catch (Exception e) {
-            LOG.debug("The link to {} was already broken", label, e);
+            LOG.debug("The connection to {} was already broken", label, e);
             return false;
         }
     }

@@ -12,9 +12,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A branch in a destination's database. It is prepared as soon as its work is done, so that all that the database can refuse
- * comes while the transaction can still commit without it. Should a refused one be prepared after all, no decision names it,
- * and recovery rolls it back.
+ * A branch in a destination's database, which is prepared as soon as its work is done. Any rejection by the database
+ * therefore comes while the transaction can still commit without this branch. If a prepare that seemed to fail did
+ * succeed, no decision names the branch, and recovery rolls it back.
  */
 public final class SideBranch implements XAResource {
     private static final Logger LOG = LoggerFactory.getLogger(SideBranch.class);
@@ -33,7 +33,7 @@ public final class SideBranch implements XAResource {
         return session.connection();
     }
 
-    /** Ends the work. From here on it takes effect if the thread's transaction commits. */
+    /** Ends the work and prepares the branch. The work then takes effect if the thread's transaction commits. */
     public void seal() throws SQLException {
         try {
             database.end(xid, TMSUCCESS);
@@ -44,7 +44,7 @@ public final class SideBranch implements XAResource {
         }
     }
 
-    /** Undoes the work, and leaves the transaction free to commit without it. */
+    /** Rolls back the work. The thread's transaction can still commit without it. */
     public void withdraw() {
         try {
             rollback(requireNonNull(xid));
@@ -53,7 +53,9 @@ public final class SideBranch implements XAResource {
         }
     }
 
-    /** Follows the enlisting, which a destination's failure must not spoil. */
+    /**
+     * Starts the branch in the database. This is separate from enlisting, which a destination's failure must not break.
+     */
     void begin() throws SQLException {
         try {
             database.start(xid, TMNOFLAGS);
@@ -87,7 +89,7 @@ public final class SideBranch implements XAResource {
         }
     }
 
-    /** What is not prepared ends with its connection. */
+    /** A branch that is not prepared is rolled back by closing its connection. */
     @Override
     public void rollback(Xid branch) throws XAException {
         try {

@@ -7,13 +7,15 @@ import java.sql.Statement;
 import javax.sql.XAConnection;
 
 /**
- * A PostgreSQL that is a destination, which may be the catalog's own. Each use has a connection of its own, so a long one
- * takes none from the catalog.
+ * A PostgreSQL database that an outlet writes to. It may be the catalog's own database. Each use opens its own
+ * connection, so a long load takes none from the catalog's pools.
  */
 public final class SideDatabase implements AutoCloseable {
-    /** A user named cloakroom would otherwise put its tables among the catalog's. Notices would pile up in memory. In an
-     * array or a range, 03/04/2026 would be guessed at. */
-    private static final String SESSION = Database.DURABLE + """
+    /**
+     * Session settings. Without them, notices would accumulate in memory, PostgreSQL would guess what 03/04/2026 means
+     * in an array or a range, and a user named cloakroom would create its tables in the catalog's schema.
+     */
+    private static final String SESSION_SETTINGS = Database.DURABLE + """
             ; SET client_min_messages = error; SET datestyle = 'ISO, YMD';
             SELECT set_config('search_path', 'public', false) WHERE current_schema() = 'cloakroom'""";
 
@@ -21,7 +23,7 @@ public final class SideDatabase implements AutoCloseable {
     private final Coordinator coordinator;
     private final Recovery.Registration registration;
 
-    /** Registers it for recovery, and does not yet connect. */
+    /** Registers the database for recovery. It does not connect yet. */
     public SideDatabase(String outlet, Database database, Coordinator coordinator) {
         this.database = database;
         this.coordinator = coordinator;
@@ -29,8 +31,8 @@ public final class SideDatabase implements AutoCloseable {
                 .recovery()
                 .register(
                         "the database of outlet " + outlet,
-                        () -> connect((link, connection) ->
-                                new Recovery.Link(nameOf(connection), link.getXAResource(), link::close)));
+                        () -> connect((xaConnection, connection) -> new Recovery.Link(
+                                resourceName(connection), xaConnection.getXAResource(), xaConnection::close)));
     }
 
     /** A connection outside any transaction. */
@@ -40,13 +42,13 @@ public final class SideDatabase implements AutoCloseable {
             try {
                 link.close();
             } catch (SQLException e) {
-                // It is broken already, and what was done through it stands.
+                // The connection is already broken, which does not affect the work that was done on it.
             }
         }
     }
 
-    private interface Taker<T> {
-        T take(XAConnection link, Connection connection) throws SQLException;
+    private interface ConnectionCallback<T> {
+        T apply(XAConnection xaConnection, Connection connection) throws SQLException;
     }
 
     public Session connect() throws SQLException {
@@ -55,13 +57,13 @@ public final class SideDatabase implements AutoCloseable {
 
     /** Joins the thread's transaction, which closes the branch when it ends. */
     public SideBranch begin() throws SQLException {
-        return connect((link, connection) -> {
-            if (value(connection, "SHOW max_prepared_transactions").equals("0")) {
+        return connect((xaConnection, connection) -> {
+            if (queryString(connection, "SHOW max_prepared_transactions").equals("0")) {
                 throw new SQLException(
-                        "it takes no prepared transactions. Set its max_prepared_transactions to 16 or more, and restart it");
+                        "prepared transactions are disabled. Set its max_prepared_transactions to 16 or more, and restart it");
             }
-            SideBranch branch = new SideBranch(new Session(link, connection));
-            coordinator.enlistFirst(nameOf(connection), branch);
+            SideBranch branch = new SideBranch(new Session(xaConnection, connection));
+            coordinator.enlistFirst(resourceName(connection), branch);
             branch.begin();
             return branch;
         });
@@ -73,28 +75,31 @@ public final class SideDatabase implements AutoCloseable {
         registration.retire();
     }
 
-    private <T> T connect(Taker<T> taker) throws SQLException {
-        XAConnection link = database.connect();
+    private <T> T connect(ConnectionCallback<T> callback) throws SQLException {
+        XAConnection xaConnection = database.connect();
         try {
-            Connection connection = link.getConnection();
+            Connection connection = xaConnection.getConnection();
             try (Statement statement = connection.createStatement()) {
-                statement.execute(SESSION);
+                statement.execute(SESSION_SETTINGS);
             }
-            return taker.take(link, connection);
+            return callback.apply(xaConnection, connection);
         } catch (SQLException | RuntimeException e) {
-            link.close();
+            xaConnection.close();
             throw e;
         }
     }
 
-    /** Another database at the same URL has another name, and so has another user, to whom the driver lists no branch of this one. */
-    private static String nameOf(Connection connection) throws SQLException {
-        return value(
+    /**
+     * Returns the XA resource name, which identifies the database and the user. Another database may later have the
+     * same URL, and the driver lists only the branches of the current user.
+     */
+    private static String resourceName(Connection connection) throws SQLException {
+        return queryString(
                 connection,
                 "SELECT 'table in ' || system_identifier || '/' || oid || '/' || current_user FROM pg_control_system(), pg_database WHERE datname = current_database()");
     }
 
-    private static String value(Connection connection, String query) throws SQLException {
+    private static String queryString(Connection connection, String query) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(query)) {
             row.next();

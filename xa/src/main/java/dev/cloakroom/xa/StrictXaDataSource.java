@@ -12,15 +12,16 @@ import org.postgresql.xa.PGXAConnection;
 import org.postgresql.xa.PGXADataSource;
 
 /**
- * PostgreSQL's XA data source, but one that votes no after a failed statement. The server answers {@code PREPARE
- * TRANSACTION} in a failed transaction by rolling back without an error, and the other branches would then commit.
- * Public only because the pool makes it by reflection.
+ * A PostgreSQL XA data source whose branches vote to roll back after a failed statement. In a failed transaction, the
+ * server answers {@code PREPARE TRANSACTION} by rolling back without an error, and the other branches would then
+ * commit. This class is public only because the pool creates it by reflection.
  */
 public final class StrictXaDataSource extends PGXADataSource {
 
     /**
-     * Of several hosts it takes the one that can be written to. One that is down holds it up briefly and seldom, since the
-     * driver asks all again when none is left. No statement of ours takes longer as a payload grows.
+     * If the URL lists several hosts, the driver uses the writable one. A host that is down delays a connection briefly
+     * and rarely. The long recheck interval is safe because the driver tries all hosts again when none is left. The
+     * socket timeout is safe because none of our statements takes longer as a payload grows.
      */
     private static final Map<String, String> DEFAULTS = Map.ofEntries(
             Map.entry("targetServerType", "primary"),
@@ -34,19 +35,19 @@ public final class StrictXaDataSource extends PGXADataSource {
         setApplicationName("cloakroom " + Life.PROCESS);
     }
 
-    /** The driver lets a URL overrule nothing that has been set, so the defaults go into it. */
+    /** Adds the defaults to the URL, because the driver does not let a URL override a property that has been set. */
     @Override
     public void setUrl(String url) {
-        StringBuilder whole = new StringBuilder(url);
+        StringBuilder fullUrl = new StringBuilder(url);
         DEFAULTS.forEach((name, value) -> {
             if (!url.matches(".*[?&]" + name + "=.*")) {
-                whole.append(whole.indexOf("?") < 0 ? '?' : '&')
+                fullUrl.append(fullUrl.indexOf("?") < 0 ? '?' : '&')
                         .append(name)
                         .append('=')
                         .append(value);
             }
         });
-        super.setUrl(whole.toString());
+        super.setUrl(fullUrl.toString());
     }
 
     @Override

@@ -7,8 +7,8 @@ import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 
 /**
- * An XA resource whose calls have a time limit. A timeout is {@code XAER_RMFAIL}: the outcome is unknown, and recovery later
- * asks what became of the branch. The resource must not mind which thread calls it.
+ * An XA resource whose calls have a time limit. A timeout is reported as {@code XAER_RMFAIL}: the outcome is unknown,
+ * and recovery later asks for the state of the branch. The wrapped resource must allow calls from any thread.
  */
 public final class TimeLimitedXaResource implements XAResource {
     private final XAResource resource;

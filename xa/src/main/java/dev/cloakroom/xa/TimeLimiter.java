@@ -14,10 +14,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Limits the time that callers wait for one resource. A call into a hung mount cannot be interrupted, so each call runs on
- * a worker thread. After a timeout it goes on there, and it must do no harm if it takes effect much later.
+ * Limits the time that callers wait for one resource. A call into a hung mount cannot be interrupted, so each call runs
+ * on a worker thread. The call continues there after a timeout, so it must be harmless if it takes effect much later.
  *
- * <p>It is also a circuit breaker: a timeout marks the resource as unresponsive until a {@link #probe} gets an answer.
+ * <p>This class is also a circuit breaker: a timeout marks the resource as unresponsive until a {@link #probe} gets an
+ * answer.
  */
 public final class TimeLimiter {
     /** For a call whose duration does not depend on the size of a payload. */
@@ -70,7 +71,7 @@ public final class TimeLimiter {
         return result;
     }
 
-    /** Closes something whose closing may hang, and whose failure to close loses nothing. */
+    /** Closes an object on a worker thread. Use it where closing may hang, and a failure to close loses no data. */
     public static void closeInBackground(AutoCloseable closeable) {
         WORKERS.execute(() -> {
             try {
@@ -103,8 +104,8 @@ public final class TimeLimiter {
     }
 
     /**
-     * Runs the work even if the resource is marked as unresponsive, and removes the mark if it ends in time. A probe that
-     * hangs keeps its thread, so each of those makes the pause before the next probe longer.
+     * Runs the work even if the resource is marked as unresponsive, and clears that state if the work ends in time. A
+     * hung probe keeps its thread, so each hung probe lengthens the pause before the next one.
      */
     public <T> T probe(Callable<T> work) throws IOException {
         int hung = hungProbes.get();
@@ -127,9 +128,9 @@ public final class TimeLimiter {
 
     /**
      * Waits for work that has been started. An interrupt does not end the wait, since the work may be part of a commit.
-     * A result that comes too late is closed.
+     * A result that arrives after the timeout is closed.
      *
-     * @throws IOException the work's own, or one whose cause is the work's other checked exception
+     * @throws IOException if the work throws one. Any other checked exception is wrapped in one
      */
     public <T> T await(CompletableFuture<T> call) throws IOException {
         long deadline = System.nanoTime() + limit.toNanos();

@@ -16,41 +16,42 @@ import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One life's decisions to commit, each kept in PostgreSQL until all its branches have committed. */
+/** The commit decisions of one node instance. Each is kept in PostgreSQL until all its branches have committed. */
 final class TransactionLog {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionLog.class);
-    private static final Duration PAUSE = Duration.ofMillis(500);
+    private static final Duration RETRY_DELAY = Duration.ofMillis(500);
 
-    private final Life life;
+    private final Life nodeInstanceId;
     private final Runnable whenFenced;
     private final DataSource connections;
 
-    /** The records that this process has written, and not yet removed. */
-    private final Map<String, CountDownLatch> standing = new ConcurrentHashMap<>();
+    /** The records that this process has written and not yet removed. */
+    private final Map<String, CountDownLatch> openRecords = new ConcurrentHashMap<>();
 
-    TransactionLog(Life life, DataSource connections, Runnable whenFenced) {
-        this.life = life;
+    TransactionLog(Life nodeInstanceId, DataSource connections, Runnable whenFenced) {
+        this.nodeInstanceId = nodeInstanceId;
         this.connections = connections;
         this.whenFenced = whenFenced;
     }
 
     Life life() {
-        return life;
+        return nodeInstanceId;
     }
 
-    /** Whether it is one of this catalog's, and can log nothing any more. */
+    /** Whether a node instance of this catalog has ended, and so can log no more decisions. */
     boolean isOver(Life other) throws SQLException {
-        return life.sharesCatalogWith(other)
+        return nodeInstanceId.sharesCatalogWith(other)
                 && select("SELECT 1 FROM cloakroom.node WHERE life = ?", other.id(), row -> true)
                         .isEmpty();
     }
 
     /**
-     * Records a decision, and throws only if it is certain that nothing was recorded. Narayana answers a failure by
-     * rolling back, while recovery commits whatever has a record. So when the connection is lost with the statement
-     * under way, this writes again until the database is back.
+     * Records a decision, and throws only if it is certain that nothing was recorded. Narayana rolls back after a
+     * failure, but recovery commits every transaction that has a record. So if the connection is lost during the
+     * statement, this method retries until the database is back.
      *
-     * <p>The lock on the life's row is the fence: whoever deletes that sees every decision that was ever made under it.
+     * <p>The lock on the node instance's row provides fencing: a node that deletes the row then sees every decision
+     * that the instance ever made.
      */
     void write(String id, byte[] record) throws SQLException {
         AtomicBoolean interrupted = new AtomicBoolean();
@@ -74,7 +75,7 @@ final class TransactionLog {
                             ON CONFLICT (id) DO UPDATE SET record = excluded.record""")) {
                 upsert.setString(1, id);
                 upsert.setBytes(2, record);
-                upsert.setString(3, life.id());
+                upsert.setString(3, nodeInstanceId.id());
                 boolean wasInDoubt = mayBeWritten;
                 mayBeWritten = true;
                 try {
@@ -82,7 +83,7 @@ final class TransactionLog {
                         whenFenced.run();
                         throw new SQLException("This node has been fenced", "55000");
                     }
-                    standing.putIfAbsent(id, new CountDownLatch(1));
+                    openRecords.putIfAbsent(id, new CountDownLatch(1));
                     return;
                 } catch (SQLException e) {
                     mayBeWritten = wasInDoubt || Database.leavesOutcomeOpen(e);
@@ -92,9 +93,12 @@ final class TransactionLog {
                 if (!mayBeWritten) {
                     throw e;
                 }
-                LOG.warn("Transaction {} waits to learn whether its decision was logged: {}", id, e.getMessage());
+                LOG.warn(
+                        "The commit decision of transaction {} may not have been logged. Retrying: {}",
+                        id,
+                        e.getMessage());
                 try {
-                    Thread.sleep(PAUSE.toMillis());
+                    Thread.sleep(RETRY_DELAY.toMillis());
                 } catch (InterruptedException stop) {
                     interrupted.set(true);
                 }
@@ -107,7 +111,7 @@ final class TransactionLog {
                 .findFirst();
     }
 
-    /** Looks among the decisions of every node. */
+    /** Searches the decisions of all nodes. */
     boolean contains(String id) throws SQLException {
         return read(id).isPresent();
     }
@@ -121,21 +125,27 @@ final class TransactionLog {
                 .isEmpty();
     }
 
-    /** It first takes over those of lives that are over, so that one node at a time replays each. */
+    /**
+     * Returns the ids of this node instance's decisions. It first takes over the decisions of instances that have
+     * ended, so that only one node at a time replays each.
+     */
     List<String> ownIds() throws SQLException {
         return select("""
                 WITH me AS (SELECT life FROM cloakroom.node WHERE life = ?),
                 taken AS (UPDATE cloakroom.transaction_log t SET life = me.life FROM me
                           WHERE NOT EXISTS (SELECT FROM cloakroom.node n WHERE n.life = t.life) RETURNING id)
-                SELECT id FROM taken UNION SELECT id FROM cloakroom.transaction_log JOIN me USING (life)""", life.id(), row -> row.getString(1));
+                SELECT id FROM taken UNION SELECT id FROM cloakroom.transaction_log JOIN me USING (life)""", nodeInstanceId.id(), row -> row.getString(1));
     }
 
-    /** Opens when a record that this process has written is removed. */
+    /** Returns a latch that opens when a record that this process has written is removed. */
     CountDownLatch removal(String id) {
-        return standing.getOrDefault(id, new CountDownLatch(0));
+        return openRecords.getOrDefault(id, new CountDownLatch(0));
     }
 
-    /** It need not wait for the disk: all that rests on it commits later, and a record that comes back is just replayed. */
+    /**
+     * Deletes a record without waiting for the disk. Everything that depends on the deletion commits later, and a
+     * record that reappears after a crash is simply replayed.
+     */
     void remove(String id) throws SQLException {
         try (Connection connection = connections.getConnection();
                 PreparedStatement delete = connection.prepareStatement("""
@@ -145,25 +155,25 @@ final class TransactionLog {
             delete.execute();
         } finally {
             // Every branch has committed, even if the record is left to recovery.
-            Optional.ofNullable(standing.remove(id)).ifPresent(CountDownLatch::countDown);
+            Optional.ofNullable(openRecords.remove(id)).ifPresent(CountDownLatch::countDown);
         }
     }
 
-    private <T> List<T> select(String sql, String parameter, Column<T> column) throws SQLException {
+    private <T> List<T> select(String sql, String parameter, RowMapper<T> mapper) throws SQLException {
         try (Connection connection = connections.getConnection();
                 PreparedStatement select = connection.prepareStatement(sql)) {
             select.setString(1, parameter);
             try (ResultSet rows = select.executeQuery()) {
                 List<T> values = new ArrayList<>();
                 while (rows.next()) {
-                    values.add(column.of(rows));
+                    values.add(mapper.of(rows));
                 }
                 return values;
             }
         }
     }
 
-    private interface Column<T> {
+    private interface RowMapper<T> {
         T of(ResultSet row) throws SQLException;
     }
 }

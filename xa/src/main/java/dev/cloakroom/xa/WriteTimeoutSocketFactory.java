@@ -14,12 +14,12 @@ import java.util.concurrent.TimeUnit;
 import javax.net.SocketFactory;
 
 /**
- * Makes sockets whose read timeout also limits each write. A write to a server that has stopped reading would otherwise
- * block for ever. Aborting the JDBC connection does not help, since closing a TLS socket waits for its writer. Public only
- * because the driver makes it by reflection.
+ * Creates sockets whose read timeout also limits each write. A write to a server that has stopped reading would
+ * otherwise block indefinitely. Aborting the JDBC connection does not help, since closing a TLS socket waits for its
+ * writer. This class is public only because the driver creates it by reflection.
  */
 public final class WriteTimeoutSocketFactory extends SocketFactory {
-    /** The sockets that are in a write, and its deadline as {@link System#nanoTime}. */
+    /** The deadline of each running write, as a {@link System#nanoTime} value. */
     private static final Map<TimedSocket, Long> DEADLINES = new ConcurrentHashMap<>();
 
     static {
@@ -113,7 +113,7 @@ public final class WriteTimeoutSocketFactory extends SocketFactory {
             try {
                 close();
             } catch (IOException e) {
-                // The next round tries again while the write lasts.
+                // The next check retries if the write is still blocked.
             }
         }
     }

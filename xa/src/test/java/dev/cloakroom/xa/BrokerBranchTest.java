@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class BrokerBranchTest {
     private static final String QUEUE = "placeholders";
-    private static final long PATIENCE_MILLIS = 10_000;
+    private static final long TIMEOUT_MILLIS = 10_000;
 
     private ActiveMQServer broker;
 
@@ -52,7 +52,7 @@ class BrokerBranchTest {
     }
 
     @Test
-    void whatAFrozenNodeHeldComesBackThoughASurvivorHasCommittedItsBranch() throws Exception {
+    void aFrozenNodesMessageIsRedeliveredAfterAnotherNodeCommitsItsBranch() throws Exception {
         try (ServerLocator locator = ActiveMQClient.createServerLocator("vm://0?consumerWindowSize=0");
                 ClientSessionFactory frozen = locator.createSessionFactory();
                 ClientSessionFactory survivor = locator.createSessionFactory()) {
@@ -70,12 +70,12 @@ class BrokerBranchTest {
             branch.end(xid, XAResource.TMSUCCESS);
             branch.prepare(xid);
             survivor.createXASession().commit(xid, false);
-            ClientConsumer heir = survivor.createSession().start().createConsumer(QUEUE);
-            assertThat(next(heir)).isEqualTo("decided");
+            ClientConsumer survivingConsumer = survivor.createSession().start().createConsumer(QUEUE);
+            assertThat(next(survivingConsumer)).isEqualTo("decided");
 
             connection.fail(new ActiveMQException("The node has ended"));
 
-            assertThat(next(heir)).isEqualTo("held");
+            assertThat(next(survivingConsumer)).isEqualTo("held");
         }
     }
 
@@ -86,7 +86,7 @@ class BrokerBranchTest {
     }
 
     private static String next(ClientConsumer consumer) throws ActiveMQException {
-        ClientMessage message = consumer.receive(PATIENCE_MILLIS);
+        ClientMessage message = consumer.receive(TIMEOUT_MILLIS);
         return message == null ? "nothing" : message.getStringProperty("name");
     }
 }

@@ -13,9 +13,9 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 
 class TransactionLogTest {
-    /** A thread whose interrupt flag is set does not pause, and gets no connection from a pool. */
+    /** A thread whose interrupt flag is set cannot sleep, and cannot get a connection from a pool. */
     @Test
-    void aDecisionInDoubtIsWrittenAgainWithTheInterruptSetAside() throws SQLException {
+    void anInterruptIsDeferredWhileADecisionInDoubtIsRetried() throws SQLException {
         List<Boolean> interruptedAtEachTry = new ArrayList<>();
         PreparedStatement statement = fake(PreparedStatement.class, (proxy, method, arguments) -> {
             if (!method.getName().equals("executeUpdate")) {

@@ -17,7 +17,7 @@ import org.postgresql.core.SocketFactoryFactory;
 class WriteTimeoutSocketFactoryTest {
     @Test
     @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-    void aWriteToADatabaseThatReadsNothingEnds() throws IOException, SQLException {
+    void aWriteTimesOutIfTheDatabaseReadsNothing() throws IOException, SQLException {
         try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             StrictXaDataSource source = new StrictXaDataSource();
             source.setUrl("jdbc:postgresql://127.0.0.1:" + silent.getLocalPort() + "/shop");

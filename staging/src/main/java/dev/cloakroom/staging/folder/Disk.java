@@ -19,7 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** File operations that survive a power cut, or that tell "absent" from "cannot be seen". */
+/** File operations that survive a power cut, or that distinguish a missing file from an inaccessible one. */
 public final class Disk {
     private Disk() {}
 
@@ -30,7 +30,7 @@ public final class Disk {
         }
     }
 
-    /** Creates a folder and those above it that are missing. */
+    /** Creates a folder and any missing parent folders. */
     public static void createFolders(Path folder) throws IOException {
         if (!Files.isDirectory(folder)) {
             createFolders(requireNonNull(folder.getParent()));
@@ -51,8 +51,9 @@ public final class Disk {
     }
 
     /**
-     * Renames a file, or deletes it if the new name is taken. {@link Files#move} first looks and then renames, and so can
-     * replace a file that another process has just made. It serves only where the file system has no hard links.
+     * Renames a file, or deletes it if the new name exists. It uses a hard link, because {@link Files#move} checks and
+     * renames in two steps, and so can replace a file that another process has just created. It falls back to a move
+     * only if the file system has no hard links.
      */
     static void renameIfAbsent(Path file, Path name) throws IOException {
         try {
@@ -64,12 +65,12 @@ public final class Disk {
                 Files.move(file, name);
             }
         } catch (FileAlreadyExistsException e) {
-            // The file that has the name stays.
+            // The existing file is kept.
         }
         Files.deleteIfExists(file);
     }
 
-    /** Empty only if nothing has the name. {@link Files#exists} says the same of every error. */
+    /** Returns empty only if the path does not exist. {@link Files#exists} also returns false for any other error. */
     public static Optional<BasicFileAttributes> attributes(Path path) throws IOException {
         try {
             return Optional.of(Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS));

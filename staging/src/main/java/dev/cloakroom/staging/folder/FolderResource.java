@@ -27,27 +27,31 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.CannotCreateTransactionException;
 
 /**
- * The XA side of a {@link TransactionalFolder}: either the branch of one transaction, or recovery's view of them all.
- * Every step can be repeated after a crash at any point in it, and can end after its time limit, beside recovery.
+ * The XA resource of a {@link TransactionalFolder}. An instance is either the branch of one transaction, or recovery's
+ * view of all branches. Every step is safe to repeat after a crash at any point. A step that exceeds its time limit may
+ * also safely finish while recovery runs.
  */
 final class FolderResource implements XAResource {
-    /** A reservation lasts for one commit, so it is worth waiting for. This is for all of a transaction's files together. */
+    /**
+     * How long a transaction waits, in total, for names that other transactions have reserved. A reservation lasts for
+     * only one commit, so waiting is worthwhile.
+     */
     private static final Duration RESERVATION_WAIT = Duration.ofSeconds(3);
 
-    /** For prepare, commit and rollback. Meanwhile the transaction holds a connection and row locks that others need. */
-    private static final Duration STEP_LIMIT = Duration.ofSeconds(30);
+    /** The timeout for prepare, commit and rollback, during which the transaction holds a connection and row locks. */
+    private static final Duration STEP_TIMEOUT = Duration.ofSeconds(30);
 
-    private static final Duration PAUSE = Duration.ofMillis(2);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(2);
 
     private final TransactionalFolder folder;
     private final String identity;
     private @Nullable BranchId branch;
-    /** By their work files. */
-    private final Map<String, Intent> promised = new LinkedHashMap<>();
+    /** The renames to perform at commit, by work file name. */
+    private final Map<String, Intent> pendingRenames = new LinkedHashMap<>();
 
     private final Map<UUID, Target> reserved = new HashMap<>();
 
-    private Duration patience = RESERVATION_WAIT;
+    private Duration remainingWait = RESERVATION_WAIT;
 
     FolderResource(TransactionalFolder folder, String identity) {
         this.folder = folder;
@@ -58,35 +62,38 @@ final class FolderResource implements XAResource {
         return "folder " + identity;
     }
 
-    /** Promises a name that nobody else would take. */
+    /** Adds a rename without reserving its target. The target must be a name that no other writer would use. */
     void promise(String workFile, Target target) {
-        promised.put(workFile, new Intent(join(), workFile, target, target));
+        pendingRenames.put(workFile, new Intent(ensureEnlisted(), workFile, target, target));
     }
 
-    /** Promises a name, and reserves it. False if this transaction has it already, or another keeps it. */
+    /**
+     * Adds a rename and reserves its target. Returns false if this transaction has already reserved the name, or if
+     * another transaction does not release it in time.
+     */
     boolean reserve(String workFile, Target target, Target fallback) throws IOException {
         Target own = reserved.get(target.key());
         if (own != null && !own.equals(target)) {
-            // Only the file system knows whether they are one name, once either is there. After a rollback they come
-            // singly.
+            // Only the file system knows whether two spellings are the same name, and only once one of the files
+            // exists. After the rollback, each file is delivered in its own transaction.
             throw new CannotCreateTransactionException("Two spellings of a name cannot share a transaction");
         }
-        Intent intent = new Intent(join(), workFile, target, fallback);
+        Intent intent = new Intent(ensureEnlisted(), workFile, target, fallback);
         while (!folder.intents().reserve(intent)) {
-            if (own != null || patience.isNegative()) {
+            if (own != null || remainingWait.isNegative()) {
                 return false;
             }
-            LockSupport.parkNanos(PAUSE.toNanos());
-            patience = patience.minus(PAUSE);
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+            remainingWait = remainingWait.minus(POLL_INTERVAL);
         }
-        promised.put(workFile, intent);
+        pendingRenames.put(workFile, intent);
         reserved.put(target.key(), target);
         return true;
     }
 
-    /** Takes back a promise before prepare, so that the transaction can commit without this file. */
+    /** Cancels a rename before prepare, so that the transaction can commit without this file. */
     void withdraw(String workFile) throws IOException {
-        Intent intent = promised.remove(workFile);
+        Intent intent = pendingRenames.remove(workFile);
         if (intent != null) {
             reserved.remove(intent.target().key());
             folder.intents().release(intent);
@@ -100,13 +107,13 @@ final class FolderResource implements XAResource {
 
     @Override
     public int prepare(Xid xid) throws XAException {
-        if (promised.isEmpty()) {
+        if (pendingRenames.isEmpty()) {
             return XA_RDONLY;
         }
         try {
-            folder.intents().record(BranchId.of(xid), promised.values());
-            // From here on, a work file that is gone counts as renamed.
-            for (String workFile : promised.keySet()) {
+            folder.intents().record(BranchId.of(xid), pendingRenames.values());
+            // After prepare, a missing work file counts as renamed, so each one must exist now.
+            for (String workFile : pendingRenames.keySet()) {
                 if (Disk.attributes(folder.work().resolve(workFile)).isEmpty()) {
                     throw new NoSuchFileException(workFile);
                 }
@@ -124,7 +131,7 @@ final class FolderResource implements XAResource {
             Collection<Intent> intents = intentsOf(xid);
             Set<Path> parents = new HashSet<>();
             try {
-                // One that fails keeps no other from its name.
+                // A failed rename does not stop the others.
                 IOConsumer.forAll(intent -> parents.add(rename(intent)), intents);
             } finally {
                 sync(parents);
@@ -139,8 +146,8 @@ final class FolderResource implements XAResource {
     public void rollback(Xid xid) throws XAException {
         try {
             Collection<Intent> intents = intentsOf(xid);
-            for (Intent intent :
-                    intents) { // A draft is the catalog's to delete: a sender may have been promised that it stays.
+            for (Intent intent : intents) {
+                // Drafts are deleted only through the catalog, because a sender may still resume one.
                 if (intent.workFile().endsWith(TransactionalFolder.SCRATCH)) {
                     Files.deleteIfExists(folder.work().resolve(intent.workFile()));
                 }
@@ -183,18 +190,21 @@ final class FolderResource implements XAResource {
         return false;
     }
 
-    private BranchId join() {
+    private BranchId ensureEnlisted() {
         if (branch == null) {
             folder.coordinator()
                     .enlistFirst(
                             name(),
                             new TimeLimitedXaResource(
-                                    this, new TimeLimiter("The folder " + folder.root(), STEP_LIMIT)));
+                                    this, new TimeLimiter("The folder " + folder.root(), STEP_TIMEOUT)));
         }
         return requireNonNull(branch);
     }
 
-    /** Returns its folder. The work file alone says whether it is done: the final one may have been taken by its reader. */
+    /**
+     * Performs a rename, and returns the target's folder. The rename is already done if the work file is missing. The
+     * target proves nothing, because the folder's reader may have removed it.
+     */
     private Path rename(Intent intent) throws IOException {
         Path source = folder.work().resolve(intent.workFile());
         Path target = intent.target().in(folder.root());
@@ -213,7 +223,7 @@ final class FolderResource implements XAResource {
             try {
                 Disk.sync(parent);
             } catch (NoSuchFileException e) {
-                // The reader has taken the file, and its subfolder too.
+                // The folder's reader has removed the file and its subfolder.
             }
         }
         Disk.sync(folder.work());
@@ -231,7 +241,7 @@ final class FolderResource implements XAResource {
 
     private Collection<Intent> intentsOf(Xid xid) throws IOException {
         if (branch != null) {
-            return promised.values();
+            return pendingRenames.values();
         }
         return allIntents().stream()
                 .filter(intent -> intent.branch().equals(BranchId.of(xid)))

@@ -31,7 +31,10 @@ public final class FolderStore implements Store {
 
     private final int bufferSize;
 
-    /** The folder has been adopted. From here on, no other is taken for it. With a buffer of 0, bytes are written as they come. */
+    /**
+     * Opens a store in a folder that already has its identity. From then on, the store rejects any other folder at that
+     * path. A {@code bufferSize} of 0 turns buffering off.
+     */
     public FolderStore(TransactionalFolder folder, int bufferSize) throws IOException {
         this.bufferSize = bufferSize;
         this.folder = folder;
@@ -45,7 +48,7 @@ public final class FolderStore implements Store {
                 return identity;
             }
         } catch (NoSuchFileException e) {
-            // Said below, in words that name the likely cause.
+            // Reported below, with a message that names the likely cause.
         }
         throw new IOException(
                 "The store's folder " + folder.root() + " is missing or has been replaced. Is it mounted?");
@@ -72,7 +75,7 @@ public final class FolderStore implements Store {
                 output.write(bytes, from, length);
             }
 
-            /** Otherwise its name is synced by prepare. */
+            /** Unless {@code durably} is set, the file's directory entry is synced later, by prepare. */
             @Override
             public void finish(boolean durably) throws IOException {
                 output.flush();
@@ -127,7 +130,7 @@ public final class FolderStore implements Store {
     @Override
     public void delete(List<UUID> ids) throws IOException {
         for (UUID id : ids) {
-            // The draft first, lest recovery rename it in between.
+            // The draft is deleted first. Otherwise recovery could rename it between the two deletions.
             Files.deleteIfExists(draftFile(id));
             Files.deleteIfExists(payloadFile(id));
         }
@@ -146,7 +149,10 @@ public final class FolderStore implements Store {
                 .map(name -> UUID.fromString(name.group(1)));
     }
 
-    /** The catalog's branch can commit before ours, so the payload may still be a draft, or just then be renamed. */
+    /**
+     * Tries the payload's name, the draft's name, and the payload's name again. The catalog's branch can commit before
+     * the folder's, so the file may still be a draft, or be renamed during the search.
+     */
     private Optional<FileChannel> find(UUID id) throws IOException {
         for (Path file : List.of(payloadFile(id), draftFile(id), payloadFile(id))) {
             try {
@@ -158,12 +164,12 @@ public final class FolderStore implements Store {
         return Optional.empty();
     }
 
-    private void requireDraft(UUID id, java.util.function.LongPredicate hasItsBytes) throws IOException {
+    private void requireDraft(UUID id, java.util.function.LongPredicate isExpectedSize) throws IOException {
         Optional<BasicFileAttributes> found = Disk.attributes(draftFile(id));
         identity();
-        if (!hasItsBytes.test(
+        if (!isExpectedSize.test(
                 found.orElseThrow(() -> PayloadException.missing(id)).size())) {
-            throw PayloadException.corrupt(id, "no longer has the length that it had");
+            throw PayloadException.corrupt(id, "no longer has its recorded length");
         }
     }
 

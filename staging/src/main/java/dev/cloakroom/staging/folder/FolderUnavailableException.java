@@ -2,11 +2,11 @@ package dev.cloakroom.staging.folder;
 
 import java.io.IOException;
 
-/** An outlet's folder is missing, or is not the one that deliveries belong in. The message tells the operator what to do. */
+/** An outlet's folder is missing, or is not the expected folder. The message tells the operator what to do. */
 public final class FolderUnavailableException extends IOException {
     private static final long serialVersionUID = 1;
 
-    FolderUnavailableException(String sentences) {
-        super(sentences);
+    FolderUnavailableException(String message) {
+        super(message);
     }
 }

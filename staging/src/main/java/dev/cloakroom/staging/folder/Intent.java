@@ -6,17 +6,19 @@ import java.util.regex.Pattern;
 import javax.transaction.xa.Xid;
 
 /**
- * A branch's promise to rename a work file. Its text is stored, and must stay readable by every later release.
+ * A rename of a work file that a branch performs when it commits. Its text form is stored, and must stay readable by
+ * every later release.
  *
- * @param fallback where the file goes if a stranger has taken the target since; if it is the target, that is replaced
+ * @param fallback the name to use if another program has created the target in the meantime. If the fallback equals the
+ *     target, the existing file is replaced
  */
 record Intent(BranchId branch, String workFile, Target target, Target fallback) {
-    private static final Pattern FORM = Pattern.compile(
+    private static final Pattern FORMAT = Pattern.compile(
             "cloakroom-intent 1\nxid (-?\\d+) (\\p{XDigit}*) (\\p{XDigit}*)\nfile ([^/\n]+)\ntarget (.+)\nfallback (.+)\n");
 
-    /** Leaves out one that was cut short, which only one that was never prepared can be. */
+    /** Skips a truncated intent. Only an intent that was never prepared can be truncated. */
     static List<Intent> parse(String text) {
-        return FORM.matcher(text)
+        return FORMAT.matcher(text)
                 .results()
                 .map(fields -> new Intent(
                         new BranchId(Integer.parseInt(fields.group(1)), fields.group(2), fields.group(3)),

@@ -21,14 +21,15 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * The intents in a work folder. Those of a prepared branch are one synced file. Before that, one can reserve its target by
- * a file that is named after that and created exclusively, and so stands against every thread and node.
+ * Stores the intents in a work folder. The intents of a prepared branch are one synced {@code .intent} file. Before
+ * prepare, an intent can reserve its target with a {@code .name} file. That file is named after the target and created
+ * exclusively, so the reservation applies to every thread and node.
  */
 final class Intents {
-    /** Writing a file takes a moment. One that stays incomplete for this long was cut short by a crash. */
-    private static final Duration TORN_AFTER = Duration.ofSeconds(10);
+    /** Writing a file takes only a moment. A file that stays incomplete for this long was truncated by a crash. */
+    private static final Duration TRUNCATED_AFTER = Duration.ofSeconds(10);
 
-    private static final String ALL = "*.{intent,name}";
+    private static final String FILE_GLOB = "*.{intent,name}";
 
     private final Path work;
 
@@ -36,7 +37,7 @@ final class Intents {
         this.work = work;
     }
 
-    /** False if another intent holds the target. */
+    /** Returns false if another intent has reserved the target. */
     boolean reserve(Intent intent) throws IOException {
         OutputStream file;
         try {
@@ -73,15 +74,15 @@ final class Intents {
 
     Set<Intent> list() throws IOException {
         Set<Intent> intents = new LinkedHashSet<>();
-        for (Path file : Disk.list(work, ALL)) {
+        for (Path file : Disk.list(work, FILE_GLOB)) {
             intents.addAll(read(file));
         }
         return intents;
     }
 
     synchronized void removeTorn() throws IOException {
-        Instant limit = Instant.now().minus(TORN_AFTER);
-        for (Path file : Disk.list(work, ALL)) {
+        Instant limit = Instant.now().minus(TRUNCATED_AFTER);
+        for (Path file : Disk.list(work, FILE_GLOB)) {
             if (Disk.attributes(file)
                             .filter(found ->
                                     found.lastModifiedTime().toInstant().isBefore(limit))

@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Tells which file system a folder is on, and which one it should be on. It touches no mount but the folder's own.
+ * Finds which file system a folder is on, and which one it should be on. It accesses only the folder's own mount.
  *
  * @param configured the table of what should be mounted
  * @param active the table of what is mounted, which only Linux has
@@ -24,7 +24,7 @@ public record MountTable(Path configured, Path active) {
 
     private static final Pattern OCTAL_ESCAPE = Pattern.compile("\\\\([0-7]{3})");
 
-    /** The folder itself if it exists, or else the closest one above it that does. */
+    /** Returns the folder if it exists, or else its closest existing ancestor. */
     static Path closestExisting(Path folder) throws IOException {
         return Disk.attributes(folder).isPresent() ? folder : closestExisting(requireNonNull(folder.getParent()));
     }

@@ -11,11 +11,11 @@ import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An outlet's folder, with the checks that it is the right one: not the bare mount point of a share, and the same folder as
- * on the other nodes.
+ * An outlet's folder, with checks that it is the right one. It must not be the empty mount point of an unmounted share,
+ * and it must be the same folder on every node.
  *
- * <p>The catalog remembers the folder's identity, and the file system that it was on. A folder that was emptied or made again
- * has lost its identity but is on the same file system. A bare mount point is on another.
+ * <p>The catalog records the folder's identity and file system. A folder that was emptied or recreated has lost its
+ * identity, but is on the same file system. An empty mount point is on a different one.
  */
 public final class OutletFolder implements AutoCloseable {
     /** An operator creates an entry of this name in the work folder to confirm that the folder is the right one. */
@@ -23,21 +23,21 @@ public final class OutletFolder implements AutoCloseable {
 
     private final String outlet;
     private final TransactionalFolder folder;
-    private final OutletFolderDao records;
+    private final OutletFolderDao dao;
     private final MountTable mounts;
     private final TimeLimiter limiter;
     private volatile @Nullable Fingerprint verified;
 
-    /** It is created once at most, so that a folder which goes missing is reported and not replaced. */
+    /** The folder is created at most once, so that a folder that disappears is reported and not replaced. */
     private volatile boolean mayCreate = true;
 
     private record Fingerprint(String identity, Object device) {}
 
     /**
-     * What is at the folder's path now.
+     * The current state of the folder's path.
      *
-     * @param missingMount a mount point at or above it, where the file system that is configured is not mounted
-     * @param emptyFolder the folder, or the closest one above it that exists, if that is empty
+     * @param missingMount a mount point at or above the folder, where the configured file system is not mounted
+     * @param emptyFolder the folder, or its closest existing ancestor, if that is empty
      */
     private record Observation(
             boolean isAccepted,
@@ -46,22 +46,23 @@ public final class OutletFolder implements AutoCloseable {
             Optional<Path> missingMount,
             Optional<Path> emptyFolder) {}
 
-    /** It takes over the transactional folder, and does not yet touch the disk. */
-    public OutletFolder(String outlet, TransactionalFolder folder, OutletFolderDao records, MountTable mounts) {
+    /** Takes ownership of the transactional folder. It does not access the disk yet. */
+    public OutletFolder(String outlet, TransactionalFolder folder, OutletFolderDao dao, MountTable mounts) {
         this.outlet = outlet;
         this.folder = folder;
-        this.records = records;
+        this.dao = dao;
         this.mounts = mounts;
         this.limiter = new TimeLimiter("The folder " + folder.root(), TimeLimiter.DEFAULT_LIMIT);
     }
 
-    /** Where files are written, after {@link #verify}. */
+    /** Returns the folder to write files to. Call {@link #verify} first. */
     public TransactionalFolder files() {
         return folder;
     }
 
     /**
-     * To be called before each delivery. It has a time limit, and asks the catalog only if the folder has changed.
+     * Checks the folder, and must be called before each delivery. It has a time limit, and queries the catalog only if
+     * the folder has changed.
      *
      * @throws FolderUnavailableException if deliveries must wait for the right folder
      */
@@ -73,7 +74,10 @@ public final class OutletFolder implements AutoCloseable {
         }
     }
 
-    /** The cause of a failed write: a {@link FolderUnavailableException} if the folder has gone since it was verified. */
+    /**
+     * Returns the cause of a failed write. That is a {@link FolderUnavailableException} if the folder has disappeared
+     * since it was verified.
+     */
     public IOException explain(IOException failure) {
         try {
             if (!(failure instanceof FolderUnavailableException)) {
@@ -86,8 +90,8 @@ public final class OutletFolder implements AutoCloseable {
     }
 
     /**
-     * Makes every check, even if the folder has stopped answering, and then deletes abandoned work files. To be called
-     * regularly.
+     * Runs every check, even if the folder is marked as unresponsive, and then deletes abandoned work files. Must be
+     * called regularly.
      */
     public void checkAndSweep() throws IOException {
         inspect();
@@ -99,7 +103,7 @@ public final class OutletFolder implements AutoCloseable {
         folder.close();
     }
 
-    /** Several threads may do this at once. The catalog is asked outside the time limit, which is for the folder alone. */
+    /** Several threads may run this at once. The time limit covers only the folder, and not the catalog queries. */
     private void inspect() throws IOException {
         try {
             Observation seen = limiter.probe(this::observe);
@@ -107,13 +111,13 @@ public final class OutletFolder implements AutoCloseable {
                 requireExpectedMount(seen);
             }
             Mount mount = seen.mount();
-            Fingerprint found = limiter.call(() -> adopt(mount));
-            records.record(
+            Fingerprint found = limiter.call(() -> initialize(mount));
+            dao.record(
                     outlet,
                     folder.root().toString(),
                     new OutletFolderDao.Sighting(found.identity(), mount.point().toString(), mount.type()));
             if (seen.isAccepted()) {
-                limiter.run(() -> Files.deleteIfExists(acceptance()));
+                limiter.run(() -> Files.deleteIfExists(acceptMarker()));
             }
             requireSameOnOtherNodes();
             verified = found;
@@ -128,11 +132,11 @@ public final class OutletFolder implements AutoCloseable {
         Optional<String> identity = fingerprint().map(Fingerprint::identity);
         Path existing = MountTable.closestExisting(root);
         if (Files.notExists(existing)) {
-            // It is a link to a folder that is gone.
+            // The path is a symbolic link to a missing folder.
             throw missing();
         }
         return new Observation(
-                Files.exists(acceptance()),
+                Files.exists(acceptMarker()),
                 identity,
                 mounts.mountOf(root),
                 mounts.missingMountOf(root),
@@ -141,7 +145,7 @@ public final class OutletFolder implements AutoCloseable {
                         : Optional.empty());
     }
 
-    private Fingerprint adopt(Mount expected) throws IOException {
+    private Fingerprint initialize(Mount expected) throws IOException {
         Path root = folder.root();
         if (mayCreate) {
             Disk.createFolders(root);
@@ -159,8 +163,7 @@ public final class OutletFolder implements AutoCloseable {
 
     private void requireExpectedMount(Observation seen) throws FolderUnavailableException {
         Mount mount = seen.mount();
-        Optional<OutletFolderDao.Sighting> last =
-                records.lastSighting(folder.root().toString());
+        Optional<OutletFolderDao.Sighting> last = dao.lastSighting(folder.root().toString());
         if (last.isPresent()) {
             Mount before =
                     new Mount(Path.of(last.get().mountPoint()), last.get().fileSystem());
@@ -177,15 +180,14 @@ public final class OutletFolder implements AutoCloseable {
             throw notMounted(
                     mounts.configured() + " lists " + seen.missingMount().get() + ", where nothing is mounted");
         }
-        if (last.isEmpty() && seen.emptyFolder().isPresent() && records.hasDeliveredUnrecorded(outlet)) {
+        if (last.isEmpty() && seen.emptyFolder().isPresent() && dao.hasDeliveredUnrecorded(outlet)) {
             throw notMounted(
                     "the outlet has delivered before, but " + seen.emptyFolder().get() + " is empty");
         }
     }
 
     private void requireSameOnOtherNodes() throws FolderUnavailableException {
-        Optional<String> other =
-                records.nodeWithAnotherFolder(outlet, folder.root().toString());
+        Optional<String> other = dao.nodeWithAnotherFolder(outlet, folder.root().toString());
         if (other.isPresent()) {
             throw new FolderUnavailableException("The folder " + folder.root() + " is not the one that node "
                     + other.get() + " delivers to. Mount the same folder on every node.");
@@ -200,7 +202,7 @@ public final class OutletFolder implements AutoCloseable {
         }
     }
 
-    private Path acceptance() {
+    private Path acceptMarker() {
         return folder.work().resolve(ACCEPT);
     }
 
@@ -210,7 +212,7 @@ public final class OutletFolder implements AutoCloseable {
     }
 
     private FolderUnavailableException notMounted(String evidence) {
-        String marker = acceptance().toString().replace("'", "'\\''");
+        String marker = acceptMarker().toString().replace("'", "'\\''");
         return new FolderUnavailableException("The folder " + folder.root() + " does not seem to be mounted: "
                 + evidence + ". Mount it. If this is the right folder, accept it with: mkdir -p '" + marker + "'");
     }

@@ -7,10 +7,10 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
 
-/** Has the thread's transaction give a synced work file its name. */
+/** Renames a synced work file to its final name when the thread's transaction commits. */
 record Placement(TransactionalFolder folder, FolderResource resource, Path workFile) {
 
-    /** For a name in the folder itself that no other file can have. */
+    /** Renames to a name directly in the folder that no other file can have, so it needs no reservation. */
     void asItsOwn(Target target) throws IOException {
         if (!Files.isWritable(folder.root())) {
             throw new AccessDeniedException(folder.root().toString());
@@ -18,7 +18,7 @@ record Placement(TransactionalFolder folder, FolderResource resource, Path workF
         resource.promise(name(), target);
     }
 
-    /** False if the name is taken. */
+    /** Renames only if the name is free. Returns false if it is taken. */
     boolean ifFree(Target target, Target fallback) throws IOException {
         if (!folder.contains(target) && reserve(target, fallback) && !folder.contains(target)) {
             return true;
@@ -27,7 +27,9 @@ record Placement(TransactionalFolder folder, FolderResource resource, Path workF
         return false;
     }
 
-    /** False if a folder has the name, or another transaction keeps it reserved. */
+    /**
+     * Renames over any existing file. Returns false if a folder has the name, or another transaction has reserved it.
+     */
     boolean over(Target target) throws IOException {
         if (reserve(target, target)) {
             Path destination = target.in(folder.root());

@@ -9,16 +9,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Finds out whether a rename into a folder would be refused, since a refusal after prepare could not be taken back. */
+/** Checks in advance whether a rename would fail, because after prepare the transaction can no longer leave it out. */
 final class Rehearsal {
-    /** Names that every file system takes. */
+    /** Names that every file system accepts. */
     private static final Pattern PORTABLE = Pattern.compile("[A-Za-z0-9._-]*[A-Za-z0-9]");
 
     private static final int STICKY = 0b1_000_000_000;
 
     private Rehearsal() {}
 
-    /** Creates the target's subfolders, and fails as the rename of a work file to it would. */
+    /** Creates the target's subfolders, and fails if renaming the work file to the target would fail. */
     static void ofRename(TransactionalFolder folder, Path workFile, Target target) throws IOException {
         Path destination = target.in(folder.root());
         Path parent = folder.root();
@@ -30,7 +30,7 @@ final class Rehearsal {
             throw new AccessDeniedException(parent.toString());
         }
         if (!Disk.device(parent).equals(Disk.device(workFile))) {
-            throw new IOException(parent + " is on another file system than " + folder.root());
+            throw new IOException(parent + " is on a different file system from " + folder.root());
         }
         if (!PORTABLE.matcher(target.segments().get(target.segments().size() - 1))
                 .matches()) {
@@ -38,7 +38,7 @@ final class Rehearsal {
         }
     }
 
-    /** In a sticky folder, only root, the folder's owner and the file's owner can replace a file. */
+    /** Fails if the folder is sticky and this user is not root, the folder's owner or the existing file's owner. */
     static void ofReplacing(Path workFile, Path existing) throws IOException {
         Path parent = requireNonNull(existing.getParent());
         if (((int) Files.getAttribute(parent, "unix:mode") & STICKY) != 0

@@ -10,19 +10,22 @@ import java.nio.channels.FileChannel;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A file that is synced in the background while it is still being written, so that little is left for its last sync. */
+/** A file that is synced in the background while it is being written, so that its final sync is short. */
 final class SyncedFile extends OutputStream {
-    private static final long STRIDE = 8 << 20;
+    private static final long SYNC_INTERVAL_BYTES = 8 << 20;
 
-    /** A writer that gets this far ahead of the disk waits, or the syncs of other files would queue behind its bytes. */
-    private static final long MOST_AHEAD = 64 << 20;
+    /**
+     * A writer waits when it is this many bytes ahead of the disk. Otherwise the syncs of other files would queue
+     * behind its bytes.
+     */
+    private static final long MAX_UNSYNCED_BYTES = 64 << 20;
 
     private final FileChannel channel;
     private final OutputStream output;
-    private CompletableFuture<Void> behind = CompletableFuture.completedFuture(null);
+    private CompletableFuture<Void> backgroundSync = CompletableFuture.completedFuture(null);
     private long unsynced;
 
-    /** The kernel reports a failure to write only once, to whichever sync comes first. */
+    /** The first sync failure. It is kept because the kernel reports a write error only once, to the first sync. */
     private @Nullable IOException failure;
 
     SyncedFile(FileChannel channel) {
@@ -39,12 +42,12 @@ final class SyncedFile extends OutputStream {
     public void write(byte[] bytes, int offset, int length) throws IOException {
         output.write(bytes, offset, length);
         unsynced += length;
-        if (unsynced >= MOST_AHEAD) {
-            behind.join();
+        if (unsynced >= MAX_UNSYNCED_BYTES) {
+            backgroundSync.join();
         }
-        if (unsynced >= STRIDE && behind.isDone()) {
+        if (unsynced >= SYNC_INTERVAL_BYTES && backgroundSync.isDone()) {
             unsynced = 0;
-            behind = CompletableFuture.runAsync(this::force, Background.THREADS);
+            backgroundSync = CompletableFuture.runAsync(this::force, Background.THREADS);
         }
     }
 

@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** A path below a folder. It cannot lead out of it, and names the same bytes under any locale. */
+/** A path inside a folder. It cannot escape the folder, and its name has the same bytes in every locale. */
 public record Target(List<String> segments) {
 
     public Target {
@@ -27,7 +27,9 @@ public record Target(List<String> segments) {
         return new Target(List.of(segments));
     }
 
-    /** Whether the text can stand between two slashes. Its length is for the file system to judge. */
+    /**
+     * Whether the text is a valid path segment. The length is not checked, since that limit depends on the file system.
+     */
     public static boolean isSegment(String text) {
         return !text.isEmpty()
                 && !text.equals(".")
@@ -47,7 +49,10 @@ public record Target(List<String> segments) {
         return segments.stream().map(PercentEncoding::encode).collect(joining("/"));
     }
 
-    /** Goes by way of a URI, whose escapes are bytes. A string would be encoded as the JVM's locale says. */
+    /**
+     * Resolves this path in a folder. It uses a URI, whose escapes are bytes. The encoding of a string would depend on
+     * the JVM's locale.
+     */
     Path in(Path folder) {
         String base = folder.toUri().toString();
         return folder.getFileSystem()
@@ -55,7 +60,7 @@ public record Target(List<String> segments) {
                 .getPath(URI.create(base + (base.endsWith("/") ? "" : "/") + encoded()));
     }
 
-    /** The same for all spellings that some file system takes for one name. */
+    /** Returns a key that is equal for all spellings that a file system might treat as the same name. */
     UUID key() {
         return UUID.nameUUIDFromBytes(Normalizer.normalize(toString(), Normalizer.Form.NFC)
                 .toLowerCase(Locale.ROOT)

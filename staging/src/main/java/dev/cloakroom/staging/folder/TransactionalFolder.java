@@ -26,23 +26,24 @@ import org.apache.commons.io.file.PathUtils;
 import org.apache.commons.io.function.IOFunction;
 
 /**
- * A folder in which files appear whole, and only if a transaction commits.
+ * A folder in which files appear complete, and only if a transaction commits.
  *
- * <p>A file is written and synced in the subfolder {@code .cloakroom}. An {@link Intent} beside it then reserves its
- * final name. Prepare syncs a branch's intents, and commit is one rename each.
+ * <p>A file is written and synced in the subfolder {@code .cloakroom}. An {@link Intent} in the same subfolder then
+ * reserves its final name. Prepare syncs a branch's intents, and commit performs one rename for each.
  *
  * <p>{@code .cloakroom/id} holds a random identity, which is part of the resource's name in the transaction log. The
- * empty folder that a lost mount leaves has none, or another, so recovery never takes it for finished work.
+ * empty folder that remains when a mount is lost has no identity, or a different one. Recovery therefore never
+ * concludes from it that a branch has finished.
  */
 public final class TransactionalFolder implements AutoCloseable {
     static final String WORK = ".cloakroom";
     static final String SCRATCH = ".part";
 
-    private static final int SET_GROUP = 0b10_000_000_000;
+    private static final int SETGID = 0b10_000_000_000;
 
     /**
-     * The names of the scratch files that this process is working on, in any folder. They are unique, and are kept here
-     * because several paths, and so several instances, can lead to one folder.
+     * The names of the scratch files that this process is working on, in any folder. The names are unique. The set is
+     * static because several paths, and so several instances, can lead to one folder.
      */
     private static final Set<String> IN_USE = ConcurrentHashMap.newKeySet();
 
@@ -53,7 +54,7 @@ public final class TransactionalFolder implements AutoCloseable {
     private final Intents intents;
     private final Recovery.Registration registration;
 
-    /** Registers the folder for recovery, and does not yet touch it. */
+    /** Registers the folder for recovery. It does not access the disk yet. */
     public TransactionalFolder(Path root, Coordinator coordinator) {
         this.root = root;
         this.work = root.resolve(WORK);
@@ -71,24 +72,24 @@ public final class TransactionalFolder implements AutoCloseable {
     }
 
     /**
-     * The folder's identity.
+     * Returns the folder's identity.
      *
-     * @throws NoSuchFileException if the folder is gone, or has not been adopted
+     * @throws NoSuchFileException if the folder is missing, or has no identity yet
      */
     public String identity() throws IOException {
         return Files.readString(work.resolve("id")).strip();
     }
 
-    /** Creates the folder if it is missing, and adopts it. */
+    /** Creates the folder if it is missing, and gives it an identity if it has none. */
     public void create() throws IOException {
         Disk.createFolders(root);
         adopt();
     }
 
     /**
-     * Gives the folder its identity if it has none.
+     * Gives the folder an identity if it has none.
      *
-     * @throws NoSuchFileException if the folder itself is gone
+     * @throws NoSuchFileException if the folder itself is missing
      */
     public void adopt() throws IOException {
         Path id = work.resolve("id");
@@ -113,21 +114,24 @@ public final class TransactionalFolder implements AutoCloseable {
         registration.retire();
     }
 
-    /** Whether anything has the name now. */
+    /** Whether a file or folder with this name exists now. */
     public boolean contains(Target target) throws IOException {
         return Disk.attributes(target.in(root)).isPresent();
     }
 
-    /** Starts a file, in the thread's transaction. {@link #sweep} deletes it if a crash abandons it. */
+    /** Starts a work file in the thread's transaction. {@link #sweep} deletes it if a crash abandons it. */
     public WorkFile newFile() throws IOException {
         return workFile(path -> FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE));
     }
 
-    /** As that, with the bytes of another file and no copy. Empty if a link would not do, or cannot be made. */
+    /**
+     * Like {@link #newFile}, but creates a hard link to an existing file, so that no bytes are copied. Returns empty if
+     * a link is unsuitable or cannot be created.
+     */
     public Optional<WorkFile> linkTo(Path existing) {
         try {
-            // A new file would get the folder's group.
-            if (((int) Files.getAttribute(work, "unix:mode") & SET_GROUP) != 0 || !isLinkable(existing)) {
+            // In a setgid folder a new file gets the folder's group, but a link would not.
+            if (((int) Files.getAttribute(work, "unix:mode") & SETGID) != 0 || !isLinkable(existing)) {
                 return Optional.empty();
             }
             return Optional.of(workFile(path -> {
@@ -139,7 +143,7 @@ public final class TransactionalFolder implements AutoCloseable {
         }
     }
 
-    /** The file may be on another mount, which must not hold this folder's writer if it hangs. */
+    /** Has a time limit, because the file may be on another mount. If that hangs, it must not block this folder. */
     private boolean isLinkable(Path existing) throws IOException {
         Object device = Disk.device(work);
         return new TimeLimiter(existing.toString(), TimeLimiter.DEFAULT_LIMIT)
@@ -147,25 +151,28 @@ public final class TransactionalFolder implements AutoCloseable {
                         && Disk.device(existing).equals(device));
     }
 
-    private WorkFile workFile(IOFunction<Path, FileChannel> maker) throws IOException {
+    private WorkFile workFile(IOFunction<Path, FileChannel> opener) throws IOException {
         String name = claimScratchName();
         Path path = work.resolve(name);
         try {
-            return new WorkFile(placement(path), path, new SyncedFile(maker.apply(path)), () -> IN_USE.remove(name));
+            return new WorkFile(placement(path), path, new SyncedFile(opener.apply(path)), () -> IN_USE.remove(name));
         } catch (IOException | RuntimeException e) {
             IN_USE.remove(name);
             throw e;
         }
     }
 
-    /** Deletes what this process, or one that is over, has abandoned. Files that belong to a transaction are left to recovery. */
+    /**
+     * Deletes the work files that this node instance, or one that has ended, has abandoned. Files that belong to a
+     * transaction are left to recovery.
+     */
     public void sweep() throws IOException {
         List<Path> abandoned = new ArrayList<>();
         Map<Life, List<Path>> files = Disk.list(work, "*" + SCRATCH).stream()
                 .collect(Collectors.groupingBy(
                         file -> new Life(file.getFileName().toString().replaceFirst("\\..*", ""))));
         for (Map.Entry<Life, List<Path>> owner : files.entrySet()) {
-            if (owner.getKey().equals(coordinator.life()) || isOver(owner.getKey())) {
+            if (owner.getKey().equals(coordinator.life()) || hasEnded(owner.getKey())) {
                 abandoned.addAll(owner.getValue());
             }
         }
@@ -180,7 +187,7 @@ public final class TransactionalFolder implements AutoCloseable {
         }
     }
 
-    /** Fails if the file system takes no file of this name, as those made for Windows take none with a colon. */
+    /** Fails if the file system rejects this file name. For example, Windows file systems reject a colon. */
     void tryName(Path name) throws IOException {
         String scratchName = claimScratchName();
         try {
@@ -216,15 +223,15 @@ public final class TransactionalFolder implements AutoCloseable {
         return coordinator;
     }
 
-    private boolean isOver(Life life) throws IOException {
+    private boolean hasEnded(Life nodeInstanceId) throws IOException {
         try {
-            return coordinator.isOver(life);
+            return coordinator.isOver(nodeInstanceId);
         } catch (SQLException e) {
             throw new IOException(e.getMessage(), e);
         }
     }
 
-    /** No sweep deletes a file of this name until it is removed from {@link #IN_USE}. */
+    /** Returns a new name. {@link #sweep} skips a file of this name until the name is removed from {@link #IN_USE}. */
     private String claimScratchName() {
         String name = scratchPrefix + UUID.randomUUID() + SCRATCH;
         IN_USE.add(name);

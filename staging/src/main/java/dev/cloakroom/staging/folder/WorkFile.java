@@ -7,17 +7,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * A file on its way into a {@link TransactionalFolder}. One thread writes it, syncs it, and then places it. All that
- * the file system can refuse is tried in those steps, so that a refusal never comes after prepare.
+ * A file that is being added to a {@link TransactionalFolder}. One thread writes it, syncs it, and then places it.
+ * Those steps try everything that the file system could reject, so that no rejection comes after prepare.
  */
 public final class WorkFile implements Closeable {
-    private final Placement placement;
+    private final Placement rename;
     private final Path path;
     private final Runnable onClose;
     private final SyncedFile channel;
 
-    WorkFile(Placement placement, Path path, SyncedFile file, Runnable onClose) {
-        this.placement = placement;
+    WorkFile(Placement rename, Path path, SyncedFile file, Runnable onClose) {
+        this.rename = rename;
         this.path = path;
         this.onClose = onClose;
         this.channel = file;
@@ -27,7 +27,7 @@ public final class WorkFile implements Closeable {
         return channel;
     }
 
-    /** Ends the writing, with the bytes on stable storage. */
+    /** Finishes writing, and puts the bytes on stable storage. */
     public void sync() throws IOException {
         try (channel) {
             channel.sync();
@@ -35,45 +35,48 @@ public final class WorkFile implements Closeable {
     }
 
     /**
-     * Has the thread's transaction give the file a name that is free.
+     * Gives the file a name when the thread's transaction commits, provided that the name is free.
      *
-     * @param fallback a name beside it that nobody else would choose, in case a stranger takes it before the commit
+     * @param fallback a unique name in the same folder, used if another program creates the target before the commit
      * @return false if the name is taken
      */
     public boolean placeIfFree(Target target, Target fallback) throws IOException {
-        return synced().ifFree(target, fallback);
+        return requireSynced().ifFree(target, fallback);
     }
 
     /**
-     * Has the thread's transaction give the file a name, replacing any file that has it.
+     * Gives the file a name when the thread's transaction commits, and replaces any file of that name.
      *
-     * @return false if a folder has the name, or another transaction keeps it reserved
+     * @return false if a folder has the name, or another transaction has reserved it
      */
     public boolean placeOver(Target target) throws IOException {
-        return synced().over(target);
+        return requireSynced().over(target);
     }
 
-    /** Deletes the file, and leaves the transaction free to commit without it. */
+    /** Deletes the file. The transaction can still commit without it. */
     public void discard() throws IOException {
         try (channel) {
-            placement.withdraw();
+            rename.withdraw();
             Files.deleteIfExists(path);
         } finally {
             onClose.run();
         }
     }
 
-    /** Leaves a placed file to its transaction, and any other to whoever sweeps. */
+    /**
+     * Does not delete the file. A placed file belongs to its transaction. {@link TransactionalFolder#sweep} deletes any
+     * other.
+     */
     @Override
     public void close() throws IOException {
         onClose.run();
         channel.close();
     }
 
-    private Placement synced() {
+    private Placement requireSynced() {
         if (channel.isOpen()) {
-            throw new IllegalStateException("A file is synced before it is placed");
+            throw new IllegalStateException("A file must be synced before it is placed");
         }
-        return placement;
+        return rename;
     }
 }

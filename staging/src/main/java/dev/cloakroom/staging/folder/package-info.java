@@ -1,4 +1,4 @@
-/** The transactional folder, an XA resource of our own, and the store that is built on it. */
+/** The transactional folder, which is a custom XA resource, and the store that is built on it. */
 @NullMarked
 package dev.cloakroom.staging.folder;
 

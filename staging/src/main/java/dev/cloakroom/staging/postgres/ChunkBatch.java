@@ -10,7 +10,9 @@ import java.util.UUID;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** Consecutive rows of one payload, in the binary format of {@code COPY}. It has at least one, which may be empty. */
+/**
+ * Consecutive rows of one payload, in the binary format of {@code COPY}. It has at least one row, which may be empty.
+ */
 final class ChunkBatch {
     // A signature, flags and an empty extension; then rows of length-prefixed fields.
     private static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
@@ -28,7 +30,7 @@ final class ChunkBatch {
         this.buffer = ByteBuffer.allocate(HEADER.length + rows * (ROW_HEADER + CHUNK) + Short.BYTES);
     }
 
-    /** Empties it, for the bytes from this position on. */
+    /** Clears the batch, and starts it at this position in the payload. */
     ChunkBatch from(long position) {
         start = position;
         end = position;
@@ -49,7 +51,7 @@ final class ChunkBatch {
         return buffer.remaining() == Short.BYTES;
     }
 
-    /** Takes as many of the bytes as fit one row, and returns how many that was. It must not be full. */
+    /** Adds as many bytes as fit in one row, and returns their number. The batch must not be full. */
     int add(byte[] bytes, int offset, int length) {
         if (inRow == CHUNK) {
             beginRow();

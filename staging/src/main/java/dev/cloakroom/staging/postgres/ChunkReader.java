@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 
-/** A payload in the postgres store, read a batch of chunks at a time. It ends early at a gap. */
+/** Reads a payload from the postgres store, one batch of chunks at a time. The stream ends early at a missing chunk. */
 final class ChunkReader extends InputStream {
     private static final int BATCH = 64 * CHUNK;
 

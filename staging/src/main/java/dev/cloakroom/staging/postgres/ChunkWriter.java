@@ -10,33 +10,36 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
-/** A draft in the postgres store. A long one fills its next batch while the database takes the last. */
+/** Writes a draft to the postgres store. For a long draft, it fills the next batch while the previous one is sent. */
 final class ChunkWriter implements Store.Draft {
-    private static final int SMALL = 8;
+    private static final int SMALL_BATCH_ROWS = 8;
 
-    /** Two large batches are faster, but hundreds of slow uploads cannot each have them. */
+    /**
+     * Limits how many writers have two large batches. They are faster, but hundreds of slow uploads would use too much
+     * memory.
+     */
     private static final Semaphore LARGE_PAIRS = new Semaphore(4);
 
     private final Jdbi unsynced;
     private final UUID id;
     private ChunkBatch batch;
-    private @Nullable ChunkBatch other;
-    private final Background underway = new Background();
-    private final int large;
+    private @Nullable ChunkBatch spareBatch;
+    private final Background backgroundSend = new Background();
+    private final int largeBatchRows;
 
-    /** A large batch has so many rows. */
-    ChunkWriter(Jdbi unsynced, UUID id, long offset, int large) {
-        this.large = large;
+    /** {@code largeBatchRows} is the number of rows in a large batch. */
+    ChunkWriter(Jdbi unsynced, UUID id, long offset, int largeBatchRows) {
+        this.largeBatchRows = largeBatchRows;
         this.unsynced = unsynced;
         this.id = id;
-        this.batch = new ChunkBatch(id, SMALL).from(offset);
+        this.batch = new ChunkBatch(id, SMALL_BATCH_ROWS).from(offset);
     }
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
         for (int done = 0; done < length; ) {
             if (batch.isFull()) {
-                makeRoom();
+                sendFullBatch();
             }
             done += batch.add(bytes, offset + done, length - done);
         }
@@ -55,30 +58,30 @@ final class ChunkWriter implements Store.Draft {
 
     @Override
     public void close() {
-        underway.close();
-        if (other != null) {
-            other = null;
+        backgroundSend.close();
+        if (spareBatch != null) {
+            spareBatch = null;
             LARGE_PAIRS.release();
         }
     }
 
-    private void makeRoom() throws IOException {
+    private void sendFullBatch() throws IOException {
         ChunkBatch full = batch;
-        if (other == null) {
+        if (spareBatch == null) {
             flush(false);
             if (LARGE_PAIRS.tryAcquire()) {
-                other = new ChunkBatch(id, large);
-                batch = new ChunkBatch(id, large).from(full.end());
+                spareBatch = new ChunkBatch(id, largeBatchRows);
+                batch = new ChunkBatch(id, largeBatchRows).from(full.end());
             }
             return;
         }
-        underway.start(() -> send(full, false));
-        batch = other.from(full.end());
-        other = full;
+        backgroundSend.start(() -> send(full, false));
+        batch = spareBatch.from(full.end());
+        spareBatch = full;
     }
 
     private void flush(boolean durably) throws IOException {
-        underway.await();
+        backgroundSend.await();
         send(batch, durably);
         batch.from(batch.end());
     }

@@ -17,9 +17,9 @@ import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
 
 /**
- * Keeps payloads as rows of {@code cloakroom.chunk}. A {@code bytea} value does not stream, so each row holds what
- * fits in a page, and rows travel a batch at a time. No connection is held between batches, however slow the sender
- * or the destination.
+ * Keeps payloads as rows of {@code cloakroom.chunk}. A {@code bytea} value cannot be streamed, so each row holds what
+ * fits in a page, and rows are transferred in batches. No connection is held between batches, however slow the sender
+ * or the destination is.
  */
 public final class PostgresStore implements Store {
     /** With its header and key, a row of this many bytes fills a page of 8 KiB. */
@@ -34,10 +34,10 @@ public final class PostgresStore implements Store {
     /**
      * Opens the store.
      *
-     * @param unsynced connections whose commits need not wait for the disk: the commit of a draft, and the removal of
-     *     a payload's record, come later in the same write-ahead log
+     * @param unsynced connections whose commits need not wait for the disk. This is safe because the commit of a draft,
+     *     and the deletion of a payload's record, come later in the same write-ahead log
      * @param enlisted connections in the thread's transaction
-     * @param bufferSize the bytes of a long upload that go to the database together
+     * @param bufferSize how many bytes of a long upload are sent to the database in one batch
      */
     public PostgresStore(DataSource unsynced, DataSource enlisted, int bufferSize) {
         this.batchRows = Math.max(1, bufferSize / CHUNK);
@@ -89,7 +89,7 @@ public final class PostgresStore implements Store {
                 .map(Optional::orElseThrow);
     }
 
-    /** Where the last chunk ends. An empty payload has one empty chunk, so that it differs from a missing one. */
+    /** Returns the end offset of the last chunk. An empty payload has one empty chunk, unlike a missing payload. */
     static Optional<Long> end(Handle handle, UUID id) {
         return handle.select(
                         "SELECT position + length(bytes) FROM cloakroom.chunk WHERE payload = ? ORDER BY position DESC LIMIT 1",
@@ -99,8 +99,8 @@ public final class PostgresStore implements Store {
     }
 
     /**
-     * A crash of PostgreSQL can take the latest unsynced batches with it. Asking on the connection that goes on to write or
-     * commit proves that none has, without counting every row.
+     * Fails unless the chunks end at {@code size}. A crash of PostgreSQL can lose the latest unsynced batches. Running
+     * this check on the connection that then writes or commits proves that none was lost, without counting every row.
      */
     static long requireEnd(Handle handle, UUID id, long size) throws IOException {
         if (!end(handle, id).equals(Optional.of(size))) {
@@ -117,7 +117,7 @@ public final class PostgresStore implements Store {
         }
     }
 
-    /** Returns where the chunks ended before, or -1 if there were none. */
+    /** Returns the end offset of the chunks before the deletion, or -1 if there were none. */
     private long deleteFrom(UUID id, long offset) throws IOException {
         long end = use(unsynced, handle -> end(handle, id)).orElse(-1L);
         for (long position = offset; position <= end; position += DELETE_BATCH) {

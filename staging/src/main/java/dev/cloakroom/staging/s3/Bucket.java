@@ -46,17 +46,20 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 import software.amazon.awssdk.services.s3.paginators.ListMultipartUploadsIterable;
 import software.amazon.awssdk.services.s3.paginators.ListObjectsV2Iterable;
 
-/** The requests that the store makes, below its prefix. A failure is an {@link IOException} that quotes no key. */
+/**
+ * Sends the store's S3 requests, for objects under its prefix. A failure is reported as an {@link IOException} whose
+ * message contains no key.
+ */
 final class Bucket {
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
-    /** A socket's write has no timeout, so a request with a body is given up once it is slower than this. */
-    private static final long SLOWEST_BYTES_A_SECOND = 16 * 1024;
+    /** A socket write has no timeout, so a request with a body is aborted if it is slower than this. */
+    private static final long MIN_BYTES_PER_SECOND = 16 * 1024;
 
     /** A server may take minutes to join the parts of a large object. */
     private static final int COMPLETION_TIMEOUTS = 15;
 
-    /** The most pages of a listing that is held in memory. A page has up to 1,000 entries. */
+    /** The maximum number of pages in a listing that is held in memory. A page has up to 1,000 entries. */
     private static final int MAX_PAGES = 100;
 
     private static final int MAX_ENTRIES = 100_000;
@@ -64,7 +67,7 @@ final class Bucket {
 
     private final Duration timeout;
 
-    /** Set once a deletion has left a delete marker. Asking for the bucket's versioning would need a further permission. */
+    /** Set once a deletion has left a delete marker. Querying the bucket's versioning would need another permission. */
     private volatile boolean isVersioned;
 
     private final S3Client s3;
@@ -86,8 +89,8 @@ final class Bucket {
                         .socketTimeout(timeout))
                 .overrideConfiguration(
                         calls -> calls.apiCallAttemptTimeout(timeout).addExecutionInterceptor(new ResponseSizeLimit()))
-                // Many servers know none of the newer checksums. The signature or TLS guards each request, and our
-                // CRC32C the whole.
+                // Many servers do not support the newer checksums. The signature or TLS protects each request, and our
+                // CRC32C protects the whole payload.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
         Optional.ofNullable(settings.endpoint())
@@ -98,48 +101,60 @@ final class Bucket {
             client.credentialsProvider(StaticCredentialsProvider.create(
                     AwsBasicCredentials.create(settings.accessKey(), settings.secretKey())));
         }
-        this.s3 = ask(client::build);
+        this.s3 = execute(client::build);
     }
 
     Duration timeout() {
         return timeout;
     }
 
-    /** From an offset before its end, or from 0. Empty if there is no such object, though there is such a bucket. */
+    /**
+     * Reads an object from an offset, which must be 0 or before the object's end. Returns empty if the bucket exists
+     * but the object does not.
+     */
     Optional<ResponseInputStream<GetObjectResponse>> get(String key, long offset) throws IOException {
-        return unless(
+        return executeIgnoring(
                 "NoSuchKey",
                 () -> s3.getObject(request ->
                         request.bucket(name).key(prefix + key).range(offset == 0 ? null : "bytes=" + offset + "-")));
     }
 
-    /** The size of each object whose key starts so. Unlike a {@code HEAD}, this tells a missing bucket from a missing object. */
+    /**
+     * Returns the size of each object whose key begins with {@code start}. Unlike a {@code HEAD} request, this
+     * distinguishes a missing bucket from a missing object.
+     */
     Map<String, Long> sizes(String start) throws IOException {
-        return ask(() -> bounded(objectPages(start), ListObjectsV2Response::contents).stream()
+        return execute(() -> bounded(objectPages(start), ListObjectsV2Response::contents).stream()
                 .collect(Collectors.toMap(object -> object.key().substring(prefix.length()), S3Object::size)));
     }
 
-    /** Of objects and unfinished uploads. A page that cannot be had is an {@link UncheckedIOException}. */
+    /**
+     * Lists the keys of objects and unfinished uploads. The stream throws an {@link UncheckedIOException} if it cannot
+     * fetch a page.
+     */
     Stream<String> keys() throws IOException {
-        Iterator<String> keys = ask(() -> Stream.concat(
+        Iterator<String> keys = execute(() -> Stream.concat(
                         objectPages("").contents().stream().map(S3Object::key),
                         uploadPages("").uploads().stream().map(MultipartUpload::key))
                 .iterator());
-        return Stream.generate(() -> Uncheck.get(() -> ask(() -> keys.hasNext() ? keys.next() : "")))
+        return Stream.generate(() -> Uncheck.get(() -> execute(() -> keys.hasNext() ? keys.next() : "")))
                 .takeWhile(key -> !key.isEmpty())
                 .map(key -> key.substring(prefix.length()));
     }
 
     void put(String key, RequestBody body) throws IOException {
-        ask(() -> s3.putObject(
+        execute(() -> s3.putObject(
                 request -> request.bucket(name).key(prefix + key).overrideConfiguration(timeoutFor(body)), body));
     }
 
-    /** A server that has no conditional writes, such as Backblaze B2, gets a plain one. The caller has seen no object. */
+    /**
+     * Falls back to an ordinary write if the server has no conditional writes, as with Backblaze B2. The caller has
+     * already checked that the object does not exist.
+     */
     void putIfAbsent(String key, String text) throws IOException {
         PutObjectRequest plain =
                 PutObjectRequest.builder().bucket(name).key(prefix + key).build();
-        unless("PreconditionFailed", () -> {
+        executeIgnoring("PreconditionFailed", () -> {
             try {
                 return s3.putObject(plain.toBuilder().ifNoneMatch("*").build(), RequestBody.fromString(text));
             } catch (S3Exception e) {
@@ -151,7 +166,10 @@ final class Bucket {
         });
     }
 
-    /** Deletes objects, with all their versions. Not every server has DeleteObjects, so each takes a request. */
+    /**
+     * Deletes objects, with all their versions. It sends one request for each, since not every server has
+     * DeleteObjects.
+     */
     void delete(List<String> keys) throws IOException {
         ParallelRequests.forEach(keys, key -> {
             deleteUnlessVersioned(key);
@@ -159,9 +177,9 @@ final class Bucket {
         });
     }
 
-    /** Deletes an object and all whose keys start with its key, with all their versions. */
+    /** Deletes an object and all objects whose keys start with its key, with all their versions. */
     void deleteAll(String key) throws IOException {
-        // This comes first, and even if the object is not listed: after a crash it may lie behind a delete marker.
+        // This runs first, even if the object is not listed: after a crash, a delete marker may hide it.
         deleteUnlessVersioned(key);
         if (!isVersioned) {
             delete(List.copyOf(sizes(key).keySet()));
@@ -171,28 +189,28 @@ final class Bucket {
 
     /** The id of the latest unfinished upload of an object. */
     Optional<String> upload(String key) throws IOException {
-        return ask(() -> uploads(key).stream()
+        return execute(() -> uploads(key).stream()
                 .max(Comparator.comparing(MultipartUpload::initiated))
                 .map(MultipartUpload::uploadId));
     }
 
     String begin(String key) throws IOException {
-        return ask(
+        return execute(
                 () -> s3.createMultipartUpload(request -> request.bucket(name).key(prefix + key))
                         .uploadId());
     }
 
-    /** In the order of their numbers. */
+    /** Returns the parts of an upload, ordered by part number. */
     List<Part> parts(String key, String upload) throws IOException {
-        return ask(() -> bounded(
+        return execute(() -> bounded(
                 s3.listPartsPaginator(
                         request -> request.bucket(name).key(prefix + key).uploadId(upload)),
                 ListPartsResponse::parts));
     }
 
-    /** Returns its entity tag. */
+    /** Uploads a part, and returns its ETag. */
     String putPart(String key, String upload, int number, RequestBody body) throws IOException {
-        return ask(() -> s3.uploadPart(
+        return execute(() -> s3.uploadPart(
                         request -> request.bucket(name)
                                 .key(prefix + key)
                                 .uploadId(upload)
@@ -202,7 +220,7 @@ final class Bucket {
                 .eTag());
     }
 
-    /** Parts that are not named are dropped. */
+    /** Completes a multipart upload. Parts whose ETags are not in {@code tags} are discarded. */
     void complete(String key, String upload, List<String> tags) throws IOException {
         List<CompletedPart> parts = IntStream.range(0, tags.size())
                 .mapToObj(i -> CompletedPart.builder()
@@ -210,16 +228,16 @@ final class Bucket {
                         .eTag(tags.get(i))
                         .build())
                 .toList();
-        ask(() -> s3.completeMultipartUpload(request -> request.bucket(name)
+        execute(() -> s3.completeMultipartUpload(request -> request.bucket(name)
                 .key(prefix + key)
                 .uploadId(upload)
-                .multipartUpload(whole -> whole.parts(parts))
+                .multipartUpload(multipart -> multipart.parts(parts))
                 .overrideConfiguration(call -> call.apiCallAttemptTimeout(timeout.multipliedBy(COMPLETION_TIMEOUTS)))));
     }
 
     void abortAll(String key) throws IOException {
-        for (MultipartUpload upload : ask(() -> uploads(key))) {
-            unless(
+        for (MultipartUpload upload : execute(() -> uploads(key))) {
+            executeIgnoring(
                     "NoSuchUpload",
                     () -> s3.abortMultipartUpload(
                             request -> request.bucket(name).key(upload.key()).uploadId(upload.uploadId())));
@@ -228,8 +246,8 @@ final class Bucket {
 
     private void deleteUnlessVersioned(String key) throws IOException {
         if (!isVersioned) {
-            DeleteObjectResponse deletion =
-                    ask(() -> s3.deleteObject(request -> request.bucket(name).key(prefix + key)));
+            DeleteObjectResponse deletion = execute(
+                    () -> s3.deleteObject(request -> request.bucket(name).key(prefix + key)));
             if (Boolean.TRUE.equals(deletion.deleteMarker())) {
                 isVersioned = true;
             }
@@ -241,7 +259,7 @@ final class Bucket {
             return;
         }
         try {
-            List<ObjectIdentifier> versions = ask(() -> bounded(
+            List<ObjectIdentifier> versions = execute(() -> bounded(
                     s3.listObjectVersionsPaginator(
                             request -> request.bucket(name).prefix(prefix + start)),
                     Bucket::versionsOn));
@@ -249,7 +267,7 @@ final class Bucket {
                     versions.stream()
                             .filter(version -> fullKeys.test(version.key()))
                             .toList(),
-                    version -> ask(() -> s3.deleteObject(
+                    version -> execute(() -> s3.deleteObject(
                             request -> request.bucket(name).key(version.key()).versionId(version.versionId()))));
         } catch (IOException e) {
             throw new IOException(e.getMessage() + ". The bucket is versioned, so deleting needs s3:ListBucketVersions"
@@ -296,12 +314,12 @@ final class Bucket {
     private AwsRequestOverrideConfiguration timeoutFor(RequestBody body) {
         return AwsRequestOverrideConfiguration.builder()
                 .apiCallAttemptTimeout(
-                        timeout.plusSeconds(body.optionalContentLength().orElseThrow() / SLOWEST_BYTES_A_SECOND))
+                        timeout.plusSeconds(body.optionalContentLength().orElseThrow() / MIN_BYTES_PER_SECOND))
                 .build();
     }
 
-    private <T> Optional<T> unless(String code, Supplier<T> request) throws IOException {
-        return ask(() -> {
+    private <T> Optional<T> executeIgnoring(String code, Supplier<T> request) throws IOException {
+        return execute(() -> {
             try {
                 return Optional.of(request.get());
             } catch (S3Exception e) {
@@ -313,7 +331,7 @@ final class Bucket {
         });
     }
 
-    private <T> T ask(Supplier<T> request) throws IOException {
+    private <T> T execute(Supplier<T> request) throws IOException {
         try {
             return request.get();
         } catch (S3Exception e) {

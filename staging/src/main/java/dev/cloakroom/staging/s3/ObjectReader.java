@@ -9,9 +9,12 @@ import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
-/** An object from an offset on. S3 ends a connection that a slow destination leaves idle, so it goes on by a range. */
+/**
+ * Reads an object from an offset. S3 closes a connection that a slow destination leaves idle, so the reader reconnects
+ * with a range request.
+ */
 final class ObjectReader extends InputStream {
-    /** A read fails if fewer bytes than this arrive while it waits for twice the bucket's timeout, which allows for one reconnect. */
+    /** A read fails if fewer bytes than this arrive in twice the bucket's timeout, which allows for one reconnect. */
     private static final int MIN_PROGRESS = 64 * 1024;
 
     private final Bucket bucket;
@@ -29,7 +32,7 @@ final class ObjectReader extends InputStream {
         this.position = offset;
     }
 
-    /** False if there is no such object. */
+    /** Returns false if the object does not exist. */
     boolean connect() throws IOException {
         body = bucket.get(key, position).orElse(null);
         connectedAt = position;
@@ -41,7 +44,7 @@ final class ObjectReader extends InputStream {
                 || (position > 0 && !String.valueOf(response.contentRange()).startsWith("bytes " + position + "-"))) {
             body.abort();
             body = null;
-            throw new IOException("The bucket sent no length, or not the range that was asked for");
+            throw new IOException("The bucket sent no content length, or not the range that was requested");
         }
         end = position + response.contentLength();
         return true;
@@ -57,7 +60,7 @@ final class ObjectReader extends InputStream {
     public int read(byte[] into, int offset, int length) throws IOException {
         if (nanosSinceProgress > 2 * bucket.timeout().toNanos() && position < end) {
             close();
-            throw new IOException("The bucket sends too slowly");
+            throw new IOException("The bucket is sending data too slowly");
         }
         long start = System.nanoTime();
         int count = readOrReconnect(into, offset, length);
@@ -80,7 +83,7 @@ final class ObjectReader extends InputStream {
         try {
             int count = body.read(into, offset, length);
             if (count < 0) {
-                // It must not pass for a payload that has been damaged.
+                // A lost connection must not be mistaken for a truncated payload.
                 throw new EOFException("The connection to the bucket was closed");
             }
             position += count;
@@ -88,13 +91,13 @@ final class ObjectReader extends InputStream {
         } catch (IOException | SdkException e) {
             close();
             if (position == connectedAt || !connect()) {
-                throw new IOException("The read from the bucket broke off: " + e.getMessage());
+                throw new IOException("The read from the bucket failed: " + e.getMessage());
             }
             return readOrReconnect(into, offset, length);
         }
     }
 
-    /** Closing a body that has not ended would read the rest. */
+    /** Aborts an unfinished response, because closing it would read all the remaining bytes. */
     @Override
     public void close() {
         if (body != null && position < end) {

@@ -6,23 +6,24 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
 
-/** Runs small requests side by side, since they mostly wait. */
+/** Runs small requests in parallel, since they spend most of their time waiting. */
 final class ParallelRequests {
-    private static final int AT_ONCE = 8;
+    private static final int MAX_PARALLEL = 8;
 
     private ParallelRequests() {}
 
     /** Returns or throws only when no request is still running. */
     static <T> void forEach(List<T> items, IOConsumer<T> request) throws IOException {
-        List<Background> lanes = Stream.generate(Background::new).limit(AT_ONCE).toList();
+        List<Background> workers =
+                Stream.generate(Background::new).limit(MAX_PARALLEL).toList();
         try {
             for (int i = 0; i < items.size(); i++) {
                 T item = items.get(i);
-                lanes.get(i % AT_ONCE).start(() -> request.accept(item));
+                workers.get(i % MAX_PARALLEL).start(() -> request.accept(item));
             }
-            IOConsumer.forEach(lanes, Background::await);
+            IOConsumer.forEach(workers, Background::await);
         } finally {
-            lanes.forEach(Background::close);
+            workers.forEach(Background::close);
         }
     }
 }

@@ -21,36 +21,40 @@ import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.services.s3.model.Part;
 
 /**
- * A draft in the S3 store: a multipart upload, of which one part is sent while the next is written.
+ * Writes a draft to the S3 store as a multipart upload. One part is sent while the next is written.
  *
- * <p>A part cannot be small, and cannot be read back. So a checkpoint also saves what is new in the current part as a
- * <em>piece</em>, an object named by its offset, from which a later request fills that part again. Pieces are deleted once
- * their part is sent and a later offset is on record.
+ * <p>S3 parts have a minimum size, and cannot be read back. So a checkpoint also saves the new bytes of the current
+ * part as a <em>piece</em>: an object that is named by its offset. A later request rebuilds the part from its pieces.
+ * Pieces are deleted once their part is sent and a later offset is recorded in the catalog.
  */
 final class PartWriter implements Store.Draft {
     private static final Logger LOG = LoggerFactory.getLogger(PartWriter.class);
 
-    /** Cloudflare R2 takes only parts of equal size, so up to this many are equal. Only a draft of unknown size has more. */
+    /**
+     * Cloudflare R2 accepts only parts of equal size, so up to this many parts are equal. Only a draft of unknown size
+     * has more.
+     */
     private static final int EQUAL_PARTS = 8_000;
 
-    /** Later parts are this fraction of their offset, so that 5 TiB still need fewer than S3's 10,000. */
-    private static final int GROWTH = 250;
+    /** The size of each later part is its offset divided by this, so that 5 TiB fit in S3's limit of 10,000 parts. */
+    private static final int GROWTH_DIVISOR = 250;
 
-    private static final long LARGEST_PART = 5L << 30;
+    private static final long MAX_PART_SIZE = 5L << 30;
 
     private final Bucket bucket;
     private final UUID id;
     private final String key;
-    private final Path spools;
+    private final Path spoolFolder;
     private final List<String> tags = new ArrayList<>();
-    private final Background underway = new Background();
+    private final Background backgroundSend = new Background();
 
     /** The offsets of the pieces that are known to be in the bucket. */
     private final NavigableSet<Long> pieces = new TreeSet<>();
 
     /**
-     * The sizes of the parts that earlier requests have sent, by number. A part that is sent again keeps its size. Otherwise a
-     * short part of a refused request could later pass for one that lies before the offset.
+     * The sizes of the parts that earlier requests have sent, by number. A part that is sent again keeps its size.
+     * Otherwise a short part from a rejected request could later be mistaken for one that lies before the resume
+     * offset.
      */
     private final Map<Integer, Long> earlierSizes = new HashMap<>();
 
@@ -58,24 +62,26 @@ final class PartWriter implements Store.Draft {
     private int partNumber = 1;
     private long partSize;
 
-    /** Where the current part began at the last checkpoint. */
+    /** The start offset of the part that was current at the last checkpoint. */
     private long checkpointedPartStart;
 
     private Spool part;
     private long partStart;
-    private long savedOfPart;
+    private long savedPartBytes;
     private boolean hasPieces;
 
-    /** Pieces from this offset on were saved by a request whose progress was never recorded. Null once they are deleted. */
+    /**
+     * Pieces from this offset on were saved by a request whose progress was never recorded. Null once they are deleted.
+     */
     private @Nullable Long staleFrom = 0L;
 
-    PartWriter(Bucket bucket, UUID id, Path spools, long firstPartSize) throws IOException {
+    PartWriter(Bucket bucket, UUID id, Path spoolFolder, long firstPartSize) throws IOException {
         this.bucket = bucket;
         this.id = id;
         this.key = id.toString();
-        this.spools = spools;
+        this.spoolFolder = spoolFolder;
         this.partSize = firstPartSize;
-        this.part = new Spool(spools);
+        this.part = new Spool(spoolFolder);
     }
 
     /** The expected size is 0 if it is not known. */
@@ -84,10 +90,12 @@ final class PartWriter implements Store.Draft {
     }
 
     static long partSize(int number, long offset, long previousSize) {
-        return number <= EQUAL_PARTS ? previousSize : Math.max(previousSize, Math.min(offset / GROWTH, LARGEST_PART));
+        return number <= EQUAL_PARTS
+                ? previousSize
+                : Math.max(previousSize, Math.min(offset / GROWTH_DIVISOR, MAX_PART_SIZE));
     }
 
-    /** Takes up what an earlier request has saved before the offset. */
+    /** Restores the state that earlier requests saved before the offset. */
     void resume(long offset) throws IOException {
         hasPieces = true;
         Map<String, Long> objects = bucket.sizes(key);
@@ -98,7 +106,8 @@ final class PartWriter implements Store.Draft {
         sentParts.forEach(sent -> earlierSizes.put(sent.partNumber(), sent.size()));
         partSize = earlierSizes.getOrDefault(1, partSize);
         for (Part sent : sentParts) {
-            // One that ends at the offset is not sent until a further byte comes, so it may be a refused request's.
+            // A part that ends at the offset is sent only when another byte arrives, so it may come from a rejected
+            // request.
             if (sent.partNumber() != partNumber || sent.size() != partSize || partStart + partSize >= offset) {
                 break;
             }
@@ -106,19 +115,19 @@ final class PartWriter implements Store.Draft {
             nextPart(partSize);
         }
         checkpointedPartStart = partStart;
-        // The object is there if the draft was finished, and its commit then failed.
+        // The object exists if the draft was finished and its commit then failed.
         boolean wasFinished = objects.getOrDefault(key, 0L) >= offset;
         if (!wasFinished) {
-            // The pieces all belong to one part, which may have been planned under another bufferSize.
+            // The pieces all belong to one part, whose size may have been chosen with a different bufferSize.
             partSize = Math.max(partSize, offset - partStart);
         }
         for (long position = partStart; position < offset; position = partStart + part.size()) {
             long pieceSize = objects.getOrDefault(piece(position), 0L);
             if (pieceSize > 0) {
                 refill(piece(position), 0, offset - position);
-                // A piece that goes past the offset has a stale end, so the next checkpoint overwrites it.
+                // A piece that extends past the offset ends in stale bytes, so the next checkpoint overwrites it.
                 if (pieceSize <= offset - position) {
-                    savedOfPart = part.size();
+                    savedPartBytes = part.size();
                 }
             } else if (wasFinished) {
                 refill(key, position, offset - position);
@@ -131,11 +140,11 @@ final class PartWriter implements Store.Draft {
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
         for (int done = 0; done < length; ) {
-            long room = partSize - part.size();
-            if (room == 0) {
+            long remaining = partSize - part.size();
+            if (remaining == 0) {
                 sendPart();
             }
-            int count = (int) Math.min(length - done, room);
+            int count = (int) Math.min(length - done, remaining);
             part.write(bytes, offset + done, count);
             done += count;
         }
@@ -144,18 +153,18 @@ final class PartWriter implements Store.Draft {
     @Override
     public Store.Sync checkpoint() throws IOException {
         if (!hasPieces && upload == null) {
-            // The parts of an attempt that saved nothing must not pass for this one's.
+            // Parts from an attempt that saved no checkpoint must not be mistaken for parts of this attempt.
             bucket.abortAll(key);
         }
         deleteStalePieces();
-        if (savedOfPart < part.size()) {
+        if (savedPartBytes < part.size()) {
             hasPieces = true;
-            bucket.put(piece(partStart + savedOfPart), part.from(savedOfPart));
-            pieces.add(partStart + savedOfPart);
-            savedOfPart = part.size();
+            bucket.put(piece(partStart + savedPartBytes), part.from(savedPartBytes));
+            pieces.add(partStart + savedPartBytes);
+            savedPartBytes = part.size();
         }
-        underway.await();
-        // Only the previous checkpoint is known to be on record, so a request may still resume in its part.
+        backgroundSend.await();
+        // Only the previous checkpoint is known to be recorded, so a request may still resume in its part.
         Set<Long> obsolete = pieces.headSet(checkpointedPartStart);
         List<String> keys = obsolete.stream().map(this::piece).toList();
         obsolete.clear();
@@ -163,7 +172,7 @@ final class PartWriter implements Store.Draft {
         return () -> deletePieces(keys);
     }
 
-    /** An object is safe as soon as it is there. */
+    /** Ignores {@code durably}, because an object is durable as soon as it exists. */
     @Override
     public void finish(boolean durably) throws IOException {
         if (partStart == 0) {
@@ -172,7 +181,7 @@ final class PartWriter implements Store.Draft {
             if (part.size() > 0) {
                 sendPart();
             }
-            underway.await();
+            backgroundSend.await();
             bucket.complete(key, requireNonNull(upload), tags);
         }
         if (hasPieces) {
@@ -182,7 +191,7 @@ final class PartWriter implements Store.Draft {
 
     @Override
     public void close() throws IOException {
-        underway.close();
+        backgroundSend.close();
         part.close();
     }
 
@@ -217,21 +226,21 @@ final class PartWriter implements Store.Draft {
     }
 
     private void sendPart() throws IOException {
-        underway.await();
+        backgroundSend.await();
         if (upload == null) {
-            // That of an attempt which saved nothing must not pass for this one's.
+            // The upload of an attempt that saved no checkpoint must not be mistaken for the upload of this attempt.
             bucket.abortAll(key);
             upload = bucket.begin(key);
         }
-        String of = upload;
+        String uploadId = upload;
         Spool full = part;
         int number = partNumber;
-        part = new Spool(spools);
+        part = new Spool(spoolFolder);
         nextPart(full.size());
-        savedOfPart = 0;
-        underway.start(() -> {
+        savedPartBytes = 0;
+        backgroundSend.start(() -> {
             try (full) {
-                tags.add(bucket.putPart(key, of, number, full.from(0)));
+                tags.add(bucket.putPart(key, uploadId, number, full.from(0)));
             }
         });
     }
@@ -239,18 +248,18 @@ final class PartWriter implements Store.Draft {
     private void nextPart(long sizeOfPrevious) {
         partStart += sizeOfPrevious;
         partNumber++;
-        // An earlier part that is shorter than the one before it was the last of its draft.
+        // An earlier part that is shorter than its predecessor was the last of its draft, so its size is not reused.
         long earlier = earlierSizes.getOrDefault(partNumber, 0L);
         partSize = earlier >= partSize ? earlier : partSize(partNumber, partStart, partSize);
     }
 
-    private void refill(String object, long from, long most) throws IOException {
+    private void refill(String object, long from, long maxBytes) throws IOException {
         try (ObjectReader bytes = new ObjectReader(bucket, object, from)) {
             if (!bytes.connect()) {
                 throw PayloadException.missing(id);
             }
             byte[] block = new byte[64 * 1024];
-            for (long left = most, count = 0; left > 0 && count >= 0; left -= count) {
+            for (long left = maxBytes, count = 0; left > 0 && count >= 0; left -= count) {
                 count = bytes.read(block, 0, (int) Math.min(block.length, left));
                 write(block, 0, (int) Math.max(count, 0));
             }

@@ -9,7 +9,7 @@ import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 
-/** Limits every response but an object's bytes, because the SDK parses listings and errors in memory. */
+/** Limits the size of every response except object data, because the SDK parses listings and errors in memory. */
 final class ResponseSizeLimit implements ExecutionInterceptor {
     /** A full page of a listing has about 400 KiB. */
     private static final int MAX_BYTES = 2 << 20;
@@ -28,7 +28,7 @@ final class ResponseSizeLimit implements ExecutionInterceptor {
             protected void afterRead(int count) {
                 size += Math.max(count, 0);
                 if (size > MAX_BYTES) {
-                    throw NonRetryableException.create("its response has over " + (MAX_BYTES >> 20) + " MiB");
+                    throw NonRetryableException.create("its response is larger than " + (MAX_BYTES >> 20) + " MiB");
                 }
             }
         });

@@ -4,12 +4,12 @@ import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an S3 store lies.
+ * The location and credentials of an S3 store.
  *
  * @param prefix the start of every key, which may be empty
- * @param endpoint null for Amazon's own
- * @param region null for the SDK's own search
- * @param accessKey null, as the secret then is, for the SDK's credential chain
+ * @param endpoint null for Amazon S3
+ * @param region null to let the SDK find the region
+ * @param accessKey null to use the SDK's credential chain. The secret key is then null too
  */
 public record S3Settings(
         String bucket,
@@ -18,7 +18,7 @@ public record S3Settings(
         @Nullable String region,
         @Nullable String accessKey,
         @Nullable String secretKey) {
-    /** The limit of most servers that speak S3, and below that of Amazon's. */
+    /** The object size limit of most S3-compatible servers. Amazon's limit is higher. */
     public static final long LARGEST_PAYLOAD = 5L << 40;
 
     public static final int SMALLEST_PART = 5 << 20;

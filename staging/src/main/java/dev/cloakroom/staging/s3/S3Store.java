@@ -16,37 +16,37 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Keeps each payload as one object, named by its id. It takes no part in the transaction: a finished draft is that object
- * already, and only the catalog's commit makes a payload of it.
+ * Keeps each payload as one object, named by its id. The store takes no part in the transaction: a finished draft is
+ * already that object, and the catalog's commit turns it into a payload.
  */
 public final class S3Store implements Store {
     private static final String IDENTITY = ".cloakroom-id";
     private static final Pattern KEY = Pattern.compile("([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\\.\\d+)?");
 
     private final Bucket bucket;
-    private final Path spools;
+    private final Path spoolFolder;
     private final int bufferSize;
     private final String identity;
 
     /**
-     * Opens it.
+     * Opens the store.
      *
-     * @param adopts whether to give a place that has no identity one
-     * @throws NoSuchFileException if it has none
+     * @param createIdentity whether to create the store's identity object if it is missing
+     * @throws NoSuchFileException if the store has no identity
      */
-    public S3Store(S3Settings settings, boolean adopts, Path spools, int bufferSize) throws IOException {
+    public S3Store(S3Settings settings, boolean createIdentity, Path spoolFolder, int bufferSize) throws IOException {
         this.bucket = new Bucket(settings);
-        this.spools = spools;
+        this.spoolFolder = spoolFolder;
         this.bufferSize = bufferSize;
-        if (adopts && foundIdentity().isEmpty()) {
+        if (createIdentity && readIdentity().isEmpty()) {
             bucket.putIfAbsent(IDENTITY, UUID.randomUUID().toString());
         }
-        this.identity = foundIdentity().orElseThrow(() -> new NoSuchFileException(IDENTITY));
+        this.identity = readIdentity().orElseThrow(() -> new NoSuchFileException(IDENTITY));
     }
 
     @Override
     public String identity() throws IOException {
-        return foundIdentity()
+        return readIdentity()
                 .filter(identity::equals)
                 .orElseThrow(() -> new IOException("The store's bucket has been emptied or replaced"));
     }
@@ -58,7 +58,7 @@ public final class S3Store implements Store {
 
     @Override
     public Draft draft(UUID id, long offset, long expectedSize) throws IOException {
-        PartWriter draft = new PartWriter(bucket, id, spools, PartWriter.firstPartSize(expectedSize, bufferSize));
+        PartWriter draft = new PartWriter(bucket, id, spoolFolder, PartWriter.firstPartSize(expectedSize, bufferSize));
         try {
             if (offset > 0) {
                 identity();
@@ -109,7 +109,7 @@ public final class S3Store implements Store {
     }
 
     private void deleteAllOf(String key) throws IOException {
-        // The uploads first, lest one be completed in between.
+        // Uploads are aborted first. Otherwise one could be completed between the two steps.
         bucket.abortAll(key);
         bucket.deleteAll(key);
     }
@@ -122,7 +122,7 @@ public final class S3Store implements Store {
         return Optional.ofNullable(size);
     }
 
-    private Optional<String> foundIdentity() throws IOException {
+    private Optional<String> readIdentity() throws IOException {
         try (ObjectReader text = new ObjectReader(bucket, IDENTITY, 0)) {
             return text.connect() ? Optional.of(new String(text.readNBytes(64), US_ASCII)) : Optional.empty();
         }

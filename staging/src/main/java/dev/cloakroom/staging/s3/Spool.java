@@ -12,7 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.UUID;
 import software.amazon.awssdk.core.sync.RequestBody;
 
-/** One part on its way, in a file that has no name. A request must know its length, and may have to be repeated. */
+/** Buffers one part in an unlinked temporary file, because a request must state its length and may be retried. */
 final class Spool implements Closeable {
     private final FileChannel file;
     private final OutputStream output;
@@ -37,7 +37,7 @@ final class Spool implements Closeable {
         size += length;
     }
 
-    /** What it holds from an offset on. */
+    /** Returns the bytes from an offset to the end, as a request body. */
     RequestBody from(long offset) {
         return RequestBody.fromContentProvider(() -> new Reader(offset), size - offset, "application/octet-stream");
     }
@@ -47,7 +47,7 @@ final class Spool implements Closeable {
         file.close();
     }
 
-    /** It has a position of its own, and leaves the file open. */
+    /** Reads the file from its own position. Closing the reader leaves the file open. */
     private final class Reader extends InputStream {
         private long position;
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Servers that differ from MinIO, or misbehave. */
+/** Tests the client against stub servers that differ from MinIO, or misbehave. */
 class BucketTest {
     private static final Duration SHORT = Duration.ofMillis(300);
 
@@ -45,7 +45,7 @@ class BucketTest {
     }
 
     @Test
-    void aServerWithoutConditionalWritesGetsAPlainOne() throws IOException {
+    void fallsBackToAnOrdinaryWriteIfConditionalWritesAreUnsupported() throws IOException {
         List<String> written = new CopyOnWriteArrayList<>();
         Bucket bucket = new Bucket(serving(exchange -> {
             String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
@@ -101,7 +101,7 @@ class BucketTest {
     }
 
     @Test
-    void aWholeObjectIsNotTakenForARange() throws IOException {
+    void failsIfTheServerIgnoresTheRange() throws IOException {
         Bucket bucket = new Bucket(serving(exchange -> answer(exchange, 200, "0123456789")));
 
         try (ObjectReader object = new ObjectReader(bucket, "a", 5)) {
