@@ -2,6 +2,8 @@ package dev.cloakroom.server.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -20,6 +22,20 @@ class TokensTest {
         assertThat(tokens("old-secret").signerOf(UUID.randomUUID(), signature)).isEmpty();
         assertThat(tokens("new-secret").signerOf(session, signature)).isEmpty();
         assertThat(tokens("new-secret").sign(session, "old-secret")).isEmpty();
+    }
+
+    /** The catalog stores fingerprints and browsers store signatures, so both must survive an upgrade. */
+    @Test
+    void fingerprintsAndSignaturesKeepTheirForm() {
+        List<String> stored = new ArrayList<>();
+        tokens("secret").withSince((name, fingerprints) -> {
+            stored.addAll(fingerprints);
+            return Instant.EPOCH;
+        });
+
+        assertThat(stored).containsExactly("3e9cf0226e33fa5d51429b6d5fe8cb4f62d9271a313f7f46b58616452f7786b0");
+        assertThat(tokens("secret").sign(new UUID(0, 0), "secret"))
+                .hasValue("d7eca1184aa964e3b8eb409ba04322bca37efd93f2052d5c4020c7ccf0af6190");
     }
 
     private static Tokens tokens(String... secrets) {
