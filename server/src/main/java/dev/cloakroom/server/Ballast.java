@@ -11,24 +11,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file that is deleted when something else has filled the data folder's disk, so that the database and the broker
- * can still commit the ACKs and terminations that free it.
+ * Reserves disk space with a ballast file. The file is deleted when something else has filled the data folder's disk,
+ * so that the database and the broker can still commit the ACKs and terminations that free space.
  */
 record Ballast(Path file) {
     private static final Logger LOG = LoggerFactory.getLogger(Ballast.class);
     private static final int MIB = 1 << 20;
 
-    /** Two segments of the write-ahead log, and a file of the broker's journal. */
+    /** Enough for two segments of the write-ahead log and one file of the broker's journal. */
     private static final int SIZE = 48 * MIB;
 
-    /** One round of the sweeper. */
+    /** Deletes the file if the disk is nearly full, and creates it when there is enough space. Runs periodically. */
     void tend() throws IOException {
         long free = requireNonNull(file.getParent()).toFile().getUsableSpace();
         if (free < SIZE / 3 && Files.deleteIfExists(file)) {
-            LOG.warn(
-                    "The disk of the data folder is full. Its ballast is given up, so that deliveries can still end and free space");
+            LOG.warn("The disk of the data folder is full. The ballast file was deleted, so that deliveries "
+                    + "can still finish and free space");
         } else if (free > 3L * SIZE && file.toFile().length() < SIZE) {
-            // Random, since some file systems store no zeros.
+            // Use random bytes, because some file systems do not allocate space for zeros.
             byte[] block = new byte[MIB];
             new SplittableRandom().nextBytes(block);
             try (OutputStream out = Files.newOutputStream(file)) {

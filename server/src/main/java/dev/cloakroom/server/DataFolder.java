@@ -14,9 +14,9 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 
-/** The folder of a node's own files, held by one process at a time. */
+/** The folder that holds a node's own files. Only one process can use it at a time. */
 final class DataFolder implements AutoCloseable {
-    /** What the file {@code format} holds. A release that changes what lies here raises it. */
+    /** The content of the file {@code format}. A release that changes the folder's layout must increase it. */
     private static final String FORMAT = "1";
 
     private static final int STICKY = 0b1_000_000_000;
@@ -29,7 +29,7 @@ final class DataFolder implements AutoCloseable {
         this.lock = lock;
     }
 
-    /** The operating system ends the lock with the process, so a killed node leaves none. */
+    /** Locks the folder. The operating system releases the lock when the process ends, even if it is killed. */
     static DataFolder lock(Path root) throws IOException {
         FileChannel lock;
         try {
@@ -52,28 +52,31 @@ final class DataFolder implements AutoCloseable {
                     + ". Stop it, or choose another folder with --data.");
         }
         DataFolder data = new DataFolder(root, lock);
-        data.kept("format", FORMAT);
+        data.readOrCreate("format", FORMAT);
         return data;
     }
 
-    /** The name of a node that is given none. It stays, so that a restart need not wait for its predecessor to be missed. */
+    /**
+     * Returns the default node name, for a configuration that sets none. The name is stored, so that a restarted node
+     * need not wait for its previous instance to time out.
+     */
     String nodeName() throws IOException {
-        return kept("node", "node-" + HexFormat.of().toHexDigits(new SecureRandom().nextLong()));
+        return readOrCreate("node", "node-" + HexFormat.of().toHexDigits(new SecureRandom().nextLong()));
     }
 
-    /** The text of a file, which is written if it is missing. */
-    private String kept(String name, String first) throws IOException {
+    /** Returns the file's text. A missing file is first created with the initial text. */
+    private String readOrCreate(String name, String initialText) throws IOException {
         Path file = root.resolve(name);
         if (!Files.exists(file)) {
-            Path fresh = Files.writeString(root.resolve(name + ".new"), first + "\n");
-            Disk.sync(fresh);
-            Files.move(fresh, file, StandardCopyOption.ATOMIC_MOVE);
+            Path temporary = Files.writeString(root.resolve(name + ".new"), initialText + "\n");
+            Disk.sync(temporary);
+            Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
             Disk.sync(root);
         }
         return Files.readString(file).strip();
     }
 
-    /** A subfolder, which survives a power cut from now on. */
+    /** Returns a subfolder, which is created if needed and synced so that it survives a power cut. */
     Path folder(String name) throws IOException {
         Path folder = root.resolve(name);
         Disk.createFolders(folder);
@@ -81,7 +84,10 @@ final class DataFolder implements AutoCloseable {
         return folder;
     }
 
-    /** A folder that is another's, as a container's volume may be, or everybody's, stays as its owner has set it. */
+    /**
+     * Restricts the folder to its owner. Does nothing if it belongs to another user, as a container's volume may, or is
+     * a shared folder with the sticky bit.
+     */
     static void makePrivate(Path folder) throws IOException {
         if (new UnixSystem().getUid() == (int) Files.getAttribute(folder, "unix:uid")
                 && ((int) Files.getAttribute(folder, "unix:mode") & STICKY) == 0) {

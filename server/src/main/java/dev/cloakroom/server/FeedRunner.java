@@ -34,17 +34,20 @@ final class FeedRunner {
         this.services = services;
     }
 
-    /** One round, on this inbox's own thread. It may wait for as long as the consumer reads one file. */
+    /**
+     * Brings the consumer in line with the configuration. Runs periodically on this inbox's own thread, and may block
+     * for as long as the consumer reads one file.
+     */
     void follow(Collection<FeedRunner> all) throws IOException {
         Running old = running;
-        if (old != null && !wants(old.uri())) {
-            // The file that it is reading is finished first, so that its successor does not take it too.
+        if (old != null && !isConfigured(old.uri())) {
+            // Wait for the file that is being read, so that the new consumer does not read it too.
             old.camel().getShutdownStrategy().setTimeout(Duration.ofDays(1).toSeconds());
             old.camel().stop();
             running = null;
             services.warnings().clear(FeedRoute.warningKey(inbox));
         }
-        Feed feed = wanted().orElse(null);
+        Feed feed = configuredSource().orElse(null);
         Running current = running;
         if (feed == null || isClosed) {
             return;
@@ -73,7 +76,7 @@ final class FeedRunner {
                     current,
                     FeedRoute.start(() -> requireNonNull(current.get()), receiver, services));
         } catch (Exception e) {
-            // The cause can quote the URI, with its secrets.
+            // The cause can quote the URI, including its secrets.
             throw new IOException(feed.uri().describe(e));
         }
     }
@@ -81,14 +84,14 @@ final class FeedRunner {
     /** Whether this runner still consumes a URI that its inbox no longer has, for example after a rename. */
     private boolean isStillConsuming(String uri) {
         Running current = running;
-        return current != null && current.uri().equals(uri) && !wants(uri);
+        return current != null && current.uri().equals(uri) && !isConfigured(uri);
     }
 
-    private boolean wants(String uri) {
-        return wanted().filter(feed -> feed.uri().text().equals(uri)).isPresent();
+    private boolean isConfigured(String uri) {
+        return configuredSource().filter(feed -> feed.uri().text().equals(uri)).isPresent();
     }
 
-    private Optional<Feed> wanted() {
+    private Optional<Feed> configuredSource() {
         return configured.get().stream()
                 .filter(feed -> feed.inbox().name().equals(inbox))
                 .findFirst();

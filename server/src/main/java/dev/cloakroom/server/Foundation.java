@@ -35,9 +35,10 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a node's routes stand on: its folder and port, the database, its place among the nodes, and the stores.
+ * The resources that a node's routes need: the data folder, the HTTP port, the database, the cluster membership and the
+ * stores.
  *
- * @param version that of the central configuration with which it starts, if any
+ * @param version the version of the central configuration that the node starts with, if any
  */
 record Foundation(
         DataFolder data,
@@ -54,24 +55,24 @@ record Foundation(
         TaskMonitor tasks,
         Services services) {
 
-    static Foundation lay(Config file, Consumer<Entry> steps, Parts parts) throws Exception {
+    static Foundation lay(Config file, Consumer<Entry> steps, Parts shutdown) throws Exception {
         TaskMonitor tasks = new TaskMonitor(System::nanoTime);
-        DataFolder data = parts.add(DataFolder.lock(file.data()));
-        // Before anything slow. Early callers wait in its backlog until the node is ready.
-        ServerSocketChannel port = parts.add(Ports.bind(file.http().listen(), "--listen"));
+        DataFolder data = shutdown.add(DataFolder.lock(file.data()));
+        // Bind the port before anything slow. Early callers wait in the socket's backlog until the node is ready.
+        ServerSocketChannel port = shutdown.add(Ports.bind(file.http().listen(), "--listen"));
         if (file.database() == null || file.broker() == null) {
             Ballast ballast = new Ballast(file.data().resolve("ballast"));
             ballast.tend();
-            parts.add(new Sweepers(tasks)).every(Duration.ofMillis(500), "the ballast", ballast::tend);
+            shutdown.add(new Sweepers(tasks)).every(Duration.ofMillis(500), "the disk reserve", ballast::tend);
         }
         String name = file.node() == null ? data.nodeName() : file.node();
 
-        Database database = Servers.database(file.database(), data, tasks, parts);
+        Database database = Servers.database(file.database(), data, tasks, shutdown);
         DataSource plain = Servers.prepared(database, 12, file);
-        // With connections of its own, so that no load makes a node look dead.
+        // Heartbeats use their own connections, so that a heavy load cannot make the node look dead.
         Nodes nodes = new Nodes(Sql.on(database.plain(2)));
-        Membership membership = parts.add(Membership.join(nodes, name));
-        parts.add(new Sweepers(tasks)).every(Membership.BEAT, "silent nodes", membership::tend);
+        Membership membership = shutdown.add(Membership.join(nodes, name));
+        shutdown.add(new Sweepers(tasks)).every(Membership.BEAT, "heartbeats", membership::tend);
         Servers.requireFit(plain, membership.size());
         Coordinator coordinator = new Coordinator(membership.life(), database.plain(6), Membership::halt);
         DataSource enlisted = database.enlisted(coordinator);
@@ -84,18 +85,18 @@ record Foundation(
                         ? file.origin().with(central.map(Configuration::yaml).orElse(null))
                         : file);
         Clock clock = Clock.systemUTC();
-        Journal journal = Journal.start(file.journal(), database, name, membership, clock, tasks, parts);
+        Journal journal = Journal.start(file.journal(), database, name, membership, clock, tasks, shutdown);
 
         OutletFolderDao outletFolders =
                 new OutletFolderDao(Sql.on(plain), name, membership.life().id());
         Places places = new Places(
-                coordinator, data, database.unsynced(8), enlisted, outletFolders, parts.add(new Sweepers(tasks)));
+                coordinator, data, database.unsynced(8), enlisted, outletFolders, shutdown.add(new Sweepers(tasks)));
         Map<String, Store> stores = places.stores(file.stores(), catalog.payloads(), membership);
         Room room = Places.room(settings, catalog.quotas());
         PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         Traffic traffic = new Traffic(catalog.flows(), clock);
-        parts.add(traffic::flush);
-        parts.add(new Sweepers(tasks)).every(Duration.ofSeconds(1), "the plots", traffic::flush);
+        shutdown.add(traffic::flush);
+        shutdown.add(new Sweepers(tasks)).every(Duration.ofSeconds(1), "traffic statistics", traffic::flush);
         Services services = new Services(
                 coordinator,
                 catalog,
@@ -130,7 +131,7 @@ record Foundation(
         return url(settings.get().http().listen().host());
     }
 
-    /** Under which consumers reach it. */
+    /** Returns the URL at which consumers reach this node. */
     URI publicUrl() throws IOException {
         Config.Http http = settings.get().http();
         if (http.publicUrl() != null) {

@@ -21,10 +21,10 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Knows whether the node's parts answer. One that is frozen makes no caller wait for long. */
+/** Checks whether the database, the broker and the stores respond. A frozen one delays callers only briefly. */
 public final class Health {
     private static final Logger LOG = LoggerFactory.getLogger(Health.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(3);
 
     private final List<Probe> servers;
     private final List<Probe> all;
@@ -46,12 +46,12 @@ public final class Health {
                 .toList();
     }
 
-    /** Refuses with a sentence for each thing that keeps the node from taking uploads. */
+    /** Throws unless the node can accept uploads. The error has one sentence for each problem. */
     public void requireReady() {
-        require(this::obstacles);
+        failOnProblems(this::obstacles);
     }
 
-    /** The same sentences, which it asks for anew. */
+    /** Runs the checks now, and returns one sentence for each problem that keeps the node from accepting uploads. */
     public List<String> obstacles() {
         return Stream.concat(
                         Stream.concat(
@@ -64,29 +64,32 @@ public final class Health {
                 .toList();
     }
 
-    /** A sentence for each of the database, the broker and the stores that does not answer now. */
+    /** Probes the database, the broker and the stores, and returns one sentence for each that does not respond. */
     List<String> unreachable() {
         return obstacles(all);
     }
 
-    /** How many background tasks hang or keep failing, critical or not. */
+    /** Returns how many background tasks hang or keep failing, whether critical or not. */
     public int stoppedTasks() {
         return tasks.stopped().size();
     }
 
-    /** By its latest answer. Asking a frozen mount anything else would hang. */
+    /** Uses the result of the latest probe. Check this first, because any other call into a frozen mount would hang. */
     public boolean reachesStore(String name) {
-        return all.stream().noneMatch(probe -> probe.part.equals("Store " + name) && probe.isSuspect());
+        return all.stream().noneMatch(probe -> probe.resource.equals("Store " + name) && probe.isSuspect());
     }
 
-    /** By its latest answer. */
+    /** Uses the result of the latest probe. */
     public boolean reachesDatabase() {
         return !servers.get(0).isSuspect();
     }
 
-    /** As {@link #requireReady}, for the database and the broker, which are asked only if they have lately failed. */
+    /**
+     * Like {@link #requireReady}, but only for the database and the broker. Probes one only if its latest probe failed
+     * or is overdue.
+     */
     public void requireServers() {
-        require(() -> obstacles(servers.stream().filter(Probe::isSuspect).toList()));
+        failOnProblems(() -> obstacles(servers.stream().filter(Probe::isSuspect).toList()));
     }
 
     public void stopping() {
@@ -94,12 +97,12 @@ public final class Health {
         stopping = true;
     }
 
-    /** One round of the sweeper. */
+    /** Starts a probe of the database and of the broker. Runs periodically. */
     void watch() {
         servers.forEach(Probe::begin);
     }
 
-    private void require(Supplier<List<String>> check) {
+    private void failOnProblems(Supplier<List<String>> check) {
         if (stopping) {
             throw new ProblemException(ErrorCode.UNAVAILABLE, "The node is stopping. Try again shortly.");
         }
@@ -114,61 +117,61 @@ public final class Health {
         return probes.stream().flatMap(probe -> probe.obstacle().stream()).toList();
     }
 
-    /** Asks one part, one question at a time. */
+    /** Checks one resource. At most one check runs at a time. */
     private static final class Probe {
-        private final String part;
-        private final Sweepers.Sweep question;
+        private final String resource;
+        private final Sweepers.Sweep check;
         private final Executor thread;
-        private volatile CompletableFuture<Optional<String>> answer =
+        private volatile CompletableFuture<Optional<String>> result =
                 CompletableFuture.completedFuture(Optional.empty());
         private volatile long deadline;
         private volatile boolean hasFailed;
 
-        Probe(String part, Sweepers.Sweep question) {
-            this.part = part;
-            this.question = question;
+        Probe(String resource, Sweepers.Sweep check) {
+            this.resource = resource;
+            this.check = check;
             this.thread = Executors.newSingleThreadExecutor(work -> {
-                Thread asker = new Thread(work, "probe");
-                asker.setDaemon(true);
-                return asker;
+                Thread probeThread = new Thread(work, "probe");
+                probeThread.setDaemon(true);
+                return probeThread;
             });
         }
 
         synchronized void begin() {
-            if (answer.isDone()) {
-                deadline = System.nanoTime() + PATIENCE.toNanos();
-                answer = CompletableFuture.supplyAsync(this::ask, thread);
+            if (result.isDone()) {
+                deadline = System.nanoTime() + PROBE_TIMEOUT.toNanos();
+                result = CompletableFuture.supplyAsync(this::runCheck, thread);
             }
         }
 
         boolean isSuspect() {
-            return hasFailed || (!answer.isDone() && System.nanoTime() - deadline > 0);
+            return hasFailed || (!result.isDone() && System.nanoTime() - deadline > 0);
         }
 
         Optional<String> obstacle() {
-            return answer.copy()
+            return result.copy()
                     .completeOnTimeout(
-                            Optional.of(part + " cannot be reached: it does not answer."),
+                            Optional.of(resource + " cannot be reached: it does not respond."),
                             deadline - System.nanoTime(),
                             TimeUnit.NANOSECONDS)
                     .join();
         }
 
-        private Optional<String> ask() {
+        private Optional<String> runCheck() {
             try {
-                question.run();
+                check.run();
                 if (hasFailed) {
-                    LOG.info("{} is reached again", part);
+                    LOG.info("{} is reachable again", resource);
                 }
                 hasFailed = false;
                 return Optional.empty();
             } catch (Exception | Error e) {
                 if (!hasFailed) {
-                    LOG.warn("{} cannot be reached: {}", part, Faults.describe(e));
+                    LOG.warn("{} cannot be reached: {}", resource, Faults.describe(e));
                 }
                 hasFailed = true;
-                // Anybody may ask, and the cause names hosts and paths.
-                return Optional.of(part + " cannot be reached. The node's log has the cause.");
+                // Leave out the cause: it names hosts and paths, and unauthenticated callers can read this text.
+                return Optional.of(resource + " cannot be reached. The node's log has the cause.");
             }
         }
     }

@@ -29,8 +29,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the ways in that fetch their own files in step with the configuration. One node runs them for all. Each folder
- * and each Camel consumer has threads of its own, so one that hangs holds up no other.
+ * Runs the configured sources, which are watched folders and Camel sources. Only the leader runs them. Each source has
+ * its own threads, so one that hangs blocks no other.
  */
 final class Intake implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
@@ -38,7 +38,7 @@ final class Intake implements AutoCloseable {
     private static final Duration CREATE_TIMEOUT = Duration.ofSeconds(2);
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(12);
 
-    private final Supplier<Config> settings;
+    private final Supplier<Config> config;
     private final Services services;
     private final SourceReceiver receiver;
     private final Membership membership;
@@ -47,12 +47,12 @@ final class Intake implements AutoCloseable {
     private final Map<String, FeedRunner> feeds = new ConcurrentHashMap<>();
 
     Intake(
-            Supplier<Config> settings,
+            Supplier<Config> config,
             Services services,
             SourceReceiver receiver,
             Membership membership,
             Sweepers workers) {
-        this.settings = settings;
+        this.config = config;
         this.services = services;
         this.receiver = receiver;
         this.membership = membership;
@@ -60,7 +60,7 @@ final class Intake implements AutoCloseable {
         workers.every(Duration.ofHours(1), "crash counts of files", membership.once(receiver::purge));
     }
 
-    /** Starts the threads of new folders and consumers. */
+    /** Starts threads for the sources that are new in the configuration. */
     synchronized void follow() {
         List<Watch> added = new ArrayList<>();
         for (Watch watch : watches().toList()) {
@@ -71,7 +71,7 @@ final class Intake implements AutoCloseable {
         runInParallel(
                 added.stream().<Runnable>map(watch -> () -> createFolder(watch)).toList(), CREATE_TIMEOUT);
         added.forEach(this::startWatching);
-        for (Feed feed : settings.get().inboxes().feeds()) {
+        for (Feed feed : config.get().inboxes().feeds()) {
             feeds.computeIfAbsent(feed.inbox().name(), this::startRunner);
         }
     }
@@ -85,13 +85,13 @@ final class Intake implements AutoCloseable {
     }
 
     private Stream<Watch> watches() {
-        Config.Inboxes inboxes = settings.get().inboxes();
+        Config.Inboxes inboxes = config.get().inboxes();
         return Stream.concat(
                 inboxes.watches().stream(), inboxes.feeds().stream().flatMap(feed -> feed.originals().stream()));
     }
 
     private FeedRunner startRunner(String inbox) {
-        FeedRunner runner = new FeedRunner(inbox, () -> settings.get().inboxes().feeds(), receiver, services);
+        FeedRunner runner = new FeedRunner(inbox, () -> config.get().inboxes().feeds(), receiver, services);
         workers.every(
                 SECOND.dividedBy(4),
                 "the source of inbox " + inbox,
@@ -99,7 +99,7 @@ final class Intake implements AutoCloseable {
         return runner;
     }
 
-    /** A folder keeps its threads and its settle times, whatever becomes of its inbox. */
+    /** The threads and settle times belong to the folder, so they are kept when its inbox changes. */
     private void startWatching(Watch first) {
         Path path = first.path();
         WatchedFolder folder = new WatchedFolder(path, receiver, services);
@@ -108,12 +108,12 @@ final class Intake implements AutoCloseable {
         workers.every(SECOND, "kept and ignored files in " + path, whileWatched(path, folder, folder::inspect));
     }
 
-    private Sweepers.Sweep whileWatched(Path path, WatchedFolder folder, IOConsumer<Watch> round) {
+    private Sweepers.Sweep whileWatched(Path path, WatchedFolder folder, IOConsumer<Watch> task) {
         return membership.once(() -> {
             Optional<Watch> watch =
                     watches().filter(other -> other.path().equals(path)).findFirst();
             if (watch.isPresent()) {
-                round.accept(watch.get());
+                task.accept(watch.get());
             } else {
                 folder.clearWarnings();
             }
@@ -127,13 +127,13 @@ final class Intake implements AutoCloseable {
             }
         } catch (IOException e) {
             LOG.warn(
-                    "The folder {} cannot be created, and is watched once it exists: {}",
+                    "The folder {} cannot be created. It will be watched as soon as it exists: {}",
                     watch.path(),
                     Faults.describe(e));
         }
     }
 
-    /** Tasks that have not ended at the timeout keep running. */
+    /** Waits until the tasks end or the timeout passes. Unfinished tasks keep running. */
     private static void runInParallel(List<Runnable> tasks, Duration timeout) {
         CompletableFuture.allOf(tasks.stream()
                         .map(task -> CompletableFuture.runAsync(task, work -> {

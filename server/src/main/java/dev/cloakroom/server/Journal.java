@@ -19,7 +19,7 @@ import java.time.Clock;
 import java.time.Duration;
 import org.jdbi.v3.core.Jdbi;
 
-/** Starts the journal's upkeep and followers. They have connections of their own, so that none can slow a delivery. */
+/** Starts the journal's maintenance and exporters. They use their own connections, so they cannot slow a delivery. */
 record Journal(Events events, Pages pages, Trace trace) {
     private static final Duration POLL = Duration.ofMillis(100);
 
@@ -30,29 +30,30 @@ record Journal(Events events, Pages pages, Trace trace) {
             Membership membership,
             Clock clock,
             TaskMonitor tasks,
-            Parts parts)
+            Parts shutdown)
             throws SQLException {
-        // One for each sweeper here.
+        // One connection for each background task below that needs one.
         Jdbi background = Sql.on(database.plain(4));
         Retention retention = new Retention(background, settings.retain(), clock);
         retention.prepare();
         Pages pages = new Pages(Sql.on(database.plain(3)));
         Trace trace = new Trace(new Events(background, node));
-        Sink redis = settings.redis() == null ? null : parts.add(new RedisChannels(settings.redis()));
+        Sink redis = settings.redis() == null ? null : shutdown.add(new RedisChannels(settings.redis()));
 
-        Sweepers sweepers = parts.add(new Sweepers(tasks));
-        sweepers.every(Duration.ofSeconds(10), "the journal's partitions", membership.once(retention::tend));
-        sweepers.every(POLL, "tracing", trace::flush);
+        Sweepers scheduler = shutdown.add(new Sweepers(tasks));
+        scheduler.every(Duration.ofSeconds(10), "the journal's partitions", membership.once(retention::tend));
+        scheduler.every(POLL, "tracing", trace::flush);
         if (settings.files() != null) {
             LogFiles files = new LogFiles(settings.files(), clock);
-            sweepers.every(
+            scheduler.every(
                     POLL,
                     "log files",
                     membership.once(new Follower("files", files, Cursor.START, background)::catchUp));
-            sweepers.every(Duration.ofSeconds(1), "the log files' backlog", membership.once(files::requireNoBacklog));
+            scheduler.every(
+                    Duration.ofSeconds(1), "the backlog of log files", membership.once(files::requireNoBacklog));
         }
         if (redis != null) {
-            sweepers.every(
+            scheduler.every(
                     POLL, "Redis", membership.once(new Follower("redis", redis, pages.end(), background)::catchUp));
         }
         return new Journal(new Events(Sql.on(database.plain(4)), node), pages, trace);

@@ -15,54 +15,63 @@ import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This process among the nodes of its catalog: it shows that it is alive, and fences those that no longer do. */
+/**
+ * This process's membership of the cluster. It sends heartbeats, and fences the nodes whose heartbeats have stopped.
+ */
 final class Membership implements AutoCloseable {
     static final Duration BEAT = Duration.ofSeconds(1);
 
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
-    private static final Duration SILENCE = Duration.ofSeconds(20);
+    private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(20);
 
-    /** After a longer gap between two of its beats, a node may have been frozen, or the database away. */
-    private static final Duration GAP = SILENCE.dividedBy(4);
+    /** A longer gap between two heartbeats means that this node may have been frozen, or the database was down. */
+    private static final Duration MAX_HEARTBEAT_GAP = HEARTBEAT_TIMEOUT.dividedBy(4);
 
     private final Nodes nodes;
     private final Life life;
-    private volatile boolean isEldest;
-    private volatile long askedAt = System.nanoTime();
-    private long heardAt = askedAt;
-    private long inTouchSince = askedAt;
+    private volatile boolean isLeader;
+    private volatile long lastAttemptAt = System.nanoTime();
+    private long lastSuccessAt = lastAttemptAt;
+    private long connectedSince = lastAttemptAt;
 
     private Membership(Nodes nodes, Life life) {
         this.nodes = nodes;
         this.life = life;
     }
 
-    /** Takes the name, from a predecessor that has ended or fallen silent, but from no node that is alive. */
+    /**
+     * Joins the cluster under the name. Takes the name over from a node instance that has ended or timed out, and fails
+     * if a running node has it.
+     */
     static Membership join(Nodes nodes, String name) throws InterruptedException {
         Membership member = new Membership(nodes, Life.ofThisProcess(nodes.catalogId()));
-        Set<Instant> signs = new HashSet<>();
+        Set<Instant> heartbeats = new HashSet<>();
         while (!nodes.join(member.life.id(), name)) {
-            Optional<Nodes.Bearer> bearer = nodes.bearerOf(name);
-            bearer.ifPresent(other -> signs.add(other.seenAt()));
-            // A process that has just been killed may have had one beat under way.
-            if (signs.size() > 2) {
-                throw new ConfigException("A node named " + name
-                        + " is running. Give this one another name, with node in its configuration.");
+            Optional<Nodes.Bearer> holder = nodes.bearerOf(name);
+            holder.ifPresent(other -> heartbeats.add(other.seenAt()));
+            // A process that was just killed may still have had one heartbeat in flight.
+            if (heartbeats.size() > 2) {
+                throw new ConfigException(
+                        "A node named " + name + " is running. Give this one another name with the setting node.");
             }
-            bearer.filter(other -> !isAlive(other)).ifPresent(other -> nodes.fence(other.life()));
+            holder.filter(other -> !isAlive(other)).ifPresent(other -> nodes.fence(other.life()));
             Thread.sleep(20);
         }
-        member.beat();
+        member.sendHeartbeat();
         return member;
     }
 
     static boolean isAlive(Nodes.Bearer node) {
-        return node.isConnected() && node.silence().compareTo(SILENCE) <= 0;
+        return node.isConnected() && node.silence().compareTo(HEARTBEAT_TIMEOUT) <= 0;
     }
 
-    /** Nothing that a fenced process began can commit, and others may be settling it. So it ends as a crash would. */
+    /**
+     * Ends a fenced process at once, like a crash. Its open transactions can no longer commit, and other nodes may
+     * already be recovering them.
+     */
     static synchronized void halt() {
-        LOG.error("This node was out of touch, and another has taken its work over. It ends now: start it again");
+        LOG.error("This node lost contact with the cluster, and another node has taken over its work. It "
+                + "exits now. Start it again");
         Runtime.getRuntime().halt(1);
     }
 
@@ -70,52 +79,61 @@ final class Membership implements AutoCloseable {
         return life;
     }
 
-    /** Of the nodes that are not silent, this one included. */
+    /** Returns the number of nodes with a recent heartbeat, including this one. */
     int size() {
-        return nodes.heardWithin(SILENCE);
+        return nodes.heardWithin(HEARTBEAT_TIMEOUT);
     }
 
-    /** One round of the sweeper. Silence tells nothing of the others unless this node could have heard them. */
+    /**
+     * Sends a heartbeat, and fences the nodes that have timed out. Runs periodically. It fences only after this node
+     * has itself been connected for the whole timeout, because otherwise the others may have been cut off as well.
+     */
     void tend() {
-        if (beat().compareTo(SILENCE) >= 0) {
-            nodes.fenceSilent(SILENCE)
+        if (sendHeartbeat().compareTo(HEARTBEAT_TIMEOUT) >= 0) {
+            nodes.fenceSilent(HEARTBEAT_TIMEOUT)
                     .forEach(name -> LOG.warn(
-                            "Node {} has been silent for {} s. It is fenced, and its transactions are being settled",
+                            "Node {} has sent no heartbeat for {} s. It is fenced, and its work is being recovered",
                             name,
-                            SILENCE.toSeconds()));
+                            HEARTBEAT_TIMEOUT.toSeconds()));
         }
     }
 
-    /** To be called before touching what another node may have taken over. It costs nothing unless a beat is overdue. */
+    /**
+     * Halts this process if it has been fenced. Call it before touching anything that another node may have taken over.
+     * It queries the database only if a heartbeat is overdue.
+     */
     void confirm() {
-        if (System.nanoTime() - askedAt > GAP.toNanos()) {
+        if (System.nanoTime() - lastAttemptAt > MAX_HEARTBEAT_GAP.toNanos()) {
             try {
-                beat();
+                sendHeartbeat();
             } catch (JdbiException e) {
-                // Nothing can commit meanwhile.
+                // Safe to ignore: nothing can commit while the database is down.
             }
         }
     }
 
-    /** Work that is done by one node for all: by the eldest, which it stays until it leaves or is fenced. */
-    Sweepers.Sweep once(Sweepers.Sweep sweep) {
+    /**
+     * Wraps a task so that it runs only on the leader. The leader is the oldest node, and stays the leader until it
+     * leaves or is fenced.
+     */
+    Sweepers.Sweep once(Sweepers.Sweep task) {
         return () -> {
             confirm();
-            if (isEldest) {
-                sweep.run();
+            if (isLeader) {
+                task.run();
             }
         };
     }
 
-    /** Refuses unless the other nodes see the same, under each label that starts with the kind. */
+    /** Throws unless the other nodes have the same identity for each label that starts with {@code kind}. */
     void agree(String kind, Map<String, String> identities) {
-        nodes.agree(life.id(), kind, identities, SILENCE).ifPresent(other -> {
+        nodes.agree(life.id(), kind, identities, HEARTBEAT_TIMEOUT).ifPresent(other -> {
             throw new ConfigException("This node does not see the same " + other.getKey() + " as node "
                     + other.getValue() + ". The nodes of one database must share their broker and all their stores.");
         });
     }
 
-    /** With a transaction still under way it stays on the roll, and is fenced as after a crash. */
+    /** Leaves the cluster. If a transaction is still running, the node's row stays, and is fenced as after a crash. */
     @Override
     public void close() {
         if (Coordinator.isIdle()) {
@@ -123,21 +141,21 @@ final class Membership implements AutoCloseable {
         }
     }
 
-    /** Returns for how long it has been in touch. */
-    private Duration beat() {
+    /** Sends a heartbeat, and returns how long this node has been connected without a gap. */
+    private Duration sendHeartbeat() {
         long start = System.nanoTime();
         try {
-            nodes.beat(life.id()).ifPresentOrElse(eldest -> isEldest = eldest, Membership::halt);
-            return heard();
+            nodes.beat(life.id()).ifPresentOrElse(leader -> isLeader = leader, Membership::halt);
+            return recordHeartbeat();
         } finally {
-            askedAt = start;
+            lastAttemptAt = start;
         }
     }
 
-    private synchronized Duration heard() {
+    private synchronized Duration recordHeartbeat() {
         long now = System.nanoTime();
-        inTouchSince = now - heardAt > GAP.toNanos() ? now : inTouchSince;
-        heardAt = now;
-        return Duration.ofNanos(now - inTouchSince);
+        connectedSince = now - lastSuccessAt > MAX_HEARTBEAT_GAP.toNanos() ? now : connectedSince;
+        lastSuccessAt = now;
+        return Duration.ofNanos(now - connectedSince);
     }
 }

@@ -5,40 +5,40 @@ import dev.cloakroom.sql.Entry;
 import java.net.URI;
 import java.util.function.Consumer;
 
-/** A running Cloakroom. A JVM can start only one. */
+/** A running Cloakroom node. A JVM can start only one. */
 public final class Node implements AutoCloseable {
 
-    private final Parts parts;
+    private final Parts shutdown;
     private final URI url;
 
     private final Reconfiguration configuration;
 
-    private Node(Parts parts, URI url, Reconfiguration configuration) {
+    private Node(Parts shutdown, URI url, Reconfiguration configuration) {
         this.configuration = configuration;
-        this.parts = parts;
+        this.shutdown = shutdown;
         this.url = url;
     }
 
     /**
-     * Starts a node, and returns when it has settled what its predecessor left and takes uploads.
+     * Starts a node. Returns when the node has recovered the work of its previous instance and accepts uploads.
      *
-     * @param steps hears of all that happens to messages
-     * @throws ConfigException or {@link StartException}, with all that had started stopped again
+     * @param steps receives a journal entry for each step of each message
+     * @throws ConfigException or {@link StartException}, after stopping everything that had started
      */
     public static Node start(Config config, Consumer<Entry> steps) {
-        Parts parts = new Parts();
+        Parts shutdown = new Parts();
         try {
             return Parts.step("The node cannot start", () -> {
-                Foundation base = Foundation.lay(config, steps, parts);
-                return new Node(parts, base.url(), new Wiring(base, parts).start());
+                Foundation resources = Foundation.lay(config, steps, shutdown);
+                return new Node(shutdown, resources.url(), new Wiring(resources, shutdown).start());
             });
         } catch (RuntimeException e) {
-            parts.close();
+            shutdown.close();
             throw e;
         }
     }
 
-    /** Has it read its inboxes, outlets, rules and tokens again. If they are wrong, it says so in its log and changes nothing. */
+    /** Reloads the inboxes, outlets, rules and tokens. If they are invalid, it logs the error and changes nothing. */
     public void reread() {
         configuration.reread();
     }
@@ -49,6 +49,6 @@ public final class Node implements AutoCloseable {
 
     @Override
     public void close() {
-        parts.close();
+        shutdown.close();
     }
 }

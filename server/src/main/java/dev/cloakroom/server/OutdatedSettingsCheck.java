@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Makes a node refuse new messages while its settings are older than the cluster's. It would otherwise route them to fewer
- * outlets, and then delete their payloads. Deliveries that already exist go on.
+ * Makes a node refuse new messages while its settings are older than the cluster's. It would otherwise route them to
+ * too few outlets, and then delete their payloads. Existing deliveries continue.
  */
 final class OutdatedSettingsCheck {
     private static final String WARNING = "outdated settings";
@@ -33,13 +33,13 @@ final class OutdatedSettingsCheck {
 
     private Optional<String> reason() {
         Nodes nodes = services.catalog().nodes();
-        String life = services.coordinator().life().id();
+        String instanceId = services.coordinator().life().id();
         if (settings.get().isCentral()) {
-            return nodes.missedConfiguration(life, GRACE)
+            return nodes.missedConfiguration(instanceId, GRACE)
                     .map(version -> "version " + version + " of the central configuration is not loaded."
                             + " Fix the cause, which is in the node's log, and send SIGHUP.");
         }
-        return nodes.missedOutlet(life, GRACE)
+        return nodes.missedOutlet(instanceId, GRACE)
                 .map(outlet -> "another node has newer settings with the outlet " + outlet
                         + ". Add that outlet here too, and send SIGHUP.");
     }

@@ -19,7 +19,10 @@ final class OutletFolderMonitor implements AutoCloseable {
     private final OutletFolder folder;
     private final NodeWarnings warnings;
 
-    /** After a reload, an outlet's old and new folder are both open for a while, so the name alone is no key. */
+    /**
+     * The warning's key. The outlet's name alone is not unique: after a reload, the old and the new folder are both
+     * open for a while.
+     */
     private final String key;
 
     private boolean closed;
@@ -31,7 +34,7 @@ final class OutletFolderMonitor implements AutoCloseable {
         this.key = "folder of outlet " + outlet + " " + UUID.randomUUID();
     }
 
-    /** Waits only briefly. Whatever goes wrong here fails this outlet's deliveries, and is reported by a later check. */
+    /** Waits only briefly. A failure here affects only this outlet's deliveries, and a later check reports it. */
     void firstCheck() {
         TimeLimiter.start(this::check)
                 .exceptionally(failure -> false)

@@ -28,41 +28,46 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 
-/** Keeps the outlets open that the configuration has. None needs its destination for that, so one that is down stops no other. */
+/**
+ * Opens and closes outlets to match the configuration. An outlet opens without connecting to its destination, so one
+ * that is down blocks no other.
+ */
 final class Outlets implements AutoCloseable {
-    /** Loads into the catalog's database, which must keep connections for the catalog. */
-    private static final Semaphore LOADS = new Semaphore(12, true);
+    /** Limits concurrent table loads into the catalog's database, so that connections remain for the catalog. */
+    private static final Semaphore CATALOG_LOADS = new Semaphore(12, true);
 
-    private final Foundation base;
-    private final Valves valves;
-    private final Map<String, Origin> origins = new HashMap<>();
+    private final Foundation resources;
+    private final Valves sendRoutes;
+    private final Map<String, Origin> openedWith = new HashMap<>();
     private final Set<Parts> running = ConcurrentHashMap.newKeySet();
     private final SideDatabases databases;
 
-    Outlets(Foundation base, Valves valves) {
-        this.base = base;
-        this.valves = valves;
-        this.databases = new SideDatabases(base.database(), base.services().coordinator());
+    Outlets(Foundation resources, Valves sendRoutes) {
+        this.resources = resources;
+        this.sendRoutes = sendRoutes;
+        this.databases =
+                new SideDatabases(resources.database(), resources.services().coordinator());
     }
 
     /**
-     * One whose settings have changed is opened anew, and its predecessor finishes what it has begun.
+     * Applies the configuration. An outlet whose settings have changed is reopened, and the old instance finishes its
+     * running attempts.
      *
-     * @throws Exception the failure of an outlet that cannot be opened, after all the others have been
+     * @throws Exception if an outlet cannot be opened. It is thrown after all other outlets have been opened
      */
     void follow(Config config) throws Exception {
-        origins.keySet().stream()
+        openedWith.keySet().stream()
                 .filter(name -> !config.outlets().containsKey(name))
-                .forEach(valves::retire);
-        origins.keySet().retainAll(config.outlets().keySet());
+                .forEach(sendRoutes::retire);
+        openedWith.keySet().retainAll(config.outlets().keySet());
         Exception failure = null;
         for (Map.Entry<String, OutletSettings> settings : config.outlets().entrySet()) {
             String name = settings.getKey();
-            Origin earlier = origins.get(name);
-            if (earlier == null || !earlier.hasSameOutlet(name, config.origin())) {
+            Origin previous = openedWith.get(name);
+            if (previous == null || !previous.hasSameOutlet(name, config.origin())) {
                 try {
                     start(name, settings.getValue());
-                    origins.put(name, config.origin());
+                    openedWith.put(name, config.origin());
                 } catch (Exception e) {
                     failure = e;
                 }
@@ -74,14 +79,14 @@ final class Outlets implements AutoCloseable {
     }
 
     private void start(String name, OutletSettings settings) throws Exception {
-        Parts own = new Parts();
-        running.add(own);
+        Parts shutdown = new Parts();
+        running.add(shutdown);
         try {
-            Outlet outlet = own.add(open(name, settings, own));
-            own.add(new Sweepers(base.tasks())).every(Duration.ofSeconds(2), "outlet " + name, outlet::tend);
-            valves.open(name, outlet, () -> TimeLimiter.closeInBackground(() -> stop(own)));
+            Outlet outlet = shutdown.add(open(name, settings, shutdown));
+            shutdown.add(new Sweepers(resources.tasks())).every(Duration.ofSeconds(2), "outlet " + name, outlet::tend);
+            sendRoutes.open(name, outlet, () -> TimeLimiter.closeInBackground(() -> stop(shutdown)));
         } catch (Exception | Error e) {
-            stop(own);
+            stop(shutdown);
             throw e;
         }
     }
@@ -97,21 +102,24 @@ final class Outlets implements AutoCloseable {
         }
     }
 
-    private Outlet open(String name, OutletSettings settings, Parts own) throws IOException {
+    private Outlet open(String name, OutletSettings settings, Parts shutdown) throws IOException {
         Destination destination = settings.destination();
         Timeouts timeouts = settings.policy().timeouts();
         Placeholders placeholders = timeouts == null
                 ? null
-                : new Placeholders(base.publicUrl(), timeouts, base.services().clock());
+                : new Placeholders(
+                        resources.publicUrl(), timeouts, resources.services().clock());
         if (destination instanceof OutletSettings.Folder folder) {
             return new FolderOutlet(
-                    base.places()
-                            .outletFolder(name, folder.path(), base.services().warnings(), base.tasks(), own),
+                    resources
+                            .places()
+                            .outletFolder(
+                                    name, folder.path(), resources.services().warnings(), resources.tasks(), shutdown),
                     folder.fileName(),
                     folder.ifExists(),
                     folder.handover(),
-                    base.room(),
-                    base.services().catalog().deliveredFiles());
+                    resources.room(),
+                    resources.services().catalog().deliveredFiles());
         }
         if (destination instanceof OutletSettings.Http http) {
             return new HttpOutlet(http.request());
@@ -119,11 +127,11 @@ final class Outlets implements AutoCloseable {
         if (destination instanceof OutletSettings.Sftp sftp) {
             return new SftpOutlet(
                     sftp.server(),
-                    base.name() + "." + name,
-                    base.services().catalog().deliveredFiles());
+                    resources.name() + "." + name,
+                    resources.services().catalog().deliveredFiles());
         }
         if (destination instanceof OutletSettings.Table table) {
-            return table(name, table, own);
+            return table(name, table, shutdown);
         }
         if (destination instanceof OutletSettings.Queue queue) {
             return new QueueOutlet(queue.name(), requireNonNull(placeholders));
@@ -132,24 +140,24 @@ final class Outlets implements AutoCloseable {
         return new CamelOutlet(producer.uri(), producer.idleTimeout(), placeholders);
     }
 
-    private Outlet table(String name, OutletSettings.Table settings, Parts own) {
+    private Outlet table(String name, OutletSettings.Table settings, Parts shutdown) {
         Config.Login login = settings.database();
         return new TableOutlet(
                 settings.load(),
-                databases.open(name, login, own),
-                login == null ? this::besideTheCatalog : size -> () -> {},
-                base.services());
+                databases.open(name, login, shutdown),
+                login == null ? this::reserveCatalogLoad : size -> () -> {},
+                resources.services());
     }
 
-    private Closeable besideTheCatalog(long size) throws IOException {
-        // Rows and their indexes take about twice their text.
-        Config config = base.settings().get();
+    private Closeable reserveCatalogLoad(long size) throws IOException {
+        // Rows and their indexes need about twice the size of their text.
+        Config config = resources.settings().get();
         Closeable disk = config.database() != null
                 ? () -> {}
-                : base.room().forCopy(config.data(), 2 * size, OutputStream.nullOutputStream());
-        LOADS.acquireUninterruptibly();
+                : resources.room().forCopy(config.data(), 2 * size, OutputStream.nullOutputStream());
+        CATALOG_LOADS.acquireUninterruptibly();
         return () -> {
-            LOADS.release();
+            CATALOG_LOADS.release();
             disk.close();
         };
     }

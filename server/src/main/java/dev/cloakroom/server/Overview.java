@@ -17,26 +17,26 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How the node stands as a whole: its status, and the audit. */
+/** Reports the node's status, and runs the consistency check. */
 public final class Overview {
-    /** A transaction that is younger than this may be merely under way. */
+    /** A younger transaction may simply still be running, so it is not reported as in doubt. */
     public static final Duration SETTLING = Duration.ofSeconds(30);
 
     private static final Logger LOG = LoggerFactory.getLogger(Overview.class);
-    private static final int MOST_FINDINGS = 1_000;
+    private static final int MAX_FINDINGS = 1_000;
 
     private final Services services;
     private final Catalog catalog;
-    private final Repairs repairs;
+    private final Repairs reconciler;
     private final Health health;
     private final WarningReporter warnings;
 
-    Overview(Services services, Repairs repairs, Health health, WarningReporter warnings) {
+    Overview(Services services, Repairs reconciler, Health health, WarningReporter warnings) {
         this.health = health;
         this.warnings = warnings;
         this.services = services;
         this.catalog = services.catalog();
-        this.repairs = repairs;
+        this.reconciler = reconciler;
     }
 
     public Status status() {
@@ -50,20 +50,20 @@ public final class Overview {
                         .toList());
     }
 
-    /** Audits the catalog, the stores, the queues and the transaction log against each other, after any repair. */
+    /** Checks the catalog, the stores, the queues and the transaction log against each other. A repair runs first. */
     public CheckReport check(boolean deep, boolean repair) throws JMSException {
-        List<String> repaired = repair ? repairs.repair() : List.of();
+        List<String> repaired = repair ? reconciler.repair() : List.of();
         repaired.forEach(LOG::info);
         List<Finding> findings = new ArrayList<>();
         Consumer<Finding> report = finding -> {
-            if (findings.size() < MOST_FINDINGS) {
+            if (findings.size() < MAX_FINDINGS) {
                 findings.add(finding);
             }
         };
         new StoreAudit(services.staging(), catalog).run(deep, report);
-        repairs.audit(report);
+        reconciler.audit(report);
         catalog.audits()
-                .inDoubt(SETTLING, MOST_FINDINGS)
+                .inDoubt(SETTLING, MAX_FINDINGS)
                 .forEach(what -> report.accept(new Finding("in-doubt", what + ".")));
         return new CheckReport(findings.isEmpty(), findings, repaired);
     }

@@ -10,23 +10,23 @@ import java.util.concurrent.Callable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a node has started. Closing stops each, the latest first, whatever becomes of the others. */
+/** The components that a node has started. They are closed in reverse order, and one failure does not stop the rest. */
 final class Parts implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
 
-    /** Whatever is still under way after this is left as a crash would leave it, which loses nothing. */
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    /** Work that is still running after this time is abandoned. As with a crash, nothing is lost. */
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
 
     private final Deque<AutoCloseable> started = new ArrayDeque<>();
 
-    <T extends AutoCloseable> T add(T part) {
-        started.push(part);
-        return part;
+    <T extends AutoCloseable> T add(T component) {
+        started.push(component);
+        return component;
     }
 
     /**
-     * Adds a connection that is left open if a transaction is still under way. A broker rolls back the branches of a
-     * connection that breaks, but holds on to those of one that is closed.
+     * Adds a connection that is left open at shutdown if a transaction is still running. A broker rolls back the XA
+     * branches of a broken connection, but keeps those of a closed one.
      */
     <T extends AutoCloseable> T addUnlessInUse(T connection) {
         started.push(() -> {
@@ -37,7 +37,7 @@ final class Parts implements AutoCloseable {
         return connection;
     }
 
-    /** Starts a part, or says in a sentence that begins with {@code failure} why that cannot be done. */
+    /** Starts and adds a component. If that fails, the error message begins with {@code failure}. */
     <T extends AutoCloseable> T start(String failure, Callable<T> starter) {
         return add(step(failure, starter));
     }
@@ -55,12 +55,12 @@ final class Parts implements AutoCloseable {
     @Override
     public void close() {
         while (!started.isEmpty()) {
-            AutoCloseable part = started.pop();
-            Thread closer = new Thread(() -> stop(part), "stop");
+            AutoCloseable component = started.pop();
+            Thread closer = new Thread(() -> stop(component), "stop");
             closer.setDaemon(true);
             closer.start();
             try {
-                closer.join(PATIENCE.toMillis());
+                closer.join(CLOSE_TIMEOUT.toMillis());
 
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
@@ -68,11 +68,11 @@ final class Parts implements AutoCloseable {
         }
     }
 
-    private static void stop(AutoCloseable part) {
+    private static void stop(AutoCloseable component) {
         try {
-            part.close();
+            component.close();
         } catch (Exception e) {
-            LOG.warn("{} did not stop cleanly: {}", part.getClass().getSimpleName(), Faults.describe(e));
+            LOG.warn("{} did not stop cleanly: {}", component.getClass().getSimpleName(), Faults.describe(e));
         }
     }
 }

@@ -44,45 +44,48 @@ final class Places {
     private final DataFolder data;
     private final DataSource unsynced;
     private final DataSource enlisted;
-    private final Sweepers sweepers;
+    private final Sweepers scheduler;
     private final OutletFolderDao outletFolders;
 
-    /** The connections are for postgres stores. */
+    /** The {@code unsynced} and {@code enlisted} data sources are for PostgreSQL stores. */
     Places(
             Coordinator coordinator,
             DataFolder data,
             DataSource unsynced,
             DataSource enlisted,
             OutletFolderDao outletFolders,
-            Sweepers sweepers) {
+            Sweepers scheduler) {
         this.outletFolders = outletFolders;
         this.coordinator = coordinator;
         this.data = data;
         this.unsynced = unsynced;
         this.enlisted = enlisted;
-        this.sweepers = sweepers;
+        this.scheduler = scheduler;
     }
 
-    /** Refuses unless every store that holds anything is still there, and is the same one, and the other nodes see the same. */
+    /**
+     * Opens the stores. Fails if a store that holds payloads has been removed or replaced, or if other nodes see
+     * different stores.
+     */
     Map<String, Store> stores(Map<String, StoreSettings> settings, Payloads payloads, Membership membership)
             throws IOException {
         Map<String, String> inUse = payloads.storesInUse();
         for (String name : inUse.keySet()) {
             if (!settings.containsKey(name)) {
-                throw new ConfigException(
-                        "Store " + name + " holds payloads, so it cannot be removed. Put it back until it is empty.");
+                throw new ConfigException("Store " + name
+                        + " holds payloads, so it cannot be removed. Keep it in the configuration until it is empty.");
             }
         }
         Map<String, Store> stores = new LinkedHashMap<>();
         Map<String, String> identities = new HashMap<>();
         for (Map.Entry<String, StoreSettings> entry : settings.entrySet()) {
             String name = entry.getKey();
-            String known = inUse.get(name);
-            Store store =
-                    Parts.step("Store " + name + " cannot be used", () -> open(name, entry.getValue(), known == null));
+            String knownIdentity = inUse.get(name);
+            Store store = Parts.step(
+                    "Store " + name + " cannot be used", () -> open(name, entry.getValue(), knownIdentity == null));
             String identity = store.identity();
-            if (known != null && !known.equals(identity)) {
-                throw replaced(name, entry.getValue());
+            if (knownIdentity != null && !knownIdentity.equals(identity)) {
+                throw storeReplacedError(name, entry.getValue());
             }
             stores.put(name, store);
             identities.put("store " + name, identity);
@@ -92,7 +95,7 @@ final class Places {
         return stores;
     }
 
-    /** A store in the catalog's database needs no time limit of its own: nothing goes on without that database. */
+    /** A store in the catalog's database needs no timeout of its own, because nothing works without that database. */
     private Store open(String name, StoreSettings settings, boolean create) throws IOException {
         Path path = settings.folder();
         S3Settings bucket = settings.bucket();
@@ -101,24 +104,25 @@ final class Places {
             if (path != null) {
                 TransactionalFolder folder = new TransactionalFolder(path, coordinator);
                 Store store = limiter.call(() -> openFolder(name, folder, create, settings.bufferSize()));
-                sweepers.every(CHECK_INTERVAL, "abandoned files in store " + name, () -> limiter.run(folder::sweep));
-                return probed(name, store, limiter);
+                scheduler.every(CHECK_INTERVAL, "abandoned files in store " + name, () -> limiter.run(folder::sweep));
+                return withTimeoutAndProbe(name, store, limiter);
             }
             return bucket == null
                     ? new PostgresStore(unsynced, enlisted, settings.bufferSize())
-                    : probed(name, new S3Store(bucket, create, data.folder("spool"), settings.bufferSize()), limiter);
+                    : withTimeoutAndProbe(
+                            name, new S3Store(bucket, create, data.folder("spool"), settings.bufferSize()), limiter);
         } catch (NoSuchFileException e) {
             if (create) {
                 throw e;
             }
-            throw replaced(name, settings);
+            throw storeReplacedError(name, settings);
         }
     }
 
-    /** The regular probe finds out that the store hangs, and that it answers again. */
-    private Store probed(String name, Store store, TimeLimiter limiter) {
+    /** Adds a timeout to the store, and a periodic probe that detects when the store hangs and when it recovers. */
+    private Store withTimeoutAndProbe(String name, Store store, TimeLimiter limiter) {
         Store limited = new TimeLimitedStore(store, limiter);
-        sweepers.every(CHECK_INTERVAL, "checking store " + name, limited::identity);
+        scheduler.every(CHECK_INTERVAL, "checking store " + name, limited::identity);
         return limited;
     }
 
@@ -141,52 +145,56 @@ final class Places {
         return new FolderStore(folder, bufferSize);
     }
 
-    /** The limits of the stores, which have been opened. Stores on one disk share its room. */
+    /** Builds the quotas and disk limits. The stores must be open. Stores on one disk share its free space. */
     static Room room(Supplier<Config> settings, Quotas quotas) throws IOException {
         Config config = settings.get();
         Map<Object, Volume> volumes = new HashMap<>();
-        Volume home = volumes.computeIfAbsent(Disk.device(config.data()), device -> new Volume(config.data(), device));
+        Volume dataDisk =
+                volumes.computeIfAbsent(Disk.device(config.data()), device -> new Volume(config.data(), device));
         Map<String, Room.Limit> limits = new HashMap<>();
         for (Map.Entry<String, StoreSettings> store : config.stores().entrySet()) {
             Path folder = store.getValue().folder();
             Volume volume = folder != null
                     ? volumes.computeIfAbsent(Disk.device(folder), device -> new Volume(folder, device))
-                    : config.database() == null && store.getValue().bucket() == null ? home : null;
+                    : config.database() == null && store.getValue().bucket() == null ? dataDisk : null;
             limits.put(
                     store.getKey(),
                     new Room.Limit(
                             store.getValue().quota(), volume, store.getValue().minFree()));
         }
-        long least = config.stores().values().stream()
+        long smallestMinFree = config.stores().values().stream()
                 .mapToLong(StoreSettings::minFree)
                 .min()
                 .orElseThrow();
-        boolean embeds = config.database() == null || config.broker() == null;
+        boolean hasEmbeddedServer = config.database() == null || config.broker() == null;
         return new Room(
                 limits,
-                embeds ? new Room.Limit(null, home, least) : Room.Limit.NONE,
+                hasEmbeddedServer ? new Room.Limit(null, dataDisk, smallestMinFree) : Room.Limit.NONE,
                 () -> settings.get().tokens().quotas(),
                 quotas);
     }
 
-    /** Opens an outlet's folder, and adds its monitor to the parts. One that cannot be used fails its own deliveries only. */
-    OutletFolder outletFolder(String outlet, Path path, NodeWarnings warnings, TaskMonitor tasks, Parts parts) {
+    /**
+     * Opens an outlet's folder, and adds its monitor to the shutdown stack. An unusable folder fails only this outlet's
+     * deliveries.
+     */
+    OutletFolder outletFolder(String outlet, Path path, NodeWarnings warnings, TaskMonitor tasks, Parts shutdown) {
         OutletFolder folder =
                 new OutletFolder(outlet, new TransactionalFolder(path, coordinator), outletFolders, MountTable.SYSTEM);
-        OutletFolderMonitor monitor = parts.add(new OutletFolderMonitor(outlet, folder, warnings));
+        OutletFolderMonitor monitor = shutdown.add(new OutletFolderMonitor(outlet, folder, warnings));
         monitor.firstCheck();
-        parts.add(new Sweepers(tasks)).every(CHECK_INTERVAL, "the folder of outlet " + outlet, monitor::check);
+        shutdown.add(new Sweepers(tasks)).every(CHECK_INTERVAL, "the folder of outlet " + outlet, monitor::check);
         return folder;
     }
 
-    private static ConfigException replaced(String name, StoreSettings settings) {
+    private static ConfigException storeReplacedError(String name, StoreSettings settings) {
         String advice = settings.bucket() != null
                 ? "Bucket " + settings.bucket().bucket()
-                        + " lacks its .cloakroom-id. Copy that there with the payloads, or"
+                        + " has no .cloakroom-id. Copy that object there together with the payloads, or"
                 : settings.folder() != null
-                        ? settings.folder() + " lacks its .cloakroom. Mount it, or"
+                        ? settings.folder() + " has no .cloakroom folder. Mount it, or"
                         : "Restore it, or";
         return new ConfigException("Store " + name + " holds payloads, but is not where the configuration says. "
-                + advice + " set the store's type and place as they were.");
+                + advice + " change the store's type and location back.");
     }
 }

@@ -7,11 +7,11 @@ import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
 
-/** Takes TCP ports. */
+/** Binds TCP ports. */
 final class Ports {
     private Ports() {}
 
-    /** The port, or a sentence that names the setting with which to choose another. */
+    /** Binds the port. If that fails, the error names the setting that selects another port. */
     static ServerSocketChannel bind(Listen listen, String setting) throws IOException {
         ServerSocketChannel port = ServerSocketChannel.open();
         try {

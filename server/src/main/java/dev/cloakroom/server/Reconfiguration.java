@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Changes inboxes, outlets, rules and tokens while the node runs: from the catalog, or from the file. */
+/** Reloads inboxes, outlets, rules and tokens while the node runs, from the catalog or from the file. */
 public final class Reconfiguration {
     private static final Logger LOG = LoggerFactory.getLogger(Reconfiguration.class);
 
@@ -29,26 +29,26 @@ public final class Reconfiguration {
     private final Catalog catalog;
     private final Readiness broker;
     private final Outlets outlets;
-    private Config wanted;
+    private Config target;
     private @Nullable Long version;
-    private long lastSeen;
-    private boolean isTakenUp;
+    private long lastSeenVersion;
+    private boolean isApplied;
 
-    /** Has the broker ready for a configuration's queues and tokens. It is safe to repeat. */
+    /** Prepares the broker for a configuration's queues and tokens. It must be idempotent. */
     interface Readiness {
         void prepareFor(Config next) throws Exception;
     }
 
-    /** The version is that of the central configuration with which the node starts, if any. */
+    /** {@code version} is the version of the central configuration that the node starts with, if any. */
     Reconfiguration(Settings settings, @Nullable Long version, Services services, Readiness broker, Outlets outlets) {
         this.settings = settings;
         this.services = services;
         this.catalog = services.catalog();
         this.broker = broker;
         this.outlets = outlets;
-        this.wanted = settings.get();
+        this.target = settings.get();
         this.version = version;
-        this.lastSeen = requireNonNullElse(version, 0L);
+        this.lastSeenVersion = requireNonNullElse(version, 0L);
     }
 
     public Configuration stored() {
@@ -58,7 +58,7 @@ public final class Reconfiguration {
                 .orElseThrow(() -> new ProblemException(ErrorCode.NOT_FOUND, "No configuration has been applied yet."));
     }
 
-    /** Stores a new version, if this node could run with it. Every node then takes it up by itself. */
+    /** Stores a new version, if it is valid for this node. Every node then loads it automatically. */
     public Revision apply(byte[] file, boolean dryRun, String actor) {
         requireCentral();
         Origin origin = settings.get().origin();
@@ -67,10 +67,10 @@ public final class Reconfiguration {
         try {
             String yaml = Origin.decode(file);
             Config next = origin.with(yaml);
-            requireTokensToStay(next);
+            rejectRemovalOfAllTokens(next);
             if (!next.tokens().isEmpty() && !next.tokens().hasAdmin()) {
                 throw new ConfigException(
-                        "No token has admin in its allow, so nobody could ever apply another configuration.");
+                        "No token has admin in its allow list, so nobody could apply another configuration.");
             }
             if (latest.map(Configuration::yaml).equals(Optional.of(yaml))) {
                 return new Revision(base, List.of());
@@ -80,7 +80,7 @@ public final class Reconfiguration {
             if (!dryRun && !catalog.configurations().add(new Configuration(base + 1, services.now(), actor, yaml))) {
                 throw new ProblemException(
                         ErrorCode.WRONG_STATE,
-                        "Another configuration has been applied just now. Look at that, and try again.");
+                        "Another configuration was applied at the same time. Review it, and try again.");
             }
             return new Revision(base + 1, changes);
         } catch (ConfigException e) {
@@ -88,55 +88,61 @@ public final class Reconfiguration {
         }
     }
 
-    /** Reads the file again, or else the references of the central configuration. The sweeper does the rest. */
+    /**
+     * Rereads the file or, for a central configuration, the values that it refers to. A background task then applies
+     * the result.
+     */
     synchronized void reread() {
-        lastSeen = 0;
-        if (!wanted.isCentral() || version == null) {
-            want(() -> requireTokensToStay(wanted.origin().reread(LOG::warn)), null);
+        lastSeenVersion = 0;
+        if (!target.isCentral() || version == null) {
+            selectTarget(() -> rejectRemovalOfAllTokens(target.origin().reread(LOG::warn)), null);
         } else {
-            LOG.info("The central configuration is read again. The node's own file counts only at the next start");
+            LOG.info("Reloading the central configuration. Changes to the node's own file need a restart");
         }
     }
 
-    /** One round of the sweeper. What fails half-way is done again in the next. */
+    /** Applies the newest configuration. Runs periodically, so the next run repeats a change that failed halfway. */
     synchronized void follow() throws Exception {
-        if (wanted.isCentral()) {
-            catalog.configurations().after(lastSeen).ifPresent(next -> {
-                lastSeen = next.version();
-                want(() -> wanted.origin().with(next.yaml()), next.version());
+        if (target.isCentral()) {
+            catalog.configurations().after(lastSeenVersion).ifPresent(next -> {
+                lastSeenVersion = next.version();
+                selectTarget(() -> target.origin().with(next.yaml()), next.version());
             });
         }
-        if (!isTakenUp) {
-            takeUp();
-            isTakenUp = true;
+        if (!isApplied) {
+            applyTarget();
+            isApplied = true;
         }
     }
 
-    private void want(Supplier<Config> reader, @Nullable Long itsVersion) {
+    private void selectTarget(Supplier<Config> reader, @Nullable Long nextVersion) {
         try {
             Config next = reader.get();
             LOG.info(
-                    "The configuration {} is being taken up. {}",
-                    itsVersion == null ? "file" : "of version " + itsVersion,
-                    String.join(" ", wanted.origin().changesTo(next.origin())));
-            wanted = next;
-            version = itsVersion;
-            isTakenUp = false;
+                    "Applying configuration {}. {}",
+                    nextVersion == null ? "file" : "version " + nextVersion,
+                    String.join(" ", target.origin().changesTo(next.origin())));
+            target = next;
+            version = nextVersion;
+            isApplied = false;
         } catch (ConfigException e) {
-            LOG.error("The new configuration is refused, and this node keeps the one that it has. {}", e.getMessage());
+            LOG.error("The new configuration is refused, and this node keeps its current one. {}", e.getMessage());
         }
     }
 
-    /** An outlet has its queue, and is known to the other nodes, before any message can be owed to it. */
-    private void takeUp() throws Exception {
-        String life = services.coordinator().life().id();
-        Set<String> both = new HashSet<>(settings.get().outlets().keySet());
-        both.addAll(wanted.outlets().keySet());
-        broker.prepareFor(wanted);
-        catalog.nodes().announce(life, both, null);
-        settings.set(wanted);
-        outlets.follow(wanted);
-        catalog.nodes().announce(life, wanted.outlets().keySet(), version);
+    /**
+     * The order matters: an outlet must have its queue, and be known to the other nodes, before a delivery is created
+     * for it.
+     */
+    private void applyTarget() throws Exception {
+        String instanceId = services.coordinator().life().id();
+        Set<String> oldAndNewOutlets = new HashSet<>(settings.get().outlets().keySet());
+        oldAndNewOutlets.addAll(target.outlets().keySet());
+        broker.prepareFor(target);
+        catalog.nodes().announce(instanceId, oldAndNewOutlets, null);
+        settings.set(target);
+        outlets.follow(target);
+        catalog.nodes().announce(instanceId, target.outlets().keySet(), version);
         suspendOrphans();
     }
 
@@ -147,10 +153,11 @@ public final class Reconfiguration {
         }
     }
 
-    private Config requireTokensToStay(Config next) {
+    private Config rejectRemovalOfAllTokens(Config next) {
         if (next.tokens().isEmpty() && !settings.get().tokens().isEmpty()) {
             throw new ConfigException(
-                    "The file has no tokens, and would take away those that guard the node. List them in it.");
+                    "The file has no tokens, so applying it would leave the node unprotected. Add the tokens "
+                            + "to the file.");
         }
         return next;
     }
@@ -159,7 +166,8 @@ public final class Reconfiguration {
         if (!settings.get().isCentral()) {
             throw new ProblemException(
                     ErrorCode.WRONG_STATE,
-                    "This node's configuration is its own file, which SIGHUP rereads. To keep one in the database, set central: true there.");
+                    "This node reads its configuration from its own file, which SIGHUP reloads. To store the "
+                            + "configuration in the database, set central: true in that file.");
         }
     }
 }

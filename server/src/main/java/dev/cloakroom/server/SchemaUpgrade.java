@@ -12,21 +12,21 @@ import java.sql.SQLException;
 import java.util.List;
 import javax.sql.DataSource;
 
-/** Brings the catalog to this release's schema, however the earlier release has stopped. */
+/** Upgrades the catalog to this release's schema, whether the earlier release stopped cleanly or crashed. */
 final class SchemaUpgrade {
     private SchemaUpgrade() {}
 
     static void run(Database database, DataSource plain, Config file) throws SQLException {
         if (!Schema.migrate(database.withoutTimeout(), () -> {
             checkCentralConfiguration(plain, file);
-            endEarlierRelease(database, plain);
+            recoverEarlierRelease(database, plain);
         })) {
             throw new ConfigException(
                     "The database's schema is from a later release of Cloakroom, and has not been touched. Run that release, or restore a backup.");
         }
     }
 
-    /** After the migration the earlier release no longer starts, so no node would be left to apply a correction. */
+    /** Runs before the migration. The earlier release cannot start afterwards, so no node could apply a correction. */
     private static void checkCentralConfiguration(DataSource plain, Config file) {
         try {
             if (file.isCentral()) {
@@ -41,7 +41,7 @@ final class SchemaUpgrade {
         }
     }
 
-    private static void endEarlierRelease(Database database, DataSource plain) throws SQLException {
+    private static void recoverEarlierRelease(Database database, DataSource plain) throws SQLException {
         Nodes nodes = new Nodes(Sql.on(plain));
         List<String> names = nodes.names();
         for (String name : names) {

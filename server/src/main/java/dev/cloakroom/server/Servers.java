@@ -26,31 +26,31 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Starts the embedded PostgreSQL and Artemis, or finds the external ones. */
+/** Starts the embedded PostgreSQL and Artemis, or connects to external ones. */
 final class Servers {
     private static final Logger LOG = LoggerFactory.getLogger(Servers.class);
 
     private Servers() {}
 
-    static Database database(@Nullable Login external, DataFolder data, TaskMonitor tasks, Parts parts)
+    static Database database(@Nullable Login external, DataFolder data, TaskMonitor tasks, Parts shutdown)
             throws IOException {
         if (external != null) {
 
-            return parts.add(new Database(external.url(), external.user(), external.password()));
+            return shutdown.add(new Database(external.url(), external.user(), external.password()));
         }
-        EmbeddedPostgres postgres = parts.start(
+        EmbeddedPostgres postgres = shutdown.start(
                 "The embedded PostgreSQL cannot start",
                 () -> EmbeddedPostgres.start(data.folder("postgres"), System.getenv()));
         LOG.info("PostgreSQL runs from {}", postgres.binaries());
-        parts.add(new Sweepers(tasks)).every(Duration.ofSeconds(1), "the database", () -> {
+        shutdown.add(new Sweepers(tasks)).every(Duration.ofSeconds(1), "the embedded database", () -> {
             if (postgres.revive()) {
-                LOG.warn("The embedded PostgreSQL had ended, and is started again. Its postgres.log may say why");
+                LOG.warn("The embedded PostgreSQL had stopped, and was restarted. See its postgres.log for the cause");
             }
         });
-        return parts.add(new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password()));
+        return shutdown.add(new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password()));
     }
 
-    /** Connections to a database that is fit to be the catalog, and has its schema. */
+    /** Checks the database's settings, upgrades its schema, and returns a connection pool for it. */
     static DataSource prepared(Database database, int connections, Config file) {
         return Parts.step("The database at " + database.address() + " cannot be used", () -> {
             DataSource plain = database.plain(connections);
@@ -68,7 +68,7 @@ final class Servers {
         }
     }
 
-    /** The embedded one is null where it is another's. */
+    /** The node's access to its broker. {@code embedded} is null if the broker is external. */
     record Broker(
             ActiveMQConnectionFactory connections,
             Queues queues,
@@ -76,39 +76,42 @@ final class Servers {
         void prepareFor(Config next) throws Exception {
             queues.create(next.outlets().keySet(), next.consumerQueues().keySet());
             if (embedded != null) {
-                admit(embedded, next);
+                configureAccess(embedded, next);
             }
         }
     }
 
-    static Broker broker(Config config, Life life, DataFolder data, TaskMonitor tasks, Parts parts) throws IOException {
-        EmbeddedBroker embedded = config.broker() == null ? embedded(config, life, data, tasks, parts) : null;
-        ActiveMQConnectionFactory factory = parts.addUnlessInUse(
+    static Broker broker(Config config, Life instanceId, DataFolder data, TaskMonitor tasks, Parts shutdown)
+            throws IOException {
+        EmbeddedBroker embedded = config.broker() == null ? embedded(config, instanceId, data, tasks, shutdown) : null;
+        ActiveMQConnectionFactory factory = shutdown.addUnlessInUse(
                 embedded == null ? connections(requireNonNull(config.broker())) : embedded.connections());
-        // A consumer that is busy with a large payload must not sit on a placeholder that another could take.
+        // No prefetch: a consumer that is busy with a large payload must not hold a placeholder that another could
+        // take.
         factory.setConsumerWindowSize(0);
-        // A silent reconnection would carry on with a transaction that the broker has forgotten.
+        // An automatic reconnect would continue a transaction that the broker has forgotten.
         factory.setReconnectAttempts(0);
         return new Broker(
                 factory,
-                parts.add(new Queues(
+                shutdown.add(new Queues(
                         factory,
                         embedded == null && config.managesBroker() ? new ExternalBroker(factory) : Queues.Keeper.NONE)),
                 embedded);
     }
 
-    private static EmbeddedBroker embedded(Config config, Life life, DataFolder data, TaskMonitor tasks, Parts parts) {
-        EmbeddedBroker broker = parts.start(
+    private static EmbeddedBroker embedded(
+            Config config, Life instanceId, DataFolder data, TaskMonitor tasks, Parts shutdown) {
+        EmbeddedBroker broker = shutdown.start(
                 "The embedded broker cannot start",
-                () -> EmbeddedBroker.start(data.folder("broker"), life, config.tls()));
-        parts.add(new Sweepers(tasks)).every(Duration.ofSeconds(2), "the broker", broker::tend);
+                () -> EmbeddedBroker.start(data.folder("broker"), instanceId, config.tls()));
+        shutdown.add(new Sweepers(tasks)).every(Duration.ofSeconds(2), "the embedded broker", broker::tend);
         return broker;
     }
 
-    private static void admit(EmbeddedBroker broker, Config config) throws Exception {
+    private static void configureAccess(EmbeddedBroker broker, Config config) throws Exception {
         Listen listen = config.brokerListen();
         if (listen != null && !broker.isListening()) {
-            // Artemis would only log that the port is taken, and carry on without it.
+            // Test the port first. Artemis would only log that it is in use, and continue without it.
             Ports.bind(listen, "broker.listen").close();
         }
         broker.admit(listen, config.consumerQueues(), config.tokens());
@@ -118,12 +121,12 @@ final class Servers {
         try {
             ActiveMQConnectionFactory factory =
                     new ActiveMQConnectionFactory(login.url(), login.user(), login.password());
-            // After this long, the broker gives the placeholders of a frozen node to the others.
+            // After this time, the broker gives a frozen node's placeholders to the other nodes.
             factory.setConnectionTTL(30_000);
             factory.setClientFailureCheckPeriod(10_000);
-            // Each new connection tries the URL's brokers, and none that a broker names: it could hold other queues.
+            // Connect only to the brokers in the URL. A broker from the cluster topology could hold different queues.
             factory.setUseTopologyForLoadBalancing(false);
-            // It tries each once and briefly, without a pause, since all other new connections wait meanwhile.
+            // Try each broker once, briefly and without a pause, because all other new connections wait meanwhile.
             factory.setInitialConnectAttempts(1);
             factory.setRetryInterval(1);
             for (TransportConfiguration host : factory.getStaticConnectors()) {
@@ -131,7 +134,7 @@ final class Servers {
             }
             return factory;
         } catch (RuntimeException e) {
-            // Its message quotes the URL.
+            // Leave out the cause, because its message quotes the URL.
             throw new ConfigException("broker.url is not an Artemis URL such as tcp://HOST:61616.");
         }
     }

@@ -4,13 +4,13 @@ import dev.cloakroom.routes.policy.Policies;
 import dev.cloakroom.server.config.Config;
 import java.util.function.Supplier;
 
-/** The configuration that holds now. Whoever asks twice may get two. */
+/** Holds the current configuration. A reload can change it between two calls. */
 final class Settings implements Supplier<Config> {
     private volatile Config current;
     private volatile boolean isOutdated;
 
-    Settings(Config first) {
-        this.current = first;
+    Settings(Config initial) {
+        this.current = initial;
     }
 
     @Override

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The databases of table outlets. Outlets with the same login share one, and with it recovery's connection. */
+/** The databases of table outlets. Outlets with the same login share one instance, and so one recovery connection. */
 final class SideDatabases {
     private final Database catalog;
     private final Coordinator coordinator;
@@ -29,8 +29,11 @@ final class SideDatabases {
         this.coordinator = coordinator;
     }
 
-    /** It is closed when the parts of its last outlet are. Without a login it is the catalog's database. */
-    synchronized SideDatabase open(String outlet, Config.@Nullable Login login, Parts parts) {
+    /**
+     * Returns the database for the login, or the catalog's database if the login is null. It is closed when the last
+     * outlet that uses it is closed.
+     */
+    synchronized SideDatabase open(String outlet, Config.@Nullable Login login, Parts shutdown) {
         Optional<Config.Login> key = Optional.ofNullable(login);
         Shared shared = byLogin.computeIfAbsent(
                 key,
@@ -39,7 +42,7 @@ final class SideDatabases {
                         login == null ? catalog : new Database(login.url(), login.user(), login.password()),
                         coordinator)));
         shared.users++;
-        parts.add(() -> release(key, shared));
+        shutdown.add(() -> release(key, shared));
         return shared.database;
     }
 

@@ -7,14 +7,14 @@ import dev.cloakroom.xa.Recovery;
 import java.time.Duration;
 import java.util.List;
 
-/** Schedules recovery and the deletion of payloads, so that a resource that hangs holds up no other. */
+/** Schedules XA recovery and the deletion of payloads as separate tasks, so a resource that hangs blocks no other. */
 record StoreMaintenance(Services services, Membership membership, Releases releases) {
     private static final String RECOVERY_WARNING = "recovery";
 
-    void start(Sweepers sweepers) {
-        sweepers.everyCritical(Duration.ofSeconds(2), "transactions in doubt", this::recover);
+    void start(Sweepers scheduler) {
+        scheduler.everyCritical(Duration.ofSeconds(2), "transactions in doubt", this::recover);
         for (String store : services.staging().stores().keySet()) {
-            sweepers.every(Duration.ofMillis(1), "deletion from store " + store, () -> {
+            scheduler.every(Duration.ofMillis(1), "deletion from store " + store, () -> {
                 releases.awaitRelease(store, Duration.ofSeconds(1));
                 membership.once(() -> releases.deleteReleased(store)).run();
             });

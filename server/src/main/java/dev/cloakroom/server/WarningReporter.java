@@ -10,19 +10,19 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Shares this node's warnings through the catalog, so that {@code status} on any node shows those of all. */
+/** Shares this node's warnings through the catalog, so that {@code status} on any node shows every node's warnings. */
 final class WarningReporter {
     private final String node;
-    private final String life;
+    private final String instanceId;
     private final Nodes nodes;
     private final NodeWarnings warnings;
     private final TaskMonitor tasks;
     private final Set<String> taskKeys = new HashSet<>();
     private List<String> published = List.of();
 
-    WarningReporter(String node, String life, Nodes nodes, NodeWarnings warnings, TaskMonitor tasks) {
+    WarningReporter(String node, String instanceId, Nodes nodes, NodeWarnings warnings, TaskMonitor tasks) {
         this.node = node;
-        this.life = life;
+        this.instanceId = instanceId;
         this.nodes = nodes;
         this.warnings = warnings;
         this.tasks = tasks;
@@ -32,12 +32,12 @@ final class WarningReporter {
     void publish() {
         List<String> current = ofThisNode();
         if (!current.equals(published)) {
-            nodes.setWarnings(life, current);
+            nodes.setWarnings(instanceId, current);
             published = current;
         }
     }
 
-    /** Each warning names its node if there are several nodes. */
+    /** Returns the warnings of all nodes. If there are several nodes, each warning starts with its node's name. */
     List<String> ofAllNodes() {
         Map<String, List<String>> byNode = new TreeMap<>(nodes.warnings());
         byNode.put(node, ofThisNode());

@@ -61,13 +61,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts a node's routes, sweepers and API together. Its parts stop in the reverse of the order in which they start. */
+/** Assembles a node's routes, background tasks and HTTP API. The components stop in reverse order of their start. */
 final class Wiring {
     private static final Logger LOG = LoggerFactory.getLogger(Wiring.class);
     private static final Duration SECOND = Duration.ofSeconds(1);
 
-    private final Foundation base;
-    private final Parts parts;
+    private final Foundation resources;
+    private final Parts shutdown;
     private final Settings settings;
     private final Services services;
     private final Membership membership;
@@ -76,173 +76,197 @@ final class Wiring {
     private final ReceiveRoute receive;
     private final ClientTransactions transactions;
     private final Publisher publisher;
-    private final Releases releases;
-    private final Changes changes;
-    private final Answers answers;
-    private final Timers timers;
+    private final Releases releaser;
+    private final Changes commands;
+    private final Answers acks;
+    private final Timers consumerTimeouts;
     private final CrashLoopGuard crashLoops;
-    private final Valves valves;
-    private final Repairs repairs;
+    private final Valves sendRoutes;
+    private final Repairs reconciler;
     private final Health health;
     private final WarningReporter warnings;
 
-    Wiring(Foundation base, Parts parts) throws Exception {
-        this.base = base;
-        this.parts = parts;
-        settings = base.settings();
-        services = base.services();
-        membership = base.membership();
-        broker = Servers.broker(settings.get(), membership.life(), base.data(), base.tasks(), parts);
+    Wiring(Foundation resources, Parts shutdown) throws Exception {
+        this.resources = resources;
+        this.shutdown = shutdown;
+        settings = resources.settings();
+        services = resources.services();
+        membership = resources.membership();
+        broker = Servers.broker(settings.get(), membership.life(), resources.data(), resources.tasks(), shutdown);
         membership.agree(
                 "broker", Map.of("broker", Parts.step("The broker cannot be used", broker.queues()::identity)));
         BrokerConnections connections =
-                parts.addUnlessInUse(new BrokerConnections(broker.connections(), services.coordinator()));
+                shutdown.addUnlessInUse(new BrokerConnections(broker.connections(), services.coordinator()));
         camel = Camel.context(services.coordinator(), connections);
         receive = new ReceiveRoute(camel, services);
         transactions = new ClientTransactions(receive, services);
         publisher = new Publisher(camel);
-        releases = new Releases(services);
-        changes = new Changes(services, publisher, releases);
-        answers = new Answers(services, publisher);
-        timers = new Timers(services, answers);
-        crashLoops = parts.add(new CrashLoopGuard(services));
-        valves = new Valves(camel, services, crashLoops);
-        Rules rules = new Rules(() -> settings.get().rules(), services, changes);
-        repairs = new Repairs(
+        releaser = new Releases(services);
+        commands = new Changes(services, publisher, releaser);
+        acks = new Answers(services, publisher);
+        consumerTimeouts = new Timers(services, acks);
+        crashLoops = shutdown.add(new CrashLoopGuard(services));
+        sendRoutes = new Valves(camel, services, crashLoops);
+        Rules rules = new Rules(() -> settings.get().rules(), services, commands);
+        reconciler = new Repairs(
                 services,
                 broker.queues(),
                 publisher,
-                releases,
+                releaser,
                 rules,
                 () -> settings.get().consumerQueues());
-        health = new Health(services, broker.queues(), connections, base.tasks());
+        health = new Health(services, broker.queues(), connections, resources.tasks());
         warnings = new WarningReporter(
-                base.name(), membership.life().id(), services.catalog().nodes(), services.warnings(), base.tasks());
+                resources.name(),
+                membership.life().id(),
+                services.catalog().nodes(),
+                services.warnings(),
+                resources.tasks());
 
         camel.addRoutes(new PublishRoute(services.coordinator(), connections));
         camel.addRoutes(receive);
-        camel.addRoutes(new ReplyRoute(services, answers, this::speaksFor));
-        camel.addRoutes(new NotifierRoute(services, releases, rules));
+        camel.addRoutes(new ReplyRoute(services, acks, this::mayAcknowledge));
+        camel.addRoutes(new NotifierRoute(services, releaser, rules));
     }
 
-    /** Settles what an earlier process left, and starts the routes and the API. */
+    /** Recovers the work of the previous node instance, and starts the routes and the API. */
     Reconfiguration start() throws Exception {
         settings.get().warnings().forEach(LOG::warn);
-        if (Parts.step("The broker cannot be used", repairs::createQueues)) {
-            LOG.warn(
-                    "The broker has lost its queues, and pending deliveries their placeholders. Run cloakroom check --repair");
+        if (Parts.step("The broker cannot be used", reconciler::createQueues)) {
+            LOG.warn("The broker has lost its queues, so pending deliveries have no placeholders. Run "
+                    + "cloakroom check --repair");
         }
         Reconfiguration configuration = new Reconfiguration(
-                settings, base.version(), services, broker::prepareFor, parts.add(new Outlets(base, valves)));
+                settings,
+                resources.version(),
+                services,
+                broker::prepareFor,
+                shutdown.add(new Outlets(resources, sendRoutes)));
         configuration.follow();
-        parts.add(services.coordinator().recovery()).scan();
-        sweepStores(parts.add(new Sweepers(base.tasks())));
+        shutdown.add(services.coordinator().recovery()).scan();
+        scheduleStoreTasks(shutdown.add(new Sweepers(resources.tasks())));
 
-        parts.add(camel).start();
-        valves.follow();
+        shutdown.add(camel).start();
+        sendRoutes.follow();
         SourceReceiver sources = new SourceReceiver(new Receiver(receive, services), services, crashLoops.gate());
         OutdatedSettingsCheck outdated = new OutdatedSettingsCheck(settings, services);
         outdated.run();
-        Intake intake = parts.add(new Intake(settings, services, sources, membership, new Sweepers(base.tasks())));
-        membership.once(intake::follow).run();
-        Sweepers sweepers = parts.add(new Sweepers(base.tasks()));
-        sweepers.every(SECOND, "inboxes that fetch their files", membership.once(intake::follow));
-        sweepers.everyCritical(SECOND.dividedBy(2), "a new configuration", configuration::follow);
-        sweepers.every(SECOND.dividedBy(2), "outdated settings", outdated::run);
-        sweepers.every(Duration.ofMinutes(1), "removed outlets", membership.once(configuration::suspendOrphans));
-        sweepRoutes(sweepers);
-        serve(configuration);
+        Intake sourceManager =
+                shutdown.add(new Intake(settings, services, sources, membership, new Sweepers(resources.tasks())));
+        membership.once(sourceManager::follow).run();
+        Sweepers scheduler = shutdown.add(new Sweepers(resources.tasks()));
+        scheduler.every(SECOND, "sources", membership.once(sourceManager::follow));
+        scheduler.everyCritical(SECOND.dividedBy(2), "configuration reloads", configuration::follow);
+        scheduler.every(SECOND.dividedBy(2), "outdated settings", outdated::run);
+        scheduler.every(Duration.ofMinutes(1), "removed outlets", membership.once(configuration::suspendOrphans));
+        scheduleRouteTasks(scheduler);
+        startWebServer(configuration);
         return configuration;
     }
 
-    private void sweepStores(Sweepers sweepers) {
-        new StoreMaintenance(services, membership, releases).start(sweepers);
-        sweepers.every(
+    private void scheduleStoreTasks(Sweepers scheduler) {
+        new StoreMaintenance(services, membership, releaser).start(scheduler);
+        scheduler.every(
                 Duration.ofMinutes(10),
                 "records of delivered files",
                 membership.once(() ->
                         services.catalog().deliveredFiles().purge(services.now().minus(Duration.ofDays(1)))));
-        sweepers.every(SECOND.multipliedBy(2), "abandoned drafts", services.staging()::releaseAbandonedDrafts);
-        sweepers.every(Duration.ofMinutes(5), "leases", services.staging()::renewLeases);
-        sweepers.every(
+        scheduler.every(SECOND.multipliedBy(2), "abandoned drafts", services.staging()::releaseAbandonedDrafts);
+        scheduler.every(Duration.ofMinutes(5), "leases", services.staging()::renewLeases);
+        scheduler.every(
                 SECOND.multipliedBy(5),
-                "history",
+                "purging history",
                 membership.once(() -> services.catalog()
                         .history()
                         .purge(services.now().minus(settings.get().history()), WatchedFolder.KEYS)));
-        sweepers.every(SECOND, "kept payloads", membership.once(releases::expireKept));
+        scheduler.every(SECOND, "expiry of kept payloads", membership.once(releaser::expireKept));
     }
 
-    private void sweepRoutes(Sweepers sweepers) {
-        sweepers.everyCritical(SECOND, "paused outlets", valves::follow);
-        sweepers.every(SECOND, "health", health::watch);
-        sweepers.every(
+    private void scheduleRouteTasks(Sweepers scheduler) {
+        scheduler.everyCritical(SECOND, "paused outlets", sendRoutes::follow);
+        scheduler.every(SECOND, "health checks", health::watch);
+        scheduler.every(
                 SECOND.multipliedBy(2),
                 "dead letters",
                 membership.once(new DeadLetterWarning(broker.queues(), services)::update));
-        sweepers.every(SECOND, "warnings", warnings::publish);
-        sweepers.every(SECOND.dividedBy(2), "silent consumers", () -> {
-            timers.renew();
-            membership.once(timers::expire).run();
+        scheduler.every(SECOND, "warnings", warnings::publish);
+        scheduler.every(SECOND.dividedBy(2), "consumer timeouts", () -> {
+            consumerTimeouts.renew();
+            membership.once(consumerTimeouts::expire).run();
         });
-        sweepers.every(SECOND, "next attempts", membership.once(() -> new Schedule(services).publishNear(publisher)));
-        sweepers.every(SECOND, "idle transactions", membership.once(transactions::expireIdle));
+        scheduler.every(SECOND, "retries", membership.once(() -> new Schedule(services).publishNear(publisher)));
+        scheduler.every(SECOND, "idle transactions", membership.once(transactions::expireIdle));
     }
 
-    private void serve(Reconfiguration configuration) throws IOException {
+    private void startWebServer(Reconfiguration configuration) throws IOException {
         Config.Http http = settings.get().http();
         Catalog catalog = services.catalog();
-        Journal journal = base.journal();
+        Journal journal = resources.journal();
         Supplier<Map<String, Inbox>> inboxes = () -> settings.get().inboxes().byName();
         RegisteredTokens tokens =
                 new RegisteredTokens(() -> settings.get().tokens(), catalog.tokens(), services.clock());
-        // So that a token's removal is recorded even if no request comes.
-        parts.add(new Sweepers(base.tasks())).every(SECOND, "token names", tokens::refresh);
-        Resumables resumables = new Resumables(receive, services, inboxes);
-        Door door = new Door(http.maxUploads(), health);
+        // Records a token's removal even if no request arrives.
+        shutdown.add(new Sweepers(resources.tasks())).every(SECOND, "token names", tokens::refresh);
+        Resumables resumableUploads = new Resumables(receive, services, inboxes);
+        Door uploadLimiter = new Door(http.maxUploads(), health);
         PayloadApi payloads = new PayloadApi(catalog, services.staging());
         EventApi events = new EventApi(journal.pages(), catalog);
-        Overview overview = new Overview(services, repairs, health, warnings);
+        Overview status = new Overview(services, reconciler, health, warnings);
         Sessions sessions = new Sessions(
-                tokens, catalog.sessions(), base.publicUrl().getScheme().equals("https"), services.clock());
-        parts.add(WebServer.start(
-                base.port(),
+                tokens, catalog.sessions(), resources.publicUrl().getScheme().equals("https"), services.clock());
+        shutdown.add(WebServer.start(
+                resources.port(),
                 http,
                 settings.get().tls(),
                 List.of(
-                        new Neighbours(base.publicUrl(), settings, resumables),
+                        new Neighbours(resources.publicUrl(), settings, resumableUploads),
                         new Gate(tokens, sessions),
                         new UploadApi(
-                                inboxes, new Receiver(receive, services), resumables, catalog, door, http.publicUrl()),
+                                inboxes,
+                                new Receiver(receive, services),
+                                resumableUploads,
+                                catalog,
+                                uploadLimiter,
+                                http.publicUrl()),
                         new TransactionApi(transactions, catalog),
                         new MessageApi(catalog),
                         events,
-                        new LogApi(base.name(), journal.events(), journal.trace()),
+                        new LogApi(resources.name(), journal.events(), journal.trace()),
                         payloads,
-                        new AttemptApi(catalog, payloads, answers, timers),
+                        new AttemptApi(catalog, payloads, acks, consumerTimeouts),
                         new OperatorApi(
                                 catalog,
-                                new Operations(services, changes),
-                                new Terminations(services, changes),
-                                valves),
+                                new Operations(services, commands),
+                                new Terminations(services, commands),
+                                sendRoutes),
                         new NamesApi(settings, catalog.pauses()),
-                        new NodeApi(overview, health),
+                        new NodeApi(status, health),
                         new ConfigApi(configuration),
                         new MachineApi(new Metrics(
-                                base.meters(), overview, health, base.room(), catalog.audits(), services.warnings())),
+                                resources.meters(),
+                                status,
+                                health,
+                                resources.room(),
+                                catalog.audits(),
+                                services.warnings())),
                         new ConsolePages(sessions),
                         new ConsoleApi(
-                                base.name(),
+                                resources.name(),
                                 settings,
                                 new Picture.Camera(
-                                        settings, catalog, base.room(), health, warnings::ofAllNodes, services.clock()),
+                                        settings,
+                                        catalog,
+                                        resources.room(),
+                                        health,
+                                        warnings::ofAllNodes,
+                                        services.clock()),
                                 services))));
-        parts.add(events);
-        parts.add(door);
+        shutdown.add(events);
+        shutdown.add(uploadLimiter);
     }
 
-    /** Who may reply on an external broker is for that to say. */
-    private boolean speaksFor(@Nullable String user, String outlet) {
+    /** Whether the user may acknowledge this outlet's deliveries. An external broker does its own authorization. */
+    private boolean mayAcknowledge(@Nullable String user, String outlet) {
         Config config = settings.get();
         return config.broker() != null
                 || config.tokens()

@@ -1,4 +1,4 @@
-/** A node: its parts, wired together, started and stopped. */
+/** Assembles, starts and stops a node. */
 @NullMarked
 package dev.cloakroom.server;
 

@@ -1,20 +1,20 @@
-# Served as /openapi.json. WhenMachinesWatchIT fails where it and the server disagree.
+# Served as /openapi.json. WhenMachinesWatchIT fails if this file and the server disagree.
 openapi: 3.1.0
 info:
   title: Cloakroom
   version: "1"
   description: >-
     Moves files of any size through a message broker without putting them in it. Later releases may add fields, states and
-    codes, so pass over those that you do not know. A node without tokens asks for none.
+    codes, so ignore those that you do not know. A node without tokens needs no authentication.
 servers: [{ url: . }]
 security: [{ bearer: [] }, { basic: [] }]
 tags:
   - { name: sending, description: Needs send:INBOX. }
-  - { name: reading, description: Needs read. A sender sees what is its own. }
+  - { name: reading, description: Needs read. A sender can see its own messages and transactions. }
   - { name: operating, description: Needs operate. }
   - { name: consuming, description: "The three URLs of a placeholder. They need consume:OUTLET." }
   - { name: node, description: For supervisors and monitors. }
-  - { name: console, description: For the console alone. These can change in any release. }
+  - { name: console, description: Only for the console. These can change in any release. }
 
 paths:
   /v1/inboxes/{inbox}:
@@ -24,14 +24,14 @@ paths:
       tags: [sending]
       summary: Upload a payload under the name in Content-Disposition, or the files of a form, all or none
       parameters: &terms
-        - { name: Idempotency-Key, in: header, schema: { type: string }, description: Your own id. A repeat gets the first message. }
-        - { name: Cloakroom-Resume, in: header, schema: { type: boolean }, description: In a tus creation. The sender compares Cloakroom-Crc32c itself and so may continue the upload that has its key. }
-        - { name: Repr-Digest, in: header, schema: { type: string }, description: "As sha-256=:BASE64:. It is checked before the commit." }
-        - { name: Content-Digest, in: header, schema: { type: string }, description: The same for this request's body. }
-        - { name: Content-Disposition, in: header, schema: { type: string }, description: The name if the URL has none. }
-        - { name: Cloakroom-Sender, in: header, schema: { type: string }, description: Percent-encoded. A token's name comes first. }
+        - { name: Idempotency-Key, in: header, schema: { type: string }, description: An id that you choose. A repeated request returns the original message. }
+        - { name: Cloakroom-Resume, in: header, schema: { type: boolean }, description: For a tus creation request. Continues the upload that has the same key. The sender must compare Cloakroom-Crc32c itself. }
+        - { name: Repr-Digest, in: header, schema: { type: string }, description: "The file's digest, written as sha-256=:BASE64:. It is checked before the commit." }
+        - { name: Content-Digest, in: header, schema: { type: string }, description: The digest of this request's body. It has the same format as Repr-Digest. }
+        - { name: Content-Disposition, in: header, schema: { type: string }, description: The file name. It is used if the URL has none. }
+        - { name: Cloakroom-Sender, in: header, schema: { type: string }, description: The sender's name in percent-encoded UTF-8. A token's name takes precedence. }
         - { name: Cloakroom-Transaction, in: header, schema: { type: string, format: uuid }, description: The transaction to join. }
-        - { name: traceparent, in: header, schema: { type: string }, description: Goes on to placeholders and HTTP outlets. }
+        - { name: traceparent, in: header, schema: { type: string }, description: Passed on to placeholders and HTTP outlets. }
       description: &properties Each header Cloakroom-Property-KEY is a property to route by, in percent-encoded UTF-8.
       requestBody: &payloadOrForm
         content:
@@ -45,7 +45,7 @@ paths:
     post:
       operationId: postUnnamed
       tags: [sending]
-      summary: As PUT. With Tus-Resumable it begins a tus 1.0.0 upload, and answers 201 with its Location and no body
+      summary: Same as PUT. With Tus-Resumable it starts a tus 1.0.0 upload, and returns 201 with its Location and no body
       description: *properties
       parameters: *terms
       requestBody: *payloadOrForm
@@ -53,7 +53,7 @@ paths:
     options:
       operationId: describeInbox
       tags: [sending]
-      summary: The inbox's limit in Tus-Max-Size, and the extensions of tus
+      summary: Get the inbox's size limit in Tus-Max-Size, and the supported tus extensions
       responses: &noContent { "204": { description: Done. }, default: *problem }
   /v1/inboxes/{inbox}/{name}:
     parameters:
@@ -70,12 +70,12 @@ paths:
     post:
       operationId: postNamed
       tags: [sending]
-      summary: As PUT. With Tus-Resumable it begins a tus 1.0.0 upload
+      summary: Same as PUT. With Tus-Resumable it starts a tus 1.0.0 upload
       description: *properties
       parameters: *terms
       requestBody: *payload
       responses: *uploaded
-    options: { operationId: describeInboxByName, tags: [sending], summary: As at the inbox's own URL, responses: *noContent }
+    options: { operationId: describeInboxByName, tags: [sending], summary: Same as OPTIONS on the inbox, responses: *noContent }
   /v1/uploads/{id}:
     parameters:
       - $ref: "#/components/parameters/id"
@@ -83,18 +83,18 @@ paths:
     head:
       operationId: findUpload
       tags: [sending]
-      summary: Where a tus upload stands
+      summary: Get the progress of a tus upload
       responses:
         "200": &standing
-          description: Its offset equals its length only once it is committed, or waits for its transaction.
+          description: The offset equals the length only when the upload is committed, or is waiting for its transaction.
           headers:
             Upload-Offset: { schema: { type: integer, format: int64 } }
-            Cloakroom-Crc32c: { schema: { type: string }, description: Of the bytes before the offset. }
+            Cloakroom-Crc32c: { schema: { type: string }, description: The CRC32C of the bytes before the offset. }
         default: *problem
     patch:
       operationId: appendToUpload
       tags: [sending]
-      summary: Add bytes. The last of them commit the upload
+      summary: Append bytes. The request with the last byte commits the upload
       parameters:
         - { name: Upload-Offset, in: header, required: true, schema: { type: integer, format: int64 } }
         - { name: Upload-Checksum, in: header, schema: { type: string } }
@@ -103,18 +103,18 @@ paths:
     delete:
       operationId: giveUpUpload
       tags: [sending]
-      summary: Give an upload up
+      summary: Abort an upload
       parameters:
-        - { name: Cloakroom-Expected-Offset, in: header, schema: { type: integer, format: int64 }, description: Refuses unless it is unfinished and stands there. }
+        - { name: Cloakroom-Expected-Offset, in: header, schema: { type: integer, format: int64 }, description: The request fails unless the upload is unfinished and at this offset. }
       responses: *noContent
-    options: { operationId: describeUpload, tags: [sending], summary: The extensions of tus, responses: *noContent }
+    options: { operationId: describeUpload, tags: [sending], summary: Get the supported tus extensions, responses: *noContent }
     post:
       operationId: overrideByPost
       tags: [sending]
-      summary: &override Stands for another method, for clients that cannot send it
+      summary: &override Run the method in X-HTTP-Method-Override, for clients that cannot send it
       parameters: &method
         - { name: X-HTTP-Method-Override, in: header, required: true, schema: { type: string, enum: [HEAD, PATCH, DELETE, OPTIONS] } }
-      responses: &overridden { "200": *standing, "204": { description: As for that method. }, default: *problem }
+      responses: &overridden { "200": *standing, "204": { description: Same as for that method. }, default: *problem }
     put: { operationId: overrideByPut, tags: [sending], summary: *override, parameters: *method, responses: *overridden }
     get: { operationId: overrideByGet, tags: [sending], summary: *override, parameters: *method, responses: *overridden }
 
@@ -122,7 +122,7 @@ paths:
     post:
       operationId: openTransaction
       tags: [sending]
-      summary: Open a transaction, or find the unsettled one that has the xid
+      summary: Open a transaction, or return the unsettled one with the same xid
       requestBody:
         content:
           application/json:
@@ -131,7 +131,7 @@ paths:
     get:
       operationId: listTransactions
       tags: [reading]
-      summary: Transactions, newest first
+      summary: List transactions, newest first
       parameters:
         - { name: state, in: query, schema: { type: string, enum: [open, prepared, committed, rolled-back] } }
         - { name: xid, in: query, schema: { type: string } }
@@ -145,39 +145,39 @@ paths:
     get:
       operationId: showTransaction
       tags: [reading]
-      summary: One transaction
+      summary: Get a transaction
       responses: &transaction { "200": { $ref: "#/components/responses/Transaction" }, default: *problem }
   /v1/transactions/{id}/prepare:
     parameters: *id
-    post: { operationId: prepare, tags: [sending], summary: Promise that a commit will succeed, responses: *transaction }
+    post: { operationId: prepare, tags: [sending], summary: Prepare a transaction so that its commit will succeed, responses: *transaction }
   /v1/transactions/{id}/commit:
     parameters: *id
     post:
       operationId: commit
       tags: [sending]
-      summary: Make messages of all its uploads
+      summary: Commit a transaction, which turns all its uploads into messages
       parameters: &confirm [$ref: "#/components/parameters/confirm"]
       responses: *transaction
   /v1/transactions/{id}/rollback:
     parameters: *id
-    post: { operationId: rollback, tags: [sending], summary: Delete its uploads, parameters: *confirm, responses: *transaction }
+    post: { operationId: rollback, tags: [sending], summary: Roll back a transaction and delete its uploads, parameters: *confirm, responses: *transaction }
 
   /v1/messages:
     get:
       operationId: listMessages
       tags: [reading]
-      summary: The messages that meet every criterion, newest first
+      summary: List the messages that match all criteria, newest first
       parameters:
         - { name: state, in: query, schema: { type: string, enum: [pending, suspended, delivered, terminated, held] } }
         - { name: inbox, in: query, schema: { type: string } }
         - { name: name, in: query, schema: { type: string } }
         - { name: sender, in: query, schema: { type: string } }
-        - { name: nameContains, in: query, schema: { type: string }, description: In any case. }
-        - { name: senderContains, in: query, schema: { type: string }, description: In any case. }
+        - { name: nameContains, in: query, schema: { type: string }, description: Case-insensitive. }
+        - { name: senderContains, in: query, schema: { type: string }, description: Case-insensitive. }
         - { name: idContains, in: query, schema: { type: string } }
-        - { name: since, in: query, schema: { type: string, format: date-time }, description: Received then or later. }
-        - { name: until, in: query, schema: { type: string, format: date-time }, description: Received before then. }
-        - { name: store, in: query, schema: { type: string }, description: Its payload is staged there. }
+        - { name: since, in: query, schema: { type: string, format: date-time }, description: Received at or after this time. }
+        - { name: until, in: query, schema: { type: string, format: date-time }, description: Received before this time. }
+        - { name: store, in: query, schema: { type: string }, description: Only messages whose payload is staged in this store. }
         - $ref: "#/components/parameters/outlet"
         - $ref: "#/components/parameters/code"
         - $ref: "#/components/parameters/limit"
@@ -190,16 +190,16 @@ paths:
     get:
       operationId: showMessage
       tags: [reading]
-      summary: One message
+      summary: Get a message
       parameters:
-        - { name: wait, in: query, schema: { type: string, examples: [30s] }, description: Holds the answer while it is pending. }
+        - { name: wait, in: query, schema: { type: string, examples: [30s] }, description: How long to wait for the message to leave the state pending. }
       responses: &message { "200": { $ref: "#/components/responses/Message" }, default: *problem }
   /v1/messages/{id}/payload:
     parameters: *id
     get:
       operationId: download
       tags: [sending]
-      summary: The staged bytes, for their sender or an admin
+      summary: Download a staged payload. Only its sender or an admin may
       parameters: &range
         - { name: Range, in: header, schema: { type: string } }
         - { name: If-Range, in: header, schema: { type: string } }
@@ -207,13 +207,13 @@ paths:
         "200": { $ref: "#/components/responses/Payload" }
         "206": { $ref: "#/components/responses/Payload" }
         default: *problem
-    head: { operationId: describePayload, tags: [sending], summary: Their headers, responses: *bytes }
+    head: { operationId: describePayload, tags: [sending], summary: Get the payload's headers, responses: *bytes }
   /v1/messages/{id}/retry:
     parameters: *id
     post:
       operationId: retry
       tags: [operating]
-      summary: Try a message's unsettled deliveries again now, or route it afresh if it has none
+      summary: Retry a message's unsettled deliveries now, or route it again if it has no deliveries
       parameters:
         - $ref: "#/components/parameters/outlet"
         - $ref: "#/components/parameters/code"
@@ -224,7 +224,7 @@ paths:
     post:
       operationId: terminate
       tags: [operating]
-      summary: Give its unsettled deliveries up. A payload that nothing else claims is deleted for good
+      summary: Terminate a message's unsettled deliveries. A payload with no other claim is deleted permanently
       parameters:
         - $ref: "#/components/parameters/outlet"
         - $ref: "#/components/parameters/code"
@@ -236,7 +236,7 @@ paths:
     get:
       operationId: previewTerminate
       tags: [operating]
-      summary: What terminating it would do
+      summary: Preview the effect of terminating a message
       parameters: [$ref: "#/components/parameters/outlet", $ref: "#/components/parameters/code"]
       responses: &preview
         "200": { description: The effect., content: { application/json: { schema: { $ref: "#/components/schemas/TerminationPreview" } } } }
@@ -253,20 +253,20 @@ paths:
     post:
       operationId: retryAll
       tags: [operating]
-      summary: Try every suspended delivery that matches again
+      summary: Retry all matching suspended deliveries
       parameters:
         - $ref: "#/components/parameters/outlet"
         - $ref: "#/components/parameters/code"
-        - &before { name: before, in: query, schema: { type: string, format: date-time }, description: Leaves out what was suspended later. }
+        - &before { name: before, in: query, schema: { type: string, format: date-time }, description: Excludes deliveries that were suspended after this time. }
         - $ref: "#/components/parameters/dryRun"
       responses: &tally
-        "200": { description: What was acted on., content: { application/json: { schema: { $ref: "#/components/schemas/Tally" } } } }
+        "200": { description: The totals of the affected deliveries., content: { application/json: { schema: { $ref: "#/components/schemas/Tally" } } } }
         default: *problem
   /v1/suspended/terminate:
     post:
       operationId: terminateAll
       tags: [operating]
-      summary: Give up every suspended delivery that matches. Payloads that nothing else claims are deleted for good
+      summary: Terminate all matching suspended deliveries. Payloads with no other claim are deleted permanently
       parameters:
         - $ref: "#/components/parameters/outlet"
         - $ref: "#/components/parameters/code"
@@ -278,14 +278,14 @@ paths:
     get:
       operationId: previewTerminateAll
       tags: [operating]
-      summary: What terminating every suspended delivery that matches would do
+      summary: Preview the effect of terminating all matching suspended deliveries
       parameters: [$ref: "#/components/parameters/outlet", $ref: "#/components/parameters/code", *before]
       responses: *preview
   /v1/names:
     get:
       operationId: names
       tags: [reading]
-      summary: The names of the inboxes and outlets, and of the outlets that are paused
+      summary: List the inboxes, the outlets and the paused outlets
       responses:
         "200": { description: The names., content: { application/json: { schema: { $ref: "#/components/schemas/ConfiguredNames" } } } }
         default: *problem
@@ -294,27 +294,27 @@ paths:
     post:
       operationId: pause
       tags: [operating]
-      summary: Start no new attempt, even after a restart
+      summary: Pause an outlet. It starts no new attempts, and stays paused after a restart
       responses: &valve
-        "200": { description: How it stands., content: { application/json: { schema: { $ref: "#/components/schemas/Valve" } } } }
+        "200": { description: The current state., content: { application/json: { schema: { $ref: "#/components/schemas/Valve" } } } }
         default: *problem
   /v1/outlets/{outlet}/resume:
     parameters: *outlet
-    post: { operationId: resume, tags: [operating], summary: Let a paused outlet go on, responses: *valve }
+    post: { operationId: resume, tags: [operating], summary: Resume a paused outlet, responses: *valve }
 
   /v1/attempts/{turn}/payload:
-    parameters: &turn [{ name: turn, in: path, required: true, schema: { type: string }, description: Opaque. }]
-    get: { operationId: fetch, tags: [consuming], summary: The placeholder's dataref, parameters: *range, responses: *bytes }
-    head: { operationId: keepAlive, tags: [consuming], summary: Start the ackTimeout anew, responses: *bytes }
+    parameters: &turn [{ name: turn, in: path, required: true, schema: { type: string }, description: An opaque id of the attempt. }]
+    get: { operationId: fetch, tags: [consuming], summary: Download the payload from the placeholder's dataref, parameters: *range, responses: *bytes }
+    head: { operationId: keepAlive, tags: [consuming], summary: Restart the ackTimeout, responses: *bytes }
   /v1/attempts/{turn}/ack:
     parameters: *turn
-    post: { operationId: ack, tags: [consuming], summary: End the delivery in success, responses: *noContent }
+    post: { operationId: ack, tags: [consuming], summary: Report that the delivery succeeded, responses: *noContent }
   /v1/attempts/{turn}/nack:
     parameters: *turn
     post:
       operationId: nack
       tags: [consuming]
-      summary: End the attempt in failure
+      summary: Report that the attempt failed
       requestBody:
         content:
           application/json:
@@ -330,13 +330,13 @@ paths:
     get:
       operationId: readEvents
       tags: [reading]
-      summary: A page of the journal, oldest first, or as text/event-stream a live tail
+      summary: Read a page of the journal, oldest first. With Accept text/event-stream, follow it live
       parameters:
-        - { name: topic, in: query, schema: { type: string }, description: A * stands for any text. }
+        - { name: topic, in: query, schema: { type: string }, description: A * matches any text. }
         - { name: message, in: query, schema: { type: string, format: uuid } }
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
-        - { name: last, in: query, schema: { type: integer, minimum: 1, maximum: 1000 }, description: Begins so many events before the end. }
+        - { name: last, in: query, schema: { type: integer, minimum: 1, maximum: 1000 }, description: Starts this many events before the end. }
         - { name: Last-Event-ID, in: header, schema: { type: string } }
       responses:
         "200":
@@ -348,7 +348,7 @@ paths:
     post:
       operationId: addEvents
       tags: [node]
-      summary: Add one event, or one a line, all or none. It needs log
+      summary: Add one event, or several with one on each line, all or none. Needs log
       requestBody:
         required: true
         content:
@@ -356,52 +356,52 @@ paths:
           application/x-ndjson: { schema: { type: string } }
       responses:
         "202":
-          description: They are stored.
+          description: The events are stored.
           content: { application/json: { schema: { type: object, required: [count], properties: { count: { type: integer } } } } }
         default: *problem
   /v1/trace/on:
     post:
       operationId: traceOn
       tags: [operating]
-      summary: Journal this node's fine steps too, until it restarts
+      summary: Switch on detailed tracing in the journal for this node, until it restarts
       responses: &tracing
-        "200": { description: How it stands., content: { application/json: { schema: { $ref: "#/components/schemas/Tracing" } } } }
+        "200": { description: The current state., content: { application/json: { schema: { $ref: "#/components/schemas/Tracing" } } } }
         default: *problem
   /v1/trace/off:
-    post: { operationId: traceOff, tags: [operating], summary: Stop that, responses: *tracing }
+    post: { operationId: traceOff, tags: [operating], summary: Switch off detailed tracing, responses: *tracing }
 
   /v1/status:
     get:
       operationId: status
       tags: [reading]
-      summary: What the stores hold, what the outlets owe, and what is suspended
+      summary: Get the usage of stores, the backlog of outlets and the suspended deliveries
       responses:
-        "200": { description: How it stands., content: { application/json: { schema: { $ref: "#/components/schemas/Status" } } } }
+        "200": { description: The current state., content: { application/json: { schema: { $ref: "#/components/schemas/Status" } } } }
         default: *problem
   /v1/check:
     get:
       operationId: check
       tags: [reading]
-      summary: Audit catalog, stores, queues and transaction log against each other
+      summary: Check the catalog, stores, queues and transaction log against each other
       parameters: &deep [{ name: deep, in: query, schema: { type: boolean }, description: Also reads every payload. }]
       responses: &report
-        "200": { description: What was found., content: { application/json: { schema: { $ref: "#/components/schemas/CheckReport" } } } }
+        "200": { description: The findings., content: { application/json: { schema: { $ref: "#/components/schemas/CheckReport" } } } }
         default: *problem
   /v1/check/repair:
     post:
       operationId: repair
       tags: [node]
-      summary: Rebuild what the queues have lost, and then audit. It needs admin
+      summary: Restore messages that the queues have lost, and then run the check. Needs admin
       parameters: *deep
       responses: *report
   /v1/config:
     get:
       operationId: exportConfig
       tags: [node]
-      summary: The central configuration, as it was last applied. It needs admin
+      summary: Get the central configuration as it was last applied. Needs admin
       responses:
         "200":
-          description: Its latest version.
+          description: The latest version.
           content:
             application/json:
               schema:
@@ -418,12 +418,12 @@ paths:
     post:
       operationId: applyConfig
       tags: [node]
-      summary: Store inboxes, outlets, rules and tokens for all nodes. It needs admin
+      summary: Store inboxes, outlets, rules and tokens for all nodes. Needs admin
       parameters: [{ name: dryRun, in: query, schema: { type: boolean }, description: Stores nothing. }]
       requestBody: { content: { application/yaml: { schema: { type: string } } } }
       responses:
         "200":
-          description: What changes.
+          description: The new version and its changes.
           content:
             application/json:
               schema:
@@ -438,19 +438,19 @@ paths:
     get:
       operationId: isAlive
       tags: [node]
-      summary: Whether the process runs
+      summary: Check whether the process is running
       security: []
       responses: &ok { "200": { description: "Yes.", content: { text/plain: { schema: { type: string } } } }, default: *problem }
-    head: { operationId: isAliveByHead, tags: [node], summary: As GET, security: [], responses: *ok }
+    head: { operationId: isAliveByHead, tags: [node], summary: Same as GET, security: [], responses: *ok }
   /readyz:
-    get: { operationId: isReady, tags: [node], summary: Whether it can take uploads, security: [], responses: *ok }
-    head: { operationId: isReadyByHead, tags: [node], summary: As GET, security: [], responses: *ok }
+    get: { operationId: isReady, tags: [node], summary: Check whether the node can accept uploads, security: [], responses: *ok }
+    head: { operationId: isReadyByHead, tags: [node], summary: Same as GET, security: [], responses: *ok }
   /metrics:
     get:
       operationId: metrics
       tags: [reading]
       summary: Metrics for Prometheus
-      responses: { "200": { description: In its text format., content: { text/plain: { schema: { type: string } } } }, default: *problem }
+      responses: { "200": { description: The Prometheus text format., content: { text/plain: { schema: { type: string } } } }, default: *problem }
   /openapi.json:
     get:
       operationId: openApi
@@ -464,17 +464,17 @@ paths:
       tags: [console]
       summary: The console
       responses:
-        "200": { description: Its page., content: { text/html: { schema: { type: string } } } }
-        "401": &login { description: The login., content: { text/html: { schema: { type: string } } } }
+        "200": { description: The console's page., content: { text/html: { schema: { type: string } } } }
+        "401": &login { description: The login page., content: { text/html: { schema: { type: string } } } }
     post:
       operationId: logIn
       tags: [console]
-      summary: Change a token's secret for a cookie
+      summary: Log in with a token's secret, and get a session cookie
       security: []
       requestBody: { content: { application/x-www-form-urlencoded: { schema: { type: object, properties: { secret: { type: string } } } } } }
-      responses: { "303": { description: Back to the console. }, "401": *login }
+      responses: { "303": { description: A redirect to the console. }, "401": *login }
   /logout:
-    post: { operationId: logOut, tags: [console], summary: Remove the cookie, responses: *noContent }
+    post: { operationId: logOut, tags: [console], summary: Log out and remove the session cookie, responses: *noContent }
   /console/files/{file}:
     parameters: [{ name: file, in: path, required: true, schema: { type: string } }]
     get:
@@ -483,12 +483,12 @@ paths:
       summary: A script, a style sheet or an image
       responses: { "200": { description: The file., content: { "*/*": { schema: { type: string } } } }, default: *problem }
   /console/self:
-    get: { operationId: self, tags: [console], summary: What the caller may do, responses: *anyJson }
+    get: { operationId: self, tags: [console], summary: Get the caller's permissions, responses: *anyJson }
   /console/overview:
     get:
       operationId: overview
       tags: [console]
-      summary: All that the overview shows
+      summary: Get the data for the overview page
       parameters: [{ name: day, in: query, schema: { type: boolean } }]
       responses: *anyJson
   /console/underway:
@@ -511,13 +511,13 @@ components:
 
   responses:
     Problem:
-      description: A refusal, as RFC 9457 shapes it.
+      description: An error in the format of RFC 9457.
       content: { application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } } }
     Message:
-      description: The message as it stands.
+      description: The message in its current state.
       content: { application/json: { schema: { $ref: "#/components/schemas/Message" } } }
     Accepted:
-      description: It is on stable storage. A form's answer has items.
+      description: The upload is on stable storage. For a form, the response has a list in items.
       headers: { Location: { schema: { type: string } } }
       content: &oneOrMany
         application/json:
@@ -525,9 +525,9 @@ components:
             oneOf:
               - $ref: "#/components/schemas/Message"
               - { type: object, required: [items], properties: { items: { type: array, items: { $ref: "#/components/schemas/Message" } } } }
-    Repeated: { description: It had been accepted before under this key., content: *oneOrMany }
+    Repeated: { description: The upload was already accepted under this key., content: *oneOrMany }
     Joined:
-      description: It waits for its transaction, and will have this id. A form's answer has items.
+      description: The upload is waiting for its transaction, and its message will have this id. For a form, the response has a list in items.
       content:
         application/json:
           schema:
@@ -535,7 +535,7 @@ components:
               - $ref: "#/components/schemas/Promise"
               - { type: object, required: [items], properties: { items: { type: array, items: { $ref: "#/components/schemas/Promise" } } } }
     Transaction:
-      description: The transaction as it stands. Every step is safe to repeat.
+      description: The transaction in its current state. Every step is safe to repeat.
       content: { application/json: { schema: { $ref: "#/components/schemas/Transaction" } } }
     Payload:
       description: The bytes. A whole payload that fails its checksum is cut off before its end.
@@ -556,7 +556,7 @@ components:
         name: { type: string }
         sender: { type: [string, "null"] }
         size: { $ref: "#/components/schemas/Count" }
-        sha256: { type: [string, "null"], description: In hexadecimal. It is null where the inbox takes none. }
+        sha256: { type: [string, "null"], description: In hexadecimal. It is null if the inbox does not compute SHA-256. }
         crc32c: { type: string }
         contentType: { type: string }
         properties: { type: object, additionalProperties: { type: string } }
@@ -574,7 +574,7 @@ components:
         outlet: { type: string }
         state: { type: string, examples: [suspended, pending, terminated, delivered] }
         attempts: { type: integer }
-        retries: { type: integer, description: By rules since an operator last acted. }
+        retries: { type: integer, description: The number of retries by rules since an operator last acted. }
         nextAttemptAt: { type: [string, "null"], format: date-time }
         error: { $ref: "#/components/schemas/DeliveryError" }
     DeliveryError:
@@ -594,7 +594,7 @@ components:
       type: object
       required: [id, state, xid, sender, createdAt, messages, confirmation]
       properties:
-        confirmation: { type: string, description: A code for its state and its uploads. }
+        confirmation: { type: string, description: A code that changes with the transaction's state and uploads. }
         id: { $ref: "#/components/schemas/Id" }
         state: { type: string, examples: [open, prepared, committed, rolled-back] }
         xid: { type: [string, "null"] }
@@ -624,7 +624,7 @@ components:
         code: { type: [string, "null"] }
         text: { type: string }
         durationMs: { type: [integer, "null"], format: int64 }
-        elapsedMs: { type: [integer, "null"], format: int64, description: Since its message was received. }
+        elapsedMs: { type: [integer, "null"], format: int64, description: The time since the message was received. }
         counts: { type: object, additionalProperties: { $ref: "#/components/schemas/Count" } }
     NewEvent:
       type: object
@@ -649,7 +649,7 @@ components:
       properties:
         items: { type: array, items: { $ref: "#/components/schemas/Event" } }
         next: { type: [string, "null"] }
-        cursor: { type: string, description: From where to ask again later. }
+        cursor: { type: string, description: Pass it as the parameter after to get later events. }
     Status:
       type: object
       required: [stores, outlets, suspended, nodes, warnings]
@@ -693,7 +693,7 @@ components:
               name: { type: string }
               startedAt: { $ref: "#/components/schemas/Time" }
               seenAt: { $ref: "#/components/schemas/Time" }
-              configuration: { type: [integer, "null"], format: int64, description: The version of the central configuration that it has taken up. }
+              configuration: { type: [integer, "null"], format: int64, description: The version of the central configuration that the node has loaded. }
     CheckReport:
       type: object
       required: [ok, problems, repairs]
@@ -735,7 +735,7 @@ components:
       properties:
         title: { type: string }
         status: { type: integer }
-        detail: { type: string, description: For people. }
+        detail: { type: string, description: A human-readable explanation. }
         code:
           type: string
           examples: [bad-request, invalid-name, digest-mismatch, transaction-required, unauthenticated, forbidden, not-found,

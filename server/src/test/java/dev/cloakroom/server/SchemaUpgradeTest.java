@@ -39,14 +39,14 @@ class SchemaUpgradeTest {
                     .target("2")
                     .load()
                     .migrate();
-            String life = strings(old, "SELECT id FROM cloakroom.catalog").get(0) + "-0123456789abcdef";
-            old.execute("INSERT INTO cloakroom.node (life, name) VALUES (?, 'old')", life);
-            Uid decided = prepare(old, life, "decided");
-            prepare(old, life, "undecided");
+            String instanceId = strings(old, "SELECT id FROM cloakroom.catalog").get(0) + "-0123456789abcdef";
+            old.execute("INSERT INTO cloakroom.node (life, name) VALUES (?, 'old')", instanceId);
+            Uid decided = prepare(old, instanceId, "decided");
+            prepare(old, instanceId, "undecided");
             old.execute(
                     "INSERT INTO cloakroom.transaction_log (id, life, record) VALUES (?, ?, '')",
                     decided.stringForm(),
-                    life);
+                    instanceId);
 
             Config file = Config.read(
                     Files.writeString(home.resolve("cloakroom.yaml"), "central: true"),
@@ -65,11 +65,11 @@ class SchemaUpgradeTest {
             assertThat(strings(old, "SELECT gid FROM pg_prepared_xacts")).hasSize(2);
 
             old.execute("RESET application_name");
-            try (Database impatient = new Database(
+            try (Database withShortTimeout = new Database(
                             postgres.url() + (postgres.url().contains("?") ? "&" : "?") + "socketTimeout=1",
                             EmbeddedPostgres.USER,
                             postgres.password());
-                    Connection migration = impatient.withoutTimeout().getConnection()) {
+                    Connection migration = withShortTimeout.withoutTimeout().getConnection()) {
                 assertThat(migration.getNetworkTimeout()).isZero();
             }
             SchemaUpgrade.run(database, plain, file);
@@ -79,12 +79,12 @@ class SchemaUpgradeTest {
         }
     }
 
-    /** Leaves a branch as Narayana and the driver name it, with a lock that any {@code ALTER TABLE} must wait for. */
-    private static Uid prepare(Handle old, String life, String outlet) {
+    /** Prepares a branch, named as Narayana and the driver would name it. Its locks block any {@code ALTER TABLE}. */
+    private static Uid prepare(Handle old, String instanceId, String outlet) {
         Uid transaction = new Uid();
         Base64.Encoder base64 = Base64.getEncoder();
         String gid = XATxConverter.FORMAT_ID + "_"
-                + base64.encodeToString(ArrayUtils.addAll(transaction.getBytes(), life.getBytes(UTF_8))) + "_"
+                + base64.encodeToString(ArrayUtils.addAll(transaction.getBytes(), instanceId.getBytes(UTF_8))) + "_"
                 + base64.encodeToString(new Uid().getBytes());
         old.execute("BEGIN");
         old.execute(

@@ -10,11 +10,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whoever makes a request.
+ * The caller of a request.
  *
- * @param token its name, or null on a node that has none
- * @param allow permissions as the configuration writes them
- * @param since when the token took its name
+ * @param token the token's name, or null on a node without tokens
+ * @param allow the permissions, as written in the configuration
+ * @param since the time since which the token has had this name
  */
 public record Caller(@Nullable String token, Set<String> allow, Instant since) {
     public static final String ADMIN = "admin";
@@ -24,10 +24,10 @@ public record Caller(@Nullable String token, Set<String> allow, Instant since) {
     public static final String SEND = "send:";
     public static final String CONSUME = "consume:";
 
-    /** Anybody who reaches a node that has no tokens. */
+    /** Any caller of a node without tokens. */
     public static final Caller ANYONE = new Caller(null, Set.of(ADMIN), Instant.EPOCH);
 
-    /** Whoever has shown no token to a node that has some. */
+    /** An unauthenticated caller of a node with tokens. */
     public static final Caller NOBODY = new Caller(null, Set.of(), Instant.EPOCH);
 
     public boolean may(String permission) {
@@ -36,17 +36,17 @@ public record Caller(@Nullable String token, Set<String> allow, Instant since) {
                 || (permission.equals(READ) && allow.contains(OPERATE));
     }
 
-    /** Whether it may send to some inbox, or consume from some outlet. */
+    /** Whether the caller has any permission with this prefix, which is {@link #SEND} or {@link #CONSUME}. */
     public boolean maySome(String kind) {
         return may(ADMIN) || allow.stream().anyMatch(permission -> permission.startsWith(kind));
     }
 
-    /** Whether it may treat as its own an upload or a transaction of this token. */
+    /** Whether the caller may act as the owner of an upload or a transaction that the given token created. */
     public boolean owns(@Nullable String sender) {
         return may(ADMIN) || (maySome(SEND) && Objects.equals(token, sender));
     }
 
-    /** A message that is older than the token came from someone else who used that name. */
+    /** A message that is older than the token came from an earlier token of the same name, so it is not owned. */
     public boolean ownsMessage(Message message) {
         return may(ADMIN)
                 || (owns(message.sender()) && !Ids.timeOf(message.id()).isBefore(since));
@@ -60,6 +60,6 @@ public record Caller(@Nullable String token, Set<String> allow, Instant since) {
 
     public ProblemException forbidden(String needed) {
         return new ProblemException(
-                ErrorCode.FORBIDDEN, "Token " + token + " may not do this. It needs " + needed + " in its allow.");
+                ErrorCode.FORBIDDEN, "Token " + token + " may not do this. It needs " + needed + " in its allow list.");
     }
 }

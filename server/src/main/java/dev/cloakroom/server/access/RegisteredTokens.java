@@ -33,7 +33,7 @@ public final class RegisteredTokens implements Supplier<Tokens> {
         return requireNonNull(latest).registered();
     }
 
-    /** Records a change of the configured tokens in the catalog, if there is one. */
+    /** Records the configured tokens in the catalog if they have changed. */
     public synchronized void refresh() {
         Tokens tokens = configured.get();
         Registration known = latest;

@@ -27,7 +27,10 @@ import org.bouncycastle.openssl.PEMKeyPair;
 import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
 
-/** A certificate and its key, from PEM files. What is wrong is an {@link IllegalArgumentException} that ends a sentence. */
+/**
+ * A certificate and its key, read from PEM files. Invalid input causes an {@link IllegalArgumentException} whose
+ * message completes a sentence that starts with the setting's name.
+ */
 public final class Tls {
     private final KeyStore store;
     private final String password = UUID.randomUUID().toString();
@@ -43,13 +46,13 @@ public final class Tls {
             store.setKeyEntry("node", key, password.toCharArray(), chain.toArray(Certificate[]::new));
         } catch (GeneralSecurityException | IOException e) {
             throw new IllegalArgumentException(
-                    "does not go with the certificate, which must be the first in its file, before its issuers", e);
+                    "does not match the certificate, which must come first in its file, before its issuers", e);
         }
     }
 
     public static List<Certificate> readChain(Path file) {
         List<Certificate> chain = new ArrayList<>();
-        for (Object entry : entries(file)) {
+        for (Object entry : readPemEntries(file)) {
             if (entry instanceof X509CertificateHolder certificate) {
                 try {
                     chain.add(new JcaX509CertificateConverter().getCertificate(certificate));
@@ -66,19 +69,20 @@ public final class Tls {
     }
 
     public static PrivateKey readKey(Path file) {
-        for (Object entry : entries(file)) {
+        for (Object entry : readPemEntries(file)) {
             if ((entry instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : entry) instanceof PrivateKeyInfo key) {
                 try {
                     return new JcaPEMKeyConverter()
                             .setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC")
                             .getPrivateKey(key);
                 } catch (PEMException e) {
-                    throw new IllegalArgumentException("has a key of a kind that the JVM does not know", e);
+                    throw new IllegalArgumentException("has a key of a type that the JVM does not support", e);
                 }
             }
         }
         throw new IllegalArgumentException(
-                "holds no private key in PEM form, or one with a passphrase. openssl pkey removes that");
+                "holds no private key in PEM form, or the key has a passphrase. Remove a passphrase with "
+                        + "openssl pkey");
     }
 
     public Instant expiry() {
@@ -89,23 +93,23 @@ public final class Tls {
         return store;
     }
 
-    /** That of the store, which is made anew by each process. */
+    /** Returns the key store's password, which each process generates at random. */
     public String password() {
         return password;
     }
 
-    private static List<Object> entries(Path file) {
+    private static List<Object> readPemEntries(Path file) {
         try (PEMParser parser =
                 new PEMParser(new StringReader(new String(Files.readAllBytes(file), UTF_8).replace("\uFEFF", "")))) {
-            List<Object> entries = new ArrayList<>();
+            List<Object> readPemEntries = new ArrayList<>();
             for (Object entry = parser.readObject(); entry != null; entry = parser.readObject()) {
-                entries.add(entry);
+                readPemEntries.add(entry);
             }
-            return entries;
+            return readPemEntries;
         } catch (FileSystemException e) {
             throw new IllegalArgumentException("cannot be read: " + Faults.describe(e), e);
         } catch (IOException | RuntimeException e) {
-            throw new IllegalArgumentException("is not a whole PEM file", e);
+            throw new IllegalArgumentException("is not a complete PEM file", e);
         }
     }
 
@@ -120,7 +124,7 @@ public final class Tls {
         byte[] signed = signature.sign();
         signature.initVerify(certificate.getPublicKey());
         if (!signature.verify(signed)) {
-            throw new GeneralSecurityException("Another key");
+            throw new GeneralSecurityException("The key does not match the certificate");
         }
     }
 }

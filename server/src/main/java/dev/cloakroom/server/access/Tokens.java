@@ -20,13 +20,13 @@ import org.apache.commons.codec.digest.HmacAlgorithms;
 import org.apache.commons.codec.digest.HmacUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The tokens that a node knows. It keeps only digests of their secrets. */
+/** The tokens that a node accepts. Only digests of their secrets are kept. */
 public final class Tokens {
     public static final int SHORTEST_SECRET = 16;
 
     private final List<Token> tokens;
 
-    /** One of them. */
+    /** One token, with its permissions and its quota. */
     public static final class Token {
         private final Caller caller;
         private final List<byte[]> digests;
@@ -53,7 +53,9 @@ public final class Tokens {
             return new Token(new Caller(name(), caller.allow(), since), digests, quota);
         }
 
-        /** They can be stored, since neither a secret nor a session's signature can be made from them. */
+        /**
+         * Fingerprints are safe to store, because neither a secret nor a session's signature can be derived from them.
+         */
         private List<String> fingerprints() {
             return digests.stream()
                     .map(digest -> hmac("token " + name(), digest))
@@ -73,7 +75,7 @@ public final class Tokens {
         return tokens.stream().map(Token::name).toList();
     }
 
-    /** The same tokens, each with the time that the function gives for its name and its secrets' fingerprints. */
+    /** Returns a copy in which each token has the time that the function gives for its name and fingerprints. */
     Tokens withSince(BiFunction<String, List<String>, Instant> since) {
         return new Tokens(tokens.stream()
                 .map(token -> token.withSince(since.apply(token.name(), token.fingerprints())))
@@ -85,9 +87,9 @@ public final class Tokens {
     }
 
     /**
-     * Whose secret it is. Every secret is compared in full, so the time taken tells nothing of any.
+     * Returns the caller that has this secret. Every secret is compared in full, so timing reveals nothing about them.
      *
-     * @param name null if the caller gave none
+     * @param name the token's name, or null if the caller gave none
      */
     public Optional<Caller> authenticate(@Nullable String name, @Nullable String secret) {
         if (isEmpty()) {
@@ -111,7 +113,7 @@ public final class Tokens {
         return authenticate(null, secret).map(caller -> hmac("session " + session, digest(secret)));
     }
 
-    /** The token whose secret made the signature. */
+    /** Returns the caller whose secret made the signature. */
     public Optional<Caller> signerOf(UUID session, String signature) {
         return tokens.stream()
                 .filter(token -> token.digests.stream()
@@ -121,7 +123,7 @@ public final class Tokens {
                 .findFirst();
     }
 
-    /** One that has been authenticated before. */
+    /** Looks up a caller by its token's name. Use it only for a caller that is already authenticated. */
     public Optional<Caller> named(@Nullable String name) {
         return isEmpty()
                 ? Optional.of(Caller.ANYONE)

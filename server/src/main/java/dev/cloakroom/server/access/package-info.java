@@ -1,4 +1,4 @@
-/** Who may do what, on HTTP and on the embedded broker, and the keys that TLS needs. */
+/** Authentication and authorization for HTTP and the embedded broker, and the keys for TLS. */
 @NullMarked
 package dev.cloakroom.server.access;
 

@@ -33,41 +33,41 @@ import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.activemq.artemis.spi.core.remoting.Acceptor;
 import org.jspecify.annotations.Nullable;
 
-/** An Artemis in this process, with every setting that a guarantee rests on. */
+/** An Artemis broker inside this process. Every setting that a guarantee depends on is set explicitly. */
 public final class EmbeddedBroker implements AutoCloseable {
     private static final String URL = "vm://0";
-    private static final String PORT = "outsiders";
+    private static final String EXTERNAL_ACCEPTOR = "outsiders";
 
-    /** With the prefixes, a STOMP client can answer to the reply-to that it is given. */
-    private static final String PORT_OPTIONS =
+    /** The prefixes let a STOMP client send to the reply-to address exactly as it received it. */
+    private static final String ACCEPTOR_OPTIONS =
             "?protocols=CORE,AMQP,STOMP;anycastPrefix=queue://;multicastPrefix=topic://"
                     + ";connectionsAllowed=256;useEpoll=false;useKQueue=false;autoStart=false";
 
     private static final int MIB = 1 << 20;
 
     final ActiveMQServer server;
-    private final Outsiders outsiders;
+    private final Outsiders securityManager;
     private final Subscriptions subscriptions;
     private boolean closed;
 
-    private final OwnBranches ownBranches;
+    private final OwnBranches xaGuard;
 
-    private final Map<String, Object> security;
-    private Set<String> granted = Set.of();
+    private final Map<String, Object> tlsParams;
+    private Set<String> queuesWithRoles = Set.of();
 
-    private EmbeddedBroker(Configuration settings, Life life, Map<String, Object> security) {
-        this.security = security;
-        ownBranches = new OwnBranches(life);
-        outsiders = new Outsiders();
-        server = ActiveMQServers.newActiveMQServer(settings, null, outsiders);
+    private EmbeddedBroker(Configuration settings, Life instanceId, Map<String, Object> tlsParams) {
+        this.tlsParams = tlsParams;
+        xaGuard = new OwnBranches(instanceId);
+        securityManager = new Outsiders();
+        server = ActiveMQServers.newActiveMQServer(settings, null, securityManager);
         subscriptions = new Subscriptions(server);
         server.registerBrokerPlugin(new NoWebSocket());
         server.registerBrokerPlugin(subscriptions);
         server.registerBrokerPlugin(new Replies());
     }
 
-    /** Starts it, for the node alone. */
-    public static EmbeddedBroker start(Path folder, Life life, @Nullable Tls tls) throws Exception {
+    /** Starts the broker. Only the node can connect until {@link #admit} opens the port. */
+    public static EmbeddedBroker start(Path folder, Life instanceId, @Nullable Tls tls) throws Exception {
         Configuration settings = new ConfigurationImpl()
                 .setName("cloakroom")
                 .addAcceptorConfiguration("node", URL)
@@ -77,69 +77,71 @@ public final class EmbeddedBroker implements AutoCloseable {
                 .setJournalDatasync(true)
                 .setJournalSyncTransactional(true)
                 .setJournalSyncNonTransactional(true)
-                // In nanoseconds. The default has a lone commit wait 3 ms for company.
+                // In nanoseconds. With the default, a single commit waits 3 ms for others to fill the buffer.
                 .setJournalBufferTimeout_NIO(50_000)
-                // It would block at 90% of the disk however much is free, and with it the ACKs that free space.
+                // The default blocks all sends when the disk is 90% full, however much is free. That would also block
+                // the ACKs that free space.
                 .setMaxDiskUsage(-1)
                 .setGlobalMaxSize(16L * MIB)
-                .addAddressSetting("#", addresses())
+                .addAddressSetting("#", defaultAddressSettings())
                 .addAddressSetting(Queues.nameOf("#"), new AddressSettings().setMaxSizeMessages(5_000))
-                // Each subscriber reads ahead by itself.
+                // Keep this small, because each subscriber has its own read-ahead.
                 .addAddressSetting(Queues.NOTIFICATIONS_ADDRESS, new AddressSettings().setMaxReadPageBytes(MIB / 4))
-                .addAddressSetting(Queues.DEAD_LETTERS, deadLetters());
+                .addAddressSetting(Queues.DEAD_LETTERS, deadLetterSettings());
         settings.setBrokerInstance(folder.toFile());
         Outsiders.grant(settings);
-        EmbeddedBroker broker =
-                new EmbeddedBroker(settings, life, tls == null ? Map.of() : secured(tls, folder.resolve("tls.p12")));
-        broker.revive();
+        EmbeddedBroker broker = new EmbeddedBroker(
+                settings, instanceId, tls == null ? Map.of() : writeKeyStore(tls, folder.resolve("tls.p12")));
+        broker.startIfStopped();
         return broker;
     }
 
     public boolean isListening() {
         return server.getConfiguration().getAcceptorConfigurations().stream()
-                .anyMatch(acceptor -> acceptor.getName().equals(PORT));
+                .anyMatch(acceptor -> acceptor.getName().equals(EXTERNAL_ACCEPTOR));
     }
 
     /**
-     * Says who else may do what from now on. Whoever loses a right by that is disconnected.
+     * Sets the permissions of external clients. A client that loses a permission is disconnected.
      *
-     * @param listen where outsiders reach it, or null if they need not. A port that is open stays so
-     * @param consumerQueues the queues from which they may consume, each with its outlets
+     * @param listen the address for external clients, or null if none is needed. An open port is never closed
+     * @param consumerQueues the queues that external clients may consume, each with its outlets
      */
     public synchronized void admit(@Nullable Listen listen, Map<String, List<String>> consumerQueues, Tokens tokens)
             throws Exception {
-        Tokens before = outsiders.replace(tokens);
-        Set<String> queues = new HashSet<>(granted);
+        Tokens before = securityManager.replace(tokens);
+        Set<String> queues = new HashSet<>(queuesWithRoles);
         queues.addAll(consumerQueues.keySet());
         for (String queue : queues) {
             Set<Role> roles = Outsiders.ofConsumers(consumerQueues.getOrDefault(queue, List.of()));
             server.getConfiguration().putSecurityRoles(queue, roles);
             server.getSecurityRepository().addMatch(queue, roles);
         }
-        granted = queues;
+        queuesWithRoles = queues;
         ((SecurityStoreImpl) server.getSecurityStore()).invalidateAuthenticationCache();
         ((SecurityStoreImpl) server.getSecurityStore()).invalidateAuthorizationCache();
         server.getSessions().stream()
-                .filter(session -> outsiders.hasLostARight(session, before)
-                        || outsiders.consumesWithoutRight(session, consumerQueues))
+                .filter(session -> securityManager.hasLostARight(session, before)
+                        || securityManager.consumesWithoutRight(session, consumerQueues))
                 .forEach(session -> session.getRemotingConnection()
-                        .fail(new ActiveMQSecurityException("Its token has been changed")));
+                        .fail(new ActiveMQSecurityException("The token of this connection has changed")));
         if (listen != null && !isListening()) {
-            TransportConfiguration port = ConfigurationUtils.parseAcceptorURI(PORT, "tcp://" + listen + PORT_OPTIONS)
+            TransportConfiguration acceptor = ConfigurationUtils.parseAcceptorURI(
+                            EXTERNAL_ACCEPTOR, "tcp://" + listen + ACCEPTOR_OPTIONS)
                     .get(0);
-            port.getParams().putAll(security);
-            server.getRemotingService().createAcceptor(port).start();
-            server.getConfiguration().addAcceptorConfiguration(port);
+            acceptor.getParams().putAll(tlsParams);
+            server.getRemotingService().createAcceptor(acceptor).start();
+            server.getConfiguration().addAcceptorConfiguration(acceptor);
         }
     }
 
-    /** Connections with the node's own rights. */
+    /** Returns a factory for connections that have the node's own permissions. */
     public ActiveMQConnectionFactory connections() {
-        return new ActiveMQConnectionFactory(URL, Outsiders.NODE, outsiders.nodePassword());
+        return new ActiveMQConnectionFactory(URL, Outsiders.NODE, securityManager.nodePassword());
     }
 
-    /** Artemis takes its key only from a file. The password of that never leaves this process. */
-    private static Map<String, Object> secured(Tls tls, Path file) throws IOException, GeneralSecurityException {
+    /** Writes the key store, because Artemis reads its key only from a file. The password never leaves this process. */
+    private static Map<String, Object> writeKeyStore(Tls tls, Path file) throws IOException, GeneralSecurityException {
         try (OutputStream out = Files.newOutputStream(file)) {
             tls.store().store(out, tls.password().toCharArray());
         }
@@ -154,19 +156,20 @@ public final class EmbeddedBroker implements AutoCloseable {
                 tls.password());
     }
 
-    private static AddressSettings addresses() {
+    private static AddressSettings defaultAddressSettings() {
         return new AddressSettings()
-                // A rollback is for a fault of our own, which must never cost a placeholder.
+                // A rollback means a fault on our side, which must never lose a placeholder.
                 .setMaxDeliveryAttempts(-1)
                 .setRedeliveryDelay(1_000)
-                // Empty, and not absent, to say that none is wanted.
+                // An empty address says that none is wanted, which a missing one does not.
                 .setDeadLetterAddress(SimpleString.of(""))
                 .setExpiryAddress(SimpleString.of(""))
-                // A backlog goes to disk, and not to the heap.
+                // Page a backlog to disk, so that it does not fill the heap.
                 .setAddressFullMessagePolicy(AddressFullMessagePolicy.PAGE)
                 .setPageSizeBytes(MIB)
                 .setMaxReadPageBytes(2 * MIB)
-                // A consumer that is busy with a large payload must not sit on placeholders that others could take.
+                // No prefetch: a consumer that is busy with a large payload must not hold placeholders that others
+                // could take.
                 .setDefaultConsumerWindowSize(0)
                 .setAutoCreateAddresses(false)
                 .setAutoCreateQueues(false)
@@ -175,7 +178,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     /** Nothing has to consume dead letters, so they are limited in memory and on disk. */
-    private static AddressSettings deadLetters() {
+    private static AddressSettings deadLetterSettings() {
         return new AddressSettings()
                 .setMaxSizeBytes(MIB)
                 .setMaxReadPageBytes(MIB / 4)
@@ -183,27 +186,27 @@ public final class EmbeddedBroker implements AutoCloseable {
                 .setPageFullMessagePolicy(PageFullMessagePolicy.DROP);
     }
 
-    /** One round of the sweeper. */
+    /** Restarts the broker if it has stopped, and drops slow subscribers. Runs periodically. */
     public synchronized void tend() throws Exception {
         if (!closed) {
-            revive();
+            startIfStopped();
             subscriptions.dropSlow();
         }
     }
 
-    /** Artemis stops itself when its disk fails or is full. */
-    private void revive() throws Exception {
+    /** Starts the broker if it is stopped. Artemis stops itself when its disk fails or is full. */
+    private void startIfStopped() throws Exception {
         if (server.getState() == ActiveMQServer.SERVER_STATE.STOPPED) {
             server.start();
             if (!server.isActive()) {
                 server.stop();
-                throw new IOException("its log above has the cause");
+                throw new IOException("the broker's log lines above have the cause");
             }
-            server.getRemotingService().addIncomingInterceptor(ownBranches);
-            Acceptor port = server.getRemotingService().getAcceptor(PORT);
-            if (port != null) {
-                // Only now that the guard stands.
-                port.start();
+            server.getRemotingService().addIncomingInterceptor(xaGuard);
+            Acceptor acceptor = server.getRemotingService().getAcceptor(EXTERNAL_ACCEPTOR);
+            if (acceptor != null) {
+                // Open the port only after the XA interceptor is installed.
+                acceptor.start();
             }
         }
     }

@@ -19,17 +19,20 @@ import org.apache.activemq.artemis.api.core.management.ManagementHelper;
 import org.apache.activemq.artemis.api.core.management.ResourceNames;
 import org.apache.activemq.artemis.jms.client.ActiveMQSession;
 
-/** Makes somebody else's Artemis keep every message on our addresses, through its management address. */
+/** Configures an external Artemis, through its management address, never to drop a message on our addresses. */
 public final class ExternalBroker implements Queues.Keeper {
     private static final String MANAGEMENT = "activemq.management";
-    private static final long PATIENCE_MILLIS = 15_000;
+    private static final long TIMEOUT_MILLIS = 15_000;
 
-    /** The broker's attributes, each with its element in broker.xml. No client can change them. */
+    /** The broker attributes that must be true, each with its element in broker.xml. A client cannot change them. */
     private static final Map<String, String> DURABILITY = Map.of(
             "persistenceEnabled", "persistence-enabled", "journalSyncTransactional", "journal-sync-transactional");
 
-    /** Left alone, ten rollbacks in as many milliseconds drop a message, or move it where no route looks. */
-    private static final JsonNode KEEPING = Json.read("""
+    /**
+     * The address settings that we need. With the defaults, ten rollbacks within ten milliseconds drop a message, or
+     * move it to a queue that no route reads.
+     */
+    private static final JsonNode REQUIRED_SETTINGS = Json.read("""
             { "maxDeliveryAttempts": -1, "redeliveryDelay": 1000, "redeliveryMultiplier": 1.0, "maxRedeliveryDelay": 1000,
               "addressFullMessagePolicy": "PAGE", "pageFullMessagePolicy": "FAIL",
               "expiryDelay": -1, "minExpiryDelay": -1, "maxExpiryDelay": -1, "autoDeleteCreatedQueues": false,
@@ -47,19 +50,19 @@ public final class ExternalBroker implements Queues.Keeper {
         try (Connection connection = broker.createConnection()) {
             ClientSession session = ((ActiveMQSession) connection.createSession()).getCoreSession();
             connection.start();
-            Console console = new Console(session, new ClientRequestor(session, MANAGEMENT));
+            ManagementClient management = new ManagementClient(session, new ClientRequestor(session, MANAGEMENT));
             for (Map.Entry<String, String> setting : DURABILITY.entrySet()) {
-                if (console.attribute(setting.getKey()).equals("false")) {
+                if (management.attribute(setting.getKey()).equals("false")) {
                     throw new ConfigException("The broker cannot keep Cloakroom's guarantees: set " + setting.getValue()
                             + " to true in its broker.xml, and restart it.");
                 }
             }
             for (String address : addresses) {
-                // Whatever else holds for the address stays, since this replaces a setting with the same match.
-                ObjectNode settings = Json.read(console.call("getAddressSettingsAsJSON", address), ObjectNode.class);
-                ObjectNode wanted = settings.deepCopy().setAll((ObjectNode) KEEPING);
+                // Keep the address's other settings, because this call replaces an entry with the same match.
+                ObjectNode settings = Json.read(management.call("getAddressSettingsAsJSON", address), ObjectNode.class);
+                ObjectNode wanted = settings.deepCopy().setAll((ObjectNode) REQUIRED_SETTINGS);
                 if (!wanted.equals(settings)) {
-                    console.call("addAddressSettings", address, Json.write(wanted));
+                    management.call("addAddressSettings", address, Json.write(wanted));
                 }
             }
         } catch (ActiveMQSecurityException e) {
@@ -73,32 +76,34 @@ public final class ExternalBroker implements Queues.Keeper {
 
     private static ConfigException forbidden() {
         return new ConfigException(
-                "The broker does not let this user check or set what keeps it from dropping messages. Give it manage, send, consume,"
+                "This broker user may not read or change the settings that prevent message loss. Give it "
+                        + "manage, send, consume,"
                         + " createAddress and createNonDurableQueue on " + MANAGEMENT
-                        + ".#, or set max-delivery-attempts to -1 yourself, as the manual says, and broker.manage to false.");
+                        + ".#. Or set max-delivery-attempts to -1 yourself, as the manual describes, and set "
+                        + "broker.manage to false.");
     }
 
-    private record Console(ClientSession session, ClientRequestor requestor) {
+    private record ManagementClient(ClientSession session, ClientRequestor requestor) {
         String attribute(String name) throws Exception {
-            ClientMessage question = session.createMessage(true);
-            ManagementHelper.putAttribute(question, ResourceNames.BROKER, name);
-            return answer(question);
+            ClientMessage request = session.createMessage(true);
+            ManagementHelper.putAttribute(request, ResourceNames.BROKER, name);
+            return send(request);
         }
 
         String call(String operation, Object... arguments) throws Exception {
-            ClientMessage question = session.createMessage(true);
-            ManagementHelper.putOperationInvocation(question, ResourceNames.BROKER, operation, arguments);
-            return answer(question);
+            ClientMessage request = session.createMessage(true);
+            ManagementHelper.putOperationInvocation(request, ResourceNames.BROKER, operation, arguments);
+            return send(request);
         }
 
-        /** The question is durable only so that its sending waits, and so hears of a refusal. */
-        private String answer(ClientMessage question) throws Exception {
-            ClientMessage answer = requestor.request(question, PATIENCE_MILLIS);
-            if (answer == null) {
-                throw new ActiveMQException("its management address does not answer");
+        /** The request is durable only to make the send blocking, so that a security error is reported. */
+        private String send(ClientMessage request) throws Exception {
+            ClientMessage send = requestor.request(request, TIMEOUT_MILLIS);
+            if (send == null) {
+                throw new ActiveMQException("its management address does not respond");
             }
-            String result = String.valueOf(ManagementHelper.getResult(answer));
-            if (!ManagementHelper.hasOperationSucceeded(answer)) {
+            String result = String.valueOf(ManagementHelper.getResult(send));
+            if (!ManagementHelper.hasOperationSucceeded(send)) {
                 throw new ActiveMQException("its settings cannot be read or set: " + result);
             }
             return result;

@@ -12,7 +12,10 @@ import org.apache.activemq.artemis.core.server.protocol.websocket.WebSocketServe
 import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.apache.activemq.artemis.spi.core.protocol.SessionCallback;
 
-/** Artemis speaks WebSocket on any port, so any page in a browser on this machine could otherwise answer for a consumer. */
+/**
+ * Rejects WebSocket connections. Artemis accepts them on any port, so any web page in a browser on this machine could
+ * otherwise acknowledge deliveries as a consumer.
+ */
 final class NoWebSocket implements ActiveMQServerSessionPlugin {
     @Override
     public void beforeCreateSession(
@@ -32,7 +35,7 @@ final class NoWebSocket implements ActiveMQServerSessionPlugin {
             throws ActiveMQException {
         if (connection.getTransportConnection() instanceof NettyConnection socket
                 && socket.getChannel().pipeline().get(WebSocketServerHandler.class) != null) {
-            throw new ActiveMQSecurityException("The broker takes no WebSocket");
+            throw new ActiveMQSecurityException("The broker does not accept WebSocket connections");
         }
     }
 }

@@ -24,8 +24,9 @@ import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager3;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the node, by a password that never leaves its memory, from everybody else. They may consume placeholders, reply
- * and subscribe to notifications, as far as their tokens allow. A role is named by the permission that it needs.
+ * Authenticates and authorizes the embedded broker's clients. The node logs in with a password that exists only in its
+ * memory. External clients may consume placeholders, send replies and subscribe to notifications, as far as their
+ * tokens allow. Each role is named after the permission that it needs.
  */
 final class Outsiders implements ActiveMQSecurityManager3 {
     static final String NODE = "cloakroom.node";
@@ -33,24 +34,25 @@ final class Outsiders implements ActiveMQSecurityManager3 {
     private final String nodePassword = UUID.randomUUID().toString();
     private volatile Tokens tokens = new Tokens(List.of());
 
-    /** Returns those that it had. */
+    /** Replaces the tokens, and returns the previous ones. */
     Tokens replace(Tokens next) {
         Tokens before = tokens;
         tokens = next;
         return before;
     }
 
-    /** Artemis asks about a consumer only when that is made. */
+    /** Artemis checks a consumer's permission only when the consumer is created, so we must check after a reload. */
     boolean hasLostARight(ServerSession session, Tokens before) {
         String user = requireNonNullElse(session.getUsername(), "");
         Optional<Caller> now = tokens.authenticate(user, session.getPassword());
         return !user.equals(NODE)
                 && before.authenticate(user, session.getPassword())
-                        .filter(then -> now.isEmpty() || !then.allow().stream().allMatch(now.get()::may))
+                        .filter(previous ->
+                                now.isEmpty() || !previous.allow().stream().allMatch(now.get()::may))
                         .isPresent();
     }
 
-    /** A queue can pass to another outlet while its consumers' tokens stay the same. */
+    /** A reload can assign a queue to another outlet without changing the tokens of its consumers. */
     boolean consumesWithoutRight(ServerSession session, Map<String, List<String>> consumerQueues) {
         Caller caller = tokens.named(session.getUsername()).orElse(Caller.NOBODY);
         return !NODE.equals(session.getUsername())
@@ -69,7 +71,9 @@ final class Outsiders implements ActiveMQSecurityManager3 {
         return nodePassword;
     }
 
-    /** An address that is not named here has no role, and so is the node's alone. */
+    /**
+     * Turns security on and defines the roles. An address that is not listed has no role, so only the node can use it.
+     */
     static void grant(Configuration settings) {
         settings.putSecurityRoles(Queues.REPLIES, roles(Stream.of(Caller.CONSUME), CheckType.SEND));
         settings.putSecurityRoles(
@@ -82,18 +86,18 @@ final class Outsiders implements ActiveMQSecurityManager3 {
                         CheckType.DELETE_DURABLE_QUEUE,
                         CheckType.CREATE_NON_DURABLE_QUEUE,
                         CheckType.DELETE_NON_DURABLE_QUEUE,
-                        // A STOMP subscriber is asked for it, though the address exists.
+                        // Artemis requires this of a STOMP subscriber, even though the address exists.
                         CheckType.CREATE_ADDRESS));
         settings.putSecurityRoles(Queues.NOTIFIER, roles(Stream.of(Caller.ADMIN)));
         settings.putSecurityRoles(
                 Queues.DEAD_LETTERS, roles(Stream.of(Caller.ADMIN), CheckType.CONSUME, CheckType.BROWSE));
         settings.setSecurityEnabled(true)
 
-                // The cluster's user passes every check, and its default password is in Artemis's manual.
+                // The cluster user passes every check, and its default password is published in the Artemis manual.
                 .setClusterPassword(UUID.randomUUID().toString());
     }
 
-    /** Artemis remembers what it has allowed by the user's name alone, so nobody may log in under another's. */
+    /** Artemis caches authorizations by user name alone, so the user name must be the name of the token. */
     @Override
     public @Nullable String validateUser(
             @Nullable String user, @Nullable String password, @Nullable RemotingConnection connection) {

@@ -14,21 +14,24 @@ import org.apache.activemq.artemis.core.remoting.impl.netty.NettyConnection;
 import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps outsiders from settling the node's branches. Artemis asks for no permission to take a step of XA. */
+/**
+ * Stops external clients from committing, rolling back or joining the node's XA branches. Artemis checks no permission
+ * for XA operations.
+ */
 record OwnBranches(Life node) implements Interceptor {
     @Override
     public boolean intercept(Packet packet, RemotingConnection connection) throws ActiveMQException {
-        Xid xid = subject(packet);
+        Xid xid = xidOf(packet);
         if (xid != null
                 && connection.getTransportConnection() instanceof NettyConnection
                 && Life.of(xid).filter(node::sharesCatalogWith).isPresent()) {
-            connection.fail(new ActiveMQSecurityException("That transaction is the node's own"));
+            connection.fail(new ActiveMQSecurityException("That transaction belongs to the node"));
             return false;
         }
         return true;
     }
 
-    private static @Nullable Xid subject(Packet packet) {
+    private static @Nullable Xid xidOf(Packet packet) {
         return switch (packet.getType()) {
             case PacketImpl.SESS_XA_COMMIT -> ((SessionXACommitMessage) packet).getXid();
             case PacketImpl.SESS_XA_ROLLBACK -> ((SessionXARollbackMessage) packet).getXid();

@@ -11,11 +11,11 @@ import org.apache.activemq.artemis.core.transaction.Transaction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Marks each reply with the token that has sent it. Artemis's own mark is one that an AMQP client can set. It refuses a
- * reply that carries a large body, which the client that takes it would load whole.
+ * Marks each reply with the name of the token that sent it. Artemis has a similar property, but an AMQP client can
+ * forge it. Also rejects a reply with a large body, because the node's consumer would load all of it into memory.
  */
 final class Replies implements ActiveMQServerMessagePlugin {
-    private static final int LARGEST = 64 * 1024;
+    private static final int MAX_REPLY_BYTES = 64 * 1024;
 
     @Override
     public void beforeSend(
@@ -28,7 +28,7 @@ final class Replies implements ActiveMQServerMessagePlugin {
         if (!String.valueOf(message.getAddress()).contains(Queues.REPLIES)) {
             return;
         }
-        if (message.isLargeMessage() || message.getEncodeSize() > LARGEST) {
+        if (message.isLargeMessage() || message.getEncodeSize() > MAX_REPLY_BYTES) {
             if (message instanceof LargeServerMessage large) {
                 try {
                     large.deleteFile();
@@ -36,7 +36,7 @@ final class Replies implements ActiveMQServerMessagePlugin {
                     throw new ActiveMQException(e.getMessage());
                 }
             }
-            throw new ActiveMQException("A reply needs no body, and can have " + LARGEST + " bytes at most");
+            throw new ActiveMQException("A reply needs no body, and can have " + MAX_REPLY_BYTES + " bytes at most");
         }
         message.putStringProperty(ReplyRoute.TOKEN, String.valueOf(session.getValidatedUser()));
         message.reencode();

@@ -13,7 +13,7 @@ import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerQueuePlugin;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Bounds outsiders' subscriptions to notifications, in number and in backlog, so that none can fill memory or disk. */
+/** Limits the number and the backlog of external subscriptions to notifications, so they cannot fill memory or disk. */
 final class Subscriptions implements ActiveMQServerQueuePlugin {
     static final int MOST = 64;
     static final int LONGEST_BACKLOG = 10_000;
@@ -34,19 +34,19 @@ final class Subscriptions implements ActiveMQServerQueuePlugin {
             return;
         }
         if (name.startsWith("cloakroom.")) {
-            throw new ActiveMQSecurityException("Names that start with cloakroom. are the node's own");
+            throw new ActiveMQSecurityException("Names that start with cloakroom. are reserved for the node");
         }
-        if (all().size() >= MOST) {
+        if (externalSubscriptions().size() >= MOST) {
             throw new ActiveMQSecurityException("Notifications have " + MOST + " subscriptions, and take no more");
         }
     }
 
-    /** Ends those that have fallen too far behind. Their connections break, so that they know of the gap. */
+    /** Deletes subscriptions that are too far behind. Their connections are failed, so that clients notice the gap. */
     void dropSlow() throws Exception {
-        for (Queue queue : all()) {
+        for (Queue queue : externalSubscriptions()) {
             if (queue.getMessageCount() > LONGEST_BACKLOG) {
                 LOG.warn(
-                        "The subscription {} is ended: it is over {} notifications behind",
+                        "The subscription {} was deleted, because it is more than {} notifications behind",
                         queue.getName(),
                         LONGEST_BACKLOG);
                 List<String> connections = queue.getConsumers().stream()
@@ -62,7 +62,7 @@ final class Subscriptions implements ActiveMQServerQueuePlugin {
         }
     }
 
-    private List<Queue> all() throws ActiveMQException {
+    private List<Queue> externalSubscriptions() throws ActiveMQException {
         try {
             return server.getPostOffice().listQueuesForAddress(ADDRESS).stream()
                     .filter(queue -> !queue.getName().toString().equals(Queues.NOTIFIER_QUEUE))

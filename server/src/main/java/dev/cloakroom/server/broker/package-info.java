@@ -1,4 +1,4 @@
-/** The embedded Artemis, and what outsiders may do on it. */
+/** Runs and secures the embedded Artemis, and configures an external one. */
 @NullMarked
 package dev.cloakroom.server.broker;
 

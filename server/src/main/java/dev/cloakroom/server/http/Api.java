@@ -2,7 +2,7 @@ package dev.cloakroom.server.http;
 
 import io.javalin.config.RoutesConfig;
 
-/** A group of routes. A handler refuses by throwing a {@code ProblemException}. */
+/** A group of HTTP routes. A handler rejects a request by throwing a {@code ProblemException}. */
 public interface Api {
     void addTo(RoutesConfig routes);
 }

@@ -20,20 +20,20 @@ import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.io.IOException;
 
-/** The three URLs of a placeholder. */
+/** Serves the three URLs in a placeholder: payload, ack and nack. */
 public final class AttemptApi implements Api {
     private static final String ATTEMPT = Placeholders.PATH + "{turn}";
 
     private final Catalog catalog;
     private final PayloadApi payloads;
-    private final Answers answers;
-    private final Timers timers;
+    private final Answers acks;
+    private final Timers timeouts;
 
-    public AttemptApi(Catalog catalog, PayloadApi payloads, Answers answers, Timers timers) {
+    public AttemptApi(Catalog catalog, PayloadApi payloads, Answers acks, Timers timeouts) {
         this.catalog = catalog;
         this.payloads = payloads;
-        this.answers = answers;
-        this.timers = timers;
+        this.acks = acks;
+        this.timeouts = timeouts;
     }
 
     @Override
@@ -41,33 +41,38 @@ public final class AttemptApi implements Api {
         routes.get(ATTEMPT + "/payload", this::download, Need.CONSUME);
         routes.head(ATTEMPT + "/payload", this::download, Need.CONSUME);
         routes.post(
-                ATTEMPT + "/ack", context -> answers.ack(known(context.status(HttpStatus.NO_CONTENT))), Need.CONSUME);
+                ATTEMPT + "/ack",
+                context -> acks.ack(authorizedAttempt(context.status(HttpStatus.NO_CONTENT))),
+                Need.CONSUME);
         routes.post(
                 ATTEMPT + "/nack",
-                context -> answers.nack(known(context.status(HttpStatus.NO_CONTENT)), refusal(context)),
+                context -> acks.nack(authorizedAttempt(context.status(HttpStatus.NO_CONTENT)), readNack(context)),
                 Need.CONSUME);
     }
 
     private void download(Context context) throws IOException {
-        Turn turn = turn(context);
-        Message message = message(context, turn);
-        try (Timers.Fetch unused = timers.fetch(turn)
+        Turn attempt = attempt(context);
+        Message message = message(context, attempt);
+        try (Timers.Fetch unused = timeouts.fetch(attempt)
                 .orElseThrow(() -> new ProblemException(
                         ErrorCode.PAYLOAD_GONE,
-                        "This delivery is settled. Its placeholder needs no work and no answer."))) {
-            refuseKnownDamage(message, turn);
+                        "This delivery is already settled. Skip its placeholder, and send no ack or nack."))) {
+            rejectKnownCorruption(message, attempt);
             payloads.serve(context, message);
         } catch (PayloadException e) {
-            answers.nack(turn, Refusal.unreadable(e));
+            acks.nack(attempt, Refusal.unreadable(e));
             throw e;
         }
     }
 
-    /** A consumer that was cut off asks for the rest, and a range cannot be checked. */
-    private static void refuseKnownDamage(Message message, Turn turn) {
+    /**
+     * Rejects a payload that is known to be corrupt. A consumer whose download was cut off asks for the remaining
+     * range, and a range cannot be verified against the checksum.
+     */
+    private static void rejectKnownCorruption(Message message, Turn attempt) {
         for (Delivery delivery : message.deliveries()) {
             DeliveryError error = delivery.error();
-            if (delivery.id().equals(turn.deliveryId())
+            if (delivery.id().equals(attempt.deliveryId())
                     && delivery.state() == State.SUSPENDED
                     && error != null
                     && error.code().equals(ErrorCode.PAYLOAD_CORRUPT.code())) {
@@ -76,32 +81,36 @@ public final class AttemptApi implements Api {
         }
     }
 
-    private Turn known(Context context) {
-        Turn turn = turn(context);
-        message(context, turn);
-        return turn;
+    private Turn authorizedAttempt(Context context) {
+        Turn attempt = attempt(context);
+        message(context, attempt);
+        return attempt;
     }
 
-    /** Refuses a caller that does not consume from the delivery's outlet. One that was replaced is settled for all. */
-    private Message message(Context context, Turn turn) {
-        Message message = MessageApi.find(catalog, turn.messageId());
+    /**
+     * Returns the message, if the caller may consume from the delivery's outlet. A delivery that has been replaced
+     * needs no check, because it is reported as settled to every caller.
+     */
+    private Message message(Context context, Turn attempt) {
+        Message message = MessageApi.find(catalog, attempt.messageId());
         message.deliveries().stream()
-                .filter(delivery -> delivery.id().equals(turn.deliveryId()))
+                .filter(delivery -> delivery.id().equals(attempt.deliveryId()))
                 .forEach(delivery ->
                         Gate.access(context).require(caller -> caller.require(Caller.CONSUME + delivery.outlet())));
         return message;
     }
 
-    private static Turn turn(Context context) {
+    private static Turn attempt(Context context) {
         return Turn.parse(context.pathParam("turn"))
                 .orElseThrow(() -> new ProblemException(
-                        ErrorCode.NOT_FOUND, "This is not a placeholder's URL. Use those as they are."));
+                        ErrorCode.NOT_FOUND,
+                        "This is not a placeholder's URL. Use the URLs in the placeholder unchanged."));
     }
 
-    private static Refusal refusal(Context context) {
-        Objection objection = Requests.body(context, Objection.class);
+    private static Refusal readNack(Context context) {
+        Objection nack = Requests.body(context, Objection.class);
         try {
-            return objection.refusal();
+            return nack.refusal();
         } catch (IllegalArgumentException e) {
             throw Requests.bad(String.valueOf(e.getMessage()));
         }

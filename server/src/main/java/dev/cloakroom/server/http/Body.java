@@ -7,8 +7,8 @@ import java.io.InputStream;
 import org.apache.commons.io.function.IOSupplier;
 
 /**
- * A request's body. It is opened by the first read, since that tells a sender who waits with {@code Expect} to go on.
- * A failure to read is the sender's, and must not pass for one of the store.
+ * A request's body. It is opened on the first read, because opening it sends {@code 100 Continue} to a client that
+ * waits for it. A read failure is reported as the sender's error, so that it is not mistaken for a store failure.
  */
 final class Body extends InputStream {
     private final IOSupplier<InputStream> source;
@@ -17,7 +17,7 @@ final class Body extends InputStream {
         this.source = source;
     }
 
-    /** It fails once the caller has lost its access. */
+    /** Returns a stream that fails as soon as the caller loses its access. */
     static Body of(Context context) {
         RequestAccess access = Gate.access(context);
         return new Body(() -> {

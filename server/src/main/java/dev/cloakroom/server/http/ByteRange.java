@@ -5,11 +5,13 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The bytes from {@code first} to {@code last}, both included. */
+/** The bytes from {@code first} to {@code last}, inclusive. */
 record ByteRange(long first, long last) {
     private static final Pattern FORM = Pattern.compile("(?i)bytes=(?:(\\d+)-(\\d*)|-(\\d+))");
 
-    /** What a {@code Range} header asks of a payload. Empty where RFC 9110 lets a server send the whole instead. */
+    /**
+     * Parses a {@code Range} header. Returns empty where RFC 9110 allows the server to send the whole payload instead.
+     */
     static Optional<ByteRange> parse(String header, long size) {
         Matcher parts = FORM.matcher(header);
         if (!parts.matches()) {

@@ -9,10 +9,10 @@ import java.util.List;
 
 /** Stores and exports the central configuration. */
 public final class ConfigApi implements Api {
-    private static final int LARGEST = 1 << 20;
+    private static final int MAX_CONFIG_BYTES = 1 << 20;
 
     private final Reconfiguration configuration;
-    private final Slots applications = new Slots(2, "configurations");
+    private final Slots applyLimit = new Slots(2, "configuration changes");
 
     public ConfigApi(Reconfiguration configuration) {
         this.configuration = configuration;
@@ -26,11 +26,11 @@ public final class ConfigApi implements Api {
 
     private void apply(Context context) {
         Requests.allowOnly(context, List.of("dryRun"));
-        try (Slots.Slot unused = applications.take()) {
-            byte[] yaml = Requests.bytes(context, LARGEST + 1);
-            if (yaml.length > LARGEST) {
+        try (Slots.Slot unused = applyLimit.take()) {
+            byte[] yaml = Requests.bytes(context, MAX_CONFIG_BYTES + 1);
+            if (yaml.length > MAX_CONFIG_BYTES) {
                 throw new ProblemException(
-                        ErrorCode.TOO_LARGE, "A configuration can have " + LARGEST + " bytes at most.");
+                        ErrorCode.TOO_LARGE, "A configuration can have " + MAX_CONFIG_BYTES + " bytes at most.");
             }
             Requests.answer(context, configuration.apply(yaml, Requests.flag(context, "dryRun"), Gate.actor(context)));
         }

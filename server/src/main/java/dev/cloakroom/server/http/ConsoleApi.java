@@ -14,24 +14,24 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The answers that only the console needs. They may change with it, and are no part of the API that stays. */
+/** Endpoints that only the console uses. They are not part of the stable API, and may change with the console. */
 public final class ConsoleApi implements Api {
-    private static final int MOST_LISTED = 200;
+    private static final int MAX_LISTED = 200;
 
     private final String node;
     private final Supplier<Config> settings;
-    private final Picture.Camera camera;
+    private final Picture.Camera overviewBuilder;
     private final Services services;
-    private final Slots surveys = new Slots(8, "overviews");
+    private final Slots overviewLimit = new Slots(8, "overviews");
 
-    public ConsoleApi(String node, Supplier<Config> settings, Picture.Camera camera, Services services) {
+    public ConsoleApi(String node, Supplier<Config> settings, Picture.Camera overviewBuilder, Services services) {
         this.node = node;
         this.settings = settings;
-        this.camera = camera;
+        this.overviewBuilder = overviewBuilder;
         this.services = services;
     }
 
-    /** Who is logged in, and what to offer them. */
+    /** The logged-in caller, and what the console should offer it. */
     record Self(
             String node,
             @Nullable String token,
@@ -44,14 +44,14 @@ public final class ConsoleApi implements Api {
     /** An inbox to which the caller may send. */
     record Entrance(String name, long maxSize, boolean requiresTransaction) {}
 
-    /** What has begun and is not finished, beside clients' transactions. */
+    /** Unfinished uploads and in-doubt transactions. Client transactions have their own endpoint. */
     record Underway(List<Insights.Unfinished> uploads, List<String> inDoubt) {}
 
     @Override
     public void addTo(RoutesConfig routes) {
         routes.get("/console/self", this::self, Need.TOKEN);
         routes.get("/console/overview", this::overview, Need.READ);
-        routes.get("/console/underway", this::underway, Need.SEND_OR_READ);
+        routes.get("/console/underway", this::unfinished, Need.SEND_OR_READ);
     }
 
     private void self(Context context) {
@@ -76,12 +76,12 @@ public final class ConsoleApi implements Api {
 
     private void overview(Context context) {
         Requests.allowOnly(context, List.of("day"));
-        try (Slots.Slot unused = surveys.take()) {
-            Requests.answer(context, camera.take(Requests.flag(context, "day")));
+        try (Slots.Slot unused = overviewLimit.take()) {
+            Requests.answer(context, overviewBuilder.take(Requests.flag(context, "day")));
         }
     }
 
-    private void underway(Context context) {
+    private void unfinished(Context context) {
         Caller caller = Gate.caller(context);
         boolean seesAll = caller.may(Caller.READ);
         Requests.answer(
@@ -89,7 +89,7 @@ public final class ConsoleApi implements Api {
                 new Underway(
                         services.catalog()
                                 .insights()
-                                .unfinished(seesAll ? null : caller.token(), services.now(), MOST_LISTED),
-                        seesAll ? services.catalog().audits().inDoubt(Overview.SETTLING, MOST_LISTED) : List.of()));
+                                .unfinished(seesAll ? null : caller.token(), services.now(), MAX_LISTED),
+                        seesAll ? services.catalog().audits().inDoubt(Overview.SETTLING, MAX_LISTED) : List.of()));
     }
 }

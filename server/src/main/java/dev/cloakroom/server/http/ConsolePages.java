@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
 
-/** The console's page and files, and the way into it where the node has tokens. */
+/** Serves the console's page and static files, and the login of a node with tokens. */
 public final class ConsolePages implements Api {
     static final String HOME = "/";
 
@@ -29,7 +29,7 @@ public final class ConsolePages implements Api {
             "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; ";
 
     private final Sessions sessions;
-    private final Slots logins = new Slots(8, "logins");
+    private final Slots loginLimit = new Slots(8, "logins");
 
     public ConsolePages(Sessions sessions) {
         this.sessions = sessions;
@@ -39,14 +39,15 @@ public final class ConsolePages implements Api {
     public void addTo(RoutesConfig routes) {
         routes.get(HOME, this::home, Need.NOTHING);
         routes.post(HOME, this::logIn, Need.NOTHING);
-        // Beside the login, since a cookie without a path belongs to the folder of the URL that set it.
+        // Must be in the same folder as the login, because a cookie without a path belongs to the folder of the URL
+        // that set it.
         routes.post("/logout", context -> sessions.end(context.status(HttpStatus.NO_CONTENT)), Need.TOKEN);
         routes.get("/console/files/{file}", ConsolePages::file, Need.TOKEN);
     }
 
     private void home(Context context) throws IOException {
         if (Gate.caller(context).equals(Caller.NOBODY)) {
-            askForLogin(context, "");
+            showLoginPage(context, "");
         } else {
             page(
                     context,
@@ -57,22 +58,24 @@ public final class ConsolePages implements Api {
 
     private void logIn(Context context) throws IOException {
         String secret = URLDecoder.decode(
-                Requests.text(context, logins).replaceFirst("^secret=", "").replaceAll("%(?!\\p{XDigit}{2})", "%25"),
+                Requests.text(context, loginLimit)
+                        .replaceFirst("^secret=", "")
+                        .replaceAll("%(?!\\p{XDigit}{2})", "%25"),
                 UTF_8);
         if (sessions.begin(context, secret.strip())) {
-            // Relative, for a node behind a proxy. The browser keeps the fragment, and so the view that was asked for.
+            // A relative URL works behind a proxy. The browser keeps the fragment, which names the requested view.
             context.status(HttpStatus.SEE_OTHER).header("Location", "./");
         } else {
-            askForLogin(context, "The node knows no token with this secret.");
+            showLoginPage(context, "The node has no token with this secret.");
         }
     }
 
-    /** It brings its styles along, since a stranger gets no other file. */
-    private static void askForLogin(Context context, String refusal) throws IOException {
+    /** The login page inlines its CSS, since static files need a login. */
+    private static void showLoginPage(Context context, String error) throws IOException {
         String styles = text("base.css");
         page(
                 context.status(HttpStatus.UNAUTHORIZED).header("WWW-Authenticate", Gate.CHALLENGE),
-                text("login.html").replace("{refusal}", refusal).replace("/*styles*/", styles),
+                text("login.html").replace("{error}", error).replace("/*styles*/", styles),
                 "img-src data:; style-src 'sha256-" + Base64.getEncoder().encodeToString(DigestUtils.sha256(styles))
                         + "'");
     }

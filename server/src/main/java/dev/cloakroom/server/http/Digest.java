@@ -27,10 +27,10 @@ import java.util.zip.CheckedInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /**
- * A checksum that a sender has declared.
+ * A checksum that a sender has declared in a header.
  *
- * @param algorithm as the JDK names it
- * @param value in hexadecimal
+ * @param algorithm the algorithm's name in the JDK
+ * @param value the checksum in hexadecimal
  */
 record Digest(String header, String algorithm, String value) {
     static final String SHA_256 = "SHA-256";
@@ -40,7 +40,7 @@ record Digest(String header, String algorithm, String value) {
             Map.of(SHA_256, 32, "SHA-512", 64, "SHA-1", 20, "MD5", 16, "CRC32C", 4);
     private static final Pattern MEMBER = Pattern.compile("([A-Za-z0-9-]+)=:([^:]*):(?:;.*)?");
 
-    /** The one to check of those in a header of RFC 9530. A header with none that can be checked is refused. */
+    /** Picks the digest to verify from an RFC 9530 header. Rejects a header that has no supported algorithm. */
     static Optional<Digest> in(HttpServletRequest request, String header) {
         Map<String, String> members = new HashMap<>();
         for (String line : Collections.list(request.getHeaders(header))) {
@@ -58,11 +58,11 @@ record Digest(String header, String algorithm, String value) {
         String algorithm = Stream.of(SHA_256, "SHA-512", "CRC32C")
                 .filter(members::containsKey)
                 .findFirst()
-                .orElseThrow(() -> Requests.bad(header + " has no digest that can be checked. Use sha-256."));
+                .orElseThrow(() -> Requests.bad(header + " has no supported algorithm. Use sha-256."));
         return Optional.of(of(header, algorithm, requireNonNull(members.get(algorithm))));
     }
 
-    /** The value of tus's {@code Upload-Checksum}. */
+    /** Parses the tus header {@code Upload-Checksum}. */
     static Digest ofPiece(String text) {
         String[] parts = text.split(" ", 2);
         if (parts.length < 2 || !List.of(OF_TUS.split(",")).contains(parts[0])) {
@@ -71,37 +71,37 @@ record Digest(String header, String algorithm, String value) {
         return of("Upload-Checksum", parts[0].toUpperCase(Locale.ROOT).replace("SHA", "SHA-"), parts[1]);
     }
 
-    /** The same bytes, whose end is a refusal unless they have this checksum. */
+    /** Wraps the stream, so that it throws at its end unless the bytes have this checksum. */
     InputStream check(InputStream bytes, ErrorCode mismatch) {
         if (algorithm.equals("CRC32C")) {
             CRC32C crc = new CRC32C();
-            return atEnd(
+            return verifyAtEnd(
                     new CheckedInputStream(bytes, crc),
                     () -> HexFormat.of().toHexDigits((int) crc.getValue()),
                     mismatch);
         }
         try {
             MessageDigest digest = MessageDigest.getInstance(algorithm);
-            return atEnd(
+            return verifyAtEnd(
                     new DigestInputStream(bytes, digest), () -> HexFormat.of().formatHex(digest.digest()), mismatch);
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("Every JDK has " + algorithm, e);
         }
     }
 
-    private InputStream atEnd(InputStream bytes, Supplier<String> found, ErrorCode mismatch) {
+    private InputStream verifyAtEnd(InputStream bytes, Supplier<String> actual, ErrorCode mismatch) {
         return new ProxyInputStream(bytes) {
-            private boolean agrees;
+            private boolean isVerified;
 
             @Override
             protected void afterRead(int count) {
-                if (count < 0 && !agrees) {
-                    agrees = found.get().equals(value);
-                    if (!agrees) {
+                if (count < 0 && !isVerified) {
+                    isVerified = actual.get().equals(value);
+                    if (!isVerified) {
                         throw new ProblemException(
                                 mismatch,
-                                "The bytes that arrived do not have the " + algorithm + " in " + header
-                                        + ". None of them was kept.");
+                                "The received bytes do not match the " + algorithm + " in " + header
+                                        + ". They were discarded.");
                     }
                 }
             }
@@ -115,7 +115,7 @@ record Digest(String header, String algorithm, String value) {
                 return new Digest(header, algorithm, HexFormat.of().formatHex(value));
             }
         } catch (IllegalArgumentException e) {
-            // Said below.
+            // Reported below.
         }
         throw Requests.bad(header + " must hold the " + LENGTHS.get(algorithm) + " bytes of the " + algorithm
                 + " in Base64, not in hexadecimal.");

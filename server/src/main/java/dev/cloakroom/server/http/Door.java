@@ -3,9 +3,12 @@ package dev.cloakroom.server.http;
 import dev.cloakroom.server.Health;
 import java.time.Duration;
 
-/** Lets uploads in while the node has room for them and could commit them. Closing it waits a little for those inside. */
+/**
+ * Admits an upload only if a slot is free and the database and the broker are reachable. Closing it waits briefly for
+ * running uploads.
+ */
 public final class Door implements AutoCloseable {
-    private static final Duration GRACE = Duration.ofSeconds(10);
+    private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(10);
 
     private final Slots uploads;
     private final Health health;
@@ -23,6 +26,6 @@ public final class Door implements AutoCloseable {
     @Override
     public void close() {
         health.stopping();
-        uploads.awaitAllFree(GRACE);
+        uploads.awaitAllFree(SHUTDOWN_TIMEOUT);
     }
 }

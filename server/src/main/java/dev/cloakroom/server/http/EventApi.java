@@ -21,21 +21,21 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 
-/** Reads the journal: a page, or a live tail as server-sent events. Closing it ends the tails. */
+/** Serves the journal, as a page or as a live tail of server-sent events. Closing it ends the tails. */
 public final class EventApi implements Api, AutoCloseable {
     static final int MOST_TAILS = 32;
 
     private static final Duration POLL = Duration.ofMillis(50);
 
-    /** Only a write shows that a reader has gone. */
+    /** A disconnected client is noticed only when a write fails. */
     private static final Duration HEARTBEAT = Duration.ofSeconds(2);
 
-    private static final int TAIL_PAGE = 200;
+    private static final int TAIL_PAGE_SIZE = 200;
 
     private final Pages pages;
     private final Catalog catalog;
-    private final Slots tails = new Slots(MOST_TAILS, "tails");
-    private final Slots ofSenders = new Slots(MOST_TAILS / 2, "tails of senders");
+    private final Slots tails = new Slots(MOST_TAILS, "event streams");
+    private final Slots senderTails = new Slots(MOST_TAILS / 2, "event streams of senders");
     private volatile boolean closed;
 
     public EventApi(Pages pages, Catalog catalog) {
@@ -59,7 +59,7 @@ public final class EventApi implements Api, AutoCloseable {
         Optional<Cursor> after = Optional.ofNullable(context.header("Last-Event-ID"))
                 .filter(id -> !id.isEmpty())
                 .map(id -> Cursor.parse(id)
-                        .orElseThrow(() -> Requests.bad("Last-Event-ID must be an id that a tail has sent.")))
+                        .orElseThrow(() -> Requests.bad("Last-Event-ID must be an id from an earlier event stream.")))
                 .or(() -> Requests.parameter(
                         context,
                         "after",
@@ -69,7 +69,7 @@ public final class EventApi implements Api, AutoCloseable {
                 .or(() -> Requests.parameter(context, "last", Requests::pageSize)
                         .map(count -> pages.beforeLast(count, filter)));
         if (String.valueOf(context.header("Accept")).contains("text/event-stream")) {
-            try (Slots.Slot ifASenders = filter.onlySteps() ? ofSenders.take() : () -> {};
+            try (Slots.Slot senderSlot = filter.onlySteps() ? senderTails.take() : () -> {};
                     Slots.Slot unused = tails.take()) {
                 tail(context, after.orElseGet(() -> filter.message() == null ? pages.end() : Cursor.START), filter);
             }
@@ -84,7 +84,7 @@ public final class EventApi implements Api, AutoCloseable {
                         page.cursor().toString()));
     }
 
-    /** A sender sees the steps of its own messages, and nothing that others have logged about them. */
+    /** A sender sees the steps of its own messages, but not the events that others have logged about them. */
     private Filter filter(Context context) {
         UUID message = Requests.parameter(
                         context,
@@ -113,7 +113,7 @@ public final class EventApi implements Api, AutoCloseable {
             long heartbeat = System.nanoTime();
             for (Pages.Page page = new Pages.Page(List.of(), start, true);
                     !closed;
-                    page = pages.after(page.cursor(), filter, TAIL_PAGE)) {
+                    page = pages.after(page.cursor(), filter, TAIL_PAGE_SIZE)) {
                 Gate.access(context).recheck();
                 for (Pages.Item item : page.items()) {
                     out.write(
@@ -127,7 +127,7 @@ public final class EventApi implements Api, AutoCloseable {
                 Thread.sleep(page.hasMore() ? 0 : POLL.toMillis());
             }
         } catch (IOException e) {
-            // The reader has gone, which is how a tail ends.
+            // The client has disconnected, which is the normal end of a tail.
         }
     }
 }

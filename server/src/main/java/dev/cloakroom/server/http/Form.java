@@ -24,10 +24,10 @@ import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
 import org.jspecify.annotations.Nullable;
 
-/** A multipart form, read as it comes. Each file is an upload, and each other field a property of all of them. */
+/** Streams a multipart form. Each file is an upload, and each other field is a property of all the files. */
 final class Form implements Consignment {
-    /** As much as a request's headers can have. */
-    private static final int LARGEST_FIELDS = 8 * 1024;
+    /** The same as the default limit for a request's headers. */
+    private static final int MAX_FIELD_BYTES = 8 * 1024;
 
     private final InputStream body;
     private final Envelope shared;
@@ -35,11 +35,11 @@ final class Form implements Consignment {
     private final MultipartInput parts;
     private final Map<String, String> fields = new TreeMap<>();
     private int sizeOfFields;
-    private boolean hasBegun;
+    private boolean hasStarted;
     private boolean hasFile;
-    private @Nullable String reading;
+    private @Nullable String currentFileName;
 
-    /** The envelope is the request's, and its content type has the boundary. */
+    /** {@code shared} is the metadata of the whole request. Its content type contains the boundary. */
     Form(InputStream body, Envelope shared, Inbox inbox) throws IOException {
         String boundary =
                 HeaderText.parameters("Content-Type", shared.contentType()).getOrDefault("boundary", "");
@@ -53,17 +53,17 @@ final class Form implements Consignment {
                 .setInputStream(body)
                 .setBoundary(boundary.getBytes(ISO_8859_1))
                 .setBufferSize(16 * 1024)
-                .setMaxPartHeaderSize(LARGEST_FIELDS)
+                .setMaxPartHeaderSize(MAX_FIELD_BYTES)
                 .get();
         parts.setHeaderCharset(ISO_8859_1);
     }
 
     @Override
     public Optional<Upload> next() {
-        reading = null;
+        currentFileName = null;
         try {
-            while (hasBegun ? parts.readBoundary() : parts.skipPreamble()) {
-                hasBegun = true;
+            while (hasStarted ? parts.readBoundary() : parts.skipPreamble()) {
+                hasStarted = true;
                 Optional<Upload> file =
                         read(HttpFields.from(Stream.of(parts.readHeaders().split("\r\n(?![ \t])"))
                                 .map(line -> line.split(":", 2))
@@ -72,11 +72,11 @@ final class Form implements Consignment {
                                 .toArray(HttpField[]::new)));
                 if (file.isPresent()) {
                     hasFile = true;
-                    reading = file.get().envelope().name();
+                    currentFileName = file.get().envelope().name();
                     return file;
                 }
             }
-            // A digest is checked at the body's end.
+            // Read to the end of the body, where its digest is verified.
             body.transferTo(OutputStream.nullOutputStream());
         } catch (IOException e) {
             throw Requests.bad("The form cannot be read: " + Faults.describe(e) + ". None of its files was kept.");
@@ -92,16 +92,16 @@ final class Form implements Consignment {
         return fields;
     }
 
-    /** The same refusal, with the name of the file at which it came. */
-    ProblemException naming(ProblemException refusal) {
-        Problem problem = refusal.problem();
-        return reading == null || problem.status() >= 500
-                ? refusal
+    /** Adds the name of the file that was being read to a client error. */
+    ProblemException naming(ProblemException error) {
+        Problem problem = error.problem();
+        return currentFileName == null || problem.status() >= 500
+                ? error
                 : new ProblemException(new Problem(
                         problem.title(),
                         problem.status(),
                         problem.code(),
-                        "At " + Json.write(reading) + ": " + problem.detail()));
+                        "At " + Json.write(currentFileName) + ": " + problem.detail()));
     }
 
     private Optional<Upload> read(HttpFields headers) throws IOException {
@@ -113,9 +113,9 @@ final class Form implements Consignment {
                 .matches("(?i)binary|[78]bit")) {
             throw new ProblemException(
                     ErrorCode.UNSUPPORTED_ENCODING,
-                    "A part is kept byte for byte. Send it without Content-Transfer-Encoding.");
+                    "A part is stored byte for byte. Send it without Content-Transfer-Encoding.");
         }
-        // Browsers and curl write a quote so, and leave every other % as it is.
+        // Browsers and curl encode a quote as %22, and leave every other % unchanged.
         disposition.computeIfPresent("filename", (key, name) -> name.replace("%22", "\""));
         if ("".equals(disposition.get("filename")) && content.read() < 0) {
             // A browser sends this for a field in which no file was chosen.
@@ -138,7 +138,7 @@ final class Form implements Consignment {
     }
 
     private void addField(String name, InputStream content) throws IOException {
-        String value = new String(content.readNBytes(LARGEST_FIELDS + 1), ISO_8859_1);
+        String value = new String(content.readNBytes(MAX_FIELD_BYTES + 1), ISO_8859_1);
         count(name.length() + value.length());
         HeaderText.addProperty(
                 fields, name, HeaderText.text("The field " + Json.write(name), HeaderText.escaped(value)));
@@ -146,8 +146,8 @@ final class Form implements Consignment {
 
     private void count(int bytes) {
         sizeOfFields += bytes;
-        if (sizeOfFields > LARGEST_FIELDS) {
-            throw Requests.bad("The form's fields, which become properties, have more than " + LARGEST_FIELDS
+        if (sizeOfFields > MAX_FIELD_BYTES) {
+            throw Requests.bad("The form's fields, which become properties, have more than " + MAX_FIELD_BYTES
                     + " bytes. If one is a file, give it a filename.");
         }
     }

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Finds out who calls, and lets nobody use a route whose {@link Need} they do not meet, or that has none. */
+/** Authenticates each request, and checks the route's {@link Need}. A route that declares none requires admin. */
 public record Gate(Supplier<Tokens> current, Sessions sessions) implements Api {
     static final String CHALLENGE = "Bearer realm=\"Cloakroom\"";
     private static final String ACCESS = "access";
@@ -28,7 +28,7 @@ public record Gate(Supplier<Tokens> current, Sessions sessions) implements Api {
     @Override
     public void addTo(RoutesConfig routes) {
         routes.before(this::identify);
-        routes.beforeMatched(Gate::admit);
+        routes.beforeMatched(Gate::authorize);
     }
 
     static Caller caller(Context context) {
@@ -39,25 +39,25 @@ public record Gate(Supplier<Tokens> current, Sessions sessions) implements Api {
         return requireNonNull(context.attribute(ACCESS));
     }
 
-    /** The caller, as the journal names it. */
+    /** Returns the caller's name for the journal. */
     static String actor(Context context) {
         return requireNonNullElse(caller(context).token(), "an operator at " + context.ip());
     }
 
-    /** Before routing, so that a stranger learns nothing of which URLs exist. */
+    /** Runs before routing, so that an unauthenticated caller cannot find out which URLs exist. */
     private void identify(Context context) {
         if (Neighbours.isAllowedPreflight(context)) {
-            // A browser sends it without credentials.
+            // A browser sends a preflight request without credentials.
             context.status(HttpStatus.NO_CONTENT).skipRemainingHandlers();
         } else if (NodeApi.OPEN.contains(context.path())) {
-            // These must answer without the catalog, which the first use of new tokens needs.
+            // Health checks must work without the catalog, and the first use of new tokens would query it.
             context.attribute(ACCESS, new RequestAccess(() -> NO_TOKENS, () -> Caller.NOBODY));
         } else {
             context.attribute(ACCESS, new RequestAccess(current, () -> authenticate(context)));
         }
     }
 
-    private static void admit(Context context) {
+    private static void authorize(Context context) {
         Need need =
                 context.routeRoles().stream().map(Need.class::cast).findFirst().orElse(Need.ADMIN);
         access(context).require(need::require);
@@ -65,26 +65,26 @@ public record Gate(Supplier<Tokens> current, Sessions sessions) implements Api {
 
     private Caller authenticate(Context context) {
         String header = context.header("Authorization");
-        return owner(requireNonNullElse(header, ""))
+        return callerForHeader(requireNonNullElse(header, ""))
                 .or(() -> header == null ? sessions.caller(context) : Optional.empty())
-                // That page answers a stranger with its login.
+                // The home page shows the login form to an unauthenticated caller.
                 .or(() -> Optional.of(Caller.NOBODY)
                         .filter(nobody -> context.path().equals(ConsolePages.HOME)))
                 .orElseThrow(() -> {
                     context.header("WWW-Authenticate", CHALLENGE);
                     if (context.header("X-Requested-With") == null) {
-                        // It would have a browser put its own dialog over the console.
+                        // Not for the console's requests, where it would make the browser show its own login dialog.
                         context.res().addHeader("WWW-Authenticate", "Basic realm=\"Cloakroom\"");
                     }
                     return new ProblemException(
                             ErrorCode.UNAUTHENTICATED,
                             header == null
                                     ? "The node needs a token. Give its secret as --token, CLOAKROOM_TOKEN or Authorization: Bearer."
-                                    : "The node knows no token with this secret, or it has another name.");
+                                    : "The node has no token with this secret, or that token has a different name.");
                 });
     }
 
-    private Optional<Caller> owner(String header) {
+    private Optional<Caller> callerForHeader(String header) {
         Tokens tokens = current.get();
         Matcher parts = CREDENTIALS.matcher(header);
         if (!parts.matches()) {

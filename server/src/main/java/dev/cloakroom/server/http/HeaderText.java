@@ -16,11 +16,14 @@ import java.util.regex.Pattern;
 import org.eclipse.jetty.util.QuotedStringTokenizer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what senders write about a payload, wherever they write it. Jetty hands each byte over as one character. */
+/**
+ * Parses the names and properties that senders give in headers, URLs and forms. Jetty passes each byte of a header as
+ * one character.
+ */
 final class HeaderText {
     private static final Pattern EXTENDED_NAME = Pattern.compile("(?i)UTF-8'[^']*'(.*)");
 
-    /** As in a form: a backslash in a Windows path is no escape. */
+    /** As in HTML forms, a backslash escapes only a quote, so a Windows path stays intact. */
     private static final QuotedStringTokenizer PARAMETERS = QuotedStringTokenizer.builder()
             .delimiters(";")
             .ignoreOptionalWhiteSpace()
@@ -30,7 +33,7 @@ final class HeaderText {
 
     private HeaderText() {}
 
-    /** The parameters of a header's value, by their names in lower case. */
+    /** Returns the parameters of a header value, keyed by their lower-case names. */
     static Map<String, String> parameters(String header, @Nullable String value) {
         Map<String, String> parameters = new HashMap<>();
         try {
@@ -46,7 +49,7 @@ final class HeaderText {
         return parameters;
     }
 
-    /** The name among the parameters of {@code Content-Disposition}, if there is one. */
+    /** Returns the file name in the parameters of {@code Content-Disposition}, or null. */
     static @Nullable String fileName(Map<String, String> parameters) {
         String extended = parameters.get("filename*");
         if (extended != null) {
@@ -60,7 +63,7 @@ final class HeaderText {
         return plain == null ? null : name(escaped(plain));
     }
 
-    /** A message's name from percent-encoded UTF-8. */
+    /** Decodes a message's name from percent-encoded UTF-8. */
     static String name(byte[] encoded) {
         try {
             return Names.accept(PercentEncoding.decode(encoded));
@@ -69,12 +72,12 @@ final class HeaderText {
         }
     }
 
-    /** One line of text from percent-encoded UTF-8. */
+    /** Decodes one line of text from percent-encoded UTF-8. */
     static String text(String what, byte[] encoded) {
         try {
             String text = PercentEncoding.decode(encoded);
             if (text.chars().anyMatch(Character::isISOControl)) {
-                throw new IllegalArgumentException("it holds a control character");
+                throw new IllegalArgumentException("it contains a control character");
             }
             return text;
         } catch (IllegalArgumentException e) {
@@ -82,7 +85,7 @@ final class HeaderText {
         }
     }
 
-    /** Bytes that stand for themselves, in the form that {@link #name} and {@link #text} take. */
+    /** Escapes {@code %} in literal bytes, so that {@link #name} and {@link #text} do not percent-decode them. */
     static byte[] escaped(String bytes) {
         return bytes.replace("%", "%25").getBytes(ISO_8859_1);
     }

@@ -7,20 +7,21 @@ import java.time.Duration;
 import java.util.concurrent.Semaphore;
 
 /**
- * Reads on for a moment after a large body has been refused. Closing at once would reset the connection, and a sender
- * that is still writing would see a broken pipe in place of the refusal.
+ * Reads and discards a large body for a moment after its request was rejected. Closing at once would reset the
+ * connection, and a sender that is still writing would see a broken pipe instead of the error response.
  */
 final class Linger {
     static final int MOST = 16;
 
-    private static final Duration LONGEST = Duration.ofSeconds(1);
-    private static final int BLOCK = 64 * 1024;
+    private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(1);
+    private static final int BUFFER_SIZE = 64 * 1024;
 
     private final Semaphore free = new Semaphore(MOST);
 
-    /** Sends the answer, whose status and type have been set. */
+    /** Sends the response body. The status and the content type must already be set. */
     void answer(Context context, byte[] answer) {
-        boolean isLarge = context.req().getContentLengthLong() > BLOCK || context.header("Transfer-Encoding") != null;
+        boolean isLarge =
+                context.req().getContentLengthLong() > BUFFER_SIZE || context.header("Transfer-Encoding") != null;
         if (!isLarge || !free.tryAcquire()) {
             context.result(answer);
             return;
@@ -29,18 +30,18 @@ final class Linger {
             context.header("Connection", "close").res().setContentLength(answer.length);
             context.res().getOutputStream().write(answer);
             context.res().flushBuffer();
-            Requests.connection(context).setIdleTimeout(LONGEST.toMillis());
+            Requests.connection(context).setIdleTimeout(DRAIN_TIMEOUT.toMillis());
             discard(context.req().getInputStream());
         } catch (IOException e) {
-            // The sender has heard, or has gone.
+            // The sender has read the response, or has disconnected.
         } finally {
             free.release();
         }
     }
 
     private static void discard(InputStream body) throws IOException {
-        long deadline = System.nanoTime() + LONGEST.toNanos();
-        byte[] block = new byte[BLOCK];
+        long deadline = System.nanoTime() + DRAIN_TIMEOUT.toNanos();
+        byte[] block = new byte[BUFFER_SIZE];
         for (int count = 0; count >= 0 && deadline - System.nanoTime() > 0; ) {
             count = body.read(block);
         }

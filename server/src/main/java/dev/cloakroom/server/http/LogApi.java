@@ -17,18 +17,18 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.ArrayUtils;
 
-/** Takes applications' events, and switches tracing. */
+/** Accepts journal events from applications, and switches tracing on and off. */
 public final class LogApi implements Api {
     static final int MOST_POSTS = 32;
 
-    private static final int SMALL = 64 * 1024;
-    private static final int LARGEST = 1 << 20;
-    private static final int MOST_EVENTS = 5_000;
+    private static final int MAX_SMALL_BODY_BYTES = 64 * 1024;
+    private static final int MAX_BODY_BYTES = 1 << 20;
+    private static final int MAX_EVENTS = 5_000;
 
     private final String node;
     private final Events events;
     private final Trace trace;
-    private final Slots posts = new Slots(MOST_POSTS, "posts of events");
+    private final Slots posts = new Slots(MOST_POSTS, "requests that post events");
     private final Slots batches = new Slots(3, "large batches of events");
 
     public LogApi(String node, Events events, Trace trace) {
@@ -40,17 +40,18 @@ public final class LogApi implements Api {
     @Override
     public void addTo(RoutesConfig routes) {
         routes.post("/v1/events", this::post, Need.LOG);
-        routes.post("/v1/trace/on", context -> turn(context, true), Need.OPERATE);
-        routes.post("/v1/trace/off", context -> turn(context, false), Need.OPERATE);
+        routes.post("/v1/trace/on", context -> setTracing(context, true), Need.OPERATE);
+        routes.post("/v1/trace/off", context -> setTracing(context, false), Need.OPERATE);
     }
 
     private void post(Context context) {
         Requests.allowOnly(context, List.of());
         try (Slots.Slot unused = posts.take()) {
-            byte[] start = Requests.bytes(context, SMALL + 1);
-            try (Slots.Slot alsoUnused = start.length > SMALL ? batches.take() : () -> {}) {
-                List<Entry> entries =
-                        entries(context, ArrayUtils.addAll(start, Requests.bytes(context, LARGEST - SMALL)));
+            byte[] start = Requests.bytes(context, MAX_SMALL_BODY_BYTES + 1);
+            try (Slots.Slot alsoUnused = start.length > MAX_SMALL_BODY_BYTES ? batches.take() : () -> {}) {
+                List<Entry> entries = entries(
+                        context,
+                        ArrayUtils.addAll(start, Requests.bytes(context, MAX_BODY_BYTES - MAX_SMALL_BODY_BYTES)));
                 events.add(entries);
                 Requests.answer(context.status(HttpStatus.ACCEPTED), Map.of("count", entries.size()));
             }
@@ -60,14 +61,14 @@ public final class LogApi implements Api {
     private static List<Entry> entries(Context context, byte[] body) {
         String text = new String(body, UTF_8).replaceFirst("^\uFEFF", "");
         boolean isBatch = String.valueOf(context.contentType()).matches("(?i)application/(x-ndjson|jsonl).*");
-        List<String> lines = isBatch ? text.lines().limit(2L * MOST_EVENTS + 1).toList() : List.of(text);
-        if (body.length > LARGEST
-                || lines.size() > 2 * MOST_EVENTS
-                || lines.stream().filter(line -> !line.isBlank()).count() > MOST_EVENTS) {
+        List<String> lines = isBatch ? text.lines().limit(2L * MAX_EVENTS + 1).toList() : List.of(text);
+        if (body.length > MAX_BODY_BYTES
+                || lines.size() > 2 * MAX_EVENTS
+                || lines.stream().filter(line -> !line.isBlank()).count() > MAX_EVENTS) {
             throw new ProblemException(
                     ErrorCode.TOO_LARGE,
-                    "One request takes up to " + MOST_EVENTS + " events, in " + LARGEST
-                            + " bytes. Send them in several.");
+                    "One request can have up to " + MAX_EVENTS + " events, in " + MAX_BODY_BYTES
+                            + " bytes. Split them into several requests.");
         }
         String token = Gate.caller(context).token();
         String host = context.ip();
@@ -88,7 +89,7 @@ public final class LogApi implements Api {
         return entries;
     }
 
-    private void turn(Context context, boolean on) {
+    private void setTracing(Context context, boolean on) {
         trace.turn(on, Gate.actor(context));
         Requests.answer(context, new Tracing(node, on));
     }

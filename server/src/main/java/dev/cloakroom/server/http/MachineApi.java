@@ -10,7 +10,7 @@ import org.apache.commons.io.IOUtils;
 import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 
-/** What programs read about a node: its metrics, and the description of this API. */
+/** Serves the metrics and the OpenAPI document. */
 public final class MachineApi implements Api {
     private final Metrics metrics;
     private final Slots scrapes = new Slots(8, "scrapes");
@@ -22,7 +22,7 @@ public final class MachineApi implements Api {
     @Override
     public void addTo(RoutesConfig routes) {
         routes.get("/metrics", this::scrape, Need.READ);
-        routes.get("/openapi.json", MachineApi::describe, Need.TOKEN);
+        routes.get("/openapi.json", MachineApi::serveOpenApi, Need.TOKEN);
     }
 
     private void scrape(Context context) {
@@ -31,7 +31,7 @@ public final class MachineApi implements Api {
         }
     }
 
-    private static void describe(Context context) throws IOException {
+    private static void serveOpenApi(Context context) throws IOException {
         Requests.answer(
                 context,
                 new Load(LoadSettings.builder()

@@ -26,14 +26,14 @@ import java.util.stream.Stream;
 public final class MessageApi implements Api {
     static final int MOST_WAITING = 128;
 
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
+    private static final Duration MAX_WAIT = Duration.ofMinutes(5);
 
     private static final List<String> LIST_PARAMETERS = Stream.concat(
                     Stream.of(Criterion.values()).map(Criterion::toString), Stream.of("limit", "after"))
             .toList();
 
     private final Catalog catalog;
-    private final Slots waiting = new Slots(MOST_WAITING, "requests that wait");
+    private final Slots waiting = new Slots(MOST_WAITING, "waiting requests");
 
     public MessageApi(Catalog catalog) {
         this.catalog = catalog;
@@ -45,7 +45,7 @@ public final class MessageApi implements Api {
         routes.get("/v1/messages/{id}", this::show, Need.SEND_OR_READ);
     }
 
-    /** The message, or else a refusal that tells "unknown" from "still committing". */
+    /** Returns the message. Otherwise throws "unavailable" if it is still being committed, or else "not found". */
     static Message find(Catalog catalog, UUID id) {
         return catalog.messages().find(id).orElseGet(() -> {
             if (catalog.drafts().isBeingCommitted(id)) {
@@ -57,7 +57,7 @@ public final class MessageApi implements Api {
         });
     }
 
-    /** Also for one that is another's, of which the caller is to learn nothing. */
+    /** Also used for another sender's message, so that the caller cannot tell that it exists. */
     static ProblemException unknown(UUID id) {
         return new ProblemException(ErrorCode.NOT_FOUND, "There is no message " + id + ".");
     }
@@ -66,7 +66,7 @@ public final class MessageApi implements Api {
         Requests.allowOnly(context, LIST_PARAMETERS);
         Map<Criterion, String> criteria = new EnumMap<>(Criterion.class);
         for (Criterion criterion : Criterion.values()) {
-            Requests.parameter(context, criterion.toString(), text -> checked(criterion, text))
+            Requests.parameter(context, criterion.toString(), text -> parseCriterion(criterion, text))
                     .ifPresent(value -> criteria.put(criterion, value));
         }
         Caller caller = Gate.caller(context);
@@ -87,7 +87,8 @@ public final class MessageApi implements Api {
         Duration wait =
                 Requests.parameter(context, "wait", Quantities::duration).orElse(Duration.ZERO);
         UUID id = Requests.id(context);
-        // A tus client takes the end of its URL for its message's id, also where it has only repeated an upload.
+        // A tus client uses the end of its upload URL as the message id, even if that upload only repeated an earlier
+        // one.
         Message message = catalog.messages()
                 .find(id)
                 .orElseGet(() -> find(
@@ -95,7 +96,8 @@ public final class MessageApi implements Api {
         RequestAccess access = Gate.access(context);
         access.require(caller -> requireVisible(message, caller));
         Requests.answer(
-                context, message.state() == State.PENDING && !wait.isZero() ? settled(message, wait, access) : message);
+                context,
+                message.state() == State.PENDING && !wait.isZero() ? awaitSettled(message, wait, access) : message);
     }
 
     static void requireVisible(Message message, Caller caller) {
@@ -104,10 +106,10 @@ public final class MessageApi implements Api {
         }
     }
 
-    /** Asks the catalog, since any node may be the one that delivers. */
-    private Message settled(Message pending, Duration wait, RequestAccess access) throws InterruptedException {
+    /** Waits until the message is no longer pending. It polls the catalog, because any node may deliver the message. */
+    private Message awaitSettled(Message pending, Duration wait, RequestAccess access) throws InterruptedException {
         long deadline =
-                System.nanoTime() + Collections.min(List.of(wait, LONGEST_WAIT)).toNanos();
+                System.nanoTime() + Collections.min(List.of(wait, MAX_WAIT)).toNanos();
         Message message = pending;
         try (Slots.Slot unused = waiting.take()) {
             for (long pause = 5;
@@ -121,7 +123,7 @@ public final class MessageApi implements Api {
         return message;
     }
 
-    private static String checked(Criterion criterion, String text) {
+    private static String parseCriterion(Criterion criterion, String text) {
         return switch (criterion) {
             case STATE -> state(text);
             case SINCE, UNTIL -> Requests.time(text).toString();
@@ -138,6 +140,6 @@ public final class MessageApi implements Api {
 
     private static Search.Cursor cursor(String text) {
         return Search.Cursor.parse(text)
-                .orElseThrow(() -> new IllegalArgumentException("must be the next of an earlier page"));
+                .orElseThrow(() -> new IllegalArgumentException("must be the value of next in an earlier page"));
     }
 }

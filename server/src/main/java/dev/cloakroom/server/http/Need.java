@@ -4,10 +4,10 @@ import dev.cloakroom.server.access.Caller;
 import io.javalin.security.RouteRole;
 import java.util.Locale;
 
-/** What a route asks of its caller. Its handler narrows that to the inbox, outlet or message in question. */
+/** The permission that a route requires. The route's handler then checks the specific inbox, outlet or message. */
 enum Need implements RouteRole {
     NOTHING,
-    /** Any, which {@link Gate} has asked for. */
+    /** Any valid token. {@link Gate} has already checked it. */
     TOKEN,
     SEND,
     SEND_OR_ADMIN,

@@ -23,21 +23,21 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Keeps web pages out, but for those that an inbox names, which may upload to it. A node on loopback asks for no
- * password, but a browser on its machine reaches it for any page: with that page's {@code Origin}, or, through a name
- * that the page's owner points here, with a foreign {@code Host}.
+ * Rejects requests from other web pages, except uploads from the origins that an inbox lists. A node on loopback needs
+ * no token, but any page in a browser on the same machine can reach it. Such a request has the page's {@code Origin}
+ * or, with DNS rebinding, a foreign {@code Host}.
  *
- * @param publicUrl by whose host the node is known too. One with tokens answers to any
+ * @param publicUrl its host is accepted as well as loopback names. A node with tokens accepts any host
  */
 public record Neighbours(URI publicUrl, Supplier<Config> config, Resumables resumables) implements Api {
-    private static final String READABLE =
+    private static final String EXPOSED_HEADERS =
             "Location, Retry-After, Tus-Resumable, Tus-Version, Tus-Extension, Tus-Max-Size,"
                     + " Tus-Checksum-Algorithm, Upload-Offset, Upload-Length, Upload-Defer-Length, Upload-Metadata, Upload-Concat,"
                     + " Upload-Expires, " + Headers.CRC32C;
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.before(this::admit);
+        routes.before(this::checkHostAndOrigin);
     }
 
     static boolean isAllowedPreflight(Context context) {
@@ -45,36 +45,37 @@ public record Neighbours(URI publicUrl, Supplier<Config> config, Resumables resu
                 && context.res().containsHeader("Access-Control-Allow-Methods");
     }
 
-    /** Whether it comes from the console, or from no web page at all. */
+    /** Whether the request comes from the console, or from a client that is not a web page. */
     static boolean isOwnPage(Context context) {
         String origin = context.header("Origin");
         return origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(context.header("Host"));
     }
 
-    private void admit(Context context) {
+    private void checkHostAndOrigin(Context context) {
         String host = context.req().getServerName().toLowerCase(Locale.ROOT);
         if (config.get().tokens().isEmpty()
                 && !Listen.isLoopback(host)
                 && !host.equalsIgnoreCase(publicUrl.getHost())) {
             throw new ProblemException(
                     ErrorCode.FORBIDDEN,
-                    "The node does not answer to the host " + Json.write(host)
+                    "The node does not accept requests for the host " + Json.write(host)
                             + ". Use a loopback address, or set http.publicUrl.");
         }
         if (isOwnPage(context)) {
             return;
         }
         String origin = requireNonNull(context.header("Origin"));
-        if (addressed(context)
+        if (targetInboxes(context)
                 .noneMatch(inbox ->
                         inbox.origins().contains(origin) || inbox.origins().contains("*"))) {
             throw new ProblemException(
                     ErrorCode.FORBIDDEN,
-                    "Pages of " + Json.write(origin) + " may not do this. An inbox's origins lets them upload.");
+                    "Pages of " + Json.write(origin)
+                            + " may not do this. To allow uploads, add this origin to the inbox's origins.");
         }
         context.header("Access-Control-Allow-Origin", origin)
                 .header("Vary", "Origin")
-                .header("Access-Control-Expose-Headers", READABLE);
+                .header("Access-Control-Expose-Headers", EXPOSED_HEADERS);
         if (context.header("Access-Control-Request-Method") != null) {
             context.header("Access-Control-Allow-Methods", "POST, PUT, HEAD, PATCH, DELETE, OPTIONS")
                     .header(
@@ -84,8 +85,11 @@ public record Neighbours(URI publicUrl, Supplier<Config> config, Resumables resu
         }
     }
 
-    /** An upload that is gone stands for any inbox, so that its page can read the 404 and start anew. */
-    private Stream<Inbox> addressed(Context context) {
+    /**
+     * Returns the inboxes that the request may be for. An unknown upload matches every inbox, so that the page can read
+     * the 404 and start again.
+     */
+    private Stream<Inbox> targetInboxes(Context context) {
         Map<String, Inbox> inboxes = config.get().inboxes().byName();
         String path = context.req().getRequestURI();
         if (path.startsWith(UploadHeaders.INBOXES)) {

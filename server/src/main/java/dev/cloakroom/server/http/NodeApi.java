@@ -8,25 +8,25 @@ import io.javalin.http.HandlerType;
 import jakarta.jms.JMSException;
 import java.util.List;
 
-/** Answers for the node as a whole. */
+/** Serves the node's status, the consistency check and the health checks. */
 public final class NodeApi implements Api {
     static final List<String> OPEN = List.of("/healthz", "/readyz");
 
-    private final Overview overview;
+    private final Overview statusService;
     private final Health health;
     private final Slots checks = new Slots(4, "checks");
 
-    public NodeApi(Overview overview, Health health) {
+    public NodeApi(Overview statusService, Health health) {
         this.health = health;
-        this.overview = overview;
+        this.statusService = statusService;
     }
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/v1/status", context -> Requests.answer(context, overview.status()), Need.READ);
+        routes.get("/v1/status", context -> Requests.answer(context, statusService.status()), Need.READ);
         routes.get("/v1/check", context -> check(context, false), Need.READ);
         routes.post("/v1/check/repair", context -> check(context, true), Need.ADMIN);
-        // Left alone, Javalin answers a HEAD without asking.
+        // Register HEAD explicitly. Otherwise Javalin would answer it without running the handler.
         for (HandlerType method : List.of(HandlerType.GET, HandlerType.HEAD)) {
             routes.addHttpHandler(method, "/healthz", context -> context.result("ok\n"), Need.NOTHING);
             routes.addHttpHandler(method, "/readyz", this::ready, Need.NOTHING);
@@ -36,7 +36,7 @@ public final class NodeApi implements Api {
     private void check(Context context, boolean repair) throws JMSException {
         Requests.allowOnly(context, List.of("deep"));
         try (Slots.Slot unused = checks.take()) {
-            Requests.answer(context, overview.check(Requests.flag(context, "deep"), repair));
+            Requests.answer(context, statusService.check(Requests.flag(context, "deep"), repair));
         }
     }
 

@@ -17,19 +17,19 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Retry, terminate, resend, pause and resume. */
+/** Serves the operator commands: retry, terminate, resend, pause and resume. */
 public final class OperatorApi implements Api {
     private final Catalog catalog;
     private final Operations operations;
     private final Terminations terminations;
-    private final Valves valves;
+    private final Valves sendRoutes;
     private final Slots bulk = new Slots(4, "operations on all suspended deliveries");
 
-    public OperatorApi(Catalog catalog, Operations operations, Terminations terminations, Valves valves) {
+    public OperatorApi(Catalog catalog, Operations operations, Terminations terminations, Valves sendRoutes) {
         this.catalog = catalog;
         this.operations = operations;
         this.terminations = terminations;
-        this.valves = valves;
+        this.sendRoutes = sendRoutes;
     }
 
     @Override
@@ -37,33 +37,37 @@ public final class OperatorApi implements Api {
         BiConsumer<String, Handler> post = (path, handler) -> routes.post(path, handler, Need.OPERATE);
         post.accept(
                 "/v1/messages/{id}/retry",
-                context -> one(context, id -> operations.retry(id, scope(context, "outlet", "code", "dryRun"))));
+                context ->
+                        onOneMessage(context, id -> operations.retry(id, scope(context, "outlet", "code", "dryRun"))));
         post.accept("/v1/messages/{id}/terminate", this::terminate);
         routes.get("/v1/messages/{id}/terminate/preview", this::preview, Need.OPERATE);
         post.accept("/v1/messages/{id}/resend", context -> {
-            one(context, id -> operations.resend(id, scope(context, "outlet")));
+            onOneMessage(context, id -> operations.resend(id, scope(context, "outlet")));
         });
-        post.accept("/v1/suspended/retry", context -> all(context, operations::retryAll, "dryRun"));
+        post.accept("/v1/suspended/retry", context -> onAllSuspended(context, operations::retryAll, "dryRun"));
         post.accept(
                 "/v1/suspended/terminate",
-                context -> all(
+                context -> onAllSuspended(
                         context,
                         scope -> terminations.terminateAll(scope, confirmation(context)),
                         "dryRun",
                         "confirm"));
-        routes.get("/v1/suspended/terminate/preview", context -> all(context, terminations::previewAll), Need.OPERATE);
-        post.accept("/v1/outlets/{outlet}/pause", context -> turn(context, true));
-        post.accept("/v1/outlets/{outlet}/resume", context -> turn(context, false));
+        routes.get(
+                "/v1/suspended/terminate/preview",
+                context -> onAllSuspended(context, terminations::previewAll),
+                Need.OPERATE);
+        post.accept("/v1/outlets/{outlet}/pause", context -> setPaused(context, true));
+        post.accept("/v1/outlets/{outlet}/resume", context -> setPaused(context, false));
     }
 
-    private void one(Context context, Consumer<UUID> operation) {
+    private void onOneMessage(Context context, Consumer<UUID> operation) {
         UUID id = MessageApi.find(catalog, Requests.id(context)).id();
         operation.accept(id);
         Requests.answer(context, MessageApi.find(catalog, id));
     }
 
     private void terminate(Context context) {
-        one(
+        onOneMessage(
                 context,
                 id -> terminations.terminate(
                         id, scope(context, "outlet", "code", "dryRun", "confirm"), confirmation(context)));
@@ -77,7 +81,7 @@ public final class OperatorApi implements Api {
                         MessageApi.find(catalog, Requests.id(context)).id(), scope));
     }
 
-    private void all(Context context, Function<Scope, Object> operation, String... moreParameters) {
+    private void onAllSuspended(Context context, Function<Scope, Object> operation, String... moreParameters) {
         String[] parameters = Stream.concat(Stream.of("outlet", "code", "before"), Stream.of(moreParameters))
                 .toArray(String[]::new);
         try (Slots.Slot unused = bulk.take()) {
@@ -89,18 +93,20 @@ public final class OperatorApi implements Api {
         return Requests.parameter(context, "confirm", Function.identity()).orElse(null);
     }
 
-    private void turn(Context context, boolean paused) throws Exception {
+    private void setPaused(Context context, boolean paused) throws Exception {
         Requests.allowOnly(context, List.of());
         String outlet = context.pathParam("outlet");
-        valves.turn(outlet, paused, Gate.actor(context));
+        sendRoutes.turn(outlet, paused, Gate.actor(context));
         Requests.answer(context, new Valve(outlet, paused));
     }
 
-    /** A form or JSON in the body would be passed over, and the operation then take far more than was meant. */
+    /**
+     * Rejects a request body. Filters in a body would be ignored, so the command would affect far more than intended.
+     */
     private static Scope scope(Context context, String... parameters) {
         Requests.allowOnly(context, List.of(parameters));
         if (!Requests.text(context).matches("\\s*(\\{\\s*})?\\s*")) {
-            throw Requests.bad("This request takes no body. Give its parameters in the URL's query.");
+            throw Requests.bad("This request must have no body. Put its parameters in the URL's query.");
         }
         return new Scope(
                 Requests.parameter(context, "outlet", Function.identity()).orElse(null),

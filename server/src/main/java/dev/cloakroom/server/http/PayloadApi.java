@@ -19,7 +19,7 @@ import java.util.Optional;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.output.ProxyOutputStream;
 
-/** Serves staged payloads. A whole one that fails its checksum is cut off before its end. */
+/** Serves staged payloads. A full download that fails its checksum is cut off before its end. */
 public final class PayloadApi implements Api {
     static final int MOST_DOWNLOADS = 64;
 
@@ -48,7 +48,9 @@ public final class PayloadApi implements Api {
         serve(context, message);
     }
 
-    /** Answers a {@code GET} or a {@code HEAD}. Only the first takes a slot, since the second keeps attempts alive. */
+    /**
+     * Serves a {@code GET} or a {@code HEAD}. Only a GET needs a slot, because consumers keep attempts alive with HEAD.
+     */
     void serve(Context context, Message message) throws IOException {
         requireStaged(message);
         boolean withBody = !context.method().equals(HandlerType.HEAD);
@@ -58,24 +60,24 @@ public final class PayloadApi implements Api {
                 InputStream bytes = length == message.size()
                         ? staging.open(message.id(), length, message.crc32c())
                         : staging.openFrom(message.id(), range.orElseThrow().first())) {
-            describe(context.res(), message, length);
+            setHeaders(context.res(), message, length);
             range.ifPresent(part -> context.status(HttpStatus.PARTIAL_CONTENT)
                     .header("Content-Range", "bytes " + part.first() + "-" + part.last() + "/" + message.size()));
             if (withBody && length > 0) {
-                send(bytes, length, message, whileAllowed(context));
+                send(bytes, length, message, accessCheckedOutput(context));
             }
         } catch (IOException | ProblemException e) {
             if (!context.res().isCommitted()) {
                 context.res().reset();
             }
-            // It may have been deleted rightly, just now.
+            // The payload may just have been deleted normally. If so, report that instead.
             requireStaged(MessageApi.find(catalog, message.id()));
             throw e;
         }
     }
 
-    /** The answer's body, which fails once the caller has lost its access. */
-    private static OutputStream whileAllowed(Context context) throws IOException {
+    /** Returns the response stream, which fails as soon as the caller loses its access. */
+    private static OutputStream accessCheckedOutput(Context context) throws IOException {
         RequestAccess access = Gate.access(context);
         return new ProxyOutputStream(context.res().getOutputStream()) {
             @Override
@@ -85,7 +87,10 @@ public final class PayloadApi implements Api {
         };
     }
 
-    /** No checksum guards a range, and a payload that has been handed over meanwhile may have been written to. */
+    /**
+     * Holds back the last byte until it is known that the payload is still staged. A range has no checksum, and a
+     * payload that was handed over during the download may have been modified.
+     */
     private void send(InputStream bytes, long length, Message message, OutputStream out) throws IOException {
         IOUtils.copyLarge(bytes, out, 0, length - 1, new byte[64 * 1024]);
         int last = bytes.read();
@@ -102,8 +107,8 @@ public final class PayloadApi implements Api {
         if (!message.staged()) {
             throw new ProblemException(
                     ErrorCode.PAYLOAD_GONE,
-                    "The payload of message " + message.id() + " was deleted when it had been " + message.state()
-                            + ". An inbox's keep holds payloads for longer.");
+                    "The payload of message " + message.id() + " was deleted after the message was " + message.state()
+                            + ". To retain payloads for longer, set keep on the inbox.");
         }
     }
 
@@ -121,13 +126,13 @@ public final class PayloadApi implements Api {
         return range;
     }
 
-    private static void describe(HttpServletResponse response, Message message, long length) {
+    private static void setHeaders(HttpServletResponse response, Message message, long length) {
         response.setContentType(message.contentType());
         response.setContentLengthLong(length);
         response.setHeader("Accept-Ranges", "bytes");
         response.setHeader("ETag", entityTag(message));
         response.setHeader("Repr-Digest", Headers.digest(message.sha256(), message.crc32c()));
-        // A sender's page must never run with this node's origin.
+        // HTML from a sender must never run with this node's origin.
         response.setHeader("Content-Disposition", Headers.attachment(message.name()));
         response.setHeader("X-Content-Type-Options", "nosniff");
         response.setHeader("Content-Security-Policy", "sandbox");

@@ -18,7 +18,10 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One event as an application writes it. What is wrong is an {@link IllegalArgumentException} that ends a sentence. */
+/**
+ * One journal event, as an application posts it. Invalid input causes an {@link IllegalArgumentException} whose message
+ * completes a sentence.
+ */
 record PostedEvent(JsonNode json) {
     private static final List<String> FIELDS = List.of(
             "text",
@@ -36,8 +39,8 @@ record PostedEvent(JsonNode json) {
             "counts");
     private static final List<String> LEVELS = List.of("trace", "debug", "info", "warn", "error", "fatal");
     private static final Pattern COUNT = Pattern.compile("[^\\x00\\p{Cs}]{0,64}");
-    private static final int LONGEST_TEXT = 32 * 1024;
-    private static final int LONGEST_NAME = 255;
+    private static final int MAX_TEXT_BYTES = 32 * 1024;
+    private static final int MAX_NAME_LENGTH = 255;
 
     static PostedEvent of(String text) {
         JsonNode json;
@@ -45,7 +48,9 @@ record PostedEvent(JsonNode json) {
             json = Json.read(text, ObjectNode.class);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
-                    "it is not one JSON object. Several go one a line, as application/x-ndjson", e);
+                    "it is not a single JSON object. To send several, put one on each line and use "
+                            + "application/x-ndjson",
+                    e);
         }
         json.fieldNames()
                 .forEachRemaining(field -> require(
@@ -54,14 +59,14 @@ record PostedEvent(JsonNode json) {
         return new PostedEvent(json);
     }
 
-    /** The host and the process are those to use if it names none. */
+    /** Converts the event to a journal entry. {@code host} and {@code process} are the defaults for those fields. */
     Entry entry(String host, String process) {
         String text = json.path("text").textValue();
         require(
-                text != null && text.getBytes(UTF_8).length <= LONGEST_TEXT,
-                () -> "text is required, and can have " + LONGEST_TEXT + " bytes at most");
+                text != null && text.getBytes(UTF_8).length <= MAX_TEXT_BYTES,
+                () -> "text is required, and can have " + MAX_TEXT_BYTES + " bytes at most");
         String topic = requireNonNullElse(name("topic"), "log");
-        require(!Topics.OWN.contains(topic), () -> "that topic is Cloakroom's own");
+        require(!Topics.OWN.contains(topic), () -> "that topic is reserved for Cloakroom");
         String level = requireNonNullElse(name("level"), "info")
                 .toLowerCase(Locale.ROOT)
                 .replace("warning", "warn");
@@ -87,14 +92,14 @@ record PostedEvent(JsonNode json) {
         }
         String name = json.get(field).asText();
         require(
-                json.get(field).isValueNode() && name.codePointCount(0, name.length()) <= LONGEST_NAME,
-                () -> field + " must be text of up to " + LONGEST_NAME + " characters");
+                json.get(field).isValueNode() && name.codePointCount(0, name.length()) <= MAX_NAME_LENGTH,
+                () -> field + " must be text of up to " + MAX_NAME_LENGTH + " characters");
         return name.isEmpty() ? null : name;
     }
 
     private Map<String, Long> counts() {
         JsonNode given = json.path("counts");
-        Supplier<String> rule = () -> "counts takes up to 32 whole numbers, under names of up to 64 characters";
+        Supplier<String> rule = () -> "counts can have up to 32 whole numbers, with names of up to 64 characters";
         require(!json.hasNonNull("counts") || (given.isObject() && given.size() <= 32), rule);
         Map<String, Long> counts = new HashMap<>();
         for (Map.Entry<String, JsonNode> count : given.properties()) {
@@ -121,8 +126,8 @@ record PostedEvent(JsonNode json) {
         }
     }
 
-    private static void require(boolean holds, Supplier<String> rule) {
-        if (!holds) {
+    private static void require(boolean condition, Supplier<String> rule) {
+        if (!condition) {
             throw new IllegalArgumentException(rule.get());
         }
     }

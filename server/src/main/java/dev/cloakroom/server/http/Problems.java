@@ -17,21 +17,21 @@ import org.eclipse.jetty.util.Callback;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers every error as RFC 9457 says, those that Jetty finds before any route included. */
+/** Turns every error into an RFC 9457 response, including the errors that Jetty finds before routing. */
 final class Problems {
     private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
     private static final String TYPE = "application/problem+json";
 
-    private static final Linger LINGER = new Linger();
+    private static final Linger DRAINER = new Linger();
 
     private Problems() {}
 
     static void install(JavalinConfig config) {
         config.routes.exception(
-                Exception.class, (failure, context) -> answer(context, Faults.problem("The request failed", failure)));
+                Exception.class, (failure, context) -> respond(context, Faults.problem("The request failed", failure)));
         config.routes.exception(
-                HttpResponseException.class, (unrouted, context) -> answer(context, unrouted(unrouted, context)));
-        config.jetty.modifyServer(server -> server.setErrorHandler(Problems::answerMalformed));
+                HttpResponseException.class, (unrouted, context) -> respond(context, unrouted(unrouted, context)));
+        config.jetty.modifyServer(server -> server.setErrorHandler(Problems::respondToMalformed));
     }
 
     private static ProblemException unrouted(HttpResponseException failure, Context context) {
@@ -44,7 +44,7 @@ final class Problems {
         return new ProblemException(ErrorCode.METHOD_NOT_ALLOWED, "This URL takes " + allowed + ".");
     }
 
-    private static void answer(Context context, ProblemException failure) {
+    private static void respond(Context context, ProblemException failure) {
         Problem problem = failure.problem();
         if (failure.is(ErrorCode.INTERNAL_ERROR)) {
             LOG.error("A request failed", failure.getCause());
@@ -52,23 +52,23 @@ final class Problems {
             LOG.warn("{}", problem.detail());
         }
         if (context.res().isCommitted()) {
-            // Only a broken connection can still tell the reader that the body is not whole.
+            // The response has started, so only a broken connection can tell the client that the body is incomplete.
             Requests.connection(context).close();
             return;
         }
         if (failure.is(ErrorCode.UNAVAILABLE)) {
             context.header("Retry-After", "2");
         }
-        LINGER.answer(context.status(problem.status()).contentType(TYPE), Requests.json(problem));
+        DRAINER.answer(context.status(problem.status()).contentType(TYPE), Requests.json(problem));
     }
 
-    private static boolean answerMalformed(Request request, Response response, Callback callback) {
+    private static boolean respondToMalformed(Request request, Response response, Callback callback) {
         ErrorCode code = response.getStatus() < 500 ? ErrorCode.BAD_REQUEST : ErrorCode.UNAVAILABLE;
         boolean isTooLong = response.getStatus() == 414 || response.getStatus() == 431;
         Problem general = (isTooLong ? ErrorCode.TOO_LARGE : code)
                 .problem("The request cannot be read: " + request.getAttribute(ErrorHandler.ERROR_MESSAGE)
                         + (isTooLong
-                                ? ". Its URL and headers pass http.maxHeaderSize."
+                                ? ". Its URL and headers exceed http.maxHeaderSize."
                                 : ". A name in a URL must be percent-encoded UTF-8, with no control character."));
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, TYPE);
         Content.Sink.write(

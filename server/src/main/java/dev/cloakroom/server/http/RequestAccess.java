@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Who makes a request, and what they must be allowed for as long as it runs. Only the request's thread uses it. */
+/** A request's caller, and the permission checks that must hold while it runs. Only the request's thread uses it. */
 final class RequestAccess {
-    /** A logout is seen only by asking the catalog. */
+    /** A logout can be detected only by querying the catalog, so the checks are repeated at this interval. */
     private static final Duration RECHECK_INTERVAL = Duration.ofSeconds(1);
 
     private final Supplier<Tokens> tokens;
@@ -20,7 +20,7 @@ final class RequestAccess {
     private long checkedAt = System.nanoTime();
     private Caller caller;
 
-    /** The authentication throws if the request's credentials are not valid. */
+    /** {@code authentication} must throw if the request's credentials are not valid. */
     RequestAccess(Supplier<Tokens> tokens, Supplier<Caller> authentication) {
         this.tokens = tokens;
         this.authentication = authentication;
@@ -32,7 +32,7 @@ final class RequestAccess {
         return caller;
     }
 
-    /** Runs a check that throws to refuse the caller, now and at each {@link #recheck}. */
+    /** Runs the check now and at each {@link #recheck}. The check throws to reject the caller. */
     void require(Consumer<Caller> check) {
         check.accept(caller);
         checks.add(check);

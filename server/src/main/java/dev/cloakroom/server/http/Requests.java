@@ -19,12 +19,12 @@ import java.util.regex.Pattern;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.EndPoint;
 
-/** Reads the parts that many requests have, and writes JSON answers. */
+/** Reads common parts of requests, and writes JSON responses. */
 final class Requests {
     private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
-    private static final int LONGEST_BODY = 64 * 1024;
-    private static final int LARGEST_PAGE = 1_000;
+    private static final int MAX_BODY_BYTES = 64 * 1024;
+    private static final int MAX_PAGE_SIZE = 1_000;
 
     static final int MOST_BODIES = 64;
     private static final Slots BODIES = new Slots(MOST_BODIES, "request bodies");
@@ -42,9 +42,9 @@ final class Requests {
         return Optional.of(text).filter(ID.asMatchPredicate()).map(UUID::fromString);
     }
 
-    /** Refuses with an {@link IllegalArgumentException} that ends a sentence. */
+    /** Parses a time, or throws an {@link IllegalArgumentException} whose message completes a sentence. */
     static Instant time(String text) {
-        String rule = "must be such as 2026-12-25T10:00:00Z, with its offset, from 1970 to 9998";
+        String rule = "must be a time such as 2026-12-25T10:00:00Z, with an offset, and a year from 1970 to 9998";
         try {
             OffsetDateTime time = OffsetDateTime.parse(text);
             if (time.getYear() < 1970 || time.getYear() >= 9999) {
@@ -56,14 +56,14 @@ final class Requests {
         }
     }
 
-    /** The size of a page. */
+    /** Returns the requested page size. */
     static int limit(Context context) {
         return parameter(context, "limit", Requests::pageSize).orElse(100);
     }
 
     static int pageSize(String text) {
-        if (!text.matches("[1-9]\\d{0,3}") || Integer.parseInt(text) > LARGEST_PAGE) {
-            throw new IllegalArgumentException("must be a number from 1 to " + LARGEST_PAGE);
+        if (!text.matches("[1-9]\\d{0,3}") || Integer.parseInt(text) > MAX_PAGE_SIZE) {
+            throw new IllegalArgumentException("must be a number from 1 to " + MAX_PAGE_SIZE);
         }
         return Integer.parseInt(text);
     }
@@ -74,7 +74,7 @@ final class Requests {
                 .getEndPoint();
     }
 
-    /** Refuses a parameter that is not known, since a misspelt filter would otherwise match everything. */
+    /** Rejects unknown query parameters, because a misspelt filter would otherwise match everything. */
     static void allowOnly(Context context, Collection<String> parameters) {
         for (String name : context.queryParamMap().keySet()) {
             if (!name.isEmpty() && !parameters.contains(name)) {
@@ -84,7 +84,10 @@ final class Requests {
         }
     }
 
-    /** A query parameter. The parser refuses with an {@link IllegalArgumentException} that ends a sentence. */
+    /**
+     * Parses a query parameter. For an invalid value, the parser throws an {@link IllegalArgumentException} whose
+     * message completes a sentence.
+     */
     static <T> Optional<T> parameter(Context context, String name, Function<String, T> parser) {
         if (!context.queryParamMap().containsKey(name)) {
             return Optional.empty();
@@ -100,7 +103,7 @@ final class Requests {
         }
     }
 
-    /** A parameter that is on if it stands alone or is {@code true}. */
+    /** Whether the parameter is present with no value, or with the value {@code true}. */
     static boolean flag(Context context, String name) {
         return parameter(context, name, text -> switch (text) {
                     case "", "true" -> true;
@@ -110,36 +113,36 @@ final class Requests {
                 .orElse(false);
     }
 
-    /** A body that is no payload, and so is small. */
+    /** Reads a small body, which is not a payload. */
     static String text(Context context) {
         return text(context, BODIES);
     }
 
-    /** As that, for one that anybody can send, and which must not use up the slots of the others. */
+    /** Reads a small body under a separate limit, so that unauthenticated callers cannot use up the shared slots. */
     static String text(Context context, Slots slots) {
         if (context.req().getContentLengthLong() <= 0 && context.header("Transfer-Encoding") == null) {
             return "";
         }
         try (Slots.Slot unused = slots.take()) {
-            byte[] bytes = bytes(context, LONGEST_BODY + 1);
-            if (bytes.length > LONGEST_BODY) {
+            byte[] bytes = bytes(context, MAX_BODY_BYTES + 1);
+            if (bytes.length > MAX_BODY_BYTES) {
                 throw new ProblemException(
-                        ErrorCode.TOO_LARGE, "This request's body can have " + LONGEST_BODY + " bytes at most.");
+                        ErrorCode.TOO_LARGE, "This request's body can have " + MAX_BODY_BYTES + " bytes at most.");
             }
             return new String(bytes, UTF_8);
         }
     }
 
-    /** The next bytes of the body. */
-    static byte[] bytes(Context context, int most) {
+    /** Reads the next bytes of the body, up to the given number. */
+    static byte[] bytes(Context context, int maxBytes) {
         try {
-            return context.req().getInputStream().readNBytes(most);
+            return context.req().getInputStream().readNBytes(maxBytes);
         } catch (IOException e) {
             throw bad("The request's body was cut short or stalled.");
         }
     }
 
-    /** A JSON object, which may be left out. */
+    /** Reads the body as a JSON object. An empty body counts as an empty object. */
     static <T> T body(Context context, Class<T> type) {
         String text = text(context);
         try {

@@ -14,25 +14,28 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
- * The cookie that stands for a token in the console. It holds a session's id and that session's signature.
+ * Manages the console's login cookie, which replaces a token. The cookie holds a session's id and signature.
  *
  * @param isSecure whether the public URL is HTTPS
  */
 public record Sessions(Supplier<Tokens> tokens, SessionDao dao, boolean isSecure, Clock clock) {
-    private static final Duration LIFE = Duration.ofHours(12);
+    private static final Duration LIFETIME = Duration.ofHours(12);
 
-    /** What the console reaches by a link. Any page can have a browser follow one, but none can add a header to it. */
-    private static final Pattern LINKED = Pattern.compile("/|/console/files/[^/]+|/v1/messages/[^/]+/payload");
+    /**
+     * The paths that the console loads by link, where the cookie works without {@code X-Requested-With}. Other paths
+     * need that header against CSRF: any page can make a browser follow a link, but none can add a header to it.
+     */
+    private static final Pattern LINKED_PATHS = Pattern.compile("/|/console/files/[^/]+|/v1/messages/[^/]+/payload");
 
     private record Cookie(UUID session, String signature) {}
 
-    /** False if no token has the secret. */
+    /** Starts a session and sets its cookie. Returns false if no token has the secret. */
     boolean begin(Context context, String secret) {
         UUID session = UUID.randomUUID();
         Optional<String> signature = tokens.get().sign(session, secret);
         if (signature.isPresent()) {
-            dao.add(session, clock.instant().plus(LIFE), clock.instant());
-            set(context, session + "." + signature.get(), LIFE);
+            dao.add(session, clock.instant().plus(LIFETIME), clock.instant());
+            set(context, session + "." + signature.get(), LIFETIME);
         }
         return signature.isPresent();
     }
@@ -42,12 +45,12 @@ public record Sessions(Supplier<Tokens> tokens, SessionDao dao, boolean isSecure
         set(context, "", Duration.ZERO);
     }
 
-    /** A page that an inbox lets upload must bring a token of its own, so the cookie counts only for the console's. */
+    /** Accepts the cookie only from the console itself. A page from an inbox's allowed origins needs its own token. */
     Optional<Caller> caller(Context context) {
         return cookie(context)
                 .filter(cookie -> Neighbours.isOwnPage(context))
                 .filter(cookie -> context.header("X-Requested-With") != null
-                        || LINKED.matcher(context.path()).matches())
+                        || LINKED_PATHS.matcher(context.path()).matches())
                 .flatMap(cookie -> tokens.get()
                         .signerOf(cookie.session(), cookie.signature())
                         .filter(signer -> dao.isOpen(cookie.session(), clock.instant())));
@@ -60,17 +63,17 @@ public record Sessions(Supplier<Tokens> tokens, SessionDao dao, boolean isSecure
                 : Requests.uuid(parts[0]).map(session -> new Cookie(session, parts[1]));
     }
 
-    private void set(Context context, String value, Duration life) {
-        // Where a proxy ends TLS, the page's origin shows it.
+    private void set(Context context, String value, Duration maxAge) {
+        // If a proxy terminates TLS, the Origin header shows that the page uses HTTPS.
         boolean isHttps =
                 isSecure || requireNonNullElse(context.header("Origin"), "").startsWith("https://");
         context.header(
                 "Set-Cookie",
-                name(context) + "=" + value + "; Max-Age=" + life.toSeconds() + "; HttpOnly; SameSite=Lax"
+                name(context) + "=" + value + "; Max-Age=" + maxAge.toSeconds() + "; HttpOnly; SameSite=Lax"
                         + (isHttps ? "; Secure" : ""));
     }
 
-    /** Two nodes on one host share their cookies. */
+    /** The name includes the port, because browsers share cookies between all ports of a host. */
     private static String name(Context context) {
         return "cloakroom-" + context.port();
     }

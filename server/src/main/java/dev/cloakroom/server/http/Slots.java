@@ -6,20 +6,19 @@ import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** A bound on the requests of one kind that hold a thread for long. One too many is refused at once. */
+/** Limits concurrent requests of one kind that hold a thread for a long time. Excess requests are rejected at once. */
 final class Slots {
     private final Semaphore free;
     private final int count;
-    private final String refusal;
+    private final String busyMessage;
 
     Slots(int count, String what) {
         this.free = new Semaphore(count);
         this.count = count;
-        this.refusal =
-                "The node is busy with " + count + " " + what + ", and takes no more at a time. Try again shortly.";
+        this.busyMessage = "The node is busy with " + count + " " + what + ", which is its limit. Try again shortly.";
     }
 
-    /** One that is taken. */
+    /** An acquired slot. Closing it releases it. */
     interface Slot extends AutoCloseable {
         @Override
         void close();
@@ -27,15 +26,15 @@ final class Slots {
 
     Slot take() {
         if (!free.tryAcquire()) {
-            throw new ProblemException(ErrorCode.UNAVAILABLE, refusal);
+            throw new ProblemException(ErrorCode.UNAVAILABLE, busyMessage);
         }
         return free::release;
     }
 
-    /** Returns when all are free, and takes them; or else after the time. */
-    void awaitAllFree(Duration time) {
+    /** Waits until all slots are free and acquires them, or returns after the timeout. */
+    void awaitAllFree(Duration timeout) {
         try {
-            var unused = free.tryAcquire(count, time.toMillis(), TimeUnit.MILLISECONDS);
+            var unused = free.tryAcquire(count, timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -11,11 +11,12 @@ import org.eclipse.jetty.server.DetectorConnectionFactory;
 import org.eclipse.jetty.server.SslConnectionFactory;
 import org.eclipse.jetty.util.Callback;
 
-/** Speaks TLS, and tells whoever speaks anything else so, where a bare alert would leave them guessing. */
+/** Accepts only TLS. A plain-text client gets an HTTP error that explains this, instead of an obscure TLS alert. */
 final class TlsOnly extends DetectorConnectionFactory {
-    private static final String REFUSAL = "HTTP/1.1 400 Bad Request\r\nContent-Type: application/problem+json\r\n"
-            + "Connection: close\r\n\r\n"
-            + Json.write(ErrorCode.BAD_REQUEST.problem("The node has TLS, so its URL starts with https://."));
+    private static final String PLAIN_TEXT_RESPONSE =
+            "HTTP/1.1 400 Bad Request\r\nContent-Type: application/problem+json\r\n"
+                    + "Connection: close\r\n\r\n"
+                    + Json.write(ErrorCode.BAD_REQUEST.problem("The node uses TLS, so its URL starts with https://."));
 
     TlsOnly(SslConnectionFactory tls) {
         super(tls);
@@ -23,6 +24,6 @@ final class TlsOnly extends DetectorConnectionFactory {
 
     @Override
     protected void nextProtocol(Connector connector, EndPoint connection, ByteBuffer start) {
-        connection.write(Callback.from(connection::close), UTF_8.encode(REFUSAL));
+        connection.write(Callback.from(connection::close), UTF_8.encode(PLAIN_TEXT_RESPONSE));
     }
 }

@@ -19,7 +19,7 @@ import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** Opens, finds and settles clients' transactions. */
+/** Opens, lists, prepares, commits and rolls back client transactions. */
 public final class TransactionApi implements Api {
     private static final String PATH = "/v1/transactions";
 
@@ -47,7 +47,7 @@ public final class TransactionApi implements Api {
         Map<?, ?> body = Requests.body(context, Map.class);
         body.forEach((key, value) -> {
             if (!List.of("idleTimeout", "xid").contains(String.valueOf(key))) {
-                throw Requests.bad("The body takes idleTimeout and xid, and not " + Json.write(key) + ".");
+                throw Requests.bad("The body accepts only idleTimeout and xid, not " + Json.write(key) + ".");
             }
         });
         String xid = Objects.toString(body.get("xid"), null);
@@ -108,9 +108,9 @@ public final class TransactionApi implements Api {
         }
     }
 
-    private Transaction find(Context context, boolean evenAnothers) {
+    private Transaction find(Context context, boolean anyOwner) {
         Transaction transaction = transactions.find(Requests.id(context));
-        if (!evenAnothers && !Gate.caller(context).owns(transaction.sender())) {
+        if (!anyOwner && !Gate.caller(context).owns(transaction.sender())) {
             throw ClientTransactions.unknown(transaction.id());
         }
         return transaction;
@@ -138,6 +138,6 @@ public final class TransactionApi implements Api {
 
     private static UUID cursor(String text) {
         return Requests.uuid(text)
-                .orElseThrow(() -> new IllegalArgumentException("must be the next of an earlier page"));
+                .orElseThrow(() -> new IllegalArgumentException("must be the value of next in an earlier page"));
     }
 }

@@ -28,22 +28,22 @@ import java.util.stream.Stream;
 import org.eclipse.jetty.io.EndPoint;
 import org.jspecify.annotations.Nullable;
 
-/** The tus protocol, 1.0.0. */
+/** Implements version 1.0.0 of tus, the protocol for resumable uploads. */
 final class TusApi implements Api {
     static final String UPLOADS = "/v1/uploads/";
 
     private static final String VERSION = "1.0.0";
-    private static final String BYTES = "application/offset+octet-stream";
+    private static final String CHUNK_CONTENT_TYPE = "application/offset+octet-stream";
     private static final String EXTENSIONS =
             "creation,creation-with-upload,creation-defer-length,expiration,checksum,termination,concatenation";
 
-    private final Resumables resumables;
-    private final Door door;
+    private final Resumables uploads;
+    private final Door limiter;
     private final @Nullable URI publicUrl;
 
-    TusApi(Resumables resumables, Door door, @Nullable URI publicUrl) {
-        this.resumables = resumables;
-        this.door = door;
+    TusApi(Resumables uploads, Door limiter, @Nullable URI publicUrl) {
+        this.uploads = uploads;
+        this.limiter = limiter;
         this.publicUrl = publicUrl;
     }
 
@@ -61,8 +61,9 @@ final class TusApi implements Api {
     }
 
     /**
-     * Any of its headers counts, so that a creation that lacks the version is not taken for the upload of an empty file.
-     * The IETF's draft for resumable uploads has {@code Upload-Length} too, and is known by a header of its own.
+     * Whether this is a tus request. Any tus header counts, so that a creation request without the version is not
+     * mistaken for the upload of an empty file. The IETF draft for resumable uploads also uses {@code Upload-Length},
+     * and is recognized by a header of its own.
      */
     static boolean isSpokenIn(Context context) {
         return (context.header("Upload-Length") != null && context.header(UploadHeaders.UPLOAD_COMPLETE) == null)
@@ -94,30 +95,30 @@ final class TusApi implements Api {
 
     void create(Context context, Inbox inbox) throws IOException, InterruptedException {
         if (!method(context).equals("POST")) {
-            throw Requests.bad("A tus upload begins with POST. Its bytes go to the URL in the answer's Location.");
+            throw Requests.bad(
+                    "A tus upload starts with POST. Send its bytes to the URL in the response's Location header.");
         }
         TusHeaders tus = new TusHeaders(UploadHeaders.of(context));
-        Envelope envelope = tus.envelope(inbox);
-        Terms terms = tus.terms();
+        Envelope metadata = tus.envelope(inbox);
+        Terms options = tus.terms();
         Progress upload;
-        try (Slots.Slot unused = door.enter()) {
-            if (terms.isConcatenation() || !hasBytes(context)) {
+        try (Slots.Slot unused = limiter.enter()) {
+            if (options.isConcatenation() || !hasBytes(context)) {
                 requireNoBody(context);
             }
-            upload = terms.isConcatenation()
-                    ? resumables.concatenate(inbox, envelope, terms, tus.partials())
-                    : resumables.create(inbox, envelope, terms, piece(context, tus, 0));
+            upload = options.isConcatenation()
+                    ? uploads.concatenate(inbox, metadata, options, tus.partials())
+                    : uploads.create(inbox, metadata, options, chunk(context, tus, 0));
         }
-        // Behind a proxy, the request's own scheme and host need not be the ones that the client used.
+        // Behind a proxy, the request's scheme and host may differ from those that the client used.
         String node = Objects.toString(publicUrl, "");
-        report(context.status(HttpStatus.CREATED).header("Location", node + UPLOADS + upload.id()), upload);
+        setProgressHeaders(context.status(HttpStatus.CREATED).header("Location", node + UPLOADS + upload.id()), upload);
     }
 
     private void dispatch(Context context) throws InterruptedException {
         context.header("Tus-Resumable", VERSION).header("Cache-Control", "no-store");
         UUID id = Requests.id(context);
-        resumables
-                .peek(id)
+        uploads.peek(id)
                 .ifPresent(upload -> Gate.access(context).require(caller -> {
                     if (!caller.owns(upload.terms().token())) {
                         throw new ProblemException(ErrorCode.NOT_FOUND, "There is no upload " + id + ".");
@@ -130,10 +131,10 @@ final class TusApi implements Api {
         }
         requireVersion(context);
         switch (method(context)) {
-            case "HEAD" -> show(context, resumables.find(id));
+            case "HEAD" -> show(context, uploads.find(id));
             case "PATCH" -> append(context, id);
             case "DELETE" -> {
-                resumables.terminate(
+                uploads.terminate(
                         id,
                         new TusHeaders(UploadHeaders.of(context)).number(Headers.EXPECTED_OFFSET),
                         Gate.caller(context).token(),
@@ -151,21 +152,21 @@ final class TusApi implements Api {
     private void append(Context context, UUID id) throws InterruptedException {
         TusHeaders tus = new TusHeaders(UploadHeaders.of(context));
         if (!hasBytes(context)) {
-            throw notBytes();
+            throw wrongContentType();
         }
         Long offset = tus.number("Upload-Offset");
         if (offset == null) {
-            throw Requests.bad("A PATCH needs Upload-Offset. A HEAD tells it.");
+            throw Requests.bad("A PATCH needs Upload-Offset. Send a HEAD request to get the current offset.");
         }
-        try (Slots.Slot unused = door.enter()) {
-            report(context.status(HttpStatus.NO_CONTENT), resumables.append(id, piece(context, tus, offset)));
+        try (Slots.Slot unused = limiter.enter()) {
+            setProgressHeaders(context.status(HttpStatus.NO_CONTENT), uploads.append(id, chunk(context, tus, offset)));
         } catch (ProblemException e) {
-            resumables.peek(id).ifPresent(upload -> reportExpiry(context, upload));
+            uploads.peek(id).ifPresent(upload -> setExpiryHeader(context, upload));
             throw e;
         }
     }
 
-    private static Piece piece(Context context, TusHeaders tus, long offset) {
+    private static Piece chunk(Context context, TusHeaders tus, long offset) {
         tus.headers().requirePlainBody();
         Map<Digest, ErrorCode> checksums = hasBytes(context) ? tus.checksums() : Map.of();
         InputStream body = Body.of(context);
@@ -185,7 +186,7 @@ final class TusApi implements Api {
     private static void show(Context context, Progress upload) {
 
         Long length = upload.terms().length();
-        report(context, upload)
+        setProgressHeaders(context, upload)
                 .header(
                         length == null ? "Upload-Defer-Length" : "Upload-Length",
                         length == null ? "1" : length.toString());
@@ -194,14 +195,14 @@ final class TusApi implements Api {
                 .ifPresent(metadata -> context.header("Upload-Metadata", metadata));
     }
 
-    private static void reportExpiry(Context context, Progress upload) {
+    private static void setExpiryHeader(Context context, Progress upload) {
         if (upload.expiresAt() != null) {
             context.res().setDateHeader("Upload-Expires", upload.expiresAt().toEpochMilli());
         }
     }
 
-    private static Context report(Context context, Progress upload) {
-        reportExpiry(context, upload);
+    private static Context setProgressHeaders(Context context, Progress upload) {
+        setExpiryHeader(context, upload);
         Optional.ofNullable(upload.terms().tus())
                 .map(Terms.Tus::concat)
                 .ifPresent(concat -> context.header("Upload-Concat", concat));
@@ -212,17 +213,18 @@ final class TusApi implements Api {
     private static boolean hasBytes(Context context) {
         return requireNonNullElse(context.header("Content-Type"), "")
                 .toLowerCase(Locale.ROOT)
-                .startsWith(BYTES);
+                .startsWith(CHUNK_CONTENT_TYPE);
     }
 
     private static void requireNoBody(Context context) {
         if (context.req().getContentLengthLong() > 0 || Body.of(context).read() >= 0) {
-            throw hasBytes(context) ? Requests.bad("A final upload takes no bytes of its own.") : notBytes();
+            throw hasBytes(context) ? Requests.bad("A final upload must have no body.") : wrongContentType();
         }
     }
 
-    private static ProblemException notBytes() {
+    private static ProblemException wrongContentType() {
         return new ProblemException(
-                ErrorCode.UNSUPPORTED_ENCODING, "The bytes of a tus upload need Content-Type: " + BYTES + ".");
+                ErrorCode.UNSUPPORTED_ENCODING,
+                "The bytes of a tus upload need Content-Type: " + CHUNK_CONTENT_TYPE + ".");
     }
 }

@@ -23,11 +23,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a tus client says in its headers. */
+/** Parses the headers of a tus request. */
 record TusHeaders(UploadHeaders headers) {
     private static final Pattern UPLOAD_URL = Pattern.compile(".*" + TusApi.UPLOADS + "([^/]+)");
 
-    /** The metadata comes before the URL and the other headers. */
+    /** Values in {@code Upload-Metadata} take precedence over the URL and the other headers. */
     Envelope envelope(Inbox inbox) {
         Envelope plain = headers.envelope(inbox);
         Map<String, String> metadata = metadata();
@@ -45,7 +45,10 @@ record TusHeaders(UploadHeaders headers) {
                 .withTraceparent(plain.traceparent());
     }
 
-    /** A client gives its own headers to every partial upload too, but means them for the whole. */
+    /**
+     * A partial upload ignores the key, transaction and digest. Clients send their custom headers with every partial
+     * upload, but mean them for the whole file.
+     */
     Terms terms() {
         String concat = headers.single("Upload-Concat");
         String metadata = headers.single("Upload-Metadata");
@@ -55,13 +58,14 @@ record TusHeaders(UploadHeaders headers) {
                 "true".equals(headers.single(Headers.RESUME)),
                 null);
         if (concat != null && !concat.matches("partial|final;.*\\S.*")) {
-            throw Requests.bad("Upload-Concat must be partial, or final; and the URLs of partial uploads.");
+            throw Requests.bad(
+                    "Upload-Concat must be \"partial\", or \"final;\" followed by the URLs of partial uploads.");
         }
         if ("partial".equals(concat)) {
             return new Terms(headers.caller().token(), null, null, length(), null, tus);
         }
         if (concat != null && number("Upload-Length") != null) {
-            throw Requests.bad("A final upload has the length of its parts, and takes no Upload-Length.");
+            throw Requests.bad("A final upload must have no Upload-Length. Its length is the sum of its parts.");
         }
         Optional<Digest> digest = Digest.in(headers.request(), "Repr-Digest");
         if (digest.filter(declared -> !declared.algorithm().equals(Digest.SHA_256))
@@ -77,7 +81,7 @@ record TusHeaders(UploadHeaders headers) {
                 tus);
     }
 
-    /** Those of a final upload, in their order. */
+    /** Returns the ids of the partial uploads that make up a final upload, in order. */
     List<UUID> partials() {
         String urls = requireNonNull(headers.single("Upload-Concat")).substring("final;".length());
         return Stream.of(urls.strip().split(" +"))
@@ -89,7 +93,7 @@ record TusHeaders(UploadHeaders headers) {
                 .toList();
     }
 
-    /** The checksums that the request's body must have, with the refusal that each stands for. */
+    /** Returns the checksums that the request's body must match, each with the error code for a mismatch. */
     Map<Digest, ErrorCode> checksums() {
         Map<Digest, ErrorCode> checksums = new LinkedHashMap<>();
         Optional.ofNullable(headers.single("Upload-Checksum"))
@@ -115,12 +119,12 @@ record TusHeaders(UploadHeaders headers) {
         Long length = number("Upload-Length");
         String deferred = headers.single("Upload-Defer-Length");
         if (length == null ? !"1".equals(deferred) : deferred != null) {
-            throw Requests.bad("An upload begins with either Upload-Length or Upload-Defer-Length: 1.");
+            throw Requests.bad("A new upload needs either Upload-Length or Upload-Defer-Length: 1.");
         }
         return length;
     }
 
-    /** Each value has one character for each of its bytes. */
+    /** Parses {@code Upload-Metadata}. Each decoded value has one character per byte. */
     private Map<String, String> metadata() {
         String header = requireNonNullElse(headers.single("Upload-Metadata"), "");
         Map<String, String> metadata = new LinkedHashMap<>();

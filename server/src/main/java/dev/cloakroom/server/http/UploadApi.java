@@ -27,26 +27,26 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The inboxes' URLs. All that can be refused from the headers is refused before the body is asked for. */
+/** Accepts uploads to inboxes. All checks that need only the headers run before the body is requested. */
 public final class UploadApi implements Api {
     private final Supplier<Map<String, Inbox>> inboxes;
     private final Receiver receiver;
     private final TusApi tus;
     private final Catalog catalog;
-    private final Door door;
+    private final Door limiter;
 
     public UploadApi(
             Supplier<Map<String, Inbox>> inboxes,
             Receiver receiver,
             Resumables resumables,
             Catalog catalog,
-            Door door,
+            Door limiter,
             @Nullable URI publicUrl) {
         this.inboxes = inboxes;
         this.receiver = receiver;
         this.catalog = catalog;
-        this.door = door;
-        this.tus = new TusApi(resumables, door, publicUrl);
+        this.limiter = limiter;
+        this.tus = new TusApi(resumables, limiter, publicUrl);
     }
 
     @Override
@@ -68,29 +68,29 @@ public final class UploadApi implements Api {
             Inbox inbox = inbox(context, headers);
             headers.requirePlainBody();
             headers.requireWholeFile();
-            try (Slots.Slot unused = door.enter()) {
+            try (Slots.Slot unused = limiter.enter()) {
                 receive(context, inbox, headers);
             }
         }
     }
 
     private void receive(Context context, Inbox inbox, UploadHeaders headers) throws IOException {
-        Envelope envelope = headers.envelope(inbox);
+        Envelope metadata = headers.envelope(inbox);
         boolean isForm = headers.nameInUrl().isEmpty()
-                && envelope.contentType().toLowerCase(Locale.ROOT).startsWith("multipart/form-data");
+                && metadata.contentType().toLowerCase(Locale.ROOT).startsWith("multipart/form-data");
         long length = context.req().getContentLengthLong();
         InputStream body = Body.of(context);
         String sha256 = null;
         for (String header : List.of("Repr-Digest", "Content-Digest")) {
             Digest digest = Digest.in(context.req(), header).orElse(null);
             if (digest != null && digest.algorithm().equals(Digest.SHA_256) && sha256 == null && !isForm) {
-                // The payload's own SHA-256 serves, and none is taken twice.
+                // Compare with the SHA-256 that is computed for the payload anyway, instead of computing it twice.
                 sha256 = digest.value();
             } else if (digest != null && !digest.value().equals(sha256)) {
                 body = digest.check(body, ErrorCode.DIGEST_MISMATCH);
             }
         }
-        Terms terms = new Terms(
+        Terms options = new Terms(
                 headers.caller().token(),
                 headers.key(),
                 headers.transaction(),
@@ -98,34 +98,34 @@ public final class UploadApi implements Api {
                 sha256,
                 null);
         if (!isForm) {
-            answer(context, receiver.receive(inbox, terms, Consignment.of(new Upload(envelope, body))), false);
+            respond(context, receiver.receive(inbox, options, Consignment.of(new Upload(metadata, body))), false);
             return;
         }
-        Form form = new Form(body, envelope, inbox);
+        Form form = new Form(body, metadata, inbox);
         try {
-            answer(context, receiver.receive(inbox, terms, form), true);
+            respond(context, receiver.receive(inbox, options, form), true);
         } catch (ProblemException e) {
             throw form.naming(e);
         }
     }
 
-    private void answer(Context context, Receipt receipt, boolean asList) {
-        if (receipt instanceof Receipt.Joined joined) {
+    private void respond(Context context, Receipt result, boolean asList) {
+        if (result instanceof Receipt.Joined joined) {
             List<Map<String, UUID>> items =
                     joined.ids().stream().map(id -> Map.of("id", id)).toList();
             Requests.answer(context.status(HttpStatus.ACCEPTED), asList ? Map.of("items", items) : items.get(0));
             return;
         }
-        List<Message> messages = receipt instanceof Receipt.Committed committed
+        List<Message> messages = result instanceof Receipt.Committed committed
                 ? committed.messages()
-                : ((Receipt.Repeated) receipt)
+                : ((Receipt.Repeated) result)
                         .ids().stream().map(id -> MessageApi.find(catalog, id)).toList();
-        context.status(receipt instanceof Receipt.Committed ? HttpStatus.CREATED : HttpStatus.OK)
+        context.status(result instanceof Receipt.Committed ? HttpStatus.CREATED : HttpStatus.OK)
                 .header("Location", "/v1/messages/" + messages.get(0).id());
         Requests.answer(context, asList ? Map.of("items", messages) : messages.get(0));
     }
 
-    /** Lets a client learn that it would be refused before it sends gigabytes. */
+    /** Answers OPTIONS, so that a client can find out that it would be rejected before it sends gigabytes. */
     private void describe(Context context) {
         Inbox inbox = inbox(context, UploadHeaders.of(context));
         TusApi.describe(context)

@@ -23,12 +23,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a sender says about an upload, in its URL and its headers. */
+/** Parses the URL and the headers of an upload request. */
 record UploadHeaders(HttpServletRequest request, Caller caller) {
     static final String INBOXES = "/v1/inboxes/";
     static final String UPLOAD_COMPLETE = "Upload-Complete";
 
-    /** Neither id can be zero. A later version may add fields, which a reader of this one must leave out. */
+    /** Neither id may be zero. A later version may add fields, which a reader of this version must drop. */
     private static final Pattern TRACEPARENT = Pattern.compile(
             "(?!ff)[0-9a-f]{2}(-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2})((?<!^00.{53})-.*)?");
 
@@ -44,13 +44,13 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         return inboxName(request);
     }
 
-    /** A token's name comes before any that its sender gives. */
+    /** The token's name takes precedence over the sender that the request claims. */
     @Nullable
     String sender(@Nullable String claimed) {
         return caller.token() == null ? claimed : caller.token();
     }
 
-    /** As it was sent, or empty at the inbox's own URL. */
+    /** Returns the file name in the URL, still encoded, or an empty string if the URL ends at the inbox. */
     String nameInUrl() {
         String[] segments = segments(request);
         return segments.length < 2 ? "" : segments[1];
@@ -68,22 +68,22 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
                 .withTraceparent(traceparent());
     }
 
-    /** Refuses a request that asks for more than its body to be kept as it is, since that would silently not be done. */
+    /** Rejects Content-Encoding and Content-Range. The body is stored as it is, so they would be silently ignored. */
     void requirePlainBody() {
         String encoding = request.getHeader("Content-Encoding");
         if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
             throw new ProblemException(
                     ErrorCode.UNSUPPORTED_ENCODING,
-                    "The body is kept byte for byte. Send it without Content-Encoding.");
+                    "The body is stored byte for byte. Send it without Content-Encoding.");
         }
         if (request.getHeader("Content-Range") != null) {
-            throw Requests.bad("Content-Range is not taken. Send the whole file in one request, or use tus.");
+            throw Requests.bad("Content-Range is not supported. Send the whole file in one request, or use tus.");
         }
     }
 
     /**
-     * Refuses a body that is only the start of a file. Clients of the IETF's draft for resumable uploads, such as iOS, say
-     * which it is. Older versions of the draft have {@code Upload-Incomplete}.
+     * Rejects a body that is only the start of a file. Clients of the IETF draft for resumable uploads, such as iOS,
+     * say so in {@code Upload-Complete}. Older versions of the draft use {@code Upload-Incomplete}.
      */
     void requireWholeFile() {
         String length = single("Upload-Length");
@@ -96,7 +96,7 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         }
     }
 
-    /** Quotes around it, which some libraries add, are no part of it. */
+    /** Returns the idempotency key, without the surrounding quotes that some libraries add. */
     @Nullable
     String key() {
         String header = single("Idempotency-Key");
@@ -104,7 +104,7 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         if (key != null && !key.matches("[^\\p{Cntrl}]{1,1024}")) {
             throw Requests.bad("Idempotency-Key must have 1 to 1024 bytes, and no control character.");
         }
-        // The client writes bytes that are not ASCII so, and curl as they are.
+        // Percent-encode non-ASCII bytes, so that keys match: our client sends them encoded, and curl sends them raw.
         return key == null
                 ? null
                 : Pattern.compile("[^ -~]")
@@ -132,7 +132,7 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         return values.isEmpty() ? null : values.get(0);
     }
 
-    /** As W3C Trace Context asks, one that is malformed or given twice is passed over. */
+    /** Ignores a header that is malformed or repeated, as W3C Trace Context requires. */
     private @Nullable String traceparent() {
         List<String> given = Collections.list(request.getHeaders(Headers.TRACEPARENT));
         Matcher parts = TRACEPARENT.matcher(given.size() == 1 ? given.get(0) : "");
@@ -154,7 +154,7 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         return HeaderText.text(header, requireNonNull(single(header)).getBytes(ISO_8859_1));
     }
 
-    /** The inbox and all that follows it, as they were sent. */
+    /** Returns the inbox's name and the rest of the path, both still encoded. */
     private static String[] segments(HttpServletRequest request) {
         String path = request.getRequestURI();
         return path.substring(Math.min(INBOXES.length(), path.length())).split("/", 2);

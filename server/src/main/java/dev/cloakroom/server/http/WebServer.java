@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Javalin and Jetty, set up to pass bodies and names through untouched. */
+/** Javalin and Jetty, configured to pass bodies and file names through unchanged. */
 public final class WebServer implements AutoCloseable {
-    /** For all but uploads, so that operators are answered however many of those are running. */
+    /** Threads for requests other than uploads, so that operators get responses however many uploads are running. */
     private static final int OTHER_THREADS = MessageApi.MOST_WAITING
             + PayloadApi.MOST_DOWNLOADS
             + Requests.MOST_BODIES
@@ -50,22 +50,23 @@ public final class WebServer implements AutoCloseable {
             config.http.compressionStrategy = CompressionStrategy.NONE;
             config.http.prefer405over404 = true;
             configureJetty(config, port, settings, tls);
-            config.events.handlerAdded(WebServer::requireRule);
+            config.events.handlerAdded(WebServer::requireDeclaredPermission);
             Problems.install(config);
             apis.forEach(api -> api.addTo(config.routes));
         }));
     }
 
-    private static void requireRule(HandlerMetaInfo route) {
+    private static void requireDeclaredPermission(HandlerMetaInfo route) {
         if (route.getHttpMethod().isHttpMethod()) {
             if (route.getRoles().size() != 1) {
-                throw new IllegalStateException("The route " + route.getPath() + " does not say what it needs");
+                throw new IllegalStateException(
+                        "The route " + route.getPath() + " must declare exactly one required permission");
             }
             LOG.debug("Route {} {}", route.getHttpMethod().name(), route.getPath());
         }
     }
 
-    private static SslContextFactory.Server secured(Tls tls) {
+    private static SslContextFactory.Server sslContextFactory(Tls tls) {
         SslContextFactory.Server context = new SslContextFactory.Server();
         context.setKeyStore(tls.store());
         context.setKeyStorePassword(tls.password());
@@ -80,23 +81,25 @@ public final class WebServer implements AutoCloseable {
         config.jetty.modifyServletContextHandler(
                 context -> context.getServletHandler().setDecodeAmbiguousURIs(true));
         config.jetty.addConnector((server, http) -> {
-            // What is ambiguous in the path of a web page is ordinary in a file's name. No URL here is mapped to a
-            // file.
+            // Characters that are ambiguous in the path of a web page are normal in a file name. This is safe, because
+            // no URL here is mapped to a file.
             http.setUriCompliance(UriCompliance.UNSAFE);
             http.setSendServerVersion(false);
             http.setInputBufferSize(64 * 1024);
             http.setRequestHeaderSize(settings.maxHeaderSize());
-            // An answer can repeat a request's headers.
+            // A response can repeat the request's headers.
             http.setMaxResponseHeaderSize(2 * settings.maxHeaderSize());
             if (tls != null) {
-                // Whether the certificate fits the name is for the client to judge, and a proxy may use another.
+                // No SNI check: the client verifies the host name, and a proxy may use a different one.
                 http.addCustomizer(new SecureRequestCustomizer(false));
             }
             HttpConnectionFactory plain = new HttpConnectionFactory(http);
             ServerConnector connector = tls == null
                     ? new ServerConnector(server, plain)
                     : new ServerConnector(
-                            server, new TlsOnly(new SslConnectionFactory(secured(tls), plain.getProtocol())), plain);
+                            server,
+                            new TlsOnly(new SslConnectionFactory(sslContextFactory(tls), plain.getProtocol())),
+                            plain);
             NetworkConnectionLimit limit =
                     new NetworkConnectionLimit(threads.getMaxThreads() + IDLE_CONNECTIONS, connector);
             limit.setEndPointIdleTimeout(5_000);

@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
-/** The metrics of what this node has done. Every label's value is a name from the configuration. */
+/** Counts and times this node's uploads and deliveries. Inbox and outlet labels come only from the configuration. */
 public final class Counters implements Consumer<Entry> {
     private static final Duration[] BUCKETS = LongStream.of(
                     10, 50, 250, 1_000, 5_000, 30_000, 120_000, 600_000, 3_600_000)
@@ -24,9 +24,9 @@ public final class Counters implements Consumer<Entry> {
             .toArray(Duration[]::new);
 
     private final MeterRegistry registry;
-    private final Map<Way, Meters> ways = new ConcurrentHashMap<>();
+    private final Map<Way, Meters> metersByEndpoint = new ConcurrentHashMap<>();
 
-    /** Each starts at zero, so that its first increase can be seen. */
+    /** Registers each meter at zero, so that Prometheus sees its first increase. */
     public Counters(MeterRegistry registry, Collection<String> inboxes, Collection<String> outlets) {
         this.registry = registry;
         inboxes.forEach(inbox -> meters(new Way(true, inbox)));
@@ -40,22 +40,22 @@ public final class Counters implements Consumer<Entry> {
 
     @Override
     public void accept(Entry step) {
-        Duration took = Duration.ofMillis(requireNonNullElse(step.durationMs(), 0L));
-        Passage.of(step).ifPresent(passage -> {
-            Meters meters = meters(passage.way());
+        Duration elapsed = Duration.ofMillis(requireNonNullElse(step.durationMs(), 0L));
+        Passage.of(step).ifPresent(sample -> {
+            Meters meters = meters(sample.way());
             meters.messages().increment();
-            meters.bytes().increment((double) passage.amount().bytes());
-            meters.duration().record(took);
+            meters.bytes().increment((double) sample.amount().bytes());
+            meters.duration().record(elapsed);
         });
         if (Step.ATTEMPT_FAILED.is(step)) {
-            failures(requireNonNull(step.outlet())).record(took);
+            failures(requireNonNull(step.outlet())).record(elapsed);
         }
     }
 
-    private Meters meters(Way way) {
-        return ways.computeIfAbsent(way, first -> {
-            Step step = way.isIn() ? Step.RECEIVED : Step.DELIVERED;
-            String[] label = {way.isIn() ? "inbox" : "outlet", way.name()};
+    private Meters meters(Way endpoint) {
+        return metersByEndpoint.computeIfAbsent(endpoint, first -> {
+            Step step = endpoint.isIn() ? Step.RECEIVED : Step.DELIVERED;
+            String[] label = {endpoint.isIn() ? "inbox" : "outlet", endpoint.name()};
             return new Meters(
                     Counter.builder("cloakroom." + step + ".messages")
                             .description("Messages that this node has " + step)
@@ -65,7 +65,7 @@ public final class Counters implements Consumer<Entry> {
                             .description("Bytes of the messages that this node has " + step)
                             .tags(label)
                             .register(registry),
-                    duration(step, way));
+                    duration(step, endpoint));
         });
     }
 
@@ -73,16 +73,16 @@ public final class Counters implements Consumer<Entry> {
         return duration(Step.ATTEMPT_FAILED, new Way(false, outlet));
     }
 
-    private Timer duration(Step step, Way way) {
+    private Timer duration(Step step, Way endpoint) {
         return Timer.builder("cloakroom.step")
                 .description("How long uploads, deliveries and failed attempts take")
                 .tags(
                         "step",
                         step.toString(),
                         "inbox",
-                        way.isIn() ? way.name() : "",
+                        endpoint.isIn() ? endpoint.name() : "",
                         "outlet",
-                        way.isIn() ? "" : way.name())
+                        endpoint.isIn() ? "" : endpoint.name())
                 .serviceLevelObjectives(BUCKETS)
                 .register(registry);
     }

@@ -9,9 +9,9 @@ import dev.cloakroom.sql.Flows.Amount;
 import dev.cloakroom.sql.Flows.Way;
 import java.util.Optional;
 
-/** A message that has come in or gone out. */
+/** One received or delivered message, as counted in metrics and traffic statistics. */
 record Passage(Way way, Amount amount) {
-    /** Empty for any other step. */
+    /** Returns empty unless the step is a receipt or a delivery. */
     static Optional<Passage> of(Entry step) {
         Facts message = step.subject();
         if (message != null && Step.RECEIVED.is(step)) {

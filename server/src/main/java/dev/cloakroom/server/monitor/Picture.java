@@ -25,11 +25,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the console's overview shows. Its JSON is for the console alone.
+ * The data for the console's overview page. Only the console may depend on its JSON.
  *
- * @param obstacles a sentence for each part that cannot be reached
- * @param warnings those of all nodes, as {@code status} has them
- * @param oldestPreparedSeconds of the nodes' own transactions, and of clients'
+ * @param obstacles one sentence for each problem that keeps the node from accepting uploads
+ * @param warnings the warnings of all nodes, as {@code status} shows them
+ * @param oldestPreparedSeconds the age of the oldest prepared transaction, for nodes and for clients
  */
 public record Picture(
         List<String> obstacles,
@@ -40,7 +40,7 @@ public record Picture(
         List<Group> stuck,
         List<Flows.Point> traffic,
         Map<String, Long> oldestPreparedSeconds) {
-    private static final int MOST_GROUPS = 50;
+    private static final int MAX_GROUPS = 50;
 
     /** An inbox. */
     public record In(String name, String store, Amount lastHour) {}
@@ -48,7 +48,7 @@ public record Picture(
     /** A store. */
     public record Shelf(String name, Room.Space space, List<Insights.Holder> holders) {}
 
-    /** An outlet, whose type is null once it has been removed. */
+    /** An outlet. Its type is null if it has been removed from the configuration. */
     public record Out(
             String name,
             @Nullable String type,
@@ -56,10 +56,10 @@ public record Picture(
             Insights.@Nullable Failing failing,
             Amount lastHour) {}
 
-    /** What one cause holds up, with its newest messages. */
+    /** The deliveries that are suspended for one cause, with their newest messages. */
     public record Group(Insights.Stuck stuck, List<Message> newest) {}
 
-    /** Takes pictures. */
+    /** Collects the data for an overview. */
     public record Camera(
             Supplier<Config> settings,
             Catalog catalog,
@@ -67,8 +67,8 @@ public record Picture(
             Health health,
             Supplier<List<String>> warnings,
             Clock clock) {
-        /** Its traffic is that of the last day, or hour. */
-        public Picture take(boolean ofADay) {
+        /** Builds an overview with the traffic of the last day, or else of the last hour. */
+        public Picture take(boolean lastDay) {
             List<String> obstacles = health.obstacles();
             if (!health.reachesDatabase()) {
                 throw new ProblemException(ErrorCode.UNAVAILABLE, String.join(" ", obstacles));
@@ -87,7 +87,7 @@ public record Picture(
                     stores(),
                     outlets(lastHour, now),
                     stuck(),
-                    ofADay
+                    lastDay
                             ? catalog.flows().series(Duration.ofMinutes(30), 48, now)
                             : catalog.flows().series(Duration.ofMinutes(1), 60, now),
                     catalog.audits().oldestPrepared());
@@ -124,7 +124,7 @@ public record Picture(
         }
 
         private List<Group> stuck() {
-            return catalog.insights().stuck(MOST_GROUPS).stream()
+            return catalog.insights().stuck(MAX_GROUPS).stream()
                     .map(stuck -> new Group(stuck, catalog.messages().findAll(stuck.newest())))
                     .toList();
         }

@@ -11,26 +11,30 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** Gathers what passes, for the console's plots. It writes apart from any message's commit, so a crash costs them a moment. */
+/**
+ * Records traffic for the console's charts. It writes outside the messages' transactions, so a crash loses the last
+ * moment of statistics.
+ */
 public final class Traffic implements Consumer<Entry> {
     private final Map<Way, Amount> unwritten = new ConcurrentHashMap<>();
-    private final Flows flows;
+    private final Flows dao;
     private final Clock clock;
 
-    public Traffic(Flows flows, Clock clock) {
-        this.flows = flows;
+    public Traffic(Flows dao, Clock clock) {
+        this.dao = dao;
         this.clock = clock;
     }
 
     @Override
     public void accept(Entry step) {
-        Passage.of(step).ifPresent(passage -> unwritten.merge(passage.way(), passage.amount(), Amount::plus));
+        Passage.of(step).ifPresent(sample -> unwritten.merge(sample.way(), sample.amount(), Amount::plus));
     }
 
-    /** One round of the sweeper. */
+    /** Writes the collected amounts to the catalog. Runs periodically. */
     public void flush() {
-        for (Way way : List.copyOf(unwritten.keySet())) {
-            Optional.ofNullable(unwritten.remove(way)).ifPresent(amount -> flows.add(way, amount, clock.instant()));
+        for (Way endpoint : List.copyOf(unwritten.keySet())) {
+            Optional.ofNullable(unwritten.remove(endpoint))
+                    .ifPresent(amount -> dao.add(endpoint, amount, clock.instant()));
         }
     }
 }

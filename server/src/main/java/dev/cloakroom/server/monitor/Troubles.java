@@ -17,18 +17,18 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the node's log of each cause of failed deliveries once in a while, however many it strikes, and of its end. */
+/** Logs failed deliveries, at most once per interval for each cause, and logs when an outlet recovers. */
 public final class Troubles implements Consumer<Entry> {
     private static final Logger LOG = LoggerFactory.getLogger(Troubles.class);
-    private static final Duration SILENCE = Duration.ofMinutes(15);
+    private static final Duration LOG_INTERVAL = Duration.ofMinutes(15);
 
-    /** Once an outlet has delivered again. One that fails now and then must not fill the log either. */
-    private static final Duration SHORT_SILENCE = Duration.ofMinutes(1);
+    /** Applies after an outlet has recovered, so that one that fails intermittently cannot fill the log either. */
+    private static final Duration LOG_INTERVAL_AFTER_RECOVERY = Duration.ofMinutes(1);
 
-    /** For each outlet. Consumers choose their own codes. */
-    private static final int MOST_CAUSES = 20;
+    /** The limit for each outlet. It is needed because consumers choose their own error codes. */
+    private static final int MAX_CAUSES = 20;
 
-    private final Map<Cause, Instant> told = new HashMap<>();
+    private final Map<Cause, Instant> loggedAt = new HashMap<>();
     private final Set<String> failing = ConcurrentHashMap.newKeySet();
     private final Clock clock;
 
@@ -45,34 +45,34 @@ public final class Troubles implements Consumer<Entry> {
     public void accept(Entry step) {
         LOG.debug("{} {}: {}", step.messageId(), step.step(), step.text());
         String outlet = requireNonNullElse(step.outlet(), "");
-        if (Step.ATTEMPT_FAILED.is(step) && isNews(step)) {
+        if (Step.ATTEMPT_FAILED.is(step) && shouldLog(step)) {
             failing.add(outlet);
-            LOG.warn("Outlet {} fails with {}: {}", outlet, step.code(), step.text());
-        } else if (Step.SUSPENDED.is(step) && isNews(step)) {
+            LOG.warn("Outlet {} is failing with {}: {}", outlet, step.code(), step.text());
+        } else if (Step.SUSPENDED.is(step) && shouldLog(step)) {
             LOG.warn(
-                    "Messages are being suspended{} as {}. See cloakroom status",
+                    "Messages are being suspended{} with {}. See cloakroom status",
                     outlet.isEmpty() ? "" : " at outlet " + outlet,
                     step.code());
         } else if (Step.DELIVERED.is(step) && failing.remove(outlet)) {
-            LOG.info("Outlet {} delivers again", outlet);
+            LOG.info("Outlet {} is delivering again", outlet);
         }
     }
 
-    private synchronized boolean isNews(Entry step) {
+    private synchronized boolean shouldLog(Entry step) {
         Instant now = clock.instant();
-        told.entrySet()
+        loggedAt.entrySet()
                 .removeIf(cause -> cause.getValue()
                         .plus(
                                 cause.getKey().outlet() == null
                                                 || failing.contains(
                                                         cause.getKey().outlet())
-                                        ? SILENCE
-                                        : SHORT_SILENCE)
+                                        ? LOG_INTERVAL
+                                        : LOG_INTERVAL_AFTER_RECOVERY)
                         .isBefore(now));
-        return told.keySet().stream()
+        return loggedAt.keySet().stream()
                                 .filter(cause -> Objects.equals(cause.outlet(), step.outlet()))
                                 .count()
-                        < MOST_CAUSES
-                && told.putIfAbsent(new Cause(step.step(), step.outlet(), step.code()), now) == null;
+                        < MAX_CAUSES
+                && loggedAt.putIfAbsent(new Cause(step.step(), step.outlet(), step.code()), now) == null;
     }
 }

@@ -1,4 +1,4 @@
-/** What a node tells of itself: its metrics, the figures behind the console, and the troubles worth a line in its log. */
+/** Monitoring: metrics, the data for the console, and log lines about failed deliveries. */
 @NullMarked
 package dev.cloakroom.server.monitor;
 

@@ -1,32 +1,33 @@
-// Buttons that change something, the question before one that cannot be undone, and the word on how it went.
+// Action buttons, the confirmation dialog for actions that cannot be undone, and the toast that shows the result.
 import { html, useEffect, useLayoutEffect, useRef, useState } from './preact.js';
 import { events, refresh } from './api.js';
 
 let showQuestion, showOutcome;
 
-/** Resolves to whether the user agrees. */
-const ask = question => new Promise(resolve => showQuestion({ ...question, resolve }));
+/** Shows the confirmation dialog, and resolves to whether the user agrees. */
+const askUser = question => new Promise(resolve => showQuestion({ ...question, resolve }));
 
-/** The refusals that mean that what the user confirmed has changed. */
-const CHANGED = ['stale-confirmation', 'wrong-offset'];
+/** The error codes which mean that the state has changed since the user confirmed it. */
+const STATE_CHANGED_CODES = ['stale-confirmation', 'wrong-offset'];
 
 /**
- * Asks before an action that cannot be undone. `prepare` reads the current state, and resolves to a question whose
- * `run` sends that state along. If the node says that it has changed, the user is asked again, and `prepare` is told so.
+ * Asks for confirmation before an action that cannot be undone. `prepare` reads the current state, and resolves to a
+ * question whose `run` sends that state with the request. If the node reports that the state has changed, `prepare` is
+ * called again with `true`, and the user is asked again.
  */
 export async function confirmAndRun(prepare) {
   for (let hasChanged = false; ; hasChanged = true) {
     const question = await prepare(hasChanged);
-    if (!await ask({ ...question, hasChanged })) return undefined;
+    if (!await askUser({ ...question, hasChanged })) return undefined;
     try {
       return await question.run();
     } catch (error) {
-      if (!CHANGED.includes(error.code)) throw error;
+      if (!STATE_CHANGED_CODES.includes(error.code)) throw error;
     }
   }
 }
 
-/** `run` resolves to a sentence for the user, to `{ text, tone }`, or to nothing if the user cancelled. */
+/** A button. `run` resolves to a sentence for the user, to `{ text, tone }`, or to nothing if the user cancelled. */
 export function Action({ run, kind, label, children }) {
   const [isBusy, setBusy] = useState(false);
   async function click() {
@@ -40,14 +41,14 @@ export function Action({ run, kind, label, children }) {
     setBusy(false);
     refresh();
   }
-  // A disabled button would lose the keyboard's focus.
+  // Use aria-disabled, because a disabled button would lose the keyboard focus.
   return html`<button type="button" class=${kind} aria-label=${label} aria-disabled=${isBusy} onClick=${click}>${children}</button>`;
 }
 
-/** The second click of a double click must not answer a question that has just been asked again. */
+/** The second click of a double click must not confirm a dialog that has just reopened. */
 const ignoreDoubleClick = event => event.detail > 1 && event.preventDefault();
 
-export function Question() {
+export function ConfirmDialog() {
   const [question, setQuestion] = useState();
   const dialog = useRef();
   showQuestion = setQuestion;
@@ -60,7 +61,7 @@ export function Question() {
     <dialog class="card" ref=${dialog} aria-labelledby="question" onclose=${close}>
       <form method="dialog">
         <h2 id="question">${question.title}</h2>
-        ${question.hasChanged && html`<p role="alert"><strong>This changed while the question was open. Please check it again.</strong></p>`}
+        ${question.hasChanged && html`<p role="alert"><strong>This changed while the dialog was open. Please check it again.</strong></p>`}
         ${question.body}
         <div class="row">
           <button autofocus>Cancel</button>
@@ -70,7 +71,7 @@ export function Question() {
     </dialog>`;
 }
 
-export function Outcome() {
+export function Toast() {
   const [outcome, setOutcome] = useState();
   showOutcome = setOutcome;
   useEffect(() => {

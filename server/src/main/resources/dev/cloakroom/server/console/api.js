@@ -1,4 +1,4 @@
-// Requests to the node. URLs are relative, so that the console works below a proxy's path.
+// Requests to the node. URLs are relative, so that the console works under a proxy's path prefix.
 import { useEffect, useState } from './preact.js';
 
 const PROBE_PAUSE_MILLIS = 1500;
@@ -7,14 +7,14 @@ const SLOW_MILLIS = 8000;
 
 export const nodeUrl = new URL('.', location).href.slice(0, -1);
 
-/** A refusal, or with no status a node that cannot be reached. */
-export class Problem extends Error {
+/** An error response. Status 0 means that the node cannot be reached. */
+export class ApiError extends Error {
   constructor(status, text) {
-    let problem = { detail: status ? `The answer was HTTP ${status}.` : 'The node cannot be reached.' };
+    let problem = { detail: status ? `The response was HTTP ${status}.` : 'The node cannot be reached.' };
     try {
       problem = { ...problem, ...JSON.parse(text) };
     } catch {
-      // It is a proxy's page, or nothing.
+      // The body is empty, or is a proxy's error page.
     }
     super(problem.detail);
     this.status = status;
@@ -22,17 +22,17 @@ export class Problem extends Error {
   }
 }
 
-export const OWN_REQUEST = { 'X-Requested-With': 'console' };
+export const CSRF_HEADER = { 'X-Requested-With': 'console' };
 
 export const sleep = millis => new Promise(resolve => setTimeout(resolve, millis));
 
-/** Leaves out what is empty. */
+/** Builds a query string, and leaves out empty values. */
 export function query(parameters) {
   const text = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value)).toString();
   return text && '?' + text;
 }
 
-/** Has the events `refresh`, `unreachable` and `reachable`. */
+/** Dispatches the events `refresh`, `unreachable` and `reachable`. */
 export const events = new EventTarget();
 
 /** Makes every view reload its data at once. */
@@ -41,8 +41,8 @@ export const refresh = () => events.dispatchEvent(new Event('refresh'));
 let openRequests = new AbortController();
 
 /**
- * A frozen node accepts connections and never answers. A request has no timeout, since some rightly take minutes.
- * Instead, all open requests are aborted when the node does not answer a health check.
+ * Detects a frozen node, which accepts connections but never responds. Requests have no timeout, because some normally
+ * take minutes. Instead, all open requests are aborted when a health check gets no response.
  */
 export async function watchConnection() {
   for (let wasReachable = true; ; await sleep(PROBE_PAUSE_MILLIS)) {
@@ -60,17 +60,17 @@ export async function watchConnection() {
   }
 }
 
-/** Resolves to the answer's headers and text. */
+/** Resolves to the response's headers and text. */
 export async function request(method, path, headers, body) {
   let response, text;
   try {
-    response = await fetch(path, { method, headers: { ...OWN_REQUEST, ...headers }, body, cache: 'no-store', signal: openRequests.signal });
+    response = await fetch(path, { method, headers: { ...CSRF_HEADER, ...headers }, body, cache: 'no-store', signal: openRequests.signal });
     text = await response.text();
   } catch {
-    throw new Problem(0);
+    throw new ApiError(0);
   }
   if (response.status === 401) location.reload();
-  if (!response.ok) throw new Problem(response.status, text);
+  if (!response.ok) throw new ApiError(response.status, text);
   return { headers: response.headers, text };
 }
 
@@ -81,25 +81,25 @@ export const post = async (path, body) => JSON.parse((await request('POST', path
 /** For `catch`: turns a 404 into undefined. */
 export const ifMissing = error => error.status === 404 ? undefined : Promise.reject(error);
 
-/** Only a 404 says no. */
+/** Resolves to false only for a 404. Other errors reject. */
 export const isMessage = async id => Boolean(await get(`v1/messages/${id}`).catch(ifMissing));
 
 /**
- * Polls while the page is visible, and less often if the answers keep being slow. `load` gets its previous result.
- * `error` is set whenever the data may be out of date.
+ * Polls while the page is visible, and less often if responses stay slow. `load` receives its previous result. `error`
+ * is set whenever the data may be out of date.
  */
 export function useLive(key, load = () => get(key), pause = 2000) {
   const [state, setState] = useState({});
   useEffect(() => {
-    let timer, data, round = 0, previousMillis = 0;
+    let timer, data, latestPoll = 0, previousMillis = 0;
     const fail = error => setState({ key, data, error });
     async function poll() {
-      const mine = ++round;
+      const thisPoll = ++latestPoll;
       const start = performance.now();
       clearTimeout(timer);
-      timer = setTimeout(() => fail(new Error('The node is slow to answer.')), SLOW_MILLIS);
+      timer = setTimeout(() => fail(new Error('The node is slow to respond.')), SLOW_MILLIS);
       const outcome = await load(data).then(result => ({ data: result }), error => ({ data, error }));
-      if (mine !== round) return;
+      if (thisPoll !== latestPoll) return;
       clearTimeout(timer);
       data = outcome.data;
       setState({ key, ...outcome });
@@ -109,11 +109,11 @@ export function useLive(key, load = () => get(key), pause = 2000) {
     }
     const listeners = new AbortController();
     events.addEventListener('refresh', poll, { signal: listeners.signal });
-    events.addEventListener('unreachable', () => fail(new Problem(0)), { signal: listeners.signal });
+    events.addEventListener('unreachable', () => fail(new ApiError(0)), { signal: listeners.signal });
     document.addEventListener('visibilitychange', poll, { signal: listeners.signal });
     poll();
     return () => {
-      round++;
+      latestPoll++;
       clearTimeout(timer);
       listeners.abort();
     };

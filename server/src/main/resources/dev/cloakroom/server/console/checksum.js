@@ -1,4 +1,4 @@
-// The CRC32C of a file, to check that the node's part of an upload came from this very file.
+// Computes a file's CRC32C, to check that the bytes which the node already has came from this same file.
 
 const BLOCK_BYTES = 4 << 20;
 

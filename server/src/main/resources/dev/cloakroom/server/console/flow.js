@@ -1,24 +1,24 @@
-// The way from inboxes through stores to outlets.
+// The overview's cards for inboxes, stores and outlets.
 import { html } from './preact.js';
 import { Action } from './actions.js';
 import { post } from './api.js';
-import { number, size, span, sum } from './format.js';
+import { formatNumber, formatSize, formatDuration, sum } from './format.js';
 import { Badge, Bar, Code, messagesLink } from './parts.js';
 
-const MOST_HOLDERS = 6;
+const MAX_HOLDERS = 6;
 
-/** By the nearer of its two limits, the quota and the disk. With neither, it has only `used`. */
-export function fullness({ space: { quota, diskSize, diskFree, minFree }, holders }) {
+/** Returns a store's usage against the nearer limit, its quota or its disk. With no limit, only `used` is set. */
+export function storeUsage({ space: { quota, diskSize, diskFree, minFree }, holders }) {
   const used = sum(holders, holder => holder.bytes);
   const [limit] = [
-    quota !== null && { whole: quota, room: quota - used, other: 0, name: `in a quota of ${size(quota)}` },
-    diskSize !== null && { whole: diskSize - minFree, room: diskFree - minFree, other: diskSize - diskFree - used, name: `on a disk of ${size(diskSize)}` },
+    quota !== null && { whole: quota, room: quota - used, other: 0, name: `in a quota of ${formatSize(quota)}` },
+    diskSize !== null && { whole: diskSize - minFree, room: diskFree - minFree, other: diskSize - diskFree - used, name: `on a disk of ${formatSize(diskSize)}` },
   ].filter(Boolean).sort((one, other) => one.room - other.room);
   return limit ? { ...limit, used, share: limit.room > 0 ? 1 - limit.room / limit.whole : 1 } : { used };
 }
 
 const lastHour = ({ messages, bytes }) =>
-  messages ? `${number(messages)} in the last hour, ${size(bytes)}` : 'Nothing in the last hour';
+  messages ? `${formatNumber(messages)} in the last hour, ${formatSize(bytes)}` : 'Nothing in the last hour';
 
 const Inbox = ({ inbox }) => html`
   <li class="card stack">
@@ -30,53 +30,53 @@ const Inbox = ({ inbox }) => html`
   </li>`;
 
 function Holder({ store, reason, outlet, token, payloads, bytes }) {
-  const words = `${number(payloads)} ${reason}${outlet ? ` at ${outlet}` : reason === 'suspended' ? ' with no outlet' : ''}${token ? `, from ${token}` : ''}`;
+  const description = `${formatNumber(payloads)} ${reason}${outlet ? ` at ${outlet}` : reason === 'suspended' ? ' with no outlet' : ''}${token ? `, from ${token}` : ''}`;
   const link = reason === 'uploading' ? '#/unfinished'
     : messagesLink({ store, outlet, sender: token, state: ['suspended', 'pending', 'held'].includes(reason) && reason });
-  return html`<li><a href=${link}><i class="dot paint-${reason}" />${words}</a><span class="amount">${size(bytes)}</span></li>`;
+  return html`<li><a href=${link}><i class="dot paint-${reason}" />${description}</a><span class="amount">${formatSize(bytes)}</span></li>`;
 }
 
 function Store({ store }) {
-  const { used, whole, room, other, share, name } = fullness(store);
+  const { used, whole, room, other, share, name } = storeUsage(store);
   const parts = [...store.holders.map(({ reason, bytes }) => ({ paint: reason, share: bytes / whole })), { paint: 'other', share: other / whole }];
-  const rest = store.holders.slice(MOST_HOLDERS);
+  const rest = store.holders.slice(MAX_HOLDERS);
   return html`
     <li class="card stack">
       <div class="row apart">
         <h3><a href=${messagesLink({ store: store.name })}>${store.name}</a></h3>
         ${name && html`<${Badge} word=${share >= .9 && 'error'}>${Math.floor(100 * share)}% full<//>`}
       </div>
-      ${name && html`<${Bar} parts=${parts} label="${size(used)} ${name}" />`}
-      <p class="soft">${used ? `${size(used)} in use` : 'No payloads'}${name && `, and room for ${size(Math.max(room, 0))} more ${name}`}</p>
+      ${name && html`<${Bar} parts=${parts} label="${formatSize(used)} ${name}" />`}
+      <p class="soft">${used ? `${formatSize(used)} in use` : 'No payloads'}${name && `, and space for ${formatSize(Math.max(room, 0))} more ${name}`}</p>
       ${(used > 0 || other > 0) && html`
         <ul class="holders">
-          ${store.holders.slice(0, MOST_HOLDERS).map(holder => html`<${Holder} ...${holder} />`)}
-          ${rest.length > 0 && html`<li>${number(sum(rest, holder => holder.payloads))} more<span class="amount">${size(sum(rest, holder => holder.bytes))}</span></li>`}
-          ${other > 0 && html`<li><span><i class="dot paint-other" />Other files on the disk</span><span class="amount">${size(other)}</span></li>`}
+          ${store.holders.slice(0, MAX_HOLDERS).map(holder => html`<${Holder} ...${holder} />`)}
+          ${rest.length > 0 && html`<li>${formatNumber(sum(rest, holder => holder.payloads))} more<span class="amount">${formatSize(sum(rest, holder => holder.bytes))}</span></li>`}
+          ${other > 0 && html`<li><span><i class="dot paint-other" />Other files on the disk</span><span class="amount">${formatSize(other)}</span></li>`}
         </ul>`}
     </li>`;
 }
 
-function Outlet({ outlet: { name, type, backlog, failing, lastHour: passed }, mayOperate }) {
+function Outlet({ outlet: { name, type, backlog, failing, lastHour: traffic }, mayOperate }) {
   const step = backlog.paused ? 'Resume' : 'Pause';
-  const turn = async () => `Outlet ${name} is ${(await post(`v1/outlets/${name}/${step.toLowerCase()}`)).paused ? 'paused' : 'running'}.`;
+  const togglePause = async () => `Outlet ${name} is ${(await post(`v1/outlets/${name}/${step.toLowerCase()}`)).paused ? 'paused' : 'running'}.`;
   const count = state => backlog[state] > 0 && html`
-    <a class="row" href=${messagesLink({ outlet: name, state })}><${Badge} word=${state}>${number(backlog[state])} ${state}<//></a>`;
+    <a class="row" href=${messagesLink({ outlet: name, state })}><${Badge} word=${state}>${formatNumber(backlog[state])} ${state}<//></a>`;
   return html`
     <li class="card stack">
       <div class="row apart">
         <h3 class="row"><a href=${messagesLink({ outlet: name })}>${name}</a><span class="soft">${type ?? 'removed'}</span></h3>
-        ${mayOperate && type && html`<${Action} kind="small" label="${step} ${name}" run=${turn}>${step}<//>`}
+        ${mayOperate && type && html`<${Action} kind="small" label="${step} ${name}" run=${togglePause}>${step}<//>`}
       </div>
       <div class="row">
         ${backlog.paused && html`<${Badge} word="paused" />`}
         ${count('suspended')}
         ${count('pending')}
-        ${backlog.pending > 0 && html`<span class="soft">the oldest for ${span(1000 * Math.max(backlog.oldestPendingSeconds, 1))}</span>`}
+        ${backlog.pending > 0 && html`<span class="soft">oldest: ${formatDuration(1000 * Math.max(backlog.oldestPendingSeconds, 1))}</span>`}
         ${!backlog.paused && !backlog.pending && !backlog.suspended && html`<${Badge} word="delivered">up to date<//>`}
       </div>
-      ${failing && html`<p class="soft bad">${number(failing.count)} failing with <${Code}>${failing.code}<//>, and being tried again</p>`}
-      <p class="soft">${lastHour(passed)}</p>
+      ${failing && html`<p class="soft bad">${formatNumber(failing.count)} failing with <${Code}>${failing.code}<//>, and being retried</p>`}
+      <p class="soft">${lastHour(traffic)}</p>
     </li>`;
 }
 

@@ -2,36 +2,36 @@
 import { html, useLayoutEffect, useRef, useState } from './preact.js';
 import { Action } from './actions.js';
 import { get, nodeUrl, post, query, useLive } from './api.js';
-import { moment, number } from './format.js';
-import { Badge, Code, Empty, Live } from './parts.js';
+import { formatDateTime, formatNumber } from './format.js';
+import { Badge, Code, EmptyState, LiveData } from './parts.js';
 
-const MOST = 200;
+const MAX_EVENTS = 200;
 
 const example = self => `curl ${self.token ? '-H "Authorization: Bearer $SECRET" ' : ''}${nodeUrl}/v1/events -d '{"text": "Hello"}'`;
 
-/** It skips ahead when more has happened than it would show. */
-async function more(topic, earlier) {
-  const page = earlier && await get('v1/events' + query({ topic, after: earlier.cursor, limit: MOST }));
-  if (page && !page.next) return { cursor: page.cursor, events: [...page.items.reverse(), ...earlier.events].slice(0, MOST) };
-  const latest = await get('v1/events' + query({ topic, last: MOST, limit: MOST }));
+/** Loads the new events. If there are more than the page can show, it skips to the latest. */
+async function loadEvents(topic, previous) {
+  const page = previous && await get('v1/events' + query({ topic, after: previous.cursor, limit: MAX_EVENTS }));
+  if (page && !page.next) return { cursor: page.cursor, events: [...page.items.reverse(), ...previous.events].slice(0, MAX_EVENTS) };
+  const latest = await get('v1/events' + query({ topic, last: MAX_EVENTS, limit: MAX_EVENTS }));
   return { cursor: latest.cursor, events: latest.items.reverse() };
 }
 
-/** Cloakroom's own sentences say most of it. */
-function notes({ topic, host, process, step, outlet, counts }) {
-  const own = topic.startsWith('cloakroom.');
-  return own ? step === 'attempt-failed' && `at ${outlet}`
-    : [`${host}/${process}`, ...Object.entries(counts).map(([name, count]) => `${number(count)} ${name}`)].join(' · ');
+/** Returns extra details. Cloakroom's own events need few, because their text already has most of them. */
+function details({ topic, host, process, step, outlet, counts }) {
+  const isOwn = topic.startsWith('cloakroom.');
+  return isOwn ? step === 'attempt-failed' && `at ${outlet}`
+    : [`${host}/${process}`, ...Object.entries(counts).map(([name, count]) => `${formatNumber(count)} ${name}`)].join(' · ');
 }
 
-const Line = ({ event }) => html`
+const EventRow = ({ event }) => html`
   <li class="event">
-    <time class="soft" datetime=${event.time}>${moment(event.time)}</time>
+    <time class="soft" datetime=${event.time}>${formatDateTime(event.time)}</time>
     <${Badge} word=${event.level} />
     <a href="#/journal${query({ topic: event.topic })}" title="${event.host}/${event.process}"><bdi>${event.topic}</bdi></a>
     <p>
       ${event.code && html`<${Code}>${event.code}<//> `}<bdi class="lines">${event.text}</bdi>
-      ${notes(event) && html` <bdi class="soft">${notes(event)}</bdi>`}
+      ${details(event) && html` <bdi class="soft">${details(event)}</bdi>`}
       ${event.messageId && html` <a href="#/messages/${event.messageId}" title="Show the message"><code>${event.messageId.slice(-8)}</code></a>`}
     </p>
   </li>`;
@@ -44,7 +44,7 @@ export default function Journal({ self, parameters: { topic = '' } }) {
     field.current.value = topic;
     setFrozen();
   }, [topic]);
-  const live = useLive(topic, earlier => more(topic, earlier), 700);
+  const live = useLive(topic, previous => loadEvents(topic, previous), 700);
   const trace = async () => `Tracing is ${(await post(`v1/trace/${self.tracing ? 'off' : 'on'}`)).tracing ? 'on' : 'off'}.`;
   function submit(event) {
     event.preventDefault();
@@ -52,23 +52,23 @@ export default function Journal({ self, parameters: { topic = '' } }) {
     location.hash = '#/journal' + query({ topic: new FormData(event.target).get('topic').trim() });
   }
   const show = ({ events }) => events.length > 0
-    ? html`<ol class="list card">${events.map(event => html`<${Line} key=${event.id} event=${event} />`)}</ol>`
+    ? html`<ol class="list card">${events.map(event => html`<${EventRow} key=${event.id} event=${event} />`)}</ol>`
     : html`
-      <${Empty} title="Nothing has happened lately${topic && ' under this topic'}" command=${example(self)}>
-        Each step of a message shows here as it happens, and so do your own jobs’ events${self.token && html`, sent with a token that has <code>log</code>`}.
+      <${EmptyState} title="No recent events${topic && ' for this topic'}" command=${example(self)}>
+        Each step of a message appears here as it happens. So do the events of your own applications${self.token && html`, sent with a token that has <code>log</code>`}.
       <//>`;
   return html`
-    <div class="row"><h1>Journal</h1><${Badge} word=${frozen ? 'paused' : live.error ? 'error' : 'delivered'}>${frozen ? 'held still' : live.error ? 'not live' : 'live'}<//></div>
+    <div class="row"><h1>Journal</h1><${Badge} word=${frozen ? 'paused' : live.error ? 'error' : 'delivered'}>${frozen ? 'paused' : live.error ? 'not live' : 'live'}<//></div>
     <form class="controls" role="search" onSubmit=${submit}>
-      <label>Topic<input ref=${field} type="search" name="topic" placeholder="Such as cloakroom.*" /></label>
+      <label>Topic<input ref=${field} type="search" name="topic" placeholder="For example, cloakroom.*" /></label>
       <div class="row">
         <button class="primary">Follow</button>
-        <button type="button" onClick=${() => setFrozen(frozen ? undefined : live)}>${frozen ? 'Go on' : 'Hold still'}</button>
+        <button type="button" onClick=${() => setFrozen(frozen ? undefined : live)}>${frozen ? 'Resume' : 'Pause'}</button>
       </div>
       <div class="row">
-        <span class="soft">Tracing of fine steps is ${self.tracing ? 'on' : 'off'}</span>
+        <span class="soft">Detailed tracing is ${self.tracing ? 'on' : 'off'}</span>
         ${self.may.includes('operate') && html`<${Action} run=${trace}>Switch tracing ${self.tracing ? 'off' : 'on'}<//>`}
       </div>
     </form>
-    <${Live} of=${frozen ?? live} show=${show} />`;
+    <${LiveData} of=${frozen ?? live} show=${show} />`;
 }

@@ -1,16 +1,16 @@
-// One message: where it stands, what has happened to it, and what can be done.
+// The page of one message: its state, its history and its actions.
 import { html, useEffect } from './preact.js';
 import { Action, confirmAndRun } from './actions.js';
 import { get, post, query, useLive } from './api.js';
-import { counted, deliveries, moment, number, size, span } from './format.js';
-import { Badge, Code, Live, Time, tone } from './parts.js';
+import { pluralize, formatDeliveries, formatDateTime, formatNumber, formatSize, formatDuration } from './format.js';
+import { Badge, Code, LiveData, Time, toneClass } from './parts.js';
 
-const MOST_STEPS = 200;
+const MAX_STEPS = 200;
 
 const isUnsettled = ({ state }) => ['pending', 'suspended', 'held'].includes(state);
 
-/** Retries or resends, and says what still waits. */
-async function sendOn(message, step, outlet) {
+/** Retries or resends, and reports the deliveries that still have to wait. */
+async function retryOrResend(message, step, outlet) {
   const names = await get('v1/names');
   const after = await post(`v1/messages/${message.id}/${step}${query({ outlet })}`);
   const outlets = state => after.deliveries.filter(one => one.state === state && (!outlet || one.outlet === outlet)).map(one => one.outlet);
@@ -27,11 +27,11 @@ const terminate = (message, outlet) => confirmAndRun(async () => {
   return {
     title: html`Terminate <bdi>${message.name}</bdi>${outlet && ` at ${outlet}`}?`,
     body: html`
-      <p>${count > 0 ? `This gives up ${deliveries(count)}.` : 'Its payload will no longer be kept for a resend.'}</p>
+      <p>${count > 0 ? `This terminates ${formatDeliveries(count)}.` : 'Its payload will no longer be kept for a resend.'}</p>
       <p class="notice ${deletedPayloads ? 'bad' : 'warn'}-tone">
-        <strong>${deletedPayloads ? `This destroys 1 payload, ${size(message.size)}, for good.` : 'This destroys no payload yet.'}</strong>
+        <strong>${deletedPayloads ? `This destroys 1 payload, ${formatSize(message.size)}, permanently.` : 'This destroys no payload yet.'}</strong>
       </p>
-      ${!deletedPayloads && html`<p class="soft">The payload is deleted as soon as its other deliveries, and its inbox’s <code>keep</code>, have ended.</p>`}`,
+      ${!deletedPayloads && html`<p class="soft">The payload is deleted when its other deliveries have ended and its inbox’s <code>keep</code> time has passed.</p>`}`,
     verb: deletedPayloads ? 'Destroy 1 payload' : 'Terminate',
     run: () => post(path + query({ outlet, confirm: confirmation })).then(() => 'Terminated.'),
   };
@@ -42,14 +42,14 @@ const Failure = ({ error }) => error && html`<p><${Code}>${error.code}<//> ${err
 function Delivery({ message, delivery, isPaused, mayOperate }) {
   const { outlet, state, attempts, nextAttemptAt, error } = delivery;
   const button = step => html`
-    <${Action} kind="small" label="${step} at ${outlet}" run=${() => sendOn(message, step.toLowerCase(), outlet)}>${step}<//>`;
+    <${Action} kind="small" label="${step} at ${outlet}" run=${() => retryOrResend(message, step.toLowerCase(), outlet)}>${step}<//>`;
   return html`
     <li class="pad stack">
       <div class="row apart">
         <div class="row">
           <h3>${outlet}</h3>
           <${Badge} word=${state} />
-          <span class="soft">${counted(attempts, 'attempt')}${state === 'pending' && isPaused ? ', and its outlet is paused' : nextAttemptAt && html`, the next <${Time} at=${nextAttemptAt} />`}</span>
+          <span class="soft">${pluralize(attempts, 'attempt')}${state === 'pending' && isPaused ? ', and its outlet is paused' : nextAttemptAt && html`, next attempt <${Time} at=${nextAttemptAt} />`}</span>
         </div>
         ${mayOperate && message.staged && html`
           <div class="row">
@@ -64,48 +64,48 @@ function Delivery({ message, delivery, isPaused, mayOperate }) {
 
 function Step({ event }) {
   const isOwn = event.topic === 'cloakroom.message';
-  const counts = Object.entries(event.counts).filter(([name]) => name !== 'bytes').map(([name, count]) => `${number(count)} ${name}`);
+  const counts = Object.entries(event.counts).filter(([name]) => name !== 'bytes').map(([name, count]) => `${formatNumber(count)} ${name}`);
   const notes = [
     !isOwn && `${event.host}/${event.process}`,
     event.step === 'attempt-failed' && `at ${event.outlet}`,
-    event.durationMs !== null && `took ${span(event.durationMs)}`,
-    event.elapsedMs > 0 && `${span(event.elapsedMs)} after receipt`,
+    event.durationMs !== null && `took ${formatDuration(event.durationMs)}`,
+    event.elapsedMs > 0 && `${formatDuration(event.elapsedMs)} after receipt`,
     ...counts,
   ];
   return html`
-    <li class=${tone(isOwn ? event.step : event.level)}>
+    <li class=${toneClass(isOwn ? event.step : event.level)}>
       <div class="row apart">
         <div class="row"><h3>${isOwn ? event.step.replace('-', ' ') : event.topic}</h3>${event.code && html`<${Code}>${event.code}<//>`}</div>
-        <time class="soft" datetime=${event.time}>${moment(event.time)}</time>
+        <time class="soft" datetime=${event.time}>${formatDateTime(event.time)}</time>
       </div>
       <p>${event.text}</p>
       <p class="soft">${notes.filter(Boolean).join(' · ')}</p>
     </li>`;
 }
 
-function Facts({ message }) {
+function Properties({ message }) {
   const code = text => text && html`<code>${text}</code>`;
-  const facts = [
+  const rows = [
     ['Id', code(message.id)],
     ['Inbox', message.inbox],
     ['Sender', message.sender],
-    ['Received', moment(message.receivedAt)],
-    ['Size', `${size(message.size)} (${counted(message.size, 'byte')})`],
+    ['Received', formatDateTime(message.receivedAt)],
+    ['Size', `${formatSize(message.size)} (${pluralize(message.size, 'byte')})`],
     ['Type', message.contentType],
-    ['Payload', !message.staged ? 'deleted' : isUnsettled(message) ? 'staged' : 'staged, while its inbox’s keep lasts'],
+    ['Payload', !message.staged ? 'deleted' : isUnsettled(message) ? 'staged' : 'staged until its inbox’s keep time has passed'],
     ['SHA-256', code(message.sha256)],
     ['CRC32C', code(message.crc32c)],
     ['Batch', message.batch !== message.id && code(message.batch)],
   ].filter(([, value]) => value);
   const properties = Object.entries(message.properties).map(([key, value]) => [html`<${Code}>${key}<//>`, value]);
-  return html`<dl class="facts card pad">${[...facts, ...properties].map(([name, value]) => html`<dt>${name}</dt><dd><bdi>${value}</bdi></dd>`)}</dl>`;
+  return html`<dl class="facts card pad">${[...rows, ...properties].map(([name, value]) => html`<dt>${name}</dt><dd><bdi>${value}</bdi></dd>`)}</dl>`;
 }
 
 export default function Message({ self, id }) {
   const mayOperate = self.may.includes('operate');
   const load = async () => {
     const message = await get(`v1/messages/${encodeURIComponent(id)}`);
-    const { items } = await get('v1/events' + query({ message: id, last: MOST_STEPS, limit: MOST_STEPS }));
+    const { items } = await get('v1/events' + query({ message: id, last: MAX_STEPS, limit: MAX_STEPS }));
     return { message, events: items.sort((one, other) => new Date(one.time) - new Date(other.time)) };
   };
   const show = ({ message, events }) => html`
@@ -115,7 +115,7 @@ export default function Message({ self, id }) {
         ${message.staged && (self.may.includes('admin') || (self.inboxes.length > 0 && message.sender === self.token)) && html`
           <a class="button" href="v1/messages/${message.id}/payload" download>Download</a>`}
         ${mayOperate && isUnsettled(message) && html`
-          <${Action} kind="primary" run=${() => sendOn(message, 'retry')}>${message.state === 'held' ? 'Send on' : 'Retry'}<//>`}
+          <${Action} kind="primary" run=${() => retryOrResend(message, 'retry')}>${message.state === 'held' ? 'Deliver' : 'Retry'}<//>`}
         ${mayOperate && message.staged && html`<${Action} kind="danger" run=${() => terminate(message)}>Terminate…<//>`}
       </div>
     </div>
@@ -125,23 +125,23 @@ export default function Message({ self, id }) {
           <h2>Deliveries</h2>
           <ul class="list card">
             ${message.deliveries.map(delivery => html`<${Delivery} message=${message} delivery=${delivery} isPaused=${self.paused.includes(delivery.outlet)} mayOperate=${mayOperate} />`)}
-            ${message.deliveries.length === 0 && html`<li class="pad">${message.error ? html`<${Failure} error=${message.error} />` : 'It has none.'}</li>`}
+            ${message.deliveries.length === 0 && html`<li class="pad">${message.error ? html`<${Failure} error=${message.error} />` : 'This message has no deliveries.'}</li>`}
           </ul>
         </section>
         <section>
           <h2>Timeline</h2>
-          ${events.length === MOST_STEPS && html`<p class="soft">These are the latest. <code>cloakroom show</code> prints all.</p>`}
+          ${events.length === MAX_STEPS && html`<p class="soft">Only the latest events are shown. <code>cloakroom show</code> prints all of them.</p>`}
           <ol class="timeline card pad">
-            ${events.length ? events.map(event => html`<${Step} key=${event.id} event=${event} />`) : html`<li>The journal no longer reaches back to it.</li>`}
+            ${events.length ? events.map(event => html`<${Step} key=${event.id} event=${event} />`) : html`<li>This message’s events are no longer in the journal.</li>`}
           </ol>
         </section>
       </div>
-      <section><h2>Properties</h2><${Facts} message=${message} /></section>
+      <section><h2>Properties</h2><${Properties} message=${message} /></section>
     </div>`;
   const live = useLive(id, load);
   const name = live.data?.message.name ?? 'Message';
   useEffect(() => {
     document.title = `${name} · Cloakroom`;
   }, [name]);
-  return html`<${Live} of=${live} show=${show} />`;
+  return html`<${LiveData} of=${live} show=${show} />`;
 }

@@ -1,27 +1,27 @@
-// What has come in and gone out.
+// The charts of incoming and outgoing traffic.
 import { html } from './preact.js';
-import { clock, number, size, sum } from './format.js';
+import { formatTime, formatNumber, formatSize, sum } from './format.js';
 
-const minute = point => clock(point.time).slice(0, 5);
+const minute = point => formatTime(point.time).slice(0, 5);
 
-/** An even round number of its unit, so that its half reads well too. */
-function ceiling(most, base) {
-  const unit = base ** Math.floor(Math.log(Math.max(most, 1)) / Math.log(base));
-  return unit * [2, 4, 6, 10, 20, 40, 60, 100, 200, 400, 600, base].find(step => step * unit >= most);
+/** Returns the top of the axis: an even, round number of its unit, so that half of it is round too. */
+function axisMax(max, base) {
+  const unit = base ** Math.floor(Math.log(Math.max(max, 1)) / Math.log(base));
+  return unit * [2, 4, 6, 10, 20, 40, 60, 100, 200, 400, 600, base].find(step => step * unit >= max);
 }
 
 function Plot({ title, points, of, words, base }) {
-  const top = ceiling(Math.max(...points.flatMap(point => [point.in[of], point.out[of]])), base);
-  const bar = (point, way, x) => {
-    const height = point[way][of] && Math.max(point[way][of] / top, .012);
-    return html`<rect class="paint-${way}" x=${x} width=".4" y=${1 - height} height=${height} />`;
+  const top = axisMax(Math.max(...points.flatMap(point => [point.in[of], point.out[of]])), base);
+  const bar = (point, direction, x) => {
+    const height = point[direction][of] && Math.max(point[direction][of] / top, .012);
+    return html`<rect class="paint-${direction}" x=${x} width=".4" y=${1 - height} height=${height} />`;
   };
-  const total = way => words(sum(points, point => point[way][of]));
+  const total = direction => words(sum(points, point => point[direction][of]));
   return html`
     <figure class="plot card pad">
       <figcaption class="row apart">
         <h3>${title}</h3>
-        <span class="row soft">${['in', 'out'].map(way => html`<span><i class="dot paint-${way}" />${total(way)} ${way}</span>`)}</span>
+        <span class="row soft">${['in', 'out'].map(direction => html`<span><i class="dot paint-${direction}" />${total(direction)} ${direction}</span>`)}</span>
       </figcaption>
       <div class="axis up" aria-hidden="true">${[top, top / 2, 0].map(value => html`<span>${words(value)}</span>`)}</div>
       <svg viewBox="0 0 ${points.length} 1" preserveAspectRatio="none" role="img" aria-label="${title}: ${total('in')} in, ${total('out')} out">
@@ -38,9 +38,9 @@ function Plot({ title, points, of, words, base }) {
     </figure>`;
 }
 
-/** Its children stand in when nothing has passed. */
+/** Shows its children instead of the charts if there was no traffic. */
 export function Plots({ points, isDay, children }) {
-  const each = points.length === 60 ? 'a minute' : 'in half an hour';
+  const interval = points.length === 60 ? 'per minute' : 'per half hour';
   return html`
     <section>
       <div class="row apart">
@@ -52,8 +52,8 @@ export function Plots({ points, isDay, children }) {
       </div>
       ${points.some(point => point.in.messages + point.out.messages > 0) ? html`
         <div class="plots">
-          <${Plot} title="Bytes ${each}" points=${points} of="bytes" words=${size} base=${1024} />
-          <${Plot} title="Messages ${each}" points=${points} of="messages" words=${number} base=${1000} />
+          <${Plot} title="Bytes ${interval}" points=${points} of="bytes" words=${formatSize} base=${1024} />
+          <${Plot} title="Messages ${interval}" points=${points} of="messages" words=${formatNumber} base=${1000} />
         </div>` : children}
     </section>`;
 }

@@ -1,21 +1,21 @@
-// Sends files from the browser, and follows them to their delivery. They go on while another view is shown.
+// The Send page. It uploads files and tracks their delivery. Uploads continue while another view is shown.
 import { html, useEffect, useState } from './preact.js';
 import { Action } from './actions.js';
 import { get, query, useLive } from './api.js';
-import { counted, size, sum } from './format.js';
-import { Badge, Bar, Name } from './parts.js';
-import { fileId, forget, nameOf, savedSends } from './saved.js';
-import { send, undo } from './upload.js';
+import { pluralize, formatSize, sum } from './format.js';
+import { Badge, Bar, MessageLink } from './parts.js';
+import { fileId, forget, sendName, savedSends } from './saved.js';
+import { send, cancelSend } from './upload.js';
 
-const MOVING = ['waiting', 'checking', 'uploading', 'reconnecting', 'uploaded', 'cancelling'];
-const UNSENT = ['failed', 'cancelled', 'unknown'];
-const MOST_FOLLOWED = 20;
+const ACTIVE_STATES = ['waiting', 'checking', 'uploading', 'reconnecting', 'uploaded', 'cancelling'];
+const UNSENT_STATES = ['failed', 'cancelled', 'unknown'];
+const MAX_POLLED = 20;
 
 let items = [];
 let queue = Promise.resolve();
 let redraw = () => {};
 
-addEventListener('beforeunload', event => items.some(item => MOVING.includes(item.state)) && event.preventDefault());
+addEventListener('beforeunload', event => items.some(item => ACTIVE_STATES.includes(item.state)) && event.preventDefault());
 
 function choose(files) {
   const change = function (changes) {
@@ -28,10 +28,10 @@ function choose(files) {
 
 const batchesOf = (chosen, target) => target.isTogether ? [chosen] : chosen.map(item => [item]);
 
-const savedName = (batch, target) => nameOf(target, batch.map(item => item.file));
+const savedName = (batch, target) => sendName(target, batch.map(item => item.file));
 
 /**
- * Queues what one click on Send has chosen. Its sends stay saved until all have succeeded. Otherwise choosing the same
+ * Queues the files of one click on Send. Their sends stay saved until all have succeeded. Otherwise, choosing the same
  * files again after an interruption would deliver the finished ones twice.
  */
 function start(chosen, target) {
@@ -62,21 +62,21 @@ function start(chosen, target) {
   batches.forEach(enqueue);
 }
 
-/** Those that were asked about longest ago come first. */
-async function follow() {
+/** Refreshes the state of unsettled messages, starting with those that were polled longest ago. */
+async function pollDeliveries() {
   const unsettled = items.filter(item => ['pending', 'suspended'].includes(item.state));
-  for (const item of unsettled.sort((one, other) => (one.askedAt ?? 0) - (other.askedAt ?? 0)).slice(0, MOST_FOLLOWED)) {
+  for (const item of unsettled.sort((one, other) => (one.askedAt ?? 0) - (other.askedAt ?? 0)).slice(0, MAX_POLLED)) {
     item.askedAt = Date.now();
     const message = await get(`v1/messages/${item.id}`);
-    if (MOVING.includes(item.state)) continue;
+    if (ACTIVE_STATES.includes(item.state)) continue;
     item.change({ message, state: message.state, error: [message, ...message.deliveries].find(one => one.error)?.error.description });
   }
 }
 
 function Item({ item, maxSize }) {
   const { file, state, sent, message, error, isRepeat, batch } = item;
-  const canSendAgain = (UNSENT.includes(state) || isRepeat) && batch.every(one => items.includes(one));
-  const isMoving = MOVING.includes(state);
+  const canSendAgain = (UNSENT_STATES.includes(state) || isRepeat) && batch.every(one => items.includes(one));
+  const isActive = ACTIVE_STATES.includes(state);
   const remove = () => {
     items = items.filter(other => other !== item);
     redraw();
@@ -84,26 +84,26 @@ function Item({ item, maxSize }) {
   return html`
     <li class="pad stack">
       <div class="row apart">
-        ${message ? html`<${Name} of=${message} />` : html`<bdi>${file.name}</bdi>`}
+        ${message ? html`<${MessageLink} of=${message} />` : html`<bdi>${file.name}</bdi>`}
         <div class="row">
-          <span class="soft">${isMoving && `${size(sent)} of `}${size(file.size)}</span>
+          <span class="soft">${isActive && `${formatSize(sent)} of `}${formatSize(file.size)}</span>
           ${state !== 'chosen' && html`<${Badge} word=${state} />`}
           ${canSendAgain && html`<button class="small" aria-label="Send ${file.name} again" onClick=${item.sendAgain}>Send ${batch.length > 1 && 'all '}again</button>`}
-          ${['chosen', ...UNSENT].includes(state) && html`<button class="small" aria-label="Remove ${file.name}" onClick=${remove}>Remove</button>`}
-          ${isMoving && html`<button class="small" aria-label="Cancel ${file.name}" onClick=${item.cancel}>Cancel</button>`}
+          ${['chosen', ...UNSENT_STATES].includes(state) && html`<button class="small" aria-label="Remove ${file.name}" onClick=${remove}>Remove</button>`}
+          ${isActive && html`<button class="small" aria-label="Cancel ${file.name}" onClick=${item.cancel}>Cancel</button>`}
         </div>
       </div>
-      ${isMoving && html`<${Bar} parts=${[{ paint: 'out', share: file.size ? sent / file.size : 1 }]} label="${size(sent)} of ${size(file.size)}" />`}
+      ${isActive && html`<${Bar} parts=${[{ paint: 'out', share: file.size ? sent / file.size : 1 }]} label="${formatSize(sent)} of ${formatSize(file.size)}" />`}
       ${error && html`<p class="soft bad">${error}</p>`}
       ${isRepeat && html`<p class="soft">The node already had this file from an earlier send, so it was not sent twice.</p>`}
       ${state === 'chosen' && file.size > maxSize && html`
-        <p class="soft bad">It has ${counted(file.size, 'byte')}, and this inbox takes at most ${counted(maxSize, 'byte')}.</p>`}
+        <p class="soft bad">It has ${pluralize(file.size, 'byte')}, and this inbox accepts at most ${pluralize(maxSize, 'byte')}.</p>`}
     </li>`;
 }
 
 function Interrupted({ saved, isInTheWay }) {
   async function discard() {
-    const wasSent = await undo(saved);
+    const wasSent = await cancelSend(saved);
     forget(saved.name);
     redraw();
     return wasSent ? 'That send had finished, so the node has its files. Sending them now makes a second copy.' : 'The interrupted send is discarded.';
@@ -114,7 +114,7 @@ function Interrupted({ saved, isInTheWay }) {
       <p>
         ${saved.isTogether
           ? html`An all-or-none send of ${names} was interrupted. Choose exactly those files to continue it, or discard it.`
-          : html`An interrupted send included ${names}, without “All or none”. Clear the tick to continue it, or discard it.`}
+          : html`An interrupted send included ${names}, without “All or none”. Clear that checkbox to continue it, or discard it.`}
       </p>
       <div class="row"><${Action} kind="small" run=${discard}>Discard<//></div>
     </div>`;
@@ -124,9 +124,9 @@ export default function Send({ self, parameters }) {
   const [, setDrawn] = useState();
   const [isOver, setOver] = useState(false);
   redraw = () => setDrawn({});
-  useLive('deliveries', follow, 700);
+  useLive('deliveries', pollDeliveries, 700);
   useEffect(() => {
-    // Anywhere on the page, or a near miss would have the browser open the file.
+    // Accept a drop anywhere on the page. Otherwise the browser would open a file that misses the drop zone.
     const handle = event => {
       event.preventDefault();
       setOver(event.type === 'dragover');
@@ -140,7 +140,7 @@ export default function Send({ self, parameters }) {
   const inbox = self.inboxes.find(one => one.name === parameters.inbox) ?? self.inboxes[0];
   const chosen = items.filter(item => item.state === 'chosen');
   const chosenIds = new Set(chosen.map(item => fileId(item.file)));
-  const running = new Set(items.filter(item => MOVING.includes(item.state)).map(item => item.savedName));
+  const running = new Set(items.filter(item => ACTIVE_STATES.includes(item.state)).map(item => item.savedName));
   const interrupted = savedSends(self.token, inbox.name).filter(saved => !running.has(saved.name));
   const sharesFiles = saved => saved.files.some(file => chosenIds.has(file.id));
   const mustBeTogether = inbox.requiresTransaction || interrupted.some(saved => saved.isTogether && sharesFiles(saved));
@@ -161,7 +161,7 @@ export default function Send({ self, parameters }) {
     <div class="card pad whole">
       <label class="drop ${isOver ? 'over' : ''}">
         Drop files here, or choose them
-        <span class="soft">Up to ${size(inbox.maxSize)} each. After a reload, choose the same files again to continue.</span>
+        <span class="soft">Up to ${formatSize(inbox.maxSize)} each. After a reload, choose the same files again to continue.</span>
         <input class="unseen" type="file" multiple onChange=${pick} />
       </label>
       <div class="controls">
@@ -175,11 +175,11 @@ export default function Send({ self, parameters }) {
           All or none
         </label>
         <button class="primary" aria-disabled=${!canSend} onClick=${() => canSend && start(chosen, target)}>
-          Send${chosen.length > 0 && ` ${counted(chosen.length, 'file')}, ${size(sum(chosen, item => item.file.size))}`}
+          Send${chosen.length > 0 && ` ${pluralize(chosen.length, 'file')}, ${formatSize(sum(chosen, item => item.file.size))}`}
         </button>
       </div>
     </div>
     ${items.length > 0
       ? html`<ul class="list card">${items.map(item => html`<${Item} item=${item} maxSize=${inbox.maxSize} />`)}</ul>`
-      : html`<p class="soft">From a terminal, the same is <code class="chip">cloakroom send --inbox ${inbox.name} ${isTogether && '--atomic '}--wait FILE...</code></p>`}`;
+      : html`<p class="soft">To do the same from a terminal, run <code class="chip">cloakroom send --inbox ${inbox.name} ${isTogether && '--atomic '}--wait FILE...</code></p>`}`;
 }

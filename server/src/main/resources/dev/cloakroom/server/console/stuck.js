@@ -1,37 +1,37 @@
-// What is suspended, by outlet and cause, and the two ways out.
+// Suspended deliveries, grouped by outlet and cause, with the actions Retry and Terminate.
 import { html } from './preact.js';
 import { Action, confirmAndRun } from './actions.js';
 import { get, post, query } from './api.js';
-import { counted, deliveries, number, size } from './format.js';
-import { Code, messagesLink, Name, Time } from './parts.js';
+import { pluralize, formatDeliveries, formatNumber, formatSize } from './format.js';
+import { Code, messagesLink, MessageLink, Time } from './parts.js';
 
-const are = count => `${number(count)} ${count === 1 ? 'is' : 'are'}`;
+const countAre = count => `${formatNumber(count)} ${count === 1 ? 'is' : 'are'}`;
 
 async function retry(scope) {
   const { count, noOutlet, paused } = await post('v1/suspended/retry' + query(scope));
   const text = [
-    count > 0 ? `Retried ${deliveries(count)}.` : 'Nothing was retried.',
-    paused > 0 && `${are(paused)} waiting for a paused outlet to be resumed.`,
-    noOutlet > 0 && `${are(noOutlet)} still suspended with no outlet. Change a filter, or put the removed outlet back.`,
+    count > 0 ? `Retried ${formatDeliveries(count)}.` : 'Nothing was retried.',
+    paused > 0 && `${countAre(paused)} waiting for a paused outlet to be resumed.`,
+    noOutlet > 0 && `${countAre(noOutlet)} still suspended with no outlet. Change a filter, or put the removed outlet back.`,
   ].filter(Boolean).join(' ');
   return { text, tone: count === 0 || noOutlet > 0 ? 'bad' : paused > 0 ? 'warn' : 'good' };
 }
 
-/** What is suspended while the question is open is left alone. */
+/** Deliveries that are suspended while the dialog is open are not terminated. */
 const terminate = scope => confirmAndRun(async () => {
   const { count, deletedPayloads, deletedBytes, confirmation } = await get('v1/suspended/terminate/preview' + query(scope));
   if (count === 0) throw new Error('These deliveries are no longer suspended.');
-  const payloads = counted(deletedPayloads, 'payload');
+  const payloads = pluralize(deletedPayloads, 'payload');
   return {
-    title: `Terminate ${deliveries(count)}?`,
+    title: `Terminate ${formatDeliveries(count)}?`,
     body: html`
-      <p>What is suspended as <${Code}>${scope.code}<//>${scope.outlet && ` at outlet ${scope.outlet}`} will not be delivered.</p>
+      <p>Deliveries that are suspended with <${Code}>${scope.code}<//>${scope.outlet && ` at outlet ${scope.outlet}`} will not be delivered.</p>
       <p class="notice ${deletedPayloads ? 'bad' : 'warn'}-tone">
-        <strong>${deletedPayloads ? `This destroys ${payloads}, ${size(deletedBytes)} in all, for good.` : 'This destroys no payload yet.'}</strong>
+        <strong>${deletedPayloads ? `This destroys ${payloads}, ${formatSize(deletedBytes)} in total, permanently.` : 'This destroys no payload yet.'}</strong>
       </p>
-      ${deletedPayloads < count && html`<p class="soft">A payload that stays is deleted as soon as its other deliveries, and its inbox’s <code>keep</code>, have ended.</p>`}`,
+      ${deletedPayloads < count && html`<p class="soft">A remaining payload is deleted when its other deliveries have ended and its inbox’s <code>keep</code> time has passed.</p>`}`,
     verb: deletedPayloads ? `Destroy ${payloads}` : 'Terminate',
-    run: async () => `Terminated ${deliveries((await post('v1/suspended/terminate' + query({ ...scope, confirm: confirmation }))).count)}.`,
+    run: async () => `Terminated ${formatDeliveries((await post('v1/suspended/terminate' + query({ ...scope, confirm: confirmation }))).count)}.`,
   };
 });
 
@@ -42,12 +42,12 @@ function Group({ stuck: { outlet, code, count, bytes, since }, newest, mayOperat
   const where = outlet ? `at ${outlet}` : 'with no outlet';
   return html`
     <li class="group pad">
-      <div><strong>${number(count)}</strong><span class="soft">${size(bytes)}</span></div>
+      <div><strong>${formatNumber(count)}</strong><span class="soft">${formatSize(bytes)}</span></div>
       <div class="stack">
         <h3 class="row">Suspended ${where} <${Code}>${code}<//></h3>
         <p>${error?.description}</p>
         <p class="soft">
-          It began <${Time} at=${since} />. Newest: ${newest.map((message, index) => html`${index > 0 && ', '}<${Name} of=${message} />`)} · <a
+          First suspended <${Time} at=${since} />. Newest: ${newest.map((message, index) => html`${index > 0 && ', '}<${MessageLink} of=${message} />`)} · <a
             href=${messagesLink({ ...scope, state: 'suspended' })}>List all</a>
         </p>
       </div>

@@ -1,84 +1,84 @@
-// Sends files by tus, and continues a saved send where it stopped.
-import { get, ifMissing, isMessage, OWN_REQUEST, post, Problem, request, sleep } from './api.js';
+// Uploads files with tus, and resumes a saved send where it stopped.
+import { get, ifMissing, isMessage, CSRF_HEADER, post, ApiError, request, sleep } from './api.js';
 import { crc32c } from './checksum.js';
-import { create, fileId, forget, load, nameOf, save } from './saved.js';
+import { create, fileId, forget, load, sendName, save } from './saved.js';
 
 const TUS = { 'Tus-Resumable': '1.0.0' };
 const IDLE_MILLIS = 60_000;
 
 const base64 = text => btoa(String.fromCharCode(...new TextEncoder().encode(text)));
 
-const passes = error => error instanceof Problem
+const isTransient = error => error instanceof ApiError
   && ([0, 423, 502, 503, 504].includes(error.status) || ['wrong-offset', 'key-in-use'].includes(error.code));
 
-/** Repeats a step through an outage. */
-async function persist(step, signal, onSetback) {
+/** Retries a step for as long as it fails with a transient error. */
+async function withRetries(step, signal, onRetry) {
   for (let millis = 500; ; millis = Math.min(2 * millis, 5000)) {
     signal.throwIfAborted();
     try {
       return await step();
     } catch (error) {
-      if (!passes(error)) throw error;
-      await onSetback?.();
+      if (!isTransient(error)) throw error;
+      await onRetry?.();
       await sleep(millis);
     }
   }
 }
 
-/** Only the older API tells of an upload's progress. */
+/** Uses XMLHttpRequest, because fetch does not report upload progress. */
 const append = (id, bytes, offset, signal, onProgress) => new Promise((resolve, reject) => {
-  const exchange = new XMLHttpRequest();
-  const abort = () => exchange.abort();
-  let stall = setTimeout(abort, IDLE_MILLIS);
-  exchange.open('PATCH', `v1/uploads/${id}`);
-  Object.entries({ ...OWN_REQUEST, ...TUS, 'Upload-Offset': offset, 'Content-Type': 'application/offset+octet-stream' })
-    .forEach(header => exchange.setRequestHeader(...header));
-  exchange.upload.onprogress = ({ loaded }) => {
-    clearTimeout(stall);
-    stall = setTimeout(abort, IDLE_MILLIS);
+  const xhr = new XMLHttpRequest();
+  const abort = () => xhr.abort();
+  let idleTimer = setTimeout(abort, IDLE_MILLIS);
+  xhr.open('PATCH', `v1/uploads/${id}`);
+  Object.entries({ ...CSRF_HEADER, ...TUS, 'Upload-Offset': offset, 'Content-Type': 'application/offset+octet-stream' })
+    .forEach(header => xhr.setRequestHeader(...header));
+  xhr.upload.onprogress = ({ loaded }) => {
+    clearTimeout(idleTimer);
+    idleTimer = setTimeout(abort, IDLE_MILLIS);
     onProgress(offset + loaded);
   };
-  exchange.onloadend = () => {
-    clearTimeout(stall);
+  xhr.onloadend = () => {
+    clearTimeout(idleTimer);
     signal.removeEventListener('abort', abort);
-    if (exchange.status === 204) resolve();
-    else reject(new Problem(exchange.status, exchange.responseText));
+    if (xhr.status === 204) resolve();
+    else reject(new ApiError(xhr.status, xhr.responseText));
   };
   signal.addEventListener('abort', abort);
-  exchange.send(bytes);
+  xhr.send(bytes);
 });
 
-/** Resolves to what the node has of an upload, or to undefined if it has none. */
+/** Resolves to the upload's progress on the node, or to undefined if the node does not have the upload. */
 async function progress(id) {
-  const answer = await request('HEAD', `v1/uploads/${id}`, TUS).catch(ifMissing);
-  return answer && {
-    offset: Number(answer.headers.get('Upload-Offset')),
-    checksum: answer.headers.get('Cloakroom-Crc32c'),
-    isFinished: !answer.headers.has('Upload-Expires'),
+  const response = await request('HEAD', `v1/uploads/${id}`, TUS).catch(ifMissing);
+  return response && {
+    offset: Number(response.headers.get('Upload-Offset')),
+    checksum: response.headers.get('Cloakroom-Crc32c'),
+    isFinished: !response.headers.has('Upload-Expires'),
   };
 }
 
-/** To the browser, a file that cannot be read is a network error. */
+/** Checks the file separately, because the browser reports an unreadable file as a network error. */
 const requireReadable = file => file.slice(0, 1).arrayBuffer().catch(() => {
-  throw new Error('It is a folder, or has been changed or removed.');
+  throw new Error('The file cannot be read. It is a folder, or it has been changed or removed.');
 });
 
-/** The saved entry of each item. They may have been chosen in another order. */
+/** Returns the saved entry of each item. The files may have been chosen in a different order. */
 function entriesOf(items, saved) {
   const rest = [...saved.files];
   return items.map(item => rest.splice(rest.findIndex(entry => entry.id === fileId(item.file)), 1)[0]);
 }
 
-/** Resolves to the saved send of these items, or to a new one if there is none or the node has other bytes for it. */
+/** Resolves to the saved send of these items. Creates a new one if there is none, or the node has different bytes. */
 async function findSend(items, target, signal) {
   const files = items.map(item => item.file);
-  const saved = load(nameOf(target, files));
+  const saved = load(sendName(target, files));
   if (!saved) return create(target, files);
   for (const [index, { upload }] of entriesOf(items, saved).entries()) {
     items[index].change({ state: 'checking' });
-    const known = upload && await persist(() => progress(upload), signal, () => items[index].change({ state: 'reconnecting' }));
+    const known = upload && await withRetries(() => progress(upload), signal, () => items[index].change({ state: 'reconnecting' }));
     if (known && known.checksum !== await crc32c(files[index].slice(0, known.offset), signal)) {
-      await persist(() => undo(saved), signal);
+      await withRetries(() => cancelSend(saved), signal);
       return create(target, files);
     }
     items[index].change({ state: 'waiting', sent: known?.offset ?? 0 });
@@ -100,8 +100,8 @@ async function sendOne(item, entry, saved, inbox, signal) {
   const { file } = item;
   let wasComplete = true;
   async function createUpload() {
-    // The key finds the upload again if the answer to its creation was lost.
-    const answer = await request('POST', `v1/inboxes/${inbox}`, {
+    // The key finds the upload again if the response to its creation was lost.
+    const response = await request('POST', `v1/inboxes/${inbox}`, {
       ...TUS,
       ...saved.transaction && { 'Cloakroom-Transaction': saved.transaction },
       'Idempotency-Key': `${saved.key}/${saved.files.indexOf(entry)}`,
@@ -110,9 +110,9 @@ async function sendOne(item, entry, saved, inbox, signal) {
       'Upload-Metadata': `filename ${base64(file.name)},filetype ${base64(file.type)}`,
     });
     wasComplete = false;
-    entry.upload = answer.headers.get('Location').split('/').pop();
+    entry.upload = response.headers.get('Location').split('/').pop();
     save(saved);
-    return { offset: Number(answer.headers.get('Upload-Offset')), isFinished: !answer.headers.has('Upload-Expires') };
+    return { offset: Number(response.headers.get('Upload-Offset')), isFinished: !response.headers.has('Upload-Expires') };
   }
   async function attempt() {
     const { offset, isFinished } = (entry.upload && await progress(entry.upload)) ?? await createUpload();
@@ -123,7 +123,7 @@ async function sendOne(item, entry, saved, inbox, signal) {
     await append(entry.upload, file.slice(offset), offset, signal, sent => item.change({ sent }));
   }
   await requireReadable(file);
-  await persist(attempt, signal, () => {
+  await withRetries(attempt, signal, () => {
     item.change({ state: 'reconnecting' });
     return requireReadable(file);
   });
@@ -132,15 +132,15 @@ async function sendOne(item, entry, saved, inbox, signal) {
 }
 
 /**
- * Sends items that succeed or fail together, and tells each of its changes. Resolves to whether they are messages.
- * The send then stays saved until the caller forgets it.
+ * Sends items that succeed or fail together, and reports progress to each item. Resolves to whether they became
+ * messages. If so, the send stays saved until the caller forgets it.
  */
 export async function send(items, target, signal) {
   const saved = await findSend(items, target, signal);
   const entries = entriesOf(items, saved);
   let current;
   try {
-    const transaction = target.isTogether && await persist(() => openTransaction(saved), signal);
+    const transaction = target.isTogether && await withRetries(() => openTransaction(saved), signal);
     let isRepeat = !transaction || transaction.state === 'committed';
     for (const [index, item] of items.entries()) {
       current = item;
@@ -148,16 +148,16 @@ export async function send(items, target, signal) {
     }
     current = undefined;
     signal.throwIfAborted();
-    // Once the commit has been requested, only its answer tells how it went.
-    if (transaction) await persist(() => post(`v1/transactions/${transaction.id}/commit`), new AbortController().signal);
+    // The commit cannot be cancelled: once it is requested, only its response tells the outcome.
+    if (transaction) await withRetries(() => post(`v1/transactions/${transaction.id}/commit`), new AbortController().signal);
     items.forEach(item => item.change({ state: 'pending', isRepeat }));
     return true;
   } catch (error) {
     if (error.status === 401) throw error;
-    const wasSent = await undo(saved).catch(() => undefined);
+    const wasSent = await cancelSend(saved).catch(() => undefined);
     if (wasSent === undefined) {
-      const doubt = 'The node did not say whether it has this. Send it again: it will not be delivered twice.';
-      items.forEach(item => item.change({ state: 'unknown', error: doubt }));
+      const explanation = 'It is not known whether the node received this file. Send it again: it will not be delivered twice.';
+      items.forEach(item => item.change({ state: 'unknown', error: explanation }));
     } else if (wasSent) {
       items.forEach((item, index) => item.change({ state: 'pending', id: entries[index].upload }));
     } else {
@@ -169,8 +169,8 @@ export async function send(items, target, signal) {
   }
 }
 
-/** Gives a send up. Resolves to true if it is too late, and its files are messages. Rejects if that is not known. */
-export async function undo({ transaction, isTogether, files: [{ upload }] }) {
+/** Cancels a send. Resolves to true if its files are already messages, and rejects if that is not known. */
+export async function cancelSend({ transaction, isTogether, files: [{ upload }] }) {
   if (isTogether) {
     return Boolean(transaction) && post(`v1/transactions/${transaction}/rollback`).catch(ifMissing)
       .then(() => false, error => error.code === 'wrong-state' || Promise.reject(error));

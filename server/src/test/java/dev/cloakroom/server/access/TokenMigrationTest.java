@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/** What becomes of the senders and keys in a catalog of release 0.1.0. */
+/** Tests how the migration treats the senders and idempotency keys in a catalog of release 0.1.0. */
 class TokenMigrationTest {
     private static final Instant SENT = Instant.parse("2026-12-01T00:00:00Z");
     private static final Instant NOW = Instant.parse("2026-12-25T00:00:00Z");
@@ -34,7 +34,7 @@ class TokenMigrationTest {
             FROM unnest(ARRAY['1', '019b5c1e-0000-7000-8000-000000000000']) rest""";
 
     @Test
-    void tokensKeepOnlyWhatATokenOfTheirNameHasSent(@TempDir Path home) throws Exception {
+    void aTokenOwnsOnlyMessagesSentWithATokenOfItsName(@TempDir Path home) throws Exception {
         Files.setPosixFilePermissions(home, PosixFilePermissions.fromString("rwx--x--x"));
         try (EmbeddedPostgres postgres = EmbeddedPostgres.start(home.resolve("postgres"), System.getenv())) {
             PGSimpleDataSource database = new PGSimpleDataSource();

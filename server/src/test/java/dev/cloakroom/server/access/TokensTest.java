@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 class TokensTest {
     @Test
-    void aSignatureHoldsForOneSessionUntilItsSecretIsRemoved() {
+    void aSignatureIsValidForOneSessionUntilItsSecretIsRemoved() {
         UUID session = UUID.randomUUID();
         String signature = tokens("old-secret").sign(session, "old-secret").orElseThrow();
 

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class EmbeddedBrokerTest {
     @Test
-    void comesBackAfterItsDiskFailed(@TempDir Path folder) throws Exception {
+    void restartsAfterADiskFailure(@TempDir Path folder) throws Exception {
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder, Life.ofThisProcess("test"), null);
                 ActiveMQConnectionFactory connections = broker.connections();
                 Queues queues = new Queues(connections, Queues.Keeper.NONE)) {
