@@ -34,7 +34,7 @@
   </dependencies>
 
   <profiles>
-    <!-- bench/run needs them in a folder. -->
+    <!-- bench/run needs the dependencies in a folder. -->
     <profile>
       <id>peers</id>
       <build>

@@ -1,4 +1,4 @@
-// Takes a port and a folder.
+// The arguments are a port and a folder.
 import { FileStore } from "@tus/file-store";
 import { Server } from "@tus/server";
 

@@ -26,12 +26,12 @@ import javax.transaction.xa.XAResource;
 import org.postgresql.xa.PGXADataSource;
 
 /**
- * Commits a row in the application's own PostgreSQL and an upload: both, or neither. With a node running:
+ * Commits a row in the application's own PostgreSQL and an upload in one XA transaction. With a node running:
  *
  * <pre>java -cp 'cli/target/lib/*' examples/RecordAndSend.java JDBC_URL http://127.0.0.1:8750 [FILE]</pre>
  *
- * <p>The database needs max_prepared_transactions above 0. Each run first settles what a killed one has left, by
- * Narayana's log in the folder narayana-log, so run only one at a time.
+ * <p>The database needs max_prepared_transactions above 0. Each run first recovers the transactions of a killed run
+ * from Narayana's log in the folder narayana-log, so run only one at a time.
  */
 class RecordAndSend {
     private static final String NAME = "record-and-send";
@@ -68,7 +68,7 @@ class RecordAndSend {
         }
     }
 
-    /** An application server, Quarkus or Spring Boot's starter does this, and the recovery, for you. */
+    /** An application server, Quarkus or a Spring Boot starter does this setup, and the recovery, for you. */
     private static void configureNarayana() throws Exception {
         arjPropertyManager.getCoreEnvironmentBean().setNodeIdentifier(NAME);
         arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);

@@ -25,9 +25,9 @@ class SavePayloads {
         PlaceholderConsumer.start(broker, "orders", arrival -> save(arrival, folder));
     }
 
-    /** Returning is the ACK, after which this may be the only copy. */
+    /** Returning sends the ACK. After that, the saved file may be the only copy, so it is synced first. */
     private static void save(Arrival arrival, Path folder) throws IOException {
-        // A delivery that comes twice has the same id, and so replaces its own file.
+        // A repeated delivery has the same id, so it replaces its own file.
         Path file = folder.resolve(arrival.placeholder().deliveryid().toString());
         Path part = Path.of(file + ".part");
         try (FileChannel out = FileChannel.open(part, CREATE, TRUNCATE_EXISTING, WRITE)) {

@@ -24,7 +24,7 @@ outlets:
     ackTimeout: 10m
 
 rules:
-  # The partner no longer wants it, and the archive has its own delivery.
+  # The partner no longer wants the message. The archive's delivery is not affected.
   - { when: "outlet = 'partner' AND code = 'http-410'", then: terminate }
-  # Five more runs of attempts, and then it waits for an operator.
+  # Retry up to five times. After that, the delivery stays suspended until an operator acts.
   - { when: "category = 'transient' AND retries < 5", then: retry, after: 10m }

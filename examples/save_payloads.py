@@ -19,8 +19,8 @@ import stomp
 
 
 def save(placeholder, folder):
-    """Streams the payload to disk, and gives it its name only if it is whole."""
-    # A delivery that comes twice has the same id, and so replaces its own file.
+    """Streams the payload to disk, and gives the file its final name only if it is complete."""
+    # A repeated delivery has the same id, so it replaces its own file.
     file = folder / placeholder["deliveryid"]
     part = file.with_suffix(".part")
     digest = hashlib.sha256()
@@ -30,11 +30,11 @@ def save(placeholder, folder):
             out.write(block)
         out.flush()
         os.fsync(out.fileno())
-    # An inbox may take no SHA-256. The node cuts a damaged payload short in any case.
-    is_whole = part.stat().st_size == int(placeholder["size"])
-    if not is_whole or placeholder.get("sha256") not in (None, digest.hexdigest()):
+    # An inbox may not compute a SHA-256. The node always ends the download of a damaged payload early.
+    is_complete = part.stat().st_size == int(placeholder["size"])
+    if not is_complete or placeholder.get("sha256") not in (None, digest.hexdigest()):
         part.unlink()
-        raise OSError("The download was cut short or damaged")
+        raise OSError("The download is incomplete or damaged")
     part.replace(file)
     entries = os.open(folder, os.O_RDONLY)
     os.fsync(entries)
@@ -42,8 +42,8 @@ def save(placeholder, folder):
     print(placeholder["subject"], "is saved as", file, flush=True)
 
 
-def answer(frame, folder):
-    """The headers of the reply. The node passes over one for a delivery that is settled, as it is after a 410."""
+def process(frame, folder):
+    """Saves the payload and returns the reply's headers. The node ignores a reply to a settled delivery (HTTP 410)."""
     try:
         save(json.loads(frame.body), folder)
         return {"outcome": "ack"}
@@ -63,16 +63,16 @@ def main(folder="saved", port="61616"):
         def on_disconnected(self):
             frames.put(None)
 
-    # Without heartbeats, the broker ends a connection that is idle for a minute.
+    # Without heartbeats, the broker closes a connection that is idle for a minute.
     broker = stomp.Connection12([("127.0.0.1", int(port))], heartbeats=(20_000, 0))
     broker.set_listener("placeholders", Listener())
     broker.connect(wait=True)
     broker.subscribe("queue://orders", id="orders", ack="client-individual", headers={"consumer-window-size": "0"})
 
     while frame := frames.get():
-        headers = {"correlation-id": frame.headers["correlation-id"], "persistent": "true", **answer(frame, folder)}
+        headers = {"correlation-id": frame.headers["correlation-id"], "persistent": "true", **process(frame, folder)}
         broker.send(frame.headers["reply-to"], "", headers=headers)
-        # This only takes the placeholder off its queue. The reply is what tells the node.
+        # This only removes the placeholder from its queue. The node learns the outcome from the reply.
         broker.ack(frame.headers["ack"])
     sys.exit("The connection to the broker is lost.")
 

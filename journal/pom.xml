@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>cloakroom-journal</artifactId>
-  <description>The log of what happened: retention, tracing, reading and followers.</description>
+  <description>The event journal: retention, tracing, reading and export.</description>
 
   <dependencies>
     <dependency>

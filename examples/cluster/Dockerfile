@@ -1,4 +1,4 @@
-# Its context is the folder that holds the archive: docker build -f examples/cluster/Dockerfile cli/target
+# The build context is the folder with the archive: docker build -f examples/cluster/Dockerfile cli/target
 FROM debian:bookworm-slim
 RUN apt-get update \
  && apt-get install -y --no-install-recommends openjdk-17-jre-headless curl \

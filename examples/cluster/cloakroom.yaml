@@ -1,4 +1,4 @@
-# The same file serves every node.
+# Every node uses this same file.
 node: "${NODE}"
 data: /var/lib/cloakroom
 central: true
@@ -8,7 +8,7 @@ broker: { url: "tcp://mq:61616", user: cloakroom, password: "${MQ_PASSWORD}" }
 stores:
   disk: { type: folder, path: /srv/staging }
 
-# These hold until the first `cloakroom config apply`.
+# These settings apply until the first `cloakroom config apply`.
 outlets:
   out: { type: folder, path: /srv/out, ifExists: rename }
 tokens:

@@ -1,4 +1,4 @@
-# Three nodes behind nginx, which ends TLS at https://localhost:8750. After `mvn package`:
+# Three nodes behind nginx, which terminates TLS at https://localhost:8750. After `mvn package`:
 #   openssl req -x509 -newkey rsa:2048 -nodes -days 365 -subj /CN=cloakroom -keyout key.pem -out cert.pem \
 #     -addext subjectAltName=DNS:localhost
 #   export CLOAKROOM_URL=https://localhost:8750 CLOAKROOM_CA=$PWD/cert.pem
@@ -6,7 +6,7 @@
 #   docker compose up --build
 x-node: &node
   build: { context: ../../cli/target, dockerfile: ../../examples/cluster/Dockerfile }
-  # A node that has been fenced ends, and so does one that starts before its broker.
+  # A node exits if it has been fenced, or if it starts before its broker.
   restart: unless-stopped
   stop_grace_period: 60s
   depends_on:

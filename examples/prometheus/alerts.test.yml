@@ -1,7 +1,7 @@
 # promtool test rules examples/prometheus/alerts.test.yml
 rule_files: [alerts.yml]
 tests:
-  - name: a node that is gone, or not ready, but not one that restarts
+  - name: a node that is down or not ready, but not one that restarts
     interval: 1m
     input_series:
       - { series: 'up{job="cloakroom", instance="a"}', values: 0x10 }
@@ -12,9 +12,9 @@ tests:
         eval_time: 10m
         exp_alerts:
           - exp_labels: { severity: critical, job: cloakroom, instance: a }
-            exp_annotations: { summary: a takes no uploads. Its /readyz and its log say why. }
+            exp_annotations: { summary: a does not accept uploads. See its /readyz and its log. }
           - exp_labels: { severity: critical, job: cloakroom, instance: b }
-            exp_annotations: { summary: b takes no uploads. Its /readyz and its log say why. }
+            exp_annotations: { summary: b does not accept uploads. See its /readyz and its log. }
 
   - name: an old backlog, unless its outlet is paused
     interval: 1m

@@ -1,4 +1,4 @@
-# Every node reports the same backlog and stores, so `max without (instance)` makes one alert of them.
+# Every node reports the same backlog and stores, so `max without (instance)` merges them into one alert.
 groups:
   - name: cloakroom
     rules:
@@ -7,7 +7,7 @@ groups:
         for: 2m
         labels: { severity: critical }
         annotations:
-          summary: "{{ $labels.instance }} takes no uploads. Its /readyz and its log say why."
+          summary: "{{ $labels.instance }} does not accept uploads. See its /readyz and its log."
 
       - alert: CloakroomWarning
         expr: cloakroom_warnings > 0
@@ -16,7 +16,7 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has a problem that needs an operator. Run cloakroom status."
 
-      # Set the hour above your longest delivery. A paused outlet is meant to wait.
+      # Set the threshold (3600 seconds) above your longest delivery. Paused outlets are excluded.
       - alert: CloakroomDeliveriesStuck
         expr: max without (instance) (cloakroom_oldest_pending_seconds > 3600 unless cloakroom_outlet_paused == 1)
         for: 5m
@@ -24,7 +24,7 @@ groups:
         annotations:
           summary: "A delivery to {{ $labels.outlet }} has been pending for {{ $value | humanizeDuration }}."
 
-      # The wait lets a rule retry or terminate them first.
+      # The delay gives a rule time to retry or terminate the deliveries first.
       - alert: CloakroomDeliveriesSuspended
         expr: max without (instance) (cloakroom_suspended_deliveries) > 0
         for: 5m

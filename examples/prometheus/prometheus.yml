@@ -4,5 +4,5 @@ rule_files: [alerts.yml]
 scrape_configs:
   - job_name: cloakroom
     static_configs: [targets: ["127.0.0.1:8750"]]
-    # With tokens, give it one that has `read`:
+    # If the node uses tokens, give Prometheus one with the `read` permission:
     # authorization: { credentials_file: /etc/prometheus/cloakroom-token }

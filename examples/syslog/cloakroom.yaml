@@ -1,6 +1,6 @@
 inboxes:
   captures:
-    # A collector writes to the hour's file until the hour is over. Have it move the file here then.
+    # A collector writes to each file for an hour. Configure it to move the file here when the hour is over.
     watch: { path: captures, settle: 2s }
     sha256: false
 

@@ -6,7 +6,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 
-/** Takes a node's URL and a file, and prints what has become of the file within a minute. */
+/** Uploads a file, waits up to a minute for its delivery, and prints its state. The arguments are URL and FILE. */
 public final class Upload {
     private Upload() {}
 

@@ -16,14 +16,14 @@ import org.apache.activemq.artemis.core.server.JournalType;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 
-/** The whole job by a broker alone: its own large messages, in chunks of 1 MiB and windows of 8 MiB. */
+/** A baseline that transfers the file as an Artemis large message, with chunks of 1 MiB and windows of 8 MiB. */
 public final class ArtemisLargeMessages {
     private static final String QUEUE = "large";
     private static final int CHUNK = 1 << 20;
 
     private ArtemisLargeMessages() {}
 
-    /** Runs the broker. Takes a port and a folder. */
+    /** Runs the broker. The arguments are a port and a folder. */
     public static void main(String[] arguments) throws Exception {
         Configuration settings = new ConfigurationImpl()
                 .addAcceptorConfiguration(

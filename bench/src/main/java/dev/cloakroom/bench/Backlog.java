@@ -11,9 +11,9 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** Lets messages pile up behind a paused outlet, and prints the heap in use and the times of operators' requests. */
+/** Builds up a backlog at a paused outlet, and prints the heap usage and the response times of operator requests. */
 public final class Backlog {
-    private static final int FORM = 1_000;
+    private static final int FILES_PER_FORM = 1_000;
     private static final int SENDERS = 5;
     private static final int ROUNDS = 9;
 
@@ -25,7 +25,7 @@ public final class Backlog {
         this.node = node;
     }
 
-    /** Takes a folder with 3 GiB free, and is run from the top of a checkout. */
+    /** The argument is a folder with 3 GiB free. Run this from the root of the repository. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Path home = Programs.newHome(arguments, "3 GiB");
         try (SmallNode node = SmallNode.start(home, "inboxes: { default: { store: db } }")) {
@@ -43,19 +43,19 @@ public final class Backlog {
     }
 
     private void add(int count) throws IOException, InterruptedException {
-        String form =
-                "--b\r\nContent-Disposition: form-data; name=f; filename=order.xml\r\n\r\n<order/>\r\n".repeat(FORM)
-                        + "--b--";
+        String form = "--b\r\nContent-Disposition: form-data; name=f; filename=order.xml\r\n\r\n<order/>\r\n"
+                        .repeat(FILES_PER_FORM)
+                + "--b--";
         HttpRequest request = HttpRequest.newBuilder(node.url().resolve("/v1/inboxes/default"))
                 .header("Content-Type", "multipart/form-data; boundary=b")
                 .POST(HttpRequest.BodyPublishers.ofString(form))
                 .build();
-        for (int added = 0; added < count; added += SENDERS * FORM) {
-            List<CompletableFuture<HttpResponse<Void>>> answers = Stream.generate(
+        for (int added = 0; added < count; added += SENDERS * FILES_PER_FORM) {
+            List<CompletableFuture<HttpResponse<Void>>> responses = Stream.generate(
                             () -> http.sendAsync(request, HttpResponse.BodyHandlers.discarding()))
                     .limit(SENDERS)
                     .toList();
-            if (answers.stream().anyMatch(answer -> answer.join().statusCode() != 201)) {
+            if (responses.stream().anyMatch(response -> response.join().statusCode() != 201)) {
                 throw new IOException("An upload was refused");
             }
         }
@@ -63,7 +63,7 @@ public final class Backlog {
 
     private void measure(int count) throws IOException, InterruptedException {
         String slowest = "";
-        long most = 0;
+        long maxMillis = 0;
         for (String criterion : List.of(
                 "state=pending",
                 "state=suspended",
@@ -76,8 +76,8 @@ public final class Backlog {
                 "name=other",
                 "sender=other")) {
             long millis = millis("/v1/messages?" + criterion);
-            if (millis > most) {
-                most = millis;
+            if (millis > maxMillis) {
+                maxMillis = millis;
                 slowest = criterion;
             }
         }
@@ -88,11 +88,11 @@ public final class Backlog {
                 node.liveHeapBytes() >> 20,
                 millis("/v1/status"),
                 millis("/v1/messages"),
-                most,
+                maxMillis,
                 slowest);
     }
 
-    /** The median. */
+    /** Returns the median response time of a request. */
     private long millis(String path) throws IOException, InterruptedException {
         long[] times = new long[ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {

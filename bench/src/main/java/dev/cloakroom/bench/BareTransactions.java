@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.UUID;
 import javax.sql.DataSource;
 
-/** One insert of 4 KiB and one JMS send under Narayana, with a node's settings for it, PostgreSQL and Artemis. */
+/**
+ * A baseline XA transaction: one insert of 4 KiB and one JMS send. Narayana, PostgreSQL and Artemis have the same
+ * settings as in a node.
+ */
 final class BareTransactions implements AutoCloseable {
     private static final String QUEUE = "bare";
 
@@ -36,8 +39,8 @@ final class BareTransactions implements AutoCloseable {
 
     BareTransactions(Path home) throws Exception {
         postgres = EmbeddedPostgres.start(home.resolve("bare-postgres"), System.getenv());
-        Life life = Life.ofThisProcess("bare");
-        broker = EmbeddedBroker.start(home.resolve("bare-broker"), life, null);
+        Life instanceId = Life.ofThisProcess("bare");
+        broker = EmbeddedBroker.start(home.resolve("bare-broker"), instanceId, null);
         try (Queues queues = new Queues(broker.connections(), Queues.Keeper.NONE)) {
             queues.create(List.of(), List.of(QUEUE));
         }
@@ -45,8 +48,8 @@ final class BareTransactions implements AutoCloseable {
         DataSource plain = database.plain(6);
         Schema.migrate(plain);
         Sql.on(plain).useHandle(handle -> handle.execute("CREATE TABLE bare (bytes bytea)"));
-        new Nodes(Sql.on(plain)).join(life.id(), "bare");
-        coordinator = new Coordinator(life, plain, () -> {});
+        new Nodes(Sql.on(plain)).join(instanceId.id(), "bare");
+        coordinator = new Coordinator(instanceId, plain, () -> {});
         enlisted = database.enlisted(coordinator);
         connections = new BrokerConnections(broker.connections(), coordinator);
     }
@@ -67,7 +70,7 @@ final class BareTransactions implements AutoCloseable {
         });
     }
 
-    /** Empties the queue, which must have held so many. */
+    /** Empties the queue, and fails if it has fewer than {@code count} messages. */
     void drain(int count) throws IOException {
         try (JMSContext jms = broker.connections().createContext(JMSContext.SESSION_TRANSACTED)) {
             JMSConsumer consumer = jms.createConsumer(jms.createQueue(QUEUE));

@@ -6,11 +6,13 @@ import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpServer;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpServerConfiguration;
 import org.apache.camel.impl.DefaultCamelContext;
 
-/** A stock Camel route from HTTP to a file, with streaming on as its manual advises for large bodies. */
+/**
+ * A baseline: a plain Camel route from HTTP to a file, with streaming on, as Camel's manual advises for large bodies.
+ */
 public final class CamelUpload {
     private CamelUpload() {}
 
-    /** Takes a port and a folder. */
+    /** The arguments are a port and a folder. */
     public static void main(String[] arguments) throws Exception {
         VertxPlatformHttpServerConfiguration http = new VertxPlatformHttpServerConfiguration();
         http.setBindHost("127.0.0.1");

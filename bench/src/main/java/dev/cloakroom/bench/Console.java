@@ -8,11 +8,17 @@ import com.microsoft.playwright.Playwright;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** Opens the console's views in Chromium, with nothing cached, on an empty catalog and on one of a million messages. */
+/**
+ * Measures how long the console's views take to open in Chromium without a cache, with an empty catalog and with a
+ * million messages.
+ */
 public final class Console {
     private static final int ROUNDS = 9;
 
-    /** They came in the last day. The catalog is written directly, since uploading them would take an hour. */
+    /**
+     * Inserts a million messages from the last day directly into the catalog, because uploading them would take an
+     * hour.
+     */
     private static final String FILL = """
             CREATE TEMPORARY TABLE filler AS
             SELECT n, CAST(lpad(to_hex(n), 32, '0') AS uuid) AS id, now() - (1000000 - n) * INTERVAL '86 milliseconds' AS at,
@@ -30,7 +36,7 @@ public final class Console {
             SELECT date_trunc('minute', at), is_in, CASE WHEN is_in THEN 'default' ELSE 'out' END, count(*), 4096 * count(*)
             FROM filler, (VALUES (TRUE), (FALSE)) way (is_in) GROUP BY 1, 2""";
 
-    /** Notes the page's own clock in the frame after the element has appeared. */
+    /** Reads the page's clock in the first frame after the element has appeared. */
     private static final String STOPWATCH = """
             window.shown = new Promise(resolve => new MutationObserver(() =>
                 document.querySelector('%s') && requestAnimationFrame(() => resolve(performance.now())))
@@ -38,7 +44,7 @@ public final class Console {
 
     private Console() {}
 
-    /** Takes a folder with 3 GiB free, and is run from the top of a checkout. */
+    /** The argument is a folder with 3 GiB free. Run this from the root of the repository. */
     public static void main(String[] arguments) throws Exception {
         Path home = Programs.newHome(arguments, "3 GiB");
         try (SmallNode node = SmallNode.start(home, "");
@@ -71,15 +77,15 @@ public final class Console {
 
     private static void measure(String title, Page page, SmallNode node, String view, String element) throws Exception {
         page.addInitScript("if (location.hash === '#/" + view + "') " + STOPWATCH.formatted(element));
-        Race race = new Race()
+        Race run = new Race()
                 .add(title, () -> {
                     page.navigate(node.url() + "/healthz");
-                    // Until the browser has fallen quiet.
+                    // Wait until the browser is idle.
                     Thread.sleep(300);
                     page.navigate(node.url() + "/#/" + view);
                     return ((Number) requireNonNull(page.evaluate("window.shown"))).doubleValue();
                 })
                 .run(5, ROUNDS);
-        System.out.println("| " + title + " | " + race.of(title).summary("%.0f", "ms") + " |");
+        System.out.println("| " + title + " | " + run.of(title).summary("%.0f", "ms") + " |");
     }
 }

@@ -6,19 +6,22 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What one small message costs its node, PostgreSQL and a standalone Artemis, from upload to deletion. */
+/**
+ * Measures the resources that one small message uses in the node, PostgreSQL and a standalone Artemis, from upload to
+ * deletion.
+ */
 public final class Costs {
     private static final int WARM_UPS = 5;
     private static final int ROUNDS = 5;
 
     private Costs() {}
 
-    /** A total that only grows. */
+    /** A cumulative counter. */
     private interface Meter {
         double read() throws Exception;
     }
 
-    /** Takes a folder with 2 GiB free, and is run from the top of a checkout. */
+    /** The argument is a folder with 2 GiB free. Run this from the root of the repository. */
     public static void main(String[] arguments) throws Exception {
         Path home = Programs.newHome(arguments, "2 GiB");
         try (Peer broker = Peer.java("512m", ArtemisLargeMessages.class, home.resolve("broker"));

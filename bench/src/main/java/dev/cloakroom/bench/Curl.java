@@ -3,16 +3,16 @@ package dev.cloakroom.bench;
 import java.io.IOException;
 import java.net.URI;
 
-/** The sender that every HTTP server gets. */
+/** Uploads with curl, so that every HTTP server is measured with the same client. */
 final class Curl {
     private Curl() {}
 
-    /** Returns the answer. */
+    /** Uploads with PUT, and returns the response body. */
     static String put(Sample sample, String url) throws IOException, InterruptedException {
         return Programs.run("curl", "-fsS", "-H", "Expect:", "-T", sample.file().toString(), url);
     }
 
-    /** Returns the upload's id. */
+    /** Uploads with tus, and returns the upload's id. */
     static String tus(Sample sample, String url) throws IOException, InterruptedException {
         String upload = Programs.run(
                 "curl",

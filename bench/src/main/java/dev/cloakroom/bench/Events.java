@@ -19,7 +19,10 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 
-/** Measures posting to the journal beside {@code psql \copy}, a tail's delay, and one history among 10 million events. */
+/**
+ * Measures the journal: posting events compared with {@code psql \copy}, the latency of a tail, and reading one
+ * message's history among 10 million events.
+ */
 public final class Events {
     private static final int POSTED = 200_000;
     private static final int ROUNDS = 3;
@@ -37,12 +40,12 @@ public final class Events {
         this.file = home.resolve("events.txt");
     }
 
-    /** Takes a folder with 6 GiB free, and is run from the top of a checkout. */
+    /** The argument is a folder with 6 GiB free. Run this from the root of the repository. */
     public static void main(String[] arguments) throws Exception {
         Path home = Programs.newHome(arguments, "6 GiB");
         try (SmallNode node = SmallNode.start(home, "")) {
             Events bench = new Events(node, home);
-            System.out.println("| what | figure | yardstick |\n| --- | --- | --- |");
+            System.out.println("| what | result | baseline |\n| --- | --- | --- |");
             bench.posting();
             bench.history();
             bench.tail();
@@ -77,7 +80,7 @@ public final class Events {
             posted.add(POSTED / Figures.seconds(() -> journal.log(entries)));
         }
         System.out.println("| posting in batches, one client | " + posted.summary("%,.0f", "a second") + ", "
-                + posted.ratioTo(copied) + " of the yardstick | `psql \\copy`: " + copied.summary("%,.0f", "a second")
+                + posted.ratioTo(copied) + " of the baseline | `psql \\copy`: " + copied.summary("%,.0f", "a second")
                 + " |");
     }
 
@@ -96,7 +99,7 @@ public final class Events {
             millis.add(1e3
                     * Figures.seconds(() -> {
                         if (journal.history(UUID.fromString(id)).size() != 5) {
-                            throw new IOException("A history is not whole");
+                            throw new IOException("A message's history is incomplete");
                         }
                     }));
             bare.add(1e3

@@ -5,11 +5,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 
-/** Measurements of one thing. */
+/** Repeated measurements of one quantity. */
 final class Figures {
     private final List<Double> values = new ArrayList<>();
 
-    /** What is measured. */
+    /** The work to be timed. */
     interface Work {
         void run() throws Exception;
     }
@@ -29,17 +29,17 @@ final class Figures {
         return values.get(values.size() / 2);
     }
 
-    /** The median, the least and the greatest, each written as {@code number} says. */
-    String summary(String number, String unit) {
+    /** Formats the median, the minimum and the maximum, each with the pattern {@code numberFormat}. */
+    String summary(String numberFormat, String unit) {
         return String.format(
                 Locale.ROOT,
-                number + " " + unit + " (" + number + " to " + number + ")",
+                numberFormat + " " + unit + " (" + numberFormat + " to " + numberFormat + ")",
                 median(),
                 values.get(0),
                 values.get(values.size() - 1));
     }
 
-    String ratioTo(Figures yardstick) {
-        return String.format(Locale.ROOT, "%.2f", median() / yardstick.median());
+    String ratioTo(Figures baseline) {
+        return String.format(Locale.ROOT, "%.2f", median() / baseline.median());
     }
 }

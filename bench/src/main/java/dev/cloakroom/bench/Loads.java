@@ -14,9 +14,9 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.SplittableRandom;
 
-/** Loads syslog captures into the table of the example, and prints the times beside those of {@code psql \copy}. */
+/** Loads syslog files into the table of the syslog example, and compares the times with {@code psql \copy}. */
 public final class Loads {
-    private static final int HOUR = 1_500_000;
+    private static final int ROWS_PER_HOUR = 1_500_000;
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss").withZone(ZoneOffset.UTC);
 
@@ -30,19 +30,19 @@ public final class Loads {
         this.file = home.resolve("capture.txt");
     }
 
-    /** Takes a folder with 12 GiB free, and is run from the top of a checkout. */
+    /** The argument is a folder with 12 GiB free. Run this from the root of the repository. */
     public static void main(String[] arguments) throws Exception {
         Path home = Programs.newHome(arguments, "12 GiB");
         Files.copy(Path.of("examples/syslog/syslog.sql"), home.resolve("syslog.sql"));
         try (SmallNode node = SmallNode.start(home, Files.readString(Path.of("examples/syslog/cloakroom.yaml")))) {
             Loads bench = new Loads(node, home);
-            bench.generate(HOUR);
+            bench.generate(ROWS_PER_HOUR);
             bench.load(new Figures(), new Figures());
             System.out.println(
                     "| rows | `psql \\copy` | load | ratio | with its upload | peak RSS |\n| --- | --- | --- | --- | --- | --- |");
-            bench.measure(HOUR, 3);
-            bench.generate(10 * HOUR);
-            bench.measure(10 * HOUR, 1);
+            bench.measure(ROWS_PER_HOUR, 3);
+            bench.generate(10 * ROWS_PER_HOUR);
+            bench.measure(10 * ROWS_PER_HOUR, 1);
         } finally {
             Programs.run("rm", "-r", home.toString());
         }
@@ -51,12 +51,12 @@ public final class Loads {
     private void measure(int rows, int rounds) throws Exception {
         Figures copy = new Figures();
         Figures load = new Figures();
-        Figures whole = new Figures();
+        Figures withUpload = new Figures();
         for (int round = 0; round < rounds; round++) {
             empty();
             copy.add(Figures.seconds(() -> psql.run("\\copy syslog FROM '" + file + "'")));
             empty();
-            load(load, whole);
+            load(load, withUpload);
             if (!psql.run("SELECT count(*) FROM syslog").equals(Integer.toString(rows))) {
                 throw new IOException("Not every row was loaded");
             }
@@ -68,17 +68,17 @@ public final class Loads {
                 copy.summary("%.1f", "s"),
                 load.summary("%.1f", "s"),
                 load.ratioTo(copy),
-                whole.summary("%.1f", "s"),
+                withUpload.summary("%.1f", "s"),
                 node.peakResidentBytes() >> 20);
     }
 
-    private void load(Figures load, Figures whole) throws Exception {
+    private void load(Figures load, Figures withUpload) throws Exception {
         long start = System.nanoTime();
         Message message = Json.read(
                 Programs.run("curl", "-fsS", "-T", file.toString(), node.url() + "/v1/inboxes/captures/"),
                 Message.class);
         load.add(Figures.seconds(() -> node.awaitDelivery(message)));
-        whole.add((System.nanoTime() - start) / 1e9);
+        withUpload.add((System.nanoTime() - start) / 1e9);
         node.awaitEmptyStores();
     }
 
@@ -88,7 +88,7 @@ public final class Loads {
         Programs.run("sync");
     }
 
-    /** One hour's, with no backslash, which {@code \copy} would take for an escape. */
+    /** Writes the rows of one hour. They contain no backslash, which {@code \copy} would treat as an escape. */
     private void generate(int rows) throws IOException {
         Instant start = LocalDate.now(ZoneOffset.UTC)
                 .atStartOfDay(ZoneOffset.UTC)

@@ -9,9 +9,9 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.commons.io.function.IOFunction;
 
-/** Another product's server, as a process on a loopback port. */
+/** Another product's server, running as a process on a loopback port. */
 record Peer(Process process, int port) implements AutoCloseable {
-    /** Returns when it takes connections. */
+    /** Starts the server, and returns when it accepts connections. */
     static Peer start(IOFunction<Integer, List<String>> command) throws IOException, InterruptedException {
         int port;
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -31,7 +31,7 @@ record Peer(Process process, int port) implements AutoCloseable {
         throw new IOException(command.apply(port).get(0) + " did not start");
     }
 
-    /** A class of this module, whose arguments are its port and its folder. */
+    /** Runs a main class of this module in a new JVM, with its port and its folder as arguments. */
     static Peer java(String heap, Class<?> main, Path folder) throws IOException, InterruptedException {
         return start(port -> List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),

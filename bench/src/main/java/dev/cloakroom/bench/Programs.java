@@ -8,20 +8,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 
-/** What every benchmark needs of its machine. */
+/** Helpers for all benchmarks: a working folder, and running other programs. */
 final class Programs {
     private Programs() {}
 
-    /** A new folder in the one that the first argument names. */
-    static Path newHome(String[] arguments, String room) throws IOException {
+    /** Creates a working folder inside the folder that the first argument names. */
+    static Path newHome(String[] arguments, String requiredSpace) throws IOException {
         if (arguments.length == 0) {
-            System.err.println("Name a folder on the disk to measure, with " + room + " free.");
+            System.err.println("Name a folder on the disk to measure, with " + requiredSpace + " free.");
             System.exit(2);
         }
         return Files.createTempDirectory(Path.of(arguments[0]).toAbsolutePath(), "cloakroom-bench");
     }
 
-    /** Returns what it has printed. */
+    /** Runs a program, and returns its standard output. */
     static String run(String... command) throws IOException, InterruptedException {
         Process process = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)

@@ -9,7 +9,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Properties;
 
-/** A node's embedded database, through the program that is the yardstick. */
+/** Accesses a node's embedded database through {@code psql}, which is also the baseline for loads. */
 record Psql(Path home) {
     String run(String sql) throws IOException, InterruptedException {
         return Programs.run(

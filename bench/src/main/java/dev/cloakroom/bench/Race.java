@@ -6,30 +6,30 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Contenders that take turns, so that a disk's changing moods are shared between them. */
+/** Runs several candidates in alternation, so that variations in disk speed affect all of them equally. */
 final class Race {
-    private final Map<String, Contender> contenders = new LinkedHashMap<>();
-    private final Map<String, Figures> figures = new HashMap<>();
+    private final Map<String, Contender> candidates = new LinkedHashMap<>();
+    private final Map<String, Figures> results = new HashMap<>();
 
-    /** One go, which returns its figure. */
+    /** Runs once, and returns the measured value. */
     interface Contender {
         double run() throws Exception;
     }
 
-    Race add(String name, Contender contender) {
-        contenders.put(name, contender);
-        figures.put(name, new Figures());
+    Race add(String name, Contender candidate) {
+        candidates.put(name, candidate);
+        results.put(name, new Figures());
         return this;
     }
 
-    /** The first rounds are a warm-up, and do not count. */
+    /** Runs {@code warmUps} rounds that are not recorded, and then {@code rounds} that are. */
     Race run(int warmUps, int rounds) throws Exception {
         for (int round = -warmUps; round < rounds; round++) {
-            for (Map.Entry<String, Contender> contender : contenders.entrySet()) {
+            for (Map.Entry<String, Contender> candidate : candidates.entrySet()) {
                 Programs.run("sync");
-                double figure = contender.getValue().run();
+                double value = candidate.getValue().run();
                 if (round >= 0) {
-                    of(contender.getKey()).add(figure);
+                    of(candidate.getKey()).add(value);
                 }
             }
         }
@@ -37,16 +37,16 @@ final class Race {
     }
 
     Figures of(String name) {
-        return requireNonNull(figures.get(name), name);
+        return requireNonNull(results.get(name), name);
     }
 
-    /** Prints each figure, and its ratio to the first. */
-    void print(String title, String number, String unit) {
-        String first = contenders.keySet().iterator().next();
+    /** Prints each candidate's result, and its ratio to that of the first candidate. */
+    void print(String title, String numberFormat, String unit) {
+        String first = candidates.keySet().iterator().next();
         System.out.println("\n| " + title + " | median (range) | × " + first + " |\n| --- | --- | --- |");
-        contenders
+        candidates
                 .keySet()
-                .forEach(name -> System.out.println("| " + name + " | " + of(name).summary(number, unit) + " | "
+                .forEach(name -> System.out.println("| " + name + " | " + of(name).summary(numberFormat, unit) + " | "
                         + of(name).ratioTo(of(first)) + " |"));
     }
 }

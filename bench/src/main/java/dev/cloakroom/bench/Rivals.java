@@ -16,11 +16,14 @@ import org.postgresql.PGConnection;
 import org.postgresql.largeobject.LargeObject;
 import org.postgresql.largeobject.LargeObjectManager;
 
-/** The limits and the peers for one large file. Each syncs its result within its time, and returns seconds. */
+/**
+ * The baselines for one large file: hardware limits and other products. Each returns its time in seconds, which
+ * includes syncing any file that it writes.
+ */
 final class Rivals implements AutoCloseable {
     private final Path folder;
     private final Sample sample;
-    private final List<Peer> peers = new ArrayList<>();
+    private final List<Peer> servers = new ArrayList<>();
 
     Rivals(Path home, Sample sample) throws IOException {
         this.folder = Files.createDirectories(home.resolve("rivals"));
@@ -28,7 +31,7 @@ final class Rivals implements AutoCloseable {
     }
 
     double dd() throws Exception {
-        return into(
+        return timeTransfer(
                 "dd",
                 () -> Programs.run(
                         "dd",
@@ -48,9 +51,9 @@ final class Rivals implements AutoCloseable {
         });
     }
 
-    /** Its temporary folder is on the same disk, so the body is written once. */
+    /** The temporary folder of nginx is on the same disk, so the body is written only once. */
     Race.Contender nginx() throws IOException, InterruptedException {
-        Peer nginx = keep(Peer.start(port -> List.of(
+        Peer nginx = closeLater(Peer.start(port -> List.of(
                 "/usr/sbin/nginx",
                 "-e",
                 "stderr",
@@ -65,27 +68,27 @@ final class Rivals implements AutoCloseable {
                   server { listen 127.0.0.1:%d; root .; dav_methods PUT; }
                 }""".formatted(port))
                         .toString())));
-        return () -> into("nginx", () -> Curl.put(sample, nginx.url("/nginx")));
+        return () -> timeTransfer("nginx", () -> Curl.put(sample, nginx.url("/nginx")));
     }
 
     Race.Contender camel() throws IOException, InterruptedException {
-        Peer camel = keep(Peer.java("4g", CamelUpload.class, folder));
-        return () -> into("upload", () -> Curl.put(sample, camel.url("/upload")));
+        Peer camel = closeLater(Peer.java("4g", CamelUpload.class, folder));
+        return () -> timeTransfer("upload", () -> Curl.put(sample, camel.url("/upload")));
     }
 
     Race.Contender tusServer() throws IOException, InterruptedException {
-        Peer tus =
-                keep(Peer.start(port -> List.of("node", "bench/tus-server.mjs", port.toString(), folder.toString())));
-        return () -> into(
+        Peer tus = closeLater(
+                Peer.start(port -> List.of("node", "bench/tus-server.mjs", port.toString(), folder.toString())));
+        return () -> timeTransfer(
                 "tus", () -> Files.move(folder.resolve(Curl.tus(sample, tus.url("/files"))), folder.resolve("tus")));
     }
 
     Race.Contender artemis() throws IOException, InterruptedException {
-        Peer broker = keep(Peer.java("1g", ArtemisLargeMessages.class, folder.resolve("artemis")));
+        Peer broker = closeLater(Peer.java("1g", ArtemisLargeMessages.class, folder.resolve("artemis")));
         return () -> ArtemisLargeMessages.transfer(broker, sample, folder.resolve("large"));
     }
 
-    /** Into the node's own database. */
+    /** Writes the file as a large object into the node's own database. */
     double largeObject(Psql database) throws Exception {
         try (Connection connection = database.connect()) {
             connection.setAutoCommit(false);
@@ -110,10 +113,10 @@ final class Rivals implements AutoCloseable {
 
     @Override
     public void close() {
-        peers.forEach(Peer::close);
+        servers.forEach(Peer::close);
     }
 
-    private double into(String name, Figures.Work transfer) throws Exception {
+    private double timeTransfer(String name, Figures.Work transfer) throws Exception {
         double seconds = Figures.seconds(() -> {
             transfer.run();
             try (FileChannel file = FileChannel.open(folder.resolve(name))) {
@@ -124,8 +127,8 @@ final class Rivals implements AutoCloseable {
         return seconds;
     }
 
-    private Peer keep(Peer peer) {
-        peers.add(peer);
-        return peer;
+    private Peer closeLater(Peer server) {
+        servers.add(server);
+        return server;
     }
 }

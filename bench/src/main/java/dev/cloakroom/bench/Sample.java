@@ -22,7 +22,7 @@ record Sample(Path file, long size) implements AutoCloseable {
         return new Sample(file, Files.size(file));
     }
 
-    /** Compares a result with it, and deletes that. */
+    /** Compares a result file with the sample, and then deletes the result file. */
     void check(Path result) throws IOException {
         check(Files.newInputStream(result));
         Files.delete(result);

@@ -17,13 +17,13 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
 /**
- * Payloads of 4 KiB into a folder, with default settings. The results stay there, as the bare transactions' rows do: ext4
- * without a journal is slow to create files for a minute after many were deleted.
+ * Sends payloads of 4 KiB to a folder outlet with default settings. The delivered files are not deleted, and neither
+ * are the baseline's rows, because ext4 without a journal creates files slowly for a minute after many deletions.
  */
 final class SmallMessages {
     private static final int SENDERS = 32;
     static final int MANY = 3_200;
-    private static final int SINGLES = 101;
+    private static final int LATENCY_SAMPLES = 101;
 
     private final SmallNode node;
     private final Path out;
@@ -40,7 +40,7 @@ final class SmallMessages {
         void run(int number) throws Exception;
     }
 
-    /** Messages a second, from the first upload to the last deletion. */
+    /** Returns the messages per second, measured from the first upload to the last deletion. */
     double rate() throws Exception {
         double seconds = Figures.seconds(() -> {
             inParallel(this::put);
@@ -56,20 +56,20 @@ final class SmallMessages {
         return MANY / seconds;
     }
 
-    /** The median of the milliseconds from an upload's start until its file is there. */
+    /** Returns the median time in milliseconds from the start of an upload until its file exists. */
     double latency() throws Exception {
         double millis = oneByOne(this::deliver);
-        check(SINGLES);
+        check(LATENCY_SAMPLES);
         return millis;
     }
 
     double latency(BareTransactions bare) throws Exception {
         double millis = oneByOne(number -> bare.commit(bytes));
-        bare.drain(SINGLES);
+        bare.drain(LATENCY_SAMPLES);
         return millis;
     }
 
-    /** The longest that one takes, in milliseconds, while a large file is being copied by the same outlet. */
+    /** Returns the maximum latency in milliseconds of a small message, while the same outlet copies a large file. */
     double slowestBeside(Transfers large) throws Exception {
         Message huge = large.put("copied", "huge");
         double slowest = 0;
@@ -97,7 +97,7 @@ final class SmallMessages {
         put("default", number);
     }
 
-    /** With the JDK's lighter client, since the senders share the node's processors. */
+    /** Uses the JDK's lighter HTTP client, because the senders share the CPUs with the node. */
     private void put(String inbox, int number) throws IOException {
         HttpURLConnection request = (HttpURLConnection) node.url()
                 .resolve("/v1/inboxes/" + inbox + "/" + name(number))
@@ -106,8 +106,8 @@ final class SmallMessages {
         request.setRequestMethod("PUT");
         request.setDoOutput(true);
         request.getOutputStream().write(bytes);
-        try (InputStream answer = request.getInputStream()) {
-            answer.readAllBytes();
+        try (InputStream response = request.getInputStream()) {
+            response.readAllBytes();
         }
     }
 
@@ -115,7 +115,7 @@ final class SmallMessages {
         return round + "-" + number;
     }
 
-    /** Ends a round. */
+    /** Verifies the delivered files, and ends the round. */
     private void check(int count) throws IOException {
         for (int number = 0; number < count; number++) {
             if (!Arrays.equals(Files.readAllBytes(out.resolve(name(number))), bytes)) {
@@ -127,7 +127,7 @@ final class SmallMessages {
 
     private static double oneByOne(Task task) throws Exception {
         Figures millis = new Figures();
-        for (int i = 0; i < SINGLES; i++) {
+        for (int i = 0; i < LATENCY_SAMPLES; i++) {
             int number = i;
             millis.add(1e3 * Figures.seconds(() -> task.run(number)));
             Thread.sleep(20);

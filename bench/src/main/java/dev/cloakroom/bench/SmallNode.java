@@ -42,7 +42,7 @@ record SmallNode(Process process, URI url, Cloakroom client) implements AutoClos
         }
     }
 
-    /** What is left after a full collection. */
+    /** Returns the heap usage after a full garbage collection. */
     long liveHeapBytes() throws IOException, InterruptedException {
         String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
         String histogram = Programs.run(jcmd, Long.toString(process.pid()), "GC.class_histogram")
@@ -50,7 +50,7 @@ record SmallNode(Process process, URI url, Cloakroom client) implements AutoClos
         return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1));
     }
 
-    /** The most that the JVM has had in memory, as Linux reports it. */
+    /** Returns the JVM's peak resident set size, as Linux reports it. */
     long peakResidentBytes() throws IOException {
         Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+) kB")
                 .matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));

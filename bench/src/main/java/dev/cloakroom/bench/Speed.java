@@ -4,7 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Runs the packaged product and its peers in turn on the same data, and prints medians, ranges and ratios. */
+/** Runs the packaged product and the baselines alternately on the same data, and prints medians, ranges and ratios. */
 public final class Speed {
     private static final List<String> PARTS =
             List.of("upload", "whole", "postgres", "together", "huge", "small", "start");
@@ -18,9 +18,12 @@ public final class Speed {
         this.home = home;
     }
 
-    /** Takes a folder with 35 GiB free and the parts to run, by default all. It is run from the top of a checkout. */
+    /**
+     * The arguments are a folder with 35 GiB free and the parts to run, by default all. Run this from the root of the
+     * repository.
+     */
     public static void main(String[] arguments) throws Exception {
-        // The JDK would keep five connections for 32 senders.
+        // By default, the JDK keeps only five connections open, and there are 32 senders.
         System.setProperty("http.maxConnections", "64");
         Path home = Programs.newHome(arguments, "35 GiB");
         try {
@@ -40,79 +43,81 @@ public final class Speed {
         }
         try (SmallNode node = SmallNode.start(home, Transfers.YAML);
                 Sample sample = Sample.of(home.resolve("sample"), GIB);
-                Rivals rivals = new Rivals(home, sample)) {
-            Transfers ours = new Transfers(node, home, sample);
+                Rivals baselines = new Rivals(home, sample)) {
+            Transfers transfers = new Transfers(node, home, sample);
             switch (part) {
-                case "upload" -> upload(ours, rivals);
-                case "whole" -> whole(ours, rivals);
+                case "upload" -> upload(transfers, baselines);
+                case "whole" -> whole(transfers, baselines);
                 case "postgres" ->
                     new Race()
-                            .add("large objects", () -> rivals.largeObject(new Psql(home)))
-                            .add("the PostgreSQL store", () -> ours.byCurl("db"))
+                            .add("large objects", () -> baselines.largeObject(new Psql(home)))
+                            .add("the PostgreSQL store", () -> transfers.byCurl("db"))
                             .run(1, 3)
                             .print("1 GiB into PostgreSQL", SECONDS, "s");
-                case "together" -> together(ours);
-                case "huge" -> huge(ours);
+                case "together" -> together(transfers);
+                case "huge" -> huge(transfers);
                 case "small" -> small(node);
                 default -> throw new IllegalArgumentException("The parts are " + PARTS);
             }
         }
     }
 
-    private static void upload(Transfers ours, Rivals rivals) throws Exception {
+    private static void upload(Transfers transfers, Rivals baselines) throws Exception {
         new Race()
-                .add("dd", rivals::dd)
-                .add("Cloakroom, by curl", () -> ours.byCurl("staged"))
-                .add("Cloakroom, by tus", ours::byTus)
-                .add("Cloakroom, by `send`", ours::bySend)
-                .add("nginx", rivals.nginx())
-                .add("@tus/server", rivals.tusServer())
-                .add("a Camel route, in a heap of 4 GiB", rivals.camel())
+                .add("dd", baselines::dd)
+                .add("Cloakroom, by curl", () -> transfers.byCurl("staged"))
+                .add("Cloakroom, by tus", transfers::byTus)
+                .add("Cloakroom, by `send`", transfers::bySend)
+                .add("nginx", baselines.nginx())
+                .add("@tus/server", baselines.tusServer())
+                .add("a Camel route, in a heap of 4 GiB", baselines.camel())
                 .run(1, ROUNDS)
                 .print("upload of 1 GiB, `sha256: false`", SECONDS, "s");
     }
 
-    private static void whole(Transfers ours, Rivals rivals) throws Exception {
+    private static void whole(Transfers transfers, Rivals baselines) throws Exception {
         new Race()
-                .add("dd", rivals::dd)
-                .add("SHA-256 alone", rivals::sha256)
-                .add("Cloakroom, handed over, `sha256: false`", () -> ours.toFolder("handed"))
-                .add("Cloakroom, copied, `sha256: false`", () -> ours.toFolder("copied"))
-                .add("Cloakroom, default settings", () -> ours.toFolder("default"))
-                .add("Artemis's large messages", rivals.artemis())
+                .add("dd", baselines::dd)
+                .add("SHA-256 alone", baselines::sha256)
+                .add("Cloakroom, handed over, `sha256: false`", () -> transfers.toFolder("handed"))
+                .add("Cloakroom, copied, `sha256: false`", () -> transfers.toFolder("copied"))
+                .add("Cloakroom, default settings", () -> transfers.toFolder("default"))
+                .add("Artemis's large messages", baselines.artemis())
                 .run(1, ROUNDS)
                 .print("1 GiB from sender to folder", SECONDS, "s");
     }
 
-    private void together(Transfers ours) throws Exception {
+    private void together(Transfers transfers) throws Exception {
         try (Sample part = Sample.of(home.resolve("part"), 10)) {
             new Race()
-                    .add("one", () -> GIB / ours.byCurl("staged"))
-                    .add("100 of 10 MiB at once", () -> 1_000 / new Transfers(ours.node(), home, part).together(100))
-                    // The code of a request is compiled only after some hundreds of them.
+                    .add("one", () -> GIB / transfers.byCurl("staged"))
+                    .add(
+                            "100 of 10 MiB at once",
+                            () -> 1_000 / new Transfers(transfers.node(), home, part).together(100))
+                    // The JIT compiles the request path only after several hundred requests.
                     .run(6, ROUNDS)
                     .print("uploads", "%,.0f", "MiB/s");
         }
     }
 
-    private void huge(Transfers ours) throws Exception {
-        new Race().add("warm-up", () -> ours.toFolder("handed")).run(ROUNDS, 0);
-        long before = ours.node().peakResidentBytes();
+    private void huge(Transfers transfers) throws Exception {
+        new Race().add("warm-up", () -> transfers.toFolder("handed")).run(ROUNDS, 0);
+        long before = transfers.node().peakResidentBytes();
         try (Sample sample = Sample.of(home.resolve("huge"), 10 * GIB);
-                Rivals rivals = new Rivals(home, sample)) {
-            Transfers huge = new Transfers(ours.node(), home, sample);
+                Rivals baselines = new Rivals(home, sample)) {
+            Transfers huge = new Transfers(transfers.node(), home, sample);
             new Race()
-                    .add("dd", rivals::dd)
+                    .add("dd", baselines::dd)
                     .add("upload, by curl", () -> huge.byCurl("staged"))
                     .add("to the folder, handed over", () -> huge.toFolder("handed"))
                     .run(0, 3)
                     .print("10 GiB, `sha256: false`", "%.1f", "s");
             System.out.printf(
                     "%nThe JVM's peak RSS is %d MiB after 1 GiB, and %d MiB after 10 GiB.%n",
-                    before >> 20, ours.node().peakResidentBytes() >> 20);
+                    before >> 20, transfers.node().peakResidentBytes() >> 20);
             System.out.printf(
                     "While 10 GiB are being copied, the slowest 4 KiB through the same outlet take %.0f ms.%n",
-                    new SmallMessages(ours.node(), home).slowestBeside(huge));
+                    new SmallMessages(transfers.node(), home).slowestBeside(huge));
         }
     }
 
@@ -141,7 +146,7 @@ public final class Speed {
             try (SmallNode node = SmallNode.start(home, "")) {
                 restart.add((System.nanoTime() - start) / 1e9);
                 node.client().status();
-                // Until the node's compiler has fallen quiet.
+                // Wait until the node's JIT compiler is idle.
                 Thread.sleep(3_000);
                 status.add(Figures.seconds(() -> Programs.run(
                         "./cloakroom", "status", "--url", node.url().toString())));

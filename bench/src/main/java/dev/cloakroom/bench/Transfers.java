@@ -10,7 +10,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 
-/** Cloakroom's ways with one large file. Each returns seconds, and leaves the node empty. */
+/**
+ * Transfers one large file through Cloakroom in several ways. Each returns its time in seconds, and leaves the node's
+ * stores empty.
+ */
 record Transfers(SmallNode node, Path home, Sample sample) {
     static final String YAML = """
             inboxes:
@@ -48,7 +51,7 @@ record Transfers(SmallNode node, Path home, Sample sample) {
                 sample.file().toString()));
     }
 
-    /** The sample, so many times at once. */
+    /** Uploads the sample {@code count} times in parallel. */
     double together(int count) throws Exception {
         double seconds = Figures.seconds(() -> Programs.run(
                 "curl",

@@ -9,16 +9,21 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * How far a reader has come. Events are read in the order of their transactions' ids, and a transaction that was still
- * running when the reader passed it is a gap, to which it comes back. So none is missed, and none holds the others up.
- * Its text is stored, and its form is fixed. An event's id is a cursor without gaps.
+ * A reader's position in the journal. Events are read in the order of their transaction ids. A transaction that was
+ * still running when the reader passed it is recorded as a gap, and is read later. So the reader misses no event, and a
+ * slow transaction does not delay the others.
+ *
+ * <p>The text form is stored, so it must not change. An event's id is a cursor without gaps.
+ *
+ * @param front the furthest position that has been read
+ * @param gaps the earlier transactions that have not been completely read
  */
 public record Cursor(Mark front, List<Mark> gaps) {
     public static final Cursor START = new Cursor(new Mark(0, 0), List.of());
 
-    private static final Pattern MARK = Pattern.compile("(\\d{1,18})-(\\d{1,18})");
+    private static final Pattern POSITION = Pattern.compile("(\\d{1,18})-(\\d{1,18})");
 
-    /** A transaction, and the last of its events that has been read. */
+    /** A transaction ({@code place}), and the serial number of the last event that was read from it. */
     record Mark(long place, long serial) {
         @Override
         public String toString() {
@@ -26,9 +31,9 @@ public record Cursor(Mark front, List<Mark> gaps) {
         }
     }
 
-    /** What had ended at one moment: every transaction before {@code end}, but for those that were running. */
+    /** The transactions that had ended at one moment: all before {@code end}, except those in {@code running}. */
     record Snapshot(long end, List<Long> running) {
-        /** The cursor of a reader that has seen all that. */
+        /** Returns the cursor of a reader that has read all transactions in this snapshot. */
         Cursor cursor() {
             return new Cursor(
                     new Mark(end, 0),
@@ -36,23 +41,23 @@ public record Cursor(Mark front, List<Mark> gaps) {
         }
     }
 
-    /** The events after a mark, and before a transaction. */
+    /** The events after a position and before the transaction {@code end}. */
     record Stretch(Mark after, long end) {}
 
-    /** Empty if the text is not what {@link #toString} writes. */
+    /** Parses the output of {@link #toString}. Returns empty for any other text. */
     public static Optional<Cursor> parse(String text) {
-        List<Mark> marks = new ArrayList<>();
+        List<Mark> positions = new ArrayList<>();
         for (String part : text.split("_", -1)) {
-            Matcher numbers = MARK.matcher(part);
+            Matcher numbers = POSITION.matcher(part);
             if (!numbers.matches()) {
                 return Optional.empty();
             }
-            marks.add(new Mark(Long.parseLong(numbers.group(1)), Long.parseLong(numbers.group(2))));
+            positions.add(new Mark(Long.parseLong(numbers.group(1)), Long.parseLong(numbers.group(2))));
         }
-        return Optional.of(new Cursor(marks.get(0), marks.subList(1, marks.size())));
+        return Optional.of(new Cursor(positions.get(0), positions.subList(1, positions.size())));
     }
 
-    /** Where there may be events to read. */
+    /** Returns the ranges that may contain unread events. */
     List<Stretch> unread(Snapshot now) {
         return Stream.concat(
                         closed(now).map(gap -> new Stretch(gap, gap.place() + 1)),
@@ -60,7 +65,7 @@ public record Cursor(Mark front, List<Mark> gaps) {
                 .toList();
     }
 
-    /** The cursor once all that was {@link #unread} has been read up to this event. */
+    /** Returns the cursor after the {@link #unread} ranges have been read up to and including this event. */
     Cursor past(Mark event, Snapshot now) {
         boolean isInAGap = event.place() < front.place();
         Mark furthest = isInAGap ? front : event;

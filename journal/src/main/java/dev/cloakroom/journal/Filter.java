@@ -6,16 +6,16 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which events to read.
+ * Selects the events to read.
  *
- * @param topic a pattern in which {@code *} stands for any text, or null for all
- * @param message null for events of any, or none
- * @param onlySteps whether to leave out all but Cloakroom's own steps of messages
+ * @param topic a pattern in which {@code *} matches any text, or null for all topics
+ * @param message a message's id, or null for all events, including those without a message
+ * @param onlySteps whether to select only the steps that Cloakroom itself records for messages
  */
 public record Filter(@Nullable String topic, @Nullable UUID message, boolean onlySteps) {
     public static final Filter ALL = new Filter(null, null, false);
 
-    /** The pattern as SQL's {@code LIKE} takes it. */
+    /** Returns the topic as a pattern for SQL's {@code LIKE}. */
     String like() {
         return requireNonNullElse(topic, "*").replaceAll("[\\\\%_]", "\\\\$0").replace('*', '%');
     }

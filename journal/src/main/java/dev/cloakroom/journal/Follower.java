@@ -4,29 +4,32 @@ import java.io.IOException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 
-/** Copies every event to a sink, from a cursor that is kept in the database. Of several nodes, one does so at a time. */
+/** Copies every event to a sink, and keeps its cursor in the database. Only one node at a time exports to a sink. */
 public final class Follower {
-    private static final int PAGE = 1_000;
+    private static final int PAGE_SIZE = 1_000;
 
-    /** A round ends after these, so that the node can stop. */
-    private static final int MOST_PAGES = 50;
+    /** Limits the pages per run, so that the node can shut down. */
+    private static final int MAX_PAGES = 50;
 
     private final String name;
     private final Sink sink;
     private final Jdbi jdbi;
-    private final Pages pages;
+    private final Pages reader;
 
-    /** It starts at {@code first}, unless it has run before. */
+    /** The export starts at {@code first}, unless a cursor is already stored under this name. */
     public Follower(String name, Sink sink, Cursor first, Jdbi jdbi) {
         this.name = name;
         this.sink = sink;
         this.jdbi = jdbi;
-        this.pages = new Pages(jdbi);
+        this.reader = new Pages(jdbi);
         jdbi.useHandle(handle -> handle.execute(
                 "INSERT INTO cloakroom.follower VALUES (?, ?) ON CONFLICT DO NOTHING", name, first.toString()));
     }
 
-    /** One round of the sweeper. The lock is the session's, since an open transaction would hold vacuum back. */
+    /**
+     * Exports new events. A background task calls this. It takes a session-level lock, because an open transaction
+     * would delay vacuum.
+     */
     public void catchUp() throws IOException {
         jdbi.useHandle(handle -> {
             if (lock(handle, "pg_try_advisory_lock")) {
@@ -43,8 +46,8 @@ public final class Follower {
         String cursor = handle.select("SELECT cursor FROM cloakroom.follower WHERE name = ?", name)
                 .mapTo(String.class)
                 .one();
-        for (int count = 0; count < MOST_PAGES; count++) {
-            Pages.Page page = pages.after(Cursor.parse(cursor).orElseThrow(), Filter.ALL, PAGE);
+        for (int count = 0; count < MAX_PAGES; count++) {
+            Pages.Page page = reader.after(Cursor.parse(cursor).orElseThrow(), Filter.ALL, PAGE_SIZE);
             sink.write(page.events(), cursor);
             if (!page.items().isEmpty()) {
                 cursor = page.cursor().toString();

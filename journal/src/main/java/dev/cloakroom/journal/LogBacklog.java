@@ -16,8 +16,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lines that wait for log files that cannot be written. Each day of each such log has an entry and a spool file. The
- * entries are stored in the note of {@link LogFiles}, and a change counts only once that note is saved.
+ * Buffers the lines of log files that cannot be written. Each day of each such log has an entry and a spool file. The
+ * entries are stored in the checkpoint of {@link LogFiles}, so a change takes effect only when the checkpoint is saved.
  */
 final class LogBacklog {
     private static final String FOLDER = ".cloakroom.backlog";
@@ -26,11 +26,12 @@ final class LogBacklog {
     private final Map<String, Entry> entries = new TreeMap<>();
 
     /**
-     * Its JSON is stored. Paths are relative to the root.
+     * The buffered lines of one day of one log. Its JSON is stored, so it must not change. Paths are relative to the
+     * root.
      *
      * @param log the path of the log's current file
      * @param file where the lines belong: the current file, which is archived when its day is over, or the archived one
-     * @param length how much of the file is good, if an append to it may have been left unfinished
+     * @param length the valid length of the file, if an append to it may have been interrupted
      */
     record Entry(
             String log,
@@ -65,7 +66,7 @@ final class LogBacklog {
         return entries.values().stream().anyMatch(entry -> entry.file().equals(file));
     }
 
-    /** Whether new lines must wait, because earlier ones of their day or of their file do. */
+    /** Whether new lines must be buffered, because earlier lines of the same day or file are still buffered. */
     boolean hasPendingLines(String log, LocalDate day, String file) {
         return entries.containsKey(LogNames.archived(log, day)) || hasPendingLines(file);
     }
@@ -76,7 +77,7 @@ final class LogBacklog {
         return entries.computeIfAbsent(added.key(), key -> added).spool();
     }
 
-    /** Writes out what it can, oldest day first, and returns the failure of each file that still cannot be written. */
+    /** Writes the buffered lines, oldest day first. Returns the error of each file that still cannot be written. */
     Map<String, IOException> drain(LocalDate today, Saver saver) {
         Map<String, IOException> failures = new TreeMap<>();
         for (Entry entry : entries.values().stream()
@@ -93,7 +94,7 @@ final class LogBacklog {
         return failures;
     }
 
-    /** Deletes the spools that no entry names. The entries must have been saved. */
+    /** Deletes the spool files that no entry refers to. The entries must have been saved first. */
     void deleteDrainedSpools() throws IOException {
         if (Files.isDirectory(root.resolve(FOLDER))) {
             Set<Path> needed = new HashSet<>();
@@ -114,7 +115,7 @@ final class LogBacklog {
             SyncedFiles.truncate(file, entry.length());
         }
         if (!Files.notExists(spool)) {
-            // With the length saved first, a crash in the append makes the next attempt cut it off again.
+            // Save the length first, so that the next attempt can truncate an append that a crash interrupted.
             put(new Entry(entry.log(), entry.day(), entry.file(), SyncedFiles.prepare(file), entry.spool()));
             saver.save();
             try (InputStream lines = Files.newInputStream(spool)) {

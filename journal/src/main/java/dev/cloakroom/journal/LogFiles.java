@@ -21,27 +21,31 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends each event, as one line, to the file of its host and process, and moves the files to an archive as each UTC day
- * ends. An event of an earlier day goes straight to that day's archive.
+ * Appends each event, as one line, to the file of its host and process. The files are moved to an archive at the end of
+ * each UTC day. An event of an earlier day is written directly to that day's archive.
  *
- * <p>The files' lengths are noted before each round. If that round is not recorded as written, they are cut back, so no
- * crash doubles a line or leaves half of one. The lines of a file that cannot be written go to a {@link LogBacklog}.
+ * <p>A round is one call of {@link #write}. The lengths of the files are saved in a checkpoint before each round. If
+ * the round is not recorded as written, the files are truncated to those lengths, so a crash never leaves a duplicate
+ * or partial line. The lines of a file that cannot be written go to a {@link LogBacklog}.
  */
 public final class LogFiles implements Sink {
     private final Path root;
-    private final Path notes;
+    private final Path checkpointFile;
     private final Clock clock;
-    private LocalDate tended = LocalDate.MIN;
+    private LocalDate lastWriteDay = LocalDate.MIN;
     private boolean hasBacklog;
     private volatile Map<String, IOException> failures = Map.of();
 
     public LogFiles(Path root, Clock clock) {
         this.root = root;
-        this.notes = root.resolve(".cloakroom");
+        this.checkpointFile = root.resolve(".cloakroom");
         this.clock = clock;
     }
 
-    /** Its JSON is stored. The day is that of the files that are not in an archive. */
+    /**
+     * The state that is saved before each round. Its JSON is stored, so it must not change. {@code day} is the day of
+     * the files that are not yet archived.
+     */
     record Note(
             String round,
             LocalDate day,
@@ -51,21 +55,21 @@ public final class LogFiles implements Sink {
     @Override
     public void write(List<Event> events, String round) throws IOException {
         LocalDate now = LocalDate.now(clock);
-        if (events.isEmpty() && now.equals(tended) && !hasBacklog) {
+        if (events.isEmpty() && now.equals(lastWriteDay) && !hasBacklog) {
             return;
         }
         SyncedFiles.createFolders(root);
-        Note last = Files.exists(notes)
-                ? Json.read(Files.readString(notes), Note.class)
+        Note last = Files.exists(checkpointFile)
+                ? Json.read(Files.readString(checkpointFile), Note.class)
                 : new Note("", now, Map.of(), List.of());
         Round current = new Round(round, last);
         current.begin(Collections.max(List.of(now, last.day())));
         current.append(events);
         hasBacklog = !current.backlog.entries().isEmpty();
-        tended = now;
+        lastWriteDay = now;
     }
 
-    /** Fails while lines wait for a file, and names it. Any thread may call this. */
+    /** Throws an exception that names the file while lines are buffered for an unwritable file. Thread-safe. */
     public void requireNoBacklog() throws IOException {
         Map<String, IOException> unwritable = failures;
         if (!unwritable.isEmpty()) {
@@ -92,10 +96,12 @@ public final class LogFiles implements Sink {
             this.backlog = new LogBacklog(root, requireNonNullElse(last.backlog(), List.of()));
         }
 
-        /** Undoes an unrecorded round, archives the day that has ended, and retries the backlog. */
+        /**
+         * Undoes a round that was not recorded as written, archives the day that has ended, and retries the backlog.
+         */
         void begin(LocalDate today) throws IOException {
             if (saved.round().equals(id)) {
-                cutBack(saved.lengths());
+                truncateFiles(saved.lengths());
             }
             if (day.isBefore(today)) {
                 archive();
@@ -141,7 +147,9 @@ public final class LogFiles implements Sink {
             }
         }
 
-        /** Notes the length of the file that takes the lines, and returns its path: the file itself, or its spool. */
+        /**
+         * Records the length of the file that will get the lines, and returns its path: the file itself, or its spool.
+         */
         private String prepare(String file) throws IOException {
             if (backlog.hasPendingLines(LogNames.logOf(file), LogNames.dayOf(file, day), file)) {
                 return prepareSpool(file, null);
@@ -154,18 +162,18 @@ public final class LogFiles implements Sink {
             }
         }
 
-        private String prepareSpool(String file, @Nullable Long goodLength) throws IOException {
-            String spool = addToBacklog(file, goodLength);
+        private String prepareSpool(String file, @Nullable Long validLength) throws IOException {
+            String spool = addToBacklog(file, validLength);
             lengths.put(spool, SyncedFiles.prepare(root.resolve(spool)));
             return spool;
         }
 
-        private String addToBacklog(String file, @Nullable Long goodLength) {
-            return backlog.spoolFor(LogNames.logOf(file), LogNames.dayOf(file, day), file, goodLength);
+        private String addToBacklog(String file, @Nullable Long validLength) {
+            return backlog.spoolFor(LogNames.logOf(file), LogNames.dayOf(file, day), file, validLength);
         }
 
-        private void cutBack(Map<String, Long> goodLengths) throws IOException {
-            for (Map.Entry<String, Long> file : goodLengths.entrySet()) {
+        private void truncateFiles(Map<String, Long> validLengths) throws IOException {
+            for (Map.Entry<String, Long> file : validLengths.entrySet()) {
                 try {
                     SyncedFiles.truncate(root.resolve(file.getKey()), file.getValue());
                 } catch (IOException e) {
@@ -199,10 +207,10 @@ public final class LogFiles implements Sink {
         }
 
         private void save() throws IOException {
-            Note note = new Note(id, day, Map.copyOf(lengths), backlog.entries());
-            if (!note.equals(saved)) {
-                SyncedFiles.replace(notes, Json.write(note));
-                saved = note;
+            Note checkpoint = new Note(id, day, Map.copyOf(lengths), backlog.entries());
+            if (!checkpoint.equals(saved)) {
+                SyncedFiles.replace(checkpointFile, Json.write(checkpoint));
+                saved = checkpoint;
             }
         }
     }

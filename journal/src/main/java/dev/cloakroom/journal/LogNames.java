@@ -7,9 +7,12 @@ import dev.cloakroom.protocol.PercentEncoding;
 import java.time.LocalDate;
 import java.util.UUID;
 
-/** The paths of log files below their folder. No host or process can add a segment to one, or hide it. */
+/**
+ * Builds the relative paths of log files. Host and process names are escaped, so they cannot add a path segment or
+ * create a hidden file.
+ */
 final class LogNames {
-    private static final int LONGEST = 200;
+    private static final int MAX_SEGMENT_LENGTH = 200;
 
     private LogNames() {}
 
@@ -21,20 +24,20 @@ final class LogNames {
         return current.replaceFirst("/(.*)\\.log$", "/archive/$1." + day + ".log");
     }
 
-    /** The current file of the log that a current or archived file belongs to. */
+    /** Returns the current file of the log that a current or archived file belongs to. */
     static String logOf(String file) {
         return file.replaceFirst("/archive/(.*)\\.[^.]+\\.log$", "/$1.log");
     }
 
-    /** The day of an archived file, or else the current day. */
+    /** Returns the day of an archived file, or {@code current} for a file that is not archived. */
     static LocalDate dayOf(String file, LocalDate current) {
         return file.equals(logOf(file)) ? current : LocalDate.parse(file.replaceFirst(".*\\.([^.]+)\\.log$", "$1"));
     }
 
     private static String segment(String name) {
-        String plain = PercentEncoding.encode(name).replaceFirst("^\\.", "%2E");
-        return plain.length() <= LONGEST
-                ? plain
-                : plain.substring(0, LONGEST) + "~" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
+        String escaped = PercentEncoding.encode(name).replaceFirst("^\\.", "%2E");
+        return escaped.length() <= MAX_SEGMENT_LENGTH
+                ? escaped
+                : escaped.substring(0, MAX_SEGMENT_LENGTH) + "~" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
     }
 }

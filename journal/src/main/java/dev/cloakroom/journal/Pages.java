@@ -18,15 +18,15 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.statement.Query;
 
-/** Reads the journal, a bounded page at a time. It takes no lock that a writer could wait for, and keeps nothing open. */
+/** Reads the journal in pages of limited size. It never blocks a writer, and keeps nothing open between calls. */
 public final class Pages {
-    /** How many events one page looks through for those of a topic. */
-    private static final int LONGEST_SEARCH = 20_000;
+    /** The maximum number of events that one page scans for a topic. */
+    private static final int MAX_SCANNED_EVENTS = 20_000;
 
-    /** A page ends with the event that takes it past about this many characters. */
-    private static final int LARGEST = 512 * 1024;
+    /** The approximate size limit of a page. The event that exceeds it is the page's last. */
+    private static final int MAX_PAGE_CHARACTERS = 512 * 1024;
 
-    private static final String PAGE = """
+    private static final String PAGE_QUERY = """
             SELECT * FROM (
                 SELECT *, row_number() OVER (ORDER BY place, serial) = :search AS is_last,
                        topic LIKE :topic AND (topic = 'cloakroom.message' OR NOT :onlySteps) AS is_wanted
@@ -45,22 +45,22 @@ public final class Pages {
         this.jdbi = jdbi;
     }
 
-    /** An event, with the cursor from which to go on after it. */
+    /** An event, and the cursor for continuing after it. */
     public record Item(Event event, Cursor cursor) {}
 
-    /** Its cursor is past all its items, and past whatever the filter has left out. */
+    /** A page of events. Its cursor is after all its items, and after the events that the filter skipped. */
     public record Page(List<Item> items, Cursor cursor, boolean hasMore) {
         public List<Event> events() {
             return items.stream().map(Item::event).toList();
         }
     }
 
-    /** The cursor before which lies all that has been committed. */
+    /** Returns the cursor after all committed events. */
     public Cursor end() {
         return jdbi.withHandle(Pages::snapshot).cursor();
     }
 
-    /** The cursor before the latest events that match, as far as one page would look for them. */
+    /** Returns the cursor before the last {@code count} matching events. It scans no more events than one page does. */
     public Cursor beforeLast(int count, Filter filter) {
         return jdbi.withHandle(handle -> {
             Snapshot now = snapshot(handle);
@@ -73,7 +73,7 @@ public final class Pages {
                     .define("message", filter.message() == null ? "" : "AND message_id = :message")
                     .bindByType("message", filter.message(), UUID.class)
                     .bind("end", now.end())
-                    .bind("search", LONGEST_SEARCH)
+                    .bind("search", MAX_SCANNED_EVENTS)
                     .bind("topic", filter.like())
                     .bind("count", count)
                     .map((row, context) -> Cursor.START.past(new Mark(row.getLong(1), row.getLong(2) - 1), now))
@@ -87,7 +87,7 @@ public final class Pages {
             Snapshot now = snapshot(handle);
             return cursor.unread(now).isEmpty()
                     ? new Page(List.of(), now.cursor(), false)
-                    // Only in a transaction does the driver fetch rows a few at a time.
+                    // The driver respects the fetch size only in a transaction.
                     : handle.inTransaction(unused -> query(handle, cursor, now, filter, limit)
                             .scanResultSet((rows, context) -> page(rows.get(), cursor, now, limit)));
         });
@@ -105,48 +105,48 @@ public final class Pages {
 
     private static Query query(Handle handle, Cursor cursor, Snapshot now, Filter filter, int limit) {
         List<Stretch> unread = cursor.unread(now);
-        return handle.createQuery(PAGE)
+        return handle.createQuery(PAGE_QUERY)
                 .define("message", filter.message() == null ? "" : "AND message_id = :message")
                 .bindArray(
                         "places",
                         Long.class,
-                        unread.stream().map(stretch -> stretch.after().place()).toList())
+                        unread.stream().map(range -> range.after().place()).toList())
                 .bindArray(
                         "serials",
                         Long.class,
-                        unread.stream().map(stretch -> stretch.after().serial()).toList())
+                        unread.stream().map(range -> range.after().serial()).toList())
                 .bindArray("ends", Long.class, unread.stream().map(Stretch::end).toList())
                 .bindArray("running", Long.class, now.running())
                 .bindByType("message", filter.message(), UUID.class)
                 .bind("topic", filter.like())
                 .bind("onlySteps", filter.onlySteps())
-                .bind("search", filter.topic() == null ? limit + 1 : LONGEST_SEARCH)
+                .bind("search", filter.topic() == null ? limit + 1 : MAX_SCANNED_EVENTS)
                 .setFetchSize(64);
     }
 
     private static Page page(ResultSet rows, Cursor start, Snapshot now, int limit) throws SQLException {
         List<Item> items = new ArrayList<>();
         for (int size = 0; rows.next(); ) {
-            if (items.size() == limit || size > LARGEST) {
+            if (items.size() == limit || size > MAX_PAGE_CHARACTERS) {
                 return new Page(items, items.get(items.size() - 1).cursor(), true);
             }
-            Mark mark = new Mark(rows.getLong("place"), rows.getLong("serial"));
-            Cursor past = start.past(mark, now);
+            Mark position = new Mark(rows.getLong("place"), rows.getLong("serial"));
+            Cursor next = start.past(position, now);
             if (rows.getBoolean("is_wanted")) {
-                Event event = event(rows, mark);
-                items.add(new Item(event, past));
+                Event event = event(rows, position);
+                items.add(new Item(event, next));
                 size += event.text().length()
                         + 64 * event.counts().size()
-                        + 32 * past.gaps().size();
+                        + 32 * next.gaps().size();
             }
             if (rows.getBoolean("is_last")) {
-                return new Page(items, past, true);
+                return new Page(items, next, true);
             }
         }
         return new Page(items, now.cursor(), false);
     }
 
-    private static Event event(ResultSet row, Mark mark) throws SQLException {
+    private static Event event(ResultSet row, Mark position) throws SQLException {
         Map<String, Long> counts = new TreeMap<>();
         String json = row.getString("counts");
         if (json != null) {
@@ -156,7 +156,7 @@ public final class Pages {
                             count -> counts.put(count.getKey(), count.getValue().asLong()));
         }
         return new Event(
-                mark.toString(),
+                position.toString(),
                 row.getObject("time", OffsetDateTime.class).toInstant(),
                 row.getString("topic"),
                 row.getString("level"),

@@ -15,7 +15,9 @@ import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Response;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** Publishes each event's JSON under its topic. A page whose connection breaks is published again. */
+/**
+ * Publishes each event as JSON to the Redis channel of its topic. If the connection fails, the page is published again.
+ */
 public final class RedisChannels implements Sink {
     private static final int TIMEOUT_MILLIS = 10_000;
 
@@ -23,7 +25,7 @@ public final class RedisChannels implements Sink {
     private final Duration pageTimeout;
     private @Nullable Jedis connection;
 
-    /** The URL may hold a password. */
+    /** The URL may contain a password. */
     public RedisChannels(URI url) {
         this(url, Duration.ofSeconds(30));
     }
@@ -46,11 +48,14 @@ public final class RedisChannels implements Sink {
         } catch (JedisException e) {
             close();
             throw new IOException(
-                    "Redis at " + url.getHost() + ":" + url.getPort() + " takes no events: " + e.getMessage());
+                    "Redis at " + url.getHost() + ":" + url.getPort() + " does not accept events: " + e.getMessage());
         }
     }
 
-    /** A socket's timeout covers neither a write nor an answer that trickles in, so a timer closes the connection. */
+    /**
+     * A timer closes the connection, because the socket timeout covers neither writes nor a response that arrives
+     * slowly.
+     */
     private void publish(Jedis redis, List<Event> events) {
         Connection socket = redis.getConnection();
         CompletableFuture<Void> done = new CompletableFuture<>();
@@ -61,12 +66,12 @@ public final class RedisChannels implements Sink {
                 });
         try {
             Pipeline pipeline = redis.pipelined();
-            List<Response<Long>> answers = events.stream()
+            List<Response<Long>> responses = events.stream()
                     .map(event -> pipeline.publish(event.topic(), Json.write(event)))
                     .toList();
             pipeline.sync();
-            // Only this throws what Redis has refused.
-            answers.forEach(Response::get);
+            // Errors from Redis are thrown only when the responses are read.
+            responses.forEach(Response::get);
         } finally {
             if (!done.complete(null)) {
                 close();
@@ -78,7 +83,7 @@ public final class RedisChannels implements Sink {
         try {
             socket.forceDisconnect();
         } catch (IOException e) {
-            // It was broken already.
+            // The connection is already broken.
         }
     }
 
@@ -89,7 +94,7 @@ public final class RedisChannels implements Sink {
                 connection.close();
             }
         } catch (JedisException e) {
-            // It was broken already.
+            // The connection is already broken.
         }
         connection = null;
     }

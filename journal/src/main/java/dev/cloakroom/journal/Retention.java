@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 
-/** Makes the journal's partitions ahead, and drops those whose events are all too old. */
+/** Creates the journal's partitions in advance, and drops those whose events have all expired. */
 public final class Retention {
     private static final int DAYS_AHEAD = 7;
 
@@ -25,18 +25,18 @@ public final class Retention {
         this.clock = clock;
     }
 
-    /** Makes the journal ready for events. To be called at every start, and then at least daily. */
+    /** Prepares the journal for new events. Call this at every start, and then at least daily. */
     public void prepare() throws SQLException {
         jdbi.useHandle(handle -> {
             handle.execute("""
                     UPDATE cloakroom.journal_era SET base = base + (CAST(1 AS bigint) << 44), cluster = system_identifier
                     FROM pg_control_system() WHERE cluster != system_identifier""");
-            Set<LocalDate> made = handle.select("SELECT day FROM cloakroom.journal_day")
+            Set<LocalDate> existingDays = handle.select("SELECT day FROM cloakroom.journal_day")
                     .mapTo(LocalDate.class)
                     .set();
             for (int ahead = 0; ahead <= DAYS_AHEAD; ahead++) {
                 LocalDate day = dayOf(clock.instant()).plusDays(ahead);
-                if (!made.contains(day)) {
+                if (!existingDays.contains(day)) {
                     partitions(handle).make(day);
                     handle.execute(
                             "INSERT INTO cloakroom.journal_day VALUES (CAST(? AS date)) ON CONFLICT DO NOTHING",
@@ -46,7 +46,10 @@ public final class Retention {
         });
     }
 
-    /** One round of the sweeper. A partition has taken events until the day of the next, however far off that is. */
+    /**
+     * Creates new partitions and drops expired ones. A background task calls this. A partition can contain events up to
+     * the day of the next partition, however much later that is.
+     */
     public void tend() throws SQLException {
         prepare();
         jdbi.useHandle(handle -> {

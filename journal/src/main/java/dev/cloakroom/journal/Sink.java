@@ -4,13 +4,13 @@ import dev.cloakroom.protocol.Event;
 import java.io.IOException;
 import java.util.List;
 
-/** A place to which a {@link Follower} copies the journal. One thread uses it. */
+/** A destination to which a {@link Follower} copies the journal. It is used by one thread only. */
 public interface Sink extends AutoCloseable {
     /**
-     * Returns once the events are there. It is also called with none, as time passes.
+     * Writes the events, and returns when the destination has them. It is also called regularly with an empty list.
      *
-     * @param round the same as in the call before, if that one's events have not been recorded as written. They then come
-     *     again, in this call or a later one
+     * @param round an id for this call. It equals that of the previous call if the previous events were not recorded as
+     *     written. Those events are then passed again, in this call or a later one
      */
     void write(List<Event> events, String round) throws IOException;
 

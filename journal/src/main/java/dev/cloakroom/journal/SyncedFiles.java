@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 
-/** File operations that are on stable storage when they return. */
+/** File operations whose effects are on stable storage when they return. */
 final class SyncedFiles {
     private SyncedFiles() {}
 
@@ -39,7 +39,7 @@ final class SyncedFiles {
         sync(file);
     }
 
-    /** Does nothing if the file is known to be missing, or is no longer than that. */
+    /** Truncates the file. Does nothing if it is known to be missing, or is not longer than {@code length}. */
     static void truncate(Path file, long length) throws IOException {
         if (!Files.notExists(file) && Files.size(file) > length && Files.isRegularFile(file)) {
             try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {

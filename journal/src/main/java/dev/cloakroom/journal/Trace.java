@@ -16,14 +16,14 @@ import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's fine steps, while it is switched on. They are written apart from any transaction, so they also tell of work that
- * is rolled back. No step waits for that: what the database cannot keep up with is dropped.
+ * Records a node's detailed steps while tracing is on. They are written outside any transaction, so they also show work
+ * that was rolled back. Tracing never blocks the caller: events are dropped if the database cannot keep up.
  */
 public final class Trace {
-    private static final Duration PROGRESS = Duration.ofSeconds(1);
+    private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(1);
 
     private final Events events;
-    private final BlockingQueue<Entry> unwritten = new LinkedBlockingQueue<>(5_000);
+    private final BlockingQueue<Entry> buffer = new LinkedBlockingQueue<>(5_000);
     private volatile boolean on;
 
     public Trace(Events events) {
@@ -36,33 +36,35 @@ public final class Trace {
 
     public synchronized void turn(boolean tracing, String actor) {
         if (on != tracing) {
-            String word = tracing ? "on" : "off";
-            events.add(List.of(new Entry(Topics.NODE, "info", "Tracing is switched " + word + " by " + actor + ".")
-                    .step("trace-" + word)
+            String state = tracing ? "on" : "off";
+            events.add(List.of(new Entry(Topics.NODE, "info", "Tracing is switched " + state + " by " + actor + ".")
+                    .step("trace-" + state)
                     .actor(actor)));
             on = tracing;
         }
     }
 
-    /** The text is made only if it is wanted. */
+    /** Records a trace event. {@code text} is called only if tracing is on. */
     public void note(@Nullable UUID message, @Nullable String step, Supplier<String> text) {
         if (on) {
-            keep(new Entry(Topics.TRACE, "trace", text.get()).message(message).step(step));
+            enqueue(new Entry(Topics.TRACE, "trace", text.get())
+                    .message(message)
+                    .step(step));
         }
     }
 
-    /** The same bytes, whose count is noted at the first of them and then every second. */
+    /** Wraps a stream to trace the number of bytes read, at the first read and then every second. */
     public InputStream counting(InputStream bytes, UUID message, String step, long offset) {
         return new ProxyInputStream(bytes) {
             private long count = offset;
-            private long due = System.nanoTime();
+            private long nextReport = System.nanoTime();
 
             @Override
-            protected void afterRead(int more) {
-                count += Math.max(more, 0);
-                if (on && System.nanoTime() - due >= 0) {
-                    due = System.nanoTime() + PROGRESS.toNanos();
-                    keep(new Entry(Topics.TRACE, "trace", count + " bytes so far.")
+            protected void afterRead(int read) {
+                count += Math.max(read, 0);
+                if (on && System.nanoTime() - nextReport >= 0) {
+                    nextReport = System.nanoTime() + PROGRESS_INTERVAL.toNanos();
+                    enqueue(new Entry(Topics.TRACE, "trace", count + " bytes so far.")
                             .message(message)
                             .step(step)
                             .counts(Map.of("bytes", count)));
@@ -71,15 +73,15 @@ public final class Trace {
         };
     }
 
-    /** One round of the sweeper. */
+    /** Writes the buffered events to the journal. A background task calls this. */
     public void flush() {
         List<Entry> entries = new ArrayList<>();
-        if (unwritten.drainTo(entries) > 0) {
+        if (buffer.drainTo(entries) > 0) {
             events.add(entries);
         }
     }
 
-    private void keep(Entry entry) {
-        var unused = unwritten.offer(entry);
+    private void enqueue(Entry entry) {
+        var unused = buffer.offer(entry);
     }
 }

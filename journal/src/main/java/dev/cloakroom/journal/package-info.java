@@ -1,4 +1,4 @@
-/** The journal's upkeep and its readers: retention, tracing, cursors, and the followers that copy it elsewhere. */
+/** Maintains and reads the journal: retention, tracing, cursors, and the export to files and Redis. */
 @NullMarked
 package dev.cloakroom.journal;
 

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/** A real PostgreSQL with the schema, whose journal each test empties. */
+/** Provides a real PostgreSQL with the schema, and empties the journal before each test. */
 final class JournalDatabase implements BeforeEachCallback {
     static final Jdbi JDBI = Uncheck.get(JournalDatabase::start);
 

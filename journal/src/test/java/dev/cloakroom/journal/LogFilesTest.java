@@ -25,7 +25,7 @@ class LogFilesTest {
     Path home;
 
     @Test
-    void aRoundThatIsRepeatedAfterACrashDoublesNoLine() throws IOException {
+    void aWriteRepeatedAfterACrashDoesNotDuplicateLines() throws IOException {
         files(0).write(List.of(event("h", "p", "one", 0)), "1");
         files(0).write(List.of(event("h", "p", "two", 0)), "2");
         Files.writeString(home.resolve("logs/h/p.log"), "half a li", StandardOpenOption.APPEND);
@@ -36,7 +36,7 @@ class LogFilesTest {
     }
 
     @Test
-    void aQuietFileIsArchivedTooAndDowntimeIsCaughtUpDayByDay() throws IOException {
+    void archivesIdleFilesAndSplitsMissedEventsByDay() throws IOException {
         files(0).write(List.of(event("h", "quiet", "only", 0)), "1");
         files(3).write(List.of(), "2");
         assertThat(home.resolve("logs/h/quiet.log")).doesNotExist();
@@ -48,7 +48,7 @@ class LogFilesTest {
     }
 
     @Test
-    void noNameLeavesTheFolderAndNoTextForgesALine() throws IOException {
+    void namesCannotEscapeTheFolderAndTextCannotForgeALine() throws IOException {
         List<String> names = List.of(
                 "..",
                 ".",
@@ -77,40 +77,40 @@ class LogFilesTest {
     }
 
     @Test
-    void aFileThatCannotBeWrittenHoldsUpNoOtherAndLosesNoLine() throws IOException {
-        Path obstacle = Files.createDirectories(home.resolve("logs/h/sick.log"));
-        files(0).write(List.of(event("h", "sick", "one", 0), event("h", "well", "a", 0)), "1");
-        files(0).write(List.of(event("h", "sick", "two", 0)), "2");
+    void anUnwritableFileBlocksNoOtherFileAndLosesNoLine() throws IOException {
+        Path obstacle = Files.createDirectories(home.resolve("logs/h/broken.log"));
+        files(0).write(List.of(event("h", "broken", "one", 0), event("h", "healthy", "a", 0)), "1");
+        files(0).write(List.of(event("h", "broken", "two", 0)), "2");
         // The same round again, as after a crash.
-        files(0).write(List.of(event("h", "sick", "two", 0), event("h", "well", "b", 0)), "2");
+        files(0).write(List.of(event("h", "broken", "two", 0), event("h", "healthy", "b", 0)), "2");
         LogFiles nextDay = files(1);
-        nextDay.write(List.of(event("h", "sick", "three", 1), event("h", "sick", "late", 0)), "3");
-        assertThat(texts("h/archive/well.2026-12-25.log")).containsExactly("a", "b");
-        assertThatThrownBy(nextDay::requireNoBacklog).hasMessageContaining("h/sick.log");
+        nextDay.write(List.of(event("h", "broken", "three", 1), event("h", "broken", "late", 0)), "3");
+        assertThat(texts("h/archive/healthy.2026-12-25.log")).containsExactly("a", "b");
+        assertThatThrownBy(nextDay::requireNoBacklog).hasMessageContaining("h/broken.log");
 
         Files.delete(obstacle);
         nextDay.write(List.of(), "4");
-        nextDay.write(List.of(event("h", "sick", "four", 1)), "4");
+        nextDay.write(List.of(event("h", "broken", "four", 1)), "4");
 
-        assertThat(texts("h/archive/sick.2026-12-25.log")).containsExactly("one", "two", "late");
-        assertThat(texts("h/sick.log")).containsExactly("three", "four");
+        assertThat(texts("h/archive/broken.2026-12-25.log")).containsExactly("one", "two", "late");
+        assertThat(texts("h/broken.log")).containsExactly("three", "four");
         assertThat(home.resolve("logs/.cloakroom.backlog")).isEmptyDirectory();
         nextDay.requireNoBacklog();
     }
 
     @Test
-    void aFileThatCannotBeArchivedHoldsUpNoOtherAndKeepsItsDaysApart() throws IOException {
-        files(0).write(List.of(event("sick", "p", "one", 0), event("well", "p", "a", 0)), "1");
-        Path obstacle = Files.createFile(home.resolve("logs/sick/archive"));
-        files(1).write(List.of(event("sick", "p", "two", 1), event("well", "p", "b", 1)), "2");
-        assertThat(texts("well/p.log")).containsExactly("b");
+    void aFailedArchiveBlocksNoOtherFileAndDoesNotMixDays() throws IOException {
+        files(0).write(List.of(event("broken", "p", "one", 0), event("healthy", "p", "a", 0)), "1");
+        Path obstacle = Files.createFile(home.resolve("logs/broken/archive"));
+        files(1).write(List.of(event("broken", "p", "two", 1), event("healthy", "p", "b", 1)), "2");
+        assertThat(texts("healthy/p.log")).containsExactly("b");
 
         Files.delete(obstacle);
-        files(2).write(List.of(event("sick", "p", "three", 2)), "3");
+        files(2).write(List.of(event("broken", "p", "three", 2)), "3");
 
-        assertThat(texts("sick/archive/p.2026-12-25.log")).containsExactly("one");
-        assertThat(texts("sick/archive/p.2026-12-26.log")).containsExactly("two");
-        assertThat(texts("sick/p.log")).containsExactly("three");
+        assertThat(texts("broken/archive/p.2026-12-25.log")).containsExactly("one");
+        assertThat(texts("broken/archive/p.2026-12-26.log")).containsExactly("two");
+        assertThat(texts("broken/p.log")).containsExactly("three");
     }
 
     private LogFiles files(int day) {

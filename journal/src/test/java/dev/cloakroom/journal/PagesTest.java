@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PagesTest {
     private final Pages pages = new Pages(JDBI);
 
-    /** The reader also breaks off within pages, as a tail does. */
+    /** The reader sometimes stops in the middle of a page, as {@code tail} does. */
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
     void aReaderSeesEachCommittedEventOnceHoweverTransactionsInterleave(long seed) {
@@ -64,7 +64,7 @@ class PagesTest {
                 }
             }
         }
-        // Those that are still open hold nothing up.
+        // The transactions that are still open must not delay the committed events.
         pages.after(cursor, Filter.ALL, 1_000).events().forEach(event -> seen.add(event.text()));
         writers.keySet().forEach(writer -> writer.rollback().close());
 
@@ -72,7 +72,7 @@ class PagesTest {
     }
 
     @Test
-    void aSearchForARareTopicGoesOnPageByPage() {
+    void aSearchForARareTopicContinuesOnTheNextPage() {
         JDBI.useHandle(handle -> {
             new Events(JDBI, "a").add(Collections.nCopies(25_000, new Entry("a_b", "info", "noise")));
             log(handle, "a%b.c", "wanted");
@@ -97,7 +97,7 @@ class PagesTest {
         assertThat(page.hasMore()).isTrue();
     }
 
-    /** The rows are changed by hand to what a dump from a cluster that is further on would hold. */
+    /** Edits the rows to simulate a dump from a cluster with higher transaction ids. */
     @Test
     void eventsFromAnotherClusterStayBeforeTheNewOnes() throws SQLException {
         log("restored");

@@ -28,7 +28,7 @@ class RedisChannelsTest {
             CompletableFuture<Socket> frozen = CompletableFuture.supplyAsync(() -> greet(server));
 
             assertThatThrownBy(() -> redis.write(page, "1"))
-                    .hasMessageContainingAll("takes no events", "Socket closed");
+                    .hasMessageContainingAll("does not accept events", "Socket closed");
             frozen.join().close();
         }
     }

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(JournalDatabase.class)
 class RetentionTest {
     @Test
-    void aDayGoesOnceAllOfItIsTooOld() throws SQLException {
+    void dropsAPartitionWhenAllItsEventsHaveExpired() throws SQLException {
         log("today");
 
         retention(3).tend();
@@ -33,7 +33,7 @@ class RetentionTest {
     }
 
     @Test
-    void whatIsLoggedLongAfterTheLastNodeHasRunIsKeptItsFullTime() throws SQLException {
+    void keepsAnEventLoggedLongAfterShutdownForTheFullRetentionTime() throws SQLException {
         JDBI.useHandle(handle -> {
             new DayPartitions(handle, "cloakroom.event").dropBefore(LocalDate.MAX);
             handle.execute("TRUNCATE cloakroom.journal_day");
@@ -51,17 +51,17 @@ class RetentionTest {
     void anOpenTransactionDelaysADropButNoWriter() throws Exception {
         try (Handle slow = JDBI.open();
                 Handle quick = JDBI.open();
-                Handle sweeper = JDBI.open()) {
+                Handle maintenance = JDBI.open()) {
             retention(-10).prepare();
             log(slow.begin(), "test", "slow");
-            sweeper.execute("SET lock_timeout = '1s'");
+            maintenance.execute("SET lock_timeout = '1s'");
             quick.execute("SET lock_timeout = '1ms'");
-            CompletableFuture<Throwable> sweep = CompletableFuture.supplyAsync(() -> catchThrowable(
-                    new Retention(Sql.on(sweeper.getConnection()), Duration.ofDays(3), daysAhead(1))::tend));
-            while (!sweep.isDone()) {
+            CompletableFuture<Throwable> cleanup = CompletableFuture.supplyAsync(() -> catchThrowable(
+                    new Retention(Sql.on(maintenance.getConnection()), Duration.ofDays(3), daysAhead(1))::tend));
+            while (!cleanup.isDone()) {
                 log(quick, "test", "quick");
             }
-            assertThat(sweep.get()).hasMessageContaining("lock timeout");
+            assertThat(cleanup.get()).hasMessageContaining("lock timeout");
             slow.commit();
         }
 

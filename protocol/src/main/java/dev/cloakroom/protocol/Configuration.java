@@ -5,6 +5,6 @@ import java.time.Instant;
 /**
  * One version of the central configuration.
  *
- * @param yaml as it was applied, with its references unresolved
+ * @param yaml the text that was applied, with its references unresolved
  */
 public record Configuration(long version, Instant appliedAt, String appliedBy, String yaml) {}

@@ -5,12 +5,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One message owed to one outlet.
+ * The delivery of one message to one outlet.
  *
- * @param id the same for every attempt, so that a receiver can drop a repeat
- * @param attempts every try that has ended
- * @param retries how often a rule has retried it since an operator last acted
- * @param error why the latest attempt failed; null once it is delivered
+ * @param id the same for every attempt, so that a receiver can drop duplicates
+ * @param attempts the number of attempts that have ended
+ * @param retries how often rules have retried the delivery since an operator last acted on it
+ * @param error why the latest attempt failed, or null once the message is delivered
  */
 public record Delivery(
         UUID id,

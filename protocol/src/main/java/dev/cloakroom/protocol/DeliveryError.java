@@ -7,12 +7,12 @@ import java.util.Locale;
 /**
  * Why an attempt failed.
  *
- * @param code stable, for rules and programs
- * @param description for an operator: what to fix
+ * @param code a stable code, for rules and programs
+ * @param description tells an operator what to fix
  */
 public record DeliveryError(String code, Category category, String description) {
 
-    /** Whether trying again can help. */
+    /** Whether a retry can succeed. */
     public enum Category {
         @JsonEnumDefaultValue
         TRANSIENT,

@@ -14,12 +14,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that has happened, as the journal keeps it.
+ * An event in the journal.
  *
  * @param level trace, debug, info, warn, error or fatal
- * @param actor the token, database user, operator or rule that caused it
- * @param durationMs of the step itself
- * @param elapsedMs since its message was received
+ * @param actor the token, database user, operator or rule that caused the event
+ * @param durationMs the duration of the step itself
+ * @param elapsedMs the time since the message was received
  */
 public record Event(
         String id,
@@ -41,18 +41,21 @@ public record Event(
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX").withZone(ZoneOffset.UTC);
     private static final Pattern WORD = Pattern.compile("[\\w.:/@+-]+");
 
-    /** What could end a line, steer a terminal, or turn the text around. */
-    private static final Pattern ACTIVE = Pattern.compile("[\\p{Cc}\\u2028-\\u202E\\u2066-\\u2069]");
+    /** Characters that could end a line, control a terminal, or change the text direction. */
+    private static final Pattern UNSAFE_CHARACTER = Pattern.compile("[\\p{Cc}\\u2028-\\u202E\\u2066-\\u2069]");
 
-    /** One line for people, whatever its parts hold. The text comes last, so it can pass for no other part. */
+    /**
+     * Formats the event as one line, whatever its fields contain. The text comes last, so it cannot imitate another
+     * field.
+     */
     @Override
     public String toString() {
         StringBuilder line = new StringBuilder(TIME.format(time));
         Stream.of(level.toUpperCase(Locale.ROOT), host, process, topic)
-                .forEach(part -> line.append(' ').append(word(part)));
+                .forEach(part -> line.append(' ').append(quoteIfNeeded(part)));
         BiConsumer<String, @Nullable Object> add = (name, value) -> {
             if (value != null) {
-                line.append(' ').append(name).append('=').append(word(value.toString()));
+                line.append(' ').append(name).append('=').append(quoteIfNeeded(value.toString()));
             }
         };
         add.accept("message", messageId);
@@ -62,22 +65,23 @@ public record Event(
         add.accept("actor", actor);
         add.accept("durationMs", durationMs);
         add.accept("elapsedMs", elapsedMs);
-        counts.forEach((name, count) -> add.accept("counts." + word(name), count));
-        return ACTIVE.matcher(line.append(" | ").append(text))
+        counts.forEach((name, count) -> add.accept("counts." + quoteIfNeeded(name), count));
+        return UNSAFE_CHARACTER
+                .matcher(line.append(" | ").append(text))
                 .replaceAll(
                         found -> Matcher.quoteReplacement(escape(found.group().charAt(0))));
     }
 
-    private static String word(String text) {
+    private static String quoteIfNeeded(String text) {
         return WORD.matcher(text).matches() ? text : Json.write(text);
     }
 
-    private static String escape(char active) {
-        return switch (active) {
+    private static String escape(char character) {
+        return switch (character) {
             case '\n' -> "\\n";
             case '\r' -> "\\r";
             case '\t' -> "\\t";
-            default -> "\\u" + HexFormat.of().toHexDigits(active);
+            default -> "\\u" + HexFormat.of().toHexDigits(character);
         };
     }
 }

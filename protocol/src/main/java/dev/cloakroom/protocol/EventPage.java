@@ -4,9 +4,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Events, oldest first. A page can be short, or even empty, without being the last.
+ * A page of events, oldest first. A page can be short, or even empty, without being the last.
  *
  * @param next the cursor for the following page, or null on the last one
- * @param cursor from where to ask again later, so as to miss no event and repeat none
+ * @param cursor the position from which to poll later, so that no event is missed or repeated
  */
 public record EventPage(List<Event> items, @Nullable String next, String cursor) {}

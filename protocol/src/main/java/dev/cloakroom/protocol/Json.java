@@ -10,7 +10,7 @@ import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.time.Instant;
 import java.util.TimeZone;
 
-/** Reads and writes the wire types. Reading passes over fields and states that it does not know. */
+/** Reads and writes the wire types as JSON. Reading tolerates unknown fields and states. */
 public final class Json {
     private static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(
@@ -28,7 +28,7 @@ public final class Json {
 
     private Json() {}
 
-    /** The value as one line of JSON. */
+    /** Returns the value as one line of JSON. */
     public static String write(Object value) {
         try {
             return MAPPER.writeValueAsString(value);
@@ -38,9 +38,9 @@ public final class Json {
     }
 
     /**
-     * The value that the text stands for.
+     * Parses JSON into a value of the given type.
      *
-     * @throws IllegalArgumentException if the text is not JSON of that shape
+     * @throws IllegalArgumentException if the text is not valid JSON for that type
      */
     public static <T> T read(String json, Class<T> type) {
         try {

@@ -7,13 +7,13 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One payload and what is known about it.
+ * A payload's metadata and deliveries.
  *
- * @param sha256 in hexadecimal, or null where the inbox takes none
- * @param crc32c in hexadecimal
- * @param batch shared by messages that were committed together
- * @param staged whether the payload is still held
- * @param error why a message that has no delivery is suspended
+ * @param sha256 the digest in hexadecimal, or null if the inbox does not compute one
+ * @param crc32c the checksum in hexadecimal
+ * @param batch an id shared by the messages that were committed together
+ * @param staged whether the payload is still in its store
+ * @param error why the message is suspended, if it has no delivery
  */
 public record Message(
         UUID id,

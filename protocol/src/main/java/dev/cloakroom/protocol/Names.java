@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Set;
 
-/** The rule for a message's name. */
+/** Validates message names. */
 public final class Names {
-    /** The longest name, in bytes of UTF-8, that common file systems take. */
+    /** The maximum length of a name in UTF-8 bytes, which is the limit of common file systems. */
     public static final int MAX_BYTES = 255;
 
     private static final Set<String> RESERVED = Set.of(".", "..", ".cloakroom");
@@ -14,9 +14,9 @@ public final class Names {
     private Names() {}
 
     /**
-     * The part of a sender's name after its last slash or backslash, otherwise unchanged.
+     * Returns the part of the sent name after its last slash or backslash, otherwise unchanged.
      *
-     * @throws ProblemException {@code invalid-name}, if that cannot be a file's name
+     * @throws ProblemException with the code {@code invalid-name}, if that part is not a valid file name
      */
     public static String accept(String sent) {
         String name = sent.substring(Math.max(sent.lastIndexOf('/'), sent.lastIndexOf('\\')) + 1);
@@ -24,10 +24,10 @@ public final class Names {
             throw invalid("The name is empty, or ends in a slash or a backslash.");
         }
         if (RESERVED.contains(name)) {
-            throw invalid("The name \"" + name + "\" is reserved. Send the file under another.");
+            throw invalid("The name \"" + name + "\" is reserved. Send the file under another name.");
         }
         if (name.chars().anyMatch(Character::isISOControl)) {
-            throw invalid("The name holds a control character. Send the file under another.");
+            throw invalid("The name contains a control character. Send the file under another name.");
         }
         int bytes = name.getBytes(UTF_8).length;
         if (bytes > MAX_BYTES) {

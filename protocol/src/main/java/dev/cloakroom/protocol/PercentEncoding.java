@@ -7,7 +7,7 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.CharacterCodingException;
 
-/** Text as percent-encoded UTF-8 (RFC 3986), for paths, queries and headers. A plus is a plus. */
+/** Percent-encodes text as UTF-8 (RFC 3986), for paths, queries and headers. A plus sign does not mean a space. */
 public final class PercentEncoding {
     private PercentEncoding() {}
 
@@ -17,9 +17,9 @@ public final class PercentEncoding {
     }
 
     /**
-     * Decodes once. Bytes that were sent unescaped count as they are.
+     * Decodes one level of escapes. Unescaped bytes are kept as they are.
      *
-     * @throws IllegalArgumentException if an escape is broken or the bytes are not UTF-8
+     * @throws IllegalArgumentException if an escape is malformed or the bytes are not UTF-8
      */
     public static String decode(byte[] encoded) {
         try {
@@ -28,7 +28,8 @@ public final class PercentEncoding {
         } catch (CharacterCodingException e) {
             throw new IllegalArgumentException("its bytes are not UTF-8", e);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("a % in it starts no escape; write a percent sign as %25", e);
+            throw new IllegalArgumentException(
+                    "it contains a % that is not a valid escape; write a percent sign as %25", e);
         }
     }
 }

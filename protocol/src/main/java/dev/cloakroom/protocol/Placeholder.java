@@ -8,14 +8,14 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The CloudEvent that a consumer gets in place of a payload. Its URLs are opaque.
+ * The CloudEvent that a consumer gets instead of a payload. Treat its URLs as opaque.
  *
- * @param id new for each attempt
+ * @param id different for each attempt
  * @param subject the message's name
- * @param dataref where the payload is
- * @param deliveryid the same for each attempt, so that a consumer can drop a repeat
- * @param size written as a string, because a CloudEvent's integers have 32 bits
- * @param acktimeoutms how long the node waits for an answer after the latest request for {@code dataref}
+ * @param dataref the URL of the payload
+ * @param deliveryid the same for each attempt, so that a consumer can drop duplicates
+ * @param size the payload's size. It is written as a string, because CloudEvents integers have 32 bits
+ * @param acktimeoutms how long the node waits for an ACK or NACK after the latest request for {@code dataref}
  * @param traceparent the W3C trace context that came with the upload
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)

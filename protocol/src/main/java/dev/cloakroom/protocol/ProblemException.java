@@ -1,6 +1,6 @@
 package dev.cloakroom.protocol;
 
-/** A request was refused. The node throws it to answer with the problem, and the client throws it again. */
+/** A request was refused. The node throws this to send the problem as its response, and the client rethrows it. */
 public final class ProblemException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

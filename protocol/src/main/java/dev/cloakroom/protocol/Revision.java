@@ -3,9 +3,10 @@ package dev.cloakroom.protocol;
 import java.util.List;
 
 /**
- * What applying a configuration has done, or would do.
+ * The result of applying a configuration, or of a dry run.
  *
- * @param version the one that now holds, or would
- * @param changes a sentence for each inbox, outlet and token that differs, and one for the rules. None quotes a value
+ * @param version the version that is now in effect, or would be
+ * @param changes one sentence for each inbox, outlet and token that changed, and one for the rules. They never contain
+ *     configured values
  */
 public record Revision(long version, List<String> changes) {}

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Arrays;
 import java.util.Locale;
 
-/** Where a message or a delivery stands. A message has the first of these that any of its deliveries has. */
+/** The state of a message or a delivery. A message has the first state in this list that any of its deliveries has. */
 public enum State {
     SUSPENDED,
     PENDING,
@@ -17,7 +17,7 @@ public enum State {
     @JsonEnumDefaultValue
     UNKNOWN;
 
-    /** The state that is written as {@code word}, or {@link #UNKNOWN}. */
+    /** Returns the state with this text, or {@link #UNKNOWN}. */
     public static State of(String word) {
         return Arrays.stream(values())
                 .filter(state -> state.toString().equals(word))

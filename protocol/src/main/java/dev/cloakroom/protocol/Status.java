@@ -6,10 +6,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the stores hold and what the outlets owe.
+ * The contents of the stores and the backlogs of the outlets.
  *
- * @param nodes those that are running, or have not yet been missed. The eldest comes first
- * @param warnings a sentence for each problem that needs an operator, such as a folder that does not answer
+ * @param nodes the nodes that are running, or whose failure has not yet been detected. The leader comes first
+ * @param warnings one sentence for each problem that needs an operator, such as a folder that does not respond
  */
 public record Status(
         Map<String, Holdings> stores,
@@ -37,14 +37,17 @@ public record Status(
             boolean paused,
             @Nullable Long oldestPendingSeconds) {}
 
-    /** The deliveries that one cause holds up at one outlet. The outlet is null for messages that none wants. */
+    /**
+     * The deliveries that are suspended at one outlet with the same error code. The outlet is null for messages that
+     * match no outlet.
+     */
     public record Suspended(@Nullable String outlet, String code, long count, long bytes) {}
 
     /**
      * A node.
      *
-     * @param seenAt when it last showed that it is alive, which it does every second
-     * @param configuration the version of the central configuration that it has taken up, if any
+     * @param seenAt the time of the node's last heartbeat. It sends one every second
+     * @param configuration the version of the central configuration that the node has applied, if any
      */
     public record NodeInfo(
             String name,

@@ -1,4 +1,4 @@
 package dev.cloakroom.protocol;
 
-/** Whether a node journals its fine steps. */
+/** Whether a node records its detailed steps in the journal. */
 public record Tracing(String node, boolean tracing) {}

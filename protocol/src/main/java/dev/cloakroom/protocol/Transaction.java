@@ -13,11 +13,11 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client's transaction, whose uploads become messages together or not at all.
+ * A client transaction, whose uploads become messages together or not at all.
  *
- * @param xid the client's own name for it
- * @param sender the token that opened it
- * @param messages the ids that its uploads have or will have, in the order in which they began
+ * @param xid the client's own name for the transaction
+ * @param sender the name of the token that opened it
+ * @param messages the message ids that its uploads have or will have, in the order in which the uploads began
  */
 public record Transaction(
         UUID id,
@@ -27,7 +27,8 @@ public record Transaction(
         Instant createdAt,
         List<UUID> messages) {
     /**
-     * A code for its state and its uploads. A commit or rollback that carries it is refused if either has changed.
+     * Returns a code derived from the state and the uploads. A commit or rollback that sends this code is refused if
+     * either has changed.
      */
     @JsonProperty(access = JsonProperty.Access.READ_ONLY)
     public String confirmation() {
@@ -35,17 +36,17 @@ public record Transaction(
         return digest.toString().substring(0, 8);
     }
 
-    /** Where a transaction stands. */
+    /** The state of a transaction. */
     public enum Phase {
         OPEN,
         PREPARED,
         COMMITTED,
         ROLLED_BACK,
-        /** One that a later release added. */
+        /** A state that a later release added. */
         @JsonEnumDefaultValue
         UNKNOWN;
 
-        /** The phase that is written as {@code word}, or {@link #UNKNOWN}. */
+        /** Returns the phase with this text, or {@link #UNKNOWN}. */
         public static Phase of(String word) {
             return Arrays.stream(values())
                     .filter(phase -> phase.toString().equals(word))

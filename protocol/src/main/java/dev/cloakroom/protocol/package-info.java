@@ -1,4 +1,4 @@
-/** The types that travel between a node and its clients. Later releases add fields, states and codes. */
+/** The types that a node and its clients exchange. Later releases may add fields, states and codes. */
 @NullMarked
 package dev.cloakroom.protocol;
 

@@ -39,7 +39,7 @@ class NamesTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", ".", "..", "a/..", "a/", ".cloakroom", "a\nb", "a\0b", "a\u007f"})
-    void refusesWhatCannotBeAFile(String name) {
+    void refusesInvalidFileNames(String name) {
         assertThatThrownBy(() -> Names.accept(name))
                 .isInstanceOfSatisfying(
                         ProblemException.class,
@@ -47,7 +47,7 @@ class NamesTest {
     }
 
     @Test
-    void measuresInBytes() {
+    void limitsTheLengthInBytes() {
         assertThat(Names.accept("報".repeat(85))).hasSize(85);
         assertThatThrownBy(() -> Names.accept("報".repeat(85) + "a")).hasMessageContaining("256 bytes");
     }

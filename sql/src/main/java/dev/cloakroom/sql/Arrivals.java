@@ -18,7 +18,7 @@ public final class Arrivals {
         this.transactional = transactional;
     }
 
-    /** A first delivery. At an ordered outlet it has a place in its batch's line, which starts at 0. */
+    /** A delivery of a new message. At an ordered outlet, {@code place} is its position in the batch, from 0. */
     public record Owed(UUID id, String outlet, @Nullable Integer place) {}
 
     /** A new message, which is held if its inbox does not publish. */
@@ -30,7 +30,7 @@ public final class Arrivals {
             return deliveries.isEmpty() ? State.SUSPENDED : State.PENDING;
         }
 
-        /** As the catalog will show it. */
+        /** Returns the message as the catalog will show it after the commit. */
         public Message message() {
             return facts.message(
                     state(),
@@ -38,12 +38,13 @@ public final class Arrivals {
                     state() == State.SUSPENDED ? Rows.UNWANTED : null,
                     deliveries.stream()
                             .sorted(Comparator.comparing(Owed::outlet))
-                            .map(owed -> new Delivery(owed.id(), owed.outlet(), State.PENDING, 0, 0, null, null))
+                            .map(delivery ->
+                                    new Delivery(delivery.id(), delivery.outlet(), State.PENDING, 0, 0, null, null))
                             .toList());
         }
     }
 
-    /** Needs the thread's transaction. */
+    /** Inserts the messages and their deliveries. Requires the current thread's transaction. */
     public void add(List<Arrival> arrivals) {
         transactional.useHandle(handle ->
                 handle.createUpdate("""

@@ -4,14 +4,14 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A turn, with what it takes to send and to judge a failure.
+ * One delivery attempt, with the data needed to send the payload and to decide what follows a failure.
  *
- * @param retries by rules, since an operator last acted
- * @param failures earlier attempts of this run
- * @param failingSince when the first of those failed
- * @param begunAt when its placeholder was taken, or went to a consumer
- * @param store null unless the payload is staged
- * @param isLastClaim whether nothing else claimed the payload then
+ * @param retries how often rules have retried the delivery since an operator last acted on it
+ * @param failures the number of failed attempts in the current run of attempts
+ * @param failingSince when the first of those attempts failed
+ * @param begunAt when the placeholder was taken from its queue, or was forwarded to a consumer
+ * @param store the payload's store, or null if the payload is not staged
+ * @param isLastClaim whether this delivery was the only claim on the payload when the attempt was read
  */
 public record Attempt(
         Turn turn,

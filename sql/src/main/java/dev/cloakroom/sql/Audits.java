@@ -8,7 +8,10 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Jdbi;
 
-/** What {@code check} asks the catalog. A time given as {@code before} leaves out work that is merely under way. */
+/**
+ * The catalog queries of the {@code check} command. A {@code before} parameter excludes recent work, which may still be
+ * in progress.
+ */
 public final class Audits {
     private final Jdbi direct;
 
@@ -16,10 +19,10 @@ public final class Audits {
         this.direct = direct;
     }
 
-    /** A staged payload as it should be. */
+    /** The store, size and checksum that the catalog records for a staged payload. */
     public record Expected(UUID id, String store, long size, String crc32c) {}
 
-    /** A page of the staged payloads, in the order of their ids. */
+    /** Returns a page of the staged payloads, ordered by id. */
     public List<Expected> stagedAfter(UUID id, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
                 SELECT id, p.store, m.size, m.crc32c FROM cloakroom.payload p JOIN cloakroom.message m USING (id)
@@ -31,7 +34,7 @@ public final class Audits {
                 .list());
     }
 
-    /** Whether the id is that of a draft or a payload. */
+    /** Whether the catalog has a draft or a payload with this id. */
     public boolean isOnRecord(UUID id) {
         return direct.withHandle(
                 handle -> handle.select("SELECT EXISTS (SELECT FROM cloakroom.payload WHERE id = ?)", id)
@@ -39,7 +42,7 @@ public final class Audits {
                         .one());
     }
 
-    /** Staged payloads whose last claim has ended, and which no timer will release. */
+    /** Returns the staged payloads that have no claim left and no expiry time, so that nothing will release them. */
     public List<UUID> unclaimed(Instant before, int limit) {
         return direct.withHandle(handle -> handle.createQuery("SELECT id FROM (" + Claims.OF_STAGED_PAYLOADS
                         + ") c WHERE NOT claimed AND expires_at IS NULL AND settled_at < :before LIMIT :limit")
@@ -66,7 +69,9 @@ public final class Audits {
                 .list());
     }
 
-    /** The seconds for which the oldest prepared transaction has waited, of the {@code nodes} and of {@code clients}. */
+    /**
+     * Returns the age in seconds of the oldest prepared transaction, under the keys {@code nodes} and {@code clients}.
+     */
     public Map<String, Long> oldestPrepared() {
         return direct.withHandle(handle -> handle.createQuery("""
             SELECT owner, CAST(greatest(0, floor(extract(epoch FROM now() - since))) AS bigint) FROM (VALUES

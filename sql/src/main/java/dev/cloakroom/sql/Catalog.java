@@ -3,7 +3,7 @@ package dev.cloakroom.sql;
 import javax.sql.DataSource;
 import org.jdbi.v3.core.Jdbi;
 
-/** The tables of messages, deliveries and payloads. Where anything else disagrees with them, they are right. */
+/** Access to the tables of messages, deliveries and payloads. They are the source of truth for all other state. */
 public record Catalog(
         Drafts drafts,
         Uploads uploads,
@@ -38,8 +38,8 @@ public record Catalog(
     /**
      * Opens the catalog.
      *
-     * @param plain connections outside any transaction, for reading and for single statements
-     * @param enlisted connections in the thread's transaction, for all methods that say that they need one
+     * @param plain provides connections outside any transaction, for reads and single statements
+     * @param enlisted provides connections that join the current thread's transaction, for the methods that require it
      */
     public static Catalog on(DataSource plain, DataSource enlisted, String node) {
         Jdbi direct = Sql.on(plain);

@@ -5,9 +5,12 @@ import java.util.List;
 import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 
-/** The reasons to hold a payload: an unsettled delivery, {@code keep}, or a message that has no delivery yet. */
+/**
+ * Queries the claims on payloads. A claim is a reason to keep a payload: an unsettled delivery, the {@code keep}
+ * setting, or a message that has no delivery yet.
+ */
 public final class Claims {
-    /** Each staged payload, whether anything but {@code keep} claims it, and until when {@code keep} does. */
+    /** Selects each staged payload, whether it has a claim other than {@code keep}, and when {@code keep} expires. */
     static final String OF_STAGED_PAYLOADS = """
             SELECT p.id, p.expires_at, d.settled_at,
                    coalesce(m.own_state IN ('held', 'suspended'), FALSE) OR d.unsettled > 0 OR m.keep_millis IS NULL
@@ -29,10 +32,11 @@ public final class Claims {
     }
 
     /**
-     * The one way for a staged payload to be released, to be called whenever a claim on it may have ended. It needs
-     * the thread's transaction and the messages' {@linkplain #lock locks}, and is safe to repeat.
+     * Releases the payloads that have no claim left. This is the only way to release a staged payload, so call it
+     * whenever a claim may have ended. It is idempotent, and requires the current thread's transaction and the
+     * messages' {@linkplain #lock locks}.
      *
-     * @return how many had no claim left, so that their bytes are to be deleted after the commit
+     * @return the number of released payloads, whose bytes must be deleted after the commit
      */
     public long releaseUnclaimed(List<UUID> messages, Instant now) {
         return messages.isEmpty()
@@ -52,7 +56,7 @@ public final class Claims {
                         .size());
     }
 
-    /** Takes the locks under which messages' claims are added and ended, in an order that cannot deadlock. */
+    /** Locks the messages, in id order to avoid deadlocks. Claims may be added or ended only under this lock. */
     public void lock(List<UUID> messages) {
         transactional.useHandle(handle -> handle.createQuery(
                         "SELECT id FROM cloakroom.message WHERE id = ANY (:ids) ORDER BY id FOR NO KEY UPDATE")
@@ -61,7 +65,7 @@ public final class Claims {
                 .list());
     }
 
-    /** Messages whose {@code keep} has run out. */
+    /** Returns the messages whose {@code keep} time has expired. */
     public List<UUID> keptTooLong(Instant now, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
                 SELECT id FROM cloakroom.payload WHERE state = 'staged' AND expires_at <= :now

@@ -12,7 +12,7 @@ public final class Configurations {
         this.direct = direct;
     }
 
-    /** The latest, if it is later than this one. Versions begin at 1. */
+    /** Returns the latest configuration if it is newer than {@code version}. Versions start at 1. */
     public Optional<Configuration> after(long version) {
         return direct.withHandle(handle -> handle.select(
                         "SELECT * FROM cloakroom.configuration WHERE version > ? ORDER BY version DESC LIMIT 1",
@@ -25,7 +25,7 @@ public final class Configurations {
                 .findOne());
     }
 
-    /** False if another has taken its version meanwhile. */
+    /** Stores a new version. Returns false if that version number has been taken in the meantime. */
     public boolean add(Configuration next) {
         return 1
                 == direct.withHandle(handle -> handle.createUpdate(

@@ -13,21 +13,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The partitions of a table that are named {@code TABLE_YYYYMMDD}. Making and dropping them blocks no writer. It touches
- * no other partition. The handle must be outside any transaction.
+ * Manages a table's daily partitions, which are named {@code TABLE_YYYYMMDD}, and leaves its other partitions alone.
+ * Creating and dropping them does not block writers. The handle must not be in a transaction.
  */
 public final class DayPartitions {
     private static final Logger LOG = LoggerFactory.getLogger(DayPartitions.class);
     private static final DateTimeFormatter SUFFIX = DateTimeFormatter.BASIC_ISO_DATE;
     private static final String OVERLAP = "42P17";
 
-    /** Tells a partition whose dropping was interrupted from one that its owner has detached in order to keep it. */
-    private static final String DOOMED = "Cloakroom is dropping this";
+    /**
+     * The table comment that marks a partition as being dropped. It distinguishes an interrupted drop from a partition
+     * that the table's owner detached in order to keep it.
+     */
+    private static final String DROP_MARKER = "Cloakroom is dropping this";
 
     private final Handle handle;
     private final String table;
 
-    /** The table's name is as SQL writes it. */
+    /** Takes the table's name in SQL syntax, with its schema and quotes where needed. */
     public DayPartitions(Handle handle, String table) {
         this.handle = handle;
         this.table = table;
@@ -39,13 +42,16 @@ public final class DayPartitions {
             return bounds != null;
         }
 
-        /** One of its owner's, such as a month's, can have a name like ours. */
+        /**
+         * Whether the range ends with the day in the name. A user's partition, such as a monthly one, can have a name
+         * of the same form.
+         */
         boolean endsWithItsDay() {
             return bounds == null || bounds.matches(".* TO \\('" + day.plusDays(1) + "( 00:00:00(\\+00)?)?'\\)");
         }
     }
 
-    /** The days that take rows. */
+    /** Returns the days that have an attached partition. */
     public Set<LocalDate> days() {
         return list().stream()
                 .filter(found -> found.isAttached() && !found.isDetaching())
@@ -53,7 +59,7 @@ public final class DayPartitions {
                 .collect(Collectors.toSet());
     }
 
-    /** Safe to repeat. A day begins at midnight, in UTC if the key has a time zone. */
+    /** Creates the day's partition unless it exists. A day starts at midnight, in UTC if the key has a time zone. */
     public void make(LocalDate day) throws SQLException {
         String name = handle.select(
                         "SELECT format('%s.%I', relnamespace::regnamespace, CAST(relname AS varchar(54)) || ?) FROM pg_class WHERE oid = CAST(? AS regclass)",
@@ -64,7 +70,7 @@ public final class DayPartitions {
             handle.useTransaction(unused -> {
                 execute("LOCK TABLE ONLY " + table + " IN SHARE UPDATE EXCLUSIVE MODE");
                 if (!days().contains(day)) {
-                    // In one step, with PARTITION OF, it would lock the whole table.
+                    // Create and then attach, because CREATE TABLE with PARTITION OF would lock the whole table.
                     execute(
                             "CREATE TABLE " + name + " (LIKE " + table
                                     + " INCLUDING DEFAULTS INCLUDING CONSTRAINTS INCLUDING GENERATED INCLUDING STORAGE INCLUDING COMPRESSION)");
@@ -79,24 +85,27 @@ public final class DayPartitions {
         }
     }
 
-    /** Waits for the transactions that use the table, while new ones go on. A repeat finishes what was interrupted. */
+    /**
+     * Drops the partitions before a day. Waits for running transactions that use the table, but does not block new
+     * ones. Calling it again completes an interrupted drop.
+     */
     public void dropBefore(LocalDate day) throws SQLException {
         for (Partition partition : list()) {
             if (partition.day().isBefore(day) && partition.endsWithItsDay()) {
                 drop(partition);
-                LOG.info("The partition {} is dropped, since all in it is too old", partition.name());
+                LOG.info("Dropped partition {}, because all of its rows have expired", partition.name());
             }
         }
     }
 
     private void drop(Partition partition) throws SQLException {
-        execute("COMMENT ON TABLE " + partition.name() + " IS '" + DOOMED + "'");
+        execute("COMMENT ON TABLE " + partition.name() + " IS '" + DROP_MARKER + "'");
         if (partition.isAttached() && !hasDefault()) {
             execute("ALTER TABLE " + table + " DETACH PARTITION " + partition.name()
                     + (partition.isDetaching() ? " FINALIZE" : " CONCURRENTLY"));
         }
         handle.useTransaction(unused -> {
-            // Beside a default partition it could not be detached, and writers queue up behind this.
+            // With a default partition, this one is still attached, so writers wait while the drop waits for its lock.
             execute("SET LOCAL lock_timeout = '200ms'");
             execute("DROP TABLE " + partition.name());
         });
@@ -109,7 +118,7 @@ public final class DayPartitions {
                 .one();
     }
 
-    /** No other can be detached while one is half so, which therefore comes first. */
+    /** Lists a partly detached partition first, because no other can be detached until that one is finished. */
     private List<Partition> list() {
         handle.execute("SET TIME ZONE 'UTC'");
         return handle.createQuery("""
@@ -122,7 +131,7 @@ public final class DayPartitions {
                   AND (i.inhrelid IS NOT NULL OR obj_description(p.oid, 'pg_class') = :doomed)
                 ORDER BY detaching DESC, day""")
                 .bind("table", table)
-                .bind("doomed", DOOMED)
+                .bind("doomed", DROP_MARKER)
                 .map((row, context) -> new Partition(
                         row.getString("name"),
                         LocalDate.parse(row.getString("day"), SUFFIX),
@@ -131,7 +140,7 @@ public final class DayPartitions {
                 .list();
     }
 
-    /** Jdbi would look for parameters in the names. */
+    /** Uses plain JDBC, because Jdbi would parse table names for parameters. */
     private void execute(String sql) throws SQLException {
         try (Statement statement = handle.getConnection().createStatement()) {
             statement.execute(sql);

@@ -4,7 +4,9 @@ import java.time.Instant;
 import java.util.List;
 import org.jdbi.v3.core.Jdbi;
 
-/** The timers of attempts whose placeholder has gone to a consumer, and which wait for its answer. */
+/**
+ * Stores the deadlines of attempts whose placeholder was forwarded to a consumer, and that wait for its ACK or NACK.
+ */
 public final class Deadlines {
     private final Jdbi direct;
     private final Jdbi transactional;
@@ -15,35 +17,38 @@ public final class Deadlines {
     }
 
     /**
-     * A turn whose time is up.
+     * An attempt whose deadline has passed.
      *
-     * @param fetched whether a consumer ever asked for the payload
+     * @param fetched whether a consumer ever requested the payload
      */
     public record Missed(Turn turn, boolean fetched) {}
 
     /**
-     * Starts the timer in the thread's transaction, unless a consumer's fetch came first and has. False if the turn is
-     * not the current one.
+     * Sets the deadline in the current thread's transaction, unless an earlier fetch by a consumer has already set one.
+     * Returns false if the attempt is not the current one.
      */
-    public boolean start(Turn turn, Instant deadline, Instant now) {
+    public boolean start(Turn attemptId, Instant deadline, Instant now) {
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
                         UPDATE cloakroom.delivery
                         SET fetched = deadline IS NOT NULL, deadline = coalesce(deadline, :deadline),
                             next_attempt_at = NULL, changed_at = :now
                         WHERE""" + Deliveries.CURRENT)
-                        .bindMethods(turn)
+                        .bindMethods(attemptId)
                         .bind("deadline", deadline)
                         .bind("now", now)
                         .execute());
     }
 
-    /** Notes that a consumer is at work, and sets the timer anew, if the turn is the current one. */
-    public void fetched(Turn turn, Instant deadline) {
+    /**
+     * Records that a consumer requested the payload, and resets the deadline. Does nothing unless the attempt is
+     * current.
+     */
+    public void fetched(Turn attemptId, Instant deadline) {
         direct.useHandle(handle -> handle.createUpdate(
                         "UPDATE cloakroom.delivery SET fetched = TRUE, deadline = :deadline, next_attempt_at = NULL WHERE"
                                 + Deliveries.CURRENT)
-                .bindMethods(turn)
+                .bindMethods(attemptId)
                 .bind("deadline", deadline)
                 .execute());
     }
@@ -55,7 +60,7 @@ public final class Deadlines {
                         .one());
     }
 
-    /** Locks some turns whose time is up, for the thread's transaction, so that no fetch can come in between. */
+    /** Locks a page of expired attempts in the current thread's transaction, so that no fetch can extend them. */
     public List<Missed> lockMissed(Instant now, int limit) {
         return transactional.withHandle(handle -> handle.createQuery("""
                         SELECT message, id, attempts, fetched FROM cloakroom.delivery

@@ -12,8 +12,8 @@ import org.jdbi.v3.core.mapper.RowMapper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records which message an outlet has written under which file name. A method commits at once unless it says that it
- * needs the thread's transaction.
+ * Records which message an outlet has written under which file name. Each method commits immediately, unless it says
+ * that it uses the current thread's transaction.
  */
 public final class DeliveredFileDao {
     private static final RowMapper<DeliveredFile> ROW = (row, context) -> new DeliveredFile(
@@ -30,9 +30,9 @@ public final class DeliveredFileDao {
     /**
      * The file of one delivery.
      *
-     * @param name its path below the destination
-     * @param isConfirmed false if it is not known whether the file got that name
-     * @param tempName its name before that, if it had one on a server
+     * @param name the file's path, relative to the destination
+     * @param isConfirmed false if it is unknown whether the file got that name
+     * @param tempName the file's temporary name on the server, if it had one
      */
     public record DeliveredFile(
             UUID message,
@@ -40,7 +40,10 @@ public final class DeliveredFileDao {
             boolean isConfirmed,
             @Nullable String tempName) {}
 
-    /** Locks a name, in upper and lower case, on all nodes until the thread's transaction ends. False if it is locked. */
+    /**
+     * Locks a file name, ignoring case, on all nodes until the current thread's transaction ends. Returns false if it
+     * is already locked.
+     */
     public boolean tryLock(String destination, String name) {
         long key = key(destination, name.toLowerCase(Locale.ROOT)).getLeastSignificantBits();
         return transactional.withHandle(handle -> handle.select("SELECT pg_try_advisory_xact_lock(?)", key)
@@ -48,7 +51,7 @@ public final class DeliveredFileDao {
                 .one());
     }
 
-    /** What an earlier attempt of the delivery has recorded at this destination. */
+    /** Returns the file that an earlier attempt of the delivery recorded at this destination. */
     public Optional<DeliveredFile> find(UUID delivery, String destination) {
         return direct.withHandle(handle -> handle.select(
                         "SELECT * FROM cloakroom.delivered_file WHERE delivery = ?", delivery)
@@ -59,7 +62,7 @@ public final class DeliveredFileDao {
                 .flatMap(found -> found));
     }
 
-    /** A file of this name from a message that was accepted after the given one. A confirmed one is preferred. */
+    /** Finds a file of this name from a message that was accepted after the given one. Prefers a confirmed file. */
     public Optional<DeliveredFile> findNewer(UUID message, String destination, String name) {
         return direct.withHandle(handle ->
                 handle.select("""
@@ -69,8 +72,8 @@ public final class DeliveredFileDao {
     }
 
     /**
-     * Whether it is unknown if an existing file of this name is newer than the message. That is so if the message was
-     * accepted before the catalog recorded delivered files, and the name has no record.
+     * Returns true if the catalog cannot tell whether an existing file of this name is newer than the message. That
+     * happens if the message was accepted before delivered files were recorded, and the name has no record.
      */
     public boolean isOrderUnknown(UUID message, String destination, String name) {
         return direct.withHandle(handle -> handle.select("""
@@ -88,7 +91,7 @@ public final class DeliveredFileDao {
                   AND position > (SELECT sequence_number FROM cloakroom.message WHERE id = ?)""", key(destination, name), message));
     }
 
-    /** The temporary files that a server was asked to rename to this name, without an answer. */
+    /** Returns the temporary files that a server was asked to rename to this name, where no response arrived. */
     public List<String> unconfirmedTempNames(String destination, String name) {
         return direct.withHandle(handle ->
                 handle.select("""
@@ -96,12 +99,12 @@ public final class DeliveredFileDao {
                         WHERE file = ? AND NOT confirmed AND temp_name IS NOT NULL""", key(destination, name)).mapTo(String.class).list());
     }
 
-    /** Replaces what the delivery has recorded. */
+    /** Inserts or replaces the delivery's record. */
     public void save(UUID delivery, String destination, DeliveredFile file) {
         save(direct, delivery, destination, file);
     }
 
-    /** As {@link #save}, in the thread's transaction. */
+    /** Like {@link #save}, but in the current thread's transaction. */
     public void saveInTransaction(UUID delivery, String destination, DeliveredFile file) {
         save(transactional, delivery, destination, file);
     }
@@ -110,12 +113,14 @@ public final class DeliveredFileDao {
         delete(direct, delivery);
     }
 
-    /** As {@link #delete}, in the thread's transaction. */
+    /** Like {@link #delete}, but in the current thread's transaction. */
     public void deleteInTransaction(UUID delivery) {
         delete(transactional, delivery);
     }
 
-    /** Deletes the records from before the time that neither their own message nor an older one can still need. */
+    /**
+     * Deletes the records older than {@code before}, except those that their own or an older message may still need.
+     */
     public void purge(Instant before) {
         direct.useHandle(handle -> handle.execute("""
                 DELETE FROM cloakroom.delivered_file WHERE delivery IN (

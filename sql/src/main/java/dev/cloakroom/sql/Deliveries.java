@@ -17,15 +17,17 @@ import org.jdbi.v3.core.statement.Query;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The attempts of deliveries. Every change needs the thread's transaction, and is one conditional update, so a repeated,
- * late or racing one does nothing and answers false. Reads stay outside the transaction, and take no lock.
+ * Reads and updates delivery attempts. Every change requires the current thread's transaction and is one conditional
+ * update, so a repeated, late or concurrent change has no effect, which its result shows. Reads run outside the
+ * transaction and take no lock.
  */
 public final class Deliveries {
     static final String CURRENT = " id = :deliveryId AND state = 'pending' AND attempts = :attempt - 1 ";
 
-    private static final String TURNS = " unnest(:messages, :deliveries, :attempts) AS t (message, delivery, attempt) ";
+    private static final String ATTEMPT_IDS =
+            " unnest(:messages, :deliveries, :attempts) AS t (message, delivery, attempt) ";
 
-    /** The turn has been the current one, or still is, and the delivery is not settled. */
+    /** Matches if the attempt is or was the current one, and the delivery is not settled. */
     private static final String OPEN = """
          d.id = ANY (:deliveries) AND d.id = t.delivery AND d.message = t.message
          AND d.state IN ('pending', 'suspended') AND d.attempts >= t.attempt - 1
@@ -39,7 +41,10 @@ public final class Deliveries {
         this.transactional = transactional;
     }
 
-    /** Owes a message to an outlet, under a new id. This replaces a settled delivery, and no other. */
+    /**
+     * Creates a delivery with a new id. It replaces a settled delivery to the same outlet, and fails on an unsettled
+     * one.
+     */
     public Due add(UUID message, String outlet, Instant now) {
         Turn first = new Turn(message, Ids.next(), 1);
         int added = transactional.withHandle(handle -> handle.createUpdate("""
@@ -54,12 +59,13 @@ public final class Deliveries {
                 .bind("now", now)
                 .execute());
         if (added == 0) {
-            throw new IllegalStateException("Message " + message + " is already owed to outlet " + outlet);
+            throw new IllegalStateException(
+                    "Message " + message + " already has an unsettled delivery to outlet " + outlet);
         }
         return new Due(outlet, first, null);
     }
 
-    /** Leaves out the placeholders that are repeated, late or outdated. */
+    /** Returns the attempts to run for these placeholders, and omits those that are repeated, late or outdated. */
     public List<Attempt> due(List<Due> placeholders, Instant now) {
         return attempts(
                 placeholders.stream().map(Due::turn).toList(),
@@ -72,32 +78,35 @@ public final class Deliveries {
                                 row.getString("outlet"), turn(row), Rows.optionalInstant(row, "next_attempt_at"))));
     }
 
-    /** Empty unless the turn's success would count. */
-    public Optional<Attempt> open(Turn turn) {
-        return attempts(List.of(turn), null, row -> true).stream().findFirst();
+    /** Returns the attempt if its success would still be accepted. */
+    public Optional<Attempt> open(Turn attemptId) {
+        return attempts(List.of(attemptId), null, row -> true).stream().findFirst();
     }
 
     /**
-     * Ends deliveries in success, even if their turns have been given up meanwhile.
+     * Marks deliveries as delivered, even if their attempts have been abandoned in the meantime.
      *
-     * @param transaction the id of the thread's transaction
-     * @return the number of attempts of each that was not settled already, by its id
+     * @param transaction the id of the current thread's transaction
+     * @return the number of attempts by delivery id, for each delivery that was not already settled
      */
-    public Map<UUID, Integer> deliver(List<Turn> turns, String transaction, Instant now) {
+    public Map<UUID, Integer> deliver(List<Turn> attemptIds, String transaction, Instant now) {
         return transactional.withHandle(handle -> bind(
-                        turns, handle.createQuery("""
+                        attemptIds, handle.createQuery("""
             UPDATE cloakroom.delivery d
             SET state = 'delivered', attempts = greatest(attempts, t.attempt), delivered_by = :transaction,
                 changed_at = :now, next_attempt_at = NULL, deadline = NULL,
                 error_code = NULL, error_category = NULL, error_description = NULL
-            FROM""" + TURNS + "WHERE" + OPEN + "RETURNING id, attempts"))
+            FROM""" + ATTEMPT_IDS + "WHERE" + OPEN + "RETURNING id, attempts"))
                 .bind("transaction", transaction)
                 .bind("now", now)
                 .map((row, context) -> Map.entry(Rows.id(row, "id"), row.getInt("attempts")))
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
-    /** Has deliveries whose ACK has come show as delivered, though their transaction's record could not be removed. */
+    /**
+     * Makes deliveries show as delivered once their ACK has arrived, even if their transaction's record could not be
+     * removed from the transaction log.
+     */
     public void confirm(List<UUID> deliveries) {
         transactional.useHandle(handle -> handle.createUpdate("""
                         UPDATE cloakroom.delivery SET delivered_by = NULL
@@ -107,11 +116,11 @@ public final class Deliveries {
     }
 
     /**
-     * Ends the current turn in failure.
+     * Records that the current attempt failed. Returns false if the attempt is not the current one.
      *
-     * @param nextAttemptAt null to suspend the delivery
+     * @param nextAttemptAt the time of the next attempt, or null to suspend the delivery
      */
-    public boolean fail(Turn turn, DeliveryError error, @Nullable Instant nextAttemptAt, Instant now) {
+    public boolean fail(Turn attemptId, DeliveryError error, @Nullable Instant nextAttemptAt, Instant now) {
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
                         UPDATE cloakroom.delivery
@@ -120,7 +129,7 @@ public final class Deliveries {
                             nack_pending = (:state = 'suspended'),
                             error_code = :code, error_category = lower(:category), error_description = :description
                         WHERE""" + CURRENT)
-                        .bindMethods(turn)
+                        .bindMethods(attemptId)
                         .bindMethods(error)
                         .bind("state", nextAttemptAt == null ? "suspended" : "pending")
                         .bindByType("next", nextAttemptAt, Instant.class)
@@ -132,9 +141,9 @@ public final class Deliveries {
         boolean holds(ResultSet row) throws SQLException;
     }
 
-    private List<Attempt> attempts(List<Turn> turns, @Nullable Instant begunAt, Condition condition) {
+    private List<Attempt> attempts(List<Turn> attemptIds, @Nullable Instant begunAt, Condition condition) {
         return direct.withHandle(handle -> bind(
-                        turns.stream().distinct().toList(),
+                        attemptIds.stream().distinct().toList(),
                         handle.createQuery("""
             SELECT m.*, t.delivery, t.attempt, d.outlet, d.state, d.attempts, d.waits, d.deadline, d.next_attempt_at,
                    d.retries, d.failures, d.failing_since, d.changed_at,
@@ -142,7 +151,7 @@ public final class Deliveries {
                    m.keep_millis = 0 AND NOT EXISTS (
                        SELECT FROM cloakroom.visible_delivery o
                        WHERE o.message = m.id AND o.id != d.id AND o.state IN ('pending', 'suspended')) AS is_last_claim
-            FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message,""" + TURNS + "WHERE m.id = ANY (:messages) AND" + OPEN))
+            FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message,""" + ATTEMPT_IDS + "WHERE m.id = ANY (:messages) AND" + OPEN))
                 .reduceResultSet(new ArrayList<Attempt>(), (found, row, context) -> {
                     if (condition.holds(row)) {
                         found.add(new Attempt(
@@ -160,19 +169,19 @@ public final class Deliveries {
                 }));
     }
 
-    private static Query bind(List<Turn> turns, Query query) {
+    private static Query bind(List<Turn> attemptIds, Query query) {
         return query.bindArray(
                         "messages",
                         UUID.class,
-                        turns.stream().map(Turn::messageId).toList())
+                        attemptIds.stream().map(Turn::messageId).toList())
                 .bindArray(
                         "deliveries",
                         UUID.class,
-                        turns.stream().map(Turn::deliveryId).toList())
+                        attemptIds.stream().map(Turn::deliveryId).toList())
                 .bindArray(
                         "attempts",
                         Integer.class,
-                        turns.stream().map(Turn::attempt).toList());
+                        attemptIds.stream().map(Turn::attempt).toList());
     }
 
     private static Turn turn(ResultSet row) throws SQLException {

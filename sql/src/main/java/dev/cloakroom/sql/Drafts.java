@@ -8,17 +8,17 @@ import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The record of bytes on their way into a store. A draft stands while a node has a lease on it, or an upload holds it.
- * A prepared transaction keeps its lock on the row, even across a restart of PostgreSQL, so nothing here touches a draft
- * that may yet be staged.
+ * Records drafts: bytes that are being written to a store. A draft is kept while a node has a lease on it or an upload
+ * references it. A prepared transaction keeps its lock on the row, even across a restart of PostgreSQL, so this class
+ * never changes a draft that may still be staged.
  */
 public final class Drafts {
-    private static final String UNHELD = """
+    private static final String UNREFERENCED = """
             NOT EXISTS (SELECT FROM cloakroom.upload u WHERE u.id = p.id AND (u.size IS NOT NULL OR u.expires_at > :now))
             AND NOT EXISTS (SELECT FROM cloakroom.upload u WHERE u.source = p.id AND u.expires_at > :now)
             """;
 
-    private static final String FREE =
+    private static final String LEASABLE =
             " p.state = 'draft' AND (p.owner = :owner OR p.expires_at <= :now OR p.owner NOT IN (SELECT life FROM cloakroom.node)) ";
 
     private final Jdbi direct;
@@ -29,7 +29,7 @@ public final class Drafts {
         this.transactional = transactional;
     }
 
-    /** Puts a draft on record, before its first byte is written. */
+    /** Records a draft. Call this before writing its first byte. */
     public void add(Payloads.Location draft, @Nullable String token, String owner, Instant expiresAt) {
         direct.useHandle(handle -> handle.createUpdate("""
                         INSERT INTO cloakroom.payload (id, store, token, state, owner, expires_at)
@@ -41,12 +41,12 @@ public final class Drafts {
                 .execute());
     }
 
-    /** Takes or renews the leases on these drafts, where no other node has one, and returns how many that was. */
+    /** Takes or renews the leases on these drafts, except where another node has one. Returns how many it leased. */
     public int lease(Collection<UUID> ids, String owner, Instant now, Instant expiresAt) {
         return direct.withHandle(handle -> handle.createUpdate("""
                         UPDATE cloakroom.payload SET owner = :owner, expires_at = :expiresAt
                         WHERE id IN (SELECT id FROM cloakroom.payload p WHERE id = ANY (:ids) AND <free> FOR UPDATE SKIP LOCKED)""")
-                .define("free", FREE)
+                .define("free", LEASABLE)
                 .bindArray("ids", UUID.class, ids)
                 .bind("owner", owner)
                 .bind("now", now)
@@ -54,7 +54,10 @@ public final class Drafts {
                 .execute());
     }
 
-    /** Makes payloads of drafts, in the thread's transaction. False if any was given up meanwhile. */
+    /**
+     * Turns drafts into staged payloads, in the current thread's transaction. Returns false if any draft was released
+     * in the meantime.
+     */
     public boolean stage(List<Whole> drafts) {
         return drafts.size()
                 == transactional.withHandle(handle -> handle.createUpdate("""
@@ -74,7 +77,10 @@ public final class Drafts {
                         .execute());
     }
 
-    /** Gives a draft up, and its upload with it. False if it is held, if either is locked, or if it is or may yet be staged. */
+    /**
+     * Releases a draft and deletes its upload. Returns false if an upload still needs the draft, if either row is
+     * locked, or if the draft is staged or may still be staged.
+     */
     public boolean release(UUID id, String owner, Instant now) {
         return direct.withHandle(handle -> handle.createQuery("""
                         WITH draft AS (
@@ -89,8 +95,8 @@ public final class Drafts {
                               AND (EXISTS (SELECT FROM dropped) OR NOT EXISTS (SELECT FROM cloakroom.upload WHERE id = :id))
                             RETURNING id)
                         SELECT EXISTS (SELECT FROM released)""")
-                .define("free", FREE)
-                .define("unheld", UNHELD)
+                .define("free", LEASABLE)
+                .define("unheld", UNREFERENCED)
                 .bind("id", id)
                 .bind("owner", owner)
                 .bind("now", now)
@@ -98,17 +104,18 @@ public final class Drafts {
                 .one());
     }
 
-    /** Those that no upload holds, and on which no other node has a lease. */
+    /** Returns the drafts that no upload needs and that no other node has leased. */
     public List<UUID> unheld(String owner, Instant now) {
-        return direct.withHandle(handle -> handle.createQuery(
-                        "SELECT id FROM cloakroom.payload p WHERE expires_at IS NOT NULL AND" + FREE + "AND " + UNHELD)
-                .bind("owner", owner)
-                .bind("now", now)
-                .mapTo(UUID.class)
-                .list());
+        return direct.withHandle(
+                handle -> handle.createQuery("SELECT id FROM cloakroom.payload p WHERE expires_at IS NOT NULL AND"
+                                + LEASABLE + "AND " + UNREFERENCED)
+                        .bind("owner", owner)
+                        .bind("now", now)
+                        .mapTo(UUID.class)
+                        .list());
     }
 
-    /** Those on which a life has a lease. */
+    /** Returns the drafts that a node instance has leased. */
     public List<UUID> leasedBy(String owner, Instant now) {
         return direct.withHandle(handle -> handle.select(
                         "SELECT id FROM cloakroom.payload WHERE state = 'draft' AND expires_at > ? AND owner = ?",
@@ -118,7 +125,7 @@ public final class Drafts {
                 .list());
     }
 
-    /** Whether the id is that of a draft whose commit has begun, and is not yet complete in the catalog. */
+    /** Whether the id belongs to a draft whose commit has started but has not yet completed in the catalog. */
     public boolean isBeingCommitted(UUID id) {
         return direct.withHandle(handle ->
                 handle.createQuery("""

@@ -1,12 +1,18 @@
 package dev.cloakroom.sql;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A turn that an outlet is to take. It is the internal placeholder, whose JSON is stored, so its form is fixed.
+ * The queue message that starts one delivery attempt, also called the internal placeholder. Its JSON is stored in the
+ * broker, so it must not change.
  *
- * @param at null for a first turn. It must equal the delivery's next attempt, so a turn that was brought forward
- *     outdates the placeholder that is still scheduled for it.
+ * @param turn the attempt to start
+ * @param at when the attempt is scheduled, or null for a first attempt. It must equal the delivery's next attempt time,
+ *     so rescheduling an attempt invalidates the message that was scheduled for the old time
  */
-public record Due(String outlet, Turn turn, @Nullable Instant at) {}
+public record Due(
+        String outlet,
+        @JsonProperty("turn") Turn turn,
+        @Nullable Instant at) {}

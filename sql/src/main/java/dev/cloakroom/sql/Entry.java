@@ -8,7 +8,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** An event on its way into the journal. It has happened now, unless it is given a time. */
+/** An event to be written to the journal. Its time defaults to the time at which this object was created. */
 public final class Entry {
     final String topic;
     final String level;
@@ -46,7 +46,7 @@ public final class Entry {
         return this;
     }
 
-    /** Without it, the event is the node's own. */
+    /** Sets the host and process that the event came from. The default is this node. */
     public Entry from(String host, String process) {
         this.host = host;
         this.process = process;
@@ -104,18 +104,18 @@ public final class Entry {
         return this;
     }
 
-    /** Sets its duration. */
+    /** Sets the duration to the time between {@code start} and the event. */
     public Entry begunAt(Instant start) {
         return durationMs(millisSince(start));
     }
 
-    /** Sets its message, and the time since that was received. */
+    /** Sets the message, and the time elapsed since it was received. */
     public Entry about(Facts message) {
         subject = message;
         return message(message.id()).elapsedMs(millisSince(message.receivedAt()));
     }
 
-    /** The message, if it was given by {@link #about}. */
+    /** Returns the message that was passed to {@link #about}, if any. */
     public @Nullable Facts subject() {
         return subject;
     }

@@ -7,11 +7,11 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that it takes to make a message of a draft, whatever becomes of its inbox meanwhile. Its JSON is stored, so its
- * form is fixed.
+ * The data needed to turn a draft into a message, even if its inbox is changed or removed in the meantime. Its JSON is
+ * stored, so it must not change.
  *
- * @param name null to name the message by its id
- * @param publish false to stage only
+ * @param name the message's name, or null to use its id
+ * @param publish false to stage the payload without creating deliveries
  */
 public record Envelope(
         String inbox,
@@ -22,13 +22,13 @@ public record Envelope(
         Keep keep,
         boolean publish,
         @Nullable String traceparent) {
-    private static final int MOST_PROPERTIES = 64;
+    private static final int MAX_PROPERTIES = 64;
 
-    /** Refuses too many properties, each of which travels with every placeholder and notification. */
+    /** Limits the number of properties, because every placeholder and notification carries all of them. */
     public Envelope {
-        if (properties.size() > MOST_PROPERTIES) {
+        if (properties.size() > MAX_PROPERTIES) {
             throw new ProblemException(
-                    ErrorCode.TOO_LARGE, "A message can have " + MOST_PROPERTIES + " properties at most.");
+                    ErrorCode.TOO_LARGE, "A message can have " + MAX_PROPERTIES + " properties at most.");
         }
     }
 
@@ -40,7 +40,7 @@ public record Envelope(
         return new Envelope(inbox, name, sender, contentType, properties, keep, publish, parent);
     }
 
-    /** Its own properties come before these. */
+    /** Returns a copy with more properties. Existing properties take precedence. */
     public Envelope withProperties(Map<String, String> more) {
         Map<String, String> all = new TreeMap<>(more);
         all.putAll(properties);

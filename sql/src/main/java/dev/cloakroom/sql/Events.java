@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** Writes to the journal. */
 public final class Events {
     /**
-     * Journals a step of the node {@code :node} for each row of {@code steps}, so that one statement can make a change and
-     * tell of it.
+     * Inserts one event from the node {@code :node} for each row of {@code steps}, so that a single statement can make
+     * a change and record it in the journal.
      */
     static final String OF_STEPS = """
             INSERT INTO cloakroom.event (day, place, time, topic, level, host, process, message_id, step, outlet, code,
@@ -40,13 +40,13 @@ public final class Events {
     private final Jdbi jdbi;
     private final String node;
 
-    /** What it adds shares the fate of the connections' transaction, if they have one. */
+    /** If the connections of {@code jdbi} are in a transaction, the events commit or roll back with it. */
     public Events(Jdbi jdbi, String node) {
         this.jdbi = jdbi;
         this.node = node;
     }
 
-    /** Adds all or none, in their order. */
+    /** Inserts the events atomically, in list order. */
     public void add(List<Entry> entries) {
         if (entries.isEmpty()) {
             return;

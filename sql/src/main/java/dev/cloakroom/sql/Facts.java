@@ -11,9 +11,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What never changes about a message. Its id is also its payload's.
+ * The immutable attributes of a message. A message and its payload have the same id.
  *
- * @param traceparent the W3C trace context of its upload, which only deliveries need
+ * @param traceparent the W3C trace context of the upload. Only deliveries need it
  */
 public record Facts(
         UUID id,

@@ -1,8 +1,8 @@
 package dev.cloakroom.sql;
 
 /**
- * A file as its source lists it.
+ * The size and modification time of a file, as its source lists them.
  *
- * @param modified in milliseconds since 1970, as precisely as the source tells
+ * @param modified milliseconds since 1970, with the precision that the source provides
  */
 public record FileVersion(long size, long modified) {}

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Jdbi;
 
-/** How much has passed each inbox and outlet, by the minute. It is for plots, and no guarantee rests on it. */
+/** Stores the traffic of each inbox and outlet, per minute. It is only for charts, and no guarantee depends on it. */
 public final class Flows {
     private final Jdbi direct;
 
@@ -15,7 +15,7 @@ public final class Flows {
         this.direct = direct;
     }
 
-    /** An inbox, or an outlet. */
+    /** An inbox or an outlet. */
     public record Way(boolean isIn, String name) {}
 
     public record Amount(long messages, long bytes) {
@@ -26,18 +26,19 @@ public final class Flows {
         }
     }
 
-    /** All that came in, and went out, in one stretch of time. */
+    /** The total traffic in and out during one interval. */
     public record Point(Instant time, Amount in, Amount out) {}
 
-    /** Adds to the minute of {@code now}, and forgets what is more than a day older. */
-    public void add(Way way, Amount amount, Instant now) {
+    /** Adds traffic to the minute of {@code now}, and deletes the endpoint's rows that are more than 25 hours old. */
+    public void add(Way endpoint, Amount amount, Instant now) {
         direct.useHandle(handle -> handle.createUpdate("""
                 WITH old AS (DELETE FROM cloakroom.flow
                              WHERE minute < :now - INTERVAL '25 hours' AND is_in = :isIn AND name = :name)
                 INSERT INTO cloakroom.flow AS f VALUES (date_trunc('minute', :now), :isIn, :name, :messages, :bytes)
                 ON CONFLICT (minute, is_in, name)
                 DO UPDATE SET messages = f.messages + :messages, bytes = f.bytes + :bytes""")
-                .bindMethods(way)
+                .bind("isIn", endpoint.isIn())
+                .bind("name", endpoint.name())
                 .bindMethods(amount)
                 .bind("now", now)
                 .execute());
@@ -53,8 +54,8 @@ public final class Flows {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
-    /** So many stretches of whole minutes, of which the last holds {@code now}. */
-    public List<Point> series(Duration stretch, int count, Instant now) {
+    /** Returns {@code count} consecutive intervals of whole minutes. The last one contains {@code now}. */
+    public List<Point> series(Duration interval, int count, Instant now) {
         return direct.withHandle(handle -> handle.createQuery("""
                 SELECT start,
                        sum(messages) FILTER (WHERE is_in), sum(bytes) FILTER (WHERE is_in),
@@ -63,7 +64,7 @@ public final class Flows {
                      generate_series(latest - stretch * (:count - 1), latest, stretch) start
                 LEFT JOIN cloakroom.flow ON minute >= start AND minute < start + make_interval(secs => :seconds)
                 GROUP BY start ORDER BY start""")
-                .bind("seconds", stretch.toSeconds())
+                .bind("seconds", interval.toSeconds())
                 .bind("count", count)
                 .bind("now", now)
                 .map((row, context) -> new Point(

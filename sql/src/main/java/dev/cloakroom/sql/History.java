@@ -4,9 +4,9 @@ import java.time.Instant;
 import org.jdbi.v3.core.HandleCallback;
 import org.jdbi.v3.core.Jdbi;
 
-/** Forgets what has been over for long enough, a page at a time, and the keys with it. */
+/** Deletes old messages and client transactions, one page at a time, together with their upload keys. */
 public final class History {
-    private static final int PAGE = 500;
+    private static final int PAGE_SIZE = 500;
 
     private final Jdbi direct;
 
@@ -15,29 +15,30 @@ public final class History {
     }
 
     /**
-     * Removes the messages whose payload went before the time, and the transactions that have none left.
+     * Deletes the messages whose payload was deleted before the given time, and the settled client transactions that
+     * have no message left.
      *
-     * @param keptKeys the start of the keys that stay until their owner lets them go
+     * @param keptKeyPrefix the prefix of the keys that are kept until their owner deletes them
      */
-    public void purge(Instant before, String keptKeys) {
+    public void purge(Instant before, String keptKeyPrefix) {
         repeat(handle -> handle.createQuery("""
                         WITH old AS (
                             DELETE FROM cloakroom.message WHERE id IN (
                                 SELECT id FROM cloakroom.message m
                                 WHERE emptied_at < :before
-                                  -- A batch goes as one: a form's key covers all its files, and a line all its deliveries.
+                                  -- Delete only whole batches, since form keys and delivery order span a batch.
                                   AND NOT EXISTS (SELECT FROM cloakroom.message o
                                                   WHERE ((o.batch = m.batch AND o.batch != o.id) OR o.id = m.batch)
                                                     AND (o.emptied_at < :before) IS NOT TRUE)
                                 LIMIT :page FOR UPDATE SKIP LOCKED)
                             RETURNING id, batch),
-                        -- A form's later files have its key, a line break and a number, which can look like a kept key.
+                        -- Later files of a form have the key KEY, line break, NUMBER, which can look like a kept key.
                         keys AS (DELETE FROM cloakroom.upload u USING old
                                  WHERE u.id = old.id AND (starts_with(key, :kept) AND old.batch = old.id) IS NOT TRUE)
                         SELECT count(*) FROM old""")
                 .bind("before", before)
-                .bind("page", PAGE)
-                .bind("kept", keptKeys)
+                .bind("page", PAGE_SIZE)
+                .bind("kept", keptKeyPrefix)
                 .mapTo(Integer.class)
                 .one());
         repeat(handle -> handle.createUpdate("""
@@ -47,7 +48,7 @@ public final class History {
                               AND NOT EXISTS (SELECT FROM cloakroom.upload WHERE transaction = t.id)
                             LIMIT :page FOR UPDATE SKIP LOCKED)""")
                 .bind("before", before)
-                .bind("page", PAGE)
+                .bind("page", PAGE_SIZE)
                 .execute());
     }
 
@@ -55,6 +56,6 @@ public final class History {
         int count;
         do {
             count = direct.withHandle(page);
-        } while (count == PAGE);
+        } while (count == PAGE_SIZE);
     }
 }

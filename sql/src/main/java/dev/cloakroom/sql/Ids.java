@@ -5,7 +5,7 @@ import com.fasterxml.uuid.NoArgGenerator;
 import java.time.Instant;
 import java.util.UUID;
 
-/** Makes ids: version 7 UUIDs, which grow with time and so keep indexes compact. */
+/** Generates version 7 UUIDs. They increase with time, which keeps indexes compact. */
 public final class Ids {
     private static final NoArgGenerator GENERATOR = Generators.timeBasedEpochRandomGenerator();
 
@@ -15,7 +15,7 @@ public final class Ids {
         return GENERATOR.generate();
     }
 
-    /** A new id with the time of another. */
+    /** Returns a new id with the same timestamp as {@code other}. */
     public static UUID nextWithTimeOf(UUID other) {
         UUID fresh = next();
         return new UUID(
@@ -23,7 +23,7 @@ public final class Ids {
                 fresh.getLeastSignificantBits());
     }
 
-    /** When one was made, to the millisecond. */
+    /** Returns the time at which the id was generated, to the millisecond. */
     public static Instant timeOf(UUID id) {
         return Instant.ofEpochMilli(id.getMostSignificantBits() >>> 16);
     }

@@ -6,7 +6,7 @@ import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
-/** What the console asks the catalog. Each costs as much as is unsettled, however long the history is. */
+/** The catalog queries of the console. Their cost grows with the amount of unsettled work, not with the history. */
 public final class Insights {
     private final Jdbi direct;
 
@@ -15,10 +15,10 @@ public final class Insights {
     }
 
     /**
-     * The payloads that one reason keeps in a store. Each counts once, under its most lasting reason.
+     * The payloads that are in a store for the same reason. A payload counts once, under its longest-lasting reason.
      *
      * @param reason suspended, pending, held, kept, uploading or deleting
-     * @param token that of their sender, on a node that has tokens
+     * @param token the sender's token, if the node uses tokens
      */
     public record Holder(
             String store,
@@ -29,18 +29,19 @@ public final class Insights {
             long bytes) {}
 
     /**
-     * The deliveries that one cause has suspended at one outlet.
+     * The deliveries that are suspended at one outlet with the same error code.
      *
-     * @param outlet null for {@code no-outlet}, which is one group
-     * @param since when the first of them was first suspended for this cause. A retry that fails again does not reset it
+     * @param outlet null for the code {@code no-outlet}, which forms a single group
+     * @param since the earliest time at which one of them was suspended with this code. A failed retry does not reset
+     *     it
      */
     public record Stuck(
             @Nullable String outlet, String code, long count, long bytes, Instant since, List<UUID> newest) {}
 
-    /** An outlet's deliveries that have failed and wait for another attempt, with the latest of their errors. */
+    /** An outlet's deliveries that have failed and wait for another attempt, with the most recent error. */
     public record Failing(String outlet, long count, String code, String description) {}
 
-    /** A resumable upload that waits for its sender. Its transaction is null unless it is part of a client's. */
+    /** A resumable upload that waits for more data. {@code transaction} is its client transaction, if it has one. */
     public record Unfinished(
             UUID id,
             String inbox,
@@ -76,7 +77,7 @@ public final class Insights {
                 .list());
     }
 
-    /** Those that hold the most bytes come first. */
+    /** Returns the groups of suspended deliveries, with the most bytes first. */
     public List<Stuck> stuck(int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
                 WITH stuck AS (
@@ -110,7 +111,7 @@ public final class Insights {
                 .list());
     }
 
-    /** The newest, of one token or of any. */
+    /** Returns the newest unfinished uploads of a token, or of all tokens if it is null. */
     public List<Unfinished> unfinished(@Nullable String token, Instant now, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
                 SELECT id, inbox, envelope ->> 'name' AS name, envelope ->> 'sender' AS sender, received, length, expires_at, transaction

@@ -9,8 +9,8 @@ import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What rules and operators do to deliveries. Each change is one conditional update, which needs the thread's
- * transaction and the {@linkplain Claims#lock message's lock}.
+ * The changes that rules and operators make to deliveries. Each is one conditional update, which requires the current
+ * thread's transaction and the {@linkplain Claims#lock message's lock}.
  */
 public final class Interventions {
     private final Jdbi direct;
@@ -42,7 +42,7 @@ public final class Interventions {
                 .findOne());
     }
 
-    /** Brings a pending delivery's next attempt forward, and gives up one that waits for a consumer. */
+    /** Reschedules a pending delivery's next attempt to now. An attempt that waits for a consumer is abandoned. */
     public Optional<Due> hasten(UUID delivery, Instant now) {
         return transactional.withHandle(handle -> handle.createQuery("""
                         UPDATE cloakroom.delivery
@@ -56,7 +56,7 @@ public final class Interventions {
                 .findOne());
     }
 
-    /** Ends a delivery that is not settled. It keeps its last error. */
+    /** Terminates an unsettled delivery, and keeps its last error. */
     public boolean terminate(UUID delivery, Instant now) {
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
@@ -69,10 +69,10 @@ public final class Interventions {
     }
 
     /**
-     * A page of the messages that have been suspended since {@code before} or longer, in the order of their ids.
+     * Returns a page of the messages that were suspended at or before {@code before}, ordered by id.
      *
-     * @param outlet null for any, and for none
-     * @param code null for any
+     * @param outlet null to match every outlet, and also messages without an outlet
+     * @param code null to match every error code
      */
     public List<UUID> suspendedAfter(
             UUID after, @Nullable String outlet, @Nullable String code, Instant before, int limit) {
@@ -91,7 +91,7 @@ public final class Interventions {
                 .list());
     }
 
-    /** Those of the messages that have such a suspension from after the time. */
+    /** Returns the given messages that were suspended after {@code time}. A null outlet or code matches any. */
     public Set<UUID> suspendedSince(List<UUID> messages, @Nullable String outlet, @Nullable String code, Instant time) {
         return direct.withHandle(handle -> handle.createQuery("""
                         SELECT message FROM cloakroom.suspension
@@ -105,7 +105,9 @@ public final class Interventions {
                 .set());
     }
 
-    /** Those of the messages whose inbox asked for the payload to be kept after the last delivery. */
+    /**
+     * Returns the given messages whose payload is kept after the last delivery, because of the inbox's {@code keep}.
+     */
     public Set<UUID> kept(List<UUID> messages) {
         return direct.withHandle(handle -> handle.createQuery(
                         "SELECT id FROM cloakroom.message WHERE id = ANY (:ids) AND keep_millis IS DISTINCT FROM 0")
@@ -115,9 +117,10 @@ public final class Interventions {
     }
 
     /**
-     * Suspends what is owed to an outlet that no node has. It changes no claim, and so needs no transaction or lock.
+     * Suspends the deliveries whose outlet is not configured on any node. This changes no claim, so it needs no
+     * transaction or lock.
      *
-     * @return how many deliveries that was
+     * @return the number of deliveries that were suspended
      */
     public int suspendOrphans(Instant now) {
         return direct.withHandle(handle -> handle.createUpdate("""

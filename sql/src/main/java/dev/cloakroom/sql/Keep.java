@@ -4,9 +4,9 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How long a payload is held after its last delivery.
+ * How long a payload is kept after its last delivery.
  *
- * @param millis null for ever
+ * @param millis the time in milliseconds, or null to keep the payload forever
  */
 public record Keep(@Nullable Long millis) {
     public static final Keep NOT = new Keep(0L);

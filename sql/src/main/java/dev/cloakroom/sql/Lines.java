@@ -8,8 +8,9 @@ import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 
 /**
- * The deliveries of one batch to an ordered outlet. Each but the first waits, with no placeholder, until all before it
- * are settled. Changes need the thread's transaction.
+ * Orders the deliveries of a batch to an ordered outlet. Each delivery except the first waits, without a placeholder,
+ * until all earlier ones are settled. Changes require the current thread's transaction. In the table {@code delivery},
+ * the column {@code line} identifies the ordered batch, and {@code place} is the position in it.
  */
 public final class Lines {
     private final Jdbi transactional;
@@ -18,7 +19,7 @@ public final class Lines {
         this.transactional = transactional;
     }
 
-    /** Those of the messages that have a delivery in a line. */
+    /** Returns the given messages that have a delivery in an ordered batch. */
     public Set<UUID> among(List<UUID> messages) {
         return transactional.withHandle(handle -> handle.createQuery(
                         "SELECT message FROM cloakroom.delivery WHERE message = ANY (:ids) AND line IS NOT NULL")
@@ -34,7 +35,10 @@ public final class Lines {
                         .one());
     }
 
-    /** Lets the first unsettled delivery go, in the line of one whose settling is complete. Empty if it has gone. */
+    /**
+     * Unblocks the first unsettled delivery of an ordered batch. Call this once the given message's delivery is fully
+     * settled. Returns empty if no delivery is left, or if it was already unblocked.
+     */
     public Optional<Due> advance(UUID message, String outlet, Instant now) {
         return transactional.withHandle(handle -> handle.createQuery("""
                         UPDATE cloakroom.delivery SET waits = FALSE, changed_at = :now

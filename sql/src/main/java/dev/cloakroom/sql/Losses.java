@@ -8,13 +8,19 @@ import java.util.Locale;
 import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 
-/** Finds the work whose message on the broker has been lost. Changes need the thread's transaction. */
+/**
+ * Finds deliveries whose placeholder or notification the broker has lost. Changes require the current thread's
+ * transaction.
+ */
 public final class Losses {
-    /** A delivery that has a placeholder on its outlet's queue. */
+    /** Matches a delivery that should have a placeholder on its outlet's queue. */
     private static final String QUEUED =
             " state = 'pending' AND deadline IS NULL AND NOT waits AND (parked_for = next_attempt_at) IS NOT TRUE ";
 
-    /** One whose placeholder went with its consumers' queue. No count tells that, since a consumer may hold any. */
+    /**
+     * Matches a delivery whose placeholder was lost together with its consumer queue. Counting messages cannot detect
+     * this, because a consumer may hold any placeholder.
+     */
     private static final String FORWARDED = " lost_for = deadline AND NOT fetched ";
 
     private final Jdbi direct;
@@ -25,7 +31,7 @@ public final class Losses {
         this.transactional = transactional;
     }
 
-    /** Notes that the queue of these outlets' consumers is gone, with all that it held. It needs no transaction. */
+    /** Records that the consumer queue of these outlets was lost, with all its messages. Needs no transaction. */
     public void noteLost(Collection<String> outlets) {
         direct.useHandle(handle -> handle.createUpdate(
                         "UPDATE cloakroom.delivery SET lost_for = deadline WHERE outlet = ANY (:outlets) AND deadline IS NOT NULL")
@@ -33,7 +39,10 @@ public final class Losses {
                 .execute());
     }
 
-    /** How many placeholders the outlets' queue must have held ever since {@code before}, or else their consumers' has lost. */
+    /**
+     * Counts the placeholders that should have been on the outlets' queue since {@code before}. If {@code forwarded} is
+     * true, counts instead those that were lost with the consumer queue.
+     */
     public long owed(Collection<String> outlets, boolean forwarded, Instant before) {
         return direct.withHandle(handle -> handle.createQuery(
                         "SELECT count(*) FROM cloakroom.delivery WHERE outlet = ANY (:outlets) AND changed_at < :before AND"
@@ -44,7 +53,10 @@ public final class Losses {
                 .one());
     }
 
-    /** Gives some of those a new time, which outdates any placeholder that they still have. The caller publishes new ones. */
+    /**
+     * Reschedules a page of the deliveries that {@link #owed} counts, which invalidates any placeholder that they still
+     * have. The caller must publish new placeholders.
+     */
     public List<Due> renew(Collection<String> outlets, boolean forwarded, Instant now, int limit) {
         return transactional.withHandle(handle -> handle.createQuery("""
                         UPDATE cloakroom.delivery
@@ -92,7 +104,10 @@ public final class Losses {
                 attempts));
     }
 
-    /** The deliveries that still wait in a line, though all before them were settled before the time. */
+    /**
+     * Returns the deliveries that are still blocked in an ordered batch, although all earlier ones were settled before
+     * the given time.
+     */
     public List<Due> stalledInLine(Instant before, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
                         SELECT * FROM cloakroom.delivery d

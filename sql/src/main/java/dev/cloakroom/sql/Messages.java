@@ -17,9 +17,9 @@ import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
-/** Finds messages, and changes the little that can change about one. */
+/** Finds messages, and updates their few mutable columns. */
 public final class Messages {
-    /** One row for each delivery of each chosen message, so that all is read at one instant. */
+    /** Selects one row per delivery of each matching message, so that all data comes from one snapshot. */
     private static final String WITH_DELIVERIES = """
             SELECT m.*, EXISTS (SELECT FROM cloakroom.payload p WHERE p.id = m.id AND p.state = 'staged') AS staged,
                    d.id AS delivery, d.outlet, d.state AS delivery_state, d.attempts, d.retries, d.next_attempt_at,
@@ -34,7 +34,9 @@ public final class Messages {
             LEFT JOIN cloakroom.visible_delivery d ON d.message = m.id
             ORDER BY m.received_at DESC, m.id DESC, d.outlet""";
 
-    /** What a message must have to be in a state, in a form that an index can answer. Its state itself is worked out. */
+    /**
+     * For each state, a necessary condition that can use an index. The state itself is computed, so it has no index.
+     */
     private static final Map<String, String> CANDIDATES = Map.of(
             "held", "own_state = 'held'",
             "suspended", "id IN (SELECT message FROM cloakroom.suspension)",
@@ -56,9 +58,10 @@ public final class Messages {
     }
 
     /**
-     * Sets the state of a message that has had no delivery, in the thread's transaction and under its lock.
+     * Sets the state of a message that has never had a delivery. Requires the current thread's transaction and the
+     * message's lock.
      *
-     * @param ownState null as it gets one
+     * @param ownState the new state, or null when the message gets its first delivery
      */
     public void setOwnState(UUID id, @Nullable State ownState, Instant now) {
         transactional.useHandle(handle -> handle.createUpdate(
@@ -69,13 +72,13 @@ public final class Messages {
                 .execute());
     }
 
-    /** Ends the claim of {@code keep}, in the thread's transaction and under the message's lock. */
+    /** Ends the claim of {@code keep}. Requires the current thread's transaction and the message's lock. */
     public void stopKeeping(UUID id) {
         transactional.useHandle(
                 handle -> handle.execute("UPDATE cloakroom.message SET keep_millis = 0 WHERE id = ?", id));
     }
 
-    /** Whether its inbox asked for its payload to be kept after its last delivery. */
+    /** Whether the message's payload is kept after the last delivery, because of the inbox's {@code keep}. */
     public boolean isKept(UUID id) {
         return direct.withHandle(handle -> handle.select(
                         "SELECT EXISTS (SELECT FROM cloakroom.message WHERE id = ? AND keep_millis IS DISTINCT FROM 0)",
@@ -92,7 +95,7 @@ public final class Messages {
         return select(List.of("id = :id"), Map.of("id", id), 1).stream().findFirst();
     }
 
-    /** One page of the messages that match, newest first. */
+    /** Returns one page of the matching messages, newest first. */
     public MessagePage search(Search search) {
         List<String> conditions = new ArrayList<>(List.of("TRUE"));
         Map<String, Object> values = new HashMap<>();
@@ -108,7 +111,7 @@ public final class Messages {
                     "id IN (SELECT message FROM cloakroom.delivery WHERE outlet = :outlet AND error_code = :code)");
         }
         if (search.begunSince() != null) {
-            // An id starts with the 48 bits of the time at which its upload began.
+            // The first 48 bits of an id are the time at which its upload began.
             conditions.add("id >= :firstId");
             values.put("firstId", new UUID(search.begunSince().toEpochMilli() << 16, 0));
         }

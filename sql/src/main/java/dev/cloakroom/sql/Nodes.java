@@ -12,12 +12,15 @@ import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The roll of the processes that share this catalog, each under the id of its life. Times are the database's, so that
- * nodes' clocks need not agree.
+ * The registry of the nodes that share this catalog. Each row is one node instance, whose id is in the column
+ * {@code life}. All times come from the database, so the nodes' clocks need not agree.
  */
 public final class Nodes {
-    /** As {@code Life} and {@code StrictXaDataSource} name a process's connections. */
-    private static final String ITS_SESSIONS =
+    /**
+     * Finds an instance's sessions by the application name that {@code NodeInstanceId} and {@code StrictXaDataSource}
+     * set.
+     */
+    private static final String INSTANCE_SESSIONS =
             " pg_stat_activity a WHERE a.application_name = 'cloakroom ' || split_part(n.life, '-', 2) ";
 
     private final Jdbi direct;
@@ -26,21 +29,25 @@ public final class Nodes {
         this.direct = direct;
     }
 
-    /** The node that has a name. One that is not connected has ended, or is about to find that it has been fenced. */
+    /**
+     * The node instance that is registered under a name. If it is not connected, it has ended, or is about to detect
+     * that it has been fenced.
+     */
     public record Bearer(String life, Instant seenAt, Duration silence, boolean isConnected) {}
 
-    /** What tells this catalog from any other. */
+    /** Returns the id that distinguishes this catalog from all others. */
     public String catalogId() {
         return direct.withHandle(handle -> handle.select("SELECT id FROM cloakroom.catalog")
                 .mapTo(String.class)
                 .one());
     }
 
-    /** False if the name is taken. */
-    public boolean join(String life, String name) {
+    /** Registers a node instance. Returns false if another instance has the name. */
+    public boolean join(String instanceId, String name) {
         return direct.withHandle(handle -> {
-            handle.execute("INSERT INTO cloakroom.node (life, name) VALUES (?, ?) ON CONFLICT DO NOTHING", life, name);
-            return handle.select("SELECT EXISTS (SELECT FROM cloakroom.node WHERE life = ?)", life)
+            handle.execute(
+                    "INSERT INTO cloakroom.node (life, name) VALUES (?, ?) ON CONFLICT DO NOTHING", instanceId, name);
+            return handle.select("SELECT EXISTS (SELECT FROM cloakroom.node WHERE life = ?)", instanceId)
                     .mapTo(Boolean.class)
                     .one();
         });
@@ -55,7 +62,7 @@ public final class Nodes {
     public Optional<Bearer> bearerOf(String name) {
         return direct.withHandle(handle -> handle.select(
                         "SELECT life, seen_at, extract(epoch FROM now() - seen_at) * 1000 AS silence, EXISTS (SELECT FROM"
-                                + ITS_SESSIONS + ") AS connected FROM cloakroom.node n WHERE name = ?",
+                                + INSTANCE_SESSIONS + ") AS connected FROM cloakroom.node n WHERE name = ?",
                         name)
                 .map((row, context) -> new Bearer(
                         row.getString("life"),
@@ -65,45 +72,47 @@ public final class Nodes {
                 .findOne());
     }
 
-    /** Shows that a node is alive, and returns whether it is the eldest. Empty if it has been fenced. */
-    public Optional<Boolean> beat(String life) {
+    /** Records a heartbeat, and returns whether the node is the leader. Returns empty if the node has been fenced. */
+    public Optional<Boolean> beat(String instanceId) {
         return direct.withHandle(
                 handle -> handle.select("""
                         UPDATE cloakroom.node SET seen_at = now() WHERE life = ?
-                        RETURNING seniority = (SELECT min(seniority) FROM cloakroom.node)""", life).mapTo(Boolean.class).findOne());
+                        RETURNING seniority = (SELECT min(seniority) FROM cloakroom.node)""", instanceId).mapTo(Boolean.class).findOne());
     }
 
-    /** Ends a life. That waits for a decision that is being written under it, and refuses all later ones. */
-    public void fence(String life) {
-        fenceWhere("life = ?", life);
+    /**
+     * Fences a node instance. Waits for a commit decision that the instance is writing, and prevents all later ones.
+     */
+    public void fence(String instanceId) {
+        fenceWhere("life = ?", instanceId);
     }
 
-    /** Returns their names. */
-    public List<String> fenceSilent(Duration silence) {
-        return fenceWhere("seen_at < now() - ? * INTERVAL '1 millisecond'", silence.toMillis());
+    /** Fences the nodes that have sent no heartbeat for the given time, and returns their names. */
+    public List<String> fenceSilent(Duration timeout) {
+        return fenceWhere("seen_at < now() - ? * INTERVAL '1 millisecond'", timeout.toMillis());
     }
 
-    public int heardWithin(Duration lately) {
+    public int heardWithin(Duration activeWithin) {
         return direct.withHandle(handle -> handle.select(
                         "SELECT count(*) FROM cloakroom.node WHERE seen_at > now() - ? * INTERVAL '1 millisecond'",
-                        lately.toMillis())
+                        activeWithin.toMillis())
                 .mapTo(Integer.class)
                 .one());
     }
 
-    public void leave(String life) {
-        direct.useHandle(handle -> handle.execute("DELETE FROM cloakroom.node WHERE life = ?", life));
+    public void leave(String instanceId) {
+        direct.useHandle(handle -> handle.execute("DELETE FROM cloakroom.node WHERE life = ?", instanceId));
     }
 
     /**
-     * Records the identities of what a node sees, by their labels, unless a node that was lately heard from sees one of
-     * them otherwise.
+     * Records the identities of the resources that a node uses, by label. Records nothing if a recently active node has
+     * a different identity for one of the labels.
      *
-     * @param kind the start of the labels, of which the node must have all that any other has
-     * @return the label that differs, and the other node's name
+     * @param labelPrefix selects the labels to compare. This node must have every such label that another node has
+     * @return the label that differs and the other node's name, or empty if the nodes agree
      */
     public Optional<Map.Entry<String, String>> agree(
-            String life, String kind, Map<String, String> identities, Duration lately) {
+            String instanceId, String labelPrefix, Map<String, String> identities, Duration activeWithin) {
         return direct.inTransaction(handle -> {
             handle.execute("SELECT FROM cloakroom.catalog FOR UPDATE");
             return handle.createQuery("""
@@ -115,21 +124,22 @@ public final class Nodes {
                                 UPDATE cloakroom.node SET sees = sees || CAST(:sees AS jsonb)
                                 WHERE life = :life AND NOT EXISTS (SELECT FROM difference))
                             SELECT * FROM difference ORDER BY key, name LIMIT 1""")
-                    .bind("life", life)
-                    .bind("kind", kind)
+                    .bind("life", instanceId)
+                    .bind("kind", labelPrefix)
                     .bind("sees", Json.write(identities))
-                    .bind("millis", lately.toMillis())
+                    .bind("millis", activeWithin.toMillis())
                     .map((row, context) -> Map.entry(row.getString("key"), row.getString("name")))
                     .findOne();
         });
     }
 
     /**
-     * Says which outlets a node has, before it owes them anything.
+     * Records which outlets a node has. Call this before the node creates deliveries to them.
      *
-     * @param version of the central configuration that the node has loaded, or null to keep the recorded one
+     * @param version the version of the central configuration that the node has loaded, or null to keep the recorded
+     *     one
      */
-    public void announce(String life, Collection<String> outlets, @Nullable Long version) {
+    public void announce(String instanceId, Collection<String> outlets, @Nullable Long version) {
         direct.useHandle(handle -> handle.createUpdate("""
                         WITH announced AS (
                             UPDATE cloakroom.node
@@ -138,7 +148,7 @@ public final class Nodes {
                         INSERT INTO cloakroom.node_outlets AS known (name, outlets) SELECT name, outlets FROM announced
                         ON CONFLICT (name) DO UPDATE SET outlets = excluded.outlets, changed_at = now()
                         WHERE NOT (known.outlets @> excluded.outlets AND excluded.outlets @> known.outlets)""")
-                .bind("life", life)
+                .bind("life", instanceId)
                 .bindArray("outlets", String.class, outlets)
                 .bindByType("version", version, Long.class)
                 .execute());
@@ -151,38 +161,42 @@ public final class Nodes {
                         .one());
     }
 
-    /** An outlet that a node lacks, and that another with newer settings has had for at least the given time. */
-    public Optional<String> missedOutlet(String life, Duration age) {
-        return direct.withHandle(handle ->
-                handle.select("""
+    /** Returns an outlet that this node lacks, and that a node with newer settings has had for at least {@code age}. */
+    public Optional<String> missedOutlet(String instanceId, Duration age) {
+        return direct.withHandle(handle -> handle.select("""
                         SELECT outlet
                         FROM cloakroom.node n JOIN cloakroom.node_outlets mine ON mine.name = n.name,
                              cloakroom.node newer JOIN cloakroom.node_outlets theirs ON theirs.name = newer.name,
                              unnest(newer.outlets) outlet
                         WHERE n.life = ? AND theirs.changed_at > mine.changed_at AND outlet != ALL (n.outlets)
                           AND theirs.changed_at < now() - ? * INTERVAL '1 millisecond'
-                        ORDER BY outlet LIMIT 1""", life, age.toMillis()).mapTo(String.class).findOne());
+                        ORDER BY outlet LIMIT 1""", instanceId, age.toMillis())
+                .mapTo(String.class)
+                .findOne());
     }
 
-    /** The latest version of the central configuration that a node has not loaded, of those with at least the given age. */
-    public Optional<Long> missedConfiguration(String life, Duration age) {
+    /**
+     * Returns the latest version of the central configuration that is at least {@code age} old and that the node has
+     * not loaded.
+     */
+    public Optional<Long> missedConfiguration(String instanceId, Duration age) {
         return direct.withHandle(handle ->
                 handle.select("""
                         SELECT c.version FROM cloakroom.node n, cloakroom.configuration c
                         WHERE n.life = ? AND c.version > coalesce(n.configuration, 0)
                           AND c.applied_at < now() - ? * INTERVAL '1 millisecond'
-                        ORDER BY c.version DESC LIMIT 1""", life, age.toMillis()).mapTo(Long.class).findOne());
+                        ORDER BY c.version DESC LIMIT 1""", instanceId, age.toMillis()).mapTo(Long.class).findOne());
     }
 
-    public void setWarnings(String life, List<String> warnings) {
+    public void setWarnings(String instanceId, List<String> warnings) {
         direct.useHandle(
                 handle -> handle.createUpdate("UPDATE cloakroom.node SET warnings = :warnings WHERE life = :life")
-                        .bind("life", life)
+                        .bind("life", instanceId)
                         .bindArray("warnings", String.class, warnings)
                         .execute());
     }
 
-    /** The warnings of every node, by its name. */
+    /** Returns the warnings of every node, by node name. */
     public Map<String, List<String>> warnings() {
         return direct.withHandle(handle -> handle.select("SELECT name, warnings FROM cloakroom.node")
                 .map((row, context) -> Map.entry(row.getString("name"), List.of((String[])
@@ -190,7 +204,7 @@ public final class Nodes {
                 .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    /** The eldest comes first. */
+    /** Returns all nodes, oldest first. The first is the leader. */
     public List<Status.NodeInfo> all() {
         return direct.withHandle(handle -> handle.select("SELECT * FROM cloakroom.node ORDER BY seniority")
                 .map((row, context) -> new Status.NodeInfo(
@@ -201,11 +215,14 @@ public final class Nodes {
                 .list());
     }
 
-    /** A frozen process's connections would keep their locks. Those of another user cannot be ended, and time out. */
+    /**
+     * Also terminates the nodes' sessions, because a frozen process would keep its locks. Sessions of another database
+     * user cannot be terminated, and time out instead.
+     */
     private List<String> fenceWhere(String condition, Object value) {
         return direct.withHandle(handle -> handle.select(
                         "DELETE FROM cloakroom.node n WHERE " + condition
-                                + " RETURNING name, ARRAY(SELECT pg_terminate_backend(a.pid) FROM" + ITS_SESSIONS
+                                + " RETURNING name, ARRAY(SELECT pg_terminate_backend(a.pid) FROM" + INSTANCE_SESSIONS
                                 + "AND a.usename = session_user)",
                         value)
                 .map((row, context) -> row.getString("name"))

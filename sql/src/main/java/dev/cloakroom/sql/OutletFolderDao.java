@@ -3,22 +3,25 @@ package dev.cloakroom.sql;
 import java.util.Optional;
 import org.jdbi.v3.core.Jdbi;
 
-/** The folders that the nodes have accepted for their folder outlets, as one process sees and records them. */
+/** Reads and records, for one node instance, the folders that nodes have accepted for their folder outlets. */
 public final class OutletFolderDao {
     private final Jdbi direct;
     private final String node;
-    private final String life;
+    private final String instanceId;
 
-    public OutletFolderDao(Jdbi direct, String node, String life) {
+    public OutletFolderDao(Jdbi direct, String node, String instanceId) {
         this.direct = direct;
         this.node = node;
-        this.life = life;
+        this.instanceId = instanceId;
     }
 
     /** A folder's identity, and the mount point and type of the file system that it was on. */
     public record Sighting(String identity, String mountPoint, String fileSystem) {}
 
-    /** What this node last accepted at a path, for any outlet. A new node goes by what another has accepted there. */
+    /**
+     * Returns the folder that this node last accepted at a path, for any outlet. A new node gets the folder that
+     * another node accepted there.
+     */
     public Optional<Sighting> lastSighting(String path) {
         return direct.withHandle(handle -> handle.select("""
                         SELECT identity, mount_point, file_system FROM cloakroom.outlet_folder WHERE path = ?
@@ -29,8 +32,8 @@ public final class OutletFolderDao {
     }
 
     /**
-     * Records where this process delivers for an outlet, and writes nothing if that is on record already. What it saw at
-     * the outlet's earlier paths is kept, in case the outlet goes back to one.
+     * Records the folder that this node instance uses for an outlet. Writes nothing if it is already recorded. The
+     * records of the outlet's earlier paths are kept, in case it is configured with one of them again.
      */
     public void record(String outlet, String path, Sighting folder) {
         direct.useHandle(handle -> handle.createUpdate("""
@@ -51,12 +54,14 @@ public final class OutletFolderDao {
                 .bind("node", node)
                 .bind("outlet", outlet)
                 .bind("path", path)
-                .bind("life", life)
+                .bind("life", instanceId)
                 .bindMethods(folder)
                 .execute());
     }
 
-    /** The running node that has had its folder for the outlet longest, if this node's folder is a different one. */
+    /**
+     * Returns the running node that has had its folder for the outlet the longest, if this node's folder is different.
+     */
     public Optional<String> nodeWithAnotherFolder(String outlet, String path) {
         return direct.withHandle(handle -> handle.createQuery("""
                         WITH mine AS (

@@ -6,8 +6,9 @@ import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 
 /**
- * The next attempts that are too far off for the broker, which keeps every scheduled message in its heap. A delivery
- * is parked for one time, so whatever changes its next attempt also ends that. Changes need the thread's transaction.
+ * Defers retries that are too far in the future for the broker, which keeps every scheduled message in its heap. A
+ * deferral (the column {@code parked_for}) applies to one attempt time, so any change of that time cancels it. Changes
+ * require the current thread's transaction.
  */
 public final class Parking {
     private static final String DUE = " parked_for = next_attempt_at AND parked_for <= :until ";
@@ -33,7 +34,9 @@ public final class Parking {
                         .one());
     }
 
-    /** Takes out some that are due by then. The caller publishes their placeholders. */
+    /**
+     * Ends the deferral of a page of retries that are due by {@code until}. The caller must publish their placeholders.
+     */
     public List<Due> takeDue(Instant until, Instant now, int limit) {
         return transactional.withHandle(handle -> handle.createQuery("""
                         UPDATE cloakroom.delivery SET parked_for = NULL, changed_at = :now

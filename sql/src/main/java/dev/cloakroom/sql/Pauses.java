@@ -3,7 +3,10 @@ package dev.cloakroom.sql;
 import java.util.Set;
 import org.jdbi.v3.core.Jdbi;
 
-/** The outlets that start no new attempt. A change needs the thread's transaction, and answers false if it was made already. */
+/**
+ * Stores which outlets are paused. A change requires the current thread's transaction, and returns false if the outlet
+ * was already in that state.
+ */
 public final class Pauses {
     private final Jdbi direct;
     private final Jdbi transactional;

@@ -9,7 +9,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Jdbi;
 
-/** The record of all that lies in a store: a draft becomes staged, then released, and is then forgotten. */
+/** Records everything that is in a store. A row starts as a draft, is staged, then released, and finally deleted. */
 public final class Payloads {
     private final Jdbi direct;
 
@@ -20,10 +20,10 @@ public final class Payloads {
         this.node = node;
     }
 
-    /** Where a payload lies. */
+    /** A payload's id and the name of its store. */
     public record Location(UUID id, String store) {}
 
-    /** The store of a payload that is staged. */
+    /** Returns the payload's store, or empty if the payload is not staged. */
     public Optional<String> storeOf(UUID id) {
         return direct.withHandle(
                 handle -> handle.select("SELECT store FROM cloakroom.payload WHERE id = ? AND state = 'staged'", id)
@@ -31,7 +31,10 @@ public final class Payloads {
                         .findOne());
     }
 
-    /** A page of a store's payloads whose bytes are to be deleted, in the order of their ids. One that is handed over stays until its file has its name. */
+    /**
+     * Returns a page of a store's released payloads, ordered by id, so that their bytes can be deleted. A payload in a
+     * handover is omitted until the delivered file has its final name.
+     */
     public List<UUID> releasedAfter(String store, UUID id, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
                         SELECT id FROM cloakroom.payload p
@@ -45,10 +48,13 @@ public final class Payloads {
                 .list());
     }
 
-    /** Removes the records of released payloads, once their bytes are gone for good, and journals that. */
-    public void forget(List<UUID> ids, Duration took, Instant now) {
+    /**
+     * Deletes the rows of released payloads, and records that in the journal. Their bytes must be durably deleted
+     * first.
+     */
+    public void forget(List<UUID> ids, Duration duration, Instant now) {
         direct.useHandle(handle -> handle.createUpdate("""
-                    -- In the order of Claims.lock: the notifier may be at the ACK of one that was handed over.
+                    -- Lock in id order, like the notifier, which may be processing the ACK of a handover.
                         WITH locked AS (SELECT id FROM cloakroom.message WHERE id = ANY (:ids) ORDER BY id FOR NO KEY UPDATE),
                         gone AS (DELETE FROM cloakroom.payload
                                  WHERE id = ANY (:ids) AND state = 'released' AND (SELECT count(*) FROM locked) >= 0
@@ -59,13 +65,13 @@ public final class Payloads {
                                   'The payload is deleted from store ' || store || '.' AS text, :took AS duration_ms)
                     """ + Events.OF_STEPS)
                 .bindArray("ids", UUID.class, ids)
-                .bind("took", took.toMillis())
+                .bind("took", duration.toMillis())
                 .bind("now", now)
                 .bind("node", node)
                 .execute());
     }
 
-    /** The identity of each store that holds anything. */
+    /** Returns the identity of each store that is not empty, by store name. */
     public Map<String, String> storesInUse() {
         return direct.withHandle(handle -> handle.createQuery("""
                 SELECT name, identity FROM cloakroom.store s

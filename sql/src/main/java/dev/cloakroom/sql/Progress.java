@@ -5,13 +5,13 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far an upload has come.
+ * The state of an upload.
  *
- * @param draft the draft that becomes the message, and has its id
- * @param source the draft that takes the sender's bytes. It is another one where they are mapped afterwards
- * @param received what is safe of those
- * @param expiresAt null unless it waits for its sender
- * @param finished whether it has been committed, or waits only for its transaction
+ * @param draft the draft that becomes the message. It has the message's id
+ * @param source the draft that receives the sender's bytes. It differs from {@code draft} if a map transforms them
+ * @param received the size and checksums of the bytes that are durably stored
+ * @param expiresAt when the upload expires, or null if it is not waiting for more data
+ * @param finished whether the upload is committed, or only waits for its client transaction
  */
 public record Progress(
         Payloads.Location draft,

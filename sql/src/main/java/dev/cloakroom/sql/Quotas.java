@@ -14,12 +14,12 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.statement.StatementContext;
 
-/** What stores and tokens hold, and what their drafts have reserved. */
+/** Tracks the bytes that stores and tokens use, and the bytes that their drafts have reserved. */
 public final class Quotas {
-    /** Any number that nothing else in the database locks. */
-    private static final long LOCK = 0x636c6f616b51L;
+    /** An arbitrary advisory lock key. Nothing else in the database may use it. */
+    private static final long LOCK_KEY = 0x636c6f616b51L;
 
-    /** The totals miss what is stored without a reservation, which happens just before a quota is first set. */
+    /** Running totals expire, because they miss bytes stored without a reservation just before a quota is first set. */
     private static final Duration MAX_TOTAL_AGE = Duration.ofSeconds(10);
 
     private final Jdbi direct;
@@ -28,23 +28,23 @@ public final class Quotas {
         this.direct = direct;
     }
 
-    /** The bytes that all other payloads and drafts take of a draft's store, and of its token. */
+    /** The bytes that all other payloads and drafts use in a draft's store, and under its token. */
     public record Used(long ofStore, long ofToken) {}
 
     /**
-     * Sets what a draft may grow to. One reservation is made at a time, on all nodes, and those that wait on this one
-     * hold no connection.
+     * Reserves the size that a draft may grow to. Reservations are serialized across all nodes. Threads that wait for
+     * their turn on this node hold no connection.
      *
-     * <p>The decision first gets running totals, which ignore recent deletions and so are never too low. Only if it refuses
-     * those, or they are old, are all payloads summed.
+     * <p>{@code decision} is first called with running totals, which ignore recent deletions and so are never too low.
+     * All payloads are summed only if it refuses those totals, or if they are too old.
      *
-     * @param decision gives the size, or refuses by throwing a {@link ProblemException}
+     * @param decision returns the size to reserve, or refuses by throwing a {@link ProblemException}
      */
     public synchronized long reserve(UUID draft, ToLongFunction<Used> decision) {
         return direct.inTransaction(handle -> {
-            // No sync under the lock. A crash loses the reservation and the totals together, and the commit of the
-            // upload comes later in the same write-ahead log.
-            handle.execute("SELECT set_config('synchronous_commit', 'off', TRUE), pg_advisory_xact_lock(?)", LOCK);
+            // Do not wait for a sync while holding the lock. This is safe: a crash loses the reservation and the totals
+            // together, and the upload's commit comes later in the same write-ahead log.
+            handle.execute("SELECT set_config('synchronous_commit', 'off', TRUE), pg_advisory_xact_lock(?)", LOCK_KEY);
             long size = decideOnTotals(handle, draft, decision)
                     .orElseGet(() -> decision.applyAsLong(sumPayloads(handle, draft)));
             handle.createUpdate("""
@@ -57,7 +57,7 @@ public final class Quotas {
         });
     }
 
-    /** Empty if the totals are missing or old, or leave no room. */
+    /** Returns empty if the totals are missing or too old, or if {@code decision} refuses them. */
     private static Optional<Long> decideOnTotals(Handle handle, UUID draft, ToLongFunction<Used> decision) {
         Optional<Used> totals = handle.createQuery("""
                         WITH recent AS (SELECT * FROM cloakroom.quota_total WHERE summed_at > now() - :millis * INTERVAL '1 millisecond')
@@ -72,12 +72,12 @@ public final class Quotas {
                 .findOne();
         try {
             return totals.map(decision::applyAsLong);
-        } catch (ProblemException refusal) {
+        } catch (ProblemException quotaExceeded) {
             return Optional.empty();
         }
     }
 
-    /** Also resets the running totals of the draft's store and token. */
+    /** Sums all payloads, and resets the running totals of the draft's store and token. */
     private static Used sumPayloads(Handle handle, UUID draft) {
         return handle.createQuery("""
                         WITH d AS (SELECT store, token, reserved FROM cloakroom.payload WHERE id = :id),
@@ -99,7 +99,7 @@ public final class Quotas {
         return new Used(row.getLong("store"), row.getLong("token"));
     }
 
-    /** What counts against the quota of each store that holds anything. */
+    /** Returns the bytes that count against the quota of each store that is not empty. */
     public Map<String, Long> takenByStore() {
         return direct.withHandle(handle -> handle.createQuery(
                         "SELECT store, sum(greatest(size, reserved)) FROM cloakroom.payload GROUP BY store")
@@ -107,7 +107,7 @@ public final class Quotas {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
-    /** What the resumable uploads into these stores have declared and not yet sent. */
+    /** Returns the bytes that resumable uploads into these stores have declared but not yet sent. */
     public long stillToCome(Collection<String> stores) {
         return direct.withHandle(handle -> handle.createQuery("""
                         SELECT least(coalesce(sum(length - received), 0), 1e18) FROM cloakroom.upload

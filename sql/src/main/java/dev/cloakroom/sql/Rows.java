@@ -19,12 +19,12 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Turns rows into values. */
+/** Maps result rows to objects. */
 final class Rows {
     static final DeliveryError UNWANTED = new DeliveryError(
             "no-outlet",
             DeliveryError.Category.PERMANENT,
-            "No outlet's filter takes this message. Change a filter and retry it, or terminate it.");
+            "No outlet's filter matches this message. Change a filter and retry it, or terminate it.");
 
     private Rows() {}
 
@@ -49,7 +49,7 @@ final class Rows {
                 row.getString("traceparent"));
     }
 
-    /** A message whose deliveries are still to be added. */
+    /** Maps a message with an empty list of deliveries, which the caller fills. */
     static Message message(ResultSet row) throws SQLException {
         return facts(row)
                 .message(

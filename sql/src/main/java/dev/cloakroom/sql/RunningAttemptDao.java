@@ -8,7 +8,7 @@ import org.jdbi.v3.core.statement.SqlStatement;
 
 /** Counts the crashes that interrupted an attempt. Every change commits at once, so that it survives the next crash. */
 public final class RunningAttemptDao {
-    private static final String TURNS = " SELECT * FROM unnest(:deliveries, :attempts) ";
+    private static final String ATTEMPT_IDS = " SELECT * FROM unnest(:deliveries, :attempts) ";
 
     private final Jdbi direct;
 
@@ -17,41 +17,41 @@ public final class RunningAttemptDao {
     }
 
     /**
-     * What happened to an attempt in earlier processes.
+     * The crashes that interrupted an attempt in earlier node instances.
      *
-     * @param count how many recorded its start and not its end
-     * @param whileIsolated whether one of them ran it alone
+     * @param count how many instances recorded the start of the attempt but not its end
+     * @param whileIsolated whether one of them ran the attempt in isolation
      */
     public record Crashes(int count, boolean whileIsolated) {}
 
-    /** Records that a process starts the attempts. The result is by delivery id. */
-    public Map<UUID, Crashes> start(Collection<Turn> turns, String life) {
-        return direct.withHandle(handle -> bind(turns, handle.createQuery("""
+    /** Records that a node instance starts the attempts. Returns their earlier crashes by delivery id. */
+    public Map<UUID, Crashes> start(Collection<Turn> attemptIds, String instanceId) {
+        return direct.withHandle(handle -> bind(attemptIds, handle.createQuery("""
                         INSERT INTO cloakroom.running_attempt AS r (delivery, attempt, life)
-                        SELECT t.*, :life FROM (<turns>) t ORDER BY 1
+                        SELECT t.*, :life FROM (<attemptIds>) t ORDER BY 1
                         ON CONFLICT (delivery, attempt) DO UPDATE
                         SET life = :life, crashes = r.crashes + CAST(r.life != :life AS integer)
                         RETURNING delivery, crashes, coalesce(isolated_by != :life, FALSE) AS while_isolated"""))
-                .bind("life", life)
+                .bind("life", instanceId)
                 .map((row, context) -> Map.entry(
                         Rows.id(row, "delivery"), new Crashes(row.getInt("crashes"), row.getBoolean("while_isolated"))))
                 .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    public void markIsolated(Turn turn, String life) {
+    public void markIsolated(Turn attemptId, String instanceId) {
         direct.useHandle(handle -> handle.execute(
                 "UPDATE cloakroom.running_attempt SET isolated_by = ? WHERE delivery = ? AND attempt = ?",
-                life,
-                turn.deliveryId(),
-                turn.attempt()));
+                instanceId,
+                attemptId.deliveryId(),
+                attemptId.attempt()));
     }
 
     /** Records that the attempts ended without a crash, whether they succeeded or not. */
-    public void end(Collection<Turn> turns) {
+    public void end(Collection<Turn> attemptIds) {
         direct.useHandle(handle -> bind(
-                        turns,
+                        attemptIds,
                         handle.createUpdate(
-                                "DELETE FROM cloakroom.running_attempt WHERE (delivery, attempt) IN (<turns>)"))
+                                "DELETE FROM cloakroom.running_attempt WHERE (delivery, attempt) IN (<attemptIds>)"))
                 .execute());
     }
 
@@ -63,16 +63,16 @@ public final class RunningAttemptDao {
                     WHERE d.id = r.delivery AND d.state = 'pending' AND d.attempts = r.attempt - 1)"""));
     }
 
-    private static <T extends SqlStatement<T>> T bind(Collection<Turn> turns, T statement) {
+    private static <T extends SqlStatement<T>> T bind(Collection<Turn> attemptIds, T statement) {
         return statement
-                .define("turns", TURNS)
+                .define("attemptIds", ATTEMPT_IDS)
                 .bindArray(
                         "deliveries",
                         UUID.class,
-                        turns.stream().map(Turn::deliveryId).toList())
+                        attemptIds.stream().map(Turn::deliveryId).toList())
                 .bindArray(
                         "attempts",
                         Integer.class,
-                        turns.stream().map(Turn::attempt).toList());
+                        attemptIds.stream().map(Turn::attempt).toList());
     }
 }

@@ -10,14 +10,14 @@ import org.flywaydb.core.api.MigrationInfoService;
 import org.flywaydb.core.api.MigrationState;
 import org.jdbi.v3.core.Jdbi;
 
-/** Makes a PostgreSQL database ready to be the catalog. All that it adds lies in the schema {@code cloakroom}. */
+/** Prepares a PostgreSQL database to be the catalog. All objects are created in the schema {@code cloakroom}. */
 public final class Schema {
     private Schema() {}
 
     /**
-     * Lists the server's settings that would break a guarantee, each with what to set.
+     * Checks for server settings that would break a guarantee, and returns the fix for each.
      *
-     * @param preparedTransactions how many the nodes may need at once
+     * @param preparedTransactions how many prepared transactions the nodes may need at the same time
      */
     public static List<String> unfitSettings(DataSource database, int preparedTransactions) {
         return Jdbi.create(database)
@@ -39,14 +39,14 @@ public final class Schema {
         void run() throws SQLException;
     }
 
-    /** As the other form, for a database that no node has used. */
+    /** Like {@link #migrate(DataSource, BeforeUpgrade)}, for a database that no node has used. */
     public static boolean migrate(DataSource database) throws SQLException {
         return migrate(database, () -> {});
     }
 
     /**
-     * Applies the migrations that are missing, in one transaction. Nodes that start together take turns. False, with
-     * nothing changed, if the schema is from a later release.
+     * Applies the missing migrations in one transaction. Nodes that start together migrate one at a time. Returns
+     * false, and changes nothing, if the schema is from a later release.
      */
     public static boolean migrate(DataSource database, BeforeUpgrade beforeUpgrade) throws SQLException {
         return Jdbi.create(database).inTransaction(lock -> {
@@ -80,7 +80,7 @@ public final class Schema {
             flyway.migrate();
             return true;
         } catch (FlywayException e) {
-            // Flyway's own text can quote the URL, and a password with it.
+            // Prefer the cause, because Flyway's message can contain the URL, including a password.
             throw e.getCause() instanceof SQLException cause ? cause : new SQLException(e.getMessage(), e);
         }
     }

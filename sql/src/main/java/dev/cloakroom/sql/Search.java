@@ -10,9 +10,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which messages to list: those that meet every criterion.
+ * A query for the messages that match all criteria.
  *
- * @param begunSince leaves out those whose upload began earlier
+ * @param begunSince excludes messages whose upload began before this time
  */
 public record Search(
         Map<Criterion, String> criteria,
@@ -20,10 +20,10 @@ public record Search(
         @Nullable Cursor after,
         int limit) {
 
-    /** Something to search by. Its text is the name of its parameter, in SQL and over HTTP. */
+    /** A search criterion. {@link #toString} returns its parameter name, in SQL and in the HTTP API. */
     public enum Criterion {
-        // The planner takes a plain comparison for a rare one, and would work out the state of a whole backlog to sort
-        // it.
+        // With a plain comparison, the planner expects few matches, and so computes the state of the whole backlog
+        // before it sorts.
         STATE("CASE WHEN state = :state THEN TRUE ELSE FALSE END"),
         INBOX("inbox = :inbox"),
         NAME("name = :name"),
@@ -45,7 +45,7 @@ public record Search(
             this.condition = condition;
         }
 
-        /** The arguments of its condition. */
+        /** Returns the SQL arguments for the condition. */
         Map<String, String> arguments(String value) {
             return switch (this) {
                 case NAME_CONTAINS, SENDER_CONTAINS -> TextSearch.arguments(toString(), value);
@@ -59,13 +59,14 @@ public record Search(
         }
     }
 
-    /** The last message of a page. */
+    /** Identifies the last message of a page. */
     public record Cursor(Instant receivedAt, UUID id) {
-        private static final Pattern FORM = Pattern.compile("(\\d{1,14})_([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})");
+        private static final Pattern FORMAT =
+                Pattern.compile("(\\d{1,14})_([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})");
 
-        /** Empty if the text is not what {@link #toString} writes. */
+        /** Parses the output of {@link #toString}. Returns empty for any other text. */
         public static Optional<Cursor> parse(String text) {
-            Matcher parts = FORM.matcher(text);
+            Matcher parts = FORMAT.matcher(text);
             return parts.matches()
                     ? Optional.of(new Cursor(
                             Instant.ofEpochMilli(Long.parseLong(parts.group(1))), UUID.fromString(parts.group(2))))

@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 
-/** The console's sessions. They are in the catalog so that a logout holds on every node. */
+/** Stores the console's sessions. They are in the catalog so that a logout takes effect on every node. */
 public final class SessionDao {
     private final Jdbi direct;
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The files that inboxes have fetched, and that are still at their sources. */
 public final class SourceFileDao {
-    private static final int PAGE = 100;
+    private static final int PAGE_SIZE = 100;
 
     private final Jdbi direct;
 
@@ -18,15 +18,15 @@ public final class SourceFileDao {
     /**
      * One version of a file.
      *
-     * @param source names the server and the account, without a secret
+     * @param source identifies the server and the account, and contains no secret
      */
     public record SourceFile(String inbox, String source, String path, FileVersion version) {}
 
     /**
-     * A received file that is to be removed from its source.
+     * A received file that must still be removed from its source.
      *
-     * @param sha256 of the bytes that were received
-     * @param moveTo null if it is to be deleted
+     * @param sha256 the digest of the bytes that were received
+     * @param moveTo where to move the file, or null to delete it
      */
     public record Removal(
             UUID id,
@@ -34,7 +34,7 @@ public final class SourceFileDao {
             String sha256,
             @Nullable String moveTo) {}
 
-    /** Records a received file that stays at its source, in place of its earlier version. */
+    /** Records a received file that stays at its source. Replaces the record of its earlier version. */
     public void keep(SourceFile file) {
         direct.useHandle(handle -> handle.createUpdate("""
                         INSERT INTO cloakroom.source_file VALUES (:inbox, :source, :path, :version.size, :version.modified)
@@ -65,13 +65,13 @@ public final class SourceFileDao {
                         .one());
     }
 
-    /** A random page, so that removals which always fail do not hold up the others. */
+    /** Returns a random page of removals, so that those which always fail do not block the others. */
     public List<Removal> removals(String inbox, String source) {
         return direct.withHandle(handle -> handle.select(
                         "SELECT * FROM cloakroom.source_removal WHERE inbox = ? AND source = ? ORDER BY random() LIMIT ?",
                         inbox,
                         source,
-                        PAGE)
+                        PAGE_SIZE)
                 .map((row, context) -> new Removal(
                         Rows.id(row, "id"),
                         new SourceFile(

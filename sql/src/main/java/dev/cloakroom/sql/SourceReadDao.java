@@ -23,18 +23,18 @@ public final class SourceReadDao {
                         RETURNING crashes""", file, reader).mapTo(Integer.class).one());
     }
 
-    /** Records that a read has ended early without a crash. The file's count stays. */
+    /** Records that a read ended early without a crash. The file's crash count is kept. */
     public void stop(UUID file) {
         direct.useHandle(
                 handle -> handle.execute("UPDATE cloakroom.source_read SET reader = NULL WHERE file = ?", file));
     }
 
-    /** Records that the file was read to its end, which resets its count. */
+    /** Records that the file was read to its end, which resets its crash count. */
     public void finish(UUID file) {
         direct.useHandle(handle -> handle.execute("DELETE FROM cloakroom.source_read WHERE file = ?", file));
     }
 
-    /** Deletes the counts of files that have not been tried since then. */
+    /** Deletes the crash counts of files whose last read started before the given time. */
     public void purge(Instant before) {
         direct.useHandle(handle -> handle.execute("DELETE FROM cloakroom.source_read WHERE started_at < ?", before));
     }

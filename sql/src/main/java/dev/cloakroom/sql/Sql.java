@@ -12,7 +12,7 @@ import org.jdbi.v3.core.argument.Argument;
 import org.jdbi.v3.core.config.ConfigRegistry;
 import org.jdbi.v3.core.statement.StatementExceptions;
 
-/** Jdbi, as all of Cloakroom uses it. */
+/** Creates Jdbi instances with the configuration that all modules share. */
 public final class Sql {
     private Sql() {}
 
@@ -20,7 +20,7 @@ public final class Sql {
         return configured(Jdbi.create(connections));
     }
 
-    /** Its handles leave the connection open. */
+    /** Wraps a single connection. Closing a handle does not close it. */
     public static Jdbi on(Connection connection) {
         return configured(Jdbi.create(connection));
     }
@@ -33,7 +33,7 @@ public final class Sql {
                 .registerArgument(new TypedUuid());
     }
 
-    /** Jdbi would bind a null one as text. */
+    /** Binds a UUID with its SQL type. By default, Jdbi binds a null UUID as text. */
     private static final class TypedUuid extends AbstractArgumentFactory<UUID> {
         TypedUuid() {
             super(Types.OTHER);
@@ -45,7 +45,7 @@ public final class Sql {
         }
     }
 
-    /** Jdbi would bind an instant in the JVM's time zone. */
+    /** Binds an instant in UTC. By default, Jdbi uses the JVM's time zone. */
     private static final class InstantAsUtc extends AbstractArgumentFactory<Instant> {
         InstantAsUtc() {
             super(Types.TIMESTAMP_WITH_TIMEZONE);

@@ -2,11 +2,11 @@ package dev.cloakroom.sql;
 
 import org.jspecify.annotations.Nullable;
 
-/** The size of some bytes, and their checksums in hexadecimal. */
+/** The size of some content, and its checksums in hexadecimal. */
 public record Sums(long size, String crc32c, @Nullable String sha256) {
     public static final Sums NONE = new Sums(0, "00000000", null);
 
-    /** Whether both are of the same bytes, by all that both know. */
+    /** Whether both describe the same content. SHA-256 is compared only if both have it. */
     public boolean agreeWith(Sums other) {
         return size == other.size
                 && crc32c.equals(other.crc32c)

@@ -4,14 +4,14 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a sender asks of an upload as it begins.
+ * The options that a sender gives when it starts an upload.
  *
- * @param token its sender's, to which its key, its transaction and its URL belong
- * @param key the sender's own id for it
- * @param transaction the client's transaction that it joins
- * @param length that of the payload, if it is known
- * @param sha256 what the payload must have, in hexadecimal
- * @param tus null unless it has a URL, at which it can be resumed
+ * @param token the name of the sender's token, which owns the upload's key, transaction and URL
+ * @param key the sender's idempotency key for the upload
+ * @param transaction the client transaction that the upload joins
+ * @param length the payload's length, if it is known
+ * @param sha256 the digest that the payload must have, in hexadecimal
+ * @param tus the options of a resumable upload, or null if the upload has no URL
  */
 public record Terms(
         @Nullable String token,
@@ -20,18 +20,18 @@ public record Terms(
         @Nullable Long length,
         @Nullable String sha256,
         @Nullable Tus tus) {
-    /** Those of a file that the node fetches itself. */
+    /** Returns the options for a file that the node fetches itself. */
     public static Terms plain(@Nullable String key, @Nullable Long length) {
         return new Terms(null, key, null, length, null, null);
     }
 
     /**
-     * What only an upload with a URL has.
+     * The options that only a resumable (tus) upload has.
      *
-     * @param metadata a header of its creation that tus has a server repeat
-     * @param concat another such header
-     * @param senderVerifies whether its sender compares the stored bytes with its own before it continues
-     * @param repeats the finished upload whose key it has repeated
+     * @param metadata the {@code Upload-Metadata} header of the creation request, which a tus server must echo
+     * @param concat the {@code Upload-Concat} header, which must also be echoed
+     * @param senderVerifies whether the sender compares the stored bytes with its own before it resumes
+     * @param repeats the id of the finished upload whose key this upload reuses
      */
     public record Tus(
             @Nullable String metadata,
@@ -39,13 +39,16 @@ public record Terms(
             boolean senderVerifies,
             @Nullable UUID repeats) {}
 
-    /** Those of an upload whose bytes are only compared with a finished one's. The key and the transaction stay that one's. */
+    /**
+     * Returns the options for a repeat of a finished upload, whose bytes are only compared with the original's. The key
+     * and the transaction stay with the original.
+     */
     public Terms repeating(UUID original) {
         return new Terms(
                 token, null, null, length, sha256, new Tus(tus == null ? null : tus.metadata(), null, false, original));
     }
 
-    /** The finished upload whose key it has repeated, if any. */
+    /** Returns the id of the finished upload whose key this upload reuses, if any. */
     public @Nullable UUID repeats() {
         return tus == null ? null : tus.repeats();
     }
@@ -58,12 +61,12 @@ public record Terms(
         return new Terms(token, other, transaction, length, sha256, tus);
     }
 
-    /** Whether it is only a piece of a later upload, and never becomes a message itself. */
+    /** Whether this is a partial upload: a part of a later concatenation, which never becomes a message itself. */
     public boolean isPartial() {
         return tus != null && "partial".equals(tus.concat());
     }
 
-    /** Whether it is put together from partial uploads. */
+    /** Whether this upload is a concatenation of partial uploads. */
     public boolean isConcatenation() {
         return tus != null && tus.concat() != null && !isPartial();
     }

@@ -8,11 +8,11 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Finds a part of a text in any case, and however its accents are encoded. PostgreSQL's {@code lower} knows only ASCII in
- * the C locale, so the query is told which characters stand for those of the part.
+ * Substring search that ignores case and the Unicode normalization form. In the C locale, PostgreSQL's {@code lower}
+ * handles only ASCII, so the query gets the case variants of the search text's characters as arguments.
  */
 final class TextSearch {
-    /** The characters that fold to another one, by that one. */
+    /** Maps a case-folded character to the other characters that fold to it. */
     private static final Map<Integer, List<Integer>> OTHER_CASES = IntStream.rangeClosed(0, Character.MAX_CODE_POINT)
             .filter(character -> fold(character) != character)
             .boxed()
@@ -20,9 +20,9 @@ final class TextSearch {
 
     private TextSearch() {}
 
-    /** The SQL that tests a column. It takes the arguments that {@link #arguments} gives for the same parameter. */
+    /** Returns the SQL condition for a column. Bind it with the result of {@link #arguments} for the same parameter. */
     static String condition(String column, String parameter) {
-        // ASCII needs no normalizing, which is the slowest step.
+        // Normalization is the slowest step, so it is skipped for ASCII.
         return """
                 strpos(translate(CASE WHEN octet_length(%1$s) = length(%1$s) THEN %1$s
                                       ELSE replace(replace(normalize(%1$s, NFC), 'ẞ', 'ss'), 'ß', 'ss') END,

@@ -21,9 +21,11 @@ public final class TokenDao {
     }
 
     /**
-     * Records that a token is configured, and returns since when it has had its name. It is a new token if the name is
-     * unknown, or was removed and comes back with none of its secrets. The earlier token's uploads and transactions
-     * then move to a name that no token can have, and their keys and xids with them.
+     * Records that a token is configured, and returns the time at which it got its name.
+     *
+     * <p>The token counts as new if the name is unknown, or if the name was removed and returns with none of its old
+     * secrets. The earlier token's uploads and transactions, with their keys and xids, are then moved to a name that no
+     * token can have.
      */
     public Instant register(String name, List<String> fingerprints, Instant now) {
         return direct.withHandle(handle -> handle.createQuery("""

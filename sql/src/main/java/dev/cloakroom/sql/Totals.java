@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jdbi.v3.core.Jdbi;
 
-/** The sums behind {@code status}. */
+/** Computes the totals that {@code status} reports. */
 public final class Totals {
     private final Jdbi direct;
 
@@ -19,7 +19,7 @@ public final class Totals {
         this.direct = direct;
     }
 
-    /** What each of the named stores holds. A released payload counts until its bytes are gone. */
+    /** Returns the contents of each named store. A released payload counts until its bytes are deleted. */
     public Map<String, Holdings> stores(Collection<String> names) {
         Map<String, Holdings> stores = new LinkedHashMap<>();
         names.forEach(name -> stores.put(name, new Holdings(0, 0, 0)));
@@ -36,7 +36,7 @@ public final class Totals {
         return stores;
     }
 
-    /** The backlog of each of the named outlets, and of any other that has one. */
+    /** Returns the backlog of each named outlet, and of any other outlet that has one. */
     public Map<String, Backlog> outlets(Collection<String> names, Set<String> paused, Instant now) {
         Map<String, Backlog> outlets = new LinkedHashMap<>();
         names.forEach(name -> outlets.put(name, new Backlog(0, 0, paused.contains(name), null)));
@@ -58,7 +58,7 @@ public final class Totals {
         return outlets;
     }
 
-    /** What is suspended, by outlet and cause, the largest group first. */
+    /** Returns the suspensions, grouped by outlet and error code, largest group first. */
     public List<Status.Suspended> suspended() {
         return direct.withHandle(handle -> handle.createQuery("""
                 SELECT s.outlet, s.code, count(*) AS count, sum(m.size) AS bytes

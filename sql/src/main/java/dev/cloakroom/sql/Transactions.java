@@ -13,7 +13,9 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
-/** Clients' transactions. Each is rows that hold drafts, so none keeps a transaction of the database open. */
+/**
+ * Stores client transactions. Each is a set of rows that reference drafts, so it keeps no database transaction open.
+ */
 public final class Transactions {
     private static final String WITH_MESSAGES = """
             SELECT t.*, ARRAY(SELECT id FROM cloakroom.upload WHERE transaction = t.id ORDER BY position) AS messages
@@ -30,7 +32,7 @@ public final class Transactions {
         this.transactional = transactional;
     }
 
-    /** Opens one, unless one with this xid is unsettled, and returns the id of either. */
+    /** Opens a client transaction and returns its id. If an unsettled one has the same xid, returns that id instead. */
     public UUID open(@Nullable String token, @Nullable String xid, Duration idleTimeout, Instant now) {
         return direct.withHandle(handle -> handle.createQuery("""
                         INSERT INTO cloakroom.client_transaction (id, token, xid, state, idle_millis, created_at, active_at)
@@ -46,7 +48,7 @@ public final class Transactions {
                 .one());
     }
 
-    /** Takes the lock under which one gains uploads and changes its state, and only then reads it. */
+    /** Locks a client transaction, and then reads it. Adding an upload or changing the state requires this lock. */
     public Optional<Transaction> lock(UUID id) {
         return transactional.withHandle(handle -> {
             handle.execute("SELECT FROM cloakroom.client_transaction WHERE id = ? FOR NO KEY UPDATE", id);
@@ -58,7 +60,7 @@ public final class Transactions {
         return direct.withHandle(handle -> find(handle, id));
     }
 
-    /** A page of those that match, newest first. A criterion that is null matches any. */
+    /** Returns a page of the matching transactions, newest first. A null criterion matches any value. */
     public List<Transaction> search(
             @Nullable String token,
             Transaction.@Nullable Phase state,
@@ -79,7 +81,10 @@ public final class Transactions {
                 .list());
     }
 
-    /** Changes the state of one that is locked. A rollback leaves its drafts to the sweeper, and frees their keys. */
+    /**
+     * Sets the state of a locked transaction. A rollback frees its keys, and a background task later deletes its
+     * drafts.
+     */
     public void move(UUID id, Transaction.Phase state, Instant now) {
         transactional.useHandle(handle -> handle.createUpdate("""
                         WITH dropped AS (DELETE FROM cloakroom.upload WHERE transaction = :id AND :state = 'rolled-back')
@@ -90,7 +95,9 @@ public final class Transactions {
                 .execute());
     }
 
-    /** Notes that bytes are coming, and returns its idle timeout. Empty unless it is open. */
+    /**
+     * Records activity in a transaction, and returns its idle timeout. Returns empty if the transaction is not open.
+     */
     public Optional<Duration> touch(UUID id, Instant now) {
         return direct.withHandle(handle -> handle.select(
                         "UPDATE cloakroom.client_transaction SET active_at = ? WHERE id = ? AND state = 'open' RETURNING idle_millis",
@@ -101,7 +108,7 @@ public final class Transactions {
                 .map(Duration::ofMillis));
     }
 
-    /** Locks some of those that have been idle for too long, for the thread's transaction. */
+    /** Locks a page of the client transactions whose idle timeout has expired, in the current thread's transaction. */
     public List<UUID> lockIdle(Instant now, int limit) {
         return transactional.withHandle(
                 handle -> handle.createQuery("SELECT id FROM cloakroom.client_transaction WHERE " + IDLE

@@ -5,14 +5,14 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One attempt of one delivery. A change that names a turn takes effect only while that turn is the current one. */
+/** Identifies one attempt of one delivery. An update for an attempt takes effect only while that attempt is current. */
 public record Turn(UUID messageId, UUID deliveryId, int attempt) {
     private static final String ID = "([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})";
-    private static final Pattern FORM = Pattern.compile(ID + "\\." + ID + "\\.([1-9]\\d{0,8})");
+    private static final Pattern FORMAT = Pattern.compile(ID + "\\." + ID + "\\.([1-9]\\d{0,8})");
 
-    /** Empty if the text is not what {@link #toString} writes. */
+    /** Parses the output of {@link #toString}. Returns empty for any other text. */
     public static Optional<Turn> parse(String text) {
-        Matcher parts = FORM.matcher(text);
+        Matcher parts = FORMAT.matcher(text);
         return parts.matches()
                 ? Optional.of(new Turn(
                         UUID.fromString(parts.group(1)),
@@ -25,7 +25,7 @@ public record Turn(UUID messageId, UUID deliveryId, int attempt) {
         return new Turn(messageId, deliveryId, attempt + 1);
     }
 
-    /** As it stands in the URLs and the correlation id of a queued placeholder, so its form is fixed. */
+    /** This text is part of the URLs and the correlation id of a queued placeholder, so its format must not change. */
     @Override
     public String toString() {
         return messageId + "." + deliveryId + "." + attempt;

@@ -13,8 +13,8 @@ import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The uploads that have a key, a URL or a client's transaction. A row holds its drafts while it waits for a sender or a
- * transaction, goes when they are given up, and otherwise stays as long as its message.
+ * Stores the uploads that have a key, a URL or a client transaction. A row keeps its drafts alive while it waits for
+ * the sender or the transaction. It is deleted when its drafts are released, and otherwise together with its message.
  */
 public final class Uploads {
     private final Jdbi direct;
@@ -25,10 +25,13 @@ public final class Uploads {
         this.transactional = transactional;
     }
 
-    /** Adds one whose drafts are on record, in the thread's transaction. False if its key is taken. */
+    /**
+     * Adds an upload whose drafts are already recorded, in the current thread's transaction. Returns false if its key
+     * is taken.
+     */
     public boolean add(Progress upload) {
-        Terms terms = upload.terms();
-        Terms.Tus tus = requireNonNullElse(terms.tus(), new Terms.Tus(null, null, false, null));
+        Terms options = upload.terms();
+        Terms.Tus tus = requireNonNullElse(options.tus(), new Terms.Tus(null, null, false, null));
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
                         INSERT INTO cloakroom.upload (id, store, source, inbox, envelope, token, key, transaction, length,
@@ -39,17 +42,17 @@ public final class Uploads {
                                 :length, :sha256, :hasUrl, :metadata, :concat, :senderVerifies, :repeats, :expiresAt)
                         ON CONFLICT DO NOTHING""")
                         .bindMethods(upload.draft())
-                        .bindMethods(terms)
+                        .bindMethods(options)
                         .bindMethods(tus)
                         .bind("source", upload.source().id())
                         .bind("inbox", upload.envelope().inbox())
                         .bind("envelope", Json.write(upload.envelope()))
-                        .bind("hasUrl", terms.tus() != null)
+                        .bind("hasUrl", options.tus() != null)
                         .bindByType("expiresAt", upload.expiresAt(), Instant.class)
                         .execute());
     }
 
-    /** The id of a confirmed repeat finds its original. */
+    /** Finds an upload. For the id of a confirmed repeat, returns the original upload. */
     public Optional<Progress> find(UUID id) {
         return direct.withHandle(handle ->
                 handle.select("""
@@ -67,7 +70,7 @@ public final class Uploads {
                 .findOne());
     }
 
-    /** Records that more bytes are safe. False if the upload was given up meanwhile. */
+    /** Records that more bytes are durably stored. Returns false if the upload was abandoned in the meantime. */
     public boolean advance(UUID id, Sums received, @Nullable Long length, Instant expiresAt) {
         return 1
                 == direct.withHandle(handle -> handle.createUpdate("""
@@ -82,10 +85,10 @@ public final class Uploads {
     }
 
     /**
-     * Records what it came to, in the thread's transaction. False if the upload was given up meanwhile, or was given
-     * another digest through another node.
+     * Records the upload's final size and checksums, in the current thread's transaction. Returns false if, in the
+     * meantime, the upload was abandoned or a different digest was declared through another node.
      */
-    public boolean finish(Whole whole, Sums received) {
+    public boolean finish(Whole completed, Sums received) {
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
                         UPDATE cloakroom.upload
@@ -93,22 +96,23 @@ public final class Uploads {
                             length = :sent.size, size = :size, crc32c = :crc32c, sha256 = :sha256,
                             envelope = CAST(:envelope AS jsonb), expires_at = NULL
                         WHERE id = :id AND size IS NULL AND (declared_sha256 IS NULL OR declared_sha256 = :sent.sha256)""")
-                        .bind("id", whole.id())
+                        .bind("id", completed.id())
                         .bindMethods("sent", received)
-                        .bindMethods(whole.sums())
-                        .bind("envelope", Json.write(whole.envelope()))
+                        .bindMethods(completed.sums())
+                        .bind("envelope", Json.write(completed.envelope()))
                         .execute());
     }
 
-    /** Gives an upload up unless it is finished, which frees its key and leaves its drafts to the sweeper. */
+    /** Deletes an upload unless it is finished. This frees its key, and a background task later deletes its drafts. */
     public void abandon(UUID id) {
         direct.useHandle(handle -> handle.execute("DELETE FROM cloakroom.upload WHERE id = ? AND size IS NULL", id));
     }
 
     /**
-     * As {@link #abandon}, in the thread's transaction. False if it is finished or gone.
+     * Like {@link #abandon}, but in the current thread's transaction. Returns false if the upload is finished or
+     * missing.
      *
-     * @param offset at which it must stand, or null for any
+     * @param offset the offset that the upload must have, or null for any
      */
     public boolean cancel(UUID id, @Nullable Long offset) {
         return 1
@@ -119,7 +123,10 @@ public final class Uploads {
                         .execute());
     }
 
-    /** Makes a repeat's URL stand for its original, and leaves its draft to the sweeper. False if either is gone. */
+    /**
+     * Makes the URL of a repeated upload an alias of the original. A background task later deletes the repeat's draft.
+     * Returns false if either upload no longer exists.
+     */
     public boolean confirmRepeat(UUID id) {
         return 1 == direct.withHandle(handle -> handle.execute("""
                 WITH confirmed AS (DELETE FROM cloakroom.upload WHERE id = ? RETURNING id, repeats),
@@ -128,12 +135,15 @@ public final class Uploads {
                 INSERT INTO cloakroom.upload_alias (id, original) SELECT confirmed.id, original.id FROM confirmed, original""", id));
     }
 
-    /** Takes a finished upload out of its client's transaction, in the thread's transaction and under that one's lock. */
+    /**
+     * Removes a finished upload from its client transaction. Requires the current thread's transaction and the client
+     * transaction's lock.
+     */
     public void withdraw(UUID id) {
         transactional.useHandle(handle -> handle.execute("DELETE FROM cloakroom.upload WHERE id = ?", id));
     }
 
-    /** Gives an unfinished upload the digest that it is to be checked against. False if it is finished, or has one. */
+    /** Sets the digest that an unfinished upload must match. Returns false if it is finished or already has one. */
     public boolean declare(UUID id, String sha256) {
         return 1
                 == direct.withHandle(handle -> handle.execute(
@@ -142,7 +152,7 @@ public final class Uploads {
                         id));
     }
 
-    /** Frees the key of a finished upload that has no token, which its owner will not send again. */
+    /** Frees the key of a finished upload that has no token. Call this only when its sender will not repeat it. */
     public void forget(String inbox, String key) {
         direct.useHandle(handle -> handle.execute(
                 "DELETE FROM cloakroom.upload WHERE inbox = ? AND token = '' AND key = ? AND size IS NOT NULL",
@@ -154,7 +164,7 @@ public final class Uploads {
         direct.useHandle(handle -> handle.execute("UPDATE cloakroom.upload SET has_url = ? WHERE id = ?", hasUrl, id));
     }
 
-    /** The finished uploads of a client's transaction, in order, as the thread's transaction sees them. */
+    /** Returns the finished uploads of a client transaction, in order. Reads in the current thread's transaction. */
     public List<Whole> finishedIn(UUID transaction) {
         return transactional.withHandle(handle -> handle.select(
                         "SELECT * FROM cloakroom.upload WHERE transaction = ? AND size IS NOT NULL ORDER BY position",

@@ -1,4 +1,4 @@
-/** The schema, and the catalog: every query and every change of state, each one whole and named. */
+/** The database schema and the catalog. Every query and every change of state is one named method. */
 @NullMarked
 package dev.cloakroom.sql;
 

@@ -7,7 +7,7 @@ CREATE TABLE source_read (
     started_at timestamptz NOT NULL DEFAULT now()
 );
 
--- The fetched files that stay at their source, as with noop=true, in the version that was received last.
+-- The fetched files that stay at their source, as with noop=true. A row has the last received version.
 CREATE TABLE source_file (
     inbox    text NOT NULL,
     source   text NOT NULL,
@@ -25,7 +25,7 @@ CREATE TABLE source_removal (
     path     text NOT NULL,
     size     bigint NOT NULL,
     modified bigint NOT NULL,
-    -- Of the bytes that were received.
+    -- The digest of the bytes that were received.
     sha256   text NOT NULL,
     move_to  text
 );

@@ -1,5 +1,5 @@
 -- The order in which messages were accepted, which does not depend on any node's clock. Messages from before this
--- migration get negative numbers, or none if their payload is gone.
+-- migration get negative numbers, or none if their payload has been deleted.
 ALTER TABLE message ADD COLUMN sequence_number bigint;
 CREATE SEQUENCE message_sequence OWNED BY message.sequence_number;
 ALTER TABLE message ALTER COLUMN sequence_number SET DEFAULT nextval('message_sequence');
@@ -15,9 +15,9 @@ CREATE TABLE delivered_file (
     file       uuid NOT NULL,
     name       text NOT NULL,
     message    uuid NOT NULL,
-    -- The message's sequence_number, which is needed for longer than the message's row may last.
+    -- A copy of the message's sequence_number, which is still needed after the message's row is deleted.
     position   bigint NOT NULL,
-    -- False from just before an SFTP server is asked to give the file its name until it has answered.
+    -- False from just before an SFTP server is asked to rename the file until the server has responded.
     confirmed  boolean NOT NULL,
     temp_name  text,
     written_at timestamptz NOT NULL DEFAULT now()

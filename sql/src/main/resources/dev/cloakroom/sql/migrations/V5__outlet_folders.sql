@@ -6,10 +6,10 @@ CREATE TABLE outlet_folder (
     identity    text NOT NULL,
     mount_point text NOT NULL,
     file_system text NOT NULL,
-    -- When this node first saw this identity. Where nodes disagree, the earliest is right.
+    -- When this node first saw this identity. If nodes disagree, the earliest identity wins.
     since       timestamptz NOT NULL DEFAULT now(),
     changed_at  timestamptz NOT NULL DEFAULT now(),
-    -- The process that delivers there now, if any.
+    -- The node instance that currently delivers to this folder, if any.
     life        text,
     PRIMARY KEY (node, outlet, path)
 );
@@ -18,6 +18,6 @@ CREATE TABLE outlet_folder (
 CREATE TABLE unrecorded_outlet (outlet text PRIMARY KEY);
 INSERT INTO unrecorded_outlet SELECT DISTINCT outlet FROM delivery WHERE state = 'delivered';
 
--- Each store deletes its own payloads, and does not read past the backlog of another.
+-- Each store deletes its own payloads. This index lets it skip other stores' backlogs.
 CREATE INDEX payload_released_by_store ON payload (store, id) WHERE state = 'released';
 DROP INDEX payload_released;

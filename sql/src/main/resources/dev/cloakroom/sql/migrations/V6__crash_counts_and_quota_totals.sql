@@ -2,10 +2,10 @@
 CREATE TABLE running_attempt (
     delivery    uuid NOT NULL,
     attempt     integer NOT NULL,
-    -- The process that started it last.
+    -- The node instance that last started the attempt.
     life        text NOT NULL,
     crashes     integer NOT NULL DEFAULT 0,
-    -- The process that ran it alone.
+    -- The node instance that ran the attempt in isolation.
     isolated_by text,
     PRIMARY KEY (delivery, attempt)
 );
@@ -22,7 +22,7 @@ CREATE TABLE quota_total (
 -- True from a suspension until the notifier has applied the rules to its NACK.
 ALTER TABLE delivery ADD COLUMN nack_pending boolean NOT NULL DEFAULT FALSE;
 
--- When each node last gained or lost an outlet. It outlasts a restart, which does not make old settings new.
+-- When each node last gained or lost an outlet. The row survives a restart, so old settings do not look new.
 CREATE TABLE node_outlets (
     name       text PRIMARY KEY,
     outlets    text[] NOT NULL,

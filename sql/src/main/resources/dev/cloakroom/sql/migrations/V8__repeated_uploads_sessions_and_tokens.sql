@@ -1,17 +1,17 @@
 ALTER TABLE upload
     -- Whether its sender compares the stored bytes with its own before it continues from an offset.
     ADD COLUMN sender_verifies boolean NOT NULL DEFAULT FALSE,
-    -- The finished upload whose key this one has repeated. Its bytes are only compared with that one's.
+    -- The finished upload whose key this upload reuses. The new bytes are only compared with the original's.
     ADD COLUMN repeats uuid;
 
--- A repeat whose bytes were the same. Its URL now stands for the original.
+-- A repeated upload whose bytes matched the original's. Its URL is now an alias of the original.
 CREATE TABLE upload_alias (
     id       uuid PRIMARY KEY,
     original uuid NOT NULL REFERENCES upload ON DELETE CASCADE
 );
 CREATE INDEX upload_alias_by_original ON upload_alias (original);
 
--- The keys of a form's later files, which were mistaken for those of a watched folder and outlived their messages.
+-- Delete the keys of a form's later files that were mistaken for keys of a watched folder and outlived their messages.
 DELETE FROM upload u
 WHERE key ~ '^watch\n[0-9]+$'
   AND NOT EXISTS (SELECT FROM payload WHERE id = u.id)
@@ -26,14 +26,14 @@ CREATE TABLE console_session (
 -- Every token name that a node has had.
 CREATE TABLE token (
     name         text PRIMARY KEY,
-    -- When the present token took the name. It owns no message that was begun earlier.
+    -- When the current token got the name. It owns no message whose upload began earlier.
     since        timestamptz NOT NULL,
-    -- One for each secret, by which a token that was removed and put back is recognized.
+    -- One fingerprint per secret. They identify a token that was removed and then added again.
     fingerprints text[] NOT NULL DEFAULT '{}',
     is_removed   boolean NOT NULL DEFAULT FALSE
 );
 
--- Existing tokens keep what they have sent, back to the last message that is known to have come without a token.
+-- Existing tokens keep their messages, back to the last message that is known to have been sent without a token.
 -- The first start marks the names that are not configured as removed.
 INSERT INTO token (name, since)
 SELECT name, max(since)
