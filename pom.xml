@@ -548,7 +548,8 @@
   </build>
 
   <profiles>
-    <!-- The formatter and Error Prone on all code, NullAway on the source. The launcher skips them with -Dquick. -->
+    <!-- Runs the formatter and Error Prone on all code, and NullAway on main code.
+         The launcher skips these checks with -Dquick. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -618,7 +619,7 @@
       </build>
     </profile>
 
-    <!-- Adds the tests that take minutes, gigabytes or several restarts. -->
+    <!-- Adds the tests that need minutes, gigabytes of data or several restarts. -->
     <profile>
       <id>long</id>
       <properties>
@@ -626,7 +627,8 @@
       </properties>
     </profile>
 
-    <!-- As long, with the whole crash matrix, 300 random faults and six lost nodes in place of a sample of each. -->
+    <!-- Like the long profile, but runs the whole crash matrix, 300 random faults and six node failures
+         instead of a sample of each. -->
     <profile>
       <id>crash</id>
       <properties>
@@ -634,7 +636,7 @@
         <wholeProof>true</wholeProof>
       </properties>
     </profile>
-    <!-- The tests of several nodes get their PostgreSQL and Artemis from Testcontainers. -->
+    <!-- Makes the multi-node tests run PostgreSQL and Artemis in Testcontainers. -->
     <profile>
       <id>containers</id>
       <properties>

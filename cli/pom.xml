@@ -50,7 +50,7 @@
     </dependency>
   </dependencies>
 
-  <!-- target/cloakroom.jar is written after all other jars and always, so that the launcher can date a whole build by it. -->
+  <!-- Every build rewrites target/cloakroom.jar after all other jars. The launcher uses its time as the build time. -->
   <build>
     <finalName>cloakroom</finalName>
     <plugins>
@@ -84,7 +84,8 @@
           </archive>
         </configuration>
       </plugin>
-      <!-- Archives the classes that the demo loads, which speeds up every start. Where it fails, fewer are archived. -->
+      <!-- Runs the demo to create a class data sharing (CDS) archive, which speeds up every start.
+           If the demo fails, the build continues and the archive has fewer classes. -->
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>

@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>cloakroom-client</artifactId>
-  <description>The Java library for a Cloakroom node.</description>
+  <description>The Java client for a Cloakroom node.</description>
 
   <dependencies>
     <dependency>

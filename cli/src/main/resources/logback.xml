@@ -10,9 +10,9 @@
 
   <logger name="dev.cloakroom" level="${cloakroom.log:-INFO}"/>
   <logger name="dev.cloakroom.xa.Coordinator" level="WARN"/>
-  <!-- It quotes a URL that it cannot read, and a password with it. -->
+  <!-- The driver's warning about an invalid URL includes that URL, which may contain a password. -->
   <logger name="org.postgresql" level="ERROR"/>
-  <!-- It repeats what the node reports in its own words. -->
+  <!-- The warnings of these libraries duplicate what the node already logs. -->
   <logger name="io.agroal" level="ERROR"/>
   <logger name="org.apache.camel.component.jms.DefaultJmsMessageListenerContainer" level="ERROR"/>
   <logger name="org.apache.camel.component.file.GenericFileOnCompletion" level="ERROR"/>

@@ -19,11 +19,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What lets the same {@code send}, run again after an interruption, go on where it stopped: a token from which its keys
- * are made. It lies in a small file until all is accepted, so that a later {@code send} makes new messages.
+ * Lets an interrupted {@code send} resume when the same command is run again. It stores a random token in a small file,
+ * and the command derives its idempotency keys from that token. The file is deleted when all uploads are accepted, so
+ * that a later {@code send} creates new messages.
  */
 final class Bookmark implements AutoCloseable {
-    private static final Duration LIFE = Duration.ofDays(14);
+    private static final Duration MAX_AGE = Duration.ofDays(14);
 
     private final String token;
     private final @Nullable Path file;
@@ -35,18 +36,21 @@ final class Bookmark implements AutoCloseable {
         this.lock = lock;
     }
 
-    /** One that is not kept. */
+    /** Returns a new token that is not stored, for a {@code send} that cannot be resumed. */
     static Bookmark none() {
         return new Bookmark(UUID.randomUUID().toString(), null, null);
     }
 
-    /** That of the call with these facts, unless such a call is running now. */
-    static Bookmark of(List<String> facts) {
+    /**
+     * Opens or creates the file for the command that these values identify. If the same command is already running,
+     * returns {@link #none}.
+     */
+    static Bookmark of(List<String> identity) {
         try {
             Path folder = Files.createDirectories(folder());
-            forgetOld(folder);
+            deleteExpired(folder);
             Path file = folder.resolve(
-                    UUID.nameUUIDFromBytes(Json.write(facts).getBytes(UTF_8)).toString());
+                    UUID.nameUUIDFromBytes(Json.write(identity).getBytes(UTF_8)).toString());
             FileChannel channel = FileChannel.open(
                     file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
             if (channel.tryLock() == null || Files.notExists(file)) {
@@ -61,8 +65,8 @@ final class Bookmark implements AutoCloseable {
             }
             return new Bookmark(token, file, channel);
         } catch (IOException e) {
-            Terminal.error("If this is interrupted it cannot be resumed, because " + folder()
-                    + " cannot be written to. Set XDG_STATE_HOME.");
+            Terminal.error("This command cannot be resumed after an interruption, because " + folder()
+                    + " is not writable. Set XDG_STATE_HOME.");
             return none();
         }
     }
@@ -93,10 +97,12 @@ final class Bookmark implements AutoCloseable {
                 .resolve("cloakroom/sends");
     }
 
-    private static void forgetOld(Path folder) throws IOException {
-        long limit = Instant.now().minus(LIFE).toEpochMilli();
+    private static void deleteExpired(Path folder) throws IOException {
+        long cutoff = Instant.now().minus(MAX_AGE).toEpochMilli();
         try (Stream<Path> files = Files.list(folder)) {
-            files.map(Path::toFile).filter(old -> old.lastModified() < limit).forEach(java.io.File::delete);
+            files.map(Path::toFile)
+                    .filter(candidate -> candidate.lastModified() < cutoff)
+                    .forEach(java.io.File::delete);
         }
     }
 }

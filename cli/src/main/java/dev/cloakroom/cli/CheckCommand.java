@@ -10,15 +10,16 @@ import picocli.CommandLine.Option;
 @Command(
         name = "check",
         footer = "  cloakroom check --deep",
-        description = "Audits catalog, stores, queues and transaction log. Exits with 1 on a problem.")
+        description = "Checks that the catalog, stores, queues and transaction log are consistent."
+                + " Exits with 1 if it finds a problem.")
 final class CheckCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
-    @Option(names = "--deep", description = "Also read every payload, and compare its checksum.")
+    @Option(names = "--deep", description = "Also read every payload and verify its checksum.")
     private boolean deep;
 
-    @Option(names = "--repair", description = "First rebuild from the catalog what the queues have lost.")
+    @Option(names = "--repair", description = "First restore lost queue messages from the catalog.")
     private boolean repair;
 
     @Override

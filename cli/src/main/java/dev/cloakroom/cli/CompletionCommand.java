@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "completion",
         footer = "  source <(cloakroom completion)",
-        description = "Prints a script with which bash and zsh complete commands and options.")
+        description = "Prints a tab-completion script for bash and zsh.")
 final class CompletionCommand implements Runnable {
     @Override
     public void run() {

@@ -19,17 +19,17 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "config",
         footer = "  cloakroom config check cloakroom.yaml",
-        description = "Checks a node's configuration, and stores and exports the central one.")
+        description = "Validates a configuration file, or applies or exports the central configuration.")
 final class ConfigCommand {
-    /** More than a node takes, even when it is encrypted. */
-    private static final int LARGEST = 4 << 20;
+    /** The read limit. It is larger than any configuration that a node accepts, even after encryption. */
+    private static final int MAX_FILE_BYTES = 4 << 20;
 
-    private static final int SHORTEST_PASSPHRASE = 12;
+    private static final int MIN_PASSPHRASE_LENGTH = 12;
 
     @Command(
             name = "check",
             footer = "  cloakroom config check cloakroom.yaml",
-            description = "Checks a configuration file without starting anything.")
+            description = "Validates a configuration file without starting a node.")
     void check(@Parameters(paramLabel = "FILE", description = "The YAML file.") Path file) {
         Terminal.print(LocalNode.check(file));
     }
@@ -37,17 +37,17 @@ final class ConfigCommand {
     @Command(
             name = "apply",
             footer = {"  cloakroom config apply routing.yaml --dry-run", "  cloakroom config apply routing.yaml"},
-            description =
-                    "Stores inboxes, outlets, rules and tokens for all nodes with central: true, and shows what changes.")
+            description = "Stores a new central configuration (inboxes, outlets, rules and tokens), and shows what"
+                    + " changes. It applies to all nodes that have central: true.")
     void apply(
             @Parameters(paramLabel = "FILE", description = "A YAML file, or an encrypted export.") Path file,
-            @Option(names = "--dry-run", description = "Check it and show what would change, and store nothing.")
+            @Option(names = "--dry-run", description = "Only validate the file and show what would change.")
                     boolean dryRun,
             @Mixin NodeOptions node)
             throws IOException {
         byte[] bytes;
         try (InputStream in = Files.newInputStream(file)) {
-            bytes = in.readNBytes(LARGEST);
+            bytes = in.readNBytes(MAX_FILE_BYTES);
         }
         try {
             node.print(
@@ -72,17 +72,17 @@ final class ConfigCommand {
     @Command(
             name = "export",
             footer = {"  cloakroom config export", "  cloakroom config export --encrypt"},
-            description = "Prints the central configuration, with its references unresolved.")
+            description = "Prints the central configuration without resolving its variable references.")
     void export(
-            @Option(names = "--encrypt", description = "Encrypt it under CLOAKROOM_PASSPHRASE.") boolean encrypts,
+            @Option(names = "--encrypt", description = "Encrypt the output with CLOAKROOM_PASSPHRASE.") boolean encrypt,
             @Mixin NodeOptions node)
             throws IOException, GeneralSecurityException {
-        if (encrypts && node.json()) {
-            throw new Failure(Main.WRONG_CALL, "Give either --encrypt or --json.");
+        if (encrypt && node.json()) {
+            throw new Failure(Main.WRONG_CALL, "Use either --encrypt or --json.");
         }
         Configuration stored = node.connect().configuration();
         byte[] yaml = stored.yaml().getBytes(UTF_8);
-        byte[] text = encrypts ? Seal.close(yaml, passphrase(true)).getBytes(UTF_8) : yaml;
+        byte[] text = encrypt ? Seal.close(yaml, passphrase(true)).getBytes(UTF_8) : yaml;
         node.print(stored, unused -> System.out.writeBytes(text));
         if (!Terminal.isRead()) {
             throw new IOException("The configuration could not be written to standard output.");
@@ -90,15 +90,15 @@ final class ConfigCommand {
     }
 
     private static char[] passphrase(boolean isNew) {
-        String given = System.getenv().getOrDefault("CLOAKROOM_PASSPHRASE", "");
-        if (given.length() < (isNew ? SHORTEST_PASSPHRASE : 1)) {
+        String passphrase = System.getenv().getOrDefault("CLOAKROOM_PASSPHRASE", "");
+        if (passphrase.length() < (isNew ? MIN_PASSPHRASE_LENGTH : 1)) {
             throw new Failure(
                     Main.WRONG_CALL,
                     "Set CLOAKROOM_PASSPHRASE to "
                             + (isNew
-                                    ? "a passphrase of " + SHORTEST_PASSPHRASE + " characters or more."
+                                    ? "a passphrase of " + MIN_PASSPHRASE_LENGTH + " characters or more."
                                     : "the file's passphrase."));
         }
-        return given.toCharArray();
+        return passphrase.toCharArray();
     }
 }

@@ -8,15 +8,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** How a command that cannot be undone is confirmed: with a code, with {@code --yes}, or at a prompt. */
+/** Confirms a command that cannot be undone: with a code, with {@code --yes}, or at a prompt. */
 final class Confirmation {
     @Option(
             names = "--confirm",
             paramLabel = "CODE",
-            description = "Act only if nothing has changed since the preview or list that printed this code.")
+            description = "Proceed only if nothing has changed since the preview or list that printed this code.")
     private @Nullable String code;
 
-    @Option(names = "--yes", description = "Act on whatever matches now, without a preview. For scripts.")
+    @Option(names = "--yes", description = "Proceed without a preview or a prompt. Intended for scripts.")
     private boolean yes;
 
     Optional<String> code() {
@@ -27,7 +27,10 @@ final class Confirmation {
         return yes || code != null;
     }
 
-    /** Asks at the terminal, since standard input may belong to a script. Ends the command unless the answer is yes. */
+    /**
+     * Prompts for confirmation, and fails the command unless the answer is yes. It reads from the terminal, because a
+     * script may be using standard input.
+     */
     static void ask(String effect) throws IOException {
         Terminal.error(effect);
         System.err.print("Continue? [y/N] ");

@@ -25,7 +25,7 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
-/** One message's whole way through a real node, which lives in a temporary folder. */
+/** Sends one message through a real node that runs in a temporary folder, and prints each step. */
 final class Demo {
     private static final int GENERATED_MIB = 64;
 
@@ -39,7 +39,8 @@ final class Demo {
 
     static int run(@Nullable Path file) throws IOException, InterruptedException {
         if (file != null && !Files.isRegularFile(file)) {
-            throw new Failure(Main.WRONG_CALL, file + " is not a file. Name one, or none to have one generated.");
+            throw new Failure(
+                    Main.WRONG_CALL, file + " is not a file. Specify a file, or omit it to send generated data.");
         }
         System.setProperty("cloakroom.log", "WARN");
         Demo demo = new Demo(Files.createTempDirectory(
@@ -57,29 +58,30 @@ final class Demo {
         try (ProgressBar bar = Terminal.progress("upload", parcel.size()).orElse(null)) {
             message = Cloakroom.at(url).send("default", bar == null ? parcel : parcel.onProgress(bar::stepTo));
         }
-        followSteps();
+        printSteps();
         String sent = sha256(file);
-        String arrived = sha256(home.resolve("out").resolve(message.name()));
-        Terminal.table(List.of(List.of("SHA-256 sent", sent), List.of("SHA-256 delivered", arrived)));
-        if (!sent.equals(arrived)) {
-            throw new Failure(Main.FAILED, "The delivered file differs from " + file + ". Did that change meanwhile?");
+        String delivered = sha256(home.resolve("out").resolve(message.name()));
+        Terminal.table(List.of(List.of("SHA-256 sent", sent), List.of("SHA-256 delivered", delivered)));
+        if (!sent.equals(delivered)) {
+            throw new Failure(
+                    Main.FAILED, "The delivered file differs from " + file + ". Did the file change during the demo?");
         }
-        Terminal.print("The sums match.");
+        Terminal.print("The checksums match.");
         return Main.DONE;
     }
 
-    /** Threads tell of their steps as they get to it, which can be a moment after the next has told of its own. */
-    private void followSteps() throws InterruptedException {
-        Map<String, String> told = new HashMap<>();
+    /** Prints the steps in their logical order. Different threads report them, so they can arrive out of order. */
+    private void printSteps() throws InterruptedException {
+        Map<String, String> textByStep = new HashMap<>();
         for (String next : List.of("received", "placeholder", "delivered", "ACK", "deleted")) {
-            while (!told.containsKey(next)) {
+            while (!textByStep.containsKey(next)) {
                 Entry step = steps.take();
                 if ("attempt-failed".equals(step.step())) {
                     throw new Failure(Main.FAILED, "The delivery failed. " + step.text());
                 }
-                told.put(String.valueOf(step.step()), step.text());
+                textByStep.put(String.valueOf(step.step()), step.text());
             }
-            Terminal.print(String.format(Locale.ROOT, "  %-12s %s", next, told.get(next)));
+            Terminal.print(String.format(Locale.ROOT, "  %-12s %s", next, textByStep.get(next)));
         }
     }
 

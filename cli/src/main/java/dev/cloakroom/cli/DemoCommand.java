@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "demo",
         footer = "  cloakroom demo big.iso",
-        description = "Starts everything in a temporary folder, sends a file through it, and cleans up.")
+        description = "Starts a node in a temporary folder, sends a file through it, and cleans up.")
 final class DemoCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "FILE",

@@ -2,7 +2,7 @@ package dev.cloakroom.cli;
 
 import org.jspecify.annotations.Nullable;
 
-/** A command has failed, for a reason that its message gives in full. */
+/** Fails a command with an exit status. The message is the complete explanation for the user. */
 final class Failure extends RuntimeException {
     private static final long serialVersionUID = 1;
 

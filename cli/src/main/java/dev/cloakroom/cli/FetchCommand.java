@@ -26,12 +26,12 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "fetch",
         footer = "  cloakroom fetch 7c41e9a2 -o big.iso",
-        description = "Downloads a staged payload, and checks its digest.")
+        description = "Downloads a staged payload and verifies its checksum.")
 final class FetchCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
-    @Parameters(paramLabel = "ID", description = "The message's id, or a part that no other has.")
+    @Parameters(paramLabel = "ID", description = "The message's id, or a unique part of it.")
     private @Nullable Id id;
 
     @Option(
@@ -44,16 +44,17 @@ final class FetchCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         boolean toStandardOutput = output.toString().equals("-");
         if (toStandardOutput && node.json()) {
-            throw new Failure(Main.WRONG_CALL, "--json needs -o FILE, since the payload takes standard output.");
+            throw new Failure(
+                    Main.WRONG_CALL, "--json requires -o FILE, because the payload would go to standard output.");
         }
         if (Files.isDirectory(output) && !toStandardOutput) {
-            throw new Failure(Main.WRONG_CALL, output + " is a folder. Give -o the name of a file.");
+            throw new Failure(Main.WRONG_CALL, output + " is a folder. Pass a file name to -o.");
         }
         Cloakroom cloakroom = node.connect();
         Message message = cloakroom.message(requireNonNull(id).ofMessage(cloakroom));
         try (InputStream payload = cloakroom.payload(message)) {
             if (toStandardOutput) {
-                // System.out would swallow a full disk.
+                // System.out would hide write errors, such as a full disk.
                 payload.transferTo(new FileOutputStream(FileDescriptor.out));
             } else if (Files.exists(output) && !Files.isRegularFile(output)) {
                 try (OutputStream device = Files.newOutputStream(output, StandardOpenOption.WRITE)) {
@@ -67,7 +68,10 @@ final class FetchCommand implements Callable<Integer> {
         return Main.DONE;
     }
 
-    /** The file gets its name only when it is whole, checked and on disk: the staged copy may be the next to go. */
+    /**
+     * Writes a temporary file, and renames it only when it is complete, verified and synced. The user may delete the
+     * staged payload next, which makes this file the only copy.
+     */
     private static void save(InputStream payload, Path file) throws IOException {
         Path part = requireNonNull(file.getParent()).toRealPath().resolve(".cloakroom-" + UUID.randomUUID() + ".part");
         part.toFile().deleteOnExit();

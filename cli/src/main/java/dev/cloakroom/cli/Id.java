@@ -10,35 +10,38 @@ import java.util.Locale;
 import java.util.UUID;
 import picocli.CommandLine;
 
-/** An id as it was typed: all of it, or any part that no other has. */
+/** An id as the user typed it: either complete, or a unique part of it. */
 record Id(String text) {
-    private static final int WHOLE = 36;
-    private static final int SAFE = 8;
+    private static final int FULL_LENGTH = 36;
+    private static final int MIN_DESTRUCTIVE_LENGTH = 8;
 
-    /** Throws picocli's exception, for a wrong call. */
-    static Id of(String typed) {
-        String text = typed.strip().toLowerCase(Locale.ROOT);
+    /** Parses an argument. Throws picocli's conversion exception if it is invalid, which results in a usage error. */
+    static Id of(String argument) {
+        String text = argument.strip().toLowerCase(Locale.ROOT);
         if (!text.matches("[0-9a-f-]{4,35}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")) {
-            throw new CommandLine.TypeConversionException(
-                    "'" + typed + "' is not an id such as send and list print, or four characters or more of one");
+            throw new CommandLine.TypeConversionException("'" + argument
+                    + "' is not a valid id. Use at least four characters of an id that send or list prints");
         }
         return new Id(text);
     }
 
-    /** For what cannot be undone. Among thousands of ids, a mistyped short part is likely to be another's. */
+    /**
+     * Requires a longer part of the id, for commands that cannot be undone. Among thousands of ids, a short part with a
+     * typo is likely to match another id.
+     */
     void requireSafeToDestroy() {
-        if (text.length() < SAFE) {
+        if (text.length() < MIN_DESTRUCTIVE_LENGTH) {
             throw new Failure(
                     Main.WRONG_CALL,
-                    "This cannot be undone, so give " + SAFE + " characters or more of the id, and not only " + text
-                            + ".");
+                    "This cannot be undone, so specify at least " + MIN_DESTRUCTIVE_LENGTH
+                            + " characters of the id, not only " + text + ".");
         }
     }
 
     UUID ofMessage(Cloakroom cloakroom) throws IOException {
-        return text.length() == WHOLE
+        return text.length() == FULL_LENGTH
                 ? UUID.fromString(text)
-                : only(
+                : singleMatch(
                         "message",
                         cloakroom.messages(Query.all().idContains(text).limit(3)).items().stream()
                                 .map(Message::id)
@@ -46,9 +49,9 @@ record Id(String text) {
     }
 
     UUID ofTransaction(Cloakroom cloakroom) throws IOException {
-        return text.length() == WHOLE
+        return text.length() == FULL_LENGTH
                 ? UUID.fromString(text)
-                : only(
+                : singleMatch(
                         "unsettled transaction",
                         cloakroom.unsettledTransactions().stream()
                                 .map(Transaction::id)
@@ -57,16 +60,16 @@ record Id(String text) {
                                 .toList());
     }
 
-    private UUID only(String kind, List<UUID> found) {
-        if (found.isEmpty()) {
+    private UUID singleMatch(String kind, List<UUID> matches) {
+        if (matches.isEmpty()) {
             throw new Failure(Main.FAILED, "No " + kind + " has " + text + " in its id.");
         }
-        if (found.size() > 1) {
+        if (matches.size() > 1) {
             throw new Failure(
                     Main.WRONG_CALL,
-                    "More than one " + kind + " has " + text + " in its id, such as " + found.get(0) + " and "
-                            + found.get(1) + ". Ids differ most at their end.");
+                    "More than one " + kind + " has " + text + " in its id, such as " + matches.get(0) + " and "
+                            + matches.get(1) + ". Use the end of the id, where ids differ most.");
         }
-        return found.get(0);
+        return matches.get(0);
     }
 }

@@ -34,9 +34,12 @@ final class ListCommand implements Callable<Integer> {
     private @Nullable String inbox;
     private @Nullable String outlet;
 
-    @Option(names = "--state", paramLabel = "S", description = "pending, suspended, delivered, terminated or held.")
-    void state(String word) {
-        State state = State.of(word.toLowerCase(Locale.ROOT));
+    @Option(
+            names = "--state",
+            paramLabel = "STATE",
+            description = "Only messages in this state: pending, suspended, delivered, terminated or held.")
+    void state(String value) {
+        State state = State.of(value.toLowerCase(Locale.ROOT));
         if (state == State.UNKNOWN) {
             throw new ParameterException(
                     requireNonNull(command).commandLine(),
@@ -48,39 +51,42 @@ final class ListCommand implements Callable<Integer> {
     @Spec
     private @Nullable CommandSpec command;
 
-    @Option(names = "--inbox", paramLabel = "I", description = "Only those that came in here.")
+    @Option(names = "--inbox", paramLabel = "INBOX", description = "Only messages that this inbox received.")
     void inbox(String inbox) {
         this.inbox = inbox;
         query = query.inbox(inbox);
     }
 
-    @Option(names = "--outlet", paramLabel = "O", description = "Only those owed to this outlet.")
+    @Option(names = "--outlet", paramLabel = "OUTLET", description = "Only messages with a delivery to this outlet.")
     void outlet(String outlet) {
         this.outlet = outlet;
         query = query.outlet(outlet);
     }
 
-    @Option(names = "--code", paramLabel = "C", description = "Only those with this error.")
+    @Option(names = "--code", paramLabel = "CODE", description = "Only messages with this error code.")
     void code(String code) {
         query = query.code(code);
     }
 
-    @Option(names = "--sender", paramLabel = "S", description = "Only those from this sender.")
+    @Option(names = "--sender", paramLabel = "SENDER", description = "Only messages from this sender.")
     void sender(String sender) {
         query = query.sender(sender);
     }
 
-    @Option(names = "--name", paramLabel = "N", description = "Only those of exactly this name.")
+    @Option(names = "--name", paramLabel = "NAME", description = "Only messages with exactly this name.")
     void name(String name) {
         query = query.name(name);
     }
 
-    @Option(names = "--limit", paramLabel = "N", description = "How many to list, up to 1000. Default: 100.")
+    @Option(names = "--limit", paramLabel = "N", description = "The page size, up to 1000. Default: 100.")
     void limit(int limit) {
         query = query.limit(limit);
     }
 
-    @Option(names = "--after", paramLabel = "CURSOR", description = "Go on where an earlier list ended.")
+    @Option(
+            names = "--after",
+            paramLabel = "CURSOR",
+            description = "Continue from the cursor that the previous page printed.")
     void after(String cursor) {
         query = query.after(cursor);
     }
@@ -96,7 +102,10 @@ final class ListCommand implements Callable<Integer> {
         return Main.DONE;
     }
 
-    /** A misspelt name must not pass for one with no messages. A removed inbox or outlet may still have some. */
+    /**
+     * Fails if the inbox or outlet does not exist, so that a typo does not look like an empty result. A removed inbox
+     * or outlet is accepted if it still has messages.
+     */
     private void checkNames(Cloakroom cloakroom) throws IOException {
         ConfiguredNames names = NodeNames.read(cloakroom).orElse(null);
         if (names == null) {
@@ -105,21 +114,21 @@ final class ListCommand implements Callable<Integer> {
         }
         if (inbox != null
                 && !names.inboxes().contains(inbox)
-                && hasNone(cloakroom, Query.all().inbox(inbox))) {
-            throw unknown("inbox", inbox, names.inboxes());
+                && hasNoMessages(cloakroom, Query.all().inbox(inbox))) {
+            throw unknownName("inbox", inbox, names.inboxes());
         }
         if (outlet != null
                 && !names.outlets().contains(outlet)
-                && hasNone(cloakroom, Query.all().outlet(outlet))) {
-            throw unknown("outlet", outlet, names.outlets());
+                && hasNoMessages(cloakroom, Query.all().outlet(outlet))) {
+            throw unknownName("outlet", outlet, names.outlets());
         }
     }
 
-    private static boolean hasNone(Cloakroom cloakroom, Query query) throws IOException {
+    private static boolean hasNoMessages(Cloakroom cloakroom, Query query) throws IOException {
         return cloakroom.messages(query.limit(1)).items().isEmpty();
     }
 
-    private static Failure unknown(String kind, String name, List<String> known) {
+    private static Failure unknownName(String kind, String name, List<String> known) {
         return new Failure(
                 Main.FAILED,
                 "There is no " + kind + " named " + Json.write(name) + ". The node has: " + String.join(", ", known)
@@ -140,7 +149,7 @@ final class ListCommand implements Callable<Integer> {
         }
         Terminal.table(rows);
         if (page.next() != null) {
-            Terminal.error("There are more. Add: --after " + page.next());
+            Terminal.error("There are more messages. For the next page, add: --after " + page.next());
         }
     }
 }

@@ -13,49 +13,53 @@ import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
-/** A node in this process. Only this class and {@link Demo} know the server, so no other command loads any of it. */
+/**
+ * Runs a node in this process. Only this class and {@link Demo} depend on the server module, so that the other commands
+ * load none of its classes.
+ */
 final class LocalNode implements AutoCloseable {
     private @Nullable Node node;
     private boolean closed;
 
     static String check(Path file) {
-        Config config = configured(() -> Config.read(file, Config.Overrides.NONE, System.getenv()));
+        Config config = reportingConfigErrors(() -> Config.read(file, Config.Overrides.NONE, System.getenv()));
         config.warnings().forEach(Terminal::error);
         return file + " is valid. Inboxes: "
                 + String.join(", ", config.inboxes().byName().keySet()) + ". Stores: "
                 + String.join(", ", config.stores().keySet()) + ". Outlets: "
                 + String.join(", ", config.outlets().keySet()) + "."
-                + (config.isCentral() ? " These hold only until a central configuration is applied." : "")
+                + (config.isCentral() ? " These settings are used only until a central configuration is applied." : "")
                 + (config.tokens().isEmpty() && !config.isCentral()
-                        ? " It has no tokens, so the node listens on loopback only, and anyone there may do anything."
+                        ? " It has no tokens, so the node listens on loopback only,"
+                                + " and every local user has full access."
                         : "");
     }
 
     static void serve(@Nullable Path file, @Nullable Path data, @Nullable String listen) throws InterruptedException {
-        Config.Overrides overrides = new Config.Overrides(data, listen == null ? null : listen(listen));
-        Config config = configured(
+        Config.Overrides overrides = new Config.Overrides(data, listen == null ? null : parseListenAddress(listen));
+        Config config = reportingConfigErrors(
                 () -> file == null ? Config.defaults(overrides) : Config.read(file, overrides, System.getenv()));
         LocalNode local = new LocalNode();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             if (local.stop()) {
-                // Being told to stop is no failure, though the JVM would exit with the signal's number.
+                // A requested shutdown is a success, but the JVM would exit with a status based on the signal.
                 Runtime.getRuntime().halt(Main.DONE);
             }
         }));
-        Signals.register("HUP", local::reread);
+        Signals.register("HUP", local::reloadConfig);
         URI url = local.start(config, step -> {});
         Terminal.print("Cloakroom is ready at " + url);
         Thread.currentThread().join();
     }
 
-    /** A request to stop waits for this, so that it finds all that has been started. */
+    /** Starts the node. It is synchronized so that a concurrent stop waits, and then stops all that was started. */
     synchronized URI start(Config config, Consumer<Entry> steps) {
         if (closed) {
-            throw new Failure(Main.FAILED, "Stopped before the start.");
+            throw new Failure(Main.FAILED, "The node was stopped before it had started.");
         }
         SLF4JBridgeHandler.removeHandlersForRootLogger();
         SLF4JBridgeHandler.install();
-        node = configured(() -> Node.start(config, steps));
+        node = reportingConfigErrors(() -> Node.start(config, steps));
         return node.url();
     }
 
@@ -64,13 +68,13 @@ final class LocalNode implements AutoCloseable {
         stop();
     }
 
-    private synchronized void reread() {
+    private synchronized void reloadConfig() {
         if (node != null) {
             node.reread();
         }
     }
 
-    /** False if no node was running. */
+    /** Stops the node. Returns false if it was not running. */
     private synchronized boolean stop() {
         closed = true;
         if (node == null) {
@@ -81,7 +85,7 @@ final class LocalNode implements AutoCloseable {
         return true;
     }
 
-    private static Listen listen(String text) {
+    private static Listen parseListenAddress(String text) {
         try {
             return Listen.parse(text);
         } catch (IllegalArgumentException e) {
@@ -89,9 +93,9 @@ final class LocalNode implements AutoCloseable {
         }
     }
 
-    private static <T> T configured(Supplier<T> work) {
+    private static <T> T reportingConfigErrors(Supplier<T> action) {
         try {
-            return work.get();
+            return action.get();
         } catch (ConfigException e) {
             throw new Failure(Main.WRONG_CALL, e.getMessage());
         }

@@ -15,13 +15,13 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One event of the node's log as one line, of text or of JSON. Public only because Logback makes it by reflection. */
+/** Formats a log event as one line of text or JSON. It is public only because Logback creates it by reflection. */
 public final class LogLine extends LayoutBase<ILoggingEvent> {
     static final String FORMAT = "cloakroom.logFormat";
 
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX").withZone(ZoneOffset.UTC);
-    private static final Pattern BREAKS = Pattern.compile("[\\p{Cc}\\u2028\\u2029]+");
+    private static final Pattern CONTROL_CHARACTERS = Pattern.compile("[\\p{Cc}\\u2028\\u2029]+");
 
     private final boolean isJson = "json".equals(System.getProperty(FORMAT));
 
@@ -31,8 +31,8 @@ public final class LogLine extends LayoutBase<ILoggingEvent> {
         fields.put("time", TIME.format(event.getInstant()));
         fields.put("level", event.getLevel().toString());
         fields.put("logger", event.getLoggerName());
-        fields.put("message", event.getFormattedMessage() + cause(event.getThrowableProxy()));
-        // A library reports an outage so too. Only a fault in Cloakroom is worth a trace.
+        fields.put("message", event.getFormattedMessage() + rootCause(event.getThrowableProxy()));
+        // Include a stack trace only for Cloakroom's own errors. Libraries also log ordinary outages as errors.
         if (event.getThrowableProxy() != null
                 && event.getLevel().equals(Level.ERROR)
                 && event.getLoggerName().startsWith("dev.cloakroom")) {
@@ -47,15 +47,15 @@ public final class LogLine extends LayoutBase<ILoggingEvent> {
                         event.getLoggerName().replaceFirst(".*\\.", ""),
                         fields.get("message"),
                         fields.getOrDefault("trace", ""));
-        return BREAKS.matcher(line).replaceAll(" ").strip() + System.lineSeparator();
+        return CONTROL_CHARACTERS.matcher(line).replaceAll(" ").strip() + System.lineSeparator();
     }
 
-    private static String cause(@Nullable IThrowableProxy failure) {
+    private static String rootCause(@Nullable IThrowableProxy failure) {
         if (failure == null) {
             return "";
         }
         return failure.getCause() == null
                 ? " (" + requireNonNullElse(failure.getMessage(), failure.getClassName()) + ")"
-                : cause(failure.getCause());
+                : rootCause(failure.getCause());
     }
 }

@@ -12,49 +12,53 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Drops a warning that differs from one of the last minute only in its ids and numbers, as those of every consumer and
- * transaction do in an outage. Public only because Logback makes it by reflection.
+ * Suppresses a warning if one that differs only in ids and numbers was logged in the last minute. During an outage,
+ * every consumer and transaction logs such a warning. The class is public only because Logback creates it by
+ * reflection.
  */
 public final class LogRepeats extends Filter<ILoggingEvent> {
-    private static final long SILENCE_MILLIS = 60_000;
-    private static final int MOST = 500;
+    private static final long SUPPRESS_MILLIS = 60_000;
+    private static final int MAX_TRACKED_WARNINGS = 500;
 
-    /** Not the digits at the end of a name or a code, such as {@code partner2} and {@code http-503}. */
-    private static final Pattern VARYING = Pattern.compile("\\p{XDigit}*\\d[\\p{XDigit}:-]{4,}|(?<![\\w-])\\d+");
+    /**
+     * Matches ids and numbers, but not digits that end a name or a code, as in {@code partner2} or {@code http-503}.
+     */
+    private static final Pattern IDS_AND_NUMBERS =
+            Pattern.compile("\\p{XDigit}*\\d[\\p{XDigit}:-]{4,}|(?<![\\w-])\\d+");
 
-    private final Map<String, Long> told = new HashMap<>();
-    private final boolean isOff = "DEBUG".equalsIgnoreCase(System.getProperty("cloakroom.log"));
+    private final Map<String, Long> loggedAt = new HashMap<>();
+    private final boolean isDisabled = "DEBUG".equalsIgnoreCase(System.getProperty("cloakroom.log"));
 
     @Override
     public synchronized FilterReply decide(ILoggingEvent event) {
-        // Health tells only of changes, so a dropped line would leave good news as its last.
-        if (isOff
+        // Health logs only changes of state. If a warning were dropped, its last line would wrongly report good health.
+        if (isDisabled
                 || event.getLoggerName().endsWith(".Health")
                 || !event.getLevel().isGreaterOrEqual(Level.WARN)) {
             return FilterReply.NEUTRAL;
         }
         long now = event.getTimeStamp();
-        told.values().removeIf(time -> now - time >= SILENCE_MILLIS);
-        // A library's warning starts with its kind, and goes on to dump its objects.
+        loggedAt.values().removeIf(time -> now - time >= SUPPRESS_MILLIS);
+        // A library's warning starts with its type and continues with object dumps, so only the start is compared.
         String text = String.valueOf(event.getFormattedMessage());
-        String kind = event.getLoggerName().startsWith("dev.cloakroom")
-                ? VARYING.matcher(text).replaceAll("") + origin(event.getThrowableProxy())
+        String key = event.getLoggerName().startsWith("dev.cloakroom")
+                ? IDS_AND_NUMBERS.matcher(text).replaceAll("") + rootCauseLocation(event.getThrowableProxy())
                 : event.getLoggerName() + text.substring(0, Math.min(text.length(), 12));
-        if (told.containsKey(kind)) {
+        if (loggedAt.containsKey(key)) {
             return FilterReply.DENY;
         }
-        if (told.size() < MOST) {
-            told.put(kind, now);
+        if (loggedAt.size() < MAX_TRACKED_WARNINGS) {
+            loggedAt.put(key, now);
         }
         return FilterReply.NEUTRAL;
     }
 
-    private static String origin(@Nullable IThrowableProxy failure) {
+    private static String rootCauseLocation(@Nullable IThrowableProxy failure) {
         if (failure == null) {
             return "";
         }
         return failure.getCause() != null
-                ? origin(failure.getCause())
+                ? rootCauseLocation(failure.getCause())
                 : failure.getClassName()
                         + Stream.of(failure.getStackTraceElementProxyArray())
                                 .limit(1)

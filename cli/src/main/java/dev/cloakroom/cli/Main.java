@@ -13,10 +13,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The entry point, and the one place where a failure becomes a sentence and an exit status. */
+/** The entry point. It is the only place that turns an exception into an error message and an exit status. */
 @Command(
         name = "cloakroom",
-        description = "Moves files of any size through a message broker without putting them in it.",
+        description = "Moves files of any size through a message broker, which carries only small placeholders.",
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
@@ -50,13 +50,16 @@ public final class Main {
 
     private Main() {}
 
-    /** Reading the options of every command takes longer than running most, so one that is named comes alone. */
-    static CommandLine commands(String wanted) {
+    /**
+     * Builds the parser. If {@code commandName} is a known command, only that command is registered, because reading
+     * the options of all commands takes longer than running most of them.
+     */
+    static CommandLine commands(String commandName) {
         List<Class<?>> named = COMMANDS.stream()
                 .filter(type -> type != HelpCommand.class
                         && requireNonNull(type.getAnnotation(Command.class))
                                 .name()
-                                .equals(wanted))
+                                .equals(commandName))
                 .toList();
         CommandLine line = new CommandLine(new Main());
         (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
@@ -68,7 +71,7 @@ public final class Main {
 
     public static void main(String[] arguments) {
         int status = commands(arguments.length == 0 ? "" : arguments[0])
-                .setParameterExceptionHandler((wrong, unused) -> wrongCall(wrong))
+                .setParameterExceptionHandler((error, unused) -> reportUsageError(error))
                 .setExecutionExceptionHandler((failure, command, unused) -> failed(failure))
                 .execute(arguments);
         if (status == DONE && Terminal.hasLostOutput()) {
@@ -78,7 +81,7 @@ public final class Main {
         System.exit(status);
     }
 
-    /** Says why something failed, and returns the exit status. */
+    /** Prints the error message for a failure, and returns the exit status. */
     static int failed(Exception failure) {
         Terminal.error(sentence(failure));
         return failure instanceof Failure known ? known.status() : FAILED;
@@ -89,17 +92,17 @@ public final class Main {
             return "There is no such file or folder: " + missing.getFile();
         }
         if (failure instanceof AccessDeniedException denied) {
-            return "Permission is denied for " + denied.getFile();
+            return "Permission denied: " + denied.getFile();
         }
         return requireNonNullElse(failure.getMessage(), failure.toString());
     }
 
-    private static int wrongCall(ParameterException wrong) {
-        CommandLine command = wrong.getCommandLine();
-        Terminal.error(String.valueOf(wrong.getMessage())
+    private static int reportUsageError(ParameterException error) {
+        CommandLine command = error.getCommandLine();
+        Terminal.error(String.valueOf(error.getMessage())
                 .replaceFirst("^Invalid value for positional parameter at index .*?: ", "")
-                .replaceFirst("^Unmatched arguments? (at|from) index \\d+", "This is not understood"));
-        if (UnmatchedArgumentException.printSuggestions(wrong, command.getErr())
+                .replaceFirst("^Unmatched arguments? (at|from) index \\d+", "Unknown command or argument"));
+        if (UnmatchedArgumentException.printSuggestions(error, command.getErr())
                 || command.getSubcommands().isEmpty()) {
             Terminal.error("See " + command.getCommandSpec().qualifiedName() + " --help.");
         } else {

@@ -11,11 +11,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
-/** Looks up a node's inboxes and outlets, to explain an empty list or a delivery that waits. */
+/** Looks up a node's inboxes and outlets, to explain why a list is empty or a delivery is waiting. */
 final class NodeNames {
     private NodeNames() {}
 
-    /** Empty if the token may not read them. */
+    /** Returns the configured names, or empty if the token is not allowed to read them. */
     static Optional<ConfiguredNames> read(Cloakroom cloakroom) throws IOException {
         try {
             return Optional.of(cloakroom.names());
@@ -27,7 +27,7 @@ final class NodeNames {
         }
     }
 
-    /** The paused outlets at which a message is pending, as far as the token may know. */
+    /** Returns the paused outlets at which the message is pending. Empty if the token is not allowed to read them. */
     static List<String> pausedOutlets(Cloakroom cloakroom, Message message) throws IOException {
         List<String> pending = message.deliveries().stream()
                 .filter(delivery -> delivery.state() == State.PENDING)

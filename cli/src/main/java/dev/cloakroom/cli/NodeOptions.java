@@ -15,47 +15,49 @@ final class NodeOptions {
     @Option(
             names = "--url",
             paramLabel = "URL",
-            description = "The node. Default: CLOAKROOM_URL, or else http://127.0.0.1:8750.")
+            description = "The node's URL. Default: CLOAKROOM_URL, or else http://127.0.0.1:8750.")
     private @Nullable String url;
 
     @Option(
             names = "--token",
             paramLabel = "SECRET",
-            description = "A token's secret. Default: CLOAKROOM_TOKEN, which other users cannot see.")
+            description = "The secret of an access token. Default: CLOAKROOM_TOKEN, which is safer because other users"
+                    + " cannot see it.")
     private @Nullable String token;
 
     @Option(
             names = "--ca",
             paramLabel = "FILE",
-            description = "The certificates to trust, in PEM form. Default: CLOAKROOM_CA, or else the JVM's.")
-    private @Nullable String authorities;
+            description = "A PEM file of trusted certificates. Default: CLOAKROOM_CA, or else the JVM's trust store.")
+    private @Nullable String caFile;
 
-    @Option(names = "--json", description = "Print the API's JSON.")
+    @Option(names = "--json", description = "Print the result as JSON, in the HTTP API's format.")
     private boolean json;
 
     String url() {
-        return given(url, "CLOAKROOM_URL").orElse("http://127.0.0.1:8750");
+        return optionOrEnvironment(url, "CLOAKROOM_URL").orElse("http://127.0.0.1:8750");
     }
 
     Cloakroom connect() {
         try {
-            Cloakroom node = at();
-            Cloakroom known =
-                    given(token, "CLOAKROOM_TOKEN").map(node::withToken).orElse(node);
-            Optional<Path> trusted = given(authorities, "CLOAKROOM_CA").map(Path::of);
-            return trusted.isEmpty() ? known : known.trusting(trusted.get());
+            Cloakroom node = newClient();
+            Cloakroom authenticated = optionOrEnvironment(token, "CLOAKROOM_TOKEN")
+                    .map(node::withToken)
+                    .orElse(node);
+            Optional<Path> trusted = optionOrEnvironment(caFile, "CLOAKROOM_CA").map(Path::of);
+            return trusted.isEmpty() ? authenticated : authenticated.trusting(trusted.get());
         } catch (IOException | IllegalArgumentException e) {
             throw new Failure(Main.WRONG_CALL, Main.sentence(e));
         }
     }
 
-    private static Optional<String> given(@Nullable String option, String variable) {
+    private static Optional<String> optionOrEnvironment(@Nullable String option, String variable) {
         return Optional.ofNullable(option)
                 .or(() -> Optional.ofNullable(System.getenv(variable)).filter(text -> !text.isBlank()))
                 .map(String::strip);
     }
 
-    private Cloakroom at() {
+    private Cloakroom newClient() {
         try {
             return Cloakroom.at(new URI(url()));
         } catch (URISyntaxException | IllegalArgumentException e) {
@@ -63,12 +65,12 @@ final class NodeOptions {
         }
     }
 
-    /** Prints a result as JSON if that was asked for, and otherwise for people. */
-    <T> void print(T result, Consumer<T> forPeople) {
+    /** Prints a result as JSON if {@code --json} is set, and otherwise as text. */
+    <T> void print(T result, Consumer<T> printAsText) {
         if (json) {
             Terminal.json(result);
         } else {
-            forPeople.accept(result);
+            printAsText.accept(result);
         }
     }
 

@@ -19,24 +19,25 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "resend",
         footer = "  cloakroom resend 7c41e9a2 --outlet archive",
-        description = "Delivers a payload that is still staged again.")
+        description = "Delivers a message again. Its payload must still be staged.")
 final class ResendCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
-    @Parameters(paramLabel = "ID", description = "The message's id, or a part that no other has.")
-    private @Nullable Id typed;
+    @Parameters(paramLabel = "ID", description = "The message's id, or a unique part of it.")
+    private @Nullable Id idArgument;
 
     @Option(
             names = "--outlet",
-            paramLabel = "O",
-            description = "To this outlet alone, whatever its filter. Default: all whose delivery is settled.")
+            paramLabel = "OUTLET",
+            description = "Deliver only to this outlet, ignoring its filter."
+                    + " Default: every outlet whose delivery is settled.")
     private @Nullable String outlet;
 
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
-        UUID id = requireNonNull(typed).ofMessage(cloakroom);
+        UUID id = requireNonNull(idArgument).ofMessage(cloakroom);
         Message message = outlet == null ? cloakroom.resend(id) : cloakroom.resend(id, outlet);
         node.print(message, resent -> Terminal.print(Targets.standing(resent)));
         NodeNames.pausedOutlets(cloakroom, message)
@@ -48,12 +49,12 @@ final class ResendCommand implements Callable<Integer> {
         int status = Main.DONE;
         for (Delivery delivery : message.deliveries()) {
             if (!outlets.contains(delivery.outlet())) {
-                Terminal.error("It was not resent to outlet " + delivery.outlet()
+                Terminal.error("The message was not resent to outlet " + delivery.outlet()
                         + ", which is no longer in the configuration.");
                 status = Main.FAILED;
             } else if (delivery.state() == State.SUSPENDED) {
-                Terminal.error(
-                        "It is suspended at outlet " + delivery.outlet() + ". Retry it with: cloakroom retry " + id);
+                Terminal.error("The message is suspended at outlet " + delivery.outlet()
+                        + ". Retry it with: cloakroom retry " + id);
                 status = Main.FAILED;
             }
         }

@@ -15,32 +15,37 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "retry",
         footer = {"  cloakroom retry 7c41e9a2", "  cloakroom retry --all --outlet archive --code folder-missing"},
-        description =
-                "Tries suspended deliveries again. By id, also brings a pending one's next attempt forward, and routes a message that has no delivery. Exits with 1 if anything still has no outlet.")
+        description = "Retries suspended deliveries. With an ID, it also starts the next attempt of a pending"
+                + " delivery early, and routes a message that has no delivery."
+                + " Exits with 1 if anything still has no outlet.")
 final class RetryCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
     @Mixin
-    private Targets targets = new Targets();
+    private Targets selectionOptions = new Targets();
 
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
-        return targets.isAll() ? retryAll(cloakroom) : targets.each(cloakroom, id -> retry(cloakroom, id));
+        return selectionOptions.isAll()
+                ? retryAll(cloakroom)
+                : selectionOptions.each(cloakroom, id -> retry(cloakroom, id));
     }
 
     private int retry(Cloakroom cloakroom, UUID id) throws IOException {
-        Message message = cloakroom.retry(id, targets.selection());
+        Message message = cloakroom.retry(id, selectionOptions.selection());
         node.print(
                 message,
                 unused -> Terminal.print(
-                        targets.isDryRun() ? id + " would be retried: " + message.name() : Targets.standing(message)));
+                        selectionOptions.isDryRun()
+                                ? id + " would be retried: " + message.name()
+                                : Targets.standing(message)));
         NodeNames.pausedOutlets(cloakroom, message)
                 .forEach(outlet -> Terminal.error(NodeNames.pauseNotice(message, outlet)));
         List<String> outlets = cloakroom.names().outlets();
         List<String> removed = message.deliveries().stream()
-                .filter(delivery -> delivery.state() == State.SUSPENDED && targets.includes(delivery))
+                .filter(delivery -> delivery.state() == State.SUSPENDED && selectionOptions.includes(delivery))
                 .map(Delivery::outlet)
                 .filter(outlet -> !outlets.contains(outlet))
                 .toList();
@@ -50,10 +55,10 @@ final class RetryCommand implements Callable<Integer> {
     }
 
     private int retryAll(Cloakroom cloakroom) throws IOException {
-        Tally tally = cloakroom.retryAll(targets.selection());
+        Tally tally = cloakroom.retryAll(selectionOptions.selection());
         node.print(
                 tally,
-                unused -> Terminal.print((targets.isDryRun() ? "Would retry " : "Retried ")
+                unused -> Terminal.print((selectionOptions.isDryRun() ? "Would retry " : "Retried ")
                         + Targets.describe(tally.count(), tally.bytes()) + "."));
         if (tally.paused() > 0) {
             Terminal.error(Terminal.count(tally.paused(), "of them waits", "of them wait")
@@ -63,11 +68,11 @@ final class RetryCommand implements Callable<Integer> {
             throw new Failure(
                     Main.FAILED,
                     Terminal.count(tally.noOutlet(), "stays", "stay")
-                            + " suspended with no outlet. Change a filter or put the removed outlet back, and retry."
+                            + " suspended with no outlet. Change a filter or restore the removed outlet, and retry."
                             + " See: cloakroom list --code no-outlet");
         }
         if (tally.count() == 0) {
-            targets.explainNoMatch(cloakroom);
+            selectionOptions.explainNoMatch(cloakroom);
         }
         return Main.DONE;
     }

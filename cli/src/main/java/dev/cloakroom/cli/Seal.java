@@ -14,26 +14,27 @@ import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * A text under a passphrase, by the JDK's AES-256-GCM and PBKDF2. Users keep such files, so the form is fixed: a first
- * line, and then the salt, the nonce and the ciphertext in Base64.
+ * Encrypts and decrypts text with a passphrase, using the JDK's AES-256-GCM and PBKDF2. Users keep the encrypted files,
+ * so the format must not change: a header line, followed by the salt, the nonce and the ciphertext in Base64.
  */
 final class Seal {
-    private static final String FIRST_LINE = "cloakroom-encrypted 1";
-    private static final int SALT = 16;
-    private static final int NONCE = 12;
-    private static final int ROUNDS = 600_000;
+    private static final String HEADER = "cloakroom-encrypted 1";
+    private static final int SALT_BYTES = 16;
+    private static final int NONCE_BYTES = 12;
+    private static final int PBKDF2_ITERATIONS = 600_000;
 
     private Seal() {}
 
-    static String close(byte[] plain, char[] passphrase) throws GeneralSecurityException {
-        byte[] start = new byte[SALT + NONCE];
-        new SecureRandom().nextBytes(start);
-        byte[] secret = cipher(Cipher.ENCRYPT_MODE, start, passphrase).doFinal(plain);
-        byte[] whole = ByteBuffer.allocate(start.length + secret.length)
-                .put(start)
-                .put(secret)
+    static String close(byte[] plaintext, char[] passphrase) throws GeneralSecurityException {
+        byte[] saltAndNonce = new byte[SALT_BYTES + NONCE_BYTES];
+        new SecureRandom().nextBytes(saltAndNonce);
+        byte[] ciphertext =
+                cipher(Cipher.ENCRYPT_MODE, saltAndNonce, passphrase).doFinal(plaintext);
+        byte[] body = ByteBuffer.allocate(saltAndNonce.length + ciphertext.length)
+                .put(saltAndNonce)
+                .put(ciphertext)
                 .array();
-        return FIRST_LINE + "\n" + Base64.getMimeEncoder(76, new byte[] {'\n'}).encodeToString(whole) + "\n";
+        return HEADER + "\n" + Base64.getMimeEncoder(76, new byte[] {'\n'}).encodeToString(body) + "\n";
     }
 
     static boolean isClosed(byte[] file) {
@@ -42,30 +43,35 @@ final class Seal {
 
     static byte[] open(byte[] file, char[] passphrase) {
         String text = ascii(file).strip();
-        if (!text.lines().findFirst().orElseThrow().strip().equals(FIRST_LINE)) {
+        if (!text.lines().findFirst().orElseThrow().strip().equals(HEADER)) {
             throw new Failure(Main.WRONG_CALL, "The file was encrypted by a later release.");
         }
         try {
-            byte[] whole = Base64.getMimeDecoder().decode(text.substring(FIRST_LINE.length()));
-            return cipher(Cipher.DECRYPT_MODE, Arrays.copyOf(whole, SALT + NONCE), passphrase)
-                    .doFinal(Arrays.copyOfRange(whole, SALT + NONCE, whole.length));
+            byte[] body = Base64.getMimeDecoder().decode(text.substring(HEADER.length()));
+            return cipher(Cipher.DECRYPT_MODE, Arrays.copyOf(body, SALT_BYTES + NONCE_BYTES), passphrase)
+                    .doFinal(Arrays.copyOfRange(body, SALT_BYTES + NONCE_BYTES, body.length));
         } catch (GeneralSecurityException | IllegalArgumentException | java.security.ProviderException e) {
             throw new Failure(Main.WRONG_CALL, "The passphrase is wrong, or the file has been changed.");
         }
     }
 
-    /** All of it is ASCII, so this drops only what a shell or an editor has added: a byte-order mark, or the zeros of UTF-16. */
+    /**
+     * Decodes the file as ASCII. A valid file is all ASCII, so this removes only what a shell or an editor has added: a
+     * byte-order mark, or the zero bytes of UTF-16.
+     */
     private static String ascii(byte[] file) {
         return new String(file, US_ASCII).replaceAll("[\0\uFFFD]", "");
     }
 
-    private static Cipher cipher(int mode, byte[] start, char[] passphrase) throws GeneralSecurityException {
+    private static Cipher cipher(int mode, byte[] saltAndNonce, char[] passphrase) throws GeneralSecurityException {
         byte[] key = SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
-                .generateSecret(new PBEKeySpec(passphrase, Arrays.copyOf(start, SALT), ROUNDS, 256))
+                .generateSecret(
+                        new PBEKeySpec(passphrase, Arrays.copyOf(saltAndNonce, SALT_BYTES), PBKDF2_ITERATIONS, 256))
                 .getEncoded();
         Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-        cipher.init(mode, new SecretKeySpec(key, "AES"), new GCMParameterSpec(128, start, SALT, NONCE));
-        cipher.updateAAD(FIRST_LINE.getBytes(US_ASCII));
+        cipher.init(
+                mode, new SecretKeySpec(key, "AES"), new GCMParameterSpec(128, saltAndNonce, SALT_BYTES, NONCE_BYTES));
+        cipher.updateAAD(HEADER.getBytes(US_ASCII));
         return cipher;
     }
 }

@@ -36,8 +36,8 @@ import picocli.CommandLine.Parameters;
             "  cloakroom send --inbox orders -p region=eu --wait big.iso",
             "  cloakroom send --atomic data.csv manifest.json"
         },
-        description =
-                "Uploads files, and prints one id a line. Run again after an interruption, it goes on where it stopped.")
+        description = "Uploads files, and prints one message id per line."
+                + " If it is interrupted, run the same command again to resume.")
 final class SendCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -45,28 +45,29 @@ final class SendCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", arity = "1..*", description = "A file, or - for standard input.")
     private List<Path> files = new ArrayList<>();
 
-    @Option(names = "--inbox", paramLabel = "NAME", description = "The inbox. Default: default.")
+    @Option(names = "--inbox", paramLabel = "NAME", description = "The inbox to upload to. Default: default.")
     private String inbox = "default";
 
-    @Option(names = "--name", paramLabel = "N", description = "The message's name, in place of the file's.")
+    @Option(names = "--name", paramLabel = "NAME", description = "The message's name. Default: the file's name.")
     private @Nullable String name;
 
-    @Option(names = "--sender", paramLabel = "S", description = "Who sends.")
+    @Option(names = "--sender", paramLabel = "SENDER", description = "The sender's name.")
     private @Nullable String sender;
 
-    @Option(names = "--type", paramLabel = "T", description = "The content type. Default: application/octet-stream.")
+    @Option(names = "--type", paramLabel = "TYPE", description = "The content type. Default: application/octet-stream.")
     private @Nullable String type;
 
     @Option(
             names = "--key",
-            paramLabel = "K",
-            description = "Your own id, under which a repeat makes no second message. With several files it is K/NAME.")
+            paramLabel = "KEY",
+            description = "An idempotency key: sending again with the same key creates no duplicate message."
+                    + " With several files, each file's key is KEY/NAME.")
     private @Nullable String key;
 
     @Option(
             names = {"-p", "--property"},
             paramLabel = "KEY=VALUE",
-            description = "A property to route by.")
+            description = "A message property that filters can use for routing.")
     private Map<String, String> properties = new LinkedHashMap<>();
 
     @Option(names = "--atomic", description = "Commit all files together, or none.")
@@ -74,33 +75,37 @@ final class SendCommand implements Callable<Integer> {
 
     @Option(
             names = "--wait",
-            description = "Wait, and exit with 0 once all is delivered, or 1 if any is suspended or terminated.")
+            description = "Wait for delivery. Exit with 0 when all messages are delivered,"
+                    + " or with 1 if any is suspended or terminated.")
     private boolean wait;
 
-    private @Nullable Instant toldOfSetback;
+    private @Nullable Instant lastRetryReportAt;
 
-    /** One way to upload. */
-    private interface Way<T> {
+    /** Uploads one parcel, either directly or within a transaction. */
+    private interface UploadFunction<T> {
         T send(String inbox, Parcel parcel) throws IOException;
     }
 
     @Override
     public Integer call() throws IOException {
-        refuseClashes();
+        validateOptions();
         Cloakroom cloakroom = node.connect();
-        // All are looked at first, so that a slip in the last does not come after the others have gone.
+        // Check all files first, so that a mistake in the last name is found before any file is uploaded.
         List<Parcel> parcels = new ArrayList<>();
         for (Path file : files) {
             parcels.add(parcel(file));
         }
         List<UUID> sent;
-        try (Bookmark bookmark = bookmark()) {
+        try (Bookmark resumeFile = openResumeFile()) {
             for (int i = 0; i < parcels.size(); i++) {
                 parcels.get(i)
-                        .key(key == null ? bookmark.token() + "/" + i : files.size() == 1 ? key : key + "/" + label(i));
+                        .key(
+                                key == null
+                                        ? resumeFile.token() + "/" + i
+                                        : files.size() == 1 ? key : key + "/" + label(i));
             }
-            sent = atomic ? sendTogether(cloakroom, parcels, bookmark) : sendEach(cloakroom, parcels);
-            bookmark.remove();
+            sent = atomic ? sendAtomically(cloakroom, parcels, resumeFile) : sendEach(cloakroom, parcels);
+            resumeFile.remove();
         }
         return wait ? Vigil.keep(cloakroom, sent, node) : Main.DONE;
     }
@@ -116,21 +121,25 @@ final class SendCommand implements Callable<Integer> {
                         Main.sentence(e)
                                 + (files.size() == 1
                                         ? ""
-                                        : " Of the " + files.size() + " files, only the " + i
-                                                + " before it are accepted."));
+                                        : " Of the " + files.size() + " files, only the first " + i
+                                                + " were accepted."));
             }
         }
         return sent;
     }
 
-    /** An outage leaves the transaction open, for the same call to go on with. One for other files would hold the keys. */
-    private List<UUID> sendTogether(Cloakroom cloakroom, List<Parcel> parcels, Bookmark bookmark) throws IOException {
-        String family = "send:"
-                + UUID.nameUUIDFromBytes((inbox + "/" + requireNonNullElse(key, bookmark.token())).getBytes(UTF_8))
+    /**
+     * Uploads all files in one transaction. An outage leaves the transaction open, so that the same command can resume
+     * it. A transaction left by a command with the same key but other files would block the keys, so it is rolled back.
+     */
+    private List<UUID> sendAtomically(Cloakroom cloakroom, List<Parcel> parcels, Bookmark resumeFile)
+            throws IOException {
+        String xidPrefix = "send:"
+                + UUID.nameUUIDFromBytes((inbox + "/" + requireNonNullElse(key, resumeFile.token())).getBytes(UTF_8))
                 + ":";
-        OpenTransaction transaction = cloakroom.begin(family + bookmark.token());
+        OpenTransaction transaction = cloakroom.begin(xidPrefix + resumeFile.token());
         for (Transaction other : key == null ? List.<Transaction>of() : cloakroom.unsettledTransactions()) {
-            if (String.valueOf(other.xid()).startsWith(family) && !other.id().equals(transaction.id())) {
+            if (String.valueOf(other.xid()).startsWith(xidPrefix) && !other.id().equals(transaction.id())) {
                 cloakroom.rollback(other.id());
             }
         }
@@ -154,9 +163,9 @@ final class SendCommand implements Callable<Integer> {
         return sent;
     }
 
-    private <T> T send(Way<T> way, Parcel parcel, String label) throws IOException {
+    private <T> T send(UploadFunction<T> upload, Parcel parcel, String label) throws IOException {
         try (ProgressBar bar = Terminal.progress(label, parcel.size()).orElse(null)) {
-            return way.send(inbox, bar == null ? parcel : parcel.onProgress(bar::stepTo));
+            return upload.send(inbox, bar == null ? parcel : parcel.onProgress(bar::stepTo));
         } catch (ProblemException e) {
             throw new Failure(Main.FAILED, label + " was refused. " + e.getMessage());
         }
@@ -179,34 +188,35 @@ final class SendCommand implements Callable<Integer> {
         Optional.ofNullable(sender).ifPresent(parcel::sender);
         Optional.ofNullable(type).ifPresent(parcel::contentType);
         properties.forEach(parcel::property);
-        return parcel.onSetback(this::tell);
+        return parcel.onSetback(this::reportRetry);
     }
 
-    /** Only files can be known to be the same as before. */
-    private Bookmark bookmark() throws IOException {
-        List<String> facts = new ArrayList<>(Stream.of(node.url(), inbox, name, sender, type, key, properties, atomic)
-                .map(String::valueOf)
-                .toList());
+    /** Opens the resume file. Only regular files can be recognized as unchanged, so other input gets no resume file. */
+    private Bookmark openResumeFile() throws IOException {
+        List<String> identity =
+                new ArrayList<>(Stream.of(node.url(), inbox, name, sender, type, key, properties, atomic)
+                        .map(String::valueOf)
+                        .toList());
         for (Path file : files) {
             if (isStandardInput(file) || !Files.isRegularFile(file)) {
                 return Bookmark.none();
             }
-            facts.add(
+            identity.add(
                     file.toAbsolutePath().normalize() + " " + Files.size(file) + " " + Files.getLastModifiedTime(file));
         }
-        return Bookmark.of(facts);
+        return Bookmark.of(identity);
     }
 
-    private void tell(Exception setback) {
-        if (toldOfSetback == null || toldOfSetback.plusSeconds(30).isBefore(Instant.now())) {
-            toldOfSetback = Instant.now();
-            Terminal.error(setback.getMessage() + " The upload is being tried again.");
+    private void reportRetry(Exception failure) {
+        if (lastRetryReportAt == null || lastRetryReportAt.plusSeconds(30).isBefore(Instant.now())) {
+            lastRetryReportAt = Instant.now();
+            Terminal.error(failure.getMessage() + " Retrying the upload.");
         }
     }
 
-    private void refuseClashes() {
+    private void validateOptions() {
         if (name != null && files.size() > 1) {
-            throw new Failure(Main.WRONG_CALL, "--name names one file, and " + files.size() + " are given.");
+            throw new Failure(Main.WRONG_CALL, "--name applies to one file, but " + files.size() + " were given.");
         }
         if (files.stream().filter(SendCommand::isStandardInput).count() > 1) {
             throw new Failure(Main.WRONG_CALL, "Standard input can be sent only once.");
@@ -214,7 +224,7 @@ final class SendCommand implements Callable<Integer> {
         if (key != null
                 && (key.isEmpty()
                         || files.stream().map(Path::getFileName).distinct().count() < files.size())) {
-            throw new Failure(Main.WRONG_CALL, "--key must not be empty, and needs files of different names.");
+            throw new Failure(Main.WRONG_CALL, "--key must not be empty, and requires files with different names.");
         }
         if (type != null && !type.matches("[!-~]+/[ -~]+")) {
             throw new Failure(Main.WRONG_CALL, "--type must be a content type such as text/csv.");

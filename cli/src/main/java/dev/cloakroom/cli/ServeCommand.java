@@ -9,9 +9,9 @@ import picocli.CommandLine.Option;
 @Command(
         name = "serve",
         footer = "  cloakroom serve --config cloakroom.yaml --log-format json",
-        description = "Runs a node, until SIGTERM or Ctrl-C.")
+        description = "Runs a node until it is stopped with SIGTERM or Ctrl-C.")
 final class ServeCommand implements Callable<Integer> {
-    @Option(names = "--config", paramLabel = "FILE", description = "The YAML configuration. Default: none.")
+    @Option(names = "--config", paramLabel = "FILE", description = "The YAML configuration file. Default: none.")
     private @Nullable Path config;
 
     @Option(names = "--data", paramLabel = "DIR", description = "The data folder. Default: cloakroom-data.")
@@ -20,13 +20,13 @@ final class ServeCommand implements Callable<Integer> {
     @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
-            description = "Where to listen for HTTP. Default: 127.0.0.1:8750.")
+            description = "The address of the HTTP API. Default: 127.0.0.1:8750.")
     private @Nullable String listen;
 
     @Option(
             names = "--log-format",
             paramLabel = "text|json",
-            description = "How to write the log, on standard error. Default: text.")
+            description = "The format of the log, which is written to standard error. Default: text.")
     private String logFormat = "text";
 
     @Override

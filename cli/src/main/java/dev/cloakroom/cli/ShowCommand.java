@@ -26,13 +26,13 @@ final class ShowCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
-    @Parameters(paramLabel = "ID", description = "The message's id, or a part that no other has.")
-    private @Nullable Id typed;
+    @Parameters(paramLabel = "ID", description = "The message's id, or a unique part of it.")
+    private @Nullable Id idArgument;
 
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
-        UUID id = requireNonNull(typed).ofMessage(cloakroom);
+        UUID id = requireNonNull(idArgument).ofMessage(cloakroom);
         Message message = cloakroom.message(id);
         List<String> paused = node.json() ? List.of() : NodeNames.pausedOutlets(cloakroom, message);
         node.print(message, unused -> print(message, paused));
@@ -45,7 +45,7 @@ final class ShowCommand implements Callable<Integer> {
     private static void print(List<Event> history) {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("TIME", "WHERE", "STEP", "TOOK", "")));
         for (Event event : history) {
-            // Only the topic is beyond an application's choice.
+            // Identify the node's own steps by topic, because an application can set every other field freely.
             boolean isStep = event.topic().equals("cloakroom.message");
             rows.add(List.of(
                     Terminal.time(event.time()),

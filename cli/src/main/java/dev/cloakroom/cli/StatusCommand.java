@@ -16,7 +16,7 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "status",
         footer = "  cloakroom status --json",
-        description = "Shows what the stores hold, what the outlets owe, what is suspended and why, and any warnings.")
+        description = "Shows store usage, pending and suspended deliveries, the nodes, and any warnings.")
 final class StatusCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -50,11 +50,11 @@ final class StatusCommand implements Callable<Integer> {
         Terminal.table(outlets);
         List<List<String>> nodes = new ArrayList<>(List.of(List.of("NODE", "UP FOR", "SILENT FOR", "CONFIGURATION")));
         status.nodes()
-                .forEach(one -> nodes.add(List.of(
-                        one.name(),
-                        Terminal.age(one.startedAt()),
-                        Terminal.age(one.seenAt()),
-                        Objects.toString(one.configuration(), "-"))));
+                .forEach(member -> nodes.add(List.of(
+                        member.name(),
+                        Terminal.age(member.startedAt()),
+                        Terminal.age(member.seenAt()),
+                        Objects.toString(member.configuration(), "-"))));
         Terminal.print("");
         Terminal.table(nodes);
         if (!status.suspended().isEmpty()) {
@@ -76,11 +76,11 @@ final class StatusCommand implements Callable<Integer> {
         Terminal.print("");
         Terminal.table(rows);
         Terminal.print("");
-        Terminal.print(
-                "Find them with: cloakroom list --code CODE. Once the cause is fixed: cloakroom retry --all --code CODE");
+        Terminal.print("Find them with: cloakroom list --code CODE."
+                + " Once the cause is fixed: cloakroom retry --all --code CODE");
         if (groups.stream().anyMatch(group -> group.code().equals("no-outlet"))) {
-            Terminal.print(
-                    "For no-outlet, first change the configuration: a filter must take them, or their outlet come back.");
+            Terminal.print("For no-outlet, first change the configuration: "
+                    + "make a filter match them, or restore their outlet.");
         }
     }
 

@@ -13,14 +13,14 @@ import picocli.CommandLine.Option;
 @Command(
         name = "tail",
         footer = {"  cloakroom tail --topic 'billing.*'", "  cloakroom tail --message 7c41e9a2"},
-        description = "Follows the journal, through restarts of the node, until Ctrl-C.")
+        description = "Prints new journal events until Ctrl-C. It reconnects if the node restarts.")
 final class TailCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
     private EventQuery query = EventQuery.all();
 
-    @Option(names = "--topic", paramLabel = "PATTERN", description = "Only these topics. A * stands for any text.")
+    @Option(names = "--topic", paramLabel = "PATTERN", description = "Only topics that match. A * matches any text.")
     void topic(String pattern) {
         query = query.topic(pattern);
     }
@@ -28,10 +28,10 @@ final class TailCommand implements Callable<Integer> {
     @Option(
             names = "--message",
             paramLabel = "ID",
-            description = "Only this message's events, its earlier ones included.")
+            description = "Only this message's events, including its earlier ones.")
     private @Nullable Id message;
 
-    @Option(names = "--all", description = "Begin with the oldest event that is kept.")
+    @Option(names = "--all", description = "Start with the oldest retained event.")
     private boolean all;
 
     @Override

@@ -18,21 +18,21 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** What {@code retry} and {@code terminate} act on. */
+/** The arguments that select the deliveries for {@code retry} and {@code terminate}. */
 final class Targets {
-    @Parameters(paramLabel = "ID", description = "A message's id, or a part that no other has.")
+    @Parameters(paramLabel = "ID", description = "A message's id, or a unique part of it.")
     private List<Id> ids = new ArrayList<>();
 
-    @Option(names = "--all", description = "Every suspended delivery that matches.")
+    @Option(names = "--all", description = "Select every suspended delivery that matches the other options.")
     private boolean all;
 
-    @Option(names = "--outlet", paramLabel = "O", description = "Only deliveries to this outlet.")
+    @Option(names = "--outlet", paramLabel = "OUTLET", description = "Only deliveries to this outlet.")
     private @Nullable String outlet;
 
-    @Option(names = "--code", paramLabel = "C", description = "Only deliveries with this error.")
+    @Option(names = "--code", paramLabel = "CODE", description = "Only deliveries with this error code.")
     private @Nullable String code;
 
-    @Option(names = "--dry-run", description = "Say what would be done, and do nothing.")
+    @Option(names = "--dry-run", description = "Show what would be done, without changing anything.")
     private boolean dryRun;
 
     /** Acts on one message, prints the result, and returns the exit status. */
@@ -42,7 +42,7 @@ final class Targets {
 
     boolean isAll() {
         if (all != ids.isEmpty()) {
-            throw new Failure(Main.WRONG_CALL, "Give either the ids of messages, or --all.");
+            throw new Failure(Main.WRONG_CALL, "Specify either message ids or --all.");
         }
         return all;
     }
@@ -59,7 +59,7 @@ final class Targets {
         return ids.size();
     }
 
-    /** The outlet and the code alone. */
+    /** Returns the selection by outlet and code, without the dry-run flag. */
     Selection filter() {
         Selection selection = outlet == null ? Selection.all() : Selection.all().outlet(outlet);
         return code == null ? selection : selection.code(code);
@@ -75,7 +75,7 @@ final class Targets {
                 && (code == null || (error != null && code.equals(error.code())));
     }
 
-    /** Says why nothing matched, since a misspelt code looks the same as a problem that is over. */
+    /** Explains why nothing matched, because a misspelled code looks the same as a problem that is already fixed. */
     void explainNoMatch(Cloakroom cloakroom) throws IOException {
         if (code == null) {
             return;
@@ -91,9 +91,9 @@ final class Targets {
         }
     }
 
-    /** Goes on past a message that is refused, and returns the exit status. */
+    /** Applies the operation to each message, continuing if the node rejects one. Returns the exit status. */
     int each(Cloakroom cloakroom, Operation operation) throws IOException {
-        // All are looked up first, so that nothing is done if one is ambiguous.
+        // Resolve all ids first, so that nothing is changed if one is ambiguous.
         Set<UUID> messages = new LinkedHashSet<>();
         for (Id id : ids) {
             messages.add(id.ofMessage(cloakroom));
@@ -109,7 +109,7 @@ final class Targets {
         return status;
     }
 
-    /** Where a message stands after an operation. */
+    /** Describes the state of a message after an operation. */
     static String standing(Message message) {
         String states = message.deliveries().isEmpty()
                 ? message.state().toString()

@@ -19,7 +19,7 @@ import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 
-/** What commands print. Results go to standard output, and progress and errors to standard error. */
+/** Prints the output of commands. Results go to standard output, and progress and errors to standard error. */
 final class Terminal {
     private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB");
     private static final PrintStream JSON = new PrintStream(System.out, true, UTF_8);
@@ -34,23 +34,25 @@ final class Terminal {
     private Terminal() {}
 
     static void print(String line) {
-        System.out.println(inert(line));
+        System.out.println(sanitize(line));
     }
 
-    static void error(String sentence) {
-        System.err.println(inert(sentence));
+    static void error(String message) {
+        System.err.println(sanitize(message));
     }
 
     static void json(Object value) {
         JSON.println(Json.write(value));
     }
 
-    /** False once whoever reads standard output has gone. */
+    /** Returns false after a write to standard output has failed, for example because its reader has exited. */
     static boolean isRead() {
         return !System.out.checkError();
     }
 
-    /** Whether output was lost, as on a full disk. A reader that closes its pipe, such as {@code head}, loses none. */
+    /**
+     * Whether output was lost, as on a full disk. A pipe closed by its reader, such as {@code head}, does not count.
+     */
     static boolean hasLostOutput() {
         if (isRead()) {
             return false;
@@ -63,17 +65,17 @@ final class Terminal {
         }
     }
 
-    /** Whether standard error is a terminal. Only the launcher can tell that. */
+    /** Whether standard error is a terminal. Java cannot detect that, so the launcher sets a system property. */
     static boolean isInteractive() {
         return Boolean.getBoolean("cloakroom.terminal");
     }
 
-    /** Such as "1 delivery" or "2 deliveries". */
-    static String count(long count, String one, String many) {
-        return count + " " + (count == 1 ? one : many);
+    /** Formats a count with its noun, such as "1 delivery" or "2 deliveries". */
+    static String count(long count, String singular, String plural) {
+        return count + " " + (count == 1 ? singular : plural);
     }
 
-    /** Prints rows of equal length in columns. One that has only amounts below its first row is set to the right. */
+    /** Prints rows of equal length as a table. A column with only amounts below its first row is right-aligned. */
     static void table(List<List<String>> rows) {
         List<StringBuilder> lines =
                 rows.stream().map(row -> new StringBuilder()).toList();
@@ -81,11 +83,11 @@ final class Terminal {
             int index = column;
             List<String> cells = rows.stream().map(row -> row.get(index)).toList();
             int width = cells.stream().mapToInt(String::length).max().orElseThrow();
-            boolean isOfAmounts = cells.stream().skip(1).allMatch(AMOUNT.asMatchPredicate());
+            boolean alignRight = cells.stream().skip(1).allMatch(AMOUNT.asMatchPredicate());
             for (int row = 0; row < cells.size(); row++) {
                 String padding = " ".repeat(width - cells.get(row).length());
                 lines.get(row)
-                        .append(isOfAmounts ? padding + cells.get(row) : cells.get(row) + padding)
+                        .append(alignRight ? padding + cells.get(row) : cells.get(row) + padding)
                         .append("  ");
             }
         }
@@ -96,7 +98,7 @@ final class Terminal {
         return span(Duration.between(since, Instant.now()));
     }
 
-    /** In its two largest units. */
+    /** Formats a duration in its two largest units, such as "3h 20m". */
     static String span(Duration time) {
         if (time.toDays() > 0) {
             return time.toDays() + "d " + time.toHoursPart() + "h";
@@ -121,13 +123,13 @@ final class Terminal {
         return instant.truncatedTo(ChronoUnit.SECONDS).toString();
     }
 
-    /** A bar with rate and time left, if standard error is a terminal. */
+    /** Returns a progress bar with rate and remaining time, or empty if standard error is not a terminal. */
     static Optional<ProgressBar> progress(String name, OptionalLong size) {
         if (!isInteractive()) {
             return Optional.empty();
         }
         return Optional.of(new ProgressBarBuilder()
-                .setTaskName(inert(name.length() > 20 ? name.substring(0, 17) + "..." : name))
+                .setTaskName(sanitize(name.length() > 20 ? name.substring(0, 17) + "..." : name))
                 .setInitialMax(size.orElse(-1))
                 .setUnit(
                         size.orElse(Long.MAX_VALUE) < 10 << 20 ? "KiB" : "MiB",
@@ -138,8 +140,8 @@ final class Terminal {
                 .build());
     }
 
-    /** A sender's text must not steer the terminal. */
-    private static String inert(String text) {
+    /** Replaces control characters, so that text from a sender cannot inject terminal escape sequences. */
+    private static String sanitize(String text) {
         return text.replaceAll("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069]", "?");
     }
 }

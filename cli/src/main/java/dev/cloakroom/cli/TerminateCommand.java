@@ -14,14 +14,15 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "terminate",
         footer = {"  cloakroom terminate 7c41e9a2", "  cloakroom terminate --all --code http-410"},
-        description =
-                "Gives deliveries up. A payload that nothing else claims is deleted for good. By id, also ends pending deliveries, and, unless narrowed, frees a held or kept payload.")
+        description = "Terminates suspended deliveries. A payload with no other claim is permanently deleted."
+                + " With an ID, it also terminates pending deliveries, and releases a held or kept payload"
+                + " unless --outlet or --code is set.")
 final class TerminateCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
     @Mixin
-    private Targets targets = new Targets();
+    private Targets selectionOptions = new Targets();
 
     @Mixin
     private Confirmation confirmation = new Confirmation();
@@ -29,21 +30,21 @@ final class TerminateCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
-        if (targets.isAll()) {
+        if (selectionOptions.isAll()) {
             return terminateAll(cloakroom);
         }
-        if (confirmation.code().isPresent() && targets.idCount() > 1) {
+        if (confirmation.code().isPresent() && selectionOptions.idCount() > 1) {
             throw new Failure(Main.WRONG_CALL, "A --confirm code is for one message, or for --all.");
         }
-        targets.requireSafeToDestroy();
-        return targets.each(cloakroom, id -> terminate(cloakroom, id));
+        selectionOptions.requireSafeToDestroy();
+        return selectionOptions.each(cloakroom, id -> terminate(cloakroom, id));
     }
 
     private int terminate(Cloakroom cloakroom, UUID id) throws IOException {
         Message message = cloakroom.terminate(id, selection());
-        if (targets.isDryRun() && !node.json()) {
-            TerminationPreview preview = cloakroom.previewTerminate(id, targets.filter());
-            Terminal.print(id + " would be terminated: " + message.name() + ". " + deletions(preview));
+        if (selectionOptions.isDryRun() && !node.json()) {
+            TerminationPreview preview = cloakroom.previewTerminate(id, selectionOptions.filter());
+            Terminal.print(id + " would be terminated: " + message.name() + ". " + describeDeletions(preview));
             Terminal.error("To do exactly this, replace --dry-run with: --confirm " + preview.confirmation());
         } else {
             node.print(message, unused -> Terminal.print(Targets.standing(message)));
@@ -52,24 +53,25 @@ final class TerminateCommand implements Callable<Integer> {
     }
 
     private int terminateAll(Cloakroom cloakroom) throws IOException {
-        if (confirmation.isGiven() && !targets.isDryRun()) {
+        if (confirmation.isGiven() && !selectionOptions.isDryRun()) {
             return terminateAll(cloakroom, selection());
         }
-        TerminationPreview preview = cloakroom.previewTerminateAll(targets.filter());
+        TerminationPreview preview = cloakroom.previewTerminateAll(selectionOptions.filter());
         String effect = "Would terminate " + Targets.describe(preview.count(), preview.bytes()) + "."
-                + (preview.count() == 0 ? "" : " " + deletions(preview));
-        if (preview.count() > 0 && !targets.isDryRun() && Terminal.isInteractive()) {
+                + (preview.count() == 0 ? "" : " " + describeDeletions(preview));
+        if (preview.count() > 0 && !selectionOptions.isDryRun() && Terminal.isInteractive()) {
             Confirmation.ask(effect);
-            return terminateAll(cloakroom, targets.filter().confirm(preview.confirmation()));
+            return terminateAll(cloakroom, selectionOptions.filter().confirm(preview.confirmation()));
         }
         node.print(preview, unused -> Terminal.print(effect));
         if (preview.count() == 0) {
-            targets.explainNoMatch(cloakroom);
+            selectionOptions.explainNoMatch(cloakroom);
             return Main.DONE;
         }
         Terminal.error("Nothing was done. To do exactly this, "
-                + (targets.isDryRun() ? "replace --dry-run with" : "add") + ": --confirm " + preview.confirmation());
-        return targets.isDryRun() ? Main.DONE : Main.WRONG_CALL;
+                + (selectionOptions.isDryRun() ? "replace --dry-run with" : "add") + ": --confirm "
+                + preview.confirmation());
+        return selectionOptions.isDryRun() ? Main.DONE : Main.WRONG_CALL;
     }
 
     private int terminateAll(Cloakroom cloakroom, Selection selection) throws IOException {
@@ -77,19 +79,20 @@ final class TerminateCommand implements Callable<Integer> {
         node.print(
                 tally, unused -> Terminal.print("Terminated " + Targets.describe(tally.count(), tally.bytes()) + "."));
         if (tally.count() == 0) {
-            targets.explainNoMatch(cloakroom);
+            selectionOptions.explainNoMatch(cloakroom);
         }
         return Main.DONE;
     }
 
     private Selection selection() {
-        return confirmation.code().map(targets.selection()::confirm).orElseGet(targets::selection);
+        return confirmation.code().map(selectionOptions.selection()::confirm).orElseGet(selectionOptions::selection);
     }
 
-    private static String deletions(TerminationPreview preview) {
-        String others = " Any other payload is deleted when its remaining deliveries and its inbox's keep have ended.";
-        return "This deletes " + Terminal.count(preview.deletedPayloads(), "payload", "payloads") + " of "
-                + Terminal.size(preview.deletedBytes()) + " for good."
+    private static String describeDeletions(TerminationPreview preview) {
+        String others =
+                " Any other payload is deleted when its remaining deliveries and its inbox's keep time have ended.";
+        return "This permanently deletes " + Terminal.count(preview.deletedPayloads(), "payload", "payloads") + " of "
+                + Terminal.size(preview.deletedBytes()) + "."
                 + (preview.deletedPayloads() < preview.count() ? others : "");
     }
 }

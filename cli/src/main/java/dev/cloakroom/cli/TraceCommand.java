@@ -9,21 +9,21 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "trace",
         footer = "  cloakroom trace on",
-        description = "Has a running node journal its fine steps too, or stop that.")
+        description = "Turns detailed tracing in the journal on or off for a running node.")
 final class TraceCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
-    @Parameters(paramLabel = "on|off", description = "A restart switches it off.")
-    private String word = "";
+    @Parameters(paramLabel = "on|off", description = "Whether to trace. A restart turns tracing off.")
+    private String setting = "";
 
     @Override
     public Integer call() throws IOException {
-        if (!word.matches("(?i)on|off")) {
-            throw new Failure(Main.WRONG_CALL, "Give on or off.");
+        if (!setting.matches("(?i)on|off")) {
+            throw new Failure(Main.WRONG_CALL, "Specify on or off.");
         }
         node.print(
-                node.connect().journal().trace(word.equalsIgnoreCase("on")),
+                node.connect().journal().trace(setting.equalsIgnoreCase("on")),
                 state -> Terminal.print("Tracing is "
                         + (state.tracing() ? "on. Follow it with: cloakroom tail --topic cloakroom.trace" : "off.")));
         return Main.DONE;

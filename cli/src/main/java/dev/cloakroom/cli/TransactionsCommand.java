@@ -18,16 +18,24 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "transactions",
         footer = {"  cloakroom transactions", "  cloakroom transactions rollback 5d20b7f1"},
-        description =
-                "Lists the clients' transactions that are open or prepared, or settles one. At a terminal it asks first.")
+        description = "Lists open and prepared client transactions, or commits or rolls back one of them."
+                + " At a terminal, it asks for confirmation first.")
 final class TransactionsCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
-    @Parameters(index = "0", arity = "0..1", paramLabel = "commit|rollback", description = "How to settle it.")
-    private @Nullable String step;
+    @Parameters(
+            index = "0",
+            arity = "0..1",
+            paramLabel = "commit|rollback",
+            description = "Whether to commit or roll back the transaction.")
+    private @Nullable String action;
 
-    @Parameters(index = "1", arity = "0..1", paramLabel = "ID", description = "The transaction.")
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "ID",
+            description = "The transaction's id, or a unique part of it.")
     private @Nullable Id id;
 
     @Mixin
@@ -35,28 +43,30 @@ final class TransactionsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        if (step == null) {
+        if (action == null) {
             node.print(new TransactionPage(node.connect().unsettledTransactions(), null), TransactionsCommand::print);
             return Main.DONE;
         }
-        if (id == null || !List.of("commit", "rollback").contains(step)) {
-            throw new Failure(Main.WRONG_CALL, "Give commit ID, rollback ID, or nothing for a list.");
+        if (id == null || !List.of("commit", "rollback").contains(action)) {
+            throw new Failure(Main.WRONG_CALL, "Specify commit ID, rollback ID, or no arguments for a list.");
         }
         id.requireSafeToDestroy();
         Cloakroom cloakroom = node.connect().withPatience(Duration.ZERO);
-        Transaction seen = cloakroom.transaction(id.ofTransaction(cloakroom));
-        boolean commits = step.equals("commit");
-        boolean isUnsettled = seen.state() == Transaction.Phase.OPEN || seen.state() == Transaction.Phase.PREPARED;
+        Transaction current = cloakroom.transaction(id.ofTransaction(cloakroom));
+        boolean isCommit = action.equals("commit");
+        boolean isUnsettled =
+                current.state() == Transaction.Phase.OPEN || current.state() == Transaction.Phase.PREPARED;
         if (isUnsettled && !confirmation.isGiven() && Terminal.isInteractive()) {
-            Confirmation.ask("This " + (commits ? "delivers " : "deletes ")
-                    + Terminal.count(seen.messages().size(), "upload", "uploads") + " of the " + seen.state()
-                    + " transaction " + requireNonNullElse(seen.xid(), seen.id().toString()) + ".");
+            Confirmation.ask("This " + (isCommit ? "delivers " : "deletes ")
+                    + Terminal.count(current.messages().size(), "upload", "uploads") + " of the " + current.state()
+                    + " transaction "
+                    + requireNonNullElse(current.xid(), current.id().toString()) + ".");
         }
-        String code = confirmation.code().orElseGet(seen::confirmation);
+        String code = confirmation.code().orElseGet(current::confirmation);
         node.print(
-                commits ? cloakroom.commit(seen.id(), code) : cloakroom.rollback(seen.id(), code),
+                isCommit ? cloakroom.commit(current.id(), code) : cloakroom.rollback(current.id(), code),
                 settled -> Terminal.print("Transaction " + settled.id() + " is " + settled.state()
-                        + (commits
+                        + (isCommit
                                 ? ", with " + Terminal.count(settled.messages().size(), "upload.", "uploads.")
                                 : ".")));
         return Main.DONE;

@@ -8,12 +8,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-/** The commands that stop and allow an outlet's attempts. */
+/** The base class of the {@code pause} and {@code resume} commands. */
 abstract class ValveCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
-    @Parameters(paramLabel = "OUTLET", description = "The outlet.")
+    @Parameters(paramLabel = "OUTLET", description = "The outlet's name.")
     private String outlet = "";
 
     abstract Valve turn(Cloakroom cloakroom, String outlet) throws IOException;
@@ -30,7 +30,7 @@ abstract class ValveCommand implements Callable<Integer> {
     @Command(
             name = "pause",
             footer = "  cloakroom pause archive",
-            description = "Has an outlet start no new attempt, even after a restart.")
+            description = "Pauses an outlet, so that it starts no new attempts. It stays paused after a restart.")
     static final class Pause extends ValveCommand {
         @Override
         Valve turn(Cloakroom cloakroom, String outlet) throws IOException {
@@ -38,7 +38,7 @@ abstract class ValveCommand implements Callable<Integer> {
         }
     }
 
-    @Command(name = "resume", footer = "  cloakroom resume archive", description = "Lets a paused outlet go on.")
+    @Command(name = "resume", footer = "  cloakroom resume archive", description = "Resumes a paused outlet.")
     static final class Resume extends ValveCommand {
         @Override
         Valve turn(Cloakroom cloakroom, String outlet) throws IOException {

@@ -12,16 +12,16 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 
-/** Waits for messages to be delivered, through a restart of the node, and says what holds them up. */
+/** Waits for messages to be delivered, and reports what delays them. It keeps waiting if the node restarts. */
 final class Vigil {
     private Vigil() {}
 
-    /** Returns the exit status. */
+    /** Waits until none of the messages is pending, and returns the exit status. */
     static int keep(Cloakroom cloakroom, List<UUID> ids, NodeOptions node) {
         int status = Main.DONE;
         for (UUID id : ids) {
-            Message message = settled(cloakroom, id);
-            node.print(message, settled -> {});
+            Message message = awaitOutcome(cloakroom, id);
+            node.print(message, unused -> {});
             if (message.state() == State.HELD) {
                 Terminal.error(message.name() + " is held, not delivered, because its inbox does not publish.");
             } else if (message.state() != State.DELIVERED) {
@@ -35,24 +35,24 @@ final class Vigil {
         return status;
     }
 
-    private static void reportPauses(Cloakroom cloakroom, Message message, Set<String> told) {
+    private static void reportPauses(Cloakroom cloakroom, Message message, Set<String> reported) {
         try {
             NodeNames.pausedOutlets(cloakroom, message).stream()
                     .map(outlet -> NodeNames.pauseNotice(message, outlet))
-                    .filter(told::add)
+                    .filter(reported::add)
                     .forEach(Terminal::error);
         } catch (IOException | ProblemException outage) {
-            // The next wait for the message rides the outage out, or reports it.
+            // Ignored: the next wait for the message retries during the outage, or reports it.
         }
     }
 
-    private static Message settled(Cloakroom cloakroom, UUID id) {
-        Set<String> told = new HashSet<>();
+    private static Message awaitOutcome(Cloakroom cloakroom, UUID id) {
+        Set<String> reported = new HashSet<>();
         try {
             while (true) {
                 Message message = cloakroom.await(id, Duration.ofSeconds(3));
                 for (Delivery delivery : message.deliveries()) {
-                    if (delivery.error() != null && told.add(delivery.outlet() + delivery.error())) {
+                    if (delivery.error() != null && reported.add(delivery.outlet() + delivery.error())) {
                         Terminal.error(message.name() + " has not reached " + delivery.outlet() + ". "
                                 + delivery.error().description());
                     }
@@ -60,12 +60,12 @@ final class Vigil {
                 if (message.state() != State.PENDING) {
                     return message;
                 }
-                reportPauses(cloakroom, message, told);
+                reportPauses(cloakroom, message, reported);
             }
         } catch (IOException e) {
             throw new Failure(
                     Main.FAILED,
-                    "Message " + id + " is accepted, so do not send it again. Its delivery cannot be followed. "
+                    "Message " + id + " is accepted, so do not send it again. Its delivery status is unknown. "
                             + e.getMessage());
         }
     }

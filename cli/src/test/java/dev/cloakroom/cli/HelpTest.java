@@ -13,7 +13,7 @@ import picocli.CommandLine;
 
 class HelpTest {
     @Test
-    void everyCommandHasAnExampleThatItWouldTake() {
+    void everyCommandHasAValidExample() {
         commands(Main.commands(""))
                 .filter(command -> !command.getCommandName().equals("help"))
                 .forEach(command -> {

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class LogTest {
     @Test
-    void aLibrarysFailureIsOneLineWithItsCause() {
+    void aLibraryFailureIsLoggedAsOneLineWithItsRootCause() {
         assertThat(new LogLine()
                         .doLayout(warning(
                                 "com.arjuna.ats.jta",
@@ -25,8 +25,8 @@ class LogTest {
     }
 
     @Test
-    void aWarningIsRepeatedOnlyAfterAMinuteUnlessItIsAboutSomethingElse() {
-        LogRepeats repeats = new LogRepeats();
+    void similarWarningsAreSuppressedForAMinute() {
+        LogRepeats filter = new LogRepeats();
 
         assertThat(Stream.of(
                                 warning(
@@ -50,7 +50,7 @@ class LogTest {
                                 warning("com.arjuna.ats.jta", "ARJUNA016045: rollback of one failed", 3, null),
                                 warning("com.arjuna.ats.jta", "ARJUNA016045: rollback of another failed", 4, null),
                                 warning("com.arjuna.ats.jta", "ARJUNA016045: rollback of a third failed", 60_003, null))
-                        .map(event -> repeats.decide(event) != FilterReply.DENY))
+                        .map(event -> filter.decide(event) != FilterReply.DENY))
                 .containsExactly(true, false, true, true, false, true);
     }
 

@@ -22,8 +22,8 @@ class ModuleBoundariesTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.cloakroom");
 
-    /** A module may use these, and what they use. */
-    private static final Map<String, List<String>> USES = Map.ofEntries(
+    /** The direct dependencies that each module may have. It may also use their transitive dependencies. */
+    private static final Map<String, List<String>> ALLOWED_DEPENDENCIES = Map.ofEntries(
             entry("protocol", List.of()),
             entry("xa", List.of()),
             entry("postgres", List.of()),
@@ -37,26 +37,30 @@ class ModuleBoundariesTest {
             entry("cli", List.of("client", "server")));
 
     @Test
-    void eachModuleUsesOnlyThoseBelowIt() {
-        classes().should().resideInAnyPackage(packages(USES.keySet().stream())).check(PRODUCT);
-        for (String module : USES.keySet()) {
-            Set<String> allowed = reach(module).collect(toSet());
+    void eachModuleUsesOnlyItsAllowedDependencies() {
+        classes()
+                .should()
+                .resideInAnyPackage(packages(ALLOWED_DEPENDENCIES.keySet().stream()))
+                .check(PRODUCT);
+        for (String module : ALLOWED_DEPENDENCIES.keySet()) {
+            Set<String> allowed = withDependencies(module).collect(toSet());
             noClasses()
                     .that()
                     .resideInAnyPackage(packages(Stream.of(module)))
                     .should()
                     .dependOnClassesThat()
-                    .resideInAnyPackage(packages(USES.keySet().stream().filter(other -> !allowed.contains(other))))
+                    .resideInAnyPackage(
+                            packages(ALLOWED_DEPENDENCIES.keySet().stream().filter(other -> !allowed.contains(other))))
                     .check(PRODUCT);
         }
         slices().matching("dev.cloakroom.(*)..").should().beFreeOfCycles().check(PRODUCT);
     }
 
     @Test
-    void theClientKnowsNothingOfTheServersLibraries() {
+    void theClientDoesNotDependOnServerLibraries() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages(reach("client")))
+                .resideInAnyPackage(packages(withDependencies("client")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.sql..", "javax.sql..", "org.jdbi..", "org.apache..", "com.arjuna..")
@@ -64,7 +68,7 @@ class ModuleBoundariesTest {
     }
 
     @Test
-    void onlyTheCommandsThatRunANodeKnowTheServer() {
+    void onlyTheCommandsThatRunANodeDependOnTheServer() {
         noClasses()
                 .that()
                 .resideInAPackage("dev.cloakroom.cli")
@@ -72,7 +76,7 @@ class ModuleBoundariesTest {
                 .haveNameNotMatching(".*\\.(LocalNode|Demo)")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(packages(reach("server").filter(module -> !module.equals("protocol"))))
+                .resideInAnyPackage(packages(withDependencies("server").filter(module -> !module.equals("protocol"))))
                 .check(PRODUCT);
     }
 
@@ -81,8 +85,10 @@ class ModuleBoundariesTest {
         assertThat(PRODUCT).allMatch(type -> type.getPackage().isAnnotatedWith(NullMarked.class));
     }
 
-    private static Stream<String> reach(String module) {
-        return Stream.concat(Stream.of(module), USES.get(module).stream().flatMap(ModuleBoundariesTest::reach));
+    private static Stream<String> withDependencies(String module) {
+        return Stream.concat(
+                Stream.of(module),
+                ALLOWED_DEPENDENCIES.get(module).stream().flatMap(ModuleBoundariesTest::withDependencies));
     }
 
     private static String[] packages(Stream<String> modules) {

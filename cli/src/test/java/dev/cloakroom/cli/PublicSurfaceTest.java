@@ -22,12 +22,12 @@ import org.snakeyaml.engine.v2.api.LoadSettings;
 import picocli.CommandLine;
 
 /**
- * What programs can rely on, against a snapshot. A later release may add lines to that, by copying the file that this
- * test leaves in {@code target}, and may never remove one.
+ * Compares the public API (Java, command line, error codes and HTTP) with a snapshot. A release may add lines to the
+ * snapshot, but must never remove one. To add lines, copy the file that this test writes to {@code target}.
  */
 class PublicSurfaceTest {
     @Test
-    void isThatOfTheSnapshot() throws IOException {
+    void matchesTheSnapshot() throws IOException {
         List<String> surface = Stream.of(classes(), commands(Main.commands("")), errors(), http())
                 .flatMap(Function.identity())
                 .map(line -> line.replaceAll("\\b([a-z]+\\.)+(?=[A-Z])|\\b(public|final|abstract) ", ""))
@@ -37,8 +37,10 @@ class PublicSurfaceTest {
         Files.write(Path.of("target/public-surface.txt"), surface);
         List<String> snapshot = Files.readAllLines(Path.of("src/test/resources/public-surface.txt"));
 
-        assertThat(surface).as("all that has been promised").containsAll(snapshot);
-        assertThat(snapshot).as("the snapshot").containsAll(surface);
+        assertThat(surface)
+                .as("the current API, which must keep every line of the snapshot")
+                .containsAll(snapshot);
+        assertThat(snapshot).as("the snapshot, which must list every addition").containsAll(surface);
     }
 
     private static Stream<String> classes() {
@@ -49,7 +51,7 @@ class PublicSurfaceTest {
                                 .allMatch(outer -> Modifier.isPublic(outer.getModifiers())))
                         .flatMap(type -> Stream.of(
                                 Stream.of(type.getName()),
-                                Stream.of(type.getConstructors()).map(made -> made.toGenericString()),
+                                Stream.of(type.getConstructors()).map(constructor -> constructor.toGenericString()),
                                 Stream.of(type.getFields())
                                         .filter(field -> field.getDeclaringClass() == type)
                                         .map(field -> field.toGenericString()),
@@ -75,7 +77,7 @@ class PublicSurfaceTest {
         return Stream.of(ErrorCode.values()).map(error -> "error " + error.status() + " " + error.code());
     }
 
-    /** Routes, but for the console's, and the fields of their JSON. */
+    /** Lists the HTTP routes, except those of the console, and the fields of their JSON schemas. */
     private static Stream<String> http() throws IOException {
         try (InputStream yaml = PublicSurfaceTest.class.getResourceAsStream("/dev/cloakroom/server/openapi.yaml")) {
             Object loaded = new Load(LoadSettings.builder()

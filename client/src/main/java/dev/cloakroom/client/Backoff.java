@@ -13,32 +13,32 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Rides out an outage of the node or the network, with pauses that grow. One thread uses it. */
+/** Retries a call with exponential backoff while the node or the network is down. Not thread-safe. */
 final class Backoff {
-    private static final long FIRST_MILLIS = 100;
-    private static final long LONGEST_MILLIS = 5_000;
+    private static final long INITIAL_DELAY_MILLIS = 100;
+    private static final long MAX_DELAY_MILLIS = 5_000;
 
-    private final Duration patience;
-    private final Consumer<Exception> setbacks;
-    private long millis = FIRST_MILLIS;
+    private final Duration timeout;
+    private final Consumer<Exception> retryListener;
+    private long delayMillis = INITIAL_DELAY_MILLIS;
     private @Nullable Instant failingSince;
 
-    /** Gives up once it has failed for {@code patience} with no progress. */
-    Backoff(Duration patience) {
-        this(patience, setback -> {});
+    /** Creates a backoff that stops retrying after {@code timeout} of failures without progress. */
+    Backoff(Duration timeout) {
+        this(timeout, failure -> {});
     }
 
-    Backoff(Duration patience, Consumer<Exception> setbacks) {
-        this.patience = patience;
-        this.setbacks = setbacks;
+    Backoff(Duration timeout, Consumer<Exception> retryListener) {
+        this.timeout = timeout;
+        this.retryListener = retryListener;
     }
 
-    /** Something that is safe to repeat. */
+    /** A call that is safe to repeat. */
     interface Call<T> {
         T run() throws IOException;
     }
 
-    /** The result of the first call that neither loses its connection nor is told to come back later. */
+    /** Runs the call and returns its result. Retries it after an I/O error or a retryable error response. */
     <T> T persist(Call<T> call) throws IOException {
         while (true) {
             try {
@@ -46,46 +46,49 @@ final class Backoff {
             } catch (Hopeless e) {
                 throw e;
             } catch (IOException e) {
-                if (!pause(e)) {
+                if (!waitBeforeRetry(e)) {
                     throw e;
                 }
             } catch (ProblemException e) {
                 if (e.is(ErrorCode.UPLOAD_BUSY)) {
-                    // The node is at work on it, for as long as the payload is large.
+                    // The node is still processing the upload. That takes longer for a larger payload, so restart the
+                    // timeout.
                     failingSince = null;
                 }
-                if (!passes(e) || !pause(e)) {
+                if (!passes(e) || !waitBeforeRetry(e)) {
                     throw e;
                 }
             }
         }
     }
 
-    /** Whether time alone can mend it. */
-    static boolean passes(ProblemException refusal) {
+    /** Whether the error is temporary, so that the same request can succeed later. */
+    static boolean passes(ProblemException error) {
         return Stream.of(ErrorCode.UNAVAILABLE, ErrorCode.KEY_IN_USE, ErrorCode.UPLOAD_BUSY, ErrorCode.WRONG_OFFSET)
-                .anyMatch(refusal::is);
+                .anyMatch(error::is);
     }
 
+    /** Resets the timeout and the delay. Call it whenever the operation has made progress. */
     void progressed() {
         failingSince = null;
-        millis = FIRST_MILLIS;
+        delayMillis = INITIAL_DELAY_MILLIS;
     }
 
-    private boolean pause(Exception setback) throws InterruptedIOException {
+    /** Sleeps before the next retry. Returns false at once if the timeout has expired or the thread is interrupted. */
+    private boolean waitBeforeRetry(Exception failure) throws InterruptedIOException {
         failingSince = requireNonNullElse(failingSince, Instant.now());
-        if (Duration.between(failingSince, Instant.now()).compareTo(patience) >= 0
+        if (Duration.between(failingSince, Instant.now()).compareTo(timeout) >= 0
                 || Thread.currentThread().isInterrupted()) {
             return false;
         }
-        setbacks.accept(setback);
+        retryListener.accept(failure);
         try {
-            Thread.sleep(ThreadLocalRandom.current().nextLong(millis / 2, millis));
+            Thread.sleep(ThreadLocalRandom.current().nextLong(delayMillis / 2, delayMillis));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("Interrupted while waiting for the node");
         }
-        millis = Math.min(millis * 2, LONGEST_MILLIS);
+        delayMillis = Math.min(delayMillis * 2, MAX_DELAY_MILLIS);
         return true;
     }
 }

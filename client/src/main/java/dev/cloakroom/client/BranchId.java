@@ -6,9 +6,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.transaction.xa.Xid;
 
-/** An {@link Xid} that can be compared, and written as the {@code xid} of a node's transaction. */
+/** An {@link Xid} with value equality. Its text form is used as the {@code xid} of a transaction on the node. */
 record BranchId(int format, String global, String branch) implements Xid {
-    private static final Pattern FORM =
+    private static final Pattern TEXT_FORMAT =
             Pattern.compile("xa:(\\p{XDigit}{8}):((?:\\p{XDigit}{2})*):((?:\\p{XDigit}{2})*)");
     private static final HexFormat HEX = HexFormat.of();
 
@@ -19,9 +19,9 @@ record BranchId(int format, String global, String branch) implements Xid {
                 HEX.formatHex(xid.getBranchQualifier()));
     }
 
-    /** Empty if the text is not what {@link #toString} writes. */
+    /** Parses the output of {@link #toString}. Returns empty for any other text. */
     static Optional<BranchId> parse(String text) {
-        Matcher parts = FORM.matcher(text);
+        Matcher parts = TEXT_FORMAT.matcher(text);
         return parts.matches()
                 ? Optional.of(new BranchId(HexFormat.fromHexDigits(parts.group(1)), parts.group(2), parts.group(3)))
                 : Optional.empty();
@@ -42,7 +42,7 @@ record BranchId(int format, String global, String branch) implements Xid {
         return HEX.parseHex(branch);
     }
 
-    /** Prepared transactions bear it, so its form is fixed. */
+    /** The node stores this text with each prepared transaction, so the format must not change. */
     @Override
     public String toString() {
         return "xa:" + HEX.toHexDigits(format) + ":" + global + ":" + branch;

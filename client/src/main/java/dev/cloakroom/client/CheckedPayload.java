@@ -9,20 +9,19 @@ import java.util.HexFormat;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** A payload on its way from a node, which gives out its last bytes only after its digest has proved right. */
+/** A payload download that verifies the checksums before it returns the last bytes. */
 final class CheckedPayload extends InputStream {
     private final Download body;
     private final @Nullable String sha256;
     private final String crc32c;
     private final MessageDigest digest;
     private final CRC32C checksum = new CRC32C();
-    private boolean begun;
+    private boolean started;
     private long remaining;
-    private boolean damaged;
+    private boolean corrupt;
 
     CheckedPayload(Download body, long size, @Nullable String sha256, String crc32c) {
         this.body = body;
-
         this.remaining = size;
         this.sha256 = sha256;
         this.crc32c = crc32c;
@@ -40,18 +39,18 @@ final class CheckedPayload extends InputStream {
     }
 
     @Override
-    public int read(byte[] into, int offset, int length) throws IOException {
-        int count = remaining == 0 && length > 0 ? -1 : readSome(into, offset, (int) Math.min(length, remaining));
+    public int read(byte[] buffer, int offset, int length) throws IOException {
+        int count = remaining == 0 && length > 0 ? -1 : readSome(buffer, offset, (int) Math.min(length, remaining));
         if (count > 0) {
-            checksum.update(into, offset, count);
+            checksum.update(buffer, offset, count);
             if (sha256 != null) {
-                digest.update(into, offset, count);
+                digest.update(buffer, offset, count);
             }
             remaining -= count;
-            damaged = remaining == 0 && !isRight();
+            corrupt = remaining == 0 && !checksumsMatch();
         }
-        if (damaged) {
-            throw new IOException("The payload that arrived fails its checksum.");
+        if (corrupt) {
+            throw new IOException("The downloaded payload does not match its checksum.");
         }
         return count;
     }
@@ -61,19 +60,19 @@ final class CheckedPayload extends InputStream {
         body.close();
     }
 
-    /** Reads on to the end if reading has begun, since only the end tells whether the start was right. */
+    /** If reading has started, reads the rest of the payload. The checksums can be verified only at the end. */
     void verifyWhatWasRead() throws IOException {
-        if (begun) {
+        if (started) {
             transferTo(OutputStream.nullOutputStream());
         }
     }
 
-    private int readSome(byte[] into, int offset, int length) throws IOException {
-        begun = true;
-        return length == 0 ? 0 : body.read(into, offset, length);
+    private int readSome(byte[] buffer, int offset, int length) throws IOException {
+        started = true;
+        return length == 0 ? 0 : body.read(buffer, offset, length);
     }
 
-    private boolean isRight() {
+    private boolean checksumsMatch() {
         HexFormat hex = HexFormat.of();
         return hex.toHexDigits((int) checksum.getValue()).equals(crc32c)
                 && (sha256 == null || hex.formatHex(digest.digest()).equals(sha256));

@@ -28,20 +28,20 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * A node, as its HTTP API shows it. One of these serves any number of threads.
+ * The client for a Cloakroom node's HTTP API. Instances are thread-safe, so an application can share one.
  *
  * <pre>{@code
  * Cloakroom cloakroom = Cloakroom.at(URI.create("http://127.0.0.1:8750"));
  * Message message = cloakroom.send("default", Parcel.of(Path.of("big.iso")).sender("acme"));
  * }</pre>
  *
- * <p>Every call throws a {@link ProblemException} if the node refuses it, and an {@link IOException} if the node
- * cannot be reached or the thread is interrupted.
+ * <p>A method that contacts the node throws {@link ProblemException} if the node rejects the request. It throws
+ * {@link IOException} if the node cannot be reached or the thread is interrupted.
  */
 public final class Cloakroom {
     static final Duration IDLE_TIMEOUT = Duration.ofHours(24);
 
-    private static final Duration LONGEST_POLL = Duration.ofSeconds(30);
+    private static final Duration MAX_POLL_TIME = Duration.ofSeconds(30);
 
     private final Transport transport;
 
@@ -49,52 +49,67 @@ public final class Cloakroom {
         this.transport = transport;
     }
 
-    /** The node at a URL such as {@code http://127.0.0.1:8750}. Nothing is sent yet. */
+    /** Creates a client for the node at a URL such as {@code http://127.0.0.1:8750}. It does not connect yet. */
     public static Cloakroom at(URI url) {
         return new Cloakroom(new Transport(url));
     }
 
     /**
-     * The same node, with another limit to how long uploads, transactions and {@link #await} ride out an outage: five
-     * minutes without progress, unless set. A node that has never taken a connection is not waited for.
+     * Returns a copy of this client with a different retry timeout. While the node is unavailable, uploads,
+     * transactions, {@link #await} and {@link Journal#tail} retry until they have made no progress for this long. The
+     * default is five minutes.
+     *
+     * <p>If the client has never connected to the node, a failure to connect is not retried.
      */
-    public Cloakroom withPatience(Duration patience) {
-        return new Cloakroom(transport.withPatience(patience));
+    public Cloakroom withPatience(Duration timeout) {
+        return new Cloakroom(transport.withPatience(timeout));
     }
 
-    /** The same node, with a token's secret for every request. */
+    /** Returns a copy of this client that authenticates every request with the secret of an access token. */
     public Cloakroom withToken(String secret) {
         return new Cloakroom(transport.with(transport.credentials().withSecret(secret)));
     }
 
-    /** The same node, whose certificate must come from one of the authorities in a PEM file. */
+    /** Returns a copy of this client that trusts only the certificate authorities in a PEM file. */
     public Cloakroom trusting(Path certificates) throws IOException {
         return new Cloakroom(transport.with(transport.credentials().trusting(certificates)));
     }
 
-    /** Streams a payload into an inbox, and returns when it is safe there. It resumes by itself, and makes one message. */
+    /**
+     * Uploads a payload to an inbox, and returns its message once the node has stored it durably. It does not wait for
+     * delivery: use {@link #await} for that.
+     *
+     * <p>An interrupted upload is resumed automatically, and these retries never create a duplicate message. To make
+     * your own retries safe too, set a {@link Parcel#key}.
+     */
     public Message send(String inbox, Parcel parcel) throws IOException {
         Uploader.Accepted accepted = new Uploader(transport, inbox, parcel, null).upload();
         return accepted.message() == null ? await(accepted.id(), Duration.ZERO) : accepted.message();
     }
 
-    /** Opens a transaction for several uploads. The node rolls it back if it gets no byte for a day. */
+    /**
+     * Begins a transaction that commits several uploads together. The node rolls it back if it receives no data for a
+     * day.
+     */
     public OpenTransaction begin() throws IOException {
         return begin(UUID.randomUUID().toString());
     }
 
-    /** As {@link #begin()}, but goes on with the unsettled transaction that has this name, if there is one. */
+    /**
+     * Begins a transaction with a name of your choice. If an open or prepared transaction already has this name,
+     * returns that transaction instead. Otherwise it works like {@link #begin()}.
+     */
     public OpenTransaction begin(String xid) throws IOException {
         return new OpenTransaction(
                 transport, new Transactions(transport).open(xid, IDLE_TIMEOUT).id());
     }
 
-    /** A way to upload in your own JTA transaction. Nothing is sent yet. */
+    /** Creates an XA resource for uploading within your own JTA transaction. It does not connect yet. */
     public XaSession xaSession() {
         return new XaSession(transport);
     }
 
-    /** The transactions of all clients that are prepared or open. */
+    /** Returns the open and prepared transactions of all clients. */
     public List<Transaction> unsettledTransactions() throws IOException {
         List<Transaction> open = new Transactions(transport).all(Transaction.Phase.OPEN);
         Map<UUID, Transaction> all = new TreeMap<>(Comparator.reverseOrder());
@@ -103,57 +118,67 @@ public final class Cloakroom {
         return List.copyOf(all.values());
     }
 
-    /** Commits any client's transaction. For a prepared one, do so only if its transaction manager is lost for good. */
+    /**
+     * Commits a transaction of any client. Commit a prepared transaction this way only if its transaction manager is
+     * permanently lost, because the manager may have decided on the other outcome.
+     */
     public Transaction commit(UUID transaction) throws IOException {
         return new Transactions(transport).take(transaction, "commit");
     }
 
-    /** Rolls any client's transaction back, with the same care as {@link #commit}. */
+    /** Rolls back a transaction of any client. The warning on {@link #commit(UUID)} applies here too. */
     public Transaction rollback(UUID transaction) throws IOException {
         return new Transactions(transport).take(transaction, "rollback");
     }
 
-    /** Commits a transaction only if its {@link Transaction#confirmation} is still this one. */
+    /** Commits a transaction only if it has not changed since you read its {@link Transaction#confirmation}. */
     public Transaction commit(UUID transaction, String confirmation) throws IOException {
         return new Transactions(transport).takeConfirmed(transaction, "commit", confirmation);
     }
 
-    /** Rolls a transaction back only if its {@link Transaction#confirmation} is still this one. */
+    /** Rolls back a transaction only if it has not changed since you read its {@link Transaction#confirmation}. */
     public Transaction rollback(UUID transaction, String confirmation) throws IOException {
         return new Transactions(transport).takeConfirmed(transaction, "rollback", confirmation);
     }
 
+    /** Returns the current state of a transaction. */
     public Transaction transaction(UUID id) throws IOException {
         return new Transactions(transport).find(id);
     }
 
+    /** Returns the current state of a message and its deliveries. */
     public Message message(UUID id) throws IOException {
         return transport.get("/v1/messages/" + id, Message.class);
     }
 
-    /** The message as soon as it is no longer pending, or as it stands when the time is up. */
+    /**
+     * Waits until a message is no longer pending, and returns it. If the timeout expires first, it returns the pending
+     * message and throws no exception, so check {@link Message#state}.
+     */
     public Message await(UUID id, Duration timeout) throws IOException {
         Instant start = Instant.now();
         while (true) {
-            Duration left = timeout.minus(Duration.between(start, Instant.now()));
-            boolean last = left.compareTo(LONGEST_POLL) <= 0;
-            long millis = last ? Math.max(0, left.toMillis()) : LONGEST_POLL.toMillis();
+            Duration remaining = timeout.minus(Duration.between(start, Instant.now()));
+            boolean isLastPoll = remaining.compareTo(MAX_POLL_TIME) <= 0;
+            long millis = isLastPoll ? Math.max(0, remaining.toMillis()) : MAX_POLL_TIME.toMillis();
             Message message = transport.persist(
                     () -> transport.get("/v1/messages/" + id + "?wait=" + millis + "ms", Message.class));
-            if (last || message.state() != State.PENDING) {
+            if (isLastPoll || message.state() != State.PENDING) {
                 return message;
             }
         }
     }
 
-    /** One page of the messages that match, newest first. */
+    /** Returns one page of the messages that match the query, newest first. */
     public MessagePage messages(Query query) throws IOException {
         return transport.get("/v1/messages" + query, MessagePage.class);
     }
 
     /**
-     * Opens a staged payload. The stream resumes a download that breaks off, and fails before its last bytes if they
-     * are not those that were sent.
+     * Downloads a payload that the node still stores. The caller must close the stream.
+     *
+     * <p>The stream resumes an interrupted download. If the checksum is wrong, it throws an {@link IOException} before
+     * it returns the last bytes.
      */
     public InputStream payload(Message message) throws IOException {
         Download body =
@@ -162,97 +187,108 @@ public final class Cloakroom {
     }
 
     /**
-     * Tries a message's suspended deliveries again, and brings the next attempt of its pending ones forward. One that
-     * has no delivery is routed afresh.
+     * Retries a message's suspended deliveries, and starts the next attempt of its pending deliveries early. A message
+     * that has no delivery is routed again.
      */
     public Message retry(UUID id, Selection selection) throws IOException {
         return transport.post("/v1/messages/" + id + "/retry" + selection, Message.class);
     }
 
-    /** Gives up a message's unsettled deliveries. With {@link Selection#all}, its payload is deleted even if kept. */
+    /**
+     * Terminates a message's pending and suspended deliveries. This cannot be undone. With {@link Selection#all}, it
+     * also deletes the payload, even if the inbox's {@code keep} setting would retain it.
+     */
     public Message terminate(UUID id, Selection selection) throws IOException {
         return transport.post("/v1/messages/" + id + "/terminate" + selection, Message.class);
     }
 
-    /** What {@link #terminate} would do, with the code for {@link Selection#confirm}. */
+    /** Previews the effect of {@link #terminate}. The result includes the code for {@link Selection#confirm}. */
     public TerminationPreview previewTerminate(UUID id, Selection selection) throws IOException {
         return transport.get("/v1/messages/" + id + "/terminate/preview" + selection, TerminationPreview.class);
     }
 
-    /** What {@link #terminateAll} would do, with the code for {@link Selection#confirm}. */
+    /** Previews the effect of {@link #terminateAll}. The result includes the code for {@link Selection#confirm}. */
     public TerminationPreview previewTerminateAll(Selection selection) throws IOException {
         return transport.read(
                 transport.send("/v1/suspended/terminate/preview" + selection, Map.of(), null, Transport.NO_LIMIT),
                 TerminationPreview.class);
     }
 
-    /** Tries every suspended delivery that matches again. */
+    /** Retries every suspended delivery that matches the selection. */
     public Tally retryAll(Selection selection) throws IOException {
         return transport.post("/v1/suspended/retry" + selection, Tally.class);
     }
 
-    /** Gives up every suspended delivery that matches. Payloads that nothing else claims are deleted. */
+    /**
+     * Terminates every suspended delivery that matches the selection. This cannot be undone. Payloads that have no
+     * other claim are deleted.
+     */
     public Tally terminateAll(Selection selection) throws IOException {
         return transport.post("/v1/suspended/terminate" + selection, Tally.class);
     }
 
-    /** Delivers a payload that is still staged again, to each outlet whose delivery is settled. */
+    /** Delivers a message again to each outlet whose delivery is settled. The node must still store the payload. */
     public Message resend(UUID id) throws IOException {
         return transport.post("/v1/messages/" + id + "/resend", Message.class);
     }
 
-    /** Delivers a payload that is still staged to one outlet, whatever its filter. */
+    /** Delivers a message to one outlet, ignoring that outlet's filter. The node must still store the payload. */
     public Message resend(UUID id, String outlet) throws IOException {
         return transport.post("/v1/messages/" + id + "/resend" + Selection.all().outlet(outlet), Message.class);
     }
 
-    /** Has an outlet start no new attempt. Those that are under way go on. */
+    /** Pauses an outlet, so that it starts no new attempts. Attempts that are already running continue. */
     public Valve pause(String outlet) throws IOException {
         return transport.post("/v1/outlets/" + PercentEncoding.encode(outlet) + "/pause", Valve.class);
     }
 
+    /** Resumes a paused outlet. */
     public Valve resume(String outlet) throws IOException {
         return transport.post("/v1/outlets/" + PercentEncoding.encode(outlet) + "/resume", Valve.class);
     }
 
-    /** What has happened, and applications' own events. Nothing is sent yet. */
+    /** Returns a client for reading the journal and for writing your own events to it. It does not connect yet. */
     public Journal journal() {
         return new Journal(transport);
     }
 
+    /** Returns the names of the configured inboxes and outlets, and of the outlets that are paused. */
     public ConfiguredNames names() throws IOException {
         return transport.get("/v1/names", ConfiguredNames.class);
     }
 
+    /** Returns the status of the stores, outlets and nodes, with the suspended deliveries and any warnings. */
     public Status status() throws IOException {
         return transport.get("/v1/status", Status.class);
     }
 
     /**
-     * Audits the catalog, the stores, the queues and the transaction log against each other.
+     * Checks that the catalog, the stores, the queues and the transaction log are consistent with each other.
      *
-     * @param deep whether to read every payload, which takes as long as they are large
+     * @param deep whether to also read every payload and verify its checksum. The time this takes grows with the size
+     *     of the payloads
      */
     public CheckReport check(boolean deep) throws IOException {
         return transport.read(
                 transport.send("/v1/check?deep=" + deep, Map.of(), null, Transport.NO_LIMIT), CheckReport.class);
     }
 
-    /** Rebuilds from the catalog what the queues have lost, and then checks. */
+    /** Restores from the catalog any messages that the broker's queues have lost, and then runs {@link #check}. */
     public CheckReport repair(boolean deep) throws IOException {
         return transport.post("/v1/check/repair?deep=" + deep, CheckReport.class);
     }
 
-    /** The central configuration, as it was last applied. */
+    /** Returns the most recently applied version of the central configuration. */
     public Configuration configuration() throws IOException {
         return transport.get("/v1/config", Configuration.class);
     }
 
     /**
-     * Stores a new version of the central configuration, which all nodes then take up. A wrong one changes nothing.
+     * Stores a new version of the central configuration, which all nodes then apply. An invalid configuration is
+     * rejected and changes nothing.
      *
-     * @param yaml the bytes of a file of inboxes, outlets, rules and tokens
-     * @param dryRun whether only to check it, and learn what it would change
+     * @param yaml the content of a YAML file that defines inboxes, outlets, rules and tokens
+     * @param dryRun if true, only validates the configuration and reports what it would change
      */
     public Revision apply(byte[] yaml, boolean dryRun) throws IOException {
         return transport.read(

@@ -11,44 +11,48 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A payload's bytes, which can be sent again from where a node has lost them. It keeps the CRC32C of all that it has
- * read. Its own failures are {@link Hopeless}.
+ * The bytes of a payload, readable again from the offset at which an upload resumes. It keeps a running CRC32C of the
+ * bytes read. A failure to read the source is a {@link Hopeless}.
  */
 abstract sealed class Content implements Closeable permits FileContent, StreamContent {
     private final CRC32C crc32c = new CRC32C();
     private @Nullable MessageDigest sha256;
-    private long seen;
+    private long checksummedLength;
 
-    /** Some bytes to send in one request. The last stretch finishes the upload. */
+    /** The bytes to send in one request. The last chunk finishes the upload. */
     record Stretch(InputStream bytes, long size, boolean isLast) {}
 
-    /** The payload, if it has no more than this many bytes. */
-    abstract Optional<byte[]> whole(int most) throws IOException;
+    /** Returns the whole payload, or empty if it is larger than {@code maxSize}. */
+    abstract Optional<byte[]> whole(int maxSize) throws IOException;
 
-    /** The last stretch comes only when all before it has been asked for, so that the node's can be compared first. */
+    /**
+     * Returns the next chunk to send, which starts at the offset. The last chunk is returned only when the offset has
+     * passed all earlier bytes, so that the node's checksum of them can be compared before the upload is finished.
+     */
     abstract Stretch from(long offset) throws IOException;
 
-    /** Reads up to an offset, or to the end if that comes first. */
+    /** Adds the bytes up to the offset to the checksums. Stops earlier if the payload ends. */
     abstract void readTo(long offset) throws IOException;
 
+    /** Whether the payload is exactly {@code offset} bytes long. */
     abstract boolean endsAt(long offset) throws IOException;
 
-    /** False if the node's bytes before the offset are known to be others. */
-    final boolean agrees(long offset, String theirs) throws IOException {
+    /** Returns false if the node's CRC32C shows that its bytes before the offset differ from this payload's. */
+    final boolean agrees(long offset, String nodeCrc32c) throws IOException {
         readTo(offset);
         synchronized (this) {
-            return offset < seen
-                    || (offset == seen
+            return offset < checksummedLength
+                    || (offset == checksummedLength
                             && HexFormat.of()
                                     .toHexDigits((int) crc32c.getValue())
-                                    .equals(theirs));
+                                    .equals(nodeCrc32c));
         }
     }
 
-    /** Takes a SHA-256 as well from now on, provided that nothing has been read yet. */
+    /** Starts computing a SHA-256 in addition to the CRC32C. Does nothing if any bytes are already checksummed. */
     final synchronized void startSha256() {
         try {
-            if (seen == 0) {
+            if (checksummedLength == 0) {
                 sha256 = MessageDigest.getInstance("SHA-256");
             }
         } catch (NoSuchAlgorithmException e) {
@@ -56,7 +60,7 @@ abstract sealed class Content implements Closeable permits FileContent, StreamCo
         }
     }
 
-    /** Ends the SHA-256 at the payload's length, and returns it in hexadecimal. Empty if none is being taken. */
+    /** Reads to the end of the payload, and returns its SHA-256 in hexadecimal. Empty if none is being computed. */
     final Optional<String> finishSha256(long length) throws IOException {
         MessageDigest digest = sha256;
         if (digest == null) {
@@ -69,19 +73,20 @@ abstract sealed class Content implements Closeable permits FileContent, StreamCo
         }
     }
 
+    /** The number of bytes, from the start of the payload, that the checksums cover. */
     final synchronized long seen() {
-        return seen;
+        return checksummedLength;
     }
 
-    /** Takes those of some bytes into the checksum that it has not had yet. */
-    final synchronized void see(long offset, byte[] bytes, int from, int length) {
-        if (offset <= seen && offset + length > seen) {
-            int known = (int) (seen - offset);
-            crc32c.update(bytes, from + known, length - known);
+    /** Adds bytes at the given payload offset to the checksums, skipping any that they already cover. */
+    final synchronized void see(long offset, byte[] bytes, int start, int length) {
+        if (offset <= checksummedLength && offset + length > checksummedLength) {
+            int covered = (int) (checksummedLength - offset);
+            crc32c.update(bytes, start + covered, length - covered);
             if (sha256 != null) {
-                sha256.update(bytes, from + known, length - known);
+                sha256.update(bytes, start + covered, length - covered);
             }
-            seen = offset + length;
+            checksummedLength = offset + length;
         }
     }
 }

@@ -14,18 +14,18 @@ import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a client proves itself to a node, and the node to it.
+ * The token that authenticates the client, and the certificates that authenticate the node.
  *
- * @param trust null for the JVM's own
+ * @param trust the TLS context with the trusted certificates, or null for the JVM's default
  */
 record Credentials(@Nullable String secret, @Nullable SSLContext trust) {
     static final Credentials NONE = new Credentials(null, null);
 
-    Credentials withSecret(String other) {
-        if (!other.strip().matches("[!-~]+")) {
-            throw new IllegalArgumentException("A token's secret is ASCII, with no space");
+    Credentials withSecret(String newSecret) {
+        if (!newSecret.strip().matches("[!-~]+")) {
+            throw new IllegalArgumentException("A token's secret must be printable ASCII without spaces");
         }
-        return new Credentials(other.strip(), trust);
+        return new Credentials(newSecret.strip(), trust);
     }
 
     Credentials trusting(Path pem) throws IOException {
@@ -37,7 +37,7 @@ record Credentials(@Nullable String secret, @Nullable SSLContext trust) {
                 authorities.setCertificateEntry(Integer.toString(authorities.size()), certificate);
             }
             if (authorities.size() == 0) {
-                throw new GeneralSecurityException("It is empty");
+                throw new GeneralSecurityException("The file contains no certificate");
             }
             TrustManagerFactory managers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
             managers.init(authorities);
@@ -45,7 +45,7 @@ record Credentials(@Nullable String secret, @Nullable SSLContext trust) {
             context.init(null, managers.getTrustManagers(), null);
             return new Credentials(secret, context);
         } catch (GeneralSecurityException e) {
-            throw new IOException(pem + " must hold certificates in PEM form, and nothing else.", e);
+            throw new IOException(pem + " must contain only certificates in PEM format.", e);
         }
     }
 

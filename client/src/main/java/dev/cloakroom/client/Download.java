@@ -10,27 +10,27 @@ import java.net.SocketException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** A payload's bytes, unchecked. It connects when it must, and goes on from where it was if the connection breaks. */
+/** Downloads a payload without verifying it. It connects on demand, and resumes if the connection is lost. */
 final class Download extends InputStream {
-    private final Link link;
+    private final Link endpoint;
     private final Backoff backoff;
     private @Nullable InputStream body;
     private long position;
     private boolean closed;
 
-    Download(Link link, Duration patience) {
-        this.link = link;
-        this.backoff = new Backoff(patience);
+    Download(Link endpoint, Duration retryTimeout) {
+        this.endpoint = endpoint;
+        this.backoff = new Backoff(retryTimeout);
     }
 
-    /** Asks once and now, so that a refusal does not wait for the first read. */
+    /** Connects now, without retries, so that an error response is reported before the first read. */
     Download connect() throws IOException {
         try {
-            body = link.get(position);
+            body = endpoint.get(position);
             return this;
         } catch (SocketException e) {
             throw new IOException(
-                    "The node at " + link.url().getAuthority() + " does not answer: " + e.getMessage(), e);
+                    "The node at " + endpoint.url().getAuthority() + " does not answer: " + e.getMessage(), e);
         }
     }
 
@@ -40,14 +40,14 @@ final class Download extends InputStream {
         return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
     }
 
-    /** The caller knows the size and reads no further, so an end is a break. */
+    /** The caller knows the size and never reads past it, so an end of stream means that the connection was lost. */
     @Override
-    public int read(byte[] into, int offset, int length) throws IOException {
+    public int read(byte[] buffer, int offset, int length) throws IOException {
         if (closed) {
             throw new IOException("Stream closed");
         }
         try {
-            int count = backoff.persist(() -> readOnce(into, offset, length));
+            int count = backoff.persist(() -> readOnce(buffer, offset, length));
             position += count;
             backoff.progressed();
             return count;
@@ -62,16 +62,17 @@ final class Download extends InputStream {
         disconnect();
     }
 
-    private int readOnce(byte[] into, int offset, int length) throws IOException {
+    private int readOnce(byte[] buffer, int offset, int length) throws IOException {
         try {
-            int count = requireNonNull(body == null ? connect().body : body).read(into, offset, length);
+            int count = requireNonNull(body == null ? connect().body : body).read(buffer, offset, length);
             if (count < 0) {
                 throw new EOFException("The connection was closed");
             }
             return count;
         } catch (IOException e) {
             disconnect();
-            throw new IOException("The download broke off after " + position + " bytes: " + e.getMessage() + ".", e);
+            throw new IOException(
+                    "The download was interrupted after " + position + " bytes: " + e.getMessage() + ".", e);
         }
     }
 

@@ -18,10 +18,13 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** The work on one placeholder: fetch, handle and answer, with the attempt kept alive meanwhile. */
+/**
+ * Processes one placeholder: downloads the payload, calls the handler, and sends the ACK or NACK. Meanwhile it sends
+ * keep-alive requests, so that the attempt does not time out.
+ */
 final class Errand {
     private static final System.Logger LOG = System.getLogger(Errand.class.getName());
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration RETRY_TIMEOUT = Duration.ofMinutes(5);
 
     private final Placeholder placeholder;
     private final Link payload;
@@ -29,17 +32,17 @@ final class Errand {
     private final Link nack;
 
     /** Throws {@link IllegalArgumentException} if the text is not a placeholder. */
-    Errand(String json, Function<URI, Link> links) {
+    Errand(String json, Function<URI, Link> endpoints) {
         placeholder = Json.read(json, Placeholder.class);
         if (!Placeholder.TYPE.equals(placeholder.type())) {
-            throw new IllegalArgumentException("Its type is not " + Placeholder.TYPE);
+            throw new IllegalArgumentException("The message is not a placeholder: its type is not " + Placeholder.TYPE);
         }
-        payload = links.apply(placeholder.dataref());
-        ack = links.apply(placeholder.ackurl());
-        nack = links.apply(placeholder.nackurl());
+        payload = endpoints.apply(placeholder.dataref());
+        ack = endpoints.apply(placeholder.ackurl());
+        nack = endpoints.apply(placeholder.nackurl());
     }
 
-    /** Returns when the node needs nothing more, and fails if it cannot be reached. */
+    /** Returns when the placeholder can be removed from the queue. Throws if the node cannot be reached. */
     void run(Map<String, String> properties, PlaceholderConsumer.Handler handler, ScheduledExecutorService timer)
             throws IOException {
         int status = payload.head();
@@ -47,33 +50,37 @@ final class Errand {
             return;
         }
         if (status == HttpURLConnection.HTTP_NOT_FOUND || status == HttpURLConnection.HTTP_INTERNAL_ERROR) {
-            requireNodesOwnWord();
-            // If the node still knows the delivery, it has suspended it, or its timer will send it again.
+            confirmPayloadUnavailable();
+            // If the delivery still exists, the node has suspended it or will send it again after a timeout.
             LOG.log(
                     Level.WARNING,
-                    "The payload of message {0} cannot be had: HTTP {1}",
+                    "The payload of message {0} cannot be downloaded: HTTP {1}",
                     placeholder.messageid(),
                     status);
             return;
         }
         if (status != HttpURLConnection.HTTP_OK) {
-            throw new IOException("The node answers a request for the payload with HTTP " + status);
+            throw new IOException("The request for the payload failed with HTTP " + status);
         }
-        long beat = Math.max(1, Math.min(placeholder.acktimeoutms() / 3, PATIENCE.toMillis()));
-        Future<?> keepAlive = timer.scheduleWithFixedDelay(this::keepAlive, beat, beat, TimeUnit.MILLISECONDS);
+        long intervalMillis = Math.max(1, Math.min(placeholder.acktimeoutms() / 3, RETRY_TIMEOUT.toMillis()));
+        Future<?> keepAlive =
+                timer.scheduleWithFixedDelay(this::keepAlive, intervalMillis, intervalMillis, TimeUnit.MILLISECONDS);
         try {
-            Optional<Nack> refusal = handle(properties, handler);
-            new Backoff(PATIENCE)
-                    .persist(() -> refusal.isEmpty()
+            Optional<Nack> rejection = handle(properties, handler);
+            new Backoff(RETRY_TIMEOUT)
+                    .persist(() -> rejection.isEmpty()
                             ? ack.post(Map.of())
-                            : nack.post(refusal.get().error()));
+                            : nack.post(rejection.get().error()));
         } finally {
             keepAlive.cancel(false);
         }
     }
 
-    /** A proxy, or a wrong publicUrl, must not empty the queue. */
-    private void requireNodesOwnWord() throws IOException {
+    /**
+     * Throws unless the node itself reports the payload as missing or corrupt. Otherwise a faulty proxy or a wrong
+     * {@code publicUrl} would make the consumer discard every placeholder in the queue.
+     */
+    private void confirmPayloadUnavailable() throws IOException {
         try {
             payload.get(0).close();
         } catch (ProblemException e) {
@@ -88,20 +95,20 @@ final class Errand {
             }
             throw e;
         }
-        throw new IOException("The node has failed to answer for a payload that it has");
+        throw new IOException("The HEAD request for the payload failed, although the node has the payload");
     }
 
     private Optional<Nack> handle(Map<String, String> properties, PlaceholderConsumer.Handler handler) {
         try (CheckedPayload checked = new CheckedPayload(
-                new Download(payload, PATIENCE), placeholder.size(), placeholder.sha256(), placeholder.crc32c())) {
+                new Download(payload, RETRY_TIMEOUT), placeholder.size(), placeholder.sha256(), placeholder.crc32c())) {
             handler.handle(new Arrival(placeholder, properties, new FilterInputStream(checked) {
                 @Override
                 public void close() {}
             }));
             checked.verifyWhatWasRead();
             return Optional.empty();
-        } catch (Nack refusal) {
-            return Optional.of(refusal);
+        } catch (Nack rejection) {
+            return Optional.of(rejection);
         } catch (Exception | Error e) {
             LOG.log(Level.WARNING, "The handler failed on message " + placeholder.messageid(), e);
             return Optional.of(new Nack("consumer-error", Category.TRANSIENT, "The consumer failed: " + e));
@@ -112,7 +119,7 @@ final class Errand {
         try {
             payload.head();
         } catch (IOException e) {
-            LOG.log(Level.DEBUG, "The node cannot be told that work goes on", e);
+            LOG.log(Level.DEBUG, "The keep-alive request to the node failed", e);
         }
     }
 }

@@ -3,7 +3,7 @@ package dev.cloakroom.client;
 import java.util.Map;
 import java.util.UUID;
 
-/** Which events to read. A query never changes: each method makes another. */
+/** Selects journal events. A query is immutable: each method returns a modified copy. */
 public final class EventQuery {
     private final Map<String, String> parameters;
 
@@ -11,35 +11,37 @@ public final class EventQuery {
         this.parameters = parameters;
     }
 
+    /** Returns a query that matches every event. */
     public static EventQuery all() {
         return new EventQuery(Map.of());
     }
 
-    /** In the pattern, {@code *} stands for any text. */
+    /** Matches only events whose topic matches the pattern, in which {@code *} stands for any text. */
     public EventQuery topic(String pattern) {
         return with("topic", pattern);
     }
 
+    /** Matches only the events of one message. */
     public EventQuery message(UUID id) {
         return with("message", id.toString());
     }
 
-    /** The size of a page: 100 unless set, and 1,000 at most. */
+    /** Sets the page size. The default is 100 and the maximum is 1,000. */
     public EventQuery limit(int limit) {
         return with("limit", Integer.toString(limit));
     }
 
-    /** Continues from the cursor of an earlier page. */
+    /** Starts after a cursor, such as the {@code next} value of the previous page. */
     public EventQuery after(String cursor) {
         return with("after", cursor);
     }
 
-    /** Has a tail begin with the oldest event that is kept. */
+    /** Makes {@link Journal#tail} start with the oldest retained event. */
     public EventQuery fromStart() {
         return after("0-0");
     }
 
-    /** As the end of a URL. */
+    /** Returns the URL query string, including the {@code ?}, or an empty string if nothing is set. */
     @Override
     public String toString() {
         return Transport.query(parameters);

@@ -19,25 +19,25 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request and its whole answer. A write can block for ever and ignores interrupts, so this runs on a thread of its own
- * while its caller watches it move.
+ * One HTTP request and its complete response. A socket write can block forever and ignores interrupts, so the call runs
+ * on its own thread while the caller monitors its progress.
  */
 final class Exchange implements Callable<Exchange.Answer> {
-    private static final int BLOCK = 256 * 1024;
-    private static final int LONGEST_ANSWER = 64 << 20;
+    private static final int BUFFER_SIZE = 256 * 1024;
+    private static final int MAX_RESPONSE_BYTES = 64 << 20;
 
     private final HttpURLConnection connection;
     private final @Nullable Body body;
-    private volatile boolean isAbandoned;
-    private volatile long movedAt = System.nanoTime();
+    private volatile boolean isAborted;
+    private volatile long lastProgressNanos = System.nanoTime();
 
-    /** With a body it is a {@code POST}, which the JDK never repeats by itself once it is streamed. */
+    /** A request with a body is a {@code POST}. The body is streamed, so the JDK never retries it automatically. */
     Exchange(HttpURLConnection connection, @Nullable Body body) {
         this.connection = connection;
         this.body = body;
     }
 
-    /** What to send. The stream's own failures are {@link Hopeless}. */
+    /** A request body. A failure to read its stream is a {@link Hopeless}. */
     record Body(InputStream bytes, long size, LongConsumer progress) {
         static final Body NONE = of(new byte[0]);
 
@@ -62,43 +62,46 @@ final class Exchange implements Callable<Exchange.Answer> {
         for (int i = 1; connection.getHeaderFieldKey(i) != null; i++) {
             headers.put(connection.getHeaderFieldKey(i), connection.getHeaderField(i));
         }
-        try (InputStream answer = status / 100 == 2
+        try (InputStream response = status / 100 == 2
                 ? connection.getInputStream()
                 : requireNonNullElse(connection.getErrorStream(), InputStream.nullInputStream())) {
-            byte[] text = answer.readNBytes(LONGEST_ANSWER);
-            if (status / 100 == 2 && text.length < Math.min(connection.getContentLengthLong(), LONGEST_ANSWER)) {
-                throw new IOException("its answer was cut short");
+            byte[] text = response.readNBytes(MAX_RESPONSE_BYTES);
+            if (status / 100 == 2 && text.length < Math.min(connection.getContentLengthLong(), MAX_RESPONSE_BYTES)) {
+                throw new IOException("the response was truncated");
             }
             return new Answer(status, headers, new String(text, UTF_8));
         }
     }
 
     Duration idleFor() {
-        return Duration.ofNanos(System.nanoTime() - movedAt);
+        return Duration.ofNanos(System.nanoTime() - lastProgressNanos);
     }
 
-    /** Makes it fail. Ending the connection can block, and does nothing to one that is still being made. */
-    void cutOff(Executor threads) {
-        isAbandoned = true;
-        threads.execute(connection::disconnect);
+    /**
+     * Aborts the call. Disconnecting can block, so it runs on another thread. It has no effect on a connection that is
+     * still being opened, so a flag is set as well.
+     */
+    void cutOff(Executor executor) {
+        isAborted = true;
+        executor.execute(connection::disconnect);
     }
 
-    private void send(Body from) throws IOException {
+    private void send(Body requestBody) throws IOException {
         connection.setDoOutput(true);
-        connection.setFixedLengthStreamingMode(from.size());
+        connection.setFixedLengthStreamingMode(requestBody.size());
         connection.connect();
-        if (isAbandoned) {
+        if (isAborted) {
             connection.disconnect();
-            throw new InterruptedIOException("Its caller has given up");
+            throw new InterruptedIOException("The request was aborted");
         }
         OutputStream out = connection.getOutputStream();
-        byte[] block = new byte[(int) Math.min(BLOCK, from.size())];
-        for (long sent = 0; sent < from.size(); ) {
-            int count = from.bytes().read(block);
-            out.write(block, 0, count);
+        byte[] buffer = new byte[(int) Math.min(BUFFER_SIZE, requestBody.size())];
+        for (long sent = 0; sent < requestBody.size(); ) {
+            int count = requestBody.bytes().read(buffer);
+            out.write(buffer, 0, count);
             sent += count;
-            from.progress().accept(sent);
-            movedAt = System.nanoTime();
+            requestBody.progress().accept(sent);
+            lastProgressNanos = System.nanoTime();
         }
         out.close();
     }

@@ -9,27 +9,27 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
 
-/** A file, which must stay as it was found. */
+/** A payload read from a file. The file must not change during the upload. */
 final class FileContent extends Content {
     private final Path file;
-    private final BasicFileAttributes found;
-    private final RandomAccessFile bytes;
+    private final BasicFileAttributes attributes;
+    private final RandomAccessFile openFile;
 
-    FileContent(Path file, BasicFileAttributes found) throws IOException {
+    FileContent(Path file, BasicFileAttributes attributes) throws IOException {
         this.file = file;
-        this.found = found;
-        // Its error names the cause.
+        this.attributes = attributes;
+        // Open the file with NIO first, because its exceptions identify the cause.
         Files.newInputStream(file).close();
-        // A channel would be closed for good by the interrupt that ends a stalled request.
-        this.bytes = new RandomAccessFile(file.toFile(), "r");
+        // Not a FileChannel: the interrupt that aborts a stalled request would close a channel permanently.
+        this.openFile = new RandomAccessFile(file.toFile(), "r");
     }
 
     @Override
-    Optional<byte[]> whole(int most) throws IOException {
-        if (found.size() > most) {
+    Optional<byte[]> whole(int maxSize) throws IOException {
+        if (attributes.size() > maxSize) {
             return Optional.empty();
         }
-        byte[] all = part(0, found.size(), false).readAllBytes();
+        byte[] all = range(0, attributes.size(), false).readAllBytes();
         requireUnchanged();
         return Optional.of(all);
     }
@@ -37,29 +37,32 @@ final class FileContent extends Content {
     @Override
     Stretch from(long offset) throws IOException {
         requireUnchanged();
-        long last = found.size() - 1;
+        long last = attributes.size() - 1;
         return offset < last
-                ? new Stretch(part(offset, last, true), last - offset, false)
-                : new Stretch(part(offset, found.size(), false), found.size() - offset, true);
+                ? new Stretch(range(offset, last, true), last - offset, false)
+                : new Stretch(range(offset, attributes.size(), false), attributes.size() - offset, true);
     }
 
     @Override
     void readTo(long offset) throws IOException {
-        part(seen(), Math.min(offset, found.size()), true).transferTo(OutputStream.nullOutputStream());
+        range(seen(), Math.min(offset, attributes.size()), true).transferTo(OutputStream.nullOutputStream());
     }
 
     @Override
     boolean endsAt(long offset) {
-        return offset == found.size();
+        return offset == attributes.size();
     }
 
     @Override
     public void close() throws IOException {
-        bytes.close();
+        openFile.close();
     }
 
-    /** Bytes that could finish the upload do not count as seen, so that all before them is compared first. */
-    private InputStream part(long start, long end, boolean counts) {
+    /**
+     * Returns a stream of a byte range. Pass false for {@code isChecksummed} if the range can finish the upload, so
+     * that the checksum of all earlier bytes can still be compared with the node's.
+     */
+    private InputStream range(long start, long end, boolean isChecksummed) {
         return new InputStream() {
             private long position = start;
 
@@ -70,13 +73,13 @@ final class FileContent extends Content {
             }
 
             @Override
-            public int read(byte[] into, int from, int length) throws IOException {
+            public int read(byte[] buffer, int bufferOffset, int length) throws IOException {
                 if (position >= end) {
                     return -1;
                 }
-                int count = readAt(position, into, from, (int) Math.min(length, end - position));
-                if (counts) {
-                    see(position, into, from, count);
+                int count = readAt(position, buffer, bufferOffset, (int) Math.min(length, end - position));
+                if (isChecksummed) {
+                    see(position, buffer, bufferOffset, count);
                 }
                 position += count;
                 return count;
@@ -84,11 +87,11 @@ final class FileContent extends Content {
         };
     }
 
-    private synchronized int readAt(long offset, byte[] into, int from, int length) throws Hopeless {
+    private synchronized int readAt(long offset, byte[] buffer, int bufferOffset, int length) throws Hopeless {
         int count;
         try {
-            bytes.seek(offset);
-            count = bytes.read(into, from, length);
+            openFile.seek(offset);
+            count = openFile.read(buffer, bufferOffset, length);
         } catch (IOException e) {
             throw new Hopeless(file + " cannot be read: " + e.getMessage(), e);
         }
@@ -98,17 +101,17 @@ final class FileContent extends Content {
         return count;
     }
 
-    /** One that has been removed can still be read to its end. */
+    /** Throws if the file has changed. A deleted file is accepted, because the open handle can still read all of it. */
     private void requireUnchanged() throws IOException {
-        if (bytes.length() != found.size()) {
+        if (openFile.length() != attributes.size()) {
             throw changed("changed its length");
         }
-        if (Files.exists(file) && !Files.getLastModifiedTime(file).equals(found.lastModifiedTime())) {
+        if (Files.exists(file) && !Files.getLastModifiedTime(file).equals(attributes.lastModifiedTime())) {
             throw changed("was written to");
         }
     }
 
     private Hopeless changed(String how) {
-        return new Hopeless(file + " " + how + " while it was being sent. Send it once it is finished.", null);
+        return new Hopeless(file + " " + how + " while it was being sent. Send it again when it is complete.", null);
     }
 }

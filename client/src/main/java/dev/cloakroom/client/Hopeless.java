@@ -3,7 +3,7 @@ package dev.cloakroom.client;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A failure that no repeat would mend. */
+/** An I/O failure that a retry cannot fix. {@link Backoff} rethrows it at once. */
 final class Hopeless extends IOException {
     private static final long serialVersionUID = 1;
 

@@ -15,11 +15,14 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
 
-/** A node's journal. One of these serves any number of threads. */
+/**
+ * Reads the node's journal, and writes your application's events to it. Get one from {@link Cloakroom#journal}.
+ * Instances are thread-safe.
+ */
 public final class Journal {
     private static final String EVENTS = "/v1/events";
-    private static final int LARGEST_BATCH = 1 << 20;
-    private static final int MOST_IN_A_BATCH = 5_000;
+    private static final int MAX_BATCH_BYTES = 1 << 20;
+    private static final int MAX_BATCH_EVENTS = 5_000;
 
     private final Transport transport;
 
@@ -27,21 +30,24 @@ public final class Journal {
         this.transport = transport;
     }
 
-    /** Returns once it is stored. */
+    /** Writes one event, and returns when the node has stored it. */
     public void log(LogEntry entry) throws IOException {
         log(List.of(entry));
     }
 
     /**
-     * Stores them in their order, in as few requests as the node's limits allow. Each request is all or none. A node that is
-     * busy is waited for, but a request that got no answer is not repeated.
+     * Writes events in order, in as few requests as the node's limits allow. Each request is atomic, but a long list
+     * takes several requests.
+     *
+     * <p>A request is retried if the node responds that it is busy. A request that gets no response is not retried,
+     * because its events may already be stored.
      */
     public void log(List<LogEntry> entries) throws IOException {
         ByteArrayOutputStream batch = new ByteArrayOutputStream();
         int count = 0;
         for (LogEntry entry : entries) {
             byte[] line = (Json.write(entry.fields) + "\n").getBytes(UTF_8);
-            if (count == MOST_IN_A_BATCH || (count > 0 && batch.size() + line.length > LARGEST_BATCH)) {
+            if (count == MAX_BATCH_EVENTS || (count > 0 && batch.size() + line.length > MAX_BATCH_BYTES)) {
                 post(batch.toByteArray());
                 batch.reset();
                 count = 0;
@@ -54,12 +60,12 @@ public final class Journal {
         }
     }
 
-    /** One page of the events that match, oldest first. */
+    /** Returns one page of the events that match the query, oldest first. */
     public EventPage events(EventQuery query) throws IOException {
         return transport.get(EVENTS + query, EventPage.class);
     }
 
-    /** All that is kept about a message, in the order of time. */
+    /** Returns all retained events of a message, oldest first. */
     public List<Event> history(UUID message) throws IOException {
         EventQuery query = EventQuery.all().message(message).limit(1_000);
         EventPage page = events(query);
@@ -73,20 +79,20 @@ public final class Journal {
     }
 
     /**
-     * Hands over each new event that matches, until the reader answers false. It misses none through an outage. With a
-     * message, it begins with that one's history.
+     * Follows the journal, and passes each new event that matches the query to the reader. Blocks until the reader
+     * returns false. After an outage it reconnects without missing an event. If the query selects a message, it starts
+     * with that message's earlier events.
      */
     public void tail(EventQuery query, Predicate<Event> reader) throws IOException {
         new Tail(transport, query, reader).run();
     }
 
-    /** Switches the fine steps of the node that answers, until it restarts. */
+    /** Turns detailed tracing on or off. This affects only the node that receives the request, until it restarts. */
     public Tracing trace(boolean on) throws IOException {
         return transport.post("/v1/trace/" + (on ? "on" : "off"), Tracing.class);
     }
 
     private void post(byte[] lines) throws IOException {
-
         transport.persist(() -> {
             try {
                 return transport.post(EVENTS, Map.of("Content-Type", "application/x-ndjson"), Exchange.Body.of(lines));

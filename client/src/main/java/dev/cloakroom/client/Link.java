@@ -15,18 +15,21 @@ import java.util.List;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLHandshakeException;
 
-/** A URL of a node. {@link HttpURLConnection} can time out in the middle of a body, and starts far sooner than the JDK's newer client. */
+/**
+ * One URL of a node, with the credentials for it. It uses {@link HttpURLConnection} instead of {@code HttpClient},
+ * because that starts much faster and can time out in the middle of a body.
+ */
 record Link(URI url, Credentials credentials) {
-    private static final int IDLE_MILLIS = 60_000;
-    private static final int LONGEST_PROBLEM = 64 * 1024;
+    private static final int READ_TIMEOUT_MILLIS = 60_000;
+    private static final int MAX_PROBLEM_BYTES = 64 * 1024;
 
     Link {
         if (url == null || !List.of("http", "https").contains(String.valueOf(url.getScheme()))) {
-            throw new IllegalArgumentException("A link to a node is an HTTP URL");
+            throw new IllegalArgumentException("A link to a node must be an HTTP or HTTPS URL");
         }
     }
 
-    /** The body from an offset on. */
+    /** Sends a {@code GET}, and returns the response body from the given offset. */
     InputStream get(long offset) throws IOException {
         HttpURLConnection connection = open("GET");
         if (offset > 0) {
@@ -35,13 +38,13 @@ record Link(URI url, Credentials credentials) {
         requireSuccess(connection);
         InputStream body = connection.getInputStream();
         if (connection.getResponseCode() != HttpURLConnection.HTTP_PARTIAL) {
-            // A proxy may have dropped the range.
+            // A proxy may have removed the Range header.
             body.skipNBytes(offset);
         }
         return body;
     }
 
-    /** A stream of server-sent events. */
+    /** Opens a stream of server-sent events. */
     InputStream events() throws IOException {
         HttpURLConnection connection = open("GET");
         connection.setRequestProperty("Accept", "text/event-stream");
@@ -54,7 +57,7 @@ record Link(URI url, Credentials credentials) {
         return connection.getInputStream();
     }
 
-    /** The status, whatever it is: an answer to a {@code HEAD} has no problem in its body. */
+    /** Sends a {@code HEAD}, and returns the status even if it is an error. The response has no body with details. */
     int head() throws IOException {
         return open("HEAD").getResponseCode();
     }
@@ -81,7 +84,7 @@ record Link(URI url, Credentials credentials) {
         connection.setInstanceFollowRedirects(false);
         connection.setUseCaches(false);
         connection.setConnectTimeout(10_000);
-        connection.setReadTimeout(IDLE_MILLIS);
+        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
         return connection;
     }
 
@@ -93,12 +96,12 @@ record Link(URI url, Credentials credentials) {
         try (InputStream body = requireNonNullElse(connection.getErrorStream(), InputStream.nullInputStream())) {
             if (String.valueOf(connection.getContentType()).startsWith("application/problem+json")) {
                 throw new ProblemException(
-                        Json.read(new String(body.readNBytes(LONGEST_PROBLEM), UTF_8), Problem.class));
+                        Json.read(new String(body.readNBytes(MAX_PROBLEM_BYTES), UTF_8), Problem.class));
             }
         } catch (IllegalArgumentException e) {
-            // Said below.
+            // The body is not a valid problem document. The exception below reports that.
         }
-        throw new IOException(
-                "What is at " + url.getAuthority() + " does not answer as a Cloakroom does (HTTP " + status + ").");
+        throw new IOException("The server at " + url.getAuthority() + " does not respond like a Cloakroom node (HTTP "
+                + status + ").");
     }
 }

@@ -3,7 +3,10 @@ package dev.cloakroom.client;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.DeliveryError.Category;
 
-/** Thrown by a {@link PlaceholderConsumer.Handler} to refuse a payload, with a code that rules can ask for. */
+/**
+ * Throw this from a {@link PlaceholderConsumer.Handler} to fail the delivery attempt. The node's rules can match on its
+ * error code.
+ */
 public final class Nack extends Exception {
     private static final long serialVersionUID = 1;
 
@@ -11,16 +14,17 @@ public final class Nack extends Exception {
     private final Category category;
 
     /**
-     * A refusal.
+     * Creates a negative acknowledgement.
      *
-     * @param code up to 64 letters, digits, dots, {@code -} and {@code _}
-     * @param category whether to try again, or to suspend the delivery at once
-     * @param description for an operator: what to fix
+     * @param code the error code: up to 64 letters, digits, dots, {@code -} and {@code _}, starting with a letter or
+     *     digit
+     * @param category {@code TRANSIENT} to let the outlet retry, or {@code PERMANENT} to suspend the delivery at once
+     * @param description tells an operator what to fix. Only the first 4,000 characters are sent
      */
     public Nack(String code, Category category, String description) {
         super(description);
         if (!code.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,63}")) {
-            throw new IllegalArgumentException("A code is up to 64 letters, digits, dots, - and _");
+            throw new IllegalArgumentException("A code must consist of up to 64 letters, digits, dots, - and _");
         }
         this.code = code;
         this.category = category;

@@ -8,7 +8,8 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Uploads that become messages together or not at all. Until the commit no outlet or listing sees them.
+ * A transaction that commits several uploads atomically: all of them become messages, or none does. Until the commit,
+ * the uploads are not delivered or listed. Get one from {@link Cloakroom#begin()}.
  *
  * <pre>{@code
  * try (OpenTransaction transaction = cloakroom.begin()) {
@@ -21,64 +22,70 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class OpenTransaction implements AutoCloseable {
     private final Transport transport;
     private final UUID id;
-    private final AtomicInteger incomplete = new AtomicInteger();
-    private volatile boolean decided;
+    private final AtomicInteger incompleteUploads = new AtomicInteger();
+    private volatile boolean outcomeRequested;
 
     OpenTransaction(Transport transport, UUID id) {
         this.transport = transport;
         this.id = id;
     }
 
+    /** Returns the id that the node assigned to this transaction. */
     public UUID id() {
         return id;
     }
 
     /**
-     * Streams a payload into an inbox, as {@link Cloakroom#send} does. After a failure, this can no longer commit.
+     * Uploads a payload to an inbox within this transaction, and resumes like {@link Cloakroom#send}. If the upload
+     * fails, the transaction can only be rolled back.
      *
-     * @return the id that its message will have
+     * @return the id that the message will have after the commit
      */
     public UUID send(String inbox, Parcel parcel) throws IOException {
-        incomplete.incrementAndGet();
+        incompleteUploads.incrementAndGet();
         UUID message = new Uploader(transport, inbox, parcel, id).upload().id();
-        incomplete.decrementAndGet();
+        incompleteUploads.decrementAndGet();
         return message;
     }
 
-    /** After an {@link IOException} the outcome is not known. Calling it again is safe, and tells. */
+    /**
+     * Commits the transaction. After an {@link IOException} the outcome is unknown. It is safe to call this method
+     * again, and that call reports the outcome.
+     */
     public Transaction commit() throws IOException {
-        return decide("commit");
+        return prepareOrCommit("commit");
     }
 
+    /** Rolls back the transaction, and discards its uploads. */
     public Transaction rollback() throws IOException {
-        decided = true;
+        outcomeRequested = true;
         return new Transactions(transport).take(id, "rollback");
     }
 
-    /** Rolls back, unless that or a commit has been asked for. */
+    /** Rolls back the transaction, unless a commit or rollback has already been requested. */
     @Override
     public void close() throws IOException {
-        if (!decided) {
+        if (!outcomeRequested) {
             rollback();
         }
     }
 
-    /** It can then only be rolled back. */
+    /** Marks the transaction so that it can only be rolled back. */
     void spoil() {
-        incomplete.incrementAndGet();
+        incompleteUploads.incrementAndGet();
     }
 
     Transaction prepare() throws IOException {
-        return decide("prepare");
+        return prepareOrCommit("prepare");
     }
 
-    private Transaction decide(String step) throws IOException {
-        if (incomplete.get() > 0) {
+    private Transaction prepareOrCommit(String action) throws IOException {
+        if (incompleteUploads.get() > 0) {
             throw new ProblemException(
                     ErrorCode.TRANSACTION_BUSY,
                     "An upload in transaction " + id + " has failed or is not finished. Roll it back.");
         }
-        decided = true;
-        return new Transactions(transport).take(id, step);
+        outcomeRequested = true;
+        return new Transactions(transport).take(id, action);
     }
 }

@@ -17,9 +17,13 @@ import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A payload to send, and what to say about it. Each method changes this parcel and returns it. */
+/**
+ * A payload to upload, with its metadata. A parcel is mutable: each setter changes it and returns it.
+ *
+ * <p>Create one with {@link #of(Path)} or {@link #of(InputStream)}, and pass it to {@link Cloakroom#send}.
+ */
 public final class Parcel {
-    private static final Pattern NOT_FOR_A_HEADER = Pattern.compile("[^ -~]+|^[ \"]| $");
+    private static final Pattern UNSAFE_IN_HEADER = Pattern.compile("[^ -~]+|^[ \"]| $");
 
     final Opener content;
     final long size;
@@ -33,7 +37,7 @@ public final class Parcel {
 
     String contentType = "application/octet-stream";
     LongConsumer progress = bytes -> {};
-    Consumer<Exception> setbacks = setback -> {};
+    Consumer<Exception> setbacks = failure -> {};
 
     private Parcel(Opener content, long size, @Nullable String name) {
         this.content = content;
@@ -41,51 +45,63 @@ public final class Parcel {
         this.name = name;
     }
 
-    /** A file, under its own name. The upload fails if the file changes meanwhile. */
+    /**
+     * Creates a parcel for a file, named after that file. The upload fails if the file changes before it is sent in
+     * full.
+     */
     public static Parcel of(Path file) throws IOException {
-        BasicFileAttributes found = Files.readAttributes(file, BasicFileAttributes.class);
-        if (found.isDirectory()) {
+        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+        if (attributes.isDirectory()) {
             throw new FileSystemException(file.toString(), null, "Is a folder");
         }
-        // A pipe has no length, and a file such as those under /proc claims to be empty.
-        long size = found.isRegularFile() && found.size() > 0 ? found.size() : -1;
+        // A pipe has no length, and files such as those under /proc report a size of zero. Read both as streams.
+        long size = attributes.isRegularFile() && attributes.size() > 0 ? attributes.size() : -1;
         return new Parcel(
-                () -> size < 0 ? new StreamContent(Files.newInputStream(file)) : new FileContent(file, found),
+                () -> size < 0 ? new StreamContent(Files.newInputStream(file)) : new FileContent(file, attributes),
                 size,
                 String.valueOf(file.getFileName()));
     }
 
-    /** A stream of any length, which is read once and closed. If reading it fails, nothing is kept. */
+    /**
+     * Creates a parcel for a stream of any length. The upload reads the stream once, and closes it. If reading fails,
+     * the upload is discarded.
+     */
     public static Parcel of(InputStream stream) {
         return new Parcel(() -> new StreamContent(stream), -1, null);
     }
 
-    /** The message's name. Without one, a stream is named by its id. */
+    /** Sets the message's name. The default is the file's name, or the message's id for a stream. */
     public Parcel name(String name) {
         this.name = name;
         return this;
     }
 
+    /** Sets the name of the sender. */
     public Parcel sender(String sender) {
         headers.put(Headers.SENDER, PercentEncoding.encode(sender));
         return this;
     }
 
+    /** Sets the content type. The default is {@code application/octet-stream}. */
     public Parcel contentType(String contentType) {
         this.contentType = contentType;
         return this;
     }
 
     /**
-     * Your own id for the upload. Sending under it again, from any process, goes on with an upload that was interrupted,
-     * and returns the first message of one that was finished.
+     * Sets the idempotency key: your own id for this upload. It makes sending again safe, even from another process. If
+     * the earlier upload with this key was interrupted, it is resumed. If it was finished, its message is returned and
+     * no duplicate is created.
      */
     public Parcel key(String key) {
-        this.key = NOT_FOR_A_HEADER.matcher(key).replaceAll(text -> PercentEncoding.encode(text.group()));
+        this.key = UNSAFE_IN_HEADER.matcher(key).replaceAll(text -> PercentEncoding.encode(text.group()));
         return this;
     }
 
-    /** A property to route by. The key is lower-cased, and all but its ASCII letters and digits become {@code _}. */
+    /**
+     * Adds a property that filters can use for routing. The key is converted to lower case, and every character other
+     * than an ASCII letter or digit is replaced with {@code _}.
+     */
     public Parcel property(String key, String value) {
         headers.put(
                 Headers.PROPERTY_PREFIX + key.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_"),
@@ -93,25 +109,31 @@ public final class Parcel {
         return this;
     }
 
-    /** A W3C trace context, which goes on to the message's placeholders and HTTP requests. A malformed one is dropped. */
+    /**
+     * Sets a W3C trace context, which the node passes on in the message's placeholders and HTTP requests. The node
+     * ignores a malformed value.
+     */
     public Parcel traceparent(String traceparent) {
         headers.put(Headers.TRACEPARENT, PercentEncoding.encode(traceparent));
         return this;
     }
 
-    /** Is told of each failure after which the upload is tried again. */
+    /** Sets a listener that is called with the cause of the failure before each retry of the upload. */
     public Parcel onSetback(Consumer<Exception> listener) {
         setbacks = listener;
         return this;
     }
 
-    /** Is told, often and on any thread, how many bytes have been sent so far. A setback can make that fewer. */
+    /**
+     * Sets a listener that receives the number of bytes sent so far. It is called frequently, and on any thread. The
+     * number can decrease after a retry.
+     */
     public Parcel onProgress(LongConsumer listener) {
         progress = listener;
         return this;
     }
 
-    /** The payload's length, if it is known before it has been read. */
+    /** Returns the payload's size in bytes, or empty if it is unknown until the payload has been read. */
     public OptionalLong size() {
         return size < 0 ? OptionalLong.empty() : OptionalLong.of(size);
     }

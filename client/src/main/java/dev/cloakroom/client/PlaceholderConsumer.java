@@ -20,21 +20,24 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /**
- * Takes placeholders from a queue outlet's queue, one at a time, and answers each. Start several to work in parallel.
- * This is the only class that needs Jakarta Messaging on the class path.
+ * Consumes placeholders from the JMS queue of a queue outlet. For each placeholder, it passes the payload to your
+ * {@link Handler} and sends the ACK or NACK to the node. A consumer handles one placeholder at a time, so start several
+ * to work in parallel.
+ *
+ * <p>This is the only class of the client that needs Jakarta Messaging on the class path.
  *
  * <pre>{@code
- * PlaceholderConsumer.start(connections, "orders", arrival -> load(arrival.payload()));
+ * PlaceholderConsumer.start(connectionFactory, "orders", arrival -> load(arrival.payload()));
  * }</pre>
  */
 public final class PlaceholderConsumer implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(PlaceholderConsumer.class.getName());
-    private static final String PROPERTY = "prop_";
-    private static final long PAUSE_MILLIS = 1_000;
+    private static final String PROPERTY_PREFIX = "prop_";
+    private static final long RECONNECT_DELAY_MILLIS = 1_000;
 
-    private final ConnectionFactory connections;
+    private final ConnectionFactory connectionFactory;
     private final String queue;
-    private final Function<URI, Link> links;
+    private final Function<URI, Link> endpoints;
     private final Handler handler;
     private final CountDownLatch closed = new CountDownLatch(1);
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
@@ -42,52 +45,64 @@ public final class PlaceholderConsumer implements AutoCloseable {
     private boolean failing;
 
     private PlaceholderConsumer(
-            ConnectionFactory connections, String queue, Function<URI, Link> links, Handler handler) {
-        this.links = links;
-        this.connections = connections;
+            ConnectionFactory connectionFactory, String queue, Function<URI, Link> endpoints, Handler handler) {
+        this.endpoints = endpoints;
+        this.connectionFactory = connectionFactory;
         this.queue = queue;
         this.handler = handler;
         this.thread = new Thread(this::run, "consumer of " + queue);
     }
 
-    /** Your work on one payload. */
+    /** Your code that processes a payload. */
     public interface Handler {
         /**
-         * Returning is the ACK, after which the node deletes the payload, so store what you need first. A {@link Nack}
-         * is answered as it says, and any other exception as the transient {@code consumer-error}.
+         * Processes one delivery. Returning normally sends the ACK. The node may then delete the payload, so store what
+         * you need before you return.
+         *
+         * @throws Nack to send a NACK with your own code and category
+         * @throws Exception any other exception sends a transient NACK with the code {@code consumer-error}
          */
         void handle(Arrival arrival) throws Exception;
     }
 
     /**
-     * Starts a consumer on a thread of its own, which reconnects whenever the broker or the node is lost.
+     * Starts a consumer on its own thread. It reconnects automatically if the broker or the node becomes unavailable.
      *
-     * @throws JMSException if it cannot consume from the queue now
+     * @throws JMSException if the first connection fails, or the broker does not allow consuming from the queue
      */
-    public static PlaceholderConsumer start(ConnectionFactory connections, String queue, Handler handler)
+    public static PlaceholderConsumer start(ConnectionFactory connectionFactory, String queue, Handler handler)
             throws JMSException {
-        return start(connections, queue, url -> new Link(url, Credentials.NONE), handler);
+        return start(connectionFactory, queue, url -> new Link(url, Credentials.NONE), handler);
     }
 
-    /** As the other, for a node that needs a token or has a private certificate. Its URL is its {@code http.publicUrl}. */
+    /**
+     * Starts a consumer for a node that requires a token or uses a private certificate authority. Otherwise it works
+     * like {@link #start(ConnectionFactory, String, Handler)}.
+     *
+     * @param node a client with the token and the trusted certificates. Its URL must be the node's {@code
+     *     http.publicUrl}
+     */
     public static PlaceholderConsumer start(
-            ConnectionFactory connections, String queue, Cloakroom node, Handler handler) throws JMSException {
-        return start(connections, queue, node::link, handler);
+            ConnectionFactory connectionFactory, String queue, Cloakroom node, Handler handler) throws JMSException {
+        return start(connectionFactory, queue, node::link, handler);
     }
 
     private static PlaceholderConsumer start(
-            ConnectionFactory connections, String queue, Function<URI, Link> links, Handler handler)
+            ConnectionFactory connectionFactory, String queue, Function<URI, Link> endpoints, Handler handler)
             throws JMSException {
-        try (Connection trial = connections.createConnection()) {
-            Session session = trial.createSession(Session.CLIENT_ACKNOWLEDGE);
+        try (Connection testConnection = connectionFactory.createConnection()) {
+            Session session = testConnection.createSession(Session.CLIENT_ACKNOWLEDGE);
             session.createConsumer(session.createQueue(queue)).close();
         }
-        PlaceholderConsumer consumer = new PlaceholderConsumer(connections, queue, links, handler);
+        PlaceholderConsumer consumer = new PlaceholderConsumer(connectionFactory, queue, endpoints, handler);
         consumer.thread.start();
         return consumer;
     }
 
-    /** Takes no more placeholders, and waits for the one in hand. An interrupt is passed on to that work. */
+    /**
+     * Stops the consumer, and waits until the current placeholder has been processed. If the calling thread is
+     * interrupted while it waits, the consumer's thread is interrupted too.
+     */
     @Override
     public void close() {
         closed.countDown();
@@ -105,7 +120,7 @@ public final class PlaceholderConsumer implements AutoCloseable {
         try {
             do {
                 consume();
-            } while (!closed.await(PAUSE_MILLIS, TimeUnit.MILLISECONDS));
+            } while (!closed.await(RECONNECT_DELAY_MILLIS, TimeUnit.MILLISECONDS));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
@@ -113,16 +128,19 @@ public final class PlaceholderConsumer implements AutoCloseable {
         }
     }
 
-    /** A message stays with the broker until the node has its answer, and so does one that is no placeholder. */
+    /**
+     * Consumes until the consumer is closed or an error occurs. A JMS message is acknowledged only after its
+     * placeholder has been processed. A message that is not a placeholder is never acknowledged.
+     */
     private void consume() {
-        try (Connection connection = connections.createConnection()) {
+        try (Connection connection = connectionFactory.createConnection()) {
             Session session = connection.createSession(Session.CLIENT_ACKNOWLEDGE);
             MessageConsumer placeholders = session.createConsumer(session.createQueue(queue));
             connection.start();
             while (closed.getCount() > 0) {
-                Message message = placeholders.receive(PAUSE_MILLIS / 2);
+                Message message = placeholders.receive(RECONNECT_DELAY_MILLIS / 2);
                 if (message != null) {
-                    new Errand(String.valueOf(message.getBody(String.class)), links)
+                    new Errand(String.valueOf(message.getBody(String.class)), endpoints)
                             .run(properties(message), handler, timer);
                     message.acknowledge();
                 }
@@ -131,7 +149,7 @@ public final class PlaceholderConsumer implements AutoCloseable {
         } catch (JMSException | IOException | RuntimeException e) {
             LOG.log(
                     failing ? Level.DEBUG : Level.WARNING,
-                    "Consuming from {0} has failed, and will be tried again: {1}",
+                    "Consuming from {0} failed and will be retried: {1}",
                     queue,
                     e);
             failing = true;
@@ -142,8 +160,8 @@ public final class PlaceholderConsumer implements AutoCloseable {
         Map<String, String> properties = new TreeMap<>();
         for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
             String name = names.nextElement().toString();
-            if (name.startsWith(PROPERTY)) {
-                properties.put(name.substring(PROPERTY.length()), message.getStringProperty(name));
+            if (name.startsWith(PROPERTY_PREFIX)) {
+                properties.put(name.substring(PROPERTY_PREFIX.length()), message.getStringProperty(name));
             }
         }
         return Collections.unmodifiableMap(properties);

@@ -3,7 +3,10 @@ package dev.cloakroom.client;
 import dev.cloakroom.protocol.State;
 import java.util.Map;
 
-/** Which messages to list. They must meet every criterion. A query never changes: each method makes another. */
+/**
+ * Selects the messages that {@link Cloakroom#messages} lists. A message must match every criterion. A query is
+ * immutable: each method returns a modified copy.
+ */
 public final class Query {
     private final Map<String, String> parameters;
 
@@ -11,51 +14,57 @@ public final class Query {
         this.parameters = parameters;
     }
 
+    /** Returns a query that matches every message. */
     public static Query all() {
         return new Query(Map.of());
     }
 
+    /** Matches only messages in this state. */
     public Query state(State state) {
         return with("state", state.toString());
     }
 
+    /** Matches only messages that this inbox received. */
     public Query inbox(String inbox) {
         return with("inbox", inbox);
     }
 
+    /** Matches only messages that have a delivery to this outlet. */
     public Query outlet(String outlet) {
         return with("outlet", outlet);
     }
 
-    /** The code of a delivery's error. */
+    /** Matches only messages with this delivery error code. */
     public Query code(String code) {
         return with("code", code);
     }
 
+    /** Matches only messages with exactly this name. */
     public Query name(String name) {
         return with("name", name);
     }
 
-    /** Any part of the id. */
+    /** Matches only messages whose id contains this text. */
     public Query idContains(String part) {
         return with("idContains", part);
     }
 
+    /** Matches only messages from this sender. */
     public Query sender(String sender) {
         return with("sender", sender);
     }
 
-    /** The size of a page: 100 unless set, and 1,000 at most. */
+    /** Sets the page size. The default is 100 and the maximum is 1,000. */
     public Query limit(int limit) {
         return with("limit", Integer.toString(limit));
     }
 
-    /** Continues from the {@code next} of an earlier page. */
+    /** Requests the next page. The cursor is the {@code next} value of the previous page. */
     public Query after(String cursor) {
         return with("after", cursor);
     }
 
-    /** As the end of a URL. */
+    /** Returns the URL query string, including the {@code ?}, or an empty string if nothing is set. */
     @Override
     public String toString() {
         return Transport.query(parameters);

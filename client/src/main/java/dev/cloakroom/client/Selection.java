@@ -2,7 +2,10 @@ package dev.cloakroom.client;
 
 import java.util.Map;
 
-/** Narrows a retry or a termination. A selection never changes: each method makes another. */
+/**
+ * Selects the deliveries that a retry or a termination applies to. A selection is immutable: each method returns a
+ * modified copy.
+ */
 public final class Selection {
     private final Map<String, String> parameters;
 
@@ -10,35 +13,39 @@ public final class Selection {
         this.parameters = parameters;
     }
 
+    /** Returns a selection without restrictions. */
     public static Selection all() {
         return new Selection(Map.of());
     }
 
-    /** Only the deliveries to this outlet. */
+    /** Selects only the deliveries to this outlet. */
     public Selection outlet(String outlet) {
         return new Selection(Transport.with(parameters, "outlet", outlet));
     }
 
-    /** Only the deliveries whose latest error has this code. */
+    /** Selects only the deliveries whose latest error has this code. */
     public Selection code(String code) {
         return new Selection(Transport.with(parameters, "code", code));
     }
 
-    /** Changes nothing, and answers as if it had. A single message is returned as it stands. */
+    /**
+     * Makes the operation a dry run, which changes nothing. A bulk operation returns the totals that it would affect.
+     * An operation on one message returns that message unchanged.
+     */
     public Selection dryRun() {
         return new Selection(Transport.with(parameters, "dryRun", "true"));
     }
 
     /**
-     * Makes a termination fail with {@code stale-confirmation} unless its effect is still that of a preview.
+     * Makes a termination fail with {@code stale-confirmation} if its effect has changed since the preview.
      *
-     * @param confirmation the code from the preview of the same selection
+     * @param confirmation the code from a preview of the same selection
      */
     public Selection confirm(String confirmation) {
         return new Selection(Transport.with(parameters, "confirm", confirmation));
     }
 
-    /** As the end of a URL. */
+    /** Returns the URL query string, including the {@code ?}, or an empty string if nothing is set. */
     @Override
     public String toString() {
         return Transport.query(parameters);

@@ -5,45 +5,50 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
 
-/** A stream, which can be read only once. Its latest piece is held, and counts as seen only as far as the node has it. */
+/**
+ * A payload read from a stream, which can be read only once. The latest chunk is buffered so that it can be sent again.
+ * Its bytes are added to the checksums only when the node has confirmed them.
+ */
 final class StreamContent extends Content {
-    private static final int PIECE = 8 << 20;
+    private static final int CHUNK_SIZE = 8 << 20;
 
     private final InputStream stream;
-    private byte[] piece = {};
-    private long end;
-    private boolean ended;
+    private byte[] buffer = {};
+    private long bytesRead;
+    private boolean endOfStream;
 
     StreamContent(InputStream stream) {
         this.stream = stream;
     }
 
     @Override
-    Optional<byte[]> whole(int most) throws IOException {
-        readPiece(most + 1);
-        return ended ? Optional.of(piece) : Optional.empty();
+    Optional<byte[]> whole(int maxSize) throws IOException {
+        fillBuffer(maxSize + 1);
+        return endOfStream ? Optional.of(buffer) : Optional.empty();
     }
 
     @Override
     Stretch from(long offset) throws IOException {
         if (offset < seen()) {
             throw new Hopeless(
-                    "The node has given the upload up, and a stream cannot be read again. Send it anew.", null);
+                    "The node has discarded the upload, and a stream cannot be read twice. Send it again.", null);
         }
-        if (offset == end) {
-            readPiece(PIECE);
+        if (offset == bytesRead) {
+            fillBuffer(CHUNK_SIZE);
         }
-        int left = (int) (end - offset);
-        return new Stretch(new ByteArrayInputStream(piece, piece.length - left, left), left, left == 0);
+        int remaining = (int) (bytesRead - offset);
+        return new Stretch(
+                new ByteArrayInputStream(buffer, buffer.length - remaining, remaining), remaining, remaining == 0);
     }
 
     @Override
     void readTo(long offset) throws IOException {
-        while (seen() < offset && !(ended && seen() == end)) {
-            if (seen() == end) {
-                readPiece(PIECE);
+        while (seen() < offset && !(endOfStream && seen() == bytesRead)) {
+            if (seen() == bytesRead) {
+                fillBuffer(CHUNK_SIZE);
             }
-            see(seen(), piece, piece.length - (int) (end - seen()), (int) (Math.min(offset, end) - seen()));
+            see(seen(), buffer, buffer.length - (int) (bytesRead - seen()), (int)
+                    (Math.min(offset, bytesRead) - seen()));
         }
     }
 
@@ -57,15 +62,15 @@ final class StreamContent extends Content {
         stream.close();
     }
 
-    private void readPiece(int size) throws Hopeless {
-        if (!ended) {
+    private void fillBuffer(int size) throws Hopeless {
+        if (!endOfStream) {
             try {
-                piece = stream.readNBytes(size);
+                buffer = stream.readNBytes(size);
             } catch (IOException e) {
                 throw new Hopeless(e.getMessage(), e);
             }
-            ended = piece.length < size;
-            end += piece.length;
+            endOfStream = buffer.length < size;
+            bytesRead += buffer.length;
         }
     }
 }

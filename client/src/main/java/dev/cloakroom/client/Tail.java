@@ -15,34 +15,37 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Reads server-sent events, and goes on from the last id whenever their stream breaks. */
+/** Reads the journal as server-sent events. If the stream is interrupted, it resumes after the last event id. */
 final class Tail {
     private final Transport transport;
     private final Predicate<Event> reader;
     private final Backoff backoff;
     private EventQuery query;
-    private boolean wasThere;
+    private boolean hasConnected;
 
     Tail(Transport transport, EventQuery query, Predicate<Event> reader) {
         this.transport = transport;
         this.query = query;
         this.reader = reader;
-        this.backoff = transport.backoff(setback -> {});
+        this.backoff = transport.backoff(failure -> {});
     }
 
     void run() throws IOException {
         backoff.persist(() -> {
             try (BufferedReader lines = new BufferedReader(
                     new InputStreamReader(transport.link("/v1/events" + query).events(), UTF_8))) {
-                wasThere = true;
+                hasConnected = true;
                 return read(lines);
             } catch (ConnectException e) {
-                throw transport.absent(e, wasThere);
+                throw transport.absent(e, hasConnected);
             }
         });
     }
 
-    /** An id counts only at the empty line that ends its event, since a stream can break anywhere. */
+    /**
+     * Reads events until the reader returns false. An event's id becomes the cursor only at the empty line that ends
+     * the event, because the stream can be interrupted anywhere.
+     */
     private boolean read(BufferedReader lines) throws IOException {
         Map<String, String> fields = new HashMap<>();
         for (String line = lines.readLine(); line != null; line = lines.readLine()) {
@@ -62,6 +65,6 @@ final class Tail {
             query = Optional.ofNullable(fields.remove("id")).map(query::after).orElse(query);
             backoff.progressed();
         }
-        throw new EOFException("The node has ended the tail.");
+        throw new EOFException("The node closed the event stream.");
     }
 }

@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
-/** The requests about clients' transactions. All but the listings ride out an outage, since each is safe to repeat. */
+/**
+ * Calls the node's API for client transactions. Requests that change a transaction are idempotent, so they are retried
+ * during an outage. Lookups are not retried.
+ */
 record Transactions(Transport transport) {
     private static final String PATH = "/v1/transactions";
 
@@ -21,21 +24,21 @@ record Transactions(Transport transport) {
         return post(PATH, Json.write(Map.of("xid", xid, "idleTimeout", idleTimeout.toMillis() + "ms")));
     }
 
-    /** The step is {@code prepare}, {@code commit} or {@code rollback}. */
-    Transaction take(UUID id, String step) throws IOException {
-        return post(PATH + "/" + id + "/" + step, "");
+    /** Performs an action on a transaction: {@code prepare}, {@code commit} or {@code rollback}. */
+    Transaction take(UUID id, String action) throws IOException {
+        return post(PATH + "/" + id + "/" + action, "");
     }
 
-    /** As {@link #take}, but the node refuses if the transaction no longer has this confirmation code. */
-    Transaction takeConfirmed(UUID id, String step, String confirmation) throws IOException {
-        return post(PATH + "/" + id + "/" + step + Transport.query(Map.of("confirm", confirmation)), "");
+    /** Like {@link #take}, but the node rejects the request if the transaction's confirmation code has changed. */
+    Transaction takeConfirmed(UUID id, String action, String confirmation) throws IOException {
+        return post(PATH + "/" + id + "/" + action + Transport.query(Map.of("confirm", confirmation)), "");
     }
 
     Transaction find(UUID id) throws IOException {
         return transport.get(PATH + "/" + id, Transaction.class);
     }
 
-    /** The latest that has the xid. */
+    /** Returns the newest transaction with this xid. */
     Optional<Transaction> withXid(String xid) throws IOException {
         return transport
                 .get(PATH + Transport.query(Map.of("xid", xid, "limit", "1")), TransactionPage.class)

@@ -34,26 +34,26 @@ import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Requests to one node, with its refusals and its absence turned into exceptions. */
+/** Sends HTTP requests to one node, and converts error responses and connection failures into exceptions. */
 final class Transport {
-    /** For a request whose answer does not take longer as a payload grows, and for an upload that does not move. */
+    /** The idle timeout for uploads, and for requests whose response time does not depend on the payload's size. */
     static final Duration TIMEOUT = Duration.ofSeconds(90);
 
     static final Duration NO_LIMIT = ChronoUnit.FOREVER.getDuration();
 
-    private static final ExecutorService THREADS = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "request to Cloakroom");
+    private static final ExecutorService EXECUTOR = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "request to Cloakroom");
         thread.setDaemon(true);
         return thread;
     });
 
-    private final String base;
+    private final String baseUrl;
     private final Credentials credentials;
 
-    private final Duration patience;
+    private final Duration retryTimeout;
 
-    /** Until something has taken a connection, a refused one means a wrong URL more likely than a restart. */
-    private volatile boolean wasThere;
+    /** Before the first connection, a refused connection more likely means a wrong URL than a restarting node. */
+    private volatile boolean hasConnected;
 
     Transport(URI url) {
         this(url.toString().replaceFirst("/+$", ""), Credentials.NONE, Duration.ofMinutes(5));
@@ -63,44 +63,47 @@ final class Transport {
                 || url.getQuery() != null
                 || url.getFragment() != null
                 || url.getPort() > 65_535) {
-            throw new IllegalArgumentException("A node's URL looks like http://127.0.0.1:8750");
+            throw new IllegalArgumentException("A node's URL must look like http://127.0.0.1:8750");
         }
     }
 
-    private Transport(String base, Credentials credentials, Duration patience) {
-        this.base = base;
+    private Transport(String baseUrl, Credentials credentials, Duration retryTimeout) {
+        this.baseUrl = baseUrl;
         this.credentials = credentials;
-        this.patience = patience;
+        this.retryTimeout = retryTimeout;
     }
 
-    Transport withPatience(Duration other) {
-        return new Transport(base, credentials, other);
+    Transport withPatience(Duration timeout) {
+        return new Transport(baseUrl, credentials, timeout);
     }
 
-    Transport with(Credentials other) {
-        return new Transport(base, other, patience);
+    Transport with(Credentials newCredentials) {
+        return new Transport(baseUrl, newCredentials, retryTimeout);
     }
 
     Credentials credentials() {
         return credentials;
     }
 
-    /** A placeholder's link. Whoever can write to the queue chooses it, so the secret goes only to this node. */
+    /**
+     * Returns the endpoint for a URL in a placeholder. Anyone who can write to the queue can choose that URL, so a
+     * client with a token accepts only URLs of its own node.
+     */
     Link link(@Nullable URI url) {
-        if (credentials.secret() != null && url != null && !url.toString().startsWith(base + "/")) {
-            throw new IllegalArgumentException(
-                    "Its links do not lead to " + base + ". Give the consumer the node's http.publicUrl");
+        if (credentials.secret() != null && url != null && !url.toString().startsWith(baseUrl + "/")) {
+            throw new IllegalArgumentException("The placeholder's URLs do not start with " + baseUrl
+                    + ". Give the consumer the node's http.publicUrl");
         }
-        return new Link(requireNonNull(url, "A placeholder has three links"), credentials);
+        return new Link(requireNonNull(url, "A placeholder must have dataref, ackurl and nackurl"), credentials);
     }
 
-    Backoff backoff(Consumer<Exception> setbacks) {
-        return new Backoff(patience, setbacks);
+    Backoff backoff(Consumer<Exception> retryListener) {
+        return new Backoff(retryTimeout, retryListener);
     }
 
-    /** Repeats a call through an outage. */
+    /** Runs a call, and retries it during an outage. */
     <T> T persist(Backoff.Call<T> call) throws IOException {
-        return backoff(setback -> {}).persist(call);
+        return backoff(failure -> {}).persist(call);
     }
 
     static Map<String, String> with(Map<String, String> parameters, String name, String value) {
@@ -121,122 +124,127 @@ final class Transport {
         return read(send(path, Map.of(), null, TIMEOUT), type);
     }
 
-    /** With no time limit, since an operation can cover any number of messages. */
+    /** Sends a {@code POST} without a timeout, because an operation can affect any number of messages. */
     <T> T post(String path, Class<T> type) throws IOException {
         return read(send(path, Map.of(), Body.NONE, NO_LIMIT), type);
     }
 
-    /** With no time limit while the body moves. */
+    /** Sends a {@code POST} that times out only when it makes no progress. */
     Answer post(String path, Map<String, String> headers, Body body) throws IOException {
         return send(path, headers, body, TIMEOUT);
     }
 
     Link link(String path) {
-        return new Link(URI.create(base + path), credentials);
+        return new Link(URI.create(baseUrl + path), credentials);
     }
 
-    <T> T read(Answer answer, Class<T> type) throws IOException {
+    <T> T read(Answer response, Class<T> type) throws IOException {
         try {
-            return Json.read(answer.text(), type);
+            return Json.read(response.text(), type);
         } catch (IllegalArgumentException e) {
-            throw stranger("HTTP " + answer.status());
+            throw stranger("HTTP " + response.status());
         }
     }
 
-    Hopeless stranger(String sign) {
+    Hopeless stranger(String symptom) {
         return new Hopeless(
-                "What is at " + base + " does not answer as a Cloakroom does (" + sign + "). Check the URL.", null);
+                "The server at " + baseUrl + " does not respond like a Cloakroom node (" + symptom
+                        + "). Check the URL.",
+                null);
     }
 
-    /** Without a body it is a {@code GET}. It ends once nothing has moved for the time. */
+    /** Sends a {@code POST}, or a {@code GET} if the body is null. Fails after {@code idleTimeout} without progress. */
     Answer send(String path, Map<String, String> headers, @Nullable Body body, Duration idleTimeout)
             throws IOException {
         HttpURLConnection connection = link(path).open(body == null ? "GET" : "POST");
-        // Later than the watch on it. It only frees a thread that is stuck in the middle of an answer.
+        // The read timeout is longer than the idle timeout that await() enforces. It only frees a thread that is
+        // blocked in the middle of a response.
         connection.setReadTimeout(idleTimeout.equals(NO_LIMIT) ? 0 : Math.toIntExact(2 * idleTimeout.toMillis()));
         headers.forEach(connection::setRequestProperty);
-        Answer answer = await(new Exchange(connection, body), idleTimeout);
-        wasThere = true;
-        int status = answer.status();
+        Answer response = await(new Exchange(connection, body), idleTimeout);
+        hasConnected = true;
+        int status = response.status();
         if (status / 100 == 2) {
-            return answer;
+            return response;
         }
-        if (status == HttpURLConnection.HTTP_UNAUTHORIZED && answer.text().isEmpty()) {
-            // The JDK drops this answer's body after a streamed request.
+        if (status == HttpURLConnection.HTTP_UNAUTHORIZED && response.text().isEmpty()) {
+            // The JDK discards the body of a 401 response to a streamed request.
             throw new ProblemException(
                     ErrorCode.UNAUTHENTICATED,
                     credentials.secret() == null
-                            ? "The node needs a token. Give its secret as --token, CLOAKROOM_TOKEN or withToken."
-                            : "The node knows no token with this secret.");
+                            ? "The node requires a token. Pass its secret with --token, CLOAKROOM_TOKEN or withToken."
+                            : "The node has no token with this secret.");
         }
-        if (answer.header("Content-Type").orElse("").startsWith("application/problem+json")) {
-            throw new ProblemException(read(answer, Problem.class));
+        if (response.header("Content-Type").orElse("").startsWith("application/problem+json")) {
+            throw new ProblemException(read(response, Problem.class));
         }
         if (status >= HttpURLConnection.HTTP_BAD_GATEWAY && status <= HttpURLConnection.HTTP_GATEWAY_TIMEOUT) {
-            throw new IOException("The proxy at " + base + " cannot reach the node (HTTP " + status + ").");
+            throw new IOException("The proxy at " + baseUrl + " cannot reach the node (HTTP " + status + ").");
         }
         throw stranger("HTTP " + status);
     }
 
-    private Answer await(Exchange exchange, Duration idleTimeout) throws IOException {
-        Future<Answer> running = THREADS.submit(exchange);
-        boolean isAnswered = false;
+    private Answer await(Exchange call, Duration idleTimeout) throws IOException {
+        Future<Answer> running = EXECUTOR.submit(call);
+        boolean hasResponse = false;
         try {
-            while (exchange.idleFor().compareTo(idleTimeout) < 0) {
+            while (call.idleFor().compareTo(idleTimeout) < 0) {
                 try {
-                    Answer answer = running.get(1, TimeUnit.SECONDS);
-                    isAnswered = true;
-                    return answer;
+                    Answer response = running.get(1, TimeUnit.SECONDS);
+                    hasResponse = true;
+                    return response;
                 } catch (TimeoutException e) {
-                    // It may have moved meanwhile.
+                    // The request may have made progress, so check the idle time again.
                 }
             }
-            throw broken(new IOException("nothing has moved for " + TIMEOUT.toSeconds() + " s"));
+            throw connectionFailure(new IOException("no data was transferred for " + TIMEOUT.toSeconds() + " s"));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new InterruptedIOException("Interrupted while waiting for " + base);
+            throw new InterruptedIOException("Interrupted while waiting for " + baseUrl);
         } catch (ExecutionException e) {
-            if (e.getCause() instanceof RuntimeException own) {
-                throw own;
+            if (e.getCause() instanceof RuntimeException original) {
+                throw original;
             }
-            throw e.getCause() instanceof Hopeless own ? own : broken(requireNonNullElse(e.getCause(), e));
+            throw e.getCause() instanceof Hopeless original
+                    ? original
+                    : connectionFailure(requireNonNullElse(e.getCause(), e));
         } finally {
-            if (!isAnswered) {
-                exchange.cutOff(THREADS);
+            if (!hasResponse) {
+                call.cutOff(EXECUTOR);
             }
         }
     }
 
+    /** Returns the exception for a failure to connect. It is retryable only if the node is probably restarting. */
     IOException absent(Throwable cause, boolean isRestarting) {
-        String sentence = "No Cloakroom answers at " + base + ". Start one, or check the URL.";
-        return isRestarting ? new IOException(sentence, cause) : new Hopeless(sentence, cause);
+        String message = "No Cloakroom answers at " + baseUrl + ". Start one, or check the URL.";
+        return isRestarting ? new IOException(message, cause) : new Hopeless(message, cause);
     }
 
-    private IOException broken(Throwable cause) {
+    private IOException connectionFailure(Throwable cause) {
         if (cause instanceof ConnectException
                 || cause instanceof SocketTimeoutException
                 || cause instanceof UnknownHostException
                 || cause instanceof NoRouteToHostException) {
-            return absent(cause, wasThere);
+            return absent(cause, hasConnected);
         }
-        String sentence =
-                "The connection to " + base + " failed before the node had answered: " + cause.getMessage() + ".";
-        if (!wasThere && cause instanceof SSLException) {
-            return new Hopeless(sentence + advice(cause), cause);
+        String message =
+                "The connection to " + baseUrl + " failed before the node responded: " + cause.getMessage() + ".";
+        if (!hasConnected && cause instanceof SSLException) {
+            return new Hopeless(message + advice(cause), cause);
         }
-        wasThere = true;
-        return new IOException(sentence, cause);
+        hasConnected = true;
+        return new IOException(message, cause);
     }
 
-    /** For one that answers, but not in a language that this client takes. */
+    /** Returns a hint on how to fix a failed TLS handshake, with a leading space. */
     static String advice(Throwable cause) {
-
         String text = String.valueOf(cause.getMessage());
         if (text.contains("PKIX path building")) {
             return " If its certificate is from a private authority, trust that with --ca.";
         }
         return text.contains("plaintext") || text.contains("unrecognized SSL message")
                 ? " If the node has no TLS, its URL starts with http://."
-                : " Check that its certificate is in date, and names the URL's host.";
+                : " Check that its certificate has not expired and matches the URL's host.";
     }
 }

@@ -28,14 +28,18 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One upload, which makes one message however many requests it takes. A small payload goes in one. Any other goes by
- * tus, and is finished only after the node's CRC32C of the rest has proved right.
+ * Performs one upload, which creates one message however many requests it takes. A small payload is sent in a single
+ * request. A larger payload is sent with the tus protocol, and is finished only after the node's CRC32C of the earlier
+ * bytes matches the client's.
  */
 final class Uploader {
-    private static final int SMALL = 1 << 20;
+    private static final int MAX_SINGLE_REQUEST_BYTES = 1 << 20;
 
-    /** A refusal that comes in the middle of a larger body can be lost with the connection. */
-    private static final int HEARD = 16 * 1024;
+    /**
+     * The size of the request that probes for an error response. If the node rejects a larger body while it is being
+     * sent, the response can be lost with the connection.
+     */
+    private static final int PROBE_BYTES = 16 * 1024;
 
     private final Transport transport;
     private final Parcel parcel;
@@ -43,15 +47,15 @@ final class Uploader {
     private final Map<String, String> headers = new LinkedHashMap<>();
     private final Backoff backoff;
 
-    private boolean triedInOne;
+    private boolean triedSingleRequest;
     private boolean mayBeAccepted;
     private @Nullable UUID id;
-    private long furthest = -1;
+    private long lastOffset = -1;
 
-    /** What the node says of an upload. It has no expiry once it is finished. */
-    private record Standing(long offset, String crc32c, boolean isFinished) {}
+    /** The state of an upload as the node reports it. A response without an expiry time means that it is finished. */
+    private record RemoteState(long offset, String crc32c, boolean isFinished) {}
 
-    /** The answer to an upload in one request, which is a whole message unless it waits for a transaction. */
+    /** The result of an upload. The message is null if the upload used tus or waits for its transaction to commit. */
     record Accepted(UUID id, @Nullable Message message) {}
 
     Uploader(Transport transport, String inbox, Parcel parcel, @Nullable UUID transaction) {
@@ -64,15 +68,16 @@ final class Uploader {
         headers.put(
                 "Idempotency-Key",
                 requireNonNullElse(parcel.key, UUID.randomUUID().toString()));
-        Optional.ofNullable(transaction).ifPresent(joined -> headers.put(Headers.TRANSACTION, joined.toString()));
+        Optional.ofNullable(transaction)
+                .ifPresent(transactionId -> headers.put(Headers.TRANSACTION, transactionId.toString()));
     }
 
     Accepted upload() throws IOException {
         try (Content content = parcel.content.open()) {
             return backoff.persist(() -> attempt(content));
         } catch (Hopeless | RuntimeException e) {
-            if (parcel.key == null || !(e instanceof ProblemException refusal && Backoff.passes(refusal))) {
-                giveUp();
+            if (parcel.key == null || !(e instanceof ProblemException error && Backoff.passes(error))) {
+                cancel();
             }
             throw e;
         } catch (InterruptedIOException e) {
@@ -81,73 +86,78 @@ final class Uploader {
             throw mayBeAccepted
                     ? new IOException(
                             e.getMessage()
-                                    + " The node may have accepted the upload. A repeat under the same key is safe.",
+                                    + " The node may have accepted the upload. It is safe to retry with the same key.",
                             e)
                     : e;
         }
     }
 
     private Accepted attempt(Content content) throws IOException {
-        Optional<byte[]> whole = triedInOne ? Optional.empty() : content.whole(SMALL);
-        triedInOne = true;
-        // At the inbox's own URL a form would be taken apart.
+        Optional<byte[]> whole = triedSingleRequest ? Optional.empty() : content.whole(MAX_SINGLE_REQUEST_BYTES);
+        triedSingleRequest = true;
+        // Without a name, the request goes to the inbox's own URL, where the node would parse multipart content as a
+        // form.
         if (whole.isPresent()
                 && (parcel.name != null
                         || !parcel.contentType.toLowerCase(Locale.ROOT).startsWith("multipart/"))) {
-            return sendInOne(whole.get());
+            return sendInSingleRequest(whole.get());
         }
-        Standing standing = create();
-        if (standing.offset() > 0) {
-            // Another sender's bytes can have the same CRC32C, as files that hold their own CRC32C do.
+        RemoteState state = create();
+        if (state.offset() > 0) {
+            // The uploaded bytes may be another sender's and still have the same CRC32C, for example if each file
+            // contains its own CRC32C. So compare a SHA-256 too.
             content.startSha256();
         }
-        // It has just got nowhere, so the node may be refusing it.
-        long most = standing.offset() == furthest ? HEARD : Long.MAX_VALUE;
-        if (standing.offset() > furthest && furthest >= 0) {
+        // If the last attempt made no progress, the node may be rejecting the upload. Send a small probe first.
+        long maxBytes = state.offset() == lastOffset ? PROBE_BYTES : Long.MAX_VALUE;
+        if (state.offset() > lastOffset && lastOffset >= 0) {
             backoff.progressed();
         }
         while (true) {
-            furthest = standing.offset();
-            requireSameBytes(content, standing);
-            parcel.progress.accept(standing.offset());
-            Content.Stretch stretch = standing.isFinished() ? null : content.from(standing.offset());
-            Optional<String> sha256 = stretch == null || stretch.isLast()
-                    ? content.finishSha256(standing.offset() + (stretch == null ? 0 : stretch.size()))
+            lastOffset = state.offset();
+            requireSameBytes(content, state);
+            parcel.progress.accept(state.offset());
+            Content.Stretch chunk = state.isFinished() ? null : content.from(state.offset());
+            Optional<String> sha256 = chunk == null || chunk.isLast()
+                    ? content.finishSha256(state.offset() + (chunk == null ? 0 : chunk.size()))
                     : Optional.empty();
             if (sha256.isPresent()) {
-                standing = declare(sha256.get(), standing);
+                state = sendSha256(sha256.get(), state);
                 continue;
             }
-            if (stretch == null) {
+            if (chunk == null) {
                 return new Accepted(requireNonNull(id), null);
             }
-            standing = append(stretch, standing.offset(), most);
-            if (most != HEARD) {
+            state = append(chunk, state.offset(), maxBytes);
+            if (maxBytes != PROBE_BYTES) {
                 backoff.progressed();
             }
-            most = Long.MAX_VALUE;
+            maxBytes = Long.MAX_VALUE;
         }
     }
 
-    private Accepted sendInOne(byte[] bytes) throws IOException {
+    private Accepted sendInSingleRequest(byte[] bytes) throws IOException {
         CRC32C crc32c = new CRC32C();
         crc32c.update(bytes);
         Map<String, String> request = new LinkedHashMap<>(headers);
         request.put("Content-Type", parcel.contentType);
         request.put("Content-Digest", Headers.digest(null, HexFormat.of().toHexDigits((int) crc32c.getValue())));
         mayBeAccepted = true;
-        Answer answer =
+        Answer response =
                 transport.post(path, request, new Body(new ByteArrayInputStream(bytes), bytes.length, parcel.progress));
-        if (answer.status() == HttpURLConnection.HTTP_ACCEPTED) {
-            return transport.read(answer, Accepted.class);
+        if (response.status() == HttpURLConnection.HTTP_ACCEPTED) {
+            return transport.read(response, Accepted.class);
         }
-        Message message = transport.read(answer, Message.class);
+        Message message = transport.read(response, Message.class);
         return new Accepted(message.id(), message);
     }
 
-    /** With its key, this also finds the upload again, and ends a request of it that has stalled. */
-    private Standing create() throws IOException {
-        Map<String, String> request = tus("POST");
+    /**
+     * Creates the tus upload. If the key already has an upload, the node returns that one and aborts any stalled
+     * request for it.
+     */
+    private RemoteState create() throws IOException {
+        Map<String, String> request = tusHeaders("POST");
         request.putAll(headers);
         request.put(Headers.RESUME, "true");
         request.put(
@@ -157,84 +167,86 @@ final class Uploader {
                 .ifPresentOrElse(
                         size -> request.put("Upload-Length", Long.toString(size)),
                         () -> request.put("Upload-Defer-Length", "1"));
-        Answer answer = transport.post(path, request, Body.NONE);
-        Standing standing = standing(answer);
-        id = UUID.fromString(answer.header("Location").orElseThrow().replaceFirst(".*/", ""));
-        return standing;
+        Answer response = transport.post(path, request, Body.NONE);
+        RemoteState state = parseState(response);
+        id = UUID.fromString(response.header("Location").orElseThrow().replaceFirst(".*/", ""));
+        return state;
     }
 
-    /** Has the node check the payload's SHA-256: at once if the upload is finished, and otherwise before its commit. */
-    private Standing declare(String sha256, Standing standing) throws IOException {
-        headers.put("Repr-Digest", Headers.digest(sha256, standing.crc32c()));
-        // A refusal shows that the upload is another sender's, so it must not be given up.
+    /**
+     * Sends the payload's SHA-256. The node verifies it at once if the upload is finished, or else before the commit.
+     */
+    private RemoteState sendSha256(String sha256, RemoteState state) throws IOException {
+        headers.put("Repr-Digest", Headers.digest(sha256, state.crc32c()));
+        // If the node rejects the digest, the upload belongs to another sender. Clear the id so that it is not
+        // cancelled.
         id = null;
         return create();
     }
 
-    private Standing append(Content.Stretch stretch, long offset, long most) throws IOException {
-        Map<String, String> request = tus("PATCH");
+    private RemoteState append(Content.Stretch chunk, long offset, long maxBytes) throws IOException {
+        Map<String, String> request = tusHeaders("PATCH");
         request.put("Content-Type", "application/offset+octet-stream");
         request.put("Upload-Offset", Long.toString(offset));
-        mayBeAccepted = stretch.isLast();
-        if (stretch.isLast()) {
-            request.put("Upload-Length", Long.toString(offset + stretch.size()));
+        mayBeAccepted = chunk.isLast();
+        if (chunk.isLast()) {
+            request.put("Upload-Length", Long.toString(offset + chunk.size()));
         }
-        InputStream bytes = stretch.size() > most
-                ? new ByteArrayInputStream(stretch.bytes().readNBytes((int) most))
-                : stretch.bytes();
+        InputStream bytes = chunk.size() > maxBytes
+                ? new ByteArrayInputStream(chunk.bytes().readNBytes((int) maxBytes))
+                : chunk.bytes();
         try {
-            return standing(transport.post(
+            return parseState(transport.post(
                     "/v1/uploads/" + id,
                     request,
-                    new Body(bytes, Math.min(stretch.size(), most), sent -> parcel.progress.accept(offset + sent))));
+                    new Body(bytes, Math.min(chunk.size(), maxBytes), sent -> parcel.progress.accept(offset + sent))));
         } catch (ProblemException e) {
             if (e.is(ErrorCode.NOT_FOUND)) {
-                // It has expired, and the next attempt starts it anew.
+                // The upload has expired. The next attempt starts it from the beginning.
                 throw new IOException(e.getMessage(), e);
             }
             throw e;
         }
     }
 
-    private void requireSameBytes(Content content, Standing standing) throws IOException {
-        if (content.agrees(standing.offset(), standing.crc32c())
-                && (!standing.isFinished() || content.endsAt(standing.offset()))) {
+    private void requireSameBytes(Content content, RemoteState state) throws IOException {
+        if (content.agrees(state.offset(), state.crc32c()) && (!state.isFinished() || content.endsAt(state.offset()))) {
             return;
         }
-        if (standing.isFinished()) {
-            UUID first = requireNonNull(id);
+        if (state.isFinished()) {
+            UUID existingId = requireNonNull(id);
             id = null;
             throw new ProblemException(
                     ErrorCode.KEY_REUSED,
-                    "The key belongs to upload " + first + ", which had other content. Use a new key.");
+                    "The key belongs to upload " + existingId + ", which had other content. Use a new key.");
         }
         throw new Hopeless(
-                "The " + standing.offset()
-                        + " bytes that the node had of this upload are not the payload's, and are given up. Send it again.",
+                "The " + state.offset()
+                        + " bytes already uploaded do not match the payload, and are discarded. Send it again.",
                 null);
     }
 
-    /** What the node holds of it would otherwise wait for its expiry. */
-    private void giveUp() {
+    /** Cancels the upload. Otherwise the node would keep its bytes until it expires. */
+    private void cancel() {
         try {
             if (id != null) {
-                transport.post("/v1/uploads/" + id, tus("DELETE"), Body.NONE);
+                transport.post("/v1/uploads/" + id, tusHeaders("DELETE"), Body.NONE);
             }
         } catch (IOException | ProblemException e) {
-            // It is gone already, or will expire.
+            // The upload is already deleted, or it will expire.
         }
     }
 
-    private Standing standing(Answer answer) throws Hopeless {
-        return new Standing(
-                answer.header("Upload-Offset")
+    private RemoteState parseState(Answer response) throws Hopeless {
+        return new RemoteState(
+                response.header("Upload-Offset")
                         .map(Long::parseLong)
                         .orElseThrow(() -> transport.stranger("no Upload-Offset")),
-                answer.header(Headers.CRC32C).orElseThrow(() -> transport.stranger("no " + Headers.CRC32C)),
-                answer.header("Upload-Expires").isEmpty());
+                response.header(Headers.CRC32C).orElseThrow(() -> transport.stranger("no " + Headers.CRC32C)),
+                response.header("Upload-Expires").isEmpty());
     }
 
-    private static Map<String, String> tus(String method) {
+    private static Map<String, String> tusHeaders(String method) {
         return new LinkedHashMap<>(Map.of("Tus-Resumable", "1.0.0", "X-HTTP-Method-Override", method));
     }
 }

@@ -16,8 +16,11 @@ import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes uploads a branch of your own JTA transaction. A session serves one transaction at a time. Give your
- * transaction manager's recovery a session too: any for the same node will do.
+ * An {@link XAResource} that makes uploads part of your own JTA transaction. Get one from {@link Cloakroom#xaSession}.
+ * A session serves one transaction at a time.
+ *
+ * <p>Also register a session with your transaction manager's recovery. Any session for the same node can be used for
+ * that.
  *
  * <pre>{@code
  * XaSession session = cloakroom.xaSession();
@@ -38,10 +41,11 @@ public final class XaSession implements XAResource {
     }
 
     /**
-     * Streams a payload into an inbox, as {@link Cloakroom#send} does. After a failure, the transaction rolls back.
+     * Uploads a payload to an inbox within the current transaction, and resumes like {@link Cloakroom#send}. If the
+     * upload fails, the transaction can only roll back.
      *
-     * @return the id that its message will have
-     * @throws IllegalStateException unless the session is enlisted
+     * @return the id that the message will have after the commit
+     * @throws IllegalStateException if the session is not enlisted in a transaction
      */
     public UUID send(String inbox, Parcel parcel) throws IOException {
         OpenTransaction branch = current;
@@ -66,12 +70,12 @@ public final class XaSession implements XAResource {
                             call(() -> transactions.open(id.toString(), idleTimeout))
                                     .id()));
         }
-        current = begun(id);
+        current = startedBranch(id);
     }
 
     @Override
     public void end(Xid xid, int flags) throws XAException {
-        OpenTransaction branch = begun(BranchId.of(xid));
+        OpenTransaction branch = startedBranch(BranchId.of(xid));
         if (flags == TMFAIL) {
             branch.spoil();
         }
@@ -82,7 +86,7 @@ public final class XaSession implements XAResource {
 
     @Override
     public int prepare(Xid xid) throws XAException {
-        OpenTransaction branch = begun(BranchId.of(xid));
+        OpenTransaction branch = startedBranch(BranchId.of(xid));
         vote(xid, branch::prepare);
         return XA_OK;
     }
@@ -90,7 +94,7 @@ public final class XaSession implements XAResource {
     @Override
     public void commit(Xid xid, boolean onePhase) throws XAException {
         if (onePhase) {
-            vote(xid, begun(BranchId.of(xid))::commit);
+            vote(xid, startedBranch(BranchId.of(xid))::commit);
         } else {
             settle(xid, "commit", XAException.XA_HEURRB);
         }
@@ -101,7 +105,7 @@ public final class XaSession implements XAResource {
         settle(xid, "rollback", XAException.XA_HEURCOM);
     }
 
-    /** The prepared branches of every application that uses the node. */
+    /** Returns the prepared branches of all applications that use the node, not only those of this session. */
     @Override
     public Xid[] recover(int flags) throws XAException {
         if ((flags & TMSTARTRSCAN) == 0) {
@@ -112,7 +116,7 @@ public final class XaSession implements XAResource {
                 .toArray(Xid[]::new);
     }
 
-    /** The node keeps nothing that waits for this. */
+    /** Does nothing, because the node keeps no record that it must be told to forget. */
     @Override
     public void forget(Xid xid) {}
 
@@ -126,21 +130,27 @@ public final class XaSession implements XAResource {
         return timeoutSeconds;
     }
 
-    /** It becomes the idle timeout of the branch, so that the node drops one whose application has died unprepared. */
+    /**
+     * Sets the idle timeout of the branches that start after this call. The node uses it to roll back a branch whose
+     * application crashed before prepare. The default is one day.
+     */
     @Override
     public boolean setTransactionTimeout(int seconds) {
         timeoutSeconds = seconds;
         return true;
     }
 
-    private OpenTransaction begun(BranchId id) throws XAException {
+    private OpenTransaction startedBranch(BranchId id) throws XAException {
         return Optional.ofNullable(branches.get(id)).orElseThrow(() -> new XAException(XAException.XAER_NOTA));
     }
 
-    /** A branch that votes no hears no more, so it rolls itself back. */
-    private void vote(Xid xid, Backoff.Call<Transaction> step) throws XAException {
+    /**
+     * Runs a prepare or a one-phase commit. If the node rejects it, this rolls the branch back, because the transaction
+     * manager makes no further call for a branch that votes no.
+     */
+    private void vote(Xid xid, Backoff.Call<Transaction> action) throws XAException {
         try {
-            step.run();
+            action.run();
         } catch (IOException e) {
             throw failure(XAException.XAER_RMFAIL, e);
         } catch (ProblemException e) {
@@ -151,23 +161,26 @@ public final class XaSession implements XAResource {
         }
     }
 
-    /** An operator may have settled it the other way, which is a heuristic outcome. */
-    private void settle(Xid xid, String step, int ifOtherwise) throws XAException {
+    /**
+     * Commits or rolls back a branch. If an operator has already done the opposite, it throws an {@link XAException}
+     * with {@code heuristicCode}.
+     */
+    private void settle(Xid xid, String action, int heuristicCode) throws XAException {
         BranchId id = BranchId.of(xid);
         if (Objects.equals(branches.remove(id), current)) {
             current = null;
         }
         Transaction found = call(() -> transport.persist(() -> transactions.withXid(id.toString())))
                 .orElseThrow(() -> new XAException(XAException.XAER_NOTA));
-        if (step.equals("commit") && found.state() == Transaction.Phase.OPEN) {
+        if (action.equals("commit") && found.state() == Transaction.Phase.OPEN) {
             throw new XAException(XAException.XAER_PROTO);
         }
         try {
-            transactions.take(found.id(), step);
+            transactions.take(found.id(), action);
         } catch (IOException | ProblemException e) {
             throw failure(
-                    e instanceof ProblemException refusal && refusal.is(ErrorCode.WRONG_STATE)
-                            ? ifOtherwise
+                    e instanceof ProblemException error && error.is(ErrorCode.WRONG_STATE)
+                            ? heuristicCode
                             : XAException.XAER_RMFAIL,
                     e);
         }
