@@ -31,7 +31,7 @@ public final class LogRepeats extends Filter<ILoggingEvent> {
 
     @Override
     public synchronized FilterReply decide(ILoggingEvent event) {
-        // Health logs only changes of state. If a warning were dropped, its last line would wrongly report good health.
+        // The health check logs only changes. If a warning were dropped, its last line would wrongly report health.
         if (isDisabled
                 || event.getLoggerName().endsWith(".Health")
                 || !event.getLevel().isGreaterOrEqual(Level.WARN)) {

@@ -3,9 +3,14 @@ package dev.cloakroom.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.LoggingEvent;
+import ch.qos.logback.core.spi.FilterReply;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.cloakroom.server.Health;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -79,6 +84,15 @@ class StoredNamesTest {
         for (String name : names) {
             Class.forName(name, false, getClass().getClassLoader());
         }
+    }
+
+    @Test
+    void theLogFilterRecognizesTheHealthLoggerByName() {
+        LoggingEvent warning =
+                new LoggingEvent("", new LoggerContext().getLogger(Health.class), Level.WARN, "Not ready", null, null);
+        LogRepeats filter = new LogRepeats();
+
+        assertThat(List.of(filter.decide(warning), filter.decide(warning))).containsOnly(FilterReply.NEUTRAL);
     }
 
     @Test
