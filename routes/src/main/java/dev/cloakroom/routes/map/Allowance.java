@@ -1,11 +1,11 @@
 package dev.cloakroom.routes.map;
 
-/** Counts how much of one document is in memory. */
+/** Counts how much of one document is in memory, and checks that against the limits. */
 final class Allowance {
     static final int MOST_BYTES = 4 << 20;
     static final int MOST_NODES = 250_000;
 
-    /** More than the parser reads ahead, so that nothing within the limit is refused. */
+    /** A margin larger than the parser's read-ahead, so that no document within the limit is rejected. */
     private static final int READ_AHEAD = 64 * 1024;
 
     private long bytes;

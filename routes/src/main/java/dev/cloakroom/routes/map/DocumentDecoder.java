@@ -19,16 +19,19 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.XmlStreamReader;
 import org.apache.commons.io.input.XmlStreamReaderException;
 
-/** Decodes a document strictly, in the encoding that it declares. The JDK's parser would replace bytes that do not decode. */
+/**
+ * Decodes a document strictly, in the encoding that it declares. The JDK's parser would replace bytes that do not
+ * decode.
+ */
 final class DocumentDecoder {
     /** The XML declaration must end within this many bytes. */
-    private static final int HEAD_SIZE = 1_024;
+    private static final int PREFIX_SIZE = 1_024;
 
     private static final Pattern DECLARATION =
             Pattern.compile("<\\?xml(\\s[^>]*?)(?:standalone\\s*=\\s*['\"](?:yes|no)['\"](\\s*))?\\?>");
     private static final String STANDALONE = " standalone=\"yes\"";
 
-    /** The larger encodings that Windows writes when a program asks for these. */
+    /** When a program on Windows asks for the encoding in a key, Windows writes the superset in the value. */
     private static final Map<String, String> WINDOWS_VARIANTS =
             Map.of("Shift_JIS", "windows-31j", "GB2312", "GBK", "EUC-KR", "windows-949", "Big5", "windows-950");
 
@@ -41,12 +44,12 @@ final class DocumentDecoder {
 
     /** The reader throws a {@link java.nio.charset.CharacterCodingException} at bytes that do not decode. */
     Reader open() throws IOException {
-        bytes.mark(HEAD_SIZE);
-        charset = declaredCharset(bytes.readNBytes(HEAD_SIZE));
+        bytes.mark(PREFIX_SIZE);
+        charset = declaredCharset(bytes.readNBytes(PREFIX_SIZE));
         bytes.reset();
-        PushbackReader text = new PushbackReader(new InputStreamReader(bytes, charset.newDecoder()), 2 * HEAD_SIZE);
-        char[] head = new char[HEAD_SIZE];
-        String start = new String(head, 0, IOUtils.read(text, head));
+        PushbackReader text = new PushbackReader(new InputStreamReader(bytes, charset.newDecoder()), 2 * PREFIX_SIZE);
+        char[] prefix = new char[PREFIX_SIZE];
+        String start = new String(prefix, 0, IOUtils.read(text, prefix));
         text.unread(asStandalone(start.replaceFirst("^\uFEFF", "")).toCharArray());
         return text;
     }
@@ -59,9 +62,9 @@ final class DocumentDecoder {
                 + (variant == null ? "" : ". What Windows calls " + charset.name() + " is " + variant);
     }
 
-    private static Charset declaredCharset(byte[] head) throws IOException {
+    private static Charset declaredCharset(byte[] prefix) throws IOException {
         try (XmlStreamReader declaration = XmlStreamReader.builder()
-                .setInputStream(new ByteArrayInputStream(head))
+                .setInputStream(new ByteArrayInputStream(prefix))
                 .setLenient(false)
                 .get()) {
             return Charset.forName(declaration.getEncoding());

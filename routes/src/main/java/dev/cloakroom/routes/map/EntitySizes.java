@@ -7,7 +7,10 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.xml.sax.ext.DefaultHandler2;
 
-/** Refuses an entity that nests others to a huge size as soon as it is declared, before the parser spends time on it. */
+/**
+ * Rejects an entity whose nested references expand to a huge size. The check runs at the declaration, before the parser
+ * spends time on expanding it.
+ */
 final class EntitySizes extends DefaultHandler2 {
     private static final Pattern REFERENCE = Pattern.compile("&([^&;]+);");
 
@@ -25,7 +28,7 @@ final class EntitySizes extends DefaultHandler2 {
             throw new ProblemException(
                     ErrorCode.TOO_LARGE,
                     "The document's entity " + name + " expands to over " + (Allowance.MOST_BYTES >> 20)
-                            + " MiB, which is more than a map takes.");
+                            + " MiB, which exceeds a map's limit.");
         }
         sizes.put(name, size);
     }

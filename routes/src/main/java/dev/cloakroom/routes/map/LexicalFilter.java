@@ -5,7 +5,7 @@ import org.xml.sax.SAXException;
 import org.xml.sax.ext.LexicalHandler;
 import org.xml.sax.helpers.XMLFilterImpl;
 
-/** A filter that also passes comments on. */
+/** A SAX filter that also forwards comments. */
 abstract class LexicalFilter extends XMLFilterImpl implements LexicalHandler {
     @Override
     public void comment(char[] text, int start, int length) throws SAXException {

@@ -14,10 +14,11 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An inbox's map. Thread-safe. Two are equal if their settings and the bytes of their stylesheets are equal.
+ * The XSLT transformation of an inbox, which the configuration calls its {@code map}. Thread-safe. Two instances are
+ * equal if their settings and the bytes of their stylesheets are equal.
  *
- * <p>Documents are mapped in {@linkplain WorkerProcess separate processes}, because Saxon can be neither interrupted nor
- * limited in memory.
+ * <p>Documents are mapped in {@linkplain WorkerProcess separate processes}, because Saxon can be neither interrupted
+ * nor limited in memory.
  */
 public final class Mapping {
     public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(1);
@@ -54,8 +55,8 @@ public final class Mapping {
     /**
      * Writes the result, and returns its content type.
      *
-     * @throws ProblemException {@code map-failed} or {@code too-large} if the document is refused, or {@code unavailable}
-     *     if the map stays busy with other documents
+     * @throws ProblemException {@code map-failed} or {@code too-large} if the document is rejected, or
+     *     {@code unavailable} if the map stays busy with other documents
      */
     public String apply(InputStream document, OutputStream result) throws IOException {
         acquireSlot();

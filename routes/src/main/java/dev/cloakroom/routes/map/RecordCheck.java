@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 import org.xml.sax.Attributes;
 import org.xml.sax.SAXException;
 
-/** Refuses a document whose records would be copied through unmapped, because they do not have the name in {@code each}. */
+/**
+ * Rejects a document whose records do not have the element name that {@code each} sets. They would otherwise be copied
+ * to the result without being mapped.
+ */
 final class RecordCheck extends LexicalFilter {
     private final String each;
     private final boolean allowNoRecords;

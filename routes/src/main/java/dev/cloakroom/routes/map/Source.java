@@ -24,12 +24,15 @@ import org.xml.sax.XMLReader;
 import org.xml.sax.ext.Locator2;
 import org.xml.sax.helpers.LocatorImpl;
 
-/** A sender's document, parsed within bounds: nothing in it can make memory grow, or have anything fetched. */
+/**
+ * Parses a sender's XML document within fixed limits. Nothing in the document can make memory use grow without limit,
+ * or make the parser fetch an external resource.
+ */
 final class Source extends LexicalFilter {
-    private static final int MOST_IN_SCOPE = 256;
-    private static final int DEEPEST = 1_000;
+    private static final int MAX_NAMESPACES_IN_SCOPE = 256;
+    private static final int MAX_DEPTH = 1_000;
 
-    /** What a reference to an entity counts for, so that references to empty ones are bounded too. */
+    /** The size that each entity reference counts as, so that references to empty entities are limited too. */
     private static final int REFERENCE_SIZE = 20;
 
     /** Entities may make a document this many times larger, beyond {@link Allowance#MOST_BYTES}. */
@@ -39,15 +42,15 @@ final class Source extends LexicalFilter {
     private long bytesRead;
     private long charactersParsed;
     private boolean inDoctype;
-    private final Vocabulary vocabulary = new Vocabulary();
-    private int inScope;
-    private Locator place = new LocatorImpl();
+    private final Vocabulary nameLimiter = new Vocabulary();
+    private int namespacesInScope;
+    private Locator locator = new LocatorImpl();
     private int depth;
 
-    /** What is being held in memory: a tree, or else whatever the parser is in the middle of. */
+    /** The tree that is being built in memory. If null, only the parser's current token is in memory. */
     private @Nullable Tree tree;
 
-    private final Allowance allowance = new Allowance();
+    private final Allowance memoryBudget = new Allowance();
 
     private record Tree(String what, int line, String advice) {}
 
@@ -56,7 +59,7 @@ final class Source extends LexicalFilter {
             @Override
             protected void afterRead(int count) {
                 bytesRead += Math.max(count, 0);
-                hold(Math.max(count, 0), 0);
+                countMemory(Math.max(count, 0), 0);
             }
         };
     }
@@ -75,29 +78,29 @@ final class Source extends LexicalFilter {
         }
     }
 
-    /** From here to {@link #endTree}, all that is read counts against the limit. */
+    /** Starts a tree. Everything that is read until {@link #endTree} counts against the memory limit. */
     void beginTree(String what, String advice) {
-        tree = new Tree(what, Math.max(1, place.getLineNumber()), advice);
+        tree = new Tree(what, Math.max(1, locator.getLineNumber()), advice);
     }
 
     void endTree() {
         tree = null;
     }
 
-    /** Refuses the document at the line that is being parsed. */
+    /** Returns an error that rejects the document at the line that is being parsed. */
     ProblemException refusal(String cause) {
-        return failure(place.getLineNumber(), cause);
+        return failure(locator.getLineNumber(), cause);
     }
 
-    /** Says why parsing or transforming failed. */
+    /** Turns a failure of the parser or the stylesheet into an error for the sender. */
     ProblemException explain(Throwable failure) {
-        ProblemException refusal = ExceptionUtils.throwableOfType(failure, ProblemException.class);
-        if (refusal != null) {
-            return refusal;
+        ProblemException problem = ExceptionUtils.throwableOfType(failure, ProblemException.class);
+        if (problem != null) {
+            return problem;
         }
         if (!(failure instanceof SAXParseException syntax)) {
             return failure(
-                    tree == null ? place.getLineNumber() : tree.line(),
+                    tree == null ? locator.getLineNumber() : tree.line(),
                     "the stylesheet fails: " + Faults.describe(failure));
         }
         String cause = Faults.describe(syntax);
@@ -106,15 +109,15 @@ final class Source extends LexicalFilter {
         } else if (cause.contains("prolog")) {
             cause += ". It is not XML, or not in the encoding that it declares";
         } else if (cause.contains("referenced, but not declared")) {
-            cause +=
-                    ". A map reads no external DTD, so declare the entity in the document or write the character itself";
+            cause += ". A map reads no external DTD,"
+                    + " so declare the entity in the document or write the character itself";
         }
         return failure(syntax.getLineNumber(), cause);
     }
 
     @Override
     public void setDocumentLocator(Locator locator) {
-        place = locator;
+        this.locator = locator;
     }
 
     @Override
@@ -136,7 +139,7 @@ final class Source extends LexicalFilter {
     public void skippedEntity(String name) {
         // A parameter entity holds only declarations. The parser reports each entity that is then missing.
         if (!name.startsWith("%")) {
-            throw refusal("it needs the external entity " + name + ", and a map fetches nothing");
+            throw refusal("it needs the external entity " + name + ", but a map never fetches external entities");
         }
     }
 
@@ -147,41 +150,41 @@ final class Source extends LexicalFilter {
 
     @Override
     public void startPrefixMapping(String prefix, String uri) throws SAXException {
-        if (++inScope > MOST_IN_SCOPE || !vocabulary.addNamespace(prefix, uri)) {
+        if (++namespacesInScope > MAX_NAMESPACES_IN_SCOPE || !nameLimiter.addNamespace(prefix, uri)) {
             throw tooLarge("The document declares too many namespaces");
         }
-        // A tree copies all that are in scope for each element that declares one.
-        hold(0, 1 + inScope / 4);
+        // For each element that declares a namespace, a tree copies all the namespaces that are in scope.
+        countMemory(0, 1 + namespacesInScope / 4);
         super.startPrefixMapping(prefix, uri);
     }
 
     @Override
     public void endPrefixMapping(String prefix) throws SAXException {
-        inScope--;
+        namespacesInScope--;
         super.endPrefixMapping(prefix);
     }
 
     @Override
     public void startElement(String uri, String localName, String name, org.xml.sax.Attributes attributes)
             throws SAXException {
-        if (++depth > DEEPEST) {
-            throw tooLarge("The document nests elements more than " + DEEPEST + " deep");
+        if (++depth > MAX_DEPTH) {
+            throw tooLarge("The document nests elements more than " + MAX_DEPTH + " deep");
         }
-        if (depth == 1 && place instanceof Locator2 declared && !"1.0".equals(declared.getXMLVersion())) {
+        if (depth == 1 && locator instanceof Locator2 declared && !"1.0".equals(declared.getXMLVersion())) {
             throw failure(1, "it is not XML 1.0");
         }
         countExpanded(name.length());
-        meet(uri.isEmpty() ? name : uri + " " + name);
+        countName(uri.isEmpty() ? name : uri + " " + name);
         for (int i = 0; i < attributes.getLength(); i++) {
             // Defaults from the DOCTYPE count too, since they also make the document larger than its bytes.
             countExpanded(attributes.getValue(i).length());
-            meet(
+            countName(
                     attributes.getURI(i).isEmpty()
                             ? attributes.getQName(i)
                             : attributes.getURI(i) + " " + attributes.getQName(i));
         }
-        pass();
-        hold(0, 1 + attributes.getLength());
+        releaseToken();
+        countMemory(0, 1 + attributes.getLength());
         super.startElement(uri, localName, name, attributes);
     }
 
@@ -189,13 +192,13 @@ final class Source extends LexicalFilter {
     public void endElement(String uri, String localName, String name) throws SAXException {
         depth--;
         super.endElement(uri, localName, name);
-        pass();
+        releaseToken();
     }
 
     @Override
     public void characters(char[] text, int start, int length) throws SAXException {
         countExpanded(length);
-        pass();
+        releaseToken();
         super.characters(text, start, length);
     }
 
@@ -210,17 +213,17 @@ final class Source extends LexicalFilter {
             return;
         }
         countExpanded(length);
-        pass();
-        hold(0, 1);
+        releaseToken();
+        countMemory(0, 1);
         super.comment(text, start, length);
     }
 
     @Override
     public void processingInstruction(String target, String data) throws SAXException {
-        meet(target);
+        countName(target);
         countExpanded(target.length() + data.length());
-        pass();
-        hold(0, 1);
+        releaseToken();
+        countMemory(0, 1);
         super.processingInstruction(target, data);
     }
 
@@ -231,34 +234,35 @@ final class Source extends LexicalFilter {
         }
     }
 
-    /** The parser has handed over what it held. */
-    private void pass() {
+    /** Resets the memory count once the parser has passed on its current token, unless a tree keeps the token. */
+    private void releaseToken() {
         if (tree == null) {
-            allowance.reset();
+            memoryBudget.reset();
         }
     }
 
-    private void hold(int moreBytes, int moreNodes) {
-        if (!allowance.take(moreBytes, moreNodes)) {
-            Tree large = requireNonNullElse(
-                    tree, new Tree("A tag, comment, processing instruction or DOCTYPE", place.getLineNumber(), ""));
+    private void countMemory(int moreBytes, int moreNodes) {
+        if (!memoryBudget.take(moreBytes, moreNodes)) {
+            Tree oversized = requireNonNullElse(
+                    tree, new Tree("A tag, comment, processing instruction or DOCTYPE", locator.getLineNumber(), ""));
             throw new ProblemException(
                     ErrorCode.TOO_LARGE,
-                    large.what() + " that starts on line " + large.line() + " is more than a map takes at once: "
+                    oversized.what() + " that starts on line " + oversized.line()
+                            + " exceeds what a map can hold in memory: "
                             + (Allowance.MOST_BYTES >> 20) + " MiB, or " + Allowance.MOST_NODES
-                            + " elements and attributes." + large.advice());
+                            + " elements and attributes." + oversized.advice());
         }
     }
 
-    private void meet(String name) {
-        if (!vocabulary.add(name)) {
+    private void countName(String name) {
+        if (!nameLimiter.add(name)) {
             throw tooLarge("The document has too many different names");
         }
     }
 
     private ProblemException tooLarge(String what) {
         return new ProblemException(
-                ErrorCode.TOO_LARGE, what + " by line " + place.getLineNumber() + ", which is more than a map takes.");
+                ErrorCode.TOO_LARGE, what + " by line " + locator.getLineNumber() + ", which exceeds a map's limit.");
     }
 
     static ProblemException failure(int line, String cause) {
@@ -277,8 +281,8 @@ final class Source extends LexicalFilter {
             parser.setFeature("http://xml.org/sax/features/external-general-entities", false);
             parser.setFeature("http://xml.org/sax/features/external-parameter-entities", false);
             parser.setProperty(XMLConstants.ACCESS_EXTERNAL_DTD, "");
-            // These grow with a harmless document, for example with every &amp;. EntitySizes and countExpanded replace
-            // them.
+            // The JDK's counters for these limits also grow in a harmless document, for example with every &amp;.
+            // EntitySizeLimiter and countExpanded replace them.
             parser.setProperty("jdk.xml.entityExpansionLimit", "0");
             parser.setProperty("jdk.xml.entityReplacementLimit", "0");
             parser.setProperty("jdk.xml.totalEntitySizeLimit", "0");

@@ -14,7 +14,10 @@ import org.xml.sax.Locator;
 import org.xml.sax.SAXException;
 import org.xml.sax.helpers.NamespaceSupport;
 
-/** Copies a document through, but for the elements of one name: each becomes a document, and is replaced by its result. */
+/**
+ * Copies a document to the output, except for the elements that {@code each} names. Each of those is transformed as a
+ * separate document, and is replaced by its result.
+ */
 final class Splitter extends LexicalFilter {
     private final String each;
     private final Source source;
@@ -23,8 +26,8 @@ final class Splitter extends LexicalFilter {
 
     private final NamespaceSupport inScope = new NamespaceSupport();
 
-    /** Those of the element that comes next. */
-    private final Map<String, String> declared = new LinkedHashMap<>();
+    /** The namespace declarations of the next element. */
+    private final Map<String, String> pendingNamespaces = new LinkedHashMap<>();
 
     private @Nullable BuildingContentHandler tree;
     private int depth;
@@ -40,7 +43,7 @@ final class Splitter extends LexicalFilter {
 
     @Override
     public void startPrefixMapping(String prefix, String uri) {
-        declared.put(prefix, uri);
+        pendingNamespaces.put(prefix, uri);
     }
 
     @Override
@@ -51,14 +54,14 @@ final class Splitter extends LexicalFilter {
             throws SAXException {
         depth++;
         inScope.pushContext();
-        declared.forEach(inScope::declarePrefix);
+        pendingNamespaces.forEach(inScope::declarePrefix);
         if (tree == null && localName.equals(each)) {
             beginTree();
         }
-        for (Map.Entry<String, String> namespace : declared.entrySet()) {
+        for (Map.Entry<String, String> namespace : pendingNamespaces.entrySet()) {
             super.startPrefixMapping(namespace.getKey(), namespace.getValue());
         }
-        declared.clear();
+        pendingNamespaces.clear();
         super.startElement(uri, localName, name, attributes);
     }
 
@@ -67,7 +70,7 @@ final class Splitter extends LexicalFilter {
         super.endElement(uri, localName, name);
         inScope.popContext();
         if (tree != null && depth == depthOfTree) {
-            replace(tree);
+            transformTree(tree);
         }
         depth--;
     }
@@ -79,17 +82,18 @@ final class Splitter extends LexicalFilter {
             throw new SAXException(e);
         }
         depthOfTree = depth;
-        source.beginTree("The element " + each, " Choose a smaller one for the map's each.");
+        source.beginTree("The element " + each, " Choose a smaller element for the map's each.");
         setContentHandler(tree);
         startDocument();
-        Collections.list(inScope.getPrefixes()).forEach(prefix -> declared.put(prefix, inScope.getURI(prefix)));
-        declared.put("", requireNonNullElse(inScope.getURI(""), ""));
+        Collections.list(inScope.getPrefixes())
+                .forEach(prefix -> pendingNamespaces.put(prefix, inScope.getURI(prefix)));
+        pendingNamespaces.put("", requireNonNullElse(inScope.getURI(""), ""));
     }
 
-    private void replace(BuildingContentHandler element) throws SAXException {
+    private void transformTree(BuildingContentHandler element) throws SAXException {
         endDocument();
         try {
-            stylesheet.transformRecord(element.getDocumentNode(), new SAXDestination(new Result(depth == 1)));
+            stylesheet.transformRecord(element.getDocumentNode(), new SAXDestination(new ResultFilter(depth == 1)));
         } catch (SaxonApiException e) {
             throw new SAXException(e);
         }
@@ -98,14 +102,14 @@ final class Splitter extends LexicalFilter {
         setContentHandler(output);
     }
 
-    /** Takes the result of one element into the output. */
-    private final class Result extends LexicalFilter {
+    /** Writes the transformation result of one element to the output. */
+    private final class ResultFilter extends LexicalFilter {
         private final boolean isRoot;
         private boolean hasDefaultNamespace;
         private int level;
         private int elements;
 
-        Result(boolean isRoot) {
+        ResultFilter(boolean isRoot) {
             this.isRoot = isRoot;
             setContentHandler(output);
         }
@@ -135,7 +139,7 @@ final class Splitter extends LexicalFilter {
             if (level++ == 0) {
                 elements++;
                 if (!hasDefaultNamespace) {
-                    // It would otherwise fall into that of the element around it.
+                    // The element would otherwise inherit the default namespace of its parent.
                     super.startPrefixMapping("", "");
                 }
             }

@@ -8,11 +8,11 @@ import net.sf.saxon.str.StringView;
 import net.sf.saxon.trans.XPathException;
 import org.xml.sax.SAXException;
 
-/** Hands text straight to the serializer. Saxon's own handler would collect it in memory until the next tag. */
+/** Passes text directly to the serializer. Saxon's own handler would collect it in memory until the next tag. */
 final class StreamingTextFilter extends LexicalFilter {
     private final Receiver serializer;
 
-    /** Between calls it holds at most the first half of a surrogate pair, which cannot be encoded alone. */
+    /** Between calls, this holds at most the first half of a surrogate pair, which cannot be encoded alone. */
     private final StringBuilder pending = new StringBuilder();
 
     StreamingTextFilter(ReceivingContentHandler handler) {

@@ -33,13 +33,13 @@ import net.sf.saxon.trans.XPathException;
 import org.jspecify.annotations.Nullable;
 import org.xml.sax.ContentHandler;
 
-/** A compiled stylesheet. It can read local files, and nothing else; it can write only its result. */
+/** A compiled stylesheet. It can read only local files, and can write only its result. */
 final class Stylesheet {
     private final net.sf.saxon.s9api.Processor saxon = new net.sf.saxon.s9api.Processor(false);
     private final XsltExecutable executable;
     private final TemplateCheck templates;
 
-    /** Compiles the copy, and not the files that may since have changed. */
+    /** Compiles the stored copy, because the files on disk may have changed since it was made. */
     Stylesheet(StylesheetFiles files) {
         this(files.main(), files.contents()::get);
     }
@@ -75,13 +75,15 @@ final class Stylesheet {
         Map<String, byte[]> contents = new HashMap<>();
         Function<String, byte @Nullable []> copying = uri -> contents.computeIfAbsent(uri, Stylesheet::readLocalFile);
         if (copying.apply(main) == null) {
-            throw new IllegalArgumentException("cannot be read: " + file + " is missing or cannot be read");
+            throw new IllegalArgumentException("cannot be read: " + file + " is missing or unreadable");
         }
         var unused = new Stylesheet(main, copying);
         return new StylesheetFiles(main, Map.copyOf(contents));
     }
 
-    /** Returns null for anything but a readable local file. Saxon then resolves the URI itself, or reports the error. */
+    /**
+     * Returns null for anything but a readable local file. Saxon then resolves the URI itself, or reports the error.
+     */
     private static byte @Nullable [] readLocalFile(String uri) {
         try {
             return uri.startsWith("file:") ? Files.readAllBytes(Path.of(URI.create(uri))) : null;
@@ -99,7 +101,7 @@ final class Stylesheet {
         return saxon.newDocumentBuilder().newBuildingContentHandler();
     }
 
-    /** A handler that writes its events as they are, in UTF-8. */
+    /** Returns a handler that serializes its events unchanged, in UTF-8. */
     ContentHandler newCopy(OutputStream result) throws SaxonApiException {
         Serializer copy = saxon.newSerializer(result);
         copy.setOutputProperty(Serializer.Property.METHOD, "xml");
@@ -137,33 +139,33 @@ final class Stylesheet {
     }
 
     private void transform(XdmNode document, net.sf.saxon.s9api.Destination result) throws SaxonApiException {
-        AtomicReference<String> lastWords = new AtomicReference<>();
+        AtomicReference<String> terminateMessage = new AtomicReference<>();
         Xslt30Transformer transformer = executable.load30();
-        // Left alone, each of these prints parts of the payload.
+        // By default, each of these prints parts of the payload.
         transformer.setErrorReporter(error -> {});
         transformer.setTraceFunctionDestination(null);
         transformer.setMessageHandler(message -> {
             if (message.isTerminate()) {
-                lastWords.set(message.getStringValue());
+                terminateMessage.set(message.getStringValue());
             }
         });
         transformer.setResultDocumentHandler(uri -> {
             throw new SaxonApiUncheckedException(
-                    new SaxonApiException("a map has one result, and takes no xsl:result-document"));
+                    new SaxonApiException("a map has one result, so xsl:result-document is not allowed"));
         });
         try {
             transformer.setGlobalContextItem(document);
             transformer.applyTemplates(templates.startNode(document), result);
         } catch (SaxonApiException e) {
-            throw lastWords.get() == null ? e : new SaxonApiException(lastWords.get());
+            throw terminateMessage.get() == null ? e : new SaxonApiException(terminateMessage.get());
         }
     }
 
     private static String describe(XmlProcessingError error, String main) {
-        net.sf.saxon.s9api.Location place = error.getLocation();
-        String module = (place == null || place.getSystemId() == null ? main : place.getSystemId())
+        net.sf.saxon.s9api.Location location = error.getLocation();
+        String module = (location == null || location.getSystemId() == null ? main : location.getSystemId())
                 .replaceFirst("^file:/+", "/");
-        return module + (place == null || place.getLineNumber() < 1 ? "" : ", line " + place.getLineNumber()) + ": "
-                + error.getMessage().replaceAll("\\s+", " ").replaceFirst("[. ]+$", "");
+        return module + (location == null || location.getLineNumber() < 1 ? "" : ", line " + location.getLineNumber())
+                + ": " + error.getMessage().replaceAll("\\s+", " ").replaceFirst("[. ]+$", "");
     }
 }

@@ -26,14 +26,14 @@ import net.sf.saxon.type.Type;
 import net.sf.saxon.type.gnode.NamedXNodeType;
 
 /**
- * Finds input that the templates of a stylesheet's default mode miss. XSLT would pass it to the built-in rules, which give
- * a wrong result and no error. Only the names in patterns are compared; predicates are not evaluated.
+ * Detects input that no template in a stylesheet's default mode matches. XSLT would pass it to the built-in rules,
+ * which give a wrong result and no error. Only the names in patterns are compared; predicates are not evaluated.
  */
 final class TemplateCheck {
     private final Mode mode;
     private final List<ItemType> patterns = new ArrayList<>();
 
-    /** The element names that patterns spell out, by their local part. */
+    /** The element names that appear literally in patterns, by their local part. */
     private final Map<String, StructuredQName> elementNames = new HashMap<>();
 
     TemplateCheck(Mode mode) throws XPathException {
@@ -49,8 +49,8 @@ final class TemplateCheck {
     }
 
     /**
-     * Returns the node to apply templates to. With {@code on-no-match="fail"} that is the root element, unless a template
-     * matches the document node, because the document node itself would fail.
+     * Returns the node to apply templates to. With {@code on-no-match="fail"} that is the root element, unless a
+     * template matches the document node, because the document node itself would fail.
      */
     XdmNode startNode(XdmNode document) {
         return mode.getBuiltInRuleSet() instanceof FailRuleSet && !hasTemplate(document) ? root(document) : document;
@@ -63,17 +63,17 @@ final class TemplateCheck {
         root(document)
                 .axisIterator(Axis.NAMESPACE)
                 .forEachRemaining(declared -> namespaces.add(declared.getStringValue()));
-        Map<Integer, NodeInfo> suspects = new LinkedHashMap<>();
+        Map<Integer, NodeInfo> candidates = new LinkedHashMap<>();
         for (Iterator<XdmNode> nodes = document.axisIterator(Axis.DESCENDANT); nodes.hasNext(); ) {
             NodeInfo node = nodes.next().getUnderlyingNode();
             if (node.getNodeKind() == Type.ELEMENT) {
                 namespaces.add(node.getURI());
                 if (elementNames.containsKey(node.getLocalPart())) {
-                    suspects.putIfAbsent(node.getFingerprint(), node);
+                    candidates.putIfAbsent(node.getFingerprint(), node);
                 }
             }
         }
-        for (NodeInfo element : suspects.values()) {
+        for (NodeInfo element : candidates.values()) {
             String expected =
                     requireNonNull(elementNames.get(element.getLocalPart())).getURI();
             if (!namespaces.contains(expected) && !hasNamedTemplate(element)) {
@@ -84,7 +84,10 @@ final class TemplateCheck {
         }
     }
 
-    /** Fails if the stylesheet has templates for named elements, none matches, and so only the input's text would be left. */
+    /**
+     * Fails if the stylesheet has templates for named elements and none of them matches. The result would then be only
+     * the input's text.
+     */
     void requireAnyTemplate(XdmNode document, String advice) throws SaxonApiException {
         if (mode.getBuiltInRuleSet() instanceof TextOnlyCopyRuleSet
                 && patterns.stream().anyMatch(NamedXNodeType.class::isInstance)

@@ -3,24 +3,27 @@ package dev.cloakroom.routes.map;
 import java.util.HashSet;
 import java.util.Set;
 
-/** The names in one document. The parser and Saxon keep each that they meet, so they are bounded in number and size. */
+/**
+ * Limits the number and total size of the distinct names in one document, because the parser and Saxon keep every name
+ * that they see.
+ */
 final class Vocabulary {
-    private static final int MOST_NAMES = 10_000;
-    private static final int MOST_CHARACTERS = 500_000;
-    private static final int MOST_NAMESPACES = 256;
+    private static final int MAX_NAMES = 10_000;
+    private static final int MAX_CHARACTERS = 500_000;
+    private static final int MAX_NAMESPACES = 256;
 
     private final Set<String> names = new HashSet<>();
     private final Set<String> namespaces = new HashSet<>();
     private int characters;
 
-    /** False if that is too much. */
+    /** Adds a name, and returns false if a limit is now exceeded. */
     boolean add(String name) {
         characters += names.add(name) ? name.length() : 0;
-        return names.size() <= MOST_NAMES && characters <= MOST_CHARACTERS;
+        return names.size() <= MAX_NAMES && characters <= MAX_CHARACTERS;
     }
 
     boolean addNamespace(String prefix, String uri) {
         namespaces.add(uri);
-        return add("xmlns:" + prefix + "=" + uri) && namespaces.size() <= MOST_NAMESPACES;
+        return add("xmlns:" + prefix + "=" + uri) && namespaces.size() <= MAX_NAMESPACES;
     }
 }

@@ -19,9 +19,12 @@ import net.sf.saxon.s9api.BuildingContentHandler;
 import net.sf.saxon.s9api.SaxonApiException;
 import org.xml.sax.SAXException;
 
-/** The process that maps documents for a node, one at a time. It keeps no state on disk, so it can be killed at any moment. */
+/**
+ * The process that maps documents for a node, one at a time. It keeps no state on disk, so it can be killed at any
+ * moment.
+ */
 final class WorkerMain {
-    /** Saxon never forgets a name or a namespace. A worker that retains more than this is replaced. */
+    /** Saxon keeps every name and namespace that it has seen. A worker that retains more than this is replaced. */
     private static final long MAX_RETAINED_BYTES = 24 << 20;
 
     private final DataInputStream fromNode = new DataInputStream(new BufferedInputStream(System.in));
@@ -63,10 +66,10 @@ final class WorkerMain {
                 String contentType = map(definition);
                 toNode.write(WorkerProtocol.DONE);
                 toNode.writeUTF(contentType);
-            } catch (ProblemException refusal) {
+            } catch (ProblemException problem) {
                 toNode.write(WorkerProtocol.REFUSED);
-                toNode.writeUTF((refusal.is(ErrorCode.TOO_LARGE) ? ErrorCode.TOO_LARGE : ErrorCode.MAP_FAILED).name());
-                toNode.writeUTF(refusal.problem().detail());
+                toNode.writeUTF((problem.is(ErrorCode.TOO_LARGE) ? ErrorCode.TOO_LARGE : ErrorCode.MAP_FAILED).name());
+                toNode.writeUTF(problem.problem().detail());
             }
             toNode.writeBoolean(isReusable());
         }

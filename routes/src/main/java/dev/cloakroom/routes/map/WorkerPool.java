@@ -8,7 +8,9 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 
-/** Keeps idle worker processes for reuse by any inbox. It starts a new one when none is idle, so borrowing never waits. */
+/**
+ * Keeps idle worker processes for reuse by any inbox. It starts a new one when none is idle, so borrowing never waits.
+ */
 final class WorkerPool {
     private static final Duration MAX_IDLE_TIME = Duration.ofMinutes(10);
 

@@ -59,7 +59,10 @@ final class WorkerProcess {
         toWorker = new DataOutputStream(process.getOutputStream());
     }
 
-    /** Maps one document, and returns the result's content type. Time spent on the two streams does not count as the worker's. */
+    /**
+     * Maps one document, and returns the result's content type. Time spent reading {@code document} or writing
+     * {@code result} does not count against the timeout.
+     */
     String map(MapDefinition definition, InputStream document, OutputStream result, Duration timeout)
             throws IOException {
         reusable = false;
@@ -88,7 +91,7 @@ final class WorkerProcess {
                 message = call(this::nextMessage);
             }
         }
-        return outcome(message);
+        return readOutcome(message);
     }
 
     boolean isReusable() {
@@ -111,7 +114,7 @@ final class WorkerProcess {
         process.destroyForcibly();
     }
 
-    private String outcome(int message) throws IOException {
+    private String readOutcome(int message) throws IOException {
         if (message == WorkerProtocol.DONE) {
             String contentType = call(fromWorker::readUTF);
             reusable = call(fromWorker::readBoolean);
@@ -120,10 +123,10 @@ final class WorkerProcess {
         if (message != WorkerProtocol.REFUSED) {
             throw new IOException("The map's worker process sent the unknown message " + message);
         }
-        ProblemException refusal =
+        ProblemException problem =
                 call(() -> new ProblemException(ErrorCode.valueOf(fromWorker.readUTF()), fromWorker.readUTF()));
         reusable = call(fromWorker::readBoolean);
-        throw refusal;
+        throw problem;
     }
 
     private int nextMessage() throws IOException {
@@ -131,10 +134,10 @@ final class WorkerProcess {
         return fromWorker.readUnsignedByte();
     }
 
-    /** Talks to the worker, and kills it if that takes longer than the time that is left. */
+    /** Runs one exchange with the worker, and kills the worker if that takes longer than the remaining time. */
     private <T> T call(IOSupplier<T> exchange) throws IOException {
         long start = System.nanoTime();
-        Future<?> alarm = timer.schedule(
+        Future<?> killTask = timer.schedule(
                 () -> {
                     timedOut = true;
                     stop();
@@ -146,12 +149,15 @@ final class WorkerProcess {
         } catch (IOException e) {
             throw explainExit(process.onExit().join().exitValue(), e);
         } finally {
-            alarm.cancel(false);
+            killTask.cancel(false);
             nanosLeft -= System.nanoTime() - start;
         }
     }
 
-    /** Throws the refusal if the document is the cause. Any other exit is the node's fault, and the sender can retry. */
+    /**
+     * Throws a {@link ProblemException} if the document caused the exit. Any other exit is the node's fault, so this
+     * returns an I/O error and the sender can retry.
+     */
     private IOException explainExit(int status, IOException cause) {
         if (started && timedOut) {
             throw new ProblemException(

@@ -5,8 +5,9 @@ import java.io.DataOutput;
 import java.io.IOException;
 
 /**
- * The messages between a node and a map worker, over the worker's standard input and output. The worker says {@link #READY},
- * and the node sends a {@link MapDefinition}. From then on the node only replies, so neither side can block the other.
+ * The messages between a node and a map worker, over the worker's standard input and output. The worker sends
+ * {@link #READY}, and the node sends a {@link MapDefinition}. From then on the node only replies, so neither side can
+ * block the other.
  */
 final class WorkerProtocol {
     /** The worker has started. */
@@ -21,7 +22,10 @@ final class WorkerProtocol {
     /** The result is complete. Its content type follows, and then whether the worker can be reused. */
     static final int DONE = 4;
 
-    /** The document is refused. The name of an error code and the detail follow, and then whether the worker can be reused. */
+    /**
+     * The document is rejected. The name of an error code and the detail follow, and then whether the worker can be
+     * reused.
+     */
     static final int REFUSED = 5;
 
     static final int BLOCK_SIZE = 64 * 1024;

@@ -1,4 +1,4 @@
-/** XSLT on the way in, in memory that follows the largest element and not the document. */
+/** Applies XSLT to incoming payloads. Memory use depends on the largest element, not on the size of the document. */
 @NullMarked
 package dev.cloakroom.routes.map;
 

@@ -43,7 +43,7 @@ final class CamelFileWriter<T> {
         try {
             this.producer = endpoint instanceof FileEndpoint local ? syncingProducer(local) : endpoint.createProducer();
         } catch (Exception e) {
-            throw new IllegalArgumentException("Camel refuses " + uri + ": " + uri.describe(e));
+            throw new IllegalArgumentException("Camel rejects " + uri + ": " + uri.describe(e));
         }
     }
 
@@ -55,7 +55,7 @@ final class CamelFileWriter<T> {
         try {
             path = producer.createFileName(exchange);
         } catch (RuntimeException e) {
-            throw Refusal.forGood("bad-data", "Camel refuses the file's name: " + uri.describe(e) + ".");
+            throw Refusal.forGood("bad-data", "Camel rejects the file's name: " + uri.describe(e) + ".");
         }
         synchronized (reserved) {
             try {
@@ -77,7 +77,7 @@ final class CamelFileWriter<T> {
         return producer;
     }
 
-    /** One file that is to be written. */
+    /** A file path that is reserved for one writer until it is closed. */
     final class Target implements AutoCloseable {
         private final Exchange exchange;
         private final String path;
@@ -103,12 +103,12 @@ final class CamelFileWriter<T> {
             }
         }
 
-        /** Whether {@link #write} found another file under the name, and left it alone. */
+        /** Whether {@link #write} found an existing file with this name, and left it unchanged. */
         boolean wasTaken() {
             return wasTaken;
         }
 
-        /** Deletes the temporary file, and refuses unless the existing file has exactly this content. */
+        /** Deletes the temporary file, and fails unless the existing file has exactly this content. */
         void requireSameBytes(InputStream content) throws Exception {
             // The outlet's own endpoint would download the file into memory.
             try (CamelContext camel = CamelUri.newContext()) {
@@ -126,11 +126,13 @@ final class CamelFileWriter<T> {
                                         + ". Remove it, or set fileName or fileExist in the outlet's uri.");
                     }
                     if (endpoint.getDoneFileName() != null) {
-                        // The earlier attempt may have ended before its done file, which the receiver waits for.
+                        // The earlier attempt may have ended before it wrote the done file, which the receiver waits
+                        // for.
                         throw Refusal.forNow(
                                 "file-exists",
                                 "The file " + Json.write(FileUtil.stripPath(path)) + " already exists at " + uri
-                                        + ", but may lack its done file. Remove it, or terminate this delivery if the done file is there.");
+                                        + ", but may lack its done file. Remove it,"
+                                        + " or terminate this delivery if the done file is there.");
                     }
                 }
             }

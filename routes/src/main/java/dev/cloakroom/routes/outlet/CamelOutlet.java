@@ -33,16 +33,16 @@ import org.jspecify.annotations.Nullable;
 public final class CamelOutlet implements Outlet {
     private final CamelUri uri;
     private final @Nullable Placeholders placeholders;
-    private final Watchdog watchdog;
+    private final Watchdog timeoutRunner;
     private final CamelContext camel = CamelUri.newContext();
     private final ProducerTemplate producer;
     private final @Nullable CamelFileWriter<?> files;
 
-    /** With {@code placeholders}, it sends those. */
+    /** Sends placeholders if {@code placeholders} is not null, and payloads otherwise. */
     public CamelOutlet(CamelUri uri, Duration idleTimeout, @Nullable Placeholders placeholders) {
         this.uri = uri;
         this.placeholders = placeholders;
-        this.watchdog = new Watchdog(uri.toString(), idleTimeout);
+        this.timeoutRunner = new Watchdog(uri.toString(), idleTimeout);
         camel.start();
         this.producer = camel.createProducerTemplate();
         this.files = CamelUri.isOfFiles(uri.text())
@@ -70,7 +70,7 @@ public final class CamelOutlet implements Outlet {
 
     @Override
     public void close() {
-        watchdog.close();
+        timeoutRunner.close();
         camel.stop();
     }
 
@@ -88,7 +88,8 @@ public final class CamelOutlet implements Outlet {
                 throw Refusal.forGood(
                         "bad-data",
                         "The producer of " + uri + " returned after " + count + " of " + message.size()
-                                + " bytes. Use one that reads its whole body before it returns, or set body: placeholder.");
+                                + " bytes. Use one that reads its whole body before it returns,"
+                                + " or set body: placeholder.");
             }
         } catch (IOException e) {
             throw Refusal.unreadable(e);
@@ -106,7 +107,7 @@ public final class CamelOutlet implements Outlet {
         try (CamelFileWriter<?>.Target target = files.reserve(headers)) {
             run(counted, target::write);
             if (target.wasTaken()) {
-                // A repeat after a crash finds its own file.
+                // An attempt that is repeated after a crash may find the file that it wrote before.
                 run(content.open(), target::requireSameBytes);
             }
         }
@@ -114,7 +115,7 @@ public final class CamelOutlet implements Outlet {
     }
 
     private void run(InputStream content, Transfer transfer) throws Refusal {
-        watchdog.run(content, body -> {
+        timeoutRunner.run(content, body -> {
             try {
                 transfer.run(body);
             } catch (Refusal e) {
@@ -126,7 +127,7 @@ public final class CamelOutlet implements Outlet {
                 throw Refusal.forNow(
                         unreachable ? "unreachable" : "io-error",
                         "The producer of " + uri + " failed: " + uri.describe(e)
-                                + ". Check its destination, and the outlet's uri.");
+                                + ". Check its destination and the outlet's uri.");
             }
         });
     }

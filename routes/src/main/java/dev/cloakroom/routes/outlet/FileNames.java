@@ -16,7 +16,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 
-/** Chooses where below a folder a message goes. No value can add a segment to the path, or lead out of it. */
+/**
+ * Builds a message's path below an outlet's folder from the {@code fileName} setting. No field value can add a segment
+ * to the path, or lead outside the folder.
+ */
 public final class FileNames {
     static final String FILE_EXISTS = "file-exists";
 
@@ -31,7 +34,7 @@ public final class FileNames {
         segments = parts.stream().map(Template::new).toList();
     }
 
-    /** What to do when the name is taken. */
+    /** What to do when a file with the same name exists. */
     public enum IfExists {
         FAIL,
         OVERWRITE,
@@ -42,28 +45,35 @@ public final class FileNames {
         List<String> path = new ArrayList<>();
         for (Template template : segments) {
             String segment = template.fill(message, value -> value.replaceAll("[/\\\\\\p{Cc}]", "_"));
-            if (bytes(segment) > Names.MAX_BYTES) {
+            if (utf8Length(segment) > Names.MAX_BYTES) {
                 throw Refusal.forGood(
                         "bad-data",
-                        "The outlet's fileName makes a name of " + bytes(segment) + " bytes, and a file's can have "
-                                + Names.MAX_BYTES + ". Shorten fileName.");
+                        "The outlet's fileName produces a name of " + utf8Length(segment)
+                                + " bytes, but the maximum is " + Names.MAX_BYTES + ". Shorten fileName.");
             }
             path.add(Target.isSegment(segment) ? segment : "_" + segment);
         }
         return new Target(path);
     }
 
-    /** The same path with the id before its extension, shortened to fit. */
+    /**
+     * Returns the same path with the id inserted before the extension. The name is shortened if it would be too long.
+     */
     static Target withId(Target target, UUID id) {
         List<String> path = new ArrayList<>(target.segments());
         String name = path.remove(path.size() - 1);
-        String mark = "-" + id;
-        String extension = shortened(Template.extension(name), Names.MAX_BYTES - mark.length() - 1);
-        path.add(shortened(Template.stem(name), Names.MAX_BYTES - mark.length() - bytes(extension)) + mark + extension);
+        String suffix = "-" + id;
+        String extension = truncate(Template.extension(name), Names.MAX_BYTES - suffix.length() - 1);
+        path.add(truncate(Template.stem(name), Names.MAX_BYTES - suffix.length() - utf8Length(extension))
+                + suffix
+                + extension);
         return new Target(path);
     }
 
-    /** The names to try, in order. The last is for when two outlets share a folder, or a message is sent again. */
+    /**
+     * Returns the names to try, in order. The last is needed when two outlets share a folder, or when a message is
+     * resent.
+     */
     static List<Target> candidates(Target target, IfExists ifExists, Attempt attempt) {
         return ifExists == IfExists.RENAME
                 ? List.of(
@@ -73,14 +83,14 @@ public final class FileNames {
                 : List.of(target);
     }
 
-    /** The journal's event, if the file has been given another name. */
-    static List<Entry> renameEvents(Target wanted, String given, Attempt attempt) {
-        return given.equals(wanted.toString())
+    /** Returns the journal event for a file that was delivered under another name, or none if it kept its name. */
+    static List<Entry> renameEvents(Target requested, String actual, Attempt attempt) {
+        return actual.equals(requested.toString())
                 ? List.of()
                 : List.of(Step.RENAMED
                         .of(
                                 attempt.message(),
-                                "The name was taken, so the file is delivered as " + Json.write(given) + ".")
+                                "The name was taken, so the file is delivered as " + Json.write(actual) + ".")
                         .outlet(attempt.outlet()));
     }
 
@@ -88,16 +98,16 @@ public final class FileNames {
         return Refusal.forNow(
                 FILE_EXISTS,
                 Json.write(target.toString()) + " already exists in " + folder
-                        + ". Take it away, or change the outlet's ifExists.");
+                        + ". Remove it, or change the outlet's ifExists.");
     }
 
-    private static String shortened(String text, int maxBytes) {
-        CharBuffer fitting = CharBuffer.wrap(text);
-        UTF_8.newEncoder().encode(fitting, ByteBuffer.allocate(maxBytes), true);
-        return text.substring(0, fitting.position());
+    private static String truncate(String text, int maxBytes) {
+        CharBuffer chars = CharBuffer.wrap(text);
+        UTF_8.newEncoder().encode(chars, ByteBuffer.allocate(maxBytes), true);
+        return text.substring(0, chars.position());
     }
 
-    private static int bytes(String text) {
+    private static int utf8Length(String text) {
         return text.getBytes(UTF_8).length;
     }
 }

@@ -17,16 +17,18 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt's view of which messages have been written under which names at a destination. It keeps an older version
- * from replacing a newer one, and lets a repeated attempt recognise its own file.
+ * Reads and records, for one attempt, which message was written under which name at a destination. This keeps an older
+ * version from replacing a newer one, and lets a repeated attempt recognise its own file.
  *
- * @param destination the same on every node, and for every outlet that writes there
+ * @param destination identifies the folder; it is the same on every node, and for every outlet that writes there
  */
 record FileVersions(DeliveredFileDao files, String destination, Attempt attempt) {
     private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration LOCK_RETRY_DELAY = Duration.ofMillis(10);
 
-    /** Keeps other deliveries from the name until the thread's transaction has ended, even if it is left to recovery. */
+    /**
+     * Locks the name against other deliveries until the thread's transaction ends, even if recovery has to finish it.
+     */
     void lock(Target target) throws Refusal {
         long start = System.nanoTime();
         while (!files.tryLock(destination, target.toString())) {
@@ -44,9 +46,9 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
     }
 
     /**
-     * The outcome of this attempt if the existing file is from a newer message. The caller holds the lock.
+     * Returns this attempt's outcome if the existing file is from a newer message. The caller must hold the lock.
      *
-     * @throws Refusal if that is not known
+     * @throws Refusal if it is unknown which of the two is newer
      */
     Optional<Outlet.Sent> superseded(Target target, boolean exists) throws Refusal {
         if (!exists) {
@@ -69,7 +71,8 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
             throw Refusal.forNow(
                     FileNames.FILE_EXISTS,
                     quoted(target) + " may be from the newer message " + newer.message()
-                            + ", whose delivery was interrupted. Let that finish, or take the file away.");
+                            + ", whose delivery was interrupted. Wait for that delivery to finish,"
+                            + " or remove the file.");
         }
         Entry event = Step.SUPERSEDED
                 .of(
@@ -89,17 +92,17 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
         files.deleteInTransaction(delivery());
     }
 
-    /** Commits, before a server is asked, that the file may get this name. */
+    /** Commits a record that the file may get this name. Call it before sending the request to the server. */
     void recordUnconfirmed(Target target, @Nullable String tempName) {
         files.save(delivery(), destination, file(target, false, tempName));
     }
 
-    /** Commits that the whole file has this name. */
+    /** Commits a record that the complete file has this name. */
     void recordConfirmed(Target target) {
         files.save(delivery(), destination, file(target, true, null));
     }
 
-    /** Commits that the file did not get its name. */
+    /** Deletes the record and commits, because the file did not get its name. */
     void delete() {
         files.delete(delivery());
     }

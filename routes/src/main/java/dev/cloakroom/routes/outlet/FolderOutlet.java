@@ -25,20 +25,20 @@ public final class FolderOutlet implements Outlet {
     private final TransactionalFolder folder;
     private final FileNames names;
     private final IfExists ifExists;
-    private final boolean handsOver;
-    private final Room room;
+    private final boolean isHandoverEnabled;
+    private final Room quotaManager;
     private final DeliveredFileDao files;
 
     public FolderOutlet(
             OutletFolder destination,
             FileNames names,
             IfExists ifExists,
-            boolean handsOver,
-            Room room,
+            boolean isHandoverEnabled,
+            Room quotaManager,
             DeliveredFileDao files) {
         this.files = files;
-        this.handsOver = handsOver;
-        this.room = room;
+        this.isHandoverEnabled = isHandoverEnabled;
+        this.quotaManager = quotaManager;
         this.destination = destination;
         this.folder = destination.files();
         this.names = names;
@@ -52,10 +52,10 @@ public final class FolderOutlet implements Outlet {
         try {
             destination.verify();
             if (ifExists == IfExists.FAIL && folder.contains(target)) {
-                throw taken(target);
+                throw fileExists(target);
             }
             Optional<WorkFile> link =
-                    payload.fileToHandOver().filter(file -> handsOver).flatMap(folder::linkTo);
+                    payload.fileToHandOver().filter(file -> isHandoverEnabled).flatMap(folder::linkTo);
             return write(link.isPresent() ? link.get() : folder.newFile(), link.isPresent(), bytes, target, attempt);
         } catch (IOException e) {
             throw destination.explain(e) instanceof FolderUnavailableException unavailable
@@ -66,26 +66,29 @@ public final class FolderOutlet implements Outlet {
         }
     }
 
-    /** Two files of one name in one commit could not both overwrite. */
+    /** With {@code overwrite}, deliveries cannot share a commit, because two of them may have the same file name. */
     @Override
     public boolean isQuick() {
         return ifExists != IfExists.OVERWRITE;
     }
 
-    /** The payload is read for a link too, in order to check it. */
+    /** Reads the payload even if the file is a link, in order to verify its checksum. */
     private Sent write(WorkFile file, boolean isLink, InputStream payload, Target target, Attempt attempt)
             throws IOException, Refusal {
         try (file;
                 OutputStream copy = isLink
                         ? OutputStream.nullOutputStream()
-                        : room.forCopy(folder.root(), attempt.message().size(), file.output())) {
+                        : quotaManager.forCopy(folder.root(), attempt.message().size(), file.output())) {
             payload.transferTo(copy);
             file.sync();
-            Target given = place(file, target, attempt);
+            Target actual = reserveName(file, target, attempt);
             return ifExists == IfExists.OVERWRITE
                     ? keepNewest(file, isLink, target, attempt)
                     : new Written(
-                            file::discard, isLink, Map.of(), FileNames.renameEvents(target, given.toString(), attempt));
+                            file::discard,
+                            isLink,
+                            Map.of(),
+                            FileNames.renameEvents(target, actual.toString(), attempt));
         } catch (IOException | Refusal | RuntimeException | Error e) {
             file.discard();
             throw e;
@@ -114,17 +117,17 @@ public final class FolderOutlet implements Outlet {
     }
 
     /** Returns the name that the file will get. */
-    private Target place(WorkFile file, Target target, Attempt attempt) throws IOException, Refusal {
+    private Target reserveName(WorkFile file, Target target, Attempt attempt) throws IOException, Refusal {
         Target unique = FileNames.withId(target, attempt.turn().deliveryId());
         for (Target name : FileNames.candidates(target, ifExists, attempt)) {
             if (ifExists == IfExists.OVERWRITE ? file.placeOver(name) : file.placeIfFree(name, unique)) {
                 return name;
             }
         }
-        throw taken(target);
+        throw fileExists(target);
     }
 
-    private Refusal taken(Target target) {
+    private Refusal fileExists(Target target) {
         return FileNames.taken(target, folder.root().toString());
     }
 }

@@ -40,7 +40,7 @@ final class HttpExchange {
     private volatile long lastProgress = System.nanoTime();
     private volatile boolean connected;
 
-    /** A final response. Its text is the start of its body. */
+    /** A final response. {@code text} is the start of its body. */
     record Answer(int status, HttpFields headers, String text) {
         boolean isSuccess() {
             return status / 100 == 2;
@@ -54,7 +54,7 @@ final class HttpExchange {
         this.idleTimeout = idleTimeout;
     }
 
-    /** The stream to use as the request's body. */
+    /** Wraps the payload so that reading it counts as progress. Use the result as the request's body. */
     InputStream track(InputStream payload) {
         return new ProxyInputStream(payload) {
             @Override
@@ -72,7 +72,7 @@ final class HttpExchange {
     /**
      * Sends the request. A success is returned only if it came after the payload, and the whole request was sent.
      *
-     * @throws ExecutionException with the cause, if there is no such answer
+     * @throws ExecutionException with the cause, if there is no such response
      */
     Answer send(Request request) throws ExecutionException, InterruptedException {
         try {
@@ -83,16 +83,18 @@ final class HttpExchange {
                     .onResponseContentAsync(this::onContent)
                     .send(result -> {
                         head.completeExceptionally(
-                                result.isFailed() ? result.getFailure() : new IOException("no final status came"));
+                                result.isFailed()
+                                        ? result.getFailure()
+                                        : new IOException("no final status was received"));
                         bodyRead.complete(true);
                     });
-            Head received = await(head);
+            Head received = awaitWhileSending(head);
             if (received.status() / 100 == 2) {
                 if (received.isEarly()) {
                     throw new ExecutionException(new IOException("it answered " + received.status()
                             + " before the payload had been sent, so it may not have stored it"));
                 }
-                await(requestSent);
+                awaitWhileSending(requestSent);
             }
             bodyRead.completeOnTimeout(false, BODY_TIMEOUT.toNanos(), NANOSECONDS)
                     .get();
@@ -120,13 +122,13 @@ final class HttpExchange {
         }
     }
 
-    private <T> T await(CompletableFuture<T> step) throws ExecutionException, InterruptedException {
+    private <T> T awaitWhileSending(CompletableFuture<T> step) throws ExecutionException, InterruptedException {
         while (true) {
-            long since = lastProgress;
+            long progressBefore = lastProgress;
             try {
-                return step.get(since - System.nanoTime() + idleTimeout.toNanos(), NANOSECONDS);
+                return step.get(progressBefore - System.nanoTime() + idleTimeout.toNanos(), NANOSECONDS);
             } catch (TimeoutException e) {
-                if (lastProgress == since) {
+                if (lastProgress == progressBefore) {
                     throw new ExecutionException(new TimeoutException("it did not answer in time"));
                 }
             }

@@ -29,9 +29,9 @@ import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 
-/** Delivers as the body of one request, at least once. */
+/** Delivers each payload as the body of one HTTP request, at least once. */
 public final class HttpOutlet implements Outlet {
-    private static final int BLOCK = 64 * 1024;
+    private static final int BUFFER_SIZE = 64 * 1024;
     private static final int MAX_RESPONSE_HEADER_BYTES = 64 * 1024;
     private static final int MAX_QUOTED_CHARACTERS = 600;
 
@@ -71,13 +71,13 @@ public final class HttpOutlet implements Outlet {
     public Sent send(Attempt attempt, Payload payload) throws Refusal {
         HttpExchange exchange = new HttpExchange(attempt.message().size(), settings.idleTimeout());
         try {
-            Answer answer = exchange.send(request(attempt, exchange.track(payload.open())));
-            if (!answer.isSuccess()) {
-                throw refused(answer);
+            Answer response = exchange.send(request(attempt, exchange.track(payload.open())));
+            if (!response.isSuccess()) {
+                throw statusFailure(response);
             }
             return Written.FOR_GOOD;
         } catch (ExecutionException e) {
-            throw broken(e.getCause(), exchange.wasConnected());
+            throw transportFailure(e.getCause(), exchange.wasConnected());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("The node is stopping", e);
@@ -101,7 +101,7 @@ public final class HttpOutlet implements Outlet {
                         new InputStreamRequestContent(
                                 message.contentType(),
                                 payload,
-                                new ByteBufferPool.Sized(client.getByteBufferPool(), false, BLOCK)) {
+                                new ByteBufferPool.Sized(client.getByteBufferPool(), false, BUFFER_SIZE)) {
                             @Override
                             public long getLength() {
                                 return message.size();
@@ -109,23 +109,23 @@ public final class HttpOutlet implements Outlet {
                         });
     }
 
-    private Refusal refused(Answer answer) {
-        int status = answer.status();
+    private Refusal statusFailure(Answer response) {
+        int status = response.status();
         String summary = settings.url() + " answered " + status + ". ";
-        String quote = quote(answer.text());
-        // 409 is the answer to an Idempotency-Key whose first request is still being processed.
+        String quote = quote(response.text());
+        // 409 is the response to an Idempotency-Key whose first request is still being processed.
         if (status == 408 || status == 409 || status == 429 || status >= 500) {
             String cause = status == 409
                     ? "It may still be processing an earlier attempt."
                     : "It is failing or overloaded, and its own log should say why.";
-            return Refusal.forNow("http-" + status, summary + cause + quote).askingFor(retryAfter(answer.headers()));
+            return Refusal.forNow("http-" + status, summary + cause + quote).askingFor(retryAfter(response.headers()));
         }
         String advice = switch (status) {
-            case 301, 302, 303, 307, 308 -> "No redirect is followed. Set the outlet's url to the new address.";
+            case 301, 302, 303, 307, 308 -> "Redirects are not followed. Set the outlet's url to the new address.";
             case 401, 403 -> "Check the credentials in the outlet's headers.";
             case 404, 405, 410 -> "Check the outlet's url and method.";
-            case 413 -> "Have the receiver raise its size limit.";
-            default -> quote.isEmpty() ? "Ask the receiver why it refuses this payload." : "It refuses this payload.";
+            case 413 -> "Ask the receiver to raise its size limit.";
+            default -> quote.isEmpty() ? "Ask the receiver why it rejects this payload." : "It rejects this payload.";
         };
         return Refusal.forGood("http-" + status, summary + advice + quote);
     }
@@ -137,7 +137,10 @@ public final class HttpOutlet implements Outlet {
         return line.isEmpty() ? "" : " Its answer: " + StringUtils.abbreviate(line, MAX_QUOTED_CHARACTERS);
     }
 
-    /** A date is compared with the receiver's own clock, if the answer has a Date. */
+    /**
+     * Reads {@code Retry-After}. If it is a date and the response has a {@code Date} header, the delay is measured on
+     * the receiver's clock.
+     */
     private static Duration retryAfter(HttpFields headers) {
         String value = String.valueOf(headers.get(HttpHeader.RETRY_AFTER));
         if (value.matches("\\d+")) {
@@ -148,7 +151,7 @@ public final class HttpOutlet implements Outlet {
         return Duration.ofMillis(Math.max(0, HttpDateTime.parseToEpoch(value) - now));
     }
 
-    private Refusal broken(@Nullable Throwable failure, boolean connected) {
+    private Refusal transportFailure(@Nullable Throwable failure, boolean connected) {
         if (connected && failure instanceof TimeoutException) {
             return Refusal.stalled(settings.url().toString(), settings.idleTimeout());
         }
@@ -159,11 +162,11 @@ public final class HttpOutlet implements Outlet {
         return connected
                 ? Refusal.forNow(
                         "io-error",
-                        "The transfer to " + settings.url() + " broke off: " + cause
+                        "The transfer to " + settings.url() + " was interrupted: " + cause
                                 + ". The receiver's log should say why.")
                 : Refusal.forNow(
                         "unreachable",
                         settings.url() + " cannot be reached: " + cause
-                                + ". Check that it is up, and the outlet's url.");
+                                + ". Check that it is running and that the outlet's url is correct.");
     }
 }

@@ -7,19 +7,19 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** The headers that tell a receiver what it gets. None is named by a sender. */
+/** The headers that describe a payload to its receiver. A sender cannot choose the name of any of them. */
 final class Labels {
     private Labels() {}
 
     static Map<String, String> of(Attempt attempt) {
         Facts message = attempt.message();
-        Map<String, String> labels = new HashMap<>(Map.of(
+        Map<String, String> headers = new HashMap<>(Map.of(
                 "Content-Type", message.contentType(),
                 "Content-Disposition", Headers.attachment(message.name()),
                 "Repr-Digest", Headers.digest(message.sha256(), message.crc32c()),
                 "Idempotency-Key", attempt.turn().deliveryId().toString(),
                 "Cloakroom-Message-Id", message.id().toString()));
-        Optional.ofNullable(message.traceparent()).ifPresent(parent -> labels.put(Headers.TRACEPARENT, parent));
-        return labels;
+        Optional.ofNullable(message.traceparent()).ifPresent(parent -> headers.put(Headers.TRACEPARENT, parent));
+        return headers;
     }
 }

@@ -8,20 +8,23 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** Limits failed logins, however many deliveries wait, because servers lock the account or ban the host after a few. */
+/**
+ * Limits the rate of failed logins, no matter how many deliveries are waiting. After a few failures, servers lock the
+ * account or ban the host.
+ */
 final class LoginThrottle {
     private static final Duration FIRST_PAUSE = Duration.ofMinutes(1);
     private static final Duration LATER_PAUSE = Duration.ofMinutes(15);
 
     /** Logins run in parallel for this long after one was accepted, and otherwise one at a time. */
-    private static final Duration TRUSTED_FOR = Duration.ofSeconds(2);
+    private static final Duration PARALLEL_LOGIN_WINDOW = Duration.ofSeconds(2);
 
     private final Clock clock;
     private final Duration timeout;
     private final ReentrantLock singleLogin = new ReentrantLock(true);
-    private Instant trustedUntil = Instant.MIN;
+    private Instant parallelUntil = Instant.MIN;
     private Instant pausedUntil = Instant.MIN;
-    private boolean wasRefused;
+    private boolean wasRejected;
     private boolean wasRetriedEarly;
 
     /** The timeout limits the wait for another thread's login. */
@@ -30,7 +33,7 @@ final class LoginThrottle {
         this.timeout = timeout;
     }
 
-    /** No login may be tried for now. */
+    /** Thrown while logins are paused. */
     static final class PausedException extends Exception {
         private static final long serialVersionUID = 1;
 
@@ -49,17 +52,17 @@ final class LoginThrottle {
     final class Permit implements AutoCloseable {
         void accepted() {
             synchronized (LoginThrottle.this) {
-                trustedUntil = clock.instant().plus(TRUSTED_FOR);
+                parallelUntil = clock.instant().plus(PARALLEL_LOGIN_WINDOW);
                 pausedUntil = Instant.MIN;
-                wasRefused = false;
+                wasRejected = false;
             }
         }
 
         void refused() {
             synchronized (LoginThrottle.this) {
-                trustedUntil = Instant.MIN;
-                pausedUntil = clock.instant().plus(wasRefused ? LATER_PAUSE : FIRST_PAUSE);
-                wasRefused = true;
+                parallelUntil = Instant.MIN;
+                pausedUntil = clock.instant().plus(wasRejected ? LATER_PAUSE : FIRST_PAUSE);
+                wasRejected = true;
             }
         }
 
@@ -71,7 +74,9 @@ final class LoginThrottle {
         }
     }
 
-    /** In each pause, one login for a retried delivery is allowed early. */
+    /**
+     * Returns a permit for one login. During each pause, one login is allowed early if it is for a retried delivery.
+     */
     Permit acquire(boolean isRetry) throws PausedException, TimeoutException, InterruptedException {
         if (!singleLogin.tryLock(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
             throw new TimeoutException();
@@ -84,7 +89,7 @@ final class LoginThrottle {
                 throw new PausedException(pausedUntil);
             }
             wasRetriedEarly = isEarly;
-            if (now.isBefore(trustedUntil)) {
+            if (now.isBefore(parallelUntil)) {
                 singleLogin.unlock();
             }
         }

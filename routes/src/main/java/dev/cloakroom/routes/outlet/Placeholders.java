@@ -12,18 +12,18 @@ import java.time.Clock;
 import java.time.Instant;
 
 /**
- * Makes the placeholders that consumers get.
+ * Creates the placeholders that consumers receive.
  *
- * @param node the URL under which they reach this node, without a slash at its end
+ * @param node the URL at which consumers reach this node, without a trailing slash
  */
 public record Placeholders(URI node, Timeouts timeouts, Clock clock) {
-    /** Where the node serves what a placeholder links to. Queued placeholders hold it, so it is fixed. */
+    /** The base path of a placeholder's links. Queued placeholders contain it, so it must never change. */
     public static final String PATH = "/v1/attempts/";
 
     String json(Attempt attempt) {
         Facts message = attempt.message();
-        Turn turn = attempt.turn();
-        String links = node + PATH + turn;
+        Turn attemptId = attempt.turn();
+        String attemptUrl = node + PATH + attemptId;
         return Json.write(new Placeholder(
                 "1.0",
                 Placeholder.TYPE,
@@ -32,22 +32,22 @@ public record Placeholders(URI node, Timeouts timeouts, Clock clock) {
                 clock.instant(),
                 message.name(),
                 message.contentType(),
-                URI.create(links + "/payload"),
+                URI.create(attemptUrl + "/payload"),
                 message.id(),
-                turn.deliveryId(),
+                attemptId.deliveryId(),
                 attempt.outlet(),
-                turn.attempt(),
+                attemptId.attempt(),
                 message.size(),
                 message.sha256(),
                 message.crc32c(),
                 message.sender(),
-                URI.create(links + "/ack"),
-                URI.create(links + "/nack"),
+                URI.create(attemptUrl + "/ack"),
+                URI.create(attemptUrl + "/nack"),
                 timeouts.ack().toMillis(),
                 message.traceparent()));
     }
 
-    /** When one that is made now expires. */
+    /** Returns the time at which a placeholder that is created now expires. */
     Instant deadline() {
         return clock.instant().plus(timeouts.fetch());
     }

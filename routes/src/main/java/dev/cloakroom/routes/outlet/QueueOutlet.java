@@ -13,7 +13,10 @@ import java.util.Optional;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 
-/** Puts a placeholder on a queue, in the commit that starts its timer. Its consumer fetches the payload and answers. */
+/**
+ * Publishes a placeholder to a queue, in the commit that starts its timeout. The consumer fetches the payload, and
+ * sends an ACK or a NACK.
+ */
 public final class QueueOutlet implements Outlet {
     private static final String CONTENT_TYPE = "application/cloudevents+json;charset=utf-8";
 
@@ -27,13 +30,13 @@ public final class QueueOutlet implements Outlet {
 
     @Override
     public Sent send(Attempt attempt, Payload payload) throws Refusal {
-        // No consumer is sent for a payload that is known to be missing.
+        // Fails if the payload is known to be missing, so that no consumer tries to fetch it.
         payload.open();
         Instant deadline = placeholders.deadline();
         Map<String, Object> properties = Identifiers.of(attempt.message());
         Optional.ofNullable(attempt.message().traceparent())
                 .ifPresent(parent -> properties.put(Headers.TRACEPARENT, parent));
-        // The broker makes these the content type for AMQP and for STOMP, by which a consumer recognises a CloudEvent.
+        // The broker maps these to the content type in AMQP and STOMP. A consumer recognises a CloudEvent by that type.
         properties.put("JMS_AMQP_ContentType", CONTENT_TYPE);
         properties.put(Message.HDR_CONTENT_TYPE.toString(), CONTENT_TYPE);
         return new Forwarded(

@@ -20,17 +20,20 @@ import org.apache.sshd.sftp.common.SftpException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A folder on an SFTP server. Names are paths below it. */
+/** A folder on an SFTP server. The names that its methods take are paths relative to it. */
 record RemoteFolder(SftpClient sftp, String root) {
-    /** The most that every server takes in one request. */
-    private static final int BLOCK = 32 * 1024;
+    /** The largest block that every server accepts in one request. */
+    private static final int BLOCK_SIZE = 32 * 1024;
 
     private static final int MAX_ENTRIES_READ = 50_000;
     private static final int MAX_NAMES_LISTED = 100;
     private static final int MAX_NAME_LENGTH = 1024;
     private static final Logger LOG = LoggerFactory.getLogger(RemoteFolder.class);
 
-    /** What has a name. It is unknown if the account may not ask, as is usual for an upload-only account. */
+    /**
+     * What exists at a path. {@code UNKNOWN} means that the account may not check, which is usual for an upload-only
+     * account.
+     */
     enum Entry {
         NONE,
         FILE,
@@ -63,7 +66,7 @@ record RemoteFolder(SftpClient sftp, String root) {
         return entryAt(path(target.toString()));
     }
 
-    /** Some of the names with the prefix. Only the start of a very large folder is read. */
+    /** Lists a limited number of the names that have the prefix. Only the start of a very large folder is read. */
     List<String> names(String prefix) throws IOException {
         try (CloseableHandle folder = sftp.openDir(root)) {
             return StreamSupport.stream(sftp.listDir(folder).spliterator(), false)
@@ -80,11 +83,14 @@ record RemoteFolder(SftpClient sftp, String root) {
         return sftp.open(path(name), OpenMode.Write, OpenMode.Create, OpenMode.Exclusive);
     }
 
-    /** Fills a new file, has the server sync it if it can, and closes it. Some servers do not open a file twice. */
+    /**
+     * Writes a new file, syncs it if the server supports that, and closes it. All of this uses one handle, because some
+     * servers do not allow a file to be opened twice.
+     */
     void write(String name, CloseableHandle file, InputStream bytes) throws IOException {
         try (file) {
             try (OutputStream out =
-                    new SftpOutputStreamAsync((AbstractSftpClient) sftp, BLOCK, path(name), file, false)) {
+                    new SftpOutputStreamAsync((AbstractSftpClient) sftp, BLOCK_SIZE, path(name), file, false)) {
                 bytes.transferTo(out);
             }
             OpenSSHFsyncExtension extension = sftp.getExtension(OpenSSHFsyncExtension.class);
@@ -94,7 +100,7 @@ record RemoteFolder(SftpClient sftp, String root) {
         }
     }
 
-    /** Fails if the server reports another size. If it reports none, its answers to the writes are the proof. */
+    /** Fails if the server reports another size. If it reports none, its acknowledgements of the writes are trusted. */
     void checkSize(String name, long size) throws IOException {
         Optional<Long> stored;
         try {
@@ -112,9 +118,9 @@ record RemoteFolder(SftpClient sftp, String root) {
         }
     }
 
-    /** Reads a file back. False if it has other bytes, is missing, or may not be read. */
+    /** Reads a file back. Returns false if it has different content, is missing, or may not be read. */
     boolean hasContent(String name, InputStream expected) throws IOException {
-        try (InputStream stored = sftp.read(path(name), BLOCK)) {
+        try (InputStream stored = sftp.read(path(name), BLOCK_SIZE)) {
             return IOUtils.contentEquals(expected, stored);
         } catch (IOException e) {
             if (isRejection(e)) {
@@ -124,7 +130,7 @@ record RemoteFolder(SftpClient sftp, String root) {
         }
     }
 
-    /** By the protocol this fails if the new name is taken, but some servers replace the file. */
+    /** Renames a file. The protocol says that this fails if the new name exists, but some servers replace the file. */
     void rename(String from, String to) throws IOException {
         sftp.rename(path(from), path(to));
     }
@@ -140,7 +146,7 @@ record RemoteFolder(SftpClient sftp, String root) {
         }
     }
 
-    /** False if the file is missing, or may not be deleted. */
+    /** Deletes a file. Returns false if it is missing, or may not be deleted. */
     boolean remove(String name) throws IOException {
         try {
             sftp.remove(path(name));
@@ -153,7 +159,10 @@ record RemoteFolder(SftpClient sftp, String root) {
         }
     }
 
-    /** A failure is only logged: another delivery may have just created the folder, and the next step fails without it. */
+    /**
+     * Creates the target's parent folders. A failure is only logged: another delivery may have just created the folder,
+     * and the next step fails if it is really missing.
+     */
     void createSubfolders(Target target) throws IOException {
         for (int depth = 1; depth < target.segments().size(); depth++) {
             String subfolder = path(String.join("/", target.segments().subList(0, depth)));

@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 /** Masks an HTTP outlet's header values and URL in text from its receiver, which may repeat them. */
 final class SecretMask {
     /** Shorter parts of a header value, or of the URL's query, would mask ordinary words and numbers. */
-    private static final int SHORTEST_SECRET = 4;
+    private static final int MIN_SECRET_LENGTH = 4;
 
     /** Most segments of a path are ordinary words. */
-    private static final int SHORTEST_SECRET_IN_PATH = 8;
+    private static final int MIN_SECRET_LENGTH_IN_PATH = 8;
 
     private final List<String> secrets;
 
@@ -23,17 +23,17 @@ final class SecretMask {
                         headerValues.stream(), headerValues.stream().flatMap(SecretMask::basicLogin), url.queryValues())
                 .flatMap(texts -> texts);
         secrets = Stream.concat(
-                        values.flatMap(value -> withParts(value, SHORTEST_SECRET)),
-                        url.pathSegments().flatMap(segment -> withParts(segment, SHORTEST_SECRET_IN_PATH)))
+                        values.flatMap(value -> withParts(value, MIN_SECRET_LENGTH)),
+                        url.pathSegments().flatMap(segment -> withParts(segment, MIN_SECRET_LENGTH_IN_PATH)))
                 .distinct()
                 .toList();
     }
 
-    /** The text may be cut off, so the start of a secret at its end is masked too. */
+    /** Masks the secrets in the text. The text may be truncated, so a partial secret at its end is masked too. */
     String apply(String text) {
         BitSet masked = new BitSet();
         for (String secret : secrets) {
-            for (int start = 0; start <= text.length() - SHORTEST_SECRET; start++) {
+            for (int start = 0; start <= text.length() - MIN_SECRET_LENGTH; start++) {
                 int length = Math.min(secret.length(), text.length() - start);
                 if (text.regionMatches(start, secret, 0, length)) {
                     masked.set(start, start + length);
@@ -51,10 +51,12 @@ final class SecretMask {
         return result.toString();
     }
 
-    /** A receiver may repeat only a token, or escape the punctuation in it. */
-    private static Stream<String> withParts(String secret, int shortest) {
+    /**
+     * Returns the secret and its parts, because a receiver may repeat only a token from it, or escape its punctuation.
+     */
+    private static Stream<String> withParts(String secret, int minLength) {
         return Stream.concat(Stream.of(secret), Stream.of(secret.split("%\\p{XDigit}{2}|[^\\w.-]")))
-                .filter(part -> part.length() >= shortest);
+                .filter(part -> part.length() >= minLength);
     }
 
     private static Stream<String> basicLogin(String headerValue) {

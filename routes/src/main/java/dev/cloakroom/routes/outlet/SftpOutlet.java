@@ -23,30 +23,30 @@ public final class SftpOutlet implements Outlet {
     private final DeliveredFileDao files;
     private final SftpTempFiles tempFiles;
     private final SshSessions sessions;
-    private final Watchdog watchdog;
-    private final Lock renaming = new ReentrantLock(true);
+    private final Watchdog timeoutRunner;
+    private final Lock renameLock = new ReentrantLock(true);
 
     /**
      * The server, and how files are named there.
      *
-     * @param tempFile whether a file is written under a temporary name, and renamed when it is whole
+     * @param tempFile whether a file is written under a temporary name, and renamed when it is complete
      */
     public record Settings(
             SshLogin login, FileNames names, IfExists ifExists, boolean tempFile, Duration idleTimeout) {}
 
-    /** The owner tells this outlet's temporary files from those of any other outlet or node. */
+    /** {@code owner} distinguishes this outlet's temporary files from those of any other outlet or node. */
     public SftpOutlet(Settings settings, String owner, DeliveredFileDao files) {
         this.settings = settings;
         this.files = files;
         this.tempFiles = new SftpTempFiles(owner);
         this.sessions = new SshSessions(settings.login(), settings.idleTimeout());
-        this.watchdog = new Watchdog(settings.login().toString(), settings.idleTimeout());
+        this.timeoutRunner = new Watchdog(settings.login().toString(), settings.idleTimeout());
     }
 
     @Override
     public Sent send(Attempt attempt, Payload payload) throws Refusal {
         Target target = settings.names().of(attempt.message());
-        FileVersions versions = new FileVersions(files, where(), attempt);
+        FileVersions versions = new FileVersions(files, destination(), attempt);
         DeliveredFile earlier = versions.ofEarlierAttempt().orElse(null);
         if (earlier != null && earlier.isConfirmed()) {
             return SftpUpload.delivered(target, earlier.name(), attempt);
@@ -56,17 +56,17 @@ public final class SftpOutlet implements Outlet {
         ClientSession session = sessions.open(isRetry);
         try {
             // Closing the session closes this too, without waiting for the server.
-            SftpClient sftp =
-                    watchdog.call(bytes, unread -> SftpClientFactory.instance().createSftpClient(session));
+            SftpClient sftp = timeoutRunner.call(
+                    bytes, unread -> SftpClientFactory.instance().createSftpClient(session));
             RemoteFolder folder = new RemoteFolder(sftp, settings.login().folder());
-            SftpUpload upload = new SftpUpload(settings, folder, watchdog, tempFiles, renaming, versions);
+            SftpUpload upload = new SftpUpload(settings, folder, timeoutRunner, tempFiles, renameLock, versions);
             return earlier != null && upload.confirm(earlier, payload)
                     ? SftpUpload.delivered(target, earlier.name(), attempt)
                     : upload.send(target, bytes);
         } catch (IOException e) {
             // The library reports a lost connection as a timeout.
             String cause = session.isOpen() ? Faults.describe(e) : "the connection was closed";
-            throw Refusal.forNow("io-error", "The folder " + where() + " cannot be written to: " + cause + ".");
+            throw Refusal.forNow("io-error", "The folder " + destination() + " cannot be written to: " + cause + ".");
         } finally {
             session.close(true);
         }
@@ -74,11 +74,11 @@ public final class SftpOutlet implements Outlet {
 
     @Override
     public void close() {
-        watchdog.close();
+        timeoutRunner.close();
         sessions.close();
     }
 
-    private String where() {
+    private String destination() {
         String folder = settings.login().folder();
         return settings.login() + (folder.startsWith("/") ? folder : "/~/" + folder);
     }

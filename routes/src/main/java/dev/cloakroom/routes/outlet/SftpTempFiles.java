@@ -10,12 +10,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The temporary files of one SFTP outlet on one node, and what its server does when asked to rename one. */
+/** Tracks the temporary files of one SFTP outlet on one node, and how its server handles renames. */
 final class SftpTempFiles {
     private static final Logger LOG = LoggerFactory.getLogger(SftpTempFiles.class);
     private static final String SUFFIX = ".part";
 
-    /** Shared, since an outlet whose settings have changed runs beside its predecessor for a while. */
+    /**
+     * Shared by all instances, because after a reload the old and the new instance of an outlet both run for a while.
+     */
     private static final Set<String> IN_USE = ConcurrentHashMap.newKeySet();
 
     private final String prefix;
@@ -26,12 +28,12 @@ final class SftpTempFiles {
     private volatile boolean renameWasDenied;
     private volatile @Nullable Boolean renameReplaces;
 
-    /** The owner tells this outlet's temporary files from those of any other outlet or node. */
+    /** {@code owner} distinguishes this outlet's temporary files from those of any other outlet or node. */
     SftpTempFiles(String owner) {
         this.prefix = ".cloakroom." + owner + ".";
     }
 
-    /** A new name, which is in use until it is released. */
+    /** Returns a new temporary name, which counts as in use until it is released. */
     String reserve() {
         String name = prefix + UUID.randomUUID() + SUFFIX;
         IN_USE.add(name);
@@ -63,7 +65,10 @@ final class SftpTempFiles {
         renameWasDenied = true;
     }
 
-    /** After a denied rename, tries one with an empty file, so that no payload is sent in vain. Throws if it fails. */
+    /**
+     * If a rename was denied earlier, tests renaming with an empty file, so that no payload is uploaded for nothing.
+     * Throws if the test fails.
+     */
     synchronized void checkRenameIsAllowed(RemoteFolder folder) throws IOException {
         if (renameWasDenied) {
             folder.remove(renameTestFile(folder));
@@ -93,7 +98,7 @@ final class SftpTempFiles {
         return replaces;
     }
 
-    /** Returns the new name. */
+    /** Creates the test file, renames it, and returns its new name. */
     private String renameTestFile(RemoteFolder folder) throws IOException {
         String source = createTestFile(folder);
         String renamed = prefix + UUID.randomUUID() + SUFFIX;
@@ -106,7 +111,9 @@ final class SftpTempFiles {
         }
     }
 
-    /** It always has the same name, so that an account that may neither rename nor delete is left with only one. */
+    /**
+     * The test file always has the same name, so an account that may neither rename nor delete is left with only one.
+     */
     private String createTestFile(RemoteFolder folder) throws IOException {
         String name = prefix + "test" + SUFFIX;
         try {

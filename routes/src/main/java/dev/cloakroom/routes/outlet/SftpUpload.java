@@ -26,43 +26,48 @@ import org.apache.sshd.sftp.client.SftpClient.CloseableHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt at an SFTP server. Requests run on the watchdog's threads, and the catalog is used on the caller's.
+ * One delivery attempt to an SFTP server. SFTP requests run on the threads of {@link Watchdog}, and catalog queries run
+ * on the caller's thread.
  *
- * <p>A rename cannot take part in the delivery's transaction. So the catalog records it before it is requested, and again
- * when the server has confirmed it. Whenever the attempt is interrupted, the next one knows where to look for its file.
+ * <p>A rename cannot take part in the delivery's transaction. So the catalog records it before it is requested, and
+ * again when the server has confirmed it. Whenever the attempt is interrupted, the next one knows where to look for its
+ * file.
  */
 final class SftpUpload {
     private final SftpOutlet.Settings settings;
     private final RemoteFolder folder;
-    private final Watchdog watchdog;
+    private final Watchdog timeoutRunner;
     private final SftpTempFiles tempFiles;
-    private final Lock renaming;
+    private final Lock renameLock;
     private final FileVersions versions;
 
     SftpUpload(
             SftpOutlet.Settings settings,
             RemoteFolder folder,
-            Watchdog watchdog,
+            Watchdog timeoutRunner,
             SftpTempFiles tempFiles,
-            Lock renaming,
+            Lock renameLock,
             FileVersions versions) {
         this.settings = settings;
         this.folder = folder;
-        this.watchdog = watchdog;
+        this.timeoutRunner = timeoutRunner;
         this.tempFiles = tempFiles;
-        this.renaming = renaming;
+        this.renameLock = renameLock;
         this.versions = versions;
     }
 
-    static Sent delivered(Target wanted, String given, Attempt attempt) {
-        return new Written(() -> {}, false, Map.of(), FileNames.renameEvents(wanted, given, attempt));
+    static Sent delivered(Target requested, String actual, Attempt attempt) {
+        return new Written(() -> {}, false, Map.of(), FileNames.renameEvents(requested, actual, attempt));
     }
 
-    /** Whether an interrupted attempt has delivered the file after all. Only the file's bytes can prove that. */
+    /**
+     * Checks whether an interrupted attempt did deliver the file, and records it if so. Only the file's content can
+     * prove that.
+     */
     boolean confirm(DeliveredFile earlier, Outlet.Payload payload) throws IOException, Refusal {
         String tempName = earlier.tempName();
         if ((tempName != null && call(() -> folder.remove(tempName)))
-                || !watchdog.call(payload.open(), bytes -> folder.hasContent(earlier.name(), bytes))) {
+                || !timeoutRunner.call(payload.open(), bytes -> folder.hasContent(earlier.name(), bytes))) {
             return false;
         }
         versions.recordConfirmed(Target.of(earlier.name().split("/", -1)));
@@ -73,11 +78,12 @@ final class SftpUpload {
         if (call(folder::isMissing)) {
             throw Refusal.forNow(
                     "folder-missing",
-                    "The folder " + versions.destination() + " is missing. Have it created, or fix the outlet's url.");
+                    "The folder " + versions.destination()
+                            + " is missing. Ask the server's owner to create it, or fix the outlet's url.");
         }
         Entry existing = call(() -> folder.entry(target));
         if (settings.ifExists() == IfExists.FAIL && existing.exists()) {
-            throw taken(target);
+            throw fileExists(target);
         }
         List<Target> names = new ArrayList<>(FileNames.candidates(target, settings.ifExists(), versions.attempt()));
         if (!settings.tempFile()) {
@@ -90,8 +96,8 @@ final class SftpUpload {
         if (names.isEmpty()) {
             throw Refusal.forNow(
                     "io-error",
-                    "The server does not say whether a name in " + versions.destination()
-                            + " is taken, and would replace the file. Have it allow listing, or set the outlet's"
+                    "The server does not report whether a file in " + versions.destination()
+                            + " exists, and would replace it. Allow listing on the server, or set the outlet's"
                             + " ifExists to rename or overwrite.");
         }
         String tempName = tempFiles.reserve();
@@ -105,7 +111,7 @@ final class SftpUpload {
         }
     }
 
-    /** False if a rename could replace a file unnoticed. Fails if the server is known to deny every rename. */
+    /** Returns false if a rename could silently replace a file. Fails if the server is known to deny every rename. */
     private boolean isRenameSafe(Entry existing) throws IOException, Refusal {
         try {
             run(() -> tempFiles.checkRenameIsAllowed(folder));
@@ -113,7 +119,7 @@ final class SftpUpload {
                     || settings.ifExists() == IfExists.OVERWRITE
                     || !call(() -> tempFiles.renameReplaces(folder));
         } catch (IOException e) {
-            throw RemoteFolder.isRejection(e) ? needsTempFile("create and rename", e) : e;
+            throw RemoteFolder.isRejection(e) ? tempFileDenied("create and rename", e) : e;
         }
     }
 
@@ -123,7 +129,7 @@ final class SftpUpload {
         try {
             file = call(() -> folder.create(tempName));
         } catch (IOException e) {
-            throw RemoteFolder.isDenial(e) ? needsTempFile("create", e) : e;
+            throw RemoteFolder.isDenial(e) ? tempFileDenied("create", e) : e;
         }
         try {
             transfer(payload, bytes -> folder.write(tempName, file, bytes));
@@ -131,23 +137,26 @@ final class SftpUpload {
                 folder.checkSize(tempName, versions.attempt().message().size());
                 folder.createSubfolders(target);
             });
-            return giveName(tempName, target, names);
+            return renameToFinalName(tempName, target, names);
         } catch (IOException e) {
-            removeAfter(e, tempName);
+            removeAfterFailure(e, tempName);
             throw e;
         } catch (Refusal e) {
-            // After a stall the server would not answer this either.
+            // Any other failure is a stall, after which the server would not answer a delete request either.
             if (e.error().code().equals(FileNames.FILE_EXISTS)) {
-                removeAfter(e, tempName);
+                removeAfterFailure(e, tempName);
             }
             throw e;
         }
     }
 
-    /** The name's lock holds a connection to the catalog, so a server that hangs is allowed to hold only one. */
-    private Sent giveName(String tempName, Target target, List<Target> names) throws IOException, Refusal {
+    /**
+     * Renames the file to its final name. Locking the name holds a catalog connection, so renames run one at a time: a
+     * server that hangs can then hold only one connection.
+     */
+    private Sent renameToFinalName(String tempName, Target target, List<Target> names) throws IOException, Refusal {
         try {
-            if (!renaming.tryLock(settings.idleTimeout().toMillis(), TimeUnit.MILLISECONDS)) {
+            if (!renameLock.tryLock(settings.idleTimeout().toMillis(), TimeUnit.MILLISECONDS)) {
                 throw Refusal.stalled(settings.login().toString(), settings.idleTimeout());
             }
         } catch (InterruptedException e) {
@@ -161,18 +170,19 @@ final class SftpUpload {
                     ? overwrite(tempName, target)
                     : renameToFreeName(tempName, target, names);
         } finally {
-            renaming.unlock();
+            renameLock.unlock();
         }
     }
 
     private Sent overwrite(String tempName, Target target) throws IOException, Refusal {
-        // The server may still carry out an interrupted attempt's rename, unless that has no file left to rename.
+        // The server may still carry out the rename of an interrupted attempt. Deleting its temporary file prevents
+        // that.
         for (String interrupted : versions.unconfirmedTempNames(target)) {
             call(() -> folder.remove(interrupted));
         }
         Entry existing = call(() -> folder.entry(target));
         if (existing == Entry.FOLDER) {
-            throw taken(target);
+            throw fileExists(target);
         }
         Optional<Sent> superseded = versions.superseded(target, existing != Entry.NONE);
         if (superseded.isPresent()) {
@@ -203,7 +213,7 @@ final class SftpUpload {
                 rejection = e;
             }
         }
-        throw taken(target, rejection);
+        throw fileExists(target, rejection);
     }
 
     private void rename(String tempName, Target name, boolean replace) throws IOException, Refusal {
@@ -248,16 +258,16 @@ final class SftpUpload {
                 // The size is not checked afterwards, since the receiver may take the file as soon as it is closed.
                 transfer(payload, bytes -> folder.write(name.toString(), file, bytes));
             } catch (IOException e) {
-                removeAfter(e, name.toString());
+                removeAfterFailure(e, name.toString());
                 throw e;
             }
             versions.recordConfirmed(name);
             return delivered(names.get(0), name.toString(), versions.attempt());
         }
-        throw taken(names.get(0), rejection);
+        throw fileExists(names.get(0), rejection);
     }
 
-    private void removeAfter(Exception failure, String name) {
+    private void removeAfterFailure(Exception failure, String name) {
         try {
             call(() -> folder.remove(name));
         } catch (IOException | Refusal e) {
@@ -270,30 +280,31 @@ final class SftpUpload {
             return failure;
         }
         tempFiles.renameDenied();
-        return needsTempFile("rename", failure);
+        return tempFileDenied("rename", failure);
     }
 
-    private static IOException needsTempFile(String action, IOException denial) {
+    private static IOException tempFileDenied(String action, IOException denial) {
         return new IOException("the account may not " + action + " a temporary file (" + Faults.describe(denial)
-                + "). Have the server allow it, or set the outlet's tempFile to false");
+                + "). Allow this on the server, or set the outlet's tempFile to false");
     }
 
-    private Refusal taken(Target target) {
+    private Refusal fileExists(Target target) {
         return FileNames.taken(target, versions.destination());
     }
 
-    /** Without stat, a name that is taken cannot be told from a right that is missing. */
-    private Refusal taken(Target target, @Nullable IOException rejection) {
+    /** Without stat, an existing file cannot be distinguished from a missing permission. */
+    private Refusal fileExists(Target target, @Nullable IOException rejection) {
         return rejection == null
-                ? taken(target)
+                ? fileExists(target)
                 : Refusal.forNow(
                         FileNames.FILE_EXISTS,
-                        versions.destination() + " refuses the name " + Json.write(target.toString()) + " ("
-                                + Faults.describe(rejection) + "). It is taken, or the account may not use it.");
+                        versions.destination() + " rejects the name " + Json.write(target.toString()) + " ("
+                                + Faults.describe(rejection)
+                                + "). The file exists, or the account may not use that name.");
     }
 
     private <T> T call(IOSupplier<T> request) throws IOException, Refusal {
-        return watchdog.call(InputStream.nullInputStream(), unused -> request.get());
+        return timeoutRunner.call(InputStream.nullInputStream(), unused -> request.get());
     }
 
     private void run(IORunnable requests) throws IOException, Refusal {
@@ -301,7 +312,7 @@ final class SftpUpload {
     }
 
     private void transfer(InputStream payload, IOConsumer<InputStream> requests) throws IOException, Refusal {
-        watchdog.call(payload, bytes -> {
+        timeoutRunner.call(payload, bytes -> {
             requests.accept(bytes);
             return true;
         });

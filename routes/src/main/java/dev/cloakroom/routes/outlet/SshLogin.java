@@ -13,9 +13,9 @@ import org.apache.sshd.common.keyprovider.FileKeyPairProvider;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where and as whom an SFTP outlet logs in.
+ * The server, account and credentials with which an SFTP outlet logs in.
  *
- * @param folder absolute, or else below the user's home
+ * @param folder an absolute path, or one relative to the user's home folder
  */
 public record SshLogin(
         String user,
@@ -25,10 +25,10 @@ public record SshLogin(
         Path knownHosts,
         @Nullable KeyPair key,
         @Nullable String password) {
-    /** Reads a private key. Throws {@link IllegalArgumentException}, without quoting any of it. */
+    /** Reads a private key. Throws {@link IllegalArgumentException} with a message that quotes no part of the key. */
     public static KeyPair readKey(Path file, @Nullable String passphrase) {
         if (!Files.isReadable(file)) {
-            throw new IllegalArgumentException("cannot be read: " + file + " is missing or closed to this user");
+            throw new IllegalArgumentException("cannot be read: " + file + " is missing, or this user may not read it");
         }
         FileKeyPairProvider keys = new FileKeyPairProvider(file);
         keys.setPasswordFinder(passphrase == null ? FilePasswordProvider.EMPTY : FilePasswordProvider.of(passphrase));
@@ -36,11 +36,14 @@ public record SshLogin(
             return requireNonNull(keys.loadKeys(null).iterator().next());
         } catch (RuntimeException e) {
             throw new IllegalArgumentException(
-                    "is not a private key in OpenSSH's or PEM's form, or needs its right passphrase");
+                    "is not a private key in OpenSSH or PEM format, or its passphrase is missing or wrong");
         }
     }
 
-    /** The types of the keys by which the file knows this host. It is read anew, so that mending it needs no restart. */
+    /**
+     * Returns the key types that the known-hosts file lists for this host. The file is read each time, so fixing it
+     * needs no restart.
+     */
     List<String> knownKeyTypes() throws IOException {
         return KnownHostEntry.readKnownHostEntries(knownHosts).stream()
                 .filter(entry -> entry.isHostMatch(host, port))

@@ -24,9 +24,9 @@ import org.apache.sshd.common.keyprovider.KeyIdentityProvider;
 import org.apache.sshd.common.signature.Signature;
 import org.apache.sshd.core.CoreModuleProperties;
 
-/** Opens sessions with one SSH server, and tells it no secret before its host key has been recognised. */
+/** Opens sessions with one SSH server. No credentials are sent until the server's host key has been verified. */
 final class SshSessions implements AutoCloseable {
-    private static final String REFUSED =
+    private static final String LOGIN_REJECTED =
             "refuses the login. Check the user in the outlet's url, and its key or password";
 
     private final SshLogin login;
@@ -38,7 +38,7 @@ final class SshSessions implements AutoCloseable {
         this.login = login;
         this.timeout = timeout;
         this.throttle = new LoginThrottle(Clock.systemUTC(), timeout);
-        // Nothing comes from the ~/.ssh of whoever runs the node.
+        // Ignore ~/.ssh of the user who runs the node.
         client.setHostConfigEntryResolver(HostConfigEntryResolver.EMPTY);
         client.setKeyIdentityProvider(KeyIdentityProvider.EMPTY_KEYS_PROVIDER);
         client.setServerKeyVerifier((session, address, key) -> new KnownHostsServerKeyVerifier(
@@ -52,9 +52,10 @@ final class SshSessions implements AutoCloseable {
     }
 
     /**
-     * A session that is logged in.
+     * Opens a session and logs in.
      *
-     * @param isRetry whether an operator or a rule has retried the delivery, so that a refused login may have been fixed
+     * @param isRetry whether an operator or a rule has retried the delivery, in which case a rejected login may have
+     *     been fixed
      */
     ClientSession open(boolean isRetry) throws Refusal {
         preferKnownKeyTypes();
@@ -62,9 +63,10 @@ final class SshSessions implements AutoCloseable {
             return logIn(permit);
         } catch (LoginThrottle.PausedException e) {
             throw unreachable(
-                    REFUSED + ". To keep the account from being locked, the next login is after " + e.until());
+                    LOGIN_REJECTED + ". To keep the account from being locked, the next login is after " + e.until());
         } catch (TimeoutException e) {
-            throw unreachable("has not answered another login in time. Check that it is up, and the outlet's url");
+            throw unreachable("has not answered another login in time."
+                    + " Check that it is running and that the outlet's url is correct");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("The node is stopping", e);
@@ -78,8 +80,8 @@ final class SshSessions implements AutoCloseable {
                     .verify(timeout, CancelOption.CANCEL_ON_TIMEOUT, CancelOption.CANCEL_ON_INTERRUPT)
                     .getSession();
         } catch (IOException | RuntimeException e) {
-            throw unreachable(
-                    "cannot be reached: " + Faults.describe(e) + ". Check that it is up, and the outlet's url");
+            throw unreachable("cannot be reached: " + Faults.describe(e)
+                    + ". Check that it is running and that the outlet's url is correct");
         }
         try {
             Optional.ofNullable(login.key()).ifPresent(session::addPublicKeyIdentity);
@@ -92,7 +94,7 @@ final class SshSessions implements AutoCloseable {
             if (disconnectCode(e) == SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE) {
                 permit.refused();
             }
-            throw unreachable(whyNoLogin(e));
+            throw unreachable(describeLoginFailure(e));
         }
     }
 
@@ -101,13 +103,13 @@ final class SshSessions implements AutoCloseable {
         client.stop();
     }
 
-    /** A server has several host keys, and shows the first that the client asks for. */
+    /** A server has several host keys, and presents the one whose type the client lists first. */
     private synchronized void preferKnownKeyTypes() throws Refusal {
         List<String> known;
         try {
             known = login.knownKeyTypes();
         } catch (IOException | RuntimeException e) {
-            throw unreachable("cannot be recognised, because knownHosts cannot be read: " + Faults.describe(e));
+            throw unreachable("cannot be verified, because knownHosts cannot be read: " + Faults.describe(e));
         }
         List<NamedFactory<Signature>> signatures = new ArrayList<>(client.getSignatureFactories());
         signatures.sort(
@@ -115,14 +117,15 @@ final class SshSessions implements AutoCloseable {
         client.setSignatureFactories(signatures);
     }
 
-    private String whyNoLogin(Exception failure) {
+    private String describeLoginFailure(Exception failure) {
         return switch (disconnectCode(failure)) {
             case SshConstants.SSH2_DISCONNECT_HOST_KEY_NOT_VERIFIABLE ->
-                "shows a host key that is not in " + login.knownHosts()
-                        + ". Have its owner confirm the key, and add it with ssh-keyscan -p " + login.port() + " "
+                "presents a host key that is not in " + login.knownHosts()
+                        + ". Ask the server's owner to confirm the key, and add it with ssh-keyscan -p " + login.port()
+                        + " "
                         + login.host();
-            case SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE -> REFUSED;
-            default -> "broke off the login: " + Faults.describe(failure);
+            case SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE -> LOGIN_REJECTED;
+            default -> "aborted the login: " + Faults.describe(failure);
         };
     }
 
@@ -130,7 +133,7 @@ final class SshSessions implements AutoCloseable {
         return failure instanceof SshException ssh ? ssh.getDisconnectCode() : 0;
     }
 
-    private Refusal unreachable(String why) {
-        return Refusal.forNow("unreachable", login + " " + why + ".");
+    private Refusal unreachable(String reason) {
+        return Refusal.forNow("unreachable", login + " " + reason + ".");
     }
 }

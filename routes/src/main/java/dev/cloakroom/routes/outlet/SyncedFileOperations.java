@@ -25,7 +25,7 @@ final class SyncedFileOperations extends FileOperations {
     @Override
     public boolean buildDirectory(String directory, boolean absolute) {
         if (hasWritten && !Files.isDirectory(root)) {
-            // If its share was unmounted, a new folder would be on the wrong disk.
+            // If the folder's network share was unmounted, a new folder would be on the wrong disk.
             throw new GenericFileOperationFailedException("The folder no longer exists. Mount or create it");
         }
         Path folder = Path.of(directory).toAbsolutePath();
@@ -68,7 +68,7 @@ final class SyncedFileOperations extends FileOperations {
         try {
             Disk.sync(path);
         } catch (NoSuchFileException e) {
-            // The folder's reader has already taken it.
+            // The program that reads the folder has already removed the file.
         } catch (IOException e) {
             throw new GenericFileOperationFailedException("Cannot sync " + path, e);
         }

@@ -11,14 +11,14 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Text with fields such as {@code {name}}. A value is put in once, as it is, and never read as a template. */
+/** Text with fields such as {@code {name}}. Values are inserted literally, and are never expanded again. */
 public final class Template {
     private static final Pattern FIELD = Pattern.compile("\\{([^{}]*)}");
     private static final List<String> FIELDS = List.of("name", "id", "stem", "ext", "inbox", "sender", "batch", "date");
 
     private final String text;
 
-    /** Throws {@link IllegalArgumentException} if a field is unknown or a brace stands alone. */
+    /** Throws {@link IllegalArgumentException} if a field is unknown or a brace is unmatched. */
     public Template(String text) {
         this.text = text;
         for (MatchResult field : FIELD.matcher(text).results().toList()) {
@@ -28,7 +28,7 @@ public final class Template {
             }
         }
         if (FIELD.matcher(text).replaceAll("").matches("(?s).*[{}].*")) {
-            throw new IllegalArgumentException("has a brace that belongs to no field");
+            throw new IllegalArgumentException("has a brace that is not part of a field");
         }
     }
 
@@ -36,13 +36,13 @@ public final class Template {
         return FIELD.matcher(text).find();
     }
 
-    /** The text for one message, with each value passed through {@code escape}. */
+    /** Returns the text for one message, with each value passed through {@code escape}. */
     String fill(Facts message, UnaryOperator<String> escape) {
         return FIELD.matcher(text)
                 .replaceAll(field -> Matcher.quoteReplacement(escape.apply(value(field.group(1), message))));
     }
 
-    /** From the last dot on, unless the name starts there. */
+    /** Returns the name from its last dot on. Returns an empty string if there is no dot, or only a leading one. */
     static String extension(String name) {
         int dot = name.lastIndexOf('.');
         return dot > 0 ? name.substring(dot) : "";

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** A URL with fields in its path or query. No value can add a segment or a parameter to it, or change its host. */
 public final class UrlTemplate {
-    private static final Pattern FORM = Pattern.compile("(?i)(https?://[^/?#@{}\\s]+)(/[^?#]*)?(\\?[^#]*)?");
+    private static final Pattern URL_PATTERN = Pattern.compile("(?i)(https?://[^/?#@{}\\s]+)(/[^?#]*)?(\\?[^#]*)?");
 
     private final String origin;
     private final List<Template> segments;
@@ -22,20 +22,23 @@ public final class UrlTemplate {
     private final String pathText;
     private final String queryText;
 
-    /** Throws {@link IllegalArgumentException}, without quoting a URL that may hold a secret. */
+    /**
+     * Throws {@link IllegalArgumentException} for an invalid URL. The message omits the URL, which may hold a secret.
+     */
     public UrlTemplate(String text) {
         if (text.matches("[^/]*//[^/?]*@.*")) {
-            throw new IllegalArgumentException("must not hold a login. Give it under headers, as Authorization");
+            throw new IllegalArgumentException("must not contain credentials. Set them as Authorization under headers");
         }
-        Matcher parts = FORM.matcher(text);
+        Matcher parts = URL_PATTERN.matcher(text);
         if (!parts.matches() || !isUrl(text.replaceAll("[{}]", ""))) {
             throw new IllegalArgumentException(
-                    "must be a percent-encoded URL such as https://partner.example.org/in/{name}, with fields only after its host");
+                    "must be a percent-encoded URL such as https://partner.example.org/in/{name},"
+                            + " with fields only after its host");
         }
         origin = parts.group(1);
         if (URI.create(origin).getHost() == null) {
             throw new IllegalArgumentException(
-                    "must have a host of ASCII letters, digits, dots and -. One with _ needs an alias");
+                    "must have a host of ASCII letters, digits, dots and -. A host name with _ needs an alias");
         }
         pathText = requireNonNullElse(parts.group(2), "");
         queryText = requireNonNullElse(parts.group(3), "");
@@ -47,19 +50,19 @@ public final class UrlTemplate {
         List<String> path = new ArrayList<>();
         for (Template template : segments) {
             String segment = template.fill(message, value -> PercentEncoding.encode(value.replaceAll("[/\\\\]", "_")));
-            // A server would drop an empty segment, and climb for dots.
+            // A server would drop an empty segment, and treat . and .. as the current and the parent folder.
             path.add(template.hasFields() && segment.matches("\\.{0,2}") ? "_" + segment : segment);
         }
         return URI.create(URI.create(origin + String.join("/", path) + query.fill(message, PercentEncoding::encode))
                 .toASCIIString());
     }
 
-    /** As they are configured. Any of them may be a secret. */
+    /** The literal parts of the configured path. Any of them may be a secret. */
     Stream<String> pathSegments() {
         return Stream.of(pathText.split("/|\\{\\w+}"));
     }
 
-    /** As they are configured. Any of them may be a secret. */
+    /** The literal values in the configured query. Any of them may be a secret. */
     Stream<String> queryValues() {
         return Stream.of(queryText.split("[?&]([^=&]*=)?|\\{\\w+}"));
     }

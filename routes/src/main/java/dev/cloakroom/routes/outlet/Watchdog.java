@@ -19,12 +19,15 @@ import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.lang3.function.FailableFunction;
 
 /**
- * Runs transfers whose library has no idle timeout that covers all of them. Each gets a thread of its own, which also
- * keeps that library out of the delivery's transaction.
+ * Applies an idle timeout to transfers whose library has none that covers every step. Each transfer runs on a separate
+ * thread, which also keeps the library out of the delivery's transaction.
  */
 final class Watchdog implements AutoCloseable {
-    /** Twice the greatest concurrency, since a thread that ignores its interrupt is stuck for as long as it likes. */
-    private static final int MOST_THREADS = 128;
+    /**
+     * Twice the maximum concurrency of an outlet, because a thread that ignores its interrupt can stay stuck
+     * indefinitely.
+     */
+    private static final int MAX_THREADS = 128;
 
     private final String destination;
     private final Duration idleTimeout;
@@ -33,7 +36,7 @@ final class Watchdog implements AutoCloseable {
     Watchdog(String destination, Duration idleTimeout) {
         this.destination = destination;
         this.idleTimeout = idleTimeout;
-        this.threads = new ThreadPoolExecutor(0, MOST_THREADS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), work -> {
+        this.threads = new ThreadPoolExecutor(0, MAX_THREADS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), work -> {
             Thread thread = new Thread(work, "outlet " + destination);
             thread.setDaemon(true);
             return thread;
@@ -47,27 +50,27 @@ final class Watchdog implements AutoCloseable {
     /** Waits for the transfer as long as it keeps reading, and interrupts it once it has read nothing for too long. */
     void run(InputStream payload, Transfer transfer) throws Refusal {
         try {
-            watch(payload, watched -> {
+            runWithTimeout(payload, watched -> {
                 transfer.run(watched);
                 return true;
             });
         } catch (ExecutionException e) {
-            throw e.getCause() instanceof Refusal refusal
-                    ? refusal
+            throw e.getCause() instanceof Refusal failure
+                    ? failure
                     : Refusal.forNow(
                             "io-error", "The transfer to " + destination + " failed: " + Faults.describe(e) + ".");
         }
     }
 
     /**
-     * As {@link #run}, for one step of a transfer.
+     * Like {@link #run}, but for one step of a transfer.
      *
      * @throws IOException if the step has failed
      * @throws Refusal if it has stalled
      */
     <T> T call(InputStream payload, IOFunction<InputStream, T> step) throws IOException, Refusal {
         try {
-            return watch(payload, step::apply);
+            return runWithTimeout(payload, step::apply);
         } catch (ExecutionException e) {
             throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
         }
@@ -78,7 +81,7 @@ final class Watchdog implements AutoCloseable {
         threads.shutdownNow();
     }
 
-    private <T> T watch(InputStream payload, FailableFunction<InputStream, T, Exception> work)
+    private <T> T runWithTimeout(InputStream payload, FailableFunction<InputStream, T, Exception> work)
             throws Refusal, ExecutionException {
         AtomicLong lastRead = new AtomicLong(System.nanoTime());
         InputStream watched = new ProxyInputStream(payload) {
@@ -96,13 +99,13 @@ final class Watchdog implements AutoCloseable {
 
     private <T> T await(Future<T> running, AtomicLong lastRead) throws Refusal, ExecutionException {
         try {
-            for (long left = idleTimeout.toNanos();
-                    left > 0;
-                    left = lastRead.get() - System.nanoTime() + idleTimeout.toNanos()) {
+            for (long nanosLeft = idleTimeout.toNanos();
+                    nanosLeft > 0;
+                    nanosLeft = lastRead.get() - System.nanoTime() + idleTimeout.toNanos()) {
                 try {
-                    return running.get(left, TimeUnit.NANOSECONDS);
+                    return running.get(nanosLeft, TimeUnit.NANOSECONDS);
                 } catch (TimeoutException e) {
-                    // It may have read since the wait began.
+                    // The transfer may have read more during the wait, so check again.
                 }
             }
             throw Refusal.stalled(destination, idleTimeout);

@@ -1,4 +1,4 @@
-/** The kinds of destination. */
+/** The outlet types, each of which delivers to one kind of destination. */
 @NullMarked
 package dev.cloakroom.routes.outlet;
 

@@ -36,12 +36,12 @@ class MappingLimitsTest {
 
         assertThatThrownBy(() -> apply(mapping(ENDLESS, Duration.ofSeconds(1))))
                 .hasMessageContaining("longer than the map's timeout")
-                .matches(refusal -> ((ProblemException) refusal).is(ErrorCode.MAP_FAILED));
+                .matches(error -> ((ProblemException) error).is(ErrorCode.MAP_FAILED));
         assertThat(workers).anyMatch(worker -> !worker.isAlive());
     }
 
     @Test
-    void aBusyMapHoldsUpOnlyItsOwnDocuments() throws IOException {
+    void aBusyMapDelaysOnlyItsOwnDocuments() throws IOException {
         Mapping busy = mapping("<sale/>", Duration.ofSeconds(1));
         CompletableFuture<Void> reading = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();
@@ -53,7 +53,7 @@ class MappingLimitsTest {
                 return super.read(into, offset, length);
             }
         };
-        // A worker that has compiled the stylesheet needs none of the short timeout for that.
+        // Compile the stylesheet in the worker first, so that compiling does not use up the short timeout.
         apply(mapping("<sale/>", Mapping.DEFAULT_TIMEOUT));
         CompletableFuture<String> first = CompletableFuture.supplyAsync(
                 () -> Uncheck.get(() -> busy.apply(stalled, OutputStream.nullOutputStream())));
@@ -61,7 +61,7 @@ class MappingLimitsTest {
 
         try {
             assertThatThrownBy(() -> apply(busy))
-                    .matches(refusal -> ((ProblemException) refusal).is(ErrorCode.UNAVAILABLE));
+                    .matches(error -> ((ProblemException) error).is(ErrorCode.UNAVAILABLE));
             assertThat(apply(mapping("<other/>", Mapping.DEFAULT_TIMEOUT))).endsWith("<other/>");
         } finally {
             released.complete(null);
@@ -70,13 +70,13 @@ class MappingLimitsTest {
     }
 
     @Test
-    void aStylesheetThatRunsOutOfMemoryRefusesOnlyThatDocument() throws IOException {
+    void aStylesheetThatRunsOutOfMemoryFailsOnlyThatDocument() throws IOException {
         String doubling =
                 "<xsl:value-of select='fold-left(1 to 40, string(.), function($s, $i) { upper-case($s || $s) })'/>";
 
         assertThatThrownBy(() -> apply(mapping(doubling, Mapping.DEFAULT_TIMEOUT)))
                 .hasMessageContaining("MiB of memory")
-                .matches(refusal -> ((ProblemException) refusal).is(ErrorCode.TOO_LARGE));
+                .matches(error -> ((ProblemException) error).is(ErrorCode.TOO_LARGE));
         assertThat(apply(mapping("<sale/>", Mapping.DEFAULT_TIMEOUT))).endsWith("<sale/>");
     }
 

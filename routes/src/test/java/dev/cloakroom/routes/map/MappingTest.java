@@ -75,8 +75,8 @@ class MappingTest {
         "UTF-16, UTF-16LE, \uFEFF",
         "UTF-8, UTF-8, \uFEFF"
     })
-    void honoursTheDocumentsEncoding(String declared, String actual, String mark) throws IOException {
-        byte[] document = (mark + "<?xml version='1.0' encoding='" + declared
+    void honoursTheDocumentsEncoding(String declared, String actual, String byteOrderMark) throws IOException {
+        byte[] document = (byteOrderMark + "<?xml version='1.0' encoding='" + declared
                         + "'?>\r\n<r><order>größe</order></r>\r\n")
                 .getBytes(actual);
 
@@ -93,7 +93,7 @@ class MappingTest {
         assertThat(result.toString(UTF_8)).isEqualTo("a,b");
     }
 
-    static Stream<Arguments> refusals() {
+    static Stream<Arguments> invalidDocuments() {
         String large = "x".repeat(Allowance.MOST_BYTES + 100_000);
         return Stream.of(
                 Arguments.of(
@@ -157,17 +157,17 @@ class MappingTest {
     }
 
     @ParameterizedTest(name = "{2}")
-    @MethodSource("refusals")
-    void refusesWithTheCause(String document, String code, String cause) {
+    @MethodSource("invalidDocuments")
+    void rejectsAnInvalidDocumentAndNamesTheCause(String document, String code, String cause) {
         assertThatThrownBy(() -> map(TO_SALE, "order", document.getBytes(ISO_8859_1)))
                 .isInstanceOfSatisfying(
                         ProblemException.class,
-                        refusal -> assertThat(refusal.problem().code()).isEqualTo(code))
+                        error -> assertThat(error.problem().code()).isEqualTo(code))
                 .hasMessageContaining(cause);
     }
 
     @Test
-    void theLimitHoldsForAWholeDocumentAndNotForTextThatIsCopied() throws IOException {
+    void theMemoryLimitAppliesToAWholeDocumentButNotToCopiedText() throws IOException {
         String text = ("x".repeat(997) + "😀").repeat(6_000);
         byte[] document = ("<r>" + text + "<![CDATA[" + text + "]]><order/></r>").getBytes(UTF_8);
 
@@ -194,7 +194,7 @@ class MappingTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aFailureOfTheStoreIsNotTheDocuments(boolean each) throws IOException {
+    void aStoreFailureIsNotReportedAsAnInvalidDocument(boolean each) throws IOException {
         OutputStream full = OutputStream.nullOutputStream();
         full.close();
         byte[] document = ("<r>" + "<order>1</order>".repeat(10_000) + "</r>").getBytes(UTF_8);
@@ -224,7 +224,7 @@ class MappingTest {
 
     @ParameterizedTest
     @CsvSource({"order, <r><order>1</order></r>", ", <order>1</order>"})
-    void failingOnNoMatchAcceptsAGoodDocument(@Nullable String each, String document) throws IOException {
+    void onNoMatchFailAcceptsAValidDocument(@Nullable String each, String document) throws IOException {
         assertThat(map("<xsl:mode on-no-match='fail'/>" + TO_SALE, each, document.getBytes(UTF_8)))
                 .contains("<sale>1</sale>");
     }
@@ -238,7 +238,7 @@ class MappingTest {
             item  | ``                                     | <r><item>1</item></r>                 | no template matches <item>
                   | ``                                     | <r><Order>1</Order></r>               | no template matches <r>
             """)
-    void inputThatTheTemplatesMissIsRefused(@Nullable String each, String mode, String document, String cause) {
+    void inputThatNoTemplateMatchesIsRejected(@Nullable String each, String mode, String document, String cause) {
         assertThatThrownBy(() -> map(
                         mode + "<xsl:template match='order'><sale/></xsl:template>", each, document.getBytes(UTF_8)))
                 .hasMessageContaining(cause);

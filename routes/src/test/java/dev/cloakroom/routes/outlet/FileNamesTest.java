@@ -33,18 +33,18 @@ class FileNamesTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "/{name}", "../{name}", "{date}/", "{nmae}", "{name", ".cloakroom/{name}"})
-    void refusesAWrongPattern(String pattern) {
+    void rejectsAnInvalidPattern(String pattern) {
         assertThatThrownBy(() -> new FileNames(pattern)).isInstanceOf(IllegalArgumentException.class);
     }
 
     @Test
-    void refusesANameThatThePatternMakesTooLong() {
+    void rejectsANameThatThePatternMakesTooLong() {
         assertThatThrownBy(() -> new FileNames("x{name}").of(message("a".repeat(255), null)))
                 .hasMessageContaining("256 bytes");
     }
 
     @Test
-    void shortensARenamedFileBetweenCharacters() {
+    void shortensARenamedFileAtACharacterBoundary() {
         assertThat(FileNames.withId(Target.of("d", "a.txt"), ID)).hasToString("d/a-" + ID + ".txt");
         assertThat(FileNames.withId(Target.of("😀".repeat(62) + ".txt"), ID))
                 .hasToString("😀".repeat(53) + "-" + ID + ".txt");

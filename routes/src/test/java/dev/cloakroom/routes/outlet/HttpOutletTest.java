@@ -33,11 +33,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The receiver is a socket on loopback that answers byte by byte as each test says. */
+/** The receiver is a loopback socket that sends exactly the bytes that each test specifies. */
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class HttpOutletTest {
-    private static final int SMALL = 9;
-    private static final Duration PATIENT = Duration.ofMinutes(1);
+    private static final int SMALL_SIZE = 9;
+    private static final Duration LONG_TIMEOUT = Duration.ofMinutes(1);
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private ServerSocket receiver;
@@ -50,7 +50,7 @@ class HttpOutletTest {
     @BeforeEach
     void listen() throws IOException {
         receiver = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
-        outlet = outlet(PATIENT);
+        outlet = outlet(LONG_TIMEOUT);
     }
 
     @AfterEach
@@ -62,18 +62,18 @@ class HttpOutletTest {
 
     @ParameterizedTest
     @CsvSource({"'HTTP/1.1 200 OK|', 'X-More: more|'", "'HTTP/1.1 200 ', x", "'', x", "'', |"})
-    void headersWithoutEndFailTheAttempt(String start, String repeated) {
-        answerForever(start, repeated.repeat(1000), 0);
+    void endlessHeadersFailTheAttempt(String start, String repeated) {
+        respondForever(start, repeated.repeat(1000), 0);
 
-        assertThat(refusal(SMALL).error().code()).isEqualTo("io-error");
+        assertThat(sendAndFail(SMALL_SIZE).error().code()).isEqualTo("io-error");
     }
 
     @ParameterizedTest
     @CsvSource({"100000, 0", "1, 100"})
     void theStatusDecidesThoughTheBodyNeverEnds(int bytes, int pauseMillis) throws Refusal {
-        answerForever("HTTP/1.1 200 OK||", "x".repeat(bytes), pauseMillis);
+        respondForever("HTTP/1.1 200 OK||", "x".repeat(bytes), pauseMillis);
 
-        assertThat(send(SMALL)).isEqualTo(Outlet.Written.FOR_GOOD);
+        assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.FOR_GOOD);
     }
 
     @ParameterizedTest
@@ -82,56 +82,56 @@ class HttpOutletTest {
         "'', 'HTTP/1.1 103 Early Hints|Link: </a>||'",
         "'HTTP/1.1 200 OK|X: ', x"
     })
-    void nothingButTheStatusExtendsTheWait(String start, String repeated) {
+    void partialResponsesDoNotExtendTheTimeout(String start, String repeated) {
         outlet.close();
         outlet = outlet(Duration.ofMillis(700));
-        answerForever(start, repeated, 20);
+        respondForever(start, repeated, 20);
 
-        assertThat(refusal(SMALL).error().description()).contains("stalled");
+        assertThat(sendAndFail(SMALL_SIZE).error().description()).contains("stalled");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"100 Continue", "102 Processing", "103 Early Hints"})
-    void anInterimStatusIsPassedOver(String status) throws Refusal {
-        answer("HTTP/1.1 " + status + "||HTTP/1.1 204 No Content||");
+    void anInterimStatusIsIgnored(String status) throws Refusal {
+        respond("HTTP/1.1 " + status + "||HTTP/1.1 204 No Content||");
 
-        assertThat(send(SMALL)).isEqualTo(Outlet.Written.FOR_GOOD);
+        assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.FOR_GOOD);
     }
 
     @Test
-    void aSuccessBeforeThePayloadWasSentProvesNothing() {
+    void aSuccessBeforeThePayloadWasSentFailsTheAttempt() {
         serve((in, out) -> {
             write(out, "HTTP/1.1 200 OK|Content-Length: 0||");
             in.transferTo(OutputStream.nullOutputStream());
         });
 
-        assertThat(refusal(1L << 30).error().description()).contains("before the payload had been sent");
+        assertThat(sendAndFail(1L << 30).error().description()).contains("before the payload had been sent");
     }
 
     @Test
     void oneConnectionServesSeveralDeliveries() throws Refusal {
         serve((in, out) -> {
             for (int i = 0; i < 20; i++) {
-                in.skipNBytes(SMALL);
+                in.skipNBytes(SMALL_SIZE);
                 write(out, "HTTP/1.1 200 OK|Content-Length: 2||ok");
                 skipHeaders(in);
             }
         });
 
         for (int i = 0; i < 20; i++) {
-            assertThat(send(SMALL)).isEqualTo(Outlet.Written.FOR_GOOD);
+            assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.FOR_GOOD);
         }
     }
 
     @Test
-    void theStartOfARefusalIsQuotedAsOneLineWithoutSecrets() {
-        answerForever(
+    void theStartOfAnErrorResponseIsQuotedAsOneLineWithoutSecrets() {
+        respondForever(
                 "HTTP/1.1 422 No|Content-Type: text/plain; charset=ISO-8859-1||"
                         + "Größe|\u001bfehlt in /in/path-secret?key=query-secret, token header\\/secret-1 ",
                 "x".repeat(1000),
                 0);
 
-        assertThat(refusal(SMALL).error().description())
+        assertThat(sendAndFail(SMALL_SIZE).error().description())
                 .contains("422", "Größe fehlt in /in/***?key=***, token ***")
                 .doesNotContain("secret")
                 .endsWith("x...");
@@ -139,9 +139,9 @@ class HttpOutletTest {
 
     @Test
     void aConflictIsRetried() {
-        answer("HTTP/1.1 409 Conflict|Content-Length: 0||");
+        respond("HTTP/1.1 409 Conflict|Content-Length: 0||");
 
-        assertThat(refusal(SMALL).error().category()).isEqualTo(Category.TRANSIENT);
+        assertThat(sendAndFail(SMALL_SIZE).error().category()).isEqualTo(Category.TRANSIENT);
     }
 
     @ParameterizedTest
@@ -153,9 +153,9 @@ class HttpOutletTest {
         "soon, 0"
     })
     void retryAfterIsSecondsOrADate(String value, long seconds) {
-        answer("HTTP/1.1 503 Busy|Date: Sun, 06 Nov 1994 08:49:37 GMT|Retry-After: " + value + "|Content-Length: 0||");
+        respond("HTTP/1.1 503 Busy|Date: Sun, 06 Nov 1994 08:49:37 GMT|Retry-After: " + value + "|Content-Length: 0||");
 
-        assertThat(refusal(SMALL)).extracting("pause").isEqualTo(Duration.ofSeconds(seconds));
+        assertThat(sendAndFail(SMALL_SIZE)).extracting("pause").isEqualTo(Duration.ofSeconds(seconds));
     }
 
     private HttpOutlet outlet(Duration idleTimeout) {
@@ -166,17 +166,17 @@ class HttpOutletTest {
                 idleTimeout));
     }
 
-    private void answer(String response) {
+    private void respond(String response) {
         serve((in, out) -> {
-            in.skipNBytes(SMALL);
+            in.skipNBytes(SMALL_SIZE);
             write(out, response);
             in.transferTo(OutputStream.nullOutputStream());
         });
     }
 
-    private void answerForever(String start, String repeated, int pauseMillis) {
+    private void respondForever(String start, String repeated, int pauseMillis) {
         serve((in, out) -> {
-            in.skipNBytes(SMALL);
+            in.skipNBytes(SMALL_SIZE);
             write(out, start);
             while (!Thread.currentThread().isInterrupted()) {
                 write(out, repeated);
@@ -203,12 +203,12 @@ class HttpOutletTest {
         }
     }
 
-    /** A bar stands for a line break. */
+    /** Writes the text, with each {@code |} replaced by CRLF. */
     private static void write(OutputStream out, String text) throws IOException {
         out.write(text.replace("|", "\r\n").getBytes(ISO_8859_1));
     }
 
-    private Refusal refusal(long size) {
+    private Refusal sendAndFail(long size) {
         return catchThrowableOfType(Refusal.class, () -> send(size));
     }
 

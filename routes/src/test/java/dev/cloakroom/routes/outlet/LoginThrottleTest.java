@@ -14,7 +14,7 @@ class LoginThrottleTest {
     private final LoginThrottle throttle = new LoginThrottle(time.withZone(ZoneOffset.UTC), Duration.ZERO);
 
     @Test
-    void anHourOfRefusalsTakesFiveLogins() throws Exception {
+    void onlyFiveFailedLoginsAreAllowedInAnHour() throws Exception {
         int logins = 0;
         for (int second = 0; second < 3600; second++) {
             now = Instant.ofEpochSecond(second);
@@ -24,7 +24,7 @@ class LoginThrottleTest {
     }
 
     @Test
-    void ofManyRetriedDeliveriesOneMayTryEarly() throws Exception {
+    void onlyOneRetriedDeliveryMayLogInDuringAPause() throws Exception {
         logIn(false, false);
 
         assertThat(logIn(true, false)).isTrue();
@@ -39,7 +39,7 @@ class LoginThrottleTest {
         assertThat(logIn(false, true)).isTrue();
     }
 
-    /** Whether the login was tried. */
+    /** Returns whether the throttle allowed the login. */
     private boolean logIn(boolean isRetry, boolean isAccepted) throws Exception {
         try (LoginThrottle.Permit permit = throttle.acquire(isRetry)) {
             if (isAccepted) {

@@ -51,12 +51,18 @@ class OutletStoredNamesTest {
     void headersOfHttpAndCamelOutlets() {
         assertThat(Labels.of(attempt()))
                 .isEqualTo(Map.of(
-                        "Content-Type", "text/plain",
-                        "Content-Disposition", "attachment; filename=\"a.txt\"; filename*=UTF-8''a.txt",
-                        "Repr-Digest", "crc32c=:AAAAAA==:",
-                        "Idempotency-Key", DELIVERY_ID,
-                        "Cloakroom-Message-Id", MESSAGE_ID,
-                        "traceparent", TRACEPARENT));
+                        "Content-Type",
+                        "text/plain",
+                        "Content-Disposition",
+                        "attachment; filename=\"a.txt\"; filename*=UTF-8''a.txt",
+                        "Repr-Digest",
+                        "crc32c=:AAAAAA==:",
+                        "Idempotency-Key",
+                        DELIVERY_ID,
+                        "Cloakroom-Message-Id",
+                        MESSAGE_ID,
+                        "traceparent",
+                        TRACEPARENT));
     }
 
     @Test
@@ -88,7 +94,8 @@ class OutletStoredNamesTest {
 
     /** Delivers to a file whose path consists of the values of these headers. */
     private void sendToFileNamedBy(@Nullable Placeholders placeholders, String... headers) throws Refusal {
-        String fileName = Stream.of(headers).map(name -> "${header." + name + "}").collect(Collectors.joining("/"));
+        String fileName =
+                Stream.of(headers).map(name -> "${header." + name + "}").collect(Collectors.joining("/"));
         CamelUri uri = CamelUri.forProducer("file:" + folder + "?fileName=RAW(" + fileName + ")");
         try (CamelOutlet outlet = new CamelOutlet(uri, Duration.ofMinutes(1), placeholders)) {
             outlet.send(attempt(), new Outlet.Payload() {
@@ -108,7 +115,18 @@ class OutletStoredNamesTest {
     private static Attempt attempt() {
         UUID id = UUID.fromString(MESSAGE_ID);
         Facts message = new Facts(
-                id, "orders", "a.txt", null, 5, null, "00000000", "text/plain", Map.of(), id, Instant.EPOCH, TRACEPARENT);
+                id,
+                "orders",
+                "a.txt",
+                null,
+                5,
+                null,
+                "00000000",
+                "text/plain",
+                Map.of(),
+                id,
+                Instant.EPOCH,
+                TRACEPARENT);
         return new Attempt(
                 new Turn(id, UUID.fromString(DELIVERY_ID), 3), "out", message, 0, 0, null, Instant.EPOCH, "disk", true);
     }

@@ -32,7 +32,7 @@ class UrlTemplateTest {
                 "https://h/a hunter",
                 "https://h:99999/hunter"
             })
-    void refusesAWrongOneWithoutQuotingIt(String template) {
+    void rejectsAnInvalidUrlWithoutQuotingIt(String template) {
         assertThatThrownBy(() -> new UrlTemplate(template))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageNotContaining("hunter");

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The keys that say who may use the node, and how the way to it is protected. No error quotes a secret. */
+/** Reads the settings for tokens and TLS, and checks that listen addresses are safe. No error quotes a secret. */
 final class AccessReader {
     private AccessReader() {}
 
@@ -22,15 +22,15 @@ final class AccessReader {
                         Stream.of(Caller.LOG, Caller.READ, Caller.OPERATE, Caller.ADMIN))
                 .flatMap(Function.identity())
                 .toList();
-        Set<String> taken = new HashSet<>();
+        Set<String> usedSecrets = new HashSet<>();
         return new Tokens(value.named((name, token) -> {
                     Section keys = token.section("secrets", "allow", "quota");
                     return new Tokens.Token(
                             name,
-                            some(keys.require("secrets"))
-                                    .map(secret -> secret(secret, taken))
+                            nonEmptyList(keys.require("secrets"))
+                                    .map(secret -> secret(secret, usedSecrets))
                                     .toList(),
-                            some(keys.require("allow"))
+                            nonEmptyList(keys.require("allow"))
                                     .map(word -> word.oneOf(permissions))
                                     .collect(Collectors.toSet()),
                             keys.get("quota")
@@ -49,45 +49,46 @@ final class AccessReader {
     }
 
     /**
-     * Throws {@link IllegalArgumentException} for an address that others could reach while the node has no tokens, or at
-     * which tokens would cross a network in the clear.
+     * Returns the address if it is safe. Throws {@link IllegalArgumentException} if other machines could reach it while
+     * the node has no tokens, or if tokens would cross a network unencrypted.
      *
-     * @param section the one that has the address and its {@code behindTlsProxy}
+     * @param section the section that has the address and its {@code behindTlsProxy}
      */
-    static Listen allowed(Listen listen, Section section, boolean isGuarded, boolean hasTls) {
+    static Listen allowed(Listen listen, Section section, boolean hasTokens, boolean hasTls) {
         boolean isBehindProxy = section.get("behindTlsProxy").map(Value::flag).orElse(false);
         if (Listen.isLoopback(listen.host())) {
             return listen;
         }
-        if (!isGuarded) {
+        if (!hasTokens) {
             throw new IllegalArgumentException(
                     "must be on loopback, such as 127.0.0.1:8750, unless the configuration has tokens");
         }
         if (!hasTls && !isBehindProxy) {
             throw new IllegalArgumentException(
-                    "is beyond loopback without TLS, so tokens would cross the network in the"
-                            + " clear. Set tls. If a proxy ends TLS, set behindTlsProxy: true in the same section as listen");
+                    "is not on loopback and has no TLS, so tokens would cross the network in the"
+                            + " clear. Set tls. If a proxy terminates TLS,"
+                            + " set behindTlsProxy: true in the same section as listen");
         }
         return listen;
     }
 
-    private static Stream<Value> some(Value list) {
+    private static Stream<Value> nonEmptyList(Value list) {
         if (list.oneOrMore().isEmpty()) {
             throw list.wrong("is empty");
         }
         return list.oneOrMore().stream();
     }
 
-    private static String secret(Value value, Set<String> taken) {
+    private static String secret(Value value, Set<String> usedSecrets) {
         String secret = value.text();
         if (secret.length() < Tokens.SHORTEST_SECRET) {
             throw value.wrong("is too short. A secret has at least " + Tokens.SHORTEST_SECRET
-                    + " characters; openssl rand -hex 24 makes one");
+                    + " characters; openssl rand -hex 24 generates one");
         }
         if (!secret.matches("[!-~]+")) {
             throw value.wrong("must be ASCII, with no space or line break");
         }
-        if (!taken.add(secret)) {
+        if (!usedSecrets.add(secret)) {
             throw value.wrong("is used twice");
         }
         return secret;

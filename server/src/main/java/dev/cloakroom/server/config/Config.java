@@ -19,12 +19,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a node is told. Paths are absolute, and every name that is used is defined.
+ * A node's complete configuration. Paths are absolute, and every name that is used is defined.
  *
- * @param history how long a message is remembered after its payload is gone
- * @param node null for the name that is kept under {@code data}
- * @param database null for the embedded one
- * @param broker null for the embedded one
+ * @param history how long a message's record is kept after its payload is deleted
+ * @param node the node's name, or null to use the name that is stored under {@code data}
+ * @param database null for the embedded database
+ * @param broker null for the embedded broker
  * @param brokerListen null unless the embedded broker opens a port
  * @param managesBroker whether the node checks and sets an external broker's settings
  * @param isCentral whether its routing comes from the catalog
@@ -47,7 +47,7 @@ public record Config(
         JournalSettings journal,
         boolean isCentral,
         Origin origin) {
-    /** What the command line says, which comes before the file. */
+    /** Settings from the command line, which take precedence over the file. */
     public record Overrides(@Nullable Path data, @Nullable Listen listen) {
         public static final Overrides NONE = new Overrides(null, null);
     }
@@ -55,15 +55,15 @@ public record Config(
     /**
      * The HTTP API.
      *
-     * @param publicUrl for links in placeholders, without a slash at its end; null for where it listens
+     * @param publicUrl the base of the links in placeholders, without a trailing slash; null to use the listen address
      */
     public record Http(
             Listen listen, @Nullable URI publicUrl, Duration idleTimeout, int maxUploads, int maxHeaderSize) {}
 
-    /** The inboxes by name, and what brings them files besides HTTP. */
+    /** The inboxes by name, and the watched folders and Camel sources that bring them files. */
     public record Inboxes(Map<String, Inbox> byName, List<Watch> watches, List<Feed> feeds) {}
 
-    /** The way to an external server. A URL can hold a password too. */
+    /** The URL and credentials of an external server. The URL can hold a password too. */
     public record Login(
             String url, @Nullable String user, @Nullable String password) {
         @Override
@@ -75,30 +75,30 @@ public record Config(
     /**
      * Reads a file.
      *
-     * @throws ConfigException for the first mistake
+     * @throws ConfigException for the first error in the file
      */
     public static Config read(Path file, Overrides overrides, Map<String, String> environment) {
         Value text = new Source(file, file.toString(), environment).root();
         return ConfigReader.read(new Origin(text, text, overrides, false));
     }
 
-    /** What an empty file in the working folder would mean. */
+    /** Returns the configuration that an empty file in the working folder would give. */
     public static Config defaults(Overrides overrides) {
         Value text = new Source(Path.of("defaults"), Source.DEFAULTS, Map.of()).empty();
         return ConfigReader.read(new Origin(text, text, overrides, true));
     }
 
-    /** What is allowed, and most likely not meant. */
+    /** Returns warnings about settings that are valid, but probably not intended. */
     public List<String> warnings() {
         List<String> warnings = new ArrayList<>();
 
         if (tls != null && tls.expiry().isBefore(Instant.now().plus(Duration.ofDays(14)))) {
-            warnings.add("The certificate's last day is " + tls.expiry() + ". Clients refuse it after that.");
+            warnings.add("The certificate's expiry date is " + tls.expiry() + ". Clients reject it after that.");
         }
         if (tls != null
                 && http.publicUrl() != null
                 && http.publicUrl().getScheme().equals("http")) {
-            warnings.add("http.publicUrl starts with http://, but the node speaks only TLS.");
+            warnings.add("http.publicUrl starts with http://, but the node accepts only TLS.");
         }
         return warnings;
     }
@@ -109,7 +109,7 @@ public record Config(
         return new Policies(policies);
     }
 
-    /** The queues to which queue outlets publish, each with those outlets. */
+    /** Maps each queue that queue outlets publish to, to the names of those outlets. */
     public Map<String, List<String>> consumerQueues() {
         Map<String, List<String>> queues = new LinkedHashMap<>();
         outlets.forEach((name, outlet) -> {

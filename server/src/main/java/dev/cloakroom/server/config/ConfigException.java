@@ -1,6 +1,6 @@
 package dev.cloakroom.server.config;
 
-/** The configuration is wrong, or does not fit what the catalog holds. The message says where, and holds no secret. */
+/** The configuration is invalid, or conflicts with the catalog. The message says where, and contains no secret. */
 public final class ConfigException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

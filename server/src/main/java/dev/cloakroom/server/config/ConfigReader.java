@@ -18,14 +18,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 
-/** The keys of the file and their defaults. */
+/** Reads the top-level keys of the configuration file, and supplies their defaults. */
 final class ConfigReader {
 
     private ConfigReader() {}
 
-    static Config read(Origin origin) {
-        Value file = origin.file;
-        Overrides overrides = origin.overrides;
+    static Config read(Origin snapshot) {
+        Value file = snapshot.file;
+        Overrides overrides = snapshot.overrides;
         Section top = file.section(
                 "data",
                 "node",
@@ -43,9 +43,9 @@ final class ConfigReader {
                 "journal");
         for (String key : List.of("stores", "inboxes", "outlets")) {
             Value section =
-                    (key.equals("stores") ? file : origin.routing).entries().get(key);
+                    (key.equals("stores") ? file : snapshot.routing).entries().get(key);
             if (section != null && section.entries().isEmpty()) {
-                throw section.wrong("is empty. Name at least one, or leave the key out for the default");
+                throw section.wrong("is empty. Name at least one, or omit the key to use the default");
             }
         }
         Path data = Optional.ofNullable(overrides.data())
@@ -56,26 +56,27 @@ final class ConfigReader {
         Map<String, StoreSettings> stores = StoreReader.stores(top.part("stores"), data, folders);
         JournalSettings journal = JournalSettings.read(top.part("journal"), folders);
         Map<String, OutletSettings> outlets =
-                OutletReader.outlets(Origin.part(origin.routing, "outlets"), data, folders);
+                OutletReader.outlets(Origin.part(snapshot.routing, "outlets"), data, folders);
         Section broker = top.part("broker").section("url", "user", "password", "listen", "behindTlsProxy", "manage");
-        Config.Inboxes inboxes = InboxReader.inboxes(Origin.part(origin.routing, "inboxes"), stores, folders);
-        List<Rule> rules = PolicyReader.rules(Origin.part(origin.routing, "rules"));
-        PolicyReader.checkNames(origin.routing, inboxes.byName().keySet(), outlets.keySet());
+        Config.Inboxes inboxes = InboxReader.inboxes(Origin.part(snapshot.routing, "inboxes"), stores, folders);
+        List<Rule> rules = PolicyReader.rules(Origin.part(snapshot.routing, "rules"));
+        PolicyReader.checkNames(snapshot.routing, inboxes.byName().keySet(), outlets.keySet());
         Tokens tokens = AccessReader.tokens(
-                Origin.part(origin.routing, "tokens"), inboxes.byName().keySet(), outlets.keySet());
+                Origin.part(snapshot.routing, "tokens"), inboxes.byName().keySet(), outlets.keySet());
         boolean isCentral = top.get("central").map(Value::flag).orElse(false);
-        boolean isGuarded = !tokens.isEmpty() || (isCentral && !origin.isFinal);
+        // A central node gets its tokens from the stored configuration, so the check waits until that is applied.
+        boolean hasTokens = !tokens.isEmpty() || (isCentral && !snapshot.isFinal);
         boolean hasTls = top.get("tls").isPresent();
         return new Config(
                 data,
                 top.get("node").map(node -> node.as(ConfigReader::nodeName)).orElse(null),
                 top.get("history").map(Value::duration).orElse(Duration.ofDays(21)),
-                http(top.part("http"), overrides, isGuarded, hasTls),
+                http(top.part("http"), overrides, hasTokens, hasTls),
                 top.get("tls").map(AccessReader::tls).orElse(null),
                 tokens,
                 database(top.part("database")),
                 login(broker, "tcp://", "(tcp://"),
-                brokerListen(broker, outlets.values(), isGuarded, hasTls),
+                brokerListen(broker, outlets.values(), hasTokens, hasTls),
                 broker.get("manage").map(Value::flag).orElse(true),
                 stores,
                 inboxes,
@@ -83,7 +84,7 @@ final class ConfigReader {
                 rules,
                 journal,
                 isCentral,
-                origin.fingerprinted());
+                snapshot.fingerprinted());
     }
 
     static @Nullable Login database(Value value) {
@@ -96,15 +97,15 @@ final class ConfigReader {
     }
 
     private static @Nullable Listen brokerListen(
-            Section broker, Collection<OutletSettings> outlets, boolean isGuarded, boolean hasTls) {
+            Section broker, Collection<OutletSettings> outlets, boolean hasTokens, boolean hasTls) {
         if (broker.get("url").isPresent()) {
-            broker.refuse("is only for the embedded broker, and url names another", "listen", "behindTlsProxy");
+            broker.refuse("is only for the embedded broker, but url names an external one", "listen", "behindTlsProxy");
             return null;
         }
         broker.refuse("is only for an external broker", "manage");
-        Optional<Listen> listen = listen(broker, isGuarded, hasTls);
+        Optional<Listen> listen = listen(broker, hasTokens, hasTls);
         if (listen.isPresent() && listen.get().port() == 0) {
-            throw broker.require("listen").wrong("needs a fixed port, at which consumers can find it");
+            throw broker.require("listen").wrong("needs a fixed port, so that consumers can connect to it");
         }
         boolean hasConsumers =
                 outlets.stream().anyMatch(outlet -> outlet.destination() instanceof OutletSettings.Queue);
@@ -126,10 +127,10 @@ final class ConfigReader {
         return text;
     }
 
-    private static Optional<Listen> listen(Section section, boolean isGuarded, boolean hasTls) {
+    private static Optional<Listen> listen(Section section, boolean hasTokens, boolean hasTls) {
         return section.get("listen")
                 .map(address ->
-                        address.as(text -> AccessReader.allowed(Listen.parse(text), section, isGuarded, hasTls)));
+                        address.as(text -> AccessReader.allowed(Listen.parse(text), section, hasTokens, hasTls)));
     }
 
     private static int headerSize(String text) {
@@ -140,12 +141,12 @@ final class ConfigReader {
         return (int) size;
     }
 
-    private static Http http(Value value, Overrides overrides, boolean isGuarded, boolean hasTls) {
+    private static Http http(Value value, Overrides overrides, boolean hasTokens, boolean hasTls) {
         Section http =
                 value.section("listen", "behindTlsProxy", "publicUrl", "idleTimeout", "maxUploads", "maxHeaderSize");
-        Listen listen = listen(http, isGuarded, hasTls).orElse(new Listen("127.0.0.1", 8750));
+        Listen listen = listen(http, hasTokens, hasTls).orElse(new Listen("127.0.0.1", 8750));
         try {
-            listen = AccessReader.allowed(requireNonNullElse(overrides.listen(), listen), http, isGuarded, hasTls);
+            listen = AccessReader.allowed(requireNonNullElse(overrides.listen(), listen), http, hasTokens, hasTls);
         } catch (IllegalArgumentException e) {
             throw new ConfigException("--listen " + e.getMessage() + ".");
         }
@@ -153,7 +154,7 @@ final class ConfigReader {
                 listen,
                 http.get("publicUrl").map(url -> url.as(ConfigReader::httpUrl)).orElse(null),
                 http.get("idleTimeout").map(Value::positiveDuration).orElse(Duration.ofSeconds(60)),
-                http.get("maxUploads").map(most -> most.count(10_000)).orElse(256),
+                http.get("maxUploads").map(max -> max.count(10_000)).orElse(256),
                 http.get("maxHeaderSize")
                         .map(size -> size.as(ConfigReader::headerSize))
                         .orElse(8 << 10));
@@ -168,7 +169,7 @@ final class ConfigReader {
             throw url.wrong("must start with " + schemes[0]);
         }
         if (url.text().matches("[^?]*@.*")) {
-            throw url.wrong("must not hold a login. Give it as user and password");
+            throw url.wrong("must not contain credentials. Set them as user and password");
         }
         return new Login(
                 url.text(),

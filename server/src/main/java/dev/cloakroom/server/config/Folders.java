@@ -4,52 +4,58 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Keeps outlets and watched folders apart from the folders that hold the node's own files, and from each other. */
+/**
+ * Checks that the folders of outlets and sources conflict neither with each other nor with the folders that hold the
+ * node's own files.
+ */
 final class Folders {
-    private final Map<Path, String> taken = new LinkedHashMap<>();
+    private final Map<Path, String> exclusive = new LinkedHashMap<>();
 
-    /** Those whose own entries are taken or written, though a subfolder may serve for something else. */
-    private final Map<Path, String> flat = new LinkedHashMap<>();
+    /** Folders whose direct entries are read or written. Their subfolders may be used for something else. */
+    private final Map<Path, String> topLevelOnly = new LinkedHashMap<>();
 
     Folders(Path data) {
-        flat.put(data, "the data folder");
-        taken.put(data.resolve("postgres"), "the database");
-        taken.put(data.resolve("broker"), "the broker");
+        topLevelOnly.put(data, "the data folder");
+        exclusive.put(data.resolve("postgres"), "the database");
+        exclusive.put(data.resolve("broker"), "the broker");
     }
 
-    /** Takes a folder for a store alone. */
-    Path forStore(String name, Path path, Value where) {
-        taken.put(apart(path, where), "store " + name);
+    /** Claims a folder, including its subfolders, for one store. */
+    Path forStore(String name, Path path, Value setting) {
+        exclusive.put(requireNoOverlap(path, setting), "store " + name);
         return path;
     }
 
-    /** Checks a folder that outlets may share. */
-    Path forOutlet(String name, Path path, Value where) {
-        flat.put(apart(path, where), "the folder of outlet " + name);
+    /** Claims a folder for an outlet. Several outlets may share it. */
+    Path forOutlet(String name, Path path, Value setting) {
+        topLevelOnly.put(requireNoOverlap(path, setting), "the folder of outlet " + name);
         return path;
     }
 
-    Path forLogs(Path path, Value where) {
-        if (flat.containsKey(path)) {
-            throw where.wrong("is " + flat.get(path) + ". Choose another");
+    Path forLogs(Path path, Value setting) {
+        if (topLevelOnly.containsKey(path)) {
+            throw setting.wrong("is " + topLevelOnly.get(path) + ". Choose another folder");
         }
-        taken.put(apart(path, where), "the log files");
+        exclusive.put(requireNoOverlap(path, setting), "the log files");
         return path;
     }
 
-    /** Checks that a folder has one watcher, and that what is delivered does not come round again. */
-    Path forWatch(String inbox, Path path, Value where) {
-        String user = flat.put(apart(path, where), "watched by inbox " + inbox);
-        if (user != null) {
-            throw where.wrong("is " + user + ". Choose another");
+    /**
+     * Claims a folder for a source. It must have no other source and no outlet, or delivered files would be received
+     * again.
+     */
+    Path forWatch(String inbox, Path path, Value setting) {
+        String owner = topLevelOnly.put(requireNoOverlap(path, setting), "watched by inbox " + inbox);
+        if (owner != null) {
+            throw setting.wrong("is " + owner + ". Choose another folder");
         }
         return path;
     }
 
-    private Path apart(Path path, Value where) {
-        taken.forEach((other, user) -> {
+    private Path requireNoOverlap(Path path, Value setting) {
+        exclusive.forEach((other, owner) -> {
             if (path.startsWith(other) || other.startsWith(path)) {
-                throw where.wrong("overlaps " + other + ", the folder of " + user + ". Choose one beside it");
+                throw setting.wrong("overlaps " + other + ", the folder of " + owner + ". Choose a separate folder");
             }
         });
         return path;

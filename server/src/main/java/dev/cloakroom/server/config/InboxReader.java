@@ -16,9 +16,9 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The keys of an inbox, and their defaults. */
+/** Reads the keys of an inbox, and supplies their defaults. */
 final class InboxReader {
-    private static final List<Watch.Glob> UNFINISHED = Stream.of(".*", "*.tmp", "*.part", "*.filepart")
+    private static final List<Watch.Glob> DEFAULT_EXCLUDES = Stream.of(".*", "*.tmp", "*.part", "*.filepart")
             .map(Watch.Glob::new)
             .toList();
 
@@ -78,18 +78,18 @@ final class InboxReader {
                 keys.get("map").map(MapReader::mapping).orElse(null));
         if (inbox.maxSize() > S3Settings.LARGEST_PAYLOAD
                 && requireNonNull(stores.get(inbox.store())).bucket() != null) {
-            throw keys.require("maxSize").wrong("can be 5TiB at most for an S3 store");
+            throw keys.require("maxSize").wrong("must be at most 5TiB for an S3 store");
         }
         if (inbox.requiresTransaction()) {
-            keys.refuse("cannot bring files to an inbox that requires transactions", "watch", "from");
+            keys.refuse("cannot be used with an inbox that requires transactions", "watch", "from");
         }
         Duration keepOriginals = keys.get("keepOriginals").map(Value::duration).orElse(Duration.ofHours(24));
         boolean verifyOriginals = keys.get("verifyOriginals").map(Value::flag).orElse(true);
         keys.get("watch").ifPresent(watch -> watches.add(watch(inbox, watch, keepOriginals)));
         keys.get("from").ifPresent(from -> {
-            Feed feed = from.as(uri -> Feed.of(inbox, uri, keepOriginals, verifyOriginals));
-            Optional.ofNullable(feed.folder()).ifPresent(folder -> folders.forWatch(name, folder, from));
-            feeds.add(feed);
+            Feed camelSource = from.as(uri -> Feed.of(inbox, uri, keepOriginals, verifyOriginals));
+            Optional.ofNullable(camelSource.folder()).ifPresent(folder -> folders.forWatch(name, folder, from));
+            feeds.add(camelSource);
         });
         return inbox;
     }
@@ -105,7 +105,7 @@ final class InboxReader {
                 watch.get("include")
                         .map(list -> globs(list, exclude.isPresent() ? Watch.Glob::new : InboxReader::notExcluded))
                         .orElse(List.of(new Watch.Glob("*"))),
-                exclude.orElse(UNFINISHED));
+                exclude.orElse(DEFAULT_EXCLUDES));
     }
 
     private static List<Watch.Glob> globs(Value list, Function<String, Watch.Glob> parser) {
@@ -114,14 +114,14 @@ final class InboxReader {
 
     private static Watch.Glob notExcluded(String text) {
         Watch.Glob glob = new Watch.Glob(text);
-        if (UNFINISHED.stream().anyMatch(excluded -> excluded.covers(glob))) {
+        if (DEFAULT_EXCLUDES.stream().anyMatch(excluded -> excluded.covers(glob))) {
             throw new IllegalArgumentException("matches only names that are excluded by default. Write an extension as"
-                    + " \"*.csv\", or set exclude to take hidden or temporary files");
+                    + " \"*.csv\", or set exclude to receive hidden or temporary files");
         }
         return glob;
     }
 
-    /** As a browser writes it. */
+    /** Normalizes an origin to the form that a browser sends. */
     private static String origin(String text) {
         String origin = text.toLowerCase(Locale.ROOT).replaceFirst("/$", "");
         if (!origin.matches("\\*|https?://([a-z0-9._-]+|\\[[0-9a-f:.]+])(:\\d{1,5})?")) {

@@ -10,20 +10,20 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How long the journal keeps events, and where else they go.
+ * How long the journal keeps events, and where they are exported.
  *
  * @param files null for no log files
- * @param redis null for none. It may hold a password
+ * @param redis null for no export to Redis. The URL may hold a password
  */
 public record JournalSettings(
         Duration retain, @Nullable Path files, @Nullable URI redis) {
-    /** Every read takes a lock on each day's partition, and a server has a few thousand. */
-    private static final int MOST_DAYS = 400;
+    /** Every read locks each daily partition, and a PostgreSQL server has only a few thousand lock slots. */
+    private static final int MAX_DAYS = 400;
 
     static JournalSettings read(Value value, Folders folders) {
         Section journal = value.section("retain", "files", "redis");
         return new JournalSettings(
-                journal.get("retain").map(time -> time.durationUpTo(MOST_DAYS)).orElse(Duration.ofDays(21)),
+                journal.get("retain").map(time -> time.durationUpTo(MAX_DAYS)).orElse(Duration.ofDays(21)),
                 journal.get("files")
                         .map(path -> folders.forLogs(path.file(), path))
                         .orElse(null),
@@ -41,7 +41,8 @@ public record JournalSettings(
                 .matcher(text);
         if (!parts.matches()) {
             throw new IllegalArgumentException(
-                    "must be a URL such as redis://127.0.0.1:6379 or rediss://USER:PASSWORD@HOST, with the password percent-encoded");
+                    "must be a URL such as redis://127.0.0.1:6379 or rediss://USER:PASSWORD@HOST,"
+                            + " with the password percent-encoded");
         }
         return URI.create(parts.group(1) + requireNonNullElse(parts.group(2), ":6379"));
     }

@@ -3,15 +3,15 @@ package dev.cloakroom.server.config;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** An address to listen on. Port 0 is any that is free. */
+/** An address to listen on. Port 0 means any free port. */
 public record Listen(String host, int port) {
-    private static final Pattern FORM = Pattern.compile("(\\[[0-9A-Fa-f:.]+]|[A-Za-z0-9.-]+):(\\d{1,5})");
+    private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[[0-9A-Fa-f:.]+]|[A-Za-z0-9.-]+):(\\d{1,5})");
     private static final Pattern LOOPBACK =
             Pattern.compile("localhost|127(\\.(25[0-5]|2[0-4]\\d|1?\\d?\\d)){3}|\\[::1]");
 
     /** Throws {@link IllegalArgumentException} unless the text is a host and a port. */
     public static Listen parse(String text) {
-        Matcher parts = FORM.matcher(text);
+        Matcher parts = HOST_AND_PORT.matcher(text);
         if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {
             throw new IllegalArgumentException("must be HOST:PORT, such as 127.0.0.1:8750");
         }
@@ -19,7 +19,7 @@ public record Listen(String host, int port) {
         return new Listen(parts.group(1), Integer.parseInt(parts.group(2)));
     }
 
-    /** Whether it stands for every address of the machine. */
+    /** Whether this is the wildcard address, which listens on all interfaces. */
     public boolean isAny() {
         return host.equals("0.0.0.0") || host.equals("[::]");
     }

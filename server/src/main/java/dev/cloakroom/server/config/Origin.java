@@ -21,26 +21,33 @@ import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /**
- * The texts that a configuration was read from, with which another can be read and compared. Its <em>routing</em> is what
- * can change while a node runs: inboxes, outlets, rules and tokens.
+ * The YAML that a configuration was read from. It is used to reload the configuration and to list the changes. The
+ * <em>routing</em> is the part that can change while a node runs: inboxes, outlets, rules and tokens.
  */
 public final class Origin {
     static final List<String> ROUTING = List.of("inboxes", "outlets", "rules", "tokens");
 
-    private static final Map<String, String> NAMED = Map.of("inboxes", "Inbox", "outlets", "Outlet", "tokens", "Token");
+    private static final Map<String, String> ENTRY_LABELS =
+            Map.of("inboxes", "Inbox", "outlets", "Outlet", "tokens", "Token");
 
-    /** What a file without these sections stands for, as far as a list of changes needs to know. */
-    private static final Map<String, String> IMPLIED =
+    /** The defaults of these sections, in as much detail as a list of changes needs. */
+    private static final Map<String, String> DEFAULT_SECTIONS =
             Map.of("inboxes", "default: {}", "outlets", "out: { type: folder, path: cloakroom-data/out }");
 
     final Value file;
     final Value routing;
     final Config.Overrides overrides;
 
-    /** Whether its routing is the one that the node runs with. A central node's file has yet to meet the stored one. */
+    /**
+     * Whether this is the routing that the node runs with. False for a central node's file until the stored
+     * configuration has been applied to it.
+     */
     final boolean isFinal;
 
-    /** A digest of each setting as it was when it was read, references and files included, by the setting's path. */
+    /**
+     * The digest of each setting at the time it was read, by the setting's path. It covers resolved references and the
+     * content of files.
+     */
     private final Map<String, String> digests = new HashMap<>();
 
     Origin(Value file, Value routing, Config.Overrides overrides, boolean isFinal) {
@@ -50,28 +57,34 @@ public final class Origin {
         this.isFinal = isFinal;
     }
 
-    /** To be called once it has proved valid. The files that it refers to may change later. */
+    /**
+     * Records the digests now, because the referenced files may change later. Call it once the configuration has been
+     * validated.
+     */
     Origin fingerprinted() {
         for (String section : ROUTING) {
-            remember(part(routing, section));
-            if (NAMED.containsKey(section)) {
+            recordDigest(part(routing, section));
+            if (ENTRY_LABELS.containsKey(section)) {
                 for (Value named : part(routing, section).entries().values()) {
-                    remember(named);
-                    named.entries().values().forEach(this::remember);
+                    recordDigest(named);
+                    named.entries().values().forEach(this::recordDigest);
                 }
             }
         }
         file.entries().values().stream()
                 .filter(value -> !ROUTING.contains(value.path()))
-                .forEach(this::remember);
+                .forEach(this::recordDigest);
         return this;
     }
 
-    private void remember(Value setting) {
+    private void recordDigest(Value setting) {
         digests.computeIfAbsent(setting.path(), path -> DigestUtils.sha256Hex(setting.shape(true)));
     }
 
-    /** The same file with other routing. The node's own settings keep the digests of its start. */
+    /**
+     * Returns a snapshot of the same file with other routing. The other settings keep the digests from the node's
+     * startup.
+     */
     private Origin withRouting(Value other) {
         Origin next = new Origin(file, other, overrides, true);
         next.digests.putAll(digests);
@@ -83,16 +96,19 @@ public final class Origin {
         return !Objects.equals(digests.get(path), other.digests.get(path));
     }
 
-    /** The text of a file's bytes, as YAML tells their encoding. */
+    /** Decodes a file's bytes, detecting their encoding by the rules of YAML. */
     public static String decode(byte[] yaml) {
         try (Reader text = new YamlUnicodeReader(new ByteArrayInputStream(yaml))) {
             return IOUtils.toString(text);
         } catch (IOException e) {
-            throw new ConfigException("The configuration is not text in UTF-8. Save it as that.");
+            throw new ConfigException("The configuration is not text in UTF-8. Save it as UTF-8.");
         }
     }
 
-    /** This node's own settings, with the routing of a central configuration, or with their own if there is none. */
+    /**
+     * Returns this node's own settings with the routing of a central configuration. If that is null, the file's routing
+     * is used.
+     */
     public Config with(@Nullable String central) {
         Value text = central == null
                 ? file
@@ -101,50 +117,62 @@ public final class Origin {
             text.entries().forEach((key, value) -> {
                 if (!ROUTING.contains(key)) {
                     throw value.wrong(
-                            "has no place here. A central configuration holds only " + String.join(", ", ROUTING));
+                            "is not allowed here. A central configuration holds only " + String.join(", ", ROUTING));
                 }
             });
-            require(text, section -> true);
+            requireSections(text, section -> true);
         }
         return ConfigReader.read(withRouting(text));
     }
 
-    /** The same settings, with the routing that the file has now. A node that was given no file keeps what it has. */
+    /**
+     * Returns the same settings with the routing that the file has now. A node without a file keeps its current
+     * routing.
+     */
     public Config reread(Consumer<String> warnings) {
         if (!file.source().isFile()) {
             return with(null);
         }
         Value now = file.source().root();
         Origin fresh = ConfigReader.read(new Origin(now, now, overrides, true)).origin();
-        require(now, routing.entries()::containsKey);
+        requireSections(now, routing.entries()::containsKey);
         keys(file, now)
                 .filter(key -> !ROUTING.contains(key) && differsFrom(fresh, key))
                 .forEach(key -> warnings.accept("The change of " + key + " takes effect only at the next start"));
         return ConfigReader.read(withRouting(now));
     }
 
-    /** A section that is forgotten must not turn messages to a default that nobody looks at. */
-    private static void require(Value routing, Predicate<String> isNeeded) {
+    /**
+     * Fails if a required section is missing. Otherwise a forgotten section would send messages to a default that
+     * nobody monitors.
+     */
+    private static void requireSections(Value routing, Predicate<String> isRequired) {
         for (String section : ROUTING) {
-            if (IMPLIED.containsKey(section)
-                    && isNeeded.test(section)
+            if (DEFAULT_SECTIONS.containsKey(section)
+                    && isRequired.test(section)
                     && !routing.entries().containsKey(section)) {
-                throw routing.wrong("needs its " + section + ", since it replaces all that the node has");
+                throw routing.wrong("needs its " + section + ", because it replaces all of the node's routing");
             }
         }
     }
 
-    /** Whether an outlet's settings were the same in both, once their references were filled in. */
+    /** Whether an outlet has the same settings in both snapshots, with references resolved. */
     public boolean hasSameOutlet(String name, Origin other) {
         return !differsFrom(other, "outlets." + name);
     }
 
-    /** A sentence for each thing that is written otherwise in the next, or refers to other content. It names keys, and no value. */
+    /**
+     * Lists the changes from this snapshot to the next, one sentence each. A setting has changed if it is written
+     * differently, or if it refers to different content. The sentences name keys, but never values.
+     */
     public List<String> changesTo(Origin next) {
         return changes(routing, next, path -> differsFrom(next, path));
     }
 
-    /** As that, from a central configuration that this node may not have taken up, or else from its own. */
+    /**
+     * Like {@link #changesTo}, but starts from a central configuration that this node may not have applied. If that is
+     * null, it starts from this snapshot's routing.
+     */
     public List<String> changes(@Nullable String central, Origin next) {
         return changes(central == null ? routing : file.source().parse(central), next, path -> false);
     }
@@ -152,13 +180,13 @@ public final class Origin {
     private static List<String> changes(Value routing, Origin next, Predicate<String> hasNewContent) {
         List<String> changes = new ArrayList<>();
         for (String section : ROUTING) {
-            Value before = inEffect(routing, section);
-            Value after = inEffect(next.routing, section);
-            if (NAMED.containsKey(section)) {
+            Value before = sectionOrDefault(routing, section);
+            Value after = sectionOrDefault(next.routing, section);
+            if (ENTRY_LABELS.containsKey(section)) {
                 keys(before, after)
                         .filter(name -> differ(before, after, name) || hasNewContent.test(section + "." + name))
-                        .forEach(name -> changes.add(NAMED.get(section) + " " + name + " "
-                                + change(
+                        .forEach(name -> changes.add(ENTRY_LABELS.get(section) + " " + name + " "
+                                + describeChange(
                                         before,
                                         after,
                                         name,
@@ -171,12 +199,12 @@ public final class Origin {
         return changes;
     }
 
-    private static Value inEffect(Value routing, String section) {
+    private static Value sectionOrDefault(Value routing, String section) {
         return Optional.ofNullable(routing.entries().get(section))
-                .orElseGet(() -> routing.source().parse(IMPLIED.getOrDefault(section, "")));
+                .orElseGet(() -> routing.source().parse(DEFAULT_SECTIONS.getOrDefault(section, "")));
     }
 
-    private static String change(Value before, Value after, String name, Predicate<String> hasNewContent) {
+    private static String describeChange(Value before, Value after, String name, Predicate<String> hasNewContent) {
         if (!before.entries().containsKey(name)) {
             return "is added";
         }

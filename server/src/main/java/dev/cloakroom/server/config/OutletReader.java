@@ -20,10 +20,10 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The keys of each type of outlet, and their defaults. */
+/** Reads the keys of each type of outlet, and supplies their defaults. */
 final class OutletReader {
-    private static final List<String> COMMON = List.of("type", "filter", "retry", "concurrency", "ordered");
-    private static final Map<String, List<String>> OWN = new TreeMap<>(Map.of(
+    private static final List<String> COMMON_KEYS = List.of("type", "filter", "retry", "concurrency", "ordered");
+    private static final Map<String, List<String>> KEYS_BY_TYPE = new TreeMap<>(Map.of(
             "folder",
             List.of("path", "fileName", "ifExists", "handover"),
             "http",
@@ -46,15 +46,16 @@ final class OutletReader {
             "camel",
             List.of("uri", "body", "idleTimeout", "fetchTimeout", "ackTimeout")));
 
-    /** They describe the payload or frame the request, so a fixed value would be a lie. */
-    private static final Pattern OUR_HEADERS = Pattern.compile(
+    /** These headers describe the payload or frame the request, so a fixed value would be wrong. */
+    private static final Pattern RESERVED_HEADERS = Pattern.compile(
             "(?i)content-(length|encoding)|transfer-encoding|repr-digest|idempotency-key|cloakroom-message-id");
 
     private OutletReader() {}
 
     static Map<String, OutletSettings> outlets(Value value, Path data, Folders folders) {
-        boolean several = value.entries().size() > 1;
-        Map<String, OutletSettings> outlets = value.named((name, outlet) -> outlet(name, outlet, several, folders));
+        boolean hasSeveralOutlets = value.entries().size() > 1;
+        Map<String, OutletSettings> outlets =
+                value.named((name, outlet) -> outlet(name, outlet, hasSeveralOutlets, folders));
         if (outlets.isEmpty()) {
             Path path = folders.forOutlet("out", data.resolve("out"), value);
             outlets.put(
@@ -66,12 +67,12 @@ final class OutletReader {
         return outlets;
     }
 
-    private static OutletSettings outlet(String name, Value value, boolean several, Folders folders) {
+    private static OutletSettings outlet(String name, Value value, boolean hasSeveralOutlets, Folders folders) {
         String type = Optional.ofNullable(value.entries().get("type"))
-                .orElseGet(() -> section(value, OWN.values().stream().flatMap(List::stream))
+                .orElseGet(() -> section(value, KEYS_BY_TYPE.values().stream().flatMap(List::stream))
                         .require("type"))
-                .oneOf(OWN.keySet());
-        Section outlet = section(value, requireNonNull(OWN.get(type)).stream());
+                .oneOf(KEYS_BY_TYPE.keySet());
+        Section outlet = section(value, requireNonNull(KEYS_BY_TYPE.get(type)).stream());
         Destination destination = switch (type) {
             case "folder" ->
                 new OutletSettings.Folder(
@@ -107,15 +108,15 @@ final class OutletReader {
                         .filter(body ->
                                 body.oneOf(List.of("payload", "placeholder")).equals("placeholder"))
                         .isPresent();
-        if (several && outlet.get("filter").isEmpty()) {
-            throw value.wrong("needs a filter, since there are several outlets. \"TRUE\" takes every message");
+        if (hasSeveralOutlets && outlet.get("filter").isEmpty()) {
+            throw value.wrong("needs a filter, since there are several outlets. \"TRUE\" matches every message");
         }
         return new OutletSettings(PolicyReader.policy(outlet, hasConsumers), destination);
     }
 
-    private static Section section(Value value, Stream<String> ownKeys) {
+    private static Section section(Value value, Stream<String> typeKeys) {
         return new Section(
-                value, Stream.concat(COMMON.stream(), ownKeys).distinct().toList());
+                value, Stream.concat(COMMON_KEYS.stream(), typeKeys).distinct().toList());
     }
 
     private static FileNames fileNames(Section outlet) {
@@ -132,8 +133,8 @@ final class OutletReader {
         boolean tempFile = outlet.get("tempFile").map(Value::flag).orElse(true);
         if (!tempFile && ifExists(outlet) == IfExists.OVERWRITE) {
             throw outlet.require("tempFile")
-                    .wrong(
-                            "cannot be false with ifExists: overwrite, since a failed transfer would destroy the old file");
+                    .wrong("cannot be false with ifExists: overwrite,"
+                            + " since a failed transfer would destroy the old file");
         }
         return tempFile;
     }
@@ -146,11 +147,11 @@ final class OutletReader {
         Map<String, String> headers = new LinkedHashMap<>();
         value.entries().forEach((name, text) -> {
             if (!name.matches("[A-Za-z0-9_-]+") || text.isEmpty()) {
-                // The key may well be a secret, so it is not quoted.
+                // The key may be a secret, so it is not quoted.
                 throw value.wrong("must hold names and values, each written as Name: \"value\"");
             }
-            if (OUR_HEADERS.matcher(name).matches()) {
-                throw text.wrong("is Cloakroom's own to set");
+            if (RESERVED_HEADERS.matcher(name).matches()) {
+                throw text.wrong("is set by Cloakroom, and cannot be configured");
             }
             if (!text.text().matches("[ -~\t]*")) {
                 throw text.wrong("must be one line of ASCII");
@@ -163,7 +164,8 @@ final class OutletReader {
     private static String queueName(String text) {
         if (!text.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,199}") || text.matches("(cloakroom|activemq)\\..*")) {
             throw new IllegalArgumentException(
-                    "must be up to 200 letters, digits, dots, - and _, and start neither with cloakroom. nor with activemq.");
+                    "must be up to 200 letters, digits, dots, - and _, and start neither with cloakroom."
+                            + " nor with activemq.");
         }
         return text;
     }

@@ -11,11 +11,11 @@ import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** An outlet: which messages it takes and how it tries, and where they go. */
+/** The settings of an outlet: its filter and retry policy, and its destination. */
 public record OutletSettings(Policy policy, Destination destination) {
     /** The settings that only one type of outlet has. */
     public sealed interface Destination {
-        /** As the configuration writes it. */
+        /** The outlet's {@code type}, as it is written in the configuration and shown in the console. */
         default String type() {
             return this instanceof Producer
                     ? "camel"
@@ -30,11 +30,11 @@ public record OutletSettings(Policy policy, Destination destination) {
 
     public record Sftp(SftpOutlet.Settings server) implements Destination {}
 
-    /** Its database is null for the catalog's. */
+    /** A table outlet. If {@code database} is null, the table is in the catalog's database. */
     public record Table(TableSettings load, Config.@Nullable Login database) implements Destination {}
 
     public record Queue(String name) implements Destination {}
 
-    /** It sends placeholders if its policy has timeouts for their consumers. */
+    /** A Camel outlet. It sends placeholders if its policy has consumer timeouts, and payloads otherwise. */
     public record Producer(CamelUri uri, Duration idleTimeout) implements Destination {}
 }

@@ -6,16 +6,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds the characters that a word processor or a web page puts into pasted settings. YAML takes them as ordinary
- * letters, so they would end up unseen in a key, a path or a filter.
+ * Finds the characters that a word processor or a web page puts into pasted settings. YAML treats them as ordinary
+ * letters, so they would end up unnoticed in a key, a path or a filter.
  */
 final class PastedText {
     private static final Pattern COMMENT = Pattern.compile("(^|[ \t])#.*");
 
-    /** Spaces other than the plain one, and format characters but the two joiners that some scripts need. */
+    /** Spaces other than the plain one, and format characters except the two joiners that some scripts need. */
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Z}\\p{Cf}&&[^ \\u200C\\u200D]]");
 
-    private static final Pattern LIST_MARK = Pattern.compile("^\\s*([\\p{Pd}•−&&[^-]])\\s");
+    private static final Pattern BULLET = Pattern.compile("^\\s*([\\p{Pd}•−&&[^-]])\\s");
     private static final Pattern CURLY_QUOTE = Pattern.compile("^[“”„‘’‚«»]");
 
     private PastedText() {}
@@ -31,17 +31,18 @@ final class PastedText {
                 throw source.wrong(
                         i + 1,
                         String.format(
-                                "column %d has an invisible character (%s), as pasted text often does. Delete it or type a plain space."
-                                        + " If it is meant, write it as \\U%08X in double quotes",
+                                "column %d has an invisible character (%s), as pasted text often does."
+                                        + " Delete it or type a plain space."
+                                        + " If it is intended, write it as \\U%08X in double quotes",
                                 invisible.start() + 1,
                                 Character.getName(character).toLowerCase(Locale.ROOT),
                                 character));
             }
-            Matcher mark = LIST_MARK.matcher(line);
-            if (mark.find()) {
+            Matcher bullet = BULLET.matcher(line);
+            if (bullet.find()) {
                 throw source.wrong(
                         i + 1,
-                        "this line starts with " + mark.group(1) + ". Start a list item with a plain hyphen (-)");
+                        "this line starts with " + bullet.group(1) + ". Start a list item with a plain hyphen (-)");
             }
         }
     }
@@ -49,7 +50,7 @@ final class PastedText {
     /** Throws {@link IllegalArgumentException} if a value that YAML found unquoted was meant to be quoted. */
     static void checkUnquoted(String value) {
         if (CURLY_QUOTE.matcher(value).find()) {
-            throw new IllegalArgumentException("is in curly quotes. Type straight ones: \" or '");
+            throw new IllegalArgumentException("is in curly quotes. Use straight quotes: \" or '");
         }
     }
 }

@@ -13,9 +13,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The keys that say which messages an outlet takes, how it tries, and what follows when it gives up. */
+/** Reads an outlet's filter, retry and concurrency settings, and the rules that apply when a delivery has failed. */
 final class PolicyReader {
-    private static final int MOST_CONCURRENCY = 64;
+    private static final int MAX_CONCURRENCY = 64;
 
     private PolicyReader() {}
 
@@ -28,9 +28,7 @@ final class PolicyReader {
                         .map(filter -> selector(filter, Identifiers.OF_FILTERS))
                         .orElse(Selector.ALL),
                 retry(outlet.part("retry")),
-                outlet.get("concurrency")
-                        .map(most -> most.count(MOST_CONCURRENCY))
-                        .orElse(Policy.DEFAULT.concurrency()),
+                outlet.get("concurrency").map(max -> max.count(MAX_CONCURRENCY)).orElse(Policy.DEFAULT.concurrency()),
                 outlet.get("ordered").map(Value::flag).orElse(false),
                 hasConsumers ? timeouts(outlet) : null);
     }
@@ -39,14 +37,15 @@ final class PolicyReader {
         return value.items().stream().map(PolicyReader::rule).toList();
     }
 
-    /** Refuses a filter or a rule with a misspelt name, which would match nothing or, after {@code <>}, everything. */
+    /** Rejects a filter or a rule with a misspelt name, which would match nothing or, after {@code <>}, everything. */
     static void checkNames(Value routing, Set<String> inboxes, Set<String> outlets) {
         Stream<Value> filters = Origin.part(routing, "outlets").entries().values().stream()
                 .map(outlet -> Origin.part(outlet, "filter"));
         Stream<Value> conditions =
                 Origin.part(routing, "rules").items().stream().map(rule -> Origin.part(rule, "when"));
-        for (Value value :
-                Stream.concat(filters, conditions).filter(one -> !one.isEmpty()).toList()) {
+        for (Value value : Stream.concat(filters, conditions)
+                .filter(setting -> !setting.isEmpty())
+                .toList()) {
             Selector selector = selector(value, Identifiers.OF_RULES);
             try {
                 selector.requireKnown("inbox", inboxes);
@@ -76,22 +75,22 @@ final class PolicyReader {
 
     private static Retry retry(Value value) {
         Section retry = value.section("for", "delay", "multiplier", "maxDelay", "attempts");
-        Retry usual = Retry.DEFAULT;
+        Retry defaults = Retry.DEFAULT;
         Optional<Duration> delay = retry.get("delay").map(Value::positiveDuration);
         Duration maxDelay = retry.get("maxDelay")
                 .map(Value::positiveDuration)
-                .orElse(Collections.max(List.of(delay.orElse(usual.delay()), usual.maxDelay())));
+                .orElse(Collections.max(List.of(delay.orElse(defaults.delay()), defaults.maxDelay())));
         if (delay.isPresent() && maxDelay.compareTo(delay.get()) < 0) {
             throw retry.require("maxDelay").wrong("must not be shorter than delay");
         }
         return new Retry(
-                retry.get("for").map(Value::duration).orElse(usual.period()),
-                delay.orElse(usual.delay()),
+                retry.get("for").map(Value::duration).orElse(defaults.period()),
+                delay.orElse(defaults.delay()),
                 retry.get("multiplier")
                         .map(factor -> factor.as(PolicyReader::multiplier))
-                        .orElse(usual.multiplier()),
+                        .orElse(defaults.multiplier()),
                 maxDelay,
-                retry.get("attempts").map(most -> most.count(1_000_000)).orElse(usual.attempts()));
+                retry.get("attempts").map(max -> max.count(1_000_000)).orElse(defaults.attempts()));
     }
 
     private static double multiplier(String text) {

@@ -8,10 +8,13 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Sizes and durations as people write them. A wrong one is an {@link IllegalArgumentException} that says the form. */
+/**
+ * Parses sizes and durations with units, such as {@code 512MiB} and {@code 30s}. Invalid text causes an
+ * {@link IllegalArgumentException} that describes the expected format.
+ */
 public final class Quantities {
-    private static final Pattern FORM = Pattern.compile("(\\d{1,19}(?:\\.\\d{1,9})?) ?([A-Za-z]*)");
-    private static final long LONGEST_MILLIS = Duration.ofDays(36_500).toMillis();
+    private static final Pattern NUMBER_AND_UNIT = Pattern.compile("(\\d{1,19}(?:\\.\\d{1,9})?) ?([A-Za-z]*)");
+    private static final long MAX_MILLIS = Duration.ofDays(36_500).toMillis();
     private static final Map<String, Long> BYTES = Map.ofEntries(
             Map.entry("", 1L),
             Map.entry("b", 1L),
@@ -34,19 +37,19 @@ public final class Quantities {
     }
 
     public static Duration duration(String text) {
-        return amount(text.equals("0") ? "0s" : text, MILLIS, LONGEST_MILLIS)
+        return amount(text.equals("0") ? "0s" : text, MILLIS, MAX_MILLIS)
                 .map(Duration::ofMillis)
                 .orElseThrow(() -> new IllegalArgumentException(
                         "must be a duration such as 200ms, 30s, 5m, 2h or 21d, of 100 years at most"));
     }
 
-    private static Optional<Long> amount(String text, Map<String, Long> units, long most) {
-        Matcher parts = FORM.matcher(text.strip());
+    private static Optional<Long> amount(String text, Map<String, Long> units, long max) {
+        Matcher parts = NUMBER_AND_UNIT.matcher(text.strip());
         Long unit = parts.matches() ? units.get(parts.group(2)) : null;
         if (unit == null || (unit == 1 && parts.group(1).contains("."))) {
             return Optional.empty();
         }
         BigDecimal amount = new BigDecimal(parts.group(1)).multiply(BigDecimal.valueOf(unit));
-        return amount.compareTo(BigDecimal.valueOf(most)) > 0 ? Optional.empty() : Optional.of(amount.longValue());
+        return amount.compareTo(BigDecimal.valueOf(max)) > 0 ? Optional.empty() : Optional.of(amount.longValue());
     }
 }

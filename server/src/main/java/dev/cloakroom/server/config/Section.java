@@ -8,60 +8,68 @@ import java.util.Optional;
 import java.util.function.ToIntFunction;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** A mapping that has no unknown key. */
+/** A YAML mapping in the configuration. Creating it checks that it has no unknown key. */
 final class Section {
     private static final List<String> SECRET_KEYS = List.of("password", "secrets", "secretKey");
 
-    private final Value whole;
+    private final Value mapping;
     private final Map<String, Value> values;
 
-    Section(Value whole, List<String> keys) {
-        this.whole = whole;
-        this.values = whole.entries();
+    Section(Value mapping, List<String> keys) {
+        this.mapping = mapping;
+        this.values = mapping.entries();
         values.forEach((key, value) -> {
             if (keys.contains(key)) {
                 return;
             }
             if (!key.matches("\\p{L}[\\p{L}\\d_.-]{0,39}")
                     || (value.isEmpty() && keys.stream().anyMatch(SECRET_KEYS::contains))) {
-                // It may well be a value, and a secret one.
-                throw whole.source()
+                // The text may be a misplaced value, and a secret one, so the error does not quote it.
+                throw mapping.source()
                         .wrong(
                                 value.line(),
-                                "this is not a key. Put a space after a key's colon, and quotes around a value with a comma. The keys here are "
+                                "this is not a key. Put a space after a key's colon,"
+                                        + " and quotes around a value with a comma. The keys here are "
                                         + String.join(", ", keys));
             }
             throw value.wrong("is not a setting. "
-                    + nearMiss(key, keys)
-                            .map(near -> "Did you mean " + near + "? ")
+                    + closestKey(key, keys)
+                            .map(closest -> "Did you mean " + closest + "? ")
                             .orElse("") + "The keys here are " + String.join(", ", keys));
         });
     }
 
+    /** Returns the key's value, if the key is set. */
     Optional<Value> get(String key) {
         return Optional.ofNullable(values.get(key));
     }
 
+    /** Returns the key's value, and throws {@link ConfigException} if the key is missing. */
     Value require(String key) {
-        return get(key).orElseThrow(() -> whole.wrong("needs the key " + key));
+        return get(key).orElseThrow(() -> mapping.wrong("needs the key " + key));
     }
 
-    /** A mapping within this one. One that is left out is empty. */
+    /**
+     * Returns the key's value. If the key is missing, returns an empty value, which reads as an empty mapping or list.
+     */
     Value part(String key) {
-        return get(key).orElse(new Value(whole.source(), key, whole.line(), null));
+        return get(key).orElse(new Value(mapping.source(), key, mapping.line(), null));
     }
 
-    /** Refuses keys that the others make meaningless. */
-    void refuse(String why, String... keys) {
+    /**
+     * Fails if any of these keys is set. Use it for keys that other settings make meaningless. The reason continues a
+     * sentence that starts with the key's path, such as "is only for type: s3".
+     */
+    void refuse(String reason, String... keys) {
         for (String key : keys) {
             if (values.containsKey(key)) {
-                throw require(key).wrong(why);
+                throw require(key).wrong(reason);
             }
         }
     }
 
-    /** The key that differs by a slip of the hand, if any. */
-    private static Optional<String> nearMiss(String typed, List<String> keys) {
+    /** Returns the valid key that the typed one is probably a misspelling of, if any. */
+    private static Optional<String> closestKey(String typed, List<String> keys) {
         ToIntFunction<String> distance = key -> LevenshteinDistance.getDefaultInstance()
                 .apply(typed.toLowerCase(Locale.ROOT), key.toLowerCase(Locale.ROOT));
         return keys.stream()

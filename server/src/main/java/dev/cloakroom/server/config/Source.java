@@ -23,14 +23,17 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
-/** A YAML file, and the surroundings that its values can refer to. No error quotes a line, which may hold a secret. */
+/**
+ * A YAML configuration file, with the folder and the environment variables that its values can refer to. No error
+ * quotes a line, which may hold a secret.
+ */
 record Source(Path file, String name, Map<String, String> environment) {
-    /** The name of a source that stands for no file. */
+    /** The name that is used when there is no configuration file. */
     static final String DEFAULTS = "The defaults";
 
     private static final String FILE_PREFIX = "file:";
 
-    /** The same surroundings, for a text that is kept elsewhere. */
+    /** Returns a copy with the same folder and environment but another name, for YAML that is stored elsewhere. */
     Source named(String other) {
         return new Source(file, other, environment);
     }
@@ -56,13 +59,14 @@ record Source(Path file, String name, Map<String, String> environment) {
             return new Value(
                     this, "", 1, new Compose(settings).composeString(yaml).orElse(null));
         } catch (CharacterCodingException e) {
-            throw new ConfigException(name + " cannot be read: it is not text in UTF-8. Save it as that.");
+            throw new ConfigException(name + " cannot be read: it is not text in UTF-8. Save it as UTF-8.");
         } catch (IOException e) {
             throw new ConfigException("The configuration cannot be read: " + Faults.describe(e) + ".");
         } catch (ComposerException e) {
             throw wrong(
                     line(e.getProblemMark()),
-                    "this is a second document, or an alias that is not defined. Put a value that starts with * in quotes");
+                    "this is a second document, or an alias that is not defined."
+                            + " Put a value that starts with * in quotes");
         } catch (MarkedYamlEngineException e) {
             String start = e.getContextMark()
                     .map(mark -> " (" + e.getContext() + " that starts on line " + (mark.getLine() + 1) + ")")
@@ -89,26 +93,29 @@ record Source(Path file, String name, Map<String, String> environment) {
         try {
             return file.toAbsolutePath().resolveSibling(path).normalize();
         } catch (InvalidPathException e) {
-            throw new IllegalArgumentException("is not a path under this locale: " + e.getReason(), e);
+            throw new IllegalArgumentException("is not a valid path in this locale: " + e.getReason(), e);
         }
     }
 
-    /** Fills in references, once: what they bring is not read for more. */
+    /**
+     * Replaces references such as <code>${NAME}</code> with their values. The values are not searched for further
+     * references.
+     */
     String expand(String text) {
         StringSubstitutor references = new StringSubstitutor(this::lookUp);
         references.setValueDelimiterMatcher(null).setDisableSubstitutionInValues(true);
         return references.replace(text);
     }
 
-    ConfigException wrong(int line, String sentence) {
-        return new ConfigException(name + ", line " + line + ": " + sentence + (sentence.endsWith("?") ? "" : "."));
+    ConfigException wrong(int line, String message) {
+        return new ConfigException(name + ", line " + line + ": " + message + (message.endsWith("?") ? "" : "."));
     }
 
     static int line(Optional<Mark> mark) {
         return mark.map(Mark::getLine).orElse(0) + 1;
     }
 
-    /** The text of a file that the configuration names, without its last line break. */
+    /** Reads a file that the configuration refers to, without its trailing line breaks. */
     String read(String path) {
         try {
             return Files.readString(resolve(path)).replaceFirst("^\uFEFF", "").replaceFirst("[\r\n]+$", "");

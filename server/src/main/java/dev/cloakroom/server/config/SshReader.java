@@ -6,7 +6,7 @@ import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.security.KeyPair;
 
-/** The keys with which an SFTP outlet logs in. No error quotes its URL, which may hold a password. */
+/** Reads the login settings of an SFTP outlet. No error quotes its URL, which may hold a password. */
 final class SshReader {
     private SshReader() {}
 
@@ -15,7 +15,7 @@ final class SshReader {
         Value knownHosts = outlet.require("knownHosts");
         if (!Files.isReadable(knownHosts.file())) {
             throw knownHosts.wrong(
-                    "cannot be read. Make it with ssh-keyscan, and have the server's owner confirm the key");
+                    "cannot be read. Create it with ssh-keyscan, and ask the server's owner to confirm the key");
         }
         String passphrase = outlet.get("passphrase").map(Value::text).orElse(null);
         KeyPair key = outlet.get("key")
@@ -23,14 +23,14 @@ final class SshReader {
                 .orElse(null);
         String password = outlet.get("password").map(Value::text).orElse(null);
         if (key == null && password == null) {
-            throw outlet.require("url").wrong("needs a key or a password beside it");
+            throw outlet.require("url").wrong("also needs the setting key or password");
         }
-        String belowHome = url.getPath().replaceFirst("^/~(/|$)", "");
+        String folder = url.getPath().replaceFirst("^/~(/|$)", "");
         return new SshLogin(
                 url.getUserInfo(),
                 url.getHost().replaceAll("[\\[\\]]", ""),
                 url.getPort() < 0 ? 22 : url.getPort(),
-                belowHome.isEmpty() ? "." : belowHome,
+                folder.isEmpty() ? "." : folder,
                 knownHosts.file(),
                 key,
                 password);
@@ -40,7 +40,7 @@ final class SshReader {
         try {
             URI url = new URI(text);
             if (String.valueOf(url.getRawUserInfo()).contains(":")) {
-                throw new IllegalArgumentException("must not hold a password. Give it as password");
+                throw new IllegalArgumentException("must not contain a password. Use the setting password");
             }
             if ("sftp".equalsIgnoreCase(url.getScheme())
                     && url.getUserInfo() != null
@@ -51,7 +51,7 @@ final class SshReader {
                 return url;
             }
         } catch (URISyntaxException e) {
-            // Said below, without the text.
+            // Reported below, without quoting the URL.
         }
         throw new IllegalArgumentException("must be a percent-encoded URL such as sftp://user@host:22/in");
     }

@@ -9,28 +9,28 @@ import java.util.Map;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of each type of store, and their defaults. */
+/** Reads the keys of each type of store, and supplies their defaults. */
 final class StoreReader {
-    private static final long MIN_FREE = 1L << 30;
+    private static final long DEFAULT_MIN_FREE = 1L << 30;
     private static final int MIB = 1 << 20;
-    private static final String[] OF_S3 = {"bucket", "prefix", "endpoint", "region", "accessKey", "secretKey"};
+    private static final String[] S3_KEYS = {"bucket", "prefix", "endpoint", "region", "accessKey", "secretKey"};
 
     private StoreReader() {}
 
     static Map<String, StoreSettings> stores(Value value, Path data, Folders folders) {
-        Map<S3Place, String> buckets = new HashMap<>();
+        Map<S3Location, String> buckets = new HashMap<>();
         Map<String, StoreSettings> stores = value.named((name, store) -> {
             StoreSettings settings = store(
                     name,
-                    store.section(
-                            ArrayUtils.addAll(new String[] {"type", "path", "quota", "minFree", "bufferSize"}, OF_S3)),
+                    store.section(ArrayUtils.addAll(
+                            new String[] {"type", "path", "quota", "minFree", "bufferSize"}, S3_KEYS)),
                     folders);
             S3Settings bucket = settings.bucket();
             String other = bucket == null
                     ? null
-                    : buckets.put(new S3Place(bucket.endpoint(), bucket.bucket(), bucket.prefix()), name);
+                    : buckets.put(new S3Location(bucket.endpoint(), bucket.bucket(), bucket.prefix()), name);
             if (other != null) {
-                throw store.wrong("lies where store " + other + " does. Give it another prefix");
+                throw store.wrong("has the same location as store " + other + ". Give it another prefix");
             }
             return settings;
         });
@@ -38,13 +38,13 @@ final class StoreReader {
             stores.put(
                     "disk",
                     new StoreSettings(
-                            folders.forStore("disk", data.resolve("staging"), value), null, null, MIN_FREE, 0));
-            stores.put("db", new StoreSettings(null, null, null, MIN_FREE, MIB));
+                            folders.forStore("disk", data.resolve("staging"), value), null, null, DEFAULT_MIN_FREE, 0));
+            stores.put("db", new StoreSettings(null, null, null, DEFAULT_MIN_FREE, MIB));
         }
         return stores;
     }
 
-    private record S3Place(@Nullable URI endpoint, String bucket, String prefix) {}
+    private record S3Location(@Nullable URI endpoint, String bucket, String prefix) {}
 
     private static StoreSettings store(String name, Section keys, Folders folders) {
         String type = keys.require("type").oneOf(List.of("folder", "postgres", "s3"));
@@ -52,7 +52,7 @@ final class StoreReader {
             keys.refuse("is only for type: folder", "path");
         }
         if (!type.equals("s3")) {
-            keys.refuse("is only for type: s3", OF_S3);
+            keys.refuse("is only for type: s3", S3_KEYS);
         }
         return new StoreSettings(
                 type.equals("folder")
@@ -60,7 +60,7 @@ final class StoreReader {
                         : null,
                 type.equals("s3") ? bucket(keys) : null,
                 keys.get("quota").map(size -> size.as(Quantities::size)).orElse(null),
-                keys.get("minFree").map(size -> size.as(Quantities::size)).orElse(MIN_FREE),
+                keys.get("minFree").map(size -> size.as(Quantities::size)).orElse(DEFAULT_MIN_FREE),
                 switch (type) {
                     case "folder" -> bufferSize(keys, 0, 0, 16);
                     case "postgres" -> bufferSize(keys, MIB, 0, 16);
@@ -68,11 +68,11 @@ final class StoreReader {
                 });
     }
 
-    private static int bufferSize(Section keys, int usual, int leastMib, int mostMib) {
+    private static int bufferSize(Section keys, int defaultSize, int minMib, int maxMib) {
         long size =
-                keys.get("bufferSize").map(text -> text.as(Quantities::size)).orElse((long) usual);
-        if (size < (long) leastMib * MIB || size > (long) mostMib * MIB) {
-            throw keys.require("bufferSize").wrong("must be from " + leastMib + "MiB to " + mostMib + "MiB");
+                keys.get("bufferSize").map(text -> text.as(Quantities::size)).orElse((long) defaultSize);
+        if (size < (long) minMib * MIB || size > (long) maxMib * MIB) {
+            throw keys.require("bufferSize").wrong("must be from " + minMib + "MiB to " + maxMib + "MiB");
         }
         return (int) size;
     }
@@ -84,7 +84,7 @@ final class StoreReader {
                 matching(
                         keys.require("bucket"),
                         "[A-Za-z0-9][A-Za-z0-9._-]{1,253}[A-Za-z0-9]",
-                        "a bucket's name alone, with no s3:// and no path"),
+                        "only a bucket name, with no s3:// and no path"),
                 keys.get("prefix")
                         .map(prefix -> matching(
                                         prefix,
@@ -100,9 +100,9 @@ final class StoreReader {
                 hasKeys ? matching(keys.require("secretKey"), "\\S+", "one word") : null);
     }
 
-    private static String matching(Value value, String form, String what) {
-        if (!value.text().matches(form)) {
-            throw value.wrong("must be " + what);
+    private static String matching(Value value, String regex, String expected) {
+        if (!value.text().matches(regex)) {
+            throw value.wrong("must be " + expected);
         }
         return value.text();
     }

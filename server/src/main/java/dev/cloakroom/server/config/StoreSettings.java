@@ -5,9 +5,10 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store. With neither a folder nor a bucket, it is rows in the catalog's database.
+ * The settings of a store. If both {@code folder} and {@code bucket} are null, payloads are stored in the catalog's
+ * database.
  *
- * @param bufferSize how many bytes are gathered for one write to it
+ * @param bufferSize how many bytes are buffered for each write to the store
  */
 public record StoreSettings(
         @Nullable Path folder,

@@ -10,7 +10,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
 
-/** The keys of a table outlet, and their defaults. */
+/** Reads the keys of a table outlet, and supplies their defaults. */
 final class TableReader {
     static final List<String> KEYS = List.of(
             "table",
@@ -32,10 +32,10 @@ final class TableReader {
             "createWith",
             "database");
 
-    private static final String NAME = "([\\p{L}_][\\p{L}\\p{N}_$]*|\"[^\"\\p{Cc}]+\")";
+    private static final String IDENTIFIER = "([\\p{L}_][\\p{L}\\p{N}_$]*|\"[^\"\\p{Cc}]+\")";
 
-    /** A load holds a lock on every partition that it fills, and a server has a few thousand. */
-    private static final int MOST_DAYS = 3_660;
+    /** A load locks every partition that it fills, and a PostgreSQL server has only a few thousand lock slots. */
+    private static final int MAX_DAYS = 3_660;
 
     private TableReader() {}
 
@@ -44,7 +44,7 @@ final class TableReader {
                 outlet.part("columns").oneOrMore().stream().map(Value::text).toList();
         boolean header = outlet.get("header").map(Value::flag).orElse(false);
         if (columns.isEmpty() && !header) {
-            throw outlet.require("table").wrong("needs columns beside it, or header: true");
+            throw outlet.require("table").wrong("also needs the setting columns, or header: true");
         }
         if (Set.copyOf(columns).size() < columns.size() || columns.stream().anyMatch(name -> name.contains(","))) {
             throw outlet.require("columns").wrong("must be a list such as [time, host, text], with each name once");
@@ -56,7 +56,7 @@ final class TableReader {
                         columns,
                         header,
                         outlet.get("maxBadRows")
-                                .map(most -> most.number(0, 100_000_000))
+                                .map(max -> max.number(0, 100_000_000))
                                 .orElse(0),
                         rounding(outlet.part("round")),
                         outlet.get("triggersDropRows").map(Value::flag).orElse(false),
@@ -100,21 +100,21 @@ final class TableReader {
     private static TableSettings.Retain retain(Value value) {
         Section retain = value.section("for", "by");
         return new TableSettings.Retain(
-                retain.require("for").durationUpTo(MOST_DAYS),
+                retain.require("for").durationUpTo(MAX_DAYS),
                 retain.require("by").text());
     }
 
     private static String name(String text) {
-        if (!text.matches(NAME + "(\\." + NAME + ")?") || text.matches("(?i)\"?cloakroom\"?\\..*")) {
+        if (!text.matches(IDENTIFIER + "(\\." + IDENTIFIER + ")?") || text.matches("(?i)\"?cloakroom\"?\\..*")) {
             throw new IllegalArgumentException(
-                    "must be a name as SQL writes it, such as syslog or sales.\"Orders\", outside the schema cloakroom");
+                    "must be an SQL table name, such as syslog or sales.\"Orders\", outside the schema cloakroom");
         }
         return text;
     }
 
     private static Charset encoding(String name) {
         try {
-            // Skipped rows are written in it, and a few charsets can only be read.
+            // Skipped rows are written in this encoding, and a few charsets support only decoding.
             return Charset.forName(name).newEncoder().charset();
         } catch (IllegalArgumentException | UnsupportedOperationException e) {
             throw new IllegalArgumentException(

@@ -28,9 +28,10 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 
 /**
- * One place in the configuration, which knows its line.
+ * One value in the configuration: a scalar, a list or a mapping. It knows its line, so that errors can name it. The
+ * methods that convert it throw {@link ConfigException} if it has the wrong form.
  *
- * @param path its keys from the top, such as {@code inboxes.orders.store}
+ * @param path the keys that lead to it, such as {@code inboxes.orders.store}
  */
 record Value(Source source, String path, int line, @Nullable Node node) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
@@ -41,7 +42,10 @@ record Value(Source source, String path, int line, @Nullable Node node) {
     /** The keys whose value is a file that is read together with the configuration. */
     private static final Pattern FILE_KEY = Pattern.compile(".*\\.(key|certificate|createWith|xslt)");
 
-    /** Reads one value. The parser refuses with an {@link IllegalArgumentException} that ends a sentence. */
+    /**
+     * Resolves the references in a scalar, and passes it to the parser. To reject it, the parser throws an
+     * {@link IllegalArgumentException} whose message is suitable for {@link #wrong}.
+     */
     <T> T as(Function<String, T> parser) {
         if (isEmpty()) {
             throw wrong("has no value");
@@ -55,8 +59,8 @@ record Value(Source source, String path, int line, @Nullable Node node) {
             }
             if (SHELL_VARIABLE.matcher(scalar.getValue()).find()) {
                 // The name is not quoted, since the value may be a password that only looks like a variable.
-                throw new IllegalArgumentException(
-                        "has a variable as a shell writes it. Write ${NAME}, or read a value that really looks like that with ${file:PATH}");
+                throw new IllegalArgumentException("has a shell-style variable. Write ${NAME},"
+                        + " or read a value that really looks like that with ${file:PATH}");
             }
             return parser.apply(source.expand(scalar.getValue()));
         } catch (IllegalArgumentException e) {
@@ -64,10 +68,12 @@ record Value(Source source, String path, int line, @Nullable Node node) {
         }
     }
 
+    /** Returns the scalar, with its references resolved. */
     String text() {
         return as(Function.identity());
     }
 
+    /** Returns an absolute path. A relative one is resolved against the configuration file's folder. */
     Path file() {
         Matcher variable = VARIABLE_IN_PATH.matcher(node instanceof ScalarNode scalar ? scalar.getValue() : "");
         if (variable.find()) {
@@ -86,14 +92,16 @@ record Value(Source source, String path, int line, @Nullable Node node) {
         return oneOf(List.of("true", "false")).equals("true");
     }
 
-    int count(int most) {
-        return number(1, most);
+    /** Returns a whole number from 1 to {@code max}. */
+    int count(int max) {
+        return number(1, max);
     }
 
-    int number(int least, int most) {
+    /** Returns a whole number from {@code min} to {@code max}, inclusive. */
+    int number(int min, int max) {
         String text = text();
-        if (!text.matches("0|[1-9]\\d{0,8}") || Integer.parseInt(text) < least || Integer.parseInt(text) > most) {
-            throw wrong("must be a whole number from " + least + " to " + most);
+        if (!text.matches("0|[1-9]\\d{0,8}") || Integer.parseInt(text) < min || Integer.parseInt(text) > max) {
+            throw wrong("must be a whole number from " + min + " to " + max);
         }
         return Integer.parseInt(text);
     }
@@ -109,14 +117,15 @@ record Value(Source source, String path, int line, @Nullable Node node) {
         return duration();
     }
 
-    Duration durationUpTo(int days) {
-        if (positiveDuration().compareTo(Duration.ofDays(days)) > 0) {
-            throw wrong("can be " + days + "d at most");
+    /** Returns a positive duration of at most {@code maxDays} days. */
+    Duration durationUpTo(int maxDays) {
+        if (positiveDuration().compareTo(Duration.ofDays(maxDays)) > 0) {
+            throw wrong("must be at most " + maxDays + "d");
         }
         return duration();
     }
 
-    /** The word that is meant, in whatever case it was typed. */
+    /** Returns the allowed word that the value matches, ignoring case. An exact match is preferred. */
     String oneOf(Collection<String> words) {
         String text = text();
         return words.stream()
@@ -140,18 +149,18 @@ record Value(Source source, String path, int line, @Nullable Node node) {
 
     /** Reads a mapping whose keys are names that the user chose. */
     <T> Map<String, T> named(BiFunction<String, Value, T> reader) {
-        Map<String, T> things = new LinkedHashMap<>();
+        Map<String, T> results = new LinkedHashMap<>();
         entries().forEach((name, value) -> {
             if (!NAME.matcher(name).matches()) {
                 throw value.wrong(
-                        "cannot be a name. Use up to 64 letters, digits, - and _, starting with a letter or digit");
+                        "is not a valid name. Use up to 64 letters, digits, - and _, starting with a letter or digit");
             }
-            things.put(name, reader.apply(name, value));
+            results.put(name, reader.apply(name, value));
         });
-        return things;
+        return results;
     }
 
-    /** The items of a list, which errors number from 1. */
+    /** Returns the items of a list. Errors number them from 1. */
     List<Value> items() {
         if (isEmpty()) {
             return List.of();
@@ -166,23 +175,24 @@ record Value(Source source, String path, int line, @Nullable Node node) {
         return items;
     }
 
-    /** A list, or a single value that stands for a list of one. */
+    /** Returns the items of a list, and treats a single scalar as a list of one. */
     List<Value> oneOrMore() {
         return node instanceof ScalarNode && !isEmpty() ? List.of(this) : items();
     }
 
+    /** Returns the entries of a mapping in file order, and accepts any keys. */
     Map<String, Value> entries() {
         Map<String, Value> entries = new LinkedHashMap<>();
         if (node instanceof MappingNode mapping) {
             for (NodeTuple entry : mapping.getValue()) {
-                int at = Source.line(entry.getKeyNode().getStartMark());
+                int keyLine = Source.line(entry.getKeyNode().getStartMark());
                 if (!(entry.getKeyNode() instanceof ScalarNode key)) {
-                    throw source.wrong(at, "a key must be a word. Put a value that starts with { in quotes");
+                    throw source.wrong(keyLine, "a key must be a word. Put a value that starts with { in quotes");
                 }
                 Value value = new Value(
                         source,
                         path.isEmpty() ? key.getValue() : path + "." + key.getValue(),
-                        at,
+                        keyLine,
                         entry.getValueNode());
                 Value earlier = entries.put(key.getValue(), value);
                 if (earlier != null) {
@@ -195,7 +205,10 @@ record Value(Source source, String path, int line, @Nullable Node node) {
         return entries;
     }
 
-    /** A text that is the same for the same settings, however they are laid out. Resolved, it covers references and files too. */
+    /**
+     * Returns a text that is equal for equal settings, regardless of their layout in the file. If {@code resolved} is
+     * true, it also covers the values of references and the content of files.
+     */
     String shape(boolean resolved) {
         if (node instanceof ScalarNode scalar) {
             return Json.write(resolved && !isEmpty() ? text() + fileDigest() : scalar.getValue());
@@ -218,12 +231,16 @@ record Value(Source source, String path, int line, @Nullable Node node) {
         }
     }
 
+    /** Whether the value is missing or null. An empty string, list or mapping does not count. */
     boolean isEmpty() {
         return node == null || node.getTag().equals(Tag.NULL);
     }
 
-    /** An error whose sentence starts with this place. */
-    ConfigException wrong(String predicate) {
-        return source.wrong(line, (path.isEmpty() ? "the file" : path) + " " + predicate);
+    /**
+     * Returns an error that names the file, the line and this value's path. The message continues a sentence that
+     * starts with the path, such as "must be longer than zero".
+     */
+    ConfigException wrong(String message) {
+        return source.wrong(line, (path.isEmpty() ? "the file" : path) + " " + message);
     }
 }

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Ports beyond loopback on a node without TLS. */
+/** Tests listen addresses other than loopback on a node without TLS. */
 class ClearTextTest {
     private static final String TOKENS = "\ntokens: { ops: { secrets: [0123456789abcdef], allow: [admin] } }";
 
@@ -27,19 +27,19 @@ class ClearTextTest {
                 "broker: { listen: '0.0.0.0:61616' }",
                 "broker: { listen: '0.0.0.0:61616' }\nhttp: { behindTlsProxy: true }"
             })
-    void oneIsRefused(String yaml) {
+    void aPublicAddressIsRejected(String yaml) {
         assertThatThrownBy(() -> read(yaml + TOKENS, Config.Overrides.NONE))
                 .hasMessageContainingAll("listen", "in the clear", "behindTlsProxy");
     }
 
     @Test
-    void oneFromTheCommandLineIsRefused() {
+    void aPublicAddressFromTheCommandLineIsRejected() {
         assertThatThrownBy(() -> read(TOKENS, new Config.Overrides(null, new Listen("0.0.0.0", 8750))))
                 .hasMessageContainingAll("--listen", "in the clear");
     }
 
     @Test
-    void oneBehindAProxyIsAllowedButStillNeedsTokens() throws IOException {
+    void aPublicAddressBehindAProxyIsAllowedButStillNeedsTokens() throws IOException {
         String yaml = "http: { listen: '0.0.0.0:8750', behindTlsProxy: true }\n"
                 + "broker: { listen: '0.0.0.0:61616', behindTlsProxy: true }";
 

@@ -50,20 +50,20 @@ class ConfigTest {
     }
 
     @Test
-    void noChangeFallsBackOnTheDefaultOutlet() throws IOException {
-        Origin origin = read(TYPICAL.getBytes(UTF_8)).origin();
-        String forgetful = "inboxes: { orders: {} }";
-        read(forgetful.getBytes(UTF_8));
+    void aReloadNeverFallsBackToTheDefaultOutlet() throws IOException {
+        Origin snapshot = read(TYPICAL.getBytes(UTF_8)).origin();
+        String withoutOutlets = "inboxes: { orders: {} }";
+        read(withoutOutlets.getBytes(UTF_8));
 
-        assertThatThrownBy(() -> origin.reread(warning -> {})).hasMessageContaining("needs its outlets");
-        assertThatThrownBy(() -> origin.with(forgetful)).hasMessageContaining("needs its outlets");
+        assertThatThrownBy(() -> snapshot.reread(warning -> {})).hasMessageContaining("needs its outlets");
+        assertThatThrownBy(() -> snapshot.with(withoutOutlets)).hasMessageContaining("needs its outlets");
     }
 
     @Test
-    void aListOfChangesNamesTheDefaultsThatGo() throws IOException {
-        Origin origin = read(new byte[0]).origin();
+    void aListOfChangesNamesTheRemovedDefaults() throws IOException {
+        Origin snapshot = read(new byte[0]).origin();
 
-        assertThat(origin.changesTo(origin.with(TYPICAL).origin()))
+        assertThat(snapshot.changesTo(snapshot.with(TYPICAL).origin()))
                 .containsExactly(
                         "Inbox default is removed.",
                         "Inbox orders is added.",
@@ -74,21 +74,21 @@ class ConfigTest {
     @Test
     void aReloadNamesTheSettingsWhoseFilesHaveChanged() throws IOException {
         Path secret = Files.writeString(folder.resolve("secret"), "0123456789abcdef");
-        Origin origin = read("""
+        Origin snapshot = read("""
                 database: { url: 'jdbc:postgresql://db/x', password: '${file:secret}' }
                 tokens: { ops: { secrets: ['${file:secret}'], allow: [read] } }
                 outlets: { rows: { type: table, table: t, format: csv, header: true, createWith: secret } }
                 """.getBytes(UTF_8)).origin();
         List<String> warnings = new ArrayList<>();
-        assertThat(origin.changesTo(origin.reread(warnings::add).origin())).isEmpty();
+        assertThat(snapshot.changesTo(snapshot.reread(warnings::add).origin())).isEmpty();
         assertThat(warnings).isEmpty();
 
         Files.writeString(secret, "fedcba9876543210");
-        Origin next = origin.reread(warnings::add).origin();
+        Origin next = snapshot.reread(warnings::add).origin();
 
-        assertThat(origin.changesTo(next))
+        assertThat(snapshot.changesTo(next))
                 .containsExactly("Outlet rows changes its createWith.", "Token ops changes its secrets.");
-        assertThat(origin.hasSameOutlet("rows", next)).isFalse();
+        assertThat(snapshot.hasSameOutlet("rows", next)).isFalse();
         assertThat(warnings).containsExactly("The change of database takes effect only at the next start");
     }
 
@@ -125,7 +125,7 @@ class ConfigTest {
     }
 
     @Test
-    void takesSecretsFromVariablesAndFilesAsTheyAre() throws IOException {
+    void secretsFromVariablesAndFilesAreNotExpandedAgain() throws IOException {
         Files.writeString(folder.resolve("secret"), "p${x}w\r\n");
         Config config = read("database: { url: 'jdbc:postgresql://db/x', user: '${WHO}', password: '${file:secret}' }"
                 .getBytes(UTF_8));
@@ -172,12 +172,12 @@ class ConfigTest {
                 Arguments.of("inboxes:\n  a: { keep: 10 }", "must be a duration"),
                 Arguments.of("inboxes:\n  a: { publish: no }", "must be one of: true, false"),
                 Arguments.of("inboxes:\n  a: {}\n  a: {}", "line 3: inboxes.a is also set on line 2"),
-                Arguments.of("inboxes:\n  a/b: {}", "cannot be a name"),
+                Arguments.of("inboxes:\n  a/b: {}", "is not a valid name"),
                 Arguments.of("inboxes:\n\ta: {}", "line 2: this is not YAML"),
                 Arguments.of("\noutlets: {}", "line 2: outlets is empty. Name at least one"),
                 Arguments.of("inboxes:\n  # a: {}", "line 1: inboxes is empty"),
                 Arguments.of("inboxes:\n  - a", "must hold keys and values"),
-                Arguments.of("stores:\n  a: { type: s3, bucket: 's3://pay' }", "a bucket's name alone"),
+                Arguments.of("stores:\n  a: { type: s3, bucket: 's3://pay' }", "only a bucket name"),
                 Arguments.of(
                         "stores:\n  a: { type: s3, bucket: pay, prefix: " + "a".repeat(200) + " b }", "must be a path"),
                 Arguments.of("stores:\n  a: { type: s3, bucket: pay, accessKey: k }", "needs the key secretKey"),
@@ -185,7 +185,7 @@ class ConfigTest {
                 Arguments.of("stores:\n  a: { type: postgres, bucket: pay }", "is only for type: s3"),
                 Arguments.of(
                         "stores:\n  a: { type: s3, bucket: pay, prefix: x }\n  b: { type: s3, bucket: pay, prefix: x/ }",
-                        "lies where store a does"),
+                        "has the same location as store a"),
                 Arguments.of("outlets:\n  a: { type: folder }", "line 2: outlets.a needs the key path"),
                 Arguments.of("outlets:\n  a: { type: folder, path: o, fileName: {name} }", "in quotes"),
                 Arguments.of("outlets:\n  a: { type: folder, path: o, fileName: '{nmae}' }", "unknown field {nmae}"),
@@ -228,7 +228,8 @@ class ConfigTest {
                 Arguments.of("tokens:\n  a: { secrets: [], allow: read }", "is empty"),
                 Arguments.of("tls: { certificate: cloakroom.yaml, key: none }", "holds no certificate"),
                 Arguments.of("outlets:\n  a: { type: folder, path: ${HOME} }", "in quotes"),
-                Arguments.of("outlets:\n  a: { type: http, url: 'http://my_host/in' }", "One with _ needs an alias"),
+                Arguments.of(
+                        "outlets:\n  a: { type: http, url: 'http://my_host/in' }", "A host name with _ needs an alias"),
                 Arguments.of("inboxes:\n  a: { origins: 'https://app.example.org/upload' }", "with no path"),
                 Arguments.of("inboxes:\n  a: { watch: { path: cloakroom-data/out } }", "is the folder of outlet out"),
                 Arguments.of(
@@ -252,10 +253,10 @@ class ConfigTest {
 
     @ParameterizedTest
     @MethodSource("mistakes")
-    void namesTheLineAndTheCause(String yaml, String sentence) {
+    void namesTheLineAndTheCause(String yaml, String expectedMessage) {
         assertThatThrownBy(() -> read(yaml.getBytes(UTF_8)))
                 .isInstanceOf(ConfigException.class)
-                .hasMessageContaining(sentence);
+                .hasMessageContaining(expectedMessage);
     }
 
     @ParameterizedTest

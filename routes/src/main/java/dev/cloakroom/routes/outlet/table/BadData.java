@@ -3,8 +3,8 @@ package dev.cloakroom.routes.outlet.table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row or a file that cannot be loaded. The message names the line and the fix. It never quotes a value, because tokens
- * that may not read payloads can read it.
+ * A row or a file that cannot be loaded. The message names the line and the fix. It never quotes a value, because the
+ * message is visible to tokens that may not read payloads.
  */
 final class BadData extends Exception {
     private static final long serialVersionUID = 1;
@@ -16,24 +16,27 @@ final class BadData extends Exception {
         this.isSkippable = isSkippable;
     }
 
-    /** The row is wrong, and {@code maxBadRows} may skip it. */
-    static BadData inRow(long line, @Nullable String column, String sentence) {
-        return inRow(sentence).at(line, column);
+    /** Creates an error for one invalid row, which {@code maxBadRows} may allow to be skipped. */
+    static BadData inRow(long line, @Nullable String column, String message) {
+        return inRow(message).at(line, column);
     }
 
-    /** The same, for a caller that leaves the place to {@link #at}. */
-    static BadData inRow(String sentence) {
-        return new BadData(sentence, true);
+    /** Creates an error for one invalid row. The caller adds the position with {@link #at}. */
+    static BadData inRow(String message) {
+        return new BadData(message, true);
     }
 
-    /** The file may not be written as the outlet expects, so none of its rows can be trusted. */
-    static BadData inFile(long line, @Nullable String column, String sentence) {
-        return inFile(sentence).at(line, column);
+    /**
+     * Creates an error for a file whose format may differ from the outlet's settings, so that none of its rows can be
+     * trusted.
+     */
+    static BadData inFile(long line, @Nullable String column, String message) {
+        return inFile(message).at(line, column);
     }
 
-    /** The same, where there is no place or the caller leaves it to {@link #at}. */
-    static BadData inFile(String sentence) {
-        return new BadData(sentence, false);
+    /** Creates an error for the whole file. If it has a position, the caller adds that with {@link #at}. */
+    static BadData inFile(String message) {
+        return new BadData(message, false);
     }
 
     BadData at(long line, @Nullable String column) {
@@ -42,7 +45,7 @@ final class BadData extends Exception {
     }
 
     BadData inEveryRow() {
-        return inFile(getMessage() + " No row of the file is good.");
+        return inFile(getMessage() + " The file has no valid row.");
     }
 
     boolean isSkippable() {

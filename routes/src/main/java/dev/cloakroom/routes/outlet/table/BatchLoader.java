@@ -10,16 +10,16 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.util.ServerErrorMessage;
 
 /**
- * Loads rows a batch at a time, so that no statement takes longer as a file grows. A batch that the table does not take
- * whole is rolled back and halved until the rows at fault are found. Rows that are skipped beforehand go through the
- * batch too, which keeps all skipped rows in the file's order.
+ * Loads rows in batches, so that the duration of a statement does not grow with the file. If the table rejects any row,
+ * the batch is rolled back and split in half repeatedly until the bad rows are found. Rows that are already known to be
+ * skipped also pass through the batch, which keeps all skipped rows in file order.
  */
 final class BatchLoader {
     private static final int BATCH_ROWS = 10_000;
     private static final int BATCH_BYTES = 2 << 20;
 
-    /** The heap that a string takes beside its characters. */
-    private static final int STRING_BYTES = 48;
+    /** The heap overhead of a string, in addition to its characters. */
+    private static final int STRING_OVERHEAD_BYTES = 48;
 
     private final Connection connection;
     private final RowWriter writer;
@@ -33,11 +33,11 @@ final class BatchLoader {
 
     private sealed interface Item {}
 
-    private record Good(long line, String text, List<@Nullable String> values) implements Item {}
+    private record ValidRow(long line, String text, List<@Nullable String> values) implements Item {}
 
-    private record Bad(long line, String text, BadData fault) implements Item {}
+    private record BadRow(long line, String text, BadData fault) implements Item {}
 
-    private record Expired(long line, String text) implements Item {}
+    private record ExpiredRow(long line, String text) implements Item {}
 
     BatchLoader(Connection connection, Table table, List<Column> columns, boolean triggersDropRows, SkippedRows skipped)
             throws SQLException {
@@ -48,24 +48,25 @@ final class BatchLoader {
         this.columns = columns;
         this.triggersDropRows = triggersDropRows;
         this.skipped = skipped;
-        // A deferred constraint would fail the whole at prepare, and name no row.
+        // A deferred constraint would fail the whole load at prepare, without naming a row.
         execute("SET CONSTRAINTS ALL IMMEDIATE");
-        // The server would go on with a statement, and keep its locks, after the driver has stopped waiting for it.
+        // Without a timeout, the server would continue a statement and keep its locks after the driver has stopped
+        // waiting.
         execute("SELECT set_config('statement_timeout', '"
                 + Math.min(2L * connection.getNetworkTimeout(), Integer.MAX_VALUE)
                 + "', true) WHERE current_setting('statement_timeout') = '0'");
     }
 
     void add(Row row, List<@Nullable String> values) throws SQLException, IOException, BadData {
-        add(new Good(row.line(), row.text(), values), row);
+        add(new ValidRow(row.line(), row.text(), values), row);
     }
 
     void addBad(Row row, BadData fault) throws SQLException, IOException, BadData {
-        add(new Bad(row.line(), row.text(), fault), row);
+        add(new BadRow(row.line(), row.text(), fault), row);
     }
 
     void addExpired(Row row) throws SQLException, IOException, BadData {
-        add(new Expired(row.line(), row.text()), row);
+        add(new ExpiredRow(row.line(), row.text()), row);
     }
 
     void flush() throws SQLException, IOException, BadData {
@@ -88,7 +89,7 @@ final class BatchLoader {
     private void add(Item item, Row row) throws SQLException, IOException, BadData {
         send(item, batch.isEmpty());
         batch.add(item);
-        batchBytes += 2L * row.text().length() + (long) STRING_BYTES * columns.size();
+        batchBytes += 2L * row.text().length() + (long) STRING_OVERHEAD_BYTES * columns.size();
         if (batchBytes >= BATCH_BYTES || batch.size() == BATCH_ROWS) {
             flush();
         }
@@ -98,13 +99,13 @@ final class BatchLoader {
         if (isFirst) {
             execute("SAVEPOINT batch");
         }
-        if (item instanceof Good row) {
+        if (item instanceof ValidRow row) {
             writer.write(row.values());
         }
     }
 
     private void finish(List<Item> sent) throws SQLException, IOException, BadData {
-        long rows = sent.stream().filter(Good.class::isInstance).count();
+        long rows = sent.stream().filter(ValidRow.class::isInstance).count();
         ServerErrorMessage error = null;
         long stored = 0;
         try {
@@ -120,7 +121,7 @@ final class BatchLoader {
             return;
         }
         execute("ROLLBACK TO batch; RELEASE batch");
-        if (sent.size() == 1 && sent.get(0) instanceof Good row) {
+        if (sent.size() == 1 && sent.get(0) instanceof ValidRow row) {
             skipped.addBad(
                     row.line(),
                     row.text(),
@@ -137,24 +138,25 @@ final class BatchLoader {
 
     private void recordSkippedRows(List<Item> items) throws IOException, BadData {
         for (Item item : items) {
-            if (item instanceof Bad row) {
+            if (item instanceof BadRow row) {
                 skipped.addBad(row.line(), row.text(), row.fault());
-            } else if (item instanceof Expired row) {
+            } else if (item instanceof ExpiredRow row) {
                 skipped.addExpired(row.line(), row.text());
             }
         }
     }
 
-    private static BadData droppedByTrigger(Good row) {
+    private static BadData droppedByTrigger(ValidRow row) {
         return BadData.inRow(
                 row.line(),
                 null,
-                "a trigger kept the row out of the table. If that is intended, set the outlet's triggersDropRows to true.");
+                "a trigger kept the row out of the table. If that is intended,"
+                        + " set the outlet's triggersDropRows to true.");
     }
 
     private void execute(String sql) throws SQLException {
-        try (Statement plain = connection.createStatement()) {
-            plain.execute(sql);
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
         }
     }
 }

@@ -32,7 +32,7 @@ record ColumnType(String name, Shape shape, int modifier, List<ColumnType> membe
 
     private record Description(String name, String kind, String category, int modifier, long part) {}
 
-    /** A type's oid and modifier, as a column has them. */
+    /** A type's oid and modifier, as a column declares them. */
     record Reference(long oid, int modifier) {}
 
     /** Reads a type from the database, unless {@code known} has it already. */

@@ -13,15 +13,15 @@ import org.postgresql.copy.CopyManager;
 
 /** Sends each batch with one {@code COPY}. The database works on a batch while the rest of it is being read. */
 final class CopyRowWriter implements RowWriter {
-    private static final int BLOCK = 32 * 1024;
+    private static final int BLOCK_SIZE = 32 * 1024;
 
-    private final CopyManager copies;
+    private final CopyManager copyManager;
     private final String statement;
     private final StringBuilder block = new StringBuilder();
     private @Nullable CopyIn copy;
 
     CopyRowWriter(Connection connection, Table table, List<Column> columns) throws SQLException {
-        this.copies = connection.unwrap(PGConnection.class).getCopyAPI();
+        this.copyManager = connection.unwrap(PGConnection.class).getCopyAPI();
         this.statement = "COPY " + table.name()
                 + columns.stream().map(Column::sql).collect(Collectors.joining(", ", " (", ") FROM STDIN"));
     }
@@ -39,21 +39,21 @@ final class CopyRowWriter implements RowWriter {
                     .append('\t');
         }
         block.setCharAt(block.length() - 1, '\n');
-        if (block.length() >= BLOCK) {
+        if (block.length() >= BLOCK_SIZE) {
             sendBlock();
         }
     }
 
     @Override
     public long finish() throws SQLException {
-        CopyIn ending = sendBlock();
+        CopyIn finishing = sendBlock();
         copy = null;
-        return ending.endCopy();
+        return finishing.endCopy();
     }
 
     private CopyIn sendBlock() throws SQLException {
         if (copy == null) {
-            copy = copies.copyIn(statement);
+            copy = copyManager.copyIn(statement);
         }
         byte[] bytes = block.toString().getBytes(UTF_8);
         block.setLength(0);

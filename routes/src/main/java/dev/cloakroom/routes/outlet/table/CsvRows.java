@@ -18,23 +18,26 @@ import org.apache.commons.csv.QuoteMode;
 import org.apache.commons.io.input.ProxyReader;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of RFC 4180, with any line ending. It reads one record ahead, whose start is where a row's text ends. */
+/**
+ * Reads RFC 4180 rows with any line ending. It reads one record ahead, because the start of the next record shows where
+ * a row's text ends.
+ */
 final class CsvRows implements Rows {
-    /** More than the parser reads beyond a row. */
+    /** A margin larger than the parser's read-ahead beyond a row. */
     private static final int READ_AHEAD = 32 * 1024;
 
     private final CSVParser parser;
     private final Iterator<CSVRecord> records;
     private final long linesBefore;
 
-    /** What the parser has read, from the position {@code textStart} on. */
+    /** The text that the parser has read, starting at position {@code textStart}. */
     private final StringBuilder text = new StringBuilder();
 
     private long textStart;
-    private long readForRow;
-    private @Nullable CSVRecord upcoming;
-    private long upcomingLine;
-    private @Nullable BadData upcomingFault;
+    private long charactersInRow;
+    private @Nullable CSVRecord nextRecord;
+    private long nextLine;
+    private @Nullable BadData nextError;
 
     CsvRows(Reader source, char delimiter, long linesBefore) throws IOException {
         this.linesBefore = linesBefore;
@@ -49,8 +52,8 @@ final class CsvRows implements Rows {
                     public int read(char[] buffer, int offset, int length) throws IOException {
                         int count = super.read(buffer, offset, length);
                         text.append(buffer, offset, Math.max(count, 0));
-                        readForRow += count;
-                        if (readForRow > LONGEST + READ_AHEAD) {
+                        charactersInRow += count;
+                        if (charactersInRow > LONGEST + READ_AHEAD) {
                             throw new CSVException("The row is too long");
                         }
                         return count;
@@ -62,14 +65,14 @@ final class CsvRows implements Rows {
 
     @Override
     public @Nullable Row next(int width) throws IOException, BadData {
-        if (upcomingFault != null) {
-            throw upcomingFault;
+        if (nextError != null) {
+            throw nextError;
         }
-        CSVRecord record = upcoming;
+        CSVRecord record = nextRecord;
         if (record == null) {
             return null;
         }
-        long line = upcomingLine;
+        long line = nextLine;
         advance();
         List<String> fields = new ArrayList<>(record.size());
         BitSet nulls = new BitSet(record.size());
@@ -81,7 +84,7 @@ final class CsvRows implements Rows {
     }
 
     private String takeText(CSVRecord record) {
-        int end = upcoming == null ? text.length() : (int) (upcoming.getCharacterPosition() - textStart);
+        int end = nextRecord == null ? text.length() : (int) (nextRecord.getCharacterPosition() - textStart);
         String taken = text.substring((int) (record.getCharacterPosition() - textStart), end);
         if (end > READ_AHEAD) {
             text.delete(0, end);
@@ -91,22 +94,23 @@ final class CsvRows implements Rows {
     }
 
     private void advance() throws IOException {
-        upcomingLine = linesBefore + parser.getCurrentLineNumber() + 1;
-        upcoming = null;
-        readForRow = 0;
+        nextLine = linesBefore + parser.getCurrentLineNumber() + 1;
+        nextRecord = null;
+        charactersInRow = 0;
         try {
-            upcoming = records.hasNext() ? records.next() : null;
+            nextRecord = records.hasNext() ? records.next() : null;
         } catch (UncheckedIOException e) {
             if (!(e.getCause() instanceof CSVException)) {
                 throw requireNonNull(e.getCause());
             }
-            upcomingFault = BadData.inFile(
-                    upcomingLine,
+            nextError = BadData.inFile(
+                    nextLine,
                     null,
-                    readForRow > LONGEST + READ_AHEAD
+                    charactersInRow > LONGEST + READ_AHEAD
                             ? "its row has more than " + LONGEST
-                                    + " characters, the most that one can have. Is a quote left open?"
-                            : "a quote is left open, or is not followed by the delimiter. If the file has another separator, set the outlet's delimiter.");
+                                    + " characters, which is the maximum. Is a quote left open?"
+                            : "a quote is left open, or is not followed by the delimiter."
+                                    + " If the file has another separator, set the outlet's delimiter.");
         }
     }
 }

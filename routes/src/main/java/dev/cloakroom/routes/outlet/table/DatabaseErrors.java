@@ -13,7 +13,10 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** Describes PostgreSQL's errors without the values that its own messages quote. */
 final class DatabaseErrors {
-    /** A wrong value, a broken constraint, a trigger's exception, or a key that is too long for its index. */
+    /**
+     * The SQLSTATEs of an invalid value, a violated constraint, a trigger's exception, and a key that is too long for
+     * its index.
+     */
     private static final Pattern CAUSED_BY_ROW = Pattern.compile("(22|23|44|P0).*|54000");
 
     private static final Pattern PARAMETER = Pattern.compile("parameter \\$(\\d{1,4})");
@@ -22,7 +25,7 @@ final class DatabaseErrors {
 
     private DatabaseErrors() {}
 
-    /** The server's error, if a row has caused it. */
+    /** Returns the server's error if a row caused it. */
     static Optional<ServerErrorMessage> causedByRow(Exception failure) {
         return serverError(failure)
                 .filter(error -> CAUSED_BY_ROW
@@ -35,7 +38,10 @@ final class DatabaseErrors {
         return BadData.inRow(line, column(error, columns), cause(error) + ".");
     }
 
-    /** For a failure that no row has caused. The server's details and context would quote the row that it was reading. */
+    /**
+     * Describes a failure that was not caused by a row. It omits the server's details and context, which would quote
+     * the row that was being read.
+     */
     static String describe(Exception failure) {
         return serverError(failure)
                 .map(error -> RAISE_ROUTINE.equals(error.getRoutine()) ? cause(error) : error.getMessage())
@@ -56,8 +62,8 @@ final class DatabaseErrors {
         if (error.getConstraint() != null) {
             return "the row violates constraint " + error.getConstraint()
                     + switch (state) {
-                        case "23505" -> ", since its key exists already";
-                        case "23503" -> ", since the row that it refers to is missing";
+                        case "23505" -> ", because its key already exists";
+                        case "23503" -> ", because the row that it refers to is missing";
                         default -> "";
                     };
         }
@@ -66,13 +72,16 @@ final class DatabaseErrors {
             case "22003", "22008", "22015" -> "the value is out of the column's range";
             case "22001" -> "the value is too long for the column";
             case "23502" -> "the value is missing, and the column is NOT NULL";
-            case "23514" -> "no partition takes the row";
+            case "23514" -> "no partition accepts the row";
             case "42501" -> "a row-level security policy refuses the row";
             default -> "the table refused the row" + seeLog;
         };
     }
 
-    /** Of a value that it cannot read, PostgreSQL names the column or the parameter only in a sentence. */
+    /**
+     * Finds the column of a value that PostgreSQL cannot parse. Only the error's context text names the column or the
+     * parameter.
+     */
     private static @Nullable String column(ServerErrorMessage error, List<Column> columns) {
         String where = String.valueOf(error.getWhere());
         Matcher parameter = PARAMETER.matcher(where);

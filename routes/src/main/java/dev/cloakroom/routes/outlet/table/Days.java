@@ -14,13 +14,22 @@ import java.time.ZonedDateTime;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** The day partitions of a table whose rows are kept for a time. A day is one in UTC, or as written in a key without a zone. */
+/**
+ * Manages the daily partitions of a table whose rows are kept for a limited time. Days are in UTC, unless the partition
+ * key has no time zone. In that case the date is used as written.
+ */
 final class Days {
-    /** A clock that is wrong must not make a partition for every day that it names. */
-    private static final Duration FURTHEST = Duration.ofDays(366);
+    /**
+     * How far in the future a row may be. A sender with a wrong clock must not create a partition for any day that it
+     * names.
+     */
+    private static final Duration MAX_TIME_AHEAD = Duration.ofDays(366);
 
-    /** A partition outlives its last row by this, so that no load loses one for which it still has rows. */
-    private static final Duration GRACE = Duration.ofHours(1);
+    /**
+     * A partition is kept this long after its last row expires, so that it is not dropped while a load still has rows
+     * for it.
+     */
+    private static final Duration GRACE_PERIOD = Duration.ofHours(1);
 
     private final Table table;
     private final Column key;
@@ -29,7 +38,7 @@ final class Days {
     private final Clock clock;
     private final boolean hasZone;
 
-    // A log repeats each time for many rows.
+    // Caches the last value, because log files repeat the same timestamp in many rows.
     private String lastValue = "";
     private @Nullable ZonedDateTime lastTime;
 
@@ -53,7 +62,7 @@ final class Days {
         return key;
     }
 
-    /** A date lasts until its end. */
+    /** Whether a row has expired. The age of a {@code date} is counted from the end of that day. */
     boolean isTooOld(ZonedDateTime time) {
         return (key.type().name().equals("date") ? time.plusDays(1) : time)
                 .toInstant()
@@ -68,11 +77,11 @@ final class Days {
         }
         if (value == null
                 || lastTime == null
-                || lastTime.toInstant().isAfter(clock.instant().plus(FURTHEST))) {
+                || lastTime.toInstant().isAfter(clock.instant().plus(MAX_TIME_AHEAD))) {
             throw BadData.inRow(
                     line,
                     key.name(),
-                    "the outlet's retain needs a time here, at most " + FURTHEST.toDays() + " days ahead.");
+                    "the outlet's retain needs a time here, at most " + MAX_TIME_AHEAD.toDays() + " days ahead.");
         }
         return lastTime;
     }
@@ -83,7 +92,7 @@ final class Days {
 
     void dropOld(Handle handle) throws SQLException {
         partitions(handle)
-                .dropBefore(LocalDate.ofInstant(clock.instant().minus(retain).minus(GRACE), zone));
+                .dropBefore(LocalDate.ofInstant(clock.instant().minus(retain).minus(GRACE_PERIOD), zone));
     }
 
     private ZonedDateTime parse(String value) {

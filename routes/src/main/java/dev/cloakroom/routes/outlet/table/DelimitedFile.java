@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 
 /**
- * A payload that has been opened at its header, or at its first row.
+ * A payload that is open for reading, positioned at its header or its first row.
  *
  * @param usualWidth how many fields most of its first rows have, or 0
  * @param titleLines how many lines above the header were ignored without {@code skipLines}
@@ -19,13 +19,13 @@ import org.apache.commons.io.IOUtils;
 record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, String preamble) {
     static final List<Character> COMMON_DELIMITERS = List.of(',', ';', '\t', '|');
 
-    private static final int SAMPLE = 32 * 1024;
+    private static final int SAMPLE_SIZE = 32 * 1024;
     private static final char BYTE_ORDER_MARK = '\uFEFF';
 
-    /** Excel's way to name the delimiter. */
+    /** The {@code sep=} line with which Excel declares the delimiter. */
     private static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=([^\"\r\n])\"?\\1*(\r\n|\r|\n)");
 
-    /** The listed columns are those of the outlet's settings. */
+    /** Opens a payload. {@code listed} holds the columns that the outlet's settings name. */
     static DelimitedFile open(
             InputStream payload, String name, TableSettings settings, Table table, List<Column> listed)
             throws IOException, BadData {
@@ -52,20 +52,23 @@ record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, 
         FileSample sample = new FileSample(peek(text), dialect.format(), delimiters);
         FileSample.Start start = settings.header() ? sample.findHeader(table, listed) : sample.findRows(listed.size());
         if (!settings.header() && delimiters.size() > 1) {
-            // A few skipped rows may fit another delimiter as well as the one that the whole file has.
+            // Declare the delimiter, because a few skipped rows alone may fit another delimiter equally well.
             preamble.append("sep=").append(start.delimiter()).append("\r\n");
         }
         IOUtils.skipFully(text, start.offset());
         return new DelimitedFile(
                 Rows.of(text, dialect.format(), start.delimiter(), lines + start.lines()),
                 start.delimiter(),
-                // Among skipped rows, those with a field too many can be the majority.
+                // In a file of skipped rows, most rows may have one field too many.
                 SkippedRowsMessage.isNamedAsSkipped(name) ? 0 : sample.usualWidth(start, settings.header()),
                 start.lines(),
                 preamble.toString());
     }
 
-    /** A file with commas may have quotes, which TSV would load as text. So TSV takes no other delimiter by itself. */
+    /**
+     * For TSV, no delimiter other than tab is detected automatically. A file with commas may have quotes, which TSV
+     * would load as text.
+     */
     private static List<Character> possibleDelimiters(Dialect dialect) {
         Character delimiter = dialect.delimiter();
         if (delimiter != null) {
@@ -75,8 +78,8 @@ record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, 
     }
 
     private static String peek(BufferedReader text) throws IOException {
-        char[] sample = new char[SAMPLE];
-        text.mark(SAMPLE + 1);
+        char[] sample = new char[SAMPLE_SIZE];
+        text.mark(SAMPLE_SIZE + 1);
         int length = IOUtils.read(text, sample);
         text.reset();
         return new String(sample, 0, length);

@@ -6,10 +6,10 @@ import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a file writes its rows and values. Null means that the outlet does not set it.
+ * The format of a file's rows and values. A null component means that the outlet does not set it.
  *
  * @param skipLines how many lines come before the header, or the first row
- * @param timeZone the zone of times that name none
+ * @param timeZone the zone of times that have no zone or offset
  * @param repeatedHour which instant a local time means when the clocks go back
  * @param century the first of the hundred years that two-digit years stand for
  */

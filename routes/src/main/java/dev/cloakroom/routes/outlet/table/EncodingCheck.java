@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 
-/** Finds rows that are not in the outlet's encoding. It only refuses, and never reads a file in another encoding. */
+/** Detects rows that are not in the outlet's encoding. It only rejects them, and never switches to another encoding. */
 final class EncodingCheck {
     private final Charset encoding;
     private final boolean isUnicode;
@@ -36,8 +36,8 @@ final class EncodingCheck {
     }
 
     /**
-     * An encoding such as windows-1252 decodes nearly any bytes, so UTF-8 would load garbled. One row can be valid UTF-8
-     * by chance, but most of the rows that are not ASCII cannot.
+     * Fails if the file appears to be UTF-8. An encoding such as windows-1252 decodes nearly any bytes, so UTF-8 would
+     * be loaded as garbled text. One row can be valid UTF-8 by chance, but a majority of the non-ASCII rows cannot.
      */
     void requireNotUtf8() throws BadData {
         if (utf8Rows > otherRows) {

@@ -8,7 +8,10 @@ import java.nio.charset.Charset;
 import java.nio.charset.CharsetEncoder;
 import java.nio.charset.CoderResult;
 
-/** Turns the text of an {@link EscapingReader} back into bytes. Its results, one after another, form one encoded text. */
+/**
+ * Turns the text of an {@link EscapingReader} back into bytes. The results of successive calls can be concatenated into
+ * one encoded text.
+ */
 final class EscapingEncoder {
     private final CharsetEncoder encoder;
     private final ByteBuffer buffer = ByteBuffer.allocate(8 * 1024);

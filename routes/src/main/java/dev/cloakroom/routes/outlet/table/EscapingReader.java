@@ -15,12 +15,12 @@ import java.nio.charset.CoderResult;
  */
 final class EscapingReader extends Reader {
     private static final int FIRST_ESCAPE = 0xDC00;
-    private static final int BUFFER = 16 * 1024;
+    private static final int BUFFER_SIZE = 16 * 1024;
 
     private final InputStream source;
     private final CharsetDecoder decoder;
-    private final ByteBuffer bytes = ByteBuffer.allocate(BUFFER).flip();
-    private final CharBuffer chars = CharBuffer.allocate(BUFFER).flip();
+    private final ByteBuffer bytes = ByteBuffer.allocate(BUFFER_SIZE).flip();
+    private final CharBuffer chars = CharBuffer.allocate(BUFFER_SIZE).flip();
     private boolean isAtEnd;
 
     EscapingReader(InputStream source, Charset encoding) {
@@ -30,10 +30,10 @@ final class EscapingReader extends Reader {
 
     /** The index of the first escaped byte at or after {@code from}, or -1. */
     static int indexOfEscape(String text, int from) {
-        for (int at = from; at < text.length(); at++) {
-            if ((text.charAt(at) & 0xFF00) == FIRST_ESCAPE
-                    && (at == 0 || !Character.isHighSurrogate(text.charAt(at - 1)))) {
-                return at;
+        for (int index = from; index < text.length(); index++) {
+            if ((text.charAt(index) & 0xFF00) == FIRST_ESCAPE
+                    && (index == 0 || !Character.isHighSurrogate(text.charAt(index - 1)))) {
+                return index;
             }
         }
         return -1;

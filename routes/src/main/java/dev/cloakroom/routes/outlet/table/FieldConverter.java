@@ -9,7 +9,7 @@ final class FieldConverter {
     private final int field;
     private final ValueConverter converter;
 
-    // A log repeats each time for many rows.
+    // Caches the last value, because log files repeat the same timestamp in many rows.
     private String lastText = "";
     private @Nullable String lastValue;
 
@@ -24,14 +24,14 @@ final class FieldConverter {
         return StringUtils.strip(text.strip(), " \u00A0\u202F");
     }
 
-    /** Null for SQL's null. */
+    /** Returns the converted value, or null for SQL NULL. */
     @Nullable
     String value(Row row) throws BadData {
         String text = row.fields().get(field);
         try {
             if (text.indexOf('\0') >= 0) {
-                throw BadData.inRow(
-                        "it holds a NUL, which no column can. If the file is in UTF-16, set the outlet's encoding.");
+                throw BadData.inRow("it contains a NUL character, which no column can store. If the file is in UTF-16,"
+                        + " set the outlet's encoding.");
             }
             if (column.type().shape() == ColumnType.Shape.TEXT) {
                 return row.nulls().get(field) ? null : converter.convert(text);
@@ -42,8 +42,8 @@ final class FieldConverter {
                 lastText = text;
             }
             return lastValue;
-        } catch (BadData fault) {
-            throw fault.at(row.line(), column.name());
+        } catch (BadData error) {
+            throw error.at(row.line(), column.name());
         }
     }
 }

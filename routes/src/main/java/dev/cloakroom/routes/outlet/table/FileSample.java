@@ -11,47 +11,51 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The first part of a file, which shows its delimiter, where its header is, and how wide its rows are. */
+/** The first part of a file, which is used to detect the delimiter, the header line and the number of fields. */
 final class FileSample {
-    private static final int MOST_TITLE_LINES = 30;
-    private static final int MOST_ROWS = 100;
+    private static final int MAX_TITLE_LINES = 30;
+    private static final int MAX_ROWS = 100;
     private static final Pattern LINE_END = Pattern.compile("\r\n|\r|\n");
 
     private final String text;
     private final Dialect.Format format;
     private final List<Character> delimiters;
 
-    /** The rows, or the header, start at an offset of the sample, after some lines. */
+    /** Where the header or the first row starts: its offset in the sample, and the number of lines before it. */
     record Start(char delimiter, int offset, int lines) {}
 
-    /** The first of the possible delimiters is taken unless another fits the file better. */
+    /** The first of the possible delimiters is used unless another fits the file better. */
     FileSample(String text, Dialect.Format format, List<Character> delimiters) {
         this.text = text;
         this.format = format;
         this.delimiters = delimiters;
     }
 
-    /** Takes the delimiter that gives the most rows the right number of fields. */
+    /** Chooses the delimiter that gives the most rows the right number of fields. */
     Start findRows(int width) throws BadData {
         ToLongFunction<Character> fittingRows = delimiter -> width == 1
                 ? 0
-                : rows(0, delimiter, MOST_ROWS).stream()
+                : rows(0, delimiter, MAX_ROWS).stream()
                         .filter(row -> row.fields().size() >= width && row.isBlankFrom(width))
                         .count();
         char best = best(fittingRows);
-        long most = fittingRows.applyAsLong(best);
-        if (most > 0
-                && delimiters.stream().anyMatch(other -> other != best && fittingRows.applyAsLong(other) == most)) {
+        long bestCount = fittingRows.applyAsLong(best);
+        if (bestCount > 0
+                && delimiters.stream()
+                        .anyMatch(other -> other != best && fittingRows.applyAsLong(other) == bestCount)) {
             throw BadData.inFile("Two delimiters fit the rows equally well. Set the outlet's delimiter.");
         }
         return new Start(best, 0, 0);
     }
 
-    /** Takes the first line that names columns, if no line above it could be a row. Otherwise it takes the first line. */
+    /**
+     * Chooses the first line that names columns, provided that no line above it could be a row. Otherwise it chooses
+     * the file's first line.
+     */
     Start findHeader(Table table, List<Column> wanted) {
         List<Integer> offsets = new ArrayList<>(List.of(0));
         Matcher lineEnd = LINE_END.matcher(text);
-        while (offsets.size() <= MOST_TITLE_LINES && lineEnd.find()) {
+        while (offsets.size() <= MAX_TITLE_LINES && lineEnd.find()) {
             offsets.add(lineEnd.end());
         }
         for (int line = 0; line < offsets.size(); line++) {
@@ -70,7 +74,7 @@ final class FileSample {
 
     /** The number of fields that most rows have, or 0 if there is no such number. */
     int usualWidth(Start start, boolean hasHeader) {
-        List<Row> rows = rows(start.offset(), start.delimiter(), MOST_ROWS).stream()
+        List<Row> rows = rows(start.offset(), start.delimiter(), MAX_ROWS).stream()
                 .filter(row -> !row.isBlank())
                 .skip(hasHeader ? 1 : 0)
                 .toList();
@@ -127,16 +131,16 @@ final class FileSample {
         return rows(offset, delimiter, 1).stream().findFirst();
     }
 
-    /** The rows up to the first that cannot be parsed with this delimiter. */
-    private List<Row> rows(int offset, char delimiter, int most) {
+    /** Returns the rows before the first one that cannot be parsed with this delimiter. */
+    private List<Row> rows(int offset, char delimiter, int maxRows) {
         List<Row> found = new ArrayList<>();
         try {
             Rows rows = Rows.of(new StringReader(text.substring(offset)), format, delimiter, 0);
-            for (Row row; found.size() < most && (row = rows.next(Integer.MAX_VALUE)) != null; ) {
+            for (Row row; found.size() < maxRows && (row = rows.next(Integer.MAX_VALUE)) != null; ) {
                 found.add(row);
             }
         } catch (BadData | IOException e) {
-            // The load reports it, if this is the file's delimiter.
+            // If this delimiter is chosen, the load reports the error.
         }
         return found;
     }

@@ -8,10 +8,10 @@ import java.nio.charset.Charset;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Names the kinds of file that get sent to a table by mistake, which their first bytes show. */
+/** Recognises, by their first bytes, the kinds of file that are sent to a table outlet by mistake. */
 final class FileSignatures {
-    private static final int HEAD = 512;
-    private static final List<Signature> NOT_ROWS = List.of(
+    private static final int PREFIX_SIZE = 512;
+    private static final List<Signature> BINARY_FORMATS = List.of(
             new Signature("\\x1F\\x8B\\x08", "compressed with gzip"),
             new Signature("BZh[1-9]1AY&SY", "compressed with bzip2"),
             new Signature("\\xFD7zXZ\\x00", "compressed with xz"),
@@ -34,31 +34,35 @@ final class FileSignatures {
             this(Pattern.compile(start, Pattern.DOTALL), name);
         }
 
-        boolean starts(String head) {
-            return start.matcher(head).lookingAt();
+        boolean starts(String prefix) {
+            return start.matcher(prefix).lookingAt();
         }
     }
 
     private FileSignatures() {}
 
-    /** Leaves the stream at its start. */
+    /**
+     * Fails if the payload is a known binary format, or if its byte-order mark contradicts the encoding. Leaves the
+     * stream at its start.
+     */
     static void requireText(BufferedInputStream payload, Charset encoding) throws IOException, BadData {
-        payload.mark(HEAD);
-        String head = new String(payload.readNBytes(HEAD), ISO_8859_1);
+        payload.mark(PREFIX_SIZE);
+        String prefix = new String(payload.readNBytes(PREFIX_SIZE), ISO_8859_1);
         payload.reset();
-        for (Signature kind : NOT_ROWS) {
-            if (kind.starts(head)) {
+        for (Signature kind : BINARY_FORMATS) {
+            if (kind.starts(prefix)) {
                 throw BadData.inFile(
-                        "The file is " + kind.name() + ". A table outlet takes plain delimited text, so send that.");
+                        "The file is " + kind.name() + ". A table outlet accepts only plain delimited text.");
             }
         }
-        for (Signature mark : BYTE_ORDER_MARKS) {
-            // The mark of little-endian UTF-32 starts like that of UTF-16.
-            if (mark.starts(head) && !encoding.name().matches("(?i).*(" + mark.name() + "|UTF-32).*")) {
+        for (Signature byteOrderMark : BYTE_ORDER_MARKS) {
+            // The byte-order mark of little-endian UTF-32 starts like that of UTF-16.
+            if (byteOrderMark.starts(prefix)
+                    && !encoding.name().matches("(?i).*(" + byteOrderMark.name() + "|UTF-32).*")) {
                 throw BadData.inFile(
                         1,
                         null,
-                        "the file's byte-order mark says that it is in " + mark.name()
+                        "the file's byte-order mark says that it is in " + byteOrderMark.name()
                                 + ". Set the outlet's encoding to that.");
             }
         }

@@ -12,11 +12,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends rows with {@code INSERT}, for a table with row-level security, where PostgreSQL refuses {@code COPY}. A temporary
- * table would be faster, but a transaction that has used one cannot be prepared.
+ * Sends rows with {@code INSERT}, for a table with row-level security, where PostgreSQL does not allow {@code COPY}. A
+ * temporary table would be faster, but a transaction that has used one cannot be prepared.
  */
 final class InsertRowWriter implements RowWriter {
-    /** It is closed with the load's connection. */
+    /** This statement is closed with the load's connection. */
     private final PreparedStatement insert;
 
     InsertRowWriter(Connection connection, Table table, List<Column> columns) throws SQLException {

@@ -5,11 +5,11 @@ import java.util.regex.Pattern;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.UnableToExecuteStatementException;
 
-/** Refuses an interval that its column would shorten, as {@code interval day} does with hours. */
+/** Rejects an interval that its column would truncate, as {@code interval day} does with hours. */
 final class IntervalConverter implements ValueConverter {
     private static final Pattern BELOW_MICROSECONDS = Pattern.compile("\\.\\d{6}0*[1-9]");
 
-    /** It counts in the column's smallest field, so it always fits. */
+    /** A plain whole number is read in the unit of the column's smallest field, so it always fits. */
     private static final Pattern WHOLE_NUMBER = Pattern.compile("[-+]?\\d+");
 
     /** A modifier has a bit for each field in its upper half, and the precision in its lower half. */
@@ -34,7 +34,10 @@ final class IntervalConverter implements ValueConverter {
         return text;
     }
 
-    /** Only PostgreSQL knows all of an interval's notations, so it reads the value with and without the limit. */
+    /**
+     * Asks PostgreSQL to parse the value with and without the column's limit, because only PostgreSQL knows every
+     * interval notation.
+     */
     private boolean fits(String text) throws BadData {
         try {
             return handle.createQuery("""

@@ -11,20 +11,23 @@ import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * Which field of a row goes into which column.
+ * Maps the fields of a row to the columns of a table.
  *
- * @param sources the field of each column
- * @param unnamed the fields under an empty header, which must be empty too
+ * @param sources the index of the field for each column
+ * @param unnamed the indexes of the fields whose header is empty; their values must be empty too
  * @param width how many fields a row has
  */
 record Layout(List<Column> columns, List<Integer> sources, Set<Integer> unnamed, int width) {
-    private static final int LONGEST_QUOTE = 60;
+    private static final int MAX_QUOTED_LENGTH = 60;
 
     static Layout of(List<Column> columns) {
         return new Layout(columns, IntStream.range(0, columns.size()).boxed().toList(), Set.of(), columns.size());
     }
 
-    /** With {@code wanted}, the header must have each of those, and its other fields are left out. */
+    /**
+     * Builds the mapping from a header. If {@code wanted} is not empty, the header must name each of those columns, and
+     * its other fields are ignored.
+     */
     static Layout of(Row header, Table table, List<Column> wanted, char delimiter) throws BadData {
         List<Column> columns = new ArrayList<>();
         List<Integer> sources = new ArrayList<>();
@@ -35,28 +38,29 @@ record Layout(List<Column> columns, List<Integer> sources, Set<Integer> unnamed,
                     header.line(),
                     "1",
                     "it is not a header for table " + table.name() + ". "
-                            + otherSeparator(header, 2, delimiter)
-                                    .orElse(
-                                            "If it is a title, set the outlet's skipLines. If the file has no header, list its columns.")
+                            + otherDelimiterAdvice(header, 2, delimiter)
+                                    .orElse("If it is a title, set the outlet's skipLines."
+                                            + " If the file has no header, list its columns.")
                             + " The table has: " + table.columnNames() + ".");
         }
         for (int field = 0; field < fields.size(); field++) {
-            List<Column> meant = fields.get(field).isBlank() ? List.of() : table.called(fields.get(field));
+            List<Column> matches = fields.get(field).isBlank() ? List.of() : table.called(fields.get(field));
             if (fields.get(field).isBlank() && wanted.isEmpty()) {
                 unnamed.add(field);
-            } else if (wanted.isEmpty() || meant.stream().anyMatch(wanted::contains)) {
-                if (meant.size() != 1 || columns.contains(meant.get(0))) {
+            } else if (wanted.isEmpty() || matches.stream().anyMatch(wanted::contains)) {
+                if (matches.size() != 1 || columns.contains(matches.get(0))) {
                     throw BadData.inFile(
                             header.line(),
                             Integer.toString(field + 1),
                             describe(header, field, table)
-                                    + (meant.isEmpty()
-                                            ? " is no column of table " + table.name()
-                                                    + ". To leave it out, list the others as the outlet's columns. If the line is a title, set skipLines."
+                                    + (matches.isEmpty()
+                                            ? " is not a column of table " + table.name()
+                                                    + ". To leave it out, list the others as the outlet's columns."
+                                                    + " If the line is a title, set skipLines."
                                             : " is given twice, or could mean two columns.")
                                     + " The table has: " + table.columnNames() + ".");
                 }
-                columns.add(meant.get(0));
+                columns.add(matches.get(0));
                 sources.add(field);
             }
         }
@@ -65,7 +69,7 @@ record Layout(List<Column> columns, List<Integer> sources, Set<Integer> unnamed,
                 throw BadData.inFile(
                         header.line(),
                         column.name(),
-                        "the header lacks it. Add it to the file, or take it from the outlet's columns.");
+                        "the header lacks it. Add it to the file, or remove it from the outlet's columns.");
             }
         }
         return new Layout(columns, sources, unnamed, fields.size());
@@ -90,8 +94,8 @@ record Layout(List<Column> columns, List<Integer> sources, Set<Integer> unnamed,
     }
 
     /**
-     * Empty fields at the end are ignored if most rows have them. In a single row, they may mean that an unquoted
-     * delimiter has shifted the other fields.
+     * Fails if the row's fields do not fit this mapping. Empty fields at the end are ignored if most rows have them. In
+     * a single row, they may mean that an unquoted delimiter has shifted the other fields.
      */
     void requireFits(Row row, DelimitedFile file, Dialect.Format format) throws BadData {
         List<String> fields = row.fields();
@@ -114,19 +118,19 @@ record Layout(List<Column> columns, List<Integer> sources, Set<Integer> unnamed,
         }
         for (int field : unnamed) {
             if (field < fields.size() && !fields.get(field).isBlank()) {
-                throw BadData.inRow(row.line(), Integer.toString(field + 1), "the value is under no header.");
+                throw BadData.inRow(row.line(), Integer.toString(field + 1), "the value's column has no header.");
             }
         }
     }
 
     private String advice(Row row, int needed, char delimiter) {
         if (row.fields().size() < needed) {
-            return otherSeparator(row, needed, delimiter)
+            return otherDelimiterAdvice(row, needed, delimiter)
                     .orElse(row.line() == 1 ? "If it is a title, set the outlet's skipLines." : "");
         }
         return row.isBlankFrom(width)
-                ? "It has a delimiter too many at its end, or a value with the delimiter in it needs quotes."
-                : "A value with the delimiter in it needs quotes.";
+                ? "It has an extra delimiter at its end, or a value that contains the delimiter needs quotes."
+                : "A value that contains the delimiter needs quotes.";
     }
 
     private static boolean hasSpaceBeforeQuote(Row row, int field, char delimiter) {
@@ -144,12 +148,12 @@ record Layout(List<Column> columns, List<Integer> sources, Set<Integer> unnamed,
                 .filter(word -> !table.called(word).isEmpty())
                 .count();
         return 2 * named >= header.filledFields()
-                ? Json.write(StringUtils.abbreviate(header.fields().get(field), LONGEST_QUOTE))
+                ? Json.write(StringUtils.abbreviate(header.fields().get(field), MAX_QUOTED_LENGTH))
                 : "its name";
     }
 
-    /** Advice for a row that another separator would split into this many fields. */
-    private static Optional<String> otherSeparator(Row row, int fields, char delimiter) {
+    /** Returns advice if another delimiter would split the row into the given number of fields. */
+    private static Optional<String> otherDelimiterAdvice(Row row, int fields, char delimiter) {
         String line = String.join("", row.fields());
         return DelimitedFile.COMMON_DELIMITERS.stream()
                 .filter(other -> other != delimiter

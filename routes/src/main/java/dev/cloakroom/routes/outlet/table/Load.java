@@ -19,93 +19,105 @@ import java.util.TreeMap;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** One file on its way into a table. */
+/** Loads one file into a table. */
 final class Load {
     private final TableSettings settings;
     private final String name;
     private final Dialect dialect;
     private final Table table;
-    private final @Nullable Days days;
-    private final Handle upkeep;
+    private final @Nullable Days retention;
+    private final Handle maintenanceHandle;
     private final SkippedRows skipped;
     private final EncodingCheck encoding;
-    private final Set<LocalDate> partitioned = new HashSet<>();
+    private final Set<LocalDate> daysWithPartition = new HashSet<>();
     private final Map<String, Long> counts = new TreeMap<>(Map.of("rows", 0L));
 
-    /** Partitions are made through {@code upkeep}, outside the load's transaction, so that other loads can use them too. */
-    Load(TableSettings settings, Table table, @Nullable Days days, Handle upkeep, SkippedRows skipped, String name) {
+    /**
+     * Partitions are created through {@code maintenanceHandle}, outside the load's transaction, so that other loads can
+     * use them too.
+     */
+    Load(
+            TableSettings settings,
+            Table table,
+            @Nullable Days retention,
+            Handle maintenanceHandle,
+            SkippedRows skipped,
+            String name) {
         this.name = name;
         this.settings = settings;
         this.dialect = settings.dialect();
         this.table = table;
-        this.days = days;
-        this.upkeep = upkeep;
+        this.retention = retention;
+        this.maintenanceHandle = maintenanceHandle;
         this.skipped = skipped;
         this.encoding = new EncodingCheck(dialect.encoding());
     }
 
-    /** Returns the counts for the delivery's event. */
+    /** Loads the payload, and returns the counts for the delivery's journal event. */
     Map<String, Long> run(InputStream payload, Connection connection)
             throws IOException, SQLException, BadData, Refusal {
         List<Column> listed = columnsNamedBy("columns", settings.columns());
         DelimitedFile file = DelimitedFile.open(payload, name, settings, table, listed);
         Row first = next(file, settings.header() ? Integer.MAX_VALUE : listed.size());
         if (first != null) {
-            Layout layout = layout(first, file, listed);
+            Layout mapping = columnMapping(first, file, listed);
             skipped.startWith(file.preamble() + (settings.header() ? first.text() : ""));
             count("ignored", file.titleLines());
-            loadRows(settings.header() ? next(file, layout.width()) : first, file, layout, connection);
+            loadRows(settings.header() ? next(file, mapping.width()) : first, file, mapping, connection);
         }
         counts.put("skipped", skipped.bad());
         counts.put("expired", skipped.expired());
         return counts;
     }
 
-    private Layout layout(Row first, DelimitedFile file, List<Column> listed) throws BadData {
+    private Layout columnMapping(Row first, DelimitedFile file, List<Column> listed) throws BadData {
         if (settings.header() && EscapingReader.hasEscape(first.text())) {
             throw BadData.inFile(first.line(), null, EncodingCheck.notIn(dialect.encoding()));
         }
-        Layout layout = settings.header() ? Layout.of(first, table, listed, file.delimiter()) : Layout.of(listed);
-        if (!settings.header() && layout.isNamedBy(first, table)) {
+        Layout mapping = settings.header() ? Layout.of(first, table, listed, file.delimiter()) : Layout.of(listed);
+        if (!settings.header() && mapping.isNamedBy(first, table)) {
             throw BadData.inFile(
                     first.line(),
                     null,
                     "it names the columns, and would be loaded as a row. Set the outlet's header to true.");
         }
-        if (days != null && !layout.columns().contains(days.key())) {
+        if (retention != null && !mapping.columns().contains(retention.key())) {
             throw BadData.inFile(
-                    first.line(), days.key().name(), "the file must have it, since the outlet's retain goes by it.");
+                    first.line(),
+                    retention.key().name(),
+                    "the file must have this column, because the outlet's retain uses it.");
         }
-        return layout;
+        return mapping;
     }
 
-    private void loadRows(@Nullable Row first, DelimitedFile file, Layout layout, Connection connection)
+    private void loadRows(@Nullable Row first, DelimitedFile file, Layout mapping, Connection connection)
             throws IOException, SQLException, BadData, Refusal {
-        List<FieldConverter> converters = converters(file, layout);
-        BatchLoader loader = new BatchLoader(connection, table, layout.columns(), settings.triggersDropRows(), skipped);
-        int key = days == null ? -1 : layout.columns().indexOf(days.key());
-        for (Row row = first; row != null; row = next(file, layout.width())) {
+        List<FieldConverter> converters = converters(file, mapping);
+        BatchLoader loader =
+                new BatchLoader(connection, table, mapping.columns(), settings.triggersDropRows(), skipped);
+        int key = retention == null ? -1 : mapping.columns().indexOf(retention.key());
+        for (Row row = first; row != null; row = next(file, mapping.width())) {
             List<@Nullable String> values = new ArrayList<>(converters.size());
             ZonedDateTime time;
             try {
                 encoding.requireDecoded(row);
-                if (isRepeatedHeader(row, layout)) {
+                if (isRepeatedHeader(row, mapping)) {
                     count("ignored", 1);
                     continue;
                 }
-                layout.requireFits(row, file, dialect.format());
+                mapping.requireFits(row, file, dialect.format());
                 for (FieldConverter converter : converters) {
                     values.add(converter.value(row));
                 }
-                time = days == null ? null : days.timeOf(values.get(key), row.line());
-            } catch (BadData fault) {
-                if (!fault.isSkippable()) {
-                    throw fault;
+                time = retention == null ? null : retention.timeOf(values.get(key), row.line());
+            } catch (BadData error) {
+                if (!error.isSkippable()) {
+                    throw error;
                 }
-                loader.addBad(row, fault);
+                loader.addBad(row, error);
                 continue;
             }
-            if (time == null || makePartition(time, loader)) {
+            if (time == null || ensurePartition(time, loader)) {
                 loader.add(row, values);
             } else {
                 loader.addExpired(row);
@@ -120,56 +132,56 @@ final class Load {
         count("dropped", loader.dropped());
     }
 
-    /** Exports that were joined have their header again. */
-    private boolean isRepeatedHeader(Row row, Layout layout) throws BadData {
-        if (!layout.isNamedBy(row, table) || (!settings.header() && layout.width() == 1)) {
+    /** A file that was concatenated from several exports repeats its header. */
+    private boolean isRepeatedHeader(Row row, Layout mapping) throws BadData {
+        if (!mapping.isNamedBy(row, table) || (!settings.header() && mapping.width() == 1)) {
             return false;
         }
-        if (!layout.isRepeatedBy(row, table)) {
+        if (!mapping.isRepeatedBy(row, table)) {
             throw BadData.inFile(
                     row.line(),
                     null,
-                    "it is a second header, with the columns in another order. Send each export by itself."
+                    "it is a second header, with the columns in another order. Send each export separately."
                             + " If the first is a title, set the outlet's skipLines.");
         }
-        if (layout.columns().size() == 1) {
-            throw BadData.inRow(row.line(), null, "it may be a value, or the header again.");
+        if (mapping.columns().size() == 1) {
+            throw BadData.inRow(row.line(), null, "it may be a value, or a repeated header.");
         }
         return true;
     }
 
-    private List<FieldConverter> converters(DelimitedFile file, Layout layout) throws Refusal {
+    private List<FieldConverter> converters(DelimitedFile file, Layout mapping) throws Refusal {
         List<Column> rounded = columnsNamedBy("round", settings.round().columns());
         NumberSyntax numbers = NumberSyntax.of(dialect, file.delimiter());
         List<FieldConverter> converters = new ArrayList<>();
-        for (Column column : layout.columns()) {
+        for (Column column : mapping.columns()) {
             boolean mayRound = settings.round().all() || rounded.contains(column);
             converters.add(new FieldConverter(
                     column,
-                    layout.sources().get(converters.size()),
-                    new ValueConverters(dialect, numbers, upkeep, mayRound).forType(column.type())));
+                    mapping.sources().get(converters.size()),
+                    new ValueConverters(dialect, numbers, maintenanceHandle, mayRound).forType(column.type())));
         }
         return converters;
     }
 
-    /** False if the row is too old to keep. */
-    private boolean makePartition(ZonedDateTime time, BatchLoader loader) throws SQLException, IOException, BadData {
-        Days kept = requireNonNull(days);
-        if (kept.isTooOld(time)) {
+    /** Creates the row's partition if it is missing. Returns false if the row is too old to keep. */
+    private boolean ensurePartition(ZonedDateTime time, BatchLoader loader) throws SQLException, IOException, BadData {
+        Days partitionRetention = requireNonNull(retention);
+        if (partitionRetention.isTooOld(time)) {
             return false;
         }
         LocalDate day = time.toLocalDate();
-        if (partitioned.add(day)) {
-            // A COPY knows only the partitions that were there when it began.
+        if (daysWithPartition.add(day)) {
+            // A COPY sees only the partitions that existed when it started.
             loader.flush();
-            if (!kept.partitions(upkeep).days().contains(day)) {
-                kept.partitions(upkeep).make(day);
+            if (!partitionRetention.partitions(maintenanceHandle).days().contains(day)) {
+                partitionRetention.partitions(maintenanceHandle).make(day);
             }
         }
         return true;
     }
 
-    /** Skips blank rows, except that in a file of one column a quoted empty text is a value. */
+    /** Skips blank rows, except that in a file of one column a quoted empty string is a value. */
     private static @Nullable Row next(DelimitedFile file, int width) throws IOException, BadData {
         Row row = file.rows().next(width);
         while (row != null && row.isBlank() && !(width == 1 && row.text().startsWith("\""))) {

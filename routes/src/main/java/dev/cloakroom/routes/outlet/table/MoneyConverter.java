@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 import org.apache.commons.lang3.StringUtils;
 import org.jdbi.v3.core.Handle;
 
-/** Writes amounts as the server's {@code lc_monetary} reads them. Under a German one, 12.50 would be read as 1250. */
+/** Formats amounts for the server's {@code lc_monetary} locale. A German locale would read 12.50 as 1250. */
 final class MoneyConverter implements ValueConverter {
     private final NumberSyntax syntax;
     private final boolean mayRound;
@@ -12,7 +12,7 @@ final class MoneyConverter implements ValueConverter {
     private final char decimalMark;
     private final String symbol;
 
-    /** The sample is how the server writes the amount 1. */
+    /** {@code sample} is the amount 1 as the server formats it. */
     private MoneyConverter(String sample, NumberSyntax syntax, boolean mayRound) {
         this.syntax = syntax;
         this.mayRound = mayRound;

@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
-/** Converts each element of an array, a range or a composite. PostgreSQL judges the syntax around them. */
+/** Converts each element of an array, a range or a composite. PostgreSQL validates the syntax around them. */
 final class NestedValueConverter implements ValueConverter {
     private static final Pattern ARRAY_ELEMENT = element("{},");
     private static final Pattern RANGE_BOUND = element("{}\\[\\](),");
@@ -72,10 +72,10 @@ final class NestedValueConverter implements ValueConverter {
     private static String unquote(String token) {
         StringBuilder value = new StringBuilder();
         boolean isQuoted = false;
-        for (int at = 0; at < token.length(); at++) {
-            char next = token.charAt(at);
-            if (next == '\\' || (isQuoted && token.startsWith("\"\"", at))) {
-                value.append(token.charAt(++at));
+        for (int index = 0; index < token.length(); index++) {
+            char next = token.charAt(index);
+            if (next == '\\' || (isQuoted && token.startsWith("\"\"", index))) {
+                value.append(token.charAt(++index));
             } else if (next == '"') {
                 isQuoted = !isQuoted;
             } else {

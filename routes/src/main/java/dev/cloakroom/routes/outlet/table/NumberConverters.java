@@ -16,9 +16,9 @@ final class NumberConverters {
 
     private NumberConverters() {}
 
-    /** It takes no exponent, which in a spreadsheet's export means that digits were lost. */
+    /** Exponents are not accepted, because in a spreadsheet export they mean that digits were lost. */
     static ValueConverter integer(NumberSyntax syntax, boolean mayRound) {
-        // In a column of whole numbers, 1.000 may well be a thousand.
+        // In a column of whole numbers, 1.000 may mean one thousand.
         NumberSyntax strict = new NumberSyntax(syntax.decimalMark(), true);
         return text -> {
             String number = strict.normalize(text);
@@ -43,7 +43,10 @@ final class NumberConverters {
         };
     }
 
-    /** A number is unchanged if the stored one has the same digits, as far as the file gives them. So 0.1 is. */
+    /**
+     * A number counts as unchanged if the stored value has the same digits, up to the precision in the file. So 0.1 is
+     * accepted.
+     */
     static ValueConverter floating(NumberSyntax syntax, boolean isSingle, boolean mayRound) {
         return text -> {
             String number = syntax.normalize(text);

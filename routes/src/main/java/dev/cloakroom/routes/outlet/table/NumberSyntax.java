@@ -6,10 +6,10 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ways in which a file writes numbers: the decimal mark, grouped thousands, and the sign.
+ * The number format of a file: the decimal mark, the thousands separator and the sign.
  *
  * @param decimalMark null if the outlet does not set it
- * @param pointMayGroup whether {@code 1.234} is ambiguous without a decimal mark
+ * @param pointMayGroup whether {@code 1.234} is ambiguous when no decimal mark is set
  */
 record NumberSyntax(@Nullable Character decimalMark, boolean pointMayGroup) {
     static final NumberSyntax POSTGRES = new NumberSyntax('.', false);
@@ -38,15 +38,15 @@ record NumberSyntax(@Nullable Character decimalMark, boolean pointMayGroup) {
             return field;
         }
         if (decimalMark == null && isAmbiguous(text)) {
-            throw BadData.inFile("nothing says whether the number's decimals follow a point or a comma."
+            throw BadData.inFile("it is unclear whether the number's decimal mark is a point or a comma."
                     + " Set the outlet's decimalMark to \".\" or \",\".");
         }
-        char mark = decimalMark == null ? '.' : decimalMark;
-        String whole = StringUtils.substringBefore(text, mark);
-        Matcher groups = GROUPED.matcher(whole);
-        String number =
-                (groups.matches() ? whole.replace(groups.group(1), "") : whole) + text.substring(whole.length());
-        if (number.indexOf(mark == '.' ? ',' : '.') >= 0) {
+        char decimalSeparator = decimalMark == null ? '.' : decimalMark;
+        String integerPart = StringUtils.substringBefore(text, decimalSeparator);
+        Matcher groups = GROUPED.matcher(integerPart);
+        String number = (groups.matches() ? integerPart.replace(groups.group(1), "") : integerPart)
+                + text.substring(integerPart.length());
+        if (number.indexOf(decimalSeparator == '.' ? ',' : '.') >= 0) {
             throw BadData.inFile(
                     "the value is not a number under the outlet's decimalMark, which may be wrong for the whole file.");
         }

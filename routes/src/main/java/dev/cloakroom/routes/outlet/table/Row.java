@@ -8,7 +8,7 @@ import java.util.List;
  *
  * @param line the line on which it starts
  * @param nulls the fields that are empty and unquoted in CSV
- * @param text the row as the file has it, with its line ending
+ * @param text the row exactly as it is in the file, with its line ending
  */
 record Row(long line, List<String> fields, BitSet nulls, String text) {
     boolean isBlank() {

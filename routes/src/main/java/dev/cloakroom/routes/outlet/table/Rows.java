@@ -4,20 +4,20 @@ import java.io.IOException;
 import java.io.Reader;
 import org.jspecify.annotations.Nullable;
 
-/** A text, a row at a time. */
+/** Reads delimited text one row at a time. */
 interface Rows {
-    /** In characters. */
+    /** The maximum length of a row, in characters. */
     int LONGEST = 256 * 1024;
 
     /**
-     * Null at the end.
+     * Returns the next row, or null at the end of the text.
      *
-     * @param width how many fields are expected, where the last takes the rest of the line
+     * @param width the expected number of fields; in TSV, the last field takes the rest of the line
      */
     @Nullable
     Row next(int width) throws IOException, BadData;
 
-    /** The text starts after {@code linesBefore} lines of its file. */
+    /** Creates a reader for text that starts after the first {@code linesBefore} lines of its file. */
     static Rows of(Reader text, Dialect.Format format, char delimiter, long linesBefore) throws IOException {
         return format == Dialect.Format.TSV
                 ? new TsvRows(text, delimiter, linesBefore)

@@ -11,17 +11,19 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the rows that one load leaves out, journals why, and writes them to a message of their own. */
+/**
+ * Counts the rows that one load skips, records the reasons in the journal, and writes the rows to a separate message.
+ */
 final class SkippedRows {
-    private static final int MOST_JOURNALLED = 1_000;
+    private static final int MAX_JOURNAL_EVENTS = 1_000;
 
     private final Attempt attempt;
     private final int maxBadRows;
     private final SkippedRowsMessage message;
     private final EscapingEncoder encoder;
     private final List<Entry> events = new ArrayList<>();
-    private String head = "";
-    private @Nullable BadData firstFault;
+    private String preamble = "";
+    private @Nullable BadData firstError;
     private long bad;
     private long expired;
 
@@ -32,20 +34,20 @@ final class SkippedRows {
         this.encoder = new EscapingEncoder(settings.dialect().encoding());
     }
 
-    /** Sets what goes above the first skipped row, so that the same outlet can load the result. */
-    void startWith(String head) {
-        this.head = head;
+    /** Sets the text to write before the first skipped row, so that the same outlet can load the result. */
+    void startWith(String preamble) {
+        this.preamble = preamble;
     }
 
-    /** Throws the fault if it is one too many. */
-    void addBad(long line, String text, BadData fault) throws BadData, IOException {
+    /** Records a bad row. Throws its error if the row exceeds {@code maxBadRows}. */
+    void addBad(long line, String text, BadData error) throws BadData, IOException {
         if (bad == maxBadRows) {
-            throw fault;
+            throw error;
         }
         write(text);
-        firstFault = requireNonNullElse(firstFault, fault);
-        if (bad++ < MOST_JOURNALLED) {
-            events.add(event(line, fault.getMessage() + " The row is kept").code("bad-data"));
+        firstError = requireNonNullElse(firstError, error);
+        if (bad++ < MAX_JOURNAL_EVENTS) {
+            events.add(event(line, error.getMessage() + " The row is kept").code("bad-data"));
         }
     }
 
@@ -58,10 +60,13 @@ final class SkippedRows {
         }
     }
 
-    /** For a file that has no good row, and so is more likely misread than bad. */
+    /**
+     * Fails if any row was bad. Call it when a file has no good row, because then the outlet's settings are more likely
+     * to be wrong than the data.
+     */
     void requireNoBadRow() throws BadData {
-        if (firstFault != null) {
-            throw firstFault.inEveryRow();
+        if (firstError != null) {
+            throw firstError.inEveryRow();
         }
     }
 
@@ -78,7 +83,7 @@ final class SkippedRows {
     }
 
     private void write(String text) throws IOException {
-        message.write(encoder.encode(bad + expired == 0 ? head + text : text));
+        message.write(encoder.encode(bad + expired == 0 ? preamble + text : text));
     }
 
     private Entry event(long line, String text) {

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class SkippedRowsMessage implements Closeable {
     private static final String NAME_SUFFIX = ".skipped";
 
-    private static final int BUFFER = 64 * 1024;
+    private static final int BUFFER_SIZE = 64 * 1024;
 
     private final Attempt attempt;
     private final Services services;
@@ -53,7 +53,8 @@ final class SkippedRowsMessage implements Closeable {
     /** The first call creates the draft, in the store of the loaded payload. */
     void write(byte[] bytes) throws IOException {
         if (draft == null) {
-            // A token owns the messages that are younger than it, so the id has the time of the loaded message.
+            // A token owns only the messages that were created after it, so the id gets the timestamp of the loaded
+            // message.
             UUID id = Ids.nextWithTimeOf(attempt.message().id());
             Staging.Lease lease = services.staging()
                     .begin(
@@ -63,18 +64,19 @@ final class SkippedRowsMessage implements Closeable {
             // Closing the lease deletes the draft unless it has been committed, or recovery may still commit it.
             services.coordinator().afterCompletion(lease::close);
             DraftOutput output = lease.open(new Checksums(true));
-            draft = new Draft(lease, output, new BufferedOutputStream(output, BUFFER));
+            draft = new Draft(lease, output, new BufferedOutputStream(output, BUFFER_SIZE));
         }
         draft.buffered().write(bytes);
     }
 
-    /** Needs a call of {@link #write} before it. */
+    /** Returns the message's id. {@link #write} must have been called first. */
     UUID id() {
         return requireNonNull(draft).lease().draft().id();
     }
 
     /**
-     * Ends the draft, and has the thread's transaction add the message unless {@link #discard} is called first.
+     * Finishes the draft. The thread's transaction adds the message when it commits, unless {@link #discard} is called
+     * first.
      *
      * @return the events to commit with it, which are none if no row was written
      */
@@ -83,20 +85,20 @@ final class SkippedRowsMessage implements Closeable {
             return List.of();
         }
         draft.buffered().flush();
-        Whole whole =
-                new Whole(draft.lease().draft(), envelope(), draft.output().finish(false));
-        Facts facts = facts(whole.sums());
+        Whole completed = new Whole(
+                draft.lease().draft(), uploadMetadata(), draft.output().finish(false));
+        Facts messageMetadata = messageMetadata(completed.sums());
         services.coordinator().beforeCommit(() -> {
             if (!isDiscarded) {
-                add(whole, facts);
+                add(completed, messageMetadata);
             }
         });
         return List.of(Step.RECEIVED
                 .of(
-                        facts,
+                        messageMetadata,
                         "Holds the rows of message " + attempt.message().id() + " that outlet " + attempt.outlet()
                                 + " skipped.")
-                .counts(Map.of("bytes", facts.size())));
+                .counts(Map.of("bytes", messageMetadata.size())));
     }
 
     void discard() {
@@ -111,16 +113,16 @@ final class SkippedRowsMessage implements Closeable {
         }
     }
 
-    private void add(Whole whole, Facts facts) {
+    private void add(Whole completed, Facts messageMetadata) {
         try {
-            services.staging().enlist(List.of(whole));
+            services.staging().enlist(List.of(completed));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        services.catalog().arrivals().add(List.of(new Arrivals.Arrival(facts, Keep.NOT, true, List.of())));
+        services.catalog().arrivals().add(List.of(new Arrivals.Arrival(messageMetadata, Keep.NOT, true, List.of())));
     }
 
-    private Envelope envelope() {
+    private Envelope uploadMetadata() {
         Facts source = attempt.message();
         return new Envelope(
                 source.inbox(),
@@ -133,16 +135,16 @@ final class SkippedRowsMessage implements Closeable {
                 null);
     }
 
-    private Facts facts(Sums sums) {
+    private Facts messageMetadata(Sums digest) {
         Facts source = attempt.message();
         return new Facts(
                 id(),
                 source.inbox(),
                 name(),
                 source.sender(),
-                sums.size(),
-                sums.sha256(),
-                sums.crc32c(),
+                digest.size(),
+                digest.sha256(),
+                digest.crc32c(),
                 source.contentType(),
                 source.properties(),
                 id(),
@@ -150,7 +152,7 @@ final class SkippedRowsMessage implements Closeable {
                 source.traceparent());
     }
 
-    /** It keeps the start and the extension, by which filters choose outlets. */
+    /** The name keeps the start and the extension of the original, because filters use them to choose outlets. */
     private String name() {
         String source = attempt.message().name();
         int extension = source.lastIndexOf('.') > 0 ? source.lastIndexOf('.') : source.length();

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table as the database describes it.
  *
- * @param name as a statement needs it
- * @param byPlainName its columns by their names without case and spacing
- * @param rangeKey the one column by whose ranges it is partitioned, if it is
+ * @param name the name, quoted as needed for use in a statement
+ * @param byPlainName the columns by their normalized names, which ignore case and spacing
+ * @param rangeKey the partition key, or null unless the table is range-partitioned by a single column
  * @param hasRowSecurity whether row-level security applies to the outlet's user
  */
 record Table(
@@ -26,13 +26,17 @@ record Table(
         Map<String, List<Column>> byPlainName,
         @Nullable String rangeKey,
         boolean hasRowSecurity) {
-    /** Makes it first, if it is missing and the settings say how. The handle must be outside any transaction. */
+    /**
+     * Reads the table's metadata. If the table is missing and {@code createWith} is set, creates it first. The handle
+     * must be outside any transaction.
+     */
     static Optional<Table> find(Handle handle, TableSettings settings) throws SQLException {
         if (settings.createWith() != null && nameOf(handle, settings).isEmpty()) {
             handle.useTransaction(unused -> {
                 handle.execute(
                         "SELECT pg_advisory_xact_lock(hashtext('cloakroom.table'), hashtext(?))", settings.table());
-                // Waiting for an advisory lock refreshes no cache of names, and a new lock on a table does.
+                // Waiting for an advisory lock does not refresh the session's cache of table names, but locking a table
+                // does.
                 handle.execute("SELECT FROM pg_class LIMIT 0");
                 if (nameOf(handle, settings).isEmpty()) {
                     try (Statement script = handle.getConnection().createStatement()) {
@@ -44,14 +48,17 @@ record Table(
         return nameOf(handle, settings).map(name -> read(handle, name));
     }
 
-    /** The columns that a header's word can mean. Case and spacing count only where they tell two apart. */
-    List<Column> called(String word) {
-        List<Column> similar = byPlainName.getOrDefault(plain(word), List.of());
+    /**
+     * Returns the columns that a header field can mean. Case and spacing matter only if they distinguish two columns.
+     */
+    List<Column> called(String headerField) {
+        List<Column> similar = byPlainName.getOrDefault(normalize(headerField), List.of());
         if (similar.size() < 2) {
             return similar;
         }
-        List<Column> exact =
-                similar.stream().filter(column -> column.name().equals(word)).toList();
+        List<Column> exact = similar.stream()
+                .filter(column -> column.name().equals(headerField))
+                .toList();
         return exact.isEmpty() ? similar : exact;
     }
 
@@ -59,19 +66,22 @@ record Table(
         return columns.stream().map(Column::name).collect(Collectors.joining(", "));
     }
 
-    /** It also drops quotes, because a byte-order mark in the middle of a file makes them part of its field. */
-    private static String plain(String word) {
-        String lower = Normalizer.normalize(word, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
-        StringBuilder plain = new StringBuilder(lower.length());
-        for (int at = 0; at < lower.length(); at++) {
-            char next = lower.charAt(at);
+    /**
+     * Normalizes a name. Quotes are removed too, because a byte-order mark in the middle of a file makes them part of
+     * the field.
+     */
+    private static String normalize(String headerField) {
+        String lower = Normalizer.normalize(headerField, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+        StringBuilder result = new StringBuilder(lower.length());
+        for (int index = 0; index < lower.length(); index++) {
+            char next = lower.charAt(index);
             if (!Character.isWhitespace(next)
                     && "_-\"".indexOf(next) < 0
                     && Character.getType(next) != Character.FORMAT) {
-                plain.append(next);
+                result.append(next);
             }
         }
-        return plain.toString();
+        return result.toString();
     }
 
     private static Table read(Handle handle, String name) {
@@ -79,7 +89,7 @@ record Table(
         return new Table(
                 name,
                 columns,
-                columns.stream().collect(Collectors.groupingBy(column -> plain(column.name()))),
+                columns.stream().collect(Collectors.groupingBy(column -> normalize(column.name()))),
                 rangeKey(handle, name),
                 handle.select("SELECT row_security_active(CAST(? AS text))", name)
                         .mapTo(Boolean.class)

@@ -27,24 +27,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Delivers into a table, exactly once: its rows appear with the commit that marks them delivered. */
 public final class TableOutlet implements Outlet {
-    private static final Duration UPKEEP = Duration.ofMinutes(10);
+    private static final Duration MAINTENANCE_INTERVAL = Duration.ofMinutes(10);
 
     private final TableSettings settings;
     private final SideDatabase database;
-    private final Space space;
+    private final Space reserver;
     private final Services services;
     private final Clock clock;
-    private volatile Instant tendAt = Instant.MIN;
+    private volatile Instant nextMaintenance = Instant.MIN;
 
-    /** Sets disk and connections aside for a load of a payload of this size, or fails for want of them. */
+    /**
+     * Reserves the disk space and connections that are needed to load a payload of this size. Fails if they are not
+     * available.
+     */
     public interface Space {
         Closeable reserve(long size) throws IOException;
     }
 
-    public TableOutlet(TableSettings settings, SideDatabase database, Space space, Services services) {
+    public TableOutlet(TableSettings settings, SideDatabase database, Space reserver, Services services) {
         this.settings = settings;
         this.database = database;
-        this.space = space;
+        this.reserver = reserver;
         this.services = services;
         this.clock = services.clock();
     }
@@ -52,64 +55,64 @@ public final class TableOutlet implements Outlet {
     @Override
     public Sent send(Attempt attempt, Payload payload) throws Refusal {
         InputStream bytes = payload.open();
-        try (Closeable unused = space.reserve(attempt.message().size());
-                SideDatabase.Session upkeep = database.connect();
-                Handle handle = Sql.on(upkeep.connection()).open();
-                SkippedRowsMessage held = new SkippedRowsMessage(attempt, services)) {
+        try (Closeable unused = reserver.reserve(attempt.message().size());
+                SideDatabase.Session maintenanceSession = database.connect();
+                Handle handle = Sql.on(maintenanceSession.connection()).open();
+                SkippedRowsMessage skippedMessage = new SkippedRowsMessage(attempt, services)) {
             Table table = table(handle);
-            SkippedRows skipped = new SkippedRows(attempt, settings, held);
+            SkippedRows skipped = new SkippedRows(attempt, settings, skippedMessage);
             return load(
                     new Load(
                             settings,
                             table,
-                            days(table),
+                            retention(table),
                             handle,
                             skipped,
                             attempt.message().name()),
                     bytes,
                     skipped,
-                    held);
-        } catch (BadData fault) {
-            throw refusal(fault, bytes);
+                    skippedMessage);
+        } catch (BadData error) {
+            throw deliveryFailure(error, bytes);
         } catch (ProblemException e) {
             throw Refusal.forNow(
                     "io-error", "The skipped rows cannot be kept, so nothing was loaded. " + e.getMessage());
         } catch (SQLException | JdbiException | IOException e) {
-            throw refusal(e);
+            throw deliveryFailure(e);
         }
     }
 
-    /** Makes the table, and drops its old partitions. */
+    /** Creates the table if it is missing, and drops its expired partitions. */
     @Override
     public void tend() throws SQLException, Refusal {
-        if (clock.instant().isBefore(tendAt) || (settings.retain() == null && settings.createWith() == null)) {
+        if (clock.instant().isBefore(nextMaintenance) || (settings.retain() == null && settings.createWith() == null)) {
             return;
         }
-        try (SideDatabase.Session upkeep = database.connect();
-                Handle handle = Sql.on(upkeep.connection()).open()) {
-            Days days = days(table(handle));
-            if (days != null) {
-                days.dropOld(handle);
+        try (SideDatabase.Session maintenanceSession = database.connect();
+                Handle handle = Sql.on(maintenanceSession.connection()).open()) {
+            Days retention = retention(table(handle));
+            if (retention != null) {
+                retention.dropOld(handle);
             }
         }
-        tendAt = clock.instant().plus(UPKEEP);
+        nextMaintenance = clock.instant().plus(MAINTENANCE_INTERVAL);
     }
 
-    private Sent load(Load load, InputStream bytes, SkippedRows skipped, SkippedRowsMessage held)
+    private Sent load(Load load, InputStream bytes, SkippedRows skipped, SkippedRowsMessage skippedMessage)
             throws SQLException, IOException, BadData, Refusal {
         SideBranch branch = database.begin();
         Closeable discard = () -> {
-            held.discard();
+            skippedMessage.discard();
             branch.withdraw();
         };
         try {
             Map<String, Long> counts = load.run(bytes, branch.connection());
             List<Entry> events = new ArrayList<>(skipped.events());
-            events.addAll(held.finish());
-            // A failure to close must come while the load can still be undone.
-            held.close();
+            events.addAll(skippedMessage.finish());
+            // Close now, so that a failure happens while the load can still be undone.
+            skippedMessage.close();
             branch.seal();
-            tendAt = Instant.MIN;
+            nextMaintenance = Instant.MIN;
             return new Written(discard, false, counts, events);
         } catch (SQLException | IOException | BadData | Refusal | RuntimeException e) {
             discard.close();
@@ -122,39 +125,39 @@ public final class TableOutlet implements Outlet {
                 .orElseThrow(() -> Refusal.forNow(
                         "table-missing",
                         "There is no table " + settings.table()
-                                + ". Create it, or have the outlet's createWith do so."));
+                                + ". Create it, or set the outlet's createWith to a script that does."));
     }
 
-    private @Nullable Days days(Table table) throws Refusal {
+    private @Nullable Days retention(Table table) throws Refusal {
         return settings.retain() == null
                 ? null
                 : new Days(table, settings.retain(), settings.dialect().zone(), clock);
     }
 
-    private Refusal refusal(BadData fault, InputStream rest) {
+    private Refusal deliveryFailure(BadData error, InputStream rest) {
         try {
-            // Damage in the store looks the same, until the checksum at the end.
+            // A payload that was corrupted in the store looks like bad data until the checksum is verified at its end.
             rest.transferTo(OutputStream.nullOutputStream());
         } catch (IOException e) {
             return Refusal.unreadable(e);
         }
         return Refusal.forGood(
                 "bad-data",
-                fault.getMessage() + " Nothing was loaded."
-                        + (fault.isSkippable()
+                error.getMessage() + " Nothing was loaded."
+                        + (error.isSkippable()
                                 ? " To skip such rows, raise the outlet's maxBadRows, which is " + settings.maxBadRows()
                                         + "."
                                 : ""));
     }
 
-    private Refusal refusal(Exception failure) {
+    private Refusal deliveryFailure(Exception failure) {
         SQLException cause = ObjectHelper.getException(SQLException.class, failure);
         return cause != null && String.valueOf(cause.getSQLState()).matches("(08|28|3D|57P).*")
                 ? Refusal.forNow(
                         "unreachable",
                         "The database of table " + settings.table() + " cannot be reached: "
                                 + DatabaseErrors.describe(failure)
-                                + ". Check that it is up, and the outlet's database.")
+                                + ". Check that it is running and that the outlet's database is correct.")
                 : Refusal.forNow(
                         "io-error",
                         "Table " + settings.table() + " cannot be loaded: " + DatabaseErrors.describe(failure) + ".");

@@ -5,12 +5,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to load into which table.
+ * The settings of a table outlet.
  *
- * @param table as SQL writes it
- * @param columns those of the file's fields, in their order. With a header, the only ones to take, or empty for all
+ * @param table the table's name in SQL syntax
+ * @param columns the columns for the file's fields, in order. If the file has a header, these are the only columns to
+ *     load, and an empty list means all
  * @param triggersDropRows whether a row that a trigger keeps out of the table counts as delivered
- * @param createWith the statements that make the table if it is missing
+ * @param createWith the statements that create the table if it is missing
  */
 public record TableSettings(
         String table,
@@ -22,7 +23,7 @@ public record TableSettings(
         boolean triggersDropRows,
         @Nullable Retain retain,
         @Nullable String createWith) {
-    /** Day partitions by a column, each kept for a time. */
+    /** Partitions the table by day on one column, and keeps each partition for the given time. */
     public record Retain(Duration time, String by) {}
 
     /** The columns that may round a value to fit it: all, or those that are listed. */

@@ -29,7 +29,7 @@ final class TimeOfDayConverter implements ValueConverter {
     public String convert(String text) throws BadData {
         Matcher parts = TIME.matcher(text);
         if (!parts.matches()) {
-            throw BadData.inRow("the value is not a time of day alone, such as 10:00:00.");
+            throw BadData.inRow("the value is not a plain time of day, such as 10:00:00.");
         }
         if (!mayRound && StringUtils.length(StringUtils.stripEnd(parts.group("fraction"), "0")) > precision) {
             throw TimestampConverter.tooPrecise(precision);
@@ -45,6 +45,6 @@ final class TimeOfDayConverter implements ValueConverter {
         if (zone instanceof ZoneOffset offset) {
             return time + " " + offset;
         }
-        throw BadData.inRow("the time has no offset, and that of " + zone + " depends on the date.");
+        throw BadData.inRow("the time has no offset, and the offset of " + zone + " depends on the date.");
     }
 }

@@ -19,7 +19,9 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Parses dates and times as people and programs write them. It never guesses which number is the day, or the century. */
+/**
+ * Parses dates and times as people and programs write them. It never guesses which number is the day, or the century.
+ */
 final class Times {
     private static final String TIME =
             "(?:(?:T|,?\\h+)(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
@@ -29,26 +31,29 @@ final class Times {
     private static final String MONTH_NAME = "(?<month>\\p{L}{3,10})\\.?";
     private static final String YEAR = "(?<year>\\d{4})";
     private static final String ANY_YEAR = "(?<year>\\d{4}|\\d\\d)";
-    private static final String MARK = "[-/.]";
-    private static final String GAP = "[-/\\h]";
+    private static final String SEPARATOR = "[-/.]";
+    private static final String NAME_SEPARATOR = "[-/\\h]";
 
     private static final List<Pattern> UNAMBIGUOUS = withTime(
-            YEAR + MARK + MONTH + MARK + DAY,
+            YEAR + SEPARATOR + MONTH + SEPARATOR + DAY,
             YEAR + "(?<month>\\d\\d)(?<day>\\d\\d)",
-            DAY + "\\.?" + GAP + MONTH_NAME + GAP + YEAR,
-            MONTH_NAME + "[-\\h]+" + DAY + ",?" + GAP + ANY_YEAR);
-    private static final List<Pattern> DAY_FIRST =
-            withTime(DAY + MARK + MONTH + MARK + ANY_YEAR, DAY + "\\.?" + GAP + MONTH_NAME + GAP + ANY_YEAR);
-    /** Spreadsheets write 25-Dec-26 also where the month comes first in numbers. */
-    private static final List<Pattern> MONTH_FIRST =
-            withTime(MONTH + MARK + DAY + MARK + ANY_YEAR, DAY + GAP + MONTH_NAME + GAP + ANY_YEAR);
+            DAY + "\\.?" + NAME_SEPARATOR + MONTH_NAME + NAME_SEPARATOR + YEAR,
+            MONTH_NAME + "[-\\h]+" + DAY + ",?" + NAME_SEPARATOR + ANY_YEAR);
+    private static final List<Pattern> DAY_FIRST = withTime(
+            DAY + SEPARATOR + MONTH + SEPARATOR + ANY_YEAR,
+            DAY + "\\.?" + NAME_SEPARATOR + MONTH_NAME + NAME_SEPARATOR + ANY_YEAR);
+    /** Spreadsheets write 25-Dec-26 even in locales whose numeric dates start with the month. */
+    private static final List<Pattern> MONTH_FIRST = withTime(
+            MONTH + SEPARATOR + DAY + SEPARATOR + ANY_YEAR,
+            DAY + NAME_SEPARATOR + MONTH_NAME + NAME_SEPARATOR + ANY_YEAR);
 
-    private static final List<Pattern> YEAR_FIRST =
-            withTime(ANY_YEAR + MARK + MONTH + MARK + DAY, ANY_YEAR + GAP + MONTH_NAME + GAP + DAY);
+    private static final List<Pattern> YEAR_FIRST = withTime(
+            ANY_YEAR + SEPARATOR + MONTH + SEPARATOR + DAY,
+            ANY_YEAR + NAME_SEPARATOR + MONTH_NAME + NAME_SEPARATOR + DAY);
     private static final String SET_CENTURY = "Set the outlet's century, such as 2000 for the years 2000 to 2099.";
 
     private final Dialect dialect;
-    private final List<Pattern> forms = new ArrayList<>(UNAMBIGUOUS);
+    private final List<Pattern> patterns = new ArrayList<>(UNAMBIGUOUS);
 
     /** A time as it is written, and its offset if it has one. */
     record Parsed(LocalDateTime local, @Nullable ZoneOffset offset) {}
@@ -57,7 +62,7 @@ final class Times {
         this.dialect = dialect;
         Dialect.DateOrder order = dialect.dateOrder();
         if (order != null) {
-            forms.addAll(
+            patterns.addAll(
                     switch (order) {
                         case DMY -> DAY_FIRST;
                         case MDY -> MONTH_FIRST;
@@ -67,34 +72,34 @@ final class Times {
     }
 
     Parsed parse(String text) throws BadData {
-        for (Pattern form : forms) {
-            Matcher parts = form.matcher(text);
+        for (Pattern pattern : patterns) {
+            Matcher parts = pattern.matcher(text);
             if (parts.matches()) {
                 try {
-                    return new Parsed(date(parts, form).atTime(timeOfDay(parts)), offset(parts));
+                    return new Parsed(date(parts, pattern).atTime(timeOfDay(parts)), offset(parts));
                 } catch (DateTimeException e) {
                     throw BadData.inRow("the value is not a real date or time.");
                 }
             }
         }
-        for (Pattern form : DAY_FIRST) {
-            Matcher parts = form.matcher(text);
+        for (Pattern pattern : DAY_FIRST) {
+            Matcher parts = pattern.matcher(text);
             if (parts.matches()) {
-                throw BadData.inFile(
-                        "nothing says whether the date starts with its day or its month. Set the outlet's dateOrder to dmy or mdy."
-                                + (parts.group("year").length() == 2 && dialect.century() == null
-                                        ? " Its year has two digits. " + SET_CENTURY
-                                        : ""));
+                throw BadData.inFile("it is unclear whether the date starts with its day or its month."
+                        + " Set the outlet's dateOrder to dmy or mdy."
+                        + (parts.group("year").length() == 2 && dialect.century() == null
+                                ? " Its year has two digits. " + SET_CENTURY
+                                : ""));
             }
         }
         throw BadData.inRow("the value is not a date or a time such as 2026-12-25 10:00:00.");
     }
 
-    private LocalDate date(Matcher parts, Pattern form) throws BadData {
+    private LocalDate date(Matcher parts, Pattern pattern) throws BadData {
         try {
             return LocalDate.of(year(parts.group("year")), month(parts.group("month")), number(parts, "day"));
         } catch (DateTimeException e) {
-            if (UNAMBIGUOUS.contains(form)) {
+            if (UNAMBIGUOUS.contains(pattern)) {
                 throw e;
             }
             throw BadData.inFile(

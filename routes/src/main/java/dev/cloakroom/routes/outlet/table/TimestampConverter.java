@@ -83,7 +83,7 @@ final class TimestampConverter implements ValueConverter {
     private ZoneOffset offsetOf(LocalDateTime local) throws BadData {
         List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
         if (offsets.isEmpty()) {
-            throw BadData.inRow("the time does not exist in " + zone + ", whose clocks skip it.");
+            throw BadData.inRow("the time does not exist in " + zone + ", because the clocks skip it.");
         }
         requireUnambiguous(offsets);
         return offsets.get(dialect.repeatedHour() == Dialect.RepeatedHour.LATER ? offsets.size() - 1 : 0);
@@ -92,7 +92,7 @@ final class TimestampConverter implements ValueConverter {
     private void requireUnambiguous(List<ZoneOffset> offsets) throws BadData {
         if (offsets.size() > 1 && dialect.repeatedHour() == null) {
             throw BadData.inRow("the local time occurs twice in " + zone
-                    + ", whose clocks go back. Set the outlet's repeatedHour to earlier or later.");
+                    + ", because the clocks go back. Set the outlet's repeatedHour to earlier or later.");
         }
     }
 }

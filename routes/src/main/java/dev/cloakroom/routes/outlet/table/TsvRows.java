@@ -7,9 +7,10 @@ import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Lines that end in LF or CRLF, with no quoting and no escapes. */
+/** Reads rows that end in LF or CRLF, with no quoting and no escapes. */
 final class TsvRows implements Rows {
-    static final String CR_ALONE = "the file's lines end in CR alone, which is text here. Have them end in LF or CRLF.";
+    static final String CR_ALONE =
+            "the file's lines end in CR alone, which TSV treats as text. Use LF or CRLF line endings.";
 
     private final Reader text;
     private final char delimiter;
@@ -31,37 +32,37 @@ final class TsvRows implements Rows {
         while ((start + length < end || fill()) && buffer[start + length] != '\n') {
             length++;
         }
-        boolean isEnded = start + length < end;
-        if (!isEnded && length == 0) {
+        boolean hasLineFeed = start + length < end;
+        if (!hasLineFeed && length == 0) {
             return null;
         }
-        String written = new String(buffer, start, isEnded ? length + 1 : length);
-        String whole = written.substring(0, length > 0 && buffer[start + length - 1] == '\r' ? length - 1 : length);
-        start += written.length();
-        if (line == 1 && !isEnded && whole.indexOf('\r') >= 0) {
+        String rawLine = new String(buffer, start, hasLineFeed ? length + 1 : length);
+        String content = rawLine.substring(0, length > 0 && buffer[start + length - 1] == '\r' ? length - 1 : length);
+        start += rawLine.length();
+        if (line == 1 && !hasLineFeed && content.indexOf('\r') >= 0) {
             throw BadData.inFile(line, null, CR_ALONE);
         }
-        if (whole.length() > LONGEST) {
+        if (content.length() > LONGEST) {
             throw BadData.inFile(
-                    line, null, "it has more than " + LONGEST + " characters, the most that a line can have.");
+                    line, null, "it has more than " + LONGEST + " characters, which is the maximum for a line.");
         }
-        return new Row(line, split(whole, width), new BitSet(0), written);
+        return new Row(line, split(content, width), new BitSet(0), rawLine);
     }
 
-    private List<String> split(String whole, int width) {
+    private List<String> split(String content, int width) {
         List<String> fields = new ArrayList<>();
         int from = 0;
-        for (int to = whole.indexOf(delimiter);
+        for (int to = content.indexOf(delimiter);
                 to >= 0 && fields.size() < width - 1;
-                to = whole.indexOf(delimiter, from)) {
-            fields.add(whole.substring(from, to));
+                to = content.indexOf(delimiter, from)) {
+            fields.add(content.substring(from, to));
             from = to + 1;
         }
-        fields.add(whole.substring(from));
+        fields.add(content.substring(from));
         return fields;
     }
 
-    /** False at the file's end, and when one line fills the buffer. */
+    /** Reads more text. Returns false at the end of the file, and when one line fills the whole buffer. */
     private boolean fill() throws IOException {
         if (start > 0) {
             System.arraycopy(buffer, start, buffer, 0, end - start);

@@ -1,8 +1,8 @@
 package dev.cloakroom.routes.outlet.table;
 
-/** Turns a file's text into the input for one PostgreSQL type, and refuses a value that the type would change. */
+/** Turns a file's text into the input for one PostgreSQL type, and rejects a value that the type would change. */
 interface ValueConverter {
-    /** Leaves the value for PostgreSQL to judge. */
+    /** Leaves the value for PostgreSQL to validate. */
     ValueConverter UNCHANGED = text -> text;
 
     /** The caller adds the line and the column to a {@link BadData}. */
@@ -10,6 +10,6 @@ interface ValueConverter {
 
     /** The error for a value that fits only if the outlet's {@code round} allows it. */
     static BadData needsRounding(String cause) {
-        return BadData.inRow(cause + ". To have it rounded to fit, add the column to the outlet's round.");
+        return BadData.inRow(cause + ". To round it to fit, add the column to the outlet's round.");
     }
 }

@@ -55,38 +55,38 @@ final class ValueConverters {
             case "varchar", "bpchar" ->
                 type.modifier() < 0 || mayRound
                         ? ValueConverter.UNCHANGED
-                        : characters(type.modifier() - LENGTH_OFFSET);
-            case "name" -> bytes(NAME_BYTES);
-            case "char" -> bytes(1);
+                        : maxCharacters(type.modifier() - LENGTH_OFFSET);
+            case "name" -> maxBytes(NAME_BYTES);
+            case "char" -> maxBytes(1);
             case "jsonb" -> ValueConverters::jsonWithUniqueKeys;
             default -> ValueConverter.UNCHANGED;
         };
     }
 
-    /** PostgreSQL refuses a longer text, unless the excess is spaces, which it cuts off. */
-    private static ValueConverter characters(int most) {
+    /** PostgreSQL rejects text that is too long, unless the excess is spaces, which it silently cuts off. */
+    private static ValueConverter maxCharacters(int max) {
         return text -> {
-            if (text.length() > most && text.codePointCount(0, text.length()) > most) {
-                String cause = "the value is longer than the column's " + most + " characters";
-                throw text.substring(text.offsetByCodePoints(0, most)).isBlank()
+            if (text.length() > max && text.codePointCount(0, text.length()) > max) {
+                String cause = "the value is longer than the column's " + max + " characters";
+                throw text.substring(text.offsetByCodePoints(0, max)).isBlank()
                         ? BadData.inRow(
-                                cause + ". To have its last spaces cut off, add the column to the outlet's round.")
+                                cause + ". To cut off its trailing spaces, add the column to the outlet's round.")
                         : BadData.inRow(cause + ".");
             }
             return text;
         };
     }
 
-    private static ValueConverter bytes(int most) {
+    private static ValueConverter maxBytes(int max) {
         return text -> {
-            if (text.getBytes(UTF_8).length > most) {
-                throw BadData.inRow("the value is longer than the column's " + most + " bytes.");
+            if (text.getBytes(UTF_8).length > max) {
+                throw BadData.inRow("the value is longer than the column's " + max + " bytes.");
             }
             return text;
         };
     }
 
-    /** Of a repeated key, {@code jsonb} keeps only the last value. */
+    /** Rejects repeated keys, because {@code jsonb} keeps only the last value of each. */
     private static String jsonWithUniqueKeys(String text) throws BadData {
         try (JsonParser parser = JSON.createParser(text)) {
             parser.nextToken();

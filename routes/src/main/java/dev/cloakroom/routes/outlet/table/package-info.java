@@ -1,4 +1,4 @@
-/** The table outlet: delimited text into PostgreSQL, wholly and exactly once. */
+/** The table outlet, which loads delimited text into PostgreSQL atomically and exactly once. */
 @NullMarked
 package dev.cloakroom.routes.outlet.table;
 
