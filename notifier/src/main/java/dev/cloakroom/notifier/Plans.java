@@ -115,6 +115,7 @@ final class Plans {
         boolean isUnwanted = message.deliveries().isEmpty()
                 && UNSETTLED.contains(message.state())
                 && services.outlets().wanting(Facts.of(message)).isEmpty();
+        boolean needsOutlet = verb.equals("resend") && message.deliveries().isEmpty() && message.staged();
         String standing = message.deliveries().isEmpty()
                 ? message.state() + " with no delivery"
                 : message.deliveries().stream().map(this::standing).collect(joining(", "));
@@ -124,7 +125,8 @@ final class Plans {
                         + (message.staged() ? "staged." : "deleted.")
                         + (isUnwanted
                                 ? " No outlet's filter takes it. Change a filter, or resend it to an outlet."
-                                : ""));
+                                : "")
+                        + (needsOutlet ? " Name an outlet: cloakroom resend " + id + " --outlet NAME" : ""));
     }
 
     private Termination terminate(Message message, Scope scope, Set<State> states, boolean staysKept) {
