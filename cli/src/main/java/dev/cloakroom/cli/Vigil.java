@@ -2,6 +2,7 @@ package dev.cloakroom.cli;
 
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.protocol.Delivery;
+import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
@@ -22,6 +23,7 @@ final class Vigil {
         for (UUID id : ids) {
             Message message = settled(cloakroom, id);
             node.print(message, settled -> {});
+            reportSkippedRows(cloakroom, message);
             if (message.state() == State.HELD) {
                 Terminal.error(message.name() + " is held, not delivered, because its inbox does not publish.");
             } else if (message.state() != State.DELIVERED) {
@@ -33,6 +35,22 @@ final class Vigil {
             }
         }
         return status;
+    }
+
+    /** Only the journal has the count, so a token that may not read it gets no notice. */
+    private static void reportSkippedRows(Cloakroom cloakroom, Message message) {
+        try {
+            for (Event event : cloakroom.withPatience(Duration.ZERO).journal().history(message.id())) {
+                long skipped = event.counts().getOrDefault("skipped", 0L);
+                if ("delivered".equals(event.step()) && skipped > 0) {
+                    Terminal.error(
+                            "Outlet " + event.outlet() + " skipped " + Terminal.count(skipped, "bad row", "bad rows")
+                                    + " of " + message.name() + ". See: cloakroom list --state held");
+                }
+            }
+        } catch (IOException | ProblemException unreadable) {
+            // The outcome is known, and does not depend on this notice.
+        }
     }
 
     private static void reportPauses(Cloakroom cloakroom, Message message, Set<String> told) {

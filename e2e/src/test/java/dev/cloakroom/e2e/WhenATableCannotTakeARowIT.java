@@ -20,6 +20,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -317,6 +319,19 @@ class WhenATableCannotTakeARowIT {
 
         assertThat(rows()).hasSize(1_000);
         assertThat(payload(onlyHeld())).isEqualTo("host\tcafé\nhost\t\u00F0\u009F".getBytes(ISO_8859_1));
+    }
+
+    @Test
+    void theSenderAndTheLogAreToldOfSkippedRows() throws Exception {
+        create("n int");
+        Path file = Files.writeString(node.home.resolve("numbers.csv"), "n\n1\nx\ny\n");
+
+        Product.Result sent = node.run("send", "--wait", "--inbox", "lenient", file.toString());
+
+        sent.ok();
+        assertThat(sent.err()).contains("Outlet lenient skipped 2 bad rows of numbers.csv");
+        await().until(() -> node.log().contains("Outlet lenient skipped "));
+        assertThat(node.run("resend", onlyHeld().id().toString()).err()).contains("Name an outlet", "--outlet");
     }
 
     @Test

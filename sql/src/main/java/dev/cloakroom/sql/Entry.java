@@ -125,6 +125,11 @@ public final class Entry {
         return this;
     }
 
+    /** Zero if it has no count of that name. */
+    public long count(String name) {
+        return counts.getOrDefault(name, 0L);
+    }
+
     public String text() {
         return text;
     }

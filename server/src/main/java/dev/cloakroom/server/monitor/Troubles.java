@@ -56,6 +56,13 @@ public final class Troubles implements Consumer<Entry> {
         } else if (Step.DELIVERED.is(step) && failing.remove(outlet)) {
             LOG.info("Outlet {} delivers again", outlet);
         }
+        if (Step.DELIVERED.is(step) && step.count("skipped") > 0) {
+            LOG.warn(
+                    "Outlet {} skipped {} of the rows of message {}. They are kept in a held message. See cloakroom list --state held",
+                    outlet,
+                    step.count("skipped"),
+                    step.messageId());
+        }
     }
 
     private synchronized boolean isNews(Entry step) {
