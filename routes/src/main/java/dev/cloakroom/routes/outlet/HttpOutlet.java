@@ -49,7 +49,7 @@ public final class HttpOutlet implements Outlet {
 
     public HttpOutlet(Settings settings) {
         this.settings = settings;
-        this.secrets = new SecretMask(settings.headers().values(), settings.url());
+        this.secrets = new SecretMask(settings.headers(), settings.url());
         QueuedThreadPool threads = new QueuedThreadPool(128, 2);
         threads.setName("outlet " + settings.url());
         threads.setDaemon(true);

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Base64;
 import java.util.BitSet;
-import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Masks an HTTP outlet's header values and URL in text from its receiver, which may repeat them. */
@@ -16,9 +18,24 @@ final class SecretMask {
     /** Most segments of a path are ordinary words. */
     private static final int SHORTEST_SECRET_IN_PATH = 8;
 
+    /** These standard headers only describe formats and caching. Any other header may hold a secret. */
+    private static final Set<String> PUBLIC_HEADERS = Set.of(
+            "accept",
+            "accept-charset",
+            "accept-encoding",
+            "accept-language",
+            "cache-control",
+            "content-encoding",
+            "content-language",
+            "content-type");
+
     private final List<String> secrets;
 
-    SecretMask(Collection<String> headerValues, UrlTemplate url) {
+    SecretMask(Map<String, String> headers, UrlTemplate url) {
+        List<String> headerValues = headers.entrySet().stream()
+                .filter(header -> !PUBLIC_HEADERS.contains(header.getKey().toLowerCase(Locale.ROOT)))
+                .map(Map.Entry::getValue)
+                .toList();
         Stream<String> values = Stream.of(
                         headerValues.stream(), headerValues.stream().flatMap(SecretMask::basicLogin), url.queryValues())
                 .flatMap(texts -> texts);
@@ -45,7 +62,7 @@ final class SecretMask {
             if (!masked.get(i)) {
                 result.append(text.charAt(i));
             } else if (!masked.get(i + 1)) {
-                result.append("***");
+                result.append("[hidden]");
             }
         }
         return result.toString();

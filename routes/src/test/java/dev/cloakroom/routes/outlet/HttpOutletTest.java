@@ -127,12 +127,12 @@ class HttpOutletTest {
     void theStartOfARefusalIsQuotedAsOneLineWithoutSecrets() {
         answerForever(
                 "HTTP/1.1 422 No|Content-Type: text/plain; charset=ISO-8859-1||"
-                        + "Größe|\u001bfehlt in /in/path-secret?key=query-secret, token header\\/secret-1 ",
+                        + "Größe|\u001bfehlt in /in/path-secret?key=query-secret, token header\\/secret-1, send application/json ",
                 "x".repeat(1000),
                 0);
 
         assertThat(refusal(SMALL).error().description())
-                .contains("422", "Größe fehlt in /in/***?key=***, token ***")
+                .contains("422", "Größe fehlt in /in/[hidden]?key=[hidden], token [hidden]", "send application/json")
                 .doesNotContain("secret")
                 .endsWith("x...");
     }
@@ -162,7 +162,7 @@ class HttpOutletTest {
         return new HttpOutlet(new HttpOutlet.Settings(
                 new UrlTemplate("http://127.0.0.1:" + receiver.getLocalPort() + "/in/path-secret?key=query-secret"),
                 "PUT",
-                Map.of("Authorization", "Bearer header/secret-1"),
+                Map.of("Authorization", "Bearer header/secret-1", "Accept", "application/json"),
                 idleTimeout));
     }
 
