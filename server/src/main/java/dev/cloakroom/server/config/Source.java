@@ -11,6 +11,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.text.StringSubstitutor;
@@ -27,6 +28,12 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 record Source(Path file, String name, Map<String, String> environment) {
     /** The name of a source that stands for no file. */
     static final String DEFAULTS = "The defaults";
+
+    /** Follows the advice to write a reference, whose braces YAML would misread there. */
+    static final String QUOTE_ADVICE = ", and put the value in quotes if it is inside { } or [ ]";
+
+    /** A value such as <code>{date}/{name}</code>, whose start YAML reads as a mapping. */
+    private static final Pattern UNQUOTED_PLACEHOLDER = Pattern.compile(":\\s+\\{[^\\s{}]+}");
 
     private static final String FILE_PREFIX = "file:";
 
@@ -48,10 +55,11 @@ record Source(Path file, String name, Map<String, String> environment) {
     }
 
     private Value compose(IOSupplier<InputStream> text) {
+        String yaml = "";
         try (InputStream bytes = text.get()) {
             LoadSettings settings =
                     LoadSettings.builder().setSchema(new CoreSchema()).build();
-            String yaml = IOUtils.toString(new YamlUnicodeReader(bytes));
+            yaml = IOUtils.toString(new YamlUnicodeReader(bytes));
             PastedText.checkLines(this, yaml);
             return new Value(
                     this, "", 1, new Compose(settings).composeString(yaml).orElse(null));
@@ -67,10 +75,16 @@ record Source(Path file, String name, Map<String, String> environment) {
             String start = e.getContextMark()
                     .map(mark -> " (" + e.getContext() + " that starts on line " + (mark.getLine() + 1) + ")")
                     .orElse("");
+            boolean startsWithBrace = yaml.lines()
+                    .skip(line(e.getProblemMark()) - 1L)
+                    .limit(1)
+                    .anyMatch(UNQUOTED_PLACEHOLDER.asPredicate());
             throw wrong(
                     line(e.getProblemMark()),
                     "this is not YAML: " + e.getProblem() + start
-                            + (start.contains("alias") || e.getProblem().contains("but got {")
+                            + (startsWithBrace
+                                            || start.contains("alias")
+                                            || e.getProblem().contains("but got {")
                                     ? ". Put a value that has * or { in quotes"
                                     : ""));
         } catch (YamlEngineException e) {
@@ -84,7 +98,8 @@ record Source(Path file, String name, Map<String, String> environment) {
 
     Path resolve(String path) {
         if (path.equals("~") || path.startsWith("~/")) {
-            throw new IllegalArgumentException("starts with ~, which only a shell expands. Write ${HOME}");
+            throw new IllegalArgumentException(
+                    "starts with ~, which only a shell expands. Write ${HOME}" + QUOTE_ADVICE);
         }
         try {
             return file.toAbsolutePath().resolveSibling(path).normalize();

@@ -55,8 +55,8 @@ record Value(Source source, String path, int line, @Nullable Node node) {
             }
             if (SHELL_VARIABLE.matcher(scalar.getValue()).find()) {
                 // The name is not quoted, since the value may be a password that only looks like a variable.
-                throw new IllegalArgumentException(
-                        "has a variable as a shell writes it. Write ${NAME}, or read a value that really looks like that with ${file:PATH}");
+                throw new IllegalArgumentException("has a variable as a shell writes it. Write ${NAME}"
+                        + Source.QUOTE_ADVICE + ". Or read a value that really looks like that with ${file:PATH}");
             }
             return parser.apply(source.expand(scalar.getValue()));
         } catch (IllegalArgumentException e) {
@@ -72,7 +72,7 @@ record Value(Source source, String path, int line, @Nullable Node node) {
         Matcher variable = VARIABLE_IN_PATH.matcher(node instanceof ScalarNode scalar ? scalar.getValue() : "");
         if (variable.find()) {
             throw wrong("has " + variable.group() + ", which only a shell expands. Write ${"
-                    + variable.group().replaceAll("[$%]", "") + "}");
+                    + variable.group().replaceAll("[$%]", "") + "}" + Source.QUOTE_ADVICE);
         }
         return as(text -> {
             if (text.isBlank()) {

@@ -148,7 +148,14 @@ class ConfigTest {
                 Arguments.of("outlets:\n  a: { type: queue, filter: inbox = 'ordrs' }", "names the inbox 'ordrs'"),
                 Arguments.of("outlets:\n  a: { type: queue, filter: name LIKE '*.csv' }", "LIKE '%.csv'"),
                 Arguments.of("outlets:\n  a: { type: queue, filter: name = '*.csv' }", "name LIKE '%.csv'"),
-                Arguments.of("outlets:\n  a: { type: folder, path: $HOME/archive }", "Write ${HOME}"),
+                Arguments.of(
+                        "outlets:\n  a: { type: folder, path: $HOME/archive }",
+                        "Write ${HOME}, and put the value in quotes if it is inside { }"),
+                Arguments.of(
+                        "outlets:\n  a: { type: folder, path: ~/archive }",
+                        "Write ${HOME}, and put the value in quotes"),
+                Arguments.of("outlets:\n  a:\n    fileName: {date}/{name}", "in quotes"),
+                Arguments.of("outlets:\n  a: { type: folder, fileName: {date}/{name} }", "in quotes"),
                 Arguments.of("outlets:\n  a: { type: folder, path: '%APPDATA%\\a' }", "Write ${APPDATA}"),
                 Arguments.of("tokens:\n  a: { secrets: [$THE_PARTNERS_TOKEN], allow: read }", "Write ${NAME}"),
                 Arguments.of(
