@@ -6,13 +6,16 @@ import dev.cloakroom.routes.Services;
 import dev.cloakroom.xa.Recovery;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Schedules recovery and the deletion of payloads, so that a resource that hangs holds up no other. */
 record StoreMaintenance(Services services, Membership membership, Releases releases) {
-    private static final String RECOVERY_WARNING = "recovery";
+    private static final String RECOVERY_WARNING = "recovery ";
 
     void start(Sweepers sweepers) {
-        sweepers.everyCritical(Duration.ofSeconds(2), "transactions in doubt", this::recover);
+        Set<String> raised = ConcurrentHashMap.newKeySet();
+        sweepers.everyCritical(Duration.ofSeconds(2), "transactions in doubt", () -> recover(raised));
         for (String store : services.staging().stores().keySet()) {
             sweepers.every(Duration.ofMillis(1), "deletion from store " + store, () -> {
                 releases.awaitRelease(store, Duration.ofSeconds(1));
@@ -21,14 +24,16 @@ record StoreMaintenance(Services services, Membership membership, Releases relea
         }
     }
 
-    private void recover() {
+    /** Each problem is a warning of its own, so it is logged once, even if several outlets share a folder. */
+    private void recover(Set<String> raised) {
         Recovery recovery = services.coordinator().recovery();
         recovery.scan();
         List<String> problems = recovery.problems();
-        if (problems.isEmpty()) {
-            services.warnings().clear(RECOVERY_WARNING);
-        } else {
-            services.warnings().raise(RECOVERY_WARNING, String.join(" ", problems));
-        }
+        problems.forEach(problem -> services.warnings().raise(RECOVERY_WARNING + problem, problem));
+        raised.stream()
+                .filter(problem -> !problems.contains(problem))
+                .forEach(solved -> services.warnings().clear(RECOVERY_WARNING + solved));
+        raised.clear();
+        raised.addAll(problems);
     }
 }

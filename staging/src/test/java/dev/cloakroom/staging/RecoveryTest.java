@@ -82,7 +82,8 @@ class RecoveryTest {
         recovery.scan();
         recovery.scan();
         assertThat(recovery.problems())
-                .anyMatch(problem -> problem.contains(folder.root().toString()));
+                .anyMatch(problem -> problem.contains(folder.root().toString()) && problem.contains("is missing"))
+                .noneMatch(problem -> problem.contains("Exception"));
 
         Files.move(home.resolve("out-away"), folder.root());
         scanUntilTheLogHas(0);

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.xa.Recovery.Link;
 import java.io.IOException;
+import java.net.UnknownHostException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -98,11 +101,10 @@ final class RecoveryResource {
             name = link.name();
             failure = null;
         } catch (CompletionException e) {
-            boolean isNew = failure == null;
-            failure = describe(e);
-            if (isNew) {
-                LOG.warn("Recovery cannot reach {}, and keeps trying: {}", label, failure);
+            if (failure == null) {
+                LOG.debug("Recovery cannot reach {}, and keeps trying", label, e);
             }
+            failure = describe(e);
         }
     }
 
@@ -155,6 +157,25 @@ final class RecoveryResource {
 
     private static String describe(Throwable thrown) {
         Throwable cause = thrown.getCause();
-        return cause != null ? describe(cause) : thrown.toString().replaceFirst("^[\\w.]*[.$]", "");
+        if (cause != null) {
+            return describe(cause);
+        }
+        String message = thrown.getMessage();
+        if (message == null) {
+            return thrown instanceof XAException xa
+                    ? "XA error " + xa.errorCode
+                    : thrown.getClass().getSimpleName();
+        }
+        // The message of these three is only a path or a host name.
+        if (thrown instanceof NoSuchFileException) {
+            return message + " is missing";
+        }
+        if (thrown instanceof AccessDeniedException) {
+            return "permission is denied for " + message;
+        }
+        if (thrown instanceof UnknownHostException) {
+            return "unknown host " + message;
+        }
+        return message.replaceFirst("[.\\s]+$", "");
     }
 }
