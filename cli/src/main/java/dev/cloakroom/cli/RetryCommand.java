@@ -15,9 +15,9 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "retry",
         footer = {"  cloakroom retry 7c41e9a2", "  cloakroom retry --all --outlet archive --code folder-missing"},
-        description = "Retries suspended deliveries. With an ID, it also starts the next attempt of a pending"
-                + " delivery early, and routes a message that has no delivery."
-                + " Exits with 1 if anything still has no outlet.")
+        description =
+                "Retries suspended deliveries. With an ID, it also starts the next attempt of a pending delivery early, and routes a message that has no delivery."
+                        + " Exits with 1 if anything still has no outlet, or if deliveries are suspended but none has the given code.")
 final class RetryCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -71,9 +71,6 @@ final class RetryCommand implements Callable<Integer> {
                             + " suspended with no outlet. Change a filter or restore the removed outlet, and retry."
                             + " See: cloakroom list --code no-outlet");
         }
-        if (tally.count() == 0) {
-            selectionOptions.explainNoMatch(cloakroom);
-        }
-        return Main.DONE;
+        return tally.count() == 0 && selectionOptions.explainNoMatch(cloakroom) ? Main.FAILED : Main.DONE;
     }
 }

@@ -75,20 +75,26 @@ final class Targets {
                 && (code == null || (error != null && code.equals(error.code())));
     }
 
-    /** Explains why nothing matched, because a misspelled code looks the same as a problem that is already fixed. */
-    void explainNoMatch(Cloakroom cloakroom) throws IOException {
+    /**
+     * Explains why nothing matched, because a misspelled code looks the same as a problem that is already fixed.
+     *
+     * @return whether deliveries are suspended, but none with the given code
+     */
+    boolean explainNoMatch(Cloakroom cloakroom) throws IOException {
         if (code == null) {
-            return;
+            return false;
         }
         List<String> codes = cloakroom.status().suspended().stream()
                 .filter(group -> outlet == null || outlet.equals(group.outlet()))
                 .map(Status.Suspended::code)
                 .distinct()
                 .toList();
-        if (!codes.isEmpty()) {
-            Terminal.error("Nothing is suspended with the code " + code + ". The suspended deliveries have: "
-                    + String.join(", ", codes) + ".");
+        if (codes.isEmpty() || codes.contains(code)) {
+            return false;
         }
+        Terminal.error("Nothing is suspended with the code " + code + ". The suspended deliveries have: "
+                + String.join(", ", codes) + ".");
+        return true;
     }
 
     /** Applies the operation to each message, continuing if the node rejects one. Returns the exit status. */
