@@ -16,7 +16,7 @@ import picocli.CommandLine.Mixin;
         name = "retry",
         footer = {"  cloakroom retry 7c41e9a2", "  cloakroom retry --all --outlet archive --code folder-missing"},
         description =
-                "Tries suspended deliveries again. By id, also brings a pending one's next attempt forward, and routes a message that has no delivery. Exits with 1 if anything still has no outlet, or if deliveries are suspended and --all --code matches none.")
+                "Tries suspended deliveries again. By id, also brings a pending one's next attempt forward, and routes a message that has no delivery. Exits with 1 if anything still has no outlet.")
 final class RetryCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -66,6 +66,9 @@ final class RetryCommand implements Callable<Integer> {
                             + " suspended with no outlet. Change a filter or put the removed outlet back, and retry."
                             + " See: cloakroom list --code no-outlet");
         }
-        return tally.count() == 0 && targets.explainNoMatch(cloakroom) ? Main.FAILED : Main.DONE;
+        if (tally.count() == 0) {
+            targets.explainNoMatch(cloakroom);
+        }
+        return Main.DONE;
     }
 }

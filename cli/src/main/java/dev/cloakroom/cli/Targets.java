@@ -75,26 +75,20 @@ final class Targets {
                 && (code == null || (error != null && code.equals(error.code())));
     }
 
-    /**
-     * Says why nothing matched, since a misspelt code looks the same as a problem that is over.
-     *
-     * @return whether deliveries are suspended, but none with the given code
-     */
-    boolean explainNoMatch(Cloakroom cloakroom) throws IOException {
+    /** Says why nothing matched, since a misspelt code looks the same as a problem that is over. */
+    void explainNoMatch(Cloakroom cloakroom) throws IOException {
         if (code == null) {
-            return false;
+            return;
         }
         List<String> codes = cloakroom.status().suspended().stream()
                 .filter(group -> outlet == null || outlet.equals(group.outlet()))
                 .map(Status.Suspended::code)
                 .distinct()
                 .toList();
-        if (codes.isEmpty() || codes.contains(code)) {
-            return false;
+        if (!codes.isEmpty()) {
+            Terminal.error("Nothing is suspended with the code " + code + ". The suspended deliveries have: "
+                    + String.join(", ", codes) + ".");
         }
-        Terminal.error("Nothing is suspended with the code " + code + ". The suspended deliveries have: "
-                + String.join(", ", codes) + ".");
-        return true;
     }
 
     /** Goes on past a message that is refused, and returns the exit status. */

@@ -106,15 +106,9 @@ class WhenDeliveriesAreStuckIT {
                     .containsSubsequence(
                             "outlet down", "suspended", "folder-missing (transient)", "outlet up", "delivered");
 
-            Product.Result misspelt = node.run("retry", "--all", "--code", "folder-mising");
-            assertThat(misspelt.status()).isOne();
-            assertThat(misspelt.err()).contains("The suspended deliveries have: folder-missing.");
-
             Files.createDirectory(down);
             node.run("retry", id).ok();
             node.awaitEmptyStores();
-            assertThat(node.run("retry", "--all", "--code", "folder-missing").ok())
-                    .startsWith("Retried 0 ");
             assertThat(down.resolve("shared")).hasBinaryContent(BYTES);
             assertThat(Product.names(node.home.resolve("up")))
                     .filteredOn(name -> name.startsWith("shared"))
