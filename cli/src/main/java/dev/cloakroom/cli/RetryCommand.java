@@ -16,8 +16,7 @@ import picocli.CommandLine.Mixin;
         name = "retry",
         footer = {"  cloakroom retry 7c41e9a2", "  cloakroom retry --all --outlet archive --code folder-missing"},
         description =
-                "Retries suspended deliveries. With an ID, it also starts the next attempt of a pending delivery early, and routes a message that has no delivery."
-                        + " Exits with 1 if anything still has no outlet, or if deliveries are suspended but none has the given code.")
+                "Retries suspended deliveries. With an ID, it also starts the next attempt of a pending delivery early, and routes a message that has no delivery." + " Exits with 1 if anything still has no outlet.")
 final class RetryCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -71,6 +70,9 @@ final class RetryCommand implements Callable<Integer> {
                             + " suspended with no outlet. Change a filter or restore the removed outlet, and retry."
                             + " See: cloakroom list --code no-outlet");
         }
-        return tally.count() == 0 && selectionOptions.explainNoMatch(cloakroom) ? Main.FAILED : Main.DONE;
+        if (tally.count() == 0) {
+            selectionOptions.explainNoMatch(cloakroom);
+        }
+        return Main.DONE;
     }
 }
