@@ -23,6 +23,9 @@ import org.slf4j.LoggerFactory;
  * no use here: it counts rollbacks, and so would also take valid messages during an outage of the database.
  */
 final class DeadLetterQueue {
+    static final String QUEUE_PROPERTY = "cloakroomQueue";
+    static final String REASON_PROPERTY = "cloakroomReason";
+
     private static final Logger LOG = LoggerFactory.getLogger(DeadLetterQueue.class);
 
     /** Artemis's client refuses to send much more than this with a large body. */
@@ -47,7 +50,7 @@ final class DeadLetterQueue {
                 }
             }
         }
-        copy.putStringProperty("cloakroomQueue", queue).putStringProperty("cloakroomReason", reason);
+        copy.putStringProperty(QUEUE_PROPERTY, queue).putStringProperty(REASON_PROPERTY, reason);
         try (ClientProducer producer = session.createProducer(Queues.DEAD_LETTERS)) {
             if (message.isLargeMessage()) {
                 sendLarge(message, copy, producer);

@@ -37,7 +37,7 @@ public final class Queues implements AutoCloseable {
     public static final String NOTIFIER = NOTIFICATIONS_ADDRESS + "::" + NOTIFIER_QUEUE;
 
     /** It holds no message. Its filter tells this broker, and its replicas, from any other. */
-    private static final SimpleString MARK = SimpleString.of("cloakroom.broker");
+    static final SimpleString MARK = SimpleString.of("cloakroom.broker");
 
     /** One connection, which is kept: a new one may first have to wait for a host of the URL that is down. */
     private final JmsPoolConnectionFactory broker = new JmsPoolConnectionFactory();
