@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Ends the attempts that wait for a consumer. An answer is safe to repeat, and one that comes too late does nothing. */
+/**
+ * Applies the ACKs and NACKs of consumers to the attempts that wait for them. An answer is safe to repeat, and a late
+ * one does nothing.
+ */
 public final class Answers {
     private final Services services;
     private final Outcomes outcomes;
@@ -25,44 +28,48 @@ public final class Answers {
         this.publisher = publisher;
     }
 
-    /** Counts even for an attempt that has been given up, unless the delivery is settled. */
-    public void ack(Turn turn) {
+    /** Applies an ACK. It is accepted even for an attempt that has already ended, unless the delivery is settled. */
+    public void ack(Turn attemptId) {
         end(
-                turn,
+                attemptId,
                 attempt -> List.copyOf(outcomes.succeeded(Map.of(attempt, Outlet.Written.FOR_GOOD))
                         .values()));
     }
 
-    /** Counts only for the current attempt. */
-    public void nack(Turn turn, Refusal refusal) {
-        end(turn, attempt -> outcomes.failed(attempt, refusal));
+    /** Applies a NACK. It is accepted only for the current attempt. */
+    public void nack(Turn attemptId, Refusal failure) {
+        end(attemptId, attempt -> outcomes.failed(attempt, failure));
     }
 
-    /** The outlet whose consumers may answer, unless the delivery is settled. */
-    public Optional<String> outletOf(Turn turn) {
-        return open(turn).map(Attempt::outlet);
+    /** Returns the outlet whose consumers may answer, or empty if the delivery is settled. */
+    public Optional<String> outletOf(Turn attemptId) {
+        return open(attemptId).map(Attempt::outlet);
     }
 
-    /** Ends an attempt whose time is up, whatever has become of its outlet. Needs the thread's transaction. */
-    void timeOut(Turn turn, Refusal refusal) {
+    /**
+     * Fails an attempt that has timed out, even if its outlet has changed or been removed. Must be called in a
+     * transaction.
+     */
+    void timeOut(Turn attemptId, Refusal failure) {
         services.catalog()
                 .deliveries()
-                .open(turn)
-                .ifPresent(attempt -> publisher.publish(outcomes.failed(attempt, refusal)));
+                .open(attemptId)
+                .ifPresent(attempt -> publisher.publish(outcomes.failed(attempt, failure)));
     }
 
-    /** Empty if the delivery is settled, or its outlet is of a kind for which no consumer speaks. */
-    Optional<Attempt> open(Turn turn) {
+    /** Returns empty if the delivery is settled, or if its outlet's type has no consumers. */
+    Optional<Attempt> open(Turn attemptId) {
         return services.catalog()
                 .deliveries()
-                .open(turn)
+                .open(attemptId)
                 .filter(attempt -> services.outlets()
                         .of(attempt.outlet())
                         .map(policy -> policy.timeouts() != null)
                         .orElse(true));
     }
 
-    private void end(Turn turn, Function<Attempt, List<Publication>> outcome) {
-        open(turn).ifPresent(attempt -> services.coordinator().run(() -> publisher.publish(outcome.apply(attempt))));
+    private void end(Turn attemptId, Function<Attempt, List<Publication>> outcome) {
+        open(attemptId)
+                .ifPresent(attempt -> services.coordinator().run(() -> publisher.publish(outcome.apply(attempt))));
     }
 }

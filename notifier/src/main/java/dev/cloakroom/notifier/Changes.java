@@ -18,72 +18,73 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a rule or an operator can do to a message. Each change needs the thread's transaction and the message's
- * lock, publishes what follows from it, and answers false if an attempt has got there first.
+ * The changes that a rule or an operator can make to a message. Call each in a transaction that holds the message's
+ * lock. Each publishes the messages that follow from it, and returns false if an attempt changed the delivery first.
  */
 public final class Changes {
     private final Services services;
     private final Catalog catalog;
     private final Publisher publisher;
-    private final Releases releases;
+    private final Releases releaser;
 
-    public Changes(Services services, Publisher publisher, Releases releases) {
+    public Changes(Services services, Publisher publisher, Releases releaser) {
         this.services = services;
         this.catalog = services.catalog();
         this.publisher = publisher;
-        this.releases = releases;
+        this.releaser = releaser;
     }
 
-    /** Begins a new run of attempts for a suspended delivery. */
-    boolean reopen(Message message, Delivery delivery, int retries, Duration pause, String by) {
+    /** Starts a new run of attempts for a suspended delivery. */
+    boolean reopen(Message message, Delivery delivery, int retries, Duration delay, String actor) {
         Instant now = services.now();
-        Optional<Due> due = catalog.interventions().reopen(delivery.id(), retries, now.plus(pause), now);
-        due.ifPresent(next -> schedule(message, next, by));
-        return due.isPresent();
+        Optional<Due> dispatch = catalog.interventions().reopen(delivery.id(), retries, now.plus(delay), now);
+        dispatch.ifPresent(next -> schedule(message, next, actor));
+        return dispatch.isPresent();
     }
 
-    /** Brings a pending delivery's next attempt forward. One that is due or under way is as early as it can be. */
-    boolean hasten(Message message, Delivery delivery, String by) {
-        catalog.interventions().hasten(delivery.id(), services.now()).ifPresent(next -> schedule(message, next, by));
+    /** Makes a pending delivery's next attempt due now. An attempt that is already due or running is not changed. */
+    boolean hasten(Message message, Delivery delivery, String actor) {
+        catalog.interventions().hasten(delivery.id(), services.now()).ifPresent(next -> schedule(message, next, actor));
         return true;
     }
 
-    boolean terminate(Message message, Delivery delivery, String by) {
+    boolean terminate(Message message, Delivery delivery, String actor) {
         boolean ended = catalog.interventions().terminate(delivery.id(), services.now());
         if (ended) {
-            tell(Step.TERMINATED, message, delivery.outlet(), "Terminated at outlet " + delivery.outlet(), by);
-            releases.claimsEnded(List.of(message.id()));
+            recordStep(Step.TERMINATED, message, delivery.outlet(), "Terminated at outlet " + delivery.outlet(), actor);
+            releaser.claimsEnded(List.of(message.id()));
             if (catalog.lines().has(delivery.id())) {
-                // Only after the commit: two that are terminated at once would each see the other still in line.
+                // The notifier starts the next delivery after the commit. If that were done here, two concurrent
+                // terminations would each see the other as still waiting in the ordered batch.
                 publisher.publish(List.of(Notification.ofGap(message.id(), delivery, services.now())));
             }
         }
         return ended;
     }
 
-    /** Gives a message that has no delivery its first ones. */
-    boolean route(Message message, List<String> outlets, String by) {
-        outlets.forEach(outlet -> tell(Step.RETRIED, message, outlet, "Sent to outlet " + outlet, by));
+    /** Creates the first deliveries of a message that has none. */
+    boolean route(Message message, List<String> outlets, String actor) {
+        outlets.forEach(outlet -> recordStep(Step.RETRIED, message, outlet, "Sent to outlet " + outlet, actor));
         return addDeliveries(message, outlets);
     }
 
-    boolean resend(Message message, List<String> outlets, String by) {
-        outlets.forEach(outlet -> tell(Step.RESENT, message, outlet, "Resent to outlet " + outlet, by));
+    boolean resend(Message message, List<String> outlets, String actor) {
+        outlets.forEach(outlet -> recordStep(Step.RESENT, message, outlet, "Resent to outlet " + outlet, actor));
         return addDeliveries(message, outlets);
     }
 
-    /** Ends a message that has no delivery. */
-    boolean abandon(Message message, String by) {
+    /** Terminates a message that has no delivery. */
+    boolean abandon(Message message, String actor) {
         catalog.messages().setOwnState(message.id(), State.TERMINATED, services.now());
-        tell(Step.TERMINATED, message, null, "Terminated", by);
-        releases.claimsEnded(List.of(message.id()));
+        recordStep(Step.TERMINATED, message, null, "Terminated", actor);
+        releaser.claimsEnded(List.of(message.id()));
         return true;
     }
 
-    boolean stopKeeping(Message message, String by) {
+    boolean stopKeeping(Message message, String actor) {
         catalog.messages().stopKeeping(message.id());
-        tell(Step.TERMINATED, message, null, "The keeping of its payload is ended", by);
-        releases.claimsEnded(List.of(message.id()));
+        recordStep(Step.TERMINATED, message, null, "Retention of the payload was ended", actor);
+        releaser.claimsEnded(List.of(message.id()));
         return true;
     }
 
@@ -93,14 +94,14 @@ public final class Changes {
         return true;
     }
 
-    private void schedule(Message message, Due next, String by) {
+    private void schedule(Message message, Due next, String actor) {
         publisher.publish(new Schedule(services).add(next));
-        tell(Step.RETRIED, message, next.outlet(), "Retried at outlet " + next.outlet(), by);
+        recordStep(Step.RETRIED, message, next.outlet(), "Retried at outlet " + next.outlet(), actor);
     }
 
-    private void tell(Step step, Message message, @Nullable String outlet, String what, String by) {
-        services.tell(step.of(Facts.of(message), what + " by " + by + ".")
+    private void recordStep(Step step, Message message, @Nullable String outlet, String text, String actor) {
+        services.tell(step.of(Facts.of(message), text + " by " + actor + ".")
                 .outlet(outlet)
-                .actor(by));
+                .actor(actor));
     }
 }

@@ -16,18 +16,18 @@ import java.util.Set;
 import java.util.UUID;
 import org.apache.camel.builder.RouteBuilder;
 
-/** The end of a message's way: taking notifications and acting on them commit together. */
+/** The last route of a message. It consumes notifications and acts on them in one transaction. */
 public final class NotifierRoute extends RouteBuilder {
-    private static final int MOST_TOGETHER = 100;
+    private static final int MAX_BATCH_SIZE = 100;
 
     private final Services services;
-    private final Releases releases;
+    private final Releases releaser;
     private final Rules rules;
 
-    public NotifierRoute(Services services, Releases releases, Rules rules) {
+    public NotifierRoute(Services services, Releases releaser, Rules rules) {
         this.rules = rules;
         this.services = services;
-        this.releases = releases;
+        this.releaser = releaser;
     }
 
     @Override
@@ -37,53 +37,57 @@ public final class NotifierRoute extends RouteBuilder {
                 .routeId("notifier")
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()
-                .process(Company.ofAny(services.coordinator(), queue, MOST_TOGETHER))
+                .process(Company.ofAny(services.coordinator(), queue, MAX_BATCH_SIZE))
                 .setBody(Camel.steps(ReceivedMessage.class, this::lock))
                 .setBody(Camel.steps(Notification.class, this::applyRules))
                 .setBody(Camel.steps(Notification.class, this::release))
-                .setBody(Camel.steps(Notification.Data.class, this::nextInLine))
+                .setBody(Camel.steps(Notification.Data.class, this::advanceOrderedBatches))
                 .to(PublishRoute.PUBLISH);
     }
 
     private List<Notification> lock(List<ReceivedMessage> messages) {
-        List<Notification> all = messages.stream()
+        List<Notification> notifications = messages.stream()
                 .map(message -> message.content(Notification.class))
                 .toList();
         services.catalog()
                 .claims()
-                .lock(all.stream().map(one -> one.data().messageId()).toList());
-        return all;
+                .lock(notifications.stream()
+                        .map(each -> each.data().messageId())
+                        .toList());
+        return notifications;
     }
 
-    /** Returns those that are no NACKs. */
-    private List<Notification> applyRules(List<Notification> all) {
-        all.stream()
+    /** Applies the rules to the NACKs, and returns the other notifications. */
+    private List<Notification> applyRules(List<Notification> notifications) {
+        notifications.stream()
                 .map(Notification::data)
                 .filter(data -> data.error() != null)
                 .forEach(rules::apply);
-        return all.stream().filter(one -> one.data().error() == null).toList();
+        return notifications.stream()
+                .filter(each -> each.data().error() == null)
+                .toList();
     }
 
     private List<Notification.Data> release(List<Notification> settled) {
         List<Notification.Data> acks = settled.stream()
-                .filter(one -> one.type().equals(Notification.ACK))
+                .filter(each -> each.type().equals(Notification.ACK))
                 .map(Notification::data)
                 .toList();
         acks.forEach(ack -> services.mention(ack.messageId(), "ACK", "Taken from outlet " + ack.outlet() + "."));
         services.catalog()
                 .deliveries()
                 .confirm(acks.stream().map(Notification.Data::deliveryId).toList());
-        releases.claimsEnded(acks.stream().map(Notification.Data::messageId).toList());
+        releaser.claimsEnded(acks.stream().map(Notification.Data::messageId).toList());
         return settled.stream().map(Notification::data).toList();
     }
 
-    private List<Publication> nextInLine(List<Notification.Data> settled) {
-        Lines lines = services.catalog().lines();
-        Set<UUID> inLine =
-                lines.among(settled.stream().map(Notification.Data::messageId).toList());
+    private List<Publication> advanceOrderedBatches(List<Notification.Data> settled) {
+        Lines ordering = services.catalog().lines();
+        Set<UUID> ordered = ordering.among(
+                settled.stream().map(Notification.Data::messageId).toList());
         return settled.stream()
-                .filter(one -> inLine.contains(one.messageId()))
-                .flatMap(one -> lines.advance(one.messageId(), one.outlet(), services.now()).stream())
+                .filter(each -> ordered.contains(each.messageId()))
+                .flatMap(each -> ordering.advance(each.messageId(), each.outlet(), services.now()).stream())
                 .map(services::placeholder)
                 .toList();
     }

@@ -7,14 +7,16 @@ import dev.cloakroom.routes.Refusal;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a consumer says with its NACK, as it was sent. */
+/** The fields of a consumer's NACK, before validation. */
 public record Objection(
         @Nullable String code,
         @Nullable String category,
         @Nullable String description) {
     static final String PLAIN_CODE = "consumer-nack";
 
-    /** Throws {@link IllegalArgumentException}, with a sentence, if the code or the category is not one. */
+    /**
+     * Throws {@link IllegalArgumentException}, with a message for the consumer, if the code or the category is invalid.
+     */
     public Refusal refusal() {
         if (code != null && !code.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,63}")) {
             throw new IllegalArgumentException("A code is up to 64 letters, digits, dots, - and _.");

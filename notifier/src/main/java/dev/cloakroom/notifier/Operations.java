@@ -12,31 +12,31 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 
-/** Retries and resends for operators. Each is planned and made under its messages' locks. */
+/** Runs operators' retry and resend commands. Each is planned and applied under the locks of its messages. */
 public final class Operations {
     private final Services services;
     private final Catalog catalog;
-    private final Plans plans;
+    private final Plans planner;
 
-    public Operations(Services services, Changes changes) {
+    public Operations(Services services, Changes commands) {
         this.services = services;
         this.catalog = services.catalog();
-        this.plans = new Plans(services, changes);
+        this.planner = new Plans(services, commands);
     }
 
     public void retry(UUID id, Scope scope) {
-        one(
+        applyToMessage(
                 id,
                 scope,
                 "retry",
-                message -> plans.retries(message, scope, Plans.UNSETTLED).stream()
+                message -> planner.retries(message, scope, Plans.UNSETTLED).stream()
                         .map(Retry::change)
                         .toList());
     }
 
     public void resend(UUID id, Scope scope) {
         Optional.ofNullable(scope.outlet()).ifPresent(services.outlets()::require);
-        one(id, scope, "resend", message -> plans.resend(message, scope));
+        applyToMessage(id, scope, "resend", message -> planner.resend(message, scope));
     }
 
     public Tally retryAll(Scope scope) {
@@ -52,11 +52,11 @@ public final class Operations {
         return new Tally(counter.retried, counter.bytes, counter.noOutlet, counter.atPausedOutlets);
     }
 
-    private void one(UUID id, Scope scope, String verb, Function<Message, List<Change>> planner) {
+    private void applyToMessage(UUID id, Scope scope, String verb, Function<Message, List<Change>> plan) {
         services.coordinator().run(() -> {
             catalog.claims().lock(List.of(id));
-            if (Plans.make(planner.apply(catalog.messages().find(id).orElseThrow()), scope) == 0) {
-                throw plans.nothingTo(verb, id);
+            if (Plans.make(plan.apply(catalog.messages().find(id).orElseThrow()), scope) == 0) {
+                throw planner.nothingTo(verb, id);
             }
         });
     }
@@ -68,7 +68,7 @@ public final class Operations {
         private long atPausedOutlets;
 
         void retry(Message message, Scope scope, Set<String> paused) {
-            List<Retry> retries = plans.retries(message, scope, Plans.SUSPENDED);
+            List<Retry> retries = planner.retries(message, scope, Plans.SUSPENDED);
             noOutlet += Plans.targets(message, scope, Plans.SUSPENDED).size() - retries.size();
             long before = retried;
             for (Retry retry : retries) {

@@ -18,7 +18,10 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Decides what an operator's command means for one message, without doing it. A dry run is a plan that is not made. */
+/**
+ * Works out the changes that an operator's command makes to one message, without applying them. A dry run stops at the
+ * plan.
+ */
 final class Plans {
     static final Set<State> SUSPENDED = Set.of(State.SUSPENDED);
     static final Set<State> UNSETTLED = Set.of(State.SUSPENDED, State.PENDING, State.HELD);
@@ -31,7 +34,7 @@ final class Plans {
         this.changes = changes;
     }
 
-    /** One of the {@link Changes}, ready to be made. */
+    /** One of the {@link Changes}, ready to be applied. */
     interface Change {
         boolean make();
     }
@@ -42,7 +45,7 @@ final class Plans {
     /** The termination of some of one message's {@linkplain #targets targets}. */
     record Termination(Message message, List<UUID> targets, boolean deletesPayload, List<Change> changes) {}
 
-    /** Returns how many changes were made, or in a dry run would be. */
+    /** Applies a plan, and returns the number of changes. A dry run only counts them. */
     static long make(List<Change> plan, Scope scope) {
         long made = 0;
         for (Change change : plan) {
@@ -51,16 +54,16 @@ final class Plans {
         return made;
     }
 
-    /** The ids of the deliveries that a command applies to, or the message's own id if it has no delivery. */
+    /** Returns the ids of the deliveries that a command applies to, or the message's own id if it has no delivery. */
     static List<UUID> targets(Message message, Scope scope, Set<State> states) {
-        return isUnowed(message, scope, states)
+        return targetsMessageItself(message, scope, states)
                 ? List.of(message.id())
                 : deliveries(message, scope, states).map(Delivery::id).toList();
     }
 
-    /** Leaves out a delivery whose outlet has been removed, and a message that no filter takes. */
+    /** Skips a delivery whose outlet has been removed, and a message that matches no filter. */
     List<Retry> retries(Message message, Scope scope, Set<State> states) {
-        if (isUnowed(message, scope, states)) {
+        if (targetsMessageItself(message, scope, states)) {
             List<String> outlets = services.outlets().wanting(Facts.of(message));
             return outlets.isEmpty()
                     ? List.of()
@@ -76,7 +79,10 @@ final class Plans {
                 .toList();
     }
 
-    /** For a message that is named by its id. Unless the scope is narrowed, this also ends {@code keep}. */
+    /**
+     * Plans the termination of a message that is named by its id. Unless the scope is narrowed, this also ends
+     * {@code keep}.
+     */
     Termination terminateOne(Message message, Scope scope) {
         boolean isKept = message.staged() && services.catalog().messages().isKept(message.id());
         if (!isKept || !scope.isWhole()) {
@@ -92,7 +98,10 @@ final class Plans {
         return terminate(message, scope, SUSPENDED, isKept);
     }
 
-    /** To the outlets whose deliveries are settled, or to one that is named and is not still owed the message. */
+    /**
+     * Plans a resend to the outlets whose deliveries are settled, or to the named outlet unless its delivery is
+     * unsettled.
+     */
     List<Change> resend(Message message, Scope scope) {
         String outlet = scope.outlet();
         Map<String, Boolean> settled = new LinkedHashMap<>();
@@ -109,20 +118,20 @@ final class Plans {
                 : List.of();
     }
 
-    /** The refusal of a command that would change nothing. It says where the message stands now. */
+    /** Returns the error for a command that would change nothing. It describes the message's current state. */
     ProblemException nothingTo(String verb, UUID id) {
         Message message = services.catalog().messages().find(id).orElseThrow();
-        boolean isUnwanted = message.deliveries().isEmpty()
+        boolean matchesNoOutlet = message.deliveries().isEmpty()
                 && UNSETTLED.contains(message.state())
                 && services.outlets().wanting(Facts.of(message)).isEmpty();
-        String standing = message.deliveries().isEmpty()
+        String stateText = message.deliveries().isEmpty()
                 ? message.state() + " with no delivery"
-                : message.deliveries().stream().map(this::standing).collect(joining(", "));
+                : message.deliveries().stream().map(this::describeState).collect(joining(", "));
         return new ProblemException(
                 ErrorCode.WRONG_STATE,
-                "There is nothing to " + verb + ". Message " + id + " is " + standing + ", and its payload is "
+                "There is nothing to " + verb + ". Message " + id + " is " + stateText + ", and its payload is "
                         + (message.staged() ? "staged." : "deleted.")
-                        + (isUnwanted
+                        + (matchesNoOutlet
                                 ? " No outlet's filter takes it. Change a filter, or resend it to an outlet."
                                 : ""));
     }
@@ -135,14 +144,14 @@ final class Plans {
                 message,
                 targets,
                 message.staged() && !staysKept && !hasOtherDelivery,
-                isUnowed(message, scope, states)
+                targetsMessageItself(message, scope, states)
                         ? List.of(() -> changes.abandon(message, scope.actor()))
                         : deliveries(message, scope, states)
                                 .<Change>map(delivery -> () -> changes.terminate(message, delivery, scope.actor()))
                                 .toList());
     }
 
-    private String standing(Delivery delivery) {
+    private String describeState(Delivery delivery) {
         return delivery.state() + " at " + (hasOutlet(delivery) ? "" : "the removed ") + "outlet " + delivery.outlet()
                 + (delivery.error() == null ? "" : " (" + delivery.error().code() + ")");
     }
@@ -151,7 +160,7 @@ final class Plans {
         return services.outlets().of(delivery.outlet()).isPresent();
     }
 
-    private static boolean isUnowed(Message message, Scope scope, Set<State> states) {
+    private static boolean targetsMessageItself(Message message, Scope scope, Set<State> states) {
         return message.deliveries().isEmpty() && states.contains(message.state()) && scope.takesUnowed(message);
     }
 

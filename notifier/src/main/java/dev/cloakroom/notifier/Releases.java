@@ -16,47 +16,50 @@ import java.util.concurrent.TimeUnit;
 
 /** Releases a payload when its last claim ends, and deletes the bytes after that has been committed. */
 public final class Releases {
-    private static final int PAGE = 100;
+    private static final int PAGE_SIZE = 100;
 
     private final Services services;
 
-    /** For each store, since each has its own deleting thread. */
+    /** Signals that deletions are due. There is one for each store, since each store has its own deletion thread. */
     private final Map<String, Semaphore> deletionsDue = new ConcurrentHashMap<>();
 
     public Releases(Services services) {
         this.services = services;
     }
 
-    /** To be called, in the thread's transaction and under the messages' locks, whenever a claim on them may have ended. */
+    /**
+     * Releases the payloads that have no claim left. Call it whenever a claim may have ended, in a transaction that
+     * holds the messages' locks.
+     */
     public void claimsEnded(List<UUID> messages) {
         services.catalog().claims().releaseUnclaimed(messages, services.now());
-        // Even if none is released here: one that was handed over has been already.
+        // Signal even if nothing was released here, because a handover releases its payload earlier.
         services.coordinator().afterCommit(() -> deletionsDue.values().forEach(Semaphore::release));
     }
 
-    /** Ends the claims of {@code keep} that have run out. */
+    /** Ends the {@code keep} claims that have expired. */
     public void expireKept() {
         List<UUID> page;
         do {
-            page = services.catalog().claims().keptTooLong(services.now(), PAGE);
+            page = services.catalog().claims().keptTooLong(services.now(), PAGE_SIZE);
             page.stream()
                     .map(List::of)
-                    .forEach(one -> services.coordinator().run(() -> {
-                        services.catalog().claims().lock(one);
-                        claimsEnded(one);
+                    .forEach(ids -> services.coordinator().run(() -> {
+                        services.catalog().claims().lock(ids);
+                        claimsEnded(ids);
                     }));
-        } while (page.size() == PAGE);
+        } while (page.size() == PAGE_SIZE);
     }
 
     /** Blocks a store's deletion thread until this node releases a payload, or until the timeout. */
-    public void awaitRelease(String store, Duration time) throws InterruptedException {
+    public void awaitRelease(String store, Duration timeout) throws InterruptedException {
         Semaphore due = deletionsDue.computeIfAbsent(store, first -> new Semaphore(0));
-        if (due.tryAcquire(time.toMillis(), TimeUnit.MILLISECONDS)) {
+        if (due.tryAcquire(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
             due.drainPermits();
         }
     }
 
-    /** Deletes every released payload of a store, those that a crash or another node left included. */
+    /** Deletes every released payload of a store, including those left by a crash or by another node. */
     public void deleteReleased(String store) {
         String warning = "deletion from store " + store;
         try {

@@ -19,37 +19,37 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Compares the queues with the catalog, and rebuilds from the catalog what they have lost. */
+/** Compares the queues with the catalog, and restores lost placeholders and notifications from the catalog. */
 public final class Repairs {
     /** Work that is younger than this may be between two branches of its commit. */
-    private static final Duration SETTLING = Duration.ofSeconds(2);
+    private static final Duration COMMIT_GRACE = Duration.ofSeconds(2);
 
-    private static final int PAGE = 200;
+    private static final int PAGE_SIZE = 200;
 
     private final Services services;
-    private final Losses losses;
+    private final Losses lostPlaceholders;
     private final Queues queues;
     private final Publisher publisher;
-    private final Releases releases;
+    private final Releases releaser;
     private final Rules rules;
     private final Supplier<Map<String, List<String>>> consumerQueues;
 
-    /** One queue of placeholders, and the outlets whose they are. */
-    private record Source(String queue, List<String> outlets, boolean isForConsumers) {}
+    /** A queue of placeholders, and the outlets that use it. */
+    private record PlaceholderQueue(String queue, List<String> outlets, boolean isForConsumers) {}
 
-    /** The consumers' queues come with the outlets that publish to each. */
+    /** {@code consumerQueues} maps each consumer queue to the outlets that publish to it. */
     public Repairs(
             Services services,
             Queues queues,
             Publisher publisher,
-            Releases releases,
+            Releases releaser,
             Rules rules,
             Supplier<Map<String, List<String>>> consumerQueues) {
         this.services = services;
-        this.losses = services.catalog().losses();
+        this.lostPlaceholders = services.catalog().losses();
         this.queues = queues;
         this.publisher = publisher;
-        this.releases = releases;
+        this.releaser = releaser;
         this.rules = rules;
         this.consumerQueues = consumerQueues;
     }
@@ -57,12 +57,12 @@ public final class Repairs {
     /** Creates the queues that are missing, and returns whether deliveries have lost their placeholders with them. */
     public boolean createQueues() throws JMSException {
         boolean hasLost = false;
-        for (Source source : sources()) {
+        for (PlaceholderQueue source : sources()) {
             if (!queues.exists(source.queue())) {
                 if (source.isForConsumers()) {
-                    losses.noteLost(source.outlets());
+                    lostPlaceholders.noteLost(source.outlets());
                 }
-                hasLost |= losses.owed(source.outlets(), source.isForConsumers(), services.now()) > 0;
+                hasLost |= lostPlaceholders.owed(source.outlets(), source.isForConsumers(), services.now()) > 0;
             }
         }
         queues.create(services.outlets().names(), consumerQueues.get().keySet());
@@ -70,7 +70,7 @@ public final class Repairs {
     }
 
     public void audit(Consumer<Finding> report) throws JMSException {
-        for (Source source : sources()) {
+        for (PlaceholderQueue source : sources()) {
             long missing = missing(source);
             if (missing > 0 || !queues.exists(source.queue())) {
                 report.accept(new Finding(
@@ -78,83 +78,99 @@ public final class Repairs {
                         "The queue " + source.queue()
                                 + (missing > 0
                                         ? " lacks " + missing + " placeholders of pending deliveries."
-                                        : " is gone.")
+                                        : " does not exist.")
                                 + " Run check --repair."));
             }
         }
-        Instant before = services.now().minus(SETTLING);
+        Instant before = services.now().minus(COMMIT_GRACE);
         if (queues.depth(Queues.NOTIFIER_QUEUE) > 0) {
             before = before.minus(Duration.ofMinutes(5));
         }
-        for (UUID id : services.catalog().audits().unclaimed(before, PAGE)) {
+        for (UUID id : services.catalog().audits().unclaimed(before, PAGE_SIZE)) {
             report.accept(
                     new Finding("unclaimed-payload", "Nothing claims the payload " + id + ", but it is still staged."));
         }
-        for (Losses.PendingNack nack : losses.pendingNacks(before, PAGE)) {
+        for (Losses.PendingNack nack : lostPlaceholders.pendingNacks(before, PAGE_SIZE)) {
             report.accept(new Finding(
                     "nack-missing",
                     "No rule has seen the suspension of message " + nack.messageId() + " at outlet " + nack.outlet()
                             + ", because its NACK was lost. Run check --repair."));
         }
-        for (Due due : losses.stalledInLine(before, PAGE)) {
+        for (Due dispatch : lostPlaceholders.stalledInLine(before, PAGE_SIZE)) {
             report.accept(new Finding(
                     "placeholder-missing",
-                    "Message " + due.turn().messageId() + " waits at outlet " + due.outlet() + " for no other."));
+                    "Message " + dispatch.turn().messageId() + " waits at outlet " + dispatch.outlet()
+                            + ", although no earlier message of its batch is unsettled."));
         }
     }
 
-    /** Safe at any time: a placeholder that was not lost is outdated. Returns a sentence for each thing that it did. */
+    /**
+     * Repairs the queues, and returns a sentence for each repair. It is safe at any time, because a new placeholder
+     * makes the old one obsolete if that was not lost after all.
+     */
     public List<String> repair() throws JMSException {
         createQueues();
         List<String> done = new ArrayList<>();
         Instant now = services.now();
-        for (Source source : sources()) {
+        for (PlaceholderQueue source : sources()) {
             if (missing(source) > 0) {
-                long count = inPages(() -> publish(losses.renew(source.outlets(), source.isForConsumers(), now, PAGE)));
-                done.add("Published " + count + " placeholders anew for the queue " + source.queue() + ".");
+                long count = inPages(() ->
+                        publish(lostPlaceholders.renew(source.outlets(), source.isForConsumers(), now, PAGE_SIZE)));
+                done.add("Published " + count + " placeholders again for the queue " + source.queue() + ".");
             }
         }
-        long nacked = inPages(() -> applyRules(losses.pendingNacks(now, PAGE)));
-        long advanced = inPages(() -> publish(losses.stalledInLine(now, PAGE).stream()
-                .flatMap(due -> services.catalog().lines().advance(due.turn().messageId(), due.outlet(), now).stream())
+        long nacked = inPages(() -> applyRules(lostPlaceholders.pendingNacks(now, PAGE_SIZE)));
+        long advanced = inPages(() -> publish(lostPlaceholders.stalledInLine(now, PAGE_SIZE).stream()
+                .flatMap(dispatch ->
+                        services
+                                .catalog()
+                                .lines()
+                                .advance(dispatch.turn().messageId(), dispatch.outlet(), now)
+                                .stream())
                 .toList()));
         long released = inPages(() -> {
-            List<UUID> unclaimed = services.catalog().audits().unclaimed(now, PAGE);
+            List<UUID> unclaimed = services.catalog().audits().unclaimed(now, PAGE_SIZE);
             services.catalog().claims().lock(unclaimed);
-            releases.claimsEnded(unclaimed);
+            releaser.claimsEnded(unclaimed);
             return unclaimed.size();
         });
         if (nacked + advanced + released > 0) {
-            done.add("Made up for " + (nacked + advanced + released) + " lost notifications.");
+            done.add("Recovered " + (nacked + advanced + released) + " lost notifications.");
         }
         return done;
     }
 
-    private List<Source> sources() {
+    private List<PlaceholderQueue> sources() {
         return Stream.concat(
                         services.outlets().names().stream()
-                                .map(outlet -> new Source(Queues.nameOf(outlet), List.of(outlet), false)),
+                                .map(outlet -> new PlaceholderQueue(Queues.nameOf(outlet), List.of(outlet), false)),
                         consumerQueues.get().entrySet().stream()
-                                .map(queue -> new Source(queue.getKey(), queue.getValue(), true)))
+                                .map(queue -> new PlaceholderQueue(queue.getKey(), queue.getValue(), true)))
                 .toList();
     }
 
-    /** It counts twice, since a placeholder may have been taken just between the count and its delivery's change. */
-    private long missing(Source source) throws JMSException {
+    /**
+     * Counts the missing placeholders. It counts twice, because the first count may see a placeholder as consumed
+     * before its delivery is updated.
+     */
+    private long missing(PlaceholderQueue source) throws JMSException {
         if (source.isForConsumers()) {
-            return losses.owed(source.outlets(), true, services.now());
+            return lostPlaceholders.owed(source.outlets(), true, services.now());
         }
         return shortfall(source) > 0 ? shortfall(source) : 0;
     }
 
-    /** In this order, what is owed now and has not changed for a while was also on the queue when that was counted. */
-    private long shortfall(Source source) throws JMSException {
-        Instant before = services.now().minus(SETTLING);
+    /**
+     * The queue is counted first. A delivery that is still pending afterwards, and has not changed recently, must have
+     * had its placeholder on the queue at that time.
+     */
+    private long shortfall(PlaceholderQueue source) throws JMSException {
+        Instant before = services.now().minus(COMMIT_GRACE);
         long queued = queues.depth(source.queue());
-        return losses.owed(source.outlets(), false, before) - queued;
+        return lostPlaceholders.owed(source.outlets(), false, before) - queued;
     }
 
-    /** A NACK that was only late finds its delivery changed, or matches no rule again. */
+    /** If a NACK was only late, it later finds its delivery changed, or again matches no rule. */
     private int applyRules(List<Losses.PendingNack> nacks) {
         services.catalog()
                 .claims()
@@ -171,7 +187,7 @@ public final class Repairs {
 
     private long inPages(Supplier<Integer> page) {
         long total = 0;
-        for (int count = PAGE; count == PAGE; total += count) {
+        for (int count = PAGE_SIZE; count == PAGE_SIZE; total += count) {
             count = services.coordinator().call(page);
         }
         return total;

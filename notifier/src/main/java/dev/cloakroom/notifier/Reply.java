@@ -11,7 +11,7 @@ import org.apache.activemq.artemis.reader.MessageUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A consumer's answer on the broker.
+ * A consumer's ACK or NACK that arrived through the broker.
  *
  * @param token the name of the sender's token, as the embedded broker recorded it
  * @param refusal null in an ACK
@@ -23,21 +23,21 @@ record Reply(Turn turn, @Nullable String token, @Nullable Refusal refusal) {
         message.getPropertyNames()
                 .forEach(name ->
                         properties.put(name.toString(), Objects.toString(message.getObjectProperty(name), null)));
-        Turn turn = Turn.parse(String.valueOf(MessageUtil.getJMSCorrelationID(message)))
+        Turn attemptId = Turn.parse(String.valueOf(MessageUtil.getJMSCorrelationID(message)))
                 .orElseThrow(() -> new InvalidMessageException("A reply needs its placeholder's correlation id"));
-        // By its exact name, so that the sender cannot replace it with a property in another case.
+        // The token is read by its exact name, so that the sender cannot override it with a property in another case.
         String token = Objects.toString(message.getObjectProperty(ReplyRoute.TOKEN), null);
         String outcome = properties.get("outcome");
         if ("ack".equalsIgnoreCase(outcome)) {
-            return new Reply(turn, token, null);
+            return new Reply(attemptId, token, null);
         }
         if ("nack".equalsIgnoreCase(outcome)) {
-            return new Reply(turn, token, refusal(properties));
+            return new Reply(attemptId, token, parseFailure(properties));
         }
         throw new InvalidMessageException("A reply needs the property outcome = ack or nack");
     }
 
-    private static Refusal refusal(Map<String, String> properties) {
+    private static Refusal parseFailure(Map<String, String> properties) {
         try {
             return new Objection(properties.get("code"), properties.get("category"), properties.get("description"))
                     .refusal();

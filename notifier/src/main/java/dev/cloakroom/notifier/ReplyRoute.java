@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes consumers' answers from the broker. */
+/** Consumes the ACKs and NACKs that consumers send through the broker. */
 public final class ReplyRoute extends RouteBuilder {
     /** The property in which the embedded broker names a reply's sender. */
     public static final String TOKEN = "cloakroomToken";
@@ -20,14 +20,14 @@ public final class ReplyRoute extends RouteBuilder {
     private static final Logger LOG = LoggerFactory.getLogger(ReplyRoute.class);
 
     private final InternalQueue queue;
-    private final Answers answers;
-    private final BiPredicate<@Nullable String, String> speaksFor;
+    private final Answers acks;
+    private final BiPredicate<@Nullable String, String> mayConsume;
 
-    /** It asks whether the user who has sent a reply speaks for an outlet. */
-    public ReplyRoute(Services services, Answers answers, BiPredicate<@Nullable String, String> speaksFor) {
+    /** {@code mayConsume} tests whether a token, given by its name, may consume from an outlet. */
+    public ReplyRoute(Services services, Answers acks, BiPredicate<@Nullable String, String> mayConsume) {
         this.queue = new InternalQueue(Queues.REPLIES, Reply::parse, services);
-        this.speaksFor = speaksFor;
-        this.answers = answers;
+        this.mayConsume = mayConsume;
+        this.acks = acks;
     }
 
     @Override
@@ -40,15 +40,15 @@ public final class ReplyRoute extends RouteBuilder {
     }
 
     private void answer(Reply reply) {
-        Refusal refusal = reply.refusal();
-        if (answers.outletOf(reply.turn())
-                .filter(outlet -> !speaksFor.test(reply.token(), outlet))
+        Refusal failure = reply.refusal();
+        if (acks.outletOf(reply.turn())
+                .filter(outlet -> !mayConsume.test(reply.token(), outlet))
                 .isPresent()) {
-            LOG.warn("A reply is dropped. Its sender's token may not consume from that outlet");
-        } else if (refusal == null) {
-            answers.ack(reply.turn());
+            LOG.warn("A reply was dropped, because its sender's token may not consume from that outlet");
+        } else if (failure == null) {
+            acks.ack(reply.turn());
         } else {
-            answers.nack(reply.turn(), refusal);
+            acks.nack(reply.turn(), failure);
         }
     }
 }

@@ -3,14 +3,14 @@ package dev.cloakroom.notifier;
 import dev.cloakroom.routes.policy.Selector;
 import java.time.Duration;
 
-/** What to do about a NACK that matches. */
+/** An action, and the selector for the NACKs that it applies to. */
 public record Rule(Selector when, Action then) {
-    /** The two ways out of a suspension. */
+    /** What a rule does with a suspended delivery. */
     public sealed interface Action {}
 
-    /** Begins a new run of attempts. */
+    /** Starts a new run of attempts after a delay. */
     public record RetryAfter(Duration pause) implements Action {}
 
-    /** Gives the delivery up, and with it its claim on the payload. */
+    /** Terminates the delivery, which ends its claim on the payload. */
     public record Terminate() implements Action {}
 }

@@ -14,19 +14,22 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 
-/** Applies to a NACK the first rule that matches. With none, its delivery stays suspended. */
+/** Applies the first matching rule to a NACK. If no rule matches, the delivery stays suspended. */
 public final class Rules {
     private final Supplier<List<Rule>> current;
     private final Services services;
-    private final Changes changes;
+    private final Changes commands;
 
-    public Rules(Supplier<List<Rule>> current, Services services, Changes changes) {
+    public Rules(Supplier<List<Rule>> current, Services services, Changes commands) {
         this.current = current;
         this.services = services;
-        this.changes = changes;
+        this.commands = commands;
     }
 
-    /** Needs the thread's transaction and the message's lock. A NACK that an operator or a late ACK has overtaken does nothing. */
+    /**
+     * Must be called in a transaction that holds the message's lock. Does nothing if an operator or a late ACK has
+     * changed the delivery since the NACK.
+     */
     void apply(Notification.Data nack) {
         services.catalog().losses().markNackHandled(nack.deliveryId(), nack.attempts());
         if (current.get().isEmpty()) {
@@ -37,38 +40,41 @@ public final class Rules {
                 .messages()
                 .find(nack.messageId())
                 .ifPresent(message -> message.deliveries().stream()
-                        .filter(delivery -> stillStands(nack, delivery))
-                        .forEach(delivery -> decide(message, delivery)));
+                        .filter(delivery -> isCurrent(nack, delivery))
+                        .forEach(delivery -> applyFirstMatch(message, delivery)));
     }
 
-    private void decide(Message message, Delivery delivery) {
+    private void applyFirstMatch(Message message, Delivery delivery) {
         Map<String, Object> values = Identifiers.of(Facts.of(message), delivery, services.now());
         List<Rule> rules = current.get();
         for (int i = 0; i < rules.size(); i++) {
             Rule rule = rules.get(i);
             if (rule.when().matches(values)) {
-                String by = "rule " + (i + 1);
+                String actor = "rule " + (i + 1);
                 if (!(rule.then() instanceof Rule.RetryAfter retry)) {
-                    changes.terminate(message, delivery, by);
+                    commands.terminate(message, delivery, actor);
                 } else if (services.catalog().nodes().anyHasOutlet(delivery.outlet())) {
-                    changes.reopen(
+                    commands.reopen(
                             message,
                             delivery,
                             delivery.retries() + 1,
-                            Collections.max(List.of(retry.pause(), brake(delivery.retries()))),
-                            by);
+                            Collections.max(List.of(retry.pause(), minDelay(delivery.retries()))),
+                            actor);
                 }
                 return;
             }
         }
     }
 
-    /** A rule that retries at once and goes round would hammer its destination. */
-    private static Duration brake(int retries) {
+    /**
+     * Returns a delay that grows with each retry, so that a rule that keeps retrying at once does not overload the
+     * destination.
+     */
+    private static Duration minDelay(int retries) {
         return Duration.ofMillis(Math.min(100L * retries * retries, 60_000));
     }
 
-    private static boolean stillStands(Notification.Data nack, Delivery delivery) {
+    private static boolean isCurrent(Notification.Data nack, Delivery delivery) {
         return delivery.id().equals(nack.deliveryId())
                 && delivery.state() == State.SUSPENDED
                 && delivery.attempts() == nack.attempts()

@@ -7,13 +7,13 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Narrows what an operator acts on.
+ * Narrows what an operator's command applies to.
  *
- * @param outlet null for any
- * @param code of the latest error, or null for any
- * @param before null, or the time after which suspensions are left out of an operation on all
- * @param dryRun whether only to find out what would be done
- * @param actor who asks
+ * @param outlet the outlet, or null for any
+ * @param code the code of the latest error, or null for any
+ * @param before if not null, a bulk command skips what was suspended after this time
+ * @param dryRun whether only to report what would be done
+ * @param actor who gave the command
  */
 public record Scope(
         @Nullable String outlet,
@@ -29,7 +29,7 @@ public record Scope(
         return (outlet == null || outlet.equals(delivery.outlet())) && takes(delivery.error());
     }
 
-    /** Whether it takes a message that has no delivery, and so belongs to no outlet. */
+    /** Returns whether the scope includes a message that has no delivery, and so belongs to no outlet. */
     boolean takesUnowed(Message message) {
         return outlet == null && takes(message.error());
     }

@@ -12,15 +12,18 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** The messages that an operation on all suspended deliveries visits. Each is visited once, even if it fails again. */
+/** Pages through the suspended messages for a bulk command. Each is visited once, even if it is suspended again. */
 final class SuspendedMessages {
-    private static final int PAGE = 100;
+    private static final int PAGE_SIZE = 100;
 
     private final Catalog catalog;
     private final Scope scope;
     private final Instant cutoff;
 
-    /** Refuses a misspelt outlet, which must not pass for one with nothing suspended. A removed one is accepted. */
+    /**
+     * Rejects an unknown outlet, so that a typo does not look like an outlet with nothing suspended. A removed outlet
+     * that still has suspended deliveries is accepted.
+     */
     SuspendedMessages(Services services, Scope scope) {
         this.catalog = services.catalog();
         this.scope = scope;
@@ -31,12 +34,12 @@ final class SuspendedMessages {
         }
     }
 
-    /** What is suspended after this time is left out. */
+    /** Messages that were suspended after this time are skipped. */
     Instant cutoff() {
         return cutoff;
     }
 
-    /** The ids, a page at a time. A page is read only after the one before it has been handled. */
+    /** Returns the ids, a page at a time. A page is read only after the previous one has been handled. */
     Iterable<List<UUID>> pages() {
         return () -> Stream.iterate(
                         pageAfter(new UUID(0, 0)),
@@ -45,7 +48,7 @@ final class SuspendedMessages {
                 .iterator();
     }
 
-    /** The messages of a page as they are now, without those that were suspended again after the cutoff. */
+    /** Loads the current state of a page's messages, and skips those that were suspended again after the cutoff. */
     List<Message> load(List<UUID> page) {
         Set<UUID> later = catalog.interventions().suspendedSince(page, scope.outlet(), scope.code(), cutoff);
         return catalog.messages()
@@ -53,6 +56,6 @@ final class SuspendedMessages {
     }
 
     private List<UUID> pageAfter(UUID id) {
-        return catalog.interventions().suspendedAfter(id, scope.outlet(), scope.code(), cutoff, PAGE);
+        return catalog.interventions().suspendedAfter(id, scope.outlet(), scope.code(), cutoff, PAGE_SIZE);
     }
 }

@@ -9,13 +9,13 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs the background work that finishes what a crash, an outage or the passing of time leaves to do. */
+/** Runs periodic background tasks, such as recovery, expiry and cleanup after a crash or an outage. */
 public final class Sweepers implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Sweepers.class);
-    private static final Duration GRACE = Duration.ofSeconds(5);
+    private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(5);
 
     /** The shortest pause after a failure. */
-    private static final Duration REST = Duration.ofMillis(500);
+    private static final Duration MIN_PAUSE_AFTER_FAILURE = Duration.ofMillis(500);
 
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final CountDownLatch closed = new CountDownLatch(1);
@@ -25,26 +25,26 @@ public final class Sweepers implements AutoCloseable {
         this.monitor = monitor;
     }
 
-    /** One round of work. */
+    /** One run of a task. */
     public interface Sweep {
         void run() throws Exception;
     }
 
-    /** Repeats the work on a thread of its own, so that a frozen mount holds up no other. */
-    public void every(Duration pause, String name, Sweep sweep) {
-        start(pause, name, false, sweep);
+    /** Repeats a task on its own thread, so that a frozen mount does not block other tasks. */
+    public void every(Duration pause, String name, Sweep task) {
+        start(pause, name, false, task);
     }
 
-    /** As {@link #every}, for a task without which the node is not ready. */
-    public void everyCritical(Duration pause, String name, Sweep sweep) {
-        start(pause, name, true, sweep);
+    /** Like {@link #every}, for a task that must work for the node to be ready. */
+    public void everyCritical(Duration pause, String name, Sweep task) {
+        start(pause, name, true, task);
     }
 
-    /** Interrupts none: that would close a file channel in the middle of a commit. */
+    /** Does not interrupt running tasks, because that could close a file channel in the middle of a commit. */
     @Override
     public void close() {
         closed.countDown();
-        long deadline = System.nanoTime() + GRACE.toNanos();
+        long deadline = System.nanoTime() + SHUTDOWN_TIMEOUT.toNanos();
         try {
             for (Thread thread : threads) {
                 TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
@@ -54,26 +54,27 @@ public final class Sweepers implements AutoCloseable {
         }
     }
 
-    private void start(Duration pause, String name, boolean isCritical, Sweep sweep) {
-        Thread thread = new Thread(() -> repeat(pause, name, isCritical, sweep), "sweep " + name);
+    private void start(Duration pause, String name, boolean isCritical, Sweep task) {
+        Thread thread = new Thread(() -> repeat(pause, name, isCritical, task), "task " + name);
         thread.setDaemon(true);
         threads.add(thread);
         thread.start();
     }
 
-    private void repeat(Duration pause, String name, boolean isCritical, Sweep sweep) {
-        try (TaskMonitor.Task task = monitor.register(name, isCritical)) {
+    private void repeat(Duration pause, String name, boolean isCritical, Sweep task) {
+        try (TaskMonitor.Task status = monitor.register(name, isCritical)) {
             while (closed.getCount() > 0) {
                 try {
-                    long millis = Math.max(pause.toMillis(), task.isFailing() ? REST.toMillis() : 0);
+                    long millis =
+                            Math.max(pause.toMillis(), status.isFailing() ? MIN_PAUSE_AFTER_FAILURE.toMillis() : 0);
                     if (!closed.await(millis, TimeUnit.MILLISECONDS)) {
-                        task.started();
-                        sweep.run();
+                        status.started();
+                        task.run();
                     }
-                    task.succeeded();
+                    status.succeeded();
                 } catch (Exception | Error e) {
-                    if (!task.isFailing()) {
-                        // An Error is a fault in the code, so its stack trace is needed.
+                    if (!status.isFailing()) {
+                        // An Error means a bug, so its stack trace is logged.
                         LOG.atWarn()
                                 .setCause(e instanceof Error ? e : null)
                                 .log(
@@ -81,7 +82,7 @@ public final class Sweepers implements AutoCloseable {
                                         name,
                                         Faults.describe(e));
                     }
-                    task.failed(e);
+                    status.failed(e);
                 }
             }
         }

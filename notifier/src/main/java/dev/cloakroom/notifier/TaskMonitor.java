@@ -12,8 +12,8 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the background tasks that have stopped: those that keep failing, and those that hang. One run of a task may
- * rightly take hours, so a task counts as hung only when its thread has used no processor time for a while.
+ * Finds the background tasks that keep failing or that hang. One run of a task can legitimately take hours, so a task
+ * counts as hung only when its thread has used no CPU time for a while.
  */
 public final class TaskMonitor {
     static final Duration LIMIT = Duration.ofSeconds(30);
@@ -33,7 +33,7 @@ public final class TaskMonitor {
         this.nanoTime = nanoTime;
     }
 
-    /** It notices progress by comparing with the call before, so call it every few seconds. */
+    /** Detects progress by comparing with the previous call, so call it every few seconds. */
     public List<StoppedTask> stopped() {
         return tasks.stream()
                 .flatMap(task -> task.check().stream())

@@ -26,24 +26,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Terminates deliveries for operators. A preview comes with a confirmation code, which is a digest of the deliveries
- * that would end and of the payloads that would be deleted. A termination that carries the code is refused if it would
- * now do anything else.
+ * Runs operators' terminate commands. A preview returns a confirmation code, which is a digest of the deliveries that
+ * would end and the payloads that would be deleted. A termination with that code is rejected if its effect would now be
+ * different.
  */
 public final class Terminations {
     private static final Logger LOG = LoggerFactory.getLogger(Terminations.class);
 
-    /** The code for all suspended deliveries starts with the time of its preview, in milliseconds. */
-    private static final Pattern CODE_FOR_ALL = Pattern.compile("([0-9a-z]{1,9})-[0-9a-f]{16}");
+    /** The code for a bulk termination starts with the time of its preview, in milliseconds. */
+    private static final Pattern BULK_CONFIRMATION = Pattern.compile("([0-9a-z]{1,9})-[0-9a-f]{16}");
 
     private final Services services;
     private final Catalog catalog;
-    private final Plans plans;
+    private final Plans planner;
 
     public Terminations(Services services, Changes changes) {
         this.services = services;
         this.catalog = services.catalog();
-        this.plans = new Plans(services, changes);
+        this.planner = new Plans(services, changes);
     }
 
     public TerminationPreview preview(UUID id, Scope scope) {
@@ -61,7 +61,7 @@ public final class Terminations {
             summary.add(List.of(plan));
             requireUnchanged(summary.preview(""), confirmation);
             if (Plans.make(plan.changes(), scope) == 0) {
-                throw plans.nothingTo("terminate", id);
+                throw planner.nothingTo("terminate", id);
             }
         });
     }
@@ -71,7 +71,10 @@ public final class Terminations {
         return summarize(suspended, scope).preview(prefix(suspended));
     }
 
-    /** Each page is one transaction. So a confirmation is checked first for all pages, and then for each under its locks. */
+    /**
+     * Each page is one transaction. So a confirmation is checked first for all pages, and then for each under its
+     * locks.
+     */
     public Tally terminateAll(Scope scope, @Nullable String confirmation) {
         SuspendedMessages suspended =
                 new SuspendedMessages(services, confirmation == null ? scope : scope.withBefore(timeOf(confirmation)));
@@ -114,9 +117,9 @@ public final class Terminations {
     }
 
     private Termination planOne(UUID id, Scope scope) {
-        Termination plan = plans.terminateOne(catalog.messages().find(id).orElseThrow(), scope);
+        Termination plan = planner.terminateOne(catalog.messages().find(id).orElseThrow(), scope);
         if (plan.changes().isEmpty()) {
-            throw plans.nothingTo("terminate", id);
+            throw planner.nothingTo("terminate", id);
         }
         return plan;
     }
@@ -124,7 +127,7 @@ public final class Terminations {
     private List<Termination> planPage(SuspendedMessages suspended, List<UUID> page, Scope scope) {
         Set<UUID> kept = catalog.interventions().kept(page);
         return suspended.load(page).stream()
-                .map(message -> plans.terminateSuspended(message, scope, kept.contains(message.id())))
+                .map(message -> planner.terminateSuspended(message, scope, kept.contains(message.id())))
                 .filter(plan -> !plan.changes().isEmpty())
                 .toList();
     }
@@ -155,7 +158,7 @@ public final class Terminations {
     }
 
     private static Instant timeOf(String confirmation) {
-        Matcher code = CODE_FOR_ALL.matcher(confirmation);
+        Matcher code = BULK_CONFIRMATION.matcher(confirmation);
         if (!code.matches()) {
             throw new ProblemException(
                     ErrorCode.BAD_REQUEST, "The confirmation must be the code from a preview of this termination.");
@@ -177,7 +180,7 @@ public final class Terminations {
     private static void log(Tally ended, Scope scope) {
         if (!scope.dryRun() && ended.count() > 0) {
             LOG.info(
-                    "Suspended deliveries are terminated by {}: {}, of {} bytes, at {} with {}",
+                    "{} terminated {} suspended deliveries ({} bytes) at {} with {}",
                     scope.actor(),
                     ended.count(),
                     ended.bytes(),

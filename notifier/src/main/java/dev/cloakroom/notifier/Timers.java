@@ -13,26 +13,29 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Ends the attempts whose consumer has fallen silent, and none whose payload is being fetched. */
+/**
+ * Fails the attempts whose consumer has not responded in time. An attempt never times out while its payload is being
+ * fetched.
+ */
 public final class Timers {
-    private static final int PAGE = 100;
+    private static final int PAGE_SIZE = 100;
 
     private final Services services;
     private final Deadlines deadlines;
-    private final Answers answers;
+    private final Answers acks;
     private final Set<Fetch> running = ConcurrentHashMap.newKeySet();
 
-    public Timers(Services services, Answers answers) {
+    public Timers(Services services, Answers acks) {
         this.services = services;
         this.deadlines = services.catalog().deadlines();
-        this.answers = answers;
+        this.acks = acks;
     }
 
-    /** Holds an attempt's timer back while a request for its payload lasts. Empty if the delivery is settled. */
-    public Optional<Fetch> fetch(Turn turn) {
-        return answers.open(turn).map(attempt -> {
+    /** Keeps an attempt from timing out during a request for its payload. Returns empty if the delivery is settled. */
+    public Optional<Fetch> fetch(Turn attemptId) {
+        return acks.open(attemptId).map(attempt -> {
             Fetch fetch = new Fetch(
-                    turn,
+                    attemptId,
                     services.outlets()
                             .of(attempt.outlet())
                             .map(Policy::timeouts)
@@ -44,43 +47,43 @@ public final class Timers {
         });
     }
 
-    /** Holds back the timers of this node's fetches. */
+    /** Extends the deadlines of the fetches that are running on this node. */
     public void renew() {
         Instant now = services.now();
-        running.stream().filter(fetch -> fetch.halfTime.isBefore(now)).forEach(Fetch::renew);
+        running.stream().filter(fetch -> fetch.renewAt.isBefore(now)).forEach(Fetch::renew);
     }
 
-    /** Ends the attempts whose time is up, on any node. */
+    /** Fails the attempts whose deadline has passed, whichever node started them. */
     public void expire() {
         Instant now = services.now();
         boolean more = deadlines.anyMissed(now);
         while (more) {
             more = services.coordinator().call(() -> {
-                List<Deadlines.Missed> page = deadlines.lockMissed(now, PAGE);
-                page.forEach(missed -> answers.timeOut(missed.turn(), silence(missed)));
-                return page.size() == PAGE;
+                List<Deadlines.Missed> page = deadlines.lockMissed(now, PAGE_SIZE);
+                page.forEach(missed -> acks.timeOut(missed.turn(), timeoutFailure(missed)));
+                return page.size() == PAGE_SIZE;
             });
         }
     }
 
-    private static Refusal silence(Deadlines.Missed missed) {
+    private static Refusal timeoutFailure(Deadlines.Missed missed) {
         return missed.fetched()
                 ? Refusal.forNow(
                         "ack-timeout",
-                        "A consumer fetched the payload, and then gave no answer within the outlet's ackTimeout. See its log, or raise that.")
+                        "A consumer fetched the payload, and then gave no answer within the outlet's ackTimeout. See its log, or raise the timeout.")
                 : Refusal.forNow(
                         "fetch-timeout",
                         "No consumer fetched the payload within the outlet's fetchTimeout. Check that one is running, and can reach the node's publicUrl.");
     }
 
-    /** A request for a payload. Closing it starts the wait for the answer. */
+    /** A running request for a payload. Closing it starts the ACK timeout. */
     public final class Fetch implements AutoCloseable {
-        private final Turn turn;
+        private final Turn attemptId;
         private final Duration ackTimeout;
-        private volatile Instant halfTime = Instant.MIN;
+        private volatile Instant renewAt = Instant.MIN;
 
-        private Fetch(Turn turn, Duration ackTimeout) {
-            this.turn = turn;
+        private Fetch(Turn attemptId, Duration ackTimeout) {
+            this.attemptId = attemptId;
             this.ackTimeout = ackTimeout;
         }
 
@@ -95,8 +98,8 @@ public final class Timers {
 
         private void renew() {
             Instant now = services.now();
-            deadlines.fetched(turn, now.plus(ackTimeout));
-            halfTime = now.plus(ackTimeout.dividedBy(2));
+            deadlines.fetched(attemptId, now.plus(ackTimeout));
+            renewAt = now.plus(ackTimeout.dividedBy(2));
         }
     }
 }

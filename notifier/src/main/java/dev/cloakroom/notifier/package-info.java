@@ -1,4 +1,7 @@
-/** What follows the end of a delivery: the release and deletion of payloads. */
+/**
+ * Handles what follows an attempt: consumers' answers, rules, operators' commands, repairs, and the release and
+ * deletion of payloads.
+ */
 @NullMarked
 package dev.cloakroom.notifier;
 

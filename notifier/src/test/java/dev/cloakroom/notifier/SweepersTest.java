@@ -17,18 +17,18 @@ class SweepersTest {
 
     private final AtomicLong now = new AtomicLong();
     private final TaskMonitor monitor = new TaskMonitor(now::get);
-    private final Sweepers sweepers = new Sweepers(monitor);
+    private final Sweepers scheduler = new Sweepers(monitor);
 
     @AfterEach
     void stop() {
-        sweepers.close();
+        scheduler.close();
     }
 
     @Test
     void aTaskRunsAgainAfterAnErrorAndIsReportedWhileItFails() {
         AtomicBoolean isBroken = new AtomicBoolean(true);
         AtomicInteger runs = new AtomicInteger();
-        sweepers.everyCritical(PAUSE, "recovery", () -> {
+        scheduler.everyCritical(PAUSE, "recovery", () -> {
             runs.incrementAndGet();
             if (isBroken.get()) {
                 throw new NoClassDefFoundError("a/Missing");
@@ -48,7 +48,7 @@ class SweepersTest {
     @Test
     void aTaskThatHangsIsReportedUntilItReturns() {
         CountDownLatch answer = new CountDownLatch(1);
-        sweepers.every(PAUSE, "a folder", answer::await);
+        scheduler.every(PAUSE, "a folder", answer::await);
 
         await().untilAsserted(() -> assertThat(stoppedAfterTheLimit())
                 .singleElement()
@@ -59,10 +59,10 @@ class SweepersTest {
     }
 
     @Test
-    void aLongRunThatIsWorkingIsNotReported() {
+    void aLongRunThatUsesTheCpuIsNotReported() {
         AtomicBoolean isDone = new AtomicBoolean();
         AtomicLong work = new AtomicLong();
-        sweepers.every(PAUSE, "a large file", () -> {
+        scheduler.every(PAUSE, "a large file", () -> {
             while (!isDone.get()) {
                 work.incrementAndGet();
             }

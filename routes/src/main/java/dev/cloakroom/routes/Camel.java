@@ -21,25 +21,26 @@ import org.apache.camel.model.errorhandler.SpringTransactionErrorHandlerDefiniti
 import org.apache.camel.spring.spi.SpringTransactionPolicy;
 import org.jspecify.annotations.Nullable;
 
-/** Every Camel setting that a guarantee rests on. */
+/** Holds every Camel setting that a guarantee depends on. */
 public final class Camel {
-    private static final Duration GRACE = Duration.ofSeconds(10);
+    private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(10);
 
-    private static final String POLICY = "xa";
+    private static final String TRANSACTION_POLICY = "xa";
 
     private Camel() {}
 
-    /** A context without routes, in which {@code transacted()} and {@code jms:} mean one XA transaction. */
+    /** Creates a context without routes, in which {@code transacted()} and {@code jms:} share one XA transaction. */
     public static CamelContext context(Coordinator coordinator, BrokerConnections broker) {
         CamelContext camel = new DefaultCamelContext();
-        // It would copy each payload.
+        // Stream caching would copy each payload.
         camel.setStreamCaching(false);
-        camel.getRegistry().bind(POLICY, new SpringTransactionPolicy(coordinator.forCamel()));
-        camel.getShutdownStrategy().setTimeout(GRACE.toSeconds());
+        camel.getRegistry().bind(TRANSACTION_POLICY, new SpringTransactionPolicy(coordinator.forCamel()));
+        camel.getShutdownStrategy().setTimeout(SHUTDOWN_TIMEOUT.toSeconds());
 
         JmsConfiguration jms = new JmsConfiguration(broker.factory());
         jms.setTransactionManager(coordinator.forCamel());
-        // The transaction is Narayana's and not the session's, and only a session opened within it joins it.
+        // Narayana owns the transaction, not the JMS session. A session joins it only if it is opened inside it, so
+        // sessions are not cached.
         jms.setTransacted(false);
         jms.setCacheLevelName("CACHE_NONE");
 
@@ -53,18 +54,18 @@ public final class Camel {
     }
 
     /**
-     * The error handler of a transacted route. What fails there is our own infrastructure, so it rolls back, and
-     * leaves the telling to whoever began the transaction.
+     * Returns the error handler for a transacted route. A failure there comes from the node's own infrastructure, so
+     * the handler rolls back. It leaves logging to the code that began the transaction.
      */
     public static ErrorHandlerFactory rollBackQuietly() {
         SpringTransactionErrorHandlerDefinition handler = new SpringTransactionErrorHandlerDefinition();
-        handler.setTransactedPolicyRef(POLICY);
+        handler.setTransactedPolicyRef(TRANSACTION_POLICY);
         handler.setRollbackLoggingLevel(LoggingLevel.DEBUG.name());
         handler.logExhausted(false);
         return handler;
     }
 
-    /** A step of a route that turns one body into the next. */
+    /** Returns a route step that transforms the message body. */
     public static <T> Function<Exchange, @Nullable Object> step(Class<T> input, Transform<T> transform) {
         return exchange -> {
             try {
@@ -75,7 +76,7 @@ public final class Camel {
         };
     }
 
-    /** The same, for the list of a group that shares a transaction. */
+    /** Like {@link #step}, for a body that is a list of items that share one transaction. */
     public static <T> Function<Exchange, @Nullable Object> steps(Class<T> element, Transform<List<T>> transform) {
         return step(
                 Object.class,
@@ -83,7 +84,7 @@ public final class Camel {
                         ((List<?>) body).stream().map(element::cast).toList()));
     }
 
-    /** The work of a {@link #step}. */
+    /** The body transformation of a {@link #step}. */
     public interface Transform<T> {
         @Nullable
         Object apply(T body) throws IOException;

@@ -23,14 +23,17 @@ import org.apache.camel.util.URISupport;
 public final class CamelUri {
     private static final Pattern SCHEME = Pattern.compile("([a-z][a-z0-9+.-]*):.+");
 
-    /** The values of options, a login, and the path after a host. Shorter ones would blot out ordinary words. */
+    /**
+     * Matches option values, a password, and the path after a host. Options and paths shorter than six characters are
+     * left out, because masking them would hide ordinary words.
+     */
     private static final Pattern MAY_BE_SECRET = Pattern.compile(
             "=(?:RAW[({](.+?)[)}](?=&|$)|([^&]{6,}))|//[^/:@]*:([^/@]+)@|(?<=//[^/?]{1,253})(/[^?]{6,})|(?<=@[^/?]{1,253})(/[^?]{6,})");
 
     private final String text;
     private final String scheme;
 
-    /** Throws {@link IllegalArgumentException} unless a component on the class path takes the URI. */
+    /** Throws {@link IllegalArgumentException} unless a component on the class path accepts the URI. */
     public CamelUri(String text) {
         Matcher parts = SCHEME.matcher(text);
         if (!parts.matches()) {
@@ -38,20 +41,23 @@ public final class CamelUri {
         }
         this.text = text;
         this.scheme = parts.group(1);
-        CamelContext trial = newContext();
+        CamelContext trialContext = newContext();
         try {
-            trial.getEndpoint(text);
+            trialContext.getEndpoint(text);
         } catch (NoSuchEndpointException e) {
             throw new IllegalArgumentException(
                     "needs Camel's " + scheme + " component. Add its jars to CLOAKROOM_CLASSPATH");
         } catch (RuntimeException | LinkageError e) {
-            throw new IllegalArgumentException("is refused by Camel's " + scheme + " component: " + describe(e));
+            throw new IllegalArgumentException("is rejected by Camel's " + scheme + " component: " + describe(e));
         } finally {
-            trial.stop();
+            trialContext.stop();
         }
     }
 
-    /** As {@link #with}, with the options that keep a producer from showing half a file or replacing another. */
+    /**
+     * Like {@link #with}, and adds the options that stop a producer from exposing a partial file or replacing an
+     * existing one.
+     */
     public static CamelUri forProducer(String text) {
         Map<String, String> defaults = new TreeMap<>();
         if (isOfFiles(text)) {
@@ -76,7 +82,7 @@ public final class CamelUri {
         return uri;
     }
 
-    /** As the constructor, with these options and the component's safe defaults, where the text has not set them. */
+    /** Like the constructor, and adds the given options and the component's safe defaults, unless the URI sets them. */
     public static CamelUri with(String text, Map<String, String> options) {
         if (isOfFiles(text) && has(text, "charset")) {
             throw new IllegalArgumentException(
@@ -84,22 +90,22 @@ public final class CamelUri {
         }
         Map<String, String> defaults = new TreeMap<>(options);
         defaults.putAll(safeDefaults(text));
-        StringBuilder whole = new StringBuilder(text);
+        StringBuilder uri = new StringBuilder(text);
         defaults.forEach((option, value) -> {
             if (!has(text, option)) {
-                whole.append(whole.indexOf("?") < 0 ? '?' : '&')
+                uri.append(uri.indexOf("?") < 0 ? '?' : '&')
                         .append(option)
                         .append('=')
                         .append(value);
             }
         });
-        return new CamelUri(whole.toString());
+        return new CamelUri(uri.toString());
     }
 
     private static Map<String, String> safeDefaults(String text) {
         Map<String, String> defaults = new TreeMap<>();
         if (text.matches("(?s)ftps?:.*")) {
-            // Text mode changes line ends, and ISO 8859-1 turns most other letters of a name into question marks.
+            // Text mode changes line endings, and ISO 8859-1 turns other characters in a name into question marks.
             defaults.put("binary", "true");
             defaults.put("ftpClient.controlEncoding", "UTF-8");
             defaults.put("passiveMode", "true");
@@ -126,13 +132,16 @@ public final class CamelUri {
         return text.matches("(?s).*[?&]" + option + "=.*");
     }
 
-    /** Returns the local folder that it consumes from, if any. Throws {@link IllegalArgumentException} if it only produces. */
+    /**
+     * Returns the local folder that the endpoint consumes from, if any. Throws {@link IllegalArgumentException} if the
+     * endpoint has no consumer.
+     */
     public Optional<Path> requireConsumer() {
-        CamelContext trial = newContext();
+        CamelContext trialContext = newContext();
         try {
-            Endpoint endpoint = trial.getEndpoint(text);
+            Endpoint endpoint = trialContext.getEndpoint(text);
             if (endpoint instanceof FileEndpoint files) {
-                // Its consumer would create the folder.
+                // Creating a consumer would create the folder.
                 return Optional.of(files.getFile().toPath().toAbsolutePath().normalize());
             }
             endpoint.createConsumer(exchange -> {});
@@ -140,26 +149,30 @@ public final class CamelUri {
         } catch (Exception e) {
             throw new IllegalArgumentException("cannot be consumed from: " + describe(e));
         } finally {
-            trial.stop();
+            trialContext.stop();
         }
     }
 
-    /** A file component checks some combinations of options only as it makes a producer, which does not connect. */
+    /**
+     * A file component validates some combinations of options only when it creates a producer. That does not connect.
+     */
     private void requireProducer() {
-        CamelContext trial = newContext();
+        CamelContext trialContext = newContext();
         try {
-            trial.getEndpoint(text).createProducer();
+            trialContext.getEndpoint(text).createProducer();
         } catch (Exception e) {
-            throw new IllegalArgumentException("is refused by Camel's " + scheme + " component: " + describe(e));
+            throw new IllegalArgumentException("is rejected by Camel's " + scheme + " component: " + describe(e));
         } finally {
-            trial.stop();
+            trialContext.stop();
         }
     }
 
-    /** A context apart from the node's own, whose routes and queues no URI can therefore reach. */
+    /**
+     * Creates a context that is separate from the node's own, so that no URI can reach the node's routes and queues.
+     */
     public static CamelContext newContext() {
         CamelContext camel = new DefaultCamelContext();
-        // It would copy each payload.
+        // Stream caching would copy each payload.
         camel.setStreamCaching(false);
         return camel;
     }
@@ -168,7 +181,7 @@ public final class CamelUri {
         return text;
     }
 
-    /** The cause of a failure, without what it quotes of this URI. */
+    /** Describes the cause of a failure, and masks any secrets of this URI in it. */
     public String describe(Throwable failure) {
         String description = Faults.describe(failure);
         for (MatchResult option : MAY_BE_SECRET.matcher(text).results().toList()) {

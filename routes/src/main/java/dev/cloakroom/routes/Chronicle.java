@@ -4,21 +4,21 @@ import dev.cloakroom.sql.Entry;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The steps of one transaction, which go into the journal together just before it commits. */
+/** Buffers the journal entries of one transaction, and inserts them together just before it commits. */
 final class Chronicle {
     final List<Entry> journalled = new ArrayList<>();
     final List<Entry> announced = new ArrayList<>();
 
     private Chronicle() {}
 
-    /** That of the thread's transaction. */
+    /** Returns the buffer of the current transaction. */
     static Chronicle of(Services services) {
         return services.coordinator().local(Chronicle.class, Chronicle.class, () -> {
-            Chronicle chronicle = new Chronicle();
+            Chronicle buffer = new Chronicle();
             services.coordinator()
-                    .beforeCommit(() -> services.catalog().events().add(chronicle.journalled));
-            services.coordinator().afterCommit(() -> chronicle.announced.forEach(services.steps()));
-            return chronicle;
+                    .beforeCommit(() -> services.catalog().events().add(buffer.journalled));
+            services.coordinator().afterCommit(() -> buffer.announced.forEach(services.steps()));
+            return buffer;
         });
     }
 }

@@ -22,85 +22,101 @@ import org.apache.camel.component.jms.JmsMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Group commit for a route that starts at a queue: the message that has begun a transaction is joined by those that are
- * ready. Nothing waits for company. The body becomes a list of {@link ReceivedMessage}s.
+ * Batches the messages of a queue into one transaction. After the first message it takes those that are ready, and
+ * never waits to fill a batch. The exchange body becomes a list of {@link ReceivedMessage}s.
  *
- * <p>Branches commit one after another, and one can be left to recovery. So a message names the transaction that
- * published it, and passes only once that has committed everywhere. No route sees a placeholder before its payload, or an
- * ACK before its file.
+ * <p>XA branches commit one after another, and one can be left to recovery. So each message names the transaction that
+ * published it, and is passed on only after all branches of that transaction have committed. No route sees a
+ * placeholder before its payload, or an ACK before its file.
  */
 public final class Company implements Processor {
-    /** The property of a message that takes too little work to keep others waiting. */
+    /** The property that marks a message as small enough to share a transaction without delaying others. */
     static final String QUICK = "cloakroomQuick";
 
-    /** Longer than the broker's pause before a redelivery, so that a message that fails then fails alone. */
-    private static final Duration SOLITUDE = Duration.ofSeconds(3);
+    /**
+     * How long batching is off after a rollback. It exceeds the broker's redelivery delay, so that a message that fails
+     * again fails alone.
+     */
+    private static final Duration UNBATCHED_PERIOD = Duration.ofSeconds(3);
 
-    /** Groups go one at a time, which makes them larger. Behind a slow one, the next goes beside it after this. */
-    private static final Duration PATIENCE = Duration.ofMillis(100);
+    /**
+     * Batches run one at a time, which makes them larger. After waiting this long for a slow batch, the next one runs
+     * in parallel.
+     */
+    private static final Duration BATCH_WAIT_TIMEOUT = Duration.ofMillis(100);
 
-    /** About what the broker counts for one message. */
-    private static final int BYTES = 512;
+    /** The approximate size that the broker counts for one message. */
+    private static final int BYTES_PER_MESSAGE = 512;
 
     private final Coordinator coordinator;
     private final InternalQueue queue;
-    private final int most;
+    private final int maxBatchSize;
     private final @Nullable String selector;
-    private final Semaphore lane = new Semaphore(1, true);
-    private volatile long aloneUntil = System.nanoTime();
+    private final Semaphore batchPermit = new Semaphore(1, true);
+    private volatile long unbatchedUntil = System.nanoTime();
 
-    private Company(Coordinator coordinator, InternalQueue queue, int most, @Nullable String selector) {
+    private Company(Coordinator coordinator, InternalQueue queue, int maxBatchSize, @Nullable String selector) {
         this.coordinator = coordinator;
         this.queue = queue;
-        this.most = most;
+        this.maxBatchSize = maxBatchSize;
         this.selector = selector;
     }
 
-    public static Company ofAny(Coordinator coordinator, InternalQueue queue, int most) {
-        return new Company(coordinator, queue, most, null);
+    public static Company ofAny(Coordinator coordinator, InternalQueue queue, int maxBatchSize) {
+        return new Company(coordinator, queue, maxBatchSize, null);
     }
 
-    static Company ofQuick(Coordinator coordinator, InternalQueue queue, int most) {
-        return new Company(coordinator, queue, most, QUICK);
+    static Company ofQuick(Coordinator coordinator, InternalQueue queue, int maxBatchSize) {
+        return new Company(coordinator, queue, maxBatchSize, QUICK);
     }
 
     @Override
     public void process(Exchange exchange) throws JMSException, ActiveMQException, SQLException, InterruptedException {
         JmsMessage in = (JmsMessage) exchange.getMessage();
         ReceivedMessage first = ReceivedMessage.of(exchange);
-        coordinator.afterRollback(() -> aloneUntil = System.nanoTime() + SOLITUDE.toNanos());
-        List<ReceivedMessage> group = new ArrayList<>(List.of(first));
-        if (most > 1 && System.nanoTime() - aloneUntil >= 0 && (selector == null || first.hasFlag(selector))) {
-            if (lane.tryAcquire(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
-                coordinator.afterCompletion(lane::release);
+        coordinator.afterRollback(() -> unbatchedUntil = System.nanoTime() + UNBATCHED_PERIOD.toNanos());
+        List<ReceivedMessage> batch = new ArrayList<>(List.of(first));
+        if (maxBatchSize > 1
+                && System.nanoTime() - unbatchedUntil >= 0
+                && (selector == null || first.hasFlag(selector))) {
+            if (batchPermit.tryAcquire(BATCH_WAIT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
+                coordinator.afterCompletion(batchPermit::release);
             }
-            gather(in.getJmsSession(), group);
+            fillBatch(in.getJmsSession(), batch);
         }
-        Set<String> origins = new HashSet<>();
-        for (ReceivedMessage message : group) {
-            String origin = message.origin();
-            // One that has waited before comes back at the head of its queue, and must not keep the others waiting.
-            if (origins.add(origin)
+        Set<String> transactionIds = new HashSet<>();
+        for (ReceivedMessage message : batch) {
+            String transactionId = message.origin();
+            // A redelivered message is at the head of its queue. Waiting for it again would block the others.
+            if (transactionIds.add(transactionId)
                     && !(message.isRedelivered()
-                            ? coordinator.isComplete(origin)
-                            : coordinator.awaitCompletion(origin))) {
-                throw new IllegalStateException("A message waits until recovery has completed transaction " + origin);
+                            ? coordinator.isComplete(transactionId)
+                            : coordinator.awaitCompletion(transactionId))) {
+                throw new IllegalStateException(
+                        "A message waits until recovery has completed transaction " + transactionId);
             }
         }
-        in.setBody(group);
+        in.setBody(batch);
     }
 
-    /** Through Artemis's own API, since JMS cannot have one consumer read ahead. What that leaves goes back uncounted. */
-    private void gather(Session jms, List<ReceivedMessage> group) throws JMSException, ActiveMQException {
+    /**
+     * Uses Artemis's core API, since JMS cannot enable prefetch for a single consumer. Prefetched messages that are
+     * left over return to the queue, and their delivery count does not change.
+     */
+    private void fillBatch(Session jms, List<ReceivedMessage> batch) throws JMSException, ActiveMQException {
         ClientSession session = InternalQueue.coreSession(jms);
-        try (ClientConsumer others = session.createConsumer(
-                SimpleString.of(queue.name()), SimpleString.of(selector), most * BYTES, -1, false)) {
-            for (int taken = 1; taken < most; taken++) {
-                ClientMessage next = others.receiveImmediate();
+        try (ClientConsumer consumer = session.createConsumer(
+                SimpleString.of(queue.name()),
+                SimpleString.of(selector),
+                maxBatchSize * BYTES_PER_MESSAGE,
+                -1,
+                false)) {
+            for (int taken = 1; taken < maxBatchSize; taken++) {
+                ClientMessage next = consumer.receiveImmediate();
                 if (next == null) {
                     return;
                 }
-                queue.accept(session, next).ifPresent(group::add);
+                queue.accept(session, next).ifPresent(batch::add);
             }
         }
     }

@@ -26,27 +26,30 @@ import org.slf4j.LoggerFactory;
 public final class CrashLoopGuard implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CrashLoopGuard.class);
 
-    /** The first crash is often not recorded, so this means three or four in all. */
+    /** The first crash is often not recorded, so isolation starts after three or four crashes. */
     private static final int CRASHES_BEFORE_ISOLATION = 3;
 
     private final RunningAttemptDao records;
-    private final String life;
+    private final String instanceId;
     private final long startedAtMillis = System.currentTimeMillis();
     private final IsolationGate gate = new IsolationGate(Duration.ofSeconds(30));
     private final Set<Turn> running = ConcurrentHashMap.newKeySet();
 
     public CrashLoopGuard(Services services) {
         this.records = services.catalog().runningAttempts();
-        this.life = services.coordinator().life().id();
+        this.instanceId = services.coordinator().life().id();
         records.deleteOutdated();
     }
 
-    /** The node's one gate, for all work that may have to run alone. */
+    /** Returns the node's only gate, which is shared by all work that may have to run alone. */
     public IsolationGate gate() {
         return gate;
     }
 
-    /** Whether an earlier process could have taken the placeholder. The broker's own count does not survive its restart. */
+    /**
+     * Returns whether an earlier process could have taken the placeholder. The broker's delivery count cannot tell,
+     * because it does not survive a restart of the broker.
+     */
     boolean predatesThisProcess(ReceivedMessage placeholder) {
         return placeholder.sentAtMillis() < startedAtMillis;
     }
@@ -60,23 +63,26 @@ public final class CrashLoopGuard implements AutoCloseable {
 
     /** Runs transfers that a crash may have interrupted, and records their start and end. */
     List<Sending.Result> runRecorded(List<Attempt> attempts, Function<Attempt, Sending.Result> transfer) {
-        List<Turn> turns = new ArrayList<>(attempts.stream().map(Attempt::turn).toList());
-        Map<UUID, Crashes> history = records.start(turns, life);
-        // These keep their record, in case another crash comes before their suspension commits.
-        turns.removeIf(turn -> requireNonNull(history.get(turn.deliveryId())).whileIsolated());
-        running.addAll(turns);
+        List<Turn> attemptIds =
+                new ArrayList<>(attempts.stream().map(Attempt::turn).toList());
+        Map<UUID, Crashes> history = records.start(attemptIds, instanceId);
+        // Attempts that crashed while isolated keep their record, in case the node crashes again before their
+        // suspension commits.
+        attemptIds.removeIf(
+                attemptId -> requireNonNull(history.get(attemptId.deliveryId())).whileIsolated());
+        running.addAll(attemptIds);
         try {
             return attempts.stream()
                     .map(attempt -> runOne(
                             attempt, requireNonNull(history.get(attempt.turn().deliveryId())), transfer))
                     .toList();
         } finally {
-            records.end(turns);
-            turns.forEach(running::remove);
+            records.end(attemptIds);
+            attemptIds.forEach(running::remove);
         }
     }
 
-    /** A transfer that outlasts an orderly stop was not interrupted by a crash. */
+    /** Clears the records of running transfers, because an orderly stop must not count as a crash. */
     @Override
     public void close() {
         if (!running.isEmpty()) {
@@ -101,11 +107,11 @@ public final class CrashLoopGuard implements AutoCloseable {
                     "The delivery of message {} to outlet {} was running at several crashes in a row, and now runs alone",
                     attempt.message().id(),
                     attempt.outlet());
-            records.markIsolated(attempt.turn(), life);
+            records.markIsolated(attempt.turn(), instanceId);
             try {
                 return transfer.apply(attempt);
             } finally {
-                // At once, because the next isolated transfer may be the one that crashes the node.
+                // Clear the record at once, because the next isolated transfer may be the one that crashes the node.
                 records.end(List.of(attempt.turn()));
             }
         });

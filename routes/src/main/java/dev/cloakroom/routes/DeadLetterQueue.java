@@ -19,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps copies of invalid messages, and reports each in the log and the journal. The broker's own dead-letter address is
- * no use here: it counts rollbacks, and so would also take valid messages during an outage of the database.
+ * Keeps copies of invalid messages, and reports each in the log and the journal. The broker's own dead-letter address
+ * is no use here: it counts rollbacks, and so would also take valid messages during an outage of the database.
  */
 final class DeadLetterQueue {
     static final String QUEUE_PROPERTY = "cloakroomQueue";
@@ -31,7 +31,7 @@ final class DeadLetterQueue {
     /** Artemis's client refuses to send much more than this with a large body. */
     private static final int MAX_PROPERTY_BYTES = 64 * 1024;
 
-    /** Such properties would make the broker delay, group, inflate or drop the copy. */
+    /** Properties with this prefix would make the broker delay, group, decompress or drop the copy. */
     private static final String BROKER_PROPERTY_PREFIX = "_AMQ";
 
     private final Services services;
@@ -40,7 +40,7 @@ final class DeadLetterQueue {
         this.services = services;
     }
 
-    /** Needs the thread's transaction, which the session has joined. */
+    /** Must be called in a transaction that the session has joined. */
     void add(ClientSession session, ClientMessage message, String queue, String reason) throws ActiveMQException {
         ClientMessage copy = session.createMessage(message.getType(), true);
         if (((ClientMessageInternal) message).getProperties().getEncodeSize() <= MAX_PROPERTY_BYTES) {
@@ -65,7 +65,7 @@ final class DeadLetterQueue {
                 + ". Find out who sent it, and run cloakroom check to see whether a delivery is affected.");
     }
 
-    /** The body passes through a temporary file, so that it is never whole in memory. */
+    /** Copies the body through a temporary file, so that it is never fully in memory. */
     private static void sendLarge(ClientMessage message, ClientMessage copy, ClientProducer producer)
             throws IOException, ActiveMQException {
         Path file = Files.createTempFile("cloakroom-dead-letter", null);
@@ -73,7 +73,7 @@ final class DeadLetterQueue {
             try (OutputStream out = Files.newOutputStream(file)) {
                 message.saveToOutputStream(out);
             } catch (ActiveMQException e) {
-                // The client inflates a compressed body. If that is damaged, the copy keeps the part that was readable.
+                // The client decompresses a compressed body. If that body is damaged, the copy keeps the readable part.
                 if (!message.containsProperty(ClientMessage.HDR_LARGE_COMPRESSED)) {
                     throw e;
                 }

@@ -25,9 +25,12 @@ import org.apache.camel.util.FileUtil;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.net.ftp.FTPFile;
 
-/** The files of a Camel {@code file}, {@code ftp}, {@code ftps} or {@code sftp} endpoint. One thread uses it. */
+/**
+ * Gives access to the files of a Camel {@code file}, {@code ftp}, {@code ftps} or {@code sftp} endpoint. It is not
+ * thread-safe.
+ */
 public record EndpointFiles<T>(GenericFileEndpoint<T> endpoint, GenericFileOperations<T> operations) {
-    /** Logs in if there is no connection. Closing the result ends only a connection that this call made. */
+    /** Logs in if there is no connection. Closing the result disconnects only if this call made the connection. */
     public Closeable connect() throws IOException {
         if (operations instanceof RemoteFileOperations<T> server && !server.isConnected()) {
             if (!server.connect(((RemoteFileEndpoint<T>) endpoint).getConfiguration(), null)) {
@@ -38,7 +41,7 @@ public record EndpointFiles<T>(GenericFileEndpoint<T> endpoint, GenericFileOpera
         return () -> {};
     }
 
-    /** Empty if there is no such file. */
+    /** Returns the file's size and modification time, or empty if there is no such file. */
     public Optional<FileVersion> version(String path) throws IOException {
         if (isLocal()) {
             File file = new File(path);
@@ -50,7 +53,9 @@ public record EndpointFiles<T>(GenericFileEndpoint<T> endpoint, GenericFileOpera
                 .findFirst();
     }
 
-    /** The stream must be closed before the next operation. Closing it fails if the server reports a failed transfer. */
+    /**
+     * The stream must be closed before the next operation. Closing it fails if the server reports a failed transfer.
+     */
     public InputStream open(String path) throws IOException {
         if (isLocal()) {
             return Files.newInputStream(Path.of(path));
@@ -75,7 +80,7 @@ public record EndpointFiles<T>(GenericFileEndpoint<T> endpoint, GenericFileOpera
         };
     }
 
-    /** Ends the exchange's download. A second call does nothing, where Camel would wait for a second reply. */
+    /** Ends the exchange's download. A second call does nothing, whereas Camel would wait for a second reply. */
     public void finishDownload(Exchange exchange) {
         try {
             operations.releaseRetrievedFileResources(exchange);
@@ -90,7 +95,7 @@ public record EndpointFiles<T>(GenericFileEndpoint<T> endpoint, GenericFileOpera
         }
     }
 
-    /** As {@link #rename}, after creating the target's folder. */
+    /** Creates the target's folder, and then calls {@link #rename}. */
     public void move(String from, String to) throws IOException {
         String folder = FileUtil.onlyPath(to);
         if (folder != null) {

@@ -18,47 +18,48 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jms.JmsException;
 import org.springframework.transaction.TransactionException;
 
-/** Puts the failure of a store, the database or the broker into words and a code. */
+/** Maps a failure of a store, the database or the broker to an error code and a description. */
 public final class Faults {
-    private static final int DEEPEST = 20;
+    private static final int MAX_CAUSE_DEPTH = 20;
 
     private Faults() {}
 
     /**
-     * The answer to a request that failed.
+     * Returns the error response for a request that failed.
      *
-     * @param what the start of a sentence
+     * @param what the start of the error message, such as "The upload failed"
      */
     public static ProblemException problem(String what, Throwable failure) {
         List<Throwable> chain = chain(failure);
-        for (Throwable link : chain) {
-            if (link instanceof ProblemException refusal) {
-                return refusal;
+        for (Throwable throwable : chain) {
+            if (throwable instanceof ProblemException problem) {
+                return problem;
             }
-            if (link instanceof PayloadException damage) {
-                return new ProblemException(damage.code(), String.valueOf(damage.getMessage()), damage);
+            if (throwable instanceof PayloadException payloadFailure) {
+                return new ProblemException(
+                        payloadFailure.code(), String.valueOf(payloadFailure.getMessage()), payloadFailure);
             }
         }
         String detail = what + (chain.stream().anyMatch(SQLException.class::isInstance) ? " in the database: " : ": ")
                 + describe(failure) + ". ";
-        if (chain.stream().anyMatch(Faults::meansFull)) {
+        if (chain.stream().anyMatch(Faults::isDiskFull)) {
             return new ProblemException(
-                    ErrorCode.STORE_FULL, detail + "Free some space on the node, and try again.", failure);
+                    ErrorCode.STORE_FULL, detail + "Free some space on the node, and retry.", failure);
         }
-        if (chain.stream().anyMatch(Faults::isOfInfrastructure)) {
+        if (chain.stream().anyMatch(Faults::isInfrastructureFailure)) {
             return new ProblemException(ErrorCode.UNAVAILABLE, detail + "Try again later.", failure);
         }
         return new ProblemException(ErrorCode.INTERNAL_ERROR, what + ". The node's log has the cause.", failure);
     }
 
-    /** The innermost cause, on one line and without a full stop. */
+    /** Describes the innermost cause, on one line and without a full stop. */
     public static String describe(Throwable failure) {
         String description = failure.getClass().getSimpleName();
-        for (Throwable link : chain(failure)) {
-            if (link instanceof FileSystemException file && file.getReason() == null) {
+        for (Throwable throwable : chain(failure)) {
+            if (throwable instanceof FileSystemException file && file.getReason() == null) {
                 description = file.getFile() + ": " + reason(file);
-            } else if (link.getMessage() != null) {
-                description = link.getMessage();
+            } else if (throwable.getMessage() != null) {
+                description = throwable.getMessage();
             }
         }
         return description.replaceAll("[\\p{Cc}\\s]+", " ").replaceFirst("[. ]+$", "");
@@ -76,35 +77,37 @@ public final class Faults {
                 : failure.getClass().getSimpleName();
     }
 
-    private static boolean meansFull(Throwable link) {
-        if (link instanceof SQLException sql) {
+    private static boolean isDiskFull(Throwable throwable) {
+        if (throwable instanceof SQLException sql) {
             return "53100".equals(sql.getSQLState());
         }
-        // Java reports no errno. The launcher keeps the C library from translating these texts.
-        String text = link instanceof FileSystemException file ? file.getReason() : link.getMessage();
+        // Java does not report errno, so this matches the text. The launcher stops the C library from translating it.
+        String text = throwable instanceof FileSystemException file ? file.getReason() : throwable.getMessage();
         return "No space left on device".equals(text) || "Disk quota exceeded".equals(text);
     }
 
-    private static boolean isOfInfrastructure(Throwable link) {
-        return link instanceof IOException
-                // A statement that is wrong will be so again.
-                || (link instanceof SQLException sql
+    private static boolean isInfrastructureFailure(Throwable throwable) {
+        return throwable instanceof IOException
+                // These SQLSTATE classes mean bad data or a bad statement, which a retry does not fix.
+                || (throwable instanceof SQLException sql
                         && !String.valueOf(sql.getSQLState()).matches("(22|23|42).*"))
-                || link instanceof JMSException
-                || link instanceof JmsException
-                || link instanceof TransactionException;
+                || throwable instanceof JMSException
+                || throwable instanceof JmsException
+                || throwable instanceof TransactionException;
     }
 
     static List<Throwable> chain(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Faults::cause)
-                .limit(DEEPEST)
+                .limit(MAX_CAUSE_DEPTH)
                 .toList();
     }
 
     /** Narayana reports the branch that failed as a suppressed exception. */
-    private static @Nullable Throwable cause(Throwable link) {
-        return link instanceof RollbackException && link.getCause() == null && link.getSuppressed().length > 0
-                ? link.getSuppressed()[0]
-                : link.getCause();
+    private static @Nullable Throwable cause(Throwable throwable) {
+        return throwable instanceof RollbackException
+                        && throwable.getCause() == null
+                        && throwable.getSuppressed().length > 0
+                ? throwable.getSuppressed()[0]
+                : throwable.getCause();
     }
 }

@@ -14,14 +14,15 @@ public final class InternalMessages {
 
     private InternalMessages() {}
 
-    /** A placeholder for another outlet is invalid, since this outlet would deliver it to the wrong destination. */
+    /** Rejects a placeholder for another outlet, since this outlet would deliver it to the wrong destination. */
     static Due placeholder(ClientMessage message, String outlet) {
-        Due due = json(message, Due.class);
+        Due dispatch = json(message, Due.class);
         require(
-                due.turn() != null && Turn.parse(due.turn().toString()).isPresent(),
+                dispatch.turn() != null
+                        && Turn.parse(dispatch.turn().toString()).isPresent(),
                 "It does not name an attempt of a delivery");
-        require(outlet.equals(due.outlet()), "It is not for this outlet");
-        return due;
+        require(outlet.equals(dispatch.outlet()), "It is not for this outlet");
+        return dispatch;
     }
 
     public static Notification notification(ClientMessage message) {

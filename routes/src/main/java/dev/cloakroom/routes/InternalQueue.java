@@ -18,8 +18,8 @@ import org.apache.camel.component.jms.JmsEndpoint;
 import org.messaginghub.pooled.jms.JmsPoolSession;
 
 /**
- * A queue that one of the node's routes consumes. The route gets each valid message as a {@link ReceivedMessage}. Any other
- * message moves to the {@link DeadLetterQueue} in the same transaction, so it causes no rollback.
+ * A queue that one of the node's routes consumes. The route gets each valid message as a {@link ReceivedMessage}. Any
+ * other message moves to the {@link DeadLetterQueue} in the same transaction, so it causes no rollback.
  */
 public final class InternalQueue {
     private final String name;
@@ -33,7 +33,7 @@ public final class InternalQueue {
         this.deadLetters = new DeadLetterQueue(services);
     }
 
-    /** The endpoint at which the route starts. */
+    /** Returns the endpoint that the route consumes from. */
     public Endpoint endpoint(CamelContext camel, int consumers) {
         JmsEndpoint endpoint =
                 camel.getEndpoint("jms:queue:" + name + "?concurrentConsumers=" + consumers, JmsEndpoint.class);
@@ -53,7 +53,7 @@ public final class InternalQueue {
         return name;
     }
 
-    /** Acknowledges a message in the session's transaction. Empty if it was invalid. */
+    /** Acknowledges a message in the session's transaction, and returns it parsed. Returns empty if it was invalid. */
     Optional<ReceivedMessage> accept(ClientSession session, ClientMessage message) throws ActiveMQException {
         Optional<ReceivedMessage> valid = Optional.empty();
         try {

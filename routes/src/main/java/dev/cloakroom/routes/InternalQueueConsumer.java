@@ -13,8 +13,8 @@ import org.apache.activemq.artemis.jms.client.JMSExceptionHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Polls an {@link InternalQueue} through Artemis's core API. Artemis's JMS consumer decodes each body before it returns,
- * so a large message would exhaust the heap and a damaged one could never be acknowledged.
+ * Polls an {@link InternalQueue} through Artemis's core API. Artemis's JMS consumer decodes each body before it
+ * returns, so a large message would exhaust the heap and a damaged one could never be acknowledged.
  */
 final class InternalQueueConsumer implements MessageConsumer {
     private final InternalQueue queue;
@@ -70,7 +70,10 @@ final class InternalQueueConsumer implements MessageConsumer {
         }
     }
 
-    /** Null after an invalid message too. The caller then commits, which completes the move to the dead-letter queue. */
+    /**
+     * Also returns null after an invalid message. The caller then commits, which completes the move to the dead-letter
+     * queue.
+     */
     private @Nullable Message next(Poll poll) throws JMSException {
         try {
             ClientMessage message = poll.get();

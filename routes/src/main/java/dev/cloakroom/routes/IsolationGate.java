@@ -7,18 +7,20 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
 /**
- * Lets one task run while no other does. It is like a read-write lock with time limits, so that neither a long isolated task
- * nor a long ordinary one stops the others for long. Two isolated tasks never overlap.
+ * Lets one task run while no other does. It works like a read-write lock with timeouts, so that one long task, isolated
+ * or not, cannot block the others for long. Two isolated tasks never overlap.
  */
 public final class IsolationGate {
-    private final Duration limit;
+    private final Duration timeout;
     private final Lock isolatedTask = new ReentrantLock(true);
     private int running;
     private long closedUntil = System.nanoTime();
 
-    /** An isolated task waits for at most the limit for the running ones, and holds new ones back for at most twice as long. */
-    IsolationGate(Duration limit) {
-        this.limit = limit;
+    /**
+     * An isolated task waits up to {@code timeout} for the running tasks, and blocks new tasks for up to twice as long.
+     */
+    IsolationGate(Duration timeout) {
+        this.timeout = timeout;
     }
 
     public <T> T run(Supplier<T> task) {
@@ -54,8 +56,8 @@ public final class IsolationGate {
     }
 
     private synchronized void closeAndDrain() {
-        long drainedBy = System.nanoTime() + limit.toNanos();
-        closedUntil = drainedBy + limit.toNanos();
+        long drainedBy = System.nanoTime() + timeout.toNanos();
+        closedUntil = drainedBy + timeout.toNanos();
         while (running > 0 && drainedBy - System.nanoTime() > 0) {
             waitUntil(drainedBy);
         }

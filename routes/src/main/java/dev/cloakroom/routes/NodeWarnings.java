@@ -6,13 +6,18 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The problems of this node that need an operator. They are shown by {@code status} and the console until cleared. */
+/**
+ * Holds the problems of this node that need an operator. {@code status} and the console show them until they are
+ * cleared.
+ */
 public final class NodeWarnings {
     private static final Logger LOG = LoggerFactory.getLogger(NodeWarnings.class);
 
     private final Map<String, String> byKey = new ConcurrentSkipListMap<>();
 
-    /** Raises a warning, or replaces its text. It is logged only when it is first raised. The text must hold no secret. */
+    /**
+     * Raises a warning, or replaces its text. It is logged only when it is first raised. The text must hold no secret.
+     */
     public void raise(String key, String sentence) {
         String line = sentence.replaceAll("[\\p{Cc}\\p{Cs}]+", " ");
         if (byKey.put(key, line) == null) {

@@ -13,7 +13,10 @@ import java.util.UUID;
 import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 import org.jspecify.annotations.Nullable;
 
-/** An ACK or a NACK, as a CloudEvent. Its JSON is stored on the broker and read by outsiders, so its form is fixed. */
+/**
+ * An ACK or a NACK, as a CloudEvent. Its JSON is stored on the broker and read by other programs, so the format must
+ * not change.
+ */
 public record Notification(
         String specversion,
         String type,
@@ -27,7 +30,7 @@ public record Notification(
     private static final String NACK = "dev.cloakroom.nack.v1";
 
     /**
-     * What became of the delivery.
+     * The outcome of the delivery.
      *
      * @param error null in an ACK
      */
@@ -38,7 +41,10 @@ public record Notification(
             int attempts,
             @Nullable DeliveryError error) {}
 
-    /** Tells the notifier alone that a delivery in a line was terminated, so that it lets the next one go. */
+    /**
+     * Creates a notification that only the notifier receives. It says that a delivery in an ordered batch was
+     * terminated, so that the next one can start.
+     */
     public static Publication ofGap(UUID message, Delivery terminated, Instant now) {
         Notification event = new Notification(
                 "1.0",
@@ -53,7 +59,7 @@ public record Notification(
                 ActiveMQDestination.createTopic(Queues.NOTIFIER), Json.write(event), Map.of("outcome", "gap"));
     }
 
-    /** An ACK, or a NACK if there is an error. */
+    /** Creates an ACK, or a NACK if there is an error. */
     static Publication of(Attempt last, int attempts, @Nullable DeliveryError error, Instant now) {
         String outcome = error == null ? "ack" : "nack";
         UUID deliveryId = last.turn().deliveryId();

@@ -16,8 +16,8 @@ import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Records how an attempt has ended, in the thread's transaction, and returns what must be published with that. An
- * outcome that comes too late changes nothing and has nothing to publish.
+ * Records the outcome of an attempt in the current transaction, and returns the messages to publish with it. An outcome
+ * that arrives too late changes nothing and returns no messages.
  */
 public final class Outcomes {
     private final Services services;
@@ -28,7 +28,7 @@ public final class Outcomes {
         this.deliveries = services.catalog().deliveries();
     }
 
-    /** Marks the deliveries, and returns the ACK of each that was not settled already. */
+    /** Marks the deliveries as delivered, and returns an ACK for each one that was not already settled. */
     public Map<Attempt, Publication> succeeded(Map<Attempt, Outlet.Written> written) {
         Map<Attempt, Publication> acks = new LinkedHashMap<>();
         if (written.isEmpty()) {
@@ -56,18 +56,21 @@ public final class Outcomes {
         return acks;
     }
 
-    /** Counts the attempt. Returns the next one's placeholder, or suspends the delivery and returns its NACK. */
-    public List<Publication> failed(Attempt attempt, Refusal refusal) {
-        Turn turn = attempt.turn();
-        DeliveryError error = refusal.error();
+    /**
+     * Counts the failed attempt and schedules the next, or suspends the delivery. Returns the NACK, or the next
+     * attempt's placeholder if that is due soon.
+     */
+    public List<Publication> failed(Attempt attempt, Refusal failure) {
+        Turn attemptId = attempt.turn();
+        DeliveryError error = failure.error();
         Instant now = services.now();
-        // Another node may have an outlet that this one lacks. If none has, the delivery is suspended as an orphan.
+        // The outlet may exist only on another node. If no node has it, the delivery is suspended as an orphan.
         Retry retry = services.outlets().of(attempt.outlet()).map(Policy::retry).orElse(Retry.DEFAULT);
         Instant next = error.category() == DeliveryError.Category.TRANSIENT
-                ? retry.after(attempt, refusal.pause(), now, ThreadLocalRandom.current())
+                ? retry.after(attempt, failure.pause(), now, ThreadLocalRandom.current())
                         .orElse(null)
                 : null;
-        if (!deliveries.fail(turn, error, next, now)) {
+        if (!deliveries.fail(attemptId, error, next, now)) {
             return List.of();
         }
         services.tell(step(Step.ATTEMPT_FAILED, attempt, error.description())
@@ -77,22 +80,22 @@ public final class Outcomes {
             services.tell(step(
                             Step.SUSPENDED,
                             attempt,
-                            "Suspended at outlet " + attempt.outlet() + " after attempt " + turn.attempt() + ".")
+                            "Suspended at outlet " + attempt.outlet() + " after attempt " + attemptId.attempt() + ".")
                     .code(error.code()));
         }
         return next == null
-                ? List.of(Notification.of(attempt, turn.attempt(), error, now))
-                : new Schedule(services).add(new Due(attempt.outlet(), turn.next(), next));
+                ? List.of(Notification.of(attempt, attemptId.attempt(), error, now))
+                : new Schedule(services).add(new Due(attempt.outlet(), attemptId.next(), next));
     }
 
-    /** Starts the wait for a consumer, and returns its placeholder. */
-    List<Publication> forwarded(Attempt attempt, Outlet.Forwarded sent) {
-        if (!services.catalog().deadlines().start(attempt.turn(), sent.deadline(), services.now())) {
+    /** Sets the deadline for the consumer, and returns the placeholder to publish for it. */
+    List<Publication> forwarded(Attempt attempt, Outlet.Forwarded result) {
+        if (!services.catalog().deadlines().start(attempt.turn(), result.deadline(), services.now())) {
             return List.of();
         }
         services.mention(
                 attempt.message().id(), "forwarded", "Passed to the consumers of outlet " + attempt.outlet() + ".");
-        return sent.publications();
+        return result.publications();
     }
 
     private static Entry step(Step step, Attempt attempt, String text) {

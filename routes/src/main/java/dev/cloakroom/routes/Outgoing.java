@@ -19,17 +19,17 @@ import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The payload of one attempt. It remembers why reading failed, because libraries wrap such errors or drop them, and it
- * breaks off when the delivery has been settled, so that {@code terminate} ends a transfer that would take hours.
+ * The payload of one attempt. It remembers why reading failed, because libraries wrap or drop such errors. Reading
+ * fails once the delivery is settled, so that {@code terminate} stops a transfer that would take hours.
  */
 final class Outgoing implements Outlet.Payload, AutoCloseable {
-    private static final long LOOK_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
+    private static final long CHECK_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
 
     private final Attempt attempt;
     private final Services services;
     private final List<InputStream> opened = new CopyOnWriteArrayList<>();
     private volatile @Nullable Refusal failure;
-    private volatile long lookedAt = System.nanoTime();
+    private volatile long lastCheckedAt = System.nanoTime();
 
     Outgoing(Attempt attempt, Services services) {
         this.attempt = attempt;
@@ -40,7 +40,7 @@ final class Outgoing implements Outlet.Payload, AutoCloseable {
     public InputStream open() throws Refusal {
         Facts message = attempt.message();
         try {
-            InputStream stream = new Watched(services.trace()
+            InputStream stream = new MonitoredStream(services.trace()
                     .counting(
                             services.staging().open(location(), message.size(), message.crc32c()),
                             message.id(),
@@ -65,7 +65,7 @@ final class Outgoing implements Outlet.Payload, AutoCloseable {
         return Optional.ofNullable(failure);
     }
 
-    /** Never fails: by now the destination may have the payload, which no failure to close can change. */
+    /** Never throws. The destination may already have the payload, and a failure to close does not change that. */
     @Override
     public void close() {
         opened.forEach(IOUtils::closeQuietly);
@@ -78,27 +78,27 @@ final class Outgoing implements Outlet.Payload, AutoCloseable {
         return new Payloads.Location(attempt.message().id(), attempt.store());
     }
 
-    private boolean isStillWanted() {
+    private boolean isDeliveryOpen() {
         try {
             return services.catalog().deliveries().open(attempt.turn()).isPresent();
         } catch (JdbiException e) {
-            // The commit will ask again.
+            // The commit checks the delivery's state again.
             return true;
         } finally {
-            lookedAt = System.nanoTime();
+            lastCheckedAt = System.nanoTime();
         }
     }
 
-    private final class Watched extends ProxyInputStream {
-        Watched(InputStream verified) {
+    private final class MonitoredStream extends ProxyInputStream {
+        MonitoredStream(InputStream verified) {
             super(verified);
         }
 
         @Override
         protected void beforeRead(int count) throws IOException {
-            if (System.nanoTime() - lookedAt > LOOK_EVERY_NANOS && !isStillWanted()) {
+            if (System.nanoTime() - lastCheckedAt > CHECK_INTERVAL_NANOS && !isDeliveryOpen()) {
                 close();
-                throw new IOException("The delivery was settled meanwhile");
+                throw new IOException("The delivery was settled during the transfer");
             }
         }
 
@@ -110,17 +110,17 @@ final class Outgoing implements Outlet.Payload, AutoCloseable {
             throw e;
         }
 
-        /** Skipped bytes must be checked too. */
+        /** Reads the skipped bytes, because the checksum must cover them too. */
         @Override
         public long skip(long count) throws IOException {
             return IOUtils.skip(this, count);
         }
 
-        /** As inherited, in blocks large enough to keep up with a disk. */
+        /** Copies with a buffer that is large enough to keep up with a disk. */
         @Override
         public long transferTo(OutputStream out) throws IOException {
-            try (Block block = new Block(attempt.message().size())) {
-                return IOUtils.copyLarge(this, out, block.bytes());
+            try (Block buffer = new Block(attempt.message().size())) {
+                return IOUtils.copyLarge(this, out, buffer.bytes());
             }
         }
     }

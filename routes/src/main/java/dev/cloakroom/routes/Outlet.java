@@ -11,61 +11,68 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A kind of destination. Implementations are thread-safe, use memory that does not grow with a payload, and end a
- * transfer that has stalled but none that moves.
+ * Sends payloads to one kind of destination. An implementation must be thread-safe, and its memory use must not grow
+ * with the payload. It must abort a transfer that has stalled, but never one that is making progress.
  */
 public interface Outlet extends AutoCloseable {
     /**
-     * Streams a payload to the destination, in the thread's transaction. Whatever the destination can refuse is tried
-     * here, since the commit that follows must not fail for its sake. Any other exception or error also fails the
+     * Streams a payload to the destination, in the current transaction. Everything that the destination can reject must
+     * happen here, because the destination must not make the commit fail. Any other exception or error also fails the
      * attempt, and is logged.
      *
-     * @throws Refusal after removing all that it can of what it wrote, so that the transaction can commit the failure
+     * @throws Refusal if the attempt fails. The outlet first removes as much as it can of what it wrote, so that the
+     *     transaction can commit the failure
      */
     Sent send(Attempt attempt, Payload payload) throws Refusal;
 
-    /** Whether it sends a small payload so soon that several can share a transaction. */
+    /** Returns whether small payloads are sent quickly enough for several to share one transaction. */
     default boolean isQuick() {
         return false;
     }
 
-    /** Looks after the destination. It is called every few seconds, on a thread of its own. */
+    /** Does periodic maintenance at the destination. It is called every few seconds, on its own thread. */
     default void tend() throws Exception {}
 
     @Override
     default void close() {}
 
-    /** The bytes to send. The caller closes each stream, and reports its failure in place of the outlet's own. */
+    /**
+     * The bytes to send. The engine closes each stream. If a stream fails, the engine reports that failure and not the
+     * outlet's.
+     */
     interface Payload {
-        /** A stream from the start. It fails before its last bytes if they are damaged or no longer wanted. */
+        /**
+         * Opens a stream from the first byte. Reading fails before the last bytes if the payload is damaged or the
+         * delivery has been settled.
+         */
         InputStream open() throws Refusal;
 
-        /** The staged file, if there is one and this delivery seems to hold its last claim. */
+        /** Returns the staged file, if there is one and this delivery held its last claim when the attempt began. */
         Optional<Path> fileToHandOver();
     }
 
-    /** What an attempt has done, before the commit. */
+    /** The result of an attempt, before the commit. */
     sealed interface Sent {}
 
     /**
-     * The destination has the payload, or will have it with the commit.
+     * The destination has the payload, or will have it when the transaction commits.
      *
-     * @param discard takes it back if the delivery was settled meanwhile
+     * @param discard undoes the write if the delivery was settled during the attempt
      * @param isHandedOver whether the destination gets the staged file itself
-     * @param counts for the delivery's event, beside its bytes
-     * @param remarks events that commit with the delivery
+     * @param counts extra counters for the delivery's journal entry, which always has the byte count
+     * @param remarks extra journal entries that commit with the delivery
      */
     record Written(Closeable discard, boolean isHandedOver, Map<String, Long> counts, List<Entry> remarks)
             implements Sent {
-        /** For a destination that takes no part in the transaction. */
+        /** The result for a destination that does not take part in the transaction. */
         public static final Written FOR_GOOD = new Written(() -> {}, false, Map.of(), List.of());
     }
 
     /**
-     * A consumer gets a placeholder, and its answer will end the attempt.
+     * A consumer gets a placeholder, and its ACK or NACK will end the attempt.
      *
-     * @param deadline for its first request for the payload
-     * @param publications what the commit is to put on the broker
+     * @param deadline the latest time for the consumer's first request for the payload
+     * @param publications the messages to publish in the transaction
      */
     record Forwarded(Instant deadline, List<Publication> publications) implements Sent {}
 }

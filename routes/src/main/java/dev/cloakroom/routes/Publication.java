@@ -11,9 +11,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A small text message that a transaction is to put on the broker.
+ * A small text message that is to be published to the broker in a transaction.
  *
- * @param question null unless a consumer is to answer it
+ * @param question null unless a consumer must reply to the message
  */
 public record Publication(
         Destination destination,
@@ -21,29 +21,34 @@ public record Publication(
         Map<String, Object> properties,
         @Nullable Question question) {
     /** A payload of up to this many bytes may share its delivery's transaction with others. */
-    private static final long SMALL = 256 * 1024;
+    private static final long MAX_SMALL_PAYLOAD_BYTES = 256 * 1024;
 
-    /** The turn that an answer ends, and until when one can be begun. */
+    /** The attempt that a reply ends, and the time at which the message expires on the broker. */
     public record Question(Turn turn, Instant expiry) {}
 
     Publication(Destination destination, String json, Map<String, Object> properties) {
         this(destination, json, properties, null);
     }
 
-    /** The placeholder that makes an outlet's send route take a turn. The broker holds it back until it is due. */
-    public static Publication of(Due due) {
+    /**
+     * Creates the placeholder that makes an outlet's send route run an attempt. The broker holds it until it is due.
+     */
+    public static Publication of(Due dispatch) {
         return new Publication(
-                Queues.of(due.outlet()),
-                Json.write(due),
-                due.at() == null
+                Queues.of(dispatch.outlet()),
+                Json.write(dispatch),
+                dispatch.at() == null
                         ? Map.of()
                         : Map.of(
-                                HDR_SCHEDULED_DELIVERY_TIME.toString(), due.at().toEpochMilli()));
+                                HDR_SCHEDULED_DELIVERY_TIME.toString(),
+                                dispatch.at().toEpochMilli()));
     }
 
-    /** The same, for a payload of this size. */
+    /**
+     * Marks this placeholder as able to share a transaction, if the payload is small and the attempt is not scheduled.
+     */
     public Publication forSize(long size) {
-        return size > SMALL || !properties.isEmpty()
+        return size > MAX_SMALL_PAYLOAD_BYTES || !properties.isEmpty()
                 ? this
                 : new Publication(destination, json, Map.of(Company.QUICK, true));
     }

@@ -13,7 +13,7 @@ import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 import org.apache.camel.builder.RouteBuilder;
 import org.springframework.jms.core.JmsTemplate;
 
-/** Sends a list of {@link Publication}s in the thread's transaction, which each then names as its origin. */
+/** Sends a list of {@link Publication}s in the current transaction, and sets the transaction's id on each message. */
 public final class PublishRoute extends RouteBuilder {
     public static final String PUBLISH = "direct:publish";
     static final String ORIGIN = "cloakroomTransaction";
@@ -33,37 +33,40 @@ public final class PublishRoute extends RouteBuilder {
         from(PUBLISH).routeId("publish").setBody(Camel.steps(Publication.class, this::send));
     }
 
-    /** Through one producer. Camel's would make one for each message, and ask the broker about its address. */
-    private List<Publication> send(List<Publication> publications) {
-        if (!publications.isEmpty()) {
+    /**
+     * Uses one JMS producer for all messages. Camel would create one for each message, and query the broker about the
+     * address each time.
+     */
+    private List<Publication> send(List<Publication> messages) {
+        if (!messages.isEmpty()) {
             broker.execute((session, producer) -> {
-                for (Publication publication : publications) {
-                    TextMessage message = session.createTextMessage(publication.json());
+                for (Publication outgoing : messages) {
+                    TextMessage message = session.createTextMessage(outgoing.json());
                     for (Map.Entry<String, Object> property :
-                            publication.properties().entrySet()) {
+                            outgoing.properties().entrySet()) {
                         message.setObjectProperty(property.getKey(), property.getValue());
                     }
                     message.setStringProperty(ORIGIN, coordinator.transactionId());
-                    Publication.Question question = publication.question();
-                    if (question != null) {
+                    Publication.Question replyRequest = outgoing.question();
+                    if (replyRequest != null) {
                         message.setJMSReplyTo(ActiveMQDestination.createQueue(Queues.REPLIES));
-                        message.setJMSCorrelationID(question.turn().toString());
+                        message.setJMSCorrelationID(replyRequest.turn().toString());
                     }
                     producer.send(
-                            publication.destination(),
+                            outgoing.destination(),
                             message,
                             DeliveryMode.PERSISTENT,
                             Message.DEFAULT_PRIORITY,
-                            question == null
+                            replyRequest == null
                                     ? Message.DEFAULT_TIME_TO_LIVE
                                     : Math.max(
                                             1,
-                                            Duration.between(Instant.now(), question.expiry())
+                                            Duration.between(Instant.now(), replyRequest.expiry())
                                                     .toMillis()));
                 }
-                return publications;
+                return messages;
             });
         }
-        return publications;
+        return messages;
     }
 }

@@ -4,7 +4,7 @@ import java.util.List;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
 
-/** Publishes in the thread's transaction, for work that does not come down a route. */
+/** Publishes messages in the current transaction, for code that does not run in a Camel route. */
 public final class Publisher {
     private final ProducerTemplate template;
 
@@ -12,7 +12,7 @@ public final class Publisher {
         this.template = camel.createProducerTemplate();
     }
 
-    public void publish(List<Publication> publications) {
-        template.sendBody(PublishRoute.PUBLISH, publications);
+    public void publish(List<Publication> messages) {
+        template.sendBody(PublishRoute.PUBLISH, messages);
     }
 }

@@ -21,45 +21,47 @@ import org.apache.activemq.artemis.jms.client.ActiveMQSession;
 import org.messaginghub.pooled.jms.JmsPoolConnectionFactory;
 import org.messaginghub.pooled.jms.JmsPoolSession;
 
-/** Cloakroom's own addresses and queues on the broker. */
+/** Names, creates and inspects Cloakroom's own addresses and queues on the broker. */
 public final class Queues implements AutoCloseable {
-    /** Where consumers of placeholders answer. */
+    /** The queue on which the consumers of placeholders reply. */
     public static final String REPLIES = "cloakroom.replies";
 
-    /** Where invalid messages from the node's other queues are kept. */
+    /** The queue that keeps invalid messages from the node's other queues. */
     public static final String DEAD_LETTERS = "cloakroom.dead-letters";
 
     public static final String NOTIFICATIONS_ADDRESS = "cloakroom.notifications";
     static final Topic NOTIFICATIONS = ActiveMQDestination.createTopic(NOTIFICATIONS_ADDRESS);
     public static final String NOTIFIER_QUEUE = "cloakroom.notifier";
 
-    /** The notifier's subscription, by its fully qualified name. */
+    /** The fully qualified name of the notifier's subscription. */
     public static final String NOTIFIER = NOTIFICATIONS_ADDRESS + "::" + NOTIFIER_QUEUE;
 
-    /** It holds no message. Its filter tells this broker, and its replicas, from any other. */
+    /** A queue that never holds a message. Its filter identifies this broker and its replicas. */
     static final SimpleString MARK = SimpleString.of("cloakroom.broker");
 
-    /** One connection, which is kept: a new one may first have to wait for a host of the URL that is down. */
+    /** Keeps one connection open, because a new one may first have to wait for a host in the URL that is down. */
     private final JmsPoolConnectionFactory broker = new JmsPoolConnectionFactory();
 
-    private final Keeper keeper;
+    private final Keeper addressConfigurer;
     private volatile String identity = "broker = '" + UUID.randomUUID() + "'";
 
-    /** Sees to it that the broker drops no message on some addresses. */
+    /** Configures addresses so that the broker never drops their messages. */
     public interface Keeper {
-        /** For a broker that has been set up so. */
+        /** Does nothing, for a broker that is already configured. */
         Keeper NONE = addresses -> {};
 
         void keep(Collection<String> addresses) throws JMSException;
     }
 
-    /** The connections must be Artemis's own, unpooled: JMS cannot create or measure a queue. */
-    public Queues(ConnectionFactory broker, Keeper keeper) {
+    /** The factory must be Artemis's own and unpooled, because JMS cannot create a queue or read its depth. */
+    public Queues(ConnectionFactory broker, Keeper addressConfigurer) {
         this.broker.setConnectionFactory(broker);
-        this.keeper = keeper;
+        this.addressConfigurer = addressConfigurer;
     }
 
-    /** A broker that has none is given the one that this node last saw, or a new one. */
+    /**
+     * Returns the broker's identity. A broker without one is given the identity that this node last saw, or a new one.
+     */
     public String identity() throws JMSException {
         identity = inSession(session -> {
             create(
@@ -80,19 +82,21 @@ public final class Queues implements AutoCloseable {
         return ActiveMQDestination.createQueue(nameOf(outlet));
     }
 
-    /** Creates those that are missing. They come first, because Artemis drops a message that matches no queue.
+    /**
+     * Creates the missing queues. Call it before publishing, because Artemis drops a message that matches no queue.
      *
-     * @param forConsumers the queues of queue outlets
+     * @param consumerQueues the queues of queue outlets
      */
-    public void create(Collection<String> outlets, Collection<String> forConsumers) throws JMSException {
+    public void create(Collection<String> outlets, Collection<String> consumerQueues) throws JMSException {
         List<QueueConfiguration> queues = new ArrayList<>();
         queues.add(QueueConfiguration.of(NOTIFIER_QUEUE)
                 .setAddress(NOTIFICATIONS_ADDRESS)
                 .setRoutingType(RoutingType.MULTICAST));
-        Stream.of(outlets.stream().map(Queues::nameOf), forConsumers.stream(), Stream.of(REPLIES, DEAD_LETTERS))
+        Stream.of(outlets.stream().map(Queues::nameOf), consumerQueues.stream(), Stream.of(REPLIES, DEAD_LETTERS))
                 .flatMap(names -> names)
                 .forEach(name -> queues.add(QueueConfiguration.of(name).setRoutingType(RoutingType.ANYCAST)));
-        keeper.keep(queues.stream().map(queue -> queue.getAddress().toString()).toList());
+        addressConfigurer.keep(
+                queues.stream().map(queue -> queue.getAddress().toString()).toList());
         identity();
         inSession(session -> {
             for (QueueConfiguration queue : queues) {
@@ -102,7 +106,7 @@ public final class Queues implements AutoCloseable {
         });
     }
 
-    /** How many messages a queue holds, those that are scheduled or being worked on included. */
+    /** Returns the number of messages in a queue, including those that are scheduled or being processed. */
     public long depth(String queue) throws JMSException {
         return inSession(session -> session.queueQuery(SimpleString.of(queue)).getMessageCount());
     }

@@ -7,8 +7,8 @@ import org.apache.camel.Exchange;
 import org.apache.camel.component.jms.JmsMessage;
 
 /**
- * The parsed content of a message from an {@link InternalQueue}. Camel gets this in place of the original, so that it never
- * reads a header or a body that someone else wrote.
+ * The parsed content of a message from an {@link InternalQueue}. Camel gets this in place of the original, so that it
+ * never reads a header or a body that another program wrote.
  */
 public final class ReceivedMessage extends ActiveMQMessage {
     private final Object content;
@@ -27,17 +27,17 @@ public final class ReceivedMessage extends ActiveMQMessage {
         }
     }
 
-    /** The message that started the exchange. */
+    /** Returns the message that started the exchange. */
     public static ReceivedMessage of(Exchange exchange) {
         return (ReceivedMessage) ((JmsMessage) exchange.getMessage()).getJmsMessage();
     }
 
-    /** What the queue's parser returned. */
+    /** Returns the result of the queue's parser. */
     public <T> T content(Class<T> type) {
         return type.cast(content);
     }
 
-    /** The id of the transaction that published it. */
+    /** Returns the id of the transaction that published the message. */
     String origin() {
         return origin;
     }

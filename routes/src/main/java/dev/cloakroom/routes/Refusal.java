@@ -6,10 +6,10 @@ import dev.cloakroom.staging.PayloadException;
 import java.io.IOException;
 import java.time.Duration;
 
-/** An attempt has failed, for a reason that is recorded on its delivery. */
+/** Thrown when a delivery attempt fails. The reason is recorded on the delivery. */
 public final class Refusal extends Exception {
     private static final long serialVersionUID = 1;
-    private static final int LONGEST_DESCRIPTION = 1_000;
+    private static final int MAX_DESCRIPTION_LENGTH = 1_000;
 
     private final transient DeliveryError error;
     private final Duration pause;
@@ -20,31 +20,31 @@ public final class Refusal extends Exception {
         this.pause = pause;
     }
 
-    /** The description may quote a stranger, so it is cut to one bounded line. */
+    /** The description may quote another program, so it is reduced to one line of limited length. */
     public static Refusal of(String code, Category category, String description) {
         String line = description.replaceAll("[\\p{Cc}\\p{Cs}]+", " ").strip();
-        int end = line.offsetByCodePoints(0, Math.min(LONGEST_DESCRIPTION, line.codePointCount(0, line.length())));
+        int end = line.offsetByCodePoints(0, Math.min(MAX_DESCRIPTION_LENGTH, line.codePointCount(0, line.length())));
         return new Refusal(new DeliveryError(code, category, line.substring(0, end)), Duration.ZERO);
     }
 
-    /** One that another attempt may not meet. The description tells an operator what to fix. */
+    /** Creates a failure that a later attempt may avoid. The description tells an operator what to fix. */
     public static Refusal forNow(String code, String description) {
         return of(code, Category.TRANSIENT, description);
     }
 
-    /** One that every attempt will meet until somebody acts. */
+    /** Creates a failure that will repeat until somebody fixes the cause. */
     public static Refusal forGood(String code, String description) {
         return of(code, Category.PERMANENT, description);
     }
 
-    /** The staged payload cannot be read. */
+    /** Creates the failure for a staged payload that cannot be read. */
     public static Refusal unreadable(IOException failure) {
-        return failure instanceof PayloadException damage
-                ? forGood(damage.code().code(), String.valueOf(damage.getMessage()))
+        return failure instanceof PayloadException payloadFailure
+                ? forGood(payloadFailure.code().code(), String.valueOf(payloadFailure.getMessage()))
                 : forNow("io-error", "The payload cannot be read from its store: " + Faults.describe(failure) + ".");
     }
 
-    /** A transfer has moved no byte for its idle timeout. */
+    /** Creates the failure for a transfer that has reached its idle timeout. */
     public static Refusal stalled(String destination, Duration idleTimeout) {
         return forNow(
                 "io-error",
@@ -52,7 +52,7 @@ public final class Refusal extends Exception {
                         + " s. Check the receiver, or raise the outlet's idleTimeout.");
     }
 
-    /** The same, from a destination that has asked to be left alone for a time. */
+    /** Returns a copy with the retry delay that the destination has requested. */
     public Refusal askingFor(Duration pause) {
         return new Refusal(error, pause);
     }

@@ -7,38 +7,38 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * Has next attempts come at their time. The broker holds those that are near. The catalog holds the others until they
- * are, so that memory does not grow with the number of deliveries that wait for a destination.
+ * Schedules retries. An attempt that is due soon waits in the broker. A later one waits in the catalog until shortly
+ * before it is due, so that the broker's memory does not grow with the number of waiting deliveries.
  */
 public final class Schedule {
-    private static final Duration NEAR = Duration.ofSeconds(10);
-    private static final int PAGE = 100;
+    private static final Duration MAX_BROKER_DELAY = Duration.ofSeconds(10);
+    private static final int PAGE_SIZE = 100;
 
     private final Services services;
-    private final Parking parking;
+    private final Parking deferredRetries;
 
     public Schedule(Services services) {
         this.services = services;
-        this.parking = services.catalog().parking();
+        this.deferredRetries = services.catalog().parking();
     }
 
-    /** Needs the thread's transaction, and returns what is to be published in it. */
-    public List<Publication> add(Due due) {
-        if (due.at() == null || due.at().isBefore(services.now().plus(NEAR))) {
-            return List.of(Publication.of(due));
+    /** Schedules an attempt in the current transaction, and returns the messages to publish in it. */
+    public List<Publication> add(Due dispatch) {
+        if (dispatch.at() == null || dispatch.at().isBefore(services.now().plus(MAX_BROKER_DELAY))) {
+            return List.of(Publication.of(dispatch));
         }
-        parking.park(due.turn().deliveryId());
+        deferredRetries.park(dispatch.turn().deliveryId());
         return List.of();
     }
 
-    /** One round of the sweeper. */
+    /** Moves the deferred attempts that are due soon to the broker. A background task calls it. */
     public void publishNear(Publisher publisher) {
-        Instant until = services.now().plus(NEAR.dividedBy(2));
-        for (boolean more = parking.anyDue(until); more; ) {
+        Instant until = services.now().plus(MAX_BROKER_DELAY.dividedBy(2));
+        for (boolean more = deferredRetries.anyDue(until); more; ) {
             more = services.coordinator().call(() -> {
-                List<Due> page = parking.takeDue(until, services.now(), PAGE);
+                List<Due> page = deferredRetries.takeDue(until, services.now(), PAGE_SIZE);
                 publisher.publish(page.stream().map(Publication::of).toList());
-                return page.size() == PAGE;
+                return page.size() == PAGE_SIZE;
             });
         }
     }

@@ -2,28 +2,30 @@ package dev.cloakroom.routes;
 
 import org.apache.camel.builder.RouteBuilder;
 
-/** The way out, for one outlet. Taking the placeholder and all that follows from it commit together. */
+/**
+ * The send route of one outlet. It consumes a placeholder, runs the attempt and records the outcome in one transaction.
+ */
 final class SendRoute extends RouteBuilder {
-    private static final int MOST_TOGETHER = 64;
+    private static final int MAX_BATCH_SIZE = 64;
 
     private final String id;
     private final InternalQueue queue;
     private final int concurrency;
-    private final Company company;
-    private final Sending sending;
+    private final Company batcher;
+    private final Sending processor;
 
     SendRoute(String id, String name, Outlet outlet, Services services, CrashLoopGuard guard) {
         this.id = id;
         this.queue = new InternalQueue(
                 Queues.nameOf(name), message -> InternalMessages.placeholder(message, name), services);
         this.concurrency = services.outlets().of(name).orElseThrow().concurrency();
-        // With one attempt at a time, messages are expected in their order.
-        this.company =
-                Company.ofQuick(services.coordinator(), queue, outlet.isQuick() && concurrency > 1 ? MOST_TOGETHER : 1);
-        this.sending = new Sending(outlet, services, guard, () -> getContext().isStarted());
+        // With a concurrency of 1, users expect messages in order, so they are not batched.
+        this.batcher = Company.ofQuick(
+                services.coordinator(), queue, outlet.isQuick() && concurrency > 1 ? MAX_BATCH_SIZE : 1);
+        this.processor = new Sending(outlet, services, guard, () -> getContext().isStarted());
     }
 
-    /** {@link Valves} starts it, unless the outlet is paused. */
+    /** {@link Valves} starts the route, unless the outlet is paused. */
     @Override
     public void configure() {
         from(queue.endpoint(getContext(), concurrency))
@@ -31,9 +33,9 @@ final class SendRoute extends RouteBuilder {
                 .autoStartup(false)
                 .errorHandler(Camel.rollBackQuietly())
                 .transacted()
-                .process(company)
-                .setBody(Camel.steps(ReceivedMessage.class, sending::transferDue))
-                .setBody(Camel.steps(Sending.Result.class, sending::settle))
+                .process(batcher)
+                .setBody(Camel.steps(ReceivedMessage.class, processor::transferDue))
+                .setBody(Camel.steps(Sending.Result.class, processor::settle))
                 .to(PublishRoute.PUBLISH);
     }
 }

@@ -16,13 +16,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.transaction.CannotCreateTransactionException;
 
-/** The steps of one outlet's attempts. The catalog joins the transaction only in the last, after the bytes. */
+/**
+ * The route steps that run one outlet's attempts. The catalog joins the transaction only in the last step, after the
+ * transfer.
+ */
 final class Sending {
     private static final Logger LOG = LoggerFactory.getLogger(Sending.class);
 
     /**
-     * How many placeholders from before the start are treated as interrupted. The broker puts interrupted ones at the head
-     * of the queue, so the rest of a backlog need not be recorded.
+     * How many placeholders that predate this process are treated as interrupted. The broker puts interrupted ones at
+     * the head of the queue, so the rest of a backlog need not be recorded.
      */
     private static final int RECORDED_AFTER_START = 1_000;
 
@@ -31,12 +34,12 @@ final class Sending {
     private final AtomicLong takenFromBeforeStart = new AtomicLong();
     private final Services services;
     private final Outcomes outcomes;
-    private final BooleanSupplier nodeRuns;
+    private final BooleanSupplier isNodeRunning;
 
-    Sending(Outlet outlet, Services services, CrashLoopGuard guard, BooleanSupplier nodeRuns) {
+    Sending(Outlet outlet, Services services, CrashLoopGuard guard, BooleanSupplier isNodeRunning) {
         this.guard = guard;
         this.outlet = outlet;
-        this.nodeRuns = nodeRuns;
+        this.isNodeRunning = isNodeRunning;
         this.services = services;
         this.outcomes = new Outcomes(services);
     }
@@ -65,8 +68,9 @@ final class Sending {
     }
 
     /**
-     * A placeholder that is repeated or late has none, and is just taken off its queue. They are in the order of their names,
-     * so that two groups do not each wait for a name that the other has reserved.
+     * Loads the attempts for the placeholders. A duplicate or late placeholder has no attempt, and is only removed from
+     * its queue. Attempts are sorted by message name, so that two batches cannot deadlock while they reserve file
+     * names.
      */
     private List<Attempt> dueAttempts(List<ReceivedMessage> placeholders) {
         return services
@@ -93,24 +97,26 @@ final class Sending {
         try (Outgoing payload = new Outgoing(attempt, services)) {
             try {
                 return new Succeeded(attempt, outlet.send(attempt, payload));
-            } catch (Refusal refusal) {
-                requireRunning(refusal);
-                return new Failed(attempt, payload.failure().orElse(refusal));
+            } catch (Refusal e) {
+                requireRunning(e);
+                return new Failed(attempt, payload.failure().orElse(e));
             } catch (CannotCreateTransactionException e) {
                 // The attempt cannot join this transaction. After the rollback it runs alone, and is not counted.
                 throw e;
             } catch (Exception | Error e) {
-                // A rollback would repeat the attempt for ever, uncounted. If the database or the broker is the cause,
-                // the failure cannot commit either, and the placeholder is redelivered.
+                // A rollback would repeat the attempt forever without counting it. If the database or the broker is the
+                // cause, the failure cannot commit either, and the placeholder is redelivered.
                 requireRunning(e);
                 return new Failed(attempt, payload.failure().orElseGet(() -> unexpected(attempt, e)));
             }
         }
     }
 
-    /** The stop may have caused the failure, and must not use up an attempt. */
+    /**
+     * Rolls back while the node is stopping. The shutdown may have caused the failure, and must not use up an attempt.
+     */
     private void requireRunning(Throwable failure) {
-        if (!nodeRuns.getAsBoolean()) {
+        if (!isNodeRunning.getAsBoolean()) {
             throw new IllegalStateException("The node is stopping", RedactedException.of(failure));
         }
     }
@@ -127,42 +133,42 @@ final class Sending {
                         + ". The node's log has the stack trace.");
     }
 
-    /** Records the results, and returns what is to be published with them. */
+    /** Records the results, and returns the messages to publish with them. */
     List<Publication> settle(List<Result> results) throws IOException {
         services.catalog()
                 .claims()
                 .lock(results.stream()
                         .map(result -> result.attempt().message().id())
                         .toList());
-        List<Publication> publications = new ArrayList<>();
+        List<Publication> toPublish = new ArrayList<>();
         Map<Attempt, Outlet.Written> written = new LinkedHashMap<>();
         for (Result result : results) {
-            if (result instanceof Failed failure) {
-                publications.addAll(outcomes.failed(failure.attempt(), failure.refusal()));
+            if (result instanceof Failed failed) {
+                toPublish.addAll(outcomes.failed(failed.attempt(), failed.refusal()));
             } else if (((Succeeded) result).sent() instanceof Outlet.Forwarded forwarded) {
-                publications.addAll(outcomes.forwarded(result.attempt(), forwarded));
+                toPublish.addAll(outcomes.forwarded(result.attempt(), forwarded));
             } else {
                 written.put(result.attempt(), (Outlet.Written) ((Succeeded) result).sent());
             }
         }
-        publications.addAll(deliver(written));
-        return publications;
+        toPublish.addAll(deliver(written));
+        return toPublish;
     }
 
     private Collection<Publication> deliver(Map<Attempt, Outlet.Written> written) throws IOException {
         Map<Attempt, Publication> acks = outcomes.succeeded(written);
         List<UUID> handedOver = new ArrayList<>();
-        for (Map.Entry<Attempt, Outlet.Written> one : written.entrySet()) {
-            if (!acks.containsKey(one.getKey())) {
-                one.getValue().discard().close();
-            } else if (one.getValue().isHandedOver()) {
-                handedOver.add(one.getKey().message().id());
+        for (Map.Entry<Attempt, Outlet.Written> entry : written.entrySet()) {
+            if (!acks.containsKey(entry.getKey())) {
+                entry.getValue().discard().close();
+            } else if (entry.getValue().isHandedOver()) {
+                handedOver.add(entry.getKey().message().id());
             }
         }
-        // The receiver may write to the file, so from this commit on it must be nobody's payload.
+        // The receiver may write to a handed-over file, so the payload must be released in this same commit.
         if (services.catalog().claims().releaseUnclaimed(handedOver, services.now()) < handedOver.size()) {
             throw new IllegalStateException(
-                    "A payload was claimed anew while it was being handed over, and will be copied");
+                    "A payload got a new claim during its handover, and will be copied instead");
         }
         return acks.values();
     }

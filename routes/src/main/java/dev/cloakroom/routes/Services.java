@@ -17,9 +17,9 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * What the steps of all routes work with.
+ * The collaborators that the steps of all routes share.
  *
- * @param steps hears of each step of a message after its commit, on the thread that took it
+ * @param steps is notified of each step of a message after the commit, on the thread that ran the step
  */
 public record Services(
         Coordinator coordinator,
@@ -30,41 +30,41 @@ public record Services(
         Trace trace,
         NodeWarnings warnings,
         Consumer<Entry> steps) {
-    /** As they are now. A change of the configuration can come between any two calls. */
+    /** Returns the current outlet policies. A reload can change them between two calls. */
     public Policies outlets() {
         return policies.get();
     }
 
-    /** The time, as precisely as the API shows it. */
+    /** Returns the current time in milliseconds, which is the precision of the API. */
     public Instant now() {
         return clock.instant().truncatedTo(ChronoUnit.MILLIS);
     }
 
-    /** Owes a message to each outlet, in the thread's transaction, and returns the placeholders to publish. */
-    public List<Publication> owe(UUID message, List<String> to) {
-        return to.stream()
+    /** Creates a delivery for each outlet in the current transaction, and returns the placeholders to publish. */
+    public List<Publication> owe(UUID message, List<String> outletNames) {
+        return outletNames.stream()
                 .map(outlet -> placeholder(catalog.deliveries().add(message, outlet, now())))
                 .toList();
     }
 
-    /** The first placeholder of a delivery, which the caller publishes in the thread's transaction. */
-    public Publication placeholder(Due due) {
-        mention(due.turn().messageId(), "placeholder", "Published on " + Queues.nameOf(due.outlet()) + ".");
-        return Publication.of(due);
+    /** Creates the first placeholder of a delivery. The caller must publish it in the current transaction. */
+    public Publication placeholder(Due dispatch) {
+        mention(dispatch.turn().messageId(), "placeholder", "Published on " + Queues.nameOf(dispatch.outlet()) + ".");
+        return Publication.of(dispatch);
     }
 
-    /** Journals a step in the thread's transaction. */
+    /** Records a step in the journal, in the current transaction. */
     public void tell(Entry step) {
         Chronicle.of(this).journalled.add(step);
-        announce(step);
+        traceAndNotify(step);
     }
 
-    /** As that, for a step that is no part of a message's history, and is journalled only while tracing. */
+    /** Records a step that is not part of a message's history. It reaches the journal only while tracing is on. */
     public void mention(UUID message, String step, String text) {
-        announce(new Entry(Topics.TRACE, "trace", text).message(message).step(step));
+        traceAndNotify(new Entry(Topics.TRACE, "trace", text).message(message).step(step));
     }
 
-    private void announce(Entry step) {
+    private void traceAndNotify(Entry step) {
         trace.note(
                 step.messageId(),
                 step.step(),

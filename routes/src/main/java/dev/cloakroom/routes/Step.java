@@ -5,7 +5,7 @@ import dev.cloakroom.sql.Facts;
 import dev.cloakroom.sql.Topics;
 import java.util.Locale;
 
-/** What can happen to a message, in the order in which it can come. */
+/** The steps in the life of a message, in the order in which they can occur. The journal stores their names. */
 public enum Step {
     RECEIVED("info"),
     ATTEMPT_FAILED("warn"),

@@ -16,17 +16,20 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
 import org.apache.camel.support.service.ServiceHelper;
 
-/** Keeps a send route for each outlet, and has it take placeholders unless the catalog says that the outlet is paused. */
+/**
+ * Manages one send route for each outlet. A route consumes placeholders unless the catalog says that its outlet is
+ * paused.
+ */
 public final class Valves {
-    /** A suspended consumer ends the receive that it is in, which may yet bring it a placeholder. */
-    private static final Duration LAST_RECEIVE = Duration.ofSeconds(3);
+    /** A suspended consumer finishes its current receive call, which may still return a placeholder. */
+    private static final Duration LAST_RECEIVE_GRACE = Duration.ofSeconds(3);
 
-    private final Map<String, Line> lines = new HashMap<>();
-    private final Map<Line, Instant> retired = new HashMap<>();
+    private final Map<String, ManagedRoute> routes = new HashMap<>();
+    private final Map<ManagedRoute, Instant> retired = new HashMap<>();
     private final CamelContext camel;
-    private int serial;
+    private int routeCounter;
 
-    private record Line(String route, Runnable afterwards) {}
+    private record ManagedRoute(String routeId, Runnable onRemoved) {}
 
     private final Pauses pauses;
     private final CrashLoopGuard guard;
@@ -41,31 +44,32 @@ public final class Valves {
     }
 
     /**
-     * Gives an outlet a route, in place of any that it has. That starts with the next {@link #follow}.
+     * Adds a route for an outlet, and retires its previous route, if any. The new route starts at the next
+     * {@link #follow}.
      *
-     * @param afterwards is run once the route has been retired, and its last attempt has ended
+     * @param onRemoved runs after the new route has been retired and its last attempt has ended
      */
-    public synchronized void open(String name, Outlet outlet, Runnable afterwards) throws Exception {
-        Line line = new Line("send-" + name + "." + ++serial, afterwards);
+    public synchronized void open(String name, Outlet outlet, Runnable onRemoved) throws Exception {
+        ManagedRoute route = new ManagedRoute("send-" + name + "." + ++routeCounter, onRemoved);
         try {
-            camel.addRoutes(new SendRoute(line.route(), name, outlet, services, guard));
+            camel.addRoutes(new SendRoute(route.routeId(), name, outlet, services, guard));
         } catch (Exception e) {
-            camel.removeRoute(line.route());
+            camel.removeRoute(route.routeId());
             throw e;
         }
         retire(name);
-        lines.put(name, line);
+        routes.put(name, route);
     }
 
-    /** Its route takes no more placeholders, and is removed when it has finished with those that it has. */
+    /** Stops the outlet's route from consuming. The route is removed when its running attempts have ended. */
     public synchronized void retire(String name) {
-        Optional.ofNullable(lines.remove(name)).ifPresent(line -> {
-            ServiceHelper.suspendService(consumer(line));
-            retired.put(line, services.now());
+        Optional.ofNullable(routes.remove(name)).ifPresent(route -> {
+            ServiceHelper.suspendService(consumer(route));
+            retired.put(route, services.now());
         });
     }
 
-    /** Attempts that are under way go on to their end. */
+    /** Pauses or resumes an outlet. Running attempts continue. */
     public void turn(String outlet, boolean paused, String actor) throws Exception {
         services.outlets().require(outlet);
         String step = paused ? "paused" : "resumed";
@@ -76,7 +80,7 @@ public final class Valves {
                         .add(List.of(new Entry(
                                         Topics.OUTLET,
                                         "info",
-                                        "Outlet " + outlet + " is " + step + " by " + actor + ".")
+                                        "Outlet " + outlet + " was " + step + " by " + actor + ".")
                                 .step(step)
                                 .outlet(outlet)
                                 .actor(actor)));
@@ -85,15 +89,15 @@ public final class Valves {
         follow();
     }
 
-    /** Makes the routes agree with the catalog, which any node can change. */
+    /** Starts, suspends or resumes each route to match the catalog, which any node can change. */
     public synchronized void follow() throws Exception {
         Set<String> paused = pauses.outlets();
         Exception failure = null;
-        for (Map.Entry<String, Line> line : lines.entrySet()) {
+        for (Map.Entry<String, ManagedRoute> route : routes.entrySet()) {
             try {
-                follow(line.getValue(), paused.contains(line.getKey()));
+                follow(route.getValue(), paused.contains(route.getKey()));
             } catch (Exception e) {
-                // A route that cannot start keeps no other from starting.
+                // A route that cannot start must not stop the others from starting.
                 failure = e;
             }
         }
@@ -103,32 +107,32 @@ public final class Valves {
         }
     }
 
-    private void follow(Line line, boolean isPaused) throws Exception {
-        if (!camel.getRouteController().getRouteStatus(line.route()).isStarted()) {
+    private void follow(ManagedRoute route, boolean isPaused) throws Exception {
+        if (!camel.getRouteController().getRouteStatus(route.routeId()).isStarted()) {
             if (!isPaused && camel.isStarted()) {
-                camel.getRouteController().startRoute(line.route());
+                camel.getRouteController().startRoute(route.routeId());
             }
         } else if (isPaused) {
-            ServiceHelper.suspendService(consumer(line));
+            ServiceHelper.suspendService(consumer(route));
         } else {
-            ServiceHelper.resumeService(consumer(line));
+            ServiceHelper.resumeService(consumer(route));
         }
     }
 
     private void removeDrained() throws Exception {
-        for (Map.Entry<Line, Instant> old : Map.copyOf(retired).entrySet()) {
-            String route = old.getKey().route();
-            if (old.getValue().plus(LAST_RECEIVE).isBefore(services.now())
-                    && camel.getInflightRepository().size(route) == 0) {
-                camel.getRouteController().stopRoute(route);
-                camel.removeRoute(route);
+        for (Map.Entry<ManagedRoute, Instant> old : Map.copyOf(retired).entrySet()) {
+            String routeId = old.getKey().routeId();
+            if (old.getValue().plus(LAST_RECEIVE_GRACE).isBefore(services.now())
+                    && camel.getInflightRepository().size(routeId) == 0) {
+                camel.getRouteController().stopRoute(routeId);
+                camel.removeRoute(routeId);
                 retired.remove(old.getKey());
-                old.getKey().afterwards().run();
+                old.getKey().onRemoved().run();
             }
         }
     }
 
-    private Consumer consumer(Line line) {
-        return requireNonNull(camel.getRoute(line.route())).getConsumer();
+    private Consumer consumer(ManagedRoute route) {
+        return requireNonNull(camel.getRoute(route.routeId())).getConsumer();
     }
 }

@@ -1,4 +1,4 @@
-/** The receive and send routes, and the steps of a delivery. */
+/** The send route, the steps of a delivery, and the broker code that all routes share. */
 @NullMarked
 package dev.cloakroom.routes;
 

@@ -32,7 +32,7 @@ class IsolationGateTest {
     }
 
     @Test
-    void tasksThatNeverEndStopOnlyOtherIsolatedOnes() {
+    void tasksThatNeverEndBlockOnlyOtherIsolatedTasks() {
         IsolationGate gate = new IsolationGate(Duration.ofMillis(20));
         CompletableFuture<String> end = new CompletableFuture<>();
         startUntilBlocked(() -> gate.run(task("hung", end)));

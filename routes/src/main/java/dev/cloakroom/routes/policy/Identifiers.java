@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What filters and rules can ask about. Messages on the broker have the same as their properties. */
+/**
+ * The identifiers that filters and rules can use in a selector. Messages on the broker have properties with the same
+ * names.
+ */
 public final class Identifiers {
     public static final List<String> OF_FILTERS = List.of("inbox", "name", "sender", "size", "contentType");
     public static final List<String> OF_RULES = Stream.concat(
@@ -20,7 +23,7 @@ public final class Identifiers {
 
     private Identifiers() {}
 
-    /** A new map, to which the caller may add. */
+    /** Returns the values for a message, in a new map that the caller may change. */
     public static Map<String, Object> of(Facts message) {
         Map<String, Object> values = new HashMap<>();
         values.put("messageId", message.id().toString());
@@ -35,7 +38,7 @@ public final class Identifiers {
         return values;
     }
 
-    /** Those of a delivery whose run of attempts has ended. */
+    /** Returns the values for a delivery whose run of attempts has ended. */
     public static Map<String, Object> of(Facts message, Delivery delivery, Instant now) {
         Map<String, Object> values = of(message);
         values.put("outlet", delivery.outlet());

@@ -10,13 +10,13 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The outlets that are configured, by name.
+ * The policies of the configured outlets, by outlet name.
  *
  * @param isOutdated whether the cluster has newer settings, which may route a message to more outlets
  */
 public record Policies(Map<String, Policy> byName, boolean isOutdated) {
     public static final String OUTDATED =
-            "This node's settings are older than the cluster's, so it takes no new messages. The node's log has the cause.";
+            "This node's settings are older than the cluster's, so it accepts no new messages. The node's log has the cause.";
 
     public Policies(Map<String, Policy> byName) {
         this(byName, false);
@@ -26,12 +26,14 @@ public record Policies(Map<String, Policy> byName, boolean isOutdated) {
         return byName.keySet();
     }
 
-    /** Empty for an outlet that has been removed. */
+    /** Returns empty for an outlet that has been removed. */
     public Optional<Policy> of(String outlet) {
         return Optional.ofNullable(byName.get(outlet));
     }
 
-    /** The outlets whose filters take a message. Refuses if the settings are outdated. */
+    /**
+     * Returns the outlets whose filters match a message. Throws {@link ProblemException} if the settings are outdated.
+     */
     public List<String> wanting(Facts message) {
         if (isOutdated) {
             throw new ProblemException(ErrorCode.UNAVAILABLE, OUTDATED);
@@ -43,7 +45,7 @@ public record Policies(Map<String, Policy> byName, boolean isOutdated) {
                 .toList();
     }
 
-    /** Refuses the name of an outlet that is not configured. */
+    /** Returns the name, or throws {@link ProblemException} if no such outlet is configured. */
     public String require(String outlet) {
         if (!byName.containsKey(outlet)) {
             throw new ProblemException(

@@ -3,10 +3,10 @@ package dev.cloakroom.routes.policy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an outlet has, whatever its destination.
+ * The settings that every outlet has, whatever its type.
  *
  * @param ordered whether messages that were committed together are delivered one after another
- * @param timeouts null unless it hands placeholders to consumers
+ * @param timeouts null unless the outlet passes placeholders to consumers
  */
 public record Policy(
         Selector filter,

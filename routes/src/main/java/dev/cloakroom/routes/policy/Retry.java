@@ -11,32 +11,34 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 
 /**
- * The schedule of one run of attempts.
+ * The retry schedule for one run of attempts. A run ends in success or suspension, and a rule or an operator can start
+ * another.
  *
- * @param period how long a run lasts from its first failure, so that time spent in a backlog does not count
- * @param attempts the most in a run, the first included
+ * @param period how long a run lasts. It starts at the first failure, so that time spent in a backlog does not count
+ * @param attempts the maximum number of attempts in a run, including the first
  */
 public record Retry(Duration period, Duration delay, double multiplier, Duration maxDelay, int attempts) {
     public static final Retry DEFAULT =
             new Retry(Duration.ofHours(24), Duration.ofSeconds(5), 2, Duration.ofMinutes(10), Integer.MAX_VALUE);
 
-    /** Deliveries that failed together come back spread over this share of the delay. */
+    /** The fraction of the delay that is random, so that deliveries that failed together do not all retry at once. */
     private static final double JITTER = 0.2;
 
     /**
-     * When to try again after a failure, or empty if the run is over. The last attempt comes as the period ends.
+     * Returns the time of the next attempt, or empty if the run is over. The last attempt is made when the period ends.
      *
-     * @param asked the pause that the destination asked for
+     * @param requestedDelay the delay that the destination requested
      */
-    public Optional<Instant> after(Attempt failed, Duration asked, Instant now, RandomGenerator random) {
+    public Optional<Instant> after(Attempt failed, Duration requestedDelay, Instant now, RandomGenerator random) {
         Instant end = requireNonNullElse(failed.failingSince(), now).plus(period);
         if (failed.failures() + 1 >= attempts || !now.isBefore(end)) {
             return Optional.empty();
         }
-        double longest = (double) maxDelay.toMillis();
-        double backoff = Math.min(delay.toMillis() * Math.pow(multiplier, failed.failures()), longest);
-        double millis =
-                Math.max(backoff * (1 - JITTER * random.nextDouble()), Math.min((double) asked.toMillis(), longest));
+        double maxDelayMillis = (double) maxDelay.toMillis();
+        double backoff = Math.min(delay.toMillis() * Math.pow(multiplier, failed.failures()), maxDelayMillis);
+        double millis = Math.max(
+                backoff * (1 - JITTER * random.nextDouble()),
+                Math.min((double) requestedDelay.toMillis(), maxDelayMillis));
         return Optional.of(Collections.min(List.of(now.plusMillis((long) millis), end)));
     }
 }

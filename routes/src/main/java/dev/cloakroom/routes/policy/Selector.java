@@ -18,7 +18,10 @@ import org.apache.activemq.artemis.selector.strict.Token;
 import org.apache.activemq.artemis.selector.strict.TokenMgrError;
 import org.jspecify.annotations.Nullable;
 
-/** A JMS selector over {@link Identifiers}. A misspelt identifier would be silently false, so it is refused. */
+/**
+ * A JMS selector over {@link Identifiers}. Unknown identifiers are rejected, because a misspelt one would silently
+ * never match.
+ */
 public final class Selector {
 
     private static final Pattern PROPERTY_AS_NUMBER = Pattern.compile(
@@ -31,9 +34,9 @@ public final class Selector {
     private final List<TextComparison> comparisons;
 
     /**
-     * Throws {@link IllegalArgumentException} unless the text is a selector.
+     * Throws {@link IllegalArgumentException} unless the text is a valid selector.
      *
-     * @param identifiers those that it may use, besides the message's properties
+     * @param identifiers the identifiers that the selector may use, besides the message's properties
      */
     public Selector(String text, List<String> identifiers) {
         this.text = text;
@@ -52,7 +55,7 @@ public final class Selector {
             }
             if (PROPERTY_AS_NUMBER.matcher(shape).find()) {
                 throw new IllegalArgumentException(
-                        "takes a property for a number, which would never match. A property is text: compare it with = '5', IN or LIKE");
+                        "compares a property with a number, which would never match. A property is text: compare it with = '5', IN or LIKE");
             }
             expression = SelectorParser.parse(text);
             comparisons = TextComparison.findAll(all);
@@ -65,17 +68,20 @@ public final class Selector {
         }
     }
 
-    /** Throws {@link IllegalArgumentException} if it compares the identifier with any other text than these. */
+    /**
+     * Throws {@link IllegalArgumentException} if the selector compares the identifier with a string that is not among
+     * the values.
+     */
     public void requireKnown(String identifier, Collection<String> values) {
         comparisons.forEach(comparison -> comparison.requireKnown(identifier, values));
     }
 
-    /** False also where the answer is unknown, as it is when a property is missing. */
+    /** Also returns false if the result is unknown, for example because a property is missing. */
     public boolean matches(Map<String, Object> values) {
         try {
             return expression.matches(new Values(values));
         } catch (FilterException | RuntimeException e) {
-            // Such as a division by zero. A broker treats it the same.
+            // For example, a division by zero. A broker also treats that as no match.
             return false;
         }
     }

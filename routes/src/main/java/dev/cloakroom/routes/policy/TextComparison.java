@@ -8,13 +8,14 @@ import org.apache.activemq.artemis.selector.strict.StrictParserConstants;
 import org.apache.activemq.artemis.selector.strict.Token;
 
 /**
- * A place where a selector compares an identifier with a text. Each check throws {@link IllegalArgumentException} for a
- * comparison that is valid but could never match what its author means.
+ * A place where a selector compares an identifier with a string literal. Each check throws
+ * {@link IllegalArgumentException} for a comparison that is valid but can never match what its author intends.
  *
- * @param operator {@code =}, {@code <>}, {@code IN} or {@code LIKE}, with {@code ESCAPE} after it if the pattern has one
+ * @param operator {@code =}, {@code <>}, {@code IN} or {@code LIKE}, with {@code ESCAPE} after it if the pattern has
+ *     one
  */
 record TextComparison(String identifier, String operator, String text) {
-    /** The comparisons among the tokens of a valid selector. */
+    /** Finds the comparisons in the tokens of a valid selector. */
     static List<TextComparison> findAll(List<Token> tokens) {
         List<TextComparison> found = new ArrayList<>();
         for (int i = 0; i < tokens.size(); i++) {
@@ -42,13 +43,13 @@ record TextComparison(String identifier, String operator, String text) {
     void refuseShellWildcards() {
         boolean isName = identifier.equals("name");
         if (operator.equals("LIKE") && (text.contains("*") || (isName && text.contains("?")))) {
-            throw new IllegalArgumentException("has a shell's wildcard in LIKE '" + text
+            throw new IllegalArgumentException("has a shell wildcard in LIKE '" + text
                     + "'. Use % for any text and _ for one character: LIKE '" + asPattern()
                     + "'. To match the character itself, add ESCAPE '!' after the pattern");
         }
         if (!operator.startsWith("LIKE") && isName && text.matches("\\*.*|.*\\*|.*\\*\\..*|%\\..*")) {
             throw new IllegalArgumentException("compares name with '" + text
-                    + "' letter by letter. For a pattern, write name LIKE '" + asPattern() + "'");
+                    + "' literally. For a pattern, write name LIKE '" + asPattern() + "'");
         }
     }
 

@@ -5,8 +5,8 @@ import java.time.Duration;
 /**
  * How long an attempt waits for the consumer of its placeholder.
  *
- * @param fetch until the first request for the payload
- * @param ack from the end of the latest such request until the answer
+ * @param fetch the timeout for the consumer's first request for the payload
+ * @param ack the timeout for the ACK or NACK, counted from the end of the latest request for the payload
  */
 public record Timeouts(Duration fetch, Duration ack) {
     public static final Timeouts DEFAULT = new Timeouts(Duration.ofDays(7), Duration.ofHours(6));

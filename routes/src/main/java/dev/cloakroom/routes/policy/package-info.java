@@ -1,4 +1,4 @@
-/** What users decide about deliveries: which outlets get a message, and how long and how often it is tried. */
+/** The user's settings for deliveries: which outlets get a message, and how long and how often it is retried. */
 @NullMarked
 package dev.cloakroom.routes.policy;
 

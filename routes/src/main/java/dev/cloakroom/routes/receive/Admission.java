@@ -26,7 +26,9 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Makes messages of drafts, if the thread's transaction commits. However many they are, that takes a few statements. */
+/**
+ * Turns drafts into messages in the current transaction. It uses a few SQL statements, however many drafts there are.
+ */
 final class Admission {
     private final Services services;
     private final Instant now;
@@ -41,79 +43,82 @@ final class Admission {
         this.outlets = services.outlets();
     }
 
-    /** Returns the placeholders to publish. */
-    static List<Publication> of(List<Reception> receptions, Services services) throws IOException {
-        Admission admission = new Admission(services);
-        for (Reception reception : receptions) {
-            reception.admitted(admission.add(reception.record()));
+    /** Records the uploads, creates their messages and deliveries, and returns the placeholders to publish. */
+    static List<Publication> of(List<Reception> operations, Services services) throws IOException {
+        Admission committer = new Admission(services);
+        for (Reception operation : operations) {
+            operation.admitted(committer.add(operation.record()));
         }
-        if (!admission.drafts.isEmpty()) {
-            services.staging().enlist(admission.drafts);
-            services.catalog().arrivals().add(admission.arrivals);
+        if (!committer.drafts.isEmpty()) {
+            services.staging().enlist(committer.drafts);
+            services.catalog().arrivals().add(committer.arrivals);
         }
-        return admission.placeholders;
+        return committer.placeholders;
     }
 
     private List<Message> add(Reception.Batch batch) {
-        Map<String, Integer> lineLengths = new HashMap<>();
+        Map<String, Integer> orderedCounts = new HashMap<>();
         List<Message> messages = new ArrayList<>();
-        for (Whole whole : batch.drafts()) {
-            Facts facts = facts(whole, batch.id());
+        for (Whole completed : batch.drafts()) {
+            Facts message = metadataOf(completed, batch.id());
             services.tell(Step.RECEIVED
                     .of(
-                            facts,
-                            "Inbox " + facts.inbox() + " has staged " + Json.write(facts.name()) + " in store "
-                                    + whole.draft().store() + ".")
-                    .actor(facts.sender())
+                            message,
+                            "Inbox " + message.inbox() + " has staged " + Json.write(message.name()) + " in store "
+                                    + completed.draft().store() + ".")
+                    .actor(message.sender())
                     .elapsedMs(0L)
-                    .begunAt(Ids.timeOf(facts.id()))
-                    .counts(Map.of("bytes", facts.size())));
+                    .begunAt(Ids.timeOf(message.id()))
+                    .counts(Map.of("bytes", message.size())));
             List<Arrivals.Owed> deliveries = new ArrayList<>();
-            for (String outlet : whole.envelope().publish() ? outlets.wanting(facts) : List.<String>of()) {
-                boolean inLine = batch.drafts().size() > 1
+            for (String outlet : completed.envelope().publish() ? outlets.wanting(message) : List.<String>of()) {
+                boolean isOrdered = batch.drafts().size() > 1
                         && outlets.of(outlet).orElseThrow().ordered();
-                deliveries.add(owe(
-                        facts,
+                deliveries.add(createDelivery(
+                        message,
                         outlet,
-                        inLine ? Integer.valueOf(lineLengths.merge(outlet, 1, Integer::sum) - 1) : null));
+                        isOrdered ? Integer.valueOf(orderedCounts.merge(outlet, 1, Integer::sum) - 1) : null));
             }
             Arrivals.Arrival arrival = new Arrivals.Arrival(
-                    facts, whole.envelope().keep(), !whole.envelope().publish(), deliveries);
+                    message, completed.envelope().keep(), !completed.envelope().publish(), deliveries);
             if (arrival.state() == State.SUSPENDED) {
-                services.tell(Step.unwanted(facts));
+                services.tell(Step.unwanted(message));
             }
-            drafts.add(whole);
+            drafts.add(completed);
             arrivals.add(arrival);
             messages.add(arrival.message());
         }
         return messages;
     }
 
-    /** In a line only the first gets its placeholder now. The notifier publishes each of the others. */
-    private Arrivals.Owed owe(Facts message, String outlet, @Nullable Integer place) {
+    /**
+     * Creates a delivery. In an ordered batch only the first delivery gets its placeholder now, and the notifier
+     * publishes the others later.
+     */
+    private Arrivals.Owed createDelivery(Facts message, String outlet, @Nullable Integer position) {
         UUID id = Ids.next();
-        if (place == null || place == 0) {
+        if (position == null || position == 0) {
             placeholders.add(services.placeholder(new Due(outlet, new Turn(message.id(), id, 1), null))
                     .forSize(message.size()));
         }
-        return new Arrivals.Owed(id, outlet, place);
+        return new Arrivals.Owed(id, outlet, position);
     }
 
-    private Facts facts(Whole whole, UUID batch) {
-        Envelope envelope = whole.envelope();
-        Sums sums = whole.sums();
+    private Facts metadataOf(Whole completed, UUID batch) {
+        Envelope uploadMetadata = completed.envelope();
+        Sums digest = completed.sums();
         return new Facts(
-                whole.id(),
-                envelope.inbox(),
-                requireNonNullElse(envelope.name(), whole.id().toString()),
-                envelope.sender(),
-                sums.size(),
-                sums.sha256(),
-                sums.crc32c(),
-                envelope.contentType(),
-                envelope.properties(),
+                completed.id(),
+                uploadMetadata.inbox(),
+                requireNonNullElse(uploadMetadata.name(), completed.id().toString()),
+                uploadMetadata.sender(),
+                digest.size(),
+                digest.sha256(),
+                digest.crc32c(),
+                uploadMetadata.contentType(),
+                uploadMetadata.properties(),
                 batch,
                 now,
-                envelope.traceparent());
+                uploadMetadata.traceparent());
     }
 }

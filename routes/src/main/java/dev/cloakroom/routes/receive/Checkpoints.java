@@ -8,33 +8,37 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
 
-/** Makes a resumable upload's bytes safe as they come, beside the writing. Closing it waits for the one that is under way. */
+/**
+ * Syncs the bytes of a resumable upload in the background while they are being written. Closing it waits for the
+ * running checkpoint.
+ */
 final class Checkpoints implements AutoCloseable {
     private static final long MIB = 1 << 20;
-    private static final Duration LONGEST_UNSAVED = Duration.ofSeconds(2);
+    private static final Duration MAX_UNSAVED_TIME = Duration.ofSeconds(2);
 
     private final Checksums checksums;
-    private final Consumer<Checksums> record;
-    private final long stride;
+    private final Consumer<Checksums> recordOffset;
+    private final long intervalBytes;
     private final Background running = new Background();
-    private long begun;
-    private long begunAt = System.nanoTime();
+    private long lastOffset;
+    private long lastStartedAt = System.nanoTime();
 
-    /** It has each offset recorded once the bytes before that are synced. */
-    Checkpoints(Checksums checksums, long length, Consumer<Checksums> record) {
+    /** Calls {@code record} for each offset after the bytes before that offset are synced. */
+    Checkpoints(Checksums checksums, long length, Consumer<Checksums> recordOffset) {
         this.checksums = checksums;
-        this.record = record;
-        // A crash then costs about a hundredth of the upload.
-        this.stride = Math.max(4 * MIB, Math.min(length / 100, 64 * MIB));
-        this.begun = checksums.size();
+        this.recordOffset = recordOffset;
+        // With this interval, a crash loses about one percent of the upload.
+        this.intervalBytes = Math.max(4 * MIB, Math.min(length / 100, 64 * MIB));
+        this.lastOffset = checksums.size();
     }
 
-    /** Begins one if it is time. The writing waits only for a disk that has fallen far behind. */
+    /** Starts a checkpoint if one is due. It blocks the writer only if the disk has fallen far behind. */
     void passing(DraftOutput output) throws IOException {
-        long unsaved = checksums.size() - begun;
+        long unsaved = checksums.size() - lastOffset;
         if (running.isDone()
-                ? unsaved >= stride || (unsaved > 0 && System.nanoTime() - begunAt > LONGEST_UNSAVED.toNanos())
-                : unsaved >= 4 * stride) {
+                ? unsaved >= intervalBytes
+                        || (unsaved > 0 && System.nanoTime() - lastStartedAt > MAX_UNSAVED_TIME.toNanos())
+                : unsaved >= 4 * intervalBytes) {
             begin(output);
         }
     }
@@ -45,12 +49,12 @@ final class Checkpoints implements AutoCloseable {
     }
 
     void saveAnyRest(DraftOutput output) throws IOException {
-        if (checksums.size() > begun) {
+        if (checksums.size() > lastOffset) {
             save(output);
         }
     }
 
-    /** Throws what has made the latest fail. */
+    /** Waits for the latest checkpoint, and throws its failure, if any. */
     void await() throws IOException {
         running.await();
     }
@@ -63,12 +67,12 @@ final class Checkpoints implements AutoCloseable {
     private void begin(DraftOutput output) throws IOException {
         await();
         Store.Sync sync = output.checkpoint();
-        Checksums safe = checksums.copy();
-        begun = safe.size();
-        begunAt = System.nanoTime();
+        Checksums snapshot = checksums.copy();
+        lastOffset = snapshot.size();
+        lastStartedAt = System.nanoTime();
         running.start(() -> {
             sync.run();
-            record.accept(safe);
+            recordOffset.accept(snapshot);
         });
     }
 }

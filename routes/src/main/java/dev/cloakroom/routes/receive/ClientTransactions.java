@@ -21,9 +21,12 @@ import java.util.UUID;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
-/** The transactions that senders control. Every step is safe to repeat, and refuses with a {@link ProblemException}. */
+/**
+ * Manages the transactions that senders control. Every operation is safe to repeat, and reports a failure as a
+ * {@link ProblemException}.
+ */
 public final class ClientTransactions {
-    private static final int PAGE = 100;
+    private static final int PAGE_SIZE = 100;
 
     private final ReceiveRoute route;
     private final Services services;
@@ -38,14 +41,14 @@ public final class ClientTransactions {
     /**
      * A request to commit or roll back.
      *
-     * @param token the caller's, or null on a node that has none
+     * @param token the caller's token, or null if the node has no tokens
      * @param actor the caller's name in the journal
-     * @param confirmation the {@link Transaction#confirmation} that the caller saw, or null to settle it as it is
+     * @param confirmation the {@link Transaction#confirmation} that the caller saw, or null to skip that check
      */
     public record Decision(
             @Nullable String token, String actor, @Nullable String confirmation) {}
 
-    /** Opens one, or returns the unsettled one that has the xid. */
+    /** Opens a transaction, or returns the unsettled one that has the same xid. */
     public Transaction open(@Nullable String token, @Nullable String xid, Duration idleTimeout) {
         return find(transactions.open(token, xid, idleTimeout, services.now()));
     }
@@ -54,7 +57,9 @@ public final class ClientTransactions {
         return transactions.find(id).orElseThrow(() -> unknown(id));
     }
 
-    /** Promises that a commit will succeed. The drafts were synced as they were finished, so the vote is one row. */
+    /**
+     * Promises that a commit will succeed. Each draft was synced when it was finished, so this only updates one row.
+     */
     public Transaction prepare(UUID id) {
         return services.coordinator().call(() -> {
             Transaction transaction = lockUnless(id, Phase.ROLLED_BACK, "cannot be prepared");
@@ -69,7 +74,7 @@ public final class ClientTransactions {
         });
     }
 
-    /** Makes messages of all its uploads, in one XA transaction. */
+    /** Turns all uploads of the transaction into messages, in one XA transaction. */
     public Transaction commit(UUID id, Decision decision) {
         Commit commit = new Commit(id, decision);
         route.run(commit, "The commit failed");
@@ -87,11 +92,11 @@ public final class ClientTransactions {
         });
     }
 
-    /** Rolls back the open ones that have had no byte for their idle timeout. */
+    /** Rolls back the open transactions that have reached their idle timeout. */
     public void expireIdle() {
-        for (int count = PAGE; count == PAGE; ) {
+        for (int count = PAGE_SIZE; count == PAGE_SIZE; ) {
             count = services.coordinator().call(() -> {
-                List<UUID> idle = transactions.lockIdle(services.now(), PAGE);
+                List<UUID> idle = transactions.lockIdle(services.now(), PAGE_SIZE);
                 idle.forEach(id -> transactions.move(id, Phase.ROLLED_BACK, services.now()));
                 return idle.size();
             });
@@ -107,7 +112,7 @@ public final class ClientTransactions {
                 ErrorCode.WRONG_STATE,
                 "Transaction " + transaction.id() + " is " + transaction.state() + ", so " + consequence
                         + (transaction.state() == Phase.ROLLED_BACK
-                                ? ". That was asked for, or its idleTimeout ran out."
+                                ? ". Either a rollback was requested, or its idleTimeout expired."
                                 : "."));
     }
 
@@ -119,7 +124,7 @@ public final class ClientTransactions {
         return transaction;
     }
 
-    /** All that it has, or else a refusal that names one that is unfinished. */
+    /** Returns all uploads of the transaction. Throws if one of them is unfinished. */
     private List<Whole> uploads(Transaction transaction) {
         List<Whole> finished = services.catalog().uploads().finishedIn(transaction.id());
         Set<UUID> ids = finished.stream().map(Whole::id).collect(toSet());
@@ -128,7 +133,7 @@ public final class ClientTransactions {
                 throw new ProblemException(
                         ErrorCode.TRANSACTION_BUSY,
                         "Upload " + upload + " of transaction " + transaction.id()
-                                + " is not finished. Finish it, or give it up.");
+                                + " is not finished. Finish it or cancel it.");
             }
         }
         return finished;
@@ -146,17 +151,20 @@ public final class ClientTransactions {
                         .noneMatch(seen -> seen.confirmation().equals(decision.confirmation()))) {
             throw new ProblemException(
                     ErrorCode.STALE_CONFIRMATION,
-                    "Nothing was done, because transaction " + now.id() + " is not as it was confirmed. It is "
+                    "Nothing was done, because transaction " + now.id() + " has changed since it was confirmed. It is "
                             + now.state() + " and has " + uploadCount(now) + ".");
         }
     }
 
-    /** Journals an operator's decision: one that comes with a confirmation, or from a token other than the sender's. */
+    /**
+     * Moves the transaction to its final state. An operator's decision is also recorded in the journal. A decision is
+     * an operator's if it has a confirmation, or comes from a token other than the sender's.
+     */
     private Transaction settle(Transaction transaction, Phase state, Decision decision) {
         if (decision.confirmation() != null || !Objects.equals(decision.token(), transaction.sender())) {
             String text = "The " + transaction.state() + " transaction " + transaction.id()
                     + (transaction.sender() == null ? "" : " of " + transaction.sender()) + ", with "
-                    + uploadCount(transaction) + ", is " + (state == Phase.COMMITTED ? "committed" : "rolled back")
+                    + uploadCount(transaction) + ", was " + (state == Phase.COMMITTED ? "committed" : "rolled back")
                     + " by " + decision.actor() + ".";
             services.catalog()
                     .events()

@@ -23,19 +23,19 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
-/** Partial uploads, read one after another. None can expire before this is closed. */
+/** Reads tus partial uploads as one stream. None of them can expire until this is closed. */
 final class Concatenation implements Closeable {
     private final Staging staging;
     private final List<Progress> parts;
     private final List<Staging.Lease> leases = new ArrayList<>();
     private InputStream bytes = InputStream.nullInputStream();
 
-    /** Refuses unless each is a whole partial upload of the inbox. */
-    Concatenation(Staging staging, Inbox inbox, Terms terms, List<Progress> parts) {
+    /** Throws {@link ProblemException} unless each part is a complete partial upload of the inbox. */
+    Concatenation(Staging staging, Inbox inbox, Terms options, List<Progress> parts) {
         this.staging = staging;
         this.parts = parts;
         for (Progress part : parts) {
-            if (!Objects.equals(part.terms().token(), terms.token())) {
+            if (!Objects.equals(part.terms().token(), options.token())) {
                 throw Register.unknown(part.id());
             }
             if (!part.terms().isPartial() || !part.envelope().inbox().equals(inbox.name())) {
@@ -45,19 +45,22 @@ final class Concatenation implements Closeable {
             }
             if (!Objects.equals(part.terms().length(), part.received().size())) {
                 throw new ProblemException(
-                        ErrorCode.BAD_REQUEST, "Upload " + part.id() + " is not whole yet. Finish it first.");
+                        ErrorCode.BAD_REQUEST, "Upload " + part.id() + " is not complete yet. Finish it first.");
             }
         }
         inbox.requireFits(
                 parts.stream().mapToLong(part -> part.received().size()).sum());
     }
 
-    /** What makes a repeat known, where its sender gives no key. No sender's key has a line break. */
+    /**
+     * Derives a key that detects a repeat when the sender gives none. A sender's key never has a line break, so the two
+     * cannot collide.
+     */
     static String keyOf(List<UUID> partials) {
         return "concat\n" + UUID.nameUUIDFromBytes(partials.toString().getBytes(UTF_8));
     }
 
-    /** Whether an upload was made of exactly these partial uploads, in this order. */
+    /** Returns whether an upload was made of exactly these partial uploads, in this order. */
     static boolean isMadeOf(Progress upload, List<UUID> partials) {
         Terms.Tus tus = upload.terms().tus();
         String urls = tus == null ? "" : requireNonNullElse(tus.concat(), "");
@@ -67,22 +70,22 @@ final class Concatenation implements Closeable {
                 .equals(partials.stream().map(UUID::toString).toList());
     }
 
-    @SuppressWarnings("JdkObsolete") // It is what opens each part only when its turn comes.
+    @SuppressWarnings("JdkObsolete") // An Enumeration lets SequenceInputStream open each part lazily.
     InputStream open() throws IOException {
         for (Payloads.Location draft :
                 parts.stream().map(Progress::draft).distinct().toList()) {
             leases.add(staging.resume(draft, null, 0).orElseThrow(() -> Requesters.busy(draft.id())));
         }
-        Iterator<Progress> rest = parts.iterator();
+        Iterator<Progress> remaining = parts.iterator();
         bytes = new SequenceInputStream(new Enumeration<>() {
             @Override
             public boolean hasMoreElements() {
-                return rest.hasNext();
+                return remaining.hasNext();
             }
 
             @Override
             public InputStream nextElement() {
-                Progress part = rest.next();
+                Progress part = remaining.next();
                 return Uncheck.get(() -> staging.openDraft(part.draft(), part.received()));
             }
         });

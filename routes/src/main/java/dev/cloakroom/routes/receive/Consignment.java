@@ -7,18 +7,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 
-/** Uploads that come one after another, and are taken all or none. */
+/** A sequence of uploads that are accepted all together or not at all. */
 public interface Consignment {
-    /** The next, once the body before it has been read to its end. There is at least one. */
+    /** Returns the next upload. The previous body must have been read to its end. There is at least one upload. */
     Optional<Upload> next() throws IOException;
 
-    /** Properties for all of them, which are known only after the last. */
+    /** Returns the properties that apply to all uploads. They are known only after the last upload has been read. */
     default Map<String, String> properties() {
         return Map.of();
     }
 
     static Consignment of(Upload only) {
-        Queue<Upload> rest = new ArrayDeque<>(List.of(only));
-        return () -> Optional.ofNullable(rest.poll());
+        Queue<Upload> remaining = new ArrayDeque<>(List.of(only));
+        return () -> Optional.ofNullable(remaining.poll());
     }
 }

@@ -20,75 +20,75 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The reception of one piece of a resumable upload. An offset goes on record only after its bytes are synced. The
- * last one goes on record only with the commit, because clients take it for success.
+ * Receives one chunk of a resumable upload. An offset is recorded only after its bytes are synced. The final offset is
+ * recorded only by the commit, because clients treat it as success.
  */
 final class Continuation implements Reception {
 
     private final Services services;
     private final Inbox inbox;
     private final Progress upload;
-    private final Piece piece;
+    private final Piece chunk;
     private final @Nullable Long length;
-    private final Drafting drafting;
-    private final RunningSums runningSums;
+    private final Drafting writer;
+    private final RunningSums digestCache;
     private final Checksums checksums;
-    private final Runnable atLastByte;
+    private final Runnable onLastByte;
 
-    private final Checkpoints checkpoints;
-    private @Nullable Whole whole;
+    private final Checkpoints checkpointer;
+    private @Nullable Whole completed;
     private Sums received = Sums.NONE;
 
     Continuation(
             Services services,
             Inbox inbox,
             Progress upload,
-            Piece piece,
-            Drafting drafting,
-            RunningSums runningSums,
-            Runnable atLastByte) {
+            Piece chunk,
+            Drafting writer,
+            RunningSums digestCache,
+            Runnable onLastByte) {
         this.services = services;
         this.inbox = inbox;
         this.upload = upload;
-        this.piece = piece;
+        this.chunk = chunk;
         this.length = upload.terms().length() == null
-                ? piece.length()
+                ? chunk.length()
                 : upload.terms().length();
-        this.drafting = drafting;
-        this.runningSums = runningSums;
-        this.checksums = runningSums.of(upload, inbox.hashes(upload.terms()));
-        this.atLastByte = atLastByte;
-        this.checkpoints = new Checkpoints(checksums, requireNonNullElse(length, 0L), this::advance);
+        this.writer = writer;
+        this.digestCache = digestCache;
+        this.checksums = digestCache.of(upload, inbox.hashes(upload.terms()));
+        this.onLastByte = onLastByte;
+        this.checkpointer = new Checkpoints(checksums, requireNonNullElse(length, 0L), this::advance);
     }
 
     @Override
     public boolean write() throws IOException {
-        requireRoomFor(Math.max(piece.size(), 0));
+        requireFits(Math.max(chunk.size(), 0));
         if (upload.terms().length() == null) {
-            drafting.expect(length, checksums.size());
+            writer.expect(length, checksums.size());
         }
-        try (DraftOutput output = drafting.open(checksums);
-                checkpoints;
-                Block block = new Block(length)) {
-            copy(drafting.watched(piece.body(), checksums.size()), block.bytes(), output);
-            atLastByte.run();
-            if (!hasAllItsBytes()) {
-                checkpoints.save(output);
+        try (DraftOutput output = writer.open(checksums);
+                checkpointer;
+                Block buffer = new Block(length)) {
+            copy(writer.watched(chunk.body(), checksums.size()), buffer.bytes(), output);
+            onLastByte.run();
+            if (!hasAllBytes()) {
+                checkpointer.save(output);
                 return false;
             }
-            checkpoints.await();
+            checkpointer.await();
             if (upload.terms().isPartial()) {
                 output.finish(true);
                 advance(checksums);
                 return false;
             }
             complete(output);
-            return whole != null;
+            return completed != null;
         } catch (PayloadException e) {
             services.catalog().uploads().abandon(upload.id());
             throw new ProblemException(
                     ErrorCode.NOT_FOUND,
-                    "Upload " + upload.id() + " was damaged in its store, and is given up. Start it anew.",
+                    "Upload " + upload.id() + " was damaged in its store, and has been cancelled. Start it again.",
                     e);
         }
     }
@@ -100,71 +100,72 @@ final class Continuation implements Reception {
 
     @Override
     public Batch record() {
-        Whole payload = requireNonNull(whole);
+        Whole payload = requireNonNull(completed);
         new Register(services).finish(upload.terms(), payload, received);
         return upload.terms().transaction() == null ? new Batch(payload.id(), List.of(payload)) : Batch.NONE;
     }
 
-    private void copy(InputStream body, byte[] block, DraftOutput output) throws IOException {
-        for (int count = read(body, block, output); count >= 0; count = read(body, block, output)) {
-            requireRoomFor(count);
-            output.write(block, 0, count);
-            if (canBeSaved()) {
-                checkpoints.passing(output);
+    private void copy(InputStream body, byte[] buffer, DraftOutput output) throws IOException {
+        for (int count = read(body, buffer, output); count >= 0; count = read(body, buffer, output)) {
+            requireFits(count);
+            output.write(buffer, 0, count);
+            if (canCheckpoint()) {
+                checkpointer.passing(output);
             }
         }
     }
 
-    private int read(InputStream body, byte[] block, DraftOutput output) throws IOException {
+    private int read(InputStream body, byte[] buffer, DraftOutput output) throws IOException {
         try {
-            return body.read(block);
+            return body.read(buffer);
         } catch (IOException | RuntimeException e) {
-            if (canBeSaved()) {
-                checkpoints.saveAnyRest(output);
+            if (canCheckpoint()) {
+                checkpointer.saveAnyRest(output);
             }
             throw e;
         }
     }
 
-    /** What is refused here would be refused again, so the upload is given up. */
+    /** Finishes the draft. A client error here would repeat on a retry, so it abandons the upload. */
     private void complete(DraftOutput output) throws IOException {
         try {
-            received = drafting.finish(output);
+            received = writer.finish(output);
             if (upload.terms().repeats() == null) {
-                whole = drafting.whole(upload.envelope(), received);
+                completed = writer.whole(upload.envelope(), received);
             } else {
                 new Register(services).confirmRepeat(upload, received);
             }
-        } catch (ProblemException refusal) {
-            if (refusal.problem().status() < 500) {
+        } catch (ProblemException e) {
+            if (e.problem().status() < 500) {
                 services.catalog().uploads().abandon(upload.id());
             }
-            throw refusal;
+            throw e;
         }
     }
 
-    private boolean canBeSaved() {
-        return !piece.isChecked() && !hasAllItsBytes();
+    private boolean canCheckpoint() {
+        return !chunk.isChecked() && !hasAllBytes();
     }
 
-    private void advance(Checksums safe) {
+    private void advance(Checksums synced) {
         if (!services.catalog()
                 .uploads()
-                .advance(upload.id(), safe.sums(), length, services.now().plus(inbox.uploadExpiry()))) {
+                .advance(upload.id(), synced.sums(), length, services.now().plus(inbox.uploadExpiry()))) {
             throw Register.unknown(upload.id());
         }
-        runningSums.keep(upload.id(), safe);
+        digestCache.keep(upload.id(), synced);
     }
 
-    private boolean hasAllItsBytes() {
+    private boolean hasAllBytes() {
         return length != null && checksums.size() == length;
     }
 
-    private void requireRoomFor(long more) {
-        if (length != null && more > length - checksums.size()) {
+    private void requireFits(long extraBytes) {
+        if (length != null && extraBytes > length - checksums.size()) {
             throw new ProblemException(
-                    ErrorCode.TOO_LARGE, "The upload's length is " + length + " bytes, and this piece goes past it.");
+                    ErrorCode.TOO_LARGE,
+                    "The upload's length is " + length + " bytes, and this chunk would exceed it.");
         }
-        inbox.requireFits(length == null ? checksums.size() + more : length);
+        inbox.requireFits(length == null ? checksums.size() + extraBytes : length);
     }
 }

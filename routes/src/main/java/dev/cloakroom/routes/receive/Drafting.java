@@ -26,106 +26,108 @@ import org.apache.commons.io.output.ProxyOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The drafts of one upload, while this node works on them. Under a map there are two: the sender's bytes are staged
- * first, so that a slow sender holds up no other's mapping. Closing it deletes those that nothing holds.
+ * Writes the drafts of one upload on this node. An inbox with a map needs two: the sender's bytes are staged first, so
+ * that a slow sender does not delay other mappings. Closing it deletes the drafts that nothing else holds.
  */
 final class Drafting implements AutoCloseable {
-    private static final int BLOCK = 64 * 1024;
+    private static final int BUFFER_SIZE = 64 * 1024;
 
     private final Services services;
     private final Inbox inbox;
-    private final Terms terms;
+    private final Terms options;
     private final Staging.Lease result;
     private Staging.Lease source;
 
-    private Drafting(Services services, Inbox inbox, Terms terms, Staging.Lease result) {
+    private Drafting(Services services, Inbox inbox, Terms options, Staging.Lease result) {
         this.services = services;
         this.inbox = inbox;
-        this.terms = terms;
+        this.options = options;
         this.result = result;
         this.source = result;
     }
 
-    static Drafting begin(Services services, Inbox inbox, Terms terms) {
+    static Drafting begin(Services services, Inbox inbox, Terms options) {
         Staging staging = services.staging();
-        return new Drafting(services, inbox, terms, staging.begin(inbox.store(), terms.token()))
-                .withSource(() -> staging.begin(inbox.store(), terms.token()));
+        return new Drafting(services, inbox, options, staging.begin(inbox.store(), options.token()))
+                .withSource(() -> staging.begin(inbox.store(), options.token()));
     }
 
-    /** Refuses while another node has the drafts, or their commit is being completed. */
+    /** Throws {@link ProblemException} while another node holds the drafts, or their commit is being completed. */
     static Drafting resume(Services services, Inbox inbox, Progress upload) {
-        Terms terms = upload.terms();
+        Terms options = upload.terms();
         Function<Payloads.Location, Staging.Lease> lease = draft -> services.staging()
                 .resume(
                         draft,
-                        terms.token(),
+                        options.token(),
                         draft.equals(upload.source())
                                 ? requireNonNullElse(
-                                        terms.length(), upload.received().size())
+                                        options.length(), upload.received().size())
                                 : 0)
                 .orElseThrow(() -> Requesters.busy(upload.id()));
-        return new Drafting(services, inbox, terms, lease.apply(upload.draft()))
+        return new Drafting(services, inbox, options, lease.apply(upload.draft()))
                 .withSource(() -> lease.apply(upload.source()));
     }
 
-    /** The upload before its first byte. */
-    Progress start(Envelope envelope, @Nullable Instant expiresAt) {
-        return new Progress(result.draft(), source.draft(), envelope, terms, Sums.NONE, expiresAt, false);
+    /** Returns the state of the upload before its first byte. */
+    Progress start(Envelope metadata, @Nullable Instant expiresAt) {
+        return new Progress(result.draft(), source.draft(), metadata, options, Sums.NONE, expiresAt, false);
     }
 
-    /** Reserves room for the sender's bytes, if their length is known. */
+    /** Reserves space for the sender's bytes, if their length is known. */
     void expect(@Nullable Long length, long written) throws IOException {
         if (length != null) {
             source.expect(length, written);
         }
     }
 
-    /** The sender's bytes from an offset on, which keep their transaction alive and are traced. */
+    /** Wraps the sender's stream, so that reading it is traced and keeps the client's transaction alive. */
     InputStream watched(InputStream body, long offset) {
         return services.trace()
-                .counting(Heartbeat.of(body, terms, services), result.draft().id(), "receiving", offset);
+                .counting(Heartbeat.of(body, options, services), result.draft().id(), "receiving", offset);
     }
 
-    /** The way in for the sender's bytes, after those that the checksums have seen. */
-    DraftOutput open(Checksums soFar) throws IOException {
-        return source.open(soFar);
+    /** Opens the draft for the sender's bytes, at the offset that the checksums have reached. */
+    DraftOutput open(Checksums checksums) throws IOException {
+        return source.open(checksums);
     }
 
-    /** Ends the sender's bytes, and checks them against the digest that was declared. */
+    /** Finishes the draft with the sender's bytes, and checks them against the declared digest. */
     Sums finish(DraftOutput output) throws IOException {
-        Sums received = output.finish(terms.transaction() != null && !inbox.maps(terms));
-        if (received.sha256() == null && inbox.hashes(terms)) {
-            // Its running state was lost with a restart.
+        Sums received = output.finish(options.transaction() != null && !inbox.maps(options));
+        if (received.sha256() == null && inbox.hashes(options)) {
+            // The running SHA-256 was lost in a restart, so the draft is read again.
             try (InputStream bytes = read(received)) {
                 received = new Checksums(true).of(bytes);
             }
         }
-        if (terms.sha256() != null && !terms.sha256().equals(received.sha256())) {
+        if (options.sha256() != null && !options.sha256().equals(received.sha256())) {
             throw new ProblemException(
                     ErrorCode.DIGEST_MISMATCH,
                     "The " + received.size() + " bytes that arrived have the SHA-256 " + received.sha256()
-                            + ", and the one that was declared is " + terms.sha256() + ". Nothing was kept.");
+                            + ", but the declared SHA-256 is " + options.sha256() + ". Nothing was kept.");
         }
         return received;
     }
 
-    /** The payload that the sender's bytes come to. */
-    Whole whole(Envelope envelope, Sums received) throws IOException {
+    /** Applies the inbox's map, if any, and returns the finished draft. */
+    Whole whole(Envelope metadata, Sums received) throws IOException {
         Mapping map = inbox.map();
         if (map == null) {
-            return new Whole(result.draft(), envelope, received);
+            return new Whole(result.draft(), metadata, received);
         }
         try (InputStream document = read(received);
                 DraftOutput output = result.open(new Checksums(inbox.sha256()))) {
-            OutputStream mapped = new BufferedOutputStream(limited(output), BLOCK);
+            OutputStream mapped = new BufferedOutputStream(limited(output), BUFFER_SIZE);
             String contentType = map.apply(document, mapped);
             mapped.flush();
             return new Whole(
-                    result.draft(), envelope.withContentType(contentType), output.finish(terms.transaction() != null));
+                    result.draft(),
+                    metadata.withContentType(contentType),
+                    output.finish(options.transaction() != null));
         }
     }
 
-    /** The same stream, which refuses the first byte that is too many for the inbox. */
+    /** Wraps a stream, so that a write fails as soon as the inbox's maximum size is exceeded. */
     OutputStream limited(OutputStream output) {
         return new ProxyOutputStream(output) {
             private long size;
@@ -152,7 +154,7 @@ final class Drafting implements AutoCloseable {
 
     private Drafting withSource(Supplier<Staging.Lease> lease) {
         try {
-            source = inbox.maps(terms) ? lease.get() : result;
+            source = inbox.maps(options) ? lease.get() : result;
             return this;
         } catch (RuntimeException e) {
             close();
@@ -161,6 +163,6 @@ final class Drafting implements AutoCloseable {
     }
 
     private InputStream read(Sums received) throws IOException {
-        return Heartbeat.of(services.staging().openDraft(source.draft(), received), terms, services);
+        return Heartbeat.of(services.staging().openDraft(source.draft(), received), options, services);
     }
 }

@@ -10,17 +10,17 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Camel consumer endpoint that brings an inbox its payloads.
+ * The settings of a Camel source, which is a consumer endpoint that brings payloads to an inbox.
  *
- * @param folder null unless it takes files from one on this machine
- * @param keepOriginals how long a file that is deleted from that folder is kept, in case its writer continues
+ * @param folder the local folder that the endpoint consumes from, or null if there is none
+ * @param keepOriginals how long a file that is removed from that folder is kept, in case its writer continues
  * @param verifyOriginals whether a file is renamed and read again before it is deleted or moved
  */
 public record Feed(Inbox inbox, CamelUri uri, @Nullable Path folder, Duration keepOriginals, boolean verifyOriginals) {
-    private static final Duration SETTLE = Duration.ofSeconds(10);
+    private static final Duration SETTLE_TIME = Duration.ofSeconds(10);
 
-    /** Camel's own would take files that are still being written, skip empty ones, and poll twice a second. */
-    private static final Map<String, String> FOR_FILES = Map.of(
+    /** Camel's defaults would take files that are still being written, skip empty ones, and poll twice a second. */
+    private static final Map<String, String> FILE_DEFAULTS = Map.of(
             "readLock",
             "changed",
             "readLockMinLength",
@@ -38,8 +38,8 @@ public record Feed(Inbox inbox, CamelUri uri, @Nullable Path folder, Duration ke
             "delay",
             "5000");
 
-    /** Camel's own would hold each file in memory, and treat a failed login as an empty folder. */
-    private static final Map<String, String> FOR_SERVERS =
+    /** Camel's defaults would hold each file in memory, and treat a failed login as an empty folder. */
+    private static final Map<String, String> REMOTE_DEFAULTS =
             Map.of("streamDownload", "true", "stepwise", "false", "throwExceptionOnConnectFailed", "true");
 
     /** Throws {@link IllegalArgumentException} unless a component on the class path can consume from the URI. */
@@ -50,10 +50,10 @@ public record Feed(Inbox inbox, CamelUri uri, @Nullable Path folder, Duration ke
                 throw new IllegalArgumentException("cannot have the option preMove, which leaves a file behind after a"
                         + " failure and lets the next of its name replace it. Remove it");
             }
-            defaults.putAll(FOR_FILES);
-            defaults.putAll(text.startsWith("file:") ? Map.of() : FOR_SERVERS);
+            defaults.putAll(FILE_DEFAULTS);
+            defaults.putAll(text.startsWith("file:") ? Map.of() : REMOTE_DEFAULTS);
             if (!CamelUri.has(text, "move") && !CamelUri.has(text, "noop")) {
-                // It would otherwise be taken again at every poll.
+                // Otherwise every poll would fetch the same file again.
                 defaults.put("delete", "true");
             }
         }
@@ -61,9 +61,9 @@ public record Feed(Inbox inbox, CamelUri uri, @Nullable Path folder, Duration ke
         return new Feed(inbox, uri, uri.requireConsumer().orElse(null), keepOriginals, verifyOriginals);
     }
 
-    /** The watch over the originals that it keeps in its folder. */
+    /** Returns the settings for watching the originals that are kept in the local folder, if there is one. */
     public Optional<Watch> originals() {
         return Optional.ofNullable(folder)
-                .map(path -> new Watch(inbox, path, SETTLE, keepOriginals, List.of(), List.of()));
+                .map(path -> new Watch(inbox, path, SETTLE_TIME, keepOriginals, List.of(), List.of()));
     }
 }

@@ -11,14 +11,14 @@ import java.util.function.Supplier;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what a Camel consumer has brought into a message of its inbox. */
+/** Turns a payload from a Camel source into a message of its inbox. */
 record FeedReceiver(Supplier<Feed> feed, SourceReceiver receiver) {
-    /** As {@link SourceReceiver#receive}. */
+    /** See {@link SourceReceiver#receive}. */
     void receive(String identity, @Nullable String name, @Nullable Long length, @Nullable String type, InputStream body)
             throws FileRefusedException {
         Inbox inbox = feed.get().inbox();
         try {
-            Envelope envelope = inbox.envelope(
+            Envelope metadata = inbox.envelope(
                     name == null ? null : Names.accept(name),
                     null,
                     type != null && type.matches("[!-~][ -~]*") ? type : null,
@@ -27,15 +27,18 @@ record FeedReceiver(Supplier<Feed> feed, SourceReceiver receiver) {
                     inbox,
                     identity,
                     Terms.plain(null, length),
-                    new Upload(envelope, length == null ? body : ofLength(body, length)));
+                    new Upload(metadata, length == null ? body : requireLength(body, length)));
         } catch (ProblemException e) {
             SourceReceiver.refuseIfPermanent(e);
             throw e;
         }
     }
 
-    /** To some libraries a broken connection is the end of a file, which its source would then delete. */
-    private static InputStream ofLength(InputStream body, long length) {
+    /**
+     * Fails unless the stream has the given length. Some libraries report a broken connection as the end of the file,
+     * and the source would then delete the original.
+     */
+    private static InputStream requireLength(InputStream body, long length) {
         return new ProxyInputStream(body) {
             private long size;
 
@@ -43,7 +46,7 @@ record FeedReceiver(Supplier<Feed> feed, SourceReceiver receiver) {
             protected void afterRead(int count) throws IOException {
                 size += Math.max(count, 0);
                 if (size > length || (count < 0 && size < length)) {
-                    throw new IOException("It was listed with " + length + " bytes, and " + size + " came");
+                    throw new IOException("It was listed with " + length + " bytes, but " + size + " were read");
                 }
             }
         };

@@ -18,7 +18,10 @@ import org.apache.camel.component.file.GenericFileEndpoint;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes what a Camel consumer brings, at least once: its exchange succeeds only after the commit. */
+/**
+ * The route of a Camel source. It receives each payload at least once, because the exchange succeeds only after the
+ * commit.
+ */
 public final class FeedRoute extends RouteBuilder {
     private static final Logger LOG = LoggerFactory.getLogger(FeedRoute.class);
 
@@ -32,31 +35,35 @@ public final class FeedRoute extends RouteBuilder {
         this.services = services;
     }
 
-    /** Starts it. If its source is down, Camel keeps retrying. Its inbox's settings may change, but not its URI. */
-    public static CamelContext start(Supplier<Feed> feed, SourceReceiver receiver, Services services) throws Exception {
+    /**
+     * Starts the route in a new context. If the source is down, Camel keeps retrying. The inbox's settings may change
+     * later, but the URI must not.
+     */
+    public static CamelContext start(Supplier<Feed> settings, SourceReceiver receiver, Services services)
+            throws Exception {
         CamelContext camel = CamelUri.newContext();
         camel.getShutdownStrategy().setTimeout(10);
         camel.getRouteController().supervising().setBackOffDelay(5_000);
-        camel.addRoutes(new FeedRoute(feed, receiver, services));
+        camel.addRoutes(new FeedRoute(settings, receiver, services));
         camel.start();
         return camel;
     }
 
-    /** The key of the warning that an inbox's consumer raises. */
+    /** Returns the key of the warning that an inbox's Camel source raises. */
     public static String warningKey(String inbox) {
         return "from " + inbox;
     }
 
     @Override
     public void configure() throws Exception {
-        Feed feed = current.get();
-        Endpoint source = getContext().getEndpoint(feed.uri().text());
+        Feed settings = current.get();
+        Endpoint source = getContext().getEndpoint(settings.uri().text());
         Processor processor = source instanceof GenericFileEndpoint<?> files
                 ? FileFetcher.install(files, current, receiver, services)
                 : this::receive;
         errorHandler(noErrorHandler());
 
-        from(source).routeId("from-" + feed.inbox().name()).process(processor);
+        from(source).routeId("from-" + settings.inbox().name()).process(processor);
     }
 
     private void receive(Exchange exchange) throws IOException, InvalidPayloadException, FileRefusedException {

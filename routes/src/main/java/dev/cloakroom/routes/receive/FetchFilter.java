@@ -14,15 +14,18 @@ import org.apache.camel.component.file.GenericFileFilter;
 import org.apache.camel.component.file.remote.RemoteFileEndpoint;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which listed files are fetched: those that have settled and have not been received. One thread uses it. */
+/**
+ * Decides which listed files are fetched: those that have stopped changing and have not been received. It is not
+ * thread-safe.
+ */
 final class FetchFilter<T> implements GenericFileFilter<T> {
-    /** The most files that it holds in memory, for each purpose. */
-    private static final int MOST = 10_000;
+    /** The maximum number of files in each of the collections below. */
+    private static final int MAX_TRACKED_FILES = 10_000;
 
     private final String inbox;
     private final String source;
     private final SourceFileDao dao;
-    private final @Nullable GenericFileFilter<T> usersFilter;
+    private final @Nullable GenericFileFilter<T> userFilter;
     private final boolean skipsKeptFiles;
     private final Duration settle;
     private final Set<SourceFile> knownAsKept = new HashSet<>();
@@ -33,7 +36,7 @@ final class FetchFilter<T> implements GenericFileFilter<T> {
         this.inbox = inbox;
         this.source = endpoint instanceof RemoteFileEndpoint<T> server ? server.remoteServerInformation() : "file";
         this.dao = dao;
-        this.usersFilter = endpoint.getFilter();
+        this.userFilter = endpoint.getFilter();
         this.skipsKeptFiles = skipsKeptFiles;
         this.settle = Duration.ofMillis("changed".equals(endpoint.getReadLock()) ? endpoint.getReadLockMinAge() : 0);
     }
@@ -58,25 +61,25 @@ final class FetchFilter<T> implements GenericFileFilter<T> {
     public boolean accept(GenericFile<T> file) {
         String name = file.getFileNameOnly();
         return !name.equals(WatchedFolder.WORK)
-                && (usersFilter == null || usersFilter.accept(file))
+                && (userFilter == null || userFilter.accept(file))
                 && OriginalRemover.removalOf(name).filter(dao::hasRemoval).isEmpty()
                 && (file.isDirectory() || !skipsKeptFiles || !isKept(identify(file)));
     }
 
     /**
-     * Whether polls have listed the file unchanged for long enough. Camel trusts the file's own time, which a copy
-     * keeps, and which an FTP server gives to the minute and in its own time zone.
+     * Returns whether polls have listed the file unchanged for long enough. Camel's own check trusts the modification
+     * time, but a copy keeps the old time, and an FTP server reports it in minutes and in its own time zone.
      */
     boolean hasSettled(SourceFile file) {
         long now = System.nanoTime();
         long since = seenBefore.getOrDefault(file, now);
-        if (seenNow.size() < MOST) {
+        if (seenNow.size() < MAX_TRACKED_FILES) {
             seenNow.put(file, since);
         }
         return now - since >= settle.toNanos();
     }
 
-    /** The next file of this name must settle too, even if it is listed with the same size and time. */
+    /** Forgets a received file. The next file with this name must settle too, even if it has the same size and time. */
     void received(SourceFile file) {
         seenNow.remove(file);
     }
@@ -91,7 +94,7 @@ final class FetchFilter<T> implements GenericFileFilter<T> {
             return true;
         }
         boolean isKept = dao.isKept(file);
-        if (isKept && knownAsKept.size() < MOST) {
+        if (isKept && knownAsKept.size() < MAX_TRACKED_FILES) {
             knownAsKept.add(file);
         }
         return isKept;

@@ -43,15 +43,15 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Receives the files that a Camel {@code file}, {@code ftp}, {@code ftps} or {@code sftp} consumer finds, and then
- * deletes, moves or records them as its URI says. Camel would do that by name, whatever has the name by then. The
- * consumer's one thread uses it.
+ * deletes, moves or records them as the URI says. Camel itself would do that by name, even if another file has taken
+ * the name since. Only the consumer's thread uses this class.
  */
 final class FileFetcher<T> implements Processor {
     private static final Logger LOG = LoggerFactory.getLogger(FileFetcher.class);
     private static final Duration LONG_POLL_INTERVAL = Duration.ofMinutes(1);
 
     private final GenericFileEndpoint<T> endpoint;
-    private final Supplier<Feed> feed;
+    private final Supplier<Feed> settings;
     private final FeedReceiver receiver;
     private final Services services;
     private final SourceFileDao dao;
@@ -63,11 +63,12 @@ final class FileFetcher<T> implements Processor {
     private @Nullable OpenFiles openFiles;
     private boolean hasWaitedInPoll;
 
-    private FileFetcher(GenericFileEndpoint<T> endpoint, Supplier<Feed> feed, FeedReceiver receiver, Services services)
+    private FileFetcher(
+            GenericFileEndpoint<T> endpoint, Supplier<Feed> settings, FeedReceiver receiver, Services services)
             throws Exception {
-        String inbox = feed.get().inbox().name();
+        String inbox = settings.get().inbox().name();
         this.endpoint = endpoint;
-        this.feed = feed;
+        this.settings = settings;
         this.receiver = receiver;
         this.services = services;
         this.dao = services.catalog().sourceFiles();
@@ -86,9 +87,12 @@ final class FileFetcher<T> implements Processor {
         this.strategy = ReadLockOnlyStrategy.of(endpoint, this::isReady);
     }
 
-    /** Takes effect when the endpoint makes its consumer, whose exchanges must go to the result. */
+    /**
+     * Installs a fetcher on the endpoint before its consumer is created. The consumer's exchanges must go to the
+     * returned processor.
+     */
     static <T> Processor install(
-            GenericFileEndpoint<T> endpoint, Supplier<Feed> feed, FeedReceiver receiver, Services services)
+            GenericFileEndpoint<T> endpoint, Supplier<Feed> settings, FeedReceiver receiver, Services services)
             throws Exception {
         if (endpoint instanceof FileEndpoint
                 && !endpoint.isNoop()
@@ -97,7 +101,7 @@ final class FileFetcher<T> implements Processor {
             // This is Camel's default for a local folder.
             endpoint.setMove(".camel");
         }
-        FileFetcher<T> fetcher = new FileFetcher<>(endpoint, feed, receiver, services);
+        FileFetcher<T> fetcher = new FileFetcher<>(endpoint, settings, receiver, services);
         endpoint.setFilter(fetcher.filter);
         endpoint.setProcessStrategy(fetcher.strategy);
         endpoint.setPollStrategy(fetcher.new PollListener());
@@ -109,10 +113,11 @@ final class FileFetcher<T> implements Processor {
         @SuppressWarnings("unchecked")
         var file = (GenericFile<T>) requireNonNull(exchange.getProperty(ExchangePropertyKey.FILE_EXCHANGE_FILE));
         SourceFile original = filter.identify(file);
-        Optional<Look> look = endpoint instanceof FileEndpoint ? Look.at(Path.of(original.path())) : Optional.empty();
+        Optional<Look> snapshot =
+                endpoint instanceof FileEndpoint ? Look.at(Path.of(original.path())) : Optional.empty();
         String sha256;
         try {
-            sha256 = receive(exchange, original, look);
+            sha256 = receive(exchange, original, snapshot);
         } catch (Exception e) {
             if (e instanceof FileRefusedException refusal && moveFailed != null) {
                 setAside(exchange, file, moveFailed, refusal.reason());
@@ -123,7 +128,7 @@ final class FileFetcher<T> implements Processor {
         }
         filter.received(original);
         try {
-            dispose(exchange, file, original, look, sha256);
+            dispose(exchange, file, original, snapshot, sha256);
         } catch (IOException | RuntimeException | FileRefusedException e) {
             reportNotRemoved(original, e);
         }
@@ -134,19 +139,22 @@ final class FileFetcher<T> implements Processor {
         if (!(filter.hasSettled(original) || settlesDuringPoll(original)) || dao.awaitsRemoval(original)) {
             return false;
         }
-        Path folder = feed.get().folder();
+        Path folder = settings.get().folder();
         if (folder != null && openFiles == null) {
             openFiles = new OpenFiles(folder);
         }
         if (openFiles != null && openFiles.isBeingWritten(Path.of(original.path()))) {
-            warning.add(sentence(
+            warning.add(withInboxPrefix(
                     "waits for " + Json.write(file.getFileName()) + ", which a process still has open for writing."));
             return false;
         }
         return true;
     }
 
-    /** With a long delay, a file may be replaced before each poll. So the poll waits once, and lists the file again. */
+    /**
+     * With a long poll interval, a file may be replaced before each poll. So the poll waits once, and then lists the
+     * file again.
+     */
     private boolean settlesDuringPoll(SourceFile listed) throws IOException {
         Duration interval = Duration.ofMillis(endpoint.getTimeUnit().toMillis(endpoint.getDelay()));
         if (interval.compareTo(LONG_POLL_INTERVAL) < 0 || interval.compareTo(filter.settle()) <= 0) {
@@ -164,15 +172,17 @@ final class FileFetcher<T> implements Processor {
         return strategy.files().version(listed.path()).equals(Optional.of(listed.version()));
     }
 
-    /** Returns the SHA-256 of what it has read. */
-    private String receive(Exchange exchange, SourceFile original, Optional<Look> look) throws Exception {
+    /** Receives the file, and returns the SHA-256 of the bytes that were read. */
+    private String receive(Exchange exchange, SourceFile original, Optional<Look> snapshot) throws Exception {
         Message message = exchange.getMessage();
         MessageDigest digest = DigestUtils.getSha256Digest();
         try (InputStream body =
                 new ProxyInputStream(new DigestInputStream(message.getMandatoryBody(InputStream.class), digest)) {
                     @Override
                     protected void afterRead(int count) throws IOException {
-                        if (count < 0 && look.isPresent() && wasWrittenTo(Path.of(original.path()), look.get())) {
+                        if (count < 0
+                                && snapshot.isPresent()
+                                && wasWrittenTo(Path.of(original.path()), snapshot.get())) {
                             throw new IOException("It was changed while it was being read");
                         }
                     }
@@ -188,19 +198,21 @@ final class FileFetcher<T> implements Processor {
     }
 
     private void dispose(
-            Exchange exchange, GenericFile<T> file, SourceFile original, Optional<Look> look, String sha256)
+            Exchange exchange, GenericFile<T> file, SourceFile original, Optional<Look> snapshot, String sha256)
             throws IOException, FileRefusedException {
         Path path = Path.of(original.path());
         if (keepsFiles) {
             dao.keep(original);
-        } else if (endpoint.isDelete() && look.isPresent()) {
-            if (Look.at(path).equals(look)) {
+        } else if (endpoint.isDelete() && snapshot.isPresent()) {
+            if (Look.at(path).equals(snapshot)) {
                 try {
-                    new KeptOriginals(requireNonNull(feed.get().folder()), services.clock())
-                            .keepFile(path.toAbsolutePath(), look.get());
+                    new KeptOriginals(requireNonNull(settings.get().folder()), services.clock())
+                            .keepFile(path.toAbsolutePath(), snapshot.get());
                 } catch (IOException e) {
                     // Without a recorded removal, later polls would receive it again.
-                    LOG.warn("{}", sentence("cannot keep " + Json.write(original.path()) + ": " + describe(e) + "."));
+                    LOG.warn(
+                            "{}",
+                            withInboxPrefix("cannot keep " + Json.write(original.path()) + ": " + describe(e) + "."));
                     remover().start(new Removal(Ids.next(), original, sha256, null));
                 }
             }
@@ -211,7 +223,10 @@ final class FileFetcher<T> implements Processor {
         }
     }
 
-    /** A refused file exists nowhere else, so it never replaces an earlier one. */
+    /**
+     * Moves a refused file to the {@code moveFailed} folder. That is its only copy, so it never replaces an earlier
+     * file.
+     */
     private void setAside(Exchange exchange, GenericFile<T> file, Expression folder, String reason) throws IOException {
         EndpointFiles<T> files = strategy.endDownload(exchange);
         SourceFile refused = filter.identify(file);
@@ -223,11 +238,11 @@ final class FileFetcher<T> implements Processor {
             target += "." + Ids.next();
         }
         files.move(file.getAbsoluteFilePath(), target);
-        LOG.warn("{}", sentence("has set " + Json.write(target) + " aside. " + reason));
+        LOG.warn("{}", withInboxPrefix("has set " + Json.write(target) + " aside. " + reason));
     }
 
     private void resumeRemovals() {
-        List<Removal> removals = dao.removals(feed.get().inbox().name(), filter.source());
+        List<Removal> removals = dao.removals(settings.get().inbox().name(), filter.source());
         if (removals.isEmpty()) {
             return;
         }
@@ -264,27 +279,30 @@ final class FileFetcher<T> implements Processor {
                 + describe(cause) + ". The account must be allowed to rename and delete files.");
     }
 
-    private void report(String predicate) {
-        LOG.warn("{}", sentence(predicate));
-        warning.add(sentence(predicate));
+    private void report(String text) {
+        LOG.warn("{}", withInboxPrefix(text));
+        warning.add(withInboxPrefix(text));
     }
 
-    private String sentence(String predicate) {
-        return "Inbox " + feed.get().inbox().name() + " " + predicate;
+    private String withInboxPrefix(String text) {
+        return "Inbox " + settings.get().inbox().name() + " " + text;
     }
 
     private String describe(Exception failure) {
-        return feed.get().uri().describe(failure);
+        return settings.get().uri().describe(failure);
     }
 
-    /** A file that was replaced under its name is still read whole. */
+    /**
+     * Returns whether the file was modified in place. Replacing it does not count, because the open stream still reads
+     * the whole original.
+     */
     private static boolean wasWrittenTo(Path file, Look before) throws IOException {
         return Look.at(file)
                 .filter(now -> Objects.equals(now.identity(), before.identity()) && !now.equals(before))
                 .isPresent();
     }
 
-    /** Its superclass drops the connection after a failed poll. */
+    /** Observes each poll. The superclass drops the connection after a failed poll. */
     private final class PollListener extends RemoteFilePollingConsumerPollStrategy {
         @Override
         public boolean begin(Consumer consumer, Endpoint source) {
@@ -302,7 +320,7 @@ final class FileFetcher<T> implements Processor {
 
         @Override
         public boolean rollback(Consumer consumer, Endpoint source, int retries, Exception cause) throws Exception {
-            warning.add(sentence("cannot poll " + feed.get().uri() + ": " + describe(cause) + "."));
+            warning.add(withInboxPrefix("cannot poll " + settings.get().uri() + ": " + describe(cause) + "."));
             warning.publish();
             return super.rollback(consumer, source, retries, cause);
         }

@@ -1,6 +1,6 @@
 package dev.cloakroom.routes.receive;
 
-/** A watched or fetched file cannot be received, and another attempt would end the same way. */
+/** Thrown when a watched or fetched file cannot be received, and a retry would fail in the same way. */
 final class FileRefusedException extends Exception {
     private static final long serialVersionUID = 1;
 

@@ -10,38 +10,40 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
 /**
- * Group commit for callers that wait: whatever is ready when one group has ended goes together as the next. Nothing waits for
- * company. When a group fails, each of its members is tried again alone, so that one does not fail the others.
+ * Commits the items of waiting callers in groups. All items that are ready when one group ends form the next group. It
+ * never waits to fill a group. If a group fails, each member is retried alone, so that one bad item does not fail the
+ * others.
  */
 final class GroupCommit<T> {
 
-    private static final int MOST = 100;
+    private static final int MAX_GROUP_SIZE = 100;
 
     private final Consumer<List<T>> commit;
-    private final Duration patience;
+    private final Duration waitTimeout;
     private final List<Member> ready = new ArrayList<>();
     private boolean isRunning;
 
     /**
      * The commit must be safe to repeat after a failure.
      *
-     * @param patience for how long a group that is stuck, as on a frozen mount, can keep another caller
+     * @param waitTimeout how long a caller waits for a group that is stuck, for example on a frozen mount, before it
+     *     commits alone
      */
-    GroupCommit(Consumer<List<T>> commit, Duration patience) {
-        this.patience = patience;
+    GroupCommit(Consumer<List<T>> commit, Duration waitTimeout) {
+        this.waitTimeout = waitTimeout;
         this.commit = commit;
     }
 
-    /** What a waiting caller is told. */
-    private enum Call {
+    /** The signal that wakes a waiting caller. */
+    private enum Signal {
         LEAD,
         COMMITTED,
-        GO_ALONE
+        COMMIT_ALONE
     }
 
     private final class Member {
         private final T item;
-        private final CompletableFuture<Call> call = new CompletableFuture<>();
+        private final CompletableFuture<Signal> signal = new CompletableFuture<>();
         private List<Member> group = List.of(this);
 
         Member(T item) {
@@ -50,13 +52,13 @@ final class GroupCommit<T> {
     }
 
     void commit(T item) {
-        Member me = new Member(item);
+        Member caller = new Member(item);
         synchronized (this) {
-            ready.add(me);
+            ready.add(caller);
             startGroup();
         }
-        Call call = await(me);
-        if (call == Call.GO_ALONE || (call == Call.LEAD && !lead(me.group))) {
+        Signal signal = await(caller);
+        if (signal == Signal.COMMIT_ALONE || (signal == Signal.LEAD && !lead(caller.group))) {
             commit.accept(List.of(item));
         }
     }
@@ -64,40 +66,40 @@ final class GroupCommit<T> {
     private void startGroup() {
         if (!isRunning && !ready.isEmpty()) {
             isRunning = true;
-            List<Member> first = ready.subList(0, Math.min(MOST, ready.size()));
+            List<Member> first = ready.subList(0, Math.min(MAX_GROUP_SIZE, ready.size()));
             Member leader = first.get(0);
             leader.group = List.copyOf(first);
             first.clear();
-            leader.call.complete(Call.LEAD);
+            leader.signal.complete(Signal.LEAD);
         }
     }
 
-    private Call await(Member me) {
+    private Signal await(Member caller) {
         try {
-            return me.call.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+            return caller.signal.get(waitTimeout.toNanos(), TimeUnit.NANOSECONDS);
         } catch (TimeoutException | ExecutionException e) {
-            return leave(me);
+            return leave(caller);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            return leave(me);
+            return leave(caller);
         }
     }
 
-    /** One that is in a group by now must stay for its outcome. */
-    private Call leave(Member me) {
+    /** Stops waiting for a group. A member that has already joined one must wait for its outcome. */
+    private Signal leave(Member caller) {
         synchronized (this) {
-            if (ready.remove(me)) {
-                return Call.GO_ALONE;
+            if (ready.remove(caller)) {
+                return Signal.COMMIT_ALONE;
             }
         }
-        return me.call.join();
+        return caller.signal.join();
     }
 
     private boolean lead(List<Member> group) {
-        Call outcome = Call.GO_ALONE;
+        Signal outcome = Signal.COMMIT_ALONE;
         try {
             commit.accept(group.stream().map(member -> member.item).toList());
-            outcome = Call.COMMITTED;
+            outcome = Signal.COMMITTED;
         } catch (RuntimeException e) {
             if (group.size() == 1) {
                 throw e;
@@ -108,9 +110,9 @@ final class GroupCommit<T> {
                 startGroup();
             }
             for (Member member : group) {
-                member.call.complete(outcome);
+                member.signal.complete(outcome);
             }
         }
-        return outcome == Call.COMMITTED;
+        return outcome == Signal.COMMITTED;
     }
 }

@@ -10,13 +10,16 @@ import java.util.List;
 import java.util.UUID;
 import org.apache.commons.io.input.ProxyInputStream;
 
-/** Keeps a client's transaction from idling out while bytes move for it, and breaks off once it is no longer open. */
+/**
+ * Resets the idle timeout of a client's transaction while bytes are read for it. Reading fails once the transaction is
+ * no longer open.
+ */
 final class Heartbeat extends ProxyInputStream {
-    private static final Duration SLOWEST = Duration.ofSeconds(2);
+    private static final Duration MAX_INTERVAL = Duration.ofSeconds(2);
 
     private final Services services;
     private final UUID transaction;
-    private long due = System.nanoTime();
+    private long nextTouchAt = System.nanoTime();
 
     private Heartbeat(InputStream bytes, UUID transaction, Services services) {
         super(bytes);
@@ -24,13 +27,13 @@ final class Heartbeat extends ProxyInputStream {
         this.services = services;
     }
 
-    static InputStream of(InputStream bytes, Terms terms, Services services) {
-        return terms.transaction() == null ? bytes : new Heartbeat(bytes, terms.transaction(), services);
+    static InputStream of(InputStream bytes, Terms options, Services services) {
+        return options.transaction() == null ? bytes : new Heartbeat(bytes, options.transaction(), services);
     }
 
     @Override
     protected void afterRead(int count) {
-        if (System.nanoTime() - due < 0) {
+        if (System.nanoTime() - nextTouchAt < 0) {
             return;
         }
         Transactions transactions = services.catalog().transactions();
@@ -40,7 +43,8 @@ final class Heartbeat extends ProxyInputStream {
                         .find(transaction)
                         .map(found -> ClientTransactions.wrongState(found, "its uploads cannot change"))
                         .orElseGet(() -> ClientTransactions.unknown(transaction)));
-        due = System.nanoTime()
-                + Collections.min(List.of(idleTimeout.dividedBy(8), SLOWEST)).toNanos();
+        nextTouchAt = System.nanoTime()
+                + Collections.min(List.of(idleTimeout.dividedBy(8), MAX_INTERVAL))
+                        .toNanos();
     }
 }

@@ -12,19 +12,20 @@ import java.util.stream.Stream;
 
 /** Finds files in a watched folder that will not be received unless somebody moves them. */
 final class IgnoredFiles {
-    /** For each subfolder, so that a large tree is not walked again and again. */
-    private static final int MOST_ENTRIES = 1_000;
+    /** The limit for each subfolder, so that a large tree is not walked again and again. */
+    private static final int MAX_ENTRIES = 1_000;
 
     private IgnoredFiles() {}
 
-    /** A wanted file in a subfolder, or a link with a wanted name. */
-    static Optional<Path> firstMisplaced(Watch watch) throws IOException {
-        try (DirectoryStream<Path> entries = Files.newDirectoryStream(watch.path(), entry -> !watch.excludes(entry))) {
+    /** Returns a file that matches the patterns, but is in a subfolder or is a symbolic link. */
+    static Optional<Path> firstMisplaced(Watch settings) throws IOException {
+        try (DirectoryStream<Path> entries =
+                Files.newDirectoryStream(settings.path(), entry -> !settings.excludes(entry))) {
             for (Path entry : entries) {
-                if (Files.isSymbolicLink(entry) && watch.wants(entry)) {
+                if (Files.isSymbolicLink(entry) && settings.wants(entry)) {
                     return Optional.of(entry);
                 }
-                Optional<Path> file = isForeignFolder(entry) ? firstWanted(watch, entry) : Optional.empty();
+                Optional<Path> file = isOrdinarySubfolder(entry) ? firstMatching(settings, entry) : Optional.empty();
                 if (file.isPresent()) {
                     return file;
                 }
@@ -33,8 +34,8 @@ final class IgnoredFiles {
         return Optional.empty();
     }
 
-    static boolean hasRefused(Watch watch) throws IOException {
-        Path refused = watch.path().resolve(WatchedFolder.REFUSED);
+    static boolean hasRefused(Watch settings) throws IOException {
+        Path refused = settings.path().resolve(WatchedFolder.REFUSED);
         if (Files.isDirectory(refused)) {
             try (DirectoryStream<Path> folders = Files.newDirectoryStream(refused, Files::isDirectory)) {
                 for (Path folder : folders) {
@@ -47,21 +48,24 @@ final class IgnoredFiles {
         return false;
     }
 
-    /** A folder with a {@code .cloakroom} of its own belongs to an outlet or to another inbox. */
-    private static boolean isForeignFolder(Path entry) {
+    /**
+     * Returns whether the entry is an ordinary subfolder. A folder with its own {@code .cloakroom} belongs to an outlet
+     * or to another inbox.
+     */
+    private static boolean isOrdinarySubfolder(Path entry) {
         return Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)
                 && !entry.endsWith(WatchedFolder.WORK)
                 && !entry.endsWith(WatchedFolder.REFUSED)
                 && !Files.exists(entry.resolve(WatchedFolder.WORK));
     }
 
-    private static Optional<Path> firstWanted(Watch watch, Path folder) {
+    private static Optional<Path> firstMatching(Watch settings, Path folder) {
         try (Stream<Path> entries = Files.walk(folder)) {
-            return entries.limit(MOST_ENTRIES)
-                    .filter(entry -> Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS) && watch.wants(entry))
+            return entries.limit(MAX_ENTRIES)
+                    .filter(entry -> Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS) && settings.wants(entry))
                     .findFirst();
         } catch (IOException | UncheckedIOException e) {
-            // It may not be read, like lost+found, or has just been removed.
+            // The folder is not readable, like lost+found, or has just been removed.
             return Optional.empty();
         }
     }

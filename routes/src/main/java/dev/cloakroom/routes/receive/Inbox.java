@@ -15,12 +15,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A named way in.
+ * The settings of an inbox, which is a named entry point for uploads.
  *
- * @param sha256 whether to take a SHA-256 of each payload
- * @param publish false to stage only
- * @param uploadExpiry how long an unfinished resumable upload outlives its last byte
- * @param origins those of the web pages that may upload to it
+ * @param sha256 whether to compute the SHA-256 of each payload
+ * @param publish false to stage messages without delivering them
+ * @param uploadExpiry how long an unfinished resumable upload is kept after its last byte
+ * @param origins the origins of the web pages that may upload to the inbox
  */
 public record Inbox(
         String name,
@@ -34,7 +34,7 @@ public record Inbox(
         List<String> origins,
         @Nullable Mapping map) {
 
-    /** Refuses a payload that has, or has grown to, more bytes than the inbox takes. */
+    /** Throws {@link ProblemException} if a payload's declared or current size exceeds the inbox's maximum. */
     public void requireFits(long size) {
         if (size > maxSize) {
             throw new ProblemException(
@@ -43,10 +43,12 @@ public record Inbox(
         }
     }
 
-    /** Refuses what the terms alone rule out, before any byte is asked for. */
-    void requireAllows(Terms terms) {
-        requireFits(requireNonNullElse(terms.length(), 0L));
-        if (requiresTransaction && terms.transaction() == null && !terms.isPartial()) {
+    /**
+     * Throws {@link ProblemException} if the upload's options are not allowed. It is called before any byte is read.
+     */
+    void requireAllows(Terms options) {
+        requireFits(requireNonNullElse(options.length(), 0L));
+        if (requiresTransaction && options.transaction() == null && !options.isPartial()) {
             throw new ProblemException(
                     ErrorCode.TRANSACTION_REQUIRED,
                     "Inbox " + name
@@ -55,7 +57,7 @@ public record Inbox(
         }
     }
 
-    /** The envelope of a payload for this inbox. */
+    /** Returns the metadata for an upload to this inbox. */
     public Envelope envelope(
             @Nullable String fileName,
             @Nullable String sender,
@@ -72,11 +74,11 @@ public record Inbox(
                 null);
     }
 
-    boolean maps(Terms terms) {
-        return map != null && !terms.isPartial() && terms.repeats() == null;
+    boolean maps(Terms options) {
+        return map != null && !options.isPartial() && options.repeats() == null;
     }
 
-    boolean hashes(Terms terms) {
-        return terms.sha256() != null || terms.repeats() != null || (sha256 && !terms.isPartial());
+    boolean hashes(Terms options) {
+        return options.sha256() != null || options.repeats() != null || (sha256 && !options.isPartial());
     }
 }

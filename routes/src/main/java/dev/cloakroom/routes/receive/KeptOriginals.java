@@ -25,8 +25,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Keeps received files for a time, because a writer that the node cannot see may still have one open.
  *
- * <p>Each is in a folder below {@code .cloakroom/received}, whose name holds its key, its size and time when it was
- * read, and when it was received. If the file changes, that folder is handed back to {@link WatchedFolder} in one rename.
+ * <p>Each file is in its own folder below {@code .cloakroom/received}. The folder's name holds the file's key, its size
+ * and modification time when it was read, and the time at which it was received. If the file changes, one rename hands
+ * the folder back to {@link WatchedFolder}.
  */
 final class KeptOriginals {
     private static final Logger LOG = LoggerFactory.getLogger(KeptOriginals.class);
@@ -35,38 +36,38 @@ final class KeptOriginals {
     /** An empty folder that is younger than this may be about to get its file. */
     private static final Duration MOVE_TIME = Duration.ofMinutes(1);
 
-    private final Path work;
+    private final Path workFolder;
     private final Path received;
     private final Clock clock;
 
     KeptOriginals(Path watched, Clock clock) {
-        this.work = watched.resolve(WatchedFolder.WORK);
-        this.received = work.resolve("received");
+        this.workFolder = watched.resolve(WatchedFolder.WORK);
+        this.received = workFolder.resolve("received");
         this.clock = clock;
     }
 
     /** Keeps a watched file's folder. If a power cut undoes this, the folder's key shows that it was received. */
-    void keepFolder(Path holder, Look read) throws IOException {
+    void keepFolder(Path holder, Look whenRead) throws IOException {
         if (!Files.isDirectory(received)) {
             Disk.createFolder(received);
         }
-        Files.move(holder, folderFor(holder.getFileName().toString(), read), StandardCopyOption.ATOMIC_MOVE);
+        Files.move(holder, folderFor(holder.getFileName().toString(), whenRead), StandardCopyOption.ATOMIC_MOVE);
     }
 
     /** Keeps a file that was read in place. If it has been replaced since, the new file is received as well. */
-    void keepFile(Path file, Look read) throws IOException {
+    void keepFile(Path file, Look whenRead) throws IOException {
         String holder = Ids.next() + WatchedFolder.TAKEN;
         Disk.createFolders(received);
-        Path folder = folderFor(holder, read);
+        Path folder = folderFor(holder, whenRead);
         if (Look.at(WatchedFolder.moveInto(folder, file))
-                .filter(found -> !found.equals(read))
+                .filter(found -> !found.equals(whenRead))
                 .isPresent()) {
             requeue(folder, holder);
         }
     }
 
-    /** Hands back the files that have changed, and deletes those that have not changed for so long. */
-    void check(Duration keep) throws IOException {
+    /** Hands back the files that have changed, and deletes those that have been unchanged for the retention time. */
+    void check(Duration retention) throws IOException {
         if (!Files.isDirectory(received)) {
             return;
         }
@@ -75,7 +76,7 @@ final class KeptOriginals {
         try (DirectoryStream<Path> folders = Files.newDirectoryStream(received)) {
             for (Path folder : folders) {
                 try {
-                    check(folder, keep, open);
+                    check(folder, retention, open);
                 } catch (IOException e) {
                     failure = e;
                 }
@@ -86,7 +87,7 @@ final class KeptOriginals {
         }
     }
 
-    private void check(Path folder, Duration keep, OpenFiles open) throws IOException {
+    private void check(Path folder, Duration retention, OpenFiles open) throws IOException {
         Matcher name = FOLDER.matcher(folder.getFileName().toString());
         if (!name.matches()) {
             return;
@@ -100,11 +101,11 @@ final class KeptOriginals {
             return;
         }
         Path file = files.get(0);
-        boolean isDue = age.compareTo(keep) >= 0 && !open.isBeingWritten(file);
+        boolean isDue = age.compareTo(retention) >= 0 && !open.isBeingWritten(file);
         if (!Look.at(file).map(KeptOriginals::stamp).equals(Optional.of(name.group(2)))) {
             LOG.warn(
                     "{} was changed after it had been received. If its bytes differ, the whole file becomes a second message",
-                    Json.write(requireNonNull(work.getParent())
+                    Json.write(requireNonNull(workFolder.getParent())
                             .resolve(file.getFileName())
                             .toString()));
             requeue(folder, name.group(1));
@@ -116,15 +117,15 @@ final class KeptOriginals {
     }
 
     private void requeue(Path folder, String holder) throws IOException {
-        Files.move(folder, work.resolve(holder), StandardCopyOption.ATOMIC_MOVE);
-        Disk.sync(work);
+        Files.move(folder, workFolder.resolve(holder), StandardCopyOption.ATOMIC_MOVE);
+        Disk.sync(workFolder);
     }
 
-    private Path folderFor(String holder, Look read) {
-        return received.resolve(holder + "_" + stamp(read) + "_" + clock.millis());
+    private Path folderFor(String holder, Look whenRead) {
+        return received.resolve(holder + "_" + stamp(whenRead) + "_" + clock.millis());
     }
 
-    private static String stamp(Look look) {
-        return look.size() + "_" + look.modified().to(TimeUnit.NANOSECONDS);
+    private static String stamp(Look snapshot) {
+        return snapshot.size() + "_" + snapshot.modified().to(TimeUnit.NANOSECONDS);
     }
 }

@@ -21,70 +21,75 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The reception of a consignment that comes in one go. Closing it deletes the drafts, unless they were committed. */
+/**
+ * Receives one or more files that arrive in a single request. Closing it deletes the drafts, unless they were
+ * committed.
+ */
 final class OneGo implements Reception, AutoCloseable {
     private final Services services;
-    private final Register register;
+    private final Register registry;
     private final Inbox inbox;
-    private final Terms terms;
-    private final Consignment consignment;
+    private final Terms options;
+    private final Consignment batch;
 
-    private final List<Drafting> drafts = new ArrayList<>();
+    private final List<Drafting> writers = new ArrayList<>();
     private final List<Written> written = new ArrayList<>();
     private @Nullable Receipt receipt;
 
-    private record Written(Whole whole, Sums received) {}
+    private record Written(Whole completed, Sums received) {}
 
-    OneGo(Services services, Inbox inbox, Terms terms, Consignment consignment) {
+    OneGo(Services services, Inbox inbox, Terms options, Consignment batch) {
         this.services = services;
-        this.register = new Register(services);
+        this.registry = new Register(services);
         this.inbox = inbox;
-        this.terms = terms;
-        this.consignment = consignment;
+        this.options = options;
+        this.batch = batch;
     }
 
     @Override
     public boolean write() throws IOException {
-        Optional<Progress> first = register.earlier(inbox, terms);
+        Optional<Progress> first = registry.earlier(inbox, options);
         if (first.isPresent()) {
             receipt = compareWith(first.get());
             return false;
         }
-        for (Optional<Upload> next = consignment.next(); next.isPresent(); next = consignment.next()) {
+        for (Optional<Upload> next = batch.next(); next.isPresent(); next = batch.next()) {
             if (written.size() == Register.LARGEST_BATCH) {
                 throw Register.tooMany("form");
             }
-            written.add(write(next.get(), termsOf(written.size())));
+            written.add(write(next.get(), optionsFor(written.size())));
         }
         return true;
     }
 
     @Override
     public Optional<String> lane() {
-        return written.size() == 1 && terms.transaction() == null ? Optional.of(inbox.store()) : Optional.empty();
+        return written.size() == 1 && options.transaction() == null ? Optional.of(inbox.store()) : Optional.empty();
     }
 
     @Override
     public Batch record() {
-        List<Whole> wholes = new ArrayList<>();
-        for (Written one : written) {
-            Whole bare = one.whole();
-            Whole whole =
-                    new Whole(bare.draft(), bare.envelope().withProperties(consignment.properties()), bare.sums());
-            register.finish(terms, whole, one.received());
-            wholes.add(whole);
+        List<Whole> completedDrafts = new ArrayList<>();
+        for (Written file : written) {
+            Whole withoutProperties = file.completed();
+            Whole completed = new Whole(
+                    withoutProperties.draft(),
+                    withoutProperties.envelope().withProperties(batch.properties()),
+                    withoutProperties.sums());
+            registry.finish(options, completed, file.received());
+            completedDrafts.add(completed);
         }
-        return terms.transaction() == null ? new Batch(wholes.get(0).id(), wholes) : Batch.NONE;
+        return options.transaction() == null ? new Batch(completedDrafts.get(0).id(), completedDrafts) : Batch.NONE;
     }
 
     @Override
     public void admitted(List<Message> messages) {
-        if (terms.transaction() == null) {
+        if (options.transaction() == null) {
             receipt = new Receipt.Committed(messages);
-            services.coordinator().afterCommit(() -> drafts.forEach(Drafting::committed));
+            services.coordinator().afterCommit(() -> writers.forEach(Drafting::committed));
         } else {
             receipt = new Receipt.Joined(
-                    written.stream().map(one -> one.whole().id()).toList());
+                    written.stream().map(file -> file.completed().id()).toList());
         }
     }
 
@@ -94,46 +99,47 @@ final class OneGo implements Reception, AutoCloseable {
 
     @Override
     public void close() {
-        drafts.forEach(Drafting::close);
+        writers.forEach(Drafting::close);
     }
 
-    private Written write(Upload upload, Terms own) throws IOException {
-        Drafting drafting = Drafting.begin(services, inbox, own);
-        drafts.add(drafting);
-        drafting.expect(own.length(), 0);
-        register.enter(drafting.start(upload.envelope(), null));
+    private Written write(Upload upload, Terms fileOptions) throws IOException {
+        Drafting writer = Drafting.begin(services, inbox, fileOptions);
+        writers.add(writer);
+        writer.expect(fileOptions.length(), 0);
+        registry.enter(writer.start(upload.envelope(), null));
         Sums received;
-        try (DraftOutput output = drafting.open(new Checksums(inbox.hashes(own)));
-                Block block = new Block(own.length())) {
-            IOUtils.copyLarge(drafting.watched(upload.body(), 0), drafting.limited(output), block.bytes());
-            received = drafting.finish(output);
+        try (DraftOutput output = writer.open(new Checksums(inbox.hashes(fileOptions)));
+                Block buffer = new Block(fileOptions.length())) {
+            IOUtils.copyLarge(writer.watched(upload.body(), 0), writer.limited(output), buffer.bytes());
+            received = writer.finish(output);
         }
-        return new Written(drafting.whole(upload.envelope(), received), received);
+        return new Written(writer.whole(upload.envelope(), received), received);
     }
 
-    /** Reads a repeat, and keeps none of it. It must have as many uploads as the first, each with the same bytes. */
+    /**
+     * Reads a repeated request without storing it. It must have as many uploads as the first request, each with the
+     * same bytes.
+     */
     private Receipt compareWith(Progress first) throws IOException {
         if (!first.finished()) {
             throw Register.keyInUse(first);
         }
         List<UUID> ids = new ArrayList<>();
         Optional<Progress> earlier = Optional.of(first);
-        for (Optional<Upload> next = consignment.next();
-                next.isPresent() || earlier.isPresent();
-                next = consignment.next()) {
+        for (Optional<Upload> next = batch.next(); next.isPresent() || earlier.isPresent(); next = batch.next()) {
             if (next.isEmpty()
                     || earlier.isEmpty()
                     || !isRepeat(next.get(), earlier.get().received())) {
                 throw Register.keyReused(first.id());
             }
             ids.add(earlier.get().id());
-            earlier = register.earlier(inbox, termsOf(ids.size()));
+            earlier = registry.earlier(inbox, optionsFor(ids.size()));
         }
-        return register.isCommitted(first) ? new Receipt.Repeated(ids) : new Receipt.Joined(ids);
+        return registry.isCommitted(first) ? new Receipt.Repeated(ids) : new Receipt.Joined(ids);
     }
 
     private boolean isRepeat(Upload upload, Sums first) throws IOException {
-        if (terms.length() != null && terms.length() != first.size()) {
+        if (options.length() != null && options.length() != first.size()) {
             return false;
         }
         InputStream body = BoundedInputStream.builder()
@@ -143,8 +149,10 @@ final class OneGo implements Reception, AutoCloseable {
         return new Checksums(first.sha256() != null).of(body).agreeWith(first);
     }
 
-    /** No sender's key has a line break, so those of the later uploads can clash with none. */
-    private Terms termsOf(int index) {
-        return terms.key() == null || index == 0 ? terms : terms.withKey(terms.key() + "\n" + index);
+    /**
+     * Derives a key for each upload after the first. A sender's key never has a line break, so the keys cannot collide.
+     */
+    private Terms optionsFor(int index) {
+        return options.key() == null || index == 0 ? options : options.withKey(options.key() + "\n" + index);
     }
 }

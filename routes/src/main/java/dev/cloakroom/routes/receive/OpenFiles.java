@@ -14,8 +14,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files below a folder that a process has open for writing, as {@code /proc} shows them at the first question.
- * Processes of other users (unless the node runs as root), containers and machines are not visible.
+ * Finds the files below a folder that a process has open for writing. It scans {@code /proc} once, at the first call.
+ * It cannot see processes in other containers or on other machines, nor those of other users unless the node runs as
+ * root.
  */
 final class OpenFiles {
     private static final Path PROCESSES = Path.of("/proc");
@@ -42,7 +43,8 @@ final class OpenFiles {
         for (Path process : visibleEntries(PROCESSES)) {
             for (Path descriptor : visibleEntries(process.resolve("fd"))) {
                 try {
-                    // The link is never followed, so a hung mount elsewhere does no harm. Its mode is the descriptor's.
+                    // The link is never followed, so a hung mount elsewhere does no harm. The link's permissions show
+                    // the descriptor's access mode.
                     Path file = Files.readSymbolicLink(descriptor);
                     if (file.startsWith(folder)
                             && Files.getPosixFilePermissions(descriptor, LinkOption.NOFOLLOW_LINKS)
@@ -50,7 +52,7 @@ final class OpenFiles {
                         written.add(file);
                     }
                 } catch (IOException e) {
-                    // It has been closed meanwhile.
+                    // The descriptor has just been closed.
                 }
             }
         }

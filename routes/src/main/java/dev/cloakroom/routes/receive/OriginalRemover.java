@@ -19,7 +19,7 @@ import org.apache.camel.util.FileUtil;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
- * Deletes or moves a fetched file at its source, once it is certain that its bytes are those that were received.
+ * Deletes or moves a fetched file at its source, after verifying that it has the bytes that were received.
  *
  * <p>A sender can replace a file at any moment, and a listing may show the same size and time for both. So the file is
  * first renamed to a name that no sender uses, and then read again. The removal is recorded before the rename, and can
@@ -29,7 +29,7 @@ record OriginalRemover(EndpointFiles<?> files, SourceFileDao dao, FeedReceiver r
     private static final Pattern TEMPORARY_NAME =
             Pattern.compile("cloakroom-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\\.fetched");
 
-    /** The id of the removal that gives a file this name, if it is such a name. */
+    /** Returns the id of the removal if the name is one of this class's temporary names. */
     static Optional<UUID> removalOf(String name) {
         Matcher matcher = TEMPORARY_NAME.matcher(name);
         return matcher.matches() ? Optional.of(UUID.fromString(matcher.group(1))) : Optional.empty();
@@ -51,7 +51,7 @@ record OriginalRemover(EndpointFiles<?> files, SourceFileDao dao, FeedReceiver r
     private void removeOriginal(Removal removal) throws IOException, FileRefusedException {
         String path = removal.file().path();
         if (!files.version(path).equals(Optional.of(removal.file().version()))) {
-            // It is gone, or has been replaced by a file that a later poll will fetch.
+            // The file no longer exists, or has been replaced by a file that a later poll will fetch.
             dao.delete(removal);
         } else if (receiver.feed().get().verifyOriginals()) {
             files.rename(path, temporaryPath(removal));
@@ -71,7 +71,8 @@ record OriginalRemover(EndpointFiles<?> files, SourceFileDao dao, FeedReceiver r
             finish(removal, path);
             return;
         }
-        // It is another file, or its writer has continued. The next poll verifies it again before removing it.
+        // The file was replaced, or its writer has continued. It is received now, and the next poll verifies it again
+        // before removing it.
         FileVersion version = files.version(path).orElseThrow(() -> new IOException(path + " is not listed"));
         MessageDigest digest = DigestUtils.getSha256Digest();
         try (InputStream bytes = new DigestInputStream(files.open(path), digest)) {
@@ -86,7 +87,7 @@ record OriginalRemover(EndpointFiles<?> files, SourceFileDao dao, FeedReceiver r
         if (target == null) {
             files.delete(path);
         } else {
-            // As in Camel, it replaces the received file of the same name that was moved there before.
+            // As in Camel, the file replaces an earlier file of the same name in the target folder.
             if (files.operations().existsFile(target)) {
                 files.delete(target);
             }

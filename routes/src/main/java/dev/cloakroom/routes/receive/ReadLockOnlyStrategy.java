@@ -19,25 +19,25 @@ import org.slf4j.LoggerFactory;
 final class ReadLockOnlyStrategy<T> implements GenericFileProcessStrategy<T> {
     private static final Logger LOG = LoggerFactory.getLogger(ReadLockOnlyStrategy.class);
 
-    private final GenericFileProcessStrategy<T> usual;
+    private final GenericFileProcessStrategy<T> delegate;
     private final IOPredicate<GenericFile<T>> isReady;
     private @Nullable EndpointFiles<T> files;
 
-    private ReadLockOnlyStrategy(GenericFileProcessStrategy<T> usual, IOPredicate<GenericFile<T>> isReady) {
-        this.usual = usual;
+    private ReadLockOnlyStrategy(GenericFileProcessStrategy<T> delegate, IOPredicate<GenericFile<T>> isReady) {
+        this.delegate = delegate;
         this.isReady = isReady;
     }
 
     static <T> ReadLockOnlyStrategy<T> of(GenericFileEndpoint<T> endpoint, IOPredicate<GenericFile<T>> isReady)
             throws Exception {
-        // Camel works out the strategy that a URI asks for only as it makes a consumer, and does not expose it.
+        // Camel chooses the strategy for a URI only when it creates a consumer, and does not expose it.
         @SuppressWarnings("unchecked")
-        var usual = (GenericFileProcessStrategy<T>)
+        var delegate = (GenericFileProcessStrategy<T>)
                 FieldUtils.readField(endpoint.createConsumer(exchange -> {}), "processStrategy", true);
-        return new ReadLockOnlyStrategy<>(usual, isReady);
+        return new ReadLockOnlyStrategy<>(delegate, isReady);
     }
 
-    /** The consumer's own connection, from its first poll on. */
+    /** Returns the files on the consumer's own connection. It is available from the first poll on. */
     EndpointFiles<T> files() {
         return requireNonNull(files);
     }
@@ -56,7 +56,7 @@ final class ReadLockOnlyStrategy<T> implements GenericFileProcessStrategy<T> {
     public void prepareOnStartup(GenericFileOperations<T> operations, GenericFileEndpoint<T> endpoint)
             throws Exception {
         files = new EndpointFiles<>(endpoint, operations);
-        usual.prepareOnStartup(operations, endpoint);
+        delegate.prepareOnStartup(operations, endpoint);
     }
 
     @Override
@@ -66,7 +66,7 @@ final class ReadLockOnlyStrategy<T> implements GenericFileProcessStrategy<T> {
             Exchange exchange,
             GenericFile<T> file)
             throws Exception {
-        return isReady.test(file) && usual.begin(operations, endpoint, exchange, file);
+        return isReady.test(file) && delegate.begin(operations, endpoint, exchange, file);
     }
 
     @Override
@@ -77,7 +77,7 @@ final class ReadLockOnlyStrategy<T> implements GenericFileProcessStrategy<T> {
             GenericFile<T> file)
             throws Exception {
         endDownload(exchange);
-        usual.abort(operations, endpoint, exchange, file);
+        delegate.abort(operations, endpoint, exchange, file);
     }
 
     @Override

@@ -4,14 +4,14 @@ import dev.cloakroom.protocol.Message;
 import java.util.List;
 import java.util.UUID;
 
-/** What has become of a consignment, whose bytes are safe. */
+/** The result of receiving a {@link Consignment}. In each case its bytes are on stable storage. */
 public sealed interface Receipt {
-    /** It has been committed just now. */
+    /** This request has committed the messages. */
     record Committed(List<Message> messages) implements Receipt {}
 
-    /** It had been committed before, under the same key. */
+    /** An earlier request with the same key committed the messages. */
     record Repeated(List<UUID> ids) implements Receipt {}
 
-    /** It waits for its client's transaction. */
+    /** The uploads wait for the client's transaction to commit. */
     record Joined(List<UUID> ids) implements Receipt {}
 }

@@ -13,20 +13,20 @@ import org.apache.camel.CamelExecutionException;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.RouteBuilder;
 
-/** The way in: drafts are written, and then committed together with their records and their placeholders. */
+/** The receive route. It writes drafts, and then commits them together with their catalog records and placeholders. */
 public final class ReceiveRoute extends RouteBuilder {
     private static final String RECEIVE = "direct:receive";
     private static final String COMMIT = "direct:commit";
 
-    private final ProducerTemplate entrance;
+    private final ProducerTemplate producer;
 
     private final Services services;
-    /** By store, so that a frozen one holds up no other's uploads. */
-    private final Map<String, GroupCommit<Reception>> lanes = new ConcurrentHashMap<>();
+    /** Each store has its own commit group, so that a frozen store does not delay uploads to the others. */
+    private final Map<String, GroupCommit<Reception>> commitGroups = new ConcurrentHashMap<>();
 
     public ReceiveRoute(CamelContext camel, Services services) {
         super(camel);
-        this.entrance = camel.createProducerTemplate();
+        this.producer = camel.createProducerTemplate();
         this.services = services;
     }
 
@@ -36,7 +36,7 @@ public final class ReceiveRoute extends RouteBuilder {
 
         from(RECEIVE)
                 .routeId("receive")
-                .setBody(Camel.step(Reception.class, reception -> reception.write() ? reception : null))
+                .setBody(Camel.step(Reception.class, operation -> operation.write() ? operation : null))
                 .filter(body().isNotNull())
                 .process()
                 .body(Reception.class, this::commitWithOthers);
@@ -50,27 +50,27 @@ public final class ReceiveRoute extends RouteBuilder {
     }
 
     /**
-     * Takes a reception through, on the calling thread.
+     * Runs an upload through the route, on the calling thread.
      *
-     * @param failure starts the sentence of the {@link ProblemException} that a failure becomes
+     * @param errorPrefix the start of the message of the {@link ProblemException} that reports a failure
      */
-    void run(Reception reception, String failure) {
+    void run(Reception operation, String errorPrefix) {
         try {
-            entrance.sendBody(RECEIVE, reception);
+            producer.sendBody(RECEIVE, operation);
         } catch (CamelExecutionException e) {
-            throw Faults.problem(failure, e);
+            throw Faults.problem(errorPrefix, e);
         }
     }
 
-    private void commitWithOthers(Reception reception) {
-        reception
+    private void commitWithOthers(Reception operation) {
+        operation
                 .lane()
-                .map(store ->
-                        lanes.computeIfAbsent(store, first -> new GroupCommit<>(this::commit, Duration.ofMillis(500))))
-                .ifPresentOrElse(lane -> lane.commit(reception), () -> commit(List.of(reception)));
+                .map(store -> commitGroups.computeIfAbsent(
+                        store, first -> new GroupCommit<>(this::commit, Duration.ofMillis(500))))
+                .ifPresentOrElse(group -> group.commit(operation), () -> commit(List.of(operation)));
     }
 
     private void commit(List<Reception> group) {
-        entrance.sendBody(COMMIT, group);
+        producer.sendBody(COMMIT, group);
     }
 }

@@ -3,7 +3,9 @@ package dev.cloakroom.routes.receive;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Terms;
 
-/** Takes in what comes in one go: a request's body, a form, a dropped file, or a message from a Camel consumer. */
+/**
+ * Receives uploads that are not resumable: a request body, a form, a watched file, or a message from a Camel source.
+ */
 public final class Receiver {
     private final ReceiveRoute route;
     private final Services services;
@@ -14,19 +16,19 @@ public final class Receiver {
     }
 
     /**
-     * Returns once the consignment is safe.
+     * Returns when all files of the batch are on stable storage.
      *
-     * @throws ProblemException if it is refused or fails; its drafts are then deleted, and its key is free
+     * @throws ProblemException if the upload is rejected or fails. Its drafts are then deleted, and its key is freed
      */
-    public Receipt receive(Inbox inbox, Terms terms, Consignment consignment) {
-        inbox.requireAllows(terms);
-        try (OneGo reception = new OneGo(services, inbox, terms, consignment)) {
-            route.run(reception, "The upload failed");
-            return reception.receipt();
+    public Receipt receive(Inbox inbox, Terms options, Consignment batch) {
+        inbox.requireAllows(options);
+        try (OneGo operation = new OneGo(services, inbox, options, batch)) {
+            route.run(operation, "The upload failed");
+            return operation.receipt();
         }
     }
 
-    /** Frees a key that no sender can give. The purge of history leaves those alone. */
+    /** Frees an internal key, which no sender can use. The history purge does not delete such keys. */
     void forget(Inbox inbox, String key) {
         services.catalog().uploads().forget(inbox.name(), key);
     }

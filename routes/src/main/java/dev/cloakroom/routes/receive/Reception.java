@@ -7,23 +7,29 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** One passage through the receive route. */
+/** One unit of work for the receive route: it first writes drafts, and then records them in a transaction. */
 interface Reception {
-    /** Writes drafts. That takes as long as the sender does, so no transaction is open. False if nothing is to commit. */
+    /**
+     * Writes the drafts, and returns false if there is nothing to commit. No transaction is open, because this takes as
+     * long as the sender does.
+     */
     boolean write() throws IOException;
 
-    /** Its store, if its commit is short and waits for no lock, so that it can share a transaction with others for that. */
+    /**
+     * Returns the store's name if this commit can share a transaction with other uploads to that store. Such a commit
+     * must be short and must not wait for a lock.
+     */
     default Optional<String> lane() {
         return Optional.empty();
     }
 
     /**
-     * Records the end of the writing in the thread's transaction, and returns the drafts that are to become messages with
-     * it. After a rollback it can be called again.
+     * Records the finished uploads in the current transaction, and returns the drafts that become messages when it
+     * commits. It can be called again after a rollback.
      */
     Batch record() throws IOException;
 
-    /** Hears what its drafts will be if the transaction commits. */
+    /** Receives the messages that the drafts will become if the transaction commits. */
     default void admitted(List<Message> messages) {}
 
     /** Drafts that are committed together. */

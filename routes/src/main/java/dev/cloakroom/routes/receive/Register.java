@@ -16,9 +16,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Keeps the record of uploads that have a key, a URL or a client's transaction, and the rules for the first and last. */
+/**
+ * Records the uploads that have a key, a URL or a client's transaction, and enforces the rules for keys and
+ * transactions.
+ */
 final class Register {
-    /** The most messages in one commit, which has a branch and a placeholder for each. */
+    /** The maximum number of messages in one commit, which has a branch and a placeholder for each. */
     static final int LARGEST_BATCH = 1_000;
 
     private final Services services;
@@ -31,12 +34,15 @@ final class Register {
         this.transactions = services.catalog().transactions();
     }
 
-    /** The upload that has the key. Refuses if that waits for another transaction, and so may yet free the key. */
-    Optional<Progress> earlier(Inbox inbox, Terms terms) {
+    /**
+     * Returns the upload that has the same key. Throws if that upload is uncommitted and its client transaction differs
+     * from this one's, since it may still free the key.
+     */
+    Optional<Progress> earlier(Inbox inbox, Terms options) {
         Optional<Progress> earlier =
-                Optional.ofNullable(terms.key()).flatMap(key -> uploads.withKey(inbox.name(), terms.token(), key));
+                Optional.ofNullable(options.key()).flatMap(key -> uploads.withKey(inbox.name(), options.token(), key));
         earlier.filter(first ->
-                        !isCommitted(first) && !Objects.equals(first.terms().transaction(), terms.transaction()))
+                        !isCommitted(first) && !Objects.equals(first.terms().transaction(), options.transaction()))
                 .ifPresent(first -> {
                     throw keyInUse(first);
                 });
@@ -53,7 +59,9 @@ final class Register {
                                 .isPresent());
     }
 
-    /** Takes the key, and a place in the transaction. A plain upload needs no record but its draft's. */
+    /**
+     * Reserves the key, and adds the upload to its client's transaction. A plain upload needs only its draft's record.
+     */
     void enter(Progress upload) {
         if (isPlain(upload.terms())) {
             return;
@@ -70,20 +78,20 @@ final class Register {
     }
 
     /**
-     * Records the end of an upload, in the thread's transaction.
+     * Records that an upload is finished, in the current transaction.
      *
-     * @param received the sender's bytes, which a map makes differ from the payload
+     * @param received the digest of the sender's bytes. With a map, it differs from the payload's
      */
-    void finish(Terms terms, Whole whole, Sums received) {
-        if (terms.transaction() != null) {
-            lockOpen(terms);
+    void finish(Terms options, Whole completed, Sums received) {
+        if (options.transaction() != null) {
+            lockOpen(options);
         }
-        if (!isPlain(terms) && !uploads.finish(whole, received)) {
-            throw unknown(whole.id());
+        if (!isPlain(options) && !uploads.finish(completed, received)) {
+            throw unknown(completed.id());
         }
     }
 
-    /** Ends a repeat that has all its bytes. Refuses unless they are those of its original. */
+    /** Finishes a repeated upload that has all its bytes. Throws unless they match the original's. */
     void confirmRepeat(Progress repeat, Sums received) {
         Progress original =
                 uploads.find(requireNonNull(repeat.terms().repeats())).orElseThrow(() -> unknown(repeat.id()));
@@ -95,12 +103,12 @@ final class Register {
         }
     }
 
-    /** Takes the lock of a client's transaction for the thread's transaction, and refuses unless it is open. */
-    Transaction lockOpen(Terms terms) {
-        UUID id = requireNonNull(terms.transaction());
+    /** Locks a client's transaction until the current transaction ends. Throws unless it is open. */
+    Transaction lockOpen(Terms options) {
+        UUID id = requireNonNull(options.transaction());
         Transaction transaction = transactions
                 .lock(id)
-                .filter(found -> Objects.equals(found.sender(), terms.token()))
+                .filter(found -> Objects.equals(found.sender(), options.token()))
                 .orElseThrow(() -> ClientTransactions.unknown(id));
         if (transaction.state() != Transaction.Phase.OPEN) {
             throw ClientTransactions.wrongState(transaction, "its uploads cannot change");
@@ -114,8 +122,8 @@ final class Register {
                 first.finished()
                         ? "The key's first upload waits for transaction "
                                 + first.terms().transaction()
-                                + ". Settle that first, as with cloakroom transactions rollback ID."
-                        : "An upload with this key is still under way. Try again when it has ended.");
+                                + ". Commit or roll back that transaction first, for example with cloakroom transactions rollback ID."
+                        : "An upload with this key is still running. Retry when it has ended.");
     }
 
     static ProblemException keyReused(UUID first) {
@@ -124,19 +132,19 @@ final class Register {
                 "The key belongs to upload " + first + ", which had other content. Use a new key.");
     }
 
-    static ProblemException tooMany(String where) {
+    static ProblemException tooMany(String container) {
         return new ProblemException(
                 ErrorCode.TOO_LARGE,
-                "One " + where + " takes at most " + LARGEST_BATCH + " files. Send the rest in another.");
+                "One " + container + " takes at most " + LARGEST_BATCH + " files. Send the rest in another.");
     }
 
     static ProblemException unknown(UUID upload) {
         return new ProblemException(
                 ErrorCode.NOT_FOUND,
-                "There is no upload " + upload + ". It may have expired, or been given up. Start it anew.");
+                "There is no upload " + upload + ". It may have expired, or been cancelled. Start it again.");
     }
 
-    private static boolean isPlain(Terms terms) {
-        return terms.key() == null && terms.transaction() == null && terms.tus() == null;
+    private static boolean isPlain(Terms options) {
+        return options.key() == null && options.transaction() == null && options.tus() == null;
     }
 }

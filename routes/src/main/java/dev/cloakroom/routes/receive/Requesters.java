@@ -9,34 +9,39 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Lets one request at a time work on a resumable upload. A new one ends the one before, whose sender has given it up. */
+/**
+ * Lets one request at a time work on a resumable upload. A new request aborts the previous one, which its sender has
+ * abandoned.
+ */
 final class Requesters {
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(5);
 
-    private final Map<UUID, Hold> holds = new ConcurrentHashMap<>();
+    private final Map<UUID, Hold> locks = new ConcurrentHashMap<>();
 
-    /** Refuses if the request before is past its last byte, and still busy after a short wait. */
+    /**
+     * Locks an upload. Throws if the previous request has received its last byte and is still busy after a short wait.
+     */
     Hold take(UUID upload, Runnable cutOff) throws InterruptedException {
-        Hold hold = new Hold(upload, cutOff);
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        for (Hold earlier = holds.putIfAbsent(upload, hold);
+        Hold lock = new Hold(upload, cutOff);
+        long deadline = System.nanoTime() + LOCK_TIMEOUT.toNanos();
+        for (Hold earlier = locks.putIfAbsent(upload, lock);
                 earlier != null;
-                earlier = holds.putIfAbsent(upload, hold)) {
+                earlier = locks.putIfAbsent(upload, lock)) {
             earlier.cutOff();
             if (!earlier.ended.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
                 throw busy(upload);
             }
         }
-        return hold;
+        return lock;
     }
 
     static ProblemException busy(UUID upload) {
         return new ProblemException(
                 ErrorCode.UPLOAD_BUSY,
-                "Upload " + upload + " is being finished, or another request has it. Ask again shortly.");
+                "Upload " + upload + " is being finished, or another request is using it. Retry shortly.");
     }
 
-    /** One request's turn. */
+    /** The lock that one request holds. */
     final class Hold implements AutoCloseable {
         private final UUID upload;
         private final CountDownLatch ended = new CountDownLatch(1);
@@ -47,7 +52,7 @@ final class Requesters {
             this.cutOff = cutOff;
         }
 
-        /** The request has sent all that it had, and is owed its answer. */
+        /** Stops later requests from aborting this one. It has sent all its bytes, and must get its response. */
         synchronized void protect() {
             cutOff = () -> {};
         }
@@ -60,7 +65,7 @@ final class Requesters {
         @Override
         public void close() {
             protect();
-            holds.remove(upload);
+            locks.remove(upload);
             ended.countDown();
         }
     }

@@ -21,61 +21,65 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Uploads that come in pieces, and outlive their requests and the node's process. Refusals are {@link ProblemException}s. */
+/**
+ * Manages uploads that arrive in chunks, and survive both a broken request and a restart of the node. Failures are
+ * reported as {@link ProblemException}s.
+ */
 public final class Resumables {
     private final ReceiveRoute route;
     private final Services services;
     private final Supplier<Map<String, Inbox>> inboxes;
     private final Uploads uploads;
-    private final Register register;
+    private final Register registry;
     private final RepeatedCreations repeats;
-    private final Requesters requesters = new Requesters();
-    private final RunningSums runningSums = new RunningSums();
+    private final Requesters locks = new Requesters();
+    private final RunningSums digestCache = new RunningSums();
 
     public Resumables(ReceiveRoute route, Services services, Supplier<Map<String, Inbox>> inboxes) {
         this.route = route;
         this.services = services;
         this.inboxes = inboxes;
         this.uploads = services.catalog().uploads();
-        this.register = new Register(services);
+        this.registry = new Register(services);
         this.repeats = new RepeatedCreations(services);
     }
 
     /**
-     * Begins an upload, or returns the one that has its key. {@link RepeatedCreations} has the rules for that.
+     * Starts an upload, or returns the one that has the same key. See {@link RepeatedCreations} for the rules.
      *
-     * @param first its first bytes, which may be none. If they fail, so does the whole, since nobody knows its URL yet
+     * @param first the first chunk, which may be empty. If it fails, the whole upload fails, since the sender does not
+     *     know its URL yet
      */
-    public Progress create(Inbox inbox, Envelope envelope, Terms terms, Piece first)
+    public Progress create(Inbox inbox, Envelope metadata, Terms options, Piece first)
             throws IOException, InterruptedException {
-        inbox.requireAllows(terms);
-        Optional<Progress> earlier = register.earlier(inbox, terms);
+        inbox.requireAllows(options);
+        Optional<Progress> earlier = registry.earlier(inbox, options);
         if (earlier.isEmpty()) {
-            return begin(inbox, envelope, terms, first);
+            return begin(inbox, metadata, options, first);
         }
         UUID id = earlier.get().id();
-        Optional<Terms> ofNewUpload;
-        try (Requesters.Hold unused = requesters.take(id, () -> {})) {
-            ofNewUpload = repeats.resolve(uploads.find(id).orElseThrow(() -> Requesters.busy(id)), envelope, terms);
+        Optional<Terms> newOptions;
+        try (Requesters.Hold unused = locks.take(id, () -> {})) {
+            newOptions = repeats.resolve(uploads.find(id).orElseThrow(() -> Requesters.busy(id)), metadata, options);
         }
-        if (ofNewUpload.isPresent()) {
-            return begin(inbox, envelope, ofNewUpload.get(), first);
+        if (newOptions.isPresent()) {
+            return begin(inbox, metadata, newOptions.get(), first);
         }
         Progress same = current(id);
-        return !same.finished() && Objects.equals(terms.length(), 0L) ? append(id, first) : same;
+        return !same.finished() && Objects.equals(options.length(), 0L) ? append(id, first) : same;
     }
 
-    private Progress begin(Inbox inbox, Envelope envelope, Terms terms, Piece first)
+    private Progress begin(Inbox inbox, Envelope metadata, Terms options, Piece first)
             throws IOException, InterruptedException {
-        try (Drafting drafting = Drafting.begin(services, inbox, terms)) {
-            drafting.expect(terms.length(), 0);
-            Progress upload = drafting.start(envelope, services.now().plus(inbox.uploadExpiry()));
-            try (Requesters.Hold hold = requesters.take(upload.id(), first.cutOff())) {
-                register.enter(upload);
-                return write(inbox, upload, first, drafting, hold);
+        try (Drafting writer = Drafting.begin(services, inbox, options)) {
+            writer.expect(options.length(), 0);
+            Progress upload = writer.start(metadata, services.now().plus(inbox.uploadExpiry()));
+            try (Requesters.Hold lock = locks.take(upload.id(), first.cutOff())) {
+                registry.enter(upload);
+                return write(inbox, upload, first, writer, lock);
             } catch (ProblemException e) {
-                // With a key, a repeat of the request finds what was saved.
-                if (terms.key() == null) {
+                // With a key, a repeated request can find the bytes that were saved.
+                if (options.key() == null) {
                     uploads.abandon(upload.id());
                 }
                 throw e;
@@ -83,12 +87,15 @@ public final class Resumables {
         }
     }
 
-    /** Makes one upload of partial ones, which are then given up. A repeat with the same bytes returns the first. */
-    public Progress concatenate(Inbox inbox, Envelope envelope, Terms terms, List<UUID> partials) throws IOException {
-        Terms keyed = terms.withKey(requireNonNullElse(terms.key(), Concatenation.keyOf(partials)));
-        Optional<Progress> earlier = register.earlier(inbox, keyed);
+    /**
+     * Joins partial uploads into one upload, and then discards them. A repeat with the same bytes returns the first
+     * result.
+     */
+    public Progress concatenate(Inbox inbox, Envelope metadata, Terms options, List<UUID> partials) throws IOException {
+        Terms keyed = options.withKey(requireNonNullElse(options.key(), Concatenation.keyOf(partials)));
+        Optional<Progress> earlier = registry.earlier(inbox, keyed);
         if (earlier.isPresent()) {
-            RepeatedCreations.requireSameDeclarations(earlier.get(), envelope, keyed);
+            RepeatedCreations.requireSameDeclarations(earlier.get(), metadata, keyed);
             if (Concatenation.isMadeOf(earlier.get(), partials)) {
                 return earlier.get();
             }
@@ -96,54 +103,54 @@ public final class Resumables {
         try (Concatenation parts = new Concatenation(
                 services.staging(),
                 inbox,
-                terms,
+                options,
                 partials.stream().map(this::current).toList())) {
-            new Receiver(route, services).receive(inbox, keyed, Consignment.of(new Upload(envelope, parts.open())));
+            new Receiver(route, services).receive(inbox, keyed, Consignment.of(new Upload(metadata, parts.open())));
             partials.forEach(uploads::abandon);
         }
-        UUID id = register.earlier(inbox, keyed).orElseThrow().id();
+        UUID id = registry.earlier(inbox, keyed).orElseThrow().id();
         if (earlier.isPresent()) {
             uploads.setHasUrl(id, true);
         }
         return current(id);
     }
 
-    /** Where an upload stands, once any request that was still writing to it has been ended. */
+    /** Aborts any request that is still writing to an upload, and then returns the upload's state. */
     public Progress find(UUID id) throws InterruptedException {
-        try (Requesters.Hold unused = requesters.take(id, () -> {})) {
+        try (Requesters.Hold unused = locks.take(id, () -> {})) {
             return current(id);
         }
     }
 
-    /** An upload as it is on record, which disturbs no request that is writing to it. */
+    /** Returns the recorded state of an upload, without aborting a request that is writing to it. */
     public Optional<Progress> peek(UUID id) {
         return uploads.find(id);
     }
 
-    /** Adds a piece, and commits the upload if that was its last. */
-    public Progress append(UUID id, Piece piece) throws InterruptedException {
-        try (Requesters.Hold hold = requesters.take(id, piece.cutOff())) {
-            Progress seen = continuable(id, piece);
+    /** Appends a chunk, and commits the upload if that was the last one. */
+    public Progress append(UUID id, Piece chunk) throws InterruptedException {
+        try (Requesters.Hold lock = locks.take(id, chunk.cutOff())) {
+            Progress seen = requireAppendable(id, chunk);
             if (seen.finished()) {
                 return seen;
             }
-            Inbox inbox = unchangedInbox(seen);
-            try (Drafting drafting = Drafting.resume(services, inbox, seen)) {
-                // Another node may have written to it before the lease was ours.
-                return write(inbox, continuable(id, piece), piece, drafting, hold);
+            Inbox inbox = requireUnchangedInbox(seen);
+            try (Drafting writer = Drafting.resume(services, inbox, seen)) {
+                // Read the state again, because another node may have written before this one got the lease.
+                return write(inbox, requireAppendable(id, chunk), chunk, writer, lock);
             }
         }
     }
 
     /**
-     * Gives an upload up, and journals who did. One that is a message by now only loses its URL.
+     * Cancels an upload, and records the actor in the journal. An upload that is already a message only loses its URL.
      *
-     * @param expectedOffset if given, the upload must be unfinished and stand there
-     * @param token the caller's
+     * @param expectedOffset if not null, the upload must be unfinished and at this offset
+     * @param token the caller's token
      */
     public void terminate(UUID id, @Nullable Long expectedOffset, @Nullable String token, String actor)
             throws InterruptedException {
-        try (Requesters.Hold unused = requesters.take(id, () -> {})) {
+        try (Requesters.Hold unused = locks.take(id, () -> {})) {
             Progress upload = current(id);
             if (expectedOffset != null || !upload.finished()) {
                 services.coordinator().run(() -> {
@@ -152,17 +159,18 @@ public final class Resumables {
                     }
                     journalCancellation(upload, actor);
                 });
-            } else if (register.isCommitted(upload)) {
+            } else if (registry.isCommitted(upload)) {
                 uploads.setHasUrl(upload.id(), false);
             } else if (!Objects.equals(token, upload.terms().token())) {
-                // Its sender has been told that it arrived, and would commit without it.
+                // The sender has been told that the upload arrived, and would commit without knowing that it is
+                // missing.
                 throw new ProblemException(
                         ErrorCode.WRONG_STATE,
                         "Upload " + id + " is finished, and only its sender can take it out of transaction "
                                 + upload.terms().transaction() + ". Roll that back instead.");
             } else {
                 services.coordinator().run(() -> {
-                    register.lockOpen(upload.terms());
+                    registry.lockOpen(upload.terms());
                     uploads.withdraw(upload.id());
                     journalCancellation(upload, actor);
                 });
@@ -181,10 +189,10 @@ public final class Resumables {
     }
 
     private void journalCancellation(Progress upload, String actor) {
-        Envelope envelope = upload.envelope();
-        String text = "The upload" + (envelope.name() == null ? "" : " of " + Json.write(envelope.name()))
-                + (envelope.sender() == null ? "" : " from " + Json.write(envelope.sender()))
-                + " to inbox " + envelope.inbox() + " was cancelled.";
+        Envelope metadata = upload.envelope();
+        String text = "The upload" + (metadata.name() == null ? "" : " of " + Json.write(metadata.name()))
+                + (metadata.sender() == null ? "" : " from " + Json.write(metadata.sender()))
+                + " to inbox " + metadata.inbox() + " was cancelled.";
         services.catalog()
                 .events()
                 .add(List.of(new Entry(Topics.NODE, "info", text)
@@ -194,11 +202,11 @@ public final class Resumables {
                         .counts(Map.of("bytes", upload.received().size()))));
     }
 
-    private Progress write(Inbox inbox, Progress upload, Piece piece, Drafting drafting, Requesters.Hold hold) {
+    private Progress write(Inbox inbox, Progress upload, Piece chunk, Drafting writer, Requesters.Hold lock) {
         route.run(
-                new Continuation(services, inbox, upload, piece, drafting, runningSums, hold::protect),
+                new Continuation(services, inbox, upload, chunk, writer, digestCache, lock::protect),
                 "The upload failed");
-        // Its commit may have left the catalog's branch to recovery.
+        // The commit may have left the catalog's branch to recovery.
         Progress after = current(upload.id());
         if (!after.finished() && services.staging().isBeingCommitted(upload.id())) {
             throw Requesters.busy(upload.id());
@@ -206,36 +214,38 @@ public final class Resumables {
         return after;
     }
 
-    private Progress continuable(UUID id, Piece piece) {
+    private Progress requireAppendable(UUID id, Piece chunk) {
         Progress upload = current(id);
         long offset = upload.received().size();
         if (upload.terms().isConcatenation()) {
             throw new ProblemException(
-                    ErrorCode.FORBIDDEN, "Upload " + id + " is put together from others, and takes no bytes.");
+                    ErrorCode.FORBIDDEN,
+                    "Upload " + id + " is a concatenation of other uploads, and accepts no bytes.");
         }
-        if (piece.offset() != offset) {
+        if (chunk.offset() != offset) {
             throw new ProblemException(
-                    ErrorCode.WRONG_OFFSET, "Upload " + id + " stands at offset " + offset + ". Go on from there.");
+                    ErrorCode.WRONG_OFFSET, "Upload " + id + " is at offset " + offset + ". Continue from there.");
         }
-        if (RepeatedCreations.differ(piece.length(), upload.terms().length())) {
+        if (RepeatedCreations.differ(chunk.length(), upload.terms().length())) {
             throw new ProblemException(
                     ErrorCode.BAD_REQUEST,
                     "The length of upload " + id + " is " + upload.terms().length() + ", and cannot change.");
         }
-        if (upload.finished() && piece.size() > 0) {
-            throw new ProblemException(ErrorCode.TOO_LARGE, "Upload " + id + " is finished, and takes no more bytes.");
+        if (upload.finished() && chunk.size() > 0) {
+            throw new ProblemException(
+                    ErrorCode.TOO_LARGE, "Upload " + id + " is finished, and accepts no more bytes.");
         }
         return upload;
     }
 
-    private Inbox unchangedInbox(Progress upload) {
+    private Inbox requireUnchangedInbox(Progress upload) {
         Inbox inbox = inboxes.get().get(upload.envelope().inbox());
         if (inbox == null || inbox.maps(upload.terms()) == upload.source().equals(upload.draft())) {
             uploads.abandon(upload.id());
             throw new ProblemException(
                     ErrorCode.NOT_FOUND,
                     "The inbox of upload " + upload.id()
-                            + " was removed, or has gained or lost a map. Start the upload anew.");
+                            + " was removed, or its map was added or removed. Start the upload again.");
         }
         return inbox;
     }

@@ -13,16 +13,19 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Tells when files have stopped changing. It goes by what it has seen, since a copy can bear any time of change. */
+/**
+ * Detects when files have stopped changing. It compares its own observations, because a copied file can have any
+ * modification time.
+ */
 final class Sightings {
-    /** Any further files are looked at once some of these have been taken. */
-    private static final int MOST = 10_000;
+    /** Further files are tracked only after some of these have been received. */
+    private static final int MAX_TRACKED_FILES = 10_000;
 
-    private final Map<Path, Sighting> seen = new HashMap<>();
+    private final Map<Path, Observation> seen = new HashMap<>();
 
-    /** All that shows a change of a file, or that another has taken its name. */
+    /** The attributes that show whether a file has changed or been replaced. */
     record Look(long size, FileTime modified, @Nullable Object identity) {
-        /** Empty unless it is a plain file: a link is not followed. */
+        /** Returns empty unless the path is a regular file. Links are not followed. */
         static Optional<Look> at(Path file) throws IOException {
             return Disk.attributes(file)
                     .filter(BasicFileAttributes::isRegularFile)
@@ -30,27 +33,27 @@ final class Sightings {
         }
     }
 
-    private record Sighting(Look look, long since) {}
+    private record Observation(Look snapshot, long since) {}
 
-    /** How the file looks, if it has looked so for long enough. */
+    /** Returns the file's attributes if they have been unchanged for the settle time. */
     Optional<Look> settled(Path file, Duration settle) throws IOException {
-        Optional<Look> look = Look.at(file);
-        Sighting earlier = seen.get(file);
-        if (look.isPresent() && earlier != null && earlier.look().equals(look.get())) {
-            return look.filter(same -> System.nanoTime() - earlier.since() >= settle.toNanos());
+        Optional<Look> snapshot = Look.at(file);
+        Observation earlier = seen.get(file);
+        if (snapshot.isPresent() && earlier != null && earlier.snapshot().equals(snapshot.get())) {
+            return snapshot.filter(same -> System.nanoTime() - earlier.since() >= settle.toNanos());
         }
         seen.remove(file);
-        if (look.isPresent() && seen.size() < MOST) {
-            seen.put(file, new Sighting(look.get(), System.nanoTime()));
+        if (snapshot.isPresent() && seen.size() < MAX_TRACKED_FILES) {
+            seen.put(file, new Observation(snapshot.get(), System.nanoTime()));
         }
         return Optional.empty();
     }
 
     void moved(Path from, Path to) {
-        Optional.ofNullable(seen.remove(from)).ifPresent(sighting -> seen.put(to, sighting));
+        Optional.ofNullable(seen.remove(from)).ifPresent(observation -> seen.put(to, observation));
     }
 
-    /** It must then settle anew. */
+    /** Forgets a file, so that it must settle again. */
     void forget(Path file) {
         seen.remove(file);
     }

@@ -18,15 +18,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Receives watched and fetched files, and keeps one that crashes the node from doing so after every start.
+ * Receives watched and fetched files, and stops a file from crashing the node after every start.
  *
  * <p>A crash counts against a file only while it is being read or mapped. Its commit is shared with other uploads, so a
  * crash there says nothing about the file.
  */
 public final class SourceReceiver implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SourceReceiver.class);
-    private static final int CRASHES_BEFORE_ALONE = 3;
-    private static final Duration COUNTS_KEPT = Duration.ofDays(30);
+    private static final int CRASHES_BEFORE_ISOLATION = 3;
+    private static final Duration CRASH_COUNT_RETENTION = Duration.ofDays(30);
 
     private final Receiver receiver;
     private final Services services;
@@ -44,7 +44,7 @@ public final class SourceReceiver implements AutoCloseable {
 
     /** Deletes the crash counts of files that no longer exist. */
     public void purge() {
-        reads.purge(services.now().minus(COUNTS_KEPT));
+        reads.purge(services.now().minus(CRASH_COUNT_RETENTION));
     }
 
     /** An orderly stop does not count against the files that it interrupts. */
@@ -56,33 +56,33 @@ public final class SourceReceiver implements AutoCloseable {
     /**
      * Returns once the file is committed.
      *
-     * @param identity the same for each attempt at this file, on every node
+     * @param identity identifies the file. It must be the same for each attempt, on every node
      * @throws ProblemException if a later attempt may succeed
      */
-    void receive(Inbox inbox, String identity, Terms terms, Upload upload) throws FileRefusedException {
+    void receive(Inbox inbox, String identity, Terms options, Upload upload) throws FileRefusedException {
         UUID file = UUID.nameUUIDFromBytes((inbox.name() + "\n" + identity).getBytes(UTF_8));
         int crashes = gate.run(() -> {
             int count = reads.start(file, process);
-            if (count < CRASHES_BEFORE_ALONE) {
-                read(file, inbox, terms, upload);
+            if (count < CRASHES_BEFORE_ISOLATION) {
+                read(file, inbox, options, upload);
             } else {
-                // A crash while it waits for its turn must not count against it.
+                // A crash while the file waits to run alone must not count against it.
                 reads.stop(file);
             }
             return count;
         });
-        if (crashes > CRASHES_BEFORE_ALONE) {
-            throw new FileRefusedException("The node ended " + crashes
+        if (crashes > CRASHES_BEFORE_ISOLATION) {
+            throw new FileRefusedException("The node crashed " + crashes
                     + " times in a row while it was reading this file, the last time when it was tried alone.");
         }
-        if (crashes == CRASHES_BEFORE_ALONE) {
+        if (crashes == CRASHES_BEFORE_ISOLATION) {
             LOG.warn(
-                    "Inbox {} tries a file alone, because the node ended {} times while reading it",
+                    "Inbox {} tries a file alone, because the node crashed {} times while reading it",
                     inbox.name(),
                     crashes);
             gate.runIsolated(() -> {
                 int count = reads.start(file, process);
-                read(file, inbox, terms, upload);
+                read(file, inbox, options, upload);
                 return count;
             });
         }
@@ -100,11 +100,11 @@ public final class SourceReceiver implements AutoCloseable {
         }
     }
 
-    private void read(UUID file, Inbox inbox, Terms terms, Upload upload) {
+    private void read(UUID file, Inbox inbox, Terms options, Upload upload) {
         Consignment only = Consignment.of(upload);
         reading.add(file);
         try {
-            receiver.receive(inbox, terms, () -> {
+            receiver.receive(inbox, options, () -> {
                 Optional<Upload> next = only.next();
                 if (next.isEmpty()) {
                     reads.finish(file);

@@ -3,7 +3,9 @@ package dev.cloakroom.routes.receive;
 import dev.cloakroom.routes.NodeWarnings;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the problems of one poll into one warning, which lasts until a poll has none. One thread uses it. */
+/**
+ * Collects the problems of one poll into one warning, which stays until a poll has no problems. It is not thread-safe.
+ */
 final class SourceWarning {
     private final NodeWarnings warnings;
     private final String key;

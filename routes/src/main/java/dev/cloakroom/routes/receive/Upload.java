@@ -3,5 +3,5 @@ package dev.cloakroom.routes.receive;
 import dev.cloakroom.sql.Envelope;
 import java.io.InputStream;
 
-/** A payload on its way in, with what its sender said about it. */
+/** An incoming payload, with the metadata that its sender gave. */
 public record Upload(Envelope envelope, InputStream body) {}

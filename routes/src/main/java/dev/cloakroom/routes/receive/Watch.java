@@ -11,31 +11,31 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /**
- * A folder from which an inbox takes files.
+ * The settings of a watched folder, from which an inbox takes files.
  *
  * @param settle how long a file must stay unchanged
  * @param keepOriginals how long a received file is kept, in case its writer continues
- * @param include empty for the folder of a Camel consumer, of which only the kept originals are watched
+ * @param include empty for the folder of a Camel source, where only the kept originals are watched
  */
 public record Watch(
         Inbox inbox, Path path, Duration settle, Duration keepOriginals, List<Glob> include, List<Glob> exclude) {
-    /** A pattern for a file's name, in any case. */
+    /** A case-insensitive pattern for a file name. */
     public static final class Glob {
         private static final Pattern ESCAPED_OR_GROUPED = Pattern.compile("\\\\.|\\[.*?]|\\{.*?}");
 
-        /** A separator, or a space that is followed by a second pattern for an extension. */
-        private static final Pattern SEVERAL = Pattern.compile("[,;|]|\\.\\w+\\s+\\*");
+        /** Matches a separator, or a space that is followed by a second pattern for an extension. */
+        private static final Pattern SEVERAL_PATTERNS = Pattern.compile("[,;|]|\\.\\w+\\s+\\*");
 
         private static final Pattern SPACE_AFTER_COMMA = Pattern.compile("\\{[^}]*,\\s");
 
         private final String text;
         private final PathMatcher matcher;
 
-        /** Throws {@link IllegalArgumentException} unless the text is one. */
+        /** Throws {@link IllegalArgumentException} unless the text is a single valid pattern. */
         public Glob(String text) {
             this.text = text;
             try {
-                matcher = FileSystems.getDefault().getPathMatcher("glob:" + fold(text));
+                matcher = FileSystems.getDefault().getPathMatcher("glob:" + normalize(text));
             } catch (PatternSyntaxException e) {
                 throw new IllegalArgumentException("is not a pattern such as \"*.xml\": " + e.getDescription(), e);
             }
@@ -43,7 +43,8 @@ public record Watch(
                 throw new IllegalArgumentException(
                         "must be a pattern for a name, such as \"*.xml\". Subfolders are not watched");
             }
-            if (SEVERAL.matcher(ESCAPED_OR_GROUPED.matcher(text).replaceAll("x"))
+            if (SEVERAL_PATTERNS
+                    .matcher(ESCAPED_OR_GROUPED.matcher(text).replaceAll("x"))
                     .find()) {
                 throw new IllegalArgumentException("must be one pattern, or a list such as [\"*.csv\", \"*.txt\"]."
                         + " To match a comma, semicolon or bar, put it in brackets: [,]");
@@ -54,17 +55,19 @@ public record Watch(
             }
         }
 
-        /** Whether the names that the other pattern describes are among those of this one, judging by its text. */
+        /**
+         * Returns whether this pattern includes the other one. It only matches the other's text as if that were a name.
+         */
         public boolean covers(Glob other) {
             return matches(other.text);
         }
 
         private boolean matches(String name) {
-            return matcher.matches(Path.of(fold(name)));
+            return matcher.matches(Path.of(normalize(name)));
         }
 
         /** macOS writes accented letters in decomposed form. */
-        private static String fold(String text) {
+        private static String normalize(String text) {
             return Normalizer.normalize(text, Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
         }
     }

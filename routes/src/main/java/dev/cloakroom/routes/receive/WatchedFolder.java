@@ -33,30 +33,34 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes each file that is dropped in a folder exactly once.
+ * Receives each file that is dropped in a folder exactly once.
  *
- * <p>A file is first moved into a folder of its own below {@code .cloakroom}, whose name is the upload's key. After the
- * commit that folder goes to {@link KeptOriginals}. So a new file of the same name is safe, and after a crash the key
- * tells whether the commit took place. One thread calls {@link #poll}, and another {@link #inspect}.
+ * <p>A file is first moved into its own folder below {@code .cloakroom}, called its holder. The holder's name is the
+ * upload's key. After the commit, the holder moves to {@link KeptOriginals}. So a new file of the same name is safe,
+ * and after a crash the key shows whether the commit took place. One thread calls {@link #poll}, and another calls
+ * {@link #inspect}.
  */
 public final class WatchedFolder {
     private static final Logger LOG = LoggerFactory.getLogger(WatchedFolder.class);
-    /** The start of its keys. They stay for as long as their files do, however short the history. */
+    /**
+     * The prefix of the keys of watched files. Such a key is kept as long as its file exists, however short the history
+     * is.
+     */
     public static final String KEYS = "watch\n";
 
     static final String WORK = ".cloakroom";
     static final String TAKEN = ".taken";
     static final String REFUSED = "refused";
 
-    /** An inspection is followed by a pause that is this many times as long, since it looks at every kept file. */
+    /** An inspection looks at every kept file, so the pause after it is this many times as long as the inspection. */
     private static final int PAUSE_FACTOR = 10;
 
     private final SourceReceiver receiver;
-    private final Sightings sightings = new Sightings();
+    private final Sightings settleTracker = new Sightings();
     private final KeptOriginals originals;
-    private final Path work;
+    private final Path workFolder;
 
-    /** Why files that have settled are not taken yet. */
+    /** The reason why each settled file has not been received yet. */
     private final Map<Path, String> waiting = new HashMap<>();
 
     private final SourceWarning waitingWarning;
@@ -67,26 +71,28 @@ public final class WatchedFolder {
     public WatchedFolder(Path path, SourceReceiver receiver, Services services) {
         this.receiver = receiver;
         this.originals = new KeptOriginals(path, services.clock());
-        this.work = path.resolve(WORK);
+        this.workFolder = path.resolve(WORK);
         this.waitingWarning = new SourceWarning(services.warnings(), "watch waiting " + path);
         this.misplacedWarning = new SourceWarning(services.warnings(), "watch misplaced " + path);
         this.refusedWarning = new SourceWarning(services.warnings(), "watch refused " + path);
     }
 
-    /** One round. A file that fails holds up no other, and is tried again when it has settled anew. */
-    public void poll(Watch watch) throws IOException {
-        sightings.forgetMissing();
-        OpenFiles open = new OpenFiles(watch.path());
-        for (Path holder : Files.isDirectory(work) ? Disk.list(work, "*" + TAKEN) : List.<Path>of()) {
+    /**
+     * Polls the folder once. A file that fails does not block the others, and is retried after it has settled again.
+     */
+    public void poll(Watch settings) throws IOException {
+        settleTracker.forgetMissing();
+        OpenFiles open = new OpenFiles(settings.path());
+        for (Path holder : Files.isDirectory(workFolder) ? Disk.list(workFolder, "*" + TAKEN) : List.<Path>of()) {
             List<Path> files = Disk.list(holder, "*");
             if (files.isEmpty()) {
-                remove(watch, holder);
+                remove(settings, holder);
             } else {
-                attempt(watch, files.get(0), open, (file, look) -> receive(watch, file, look));
+                attempt(settings, files.get(0), open, (file, snapshot) -> receive(settings, file, snapshot));
             }
         }
-        for (Path settled : watch.takesNewFiles() ? settledFiles(watch) : List.<Path>of()) {
-            attempt(watch, settled, open, (file, look) -> take(watch, file, open));
+        for (Path settled : settings.takesNewFiles() ? settledFiles(settings) : List.<Path>of()) {
+            attempt(settings, settled, open, (file, snapshot) -> take(settings, file, open));
         }
         waiting.keySet().removeIf(file -> !Files.exists(file, LinkOption.NOFOLLOW_LINKS));
         waiting.values().forEach(waitingWarning::add);
@@ -94,40 +100,43 @@ public final class WatchedFolder {
     }
 
     /** Checks the kept originals, and warns of files that will not be received. */
-    public void inspect(Watch watch) throws IOException {
+    public void inspect(Watch settings) throws IOException {
         long start = System.nanoTime();
         if (start - nextInspection < 0) {
             return;
         }
-        originals.check(watch.keepOriginals());
-        String inbox = "Inbox " + watch.inbox().name();
-        if (watch.takesNewFiles()) {
-            IgnoredFiles.firstMisplaced(watch)
+        originals.check(settings.keepOriginals());
+        String inbox = "Inbox " + settings.inbox().name();
+        if (settings.takesNewFiles()) {
+            IgnoredFiles.firstMisplaced(settings)
                     .ifPresent(file -> misplacedWarning.add(inbox + " ignores " + Json.write(file.toString())
-                            + ", because subfolders and links are not watched. Move the file into " + watch.path()
+                            + ", because subfolders and links are not watched. Move the file into " + settings.path()
                             + ", or add the subfolder or link to exclude."));
         }
         misplacedWarning.publish();
-        if (IgnoredFiles.hasRefused(watch)) {
-            refusedWarning.add(inbox + " has set files aside in " + watch.path().resolve(REFUSED)
-                    + ", each with its reason. Fix them and move them back, or delete them.");
+        if (IgnoredFiles.hasRefused(settings)) {
+            refusedWarning.add(
+                    inbox + " has set files aside in " + settings.path().resolve(REFUSED)
+                            + ", each with its reason. Fix them and move them back, or delete them.");
         }
         refusedWarning.publish();
         long end = System.nanoTime();
         nextInspection = end + PAUSE_FACTOR * Math.min(end - start, TimeUnit.MINUTES.toNanos(1));
     }
 
-    /** For a folder that is no longer watched. */
+    /** Call this when the folder is no longer watched. */
     public void clearWarnings() {
         List.of(waitingWarning, misplacedWarning, refusedWarning).forEach(SourceWarning::clear);
     }
 
-    /** The oldest first. */
-    private List<Path> settledFiles(Watch watch) throws IOException {
+    /** Returns the files that have stopped changing, oldest first. */
+    private List<Path> settledFiles(Watch settings) throws IOException {
         Map<Path, FileTime> settled = new HashMap<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(watch.path(), watch::wants)) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(settings.path(), settings::wants)) {
             for (Path file : files) {
-                sightings.settled(file, watch.settle()).ifPresent(look -> settled.put(file, look.modified()));
+                settleTracker
+                        .settled(file, settings.settle())
+                        .ifPresent(snapshot -> settled.put(file, snapshot.modified()));
             }
         }
         return settled.entrySet().stream()
@@ -136,13 +145,13 @@ public final class WatchedFolder {
                 .toList();
     }
 
-    private void attempt(Watch watch, Path file, OpenFiles open, IOBiConsumer<Path, Look> step) {
+    private void attempt(Watch settings, Path file, OpenFiles open, IOBiConsumer<Path, Look> step) {
         try {
-            Optional<Look> look = sightings.settled(file, watch.settle());
-            if (look.isPresent() && open.isBeingWritten(file)) {
+            Optional<Look> snapshot = settleTracker.settled(file, settings.settle());
+            if (snapshot.isPresent() && open.isBeingWritten(file)) {
                 postpone(file, "A process still has it open for writing");
-            } else if (look.isPresent()) {
-                step.accept(file, look.get());
+            } else if (snapshot.isPresent()) {
+                step.accept(file, snapshot.get());
             }
         } catch (IOException | ProblemException | JdbiException e) {
             LOG.warn("{}", postpone(file, Faults.describe(e)));
@@ -150,59 +159,59 @@ public final class WatchedFolder {
     }
 
     private String postpone(Path file, String reason) {
-        String sentence = Json.write(file.toString()) + " is not taken yet: " + reason + ".";
-        sightings.forget(file);
+        String sentence = Json.write(file.toString()) + " has not been received yet: " + reason + ".";
+        settleTracker.forget(file);
         waiting.put(file, sentence);
         return sentence;
     }
 
-    private void take(Watch watch, Path file, OpenFiles open) throws IOException {
-        Disk.createFolder(work);
+    private void take(Watch settings, Path file, OpenFiles open) throws IOException {
+        Disk.createFolder(workFolder);
         Path taken = moveInto(newHolder(), file);
-        sightings.moved(file, taken);
-        attempt(watch, taken, open, (same, look) -> receive(watch, taken, look));
+        settleTracker.moved(file, taken);
+        attempt(settings, taken, open, (same, snapshot) -> receive(settings, taken, snapshot));
     }
 
-    private void receive(Watch watch, Path file, Look look) throws IOException {
+    private void receive(Watch settings, Path file, Look snapshot) throws IOException {
         Path holder = requireNonNull(file.getParent());
         String key = KEYS + holder.getFileName();
         try {
-            try (InputStream bytes = unchanged(file, look)) {
+            try (InputStream bytes = openVerified(file, snapshot)) {
                 receiver.receive(
-                        watch.inbox(),
+                        settings.inbox(),
                         key,
-                        Terms.plain(key, look.size()),
-                        new Upload(watch.inbox().envelope(name(file), null, null, Map.of()), bytes));
+                        Terms.plain(key, snapshot.size()),
+                        new Upload(settings.inbox().envelope(name(file), null, null, Map.of()), bytes));
             } catch (ProblemException e) {
                 if (e.is(ErrorCode.KEY_REUSED)) {
-                    // Its writer went on after the commit, so it is a new file now.
+                    // The writer continued after the commit, so the file counts as a new one.
                     moveInto(newHolder(), file);
                     return;
                 }
-                if (looksAs(file, look)) {
+                if (isUnchanged(file, snapshot)) {
                     SourceReceiver.refuseIfPermanent(e);
                 }
                 throw e;
             }
         } catch (AccessDeniedException e) {
-            setAside(watch, file, "The node's user may not read the file.");
+            setAside(settings, file, "The node's user has no permission to read the file.");
             return;
         } catch (FileRefusedException e) {
-            setAside(watch, file, e.reason());
+            setAside(settings, file, e.reason());
             return;
         }
-        originals.keepFolder(holder, look);
+        originals.keepFolder(holder, snapshot);
     }
 
-    /** The key goes only once no power cut can bring the file back. */
-    private void remove(Watch watch, Path emptyHolder) throws IOException {
+    /** Deletes the key only after the sync, when a power cut can no longer bring the file back. */
+    private void remove(Watch settings, Path emptyHolder) throws IOException {
         Disk.sync(emptyHolder);
-        receiver.forget(watch.inbox(), KEYS + emptyHolder.getFileName());
+        receiver.forget(settings.inbox(), KEYS + emptyHolder.getFileName());
         Files.delete(emptyHolder);
     }
 
-    private static void setAside(Watch watch, Path file, String reason) throws IOException {
-        Path refused = watch.path().resolve(REFUSED);
+    private static void setAside(Watch settings, Path file, String reason) throws IOException {
+        Path refused = settings.path().resolve(REFUSED);
         String id = Ids.next().toString();
         Disk.createFolder(refused);
         Disk.sync(Files.writeString(refused.resolve(id + ".txt"), reason + "\n"));
@@ -213,7 +222,7 @@ public final class WatchedFolder {
     }
 
     private Path newHolder() {
-        return work.resolve(Ids.next() + TAKEN);
+        return workFolder.resolve(Ids.next() + TAKEN);
     }
 
     static Path moveInto(Path folder, Path file) throws IOException {
@@ -232,19 +241,19 @@ public final class WatchedFolder {
         return Names.accept(name);
     }
 
-    /** The file's bytes, whose end is an error if a writer that still has it open has changed it. */
-    private static InputStream unchanged(Path file, Look look) throws IOException {
+    /** Opens the file. Reading fails at the end if a writer has changed the file in the meantime. */
+    private static InputStream openVerified(Path file, Look snapshot) throws IOException {
         return new ProxyInputStream(Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS)) {
             @Override
             protected void afterRead(int count) throws IOException {
-                if (count < 0 && !looksAs(file, look)) {
+                if (count < 0 && !isUnchanged(file, snapshot)) {
                     throw new IOException("It was changed while it was being read");
                 }
             }
         };
     }
 
-    private static boolean looksAs(Path file, Look look) throws IOException {
-        return Look.at(file).equals(Optional.of(look));
+    private static boolean isUnchanged(Path file, Look snapshot) throws IOException {
+        return Look.at(file).equals(Optional.of(snapshot));
     }
 }

@@ -1,4 +1,4 @@
-/** The way in: the receive route, and all that leads to it. */
+/** The receive route, and the uploads, watched folders and Camel sources that lead to it. */
 @NullMarked
 package dev.cloakroom.routes.receive;
 

@@ -22,19 +22,19 @@ class RetryTest {
 
     @ParameterizedTest
     @CsvSource({"0, 0, 8, 10", "1, 0, 16, 20", "3, 0, 48, 60", "4000, 0, 48, 60", "0, 30, 30, 30", "0, 9000, 60, 60"})
-    void pausesGrowToTheirCapAndSpread(int failures, int askedSeconds, int shortest, int longest) {
-        List<Duration> pauses = Stream.generate(
-                        () -> RETRY.after(failed(failures), Duration.ofSeconds(askedSeconds), START, random))
+    void delaysGrowToTheMaximumAndHaveJitter(int failures, int requestedSeconds, int shortest, int longest) {
+        List<Duration> delays = Stream.generate(
+                        () -> RETRY.after(failed(failures), Duration.ofSeconds(requestedSeconds), START, random))
                 .limit(200)
                 .map(next -> Duration.between(START, next.orElseThrow()))
                 .toList();
 
-        assertThat(Collections.min(pauses)).isBetween(Duration.ofSeconds(shortest), Duration.ofSeconds(shortest + 1L));
-        assertThat(Collections.max(pauses)).isBetween(Duration.ofSeconds(longest - 1L), Duration.ofSeconds(longest));
+        assertThat(Collections.min(delays)).isBetween(Duration.ofSeconds(shortest), Duration.ofSeconds(shortest + 1L));
+        assertThat(Collections.max(delays)).isBetween(Duration.ofSeconds(longest - 1L), Duration.ofSeconds(longest));
     }
 
     @Test
-    void theLastAttemptComesAsThePeriodEnds() {
+    void theLastAttemptIsMadeWhenThePeriodEnds() {
         Instant end = START.plus(RETRY.period());
 
         assertThat(RETRY.after(failed(9), Duration.ZERO, end.minusSeconds(1), random))
@@ -43,7 +43,7 @@ class RetryTest {
     }
 
     @Test
-    void theCapOnAttemptsCountsTheFirst() {
+    void theMaximumNumberOfAttemptsIncludesTheFirst() {
         assertThat(RETRY.after(failed(4_998), Duration.ZERO, START, random)).isPresent();
         assertThat(RETRY.after(failed(4_999), Duration.ZERO, START, random)).isEmpty();
     }

@@ -23,7 +23,7 @@ class SelectorTest {
         sender IS NULL                          | true
         size / 0 = 1                            | false
         """)
-    void answersAsABrokerWould(String text, boolean matches) {
+    void matchesAsABrokerWould(String text, boolean matches) {
         assertThat(new Selector(text, Identifiers.OF_FILTERS).matches(VALUES)).isEqualTo(matches);
     }
 
@@ -41,7 +41,7 @@ class SelectorTest {
         inbox == 'orders'   | Compare with =
         XPATH '/order'      | cannot look into the payload
         """)
-    void refusesWhatWouldBeSilentlyFalse(String text, String advice) {
+    void rejectsSelectorsThatWouldSilentlyNeverMatch(String text, String advice) {
         assertThatThrownBy(() -> new Selector(text, Identifiers.OF_FILTERS))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining(advice);

@@ -9,7 +9,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GlobTest {
     @ParameterizedTest
     @ValueSource(strings = {"*.csv, *.txt", "*.csv,*.txt", "*.csv;*.txt", "*.csv|*.txt", "*.csv *.txt"})
-    void severalPatternsInOneTextAreRefusedWithTheListForm(String text) {
+    void severalPatternsInOneStringAreRejectedWithAHintToUseAList(String text) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> new Watch.Glob(text))
                 .withMessageContaining("[\"*.csv\", \"*.txt\"]");
@@ -25,7 +25,7 @@ class GlobTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"*.{csv,txt}", "Smith[,] *.pdf", "report *.csv", "a\\,b"})
-    void commasAndSpacesThatAreMeantAreAccepted(String text) {
+    void intentionalCommasAndSpacesAreAccepted(String text) {
         assertThatNoException().isThrownBy(() -> new Watch.Glob(text));
     }
 }

@@ -30,16 +30,16 @@ class GroupCommitTest {
             Duration.ofMinutes(1));
 
     @Test
-    void thoseThatWaitShareOneCommit() throws InterruptedException {
-        callInTurn(groups, "frozen", "a", "b", "c");
+    void waitingCallersShareOneCommit() throws InterruptedException {
+        startCallers(groups, "frozen", "a", "b", "c");
         finish();
 
         assertThat(committed).containsExactlyInAnyOrder(List.of("frozen"), List.of("a", "b", "c"));
     }
 
     @Test
-    void aBadOneFailsAlone() throws InterruptedException {
-        callInTurn(groups, "frozen", "a", "bad", "c");
+    void aBadItemDoesNotFailTheOthers() throws InterruptedException {
+        startCallers(groups, "frozen", "a", "bad", "c");
         finish();
 
         assertThat(committed).containsExactlyInAnyOrder(List.of("frozen"), List.of("a"), List.of("c"));
@@ -47,8 +47,8 @@ class GroupCommitTest {
     }
 
     @Test
-    void aStuckGroupKeepsNobodyForLong() throws InterruptedException {
-        GroupCommit<String> impatient = new GroupCommit<>(
+    void aCallerCommitsAloneWhenAGroupIsStuck() throws InterruptedException {
+        GroupCommit<String> withShortTimeout = new GroupCommit<>(
                 group -> {
                     if (group.contains("frozen")) {
                         thaw.acquireUninterruptibly();
@@ -56,16 +56,16 @@ class GroupCommitTest {
                     committed.add(group);
                 },
                 Duration.ofMillis(10));
-        callInTurn(impatient, "frozen");
+        startCallers(withShortTimeout, "frozen");
 
-        impatient.commit("a");
+        withShortTimeout.commit("a");
 
         assertThat(committed).containsExactly(List.of("a"));
         finish();
     }
 
-    /** Each once the one before it is waiting. */
-    private void callInTurn(GroupCommit<String> commits, String... items) {
+    /** Starts a caller for each item, and waits until it blocks before starting the next. */
+    private void startCallers(GroupCommit<String> commits, String... items) {
         for (String item : items) {
             Thread caller = new Thread(() -> commits.commit(item));
             caller.setUncaughtExceptionHandler((thread, failure) -> failures.put(item, failure));
