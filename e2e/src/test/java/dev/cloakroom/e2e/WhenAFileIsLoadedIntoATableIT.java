@@ -139,7 +139,7 @@ class WhenAFileIsLoadedIntoATableIT {
                 arguments("syslog", "2999-01-01\ta\tb\tc\n", "Line 1, column time", "366 days"),
                 arguments("bare", CLEAN, "Line 1", "header"),
                 arguments("lenient", "Note,,,\n" + CLEAN, "Line 2", "skipLines"),
-                arguments("lenient", "order_id\nx\ny\n", "Line 2", "No row of the file is good"),
+                arguments("lenient", "order_id\nx\ny\n", "Line 2", "The file has no valid row"),
                 arguments("german", "ï»¿\n\nday\n", "Line 1", "UTF-8"),
                 arguments("csv", CLEAN + "3,,12,50,", "Line 4, column 5", "needs quotes"),
                 arguments("csv", CLEAN + "3,,, \"a\"", "Line 4, column 4", "space"),

@@ -393,7 +393,7 @@ class WhenANodeHasTokensIT {
             assertThatThrownBy(() -> context.getXAResource().rollback(new XidImpl(new byte[1], 131_077, own)))
                     .isInstanceOf(XAException.class);
         }
-        await().until(() -> node.log().contains("the node's own"));
+        await().until(() -> node.log().contains("belongs to the node"));
     }
 
     @Test
@@ -417,7 +417,7 @@ class WhenANodeHasTokensIT {
                     sed s/key.pem/ca.key/ cloakroom.yaml >mismatch.yaml; echo bytes >file""").ok();
             String url = "https://127.0.0.1:" + secure.port;
             assertThat(secure.run("config", "check", "mismatch.yaml").err())
-                    .contains("tls.key does not go with the certificate");
+                    .contains("tls.key does not match the certificate");
             secure.start();
 
             assertThat(secure.run("send", "--url", url, "file").err()).contains("trust that with --ca");

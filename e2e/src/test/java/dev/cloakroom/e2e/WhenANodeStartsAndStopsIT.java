@@ -121,7 +121,7 @@ class WhenANodeStartsAndStopsIT {
                 assertThat(refusal.err())
                         .contains(
                                 "Store disk holds payloads",
-                                stores.contains("unmounted") ? "unmounted lacks its .cloakroom" : "cannot be removed");
+                                stores.contains("unmounted") ? "unmounted has no .cloakroom folder" : "cannot be removed");
                 assertThat(node.postgres()).isEmpty();
             }
             node.configure("");

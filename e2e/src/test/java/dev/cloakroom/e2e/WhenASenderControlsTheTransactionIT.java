@@ -75,7 +75,7 @@ class WhenASenderControlsTheTransactionIT {
         assertThat(plain.statusCode()).isEqualTo(202);
         assertThat(NodeProcess.problem(node.post("/v1/transactions", "{\"timeout\": \"1s\"}"))
                         .detail())
-                .contains("and not \"timeout\"");
+                .contains("xid, not \"timeout\"");
         assertThat(NodeProcess.problem(step(id, "prepare")).code()).isEqualTo("transaction-busy");
         assertThat(NodeProcess.problem(step(id, "commit")).code()).isEqualTo("transaction-busy");
         resumed.add(BYTES, 5, BYTES.length);

@@ -227,13 +227,13 @@ class WhenATableCannotTakeARowIT {
                 arguments("lenient", gzip.toByteArray(), "gzip"),
                 arguments("bare", utf8("secret;12,50\n"), "outlet's delimiter"),
                 arguments("log", zip.toByteArray(), "ZIP"),
-                arguments("one", utf8("id,name\n1,secret\n2,Name\n"), "or the header again"),
+                arguments("one", utf8("id,name\n1,secret\n2,Name\n"), "or a repeated header"),
                 arguments("lenient", HexFormat.of().parseHex("85018c03a1b2c3d4e5f60718010bff"), "PGP"),
                 arguments("log", utf8("-----BEGIN PGP MESSAGE-----\n\nhQGMA6Gy\n"), "PGP"),
                 arguments("lenient", "\uFEFFname,note\n".getBytes(UTF_16LE), "it is in UTF-16"),
                 arguments("windows", utf8("name,note\nsecret,Müller\n"), "encoding to UTF-8"),
                 arguments("strict", utf8("name,note\nsecret, \"a, b\"\n"), "a space before a quote"),
-                arguments("strict", utf8("name,note\nAnn,x\nBob,y\nsecret, Eve,\n"), "delimiter too many"),
+                arguments("strict", utf8("name,note\nAnn,x\nBob,y\nsecret, Eve,\n"), "an extra delimiter"),
                 arguments("lenient", utf8("name,note\nAnn,x\nnote,name\ny,secret\n"), "another order"),
                 arguments("lenient", utf8("secret,x\nname,note\nBob,y\n"), "not a header"),
                 arguments("lenient", utf8("name,n\nsecret,1.000\n"), "decimalMark"),
@@ -266,7 +266,7 @@ class WhenATableCannotTakeARowIT {
         DeliveryError error = node.outcome(node.send("lenient", skipped.name(), payload(skipped)))
                 .error();
 
-        assertThat(error).asString().contains("delimiter too many");
+        assertThat(error).asString().contains("an extra delimiter");
         assertThat(rows()).containsExactly("(Ann,x)", "(Bob,y)");
     }
 

@@ -58,7 +58,7 @@ class WhenAnApplicationLogsInSqlIT {
             node.start();
             awaitLines(node, "logs/db1/billing.log", "one", "two");
             awaitLines(node, "tail.out", "one", "two");
-            await().until(() -> node.log().contains("takes no events"));
+            await().until(() -> node.log().contains("does not accept events"));
 
             // It refuses the node until its subscriber is there.
             startRedis(node, redis, "--user", "default", "on", ">redis secret", "allchannels", "+@all", "-publish");

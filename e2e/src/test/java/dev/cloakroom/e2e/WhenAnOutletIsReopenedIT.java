@@ -74,7 +74,7 @@ class WhenAnOutletIsReopenedIT {
             await().untilAsserted(() -> assertThat(node.home.resolve("good/a")).exists());
             node.signal("QUIT");
             await().until(() -> node.log().contains("JNI global refs"));
-            assertThat(node.log().lines().filter(line -> line.startsWith("\"sweep outlet bad\"")))
+            assertThat(node.log().lines().filter(line -> line.startsWith("\"task outlet bad\"")))
                     .hasSizeLessThan(2);
         }
     }

@@ -160,7 +160,7 @@ class WhenDamageIsPlantedIT {
                         "placeholder-missing", "placeholder-missing", "placeholder-missing", "unclaimed-payload");
         assertThat(node.run("check").status()).isOne();
         assertThat(node.run("check", "--repair").ok())
-                .contains("Published 210 placeholders", "Made up for 2", "No problems");
+                .contains("Published 210 placeholders", "Recovered 2", "No problems");
         assertThat(node.client.repair(false).repairs()).isEmpty();
         node.client.resume("out");
         node.client.resume("line");
@@ -186,7 +186,7 @@ class WhenDamageIsPlantedIT {
                 WHERE message = '%s'""".formatted(message.id()));
 
         assertThat(kinds(false)).containsExactly("nack-missing");
-        assertThat(node.client.repair(false).repairs()).containsExactly("Made up for 1 lost notifications.");
+        assertThat(node.client.repair(false).repairs()).containsExactly("Recovered 1 lost notifications.");
         assertThat(node.client.message(message.id()).state()).isEqualTo(State.TERMINATED);
     }
 
@@ -209,7 +209,7 @@ class WhenDamageIsPlantedIT {
 
         await().until(() -> ledger.put("db", ledger.open(1_000)) == 201);
         ledger.awaitBalance(Duration.ofSeconds(60));
-        assertThat(node.log()).contains("is started again");
+        assertThat(node.log()).contains("was restarted");
     }
 
     private static List<String> kinds(boolean deep) throws IOException {

@@ -71,7 +71,7 @@ class WhenItIsThreeInTheMorningIT {
             button(page, "Retry all at archive").click();
             button(page, "Terminate all at partner").click();
             Locator question = page.locator("dialog");
-            assertThat(question).containsText("This destroys " + atPartner + " payloads, 1.2 MiB in all, for good.");
+            assertThat(question).containsText("This destroys " + atPartner + " payloads, 1.2 MiB in total, permanently.");
             Chromium.look(page, "terminate");
             Message latecomer = node.settled(node.send("orders", "late.xml", new byte[1]));
             button(page, "Destroy " + atPartner + " payloads").click();
@@ -89,7 +89,7 @@ class WhenItIsThreeInTheMorningIT {
                     .allSatisfy(name -> assertThat(archive.resolve(name)).hasContent(content(name, size)));
             assertThat(node.log())
                     .contains(
-                            "Outlet archive delivers again",
+                            "Outlet archive is delivering again",
                             ": " + atPartner + ", of 1228800 bytes, at partner with http-410");
             node.awaitEmptyStores();
         }

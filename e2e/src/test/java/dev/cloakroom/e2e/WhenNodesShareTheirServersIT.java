@@ -235,7 +235,7 @@ class WhenNodesShareTheirServersIT {
 
                 frozen.signal("CONT");
                 assertThat(frozen.awaitExit()).isOne();
-                assertThat(frozen.log()).contains("another has taken its work over");
+                assertThat(frozen.log()).contains("another node has taken over its work");
                 frozen.start();
                 if (round < ROUNDS - 1) {
                     dead.start();

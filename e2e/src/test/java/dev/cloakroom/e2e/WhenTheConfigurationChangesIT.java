@@ -54,7 +54,7 @@ class WhenTheConfigurationChangesIT {
             reread(
                     node,
                     "outlets: { out: { type: pigeon } }",
-                    "is refused, and this node keeps the one that it has. cloakroom.yaml, line 1");
+                    "is refused, and this node keeps its current one. cloakroom.yaml, line 1");
             String next = NodeProcess.BROKER + """
                     history: 1d
                     inboxes: { default: {}, drop: { watch: { path: in, settle: 100ms } } }

@@ -175,7 +175,7 @@ class WhenTheConsoleIsInterruptedIT {
         byte[] bytes = new byte[9];
         TusUpload upload = TusUpload.of(node, "files", "resumed", bytes.length).add(bytes, 0, 2);
         try (Page page = chromium.open(node, "/#/unfinished")) {
-            button(page, "Give up…").first().click();
+            button(page, "Abort…").first().click();
             assertThat(page.locator("dialog")).containsText("The 2 B");
             upload.add(bytes, 2, 5);
             page.locator("dialog .danger").click();
@@ -183,7 +183,7 @@ class WhenTheConsoleIsInterruptedIT {
             assertThat(page.locator("dialog")).containsText("still sending. The 5 B");
             assertThat(upload.offset()).isEqualTo(5);
             page.locator("dialog .danger").click();
-            assertThat(page.locator(".toast")).containsText("The upload is given up.");
+            assertThat(page.locator(".toast")).containsText("The upload was aborted.");
         }
     }
 

@@ -82,7 +82,7 @@ class WhenTheConsoleIsUsedIT {
         Message stuck = stuck("for-readers.csv");
         try (Page page = chromium.open(node, "/#/messages/" + stuck.id())) {
             enter(page, "wrong");
-            assertThat(page.locator("[role=alert]")).containsText("knows no token");
+            assertThat(page.locator("[role=alert]")).containsText("has no token");
             look(page, "login");
             enter(page, "reader");
 
@@ -224,7 +224,7 @@ class WhenTheConsoleIsUsedIT {
             assertThat(page.locator(".group strong")).hasText("2");
 
             button(page, "Terminate all at mirror").click();
-            assertThat(page.locator("dialog")).containsText("This destroys 1 payload, 2 KiB in all");
+            assertThat(page.locator("dialog")).containsText("This destroys 1 payload, 2 KiB in total");
             button(page, "Destroy 1 payload").click();
             assertThat(page.locator(".group")).hasCount(0);
             assertThat(List.of(admin.message(alone.id()), admin.message(shared.id())))
@@ -319,7 +319,7 @@ class WhenTheConsoleIsUsedIT {
             assertThat(page.locator(".event p"))
                     .containsText(new String[] {MARKUP, "Merged 1,204 invoices into the ledger."});
 
-            button(page, "Hold still").click();
+            button(page, "Pause").click();
             link(page, "billing.export").click();
             assertThat(page.locator(".event")).hasCount(1);
             page.getByLabel("Topic").fill("unused");
@@ -354,7 +354,7 @@ class WhenTheConsoleIsUsedIT {
 
             button(page, "Commit…").click();
             page.locator("dialog .danger").click();
-            button(page, "Give up…").click();
+            button(page, "Abort…").click();
             page.locator("dialog .danger").click();
             assertThat(page.locator(".empty")).hasCount(2);
             assertThat(admin.await(id, Duration.ofMinutes(1)).state()).isEqualTo(State.DELIVERED);

@@ -156,7 +156,7 @@ class WhenTheLinkIsBadIT {
                 isFile ? Parcel.of(file) : Parcel.of(Files.newInputStream(file)).name(name);
 
         assertThatThrownBy(() -> Cloakroom.at(link.url()).send("default", parcel.key(name)))
-                .hasMessageContaining("are not the payload's");
+                .hasMessageContaining("do not match the payload");
         assertThat(node.client.status().stores().get("disk").payloads()).isZero();
     }
 

@@ -52,7 +52,7 @@ class WhenThousandsAreSuspendedIT {
                     .allSatisfy(name -> assertThat(out.resolve(name)).hasContent(name));
             assertThat(node.log()).doesNotContain("sleeper", "ARJUNA");
             node.settled(node.send("default", "last", new byte[1]));
-            await().until(() -> node.log().contains("The subscription sleeper is ended") == (2 * count >= 10_000));
+            await().until(() -> node.log().contains("The subscription sleeper was deleted") == (2 * count >= 10_000));
             node.awaitEmptyStores();
         }
     }
