@@ -37,7 +37,7 @@ public final class ArtemisLargeMessages {
         Thread.currentThread().join();
     }
 
-    static double transfer(Peer broker, Sample sample, Path result) throws Exception {
+    static double transfer(BaselineServer broker, SampleFile sample, Path result) throws Exception {
         double seconds;
         try (ActiveMQConnectionFactory connections = new ActiveMQConnectionFactory(
                 "tcp://127.0.0.1:" + broker.port() + "?tcpSendBufferSize=1048576;tcpReceiveBufferSize=1048576")) {
@@ -49,7 +49,7 @@ public final class ArtemisLargeMessages {
                     FileChannel out =
                             FileChannel.open(result, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
                 JMSConsumer consumer = jms.createConsumer(jms.createQueue(QUEUE));
-                seconds = Figures.seconds(() -> {
+                seconds = Measurements.seconds(() -> {
                     BytesMessage message = jms.createBytesMessage();
                     message.setObjectProperty("JMS_AMQ_InputStream", in);
                     jms.createProducer().send(jms.createQueue(QUEUE), message);

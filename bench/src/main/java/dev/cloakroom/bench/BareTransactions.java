@@ -1,15 +1,15 @@
 package dev.cloakroom.bench;
 
 import dev.cloakroom.postgres.EmbeddedPostgres;
-import dev.cloakroom.routes.Queues;
+import dev.cloakroom.routes.QueueAdmin;
 import dev.cloakroom.server.broker.EmbeddedBroker;
-import dev.cloakroom.sql.Nodes;
+import dev.cloakroom.sql.JdbiFactory;
+import dev.cloakroom.sql.NodeDao;
 import dev.cloakroom.sql.Schema;
-import dev.cloakroom.sql.Sql;
 import dev.cloakroom.xa.BrokerConnections;
-import dev.cloakroom.xa.Coordinator;
-import dev.cloakroom.xa.Database;
-import dev.cloakroom.xa.Life;
+import dev.cloakroom.xa.ConnectionPools;
+import dev.cloakroom.xa.NodeInstanceId;
+import dev.cloakroom.xa.XaCoordinator;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -32,24 +32,24 @@ final class BareTransactions implements AutoCloseable {
 
     private final EmbeddedPostgres postgres;
     private final EmbeddedBroker broker;
-    private final Database database;
-    private final Coordinator coordinator;
+    private final ConnectionPools database;
+    private final XaCoordinator coordinator;
     private final DataSource enlisted;
     private final BrokerConnections connections;
 
     BareTransactions(Path home) throws Exception {
         postgres = EmbeddedPostgres.start(home.resolve("bare-postgres"), System.getenv());
-        Life instanceId = Life.ofThisProcess("bare");
+        NodeInstanceId instanceId = NodeInstanceId.ofThisProcess("bare");
         broker = EmbeddedBroker.start(home.resolve("bare-broker"), instanceId, null);
-        try (Queues queues = new Queues(broker.connections(), Queues.Keeper.NONE)) {
+        try (QueueAdmin queues = new QueueAdmin(broker.connections(), QueueAdmin.AddressConfigurer.NONE)) {
             queues.create(List.of(), List.of(QUEUE));
         }
-        database = new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password());
-        DataSource plain = database.plain(6);
+        database = new ConnectionPools(postgres.url(), EmbeddedPostgres.USER, postgres.password());
+        DataSource plain = database.autoCommit(6);
         Schema.migrate(plain);
-        Sql.on(plain).useHandle(handle -> handle.execute("CREATE TABLE bare (bytes bytea)"));
-        new Nodes(Sql.on(plain)).join(instanceId.id(), "bare");
-        coordinator = new Coordinator(instanceId, plain, () -> {});
+        JdbiFactory.create(plain).useHandle(handle -> handle.execute("CREATE TABLE bare (bytes bytea)"));
+        new NodeDao(JdbiFactory.create(plain)).join(instanceId.id(), "bare");
+        coordinator = new XaCoordinator(instanceId, plain, () -> {});
         enlisted = database.enlisted(coordinator);
         connections = new BrokerConnections(broker.connections(), coordinator);
     }

@@ -8,13 +8,14 @@ final class Curl {
     private Curl() {}
 
     /** Uploads with PUT, and returns the response body. */
-    static String put(Sample sample, String url) throws IOException, InterruptedException {
-        return Programs.run("curl", "-fsS", "-H", "Expect:", "-T", sample.file().toString(), url);
+    static String put(SampleFile sample, String url) throws IOException, InterruptedException {
+        return BenchSupport.run(
+                "curl", "-fsS", "-H", "Expect:", "-T", sample.file().toString(), url);
     }
 
     /** Uploads with tus, and returns the upload's id. */
-    static String tus(Sample sample, String url) throws IOException, InterruptedException {
-        String upload = Programs.run(
+    static String tus(SampleFile sample, String url) throws IOException, InterruptedException {
+        String upload = BenchSupport.run(
                 "curl",
                 "-fsS",
                 "-X",
@@ -26,7 +27,7 @@ final class Curl {
                 "-w",
                 "%header{location}",
                 url);
-        Programs.run(
+        BenchSupport.run(
                 "curl",
                 "-fsS",
                 "-X",

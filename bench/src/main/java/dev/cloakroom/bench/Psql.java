@@ -12,7 +12,7 @@ import java.util.Properties;
 /** Accesses a node's embedded database through {@code psql}, which is also the baseline for loads. */
 record Psql(Path home) {
     String run(String sql) throws IOException, InterruptedException {
-        return Programs.run(
+        return BenchSupport.run(
                 "env",
                 "PGSERVICEFILE=" + home.resolve("cloakroom-data/postgres/pg_service.conf"),
                 "psql",

@@ -33,6 +33,6 @@ final class CheckCommand implements Callable<Integer> {
                 Terminal.print("No problems were found.");
             }
         });
-        return report.ok() ? Main.DONE : Main.FAILED;
+        return report.ok() ? Main.EXIT_OK : Main.EXIT_FAILED;
     }
 }

@@ -51,7 +51,12 @@ final class ConfigCommand {
         }
         try {
             node.print(
-                    node.connect().apply(Seal.isClosed(bytes) ? Seal.open(bytes, passphrase(false)) : bytes, dryRun),
+                    node.connect()
+                            .apply(
+                                    PassphraseCipher.isEncrypted(bytes)
+                                            ? PassphraseCipher.decrypt(bytes, passphrase(false))
+                                            : bytes,
+                                    dryRun),
                     revision -> {
                         revision.changes().forEach(Terminal::print);
                         Terminal.print((revision.changes().isEmpty() ? "No setting differs. " : "")
@@ -59,8 +64,8 @@ final class ConfigCommand {
                     });
         } catch (ProblemException e) {
             throw e.is(ErrorCode.BAD_REQUEST)
-                    ? new Failure(
-                            Main.WRONG_CALL,
+                    ? new CommandException(
+                            Main.EXIT_USAGE,
                             e.problem()
                                     .detail()
                                     .replaceFirst(
@@ -78,13 +83,13 @@ final class ConfigCommand {
             @Mixin NodeOptions node)
             throws IOException, GeneralSecurityException {
         if (encrypt && node.json()) {
-            throw new Failure(Main.WRONG_CALL, "Use either --encrypt or --json.");
+            throw new CommandException(Main.EXIT_USAGE, "Use either --encrypt or --json.");
         }
         Configuration stored = node.connect().configuration();
         byte[] yaml = stored.yaml().getBytes(UTF_8);
-        byte[] text = encrypt ? Seal.close(yaml, passphrase(true)).getBytes(UTF_8) : yaml;
+        byte[] text = encrypt ? PassphraseCipher.encrypt(yaml, passphrase(true)).getBytes(UTF_8) : yaml;
         node.print(stored, unused -> System.out.writeBytes(text));
-        if (!Terminal.isRead()) {
+        if (!Terminal.isOutputWritable()) {
             throw new IOException("The configuration could not be written to standard output.");
         }
     }
@@ -92,8 +97,8 @@ final class ConfigCommand {
     private static char[] passphrase(boolean isNew) {
         String passphrase = System.getenv().getOrDefault("CLOAKROOM_PASSPHRASE", "");
         if (passphrase.length() < (isNew ? MIN_PASSPHRASE_LENGTH : 1)) {
-            throw new Failure(
-                    Main.WRONG_CALL,
+            throw new CommandException(
+                    Main.EXIT_USAGE,
                     "Set CLOAKROOM_PASSPHRASE to "
                             + (isNew
                                     ? "a passphrase of " + MIN_PASSPHRASE_LENGTH + " characters or more."

@@ -4,8 +4,8 @@ import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.Parcel;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.server.config.Listen;
-import dev.cloakroom.sql.Entry;
+import dev.cloakroom.server.config.ListenAddress;
+import dev.cloakroom.sql.JournalEntry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class Demo {
     private static final int GENERATED_MIB = 64;
 
-    private final BlockingQueue<Entry> steps = new LinkedBlockingQueue<>();
+    private final BlockingQueue<JournalEntry> steps = new LinkedBlockingQueue<>();
     private final LocalNode node = new LocalNode();
     private final Path home;
 
@@ -39,8 +39,8 @@ final class Demo {
 
     static int run(@Nullable Path file) throws IOException, InterruptedException {
         if (file != null && !Files.isRegularFile(file)) {
-            throw new Failure(
-                    Main.WRONG_CALL, file + " is not a file. Specify a file, or omit it to send generated data.");
+            throw new CommandException(
+                    Main.EXIT_USAGE, file + " is not a file. Specify a file, or omit it to send generated data.");
         }
         System.setProperty("cloakroom.log", "WARN");
         Demo demo = new Demo(Files.createTempDirectory(
@@ -51,7 +51,8 @@ final class Demo {
 
     private int show(Path file) throws IOException, InterruptedException {
         Terminal.print("Starting PostgreSQL, Artemis and a node in " + home);
-        URI url = node.start(Config.defaults(new Config.Overrides(home, new Listen("127.0.0.1", 0))), steps::add);
+        URI url =
+                node.start(Config.defaults(new Config.Overrides(home, new ListenAddress("127.0.0.1", 0))), steps::add);
         Parcel parcel = Parcel.of(file);
         Terminal.print("Sending " + file + " (" + Terminal.size(Files.size(file)) + ") to " + url);
         Message message;
@@ -63,11 +64,12 @@ final class Demo {
         String delivered = sha256(home.resolve("out").resolve(message.name()));
         Terminal.table(List.of(List.of("SHA-256 sent", sent), List.of("SHA-256 delivered", delivered)));
         if (!sent.equals(delivered)) {
-            throw new Failure(
-                    Main.FAILED, "The delivered file differs from " + file + ". Did the file change during the demo?");
+            throw new CommandException(
+                    Main.EXIT_FAILED,
+                    "The delivered file differs from " + file + ". Did the file change during the demo?");
         }
         Terminal.print("The checksums match.");
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 
     /** Prints the steps in their logical order. Different threads report them, so they can arrive out of order. */
@@ -75,9 +77,9 @@ final class Demo {
         Map<String, String> textByStep = new HashMap<>();
         for (String next : List.of("received", "placeholder", "delivered", "ACK", "deleted")) {
             while (!textByStep.containsKey(next)) {
-                Entry step = steps.take();
+                JournalEntry step = steps.take();
                 if ("attempt-failed".equals(step.step())) {
-                    throw new Failure(Main.FAILED, "The delivery failed. " + step.text());
+                    throw new CommandException(Main.EXIT_FAILED, "The delivery failed. " + step.text());
                 }
                 textByStep.put(String.valueOf(step.step()), step.text());
             }

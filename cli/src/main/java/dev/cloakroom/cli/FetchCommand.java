@@ -32,7 +32,7 @@ final class FetchCommand implements Callable<Integer> {
     private NodeOptions node = new NodeOptions();
 
     @Parameters(paramLabel = "ID", description = "The message's id, or a unique part of it.")
-    private @Nullable Id id;
+    private @Nullable IdArgument id;
 
     @Option(
             names = {"-o", "--output"},
@@ -44,14 +44,14 @@ final class FetchCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         boolean toStandardOutput = output.toString().equals("-");
         if (toStandardOutput && node.json()) {
-            throw new Failure(
-                    Main.WRONG_CALL, "--json requires -o FILE, because the payload would go to standard output.");
+            throw new CommandException(
+                    Main.EXIT_USAGE, "--json requires -o FILE, because the payload would go to standard output.");
         }
         if (Files.isDirectory(output) && !toStandardOutput) {
-            throw new Failure(Main.WRONG_CALL, output + " is a folder. Pass a file name to -o.");
+            throw new CommandException(Main.EXIT_USAGE, output + " is a folder. Pass a file name to -o.");
         }
         Cloakroom cloakroom = node.connect();
-        Message message = cloakroom.message(requireNonNull(id).ofMessage(cloakroom));
+        Message message = cloakroom.message(requireNonNull(id).resolveMessage(cloakroom));
         try (InputStream payload = cloakroom.payload(message)) {
             if (toStandardOutput) {
                 // System.out would hide write errors, such as a full disk.
@@ -65,7 +65,7 @@ final class FetchCommand implements Callable<Integer> {
             }
         }
         node.print(message, fetched -> {});
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 
     /**

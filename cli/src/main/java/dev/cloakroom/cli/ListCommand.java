@@ -99,7 +99,7 @@ final class ListCommand implements Callable<Integer> {
             checkNames(cloakroom);
         }
         node.print(page, ListCommand::print);
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 
     /**
@@ -107,7 +107,7 @@ final class ListCommand implements Callable<Integer> {
      * or outlet is accepted if it still has messages.
      */
     private void checkNames(Cloakroom cloakroom) throws IOException {
-        ConfiguredNames names = NodeNames.read(cloakroom).orElse(null);
+        ConfiguredNames names = ConfiguredNamesLookup.read(cloakroom).orElse(null);
         if (names == null) {
             Terminal.error("No message matches. This token cannot check that the inbox or outlet exists.");
             return;
@@ -128,9 +128,9 @@ final class ListCommand implements Callable<Integer> {
         return cloakroom.messages(query.limit(1)).items().isEmpty();
     }
 
-    private static Failure unknownName(String kind, String name, List<String> known) {
-        return new Failure(
-                Main.FAILED,
+    private static CommandException unknownName(String kind, String name, List<String> known) {
+        return new CommandException(
+                Main.EXIT_FAILED,
                 "There is no " + kind + " named " + Json.write(name) + ". The node has: " + String.join(", ", known)
                         + ".");
     }

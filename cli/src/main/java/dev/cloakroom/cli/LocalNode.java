@@ -3,8 +3,8 @@ package dev.cloakroom.cli;
 import dev.cloakroom.server.Node;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.ConfigException;
-import dev.cloakroom.server.config.Listen;
-import dev.cloakroom.sql.Entry;
+import dev.cloakroom.server.config.ListenAddress;
+import dev.cloakroom.sql.JournalEntry;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -43,7 +43,7 @@ final class LocalNode implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             if (local.stop()) {
                 // A requested shutdown is a success, but the JVM would exit with a status based on the signal.
-                Runtime.getRuntime().halt(Main.DONE);
+                Runtime.getRuntime().halt(Main.EXIT_OK);
             }
         }));
         Signals.register("HUP", local::reloadConfig);
@@ -53,9 +53,9 @@ final class LocalNode implements AutoCloseable {
     }
 
     /** Starts the node. It is synchronized so that a concurrent stop waits, and then stops all that was started. */
-    synchronized URI start(Config config, Consumer<Entry> steps) {
+    synchronized URI start(Config config, Consumer<JournalEntry> steps) {
         if (closed) {
-            throw new Failure(Main.FAILED, "The node was stopped before it had started.");
+            throw new CommandException(Main.EXIT_FAILED, "The node was stopped before it had started.");
         }
         SLF4JBridgeHandler.removeHandlersForRootLogger();
         SLF4JBridgeHandler.install();
@@ -70,7 +70,7 @@ final class LocalNode implements AutoCloseable {
 
     private synchronized void reloadConfig() {
         if (node != null) {
-            node.reread();
+            node.reload();
         }
     }
 
@@ -85,11 +85,11 @@ final class LocalNode implements AutoCloseable {
         return true;
     }
 
-    private static Listen parseListenAddress(String text) {
+    private static ListenAddress parseListenAddress(String text) {
         try {
-            return Listen.parse(text);
+            return ListenAddress.parse(text);
         } catch (IllegalArgumentException e) {
-            throw new Failure(Main.WRONG_CALL, "--listen " + e.getMessage() + ".");
+            throw new CommandException(Main.EXIT_USAGE, "--listen " + e.getMessage() + ".");
         }
     }
 
@@ -97,7 +97,7 @@ final class LocalNode implements AutoCloseable {
         try {
             return action.get();
         } catch (ConfigException e) {
-            throw new Failure(Main.WRONG_CALL, e.getMessage());
+            throw new CommandException(Main.EXIT_USAGE, e.getMessage());
         }
     }
 }

@@ -23,9 +23,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
         footerHeading = "%nFor example:%n",
         footer = {"  cloakroom demo", "  cloakroom send --wait big.iso"})
 public final class Main {
-    static final int DONE = 0;
-    static final int FAILED = 1;
-    static final int WRONG_CALL = 2;
+    static final int EXIT_OK = 0;
+    static final int EXIT_FAILED = 1;
+    static final int EXIT_USAGE = 2;
 
     private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
@@ -37,8 +37,8 @@ public final class Main {
             RetryCommand.class,
             TerminateCommand.class,
             ResendCommand.class,
-            ValveCommand.Pause.class,
-            ValveCommand.Resume.class,
+            PauseResumeCommand.Pause.class,
+            PauseResumeCommand.Resume.class,
             StatusCommand.class,
             CheckCommand.class,
             TransactionsCommand.class,
@@ -66,28 +66,28 @@ public final class Main {
         return line
                 // A file's name may start with @.
                 .setExpandAtFiles(false)
-                .registerConverter(Id.class, Id::of);
+                .registerConverter(IdArgument.class, IdArgument::of);
     }
 
     public static void main(String[] arguments) {
         int status = commands(arguments.length == 0 ? "" : arguments[0])
                 .setParameterExceptionHandler((error, unused) -> reportUsageError(error))
-                .setExecutionExceptionHandler((failure, command, unused) -> failed(failure))
+                .setExecutionExceptionHandler((failure, command, unused) -> reportFailure(failure))
                 .execute(arguments);
-        if (status == DONE && Terminal.hasLostOutput()) {
+        if (status == EXIT_OK && Terminal.hasLostOutput()) {
             Terminal.error("The command ran, but its result could not be written to standard output.");
-            status = FAILED;
+            status = EXIT_FAILED;
         }
         System.exit(status);
     }
 
     /** Prints the error message for a failure, and returns the exit status. */
-    static int failed(Exception failure) {
-        Terminal.error(sentence(failure));
-        return failure instanceof Failure known ? known.status() : FAILED;
+    static int reportFailure(Exception failure) {
+        Terminal.error(errorMessage(failure));
+        return failure instanceof CommandException known ? known.status() : EXIT_FAILED;
     }
 
-    static String sentence(Exception failure) {
+    static String errorMessage(Exception failure) {
         if (failure instanceof NoSuchFileException missing) {
             return "There is no such file or folder: " + missing.getFile();
         }
@@ -108,7 +108,7 @@ public final class Main {
         } else {
             command.usage(command.getErr());
         }
-        return WRONG_CALL;
+        return EXIT_USAGE;
     }
 
     static final class Version implements CommandLine.IVersionProvider {

@@ -47,7 +47,7 @@ final class NodeOptions {
             Optional<Path> trusted = optionOrEnvironment(caFile, "CLOAKROOM_CA").map(Path::of);
             return trusted.isEmpty() ? authenticated : authenticated.trusting(trusted.get());
         } catch (IOException | IllegalArgumentException e) {
-            throw new Failure(Main.WRONG_CALL, Main.sentence(e));
+            throw new CommandException(Main.EXIT_USAGE, Main.errorMessage(e));
         }
     }
 
@@ -61,7 +61,7 @@ final class NodeOptions {
         try {
             return Cloakroom.at(new URI(url()));
         } catch (URISyntaxException | IllegalArgumentException e) {
-            throw new Failure(Main.WRONG_CALL, "The node's URL must look like http://127.0.0.1:8750.");
+            throw new CommandException(Main.EXIT_USAGE, "The node's URL must look like http://127.0.0.1:8750.");
         }
     }
 

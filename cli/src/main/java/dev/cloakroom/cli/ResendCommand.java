@@ -25,7 +25,7 @@ final class ResendCommand implements Callable<Integer> {
     private NodeOptions node = new NodeOptions();
 
     @Parameters(paramLabel = "ID", description = "The message's id, or a unique part of it.")
-    private @Nullable Id idArgument;
+    private @Nullable IdArgument idArgument;
 
     @Option(
             names = "--outlet",
@@ -37,25 +37,25 @@ final class ResendCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
-        UUID id = requireNonNull(idArgument).ofMessage(cloakroom);
+        UUID id = requireNonNull(idArgument).resolveMessage(cloakroom);
         Message message = outlet == null ? cloakroom.resend(id) : cloakroom.resend(id, outlet);
-        node.print(message, resent -> Terminal.print(Targets.standing(resent)));
-        NodeNames.pausedOutlets(cloakroom, message)
-                .forEach(paused -> Terminal.error(NodeNames.pauseNotice(message, paused)));
+        node.print(message, resent -> Terminal.print(SelectionOptions.describeState(resent)));
+        ConfiguredNamesLookup.pausedOutlets(cloakroom, message)
+                .forEach(paused -> Terminal.error(ConfiguredNamesLookup.pauseNotice(message, paused)));
         if (outlet != null) {
-            return Main.DONE;
+            return Main.EXIT_OK;
         }
         List<String> outlets = cloakroom.names().outlets();
-        int status = Main.DONE;
+        int status = Main.EXIT_OK;
         for (Delivery delivery : message.deliveries()) {
             if (!outlets.contains(delivery.outlet())) {
                 Terminal.error("The message was not resent to outlet " + delivery.outlet()
                         + ", which is no longer in the configuration.");
-                status = Main.FAILED;
+                status = Main.EXIT_FAILED;
             } else if (delivery.state() == State.SUSPENDED) {
                 Terminal.error("The message is suspended at outlet " + delivery.outlet()
                         + ". Retry it with: cloakroom retry " + id);
-                status = Main.FAILED;
+                status = Main.EXIT_FAILED;
             }
         }
         return status;

@@ -16,20 +16,21 @@ import picocli.CommandLine.Mixin;
         name = "retry",
         footer = {"  cloakroom retry 7c41e9a2", "  cloakroom retry --all --outlet archive --code folder-missing"},
         description =
-                "Retries suspended deliveries. With an ID, it also starts the next attempt of a pending delivery early, and routes a message that has no delivery." + " Exits with 1 if anything still has no outlet.")
+                "Retries suspended deliveries. With an ID, it also starts the next attempt of a pending delivery early, and routes a message that has no delivery."
+                        + " Exits with 1 if anything still has no outlet.")
 final class RetryCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
 
     @Mixin
-    private Targets selectionOptions = new Targets();
+    private SelectionOptions selectionOptions = new SelectionOptions();
 
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
         return selectionOptions.isAll()
                 ? retryAll(cloakroom)
-                : selectionOptions.each(cloakroom, id -> retry(cloakroom, id));
+                : selectionOptions.forEachMessage(cloakroom, id -> retry(cloakroom, id));
     }
 
     private int retry(Cloakroom cloakroom, UUID id) throws IOException {
@@ -39,9 +40,9 @@ final class RetryCommand implements Callable<Integer> {
                 unused -> Terminal.print(
                         selectionOptions.isDryRun()
                                 ? id + " would be retried: " + message.name()
-                                : Targets.standing(message)));
-        NodeNames.pausedOutlets(cloakroom, message)
-                .forEach(outlet -> Terminal.error(NodeNames.pauseNotice(message, outlet)));
+                                : SelectionOptions.describeState(message)));
+        ConfiguredNamesLookup.pausedOutlets(cloakroom, message)
+                .forEach(outlet -> Terminal.error(ConfiguredNamesLookup.pauseNotice(message, outlet)));
         List<String> outlets = cloakroom.names().outlets();
         List<String> removed = message.deliveries().stream()
                 .filter(delivery -> delivery.state() == State.SUSPENDED && selectionOptions.includes(delivery))
@@ -50,7 +51,7 @@ final class RetryCommand implements Callable<Integer> {
                 .toList();
         removed.forEach(outlet -> Terminal.error(message.name() + " stays suspended at outlet " + outlet
                 + ", which is no longer in the configuration."));
-        return removed.isEmpty() ? Main.DONE : Main.FAILED;
+        return removed.isEmpty() ? Main.EXIT_OK : Main.EXIT_FAILED;
     }
 
     private int retryAll(Cloakroom cloakroom) throws IOException {
@@ -58,14 +59,14 @@ final class RetryCommand implements Callable<Integer> {
         node.print(
                 tally,
                 unused -> Terminal.print((selectionOptions.isDryRun() ? "Would retry " : "Retried ")
-                        + Targets.describe(tally.count(), tally.bytes()) + "."));
+                        + SelectionOptions.describe(tally.count(), tally.bytes()) + "."));
         if (tally.paused() > 0) {
             Terminal.error(Terminal.count(tally.paused(), "of them waits", "of them wait")
                     + " for a paused outlet to be resumed. See: cloakroom status");
         }
         if (tally.noOutlet() > 0) {
-            throw new Failure(
-                    Main.FAILED,
+            throw new CommandException(
+                    Main.EXIT_FAILED,
                     Terminal.count(tally.noOutlet(), "stays", "stay")
                             + " suspended with no outlet. Change a filter or restore the removed outlet, and retry."
                             + " See: cloakroom list --code no-outlet");
@@ -73,6 +74,6 @@ final class RetryCommand implements Callable<Integer> {
         if (tally.count() == 0) {
             selectionOptions.explainNoMatch(cloakroom);
         }
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 }

@@ -96,7 +96,7 @@ final class SendCommand implements Callable<Integer> {
             parcels.add(parcel(file));
         }
         List<UUID> sent;
-        try (Bookmark resumeFile = openResumeFile()) {
+        try (SendResumeFile resumeFile = openResumeFile()) {
             for (int i = 0; i < parcels.size(); i++) {
                 parcels.get(i)
                         .key(
@@ -107,7 +107,7 @@ final class SendCommand implements Callable<Integer> {
             sent = atomic ? sendAtomically(cloakroom, parcels, resumeFile) : sendEach(cloakroom, parcels);
             resumeFile.remove();
         }
-        return wait ? Vigil.keep(cloakroom, sent, node) : Main.DONE;
+        return wait ? DeliveryWaiter.awaitAll(cloakroom, sent, node) : Main.EXIT_OK;
     }
 
     private List<UUID> sendEach(Cloakroom cloakroom, List<Parcel> parcels) throws IOException {
@@ -115,10 +115,10 @@ final class SendCommand implements Callable<Integer> {
         for (int i = 0; i < parcels.size(); i++) {
             try {
                 sent.add(print(send(cloakroom::send, parcels.get(i), label(i))));
-            } catch (IOException | Failure e) {
-                throw new Failure(
-                        Main.FAILED,
-                        Main.sentence(e)
+            } catch (IOException | CommandException e) {
+                throw new CommandException(
+                        Main.EXIT_FAILED,
+                        Main.errorMessage(e)
                                 + (files.size() == 1
                                         ? ""
                                         : " Of the " + files.size() + " files, only the first " + i
@@ -132,7 +132,7 @@ final class SendCommand implements Callable<Integer> {
      * Uploads all files in one transaction. An outage leaves the transaction open, so that the same command can resume
      * it. A transaction left by a command with the same key but other files would block the keys, so it is rolled back.
      */
-    private List<UUID> sendAtomically(Cloakroom cloakroom, List<Parcel> parcels, Bookmark resumeFile)
+    private List<UUID> sendAtomically(Cloakroom cloakroom, List<Parcel> parcels, SendResumeFile resumeFile)
             throws IOException {
         String xidPrefix = "send:"
                 + UUID.nameUUIDFromBytes((inbox + "/" + requireNonNullElse(key, resumeFile.token())).getBytes(UTF_8))
@@ -148,13 +148,13 @@ final class SendCommand implements Callable<Integer> {
             for (int i = 0; i < parcels.size(); i++) {
                 sent.add(send(transaction::send, parcels.get(i), label(i)));
             }
-        } catch (IOException | Failure e) {
+        } catch (IOException | CommandException e) {
             try {
                 cloakroom.withPatience(Duration.ZERO).rollback(transaction.id());
             } catch (IOException | ProblemException outage) {
                 e.addSuppressed(outage);
             }
-            throw new Failure(Main.FAILED, Main.sentence(e) + " None of the files is committed.");
+            throw new CommandException(Main.EXIT_FAILED, Main.errorMessage(e) + " None of the files is committed.");
         }
         transaction.commit();
         for (UUID id : sent) {
@@ -167,7 +167,7 @@ final class SendCommand implements Callable<Integer> {
         try (ProgressBar bar = Terminal.progress(label, parcel.size()).orElse(null)) {
             return upload.send(inbox, bar == null ? parcel : parcel.onProgress(bar::stepTo));
         } catch (ProblemException e) {
-            throw new Failure(Main.FAILED, label + " was refused. " + e.getMessage());
+            throw new CommandException(Main.EXIT_FAILED, label + " was refused. " + e.getMessage());
         }
     }
 
@@ -192,19 +192,19 @@ final class SendCommand implements Callable<Integer> {
     }
 
     /** Opens the resume file. Only regular files can be recognized as unchanged, so other input gets no resume file. */
-    private Bookmark openResumeFile() throws IOException {
+    private SendResumeFile openResumeFile() throws IOException {
         List<String> identity =
                 new ArrayList<>(Stream.of(node.url(), inbox, name, sender, type, key, properties, atomic)
                         .map(String::valueOf)
                         .toList());
         for (Path file : files) {
             if (isStandardInput(file) || !Files.isRegularFile(file)) {
-                return Bookmark.none();
+                return SendResumeFile.none();
             }
             identity.add(
                     file.toAbsolutePath().normalize() + " " + Files.size(file) + " " + Files.getLastModifiedTime(file));
         }
-        return Bookmark.of(identity);
+        return SendResumeFile.of(identity);
     }
 
     private void reportRetry(Exception failure) {
@@ -216,18 +216,20 @@ final class SendCommand implements Callable<Integer> {
 
     private void validateOptions() {
         if (name != null && files.size() > 1) {
-            throw new Failure(Main.WRONG_CALL, "--name applies to one file, but " + files.size() + " were given.");
+            throw new CommandException(
+                    Main.EXIT_USAGE, "--name applies to one file, but " + files.size() + " were given.");
         }
         if (files.stream().filter(SendCommand::isStandardInput).count() > 1) {
-            throw new Failure(Main.WRONG_CALL, "Standard input can be sent only once.");
+            throw new CommandException(Main.EXIT_USAGE, "Standard input can be sent only once.");
         }
         if (key != null
                 && (key.isEmpty()
                         || files.stream().map(Path::getFileName).distinct().count() < files.size())) {
-            throw new Failure(Main.WRONG_CALL, "--key must not be empty, and requires files with different names.");
+            throw new CommandException(
+                    Main.EXIT_USAGE, "--key must not be empty, and requires files with different names.");
         }
         if (type != null && !type.matches("[!-~]+/[ -~]+")) {
-            throw new Failure(Main.WRONG_CALL, "--type must be a content type such as text/csv.");
+            throw new CommandException(Main.EXIT_USAGE, "--type must be a content type such as text/csv.");
         }
     }
 

@@ -32,10 +32,10 @@ final class ServeCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         if (!logFormat.matches("text|json")) {
-            throw new Failure(Main.WRONG_CALL, "--log-format must be text or json.");
+            throw new CommandException(Main.EXIT_USAGE, "--log-format must be text or json.");
         }
-        System.setProperty(LogLine.FORMAT, logFormat);
+        System.setProperty(LogLayout.FORMAT_PROPERTY, logFormat);
         LocalNode.serve(config, data, listen);
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 }

@@ -27,19 +27,19 @@ final class ShowCommand implements Callable<Integer> {
     private NodeOptions node = new NodeOptions();
 
     @Parameters(paramLabel = "ID", description = "The message's id, or a unique part of it.")
-    private @Nullable Id idArgument;
+    private @Nullable IdArgument idArgument;
 
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
-        UUID id = requireNonNull(idArgument).ofMessage(cloakroom);
+        UUID id = requireNonNull(idArgument).resolveMessage(cloakroom);
         Message message = cloakroom.message(id);
-        List<String> paused = node.json() ? List.of() : NodeNames.pausedOutlets(cloakroom, message);
+        List<String> paused = node.json() ? List.of() : ConfiguredNamesLookup.pausedOutlets(cloakroom, message);
         node.print(message, unused -> print(message, paused));
         if (!node.json()) {
             print(cloakroom.journal().history(id));
         }
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 
     private static void print(List<Event> history) {

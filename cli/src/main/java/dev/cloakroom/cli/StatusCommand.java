@@ -24,7 +24,7 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         node.print(node.connect().status(), StatusCommand::print);
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 
     private static void print(Status status) {
@@ -85,6 +85,6 @@ final class StatusCommand implements Callable<Integer> {
     }
 
     private static String age(@Nullable Long seconds) {
-        return seconds == null ? "-" : Terminal.span(Duration.ofSeconds(seconds));
+        return seconds == null ? "-" : Terminal.duration(Duration.ofSeconds(seconds));
     }
 }

@@ -29,7 +29,7 @@ final class TailCommand implements Callable<Integer> {
             names = "--message",
             paramLabel = "ID",
             description = "Only this message's events, including its earlier ones.")
-    private @Nullable Id message;
+    private @Nullable IdArgument message;
 
     @Option(names = "--all", description = "Start with the oldest retained event.")
     private boolean all;
@@ -38,12 +38,12 @@ final class TailCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
         if (message != null) {
-            query = query.message(message.ofMessage(cloakroom));
+            query = query.message(message.resolveMessage(cloakroom));
         }
         cloakroom.withPatience(Duration.ofDays(365)).journal().tail(all ? query.fromStart() : query, event -> {
             node.print(event, found -> Terminal.print(found.toString()));
-            return Terminal.isRead();
+            return Terminal.isOutputWritable();
         });
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 }

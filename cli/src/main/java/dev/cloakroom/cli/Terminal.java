@@ -46,7 +46,7 @@ final class Terminal {
     }
 
     /** Returns false after a write to standard output has failed, for example because its reader has exited. */
-    static boolean isRead() {
+    static boolean isOutputWritable() {
         return !System.out.checkError();
     }
 
@@ -54,7 +54,7 @@ final class Terminal {
      * Whether output was lost, as on a full disk. A pipe closed by its reader, such as {@code head}, does not count.
      */
     static boolean hasLostOutput() {
-        if (isRead()) {
+        if (isOutputWritable()) {
             return false;
         }
         try {
@@ -95,11 +95,11 @@ final class Terminal {
     }
 
     static String age(Instant since) {
-        return span(Duration.between(since, Instant.now()));
+        return duration(Duration.between(since, Instant.now()));
     }
 
     /** Formats a duration in its two largest units, such as "3h 20m". */
-    static String span(Duration time) {
+    static String duration(Duration time) {
         if (time.toDays() > 0) {
             return time.toDays() + "d " + time.toHoursPart() + "h";
         }

@@ -22,10 +22,10 @@ final class TerminateCommand implements Callable<Integer> {
     private NodeOptions node = new NodeOptions();
 
     @Mixin
-    private Targets selectionOptions = new Targets();
+    private SelectionOptions selectionOptions = new SelectionOptions();
 
     @Mixin
-    private Confirmation confirmation = new Confirmation();
+    private ConfirmationOptions confirmation = new ConfirmationOptions();
 
     @Override
     public Integer call() throws IOException {
@@ -34,10 +34,10 @@ final class TerminateCommand implements Callable<Integer> {
             return terminateAll(cloakroom);
         }
         if (confirmation.code().isPresent() && selectionOptions.idCount() > 1) {
-            throw new Failure(Main.WRONG_CALL, "A --confirm code is for one message, or for --all.");
+            throw new CommandException(Main.EXIT_USAGE, "A --confirm code is for one message, or for --all.");
         }
         selectionOptions.requireSafeToDestroy();
-        return selectionOptions.each(cloakroom, id -> terminate(cloakroom, id));
+        return selectionOptions.forEachMessage(cloakroom, id -> terminate(cloakroom, id));
     }
 
     private int terminate(Cloakroom cloakroom, UUID id) throws IOException {
@@ -47,9 +47,9 @@ final class TerminateCommand implements Callable<Integer> {
             Terminal.print(id + " would be terminated: " + message.name() + ". " + describeDeletions(preview));
             Terminal.error("To do exactly this, replace --dry-run with: --confirm " + preview.confirmation());
         } else {
-            node.print(message, unused -> Terminal.print(Targets.standing(message)));
+            node.print(message, unused -> Terminal.print(SelectionOptions.describeState(message)));
         }
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 
     private int terminateAll(Cloakroom cloakroom) throws IOException {
@@ -57,31 +57,33 @@ final class TerminateCommand implements Callable<Integer> {
             return terminateAll(cloakroom, selection());
         }
         TerminationPreview preview = cloakroom.previewTerminateAll(selectionOptions.filter());
-        String effect = "Would terminate " + Targets.describe(preview.count(), preview.bytes()) + "."
+        String effect = "Would terminate " + SelectionOptions.describe(preview.count(), preview.bytes()) + "."
                 + (preview.count() == 0 ? "" : " " + describeDeletions(preview));
         if (preview.count() > 0 && !selectionOptions.isDryRun() && Terminal.isInteractive()) {
-            Confirmation.ask(effect);
+            ConfirmationOptions.ask(effect);
             return terminateAll(cloakroom, selectionOptions.filter().confirm(preview.confirmation()));
         }
         node.print(preview, unused -> Terminal.print(effect));
         if (preview.count() == 0) {
             selectionOptions.explainNoMatch(cloakroom);
-            return Main.DONE;
+            return Main.EXIT_OK;
         }
         Terminal.error("Nothing was done. To do exactly this, "
                 + (selectionOptions.isDryRun() ? "replace --dry-run with" : "add") + ": --confirm "
                 + preview.confirmation());
-        return selectionOptions.isDryRun() ? Main.DONE : Main.WRONG_CALL;
+        return selectionOptions.isDryRun() ? Main.EXIT_OK : Main.EXIT_USAGE;
     }
 
     private int terminateAll(Cloakroom cloakroom, Selection selection) throws IOException {
         Tally tally = cloakroom.terminateAll(selection);
         node.print(
-                tally, unused -> Terminal.print("Terminated " + Targets.describe(tally.count(), tally.bytes()) + "."));
+                tally,
+                unused ->
+                        Terminal.print("Terminated " + SelectionOptions.describe(tally.count(), tally.bytes()) + "."));
         if (tally.count() == 0) {
             selectionOptions.explainNoMatch(cloakroom);
         }
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 
     private Selection selection() {

@@ -20,12 +20,12 @@ final class TraceCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (!setting.matches("(?i)on|off")) {
-            throw new Failure(Main.WRONG_CALL, "Specify on or off.");
+            throw new CommandException(Main.EXIT_USAGE, "Specify on or off.");
         }
         node.print(
                 node.connect().journal().trace(setting.equalsIgnoreCase("on")),
                 state -> Terminal.print("Tracing is "
                         + (state.tracing() ? "on. Follow it with: cloakroom tail --topic cloakroom.trace" : "off.")));
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 }

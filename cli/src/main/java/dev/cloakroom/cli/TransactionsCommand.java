@@ -36,28 +36,28 @@ final class TransactionsCommand implements Callable<Integer> {
             arity = "0..1",
             paramLabel = "ID",
             description = "The transaction's id, or a unique part of it.")
-    private @Nullable Id id;
+    private @Nullable IdArgument id;
 
     @Mixin
-    private Confirmation confirmation = new Confirmation();
+    private ConfirmationOptions confirmation = new ConfirmationOptions();
 
     @Override
     public Integer call() throws IOException {
         if (action == null) {
             node.print(new TransactionPage(node.connect().unsettledTransactions(), null), TransactionsCommand::print);
-            return Main.DONE;
+            return Main.EXIT_OK;
         }
         if (id == null || !List.of("commit", "rollback").contains(action)) {
-            throw new Failure(Main.WRONG_CALL, "Specify commit ID, rollback ID, or no arguments for a list.");
+            throw new CommandException(Main.EXIT_USAGE, "Specify commit ID, rollback ID, or no arguments for a list.");
         }
         id.requireSafeToDestroy();
         Cloakroom cloakroom = node.connect().withPatience(Duration.ZERO);
-        Transaction current = cloakroom.transaction(id.ofTransaction(cloakroom));
+        Transaction current = cloakroom.transaction(id.resolveTransaction(cloakroom));
         boolean isCommit = action.equals("commit");
         boolean isUnsettled =
                 current.state() == Transaction.Phase.OPEN || current.state() == Transaction.Phase.PREPARED;
         if (isUnsettled && !confirmation.isGiven() && Terminal.isInteractive()) {
-            Confirmation.ask("This " + (isCommit ? "delivers " : "deletes ")
+            ConfirmationOptions.ask("This " + (isCommit ? "delivers " : "deletes ")
                     + Terminal.count(current.messages().size(), "upload", "uploads") + " of the " + current.state()
                     + " transaction "
                     + requireNonNullElse(current.xid(), current.id().toString()) + ".");
@@ -69,7 +69,7 @@ final class TransactionsCommand implements Callable<Integer> {
                         + (isCommit
                                 ? ", with " + Terminal.count(settled.messages().size(), "upload.", "uploads.")
                                 : ".")));
-        return Main.DONE;
+        return Main.EXIT_OK;
     }
 
     private static void print(TransactionPage page) {

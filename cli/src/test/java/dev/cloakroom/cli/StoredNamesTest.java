@@ -10,7 +10,7 @@ import ch.qos.logback.core.spi.FilterReply;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.cloakroom.server.Health;
+import dev.cloakroom.server.HealthChecker;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -36,8 +36,8 @@ class StoredNamesTest {
                 AT7eb3je5OkQWqx9J0M+8aqzk0NB8WGacF3bhPrF02Zrv/FHff1yAJ1EVottUVe7DaYtHmE/wOk=
                 """.getBytes(UTF_8);
 
-        assertThat(Seal.isClosed(export)).isTrue();
-        assertThat(Seal.open(export, "a test passphrase".toCharArray()))
+        assertThat(PassphraseCipher.isEncrypted(export)).isTrue();
+        assertThat(PassphraseCipher.decrypt(export, "a test passphrase".toCharArray()))
                 .asString(UTF_8)
                 .isEqualTo("inboxes: {}\n");
     }
@@ -45,7 +45,7 @@ class StoredNamesTest {
     @Test
     void anEncryptedExportIsAHeaderAndLinesOfBase64() throws Exception {
         // 16 bytes of salt, 12 of nonce, 16 of ciphertext and 16 of tag make 80 characters.
-        assertThat(Seal.close(new byte[16], "a test passphrase".toCharArray()))
+        assertThat(PassphraseCipher.encrypt(new byte[16], "a test passphrase".toCharArray()))
                 .matches("cloakroom-encrypted 1\n[A-Za-z0-9+/]{76}\n[A-Za-z0-9+/]{4}\n");
     }
 
@@ -80,7 +80,7 @@ class StoredNamesTest {
     void theClassesNamedInLogbackXmlExist() throws Exception {
         List<String> names = classNamesIn("src/main/resources/logback.xml");
 
-        assertThat(names).contains(LogLine.class.getName(), LogRepeats.class.getName());
+        assertThat(names).contains(LogLayout.class.getName(), RepeatedLogFilter.class.getName());
         for (String name : names) {
             Class.forName(name, false, getClass().getClassLoader());
         }
@@ -88,9 +88,9 @@ class StoredNamesTest {
 
     @Test
     void theLogFilterRecognizesTheHealthLoggerByName() {
-        LoggingEvent warning =
-                new LoggingEvent("", new LoggerContext().getLogger(Health.class), Level.WARN, "Not ready", null, null);
-        LogRepeats filter = new LogRepeats();
+        LoggingEvent warning = new LoggingEvent(
+                "", new LoggerContext().getLogger(HealthChecker.class), Level.WARN, "Not ready", null, null);
+        RepeatedLogFilter filter = new RepeatedLogFilter();
 
         assertThat(List.of(filter.decide(warning), filter.decide(warning))).containsOnly(FilterReply.NEUTRAL);
     }

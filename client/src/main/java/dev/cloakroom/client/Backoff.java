@@ -39,11 +39,11 @@ final class Backoff {
     }
 
     /** Runs the call and returns its result. Retries it after an I/O error or a retryable error response. */
-    <T> T persist(Call<T> call) throws IOException {
+    <T> T retry(Call<T> call) throws IOException {
         while (true) {
             try {
                 return call.run();
-            } catch (Hopeless e) {
+            } catch (NonRetryableException e) {
                 throw e;
             } catch (IOException e) {
                 if (!waitBeforeRetry(e)) {
@@ -55,7 +55,7 @@ final class Backoff {
                     // timeout.
                     failingSince = null;
                 }
-                if (!passes(e) || !waitBeforeRetry(e)) {
+                if (!isRetryable(e) || !waitBeforeRetry(e)) {
                     throw e;
                 }
             }
@@ -63,13 +63,13 @@ final class Backoff {
     }
 
     /** Whether the error is temporary, so that the same request can succeed later. */
-    static boolean passes(ProblemException error) {
+    static boolean isRetryable(ProblemException error) {
         return Stream.of(ErrorCode.UNAVAILABLE, ErrorCode.KEY_IN_USE, ErrorCode.UPLOAD_BUSY, ErrorCode.WRONG_OFFSET)
                 .anyMatch(error::is);
     }
 
     /** Resets the timeout and the delay. Call it whenever the operation has made progress. */
-    void progressed() {
+    void reset() {
         failingSince = null;
         delayMillis = INITIAL_DELAY_MILLIS;
     }

@@ -62,7 +62,7 @@ public final class Cloakroom {
      * <p>If the client has never connected to the node, a failure to connect is not retried.
      */
     public Cloakroom withPatience(Duration timeout) {
-        return new Cloakroom(transport.withPatience(timeout));
+        return new Cloakroom(transport.withRetryTimeout(timeout));
     }
 
     /** Returns a copy of this client that authenticates every request with the secret of an access token. */
@@ -101,7 +101,8 @@ public final class Cloakroom {
      */
     public OpenTransaction begin(String xid) throws IOException {
         return new OpenTransaction(
-                transport, new Transactions(transport).open(xid, IDLE_TIMEOUT).id());
+                transport,
+                new TransactionClient(transport).open(xid, IDLE_TIMEOUT).id());
     }
 
     /** Creates an XA resource for uploading within your own JTA transaction. It does not connect yet. */
@@ -111,9 +112,9 @@ public final class Cloakroom {
 
     /** Returns the open and prepared transactions of all clients. */
     public List<Transaction> unsettledTransactions() throws IOException {
-        List<Transaction> open = new Transactions(transport).all(Transaction.Phase.OPEN);
+        List<Transaction> open = new TransactionClient(transport).list(Transaction.Phase.OPEN);
         Map<UUID, Transaction> all = new TreeMap<>(Comparator.reverseOrder());
-        Stream.concat(open.stream(), new Transactions(transport).all(Transaction.Phase.PREPARED).stream())
+        Stream.concat(open.stream(), new TransactionClient(transport).list(Transaction.Phase.PREPARED).stream())
                 .forEach(transaction -> all.put(transaction.id(), transaction));
         return List.copyOf(all.values());
     }
@@ -123,27 +124,27 @@ public final class Cloakroom {
      * permanently lost, because the manager may have decided on the other outcome.
      */
     public Transaction commit(UUID transaction) throws IOException {
-        return new Transactions(transport).take(transaction, "commit");
+        return new TransactionClient(transport).perform(transaction, "commit");
     }
 
     /** Rolls back a transaction of any client. The warning on {@link #commit(UUID)} applies here too. */
     public Transaction rollback(UUID transaction) throws IOException {
-        return new Transactions(transport).take(transaction, "rollback");
+        return new TransactionClient(transport).perform(transaction, "rollback");
     }
 
     /** Commits a transaction only if it has not changed since you read its {@link Transaction#confirmation}. */
     public Transaction commit(UUID transaction, String confirmation) throws IOException {
-        return new Transactions(transport).takeConfirmed(transaction, "commit", confirmation);
+        return new TransactionClient(transport).performConfirmed(transaction, "commit", confirmation);
     }
 
     /** Rolls back a transaction only if it has not changed since you read its {@link Transaction#confirmation}. */
     public Transaction rollback(UUID transaction, String confirmation) throws IOException {
-        return new Transactions(transport).takeConfirmed(transaction, "rollback", confirmation);
+        return new TransactionClient(transport).performConfirmed(transaction, "rollback", confirmation);
     }
 
     /** Returns the current state of a transaction. */
     public Transaction transaction(UUID id) throws IOException {
-        return new Transactions(transport).find(id);
+        return new TransactionClient(transport).find(id);
     }
 
     /** Returns the current state of a message and its deliveries. */
@@ -161,7 +162,7 @@ public final class Cloakroom {
             Duration remaining = timeout.minus(Duration.between(start, Instant.now()));
             boolean isLastPoll = remaining.compareTo(MAX_POLL_TIME) <= 0;
             long millis = isLastPoll ? Math.max(0, remaining.toMillis()) : MAX_POLL_TIME.toMillis();
-            Message message = transport.persist(
+            Message message = transport.retry(
                     () -> transport.get("/v1/messages/" + id + "?wait=" + millis + "ms", Message.class));
             if (isLastPoll || message.state() != State.PENDING) {
                 return message;
@@ -181,9 +182,10 @@ public final class Cloakroom {
      * it returns the last bytes.
      */
     public InputStream payload(Message message) throws IOException {
-        Download body =
-                new Download(transport.link("/v1/messages/" + message.id() + "/payload"), Transport.TIMEOUT).connect();
-        return new CheckedPayload(body, message.size(), message.sha256(), message.crc32c());
+        ResumableDownload body = new ResumableDownload(
+                        transport.endpoint("/v1/messages/" + message.id() + "/payload"), Transport.TIMEOUT)
+                .connect();
+        return new VerifyingPayloadStream(body, message.size(), message.sha256(), message.crc32c());
     }
 
     /**
@@ -295,11 +297,11 @@ public final class Cloakroom {
                 transport.post(
                         "/v1/config?dryRun=" + dryRun,
                         Map.of("Content-Type", "application/yaml"),
-                        Exchange.Body.of(yaml)),
+                        HttpCall.CallBody.of(yaml)),
                 Revision.class);
     }
 
-    Link link(URI url) {
-        return transport.link(url);
+    HttpEndpoint endpoint(URI url) {
+        return transport.endpoint(url);
     }
 }

@@ -10,7 +10,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
 
 /** A payload read from a file. The file must not change during the upload. */
-final class FileContent extends Content {
+final class FileContent extends ResumableContent {
     private final Path file;
     private final BasicFileAttributes attributes;
     private final RandomAccessFile openFile;
@@ -25,7 +25,7 @@ final class FileContent extends Content {
     }
 
     @Override
-    Optional<byte[]> whole(int maxSize) throws IOException {
+    Optional<byte[]> readAllIfSmall(int maxSize) throws IOException {
         if (attributes.size() > maxSize) {
             return Optional.empty();
         }
@@ -35,17 +35,18 @@ final class FileContent extends Content {
     }
 
     @Override
-    Stretch from(long offset) throws IOException {
+    ContentChunk chunkAt(long offset) throws IOException {
         requireUnchanged();
         long last = attributes.size() - 1;
         return offset < last
-                ? new Stretch(range(offset, last, true), last - offset, false)
-                : new Stretch(range(offset, attributes.size(), false), attributes.size() - offset, true);
+                ? new ContentChunk(range(offset, last, true), last - offset, false)
+                : new ContentChunk(range(offset, attributes.size(), false), attributes.size() - offset, true);
     }
 
     @Override
-    void readTo(long offset) throws IOException {
-        range(seen(), Math.min(offset, attributes.size()), true).transferTo(OutputStream.nullOutputStream());
+    void checksumUpTo(long offset) throws IOException {
+        range(checksummedLength(), Math.min(offset, attributes.size()), true)
+                .transferTo(OutputStream.nullOutputStream());
     }
 
     @Override
@@ -79,7 +80,7 @@ final class FileContent extends Content {
                 }
                 int count = readAt(position, buffer, bufferOffset, (int) Math.min(length, end - position));
                 if (isChecksummed) {
-                    see(position, buffer, bufferOffset, count);
+                    updateChecksums(position, buffer, bufferOffset, count);
                 }
                 position += count;
                 return count;
@@ -87,13 +88,14 @@ final class FileContent extends Content {
         };
     }
 
-    private synchronized int readAt(long offset, byte[] buffer, int bufferOffset, int length) throws Hopeless {
+    private synchronized int readAt(long offset, byte[] buffer, int bufferOffset, int length)
+            throws NonRetryableException {
         int count;
         try {
             openFile.seek(offset);
             count = openFile.read(buffer, bufferOffset, length);
         } catch (IOException e) {
-            throw new Hopeless(file + " cannot be read: " + e.getMessage(), e);
+            throw new NonRetryableException(file + " cannot be read: " + e.getMessage(), e);
         }
         if (count < 0) {
             throw changed("changed its length");
@@ -111,7 +113,8 @@ final class FileContent extends Content {
         }
     }
 
-    private Hopeless changed(String how) {
-        return new Hopeless(file + " " + how + " while it was being sent. Send it again when it is complete.", null);
+    private NonRetryableException changed(String how) {
+        return new NonRetryableException(
+                file + " " + how + " while it was being sent. Send it again when it is complete.", null);
     }
 }

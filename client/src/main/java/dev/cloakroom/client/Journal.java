@@ -84,7 +84,7 @@ public final class Journal {
      * with that message's earlier events.
      */
     public void tail(EventQuery query, Predicate<Event> reader) throws IOException {
-        new Tail(transport, query, reader).run();
+        new EventStreamReader(transport, query, reader).run();
     }
 
     /** Turns detailed tracing on or off. This affects only the node that receives the request, until it restarts. */
@@ -93,11 +93,12 @@ public final class Journal {
     }
 
     private void post(byte[] lines) throws IOException {
-        transport.persist(() -> {
+        transport.retry(() -> {
             try {
-                return transport.post(EVENTS, Map.of("Content-Type", "application/x-ndjson"), Exchange.Body.of(lines));
+                return transport.post(
+                        EVENTS, Map.of("Content-Type", "application/x-ndjson"), HttpCall.CallBody.of(lines));
             } catch (IOException e) {
-                throw new Hopeless(String.valueOf(e.getMessage()), e);
+                throw new NonRetryableException(String.valueOf(e.getMessage()), e);
             }
         });
     }

@@ -59,7 +59,7 @@ public final class OpenTransaction implements AutoCloseable {
     /** Rolls back the transaction, and discards its uploads. */
     public Transaction rollback() throws IOException {
         outcomeRequested = true;
-        return new Transactions(transport).take(id, "rollback");
+        return new TransactionClient(transport).perform(id, "rollback");
     }
 
     /** Rolls back the transaction, unless a commit or rollback has already been requested. */
@@ -71,7 +71,7 @@ public final class OpenTransaction implements AutoCloseable {
     }
 
     /** Marks the transaction so that it can only be rolled back. */
-    void spoil() {
+    void setRollbackOnly() {
         incompleteUploads.incrementAndGet();
     }
 
@@ -86,6 +86,6 @@ public final class OpenTransaction implements AutoCloseable {
                     "An upload in transaction " + id + " has failed or is not finished. Roll it back.");
         }
         outcomeRequested = true;
-        return new Transactions(transport).take(id, action);
+        return new TransactionClient(transport).perform(id, action);
     }
 }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Parcel {
     private static final Pattern UNSAFE_IN_HEADER = Pattern.compile("[^ -~]+|^[ \"]| $");
 
-    final Opener content;
+    final ContentOpener content;
     final long size;
     final Map<String, String> headers = new LinkedHashMap<>();
 
@@ -37,9 +37,9 @@ public final class Parcel {
 
     String contentType = "application/octet-stream";
     LongConsumer progress = bytes -> {};
-    Consumer<Exception> setbacks = failure -> {};
+    Consumer<Exception> retryListener = failure -> {};
 
-    private Parcel(Opener content, long size, @Nullable String name) {
+    private Parcel(ContentOpener content, long size, @Nullable String name) {
         this.content = content;
         this.size = size;
         this.name = name;
@@ -120,7 +120,7 @@ public final class Parcel {
 
     /** Sets a listener that is called with the cause of the failure before each retry of the upload. */
     public Parcel onSetback(Consumer<Exception> listener) {
-        setbacks = listener;
+        retryListener = listener;
         return this;
     }
 
@@ -138,7 +138,7 @@ public final class Parcel {
         return size < 0 ? OptionalLong.empty() : OptionalLong.of(size);
     }
 
-    interface Opener {
-        Content open() throws IOException;
+    interface ContentOpener {
+        ResumableContent open() throws IOException;
     }
 }

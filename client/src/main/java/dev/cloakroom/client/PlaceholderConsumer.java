@@ -37,7 +37,7 @@ public final class PlaceholderConsumer implements AutoCloseable {
 
     private final ConnectionFactory connectionFactory;
     private final String queue;
-    private final Function<URI, Link> endpoints;
+    private final Function<URI, HttpEndpoint> endpoints;
     private final Handler handler;
     private final CountDownLatch closed = new CountDownLatch(1);
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
@@ -45,7 +45,7 @@ public final class PlaceholderConsumer implements AutoCloseable {
     private boolean failing;
 
     private PlaceholderConsumer(
-            ConnectionFactory connectionFactory, String queue, Function<URI, Link> endpoints, Handler handler) {
+            ConnectionFactory connectionFactory, String queue, Function<URI, HttpEndpoint> endpoints, Handler handler) {
         this.endpoints = endpoints;
         this.connectionFactory = connectionFactory;
         this.queue = queue;
@@ -72,7 +72,7 @@ public final class PlaceholderConsumer implements AutoCloseable {
      */
     public static PlaceholderConsumer start(ConnectionFactory connectionFactory, String queue, Handler handler)
             throws JMSException {
-        return start(connectionFactory, queue, url -> new Link(url, Credentials.NONE), handler);
+        return start(connectionFactory, queue, url -> new HttpEndpoint(url, Credentials.NONE), handler);
     }
 
     /**
@@ -84,11 +84,11 @@ public final class PlaceholderConsumer implements AutoCloseable {
      */
     public static PlaceholderConsumer start(
             ConnectionFactory connectionFactory, String queue, Cloakroom node, Handler handler) throws JMSException {
-        return start(connectionFactory, queue, node::link, handler);
+        return start(connectionFactory, queue, node::endpoint, handler);
     }
 
     private static PlaceholderConsumer start(
-            ConnectionFactory connectionFactory, String queue, Function<URI, Link> endpoints, Handler handler)
+            ConnectionFactory connectionFactory, String queue, Function<URI, HttpEndpoint> endpoints, Handler handler)
             throws JMSException {
         try (Connection testConnection = connectionFactory.createConnection()) {
             Session session = testConnection.createSession(Session.CLIENT_ACKNOWLEDGE);
@@ -140,7 +140,7 @@ public final class PlaceholderConsumer implements AutoCloseable {
             while (closed.getCount() > 0) {
                 Message message = placeholders.receive(RECONNECT_DELAY_MILLIS / 2);
                 if (message != null) {
-                    new Errand(String.valueOf(message.getBody(String.class)), endpoints)
+                    new PlaceholderTask(String.valueOf(message.getBody(String.class)), endpoints)
                             .run(properties(message), handler, timer);
                     message.acknowledge();
                 }

@@ -9,7 +9,7 @@ import java.util.Optional;
  * A payload read from a stream, which can be read only once. The latest chunk is buffered so that it can be sent again.
  * Its bytes are added to the checksums only when the node has confirmed them.
  */
-final class StreamContent extends Content {
+final class StreamContent extends ResumableContent {
     private static final int CHUNK_SIZE = 8 << 20;
 
     private final InputStream stream;
@@ -22,39 +22,39 @@ final class StreamContent extends Content {
     }
 
     @Override
-    Optional<byte[]> whole(int maxSize) throws IOException {
+    Optional<byte[]> readAllIfSmall(int maxSize) throws IOException {
         fillBuffer(maxSize + 1);
         return endOfStream ? Optional.of(buffer) : Optional.empty();
     }
 
     @Override
-    Stretch from(long offset) throws IOException {
-        if (offset < seen()) {
-            throw new Hopeless(
+    ContentChunk chunkAt(long offset) throws IOException {
+        if (offset < checksummedLength()) {
+            throw new NonRetryableException(
                     "The node has discarded the upload, and a stream cannot be read twice. Send it again.", null);
         }
         if (offset == bytesRead) {
             fillBuffer(CHUNK_SIZE);
         }
         int remaining = (int) (bytesRead - offset);
-        return new Stretch(
+        return new ContentChunk(
                 new ByteArrayInputStream(buffer, buffer.length - remaining, remaining), remaining, remaining == 0);
     }
 
     @Override
-    void readTo(long offset) throws IOException {
-        while (seen() < offset && !(endOfStream && seen() == bytesRead)) {
-            if (seen() == bytesRead) {
+    void checksumUpTo(long offset) throws IOException {
+        while (checksummedLength() < offset && !(endOfStream && checksummedLength() == bytesRead)) {
+            if (checksummedLength() == bytesRead) {
                 fillBuffer(CHUNK_SIZE);
             }
-            see(seen(), buffer, buffer.length - (int) (bytesRead - seen()), (int)
-                    (Math.min(offset, bytesRead) - seen()));
+            updateChecksums(checksummedLength(), buffer, buffer.length - (int) (bytesRead - checksummedLength()), (int)
+                    (Math.min(offset, bytesRead) - checksummedLength()));
         }
     }
 
     @Override
     boolean endsAt(long offset) throws IOException {
-        return from(offset).isLast();
+        return chunkAt(offset).isLast();
     }
 
     @Override
@@ -62,12 +62,12 @@ final class StreamContent extends Content {
         stream.close();
     }
 
-    private void fillBuffer(int size) throws Hopeless {
+    private void fillBuffer(int size) throws NonRetryableException {
         if (!endOfStream) {
             try {
                 buffer = stream.readNBytes(size);
             } catch (IOException e) {
-                throw new Hopeless(e.getMessage(), e);
+                throw new NonRetryableException(e.getMessage(), e);
             }
             endOfStream = buffer.length < size;
             bytesRead += buffer.length;

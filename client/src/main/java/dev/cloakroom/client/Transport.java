@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.cloakroom.client.Exchange.Answer;
-import dev.cloakroom.client.Exchange.Body;
+import dev.cloakroom.client.HttpCall.CallBody;
+import dev.cloakroom.client.HttpCall.CallResponse;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.PercentEncoding;
@@ -73,7 +73,7 @@ final class Transport {
         this.retryTimeout = retryTimeout;
     }
 
-    Transport withPatience(Duration timeout) {
+    Transport withRetryTimeout(Duration timeout) {
         return new Transport(baseUrl, credentials, timeout);
     }
 
@@ -89,12 +89,13 @@ final class Transport {
      * Returns the endpoint for a URL in a placeholder. Anyone who can write to the queue can choose that URL, so a
      * client with a token accepts only URLs of its own node.
      */
-    Link link(@Nullable URI url) {
+    HttpEndpoint endpoint(@Nullable URI url) {
         if (credentials.secret() != null && url != null && !url.toString().startsWith(baseUrl + "/")) {
             throw new IllegalArgumentException("The placeholder's URLs do not start with " + baseUrl
                     + ". Give the consumer the node's http.publicUrl");
         }
-        return new Link(requireNonNull(url, "A placeholder must have dataref, ackurl and nackurl"), credentials);
+        return new HttpEndpoint(
+                requireNonNull(url, "A placeholder must have dataref, ackurl and nackurl"), credentials);
     }
 
     Backoff backoff(Consumer<Exception> retryListener) {
@@ -102,8 +103,8 @@ final class Transport {
     }
 
     /** Runs a call, and retries it during an outage. */
-    <T> T persist(Backoff.Call<T> call) throws IOException {
-        return backoff(failure -> {}).persist(call);
+    <T> T retry(Backoff.Call<T> call) throws IOException {
+        return backoff(failure -> {}).retry(call);
     }
 
     static Map<String, String> with(Map<String, String> parameters, String name, String value) {
@@ -126,42 +127,42 @@ final class Transport {
 
     /** Sends a {@code POST} without a timeout, because an operation can affect any number of messages. */
     <T> T post(String path, Class<T> type) throws IOException {
-        return read(send(path, Map.of(), Body.NONE, NO_LIMIT), type);
+        return read(send(path, Map.of(), CallBody.NONE, NO_LIMIT), type);
     }
 
     /** Sends a {@code POST} that times out only when it makes no progress. */
-    Answer post(String path, Map<String, String> headers, Body body) throws IOException {
+    CallResponse post(String path, Map<String, String> headers, CallBody body) throws IOException {
         return send(path, headers, body, TIMEOUT);
     }
 
-    Link link(String path) {
-        return new Link(URI.create(baseUrl + path), credentials);
+    HttpEndpoint endpoint(String path) {
+        return new HttpEndpoint(URI.create(baseUrl + path), credentials);
     }
 
-    <T> T read(Answer response, Class<T> type) throws IOException {
+    <T> T read(CallResponse response, Class<T> type) throws IOException {
         try {
             return Json.read(response.text(), type);
         } catch (IllegalArgumentException e) {
-            throw stranger("HTTP " + response.status());
+            throw unexpectedResponse("HTTP " + response.status());
         }
     }
 
-    Hopeless stranger(String symptom) {
-        return new Hopeless(
+    NonRetryableException unexpectedResponse(String symptom) {
+        return new NonRetryableException(
                 "The server at " + baseUrl + " does not respond like a Cloakroom node (" + symptom
                         + "). Check the URL.",
                 null);
     }
 
     /** Sends a {@code POST}, or a {@code GET} if the body is null. Fails after {@code idleTimeout} without progress. */
-    Answer send(String path, Map<String, String> headers, @Nullable Body body, Duration idleTimeout)
+    CallResponse send(String path, Map<String, String> headers, @Nullable CallBody body, Duration idleTimeout)
             throws IOException {
-        HttpURLConnection connection = link(path).open(body == null ? "GET" : "POST");
+        HttpURLConnection connection = endpoint(path).open(body == null ? "GET" : "POST");
         // The read timeout is longer than the idle timeout that await() enforces. It only frees a thread that is
         // blocked in the middle of a response.
         connection.setReadTimeout(idleTimeout.equals(NO_LIMIT) ? 0 : Math.toIntExact(2 * idleTimeout.toMillis()));
         headers.forEach(connection::setRequestProperty);
-        Answer response = await(new Exchange(connection, body), idleTimeout);
+        CallResponse response = await(new HttpCall(connection, body), idleTimeout);
         hasConnected = true;
         int status = response.status();
         if (status / 100 == 2) {
@@ -181,16 +182,16 @@ final class Transport {
         if (status >= HttpURLConnection.HTTP_BAD_GATEWAY && status <= HttpURLConnection.HTTP_GATEWAY_TIMEOUT) {
             throw new IOException("The proxy at " + baseUrl + " cannot reach the node (HTTP " + status + ").");
         }
-        throw stranger("HTTP " + status);
+        throw unexpectedResponse("HTTP " + status);
     }
 
-    private Answer await(Exchange call, Duration idleTimeout) throws IOException {
-        Future<Answer> running = EXECUTOR.submit(call);
+    private CallResponse await(HttpCall call, Duration idleTimeout) throws IOException {
+        Future<CallResponse> running = EXECUTOR.submit(call);
         boolean hasResponse = false;
         try {
             while (call.idleFor().compareTo(idleTimeout) < 0) {
                 try {
-                    Answer response = running.get(1, TimeUnit.SECONDS);
+                    CallResponse response = running.get(1, TimeUnit.SECONDS);
                     hasResponse = true;
                     return response;
                 } catch (TimeoutException e) {
@@ -205,20 +206,20 @@ final class Transport {
             if (e.getCause() instanceof RuntimeException original) {
                 throw original;
             }
-            throw e.getCause() instanceof Hopeless original
+            throw e.getCause() instanceof NonRetryableException original
                     ? original
                     : connectionFailure(requireNonNullElse(e.getCause(), e));
         } finally {
             if (!hasResponse) {
-                call.cutOff(EXECUTOR);
+                call.abort(EXECUTOR);
             }
         }
     }
 
     /** Returns the exception for a failure to connect. It is retryable only if the node is probably restarting. */
-    IOException absent(Throwable cause, boolean isRestarting) {
+    IOException unreachable(Throwable cause, boolean isRestarting) {
         String message = "No Cloakroom answers at " + baseUrl + ". Start one, or check the URL.";
-        return isRestarting ? new IOException(message, cause) : new Hopeless(message, cause);
+        return isRestarting ? new IOException(message, cause) : new NonRetryableException(message, cause);
     }
 
     private IOException connectionFailure(Throwable cause) {
@@ -226,19 +227,19 @@ final class Transport {
                 || cause instanceof SocketTimeoutException
                 || cause instanceof UnknownHostException
                 || cause instanceof NoRouteToHostException) {
-            return absent(cause, hasConnected);
+            return unreachable(cause, hasConnected);
         }
         String message =
                 "The connection to " + baseUrl + " failed before the node responded: " + cause.getMessage() + ".";
         if (!hasConnected && cause instanceof SSLException) {
-            return new Hopeless(message + advice(cause), cause);
+            return new NonRetryableException(message + tlsHint(cause), cause);
         }
         hasConnected = true;
         return new IOException(message, cause);
     }
 
     /** Returns a hint on how to fix a failed TLS handshake, with a leading space. */
-    static String advice(Throwable cause) {
+    static String tlsHint(Throwable cause) {
         String text = String.valueOf(cause.getMessage());
         if (text.contains("PKIX path building")) {
             return " If its certificate is from a private authority, trust that with --ca.";

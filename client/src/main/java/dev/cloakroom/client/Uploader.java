@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.client.Exchange.Answer;
-import dev.cloakroom.client.Exchange.Body;
+import dev.cloakroom.client.HttpCall.CallBody;
+import dev.cloakroom.client.HttpCall.CallResponse;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.Message;
@@ -63,7 +63,7 @@ final class Uploader {
         this.parcel = parcel;
         this.path = "/v1/inboxes/" + PercentEncoding.encode(inbox) + "/"
                 + (parcel.name == null ? "" : PercentEncoding.encode(Names.accept(parcel.name)));
-        this.backoff = transport.backoff(parcel.setbacks);
+        this.backoff = transport.backoff(parcel.retryListener);
         headers.putAll(parcel.headers);
         headers.put(
                 "Idempotency-Key",
@@ -73,10 +73,10 @@ final class Uploader {
     }
 
     Accepted upload() throws IOException {
-        try (Content content = parcel.content.open()) {
-            return backoff.persist(() -> attempt(content));
-        } catch (Hopeless | RuntimeException e) {
-            if (parcel.key == null || !(e instanceof ProblemException error && Backoff.passes(error))) {
+        try (ResumableContent content = parcel.content.open()) {
+            return backoff.retry(() -> attempt(content));
+        } catch (NonRetryableException | RuntimeException e) {
+            if (parcel.key == null || !(e instanceof ProblemException error && Backoff.isRetryable(error))) {
                 cancel();
             }
             throw e;
@@ -92,8 +92,9 @@ final class Uploader {
         }
     }
 
-    private Accepted attempt(Content content) throws IOException {
-        Optional<byte[]> whole = triedSingleRequest ? Optional.empty() : content.whole(MAX_SINGLE_REQUEST_BYTES);
+    private Accepted attempt(ResumableContent content) throws IOException {
+        Optional<byte[]> whole =
+                triedSingleRequest ? Optional.empty() : content.readAllIfSmall(MAX_SINGLE_REQUEST_BYTES);
         triedSingleRequest = true;
         // Without a name, the request goes to the inbox's own URL, where the node would parse multipart content as a
         // form.
@@ -111,13 +112,13 @@ final class Uploader {
         // If the last attempt made no progress, the node may be rejecting the upload. Send a small probe first.
         long maxBytes = state.offset() == lastOffset ? PROBE_BYTES : Long.MAX_VALUE;
         if (state.offset() > lastOffset && lastOffset >= 0) {
-            backoff.progressed();
+            backoff.reset();
         }
         while (true) {
             lastOffset = state.offset();
             requireSameBytes(content, state);
             parcel.progress.accept(state.offset());
-            Content.Stretch chunk = state.isFinished() ? null : content.from(state.offset());
+            ResumableContent.ContentChunk chunk = state.isFinished() ? null : content.chunkAt(state.offset());
             Optional<String> sha256 = chunk == null || chunk.isLast()
                     ? content.finishSha256(state.offset() + (chunk == null ? 0 : chunk.size()))
                     : Optional.empty();
@@ -130,7 +131,7 @@ final class Uploader {
             }
             state = append(chunk, state.offset(), maxBytes);
             if (maxBytes != PROBE_BYTES) {
-                backoff.progressed();
+                backoff.reset();
             }
             maxBytes = Long.MAX_VALUE;
         }
@@ -143,8 +144,8 @@ final class Uploader {
         request.put("Content-Type", parcel.contentType);
         request.put("Content-Digest", Headers.digest(null, HexFormat.of().toHexDigits((int) crc32c.getValue())));
         mayBeAccepted = true;
-        Answer response =
-                transport.post(path, request, new Body(new ByteArrayInputStream(bytes), bytes.length, parcel.progress));
+        CallResponse response = transport.post(
+                path, request, new CallBody(new ByteArrayInputStream(bytes), bytes.length, parcel.progress));
         if (response.status() == HttpURLConnection.HTTP_ACCEPTED) {
             return transport.read(response, Accepted.class);
         }
@@ -167,7 +168,7 @@ final class Uploader {
                 .ifPresentOrElse(
                         size -> request.put("Upload-Length", Long.toString(size)),
                         () -> request.put("Upload-Defer-Length", "1"));
-        Answer response = transport.post(path, request, Body.NONE);
+        CallResponse response = transport.post(path, request, CallBody.NONE);
         RemoteState state = parseState(response);
         id = UUID.fromString(response.header("Location").orElseThrow().replaceFirst(".*/", ""));
         return state;
@@ -184,7 +185,7 @@ final class Uploader {
         return create();
     }
 
-    private RemoteState append(Content.Stretch chunk, long offset, long maxBytes) throws IOException {
+    private RemoteState append(ResumableContent.ContentChunk chunk, long offset, long maxBytes) throws IOException {
         Map<String, String> request = tusHeaders("PATCH");
         request.put("Content-Type", "application/offset+octet-stream");
         request.put("Upload-Offset", Long.toString(offset));
@@ -199,7 +200,8 @@ final class Uploader {
             return parseState(transport.post(
                     "/v1/uploads/" + id,
                     request,
-                    new Body(bytes, Math.min(chunk.size(), maxBytes), sent -> parcel.progress.accept(offset + sent))));
+                    new CallBody(
+                            bytes, Math.min(chunk.size(), maxBytes), sent -> parcel.progress.accept(offset + sent))));
         } catch (ProblemException e) {
             if (e.is(ErrorCode.NOT_FOUND)) {
                 // The upload has expired. The next attempt starts it from the beginning.
@@ -209,8 +211,9 @@ final class Uploader {
         }
     }
 
-    private void requireSameBytes(Content content, RemoteState state) throws IOException {
-        if (content.agrees(state.offset(), state.crc32c()) && (!state.isFinished() || content.endsAt(state.offset()))) {
+    private void requireSameBytes(ResumableContent content, RemoteState state) throws IOException {
+        if (content.matchesNodeChecksum(state.offset(), state.crc32c())
+                && (!state.isFinished() || content.endsAt(state.offset()))) {
             return;
         }
         if (state.isFinished()) {
@@ -220,7 +223,7 @@ final class Uploader {
                     ErrorCode.KEY_REUSED,
                     "The key belongs to upload " + existingId + ", which had other content. Use a new key.");
         }
-        throw new Hopeless(
+        throw new NonRetryableException(
                 "The " + state.offset()
                         + " bytes already uploaded do not match the payload, and are discarded. Send it again.",
                 null);
@@ -230,19 +233,19 @@ final class Uploader {
     private void cancel() {
         try {
             if (id != null) {
-                transport.post("/v1/uploads/" + id, tusHeaders("DELETE"), Body.NONE);
+                transport.post("/v1/uploads/" + id, tusHeaders("DELETE"), CallBody.NONE);
             }
         } catch (IOException | ProblemException e) {
             // The upload is already deleted, or it will expire.
         }
     }
 
-    private RemoteState parseState(Answer response) throws Hopeless {
+    private RemoteState parseState(CallResponse response) throws NonRetryableException {
         return new RemoteState(
                 response.header("Upload-Offset")
                         .map(Long::parseLong)
-                        .orElseThrow(() -> transport.stranger("no Upload-Offset")),
-                response.header(Headers.CRC32C).orElseThrow(() -> transport.stranger("no " + Headers.CRC32C)),
+                        .orElseThrow(() -> transport.unexpectedResponse("no Upload-Offset")),
+                response.header(Headers.CRC32C).orElseThrow(() -> transport.unexpectedResponse("no " + Headers.CRC32C)),
                 response.header("Upload-Expires").isEmpty());
     }
 

@@ -30,14 +30,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class XaSession implements XAResource {
     private final Transport transport;
-    private final Transactions transactions;
+    private final TransactionClient transactions;
     private final Map<BranchId, OpenTransaction> branches = new ConcurrentHashMap<>();
     private volatile @Nullable OpenTransaction current;
     private volatile int timeoutSeconds;
 
     XaSession(Transport transport) {
         this.transport = transport;
-        this.transactions = new Transactions(transport);
+        this.transactions = new TransactionClient(transport);
     }
 
     /**
@@ -77,7 +77,7 @@ public final class XaSession implements XAResource {
     public void end(Xid xid, int flags) throws XAException {
         OpenTransaction branch = startedBranch(BranchId.of(xid));
         if (flags == TMFAIL) {
-            branch.spoil();
+            branch.setRollbackOnly();
         }
         if (branch.equals(current)) {
             current = null;
@@ -111,7 +111,7 @@ public final class XaSession implements XAResource {
         if ((flags & TMSTARTRSCAN) == 0) {
             return new Xid[0];
         }
-        return call(() -> transactions.all(Transaction.Phase.PREPARED)).stream()
+        return call(() -> transactions.list(Transaction.Phase.PREPARED)).stream()
                 .flatMap(prepared -> BranchId.parse(String.valueOf(prepared.xid())).stream())
                 .toArray(Xid[]::new);
     }
@@ -170,13 +170,13 @@ public final class XaSession implements XAResource {
         if (Objects.equals(branches.remove(id), current)) {
             current = null;
         }
-        Transaction found = call(() -> transport.persist(() -> transactions.withXid(id.toString())))
+        Transaction found = call(() -> transport.retry(() -> transactions.findByXid(id.toString())))
                 .orElseThrow(() -> new XAException(XAException.XAER_NOTA));
         if (action.equals("commit") && found.state() == Transaction.Phase.OPEN) {
             throw new XAException(XAException.XAER_PROTO);
         }
         try {
-            transactions.take(found.id(), action);
+            transactions.perform(found.id(), action);
         } catch (IOException | ProblemException e) {
             throw failure(
                     e instanceof ProblemException error && error.is(ErrorCode.WRONG_STATE)

@@ -37,7 +37,7 @@ final class BrokerProcess implements AutoCloseable {
 
     void start() throws IOException {
         process = new ProcessBuilder(
-                        Product.JAVA,
+                        PackagedProduct.JAVA,
                         "-Xmx256m",
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+UseSerialGC",

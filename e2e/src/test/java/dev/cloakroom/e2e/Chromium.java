@@ -24,8 +24,9 @@ final class Chromium implements AutoCloseable {
     private final List<String> faults = new ArrayList<>();
 
     Chromium() throws Exception {
-        Product.requireProgram("chromium");
-        String program = Product.exec(Product.CHECKOUT, Map.of(), List.of("sh", "-c", "command -v chromium"))
+        PackagedProduct.requireProgram("chromium");
+        String program = PackagedProduct.exec(
+                        PackagedProduct.CHECKOUT, Map.of(), List.of("sh", "-c", "command -v chromium"))
                 .ok()
                 .strip();
         playwright = Playwright.create(

@@ -24,7 +24,7 @@ final class ExternalServers implements AutoCloseable {
 
     final EmbeddedPostgres postgres;
     final ActiveMQServer broker;
-    private final Path home = Product.newHome();
+    private final Path home = PackagedProduct.newHome();
     private final String brokerUrl = "tcp://127.0.0.1:" + NodeProcess.freePort();
 
     ExternalServers() throws Exception {

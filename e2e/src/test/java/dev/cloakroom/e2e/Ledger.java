@@ -41,7 +41,7 @@ final class Ledger {
               workers: { type: queue, fetchTimeout: 10s, ackTimeout: 10s, retry: { delay: 200ms, maxDelay: 1s }, filter: "inbox = 'queued'" }
               table: { type: table, table: ledger, createWith: "%s", format: tsv, columns: [name, number],
                        retry: { delay: 200ms, maxDelay: 1s }, filter: "inbox = 'rows'" }
-            """.formatted(Product.CHECKOUT.resolve("e2e/src/test/resources/ledger.sql"));
+            """.formatted(PackagedProduct.CHECKOUT.resolve("e2e/src/test/resources/ledger.sql"));
 
     private final NodeProcess node;
     private final Callable<Jdbi> database;
@@ -156,7 +156,7 @@ final class Ledger {
     /** Takes the delivered files away, as a folder's reader does. */
     synchronized void collect() throws IOException {
         Path out = node.home.resolve("out");
-        for (String file : Product.names(out)) {
+        for (String file : PackagedProduct.names(out)) {
             Entry entry = entries.get(file.replaceFirst("-.*", ""));
             entry.arrivals++;
             entry.damaged |= !Arrays.equals(Files.readAllBytes(out.resolve(file)), entry.bytes());
@@ -212,10 +212,10 @@ final class Ledger {
                 UNION ALL SELECT 'in doubt: the decision ' || id FROM cloakroom.transaction_log
                 UNION ALL SELECT 'orphaned: the record of ' || id || ', ' || state FROM cloakroom.payload
                 UNION ALL SELECT DISTINCT 'orphaned: the rows of ' || payload FROM cloakroom.chunk""").mapTo(String.class).list()));
-        Product.names(node.data("staging")).forEach(file -> found.add("orphaned: the file " + file));
+        PackagedProduct.names(node.data("staging")).forEach(file -> found.add("orphaned: the file " + file));
         bucket.get().forEach(key -> found.add("orphaned: the object " + key));
         for (Path folder : List.of(node.data("staging"), node.home.resolve("out"))) {
-            Product.names(folder.resolve(".cloakroom")).stream()
+            PackagedProduct.names(folder.resolve(".cloakroom")).stream()
                     .filter(file -> !file.equals("id"))
                     .forEach(file -> found.add(
                             (file.matches(".*\\.(intent|name)") ? "in doubt: " : "orphaned: the file ") + file));

@@ -58,7 +58,7 @@ final class NodeProcess implements AutoCloseable {
     private Process process;
 
     NodeProcess(String yaml) throws IOException {
-        home = Product.newHome();
+        home = PackagedProduct.newHome();
         configure(yaml);
     }
 
@@ -82,7 +82,7 @@ final class NodeProcess implements AutoCloseable {
     }
 
     NodeProcess start() throws Exception {
-        return start(List.of(Product.LAUNCHER));
+        return start(List.of(PackagedProduct.LAUNCHER));
     }
 
     NodeProcess start(List<String> launcher) throws Exception {
@@ -95,9 +95,9 @@ final class NodeProcess implements AutoCloseable {
     }
 
     /** Starts a node that is expected to refuse. */
-    Product.Result refusal() throws Exception {
-        launch(List.of(Product.LAUNCHER));
-        return new Product.Result(awaitExit(), "", log());
+    PackagedProduct.Result refusal() throws Exception {
+        launch(List.of(PackagedProduct.LAUNCHER));
+        return new PackagedProduct.Result(awaitExit(), "", log());
     }
 
     /** Sends SIGTERM, and returns the exit status. */
@@ -137,12 +137,12 @@ final class NodeProcess implements AutoCloseable {
         return URI.create("http://127.0.0.1:" + port + path);
     }
 
-    Product.Result run(String... arguments) throws Exception {
-        return Product.run(home, forCommands(), arguments);
+    PackagedProduct.Result run(String... arguments) throws Exception {
+        return PackagedProduct.run(home, forCommands(), arguments);
     }
 
-    Product.Result shell(String script) throws Exception {
-        return Product.exec(home, forCommands(), List.of("bash", "-euo", "pipefail", "-c", script));
+    PackagedProduct.Result shell(String script) throws Exception {
+        return PackagedProduct.exec(home, forCommands(), List.of("bash", "-euo", "pipefail", "-c", script));
     }
 
     Map<String, String> forCommands() {
@@ -150,15 +150,16 @@ final class NodeProcess implements AutoCloseable {
                 "CLOAKROOM_URL",
                 url("").toString(),
                 "CLOAKROOM",
-                Product.LAUNCHER,
+                PackagedProduct.LAUNCHER,
                 "XDG_STATE_HOME",
                 home.resolve("state").toString());
     }
 
     /** Starts a command, whose output goes to the files NAME.out and NAME.err. */
     Process spawn(String name, String... arguments) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(Product.LAUNCHER), Stream.of(arguments))
-                        .toList())
+        ProcessBuilder builder = new ProcessBuilder(
+                        Stream.concat(Stream.of(PackagedProduct.LAUNCHER), Stream.of(arguments))
+                                .toList())
                 .directory(home.toFile())
                 .redirectOutput(home.resolve(name + ".out").toFile())
                 .redirectError(home.resolve(name + ".err").toFile());
@@ -262,7 +263,7 @@ final class NodeProcess implements AutoCloseable {
         builder.environment()
                 .merge(
                         "JAVA_OPTS", // At this level the log has each step and each route, and drops no repeat.
-                        "-Dcloakroom.log=DEBUG " + Product.QUICK_START,
+                        "-Dcloakroom.log=DEBUG " + PackagedProduct.QUICK_START,
                         (own, usual) -> usual + " " + own);
         process = builder.start();
     }

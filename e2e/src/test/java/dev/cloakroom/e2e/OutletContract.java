@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What every kind of outlet owes. Each has an inbox of its own name, and gives up after two attempts. */
 abstract class OutletContract {
-    static final byte[] BYTES = Product.bytes(3_000_000);
+    static final byte[] BYTES = PackagedProduct.bytes(3_000_000);
 
     final NodeProcess node;
     final String outlet;
@@ -48,10 +48,10 @@ abstract class OutletContract {
     @ParameterizedTest
     @CsvSource({"empty, 0", "one, 1", "'報告 50% ${env:HOME} {{x}} a+b&c=d?e#f.pdf', 3000000"})
     void everyByteArrivesUnderItsName(String name, int size) throws Exception {
-        assertThat(node.outcome(node.send(outlet, name, Product.bytes(size))))
+        assertThat(node.outcome(node.send(outlet, name, PackagedProduct.bytes(size))))
                 .extracting(Delivery::state, Delivery::attempts, Delivery::error)
                 .containsExactly(State.DELIVERED, 1, null);
-        assertThat(arrivals.resolve(name)).hasBinaryContent(Product.bytes(size));
+        assertThat(arrivals.resolve(name)).hasBinaryContent(PackagedProduct.bytes(size));
     }
 
     @Test
@@ -96,7 +96,7 @@ abstract class OutletContract {
             assertThat(delivery).extracting(Delivery::state, Delivery::attempts).containsExactly(State.SUSPENDED, 1);
             assertThat(delivery.error().code()).isEqualTo(spoilt.getValue());
         }
-        assertThat(Product.names(arrivals))
+        assertThat(PackagedProduct.names(arrivals))
                 .doesNotContain("changed", "shortened", "removed")
                 .noneMatch(name -> name.endsWith(".part"));
     }

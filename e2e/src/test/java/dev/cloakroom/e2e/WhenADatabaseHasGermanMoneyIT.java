@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class WhenADatabaseHasGermanMoneyIT {
     @Test
     void aDecimalPointIsNotReadAsAThousandsSeparator() throws Exception {
-        Product.requireProgram("localedef");
+        PackagedProduct.requireProgram("localedef");
         try (NodeProcess node =
                 new NodeProcess("outlets: { rows: { type: table, table: t, format: csv, header: true } }")) {
             node.shell("mkdir -m 755 locales; localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8")

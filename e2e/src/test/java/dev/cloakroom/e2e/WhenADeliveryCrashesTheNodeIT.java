@@ -30,7 +30,7 @@ class WhenADeliveryCrashesTheNodeIT {
     @Test
     void itIsSuspendedAndTheOthersOfItsBatchAreDelivered() throws Exception {
         try (NodeProcess node = new NodeProcess("inboxes: { in: {} }\noutlets: { out: { type: folder, path: out } }")) {
-            node.environment.put("JAVA_OPTS", "-Xmx128m " + Product.byteman(node.home, HALT));
+            node.environment.put("JAVA_OPTS", "-Xmx128m " + PackagedProduct.byteman(node.home, HALT));
             Files.createFile(node.home.resolve("armed"));
             node.start();
             node.client.pause("out");
@@ -54,7 +54,7 @@ class WhenADeliveryCrashesTheNodeIT {
             Files.delete(node.home.resolve("armed"));
             node.client.retry(fatal.id(), Selection.all());
             node.awaitEmptyStores();
-            assertThat(Product.names(node.home.resolve("out"))).containsExactly("a", "m-fatal", "z");
+            assertThat(PackagedProduct.names(node.home.resolve("out"))).containsExactly("a", "m-fatal", "z");
         }
     }
 

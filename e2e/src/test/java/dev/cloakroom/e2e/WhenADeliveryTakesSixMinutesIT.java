@@ -22,7 +22,7 @@ class WhenADeliveryTakesSixMinutesIT {
 
     @Test
     void itSucceedsOnItsFirstAttempt(@TempDir Path folder) throws Exception {
-        try (Partner partner = new Partner(folder.resolve("partner"));
+        try (LocalHttpReceiver partner = new LocalHttpReceiver(folder.resolve("partner"));
                 NodeProcess node = NodeProcess.started(NodeProcess.BROKER + """
                         outlets:
                           slow: { type: http, url: "%s/{name}", filter: "TRUE" }

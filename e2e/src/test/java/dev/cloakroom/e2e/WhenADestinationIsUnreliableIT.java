@@ -31,12 +31,12 @@ import org.postgresql.ds.PGSimpleDataSource;
 /** Deliveries that are late or repeated, and SFTP accounts with few rights. Each outlet suspends at the first failure. */
 class WhenADestinationIsUnreliableIT {
     private static NodeProcess node;
-    private static Bank bank;
+    private static LocalSftpServer bank;
 
     @BeforeAll
     static void start() throws Exception {
         node = new NodeProcess("");
-        bank = new Bank(node.home);
+        bank = new LocalSftpServer(node.home);
         String server = "type: sftp, url: '" + bank.url() + "', knownHosts: known_hosts, ";
         String sftp = server + "key: id, ";
         Map<String, String> outlets = Map.of(
@@ -182,8 +182,9 @@ class WhenADestinationIsUnreliableIT {
             connection.setUser("cloakroom");
             connection.setPassword(
                     Files.readString(node.data("postgres/password")).strip());
-            Runnable purge = () ->
-                    Catalog.on(connection, connection, "test").deliveredFiles().purge(Instant.now());
+            Runnable purge = () -> Catalog.open(connection, connection, "test")
+                    .deliveredFiles()
+                    .purge(Instant.now());
             await().until(() -> !node.client.message(newer.id()).staged());
             purge.run();
 
@@ -205,16 +206,16 @@ class WhenADestinationIsUnreliableIT {
     void aCrashInTheNewerVersionsCommitDoesNotLetTheOlderOneIn(String step) throws Exception {
         try (NodeProcess own = new NodeProcess(
                 "outlets: { out: { type: folder, path: out, ifExists: overwrite, retry: { attempts: 1 } } }")) {
-            Trap.install(own);
+            CrashPoint.install(own);
             own.start();
             Path away = Files.move(own.home.resolve("out"), own.home.resolve("away"));
             Message older = own.settled(own.send("default", "a", "one".getBytes(UTF_8)));
             Files.move(away, own.home.resolve("out"));
             own.client.pause("out");
             own.send("default", "a", "two".getBytes(UTF_8));
-            Trap.arm(own, "send " + step);
+            CrashPoint.arm(own, "send " + step);
             own.client.resume("out");
-            assertThat(own.awaitExit()).isEqualTo(Tripwire.STATUS);
+            assertThat(own.awaitExit()).isEqualTo(CrashTrigger.STATUS);
             own.start();
 
             assertThat(own.outcome(own.client.retry(older.id(), Selection.all()))
@@ -245,7 +246,7 @@ class WhenADestinationIsUnreliableIT {
         Message message = interrupted(outlet, name, "mine");
 
         assertThat(retry(message).state()).isEqualTo(State.DELIVERED);
-        assertThat(Product.names(bank.folder))
+        assertThat(PackagedProduct.names(bank.folder))
                 .filteredOn(file -> file.startsWith(name))
                 .containsExactly(name);
     }
@@ -360,13 +361,15 @@ class WhenADestinationIsUnreliableIT {
 
     @Test
     void aPlaceholderSaysThatItIsACloudEvent() throws Exception {
-        Product.requirePython("proton");
-        Product.requirePython("stomp");
+        PackagedProduct.requirePython("proton");
+        PackagedProduct.requirePython("stomp");
         send("queue", "a", "x");
         send("queue", "b", "x");
 
-        String printed = Product.exec(
-                        node.home, Map.of(), List.of(Product.PYTHON, "-c", """
+        String printed = PackagedProduct.exec(
+                        node.home,
+                        Map.of(),
+                        List.of(PackagedProduct.PYTHON, "-c", """
                 import queue, stomp, sys
                 from proton.utils import BlockingConnection
                 amqp = BlockingConnection("127.0.0.1:" + sys.argv[1], timeout=30)

@@ -69,7 +69,7 @@ class WhenADocumentIsMappedIT {
                         "Idempotency-Key",
                         "k",
                         "Repr-Digest",
-                        Product.sha256Field(document))
+                        PackagedProduct.sha256Field(document))
                 .add(document, 0, 20)
                 .add(document, 20, document.length)
                 .delivered();
@@ -79,7 +79,7 @@ class WhenADocumentIsMappedIT {
                 .extracting(Message::size, Message::sha256, Message::contentType)
                 .containsExactly(
                         (long) result.length,
-                        HexFormat.of().formatHex(Product.digest("SHA-256", result)),
+                        HexFormat.of().formatHex(PackagedProduct.digest("SHA-256", result)),
                         "application/xml");
         assertThat(node.request("PUT", "/v1/inboxes/" + inbox + "/again", document, "Idempotency-Key", "k")
                         .statusCode())
@@ -103,7 +103,7 @@ class WhenADocumentIsMappedIT {
         byte[] document = ("<r>" + "<a>x<b/>€</a>€".repeat(124_999) + "<order/></r>").getBytes(UTF_8);
         Callable<Message> upload = () -> node.settled(node.send("whole", "dense", document));
 
-        assertThat(Product.inParallel(4, Collections.nCopies(4, upload)))
+        assertThat(PackagedProduct.inParallel(4, Collections.nCopies(4, upload)))
                 .extracting(Message::state)
                 .containsOnly(State.DELIVERED);
         assertThatThrownBy(

@@ -70,7 +70,7 @@ class WhenAFileIsLoadedIntoATableIT {
         Files.writeString(
                 node.home.resolve("orders.sql"),
                 "CREATE TABLE orders (order_id int UNIQUE DEFERRABLE INITIALLY DEFERRED, day date, amount numeric, note text);");
-        Files.copy(Product.CHECKOUT.resolve("examples/syslog/syslog.sql"), node.home.resolve("syslog.sql"));
+        Files.copy(PackagedProduct.CHECKOUT.resolve("examples/syslog/syslog.sql"), node.home.resolve("syslog.sql"));
         far = EmbeddedPostgres.start(node.home.resolve("far"), System.getenv());
         node.environment.put("FAR_PORT", far.url().replaceAll(".*:|/postgres", ""));
         node.environment.put("FAR_PASSWORD", far.password());
@@ -274,9 +274,9 @@ class WhenAFileIsLoadedIntoATableIT {
         assertThat(retried(message).error().description()).contains("cannot PREPARE");
         database.useHandle(handle -> handle.execute("DROP FUNCTION ring CASCADE"));
 
-        Product.endPostgres(node.home.resolve("far"), "-INT");
+        PackagedProduct.endPostgres(node.home.resolve("far"), "-INT");
         assertThat(retried(message).error().code()).isEqualTo("unreachable");
-        far.revive();
+        far.restartIfStopped();
 
         assertThat(retried(message))
                 .extracting(Delivery::state, Delivery::attempts)

@@ -58,10 +58,10 @@ class WhenAFileIsUploadedIT {
         // Without the launcher, so that the JVM keeps a locale that knows only ASCII.
         node.environment.put("LC_ALL", "C");
         node.start(List.of(
-                Product.JAVA,
+                PackagedProduct.JAVA,
                 "-Xmx128m",
                 "-jar",
-                Product.CHECKOUT.resolve("cli/target/cloakroom.jar").toString()));
+                PackagedProduct.CHECKOUT.resolve("cli/target/cloakroom.jar").toString()));
         out = node.data("out");
     }
 
@@ -78,7 +78,7 @@ class WhenAFileIsUploadedIT {
     @ParameterizedTest
     @CsvSource({"disk, 0", "db, 0", "disk, 5000000", "db, 5000000"})
     void itArrivesAndItsPayloadIsDeleted(String inbox, int size) throws Exception {
-        byte[] bytes = Product.bytes(size);
+        byte[] bytes = PackagedProduct.bytes(size);
         HttpResponse<byte[]> response = node.request(
                 "PUT",
                 "/v1/inboxes/" + inbox + "/" + inbox + size + "?unknown=1",
@@ -159,12 +159,12 @@ class WhenAFileIsUploadedIT {
         List<Callable<Message>> uploads = IntStream.range(0, 24)
                 .<Callable<Message>>mapToObj(i -> () -> node.settled(node.send("disk", name, new byte[] {(byte) i})))
                 .toList();
-        for (Message message : Product.inParallel(8, uploads)) {
+        for (Message message : PackagedProduct.inParallel(8, uploads)) {
             assertThat(message.deliveries()).extracting(Delivery::attempts).containsExactly(1);
         }
 
         Set<Byte> arrived = new HashSet<>();
-        for (String file : Product.names(out)) {
+        for (String file : PackagedProduct.names(out)) {
             if (file.startsWith("報報")) {
                 assertThat(arrived.add(Files.readAllBytes(out.resolve(file))[0]))
                         .isTrue();

@@ -99,7 +99,7 @@ class WhenALimitIsReachedIT {
         Callable<Integer> upload = () -> node.request("PUT", "/v1/inboxes/small-disk/race", new byte[20_000])
                 .statusCode();
 
-        assertThat(Product.inParallel(8, Collections.nCopies(70, upload)))
+        assertThat(PackagedProduct.inParallel(8, Collections.nCopies(70, upload)))
                 .filteredOn(status -> status == 201)
                 .hasSize(50);
     }

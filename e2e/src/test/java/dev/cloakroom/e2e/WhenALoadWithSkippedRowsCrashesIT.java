@@ -29,7 +29,7 @@ class WhenALoadWithSkippedRowsCrashesIT {
                 outlets: { rows: { type: table, table: t, createWith: t.sql, format: csv, header: true, maxBadRows: 1 } }
                 """);
         Files.writeString(node.home.resolve("t.sql"), "CREATE TABLE t (n int)");
-        Trap.install(node);
+        CrashPoint.install(node);
         node.start();
     }
 
@@ -44,9 +44,9 @@ class WhenALoadWithSkippedRowsCrashesIT {
     void eachRowEndsUpOnceInTheTableOrInTheHeldMessage(String store, String step) throws Exception {
         node.client.pause("rows");
         Message message = node.send(store, "f", "n\n1\nx\n".getBytes(UTF_8));
-        Trap.arm(node, "send " + step);
+        CrashPoint.arm(node, "send " + step);
         node.spawn("resume", "resume", "rows").waitFor();
-        assertThat(node.awaitExit()).isEqualTo(Tripwire.STATUS);
+        assertThat(node.awaitExit()).isEqualTo(CrashTrigger.STATUS);
         node.start();
 
         assertThat(node.outcome(message).state()).isEqualTo(State.DELIVERED);

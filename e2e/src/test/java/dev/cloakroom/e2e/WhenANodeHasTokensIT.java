@@ -302,7 +302,7 @@ class WhenANodeHasTokensIT {
 
     @Test
     void anAmqpReplyCountsForItsOwnTokenWhateverItClaims() throws Exception {
-        Product.requirePython("proton");
+        PackagedProduct.requirePython("proton");
         Message message = as("acme").send("orders", parcel(1));
         await().until(() -> node.log().contains(message.id() + " forwarded"));
         Map<String, String> answers = new LinkedHashMap<>();
@@ -310,11 +310,11 @@ class WhenANodeHasTokensIT {
         answers.put("worker", "nack");
         for (Map.Entry<String, String> answer : answers.entrySet()) {
             int before = node.log().length();
-            Product.exec(
+            PackagedProduct.exec(
                             node.home,
                             Map.of(),
                             List.of(
-                                    Product.PYTHON,
+                                    PackagedProduct.PYTHON,
                                     "-c",
                                     """
                 import sys

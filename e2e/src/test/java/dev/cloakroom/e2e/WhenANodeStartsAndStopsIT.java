@@ -30,10 +30,11 @@ class WhenANodeStartsAndStopsIT {
     void aSecondOneIsRefusedWithASentenceAndTheFirstLogsLittle() throws Exception {
         try (NodeProcess node = new NodeProcess("")) {
             node.environment.put("JAVA_OPTS", "-Xmx128m -Dcloakroom.log=INFO");
-            node.start(List.of("sh", "-c", "exec \"$0\" \"$@\" --log-format json", Product.LAUNCHER));
+            node.start(List.of("sh", "-c", "exec \"$0\" \"$@\" --log-format json", PackagedProduct.LAUNCHER));
             node.settled(node.send("default", "unremarkable", new byte[1]));
-            Product.Result sameData = node.run("serve", "--listen", "127.0.0.1:0");
-            Product.Result samePort = node.run("serve", "--data", "other", "--listen", "127.0.0.1:" + node.port);
+            PackagedProduct.Result sameData = node.run("serve", "--listen", "127.0.0.1:0");
+            PackagedProduct.Result samePort =
+                    node.run("serve", "--data", "other", "--listen", "127.0.0.1:" + node.port);
 
             assertThat(List.of(sameData.status(), samePort.status())).containsOnly(1);
             assertThat(sameData.err())
@@ -96,7 +97,7 @@ class WhenANodeStartsAndStopsIT {
         String address = "127.0.0.1:" + NodeProcess.freePort();
         try (NodeProcess node =
                 new NodeProcess("database: { url: 'jdbc:postgresql://" + address + "/x?password=hush' }")) {
-            Product.Result refusal = node.refusal();
+            PackagedProduct.Result refusal = node.refusal();
 
             assertThat(refusal.status()).isOne();
             assertThat(refusal.err()).contains("The database at " + address).doesNotContain("hush");
@@ -116,12 +117,14 @@ class WhenANodeStartsAndStopsIT {
             for (String stores : List.of(
                     "stores: { db: { type: postgres } }", "stores: { disk: { type: folder, path: unmounted } }")) {
                 node.configure(stores);
-                Product.Result refusal = node.refusal();
+                PackagedProduct.Result refusal = node.refusal();
                 assertThat(refusal.status()).isEqualTo(2);
                 assertThat(refusal.err())
                         .contains(
                                 "Store disk holds payloads",
-                                stores.contains("unmounted") ? "unmounted has no .cloakroom folder" : "cannot be removed");
+                                stores.contains("unmounted")
+                                        ? "unmounted has no .cloakroom folder"
+                                        : "cannot be removed");
                 assertThat(node.postgres()).isEmpty();
             }
             node.configure("");
@@ -138,8 +141,8 @@ class WhenANodeStartsAndStopsIT {
         try (NodeProcess node = new NodeProcess("outlets: { out: { type: folder, path: out, ifExists: overwrite } }")) {
             node.environment.put("CLOAKROOM_POSTGRES", "bundled");
             List<String> command = new ArrayList<>();
-            Product.exec(
-                            Product.CHECKOUT.resolve("cli/target"),
+            PackagedProduct.exec(
+                            PackagedProduct.CHECKOUT.resolve("cli/target"),
                             Map.of(),
                             List.of("cp", "-r", "cloakroom.jar", "lib", node.home.toString()))
                     .ok();
@@ -148,7 +151,7 @@ class WhenANodeStartsAndStopsIT {
                         .ok();
                 command.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
             }
-            command.addAll(List.of(Product.JAVA, "-jar", "cloakroom.jar"));
+            command.addAll(List.of(PackagedProduct.JAVA, "-jar", "cloakroom.jar"));
             node.start(command);
 
             assertThat(node.log()).contains("bundled-18");
@@ -167,10 +170,10 @@ class WhenANodeStartsAndStopsIT {
     @Test
     @Tag("long")
     void theDemoShowsEachStepAndLeavesNothingBehind() throws Exception {
-        Path home = Product.newHome();
+        Path home = PackagedProduct.newHome();
         Path modules = Path.of(System.getProperty("java.home"), "lib/modules");
-        Product.Result demo =
-                Product.run(home, Map.of("JAVA_OPTS", "-Xmx128m -Djava.io.tmpdir=" + home), "demo", modules.toString());
+        PackagedProduct.Result demo = PackagedProduct.run(
+                home, Map.of("JAVA_OPTS", "-Xmx128m -Djava.io.tmpdir=" + home), "demo", modules.toString());
         String sum =
                 HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(modules)));
 

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WhenAPayloadIsHeldIT {
-    private static final byte[] BYTES = Product.bytes(1_000_000);
+    private static final byte[] BYTES = PackagedProduct.bytes(1_000_000);
 
     private static NodeProcess node;
 
@@ -158,7 +158,7 @@ class WhenAPayloadIsHeldIT {
         assertThat(node.client.check(false).problems())
                 .extracting(CheckReport.Finding::kind)
                 .containsExactlyInAnyOrder("orphaned-bytes", "payload-missing");
-        Product.Result deep = node.run("check", "--deep");
+        PackagedProduct.Result deep = node.run("check", "--deep");
         assertThat(deep.status()).isOne();
         assertThat(deep.out())
                 .contains(
@@ -171,13 +171,14 @@ class WhenAPayloadIsHeldIT {
                 .isEqualTo("payload-missing");
         assertThat(node.run("fetch", changed.toString(), "-o", "damaged").status())
                 .isOne();
-        assertThat(Product.names(node.home)).noneMatch(name -> name.equals("damaged") || name.endsWith(".part"));
+        assertThat(PackagedProduct.names(node.home))
+                .noneMatch(name -> name.equals("damaged") || name.endsWith(".part"));
     }
 
     @Test
     void aWrongCallGetsASentence() throws Exception {
         assertThat(node.run("send", "absent"))
-                .isEqualTo(new Product.Result(1, "", "There is no such file or folder: absent\n"));
+                .isEqualTo(new PackagedProduct.Result(1, "", "There is no such file or folder: absent\n"));
         assertThat(node.run("show", "12").status()).isEqualTo(2);
         assertThat(node.run("status", "--url", "http://127.0.0.1:" + NodeProcess.freePort())
                         .err())

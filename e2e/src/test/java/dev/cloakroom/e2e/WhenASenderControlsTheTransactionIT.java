@@ -32,7 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WhenASenderControlsTheTransactionIT {
-    private static final byte[] BYTES = Product.bytes(200_000);
+    private static final byte[] BYTES = PackagedProduct.bytes(200_000);
 
     private static NodeProcess node;
     private static Path out;
@@ -161,7 +161,7 @@ class WhenASenderControlsTheTransactionIT {
         for (int round = 0; round < 10; round++) {
             String id = open("");
             node.request("PUT", "/v1/inboxes/default/" + id, BYTES, "Cloakroom-Transaction", id);
-            List<Integer> statuses = Product.inParallel(
+            List<Integer> statuses = PackagedProduct.inParallel(
                     4,
                     Stream.of("commit", "rollback", "commit", "rollback")
                             .<Callable<Integer>>map(step -> () -> step(id, step).statusCode())
@@ -251,7 +251,7 @@ class WhenASenderControlsTheTransactionIT {
                 .contains("at most 1000");
         List<UUID> ids = NodeProcess.json(step(id, "commit"), Transaction.class).messages();
         assertThat(node.client.status().stores().get("disk").payloads()).isEqualTo(1_000);
-        Product.inParallel(
+        PackagedProduct.inParallel(
                 4,
                 ids.stream()
                         .<Callable<Message>>map(message -> () -> node.client.terminate(message, Selection.all()))

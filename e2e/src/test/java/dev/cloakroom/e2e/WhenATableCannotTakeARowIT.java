@@ -326,7 +326,7 @@ class WhenATableCannotTakeARowIT {
         create("n int");
         Path file = Files.writeString(node.home.resolve("numbers.csv"), "n\n1\nx\ny\n");
 
-        Product.Result sent = node.run("send", "--wait", "--inbox", "lenient", file.toString());
+        PackagedProduct.Result sent = node.run("send", "--wait", "--inbox", "lenient", file.toString());
 
         sent.ok();
         assertThat(sent.err()).contains("Outlet lenient skipped 2 bad rows of numbers.csv");

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs {@code examples/RecordAndSend.java}, which has a PostgreSQL and a Narayana of its own. */
 class WhenAnApplicationDiesInItsCommitIT {
-    private static final byte[] BYTES = Product.bytes(2_000_000);
+    private static final byte[] BYTES = PackagedProduct.bytes(2_000_000);
 
     private static NodeProcess node;
     private static EmbeddedPostgres postgres;
@@ -56,8 +56,8 @@ class WhenAnApplicationDiesInItsCommitIT {
     void itsOwnRecoveryLeavesBothOrNeither(String method, String moment, int rowsAtDeath, int outcome)
             throws Exception {
         Files.write(node.home.resolve(method), BYTES);
-        Product.Result killed =
-                run(Product.halting(node.home, "dev.cloakroom.client.XaSession", method, moment), method);
+        PackagedProduct.Result killed =
+                run(PackagedProduct.halting(node.home, "dev.cloakroom.client.XaSession", method, moment), method);
 
         assertThat(killed.status()).as(killed.err()).isEqualTo(99);
         assertThat(node.client.unsettledTransactions())
@@ -146,15 +146,16 @@ class WhenAnApplicationDiesInItsCommitIT {
                         .list());
     }
 
-    private static Product.Result run(String options, String... file) throws Exception {
+    private static PackagedProduct.Result run(String options, String... file) throws Exception {
         List<String> command = new ArrayList<>(List.of(
-                Product.JAVA,
+                PackagedProduct.JAVA,
                 "-cp",
-                Product.CHECKOUT.resolve("cli/target/lib") + "/*",
-                Product.CHECKOUT.resolve("examples/RecordAndSend.java").toString(),
+                PackagedProduct.CHECKOUT.resolve("cli/target/lib") + "/*",
+                PackagedProduct.CHECKOUT.resolve("examples/RecordAndSend.java").toString(),
                 database,
                 node.url("").toString()));
         command.addAll(List.of(file));
-        return Product.exec(node.home, Map.of("JDK_JAVA_OPTIONS", Product.QUICK_START + " " + options), command);
+        return PackagedProduct.exec(
+                node.home, Map.of("JDK_JAVA_OPTIONS", PackagedProduct.QUICK_START + " " + options), command);
     }
 }

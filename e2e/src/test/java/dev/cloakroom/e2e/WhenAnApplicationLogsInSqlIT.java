@@ -23,7 +23,7 @@ class WhenAnApplicationLogsInSqlIT {
 
     @Test
     void oneInsertReachesEveryFollowerThroughOutagesOfTheNodeAndOfRedis() throws Exception {
-        Product.requireProgram("redis-server");
+        PackagedProduct.requireProgram("redis-server");
         String redis = Integer.toString(NodeProcess.freePort());
         try (NodeProcess node = new NodeProcess("");
                 EmbeddedPostgres postgres = EmbeddedPostgres.start(node.home.resolve("postgres"), System.getenv())) {

@@ -98,7 +98,7 @@ class WhenAnOperatorConfirmsIT {
                 "multipart/form-data; boundary=b",
                 "Authorization",
                 "Bearer " + ADMIN);
-        Product.Result preview = run("terminate --all");
+        PackagedProduct.Result preview = run("terminate --all");
         assertThat(preview.status()).isEqualTo(2);
         assertThat(preview.out()).contains("250 suspended deliveries", "deletes 250 payloads");
         Message late = admin.send("nowhere", parcel());
@@ -165,7 +165,7 @@ class WhenAnOperatorConfirmsIT {
 
         assertThat(run("retry " + unwanted.id()))
                 .matches(result -> result.status() == 1 && result.err().contains("No outlet's filter takes it"));
-        Product.Result all = run("retry --all");
+        PackagedProduct.Result all = run("retry --all");
         assertThat(all.status()).isOne();
         assertThat(all.out()).startsWith("Retried 1 suspended delivery");
         assertThat(all.err()).startsWith("1 stays suspended with no outlet");
@@ -245,7 +245,7 @@ class WhenAnOperatorConfirmsIT {
         return Parcel.of(new ByteArrayInputStream(new byte[3]));
     }
 
-    private static Product.Result run(String command) throws Exception {
+    private static PackagedProduct.Result run(String command) throws Exception {
         return node.run((command + " --token " + ADMIN).split(" ", -1));
     }
 

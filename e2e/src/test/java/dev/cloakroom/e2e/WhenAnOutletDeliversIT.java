@@ -35,16 +35,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Every kind of outlet, on one node with a heap of 128 MiB. */
 class WhenAnOutletDeliversIT {
     private static NodeProcess process;
-    private static Partner partner;
-    private static Bank bank;
+    private static LocalHttpReceiver partner;
+    private static LocalSftpServer bank;
     private static PlaceholderConsumer worker;
     private static volatile boolean workerFails;
 
     @BeforeAll
     static void start() throws Exception {
         process = new NodeProcess("");
-        partner = new Partner(process.home.resolve("partner"));
-        bank = new Bank(process.home);
+        partner = new LocalHttpReceiver(process.home.resolve("partner"));
+        bank = new LocalSftpServer(process.home);
         Files.createDirectories(process.home.resolve("camel"));
         Files.copy(process.home.resolve("known_hosts"), process.home.resolve("other_hosts"));
         Map<String, String> outlets = Map.of(
@@ -55,7 +55,7 @@ class WhenAnOutletDeliversIT {
                 "nobody", "type: http, url: 'http://127.0.0.1:" + NodeProcess.freePort() + "/url-secret'",
                 "sftp", "type: sftp, url: '" + bank.url() + "', key: id, knownHosts: known_hosts, idleTimeout: 2s",
                 "password",
-                        "type: sftp, url: '" + bank.url() + "', password: " + Bank.PASSWORD
+                        "type: sftp, url: '" + bank.url() + "', password: " + LocalSftpServer.PASSWORD
                                 + ", knownHosts: other_hosts, fileName: '{inbox}/{name}', ifExists: rename",
                 "queue", "type: queue",
                 "camel", "type: camel, uri: 'file:camel?autoCreate=false'",
@@ -69,7 +69,8 @@ class WhenAnOutletDeliversIT {
                         .formatted(name, keys, name)));
         process.configure(yaml.toString());
         process.environment.put(
-                "CLOAKROOM_CLASSPATH", Product.jarOf(ExecComponent.class) + ":" + Product.jarOf(CommandLine.class));
+                "CLOAKROOM_CLASSPATH",
+                PackagedProduct.jarOf(ExecComponent.class) + ":" + PackagedProduct.jarOf(CommandLine.class));
         process.start();
 
         Path worked = Files.createDirectories(process.home.resolve("queue"));
@@ -86,10 +87,10 @@ class WhenAnOutletDeliversIT {
     @AfterAll
     static void stop() throws Exception {
         try (NodeProcess unusedNode = process;
-                Partner unusedPartner = partner;
-                Bank unusedBank = bank;
+                LocalHttpReceiver unusedPartner = partner;
+                LocalSftpServer unusedBank = bank;
                 PlaceholderConsumer unused = worker) {
-            assertThat(process.log()).doesNotContain("partner-secret", "url-secret", Bank.PASSWORD);
+            assertThat(process.log()).doesNotContain("partner-secret", "url-secret", LocalSftpServer.PASSWORD);
         }
     }
 
@@ -249,7 +250,7 @@ class WhenAnOutletDeliversIT {
         void aServerWithAnotherKeyHearsNoPassword() throws Exception {
             Path hosts = node.home.resolve("other_hosts");
             String right = Files.readString(hosts);
-            Files.writeString(hosts, bank.knownAs(Bank.newKey()));
+            Files.writeString(hosts, bank.knownAs(LocalSftpServer.newKey()));
             Message message = node.send("password", "a.txt", BYTES);
 
             assertThat(node.outcome(message).error()).asString().contains("unreachable", "host key", "ssh-keyscan");
@@ -271,7 +272,7 @@ class WhenAnOutletDeliversIT {
                 bank.frozen = false;
             }
             node.settled(node.send(outlet, "later", new byte[1]));
-            assertThat(Product.names(arrivals))
+            assertThat(PackagedProduct.names(arrivals))
                     .contains("later")
                     .doesNotContain("stalled")
                     .noneMatch(name -> name.endsWith(".part"));
@@ -318,11 +319,13 @@ class WhenAnOutletDeliversIT {
             Message message = node.send("tickets", "a", BYTES);
             Path tickets = node.home.resolve("tickets");
             await().ignoreExceptions()
-                    .until(() -> Product.names(tickets)
+                    .until(() -> PackagedProduct.names(tickets)
                             .get(0)
                             .startsWith(message.id().toString()));
             Placeholder placeholder = Json.read(
-                    Files.readString(tickets.resolve(Product.names(tickets).get(0))), Placeholder.class);
+                    Files.readString(
+                            tickets.resolve(PackagedProduct.names(tickets).get(0))),
+                    Placeholder.class);
 
             assertThat(node.get(placeholder.dataref().getPath()).body()).isEqualTo(BYTES);
             assertThat(node.client.message(message.id()).state()).isEqualTo(State.PENDING);

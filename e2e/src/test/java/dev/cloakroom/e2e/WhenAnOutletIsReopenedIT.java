@@ -54,13 +54,13 @@ class WhenAnOutletIsReopenedIT {
     @Test
     void anOutletThatCannotBeOpenedLeaksNoThreadAndStopsNoOther() throws Exception {
         try (NodeProcess node = new NodeProcess("outlets: { first: { type: folder, path: first } }")) {
-            String rule = Product.rule(
-                            "dev.cloakroom.routes.Valves",
+            String rule = PackagedProduct.rule(
+                            "dev.cloakroom.routes.SendRouteManager",
                             "open",
                             "ENTRY",
                             "traceln(\"no route for bad\"); throw new IllegalStateException(\"refused\")")
                     .replace("IF TRUE", "IF $1.equals(\"bad\")");
-            node.environment.put("JAVA_OPTS", "-Xmx128m " + Product.byteman(node.home, rule));
+            node.environment.put("JAVA_OPTS", "-Xmx128m " + PackagedProduct.byteman(node.home, rule));
             node.start().configure("""
                     outlets:
                       bad: { type: folder, path: bad, filter: "name = 'b'" }

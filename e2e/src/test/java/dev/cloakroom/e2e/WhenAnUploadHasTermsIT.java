@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Keys, digests and forms. */
 class WhenAnUploadHasTermsIT {
-    private static final byte[] BYTES = Product.bytes(200_000);
+    private static final byte[] BYTES = PackagedProduct.bytes(200_000);
     private static final byte[] OTHER = new byte[BYTES.length];
 
     private static NodeProcess node;
@@ -86,7 +86,7 @@ class WhenAnUploadHasTermsIT {
         Callable<Integer> upload =
                 () -> put("db/race", BYTES, "Idempotency-Key", "race").statusCode();
 
-        assertThat(Product.inParallel(8, Collections.nCopies(24, upload)))
+        assertThat(PackagedProduct.inParallel(8, Collections.nCopies(24, upload)))
                 .containsOnlyOnce(201)
                 .isSubsetOf(200, 201, 409);
         assertThat(node.named("race")).hasSize(1);
@@ -100,7 +100,13 @@ class WhenAnUploadHasTermsIT {
                         .code())
                 .isEqualTo("key-in-use");
         running.ask("DELETE");
-        assertThat(put("disk/freed", BYTES, "Idempotency-Key", "k2", "Repr-Digest", Product.sha256Field(new byte[1]))
+        assertThat(put(
+                                "disk/freed",
+                                BYTES,
+                                "Idempotency-Key",
+                                "k2",
+                                "Repr-Digest",
+                                PackagedProduct.sha256Field(new byte[1]))
                         .statusCode())
                 .isEqualTo(400);
         assertThat(put("disk/freed", BYTES, "Idempotency-Key", "k2").statusCode())
@@ -122,7 +128,8 @@ class WhenAnUploadHasTermsIT {
         TusUpload same = keyed(inbox, name).add(BYTES, 0, 1_000).add(BYTES, 1_000, BYTES.length);
         assertThat(same.offset()).isEqualTo(BYTES.length);
         assertThat(same.delivered().id()).isEqualTo(first.id());
-        assertThat(keyed(inbox, name, "Repr-Digest", Product.sha256Field(BYTES)).id())
+        assertThat(keyed(inbox, name, "Repr-Digest", PackagedProduct.sha256Field(BYTES))
+                        .id())
                 .isEqualTo(first.id());
         assertThat(node.named(name)).hasSize(1);
     }
@@ -145,7 +152,7 @@ class WhenAnUploadHasTermsIT {
 
     @Test
     void anUnfinishedUploadIsContinuedUnderItsDigest() throws Exception {
-        String[] digest = {"Repr-Digest", Product.sha256Field(BYTES)};
+        String[] digest = {"Repr-Digest", PackagedProduct.sha256Field(BYTES)};
         TusUpload first = keyed("disk", "continued", digest).add(BYTES, 0, 1_000);
 
         assertThat(keyed("disk", "continued", digest)).isEqualTo(first);
@@ -252,7 +259,7 @@ class WhenAnUploadHasTermsIT {
                 "Idempotency-Key",
                 "k3",
                 "Repr-Digest",
-                Product.sha256Field(BYTES));
+                PackagedProduct.sha256Field(BYTES));
 
         assertThat(NodeProcess.problem(again.patch(BYTES, 5, BYTES.length)).code())
                 .isEqualTo("digest-mismatch");
@@ -262,7 +269,7 @@ class WhenAnUploadHasTermsIT {
     @CsvSource({"Repr-Digest, SHA-256, disk", "Content-Digest, SHA-256, small", "Content-Digest, SHA-512, db"})
     void aDigestIsCheckedBeforeTheCommit(String header, String algorithm, String inbox) throws Exception {
         String value = "unknown=:AA==:, " + algorithm.toLowerCase(Locale.ROOT) + "=:"
-                + Base64.getEncoder().encodeToString(Product.digest(algorithm, new byte[] {1})) + ":";
+                + Base64.getEncoder().encodeToString(PackagedProduct.digest(algorithm, new byte[] {1})) + ":";
 
         assertThat(NodeProcess.problem(put(inbox + "/damaged", new byte[] {2}, header, value))
                         .code())

@@ -128,7 +128,8 @@ class WhenAnswersAndOperatorsRaceIT {
         Files.move(out, node.home.resolve("away"));
         List<Message> suspended = new ArrayList<>();
         for (int i = 0; i < 40; i++) {
-            suspended.add(node.settled(node.send("out", "file" + i, Product.bytes(1 + random.nextInt(4_000_000)))));
+            suspended.add(
+                    node.settled(node.send("out", "file" + i, PackagedProduct.bytes(1 + random.nextInt(4_000_000)))));
         }
         Files.move(node.home.resolve("away"), out);
 
@@ -146,13 +147,13 @@ class WhenAnswersAndOperatorsRaceIT {
         node.settled(node.send("out", "last", new byte[1]));
         delivered.add("last");
         await().until(() -> out.resolve(".cloakroom").toFile().list().length == 1);
-        assertThat(Product.names(out)).containsExactlyInAnyOrderElementsOf(delivered);
+        assertThat(PackagedProduct.names(out)).containsExactlyInAnyOrderElementsOf(delivered);
     }
 
     /** How many of the terminations took effect, which is never two. */
     private static int race(List<Move> moves, UUID id, Placeholder placeholder) throws Exception {
         CyclicBarrier start = new CyclicBarrier(moves.size());
-        List<Boolean> terminated = Product.inParallel(
+        List<Boolean> terminated = PackagedProduct.inParallel(
                 moves.size(),
                 moves.stream()
                         .<Callable<Boolean>>map(move -> () -> {

@@ -43,7 +43,7 @@ class WhenCamelMovesFilesIT {
     private static NodeProcess node;
     private static LocalFtpServer ftp;
     private static LocalFtpServer ftps;
-    private static Bank sftp;
+    private static LocalSftpServer sftp;
     private static String settings;
 
     @BeforeAll
@@ -54,7 +54,7 @@ class WhenCamelMovesFilesIT {
                 .ok();
         ftp = new LocalFtpServer(node.home.resolve("ftp"), null);
         ftps = new LocalFtpServer(node.home.resolve("ftps"), node.home.resolve("tls.p12"));
-        sftp = new Bank(node.home);
+        sftp = new LocalSftpServer(node.home);
         Files.createDirectories(node.home.resolve("hourly"));
         drop("hourly/hourly-report", BINARY);
         String tls = ftps.uri("out").replace("ftp:", "ftps:") + "&securityProtocol=TLSv1.2";
@@ -66,7 +66,8 @@ class WhenCamelMovesFilesIT {
                 "toFile",
                 "file:out",
                 "toSftp",
-                sftp.url() + "?knownHostsFile=known_hosts&useUserKnownHostsFile=false&password=" + Bank.PASSWORD,
+                sftp.url() + "?knownHostsFile=known_hosts&useUserKnownHostsFile=false&password="
+                        + LocalSftpServer.PASSWORD,
                 "toUnique",
                 "file:unique?fileName=$simple{header.Cloakroom-Message-Id}-$simple{file:name}",
                 "toTrusted",
@@ -92,20 +93,22 @@ class WhenCamelMovesFilesIT {
                   rest: { type: folder, path: rest, ifExists: rename, filter: "inbox NOT LIKE 'to%%'" }
                 %6$s
                 """.formatted(
-                QUICK,
-                ftp.uri("in"),
-                ftp.uri("moving"),
-                ftps.uri("none"),
-                outlets.keySet().stream().map("  %s: {}\n"::formatted).collect(Collectors.joining()),
-                outlets.entrySet().stream()
-                        .map(outlet ->
-                                "  %1$s: { type: camel, uri: '%2$s', filter: \"inbox = '%1$s'\", retry: { attempts: 1 } }\n"
-                                        .formatted(outlet.getKey(), outlet.getValue()))
-                        .collect(Collectors.joining()),
-                sftp.url().replaceFirst("in$", "out") + "?knownHostsFile=known_hosts&password=" + Bank.PASSWORD);
+                        QUICK,
+                        ftp.uri("in"),
+                        ftp.uri("moving"),
+                        ftps.uri("none"),
+                        outlets.keySet().stream().map("  %s: {}\n"::formatted).collect(Collectors.joining()),
+                        outlets.entrySet().stream()
+                                .map(outlet ->
+                                        "  %1$s: { type: camel, uri: '%2$s', filter: \"inbox = '%1$s'\", retry: { attempts: 1 } }\n"
+                                                .formatted(outlet.getKey(), outlet.getValue()))
+                                .collect(Collectors.joining()),
+                        sftp.url().replaceFirst("in$", "out") + "?knownHostsFile=known_hosts&password="
+                                + LocalSftpServer.PASSWORD);
         node.configure(settings);
         node.environment.put(
-                "CLOAKROOM_CLASSPATH", Product.jarOf(ExecComponent.class) + ":" + Product.jarOf(Executor.class));
+                "CLOAKROOM_CLASSPATH",
+                PackagedProduct.jarOf(ExecComponent.class) + ":" + PackagedProduct.jarOf(Executor.class));
         node.start();
     }
 
@@ -139,7 +142,7 @@ class WhenCamelMovesFilesIT {
     @ParameterizedTest
     @CsvSource({"toFtp, ftp/out", "toFile, out", "toSftp, bank/in"})
     void anOutletAcceptsItsOwnEarlierFileAndReplacesNoOther(String outlet, String folder) throws Exception {
-        byte[] first = Product.bytes(300_000);
+        byte[] first = PackagedProduct.bytes(300_000);
         assertThat(node.outcome(node.send(outlet, "same", first)).error()).isNull();
         assertThat(node.outcome(node.send(outlet, "same", first)).error()).isNull();
         Delivery other = node.outcome(node.send(outlet, "same", BINARY));
@@ -147,7 +150,7 @@ class WhenCamelMovesFilesIT {
         assertThat(other.state()).isEqualTo(State.SUSPENDED);
         assertThat(other.error().code()).isEqualTo("file-exists");
         assertThat(node.home.resolve(folder).resolve("same")).hasBinaryContent(first);
-        assertThat(Product.names(node.home.resolve(folder))).noneMatch(name -> name.endsWith(".part"));
+        assertThat(PackagedProduct.names(node.home.resolve(folder))).noneMatch(name -> name.endsWith(".part"));
     }
 
     @Test
@@ -184,7 +187,7 @@ class WhenCamelMovesFilesIT {
 
         soon().untilAsserted(() -> assertThat(delivered(name)).containsExactlyInAnyOrder("old", "new"));
         soon().untilAsserted(() ->
-                assertThat(Product.names(ftp.root.resolve(folder))).isSubsetOf("done", "failed"));
+                assertThat(PackagedProduct.names(ftp.root.resolve(folder))).isSubsetOf("done", "failed"));
     }
 
     @Test
@@ -218,7 +221,7 @@ class WhenCamelMovesFilesIT {
             drop("ftp/moving/large", new byte[size]);
             soon().until(() -> !Files.exists(folder.resolve("large")));
         }
-        assertThat(Product.names(folder.resolve("failed")))
+        assertThat(PackagedProduct.names(folder.resolve("failed")))
                 .extracting(
                         name -> folder.resolve("failed").resolve(name).toFile().length())
                 .containsExactly(2_000L, 3_000_000L);
@@ -310,9 +313,9 @@ class WhenCamelMovesFilesIT {
     void aFileOutletWhoseSyncFailsDeliversNothing() throws Exception {
         try (NodeProcess other =
                 new NodeProcess("outlets: { out: { type: camel, uri: 'file:synced', retry: { attempts: 1 } } }")) {
-            other.environment.put("JAVA_OPTS", Product.byteman(other.home, """
+            other.environment.put("JAVA_OPTS", PackagedProduct.byteman(other.home, """
                     RULE fail
-                    CLASS dev.cloakroom.staging.folder.Disk
+                    CLASS dev.cloakroom.staging.folder.DurableFiles
                     METHOD sync
                     IF $1.toString().startsWith("synced/.")
                     DO throw new java.io.IOException("The disk has failed")
@@ -350,12 +353,12 @@ class WhenCamelMovesFilesIT {
 
     private static void awaitEmpty(String folder) {
         soon().untilAsserted(() ->
-                assertThat(Product.names(node.home.resolve(folder))).isEmpty());
+                assertThat(PackagedProduct.names(node.home.resolve(folder))).isEmpty());
     }
 
     private static List<String> delivered(String name) {
         Path rest = node.home.resolve("rest");
-        return Product.names(rest).stream()
+        return PackagedProduct.names(rest).stream()
                 .filter(file -> file.startsWith(name))
                 .map(file -> contentOf(rest.resolve(file).toFile(), UTF_8))
                 .toList();

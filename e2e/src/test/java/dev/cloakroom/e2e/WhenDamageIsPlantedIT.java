@@ -167,7 +167,7 @@ class WhenDamageIsPlantedIT {
         try (PlaceholderConsumer unused = PlaceholderConsumer.start(node.broker(), "workers", arrival -> {})) {
             ledger.awaitBalance(Duration.ofSeconds(60));
         }
-        assertThat(Product.names(node.home.resolve("line"))).containsExactly("second");
+        assertThat(PackagedProduct.names(node.home.resolve("line"))).containsExactly("second");
     }
 
     /** The row is changed by hand to what it is between a NACK's commit and the notifier's. */
@@ -205,7 +205,7 @@ class WhenDamageIsPlantedIT {
 
     @Test
     void anEmbeddedDatabaseThatIsKilledComesBackByItself() throws Exception {
-        Product.endPostgres(node.data("postgres"), "-KILL");
+        PackagedProduct.endPostgres(node.data("postgres"), "-KILL");
 
         await().until(() -> ledger.put("db", ledger.open(1_000)) == 201);
         ledger.awaitBalance(Duration.ofSeconds(60));

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Fan-out, rules, and what operators do. The outlet {@code down} has no folder until a test makes it. */
 class WhenDeliveriesAreStuckIT {
-    private static final byte[] BYTES = Product.bytes(300_000);
+    private static final byte[] BYTES = PackagedProduct.bytes(300_000);
     private static final String YAML = NodeProcess.BROKER + """
             inboxes:
               both: {}
@@ -110,11 +110,11 @@ class WhenDeliveriesAreStuckIT {
             node.run("retry", id).ok();
             node.awaitEmptyStores();
             assertThat(down.resolve("shared")).hasBinaryContent(BYTES);
-            assertThat(Product.names(node.home.resolve("up")))
+            assertThat(PackagedProduct.names(node.home.resolve("up")))
                     .filteredOn(name -> name.startsWith("shared"))
                     .hasSize(1);
             assertThat(node.run("retry", id))
-                    .extracting(Product.Result::status, Product.Result::err)
+                    .extracting(PackagedProduct.Result::status, PackagedProduct.Result::err)
                     .containsExactly(
                             1,
                             "There is nothing to retry. Message " + id
@@ -184,7 +184,7 @@ class WhenDeliveriesAreStuckIT {
         Message lost = node.settled(node.send("down", "lost", BYTES));
         Message unwanted = node.send("sorted", "unwanted", new byte[5]);
 
-        Product.Result unconfirmed = node.run("terminate", "--all", "--json");
+        PackagedProduct.Result unconfirmed = node.run("terminate", "--all", "--json");
         assertThat(unconfirmed.status()).isEqualTo(2);
         assertThat(unconfirmed.out()).startsWith("{\"count\":2,\"bytes\":300005,\"deletedPayloads\":2,");
         assertThat(node.run("terminate", "--all", "--yes", "--dry-run").ok()).startsWith("Would terminate 2 ");
@@ -300,7 +300,7 @@ class WhenDeliveriesAreStuckIT {
         node.start();
         assertThat(node.settled(node.client.retry(orphan.id(), Selection.all())).state())
                 .isEqualTo(State.DELIVERED);
-        assertThat(Product.names(down)).containsExactly("orphan");
+        assertThat(PackagedProduct.names(down)).containsExactly("orphan");
     }
 
     @Test
@@ -329,7 +329,7 @@ class WhenDeliveriesAreStuckIT {
     @Tag("long")
     void aStopInTheMiddleOfATransferLeavesItsPlaceholderOnAnExternalBroker(@TempDir Path folder) throws Exception {
         try (ExternalServers servers = new ExternalServers();
-                Partner partner = new Partner(folder.resolve("partner"));
+                LocalHttpReceiver partner = new LocalHttpReceiver(folder.resolve("partner"));
                 NodeProcess other = NodeProcess.started(servers.yaml()
                         + "outlets: { out: { type: http, idleTimeout: 10m, url: '" + partner.url() + "/{name}' } }")) {
             partner.rest = Duration.ofMinutes(10);

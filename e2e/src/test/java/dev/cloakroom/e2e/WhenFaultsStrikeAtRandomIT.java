@@ -28,15 +28,16 @@ import org.junit.jupiter.api.Test;
 @Tag("long")
 class WhenFaultsStrikeAtRandomIT {
     private static final long SEED = Long.getLong("seed", 1);
-    private static final int FAULTS = Integer.getInteger("faults", Product.WHOLE_PROOF ? 300 : Fault.values().length);
+    private static final int FAULTS =
+            Integer.getInteger("faults", PackagedProduct.WHOLE_PROOF ? 300 : Fault.values().length);
 
     private final Random random = new Random(SEED);
     private volatile boolean running = true;
     private NodeProcess node;
     private EmbeddedPostgres postgres;
     private BrokerProcess broker;
-    private BadLink toDatabase;
-    private BadLink toBroker;
+    private FaultyProxy toDatabase;
+    private FaultyProxy toBroker;
     private Ledger ledger;
     private PlaceholderConsumer consumer;
 
@@ -59,9 +60,9 @@ class WhenFaultsStrikeAtRandomIT {
         node = new NodeProcess("");
         postgres = EmbeddedPostgres.start(node.home.resolve("postgres"), System.getenv());
         broker = new BrokerProcess(node.home.resolve("broker"));
-        toDatabase = new BadLink(
+        toDatabase = new FaultyProxy(
                 URI.create(postgres.url().substring("jdbc:".length())).getPort());
-        toBroker = new BadLink(broker.port);
+        toBroker = new FaultyProxy(broker.port);
         node.configure(Ledger.YAML
                 + """
                 database: { url: "jdbc:postgresql://%s/postgres?socketTimeout=4", user: cloakroom, password: "%s" }
@@ -97,7 +98,7 @@ class WhenFaultsStrikeAtRandomIT {
     void nothingIsLostDoubledOrOrphaned() throws Exception {
         Cloakroom patient = Cloakroom.at(node.url(""));
         patient.status();
-        Product.inParallel(
+        PackagedProduct.inParallel(
                 5,
                 List.of(
                         this::strike,
@@ -167,9 +168,10 @@ class WhenFaultsStrikeAtRandomIT {
                 node.start();
             }
             case KILL_DATABASE, RESTART_DATABASE -> {
-                Product.endPostgres(node.home.resolve("postgres"), fault == Fault.KILL_DATABASE ? "-KILL" : "-INT");
+                PackagedProduct.endPostgres(
+                        node.home.resolve("postgres"), fault == Fault.KILL_DATABASE ? "-KILL" : "-INT");
                 assertRefusesFor("The database");
-                postgres.revive();
+                postgres.restartIfStopped();
             }
             case KILL_BROKER, RESTART_BROKER -> {
                 Runnable end = fault == Fault.KILL_BROKER ? broker::kill : broker::close;
@@ -184,7 +186,7 @@ class WhenFaultsStrikeAtRandomIT {
         }
     }
 
-    private void freeze(BadLink link, String part) throws Exception {
+    private void freeze(FaultyProxy link, String part) throws Exception {
         link.frozen = true;
         if (random.nextBoolean()) {
             assertRefusesFor(part);

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Watched folders, and Camel consumers. */
 class WhenFilesAreCollectedIT {
-    private static final byte[] BYTES = Product.bytes(200_000);
+    private static final byte[] BYTES = PackagedProduct.bytes(200_000);
 
     private static NodeProcess node;
     private static Path in;
@@ -63,7 +63,7 @@ class WhenFilesAreCollectedIT {
 
         await().until(() -> Files.exists(out.resolve("größe.csv")) && Files.exists(out.resolve("EMPTY.CSV")));
         assertThat(Files.readAllLines(out.resolve("größe.csv"))).hasSize(16);
-        assertThat(Product.names(node.home.resolve("patient")))
+        assertThat(PackagedProduct.names(node.home.resolve("patient")))
                 .containsExactly(".hidden.csv", "folder.csv", "link.csv", "other.txt");
     }
 
@@ -161,11 +161,11 @@ class WhenFilesAreCollectedIT {
     @Tag("long")
     void aFileThatEndsTheNodeAgainAndAgainIsSetAside(String source, String setAside) throws Exception {
         try (NodeProcess other = new NodeProcess("inboxes: { a: { " + source + " } }")) {
-            other.environment.put("JAVA_OPTS", Product.byteman(other.home, """
+            other.environment.put("JAVA_OPTS", PackagedProduct.byteman(other.home, """
                     RULE poison
-                    CLASS dev.cloakroom.routes.receive.OneGo
-                    METHOD write(Upload, Terms)
-                    IF $1.envelope().toString().contains("poison")
+                    CLASS dev.cloakroom.routes.receive.SingleRequestUpload
+                    METHOD write(IncomingFile, UploadOptions)
+                    IF $1.metadata().toString().contains("poison")
                     DO killJVM(99)
                     ENDRULE
                     """));
@@ -187,7 +187,9 @@ class WhenFilesAreCollectedIT {
     void crashesInCommitsSetNoFileAside() throws Exception {
         try (NodeProcess other = new NodeProcess("inboxes: { a: { watch: { path: in, settle: 50ms } } }")) {
             other.environment.put(
-                    "JAVA_OPTS", Product.halting(other.home, "dev.cloakroom.routes.receive.OneGo", "record", "EXIT"));
+                    "JAVA_OPTS",
+                    PackagedProduct.halting(
+                            other.home, "dev.cloakroom.routes.receive.SingleRequestUpload", "record", "EXIT"));
             other.shell("mkdir in; echo one >in/innocent").ok();
             for (int crash = 0; crash < 4; crash++) {
                 assertThat(other.refusal().status()).isEqualTo(99);
@@ -204,9 +206,9 @@ class WhenFilesAreCollectedIT {
     void aFolderThatHangsStopsNeitherTheStartNorAnotherFolder() throws Exception {
         try (NodeProcess other = new NodeProcess(
                 "inboxes: { a: { watch: { path: hung } }, b: { watch: { path: in, settle: 50ms } } }")) {
-            other.environment.put("JAVA_OPTS", Product.byteman(other.home, """
+            other.environment.put("JAVA_OPTS", PackagedProduct.byteman(other.home, """
                     RULE hang
-                    CLASS dev.cloakroom.staging.folder.Disk
+                    CLASS dev.cloakroom.staging.folder.DurableFiles
                     METHOD createFolders
                     IF $1.toString().endsWith("/hung")
                     DO waitFor("ever")
@@ -224,14 +226,14 @@ class WhenFilesAreCollectedIT {
     @CsvSource({
         "dev.cloakroom.xa.TransactionLog, write, ENTRY",
         "dev.cloakroom.xa.TransactionLog, write, EXIT",
-        "dev.cloakroom.routes.receive.Receiver, receive, EXIT"
+        "dev.cloakroom.routes.receive.UploadService, receive, EXIT"
     })
     @Tag("long")
     void aFileThatIsReplacedWhileItsNodeIsDeadArrivesBesideItsSuccessor(String type, String method, String moment)
             throws Exception {
         String name = method + moment;
         node.stop();
-        node.environment.put("JAVA_OPTS", Product.halting(node.home, type, method, moment));
+        node.environment.put("JAVA_OPTS", PackagedProduct.halting(node.home, type, method, moment));
         node.start();
         drop(name, BYTES);
         assertThat(node.awaitExit()).isEqualTo(99);
@@ -275,11 +277,11 @@ class WhenFilesAreCollectedIT {
                 dropping.set(false);
             }
         };
-        Product.inParallel(2, List.of(dropper, killer));
+        PackagedProduct.inParallel(2, List.of(dropper, killer));
 
         awaitAllTaken();
         node.awaitEmptyStores();
-        assertThat(Product.names(out).stream()
+        assertThat(PackagedProduct.names(out).stream()
                         .filter(name -> name.startsWith("reused-"))
                         .map(name -> out.resolve(name).toFile().length()))
                 .containsExactlyInAnyOrderElementsOf(dropped);
@@ -289,7 +291,7 @@ class WhenFilesAreCollectedIT {
     @Tag("long")
     void filesComeFromAnSftpServerWhichKeepsThoseThatAreRefused() throws Exception {
         try (NodeProcess other = new NodeProcess("");
-                Bank bank = new Bank(other.home)) {
+                LocalSftpServer bank = new LocalSftpServer(other.home)) {
             other.configure("""
                     inboxes:
                       bank:
@@ -297,22 +299,22 @@ class WhenFilesAreCollectedIT {
                         from: "%s?password=%s&knownHostsFile=known_hosts&readLockMinAge=100&delay=200"
                       unknown:
                         from: "%s?password=never-told&knownHostsFile=none"
-                    """.formatted(bank.url(), Bank.PASSWORD, bank.url()));
+                    """.formatted(bank.url(), LocalSftpServer.PASSWORD, bank.url()));
             other.shell(
                             "cd bank/in; touch empty ../../none; truncate -s 201MB large; head -c 150000000 /dev/urandom | tee ../../copy >'größe ${x}'")
                     .ok();
             other.start();
 
             await().atMost(Duration.ofMinutes(4))
-                    .until(() -> Product.names(bank.folder).equals(List.of("large")));
+                    .until(() -> PackagedProduct.names(bank.folder).equals(List.of("large")));
             other.awaitEmptyStores();
             assertThat(Files.mismatch(other.home.resolve("copy"), other.data("out/größe ${x}")))
                     .isEqualTo(-1);
             assertThat(other.data("out/empty")).isEmptyFile();
-            assertThat(bank.passwordsHeard).containsOnly(Bank.PASSWORD);
+            assertThat(bank.passwordsHeard).containsOnly(LocalSftpServer.PASSWORD);
             await().untilAsserted(() -> assertThat(other.log())
                     .contains("leaves \"large\" at its source")
-                    .doesNotContain(Bank.PASSWORD, "never-told"));
+                    .doesNotContain(LocalSftpServer.PASSWORD, "never-told"));
         }
     }
 
@@ -328,7 +330,8 @@ class WhenFilesAreCollectedIT {
                     .until(() -> other.client.status().stores().get("disk").drafts() > 0);
             Files.move(other.home.resolve("new"), other.home.resolve("drop/same"), StandardCopyOption.ATOMIC_MOVE);
 
-            await().until(() -> Product.names(other.home.resolve("drop")).equals(List.of("unfinished.part")));
+            await().until(() ->
+                    PackagedProduct.names(other.home.resolve("drop")).equals(List.of("unfinished.part")));
             assertThat(other.named("same")).extracting(Message::size).containsExactly(4L, 200_000_000L);
         }
     }
@@ -343,8 +346,8 @@ class WhenFilesAreCollectedIT {
 
     private static void awaitAllTaken() {
         await().untilAsserted(() -> {
-            assertThat(Product.names(in)).isSubsetOf("refused");
-            assertThat(Product.names(in.resolve(".cloakroom"))).isSubsetOf("received");
+            assertThat(PackagedProduct.names(in)).isSubsetOf("refused");
+            assertThat(PackagedProduct.names(in.resolve(".cloakroom"))).isSubsetOf("received");
         });
     }
 }

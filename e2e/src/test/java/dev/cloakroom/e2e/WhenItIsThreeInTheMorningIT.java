@@ -35,7 +35,7 @@ class WhenItIsThreeInTheMorningIT {
         String many = String.format(Locale.ROOT, "%,d", atArchive);
         String all = String.format(Locale.ROOT, "%,d", atArchive + atPartner);
         try (NodeProcess node = new NodeProcess("");
-                Partner partner = new Partner(node.home.resolve("partner"));
+                LocalHttpReceiver partner = new LocalHttpReceiver(node.home.resolve("partner"));
                 Chromium chromium = new Chromium()) {
             partner.status = 410;
             node.environment.put("JAVA_OPTS", "-Xmx128m -Dcloakroom.log=INFO");
@@ -63,7 +63,7 @@ class WhenItIsThreeInTheMorningIT {
                     .containsText(new String[] {many + " suspended at archive", atPartner + " suspended at partner"});
             assertThat(page.locator("figcaption").last()).containsText(all + " in");
             Chromium.look(page, "overview-stuck");
-            assertThat(node.log().lines().filter(line -> line.matches(".*WARN +Troubles.*")))
+            assertThat(node.log().lines().filter(line -> line.matches(".*WARN +FailureLogger.*")))
                     .as("each cause fails once, and suspends once")
                     .hasSize(4);
 
@@ -71,7 +71,8 @@ class WhenItIsThreeInTheMorningIT {
             button(page, "Retry all at archive").click();
             button(page, "Terminate all at partner").click();
             Locator question = page.locator("dialog");
-            assertThat(question).containsText("This destroys " + atPartner + " payloads, 1.2 MiB in total, permanently.");
+            assertThat(question)
+                    .containsText("This destroys " + atPartner + " payloads, 1.2 MiB in total, permanently.");
             Chromium.look(page, "terminate");
             Message latecomer = node.settled(node.send("orders", "late.xml", new byte[1]));
             button(page, "Destroy " + atPartner + " payloads").click();
@@ -84,7 +85,7 @@ class WhenItIsThreeInTheMorningIT {
             assertThat(page.locator("h1")).hasText("All is well.");
             assertThat(page.locator("figcaption").last()).containsText(many + " out");
             Chromium.look(page, "overview-well");
-            assertThat(Product.names(archive))
+            assertThat(PackagedProduct.names(archive))
                     .isEqualTo(invoices)
                     .allSatisfy(name -> assertThat(archive.resolve(name)).hasContent(content(name, size)));
             assertThat(node.log())

@@ -33,15 +33,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class WhenMachinesWatchIT {
     private static final String TRACE = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
-    private static final Path RULES = Product.CHECKOUT.resolve("examples/prometheus");
+    private static final Path RULES = PackagedProduct.CHECKOUT.resolve("examples/prometheus");
 
     private static NodeProcess node;
-    private static Partner partner;
+    private static LocalHttpReceiver partner;
 
     @BeforeAll
     static void start() throws Exception {
         node = new NodeProcess("");
-        partner = new Partner(node.home.resolve("partner"));
+        partner = new LocalHttpReceiver(node.home.resolve("partner"));
         node.configure(NodeProcess.BROKER + """
                 stores: { disk: { type: folder, path: staging, quota: 1GiB } }
                 inboxes: { traced: {}, measured: {}, toured: { keep: 1h }, held: { publish: false } }
@@ -62,7 +62,7 @@ class WhenMachinesWatchIT {
 
     @Test
     void theMetricsTellOfTrafficAndTroubleAndSuitTheAlerts() throws Exception {
-        Product.requireProgram("promtool");
+        PackagedProduct.requireProgram("promtool");
         Parcel first = Parcel.of(new ByteArrayInputStream(new byte[700]))
                 .name("private-name")
                 .sender("private-sender");
@@ -88,10 +88,10 @@ class WhenMachinesWatchIT {
         assertThat(metrics().lines().filter(line -> !line.startsWith("#")))
                 .allMatch(line -> line.startsWith("cloakroom_"));
         assertThat(names(metrics())).containsAll(names(Files.readString(RULES.resolve("alerts.yml"))));
-        assertThat(names(Files.readString(Product.CHECKOUT.resolve("docs/monitoring.md"))))
+        assertThat(names(Files.readString(PackagedProduct.CHECKOUT.resolve("docs/monitoring.md"))))
                 .containsExactlyInAnyOrderElementsOf(names(metrics().replaceAll("(step_seconds)_\\w+", "$1")));
         node.shell("curl -fsS $CLOAKROOM_URL/metrics | promtool check metrics").ok();
-        Product.exec(
+        PackagedProduct.exec(
                         RULES,
                         Map.of(),
                         List.of(

@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Three nodes on one PostgreSQL, one Artemis with its stock settings, and a folder, the database and a bucket as stores. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class WhenNodesShareTheirServersIT {
-    private static final int ROUNDS = Integer.getInteger("rounds", Product.WHOLE_PROOF ? 6 : 1);
+    private static final int ROUNDS = Integer.getInteger("rounds", PackagedProduct.WHOLE_PROOF ? 6 : 1);
     private static final List<String> INBOXES = List.of("disk", "db", "s3", "rows");
     private static final List<NodeProcess> NODES = new ArrayList<>();
 
@@ -48,17 +48,17 @@ class WhenNodesShareTheirServersIT {
 
     @BeforeAll
     static void start() throws Exception {
-        Product.requireProgram("minio");
-        home = Product.newHome();
+        PackagedProduct.requireProgram("minio");
+        home = PackagedProduct.newHome();
         servers = SharedServers.start(home);
         s3 = new LocalS3(home.resolve("s3"));
         for (String name : List.of("a", "b", "c")) {
             NodeProcess node = new NodeProcess("");
             NODES.add(node);
             node.configure(yaml(name, node));
-            Trap.install(node);
+            CrashPoint.install(node);
         }
-        Product.inParallel(
+        PackagedProduct.inParallel(
                 3,
                 NODES.stream().<Callable<NodeProcess>>map(node -> node::start).toList());
         ledger = new Ledger(NODES.get(0), servers::database, servers::broker).with(s3);
@@ -129,7 +129,7 @@ class WhenNodesShareTheirServersIT {
     @Test
     @Order(2)
     void aQuotaHoldsAcrossThem() throws Exception {
-        List<HttpResponse<byte[]>> answers = Product.inParallel(
+        List<HttpResponse<byte[]>> answers = PackagedProduct.inParallel(
                 3,
                 NODES.stream()
                         .<Callable<HttpResponse<byte[]>>>map(node -> () -> node.request(
@@ -165,7 +165,7 @@ class WhenNodesShareTheirServersIT {
             ledger.awaitBalance(Duration.ofMinutes(1));
             for (Map.Entry<String, String> mistake : mistakes.entrySet()) {
                 stranger.configure(mistake.getValue());
-                Product.Result refusal = stranger.refusal();
+                PackagedProduct.Result refusal = stranger.refusal();
                 assertThat(refusal.err()).contains(mistake.getKey());
                 assertThat(refusal.status()).isEqualTo(2);
             }
@@ -202,7 +202,7 @@ class WhenNodesShareTheirServersIT {
     void underLoadOneIsFrozenAndOneIsLostForGood() throws Exception {
         List<Callable<Void>> all = new ArrayList<>(List.of(this::strike, this::dropFiles));
         NODES.forEach(node -> all.add(() -> upload(node)));
-        Product.inParallel(all.size(), all);
+        PackagedProduct.inParallel(all.size(), all);
 
         ledger.awaitBalance(Duration.ofMinutes(1));
         System.out.printf(
@@ -225,9 +225,9 @@ class WhenNodesShareTheirServersIT {
                         .toList();
                 NodeProcess frozen = byAge.get(0);
                 NodeProcess dead = byAge.get(1);
-                Trap.arm(frozen, Tripwire.FREEZE + steps.get((round + 1) % steps.size()));
-                Trap.arm(dead, steps.get(round % steps.size()));
-                assertThat(dead.awaitExit()).isEqualTo(Tripwire.STATUS);
+                CrashPoint.arm(frozen, CrashTrigger.FREEZE + steps.get((round + 1) % steps.size()));
+                CrashPoint.arm(dead, steps.get(round % steps.size()));
+                assertThat(dead.awaitExit()).isEqualTo(CrashTrigger.STATUS);
                 Instant death = Instant.now();
                 await().until(() -> names(byAge.get(2)).size() == 1);
                 await().until(() -> preparedBefore(death) == 0);

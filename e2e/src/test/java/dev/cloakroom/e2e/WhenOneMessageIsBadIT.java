@@ -51,7 +51,7 @@ class WhenOneMessageIsBadIT {
         String rules = throwing("runtime", "IllegalStateException", "null")
                 + throwing("error", "AssertionError", "null")
                 + throwing("sql", "RuntimeException", "new java.sql.SQLException(\"password=hunter2\", \"08006\")");
-        node.environment.put("JAVA_OPTS", "-Xmx128m " + Product.byteman(node.home, rules));
+        node.environment.put("JAVA_OPTS", "-Xmx128m " + PackagedProduct.byteman(node.home, rules));
         node.start();
         locator = ActiveMQClient.createServerLocator("tcp://127.0.0.1:"
                 + servers.broker.getRemotingService().getAcceptor("tcp").getActualPort());

@@ -40,7 +40,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class WhenPlaceholdersAreConsumedIT {
-    private static final byte[] BYTES = Product.bytes(300_000);
+    private static final byte[] BYTES = PackagedProduct.bytes(300_000);
 
     private static NodeProcess node;
 
@@ -152,7 +152,7 @@ class WhenPlaceholdersAreConsumedIT {
     /** The pause outlasts both the outlet's ackTimeout and the idle timeout of the download. */
     @Test
     void theJavaConsumerKeepsItsAttemptAliveAndResumesItsDownload() throws Exception {
-        byte[] bytes = Product.bytes(40_000_000);
+        byte[] bytes = PackagedProduct.bytes(40_000_000);
         ByteArrayOutputStream arrived = new ByteArrayOutputStream();
         try (Inbound nacks = Inbound.notifications(node, "outcome = 'nack'");
                 PlaceholderConsumer unused = PlaceholderConsumer.start(node.broker(), "hasty", arrival -> {
@@ -217,7 +217,7 @@ class WhenPlaceholdersAreConsumedIT {
 
     @Test
     void theJavaConsumerKeepsAPlaceholderThatAStrangerAnswersFor(@TempDir Path folder) throws Exception {
-        try (Partner stranger = new Partner(folder.resolve("stranger"));
+        try (LocalHttpReceiver stranger = new LocalHttpReceiver(folder.resolve("stranger"));
                 NodeProcess other = NodeProcess.started(NodeProcess.BROKER + "http: { publicUrl: '" + stranger.url()
                         + "' }\noutlets: { orders: { type: queue } }")) {
             stranger.status = 404;
@@ -270,14 +270,14 @@ class WhenPlaceholdersAreConsumedIT {
 
     @Test
     void anAmqpConsumerCanAnswerOnTheBroker() throws Exception {
-        Product.requirePython("proton");
+        PackagedProduct.requirePython("proton");
         Message good = node.send("orders", "good", BYTES);
         Message bad = node.send("orders", "bad", BYTES);
 
-        assertThat(Product.exec(
+        assertThat(PackagedProduct.exec(
                                 node.home,
                                 Map.of(),
-                                List.of(Product.PYTHON, "-c", """
+                                List.of(PackagedProduct.PYTHON, "-c", """
                 import json, sys, urllib.request
                 from proton import Message
                 from proton.utils import BlockingConnection
@@ -300,12 +300,12 @@ class WhenPlaceholdersAreConsumedIT {
 
     @Test
     void aStompSubscriberCanSelectNotifications() throws Exception {
-        Product.requirePython("stomp");
-        String printed = Product.exec(
+        PackagedProduct.requirePython("stomp");
+        String printed = PackagedProduct.exec(
                         node.home,
                         Map.of(),
                         List.of(
-                                Product.PYTHON,
+                                PackagedProduct.PYTHON,
                                 "-c",
                                 """
                 import queue, stomp, sys, urllib.request

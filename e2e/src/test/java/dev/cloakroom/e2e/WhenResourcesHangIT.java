@@ -52,9 +52,9 @@ class WhenResourcesHangIT {
             node.client.pause("one");
             List<Message> waiting = new ArrayList<>();
             for (int i = 0; i < 12; i++) {
-                waiting.add(node.send("sick", "sick-" + i, Product.bytes(300_000)));
+                waiting.add(node.send("sick", "sick-" + i, PackagedProduct.bytes(300_000)));
             }
-            Message unwanted = node.send("sick", "unwanted", Product.bytes(10));
+            Message unwanted = node.send("sick", "unwanted", PackagedProduct.bytes(10));
             List<String> storeFiles = new ArrayList<>(List.of("sick/.cloakroom/id"));
             waiting.forEach(message -> storeFiles.add("sick/" + message.id()));
 
@@ -64,7 +64,7 @@ class WhenResourcesHangIT {
                                     .statusCode())
                             .isEqualTo(200);
                     node.client.resume("one");
-                    waiting.add(node.send("stuck", "stuck", Product.bytes(10)));
+                    waiting.add(node.send("stuck", "stuck", PackagedProduct.bytes(10)));
                     sendInvalidMessages(servers);
 
                     double whileDetecting = rate(node, "early");
@@ -84,7 +84,7 @@ class WhenResourcesHangIT {
                             + "  added: { type: folder, path: added, filter: \"inbox = 'late'\" }\n");
                     node.signal("HUP");
                     await().until(() -> node.client.status().outlets().containsKey("added"));
-                    assertDelivered(node, node.send("late", "late", Product.bytes(10)));
+                    assertDelivered(node, node.send("late", "late", PackagedProduct.bytes(10)));
                 }
 
                 node.kill();
@@ -104,18 +104,19 @@ class WhenResourcesHangIT {
     /** Sends messages through the healthy store, and waits until both outlets have them and their payloads are deleted. */
     private static double rate(NodeProcess node, String round) throws Exception {
         long start = System.nanoTime();
-        Product.inParallel(
+        PackagedProduct.inParallel(
                 4,
                 IntStream.range(0, MESSAGES)
                         .<Callable<Message>>mapToObj(
-                                i -> () -> node.send("good", round + "-" + i, Product.bytes(1_000)))
+                                i -> () -> node.send("good", round + "-" + i, PackagedProduct.bytes(1_000)))
                         .toList());
         await().until(() -> node.client.status().stores().get("good").payloads() == 0
                 && node.home.resolve("good").toFile().list().length == 1);
         double rate = MESSAGES * 1e9 / (System.nanoTime() - start);
         for (int i = 0; i < MESSAGES; i++) {
             for (String outlet : List.of("one", "two")) {
-                assertThat(node.home.resolve(Path.of(outlet, round + "-" + i))).hasBinaryContent(Product.bytes(1_000));
+                assertThat(node.home.resolve(Path.of(outlet, round + "-" + i)))
+                        .hasBinaryContent(PackagedProduct.bytes(1_000));
             }
         }
         return rate;

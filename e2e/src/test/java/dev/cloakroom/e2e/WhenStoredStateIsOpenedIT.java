@@ -52,8 +52,8 @@ class WhenStoredStateIsOpenedIT {
 
     @BeforeEach
     void start() throws Exception {
-        Product.requireProgram("pg_dump");
-        home = Product.newHome();
+        PackagedProduct.requireProgram("pg_dump");
+        home = PackagedProduct.newHome();
         postgres = EmbeddedPostgres.start(home.resolve("postgres"), System.getenv());
     }
 
@@ -69,7 +69,7 @@ class WhenStoredStateIsOpenedIT {
     @Tag("long")
     void aBackupOfARunningNodeIsRestoredWithoutItsBroker() throws Exception {
         List<String> steps = Pattern.compile("```sh\n(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(Product.CHECKOUT.resolve("docs/backup.md")))
+                .matcher(Files.readString(PackagedProduct.CHECKOUT.resolve("docs/backup.md")))
                 .results()
                 .map(block -> block.group(1)
                         .replace("cloakroom check", "$CLOAKROOM check")
@@ -94,7 +94,7 @@ class WhenStoredStateIsOpenedIT {
     }
 
     static List<String> releases() {
-        return Product.names(FIXTURES);
+        return PackagedProduct.names(FIXTURES);
     }
 
     @ParameterizedTest
@@ -115,12 +115,12 @@ class WhenStoredStateIsOpenedIT {
     @EnabledIfSystemProperty(named = "fixture", matches = ".+")
     void aFixtureOfThisReleaseIsMade() throws Exception {
         try (NodeProcess node = node("new")) {
-            Trap.install(node);
+            CrashPoint.install(node);
             fill(node.start());
-            Trap.arm(node, "receive after commit database");
+            CrashPoint.arm(node, "receive after commit database");
             assertThatThrownBy(() -> node.send("disk", "in-doubt", bytes("in-doubt")))
                     .isInstanceOf(IOException.class);
-            assertThat(node.awaitExit()).isEqualTo(Tripwire.STATUS);
+            assertThat(node.awaitExit()).isEqualTo(CrashTrigger.STATUS);
             shell(node, "new", """
                     pg_dump --schema cloakroom --no-owner | sed "s#$PWD/##g" >catalog.sql
                     tar -czf '%s/%s.tar.gz' --owner 0 --group 0 --exclude ballast --exclude lock catalog.sql cloakroom-data out""".formatted(FIXTURES, System.getProperty("fixture")));
@@ -132,7 +132,7 @@ class WhenStoredStateIsOpenedIT {
         try (NodeProcess node = node("later")) {
             Files.writeString(Files.createDirectories(node.data("")).resolve("format"), "2\n");
             assertRefused(node, "The data folder");
-            assertThat(Product.names(node.data(""))).containsExactly("format");
+            assertThat(PackagedProduct.names(node.data(""))).containsExactly("format");
 
             Files.delete(node.data("format"));
             shell(
@@ -148,7 +148,7 @@ class WhenStoredStateIsOpenedIT {
     }
 
     private static void assertRefused(NodeProcess node, String what) throws Exception {
-        Product.Result refusal = node.refusal();
+        PackagedProduct.Result refusal = node.refusal();
         assertThat(refusal.err()).contains(what, "is from a later release");
         assertThat(refusal.status()).isEqualTo(2);
     }
@@ -200,7 +200,7 @@ class WhenStoredStateIsOpenedIT {
 
         node.awaitEmptyStores();
         assertThat(node.home.resolve("down/stuck")).hasBinaryContent(bytes("stuck"));
-        assertThat(Product.names(node.home.resolve("out")))
+        assertThat(PackagedProduct.names(node.home.resolve("out")))
                 .containsExactlyInAnyOrderElementsOf(
                         Stream.concat(Stream.of("disk", "db", "prepared", "half"), more.stream())
                                 .toList())

@@ -39,8 +39,8 @@ class WhenTheConfigurationChangesIT {
     @Test
     void sighupRereadsTheFileAndBreaksNoTransfer() throws Exception {
         try (NodeProcess node = new NodeProcess("");
-                Partner partner = new Partner(node.home.resolve("partner"));
-                BadLink link = new BadLink(URI.create(partner.url()).getPort())) {
+                LocalHttpReceiver partner = new LocalHttpReceiver(node.home.resolve("partner"));
+                FaultyProxy link = new FaultyProxy(URI.create(partner.url()).getPort())) {
             String tokens = "tokens: { admin: { secrets: [" + SECRET + "], allow: [admin] }%s }\n";
             node.configure(NodeProcess.BROKER + tokens.formatted("") + "outlets: { out: { type: http, url: '"
                     + link.url() + "/{name}' } }");
@@ -48,7 +48,8 @@ class WhenTheConfigurationChangesIT {
             link.frozen = true;
             Message slow = admin.send(
                     "default",
-                    Parcel.of(new ByteArrayInputStream(Product.bytes(1_000))).name("slow"));
+                    Parcel.of(new ByteArrayInputStream(PackagedProduct.bytes(1_000)))
+                            .name("slow"));
             admin.await(slow.id(), Duration.ofSeconds(1));
 
             reread(
@@ -87,7 +88,7 @@ class WhenTheConfigurationChangesIT {
             assertThat(admin.await(slow.id(), Duration.ofMinutes(1)).deliveries())
                     .extracting(Delivery::state, Delivery::attempts)
                     .containsExactly(tuple(State.DELIVERED, 1));
-            assertThat(node.home.resolve("partner/slow")).hasBinaryContent(Product.bytes(1_000));
+            assertThat(node.home.resolve("partner/slow")).hasBinaryContent(PackagedProduct.bytes(1_000));
             assertThat(node.run("config", "export", "--token", SECRET).err()).contains("central: true");
         }
     }
@@ -96,16 +97,16 @@ class WhenTheConfigurationChangesIT {
     @Test
     void anSftpOutletsSuccessorLeavesItsUnfinishedFileAlone() throws Exception {
         try (NodeProcess node = new NodeProcess("");
-                Bank bank = new Bank(node.home)) {
+                LocalSftpServer bank = new LocalSftpServer(node.home)) {
             String yaml = "outlets: { bank: { type: sftp, url: '" + bank.url()
                     + "', key: id, knownHosts: known_hosts, ifExists: %s } }";
             node.configure(yaml.formatted("fail"));
             bank.frozen = true;
-            Message first = node.start().send("default", "first", Product.bytes(1_000));
+            Message first = node.start().send("default", "first", PackagedProduct.bytes(1_000));
             await().until(() -> bank.namesWrittenTo.size() == 1);
 
             reread(node, yaml.formatted("rename") + "\ninboxes: { later: {} }", "Outlet bank changes");
-            await().ignoreExceptions().until(() -> node.send("later", "second", Product.bytes(1)) != null);
+            await().ignoreExceptions().until(() -> node.send("later", "second", PackagedProduct.bytes(1)) != null);
             await().until(() -> bank.namesWrittenTo.size() == 2);
             bank.frozen = false;
 
@@ -122,11 +123,11 @@ class WhenTheConfigurationChangesIT {
                 NodeProcess one = central(servers, "one");
                 NodeProcess two = central(servers, "two")) {
             two.environment.put("ARCHIVE", one.home.resolve("archive").toString());
-            Product.inParallel(2, List.<Callable<NodeProcess>>of(one::start, two::start));
+            PackagedProduct.inParallel(2, List.<Callable<NodeProcess>>of(one::start, two::start));
             Files.writeString(one.home.resolve("routing.yaml"), ROUTING);
             Files.writeString(one.home.resolve("bad.yaml"), ROUTING.replace("{}", "{ store: none }"));
 
-            Product.Result refusal = one.run("config", "apply", "bad.yaml");
+            PackagedProduct.Result refusal = one.run("config", "apply", "bad.yaml");
             assertThat(refusal.status()).isEqualTo(2);
             assertThat(refusal.err()).startsWith("bad.yaml, line 2: inboxes.orders.store must be one of");
             assertThatThrownBy(() -> one.client.apply(

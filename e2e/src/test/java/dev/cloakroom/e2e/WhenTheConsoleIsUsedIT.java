@@ -191,7 +191,7 @@ class WhenTheConsoleIsUsedIT {
             look(page, "message");
             assertThat(page.waitForDownload(() -> link(page, "Download").press("Enter"))
                             .path())
-                    .hasBinaryContent(Product.bytes(2_000));
+                    .hasBinaryContent(PackagedProduct.bytes(2_000));
 
             button(page, "Terminate…").press("Enter");
             assertThat(page.locator("dialog")).containsText("This destroys 1 payload, 2 KiB");
@@ -243,7 +243,7 @@ class WhenTheConsoleIsUsedIT {
 
     @Test
     void filesAreSentTogetherThroughAnOutageOrNotAtAll() throws Exception {
-        byte[] scan = Product.bytes(3 << 20);
+        byte[] scan = PackagedProduct.bytes(3 << 20);
         Path huge = node.home.resolve("huge.bin");
         try (RandomAccessFile sparse = new RandomAccessFile(huge.toFile(), "rw")) {
             sparse.setLength(65 << 20);
@@ -365,7 +365,7 @@ class WhenTheConsoleIsUsedIT {
     private static Message stuck(String name) throws IOException {
         Message sent = admin.send(
                 "reports",
-                Parcel.of(new ByteArrayInputStream(Product.bytes(2_000)))
+                Parcel.of(new ByteArrayInputStream(PackagedProduct.bytes(2_000)))
                         .name(name)
                         .property("region", MARKUP));
         await().until(() -> admin.message(sent.id()).deliveries().stream()

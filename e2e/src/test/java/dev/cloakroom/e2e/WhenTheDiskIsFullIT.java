@@ -40,7 +40,10 @@ class WhenTheDiskIsFullIT {
     @BeforeAll
     static void start() throws Exception {
         assumeTrue(
-                Product.exec(Product.CHECKOUT, Map.of(), List.of("sh", "-c", "unshare -Urm mount -t tmpfs none /tmp"))
+                PackagedProduct.exec(
+                                        PackagedProduct.CHECKOUT,
+                                        Map.of(),
+                                        List.of("sh", "-c", "unshare -Urm mount -t tmpfs none /tmp"))
                                 .status()
                         == 0,
                 "This machine allows no user namespaces");
@@ -72,7 +75,7 @@ class WhenTheDiskIsFullIT {
                 "-m",
                 "--preserve-credentials",
                 "--wd=" + node.home,
-                Product.LAUNCHER));
+                PackagedProduct.LAUNCHER));
     }
 
     @AfterAll
@@ -151,7 +154,7 @@ class WhenTheDiskIsFullIT {
     }
 
     private void send(String inbox, String name, int size) throws IOException {
-        byte[] bytes = Product.bytes(size);
+        byte[] bytes = PackagedProduct.bytes(size);
         node.client.send(
                 inbox, Parcel.of(Files.write(node.home.resolve("next"), bytes)).name(name));
         accepted.put(name, bytes);

@@ -24,7 +24,7 @@ class WhenTheDistributionIsUsedIT {
 
     @BeforeEach
     void create() throws IOException {
-        home = Product.newHome();
+        home = PackagedProduct.newHome();
     }
 
     @AfterEach
@@ -39,14 +39,14 @@ class WhenTheDistributionIsUsedIT {
     @ParameterizedTest
     @MethodSource("jdks")
     void theArchiveRunsAnywhereAndThroughALink(String jdk) throws Exception {
-        Product.Result demo = shell(jdk, """
+        PackagedProduct.Result demo = shell(jdk, """
                 mkdir 'any where' links
                 tar -xzf "$CHECKOUT"/cli/target/cloakroom-*.tar.gz -C 'any where'
                 ln -s '../any where'/$(ls 'any where')/bin/cloakroom links/cloakroom
-                JAVA_OPTS='%s' links/cloakroom demo 'any where'/*/README.md""".formatted(Product.QUICK_START));
+                JAVA_OPTS='%s' links/cloakroom demo 'any where'/*/README.md""".formatted(PackagedProduct.QUICK_START));
 
         assertThat(demo.ok())
-                .contains(DigestUtils.sha256Hex(Files.readAllBytes(Product.CHECKOUT.resolve("README.md"))));
+                .contains(DigestUtils.sha256Hex(Files.readAllBytes(PackagedProduct.CHECKOUT.resolve("README.md"))));
         assertThat(demo.err()).doesNotContain("WARN");
     }
 
@@ -75,10 +75,10 @@ class WhenTheDistributionIsUsedIT {
         }
     }
 
-    private Product.Result shell(String jdk, String script) throws Exception {
-        return Product.exec(
+    private PackagedProduct.Result shell(String jdk, String script) throws Exception {
+        return PackagedProduct.exec(
                 home,
-                Map.of("JAVA_HOME", jdk, "CHECKOUT", Product.CHECKOUT.toString()),
+                Map.of("JAVA_HOME", jdk, "CHECKOUT", PackagedProduct.CHECKOUT.toString()),
                 List.of("bash", "-euo", "pipefail", "-c", script));
     }
 }

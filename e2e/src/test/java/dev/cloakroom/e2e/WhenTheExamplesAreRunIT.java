@@ -21,17 +21,17 @@ import org.junit.jupiter.api.Test;
 /** Runs what is in {@code examples}, as it is written but for the ports. */
 @Tag("long")
 class WhenTheExamplesAreRunIT {
-    private static final Path EXAMPLES = Product.CHECKOUT.resolve("examples");
-    private static final byte[] BYTES = Product.bytes(2_000_000);
+    private static final Path EXAMPLES = PackagedProduct.CHECKOUT.resolve("examples");
+    private static final byte[] BYTES = PackagedProduct.bytes(2_000_000);
 
     private static NodeProcess node;
-    private static Partner partner;
+    private static LocalHttpReceiver partner;
 
     @BeforeAll
     static void start() throws Exception {
         node = new NodeProcess(Files.readString(EXAMPLES.resolve("fan-out.yaml")) + NodeProcess.BROKER
                 + "inboxes: { default, unhashed: { sha256: false } }");
-        partner = new Partner(node.home.resolve("partner"));
+        partner = new LocalHttpReceiver(node.home.resolve("partner"));
         node.environment.put("PARTNER_URL", partner.url());
         node.start();
     }
@@ -47,18 +47,20 @@ class WhenTheExamplesAreRunIT {
         consumes(
                 "java",
                 List.of(
-                        Product.JAVA,
+                        PackagedProduct.JAVA,
                         "-cp",
-                        Product.CHECKOUT.resolve("cli/target/lib") + "/*",
+                        PackagedProduct.CHECKOUT.resolve("cli/target/lib") + "/*",
                         EXAMPLES.resolve("SavePayloads.java").toString()));
     }
 
     @Test
     void thePythonConsumerSavesAPayload() throws Exception {
-        Product.requirePython("stomp");
+        PackagedProduct.requirePython("stomp");
         consumes(
                 "python",
-                List.of(Product.PYTHON, EXAMPLES.resolve("save_payloads.py").toString()));
+                List.of(
+                        PackagedProduct.PYTHON,
+                        EXAMPLES.resolve("save_payloads.py").toString()));
     }
 
     @Test
@@ -94,7 +96,7 @@ class WhenTheExamplesAreRunIT {
             assertThat(message.state())
                     .as(Files.readString(node.home.resolve(folder + ".log")))
                     .isEqualTo(State.DELIVERED);
-            assertThat(Product.names(node.home.resolve(folder)))
+            assertThat(PackagedProduct.names(node.home.resolve(folder)))
                     .hasSize(1)
                     .allSatisfy(name ->
                             assertThat(node.home.resolve(folder).resolve(name)).hasBinaryContent(BYTES));

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class WhenTheLinkIsBadIT {
     private static NodeProcess node;
-    private BadLink link;
+    private FaultyProxy link;
 
     @BeforeAll
     static void start() throws Exception {
@@ -48,7 +48,7 @@ class WhenTheLinkIsBadIT {
 
     @BeforeEach
     void connect() throws IOException {
-        link = new BadLink(node.port);
+        link = new FaultyProxy(node.port);
     }
 
     @AfterEach
@@ -75,7 +75,7 @@ class WhenTheLinkIsBadIT {
         "default, 16777216, 204 No Content"
     })
     void aLostAnswerMakesNoSecondMessage(String inbox, int size, String lostAnswer) throws Exception {
-        byte[] bytes = Product.bytes(size);
+        byte[] bytes = PackagedProduct.bytes(size);
         List<Exception> setbacks = new CopyOnWriteArrayList<>();
         AtomicLong progress = new AtomicLong();
         link.loses = Pattern.compile(lostAnswer, Pattern.DOTALL).asPredicate();
@@ -125,7 +125,7 @@ class WhenTheLinkIsBadIT {
 
     @Test
     void aKeyKnowsItsFileByItsBytes() throws Exception {
-        Path file = Files.write(node.home.resolve("keyed"), Product.bytes(3_000_000));
+        Path file = Files.write(node.home.resolve("keyed"), PackagedProduct.bytes(3_000_000));
         String id = node.run("send", "--key", "größe 1", "keyed").ok();
 
         assertThat(node.run("send", "--key", "größe 1", "keyed").ok()).isEqualTo(id);
@@ -151,7 +151,7 @@ class WhenTheLinkIsBadIT {
                         isFile ? "Upload-Length" : "Upload-Defer-Length",
                         isFile ? "" + size : "1")
                 .add(new byte[size], 0, 300_000);
-        Path file = Files.write(node.home.resolve(name), Product.bytes(size));
+        Path file = Files.write(node.home.resolve(name), PackagedProduct.bytes(size));
         Parcel parcel =
                 isFile ? Parcel.of(file) : Parcel.of(Files.newInputStream(file)).name(name);
 
@@ -177,7 +177,7 @@ class WhenTheLinkIsBadIT {
 
     @Test
     void aFileThatIsRewrittenOnItsWayIsNotCommitted() throws Exception {
-        Path file = Files.write(node.home.resolve("torn"), Product.bytes(5_000_000));
+        Path file = Files.write(node.home.resolve("torn"), PackagedProduct.bytes(5_000_000));
         Parcel parcel = Parcel.of(file).onProgress(sent -> {
             if (sent == 0) {
                 Uncheck.run(() -> Files.write(file, new byte[5_000_000]));

@@ -16,7 +16,7 @@ class WhenTheLocaleIsTranslatedIT {
         Files.writeString(java, "#!/bin/sh\nlocale charmap\necho x | cat >/dev/full\n");
         assertThat(java.toFile().setExecutable(true)).isTrue();
 
-        Product.Result result = Product.run(
+        PackagedProduct.Result result = PackagedProduct.run(
                 javaHome, Map.of("JAVA_HOME", javaHome.toString(), "LC_ALL", "C.UTF-8", "LANGUAGE", "de"), "serve");
 
         assertThat(result.out()).contains("UTF-8");

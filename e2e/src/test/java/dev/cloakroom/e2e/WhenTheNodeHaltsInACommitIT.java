@@ -42,11 +42,11 @@ class WhenTheNodeHaltsInACommitIT {
 
     @BeforeAll
     static void start() throws Exception {
-        Product.requireProgram("minio");
+        PackagedProduct.requireProgram("minio");
         node = new NodeProcess("");
         s3 = new LocalS3(node.home.resolve("s3"));
         node.configure(NodeProcess.BROKER + Ledger.stores(s3, node, node) + Ledger.YAML);
-        Trap.install(node);
+        CrashPoint.install(node);
         node.start();
     }
 
@@ -81,7 +81,7 @@ class WhenTheNodeHaltsInACommitIT {
                             first.get(0), first.get(1), again.contains("rollback") ? UNDECIDED : DECIDED, again)));
         }
         all.removeIf(crash -> !crash.store().matches(System.getProperty("stores", ".*")));
-        return Product.WHOLE_PROOF
+        return PackagedProduct.WHOLE_PROOF
                 ? all
                 : IntStream.range(0, all.size())
                         .filter(i -> i % 66 == 22)
@@ -100,10 +100,10 @@ class WhenTheNodeHaltsInACommitIT {
             } else {
                 commit(crash, transaction);
             }
-            assertThat(node.awaitExit()).isEqualTo(Tripwire.STATUS);
+            assertThat(node.awaitExit()).isEqualTo(CrashTrigger.STATUS);
             if (!crash.again().isEmpty()) {
-                Trap.arm(node, "recovery " + crash.again());
-                assertThat(node.refusal().status()).isEqualTo(Tripwire.STATUS);
+                CrashPoint.arm(node, "recovery " + crash.again());
+                assertThat(node.refusal().status()).isEqualTo(CrashTrigger.STATUS);
             }
         } finally {
             Files.deleteIfExists(node.home.resolve("tripwire"));
@@ -133,7 +133,7 @@ class WhenTheNodeHaltsInACommitIT {
     /** The sender hears nothing if its own commit halts, but the step tells what must become of its upload. */
     private void upload(Crash crash) throws Exception {
         Ledger.Entry entry = ledger.open(crash.store(), 300_000);
-        Trap.arm(node, crash.transaction() + " " + crash.step());
+        CrashPoint.arm(node, crash.transaction() + " " + crash.step());
         ledger.put(crash.store(), entry);
         entry.fate =
                 crash.transaction().equals("receive") && !isDecided(crash) ? Ledger.Fate.REFUSED : Ledger.Fate.ACCEPTED;
@@ -145,7 +145,7 @@ class WhenTheNodeHaltsInACommitIT {
             entry.fate = Ledger.Fate.ACCEPTED;
         }
         node.post("/v1/transactions/" + transaction.id() + "/prepare", "");
-        Trap.arm(node, "client " + crash.step());
+        CrashPoint.arm(node, "client " + crash.step());
         assertThatThrownBy(transaction::commit).isInstanceOf(IOException.class);
     }
 

@@ -91,7 +91,7 @@ class WhenThePlaceholderCannotBePublishedIT {
     void aWrongPasswordStopsTheStartAndIsNotRepeated() throws Exception {
         for (String password : List.of(ExternalServers.BROKER_PASSWORD, servers.postgres.password())) {
             try (NodeProcess other = new NodeProcess(servers.yaml().replace(password, "hunter2") + sameStores())) {
-                Product.Result refusal = other.refusal();
+                PackagedProduct.Result refusal = other.refusal();
                 assertThat(refusal.status()).isOne();
                 assertThat(refusal.err())
                         .contains("cannot be used")
@@ -105,7 +105,7 @@ class WhenThePlaceholderCannotBePublishedIT {
     void aBrokerThatCouldDropMessagesIsRefusedWithWhatToChange() throws Exception {
         try (NodeProcess other =
                 new NodeProcess(servers.yaml().replace("user: app", "user: " + ExternalServers.GUEST) + sameStores())) {
-            Product.Result refusal = other.refusal();
+            PackagedProduct.Result refusal = other.refusal();
             assertThat(refusal.err()).contains("Give it manage", "max-delivery-attempts");
             assertThat(refusal.status()).isEqualTo(2);
 
@@ -123,14 +123,14 @@ class WhenThePlaceholderCannotBePublishedIT {
 
     private static void assertRefused(String store) throws Exception {
         HttpResponse<byte[]> response =
-                node.request("PUT", "/v1/inboxes/" + store + "/refused", Product.bytes(600_000));
+                node.request("PUT", "/v1/inboxes/" + store + "/refused", PackagedProduct.bytes(600_000));
 
         assertThat(NodeProcess.problem(response).code()).isEqualTo("unavailable");
         assertThat(NodeProcess.problem(response).detail()).doesNotContain("ARJUNA");
         assertThat(response.headers().firstValue("Retry-After")).isPresent();
         assertThat(node.client.messages(Query.all().name("refused")).items()).isEmpty();
         assertThat(node.client.status().stores().values()).containsOnly(new Status.Holdings(0, 0, 0));
-        assertThat(Product.names(node.data("staging"))).isEmpty();
+        assertThat(PackagedProduct.names(node.data("staging"))).isEmpty();
         assertThat(node.data("staging/.cloakroom").toFile().list()).containsExactly("id");
         assertThat(servers.database()
                         .<Long, RuntimeException>withHandle(
@@ -146,6 +146,6 @@ class WhenThePlaceholderCannotBePublishedIT {
 
         assertThat(node.settled(later).state()).isEqualTo(State.DELIVERED);
         node.awaitEmptyStores();
-        assertThat(Product.names(node.data("out"))).doesNotContain("refused");
+        assertThat(PackagedProduct.names(node.data("out"))).doesNotContain("refused");
     }
 }

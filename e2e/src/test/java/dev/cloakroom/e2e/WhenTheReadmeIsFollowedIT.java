@@ -23,9 +23,9 @@ class WhenTheReadmeIsFollowedIT {
     void theFirstScreenDeliversAFile() throws Exception {
         assertThat(blocks("sh").get(0)).contains("./cloakroom demo", "mvn verify");
         try (NodeProcess node = NodeProcess.started("")) {
-            Files.createSymbolicLink(node.home.resolve("cloakroom"), Path.of(Product.LAUNCHER));
-            Files.copy(Product.CHECKOUT.resolve("README.md"), node.home.resolve("README.md"));
-            Files.copy(Product.CHECKOUT.resolve("pom.xml"), node.home.resolve("pom.xml"));
+            Files.createSymbolicLink(node.home.resolve("cloakroom"), Path.of(PackagedProduct.LAUNCHER));
+            Files.copy(PackagedProduct.CHECKOUT.resolve("README.md"), node.home.resolve("README.md"));
+            Files.copy(PackagedProduct.CHECKOUT.resolve("pom.xml"), node.home.resolve("pom.xml"));
 
             String printed = node.shell(local(blocks("sh").get(2), node)).ok();
 
@@ -44,8 +44,8 @@ class WhenTheReadmeIsFollowedIT {
                             + blocks("docs/sending.md", "java").get(0)
                             + blocks("docs/journal.md", "java").get(0).replaceFirst("Cloakroom cloakroom.*", ""),
                     node)));
-            List<String> java = List.of(Product.JAVA, "-cp", clientWithoutJms(), "Example.java");
-            assertThat(Product.exec(node.home, Map.of(), java).ok()).isEqualTo("delivered\ncommitted\n");
+            List<String> java = List.of(PackagedProduct.JAVA, "-cp", clientWithoutJms(), "Example.java");
+            assertThat(PackagedProduct.exec(node.home, Map.of(), java).ok()).isEqualTo("delivered\ncommitted\n");
         }
     }
 
@@ -66,7 +66,7 @@ class WhenTheReadmeIsFollowedIT {
     void everyConfigurationIsValid(String page, @TempDir Path folder) throws Exception {
         for (String yaml : blocks(page, "yaml")) {
             Files.writeString(folder.resolve("cloakroom.yaml"), yaml);
-            assertThat(Product.run(
+            assertThat(PackagedProduct.run(
                                     folder,
                                     Map.of("ACME_TOKEN", "0123456789abcdef", "OPS_TOKEN", "fedcba9876543210"),
                                     "config",
@@ -79,12 +79,12 @@ class WhenTheReadmeIsFollowedIT {
 
     @Test
     void theSyslogExampleLoadsACapture() throws Exception {
-        Product.requireProgram("psql");
+        PackagedProduct.requireProgram("psql");
         List<String> steps = blocks("examples/syslog/README.md", "sh");
         try (NodeProcess node = new NodeProcess("")) {
             for (String file : List.of("cloakroom.yaml", "syslog.sql")) {
                 Files.copy(
-                        Product.CHECKOUT.resolve("examples/syslog").resolve(file),
+                        PackagedProduct.CHECKOUT.resolve("examples/syslog").resolve(file),
                         node.home.resolve(file),
                         StandardCopyOption.REPLACE_EXISTING);
             }
@@ -99,7 +99,7 @@ class WhenTheReadmeIsFollowedIT {
 
     @Test
     void theReferenceListsEveryError() throws IOException {
-        assertThat(Files.readString(Product.CHECKOUT.resolve("docs/http.md")))
+        assertThat(Files.readString(PackagedProduct.CHECKOUT.resolve("docs/http.md")))
                 .contains(Stream.of(ErrorCode.values())
                         .map(code -> "| " + code.status() + " | `" + code.code() + "` |")
                         .toList());
@@ -110,8 +110,8 @@ class WhenTheReadmeIsFollowedIT {
     }
 
     private static String clientWithoutJms() {
-        Path lib = Product.CHECKOUT.resolve("cli/target/lib");
-        return Product.names(lib).stream()
+        Path lib = PackagedProduct.CHECKOUT.resolve("cli/target/lib");
+        return PackagedProduct.names(lib).stream()
                 .filter(jar -> jar.matches("(cloakroom-(client|protocol)|jackson)-.*"))
                 .map(jar -> lib.resolve(jar).toString())
                 .collect(Collectors.joining(":"));
@@ -123,7 +123,7 @@ class WhenTheReadmeIsFollowedIT {
 
     private static List<String> blocks(String page, String language) throws IOException {
         List<String> blocks = Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(Product.CHECKOUT.resolve(page)))
+                .matcher(Files.readString(PackagedProduct.CHECKOUT.resolve(page)))
                 .results()
                 .map(block -> block.group(1))
                 .toList();

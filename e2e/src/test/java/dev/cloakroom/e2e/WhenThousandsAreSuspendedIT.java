@@ -31,7 +31,7 @@ class WhenThousandsAreSuspendedIT {
             sleeper.createSharedDurableConsumer(sleeper.createTopic("cloakroom.notifications"), "sleeper");
             List<String> names =
                     IntStream.range(0, count).mapToObj("%04d"::formatted).toList();
-            Product.inParallel(
+            PackagedProduct.inParallel(
                     8,
                     names.stream()
                             .<Callable<Message>>map(name -> () -> node.send("default", name, name.getBytes(UTF_8)))
@@ -47,7 +47,7 @@ class WhenThousandsAreSuspendedIT {
             await().atMost(Duration.ofMinutes(5))
                     .pollInterval(Duration.ofSeconds(1))
                     .until(() -> node.client.status().stores().get("disk").payloads() == 0);
-            assertThat(Product.names(out))
+            assertThat(PackagedProduct.names(out))
                     .isEqualTo(names)
                     .allSatisfy(name -> assertThat(out.resolve(name)).hasContent(name));
             assertThat(node.log()).doesNotContain("sleeper", "ARJUNA");

@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The MUSTs of tus 1.0.0, and its makers' own clients. */
 class WhenTusIsSpokenIT {
-    private static final byte[] BYTES = Product.bytes(300_000);
+    private static final byte[] BYTES = PackagedProduct.bytes(300_000);
     private static final int SIZE = BYTES.length;
 
     private static NodeProcess node;
@@ -142,8 +142,8 @@ class WhenTusIsSpokenIT {
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
     void aPieceThatFailsItsChecksumIsDiscarded(String inbox) throws Exception {
-        byte[] large = Product.bytes(9_000_000);
-        String right = "sha1 " + Base64.getEncoder().encodeToString(Product.digest("SHA-1", large));
+        byte[] large = PackagedProduct.bytes(9_000_000);
+        String right = "sha1 " + Base64.getEncoder().encodeToString(PackagedProduct.digest("SHA-1", large));
         TusUpload upload = TusUpload.of(node, inbox, "checked-" + inbox, large.length);
 
         assertThat(upload.patch(new byte[large.length], 0, large.length, "Upload-Checksum", right)
@@ -173,8 +173,8 @@ class WhenTusIsSpokenIT {
                 .isEqualTo(400);
         assertThat(header(second.add(tail, 0, tail.length).ask("HEAD"), "Upload-Concat"))
                 .isEqualTo("partial");
-        TusUpload whole =
-                TusUpload.create(node, inbox, "Upload-Concat", concat, "Repr-Digest", Product.sha256Field(BYTES));
+        TusUpload whole = TusUpload.create(
+                node, inbox, "Upload-Concat", concat, "Repr-Digest", PackagedProduct.sha256Field(BYTES));
 
         assertThat(TusUpload.create(node, inbox, "Upload-Concat", concat)).isEqualTo(whole);
         assertThat(out.resolve(whole.delivered().name())).hasBinaryContent(BYTES);
@@ -190,7 +190,8 @@ class WhenTusIsSpokenIT {
     void oneThatIsTerminatedExpiresOrFailsItsDigestLeavesNoByte(String store) throws Exception {
         TusUpload terminated = TusUpload.of(node, store, "gone", SIZE).add(BYTES, 0, 100_000);
         TusUpload expired = TusUpload.of(node, "brief-" + store, "gone", SIZE).add(BYTES, 0, 100_000);
-        TusUpload wrong = TusUpload.of(node, store, "gone", SIZE, "Repr-Digest", Product.sha256Field(new byte[1]));
+        TusUpload wrong =
+                TusUpload.of(node, store, "gone", SIZE, "Repr-Digest", PackagedProduct.sha256Field(new byte[1]));
 
         assertThat(TusUpload.request(node, "POST", terminated.path(), new byte[0], "X-HTTP-Method-Override", "DELETE")
                         .statusCode())
@@ -250,10 +251,11 @@ class WhenTusIsSpokenIT {
 
     @Test
     void theJavaScriptClientIsToldWhetherItsRepeatHadTheSameBytes() throws Exception {
-        Path modules = Product.CHECKOUT.resolve("e2e/node_modules");
-        Product.require("npm's tus-js-client", Files.exists(modules.resolve("tus-js-client")));
+        Path modules = PackagedProduct.CHECKOUT.resolve("e2e/node_modules");
+        PackagedProduct.require("npm's tus-js-client", Files.exists(modules.resolve("tus-js-client")));
 
-        assertThat(Product.exec(node.home, Map.of("NODE_PATH", modules.toString()), List.of("node", "-e", """
+        assertThat(PackagedProduct.exec(
+                                node.home, Map.of("NODE_PATH", modules.toString()), List.of("node", "-e", """
                 const tus = require("tus-js-client")
                 const send = text => new Promise(resolve => new tus.Upload(Buffer.from(text), {
                   endpoint: "%s", metadata: { filename: "thrice" }, headers: { "Idempotency-Key": "thrice" }, chunkSize: 3,
@@ -261,7 +263,7 @@ class WhenTusIsSpokenIT {
                 }).start())
                 ;(async () => console.log([await send("first"), await send("first"), await send("other")].join()))()
                 """.formatted(
-                                        node.url("/v1/inboxes/disk"))))
+                                                node.url("/v1/inboxes/disk"))))
                         .ok())
                 .isEqualTo("sent,sent,422\n");
         assertThat(node.named("thrice")).hasSize(1);
@@ -285,7 +287,7 @@ class WhenTusIsSpokenIT {
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
     void aNewRequestEndsAStalledOneWhoseBytesAreKept(String inbox) throws Exception {
-        byte[] large = Product.bytes(30_000_000);
+        byte[] large = PackagedProduct.bytes(30_000_000);
         TusUpload upload = TusUpload.of(node, inbox, "stalled-" + inbox, large.length);
         try (Socket unused = upload.stall(large, 20_000_000)) {
             int offset = (int) upload.offset();
@@ -302,17 +304,18 @@ class WhenTusIsSpokenIT {
     void anOffsetThatWasReportedSurvivesAKill() throws Exception {
         List<TusUpload> uploads = new ArrayList<>();
         for (String inbox : List.of("disk", "db")) {
-            uploads.add(TusUpload.of(node, inbox, "killed-" + inbox, SIZE, "Repr-Digest", Product.sha256Field(BYTES))
+            uploads.add(TusUpload.of(
+                            node, inbox, "killed-" + inbox, SIZE, "Repr-Digest", PackagedProduct.sha256Field(BYTES))
                     .add(BYTES, 0, 123_457));
         }
         node.kill();
-        Product.endPostgres(node.data("postgres"), "-KILL");
+        PackagedProduct.endPostgres(node.data("postgres"), "-KILL");
         node.start();
 
         for (TusUpload upload : uploads) {
             assertThat(upload.offset()).isEqualTo(123_457);
             Message message = upload.add(BYTES, 123_457, SIZE).delivered();
-            assertThat(message.sha256()).isEqualTo(HexFormat.of().formatHex(Product.digest("SHA-256", BYTES)));
+            assertThat(message.sha256()).isEqualTo(HexFormat.of().formatHex(PackagedProduct.digest("SHA-256", BYTES)));
             assertThat(out.resolve(message.name())).hasBinaryContent(BYTES);
         }
     }
@@ -323,7 +326,7 @@ class WhenTusIsSpokenIT {
     void aCrashInTheLastCommitMakesOneMessage(String inbox, String moment, int offset) throws Exception {
         node.stop();
         node.environment.put(
-                "JAVA_OPTS", Product.halting(node.home, "dev.cloakroom.xa.TransactionLog", "write", moment));
+                "JAVA_OPTS", PackagedProduct.halting(node.home, "dev.cloakroom.xa.TransactionLog", "write", moment));
         TusUpload upload =
                 TusUpload.of(node.start(), inbox, "crashed-" + inbox, SIZE).add(BYTES, 0, 1_000);
         assertThatThrownBy(() -> upload.patch(BYTES, 1_000, SIZE)).isInstanceOf(IOException.class);
@@ -385,14 +388,14 @@ class WhenTusIsSpokenIT {
 
     @Test
     void thePythonClientResumesWithChecksums() throws Exception {
-        Product.requirePython("tusclient");
+        PackagedProduct.requirePython("tusclient");
         Files.write(node.home.resolve("python"), BYTES);
 
-        assertThat(Product.exec(
+        assertThat(PackagedProduct.exec(
                                 node.home,
                                 Map.of(),
                                 List.of(
-                                        Product.PYTHON,
+                                        PackagedProduct.PYTHON,
                                         "-c",
                                         """
                 import sys
@@ -421,12 +424,13 @@ class WhenTusIsSpokenIT {
                 "overridePatchMethod: true"
             })
     void theJavaScriptClientRidesOutACut(String options) throws Exception {
-        Path modules = Product.CHECKOUT.resolve("e2e/node_modules");
-        Product.require("npm's tus-js-client", Files.exists(modules.resolve("tus-js-client")));
+        Path modules = PackagedProduct.CHECKOUT.resolve("e2e/node_modules");
+        PackagedProduct.require("npm's tus-js-client", Files.exists(modules.resolve("tus-js-client")));
         Files.write(node.home.resolve("script"), BYTES);
-        try (BadLink link = new BadLink(node.port)) {
+        try (FaultyProxy link = new FaultyProxy(node.port)) {
             link.cuts.add(150_000L);
-            Product.exec(node.home, Map.of("NODE_PATH", modules.toString()), List.of("node", "-e", """
+            PackagedProduct.exec(
+                            node.home, Map.of("NODE_PATH", modules.toString()), List.of("node", "-e", """
                     const tus = require("tus-js-client"), fs = require("fs")
                     new tus.Upload(fs.readFileSync("script"), {
                       endpoint: "%s/v1/inboxes/disk", metadata: { filename: "%s" }, %s,
@@ -434,7 +438,7 @@ class WhenTusIsSpokenIT {
                       onSuccess() { process.exit(0) },
                     }).start()
                     """.formatted(
-                                    link.url(), options, options)))
+                                            link.url(), options, options)))
                     .ok();
             assertThat(link.cuts).isEmpty();
         }

@@ -62,11 +62,11 @@ class WhenWorkIsSavedIT {
     @ValueSource(strings = {"kept", "twice"})
     void aPayloadThatIsStillClaimedIsOutOfItsReceiversReach(String inbox) throws IOException {
         node.client.pause("copies");
-        Message message = node.send(inbox, inbox, Product.bytes(1_000));
+        Message message = node.send(inbox, inbox, PackagedProduct.bytes(1_000));
         await().until(() -> Files.exists(node.home.resolve("out/" + inbox)));
         Files.writeString(node.home.resolve("out/" + inbox), "changed");
 
-        assertThat(node.client.payload(message)).hasBinaryContent(Product.bytes(1_000));
+        assertThat(node.client.payload(message)).hasBinaryContent(PackagedProduct.bytes(1_000));
         node.client.terminate(message.id(), Selection.all());
         node.client.resume("copies");
         node.awaitEmptyStores();
@@ -87,12 +87,12 @@ class WhenWorkIsSavedIT {
     void smallDeliveriesShareTransactionsButNotTheirFatesAndALargeOneGoesAlone() throws Exception {
         node.client.pause("out");
         Path out = node.home.resolve("out");
-        int before = Product.names(out).size();
-        List<Message> sent = Product.inParallel(
+        int before = PackagedProduct.names(out).size();
+        List<Message> sent = PackagedProduct.inParallel(
                 16,
                 IntStream.range(0, 200)
-                        .<Callable<Message>>mapToObj(i ->
-                                () -> node.send("default", "same" + i % 3, Product.bytes(i == 100 ? 300_000 : i + 1)))
+                        .<Callable<Message>>mapToObj(i -> () ->
+                                node.send("default", "same" + i % 3, PackagedProduct.bytes(i == 100 ? 300_000 : i + 1)))
                         .toList());
         Files.write(node.data("staging/" + sent.get(50).id()), new byte[51]);
         node.client.resume("out");
@@ -102,7 +102,7 @@ class WhenWorkIsSavedIT {
                     .extracting(Delivery::state, Delivery::attempts)
                     .containsExactly(message.size() == 51 ? State.SUSPENDED : State.DELIVERED, 1);
         }
-        assertThat(Product.names(out)).hasSize(before + 199);
+        assertThat(PackagedProduct.names(out)).hasSize(before + 199);
         List<String> groups = node.database()
                 .withHandle(handle -> handle.select("""
                 SELECT string_agg(CAST(size AS text), ' ') FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message
@@ -159,7 +159,7 @@ class WhenWorkIsSavedIT {
 
     private static Message pausedSend(String inbox) throws IOException {
         node.client.pause("out");
-        return node.send(inbox, inbox, Product.bytes(1_000_000));
+        return node.send(inbox, inbox, PackagedProduct.bytes(1_000_000));
     }
 
     private static Object identity(Path file) throws IOException {

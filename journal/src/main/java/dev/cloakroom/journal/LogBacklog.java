@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Buffers the lines of log files that cannot be written. Each day of each such log has an entry and a spool file. The
- * entries are stored in the checkpoint of {@link LogFiles}, so a change takes effect only when the checkpoint is saved.
+ * entries are stored in the checkpoint of {@link LogFileSink}, so a change takes effect only when the checkpoint is saved.
  */
 final class LogBacklog {
     private static final String FOLDER = ".cloakroom.backlog";
@@ -40,7 +40,7 @@ final class LogBacklog {
             @Nullable Long length,
             String spool) {
         String key() {
-            return LogNames.archived(log, day);
+            return LogFileNames.archived(log, day);
         }
     }
 
@@ -68,7 +68,7 @@ final class LogBacklog {
 
     /** Whether new lines must be buffered, because earlier lines of the same day or file are still buffered. */
     boolean hasPendingLines(String log, LocalDate day, String file) {
-        return entries.containsKey(LogNames.archived(log, day)) || hasPendingLines(file);
+        return entries.containsKey(LogFileNames.archived(log, day)) || hasPendingLines(file);
     }
 
     /** Returns the spool for a day of a log, and adds its entry if there is none. */

@@ -2,8 +2,8 @@ package dev.cloakroom.journal;
 
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.sql.DayPartitions;
+import dev.cloakroom.sql.JdbiFactory;
 import dev.cloakroom.sql.Schema;
-import dev.cloakroom.sql.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +30,7 @@ final class JournalDatabase implements BeforeEachCallback {
             new DayPartitions(handle, "cloakroom.event").dropBefore(LocalDate.MAX);
             handle.execute("TRUNCATE cloakroom.journal_day, cloakroom.follower");
         });
-        new Retention(JDBI, Duration.ofDays(21), Clock.systemUTC()).prepare();
+        new JournalRetention(JDBI, Duration.ofDays(21), Clock.systemUTC()).prepare();
     }
 
     static void log(Handle handle, String topic, String text) {
@@ -63,6 +63,6 @@ final class JournalDatabase implements BeforeEachCallback {
         } catch (SQLException e) {
             throw new IOException(e);
         }
-        return Sql.on(source);
+        return JdbiFactory.create(source);
     }
 }

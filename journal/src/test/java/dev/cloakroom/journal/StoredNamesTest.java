@@ -19,7 +19,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class StoredNamesTest {
     @Test
     void cursorText() {
-        Cursor cursor = new Cursor(new Cursor.Mark(9, 8), List.of(new Cursor.Mark(3, 0), new Cursor.Mark(5, 4)));
+        Cursor cursor =
+                new Cursor(new Cursor.Position(9, 8), List.of(new Cursor.Position(3, 0), new Cursor.Position(5, 4)));
 
         assertThat(cursor).hasToString("9-8_3-0_5-4");
         assertThat(Cursor.parse("9-8_3-0_5-4")).contains(cursor);
@@ -28,14 +29,14 @@ class StoredNamesTest {
     @Test
     void logFileCheckpointJson() {
         LocalDate day = LocalDate.of(2026, 12, 25);
-        LogFiles.Note checkpoint = new LogFiles.Note(
+        LogFileSink.LogCheckpoint checkpoint = new LogFileSink.LogCheckpoint(
                 "9-8", day, Map.of("h/p.log", 7L), List.of(new LogBacklog.Entry("h/q.log", day, "f", 6L, "s")));
         String json = """
                 {"round":"9-8","day":[2026,12,25],"lengths":{"h/p.log":7},\
                 "backlog":[{"log":"h/q.log","day":[2026,12,25],"file":"f","length":6,"spool":"s"}]}""";
 
         assertThat(Json.write(checkpoint)).isEqualTo(json);
-        assertThat(Json.read(json, LogFiles.Note.class)).isEqualTo(checkpoint);
+        assertThat(Json.read(json, LogFileSink.LogCheckpoint.class)).isEqualTo(checkpoint);
     }
 
     @Test
@@ -67,11 +68,11 @@ class StoredNamesTest {
     @Test
     void advisoryLockKeyOfAnExporter() throws IOException {
         List<String> locks = new ArrayList<>();
-        Sink sink = (events, round) -> locks.addAll(select("""
+        EventSink sink = (events, round) -> locks.addAll(select("""
                 SELECT mode FROM pg_locks WHERE locktype = 'advisory'
                 AND classid = CAST(hashtext('cloakroom.follower') AS oid) AND objid = CAST(hashtext('files') AS oid)"""));
 
-        new Follower("files", sink, Cursor.START, JDBI).catchUp();
+        new JournalExporter("files", sink, Cursor.START, JDBI).catchUp();
 
         assertThat(locks).containsExactly("ExclusiveLock");
     }

@@ -1,16 +1,16 @@
 package dev.cloakroom.notifier;
 
-import dev.cloakroom.routes.Camel;
-import dev.cloakroom.routes.Company;
+import dev.cloakroom.routes.BrokerMessage;
+import dev.cloakroom.routes.CamelSetup;
 import dev.cloakroom.routes.InternalMessages;
 import dev.cloakroom.routes.InternalQueue;
+import dev.cloakroom.routes.JmsBatcher;
 import dev.cloakroom.routes.Notification;
-import dev.cloakroom.routes.Publication;
 import dev.cloakroom.routes.PublishRoute;
-import dev.cloakroom.routes.Queues;
+import dev.cloakroom.routes.QueueAdmin;
 import dev.cloakroom.routes.ReceivedMessage;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.Lines;
+import dev.cloakroom.sql.OrderingDao;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -21,10 +21,10 @@ public final class NotifierRoute extends RouteBuilder {
     private static final int MAX_BATCH_SIZE = 100;
 
     private final Services services;
-    private final Releases releaser;
-    private final Rules rules;
+    private final PayloadReleaser releaser;
+    private final NackRuleEngine rules;
 
-    public NotifierRoute(Services services, Releases releaser, Rules rules) {
+    public NotifierRoute(Services services, PayloadReleaser releaser, NackRuleEngine rules) {
         this.rules = rules;
         this.services = services;
         this.releaser = releaser;
@@ -32,16 +32,16 @@ public final class NotifierRoute extends RouteBuilder {
 
     @Override
     public void configure() {
-        InternalQueue queue = new InternalQueue(Queues.NOTIFIER, InternalMessages::notification, services);
+        InternalQueue queue = new InternalQueue(QueueAdmin.NOTIFIER, InternalMessages::notification, services);
         from(queue.endpoint(getContext(), 2))
                 .routeId("notifier")
-                .errorHandler(Camel.rollBackQuietly())
+                .errorHandler(CamelSetup.rollbackErrorHandler())
                 .transacted()
-                .process(Company.ofAny(services.coordinator(), queue, MAX_BATCH_SIZE))
-                .setBody(Camel.steps(ReceivedMessage.class, this::lock))
-                .setBody(Camel.steps(Notification.class, this::applyRules))
-                .setBody(Camel.steps(Notification.class, this::release))
-                .setBody(Camel.steps(Notification.Data.class, this::advanceOrderedBatches))
+                .process(JmsBatcher.forAllMessages(services.coordinator(), queue, MAX_BATCH_SIZE))
+                .setBody(CamelSetup.batchStep(ReceivedMessage.class, this::lock))
+                .setBody(CamelSetup.batchStep(Notification.class, this::applyRules))
+                .setBody(CamelSetup.batchStep(Notification.class, this::release))
+                .setBody(CamelSetup.batchStep(Notification.Data.class, this::advanceOrderedBatches))
                 .to(PublishRoute.PUBLISH);
     }
 
@@ -73,22 +73,23 @@ public final class NotifierRoute extends RouteBuilder {
                 .filter(each -> each.type().equals(Notification.ACK))
                 .map(Notification::data)
                 .toList();
-        acks.forEach(ack -> services.mention(ack.messageId(), "ACK", "Taken from outlet " + ack.outlet() + "."));
+        acks.forEach(ack -> services.traceStep(ack.messageId(), "ACK", "Taken from outlet " + ack.outlet() + "."));
         services.catalog()
                 .deliveries()
                 .confirm(acks.stream().map(Notification.Data::deliveryId).toList());
-        releaser.claimsEnded(acks.stream().map(Notification.Data::messageId).toList());
+        releaser.releaseIfUnclaimed(
+                acks.stream().map(Notification.Data::messageId).toList());
         return settled.stream().map(Notification::data).toList();
     }
 
-    private List<Publication> advanceOrderedBatches(List<Notification.Data> settled) {
-        Lines ordering = services.catalog().lines();
-        Set<UUID> ordered = ordering.among(
+    private List<BrokerMessage> advanceOrderedBatches(List<Notification.Data> settled) {
+        OrderingDao ordering = services.catalog().ordering();
+        Set<UUID> ordered = ordering.filterOrdered(
                 settled.stream().map(Notification.Data::messageId).toList());
         return settled.stream()
                 .filter(each -> ordered.contains(each.messageId()))
-                .flatMap(each -> ordering.advance(each.messageId(), each.outlet(), services.now()).stream())
-                .map(services::placeholder)
+                .flatMap(each -> ordering.unblockNext(each.messageId(), each.outlet(), services.now()).stream())
+                .map(services::firstPlaceholder)
                 .toList();
     }
 }

@@ -1,8 +1,8 @@
 package dev.cloakroom.notifier;
 
+import dev.cloakroom.routes.DeliveryException;
 import dev.cloakroom.routes.InvalidMessageException;
-import dev.cloakroom.routes.Refusal;
-import dev.cloakroom.sql.Turn;
+import dev.cloakroom.sql.AttemptId;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -14,19 +14,22 @@ import org.jspecify.annotations.Nullable;
  * A consumer's ACK or NACK that arrived through the broker.
  *
  * @param token the name of the sender's token, as the embedded broker recorded it
- * @param refusal null in an ACK
+ * @param failure null in an ACK
  */
-record Reply(Turn turn, @Nullable String token, @Nullable Refusal refusal) {
+record Reply(
+        AttemptId attemptId,
+        @Nullable String token,
+        @Nullable DeliveryException failure) {
     /** Reads the properties, whose names may be in any case. The body is never read. */
     static Reply parse(Message message) {
         Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         message.getPropertyNames()
                 .forEach(name ->
                         properties.put(name.toString(), Objects.toString(message.getObjectProperty(name), null)));
-        Turn attemptId = Turn.parse(String.valueOf(MessageUtil.getJMSCorrelationID(message)))
+        AttemptId attemptId = AttemptId.parse(String.valueOf(MessageUtil.getJMSCorrelationID(message)))
                 .orElseThrow(() -> new InvalidMessageException("A reply needs its placeholder's correlation id"));
         // The token is read by its exact name, so that the sender cannot override it with a property in another case.
-        String token = Objects.toString(message.getObjectProperty(ReplyRoute.TOKEN), null);
+        String token = Objects.toString(message.getObjectProperty(ReplyRoute.TOKEN_PROPERTY), null);
         String outcome = properties.get("outcome");
         if ("ack".equalsIgnoreCase(outcome)) {
             return new Reply(attemptId, token, null);
@@ -37,12 +40,13 @@ record Reply(Turn turn, @Nullable String token, @Nullable Refusal refusal) {
         throw new InvalidMessageException("A reply needs the property outcome = ack or nack");
     }
 
-    private static Refusal parseFailure(Map<String, String> properties) {
+    private static DeliveryException parseFailure(Map<String, String> properties) {
         try {
-            return new Objection(properties.get("code"), properties.get("category"), properties.get("description"))
-                    .refusal();
+            return new NackRequest(properties.get("code"), properties.get("category"), properties.get("description"))
+                    .toException();
         } catch (IllegalArgumentException e) {
-            return Refusal.forNow(Objection.PLAIN_CODE, "The consumer's NACK is malformed. " + e.getMessage());
+            return DeliveryException.retryable(
+                    NackRequest.DEFAULT_CODE, "The consumer's NACK is malformed. " + e.getMessage());
         }
     }
 }

@@ -1,10 +1,10 @@
 package dev.cloakroom.notifier;
 
-import dev.cloakroom.routes.Camel;
+import dev.cloakroom.routes.CamelSetup;
+import dev.cloakroom.routes.DeliveryException;
 import dev.cloakroom.routes.InternalQueue;
-import dev.cloakroom.routes.Queues;
+import dev.cloakroom.routes.QueueAdmin;
 import dev.cloakroom.routes.ReceivedMessage;
-import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.routes.Services;
 import java.util.function.BiPredicate;
 import org.apache.camel.builder.RouteBuilder;
@@ -15,17 +15,17 @@ import org.slf4j.LoggerFactory;
 /** Consumes the ACKs and NACKs that consumers send through the broker. */
 public final class ReplyRoute extends RouteBuilder {
     /** The property in which the embedded broker names a reply's sender. */
-    public static final String TOKEN = "cloakroomToken";
+    public static final String TOKEN_PROPERTY = "cloakroomToken";
 
     private static final Logger LOG = LoggerFactory.getLogger(ReplyRoute.class);
 
     private final InternalQueue queue;
-    private final Answers acks;
+    private final ConsumerAckService acks;
     private final BiPredicate<@Nullable String, String> mayConsume;
 
     /** {@code mayConsume} tests whether a token, given by its name, may consume from an outlet. */
-    public ReplyRoute(Services services, Answers acks, BiPredicate<@Nullable String, String> mayConsume) {
-        this.queue = new InternalQueue(Queues.REPLIES, Reply::parse, services);
+    public ReplyRoute(Services services, ConsumerAckService acks, BiPredicate<@Nullable String, String> mayConsume) {
+        this.queue = new InternalQueue(QueueAdmin.REPLIES, Reply::parse, services);
         this.mayConsume = mayConsume;
         this.acks = acks;
     }
@@ -34,21 +34,21 @@ public final class ReplyRoute extends RouteBuilder {
     public void configure() {
         from(queue.endpoint(getContext(), 2))
                 .routeId("replies")
-                .errorHandler(Camel.rollBackQuietly())
+                .errorHandler(CamelSetup.rollbackErrorHandler())
                 .transacted()
                 .process(exchange -> answer(ReceivedMessage.of(exchange).content(Reply.class)));
     }
 
     private void answer(Reply reply) {
-        Refusal failure = reply.refusal();
-        if (acks.outletOf(reply.turn())
+        DeliveryException failure = reply.failure();
+        if (acks.outletOf(reply.attemptId())
                 .filter(outlet -> !mayConsume.test(reply.token(), outlet))
                 .isPresent()) {
             LOG.warn("A reply was dropped, because its sender's token may not consume from that outlet");
         } else if (failure == null) {
-            acks.ack(reply.turn());
+            acks.ack(reply.attemptId());
         } else {
-            acks.nack(reply.turn(), failure);
+            acks.nack(reply.attemptId(), failure);
         }
     }
 }

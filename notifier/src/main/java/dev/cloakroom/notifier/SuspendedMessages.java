@@ -17,19 +17,19 @@ final class SuspendedMessages {
     private static final int PAGE_SIZE = 100;
 
     private final Catalog catalog;
-    private final Scope scope;
+    private final CommandScope scope;
     private final Instant cutoff;
 
     /**
      * Rejects an unknown outlet, so that a typo does not look like an outlet with nothing suspended. A removed outlet
      * that still has suspended deliveries is accepted.
      */
-    SuspendedMessages(Services services, Scope scope) {
+    SuspendedMessages(Services services, CommandScope scope) {
         this.catalog = services.catalog();
         this.scope = scope;
         this.cutoff = Collections.min(List.of(services.now(), requireNonNullElse(scope.before(), Instant.MAX)));
         String outlet = scope.outlet();
-        if (outlet != null && catalog.totals().suspended().stream().noneMatch(group -> outlet.equals(group.outlet()))) {
+        if (outlet != null && catalog.status().suspended().stream().noneMatch(group -> outlet.equals(group.outlet()))) {
             services.outlets().require(outlet);
         }
     }
@@ -50,12 +50,12 @@ final class SuspendedMessages {
 
     /** Loads the current state of a page's messages, and skips those that were suspended again after the cutoff. */
     List<Message> load(List<UUID> page) {
-        Set<UUID> later = catalog.interventions().suspendedSince(page, scope.outlet(), scope.code(), cutoff);
+        Set<UUID> later = catalog.operatorActions().filterSuspendedSince(page, scope.outlet(), scope.code(), cutoff);
         return catalog.messages()
                 .findAll(page.stream().filter(id -> !later.contains(id)).toList());
     }
 
     private List<UUID> pageAfter(UUID id) {
-        return catalog.interventions().suspendedAfter(id, scope.outlet(), scope.code(), cutoff, PAGE_SIZE);
+        return catalog.operatorActions().findSuspendedAfter(id, scope.outlet(), scope.code(), cutoff, PAGE_SIZE);
     }
 }

@@ -1,6 +1,6 @@
 package dev.cloakroom.notifier;
 
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.ErrorClassifier;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Comparator;
@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * counts as hung only when its thread has used no CPU time for a while.
  */
 public final class TaskMonitor {
-    static final Duration LIMIT = Duration.ofSeconds(30);
+    static final Duration STOPPED_AFTER = Duration.ofSeconds(30);
 
-    private final Set<Task> tasks = ConcurrentHashMap.newKeySet();
+    private final Set<TaskStatus> tasks = ConcurrentHashMap.newKeySet();
     private final LongSupplier nanoTime;
 
     /**
@@ -42,14 +42,14 @@ public final class TaskMonitor {
     }
 
     /** Monitors the calling thread until the result is closed. */
-    Task register(String name, boolean isCritical) {
-        Task task = new Task(name, isCritical);
+    TaskStatus register(String name, boolean isCritical) {
+        TaskStatus task = new TaskStatus(name, isCritical);
         tasks.add(task);
         return task;
     }
 
     /** The state of one task. */
-    final class Task implements AutoCloseable {
+    final class TaskStatus implements AutoCloseable {
         private final String name;
         private final boolean isCritical;
         private final long threadId = Thread.currentThread().getId();
@@ -59,7 +59,7 @@ public final class TaskMonitor {
         private long failingSince;
         private @Nullable Throwable failure;
 
-        private Task(String name, boolean isCritical) {
+        private TaskStatus(String name, boolean isCritical) {
             this.name = name;
             this.isCritical = isCritical;
         }
@@ -98,11 +98,11 @@ public final class TaskMonitor {
                 processorTime = used;
                 progressAt = now;
             }
-            if (isRunning && now - progressAt > LIMIT.toNanos()) {
+            if (isRunning && now - progressAt > STOPPED_AFTER.toNanos()) {
                 return stoppedBecause("hangs. It is waiting for a disk or a server that does not answer");
             }
-            if (failure != null && now - failingSince > LIMIT.toNanos()) {
-                return stoppedBecause("keeps failing: " + Faults.describe(failure));
+            if (failure != null && now - failingSince > STOPPED_AFTER.toNanos()) {
+                return stoppedBecause("keeps failing: " + ErrorClassifier.describe(failure));
             }
             return Optional.empty();
         }

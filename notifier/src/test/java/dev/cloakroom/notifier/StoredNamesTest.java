@@ -26,9 +26,9 @@ class StoredNamesTest {
 
         Reply reply = Reply.parse(message);
 
-        assertThat(reply.turn()).hasToString(ATTEMPT);
+        assertThat(reply.attemptId()).hasToString(ATTEMPT);
         assertThat(reply.token()).isEqualTo("billing");
-        assertThat(reply.refusal().error()).isEqualTo(ERROR);
+        assertThat(reply.failure().error()).isEqualTo(ERROR);
     }
 
     @Test
@@ -36,7 +36,8 @@ class StoredNamesTest {
         String json = """
                 {"code":"bad-order","category":"permanent","description":"No such customer."}""";
 
-        assertThat(Json.read(json, Objection.class).refusal().error()).isEqualTo(ERROR);
-        assertThat(Json.read("{}", Objection.class).refusal().error().code()).isEqualTo("consumer-nack");
+        assertThat(Json.read(json, NackRequest.class).toException().error()).isEqualTo(ERROR);
+        assertThat(Json.read("{}", NackRequest.class).toException().error().code())
+                .isEqualTo("consumer-nack");
     }
 }

@@ -47,11 +47,11 @@ public final class EmbeddedPostgres implements AutoCloseable {
 
     private final Path home;
     private final Path data;
-    private final Programs runner;
+    private final ProcessRunner runner;
     private int port;
     private boolean closed;
 
-    private EmbeddedPostgres(Path home, Programs runner) {
+    private EmbeddedPostgres(Path home, ProcessRunner runner) {
         this.home = home;
         this.data = home.resolve("data");
         this.runner = runner;
@@ -69,8 +69,8 @@ public final class EmbeddedPostgres implements AutoCloseable {
         OptionalInt major = Files.exists(versionFile)
                 ? OptionalInt.of(Integer.parseInt(Files.readString(versionFile).strip()))
                 : OptionalInt.empty();
-        Path binaries = new Binaries(home, environment).find(major);
-        EmbeddedPostgres postgres = new EmbeddedPostgres(home, Programs.in(binaries, home));
+        Path binaries = new BinaryLocator(home, environment).find(major);
+        EmbeddedPostgres postgres = new EmbeddedPostgres(home, ProcessRunner.create(binaries, home));
         if (major.isEmpty()) {
             postgres.create();
         }
@@ -97,7 +97,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
     }
 
     /** Restarts the server on the same port if it has stopped unexpectedly. Returns whether it was restarted. */
-    public synchronized boolean revive() throws IOException {
+    public synchronized boolean restartIfStopped() throws IOException {
         if (closed || isRunning()) {
             return false;
         }
@@ -130,7 +130,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
         Files.deleteIfExists(password);
         Files.createFile(password, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         Files.writeString(password, HexFormat.of().formatHex(secret), StandardOpenOption.SYNC);
-        runner.own(password);
+        runner.giveToDatabaseUser(password);
         runner.run(
                 "initdb",
                 "-D",
@@ -178,7 +178,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
         Path settings = data.resolve("cloakroom.conf");
         // The file is written only if it differs, because a write on a full disk would leave it empty.
         if (Files.notExists(settings) || !Files.readString(settings).equals(SETTINGS)) {
-            runner.own(Files.writeString(settings, SETTINGS));
+            runner.giveToDatabaseUser(Files.writeString(settings, SETTINGS));
         }
         // The paths are relative because pg_ctl passes these arguments through a shell.
         runner.run(

@@ -60,7 +60,7 @@ class EmbeddedPostgresTest {
         assumeTrue(System.getProperty("os.name").equals("Linux"), "Binaries are bundled for Linux only");
         Path outdated = Files.createFile(
                 Files.createDirectories(folder.resolve("bundled-18/bin")).resolve("outdated"));
-        Binaries binaries = new Binaries(folder, Map.of("CLOAKROOM_POSTGRES", "bundled"));
+        BinaryLocator binaries = new BinaryLocator(folder, Map.of("CLOAKROOM_POSTGRES", "bundled"));
 
         assertThat(binaries.find(OptionalInt.of(18)).resolve("postgres")).isExecutable();
         assertThat(outdated).doesNotExist();

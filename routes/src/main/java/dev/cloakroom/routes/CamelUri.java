@@ -55,36 +55,36 @@ public final class CamelUri {
     }
 
     /**
-     * Like {@link #with}, and adds the options that stop a producer from exposing a partial file or replacing an
+     * Like {@link #withDefaults}, and adds the options that stop a producer from exposing a partial file or replacing an
      * existing one.
      */
     public static CamelUri forProducer(String text) {
         Map<String, String> defaults = new TreeMap<>();
-        if (isOfFiles(text)) {
+        if (isFileBased(text)) {
             if (text.matches("(?is).*[?&]fileExist=Ignore(&.*)?")) {
                 throw new IllegalArgumentException(
                         "cannot have fileExist=Ignore, with which Camel reports success for a"
                                 + " file that it has discarded. Remove it. A repeat with the same bytes succeeds anyway");
             }
             defaults.put("fileExist", "Fail");
-            if (!has(text, "tempPrefix")) {
+            if (!hasOption(text, "tempPrefix")) {
                 defaults.put("tempFileName", "RAW(.${header.Idempotency-Key}.part)");
             }
-            if (!has(text, "moveExisting")) {
+            if (!hasOption(text, "moveExisting")) {
                 // Camel then looks for an existing file just before the rename, and not before the transfer.
                 defaults.put("eagerDeleteTargetFile", "false");
             }
         }
-        CamelUri uri = with(text, defaults);
-        if (isOfFiles(text)) {
+        CamelUri uri = withDefaults(text, defaults);
+        if (isFileBased(text)) {
             uri.requireProducer();
         }
         return uri;
     }
 
     /** Like the constructor, and adds the given options and the component's safe defaults, unless the URI sets them. */
-    public static CamelUri with(String text, Map<String, String> options) {
-        if (isOfFiles(text) && has(text, "charset")) {
+    public static CamelUri withDefaults(String text, Map<String, String> options) {
+        if (isFileBased(text) && hasOption(text, "charset")) {
             throw new IllegalArgumentException(
                     "cannot have the option charset, with which Camel changes a file's bytes. Remove it");
         }
@@ -92,7 +92,7 @@ public final class CamelUri {
         defaults.putAll(safeDefaults(text));
         StringBuilder uri = new StringBuilder(text);
         defaults.forEach((option, value) -> {
-            if (!has(text, option)) {
+            if (!hasOption(text, option)) {
                 uri.append(uri.indexOf("?") < 0 ? '?' : '&')
                         .append(option)
                         .append('=')
@@ -124,11 +124,11 @@ public final class CamelUri {
         return defaults;
     }
 
-    public static boolean isOfFiles(String text) {
+    public static boolean isFileBased(String text) {
         return text.matches("(?s)(file|s?ftps?):.*");
     }
 
-    public static boolean has(String text, String option) {
+    public static boolean hasOption(String text, String option) {
         return text.matches("(?s).*[?&]" + option + "=.*");
     }
 
@@ -183,7 +183,7 @@ public final class CamelUri {
 
     /** Describes the cause of a failure, and masks any secrets of this URI in it. */
     public String describe(Throwable failure) {
-        String description = Faults.describe(failure);
+        String description = ErrorClassifier.describe(failure);
         for (MatchResult option : MAY_BE_SECRET.matcher(text).results().toList()) {
             String value = IntStream.rangeClosed(1, option.groupCount())
                     .mapToObj(option::group)

@@ -3,9 +3,9 @@ package dev.cloakroom.routes;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.sql.AttemptId;
 import dev.cloakroom.sql.RunningAttemptDao;
 import dev.cloakroom.sql.RunningAttemptDao.Crashes;
-import dev.cloakroom.sql.Turn;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,11 +33,11 @@ public final class CrashLoopGuard implements AutoCloseable {
     private final String instanceId;
     private final long startedAtMillis = System.currentTimeMillis();
     private final IsolationGate gate = new IsolationGate(Duration.ofSeconds(30));
-    private final Set<Turn> running = ConcurrentHashMap.newKeySet();
+    private final Set<AttemptId> running = ConcurrentHashMap.newKeySet();
 
     public CrashLoopGuard(Services services) {
         this.records = services.catalog().runningAttempts();
-        this.instanceId = services.coordinator().life().id();
+        this.instanceId = services.coordinator().nodeInstanceId().id();
         records.deleteOutdated();
     }
 
@@ -55,16 +55,18 @@ public final class CrashLoopGuard implements AutoCloseable {
     }
 
     /** Runs transfers that no crash can have interrupted. It does not use the database. */
-    List<Sending.Result> run(List<Attempt> attempts, Function<Attempt, Sending.Result> transfer) {
+    List<DeliveryProcessor.TransferResult> run(
+            List<Attempt> attempts, Function<Attempt, DeliveryProcessor.TransferResult> transfer) {
         return attempts.stream()
                 .map(attempt -> gate.run(() -> transfer.apply(attempt)))
                 .toList();
     }
 
     /** Runs transfers that a crash may have interrupted, and records their start and end. */
-    List<Sending.Result> runRecorded(List<Attempt> attempts, Function<Attempt, Sending.Result> transfer) {
-        List<Turn> attemptIds =
-                new ArrayList<>(attempts.stream().map(Attempt::turn).toList());
+    List<DeliveryProcessor.TransferResult> runRecorded(
+            List<Attempt> attempts, Function<Attempt, DeliveryProcessor.TransferResult> transfer) {
+        List<AttemptId> attemptIds =
+                new ArrayList<>(attempts.stream().map(Attempt::id).toList());
         Map<UUID, Crashes> history = records.start(attemptIds, instanceId);
         // Attempts that crashed while isolated keep their record, in case the node crashes again before their
         // suspension commits.
@@ -74,7 +76,7 @@ public final class CrashLoopGuard implements AutoCloseable {
         try {
             return attempts.stream()
                     .map(attempt -> runOne(
-                            attempt, requireNonNull(history.get(attempt.turn().deliveryId())), transfer))
+                            attempt, requireNonNull(history.get(attempt.id().deliveryId())), transfer))
                     .toList();
         } finally {
             records.end(attemptIds);
@@ -90,11 +92,12 @@ public final class CrashLoopGuard implements AutoCloseable {
         }
     }
 
-    private Sending.Result runOne(Attempt attempt, Crashes crashes, Function<Attempt, Sending.Result> transfer) {
+    private DeliveryProcessor.TransferResult runOne(
+            Attempt attempt, Crashes crashes, Function<Attempt, DeliveryProcessor.TransferResult> transfer) {
         if (crashes.whileIsolated()) {
-            return new Sending.Failed(
+            return new DeliveryProcessor.Failed(
                     attempt,
-                    Refusal.forGood(
+                    DeliveryException.permanent(
                             "node-crashed",
                             "The node crashed several times in a row during this delivery, the last time while it ran alone."
                                     + " Find the cause in the node's log, fix it, and retry."));
@@ -107,12 +110,12 @@ public final class CrashLoopGuard implements AutoCloseable {
                     "The delivery of message {} to outlet {} was running at several crashes in a row, and now runs alone",
                     attempt.message().id(),
                     attempt.outlet());
-            records.markIsolated(attempt.turn(), instanceId);
+            records.markIsolated(attempt.id(), instanceId);
             try {
                 return transfer.apply(attempt);
             } finally {
                 // Clear the record at once, because the next isolated transfer may be the one that crashes the node.
-                records.end(List.of(attempt.turn()));
+                records.end(List.of(attempt.id()));
             }
         });
     }

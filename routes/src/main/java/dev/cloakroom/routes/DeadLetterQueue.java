@@ -1,7 +1,7 @@
 package dev.cloakroom.routes;
 
-import dev.cloakroom.sql.Entry;
-import dev.cloakroom.sql.Topics;
+import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.JournalTopics;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -51,7 +51,7 @@ final class DeadLetterQueue {
             }
         }
         copy.putStringProperty(QUEUE_PROPERTY, queue).putStringProperty(REASON_PROPERTY, reason);
-        try (ClientProducer producer = session.createProducer(Queues.DEAD_LETTERS)) {
+        try (ClientProducer producer = session.createProducer(QueueAdmin.DEAD_LETTERS)) {
             if (message.isLargeMessage()) {
                 sendLarge(message, copy, producer);
             } else {
@@ -61,7 +61,7 @@ final class DeadLetterQueue {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        report("An invalid message was moved from " + queue + " to " + Queues.DEAD_LETTERS + ". " + reason
+        report("An invalid message was moved from " + queue + " to " + QueueAdmin.DEAD_LETTERS + ". " + reason
                 + ". Find out who sent it, and run cloakroom check to see whether a delivery is affected.");
     }
 
@@ -87,7 +87,9 @@ final class DeadLetterQueue {
     }
 
     private void report(String text) {
-        services.catalog().events().add(List.of(new Entry(Topics.NODE, "error", text).step("dead-letter")));
+        services.catalog()
+                .events()
+                .add(List.of(new JournalEntry(JournalTopics.NODE, "error", text).step("dead-letter")));
         services.coordinator().afterCommit(() -> LOG.error("{}", text));
     }
 }

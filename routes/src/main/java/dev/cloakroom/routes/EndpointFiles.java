@@ -3,7 +3,7 @@ package dev.cloakroom.routes;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.sql.FileVersion;
-import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.staging.folder.DurableFiles;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -45,7 +45,8 @@ public record EndpointFiles<T>(GenericFileEndpoint<T> endpoint, GenericFileOpera
     public Optional<FileVersion> version(String path) throws IOException {
         if (isLocal()) {
             File file = new File(path);
-            return Disk.attributes(file.toPath()).map(found -> new FileVersion(file.length(), file.lastModified()));
+            return DurableFiles.attributes(file.toPath())
+                    .map(found -> new FileVersion(file.length(), file.lastModified()));
         }
         String name = FileUtil.stripPath(path);
         return Stream.of(operations.listFiles(requireNonNullElse(FileUtil.onlyPath(path), ".")))

@@ -1,8 +1,8 @@
 package dev.cloakroom.routes;
 
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.sql.Due;
-import dev.cloakroom.sql.Turn;
+import dev.cloakroom.sql.AttemptId;
+import dev.cloakroom.sql.DispatchMessage;
 import java.util.regex.Pattern;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
@@ -15,11 +15,11 @@ public final class InternalMessages {
     private InternalMessages() {}
 
     /** Rejects a placeholder for another outlet, since this outlet would deliver it to the wrong destination. */
-    static Due placeholder(ClientMessage message, String outlet) {
-        Due dispatch = json(message, Due.class);
+    static DispatchMessage placeholder(ClientMessage message, String outlet) {
+        DispatchMessage dispatch = json(message, DispatchMessage.class);
         require(
-                dispatch.turn() != null
-                        && Turn.parse(dispatch.turn().toString()).isPresent(),
+                dispatch.attemptId() != null
+                        && AttemptId.parse(dispatch.attemptId().toString()).isPresent(),
                 "It does not name an attempt of a delivery");
         require(outlet.equals(dispatch.outlet()), "It is not for this outlet");
         return dispatch;
@@ -43,7 +43,7 @@ public final class InternalMessages {
         require(message.getType() == Message.TEXT_TYPE, "It is not a text message");
         require(
                 TRANSACTION_ID
-                        .matcher(String.valueOf(message.getObjectProperty(PublishRoute.ORIGIN)))
+                        .matcher(String.valueOf(message.getObjectProperty(PublishRoute.TRANSACTION_PROPERTY)))
                         .matches(),
                 "It was not published by a Cloakroom node");
         return Json.read(String.valueOf(TextMessageUtil.readBodyText(message.getReadOnlyBodyBuffer())), type);

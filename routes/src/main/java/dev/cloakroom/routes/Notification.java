@@ -4,7 +4,7 @@ import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.State;
-import dev.cloakroom.routes.policy.Identifiers;
+import dev.cloakroom.routes.policy.SelectorFields;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.Ids;
 import java.time.Instant;
@@ -45,7 +45,7 @@ public record Notification(
      * Creates a notification that only the notifier receives. It says that a delivery in an ordered batch was
      * terminated, so that the next one can start.
      */
-    public static Publication ofGap(UUID message, Delivery terminated, Instant now) {
+    public static BrokerMessage ofGap(UUID message, Delivery terminated, Instant now) {
         Notification event = new Notification(
                 "1.0",
                 "dev.cloakroom.gap.v1",
@@ -55,14 +55,14 @@ public record Notification(
                 message.toString(),
                 "application/json",
                 new Data(message, terminated.id(), terminated.outlet(), terminated.attempts(), null));
-        return new Publication(
-                ActiveMQDestination.createTopic(Queues.NOTIFIER), Json.write(event), Map.of("outcome", "gap"));
+        return new BrokerMessage(
+                ActiveMQDestination.createTopic(QueueAdmin.NOTIFIER), Json.write(event), Map.of("outcome", "gap"));
     }
 
     /** Creates an ACK, or a NACK if there is an error. */
-    static Publication of(Attempt last, int attempts, @Nullable DeliveryError error, Instant now) {
+    static BrokerMessage of(Attempt last, int attempts, @Nullable DeliveryError error, Instant now) {
         String outcome = error == null ? "ack" : "nack";
-        UUID deliveryId = last.turn().deliveryId();
+        UUID deliveryId = last.id().deliveryId();
         Notification event = new Notification(
                 "1.0",
                 error == null ? ACK : NACK,
@@ -73,11 +73,11 @@ public record Notification(
                 "application/json",
                 new Data(last.message().id(), deliveryId, last.outlet(), attempts, error));
         State state = error == null ? State.DELIVERED : State.SUSPENDED;
-        Map<String, Object> properties = Identifiers.of(
+        Map<String, Object> properties = SelectorFields.of(
                 last.message(),
                 new Delivery(deliveryId, last.outlet(), state, attempts, last.retries(), null, error),
                 now);
         properties.put("outcome", outcome);
-        return new Publication(Queues.NOTIFICATIONS, Json.write(event), properties);
+        return new BrokerMessage(QueueAdmin.NOTIFICATIONS, Json.write(event), properties);
     }
 }

@@ -1,7 +1,7 @@
 package dev.cloakroom.routes;
 
 import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.JournalEntry;
 import java.io.Closeable;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -20,18 +20,18 @@ public interface Outlet extends AutoCloseable {
      * happen here, because the destination must not make the commit fail. Any other exception or error also fails the
      * attempt, and is logged.
      *
-     * @throws Refusal if the attempt fails. The outlet first removes as much as it can of what it wrote, so that the
+     * @throws DeliveryException if the attempt fails. The outlet first removes as much as it can of what it wrote, so that the
      *     transaction can commit the failure
      */
-    Sent send(Attempt attempt, Payload payload) throws Refusal;
+    Result send(Attempt attempt, Payload payload) throws DeliveryException;
 
     /** Returns whether small payloads are sent quickly enough for several to share one transaction. */
-    default boolean isQuick() {
+    default boolean canShareTransaction() {
         return false;
     }
 
     /** Does periodic maintenance at the destination. It is called every few seconds, on its own thread. */
-    default void tend() throws Exception {}
+    default void maintain() throws Exception {}
 
     @Override
     default void close() {}
@@ -45,14 +45,14 @@ public interface Outlet extends AutoCloseable {
          * Opens a stream from the first byte. Reading fails before the last bytes if the payload is damaged or the
          * delivery has been settled.
          */
-        InputStream open() throws Refusal;
+        InputStream open() throws DeliveryException;
 
         /** Returns the staged file, if there is one and this delivery held its last claim when the attempt began. */
         Optional<Path> fileToHandOver();
     }
 
     /** The result of an attempt, before the commit. */
-    sealed interface Sent {}
+    sealed interface Result {}
 
     /**
      * The destination has the payload, or will have it when the transaction commits.
@@ -60,19 +60,19 @@ public interface Outlet extends AutoCloseable {
      * @param discard undoes the write if the delivery was settled during the attempt
      * @param isHandedOver whether the destination gets the staged file itself
      * @param counts extra counters for the delivery's journal entry, which always has the byte count
-     * @param remarks extra journal entries that commit with the delivery
+     * @param journalEntries extra journal entries that commit with the delivery
      */
-    record Written(Closeable discard, boolean isHandedOver, Map<String, Long> counts, List<Entry> remarks)
-            implements Sent {
+    record Written(Closeable discard, boolean isHandedOver, Map<String, Long> counts, List<JournalEntry> journalEntries)
+            implements Result {
         /** The result for a destination that does not take part in the transaction. */
-        public static final Written FOR_GOOD = new Written(() -> {}, false, Map.of(), List.of());
+        public static final Written NON_TRANSACTIONAL = new Written(() -> {}, false, Map.of(), List.of());
     }
 
     /**
      * A consumer gets a placeholder, and its ACK or NACK will end the attempt.
      *
      * @param deadline the latest time for the consumer's first request for the payload
-     * @param publications the messages to publish in the transaction
+     * @param messages the messages to publish in the transaction
      */
-    record Forwarded(Instant deadline, List<Publication> publications) implements Sent {}
+    record Forwarded(Instant deadline, List<BrokerMessage> messages) implements Result {}
 }

@@ -1,7 +1,7 @@
 package dev.cloakroom.routes;
 
 import dev.cloakroom.xa.BrokerConnections;
-import dev.cloakroom.xa.Coordinator;
+import dev.cloakroom.xa.XaCoordinator;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Message;
 import jakarta.jms.TextMessage;
@@ -13,15 +13,15 @@ import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 import org.apache.camel.builder.RouteBuilder;
 import org.springframework.jms.core.JmsTemplate;
 
-/** Sends a list of {@link Publication}s in the current transaction, and sets the transaction's id on each message. */
+/** Sends a list of {@link BrokerMessage}s in the current transaction, and sets the transaction's id on each message. */
 public final class PublishRoute extends RouteBuilder {
     public static final String PUBLISH = "direct:publish";
-    static final String ORIGIN = "cloakroomTransaction";
+    static final String TRANSACTION_PROPERTY = "cloakroomTransaction";
 
-    private final Coordinator coordinator;
+    private final XaCoordinator coordinator;
     private final JmsTemplate broker;
 
-    public PublishRoute(Coordinator coordinator, BrokerConnections connections) {
+    public PublishRoute(XaCoordinator coordinator, BrokerConnections connections) {
         this.coordinator = coordinator;
         this.broker = new JmsTemplate(connections.factory());
     }
@@ -30,27 +30,27 @@ public final class PublishRoute extends RouteBuilder {
     public void configure() {
         errorHandler(noErrorHandler());
 
-        from(PUBLISH).routeId("publish").setBody(Camel.steps(Publication.class, this::send));
+        from(PUBLISH).routeId("publish").setBody(CamelSetup.batchStep(BrokerMessage.class, this::send));
     }
 
     /**
      * Uses one JMS producer for all messages. Camel would create one for each message, and query the broker about the
      * address each time.
      */
-    private List<Publication> send(List<Publication> messages) {
+    private List<BrokerMessage> send(List<BrokerMessage> messages) {
         if (!messages.isEmpty()) {
             broker.execute((session, producer) -> {
-                for (Publication outgoing : messages) {
+                for (BrokerMessage outgoing : messages) {
                     TextMessage message = session.createTextMessage(outgoing.json());
                     for (Map.Entry<String, Object> property :
                             outgoing.properties().entrySet()) {
                         message.setObjectProperty(property.getKey(), property.getValue());
                     }
-                    message.setStringProperty(ORIGIN, coordinator.transactionId());
-                    Publication.Question replyRequest = outgoing.question();
+                    message.setStringProperty(TRANSACTION_PROPERTY, coordinator.transactionId());
+                    BrokerMessage.ReplyRequest replyRequest = outgoing.replyRequest();
                     if (replyRequest != null) {
-                        message.setJMSReplyTo(ActiveMQDestination.createQueue(Queues.REPLIES));
-                        message.setJMSCorrelationID(replyRequest.turn().toString());
+                        message.setJMSReplyTo(ActiveMQDestination.createQueue(QueueAdmin.REPLIES));
+                        message.setJMSCorrelationID(replyRequest.attemptId().toString());
                     }
                     producer.send(
                             outgoing.destination(),

@@ -12,7 +12,7 @@ public final class Publisher {
         this.template = camel.createProducerTemplate();
     }
 
-    public void publish(List<Publication> messages) {
+    public void publish(List<BrokerMessage> messages) {
         template.sendBody(PublishRoute.PUBLISH, messages);
     }
 }

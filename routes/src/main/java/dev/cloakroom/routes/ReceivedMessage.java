@@ -12,18 +12,18 @@ import org.apache.camel.component.jms.JmsMessage;
  */
 public final class ReceivedMessage extends ActiveMQMessage {
     private final Object content;
-    private final String origin;
+    private final String transactionId;
     private final boolean isRedelivered;
     private final long sentAtMillis;
 
     ReceivedMessage(ClientSession session, ClientMessage original, Object content) {
         super(session);
         this.content = content;
-        this.origin = String.valueOf(original.getObjectProperty(PublishRoute.ORIGIN));
+        this.transactionId = String.valueOf(original.getObjectProperty(PublishRoute.TRANSACTION_PROPERTY));
         this.isRedelivered = original.getDeliveryCount() > 1;
         this.sentAtMillis = original.getTimestamp();
-        if (original.containsProperty(Company.QUICK)) {
-            message.putBooleanProperty(Company.QUICK, true);
+        if (original.containsProperty(JmsBatcher.BATCHABLE_PROPERTY)) {
+            message.putBooleanProperty(JmsBatcher.BATCHABLE_PROPERTY, true);
         }
     }
 
@@ -38,8 +38,8 @@ public final class ReceivedMessage extends ActiveMQMessage {
     }
 
     /** Returns the id of the transaction that published the message. */
-    String origin() {
-        return origin;
+    String transactionId() {
+        return transactionId;
     }
 
     boolean isRedelivered() {

@@ -17,7 +17,7 @@ final class RedactedException extends Exception {
     }
 
     static RedactedException of(Throwable failure) {
-        List<Throwable> chain = Faults.chain(failure);
+        List<Throwable> chain = ErrorClassifier.causeChain(failure);
         RedactedException cause = null;
         for (int i = chain.size() - 1; i > 0; i--) {
             cause = new RedactedException(chain.get(i), cause);

@@ -1,13 +1,13 @@
 package dev.cloakroom.routes;
 
-import dev.cloakroom.journal.Trace;
-import dev.cloakroom.routes.policy.Policies;
+import dev.cloakroom.journal.Tracer;
+import dev.cloakroom.routes.policy.OutletPolicies;
 import dev.cloakroom.sql.Catalog;
-import dev.cloakroom.sql.Due;
-import dev.cloakroom.sql.Entry;
-import dev.cloakroom.sql.Topics;
+import dev.cloakroom.sql.DispatchMessage;
+import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.JournalTopics;
 import dev.cloakroom.staging.Staging;
-import dev.cloakroom.xa.Coordinator;
+import dev.cloakroom.xa.XaCoordinator;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -19,19 +19,19 @@ import java.util.function.Supplier;
 /**
  * The collaborators that the steps of all routes share.
  *
- * @param steps is notified of each step of a message after the commit, on the thread that ran the step
+ * @param stepListener is notified of each step of a message after the commit, on the thread that ran the step
  */
 public record Services(
-        Coordinator coordinator,
+        XaCoordinator coordinator,
         Catalog catalog,
         Staging staging,
-        Supplier<Policies> policies,
+        Supplier<OutletPolicies> policies,
         Clock clock,
-        Trace trace,
+        Tracer trace,
         NodeWarnings warnings,
-        Consumer<Entry> steps) {
+        Consumer<JournalEntry> stepListener) {
     /** Returns the current outlet policies. A reload can change them between two calls. */
-    public Policies outlets() {
+    public OutletPolicies outlets() {
         return policies.get();
     }
 
@@ -41,34 +41,39 @@ public record Services(
     }
 
     /** Creates a delivery for each outlet in the current transaction, and returns the placeholders to publish. */
-    public List<Publication> owe(UUID message, List<String> outletNames) {
+    public List<BrokerMessage> createDeliveries(UUID message, List<String> outletNames) {
         return outletNames.stream()
-                .map(outlet -> placeholder(catalog.deliveries().add(message, outlet, now())))
+                .map(outlet -> firstPlaceholder(catalog.deliveries().add(message, outlet, now())))
                 .toList();
     }
 
     /** Creates the first placeholder of a delivery. The caller must publish it in the current transaction. */
-    public Publication placeholder(Due dispatch) {
-        mention(dispatch.turn().messageId(), "placeholder", "Published on " + Queues.nameOf(dispatch.outlet()) + ".");
-        return Publication.of(dispatch);
+    public BrokerMessage firstPlaceholder(DispatchMessage dispatch) {
+        traceStep(
+                dispatch.attemptId().messageId(),
+                "placeholder",
+                "Published on " + QueueAdmin.nameOf(dispatch.outlet()) + ".");
+        return BrokerMessage.of(dispatch);
     }
 
     /** Records a step in the journal, in the current transaction. */
-    public void tell(Entry step) {
-        Chronicle.of(this).journalled.add(step);
+    public void recordStep(JournalEntry step) {
+        JournalBuffer.of(this).toJournal.add(step);
         traceAndNotify(step);
     }
 
     /** Records a step that is not part of a message's history. It reaches the journal only while tracing is on. */
-    public void mention(UUID message, String step, String text) {
-        traceAndNotify(new Entry(Topics.TRACE, "trace", text).message(message).step(step));
+    public void traceStep(UUID message, String step, String text) {
+        traceAndNotify(new JournalEntry(JournalTopics.TRACE, "trace", text)
+                .message(message)
+                .step(step));
     }
 
-    private void traceAndNotify(Entry step) {
-        trace.note(
+    private void traceAndNotify(JournalEntry step) {
+        trace.trace(
                 step.messageId(),
                 step.step(),
                 () -> "In transaction " + coordinator.transactionId() + ": " + step.text());
-        Chronicle.of(this).announced.add(step);
+        JournalBuffer.of(this).toNotify.add(step);
     }
 }

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.State;
-import dev.cloakroom.routes.policy.Identifiers;
+import dev.cloakroom.routes.policy.SelectorFields;
 import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.Due;
-import dev.cloakroom.sql.Facts;
-import dev.cloakroom.sql.Turn;
+import dev.cloakroom.sql.AttemptId;
+import dev.cloakroom.sql.DispatchMessage;
+import dev.cloakroom.sql.MessageMetadata;
 import java.time.Instant;
 import java.util.Map;
 import java.util.UUID;
@@ -21,8 +21,8 @@ class StoredNamesTest {
     private static final UUID MESSAGE_ID = UUID.fromString("00000000-0000-7000-8000-000000000001");
     private static final UUID DELIVERY_ID = UUID.fromString("00000000-0000-7000-8000-000000000002");
     private static final Instant NOW = Instant.parse("2026-01-02T03:04:05.678Z");
-    private static final Turn ATTEMPT_ID = new Turn(MESSAGE_ID, DELIVERY_ID, 3);
-    private static final Facts MESSAGE = new Facts(
+    private static final AttemptId ATTEMPT_ID = new AttemptId(MESSAGE_ID, DELIVERY_ID, 3);
+    private static final MessageMetadata MESSAGE = new MessageMetadata(
             MESSAGE_ID,
             "in",
             "a.csv",
@@ -40,19 +40,21 @@ class StoredNamesTest {
 
     @Test
     void queuesAndAddresses() {
-        assertThat(Queues.nameOf("out")).isEqualTo("cloakroom.outlet.out");
-        assertThat(Queues.REPLIES).isEqualTo("cloakroom.replies");
-        assertThat(Queues.DEAD_LETTERS).isEqualTo("cloakroom.dead-letters");
-        assertThat(Queues.NOTIFICATIONS_ADDRESS).isEqualTo("cloakroom.notifications");
-        assertThat(Queues.NOTIFIER_QUEUE).isEqualTo("cloakroom.notifier");
-        assertThat(Queues.NOTIFIER).isEqualTo("cloakroom.notifications::cloakroom.notifier");
-        assertThat(Queues.MARK.toString()).isEqualTo("cloakroom.broker");
+        assertThat(QueueAdmin.nameOf("out")).isEqualTo("cloakroom.outlet.out");
+        assertThat(QueueAdmin.REPLIES).isEqualTo("cloakroom.replies");
+        assertThat(QueueAdmin.DEAD_LETTERS).isEqualTo("cloakroom.dead-letters");
+        assertThat(QueueAdmin.NOTIFICATIONS_ADDRESS).isEqualTo("cloakroom.notifications");
+        assertThat(QueueAdmin.NOTIFIER_QUEUE).isEqualTo("cloakroom.notifier");
+        assertThat(QueueAdmin.NOTIFIER).isEqualTo("cloakroom.notifications::cloakroom.notifier");
+        assertThat(QueueAdmin.IDENTITY_QUEUE.toString()).isEqualTo("cloakroom.broker");
     }
 
     @Test
     void messageProperties() {
-        assertThat(PublishRoute.ORIGIN).isEqualTo("cloakroomTransaction");
-        assertThat(Publication.of(new Due("out", ATTEMPT_ID, null)).forSize(5).properties())
+        assertThat(PublishRoute.TRANSACTION_PROPERTY).isEqualTo("cloakroomTransaction");
+        assertThat(BrokerMessage.of(new DispatchMessage("out", ATTEMPT_ID, null))
+                        .batchableIfSmall(5)
+                        .properties())
                 .isEqualTo(Map.of("cloakroomQuick", true));
         assertThat(DeadLetterQueue.QUEUE_PROPERTY).isEqualTo("cloakroomQueue");
         assertThat(DeadLetterQueue.REASON_PROPERTY).isEqualTo("cloakroomReason");
@@ -60,7 +62,7 @@ class StoredNamesTest {
 
     @Test
     void ack() {
-        Publication ack = Notification.of(ATTEMPT, 3, null, NOW);
+        BrokerMessage ack = Notification.of(ATTEMPT, 3, null, NOW);
 
         assertJson(ack, "dev.cloakroom.ack.v1", "a.csv", "null");
         assertThat(ack.properties()).containsEntry("outcome", "ack");
@@ -68,7 +70,7 @@ class StoredNamesTest {
 
     @Test
     void nack() {
-        Publication nack = Notification.of(ATTEMPT, 3, ERROR, NOW);
+        BrokerMessage nack = Notification.of(ATTEMPT, 3, ERROR, NOW);
 
         assertJson(
                 nack,
@@ -95,7 +97,7 @@ class StoredNamesTest {
 
     @Test
     void gapNotification() {
-        Publication gap = Notification.ofGap(
+        BrokerMessage gap = Notification.ofGap(
                 MESSAGE_ID, new Delivery(DELIVERY_ID, "out", State.TERMINATED, 3, 0, null, null), NOW);
 
         assertJson(gap, "dev.cloakroom.gap.v1", MESSAGE_ID.toString(), "null");
@@ -104,7 +106,7 @@ class StoredNamesTest {
 
     @Test
     void journalSteps() {
-        assertThat(Stream.of(Step.values()).map(Step::toString))
+        assertThat(Stream.of(LifecycleStep.values()).map(LifecycleStep::toString))
                 .containsExactly(
                         "received",
                         "attempt-failed",
@@ -121,8 +123,8 @@ class StoredNamesTest {
 
     @Test
     void selectorIdentifiers() {
-        assertThat(Identifiers.OF_FILTERS).containsExactly("inbox", "name", "sender", "size", "contentType");
-        assertThat(Identifiers.OF_RULES)
+        assertThat(SelectorFields.FOR_FILTERS).containsExactly("inbox", "name", "sender", "size", "contentType");
+        assertThat(SelectorFields.FOR_RULES)
                 .containsExactly(
                         "inbox",
                         "name",
@@ -137,7 +139,7 @@ class StoredNamesTest {
                         "ageSeconds");
     }
 
-    private static void assertJson(Publication notification, String type, String subject, String error) {
+    private static void assertJson(BrokerMessage notification, String type, String subject, String error) {
         assertThat(notification.json().replaceFirst("\"id\":\"[0-9a-f-]{36}\"", "\"id\":\"ID\""))
                 .isEqualTo("""
                         {"specversion":"1.0","type":"%s","source":"/v1/outlets/out","id":"ID",\

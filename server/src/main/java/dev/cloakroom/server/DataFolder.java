@@ -1,9 +1,9 @@
 package dev.cloakroom.server;
 
 import com.sun.security.auth.module.UnixSystem;
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.server.config.ConfigException;
-import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.staging.folder.DurableFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -39,12 +39,12 @@ final class DataFolder implements AutoCloseable {
                         "The data folder " + root
                                 + " is from a later release of Cloakroom, and has not been touched. Run that release, or restore a backup.");
             }
-            Disk.createFolders(root);
+            DurableFiles.createFolders(root);
             makePrivate(root);
             lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         } catch (IOException e) {
             throw new StartException(
-                    "The data folder cannot be used: " + Faults.describe(e) + ". Choose another with --data.");
+                    "The data folder cannot be used: " + ErrorClassifier.describe(e) + ". Choose another with --data.");
         }
         if (lock.tryLock() == null) {
             lock.close();
@@ -69,9 +69,9 @@ final class DataFolder implements AutoCloseable {
         Path file = root.resolve(name);
         if (!Files.exists(file)) {
             Path temporary = Files.writeString(root.resolve(name + ".new"), initialText + "\n");
-            Disk.sync(temporary);
+            DurableFiles.sync(temporary);
             Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
-            Disk.sync(root);
+            DurableFiles.sync(root);
         }
         return Files.readString(file).strip();
     }
@@ -79,7 +79,7 @@ final class DataFolder implements AutoCloseable {
     /** Returns a subfolder, which is created if needed and synced so that it survives a power cut. */
     Path folder(String name) throws IOException {
         Path folder = root.resolve(name);
-        Disk.createFolders(folder);
+        DurableFiles.createFolders(folder);
         makePrivate(folder);
         return folder;
     }

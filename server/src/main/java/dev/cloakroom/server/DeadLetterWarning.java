@@ -1,6 +1,6 @@
 package dev.cloakroom.server;
 
-import dev.cloakroom.routes.Queues;
+import dev.cloakroom.routes.QueueAdmin;
 import dev.cloakroom.routes.Services;
 import jakarta.jms.JMSException;
 import java.time.Duration;
@@ -11,18 +11,18 @@ final class DeadLetterWarning {
     private static final String WARNING = "dead letters";
     private static final Duration SHOWN_FOR = Duration.ofDays(1);
 
-    private final Queues queues;
+    private final QueueAdmin queues;
     private final Services services;
     private long lastDepth;
     private Instant shownUntil = Instant.MIN;
 
-    DeadLetterWarning(Queues queues, Services services) {
+    DeadLetterWarning(QueueAdmin queues, Services services) {
         this.queues = queues;
         this.services = services;
     }
 
     void update() throws JMSException {
-        long depth = queues.depth(Queues.DEAD_LETTERS);
+        long depth = queues.depth(QueueAdmin.DEAD_LETTERS);
         if (depth > lastDepth) {
             shownUntil = services.now().plus(SHOWN_FOR);
         }
@@ -31,7 +31,7 @@ final class DeadLetterWarning {
             services.warnings()
                     .raise(
                             WARNING,
-                            "Invalid messages on the broker's queue " + Queues.DEAD_LETTERS + ": " + depth
+                            "Invalid messages on the broker's queue " + QueueAdmin.DEAD_LETTERS + ": " + depth
                                     + ". The journal's topic cloakroom.node has the details.");
         } else {
             services.warnings().clear(WARNING);

@@ -1,19 +1,19 @@
 package dev.cloakroom.server;
 
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.JournalEntry;
 import java.net.URI;
 import java.util.function.Consumer;
 
 /** A running Cloakroom node. A JVM can start only one. */
 public final class Node implements AutoCloseable {
 
-    private final Parts shutdown;
+    private final ShutdownStack shutdown;
     private final URI url;
 
-    private final Reconfiguration configuration;
+    private final ConfigReloader configuration;
 
-    private Node(Parts shutdown, URI url, Reconfiguration configuration) {
+    private Node(ShutdownStack shutdown, URI url, ConfigReloader configuration) {
         this.configuration = configuration;
         this.shutdown = shutdown;
         this.url = url;
@@ -25,12 +25,12 @@ public final class Node implements AutoCloseable {
      * @param steps receives a journal entry for each step of each message
      * @throws ConfigException or {@link StartException}, after stopping everything that had started
      */
-    public static Node start(Config config, Consumer<Entry> steps) {
-        Parts shutdown = new Parts();
+    public static Node start(Config config, Consumer<JournalEntry> steps) {
+        ShutdownStack shutdown = new ShutdownStack();
         try {
-            return Parts.step("The node cannot start", () -> {
-                Foundation resources = Foundation.lay(config, steps, shutdown);
-                return new Node(shutdown, resources.url(), new Wiring(resources, shutdown).start());
+            return ShutdownStack.runStartStep("The node cannot start", () -> {
+                NodeResources resources = NodeResources.start(config, steps, shutdown);
+                return new Node(shutdown, resources.url(), new NodeAssembler(resources, shutdown).start());
             });
         } catch (RuntimeException e) {
             shutdown.close();
@@ -39,8 +39,8 @@ public final class Node implements AutoCloseable {
     }
 
     /** Reloads the inboxes, outlets, rules and tokens. If they are invalid, it logs the error and changes nothing. */
-    public void reread() {
-        configuration.reread();
+    public void reload() {
+        configuration.reload();
     }
 
     public URI url() {

@@ -1,7 +1,7 @@
 package dev.cloakroom.server;
 
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.Nodes;
+import dev.cloakroom.sql.NodeDao;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -15,10 +15,10 @@ final class OutdatedSettingsCheck {
     /** The time that a node normally needs to load a change. */
     private static final Duration GRACE = Duration.ofSeconds(2);
 
-    private final Settings settings;
+    private final ConfigHolder settings;
     private final Services services;
 
-    OutdatedSettingsCheck(Settings settings, Services services) {
+    OutdatedSettingsCheck(ConfigHolder settings, Services services) {
         this.settings = settings;
         this.services = services;
     }
@@ -32,14 +32,14 @@ final class OutdatedSettingsCheck {
     }
 
     private Optional<String> reason() {
-        Nodes nodes = services.catalog().nodes();
-        String instanceId = services.coordinator().life().id();
+        NodeDao nodes = services.catalog().nodes();
+        String instanceId = services.coordinator().nodeInstanceId().id();
         if (settings.get().isCentral()) {
-            return nodes.missedConfiguration(instanceId, GRACE)
+            return nodes.findUnappliedConfiguration(instanceId, GRACE)
                     .map(version -> "version " + version + " of the central configuration is not loaded."
                             + " Fix the cause, which is in the node's log, and send SIGHUP.");
         }
-        return nodes.missedOutlet(instanceId, GRACE)
+        return nodes.findMissingOutlet(instanceId, GRACE)
                 .map(outlet -> "another node has newer settings with the outlet " + outlet
                         + ". Add that outlet here too, and send SIGHUP.");
     }

@@ -1,6 +1,6 @@
 package dev.cloakroom.server;
 
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.NodeWarnings;
 import dev.cloakroom.staging.folder.FolderUnavailableException;
 import dev.cloakroom.staging.folder.OutletFolder;
@@ -45,13 +45,13 @@ final class OutletFolderMonitor implements AutoCloseable {
     /** Returns whether the folder can be used. */
     boolean check() {
         try {
-            folder.checkAndSweep();
+            folder.checkAndCleanUp();
             warnings.clear(key);
             return true;
         } catch (FolderUnavailableException e) {
             warn("Outlet " + outlet + " cannot deliver. " + e.getMessage());
         } catch (IOException e) {
-            warn("The folder of outlet " + outlet + " cannot be used: " + Faults.describe(e) + ".");
+            warn("The folder of outlet " + outlet + " cannot be used: " + ErrorClassifier.describe(e) + ".");
         }
         return false;
     }

@@ -1,7 +1,7 @@
 package dev.cloakroom.server;
 
-import dev.cloakroom.routes.Faults;
-import dev.cloakroom.server.config.Listen;
+import dev.cloakroom.routes.ErrorClassifier;
+import dev.cloakroom.server.config.ListenAddress;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
@@ -12,14 +12,14 @@ final class Ports {
     private Ports() {}
 
     /** Binds the port. If that fails, the error names the setting that selects another port. */
-    static ServerSocketChannel bind(Listen listen, String setting) throws IOException {
+    static ServerSocketChannel bind(ListenAddress listen, String setting) throws IOException {
         ServerSocketChannel port = ServerSocketChannel.open();
         try {
             port.setOption(StandardSocketOptions.SO_REUSEADDR, true);
             return port.bind(new InetSocketAddress(listen.host(), listen.port()), 1_024);
         } catch (IOException e) {
             port.close();
-            throw new StartException("Cloakroom cannot listen on " + listen + ": " + Faults.describe(e)
+            throw new StartException("Cloakroom cannot listen on " + listen + ": " + ErrorClassifier.describe(e)
                     + ". Stop what is using that port, or choose another with " + setting + ".");
         }
     }

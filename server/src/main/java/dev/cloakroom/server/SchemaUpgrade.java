@@ -2,11 +2,11 @@ package dev.cloakroom.server;
 
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.ConfigException;
-import dev.cloakroom.sql.Configurations;
-import dev.cloakroom.sql.Nodes;
+import dev.cloakroom.sql.ConfigurationDao;
+import dev.cloakroom.sql.JdbiFactory;
+import dev.cloakroom.sql.NodeDao;
 import dev.cloakroom.sql.Schema;
-import dev.cloakroom.sql.Sql;
-import dev.cloakroom.xa.Database;
+import dev.cloakroom.xa.ConnectionPools;
 import dev.cloakroom.xa.DatabaseRecovery;
 import java.sql.SQLException;
 import java.util.List;
@@ -16,7 +16,7 @@ import javax.sql.DataSource;
 final class SchemaUpgrade {
     private SchemaUpgrade() {}
 
-    static void run(Database database, DataSource plain, Config file) throws SQLException {
+    static void run(ConnectionPools database, DataSource plain, Config file) throws SQLException {
         if (!Schema.migrate(database.withoutTimeout(), () -> {
             checkCentralConfiguration(plain, file);
             recoverEarlierRelease(database, plain);
@@ -30,9 +30,9 @@ final class SchemaUpgrade {
     private static void checkCentralConfiguration(DataSource plain, Config file) {
         try {
             if (file.isCentral()) {
-                new Configurations(Sql.on(plain))
-                        .after(0)
-                        .ifPresent(stored -> file.origin().with(stored.yaml()));
+                new ConfigurationDao(JdbiFactory.create(plain))
+                        .findLatestAfter(0)
+                        .ifPresent(stored -> file.snapshot().withCentralRouting(stored.yaml()));
             }
         } catch (ConfigException e) {
             throw new ConfigException(
@@ -41,17 +41,17 @@ final class SchemaUpgrade {
         }
     }
 
-    private static void recoverEarlierRelease(Database database, DataSource plain) throws SQLException {
-        Nodes nodes = new Nodes(Sql.on(plain));
+    private static void recoverEarlierRelease(ConnectionPools database, DataSource plain) throws SQLException {
+        NodeDao nodes = new NodeDao(JdbiFactory.create(plain));
         List<String> names = nodes.names();
         for (String name : names) {
-            if (nodes.bearerOf(name).filter(Membership::isAlive).isPresent()) {
+            if (nodes.findByName(name).filter(ClusterMembership::isAlive).isPresent()) {
                 throw new ConfigException(
                         "Node " + name
                                 + " is running an earlier release, so the database has not been upgraded. Stop all nodes first.");
             }
         }
-        names.forEach(name -> nodes.bearerOf(name).ifPresent(stopped -> nodes.fence(stopped.life())));
+        names.forEach(name -> nodes.findByName(name).ifPresent(stopped -> nodes.fence(stopped.instanceId())));
         DatabaseRecovery.settle(database, plain, nodes.catalogId());
     }
 }

@@ -1,6 +1,6 @@
 package dev.cloakroom.server;
 
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.ErrorClassifier;
 
 /** The node cannot start, for a reason outside its configuration. The message says what to do. */
 public final class StartException extends RuntimeException {
@@ -11,6 +11,6 @@ public final class StartException extends RuntimeException {
     }
 
     StartException(String what, Exception cause) {
-        super(what + ": " + Faults.describe(cause) + ".", cause);
+        super(what + ": " + ErrorClassifier.describe(cause) + ".", cause);
     }
 }

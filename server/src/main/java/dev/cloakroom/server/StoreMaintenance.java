@@ -1,7 +1,7 @@
 package dev.cloakroom.server;
 
-import dev.cloakroom.notifier.Releases;
-import dev.cloakroom.notifier.Sweepers;
+import dev.cloakroom.notifier.PayloadReleaser;
+import dev.cloakroom.notifier.TaskScheduler;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.xa.Recovery;
 import java.time.Duration;
@@ -10,16 +10,16 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Schedules XA recovery and the deletion of payloads as separate tasks, so a resource that hangs blocks no other. */
-record StoreMaintenance(Services services, Membership membership, Releases releases) {
+record StoreMaintenance(Services services, ClusterMembership membership, PayloadReleaser releases) {
     private static final String RECOVERY_WARNING = "recovery ";
 
-    void start(Sweepers scheduler) {
+    void start(TaskScheduler scheduler) {
         Set<String> raised = ConcurrentHashMap.newKeySet();
         scheduler.everyCritical(Duration.ofSeconds(2), "transactions in doubt", () -> recover(raised));
         for (String store : services.staging().stores().keySet()) {
             scheduler.every(Duration.ofMillis(1), "deletion from store " + store, () -> {
                 releases.awaitRelease(store, Duration.ofSeconds(1));
-                membership.once(() -> releases.deleteReleased(store)).run();
+                membership.onLeader(() -> releases.deleteReleased(store)).run();
             });
         }
     }

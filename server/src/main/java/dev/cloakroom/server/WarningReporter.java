@@ -2,7 +2,7 @@ package dev.cloakroom.server;
 
 import dev.cloakroom.notifier.TaskMonitor;
 import dev.cloakroom.routes.NodeWarnings;
-import dev.cloakroom.sql.Nodes;
+import dev.cloakroom.sql.NodeDao;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -14,13 +14,13 @@ import java.util.TreeMap;
 final class WarningReporter {
     private final String node;
     private final String instanceId;
-    private final Nodes nodes;
+    private final NodeDao nodes;
     private final NodeWarnings warnings;
     private final TaskMonitor tasks;
     private final Set<String> taskKeys = new HashSet<>();
     private List<String> published = List.of();
 
-    WarningReporter(String node, String instanceId, Nodes nodes, NodeWarnings warnings, TaskMonitor tasks) {
+    WarningReporter(String node, String instanceId, NodeDao nodes, NodeWarnings warnings, TaskMonitor tasks) {
         this.node = node;
         this.instanceId = instanceId;
         this.nodes = nodes;

@@ -8,7 +8,7 @@ import com.arjuna.ats.arjuna.common.Uid;
 import com.arjuna.ats.jta.xa.XATxConverter;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.xa.Database;
+import dev.cloakroom.xa.ConnectionPools;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -29,9 +29,10 @@ class SchemaUpgradeTest {
     void waitsForRunningNodesAndThenSettlesWhatTheyLeftPrepared(@TempDir Path home) throws Exception {
         Files.setPosixFilePermissions(home, PosixFilePermissions.fromString("rwx--x--x"));
         try (EmbeddedPostgres postgres = EmbeddedPostgres.start(home.resolve("postgres"), System.getenv());
-                Database database = new Database(postgres.url(), EmbeddedPostgres.USER, postgres.password());
+                ConnectionPools database =
+                        new ConnectionPools(postgres.url(), EmbeddedPostgres.USER, postgres.password());
                 Handle old = Jdbi.open(postgres.url(), EmbeddedPostgres.USER, postgres.password())) {
-            DataSource plain = database.plain(6);
+            DataSource plain = database.autoCommit(6);
             Flyway.configure()
                     .dataSource(plain)
                     .schemas("cloakroom")
@@ -65,7 +66,7 @@ class SchemaUpgradeTest {
             assertThat(strings(old, "SELECT gid FROM pg_prepared_xacts")).hasSize(2);
 
             old.execute("RESET application_name");
-            try (Database withShortTimeout = new Database(
+            try (ConnectionPools withShortTimeout = new ConnectionPools(
                             postgres.url() + (postgres.url().contains("?") ? "&" : "?") + "socketTimeout=1",
                             EmbeddedPostgres.USER,
                             postgres.password());

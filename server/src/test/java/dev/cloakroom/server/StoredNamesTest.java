@@ -6,12 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Status;
 import dev.cloakroom.server.http.ConsoleApi;
-import dev.cloakroom.server.monitor.Counters;
-import dev.cloakroom.server.monitor.Metrics;
-import dev.cloakroom.server.monitor.Picture;
-import dev.cloakroom.sql.Flows;
-import dev.cloakroom.sql.Insights;
-import dev.cloakroom.staging.Room;
+import dev.cloakroom.server.monitor.ConsoleOverview;
+import dev.cloakroom.server.monitor.MessageMeters;
+import dev.cloakroom.server.monitor.MetricsExporter;
+import dev.cloakroom.sql.ConsoleDao;
+import dev.cloakroom.sql.TrafficDao;
+import dev.cloakroom.staging.QuotaManager;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
@@ -30,23 +30,24 @@ import org.junit.jupiter.api.io.TempDir;
 class StoredNamesTest {
     @Test
     void consoleOverviewKeepsItsJsonFields() {
-        Flows.Amount amount = new Flows.Amount(1, 2);
-        Picture overview = new Picture(
+        TrafficDao.Amount amount = new TrafficDao.Amount(1, 2);
+        ConsoleOverview overview = new ConsoleOverview(
                 List.of("o"),
                 List.of("w"),
-                List.of(new Picture.In("in", "disk", amount)),
-                List.of(new Picture.Shelf(
+                List.of(new ConsoleOverview.InboxView("in", "disk", amount)),
+                List.of(new ConsoleOverview.StoreView(
                         "disk",
-                        new Room.Space(1L, 2L, 3L, 4L),
-                        List.of(new Insights.Holder("disk", "held", "out", "ops", 1, 2)))),
-                List.of(new Picture.Out(
+                        new QuotaManager.Space(1L, 2L, 3L, 4L),
+                        List.of(new ConsoleDao.StoreUsage("disk", "held", "out", "ops", 1, 2)))),
+                List.of(new ConsoleOverview.OutletView(
                         "out",
                         "folder",
                         new Status.Backlog(1, 2, true, 3L),
-                        new Insights.Failing("out", 1, "c", "d"),
+                        new ConsoleDao.FailingDeliveries("out", 1, "c", "d"),
                         amount)),
-                List.of(new Picture.Group(new Insights.Stuck("out", "c", 1, 2, Instant.EPOCH, List.of()), List.of())),
-                List.of(new Flows.Point(Instant.EPOCH, amount, amount)),
+                List.of(new ConsoleOverview.StuckGroup(
+                        new ConsoleDao.SuspendedGroup("out", "c", 1, 2, Instant.EPOCH, List.of()), List.of())),
+                List.of(new TrafficDao.TrafficPoint(Instant.EPOCH, amount, amount)),
                 Map.of("nodes", 1L));
 
         assertThat(Json.read(Json.write(overview), JsonNode.class)).isEqualTo(Json.read("""
@@ -76,7 +77,9 @@ class StoredNamesTest {
 
     @Test
     void otherConsoleResponsesKeepTheirJsonFields() {
-        assertThat(Stream.concat(Stream.of(ConsoleApi.class.getDeclaredClasses()), Stream.of(Insights.Unfinished.class))
+        assertThat(Stream.concat(
+                                Stream.of(ConsoleApi.class.getDeclaredClasses()),
+                                Stream.of(ConsoleDao.UnfinishedUpload.class))
                         .map(type -> Stream.of(type.getRecordComponents())
                                 .map(RecordComponent::getName)
                                 .collect(Collectors.joining(" "))))
@@ -90,7 +93,7 @@ class StoredNamesTest {
     @Test
     void countersKeepTheirNamesAndLabels() {
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        var unused = new Counters(registry, List.of("in"), List.of("out"));
+        var unused = new MessageMeters(registry, List.of("in"), List.of("out"));
 
         assertThat(registry.scrape())
                 .contains(
@@ -106,7 +109,7 @@ class StoredNamesTest {
     /** Each gauge is named after a constant of a private enum. */
     @Test
     void gaugesKeepTheirNames() {
-        assertThat(Stream.of(Metrics.class.getDeclaredClasses())
+        assertThat(Stream.of(MetricsExporter.class.getDeclaredClasses())
                         .filter(Class::isEnum)
                         .flatMap(type -> Stream.of(type.getEnumConstants()))
                         .map(gauge -> gauge.toString().toLowerCase(Locale.ROOT)))

@@ -9,17 +9,17 @@ import org.jspecify.annotations.Nullable;
  * @param retries how often rules have retried the delivery since an operator last acted on it
  * @param failures the number of failed attempts in the current run of attempts
  * @param failingSince when the first of those attempts failed
- * @param begunAt when the placeholder was taken from its queue, or was forwarded to a consumer
+ * @param startedAt when the placeholder was taken from its queue, or was forwarded to a consumer
  * @param store the payload's store, or null if the payload is not staged
  * @param isLastClaim whether this delivery was the only claim on the payload when the attempt was read
  */
 public record Attempt(
-        Turn turn,
+        AttemptId id,
         String outlet,
-        Facts message,
+        MessageMetadata message,
         int retries,
         int failures,
         @Nullable Instant failingSince,
-        Instant begunAt,
+        Instant startedAt,
         @Nullable String store,
         boolean isLastClaim) {}

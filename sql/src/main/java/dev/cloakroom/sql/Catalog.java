@@ -5,35 +5,35 @@ import org.jdbi.v3.core.Jdbi;
 
 /** Access to the tables of messages, deliveries and payloads. They are the source of truth for all other state. */
 public record Catalog(
-        Drafts drafts,
-        Uploads uploads,
-        Transactions transactions,
+        DraftDao drafts,
+        UploadDao uploads,
+        ClientTransactionDao clientTransactions,
         SessionDao sessions,
         TokenDao tokens,
-        Payloads payloads,
-        Arrivals arrivals,
+        PayloadDao payloads,
+        ArrivalDao arrivals,
         SourceReadDao sourceReads,
         SourceFileDao sourceFiles,
-        Messages messages,
-        Deliveries deliveries,
+        MessageDao messages,
+        DeliveryDao deliveries,
         RunningAttemptDao runningAttempts,
-        Lines lines,
-        Parking parking,
-        Deadlines deadlines,
-        Interventions interventions,
-        Pauses pauses,
+        OrderingDao ordering,
+        DeferredRetryDao deferredRetries,
+        DeadlineDao deadlines,
+        OperatorDao operatorActions,
+        PauseDao pauses,
         DeliveredFileDao deliveredFiles,
-        Claims claims,
-        Quotas quotas,
-        History history,
-        Losses losses,
-        Totals totals,
-        Audits audits,
-        Insights insights,
-        Flows flows,
-        Nodes nodes,
-        Configurations configurations,
-        Events events) {
+        ClaimDao claims,
+        QuotaDao quotas,
+        PurgeDao purge,
+        LostPlaceholderDao lostPlaceholders,
+        StatusDao status,
+        AuditDao audits,
+        ConsoleDao console,
+        TrafficDao traffic,
+        NodeDao nodes,
+        ConfigurationDao configurations,
+        EventDao events) {
 
     /**
      * Opens the catalog.
@@ -41,38 +41,38 @@ public record Catalog(
      * @param plain provides connections outside any transaction, for reads and single statements
      * @param enlisted provides connections that join the current thread's transaction, for the methods that require it
      */
-    public static Catalog on(DataSource plain, DataSource enlisted, String node) {
-        Jdbi direct = Sql.on(plain);
-        Jdbi transactional = Sql.on(enlisted);
+    public static Catalog open(DataSource plain, DataSource enlisted, String node) {
+        Jdbi direct = JdbiFactory.create(plain);
+        Jdbi transactional = JdbiFactory.create(enlisted);
         return new Catalog(
-                new Drafts(direct, transactional),
-                new Uploads(direct, transactional),
-                new Transactions(direct, transactional),
+                new DraftDao(direct, transactional),
+                new UploadDao(direct, transactional),
+                new ClientTransactionDao(direct, transactional),
                 new SessionDao(direct),
                 new TokenDao(direct),
-                new Payloads(direct, node),
-                new Arrivals(transactional),
+                new PayloadDao(direct, node),
+                new ArrivalDao(transactional),
                 new SourceReadDao(direct),
                 new SourceFileDao(direct),
-                new Messages(direct, transactional),
-                new Deliveries(direct, transactional),
+                new MessageDao(direct, transactional),
+                new DeliveryDao(direct, transactional),
                 new RunningAttemptDao(direct),
-                new Lines(transactional),
-                new Parking(direct, transactional),
-                new Deadlines(direct, transactional),
-                new Interventions(direct, transactional, node),
-                new Pauses(direct, transactional),
+                new OrderingDao(transactional),
+                new DeferredRetryDao(direct, transactional),
+                new DeadlineDao(direct, transactional),
+                new OperatorDao(direct, transactional, node),
+                new PauseDao(direct, transactional),
                 new DeliveredFileDao(direct, transactional),
-                new Claims(direct, transactional),
-                new Quotas(direct),
-                new History(direct),
-                new Losses(direct, transactional),
-                new Totals(direct),
-                new Audits(direct),
-                new Insights(direct),
-                new Flows(direct),
-                new Nodes(direct),
-                new Configurations(direct),
-                new Events(transactional, node));
+                new ClaimDao(direct, transactional),
+                new QuotaDao(direct),
+                new PurgeDao(direct),
+                new LostPlaceholderDao(direct, transactional),
+                new StatusDao(direct),
+                new AuditDao(direct),
+                new ConsoleDao(direct),
+                new TrafficDao(direct),
+                new NodeDao(direct),
+                new ConfigurationDao(direct),
+                new EventDao(transactional, node));
     }
 }

@@ -60,7 +60,7 @@ public final class DayPartitions {
     }
 
     /** Creates the day's partition unless it exists. A day starts at midnight, in UTC if the key has a time zone. */
-    public void make(LocalDate day) throws SQLException {
+    public void create(LocalDate day) throws SQLException {
         String name = handle.select(
                         "SELECT format('%s.%I', relnamespace::regnamespace, CAST(relname AS varchar(54)) || ?) FROM pg_class WHERE oid = CAST(? AS regclass)",
                         "_" + SUFFIX.format(day), table)

@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeliveredFileDao {
     private static final RowMapper<DeliveredFile> ROW = (row, context) -> new DeliveredFile(
-            Rows.id(row, "message"), row.getString("name"), row.getBoolean("confirmed"), row.getString("temp_name"));
+            RowMappers.id(row, "message"),
+            row.getString("name"),
+            row.getBoolean("confirmed"),
+            row.getString("temp_name"));
 
     private final Jdbi direct;
     private final Jdbi transactional;
@@ -55,7 +58,7 @@ public final class DeliveredFileDao {
     public Optional<DeliveredFile> find(UUID delivery, String destination) {
         return direct.withHandle(handle -> handle.select(
                         "SELECT * FROM cloakroom.delivered_file WHERE delivery = ?", delivery)
-                .map((row, context) -> Rows.id(row, "file").equals(key(destination, row.getString("name")))
+                .map((row, context) -> RowMappers.id(row, "file").equals(key(destination, row.getString("name")))
                         ? Optional.of(ROW.map(row, context))
                         : Optional.<DeliveredFile>empty())
                 .findOne()

@@ -16,17 +16,17 @@ public final class OutletFolderDao {
     }
 
     /** A folder's identity, and the mount point and type of the file system that it was on. */
-    public record Sighting(String identity, String mountPoint, String fileSystem) {}
+    public record AcceptedFolder(String identity, String mountPoint, String fileSystem) {}
 
     /**
      * Returns the folder that this node last accepted at a path, for any outlet. A new node gets the folder that
      * another node accepted there.
      */
-    public Optional<Sighting> lastSighting(String path) {
+    public Optional<AcceptedFolder> lastAccepted(String path) {
         return direct.withHandle(handle -> handle.select("""
                         SELECT identity, mount_point, file_system FROM cloakroom.outlet_folder WHERE path = ?
                         ORDER BY node = ? DESC, changed_at DESC LIMIT 1""", path, node)
-                .map((row, context) -> new Sighting(
+                .map((row, context) -> new AcceptedFolder(
                         row.getString("identity"), row.getString("mount_point"), row.getString("file_system")))
                 .findOne());
     }
@@ -35,7 +35,7 @@ public final class OutletFolderDao {
      * Records the folder that this node instance uses for an outlet. Writes nothing if it is already recorded. The
      * records of the outlet's earlier paths are kept, in case it is configured with one of them again.
      */
-    public void record(String outlet, String path, Sighting folder) {
+    public void record(String outlet, String path, AcceptedFolder folder) {
         direct.useHandle(handle -> handle.createUpdate("""
                         WITH recorded AS (DELETE FROM cloakroom.unrecorded_outlet WHERE outlet = :outlet),
                         earlier AS (

@@ -25,7 +25,7 @@ public final class RunningAttemptDao {
     public record Crashes(int count, boolean whileIsolated) {}
 
     /** Records that a node instance starts the attempts. Returns their earlier crashes by delivery id. */
-    public Map<UUID, Crashes> start(Collection<Turn> attemptIds, String instanceId) {
+    public Map<UUID, Crashes> start(Collection<AttemptId> attemptIds, String instanceId) {
         return direct.withHandle(handle -> bind(attemptIds, handle.createQuery("""
                         INSERT INTO cloakroom.running_attempt AS r (delivery, attempt, life)
                         SELECT t.*, :life FROM (<attemptIds>) t ORDER BY 1
@@ -34,11 +34,12 @@ public final class RunningAttemptDao {
                         RETURNING delivery, crashes, coalesce(isolated_by != :life, FALSE) AS while_isolated"""))
                 .bind("life", instanceId)
                 .map((row, context) -> Map.entry(
-                        Rows.id(row, "delivery"), new Crashes(row.getInt("crashes"), row.getBoolean("while_isolated"))))
+                        RowMappers.id(row, "delivery"),
+                        new Crashes(row.getInt("crashes"), row.getBoolean("while_isolated"))))
                 .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    public void markIsolated(Turn attemptId, String instanceId) {
+    public void markIsolated(AttemptId attemptId, String instanceId) {
         direct.useHandle(handle -> handle.execute(
                 "UPDATE cloakroom.running_attempt SET isolated_by = ? WHERE delivery = ? AND attempt = ?",
                 instanceId,
@@ -47,7 +48,7 @@ public final class RunningAttemptDao {
     }
 
     /** Records that the attempts ended without a crash, whether they succeeded or not. */
-    public void end(Collection<Turn> attemptIds) {
+    public void end(Collection<AttemptId> attemptIds) {
         direct.useHandle(handle -> bind(
                         attemptIds,
                         handle.createUpdate(
@@ -63,16 +64,16 @@ public final class RunningAttemptDao {
                     WHERE d.id = r.delivery AND d.state = 'pending' AND d.attempts = r.attempt - 1)"""));
     }
 
-    private static <T extends SqlStatement<T>> T bind(Collection<Turn> attemptIds, T statement) {
+    private static <T extends SqlStatement<T>> T bind(Collection<AttemptId> attemptIds, T statement) {
         return statement
                 .define("attemptIds", ATTEMPT_IDS)
                 .bindArray(
                         "deliveries",
                         UUID.class,
-                        attemptIds.stream().map(Turn::deliveryId).toList())
+                        attemptIds.stream().map(AttemptId::deliveryId).toList())
                 .bindArray(
                         "attempts",
                         Integer.class,
-                        attemptIds.stream().map(Turn::attempt).toList());
+                        attemptIds.stream().map(AttemptId::attempt).toList());
     }
 }

@@ -19,7 +19,7 @@ public final class Schema {
      *
      * @param preparedTransactions how many prepared transactions the nodes may need at the same time
      */
-    public static List<String> unfitSettings(DataSource database, int preparedTransactions) {
+    public static List<String> checkServerSettings(DataSource database, int preparedTransactions) {
         return Jdbi.create(database)
                 .withHandle(handle -> handle.createQuery("""
                 SELECT advice FROM (VALUES
@@ -53,11 +53,11 @@ public final class Schema {
             lock.execute("SET LOCAL lock_timeout = 0");
             lock.execute("SET LOCAL idle_in_transaction_session_timeout = 0");
             lock.execute("SELECT pg_advisory_xact_lock(hashtext('cloakroom upgrade'))");
-            return migrateAlone(database, beforeUpgrade);
+            return migrateUnderLock(database, beforeUpgrade);
         });
     }
 
-    private static boolean migrateAlone(DataSource database, BeforeUpgrade beforeUpgrade) throws SQLException {
+    private static boolean migrateUnderLock(DataSource database, BeforeUpgrade beforeUpgrade) throws SQLException {
         try {
             Flyway flyway = Flyway.configure()
                     .dataSource(database)

@@ -73,7 +73,7 @@ public final class SourceFileDao {
                         source,
                         PAGE_SIZE)
                 .map((row, context) -> new Removal(
-                        Rows.id(row, "id"),
+                        RowMappers.id(row, "id"),
                         new SourceFile(
                                 inbox,
                                 source,

@@ -47,7 +47,7 @@ public final class TokenDao {
                 .bind("former", name + " (before " + now + ")")
                 .bind("now", now)
                 .bindArray("fingerprints", String.class, fingerprints)
-                .map((row, context) -> Rows.instant(row, "since"))
+                .map((row, context) -> RowMappers.instant(row, "since"))
                 .one());
     }
 }

@@ -27,31 +27,34 @@ class StoredNamesTest {
     private static final UUID MESSAGE = UUID.fromString("00000000-0000-0000-0000-00000000000a");
     private static final UUID DELIVERY = UUID.fromString("00000000-0000-0000-0000-00000000000b");
     private static final Instant NOON = Instant.parse("2026-12-25T12:00:00Z");
-    private static final Turn ATTEMPT = new Turn(MESSAGE, DELIVERY, 3);
+    private static final AttemptId ATTEMPT = new AttemptId(MESSAGE, DELIVERY, 3);
 
     @Test
     void dispatchMessageJson() {
-        assertRoundTrip(new Due("out", ATTEMPT, NOON), """
+        assertRoundTrip(new DispatchMessage("out", ATTEMPT, NOON), """
                 {"outlet":"out","turn":{"messageId":"00000000-0000-0000-0000-00000000000a",\
                 "deliveryId":"00000000-0000-0000-0000-00000000000b","attempt":3},"at":"2026-12-25T12:00:00.000Z"}""");
     }
 
     @Test
     void uploadMetadataJson() {
-        assertRoundTrip(new Envelope("in", "a", "me", "text/xml", Map.of("k", "v"), new Keep(5L), true, "t"), """
+        assertRoundTrip(
+                new UploadMetadata("in", "a", "me", "text/xml", Map.of("k", "v"), new PayloadRetention(5L), true, "t"),
+                """
                 {"inbox":"in","name":"a","sender":"me","contentType":"text/xml","properties":{"k":"v"},\
                 "keep":{"millis":5},"publish":true,"traceparent":"t"}""");
-        assertRoundTrip(Keep.FOREVER, "{\"millis\":null}");
+        assertRoundTrip(PayloadRetention.FOREVER, "{\"millis\":null}");
     }
 
     @Test
     void jsonThatTheInsertOfAMessageReads() {
-        Facts message = new Facts(MESSAGE, "in", "a", "me", 1, "s", "c", "text/xml", Map.of(), MESSAGE, NOON, "t");
-        Arrivals.Owed delivery = new Arrivals.Owed(DELIVERY, "out", 0);
+        MessageMetadata message =
+                new MessageMetadata(MESSAGE, "in", "a", "me", 1, "s", "c", "text/xml", Map.of(), MESSAGE, NOON, "t");
+        ArrivalDao.NewDelivery delivery = new ArrivalDao.NewDelivery(DELIVERY, "out", 0);
 
-        assertThat(Json.write(new Arrivals.Arrival(message, Keep.NOT, false, List.of(delivery))))
+        assertThat(Json.write(new ArrivalDao.NewMessage(message, PayloadRetention.NONE, false, List.of(delivery))))
                 .isEqualTo("""
-                {"facts":{"id":"00000000-0000-0000-0000-00000000000a","inbox":"in","name":"a","sender":"me","size":1,\
+                {"metadata":{"id":"00000000-0000-0000-0000-00000000000a","inbox":"in","name":"a","sender":"me","size":1,\
                 "sha256":"s","crc32c":"c","contentType":"text/xml","properties":{},\
                 "batch":"00000000-0000-0000-0000-00000000000a","receivedAt":"2026-12-25T12:00:00.000Z",\
                 "traceparent":"t"},"keep":{"millis":0},"isHeld":false,\
@@ -60,16 +63,17 @@ class StoredNamesTest {
 
     @Test
     void jsonThatTheConsoleReads() {
-        assertRoundTrip(new Insights.Holder("disk", "held", "out", "me", 1, 2), """
+        assertRoundTrip(new ConsoleDao.StoreUsage("disk", "held", "out", "me", 1, 2), """
                 {"store":"disk","reason":"held","outlet":"out","token":"me","payloads":1,"bytes":2}""");
-        assertRoundTrip(new Insights.Stuck("out", "io-error", 1, 2, NOON, List.of()), """
+        assertRoundTrip(new ConsoleDao.SuspendedGroup("out", "io-error", 1, 2, NOON, List.of()), """
                 {"outlet":"out","code":"io-error","count":1,"bytes":2,"since":"2026-12-25T12:00:00.000Z","newest":[]}""");
-        assertRoundTrip(new Insights.Failing("out", 1, "io-error", "d"), """
+        assertRoundTrip(new ConsoleDao.FailingDeliveries("out", 1, "io-error", "d"), """
                 {"outlet":"out","count":1,"code":"io-error","description":"d"}""");
-        assertRoundTrip(new Insights.Unfinished(MESSAGE, "in", "a", "me", 1, 2L, NOON, null), """
+        assertRoundTrip(new ConsoleDao.UnfinishedUpload(MESSAGE, "in", "a", "me", 1, 2L, NOON, null), """
                 {"id":"00000000-0000-0000-0000-00000000000a","inbox":"in","name":"a","sender":"me","received":1,\
                 "length":2,"expiresAt":"2026-12-25T12:00:00.000Z","transaction":null}""");
-        assertRoundTrip(new Flows.Point(NOON, new Flows.Amount(1, 2), new Flows.Amount(3, 4)), """
+        assertRoundTrip(
+                new TrafficDao.TrafficPoint(NOON, new TrafficDao.Amount(1, 2), new TrafficDao.Amount(3, 4)), """
                 {"time":"2026-12-25T12:00:00.000Z","in":{"messages":1,"bytes":2},"out":{"messages":3,"bytes":4}}""");
     }
 
@@ -78,20 +82,20 @@ class StoredNamesTest {
         String text = "00000000-0000-0000-0000-00000000000a.00000000-0000-0000-0000-00000000000b.3";
 
         assertThat(ATTEMPT).hasToString(text);
-        assertThat(Turn.parse(text)).contains(ATTEMPT);
+        assertThat(AttemptId.parse(text)).contains(ATTEMPT);
     }
 
     @Test
     void pageCursorText() {
         String text = "1798200000000_00000000-0000-0000-0000-00000000000a";
 
-        assertThat(new Search.Cursor(NOON, MESSAGE)).hasToString(text);
-        assertThat(Search.Cursor.parse(text)).contains(new Search.Cursor(NOON, MESSAGE));
+        assertThat(new MessageQuery.Cursor(NOON, MESSAGE)).hasToString(text);
+        assertThat(MessageQuery.Cursor.parse(text)).contains(new MessageQuery.Cursor(NOON, MESSAGE));
     }
 
     @Test
     void searchParameters() {
-        assertThat(Stream.of(Search.Criterion.values()).map(Object::toString))
+        assertThat(Stream.of(MessageQuery.Criterion.values()).map(Object::toString))
                 .containsExactlyInAnyOrder(
                         "state",
                         "inbox",
@@ -109,7 +113,7 @@ class StoredNamesTest {
 
     @Test
     void journalTopics() {
-        assertThat(List.of(Topics.MESSAGE, Topics.OUTLET, Topics.NODE, Topics.TRACE))
+        assertThat(List.of(JournalTopics.MESSAGE, JournalTopics.OUTLET, JournalTopics.NODE, JournalTopics.TRACE))
                 .containsExactly("cloakroom.message", "cloakroom.outlet", "cloakroom.node", "cloakroom.trace");
     }
 
@@ -132,10 +136,11 @@ class StoredNamesTest {
     void advisoryLockKeys() {
         assertThat(lockStatement(Schema::migrate))
                 .containsExactly("SELECT pg_advisory_xact_lock(hashtext('cloakroom upgrade'))");
-        assertThat(lockStatement(database -> new Quotas(Sql.on(database)).reserve(MESSAGE, usage -> 0)))
+        assertThat(lockStatement(database -> new QuotaDao(JdbiFactory.create(database)).reserve(MESSAGE, usage -> 0)))
                 .endsWith(0x636c6f616b51L);
-        assertThat(lockStatement(database ->
-                        new DeliveredFileDao(Sql.on(database), Sql.on(database)).tryLock("folder", "A.txt")))
+        assertThat(lockStatement(
+                        database -> new DeliveredFileDao(JdbiFactory.create(database), JdbiFactory.create(database))
+                                .tryLock("folder", "A.txt")))
                 .endsWith(UUID.nameUUIDFromBytes("folder/a.txt".getBytes(UTF_8)).getLeastSignificantBits());
     }
 

@@ -1,19 +1,23 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.sql.Sums;
+import dev.cloakroom.sql.ContentDigest;
 import java.io.IOException;
 import java.io.OutputStream;
 
 /** Writes a draft, and calculates its checksums at the same time. Closing the stream does not delete the draft. */
 public final class DraftOutput extends OutputStream {
-    private final Store.Draft draft;
-    private final Checksums checksums;
+    private final PayloadStore.Draft draft;
+    private final DigestCalculator checksums;
 
-    private final Room.Share reservation;
+    private final QuotaManager.QuotaReservation reservation;
 
     private final Runnable fence;
 
-    DraftOutput(Store.Draft draft, Checksums checksums, Room.Share reservation, Runnable fence) {
+    DraftOutput(
+            PayloadStore.Draft draft,
+            DigestCalculator checksums,
+            QuotaManager.QuotaReservation reservation,
+            Runnable fence) {
         this.fence = fence;
         this.reservation = reservation;
         this.draft = draft;
@@ -33,8 +37,8 @@ public final class DraftOutput extends OutputStream {
         draft.write(bytes, offset, length);
     }
 
-    /** See {@link Store.Draft#checkpoint}. */
-    public Store.Sync checkpoint() throws IOException {
+    /** See {@link PayloadStore.Draft#checkpoint}. */
+    public PayloadStore.Sync checkpoint() throws IOException {
         return draft.checkpoint();
     }
 
@@ -43,11 +47,11 @@ public final class DraftOutput extends OutputStream {
      *
      * @param durably whether the draft must survive a power cut even without a commit
      */
-    public Sums finish(boolean durably) throws IOException {
-        reservation.end(checksums.size());
+    public ContentDigest finish(boolean durably) throws IOException {
+        reservation.shrinkTo(checksums.size());
         fence.run();
         draft.finish(durably);
-        return checksums.sums();
+        return checksums.digest();
     }
 
     @Override

@@ -3,13 +3,13 @@ package dev.cloakroom.staging;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.sql.Catalog;
-import dev.cloakroom.sql.Drafts;
+import dev.cloakroom.sql.CompletedDraft;
+import dev.cloakroom.sql.ContentDigest;
+import dev.cloakroom.sql.DraftDao;
 import dev.cloakroom.sql.Ids;
-import dev.cloakroom.sql.Payloads;
-import dev.cloakroom.sql.Payloads.Location;
-import dev.cloakroom.sql.Sums;
-import dev.cloakroom.sql.Whole;
-import dev.cloakroom.xa.Life;
+import dev.cloakroom.sql.PayloadDao;
+import dev.cloakroom.sql.PayloadDao.Location;
+import dev.cloakroom.xa.NodeInstanceId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Clock;
@@ -47,10 +47,10 @@ public final class Staging {
     /** How long other nodes leave a draft alone, unless its owner is fenced. */
     private static final Duration LEASE_DURATION = Duration.ofHours(1);
 
-    private final Map<String, Store> stores;
-    private final Payloads payloads;
-    private final Drafts drafts;
-    private final Room quotaManager;
+    private final Map<String, PayloadStore> stores;
+    private final PayloadDao payloads;
+    private final DraftDao drafts;
+    private final QuotaManager quotaManager;
     private final String node;
     private final Runnable fence;
     private final Clock clock;
@@ -67,10 +67,10 @@ public final class Staging {
      * after a long freeze.
      */
     public Staging(
-            Map<String, Store> stores,
+            Map<String, PayloadStore> stores,
             Catalog catalog,
-            Room quotaManager,
-            Life nodeInstanceId,
+            QuotaManager quotaManager,
+            NodeInstanceId nodeInstanceId,
             Runnable fence,
             Clock clock) {
         this.fence = fence;
@@ -82,7 +82,7 @@ public final class Staging {
         this.clock = clock;
     }
 
-    public Map<String, Store> stores() {
+    public Map<String, PayloadStore> stores() {
         return stores;
     }
 
@@ -122,7 +122,7 @@ public final class Staging {
     /** Fails fast, so that uploads to a hung store do not use up the upload slots that other stores need. */
     private void requireResponsive(String name) {
         try {
-            Store store = stores.get(name);
+            PayloadStore store = stores.get(name);
             if (store != null) {
                 store.requireResponsive();
             }
@@ -157,13 +157,13 @@ public final class Staging {
     }
 
     /** Adds finished drafts to the thread's transaction. They become payloads if it commits. */
-    public void enlist(List<Whole> finished) throws IOException {
+    public void enlist(List<CompletedDraft> finished) throws IOException {
         if (!drafts.stage(finished)) {
             throw new IOException("A draft was discarded while this node was unresponsive");
         }
-        for (Whole completed : finished) {
+        for (CompletedDraft completed : finished) {
             store(completed.draft().store())
-                    .enlist(completed.id(), completed.sums().size());
+                    .enlist(completed.id(), completed.digest().size());
         }
     }
 
@@ -175,7 +175,7 @@ public final class Staging {
     }
 
     /** Opens a finished or synced draft, checked against its size and CRC32C. */
-    public VerifiedStream openDraft(Location draft, Sums digest) throws IOException {
+    public VerifiedStream openDraft(Location draft, ContentDigest digest) throws IOException {
         return open(draft, digest.size(), digest.crc32c());
     }
 
@@ -201,8 +201,8 @@ public final class Staging {
      */
     public void releaseAbandonedDrafts() {
         Instant now = clock.instant();
-        forEachUnleased(drafts.unheld(node, now), id -> drafts.release(id, node, now));
-        forEachUnleased(drafts.leasedBy(node, now), id -> drafts.lease(List.of(id), node, now, now));
+        forEachUnleased(drafts.findUnreferenced(node, now), id -> drafts.release(id, node, now));
+        forEachUnleased(drafts.findLeasedBy(node, now), id -> drafts.lease(List.of(id), node, now, now));
     }
 
     private void forEachUnleased(List<UUID> ids, Consumer<UUID> work) {
@@ -249,12 +249,12 @@ public final class Staging {
      */
     public void deleteReleased(String store, Consumer<UUID> listener) throws IOException {
         List<IOException> failures = new ArrayList<>();
-        List<UUID> page = payloads.releasedAfter(store, new UUID(0, 0), PAGE_SIZE);
+        List<UUID> page = payloads.findReleasedAfter(store, new UUID(0, 0), PAGE_SIZE);
         while (!page.isEmpty()) {
             deleteSkippingFailures(store, page, listener, failures);
             page = page.size() < PAGE_SIZE
                     ? List.of()
-                    : payloads.releasedAfter(store, page.get(PAGE_SIZE - 1), PAGE_SIZE);
+                    : payloads.findReleasedAfter(store, page.get(PAGE_SIZE - 1), PAGE_SIZE);
         }
         if (!failures.isEmpty()) {
             throw failures.get(0);
@@ -282,11 +282,11 @@ public final class Staging {
     private void delete(String store, List<UUID> ids) throws IOException {
         Instant start = clock.instant();
         store(store).delete(ids);
-        payloads.forget(ids, Duration.between(start, clock.instant()), clock.instant());
+        payloads.deleteReleased(ids, Duration.between(start, clock.instant()), clock.instant());
     }
 
-    private Store store(String name) throws IOException {
-        Store store = stores.get(name);
+    private PayloadStore store(String name) throws IOException {
+        PayloadStore store = stores.get(name);
         if (store == null) {
             throw new IOException("This node has no store named " + name);
         }
@@ -300,20 +300,20 @@ public final class Staging {
     public final class Lease implements AutoCloseable {
         private final Location draft;
 
-        private final Room.Share reservation;
+        private final QuotaManager.QuotaReservation reservation;
         private volatile boolean isCommitted;
         private volatile long expectedSize;
 
         private Lease(Location draft, @Nullable String token, long allowed) {
             this.draft = draft;
-            this.reservation = quotaManager.new Share(draft, token, allowed);
+            this.reservation = quotaManager.new QuotaReservation(draft, token, allowed);
             this.expectedSize = allowed;
         }
 
         /** Reserves space for the whole draft, or fails with {@code store-full}. */
-        public void expect(long size, long written) throws IOException {
+        public void reserveSpace(long size, long written) throws IOException {
             requireResponsive(draft.store());
-            reservation.expect(size, written);
+            reservation.reserveTotal(size, written);
             expectedSize = size;
         }
 
@@ -322,14 +322,14 @@ public final class Staging {
         }
 
         /** Opens the draft for writing, at the offset that {@code soFar} has reached. */
-        public DraftOutput open(Checksums soFar) throws IOException {
+        public DraftOutput open(DigestCalculator soFar) throws IOException {
             fence.run();
             return new DraftOutput(
                     store(draft.store()).draft(draft.id(), soFar.size(), expectedSize), soFar, reservation, fence);
         }
 
         /** Marks the draft committed, so {@link #close} skips its query. */
-        public void committed() {
+        public void markCommitted() {
             isCommitted = true;
         }
 

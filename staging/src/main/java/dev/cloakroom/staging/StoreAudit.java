@@ -1,7 +1,7 @@
 package dev.cloakroom.staging;
 
 import dev.cloakroom.protocol.CheckReport.Finding;
-import dev.cloakroom.sql.Audits.Expected;
+import dev.cloakroom.sql.AuditDao.ExpectedPayload;
 import dev.cloakroom.sql.Catalog;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,7 +35,7 @@ public final class StoreAudit {
      * @param deep whether to read every payload, instead of checking only its size
      */
     public void run(boolean deep, Consumer<Finding> findings) {
-        Map<String, Store> reachable = new HashMap<>();
+        Map<String, PayloadStore> reachable = new HashMap<>();
         staging.stores().forEach((name, store) -> {
             try {
                 findOrphans(store)
@@ -48,16 +48,16 @@ public final class StoreAudit {
                         new Finding("store-unreachable", "Store " + name + " cannot be read: " + e.getMessage()));
             }
         });
-        List<Expected> page = catalog.audits().stagedAfter(new UUID(0, 0), PAGE_SIZE);
+        List<ExpectedPayload> page = catalog.audits().findStagedAfter(new UUID(0, 0), PAGE_SIZE);
         while (!page.isEmpty()) {
-            for (Expected payload : page) {
+            for (ExpectedPayload payload : page) {
                 Optional.ofNullable(reachable.get(payload.store()))
                         .flatMap(store -> findDamage(store, payload, deep))
                         .filter(finding ->
                                 catalog.payloads().storeOf(payload.id()).isPresent())
                         .ifPresent(findings);
             }
-            page = catalog.audits().stagedAfter(page.get(page.size() - 1).id(), PAGE_SIZE);
+            page = catalog.audits().findStagedAfter(page.get(page.size() - 1).id(), PAGE_SIZE);
         }
     }
 
@@ -65,10 +65,10 @@ public final class StoreAudit {
      * Lists the store twice. A record is deleted only after its bytes, so bytes are orphaned if they still exist after
      * their record was found missing.
      */
-    private List<UUID> findOrphans(Store store) throws IOException {
+    private List<UUID> findOrphans(PayloadStore store) throws IOException {
         Set<UUID> suspects;
         try (Stream<UUID> ids = store.ids()) {
-            suspects = ids.filter(id -> !catalog.audits().isOnRecord(id))
+            suspects = ids.filter(id -> !catalog.audits().isRecorded(id))
                     .limit(PAGE_SIZE)
                     .collect(Collectors.toSet());
         }
@@ -80,7 +80,7 @@ public final class StoreAudit {
         }
     }
 
-    private static Optional<Finding> findDamage(Store store, Expected payload, boolean deep) {
+    private static Optional<Finding> findDamage(PayloadStore store, ExpectedPayload payload, boolean deep) {
         try {
             if (deep || !store.holds(payload.id(), payload.size())) {
                 try (InputStream stored = store.open(payload.id(), 0)) {

@@ -16,11 +16,11 @@ import java.util.stream.Stream;
  * <p>Writes and deletions that have begun have no timeout, because they take longer as a payload grows. Also, a write
  * that took effect after a timeout could damage a draft that has been resumed since.
  */
-public final class TimeLimitedStore implements Store {
-    private final Store store;
+public final class TimeLimitedStore implements PayloadStore {
+    private final PayloadStore store;
     private final TimeLimiter limiter;
 
-    public TimeLimitedStore(Store store, TimeLimiter limiter) {
+    public TimeLimitedStore(PayloadStore store, TimeLimiter limiter) {
         this.store = store;
         this.limiter = limiter;
     }

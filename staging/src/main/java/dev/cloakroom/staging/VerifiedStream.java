@@ -86,7 +86,7 @@ public final class VerifiedStream extends InputStream {
         if (stored.read() >= 0) {
             throw PayloadException.corrupt(id, "is longer than it was");
         }
-        if (!Checksums.hex(crc32c).equals(expectedCrc32c)) {
+        if (!DigestCalculator.hex(crc32c).equals(expectedCrc32c)) {
             throw PayloadException.corrupt(id, "fails its checksum");
         }
     }

@@ -18,9 +18,9 @@ class FolderStoreTest extends StoreContract {
     Path root;
 
     @Override
-    Store newStore() throws IOException {
+    PayloadStore newStore() throws IOException {
         TransactionalFolder folder = new TransactionalFolder(root, rig.coordinator);
-        folder.adopt();
+        folder.ensureIdentity();
         return new FolderStore(folder, 4_096);
     }
 
@@ -33,7 +33,7 @@ class FolderStoreTest extends StoreContract {
 
     @Test
     void doesNotReportALostMountAsAMissingPayload() throws IOException {
-        Store store = newStore();
+        PayloadStore store = newStore();
         PathUtils.cleanDirectory(root);
 
         assertThatThrownBy(() -> store.open(UUID.randomUUID(), 0))

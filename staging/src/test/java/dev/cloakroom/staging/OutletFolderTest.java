@@ -3,8 +3,8 @@ package dev.cloakroom.staging;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cloakroom.sql.JdbiFactory;
 import dev.cloakroom.sql.OutletFolderDao;
-import dev.cloakroom.sql.Sql;
 import dev.cloakroom.staging.folder.FolderUnavailableException;
 import dev.cloakroom.staging.folder.MountTable;
 import dev.cloakroom.staging.folder.OutletFolder;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Simulates mounting a share by moving its folder to the mount point, and listing that in a fake mount table. */
 class OutletFolderTest {
-    private final Rig rig = Rig.SHARED;
+    private final XaFixture rig = XaFixture.SHARED;
     private final List<OutletFolder> opened = new ArrayList<>();
     private Path home;
     private Path mountPoint;
@@ -167,7 +167,7 @@ class OutletFolderTest {
         OutletFolder second = start("b", home.resolve("local"));
 
         assertWaits(second, "is not the one that node a delivers to");
-        first.checkAndSweep();
+        first.checkAndCleanUp();
 
         PathUtils.deleteDirectory(home.resolve("local"));
         Files.createSymbolicLink(home.resolve("local"), out);
@@ -184,7 +184,7 @@ class OutletFolderTest {
         PathUtils.cleanDirectory(out);
         assertWaits(second, "node a");
 
-        first.checkAndSweep();
+        first.checkAndCleanUp();
         second.verify();
     }
 
@@ -203,11 +203,11 @@ class OutletFolderTest {
     private OutletFolder start(String node, Path path) {
         String nodeInstanceId = "test-" + node;
         rig.catalog.nodes().join(nodeInstanceId, node);
-        rig.catalog.nodes().announce(nodeInstanceId, List.of("archive"), null);
+        rig.catalog.nodes().recordOutlets(nodeInstanceId, List.of("archive"), null);
         OutletFolder folder = new OutletFolder(
                 "archive",
                 new TransactionalFolder(path, rig.coordinator),
-                new OutletFolderDao(Sql.on(rig.plain), node, nodeInstanceId),
+                new OutletFolderDao(JdbiFactory.create(rig.plain), node, nodeInstanceId),
                 mounts);
         opened.add(folder);
         return folder;
@@ -238,6 +238,6 @@ class OutletFolderTest {
     }
 
     private void sql(String statement) {
-        Sql.on(rig.plain).useHandle(handle -> handle.execute(statement));
+        JdbiFactory.create(rig.plain).useHandle(handle -> handle.execute(statement));
     }
 }

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class PostgresStoreTest extends StoreContract {
     @Override
-    Store newStore() {
+    PayloadStore newStore() {
         return new PostgresStore(rig.unsynced, rig.enlisted, 1 << 20);
     }
 
@@ -25,7 +25,7 @@ class PostgresStoreTest extends StoreContract {
     @Test
     void refusesToCommitADraftWhoseEndTheDatabaseLost() throws IOException {
         UUID id = UUID.randomUUID();
-        try (Store.Draft draft = newStore().draft(id, 0)) {
+        try (PayloadStore.Draft draft = newStore().draft(id, 0)) {
             draft.write(new byte[20_000], 0, 20_000);
             draft.finish(false);
             Jdbi.create(rig.plain)

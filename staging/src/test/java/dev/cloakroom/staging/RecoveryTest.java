@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.cloakroom.sql.Sql;
-import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.sql.JdbiFactory;
+import dev.cloakroom.staging.folder.RelativePath;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import dev.cloakroom.xa.Recovery;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RecoveryTest {
-    private final Rig rig = Rig.SHARED;
+    private final XaFixture rig = XaFixture.SHARED;
     private final Recovery recovery = rig.coordinator.recovery();
 
     @TempDir
@@ -58,8 +58,9 @@ class RecoveryTest {
         AtomicReference<HungFile> hung = new AtomicReference<>();
         CompletableFuture<Void> commit = CompletableFuture.runAsync(() -> rig.commit(() -> {
             place(folder, "text");
-            Bystander.enlist("prepare", () -> hung.set(new HungFile(home.resolve(".cloakroom/id"))));
-            Sql.on(rig.enlisted).useHandle(handle -> handle.execute("INSERT INTO cloakroom.pause VALUES ('hung')"));
+            XaPhaseHook.enlist("prepare", () -> hung.set(new HungFile(home.resolve(".cloakroom/id"))));
+            JdbiFactory.create(rig.enlisted)
+                    .useHandle(handle -> handle.execute("INSERT INTO cloakroom.pause VALUES ('hung')"));
         }));
 
         try {
@@ -114,7 +115,7 @@ class RecoveryTest {
         recovery.scan();
         rig.commit(() -> {
             place(folder, name);
-            Bystander.enlist("prepare", () -> Files.move(folder.root(), home.resolve(name + "-away")));
+            XaPhaseHook.enlist("prepare", () -> Files.move(folder.root(), home.resolve(name + "-away")));
         });
         return folder;
     }
@@ -123,7 +124,8 @@ class RecoveryTest {
         try (WorkFile file = folder.newFile()) {
             file.output().write(text.getBytes(UTF_8));
             file.sync();
-            assertThat(file.placeIfFree(Target.of("a.txt"), Target.of("b.txt"))).isTrue();
+            assertThat(file.placeIfFree(RelativePath.of("a.txt"), RelativePath.of("b.txt")))
+                    .isTrue();
         }
     }
 

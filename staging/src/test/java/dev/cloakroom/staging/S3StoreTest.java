@@ -45,7 +45,7 @@ class S3StoreTest extends StoreContract {
     }
 
     @Override
-    Store newStore() throws IOException {
+    PayloadStore newStore() throws IOException {
         return store(BUCKET, LocalS3.SECRET);
     }
 
@@ -61,12 +61,12 @@ class S3StoreTest extends StoreContract {
     @Test
     void deletingADraftRemovesItsPartsAndPieces() throws IOException {
         UUID id = UUID.randomUUID();
-        Store store = newStore();
-        try (Store.Draft draft = store.draft(id, 0)) {
+        PayloadStore store = newStore();
+        try (PayloadStore.Draft draft = store.draft(id, 0)) {
             draft.write(new byte[6_000_000], 0, 6_000_000);
             draft.checkpoint().run();
         }
-        assertThat(s3.keys()).contains(prefix + id, prefix + id + "." + S3Settings.SMALLEST_PART);
+        assertThat(s3.keys()).contains(prefix + id, prefix + id + "." + S3Settings.MIN_PART_SIZE);
 
         store.delete(List.of(id));
         assertThat(s3.keys()).noneMatch(key -> key.startsWith(prefix));
@@ -75,8 +75,8 @@ class S3StoreTest extends StoreContract {
     @Test
     void deletesThePiecesOfAPartOnceNoRequestCanResumeInIt() throws IOException {
         UUID id = UUID.randomUUID();
-        Store store = newStore();
-        try (Store.Draft draft = store.draft(id, 0)) {
+        PayloadStore store = newStore();
+        try (PayloadStore.Draft draft = store.draft(id, 0)) {
             for (int size : new int[] {1_000, 1_000, 6_000_000}) {
                 draft.write(new byte[size], 0, size);
                 draft.checkpoint().run();
@@ -85,12 +85,12 @@ class S3StoreTest extends StoreContract {
         // The last checkpoint may not have been recorded.
         store.draft(id, 2_000).close();
 
-        try (Store.Draft draft = store.draft(id, 6_002_000)) {
+        try (PayloadStore.Draft draft = store.draft(id, 6_002_000)) {
             draft.checkpoint().run();
         }
         assertThat(s3.keys())
                 .filteredOn(key -> key.startsWith(prefix + id + "."))
-                .containsExactly(prefix + id + "." + S3Settings.SMALLEST_PART);
+                .containsExactly(prefix + id + "." + S3Settings.MIN_PART_SIZE);
         store.delete(List.of(id));
     }
 
@@ -98,15 +98,15 @@ class S3StoreTest extends StoreContract {
     @ValueSource(ints = {0, 1_000})
     void deletesThePieceOfAnUnrecordedRequestBeforeALaterOffsetIsRecorded(int offset) throws IOException {
         UUID id = UUID.randomUUID();
-        Store store = newStore();
-        try (Store.Draft draft = store.draft(id, 0)) {
+        PayloadStore store = newStore();
+        try (PayloadStore.Draft draft = store.draft(id, 0)) {
             for (int piece = 0; piece < 2; piece++) {
                 draft.write(new byte[1_000], 0, 1_000);
                 draft.checkpoint().run();
             }
         }
 
-        try (Store.Draft draft = store.draft(id, offset)) {
+        try (PayloadStore.Draft draft = store.draft(id, offset)) {
             draft.write(new byte[6_000_000], 0, 6_000_000);
             draft.checkpoint().run();
         }
@@ -120,12 +120,12 @@ class S3StoreTest extends StoreContract {
         UUID id = UUID.randomUUID();
         byte[] bytes = new byte[12_000_000];
         new Random(1).nextBytes(bytes);
-        Store store = newStore();
-        try (Store.Draft draft = store.draft(id, 0)) {
+        PayloadStore store = newStore();
+        try (PayloadStore.Draft draft = store.draft(id, 0)) {
             draft.write(bytes, 0, 6_000_000);
             draft.checkpoint().run();
         }
-        try (Store.Draft draft = store.draft(id, 6_000_000, 1L << 40)) {
+        try (PayloadStore.Draft draft = store.draft(id, 6_000_000, 1L << 40)) {
             draft.write(bytes, 6_000_000, 6_000_000);
             draft.finish(true);
         }
@@ -150,7 +150,7 @@ class S3StoreTest extends StoreContract {
                 .putBucketVersioning(request ->
                         request.bucket(bucket).versioningConfiguration(versioning -> versioning.status("Enabled")));
         UUID id = UUID.randomUUID();
-        try (Store.Draft draft = store(bucket, LocalS3.SECRET).draft(id, 0)) {
+        try (PayloadStore.Draft draft = store(bucket, LocalS3.SECRET).draft(id, 0)) {
             draft.write(new byte[10], 0, 10);
             draft.checkpoint().run();
             draft.finish(true);
@@ -169,7 +169,7 @@ class S3StoreTest extends StoreContract {
 
     @Test
     void doesNotReportAnEmptiedBucketAsAMissingPayload() throws IOException {
-        Store store = newStore();
+        PayloadStore store = newStore();
         s3.client().deleteObject(request -> request.bucket(BUCKET).key(prefix + ".cloakroom-id"));
 
         assertThatThrownBy(() -> store.open(UUID.randomUUID(), 0))
@@ -185,11 +185,11 @@ class S3StoreTest extends StoreContract {
                 .hasNoCause();
     }
 
-    private Store store(String bucket, String secret) throws IOException {
+    private PayloadStore store(String bucket, String secret) throws IOException {
         return new S3Store(
                 new S3Settings(bucket, prefix, s3.endpoint(), "us-east-1", LocalS3.KEY, secret),
                 true,
                 home,
-                S3Settings.SMALLEST_PART);
+                S3Settings.MIN_PART_SIZE);
     }
 }

@@ -2,7 +2,7 @@ package dev.cloakroom.staging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cloakroom.sql.Payloads.Location;
+import dev.cloakroom.sql.PayloadDao.Location;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
@@ -13,13 +13,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class StagingTest {
-    private final Rig rig = Rig.SHARED;
+    private final XaFixture rig = XaFixture.SHARED;
     private final Jdbi database = Jdbi.create(rig.plain);
     private final Staging staging = new Staging(
             Map.of(),
             rig.catalog,
-            new Room(Map.of(), Room.Limit.NONE, Map::of, rig.catalog.quotas()),
-            Rig.LIFE,
+            new QuotaManager(Map.of(), QuotaManager.Limit.NONE, Map::of, rig.catalog.quotas()),
+            XaFixture.NODE_INSTANCE_ID,
             () -> {},
             Clock.systemUTC());
     private volatile boolean running = true;
@@ -67,7 +67,7 @@ class StagingTest {
     }
 
     private List<UUID> released() {
-        return rig.catalog.payloads().releasedAfter("store", new UUID(0, 0), 10);
+        return rig.catalog.payloads().findReleasedAfter("store", new UUID(0, 0), 10);
     }
 
     private Location heldByAnUpload() {

@@ -3,9 +3,9 @@ package dev.cloakroom.staging;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cloakroom.sql.Sums;
-import dev.cloakroom.sql.Whole;
-import dev.cloakroom.xa.Life;
+import dev.cloakroom.sql.CompletedDraft;
+import dev.cloakroom.sql.ContentDigest;
+import dev.cloakroom.xa.NodeInstanceId;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,14 +28,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The tests that every store must pass. A store's own test class supplies only the wiring. */
 abstract class StoreContract {
-    private static final Life OTHER = new Life("test-other");
+    private static final NodeInstanceId OTHER = new NodeInstanceId("test-other");
 
-    final Rig rig = Rig.SHARED;
+    final XaFixture rig = XaFixture.SHARED;
 
-    private Store store;
+    private PayloadStore store;
     private Staging staging;
 
-    abstract Store newStore() throws IOException;
+    abstract PayloadStore newStore() throws IOException;
 
     /** Changes the payload's first byte directly, bypassing the store. */
     abstract void damage(UUID id) throws IOException;
@@ -44,19 +44,19 @@ abstract class StoreContract {
     void open() throws IOException {
         Jdbi.create(rig.plain).useHandle(handle -> handle.execute("TRUNCATE cloakroom.payload, cloakroom.chunk"));
         store = newStore();
-        staging = stagingOf(Rig.LIFE, Clock.systemUTC());
+        staging = stagingOf(XaFixture.NODE_INSTANCE_ID, Clock.systemUTC());
     }
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 8095, 8096, 8097, 32 * 8096, 32 * 8096 + 1, 64 * 8096, 5 << 20, (5 << 20) + 1})
     void readsBackWhatWasCommitted(int size) throws IOException {
         byte[] bytes = bytes(size);
-        Whole written = committed(bytes);
+        CompletedDraft written = committed(bytes);
 
         assertThat(store.holds(written.id(), size)).isTrue();
         assertThat(store.holds(written.id(), size + 1L)).isFalse();
         try (InputStream payload =
-                staging.open(written.id(), size, written.sums().crc32c())) {
+                staging.open(written.id(), size, written.digest().crc32c())) {
             assertThat(payload.readAllBytes()).isEqualTo(bytes);
         }
         for (int offset : new int[] {size / 3, Math.max(0, size - 1), size}) {
@@ -78,7 +78,7 @@ abstract class StoreContract {
     @Test
     void keepsNothingOfADraftThatIsLeftUnfinished() throws IOException {
         try (Staging.Lease lease = staging.begin("store", null);
-                DraftOutput out = lease.open(new Checksums(true))) {
+                DraftOutput out = lease.open(new DigestCalculator(true))) {
             out.write(bytes(600_000));
         }
         assertEmpty();
@@ -98,8 +98,8 @@ abstract class StoreContract {
     void resumesAtACheckpointAndDiscardsLaterBytes(int offset, boolean wasFinished) throws IOException {
         byte[] bytes = bytes(11_000_000);
         try (Staging.Lease lease = staging.begin("store", null)) {
-            Checksums checksums = new Checksums(false);
-            Sums synced;
+            DigestCalculator checksums = new DigestCalculator(false);
+            ContentDigest synced;
             try (DraftOutput out = lease.open(checksums)) {
                 for (int[] piece : new int[][] {{0, offset / 2}, {offset / 2, offset - offset / 2}}) {
                     if (piece[1] > 0) {
@@ -107,14 +107,14 @@ abstract class StoreContract {
                         out.checkpoint().run();
                     }
                 }
-                synced = checksums.sums();
+                synced = checksums.digest();
                 out.write(new byte[6_000_000]);
                 if (wasFinished) {
                     out.finish(false);
                 }
             }
-            Sums digest;
-            try (DraftOutput out = lease.open(Checksums.after(synced))) {
+            ContentDigest digest;
+            try (DraftOutput out = lease.open(DigestCalculator.resumeFrom(synced))) {
                 out.write(bytes, offset, bytes.length - offset);
                 digest = out.finish(true);
             }
@@ -133,16 +133,16 @@ abstract class StoreContract {
     void keepsNothingOfRequestsThatWereRefused(int first, int second) throws IOException {
         byte[] bytes = bytes(11_000_000);
         try (Staging.Lease lease = staging.begin("store", null)) {
-            Sums digest = new Checksums(false).sums();
+            ContentDigest digest = new DigestCalculator(false).digest();
             for (int end : new int[] {first, second, bytes.length}) {
-                try (DraftOutput refused = lease.open(Checksums.after(digest))) {
+                try (DraftOutput refused = lease.open(DigestCalculator.resumeFrom(digest))) {
                     refused.write(new byte[bytes.length - (int) digest.size()]);
                 }
-                Checksums checksums = Checksums.after(digest);
+                DigestCalculator checksums = DigestCalculator.resumeFrom(digest);
                 try (DraftOutput out = lease.open(checksums)) {
                     out.write(bytes, (int) digest.size(), end - (int) digest.size());
                     out.checkpoint().run();
-                    digest = end == bytes.length ? out.finish(true) : checksums.sums();
+                    digest = end == bytes.length ? out.finish(true) : checksums.digest();
                 }
             }
             try (InputStream draft = staging.openDraft(lease.draft(), digest)) {
@@ -158,13 +158,13 @@ abstract class StoreContract {
         }
         Jdbi.create(rig.plain).useHandle(handle -> handle.execute("UPDATE cloakroom.payload SET state = 'released'"));
         List<String> calls = new ArrayList<>();
-        Store reachable = store;
-        store = (Store) Proxy.newProxyInstance(
-                Store.class.getClassLoader(), new Class<?>[] {Store.class}, (self, method, arguments) -> {
+        PayloadStore reachable = store;
+        store = (PayloadStore) Proxy.newProxyInstance(
+                PayloadStore.class.getClassLoader(), new Class<?>[] {PayloadStore.class}, (self, method, arguments) -> {
                     calls.add(method.getName());
                     throw new IOException("The store is unreachable");
                 });
-        assertThatThrownBy(() -> cleanUp(stagingOf(Rig.LIFE, Clock.systemUTC())))
+        assertThatThrownBy(() -> cleanUp(stagingOf(XaFixture.NODE_INSTANCE_ID, Clock.systemUTC())))
                 .hasMessage("The store is unreachable");
         assertThat(calls).containsExactly("delete", "identity");
 
@@ -177,7 +177,7 @@ abstract class StoreContract {
     void deletesTheDraftOfAFencedNodeAtOnce() throws IOException {
         rig.catalog.nodes().join(OTHER.id(), "other");
         try (DraftOutput out =
-                stagingOf(OTHER, Clock.systemUTC()).begin("store", null).open(new Checksums(false))) {
+                stagingOf(OTHER, Clock.systemUTC()).begin("store", null).open(new DigestCalculator(false))) {
             out.write(bytes(6_000_000));
             out.checkpoint().run();
         }
@@ -210,7 +210,7 @@ abstract class StoreContract {
         assertThat(stagingOf(OTHER, Clock.systemUTC()).resume(lease.draft(), null, 0))
                 .isEmpty();
 
-        cleanUp(stagingOf(Rig.LIFE, Clock.systemUTC()));
+        cleanUp(stagingOf(XaFixture.NODE_INSTANCE_ID, Clock.systemUTC()));
         assertEmpty();
         assertThatThrownBy(() -> rig.commit(() -> staging.enlist(completedDrafts(lease, 600_000))))
                 .hasMessageContaining("was discarded");
@@ -253,28 +253,28 @@ abstract class StoreContract {
         } finally {
             jdbi.useHandle(handle -> handle.execute("DELETE FROM cloakroom.transaction_log WHERE id = 'unfinished'"));
         }
-        assertThat(rig.catalog.payloads().releasedAfter("store", new UUID(0, 0), 1))
+        assertThat(rig.catalog.payloads().findReleasedAfter("store", new UUID(0, 0), 1))
                 .hasSize(1);
     }
 
     @Test
     void withholdsTheEndOfADamagedPayload() throws IOException {
-        Whole written = committed(bytes(300_000));
+        CompletedDraft written = committed(bytes(300_000));
         damage(written.id());
 
         ByteArrayOutputStream received = new ByteArrayOutputStream();
         try (InputStream payload =
-                staging.open(written.id(), 300_000, written.sums().crc32c())) {
+                staging.open(written.id(), 300_000, written.digest().crc32c())) {
             assertThatThrownBy(() -> payload.transferTo(received)).hasMessageContaining("fails its checksum");
         }
         assertThat(received.size()).isLessThan(300_000);
     }
 
-    private Staging stagingOf(Life node, Clock clock) {
+    private Staging stagingOf(NodeInstanceId node, Clock clock) {
         return new Staging(
                 Map.of("store", store),
                 rig.catalog,
-                new Room(Map.of(), Room.Limit.NONE, Map::of, rig.catalog.quotas()),
+                new QuotaManager(Map.of(), QuotaManager.Limit.NONE, Map::of, rig.catalog.quotas()),
                 node,
                 () -> {},
                 clock);
@@ -285,16 +285,16 @@ abstract class StoreContract {
         staging.deleteReleased("store", id -> {});
     }
 
-    private Whole committed(byte[] bytes) throws IOException {
+    private CompletedDraft committed(byte[] bytes) throws IOException {
         try (Staging.Lease lease = staging.begin("store", null)) {
-            Sums digest = write(lease, bytes);
+            ContentDigest digest = write(lease, bytes);
             rig.commit(() -> staging.enlist(completedDrafts(lease, bytes.length)));
-            return new Whole(lease.draft(), null, digest);
+            return new CompletedDraft(lease.draft(), null, digest);
         }
     }
 
-    private static Sums write(Staging.Lease lease, byte[] bytes) throws IOException {
-        try (DraftOutput out = lease.open(new Checksums(true))) {
+    private static ContentDigest write(Staging.Lease lease, byte[] bytes) throws IOException {
+        try (DraftOutput out = lease.open(new DigestCalculator(true))) {
             out.write(bytes);
             return out.finish(false);
         }
@@ -317,7 +317,7 @@ abstract class StoreContract {
         return bytes;
     }
 
-    private static List<Whole> completedDrafts(Staging.Lease lease, long size) {
-        return List.of(new Whole(lease.draft(), null, new Sums(size, "", null)));
+    private static List<CompletedDraft> completedDrafts(Staging.Lease lease, long size) {
+        return List.of(new CompletedDraft(lease.draft(), null, new ContentDigest(size, "", null)));
     }
 }

@@ -7,14 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpServer;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.staging.folder.FolderStore;
-import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.staging.folder.RelativePath;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import dev.cloakroom.staging.postgres.PostgresStore;
 import dev.cloakroom.staging.s3.S3Settings;
 import dev.cloakroom.staging.s3.S3Store;
-import dev.cloakroom.xa.SideBranch;
-import dev.cloakroom.xa.SideDatabase;
+import dev.cloakroom.xa.EarlyPrepareXaResource;
+import dev.cloakroom.xa.TargetDatabase;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -43,7 +43,7 @@ class StoredNamesTest {
     private static final String ID = "01234567-89ab-7def-8123-456789abcdef";
     private static final String ANY_UUID = "[0-9a-f-]{36}";
 
-    private final Rig rig = Rig.SHARED;
+    private final XaFixture rig = XaFixture.SHARED;
     private Path root;
     private Path work;
     private TransactionalFolder folder;
@@ -66,7 +66,7 @@ class StoredNamesTest {
         Map<String, String> files = new HashMap<>();
         rig.commit(() -> {
             placeFile();
-            Bystander.enlist("prepare", () -> {
+            XaPhaseHook.enlist("prepare", () -> {
                 for (String name : work.toFile().list()) {
                     files.put(name, Files.readString(work.resolve(name)));
                 }
@@ -102,7 +102,7 @@ class StoredNamesTest {
                 fallback Day/other.txt
                 """);
 
-        folder.sweep();
+        folder.deleteAbandonedFiles();
 
         assertThat(promised).exists();
         assertThat(abandoned).doesNotExist();
@@ -110,8 +110,8 @@ class StoredNamesTest {
 
     @Test
     void theFilesOfAFolderStore() throws IOException {
-        Store store = new FolderStore(folder, 0);
-        try (Store.Draft draft = store.draft(UUID.fromString(ID), 0)) {
+        PayloadStore store = new FolderStore(folder, 0);
+        try (PayloadStore.Draft draft = store.draft(UUID.fromString(ID), 0)) {
             draft.finish(false);
         }
         assertThat(work.toFile().list()).containsExactlyInAnyOrder("id", ID + ".draft");
@@ -123,15 +123,15 @@ class StoredNamesTest {
     @Test
     void theResourceNamesInTheTransactionLog() throws IOException {
         AtomicReference<byte[]> decision = new AtomicReference<>();
-        try (SideDatabase target = new SideDatabase("outlet", rig.database, rig.coordinator)) {
+        try (TargetDatabase target = new TargetDatabase("outlet", rig.database, rig.coordinator)) {
             rig.commit(() -> {
                 placeFile();
                 String transactionId = rig.coordinator.transactionId();
-                SideBranch branch = target.begin();
+                EarlyPrepareXaResource branch = target.begin();
                 branch.connection().createStatement().execute("SELECT 1");
-                branch.seal();
+                branch.prepareEarly();
                 Jdbi.create(rig.enlisted).useHandle(handle -> handle.execute("SELECT 1"));
-                Bystander.enlist(
+                XaPhaseHook.enlist(
                         "commit",
                         () -> decision.set(Jdbi.create(rig.plain)
                                 .withHandle(handle -> handle.select(
@@ -174,7 +174,7 @@ class StoredNamesTest {
         try {
             URI endpoint = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
             S3Settings settings = new S3Settings("bucket", "prefix/", endpoint, "us-east-1", "key", "secret");
-            try (Store.Draft draft = new S3Store(settings, false, root, 1_000).draft(UUID.fromString(ID), 0)) {
+            try (PayloadStore.Draft draft = new S3Store(settings, false, root, 1_000).draft(UUID.fromString(ID), 0)) {
                 for (int piece = 0; piece < 2; piece++) {
                     draft.write(new byte[10], 0, 10);
                     draft.checkpoint().run();
@@ -195,14 +195,14 @@ class StoredNamesTest {
 
     @Test
     void theJsonOfAStoresSpace() {
-        assertThat(Json.write(new Room.Space(1L, 2L, 3L, 4L)))
+        assertThat(Json.write(new QuotaManager.Space(1L, 2L, 3L, 4L)))
                 .isEqualTo("{\"quota\":1,\"diskSize\":2,\"diskFree\":3,\"minFree\":4}");
     }
 
     private void placeFile() throws IOException {
         try (WorkFile file = folder.newFile()) {
             file.sync();
-            assertThat(file.placeIfFree(Target.of("Day", "a b.txt"), Target.of("Day", "other.txt")))
+            assertThat(file.placeIfFree(RelativePath.of("Day", "a b.txt"), RelativePath.of("Day", "other.txt")))
                     .isTrue();
         }
     }

@@ -25,17 +25,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TimeLimitedStoreTest {
-    private final Rig rig = Rig.SHARED;
+    private final XaFixture rig = XaFixture.SHARED;
     private final UUID id = UUID.randomUUID();
     private final byte[] bytes = new byte[700_000];
     private Path root;
-    private Store folderStore;
+    private PayloadStore folderStore;
 
     @BeforeEach
     void create(@TempDir Path home) throws IOException {
         root = home;
         try (TransactionalFolder folder = new TransactionalFolder(root, rig.coordinator)) {
-            folder.adopt();
+            folder.ensureIdentity();
             folderStore = new FolderStore(folder, 0);
         }
         new Random(1).nextBytes(bytes);
@@ -44,7 +44,8 @@ class TimeLimitedStoreTest {
 
     @Test
     void readsTheSameBytesInPiecesOfAnySize() throws IOException {
-        Store store = new TimeLimitedStore(folderStore, new TimeLimiter("Store disk", TimeLimiter.DEFAULT_LIMIT));
+        PayloadStore store =
+                new TimeLimitedStore(folderStore, new TimeLimiter("Store disk", TimeLimiter.DEFAULT_LIMIT));
         byte[] read = new byte[bytes.length];
         try (InputStream payload = store.open(id, 0)) {
             read[0] = (byte) payload.read();
@@ -57,12 +58,12 @@ class TimeLimitedStoreTest {
 
     @Test
     void afterOneTimeoutReadersAndUploadsAreRefusedUntilTheStoreAnswers() throws Exception {
-        Store store = new TimeLimitedStore(folderStore, new TimeLimiter("Store disk", Duration.ofSeconds(1)));
+        PayloadStore store = new TimeLimitedStore(folderStore, new TimeLimiter("Store disk", Duration.ofSeconds(1)));
         Staging staging = new Staging(
                 Map.of("disk", store),
                 rig.catalog,
-                new Room(Map.of(), Room.Limit.NONE, Map::of, rig.catalog.quotas()),
-                Rig.LIFE,
+                new QuotaManager(Map.of(), QuotaManager.Limit.NONE, Map::of, rig.catalog.quotas()),
+                XaFixture.NODE_INSTANCE_ID,
                 () -> {},
                 Clock.systemUTC());
 
@@ -82,7 +83,8 @@ class TimeLimitedStoreTest {
 
     @Test
     void overridesEveryDefaultMethodOfAStore() {
-        assertThat(TimeLimitedStore.class.getMethods()).noneMatch(method -> method.getDeclaringClass() == Store.class);
+        assertThat(TimeLimitedStore.class.getMethods())
+                .noneMatch(method -> method.getDeclaringClass() == PayloadStore.class);
     }
 
     @Test

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.staging.folder.RelativePath;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import java.io.IOException;
@@ -23,10 +23,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TransactionalFolderTest {
-    private static final Target NAME = Target.of("a.txt");
-    private static final Target FALLBACK = Target.of("a-1.txt");
+    private static final RelativePath NAME = RelativePath.of("a.txt");
+    private static final RelativePath FALLBACK = RelativePath.of("a-1.txt");
 
-    private final Rig rig = Rig.SHARED;
+    private final XaFixture rig = XaFixture.SHARED;
     private Path root;
     private Path elsewhere;
     private TransactionalFolder folder;
@@ -53,7 +53,7 @@ class TransactionalFolderTest {
     void commitsSeveralFilesTogether() {
         rig.commit(() -> {
             place("one");
-            place("two", Target.of("b.txt"));
+            place("two", RelativePath.of("b.txt"));
         });
 
         assertThat(root.resolve("a.txt")).hasContent("one");
@@ -91,7 +91,7 @@ class TransactionalFolderTest {
         rig.commit(() -> {
             try (WorkFile file = folder.newFile()) {
                 file.output().write("new".getBytes(UTF_8));
-                alias.sweep();
+                alias.deleteAbandonedFiles();
                 file.sync();
                 assertThat(file.placeIfFree(NAME, FALLBACK)).isTrue();
             }
@@ -120,7 +120,7 @@ class TransactionalFolderTest {
             }
         };
 
-        new TransactionalFolder(racing.wrapPath(elsewhere), rig.coordinator).adopt();
+        new TransactionalFolder(racing.wrapPath(elsewhere), rig.coordinator).ensureIdentity();
 
         assertThat(id).hasContent("theirs");
         assertThat(id.getParent().toFile().list()).containsExactly("id");
@@ -130,7 +130,7 @@ class TransactionalFolderTest {
     void keepsAFileThatAnotherProgramCreatesAfterPrepare() {
         rig.commit(() -> {
             place("ours");
-            Bystander.enlist("prepare", () -> Files.writeString(root.resolve("a.txt"), "theirs"));
+            XaPhaseHook.enlist("prepare", () -> Files.writeString(root.resolve("a.txt"), "theirs"));
         });
         assertThat(root.resolve("a.txt")).hasContent("theirs");
         assertThat(root.resolve("a-1.txt")).hasContent("ours");
@@ -140,15 +140,15 @@ class TransactionalFolderTest {
     void finishesACommitWhenALostMountReturns() throws IOException {
         rig.commit(() -> {
             place("new");
-            Bystander.enlist("prepare", () -> {
+            XaPhaseHook.enlist("prepare", () -> {
                 Files.move(root, elsewhere);
                 Files.createDirectory(root);
             });
         });
-        folder.adopt();
+        folder.ensureIdentity();
         rig.coordinator.recovery().scan();
         rig.coordinator.recovery().scan();
-        assertThat(rig.catalog.audits().inDoubt(Duration.ZERO, 9))
+        assertThat(rig.catalog.audits().describeInDoubt(Duration.ZERO, 9))
                 .singleElement()
                 .asString()
                 .endsWith("folder "
@@ -156,7 +156,7 @@ class TransactionalFolderTest {
 
         PathUtils.deleteDirectory(root);
         Files.move(elsewhere, root);
-        folder.sweep();
+        folder.deleteAbandonedFiles();
         rig.coordinator.recovery().scan();
         rig.coordinator.recovery().scan();
         assertThat(root.resolve("a.txt")).hasContent("new");
@@ -183,7 +183,7 @@ class TransactionalFolderTest {
         rig.commit(() -> {
             Jdbi.create(rig.enlisted)
                     .useHandle(handle -> handle.execute("INSERT INTO cloakroom.store VALUES ('order', '')"));
-            Bystander.enlist(
+            XaPhaseHook.enlist(
                     "commit", () -> rowsSeenByTheFirstBranch.set(rig.count("cloakroom.store WHERE name = 'order'")));
         });
         assertThat(rowsSeenByTheFirstBranch).hasValue(0);
@@ -194,12 +194,12 @@ class TransactionalFolderTest {
     void deletesAnAbandonedFileButNotOneInUse() throws IOException {
         rig.commit(() -> {
             try (WorkFile file = folder.newFile()) {
-                folder.sweep();
+                folder.deleteAbandonedFiles();
                 file.sync();
                 assertThat(work()).hasSize(2);
             }
         });
-        folder.sweep();
+        folder.deleteAbandonedFiles();
         assertNoWorkIsLeft();
     }
 
@@ -209,7 +209,7 @@ class TransactionalFolderTest {
         for (String nodeInstanceId : List.of("test-alive", "test-over", "foreign-over")) {
             Files.createFile(root.resolve(".cloakroom/" + nodeInstanceId + ".1.part"));
         }
-        folder.sweep();
+        folder.deleteAbandonedFiles();
 
         assertThat(work()).containsExactlyInAnyOrder("id", "test-alive.1.part", "foreign-over.1.part");
     }
@@ -219,11 +219,11 @@ class TransactionalFolderTest {
         try {
             assertThatThrownBy(() -> rig.commit(() -> {
                         place("late");
-                        Bystander.enlist("prepare", () -> rig.catalog.nodes().leave(Rig.LIFE.id()));
+                        XaPhaseHook.enlist("prepare", () -> rig.catalog.nodes().leave(XaFixture.NODE_INSTANCE_ID.id()));
                     }))
                     .hasMessageContaining("rolled back");
         } finally {
-            rig.catalog.nodes().join(Rig.LIFE.id(), "test");
+            rig.catalog.nodes().join(XaFixture.NODE_INSTANCE_ID.id(), "test");
         }
 
         assertThat(root.resolve("a.txt")).doesNotExist();
@@ -234,7 +234,7 @@ class TransactionalFolderTest {
         place(text, NAME);
     }
 
-    private void place(String text, Target target) throws IOException {
+    private void place(String text, RelativePath target) throws IOException {
         try (WorkFile file = folder.newFile()) {
             file.output().write(text.getBytes(UTF_8));
             file.sync();

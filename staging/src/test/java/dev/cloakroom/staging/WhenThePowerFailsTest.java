@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.arjuna.ats.internal.jta.recovery.arjunacore.RecoveryXids;
-import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.staging.folder.DurableFiles;
 import dev.cloakroom.staging.folder.FolderStore;
-import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.staging.folder.RelativePath;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import java.io.IOException;
@@ -34,16 +34,16 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Runs the folder store and the transactional folder under Narayana, on a {@link ForgetfulDisk}. */
+/** Runs the folder store and the transactional folder under Narayana, on a {@link PowerCutFileSystem}. */
 class WhenThePowerFailsTest {
-    private static final Rig RIG = Rig.SHARED;
+    private static final XaFixture RIG = XaFixture.SHARED;
     private static final byte[] BYTES = "0123456789".getBytes(UTF_8);
     private static final int HALF = 5;
 
-    private static ForgetfulDisk disk;
+    private static PowerCutFileSystem disk;
     private static TransactionalFolder folder;
 
-    enum Work {
+    enum Scenario {
         UPLOAD,
         RESUMED_UPLOAD,
         ABANDONED_UPLOAD,
@@ -57,7 +57,7 @@ class WhenThePowerFailsTest {
 
     @BeforeAll
     static void mount(@TempDir Path real) {
-        disk = new ForgetfulDisk(real);
+        disk = new PowerCutFileSystem(real);
         folder = new TransactionalFolder(disk.root().resolve("srv/folder"), RIG.coordinator);
     }
 
@@ -68,13 +68,13 @@ class WhenThePowerFailsTest {
 
     @ParameterizedTest
     @EnumSource
-    void guaranteesHoldAfterAPowerCutAtAnyPoint(Work work) throws Exception {
+    void guaranteesHoldAfterAPowerCutAtAnyPoint(Scenario work) throws Exception {
         assertThat(findViolation(work)).isEmpty();
     }
 
     @ParameterizedTest
     @EnumSource
-    void guaranteesHoldWhicheverCallFails(Work work) throws Exception {
+    void guaranteesHoldWhicheverCallFails(Scenario work) throws Exception {
         AtomicBoolean reached = new AtomicBoolean(true);
         int failing = 0;
         for (; reached.getAndSet(false); failing++) {
@@ -89,14 +89,14 @@ class WhenThePowerFailsTest {
 
     @Test
     void omittingAnySyncViolatesAGuarantee() throws Exception {
-        for (Work work : Work.values()) {
+        for (Scenario work : Scenario.values()) {
             new Run(work).findViolation((call, changes) -> false, false);
         }
         assertThat(disk.syncs).containsExactlyInAnyOrderElementsOf(syncsInTheSource());
 
         for (String sync : List.copyOf(disk.syncs)) {
             disk.ignoredSync = sync;
-            assertThat(Stream.of(Work.values())
+            assertThat(Stream.of(Scenario.values())
                             .anyMatch(work ->
                                     Uncheck.get(() -> findViolation(work)).isPresent()))
                     .as("a test fails without the sync at %s", sync)
@@ -105,7 +105,7 @@ class WhenThePowerFailsTest {
     }
 
     /** Cuts the power before each change in turn, starting with the last, and returns the first violated guarantee. */
-    private static Optional<String> findViolation(Work work) throws IOException {
+    private static Optional<String> findViolation(Scenario work) throws IOException {
         AtomicInteger changes = new AtomicInteger();
         Optional<String> violation =
                 new Run(work).findViolation((call, isChange) -> isChange && changes.incrementAndGet() < 0, false);
@@ -126,7 +126,7 @@ class WhenThePowerFailsTest {
         try (Stream<Path> files = Files.list(Path.of("src/main/java/dev/cloakroom/staging/folder"))) {
             for (Path file : files.toList()) {
                 List<String> lines = Files.readAllLines(file);
-                String helper = Disk.class.getSimpleName();
+                String helper = DurableFiles.class.getSimpleName();
                 String sync =
                         file.endsWith(helper + ".java") ? "\\s+sync\\(.*" : ".*(\\.force|" + helper + "\\.sync)\\(.*";
                 IntStream.range(0, lines.size())
@@ -141,7 +141,7 @@ class WhenThePowerFailsTest {
      * One scenario on a fresh disk, and what it has acknowledged so far. A database row stands for its catalog record.
      */
     private static final class Run {
-        private final Work work;
+        private final Scenario work;
         private final UUID id = UUID.randomUUID();
         private String identity;
         private int safeBytes;
@@ -149,14 +149,14 @@ class WhenThePowerFailsTest {
         private boolean deleting;
         private boolean deleted;
 
-        Run(Work work) {
+        Run(Scenario work) {
             this.work = work;
         }
 
         Optional<String> findViolation(BiPredicate<Integer, Boolean> failures, boolean entriesSurvive)
                 throws IOException {
             disk.format();
-            disk.failing(failures);
+            disk.failWhen(failures);
             Throwable unused = catchThrowable(this::perform);
             disk.losePower(entriesSurvive);
             try {
@@ -174,22 +174,22 @@ class WhenThePowerFailsTest {
                 commit(this::deliver);
                 return;
             }
-            Store store = new FolderStore(folder, 0);
-            if (work != Work.UPLOAD) {
-                try (Store.Draft draft = store.draft(id, 0)) {
+            PayloadStore store = new FolderStore(folder, 0);
+            if (work != Scenario.UPLOAD) {
+                try (PayloadStore.Draft draft = store.draft(id, 0)) {
                     draft.write(BYTES, 0, HALF);
                     draft.checkpoint().run();
                     safeBytes = HALF;
                 }
             }
-            if (work != Work.ABANDONED_UPLOAD) {
-                try (Store.Draft draft = store.draft(id, safeBytes)) {
+            if (work != Scenario.ABANDONED_UPLOAD) {
+                try (PayloadStore.Draft draft = store.draft(id, safeBytes)) {
                     draft.write(BYTES, safeBytes, BYTES.length - safeBytes);
                     draft.finish(false);
                 }
                 commit(() -> store.enlist(id, BYTES.length));
             }
-            if (work != Work.UPLOAD && RIG.count("cloakroom.transaction_log") == 0) {
+            if (work != Scenario.UPLOAD && RIG.count("cloakroom.transaction_log") == 0) {
                 deleting = true;
                 store.delete(List.of(id));
                 deleted = true;
@@ -199,18 +199,18 @@ class WhenThePowerFailsTest {
         private void deliver() throws IOException {
             Path staged = folder.root().resolveSibling("staged");
             Optional<WorkFile> link =
-                    work == Work.HANDOVER ? folder.linkTo(Files.write(staged, BYTES)) : Optional.empty();
+                    work == Scenario.HANDOVER ? folder.linkTo(Files.write(staged, BYTES)) : Optional.empty();
             try (WorkFile file = link.isPresent() ? link.get() : folder.newFile()) {
                 if (link.isEmpty()) {
                     file.output().write(BYTES);
                 }
                 file.sync();
-                assertThat(file.placeIfFree(Target.of("day", "a b"), Target.of("day", "second")))
+                assertThat(file.placeIfFree(RelativePath.of("day", "a b"), RelativePath.of("day", "second")))
                         .isTrue();
             }
         }
 
-        private void commit(Rig.Work placement) {
+        private void commit(XaFixture.Work placement) {
             RIG.commit(() -> {
                 placement.run();
                 Jdbi.create(RIG.enlisted)
@@ -228,7 +228,7 @@ class WhenThePowerFailsTest {
             for (int scan = 0; scan < 3 && isUnsettled(); scan++) {
                 RecoveryXids.setSafetyIntervalMillis(0);
                 RIG.coordinator.recovery().scan();
-                folder.sweep();
+                folder.deleteAbandonedFiles();
             }
             assertThat(isUnsettled()).as("work is left").isFalse();
             arrivals.addAll(takeDeliveries());
@@ -246,7 +246,7 @@ class WhenThePowerFailsTest {
             }
         }
 
-        private void checkStore(Store store, boolean committed) throws IOException {
+        private void checkStore(PayloadStore store, boolean committed) throws IOException {
             Path payload = folder.root().resolve(id.toString());
             if (deleted) {
                 try (Stream<UUID> ids = store.ids()) {
@@ -264,7 +264,7 @@ class WhenThePowerFailsTest {
 
         private static boolean isUnsettled() throws IOException {
             return RIG.count("cloakroom.transaction_log") > 0
-                    || !Disk.list(folder.root().resolve(".cloakroom"), "*.{intent,name,part}")
+                    || !DurableFiles.list(folder.root().resolve(".cloakroom"), "*.{intent,name,part}")
                             .isEmpty();
         }
 
@@ -272,7 +272,7 @@ class WhenThePowerFailsTest {
         private static List<byte[]> takeDeliveries() throws IOException {
             Path day = folder.root().resolve("day");
             List<byte[]> taken = new ArrayList<>();
-            for (Path file : Files.exists(day) ? Disk.list(day, "*") : List.<Path>of()) {
+            for (Path file : Files.exists(day) ? DurableFiles.list(day, "*") : List.<Path>of()) {
                 taken.add(Files.readAllBytes(file));
                 Files.delete(file);
             }

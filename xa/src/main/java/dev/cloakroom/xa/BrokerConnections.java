@@ -23,7 +23,7 @@ public final class BrokerConnections implements AutoCloseable {
 
     private final JmsPoolXAConnectionFactory pool;
 
-    public BrokerConnections(XAConnectionFactory broker, Coordinator coordinator) {
+    public BrokerConnections(XAConnectionFactory broker, XaCoordinator coordinator) {
         pool = new JmsPoolXAConnectionFactory() {
             @Override
             protected PooledXAConnection createPooledConnection(Connection connection) {
@@ -63,13 +63,14 @@ public final class BrokerConnections implements AutoCloseable {
         } catch (XAException e) {
             throw new JMSException("The connection to the broker is lost", null, e);
         }
-        return new BrokerBranch(RESOURCE_NAME, session);
+        return new BrokerXaResource(RESOURCE_NAME, session);
     }
 
-    private static Recovery.Link connectForRecovery(XAConnectionFactory broker) throws JMSException {
+    private static Recovery.ResourceConnection connectForRecovery(XAConnectionFactory broker) throws JMSException {
         XAConnection connection = broker.createXAConnection();
         try {
-            return new Recovery.Link(RESOURCE_NAME, connection.createXASession().getXAResource(), connection);
+            return new Recovery.ResourceConnection(
+                    RESOURCE_NAME, connection.createXASession().getXAResource(), connection);
         } catch (JMSException e) {
             connection.close();
             throw e;

@@ -20,14 +20,14 @@ public final class DatabaseRecovery {
     private DatabaseRecovery() {}
 
     /** Commits or rolls back each branch of a node that has been fenced, as the transaction log says. */
-    public static void settle(Database database, DataSource plain, String catalogId) throws SQLException {
-        TransactionLog log = new TransactionLog(Life.ofThisProcess(catalogId), plain, () -> {});
+    public static void settle(ConnectionPools database, DataSource plain, String catalogId) throws SQLException {
+        TransactionLog log = new TransactionLog(NodeInstanceId.ofThisProcess(catalogId), plain, () -> {});
         XAConnection connection = database.connect();
         try {
             XAResource resource = connection.getXAResource();
             for (Xid branch : resource.recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN)) {
-                Optional<Life> owner = Life.of(branch);
-                if (owner.isPresent() && log.isOver(owner.get())) {
+                Optional<NodeInstanceId> owner = NodeInstanceId.of(branch);
+                if (owner.isPresent() && log.hasEnded(owner.get())) {
                     finish(
                             resource,
                             branch,

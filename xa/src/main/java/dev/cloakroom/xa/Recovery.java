@@ -49,7 +49,8 @@ public final class Recovery implements AutoCloseable {
      * @param name the name of the resource's branches. A decided branch counts as finished if the resource of this name
      *     does not list it, so a resource that may have been replaced must have a different name.
      */
-    public record Link(String name, XAResource resource, AutoCloseable connection) implements AutoCloseable {
+    public record ResourceConnection(String name, XAResource resource, AutoCloseable connection)
+            implements AutoCloseable {
         @Override
         public void close() throws Exception {
             connection.close();
@@ -68,7 +69,7 @@ public final class Recovery implements AutoCloseable {
      * @param label describes the resource in log messages
      * @param connector called for the first scan, and again whenever the connection has failed
      */
-    public Registration register(String label, Callable<Link> connector) {
+    public Registration register(String label, Callable<ResourceConnection> connector) {
         RecoveryResource resource = new RecoveryResource(label, connector);
         resources.add(resource);
         return resource::retire;
@@ -105,7 +106,7 @@ public final class Recovery implements AutoCloseable {
     }
 
     /** Must be called when a transaction with a branch of this name has ended. */
-    void noteUse(String name) {
+    void recordUse(String name) {
         usedNames.add(name);
     }
 

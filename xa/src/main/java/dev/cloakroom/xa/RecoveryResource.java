@@ -2,7 +2,7 @@ package dev.cloakroom.xa;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.xa.Recovery.Link;
+import dev.cloakroom.xa.Recovery.ResourceConnection;
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.nio.file.AccessDeniedException;
@@ -31,17 +31,17 @@ final class RecoveryResource {
     private static final Duration CHECK_WAIT = Duration.ofSeconds(3);
 
     private final String label;
-    private final Callable<Link> connector;
+    private final Callable<ResourceConnection> connector;
     private final TimeLimiter limiter;
-    private @Nullable CompletableFuture<Link> check;
+    private @Nullable CompletableFuture<ResourceConnection> check;
     private long checkDeadline;
-    private @Nullable Link connection;
+    private @Nullable ResourceConnection connection;
     private @Nullable String name;
     private @Nullable String failure;
     private volatile boolean wasSlow;
     private volatile boolean retired;
 
-    RecoveryResource(String label, Callable<Link> connector) {
+    RecoveryResource(String label, Callable<ResourceConnection> connector) {
         this.label = label;
         this.connector = connector;
         this.limiter = new TimeLimiter(label, TimeLimiter.DEFAULT_LIMIT);
@@ -68,7 +68,7 @@ final class RecoveryResource {
     /** Returns empty if the resource is left out of this scan. */
     Optional<XAResource> forScan() {
         return Optional.ofNullable(connection)
-                .map(open -> new Branch(open.name(), new TimeLimitedXaResource(open.resource(), limiter)));
+                .map(open -> new NamedXaResource(open.name(), new TimeLimitedXaResource(open.resource(), limiter)));
     }
 
     /**
@@ -79,7 +79,7 @@ final class RecoveryResource {
         if (check != null) {
             return;
         }
-        Link previous = connection;
+        ResourceConnection previous = connection;
         connection = null;
         long start = System.nanoTime();
         checkDeadline = start + (wasSlow ? 0 : CHECK_WAIT.toNanos());
@@ -93,7 +93,7 @@ final class RecoveryResource {
     }
 
     void awaitCheck() {
-        CompletableFuture<Link> running = requireNonNull(check);
+        CompletableFuture<ResourceConnection> running = requireNonNull(check);
         if (!running.handle((result, thrown) -> true)
                 .completeOnTimeout(false, checkDeadline - System.nanoTime(), TimeUnit.NANOSECONDS)
                 .join()) {
@@ -116,7 +116,7 @@ final class RecoveryResource {
         if (check != null) {
             var unused = check.thenAccept(TimeLimiter::closeInBackground);
         }
-        Link open = connection;
+        ResourceConnection open = connection;
         connection = null;
         if (open != null) {
             try {
@@ -128,7 +128,7 @@ final class RecoveryResource {
     }
 
     /** Also tests a new connection, because a resource can accept connections and still hang when it lists branches. */
-    private Link connect(@Nullable Link previous) throws Exception {
+    private ResourceConnection connect(@Nullable ResourceConnection previous) throws Exception {
         if (previous != null) {
             try {
                 return tested(previous);
@@ -139,7 +139,7 @@ final class RecoveryResource {
         return tested(connector.call());
     }
 
-    private Link tested(Link candidate) throws XAException {
+    private ResourceConnection tested(ResourceConnection candidate) throws XAException {
         try {
             candidate.resource().recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN);
             return candidate;
@@ -149,7 +149,7 @@ final class RecoveryResource {
         }
     }
 
-    private boolean close(Link open) {
+    private boolean close(ResourceConnection open) {
         try {
             open.close();
             return true;

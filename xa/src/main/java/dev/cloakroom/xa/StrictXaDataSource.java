@@ -32,7 +32,7 @@ public final class StrictXaDataSource extends PGXADataSource {
             Map.entry("tcpKeepAlive", "true"));
 
     public StrictXaDataSource() {
-        setApplicationName("cloakroom " + Life.PROCESS);
+        setApplicationName("cloakroom " + NodeInstanceId.PROCESS_ID);
     }
 
     /** Adds the defaults to the URL, because the driver does not let a URL override a property that has been set. */

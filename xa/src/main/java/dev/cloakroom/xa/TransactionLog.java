@@ -21,25 +21,25 @@ final class TransactionLog {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionLog.class);
     private static final Duration RETRY_DELAY = Duration.ofMillis(500);
 
-    private final Life nodeInstanceId;
+    private final NodeInstanceId nodeInstanceId;
     private final Runnable whenFenced;
     private final DataSource connections;
 
     /** The records that this process has written and not yet removed. */
     private final Map<String, CountDownLatch> openRecords = new ConcurrentHashMap<>();
 
-    TransactionLog(Life nodeInstanceId, DataSource connections, Runnable whenFenced) {
+    TransactionLog(NodeInstanceId nodeInstanceId, DataSource connections, Runnable whenFenced) {
         this.nodeInstanceId = nodeInstanceId;
         this.connections = connections;
         this.whenFenced = whenFenced;
     }
 
-    Life life() {
+    NodeInstanceId nodeInstanceId() {
         return nodeInstanceId;
     }
 
     /** Whether a node instance of this catalog has ended, and so can log no more decisions. */
-    boolean isOver(Life other) throws SQLException {
+    boolean hasEnded(NodeInstanceId other) throws SQLException {
         return nodeInstanceId.sharesCatalogWith(other)
                 && select("SELECT 1 FROM cloakroom.node WHERE life = ?", other.id(), row -> true)
                         .isEmpty();
@@ -86,7 +86,7 @@ final class TransactionLog {
                     openRecords.putIfAbsent(id, new CountDownLatch(1));
                     return;
                 } catch (SQLException e) {
-                    mayBeWritten = wasInDoubt || Database.leavesOutcomeOpen(e);
+                    mayBeWritten = wasInDoubt || ConnectionPools.isOutcomeUnknown(e);
                     throw e;
                 }
             } catch (SQLException e) {
@@ -138,7 +138,7 @@ final class TransactionLog {
     }
 
     /** Returns a latch that opens when a record that this process has written is removed. */
-    CountDownLatch removal(String id) {
+    CountDownLatch removalLatch(String id) {
         return openRecords.getOrDefault(id, new CountDownLatch(0));
     }
 

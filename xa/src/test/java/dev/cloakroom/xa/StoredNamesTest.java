@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class StoredNamesTest {
     @Test
     void aNodeInstanceIdIsTheCatalogIdAndTheProcessId() {
-        assertThat(Life.ofThisProcess("0a1b2c3d").id()).matches("0a1b2c3d-[0-9a-f]{16}");
+        assertThat(NodeInstanceId.ofThisProcess("0a1b2c3d").id()).matches("0a1b2c3d-[0-9a-f]{16}");
     }
 
     @Test
@@ -25,19 +25,19 @@ class StoredNamesTest {
                 ByteBuffer.allocate(28 + owner.length).position(28).put(owner).array();
         Xid xid = new XidImpl(new byte[] {1}, 131077, transactionId);
 
-        assertThat(Life.of(xid).orElseThrow().id()).isEqualTo("0a1b2c3d-0123456789abcdef");
+        assertThat(NodeInstanceId.of(xid).orElseThrow().id()).isEqualTo("0a1b2c3d-0123456789abcdef");
     }
 
     @Test
     void theApplicationNameContainsTheProcessId() {
-        String processId = Life.ofThisProcess("catalog").id().substring("catalog-".length());
+        String processId = NodeInstanceId.ofThisProcess("catalog").id().substring("catalog-".length());
 
         assertThat(new StrictXaDataSource().getApplicationName()).isEqualTo("cloakroom " + processId);
     }
 
     @Test
     void xaResourceNames() {
-        assertThat(Database.RESOURCE_NAME).isEqualTo("database");
+        assertThat(ConnectionPools.RESOURCE_NAME).isEqualTo("database");
         assertThat(BrokerConnections.RESOURCE_NAME).isEqualTo("broker");
     }
 }

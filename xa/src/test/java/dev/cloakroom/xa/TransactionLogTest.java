@@ -30,7 +30,9 @@ class TransactionLogTest {
         });
         Connection connection = fake(Connection.class, (proxy, method, arguments) -> statement);
         TransactionLog log = new TransactionLog(
-                Life.ofThisProcess("test"), fake(DataSource.class, (proxy, method, arguments) -> connection), () -> {});
+                NodeInstanceId.ofThisProcess("test"),
+                fake(DataSource.class, (proxy, method, arguments) -> connection),
+                () -> {});
 
         log.write("id", new byte[1]);
 

@@ -69,14 +69,15 @@ final class DocumentDecoder {
                 .get()) {
             return Charset.forName(declaration.getEncoding());
         } catch (XmlStreamReaderException e) {
-            throw Source.failure(
+            throw BoundedXmlReader.failure(
                     1,
                     e.getBomEncoding() == null || e.getXmlEncoding() == null
                             ? "its XML declaration cannot be read"
                             : "it is saved as " + e.getBomEncoding()
                                     + ", with a byte-order mark, but declares the encoding " + e.getXmlEncoding());
         } catch (UnsupportedEncodingException e) {
-            throw Source.failure(1, "its encoding " + Json.write(String.valueOf(e.getMessage())) + " is not known");
+            throw BoundedXmlReader.failure(
+                    1, "its encoding " + Json.write(String.valueOf(e.getMessage())) + " is not known");
         }
     }
 

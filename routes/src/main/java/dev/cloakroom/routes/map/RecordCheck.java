@@ -14,7 +14,7 @@ import org.xml.sax.SAXException;
 final class RecordCheck extends LexicalFilter {
     private final String each;
     private final boolean allowNoRecords;
-    private final Source source;
+    private final BoundedXmlReader source;
 
     /** For each open element whose name differs from {@code each} only in case, the number of records before it. */
     private final Deque<Long> recordsBefore = new ArrayDeque<>();
@@ -24,7 +24,7 @@ final class RecordCheck extends LexicalFilter {
     private long records;
     private int openRecords;
 
-    RecordCheck(String each, boolean allowNoRecords, Source source) {
+    RecordCheck(String each, boolean allowNoRecords, BoundedXmlReader source) {
         this.each = each;
         this.allowNoRecords = allowNoRecords;
         this.source = source;
@@ -51,7 +51,7 @@ final class RecordCheck extends LexicalFilter {
         if (localName.equals(each)) {
             openRecords--;
         } else if (differsOnlyInCase(localName) && recordsBefore.pop() == records) {
-            throw source.refusal("it has the element <" + name + ">, but the map's each is " + each
+            throw source.failureAtCurrentLine("it has the element <" + name + ">, but the map's each is " + each
                     + ". XML names are case-sensitive");
         }
         super.endElement(uri, localName, name);
@@ -69,9 +69,10 @@ final class RecordCheck extends LexicalFilter {
     @Override
     public void endDocument() throws SAXException {
         if (records == 0 && firstContent != null && !allowNoRecords) {
-            throw source.refusal("it has no element <" + each + ">, so nothing would be mapped. Its root <" + root
-                    + "> begins with " + firstContent
-                    + ". Correct the map's each, or set allowNoRecords if such documents are expected");
+            throw source.failureAtCurrentLine(
+                    "it has no element <" + each + ">, so nothing would be mapped. Its root <" + root
+                            + "> begins with " + firstContent
+                            + ". Correct the map's each, or set allowNoRecords if such documents are expected");
         }
         super.endDocument();
     }

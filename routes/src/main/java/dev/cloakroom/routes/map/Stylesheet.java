@@ -1,6 +1,6 @@
 package dev.cloakroom.routes.map;
 
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.ErrorClassifier;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -64,7 +64,7 @@ final class Stylesheet {
                                     .filter(error -> !error.isWarning())
                                     .findFirst()
                                     .map(error -> describe(error, main))
-                                    .orElse(Faults.describe(e)),
+                                    .orElse(ErrorClassifier.describe(e)),
                     e);
         }
     }
@@ -97,12 +97,12 @@ final class Stylesheet {
         return bytes == null ? null : new StreamSource(new ByteArrayInputStream(bytes), uri);
     }
 
-    BuildingContentHandler newTree() throws SaxonApiException {
+    BuildingContentHandler newTreeBuilder() throws SaxonApiException {
         return saxon.newDocumentBuilder().newBuildingContentHandler();
     }
 
     /** Returns a handler that serializes its events unchanged, in UTF-8. */
-    ContentHandler newCopy(OutputStream result) throws SaxonApiException {
+    ContentHandler newCopyHandler(OutputStream result) throws SaxonApiException {
         Serializer copy = saxon.newSerializer(result);
         copy.setOutputProperty(Serializer.Property.METHOD, "xml");
         return new StreamingTextFilter((ReceivingContentHandler) copy.getContentHandler());

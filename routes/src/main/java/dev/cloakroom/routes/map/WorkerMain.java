@@ -67,7 +67,7 @@ final class WorkerMain {
                 toNode.write(WorkerProtocol.DONE);
                 toNode.writeUTF(contentType);
             } catch (ProblemException problem) {
-                toNode.write(WorkerProtocol.REFUSED);
+                toNode.write(WorkerProtocol.REJECTED);
                 toNode.writeUTF((problem.is(ErrorCode.TOO_LARGE) ? ErrorCode.TOO_LARGE : ErrorCode.MAP_FAILED).name());
                 toNode.writeUTF(problem.problem().detail());
             }
@@ -76,26 +76,26 @@ final class WorkerMain {
     }
 
     private String map(MapDefinition definition) throws IOException {
-        Source source = new Source(new DocumentInput());
+        BoundedXmlReader source = new BoundedXmlReader(new DocumentInput());
         OutputStream result = new BufferedOutputStream(new ResultOutput(), WorkerProtocol.BLOCK_SIZE);
         try {
             Stylesheet stylesheet = compiled.computeIfAbsent(definition.stylesheet(), Stylesheet::new);
             String contentType = "application/xml";
             if (definition.each() == null) {
-                BuildingContentHandler tree = stylesheet.newTree();
+                BuildingContentHandler tree = stylesheet.newTreeBuilder();
                 source.beginTree("The document", " Set the map's each, to transform it one element at a time.");
                 source.parseInto(tree);
                 contentType = stylesheet.transformDocument(tree.getDocumentNode(), definition.allowNoRecords(), result);
             } else {
                 RecordCheck records = new RecordCheck(definition.each(), definition.allowNoRecords(), source);
                 records.setContentHandler(
-                        new Splitter(definition.each(), source, stylesheet, stylesheet.newCopy(result)));
+                        new XmlSplitter(definition.each(), source, stylesheet, stylesheet.newCopyHandler(result)));
                 source.parseInto(records);
             }
             result.flush();
             return contentType;
         } catch (SAXException | SaxonApiException | RuntimeException | StackOverflowError e) {
-            throw source.explain(e);
+            throw source.toProblem(e);
         }
     }
 

@@ -120,7 +120,7 @@ final class WorkerProcess {
             reusable = call(fromWorker::readBoolean);
             return contentType;
         }
-        if (message != WorkerProtocol.REFUSED) {
+        if (message != WorkerProtocol.REJECTED) {
             throw new IOException("The map's worker process sent the unknown message " + message);
         }
         ProblemException problem =

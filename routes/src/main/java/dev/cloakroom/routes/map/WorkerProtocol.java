@@ -26,7 +26,7 @@ final class WorkerProtocol {
      * The document is rejected. The name of an error code and the detail follow, and then whether the worker can be
      * reused.
      */
-    static final int REFUSED = 5;
+    static final int REJECTED = 5;
 
     static final int BLOCK_SIZE = 64 * 1024;
 

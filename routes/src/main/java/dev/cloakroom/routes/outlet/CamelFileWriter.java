@@ -2,9 +2,9 @@ package dev.cloakroom.routes.outlet;
 
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.CamelUri;
+import dev.cloakroom.routes.DeliveryException;
 import dev.cloakroom.routes.EndpointFiles;
-import dev.cloakroom.routes.Refusal;
-import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.staging.folder.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,14 +48,14 @@ final class CamelFileWriter<T> {
     }
 
     /** Waits until no other thread writes the same file, since Camel's check and its rename are separate steps. */
-    Target reserve(Map<String, Object> headers) throws Refusal {
+    ReservedFile reserve(Map<String, Object> headers) throws DeliveryException {
         Exchange exchange = endpoint.createExchange();
         exchange.getIn().getHeaders().putAll(headers);
         String path;
         try {
             path = producer.createFileName(exchange);
         } catch (RuntimeException e) {
-            throw Refusal.forGood("bad-data", "Camel rejects the file's name: " + uri.describe(e) + ".");
+            throw DeliveryException.permanent("bad-data", "Camel rejects the file's name: " + uri.describe(e) + ".");
         }
         synchronized (reserved) {
             try {
@@ -67,7 +67,7 @@ final class CamelFileWriter<T> {
                 throw new IllegalStateException("The node is stopping", e);
             }
         }
-        return new Target(exchange, path);
+        return new ReservedFile(exchange, path);
     }
 
     private static GenericFileProducer<?> syncingProducer(FileEndpoint endpoint) throws Exception {
@@ -78,12 +78,12 @@ final class CamelFileWriter<T> {
     }
 
     /** A file path that is reserved for one writer until it is closed. */
-    final class Target implements AutoCloseable {
+    final class ReservedFile implements AutoCloseable {
         private final Exchange exchange;
         private final String path;
-        private volatile boolean wasTaken;
+        private volatile boolean alreadyExisted;
 
-        private Target(Exchange exchange, String path) {
+        private ReservedFile(Exchange exchange, String path) {
             this.exchange = exchange;
             this.path = path;
         }
@@ -96,16 +96,16 @@ final class CamelFileWriter<T> {
                 connectionPool.send(endpoint, exchange);
             }
             Exception failure = exchange.getException();
-            wasTaken = failure instanceof GenericFileOperationFailedException
+            alreadyExisted = failure instanceof GenericFileOperationFailedException
                     && String.valueOf(failure.getMessage()).startsWith(ALREADY_EXISTS + path);
-            if (failure != null && !wasTaken) {
+            if (failure != null && !alreadyExisted) {
                 throw RuntimeCamelException.wrapRuntimeCamelException(failure);
             }
         }
 
         /** Whether {@link #write} found an existing file with this name, and left it unchanged. */
-        boolean wasTaken() {
-            return wasTaken;
+        boolean alreadyExisted() {
+            return alreadyExisted;
         }
 
         /** Deletes the temporary file, and fails unless the existing file has exactly this content. */
@@ -120,7 +120,7 @@ final class CamelFileWriter<T> {
                 try (connection) {
                     files.operations().deleteFile(producer.createTempFileName(exchange, path));
                     if (!hasContent(files, content)) {
-                        throw Refusal.forNow(
+                        throw DeliveryException.retryable(
                                 "file-exists",
                                 "Another file named " + Json.write(FileUtil.stripPath(path)) + " exists at " + uri
                                         + ". Remove it, or set fileName or fileExist in the outlet's uri.");
@@ -128,7 +128,7 @@ final class CamelFileWriter<T> {
                     if (endpoint.getDoneFileName() != null) {
                         // The earlier attempt may have ended before it wrote the done file, which the receiver waits
                         // for.
-                        throw Refusal.forNow(
+                        throw DeliveryException.retryable(
                                 "file-exists",
                                 "The file " + Json.write(FileUtil.stripPath(path)) + " already exists at " + uri
                                         + ", but may lack its done file. Remove it,"
@@ -138,8 +138,8 @@ final class CamelFileWriter<T> {
             }
             if (endpoint instanceof FileEndpoint) {
                 // The attempt that wrote it may have crashed before its last sync.
-                Disk.sync(Path.of(path));
-                Disk.sync(Path.of(path).toAbsolutePath().resolveSibling("."));
+                DurableFiles.sync(Path.of(path));
+                DurableFiles.sync(Path.of(path).toAbsolutePath().resolveSibling("."));
             }
         }
 

@@ -3,10 +3,10 @@ package dev.cloakroom.routes.outlet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cloakroom.routes.CamelUri;
+import dev.cloakroom.routes.DeliveryException;
 import dev.cloakroom.routes.Outlet;
-import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.Facts;
+import dev.cloakroom.sql.MessageMetadata;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,38 +32,38 @@ import org.jspecify.annotations.Nullable;
 /** Delivers to any Camel producer, at least once: either the payload as a stream, or a placeholder as text. */
 public final class CamelOutlet implements Outlet {
     private final CamelUri uri;
-    private final @Nullable Placeholders placeholders;
-    private final Watchdog timeoutRunner;
+    private final @Nullable PlaceholderFactory placeholders;
+    private final IdleTimeoutRunner timeoutRunner;
     private final CamelContext camel = CamelUri.newContext();
     private final ProducerTemplate producer;
     private final @Nullable CamelFileWriter<?> files;
 
     /** Sends placeholders if {@code placeholders} is not null, and payloads otherwise. */
-    public CamelOutlet(CamelUri uri, Duration idleTimeout, @Nullable Placeholders placeholders) {
+    public CamelOutlet(CamelUri uri, Duration idleTimeout, @Nullable PlaceholderFactory placeholders) {
         this.uri = uri;
         this.placeholders = placeholders;
-        this.timeoutRunner = new Watchdog(uri.toString(), idleTimeout);
+        this.timeoutRunner = new IdleTimeoutRunner(uri.toString(), idleTimeout);
         camel.start();
         this.producer = camel.createProducerTemplate();
-        this.files = CamelUri.isOfFiles(uri.text())
+        this.files = CamelUri.isFileBased(uri.text())
                 ? new CamelFileWriter<>(uri, (GenericFileEndpoint<?>) camel.getEndpoint(uri.text()), producer)
                 : null;
     }
 
     @Override
-    public Sent send(Attempt attempt, Payload payload) throws Refusal {
+    public Result send(Attempt attempt, Payload payload) throws DeliveryException {
         if (placeholders == null) {
             sendPayload(attempt, payload);
-            return Written.FOR_GOOD;
+            return Written.NON_TRANSACTIONAL;
         }
         String json = placeholders.json(attempt);
         Map<String, Object> headers = Map.of(
                 Exchange.CONTENT_TYPE,
                 "application/cloudevents+json",
                 Exchange.FILE_NAME,
-                attempt.turn() + ".json",
+                attempt.id() + ".json",
                 "Idempotency-Key",
-                attempt.turn().toString());
+                attempt.id().toString());
         deliver(() -> new ByteArrayInputStream(json.getBytes(UTF_8)), unread -> json, headers);
         return new Forwarded(placeholders.deadline(), List.of());
     }
@@ -74,9 +74,9 @@ public final class CamelOutlet implements Outlet {
         camel.stop();
     }
 
-    private void sendPayload(Attempt attempt, Payload payload) throws Refusal {
-        Facts message = attempt.message();
-        Map<String, Object> headers = new HashMap<>(Labels.of(attempt));
+    private void sendPayload(Attempt attempt, Payload payload) throws DeliveryException {
+        MessageMetadata message = attempt.message();
+        Map<String, Object> headers = new HashMap<>(DeliveryHeaders.of(attempt));
         headers.put(Exchange.FILE_NAME, message.name());
         headers.put(Exchange.FILE_LENGTH, message.size());
         headers.put(Exchange.CONTENT_LENGTH, message.size());
@@ -85,28 +85,28 @@ public final class CamelOutlet implements Outlet {
             payload.open().transferTo(OutputStream.nullOutputStream());
             long count = deliver(payload::open, body -> body, headers);
             if (count < message.size()) {
-                throw Refusal.forGood(
+                throw DeliveryException.permanent(
                         "bad-data",
                         "The producer of " + uri + " returned after " + count + " of " + message.size()
                                 + " bytes. Use one that reads its whole body before it returns,"
                                 + " or set body: placeholder.");
             }
         } catch (IOException e) {
-            throw Refusal.unreadable(e);
+            throw DeliveryException.unreadable(e);
         }
     }
 
     /** Returns how many bytes of the content the producer has read. */
     private long deliver(Content content, Function<InputStream, Object> toBody, Map<String, Object> headers)
-            throws Refusal {
+            throws DeliveryException {
         CountedStream counted = new CountedStream(content.open());
         if (files == null) {
             run(counted, body -> producer.sendBodyAndHeaders(uri.text(), toBody.apply(body), headers));
             return counted.getCount();
         }
-        try (CamelFileWriter<?>.Target target = files.reserve(headers)) {
+        try (CamelFileWriter<?>.ReservedFile target = files.reserve(headers)) {
             run(counted, target::write);
-            if (target.wasTaken()) {
+            if (target.alreadyExisted()) {
                 // An attempt that is repeated after a crash may find the file that it wrote before.
                 run(content.open(), target::requireSameBytes);
             }
@@ -114,17 +114,17 @@ public final class CamelOutlet implements Outlet {
         return counted.getCount();
     }
 
-    private void run(InputStream content, Transfer transfer) throws Refusal {
+    private void run(InputStream content, Transfer transfer) throws DeliveryException {
         timeoutRunner.run(content, body -> {
             try {
                 transfer.run(body);
-            } catch (Refusal e) {
+            } catch (DeliveryException e) {
                 throw e;
             } catch (Exception | LinkageError e) {
                 boolean unreachable = Stream.of(
                                 ConnectException.class, UnknownHostException.class, NoRouteToHostException.class)
                         .anyMatch(kind -> ObjectHelper.getException(kind, e) != null);
-                throw Refusal.forNow(
+                throw DeliveryException.retryable(
                         unreachable ? "unreachable" : "io-error",
                         "The producer of " + uri + " failed: " + uri.describe(e)
                                 + ". Check its destination and the outlet's uri.");
@@ -133,7 +133,7 @@ public final class CamelOutlet implements Outlet {
     }
 
     private interface Content {
-        InputStream open() throws Refusal;
+        InputStream open() throws DeliveryException;
     }
 
     private interface Transfer {

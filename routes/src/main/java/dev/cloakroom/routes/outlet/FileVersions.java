@@ -1,14 +1,14 @@
 package dev.cloakroom.routes.outlet;
 
 import dev.cloakroom.protocol.Json;
+import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.routes.LifecycleStep;
 import dev.cloakroom.routes.Outlet;
-import dev.cloakroom.routes.Refusal;
-import dev.cloakroom.routes.Step;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.DeliveredFileDao;
 import dev.cloakroom.sql.DeliveredFileDao.DeliveredFile;
-import dev.cloakroom.sql.Entry;
-import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.staging.folder.RelativePath;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -29,12 +29,12 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
     /**
      * Locks the name against other deliveries until the thread's transaction ends, even if recovery has to finish it.
      */
-    void lock(Target target) throws Refusal {
+    void lock(RelativePath target) throws DeliveryException {
         long start = System.nanoTime();
         while (!files.tryLock(destination, target.toString())) {
             if (System.nanoTime() - start > LOCK_TIMEOUT.toNanos()) {
-                throw Refusal.forNow(
-                        FileNames.FILE_EXISTS, "Another delivery is still writing " + quoted(target) + ".");
+                throw DeliveryException.retryable(
+                        FileNameTemplate.FILE_EXISTS, "Another delivery is still writing " + quoted(target) + ".");
             }
             try {
                 Thread.sleep(LOCK_RETRY_DELAY.toMillis());
@@ -48,9 +48,9 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
     /**
      * Returns this attempt's outcome if the existing file is from a newer message. The caller must hold the lock.
      *
-     * @throws Refusal if it is unknown which of the two is newer
+     * @throws DeliveryException if it is unknown which of the two is newer
      */
-    Optional<Outlet.Sent> superseded(Target target, boolean exists) throws Refusal {
+    Optional<Outlet.Result> checkSuperseded(RelativePath target, boolean exists) throws DeliveryException {
         if (!exists) {
             // The newer files were removed. Their records would make this attempt's file look like one of them.
             files.deleteNewer(attempt.message().id(), destination, target.toString());
@@ -60,21 +60,21 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
                 .orElse(null);
         if (newer == null) {
             if (files.isOrderUnknown(attempt.message().id(), destination, target.toString())) {
-                throw Refusal.forGood(
-                        FileNames.FILE_EXISTS,
+                throw DeliveryException.permanent(
+                        FileNameTemplate.FILE_EXISTS,
                         quoted(target) + " may be newer than this message, which was accepted before the upgrade."
                                 + " To replace the file, delete it and retry. To keep it, terminate this delivery.");
             }
             return Optional.empty();
         }
         if (!newer.isConfirmed()) {
-            throw Refusal.forNow(
-                    FileNames.FILE_EXISTS,
+            throw DeliveryException.retryable(
+                    FileNameTemplate.FILE_EXISTS,
                     quoted(target) + " may be from the newer message " + newer.message()
                             + ", whose delivery was interrupted. Wait for that delivery to finish,"
                             + " or remove the file.");
         }
-        Entry event = Step.SUPERSEDED
+        JournalEntry event = LifecycleStep.SUPERSEDED
                 .of(
                         attempt.message(),
                         "Not written, because " + quoted(target) + " is already from the newer message "
@@ -84,7 +84,7 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
     }
 
     /** Records a file that gets its name when the thread's transaction commits. */
-    void recordInTransaction(Target target) {
+    void recordInTransaction(RelativePath target) {
         files.saveInTransaction(delivery(), destination, file(target, true, null));
     }
 
@@ -93,12 +93,12 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
     }
 
     /** Commits a record that the file may get this name. Call it before sending the request to the server. */
-    void recordUnconfirmed(Target target, @Nullable String tempName) {
+    void recordUnconfirmed(RelativePath target, @Nullable String tempName) {
         files.save(delivery(), destination, file(target, false, tempName));
     }
 
     /** Commits a record that the complete file has this name. */
-    void recordConfirmed(Target target) {
+    void recordConfirmed(RelativePath target) {
         files.save(delivery(), destination, file(target, true, null));
     }
 
@@ -107,23 +107,23 @@ record FileVersions(DeliveredFileDao files, String destination, Attempt attempt)
         files.delete(delivery());
     }
 
-    Optional<DeliveredFile> ofEarlierAttempt() {
+    Optional<DeliveredFile> findFromEarlierAttempt() {
         return files.find(delivery(), destination);
     }
 
-    List<String> unconfirmedTempNames(Target target) {
+    List<String> unconfirmedTempNames(RelativePath target) {
         return files.unconfirmedTempNames(destination, target.toString());
     }
 
-    private DeliveredFile file(Target target, boolean isConfirmed, @Nullable String tempName) {
+    private DeliveredFile file(RelativePath target, boolean isConfirmed, @Nullable String tempName) {
         return new DeliveredFile(attempt.message().id(), target.toString(), isConfirmed, tempName);
     }
 
     private UUID delivery() {
-        return attempt.turn().deliveryId();
+        return attempt.id().deliveryId();
     }
 
-    private static String quoted(Target target) {
+    private static String quoted(RelativePath target) {
         return Json.write(target.toString());
     }
 }

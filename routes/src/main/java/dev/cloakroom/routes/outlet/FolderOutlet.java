@@ -1,15 +1,15 @@
 package dev.cloakroom.routes.outlet;
 
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.Outlet;
-import dev.cloakroom.routes.Refusal;
-import dev.cloakroom.routes.outlet.FileNames.IfExists;
+import dev.cloakroom.routes.outlet.FileNameTemplate.IfExists;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.DeliveredFileDao;
-import dev.cloakroom.staging.Room;
+import dev.cloakroom.staging.QuotaManager;
 import dev.cloakroom.staging.folder.FolderUnavailableException;
 import dev.cloakroom.staging.folder.OutletFolder;
-import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.staging.folder.RelativePath;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import java.io.IOException;
@@ -23,18 +23,18 @@ import java.util.Optional;
 public final class FolderOutlet implements Outlet {
     private final OutletFolder destination;
     private final TransactionalFolder folder;
-    private final FileNames names;
+    private final FileNameTemplate names;
     private final IfExists ifExists;
     private final boolean isHandoverEnabled;
-    private final Room quotaManager;
+    private final QuotaManager quotaManager;
     private final DeliveredFileDao files;
 
     public FolderOutlet(
             OutletFolder destination,
-            FileNames names,
+            FileNameTemplate names,
             IfExists ifExists,
             boolean isHandoverEnabled,
-            Room quotaManager,
+            QuotaManager quotaManager,
             DeliveredFileDao files) {
         this.files = files;
         this.isHandoverEnabled = isHandoverEnabled;
@@ -46,8 +46,8 @@ public final class FolderOutlet implements Outlet {
     }
 
     @Override
-    public Sent send(Attempt attempt, Payload payload) throws Refusal {
-        Target target = names.of(attempt.message());
+    public Result send(Attempt attempt, Payload payload) throws DeliveryException {
+        RelativePath target = names.pathFor(attempt.message());
         InputStream bytes = payload.open();
         try {
             destination.verify();
@@ -59,48 +59,51 @@ public final class FolderOutlet implements Outlet {
             return write(link.isPresent() ? link.get() : folder.newFile(), link.isPresent(), bytes, target, attempt);
         } catch (IOException e) {
             throw destination.explain(e) instanceof FolderUnavailableException unavailable
-                    ? Refusal.forNow("folder-missing", String.valueOf(unavailable.getMessage()))
-                    : Refusal.forNow(
+                    ? DeliveryException.retryable("folder-missing", String.valueOf(unavailable.getMessage()))
+                    : DeliveryException.retryable(
                             "io-error",
-                            "The folder " + folder.root() + " cannot be written to: " + Faults.describe(e) + ".");
+                            "The folder " + folder.root() + " cannot be written to: " + ErrorClassifier.describe(e)
+                                    + ".");
         }
     }
 
     /** With {@code overwrite}, deliveries cannot share a commit, because two of them may have the same file name. */
     @Override
-    public boolean isQuick() {
+    public boolean canShareTransaction() {
         return ifExists != IfExists.OVERWRITE;
     }
 
     /** Reads the payload even if the file is a link, in order to verify its checksum. */
-    private Sent write(WorkFile file, boolean isLink, InputStream payload, Target target, Attempt attempt)
-            throws IOException, Refusal {
+    private Result write(WorkFile file, boolean isLink, InputStream payload, RelativePath target, Attempt attempt)
+            throws IOException, DeliveryException {
         try (file;
                 OutputStream copy = isLink
                         ? OutputStream.nullOutputStream()
-                        : quotaManager.forCopy(folder.root(), attempt.message().size(), file.output())) {
+                        : quotaManager.reserveForCopy(
+                                folder.root(), attempt.message().size(), file.output())) {
             payload.transferTo(copy);
             file.sync();
-            Target actual = reserveName(file, target, attempt);
+            RelativePath actual = reserveName(file, target, attempt);
             return ifExists == IfExists.OVERWRITE
                     ? keepNewest(file, isLink, target, attempt)
                     : new Written(
                             file::discard,
                             isLink,
                             Map.of(),
-                            FileNames.renameEvents(target, actual.toString(), attempt));
-        } catch (IOException | Refusal | RuntimeException | Error e) {
+                            FileNameTemplate.renameEvents(target, actual.toString(), attempt));
+        } catch (IOException | DeliveryException | RuntimeException | Error e) {
             file.discard();
             throw e;
         }
     }
 
     /** The name is reserved by now, so no other transaction can give it to a file before this one ends. */
-    private Sent keepNewest(WorkFile file, boolean isLink, Target target, Attempt attempt) throws IOException, Refusal {
+    private Result keepNewest(WorkFile file, boolean isLink, RelativePath target, Attempt attempt)
+            throws IOException, DeliveryException {
         FileVersions versions = new FileVersions(files, "folder " + folder.identity(), attempt);
         boolean exists = folder.contains(target);
         versions.lock(target);
-        Optional<Sent> superseded = versions.superseded(target, exists);
+        Optional<Result> superseded = versions.checkSuperseded(target, exists);
         if (superseded.isPresent()) {
             file.discard();
             return superseded.get();
@@ -117,17 +120,18 @@ public final class FolderOutlet implements Outlet {
     }
 
     /** Returns the name that the file will get. */
-    private Target reserveName(WorkFile file, Target target, Attempt attempt) throws IOException, Refusal {
-        Target unique = FileNames.withId(target, attempt.turn().deliveryId());
-        for (Target name : FileNames.candidates(target, ifExists, attempt)) {
-            if (ifExists == IfExists.OVERWRITE ? file.placeOver(name) : file.placeIfFree(name, unique)) {
+    private RelativePath reserveName(WorkFile file, RelativePath target, Attempt attempt)
+            throws IOException, DeliveryException {
+        RelativePath unique = FileNameTemplate.withId(target, attempt.id().deliveryId());
+        for (RelativePath name : FileNameTemplate.candidates(target, ifExists, attempt)) {
+            if (ifExists == IfExists.OVERWRITE ? file.placeReplacing(name) : file.placeIfFree(name, unique)) {
                 return name;
             }
         }
         throw fileExists(target);
     }
 
-    private Refusal fileExists(Target target) {
-        return FileNames.taken(target, folder.root().toString());
+    private DeliveryException fileExists(RelativePath target) {
+        return FileNameTemplate.fileExists(target, folder.root().toString());
     }
 }

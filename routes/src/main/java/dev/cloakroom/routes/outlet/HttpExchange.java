@@ -41,7 +41,7 @@ final class HttpExchange {
     private volatile boolean connected;
 
     /** A final response. {@code text} is the start of its body. */
-    record Answer(int status, HttpFields headers, String text) {
+    record FinalResponse(int status, HttpFields headers, String text) {
         boolean isSuccess() {
             return status / 100 == 2;
         }
@@ -74,7 +74,7 @@ final class HttpExchange {
      *
      * @throws ExecutionException with the cause, if there is no such response
      */
-    Answer send(Request request) throws ExecutionException, InterruptedException {
+    FinalResponse send(Request request) throws ExecutionException, InterruptedException {
         try {
             request.onRequestCommit(unused -> connected = true)
                     .onRequestSuccess(unused -> requestSent.complete(true))
@@ -98,7 +98,7 @@ final class HttpExchange {
             }
             bodyRead.completeOnTimeout(false, BODY_TIMEOUT.toNanos(), NANOSECONDS)
                     .get();
-            return new Answer(received.status(), received.headers(), body.toString(charset(received.headers())));
+            return new FinalResponse(received.status(), received.headers(), body.toString(charset(received.headers())));
         } finally {
             var unused = request.abort(new CancellationException("The rest is not needed"));
         }

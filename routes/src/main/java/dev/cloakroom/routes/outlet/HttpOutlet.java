@@ -1,11 +1,11 @@
 package dev.cloakroom.routes.outlet;
 
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.Outlet;
-import dev.cloakroom.routes.Refusal;
-import dev.cloakroom.routes.outlet.HttpExchange.Answer;
+import dev.cloakroom.routes.outlet.HttpExchange.FinalResponse;
 import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.Facts;
+import dev.cloakroom.sql.MessageMetadata;
 import java.io.EOFException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -68,14 +68,14 @@ public final class HttpOutlet implements Outlet {
     }
 
     @Override
-    public Sent send(Attempt attempt, Payload payload) throws Refusal {
+    public Result send(Attempt attempt, Payload payload) throws DeliveryException {
         HttpExchange exchange = new HttpExchange(attempt.message().size(), settings.idleTimeout());
         try {
-            Answer response = exchange.send(request(attempt, exchange.track(payload.open())));
+            FinalResponse response = exchange.send(request(attempt, exchange.track(payload.open())));
             if (!response.isSuccess()) {
                 throw statusFailure(response);
             }
-            return Written.FOR_GOOD;
+            return Written.NON_TRANSACTIONAL;
         } catch (ExecutionException e) {
             throw transportFailure(e.getCause(), exchange.wasConnected());
         } catch (InterruptedException e) {
@@ -90,11 +90,11 @@ public final class HttpOutlet implements Outlet {
     }
 
     private Request request(Attempt attempt, InputStream payload) {
-        Facts message = attempt.message();
-        return client.newRequest(settings.url().of(message))
+        MessageMetadata message = attempt.message();
+        return client.newRequest(settings.url().urlFor(message))
                 .method(settings.method())
                 .headers(headers -> {
-                    Labels.of(attempt).forEach(headers::put);
+                    DeliveryHeaders.of(attempt).forEach(headers::put);
                     settings.headers().forEach(headers::put);
                 })
                 .body(
@@ -109,7 +109,7 @@ public final class HttpOutlet implements Outlet {
                         });
     }
 
-    private Refusal statusFailure(Answer response) {
+    private DeliveryException statusFailure(FinalResponse response) {
         int status = response.status();
         String summary = settings.url() + " answered " + status + ". ";
         String quote = quote(response.text());
@@ -118,7 +118,8 @@ public final class HttpOutlet implements Outlet {
             String cause = status == 409
                     ? "It may still be processing an earlier attempt."
                     : "It is failing or overloaded, and its own log should say why.";
-            return Refusal.forNow("http-" + status, summary + cause + quote).askingFor(retryAfter(response.headers()));
+            return DeliveryException.retryable("http-" + status, summary + cause + quote)
+                    .withRetryAfter(retryAfter(response.headers()));
         }
         String advice = switch (status) {
             case 301, 302, 303, 307, 308 -> "Redirects are not followed. Set the outlet's url to the new address.";
@@ -127,7 +128,7 @@ public final class HttpOutlet implements Outlet {
             case 413 -> "Ask the receiver to raise its size limit.";
             default -> quote.isEmpty() ? "Ask the receiver why it rejects this payload." : "It rejects this payload.";
         };
-        return Refusal.forGood("http-" + status, summary + advice + quote);
+        return DeliveryException.permanent("http-" + status, summary + advice + quote);
     }
 
     private String quote(String body) {
@@ -151,20 +152,20 @@ public final class HttpOutlet implements Outlet {
         return Duration.ofMillis(Math.max(0, HttpDateTime.parseToEpoch(value) - now));
     }
 
-    private Refusal transportFailure(@Nullable Throwable failure, boolean connected) {
+    private DeliveryException transportFailure(@Nullable Throwable failure, boolean connected) {
         if (connected && failure instanceof TimeoutException) {
-            return Refusal.stalled(settings.url().toString(), settings.idleTimeout());
+            return DeliveryException.stalled(settings.url().toString(), settings.idleTimeout());
         }
         // Jetty describes a closed connection by dumping its state, the request's path included.
         String cause = failure == null || failure instanceof EOFException
                 ? "the connection was closed"
-                : secrets.apply(Faults.describe(failure));
+                : secrets.apply(ErrorClassifier.describe(failure));
         return connected
-                ? Refusal.forNow(
+                ? DeliveryException.retryable(
                         "io-error",
                         "The transfer to " + settings.url() + " was interrupted: " + cause
                                 + ". The receiver's log should say why.")
-                : Refusal.forNow(
+                : DeliveryException.retryable(
                         "unreachable",
                         settings.url() + " cannot be reached: " + cause
                                 + ". Check that it is running and that the outlet's url is correct.");

@@ -50,7 +50,7 @@ final class LoginThrottle {
 
     /** Allows one login. The thread that acquired it closes it. */
     final class Permit implements AutoCloseable {
-        void accepted() {
+        void recordSuccess() {
             synchronized (LoginThrottle.this) {
                 parallelUntil = clock.instant().plus(PARALLEL_LOGIN_WINDOW);
                 pausedUntil = Instant.MIN;
@@ -58,7 +58,7 @@ final class LoginThrottle {
             }
         }
 
-        void refused() {
+        void recordFailure() {
             synchronized (LoginThrottle.this) {
                 parallelUntil = Instant.MIN;
                 pausedUntil = clock.instant().plus(wasRejected ? LATER_PAUSE : FIRST_PAUSE);

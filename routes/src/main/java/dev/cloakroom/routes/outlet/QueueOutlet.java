@@ -1,10 +1,10 @@
 package dev.cloakroom.routes.outlet;
 
 import dev.cloakroom.protocol.Headers;
+import dev.cloakroom.routes.BrokerMessage;
+import dev.cloakroom.routes.DeliveryException;
 import dev.cloakroom.routes.Outlet;
-import dev.cloakroom.routes.Publication;
-import dev.cloakroom.routes.Refusal;
-import dev.cloakroom.routes.policy.Identifiers;
+import dev.cloakroom.routes.policy.SelectorFields;
 import dev.cloakroom.sql.Attempt;
 import java.time.Instant;
 import java.util.List;
@@ -21,19 +21,19 @@ public final class QueueOutlet implements Outlet {
     private static final String CONTENT_TYPE = "application/cloudevents+json;charset=utf-8";
 
     private final String queue;
-    private final Placeholders placeholders;
+    private final PlaceholderFactory placeholders;
 
-    public QueueOutlet(String queue, Placeholders placeholders) {
+    public QueueOutlet(String queue, PlaceholderFactory placeholders) {
         this.queue = queue;
         this.placeholders = placeholders;
     }
 
     @Override
-    public Sent send(Attempt attempt, Payload payload) throws Refusal {
+    public Result send(Attempt attempt, Payload payload) throws DeliveryException {
         // Fails if the payload is known to be missing, so that no consumer tries to fetch it.
         payload.open();
         Instant deadline = placeholders.deadline();
-        Map<String, Object> properties = Identifiers.of(attempt.message());
+        Map<String, Object> properties = SelectorFields.of(attempt.message());
         Optional.ofNullable(attempt.message().traceparent())
                 .ifPresent(parent -> properties.put(Headers.TRACEPARENT, parent));
         // The broker maps these to the content type in AMQP and STOMP. A consumer recognises a CloudEvent by that type.
@@ -41,15 +41,15 @@ public final class QueueOutlet implements Outlet {
         properties.put(Message.HDR_CONTENT_TYPE.toString(), CONTENT_TYPE);
         return new Forwarded(
                 deadline,
-                List.of(new Publication(
+                List.of(new BrokerMessage(
                         ActiveMQDestination.createQueue(queue),
                         placeholders.json(attempt),
                         properties,
-                        new Publication.Question(attempt.turn(), deadline))));
+                        new BrokerMessage.ReplyRequest(attempt.id(), deadline))));
     }
 
     @Override
-    public boolean isQuick() {
+    public boolean canShareTransaction() {
         return true;
     }
 }

@@ -1,6 +1,6 @@
 package dev.cloakroom.routes.outlet;
 
-import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.staging.folder.RelativePath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -34,7 +34,7 @@ record RemoteFolder(SftpClient sftp, String root) {
      * What exists at a path. {@code UNKNOWN} means that the account may not check, which is usual for an upload-only
      * account.
      */
-    enum Entry {
+    enum EntryType {
         NONE,
         FILE,
         FOLDER,
@@ -52,22 +52,22 @@ record RemoteFolder(SftpClient sftp, String root) {
                 && e.getStatus() != SftpConstants.SSH_FX_CONNECTION_LOST;
     }
 
-    static boolean isDenial(IOException failure) {
+    static boolean isDeniedOrUnsupported(IOException failure) {
         return failure instanceof SftpException e
                 && (e.getStatus() == SftpConstants.SSH_FX_PERMISSION_DENIED
                         || e.getStatus() == SftpConstants.SSH_FX_OP_UNSUPPORTED);
     }
 
     boolean isMissing() throws IOException {
-        return entryAt(root) == Entry.NONE;
+        return entryAt(root) == EntryType.NONE;
     }
 
-    Entry entry(Target target) throws IOException {
+    EntryType entryType(RelativePath target) throws IOException {
         return entryAt(path(target.toString()));
     }
 
     /** Lists a limited number of the names that have the prefix. Only the start of a very large folder is read. */
-    List<String> names(String prefix) throws IOException {
+    List<String> listNames(String prefix) throws IOException {
         try (CloseableHandle folder = sftp.openDir(root)) {
             return StreamSupport.stream(sftp.listDir(folder).spliterator(), false)
                     .limit(MAX_ENTRIES_READ)
@@ -108,7 +108,7 @@ record RemoteFolder(SftpClient sftp, String root) {
                     .filter(attributes -> attributes.getFlags().contains(SftpClient.Attribute.Size))
                     .map(SftpClient.Attributes::getSize);
         } catch (SftpException e) {
-            if (!isDenial(e)) {
+            if (!isDeniedOrUnsupported(e)) {
                 throw e;
             }
             stored = Optional.empty();
@@ -163,7 +163,7 @@ record RemoteFolder(SftpClient sftp, String root) {
      * Creates the target's parent folders. A failure is only logged: another delivery may have just created the folder,
      * and the next step fails if it is really missing.
      */
-    void createSubfolders(Target target) throws IOException {
+    void createSubfolders(RelativePath target) throws IOException {
         for (int depth = 1; depth < target.segments().size(); depth++) {
             String subfolder = path(String.join("/", target.segments().subList(0, depth)));
             if (!entryAt(subfolder).exists()) {
@@ -176,16 +176,16 @@ record RemoteFolder(SftpClient sftp, String root) {
         }
     }
 
-    private Entry entryAt(String path) throws IOException {
+    private EntryType entryAt(String path) throws IOException {
         try {
-            return sftp.stat(path).isDirectory() ? Entry.FOLDER : Entry.FILE;
+            return sftp.stat(path).isDirectory() ? EntryType.FOLDER : EntryType.FILE;
         } catch (SftpException e) {
             if (e.getStatus() == SftpConstants.SSH_FX_NO_SUCH_FILE
                     || e.getStatus() == SftpConstants.SSH_FX_NO_SUCH_PATH) {
-                return Entry.NONE;
+                return EntryType.NONE;
             }
-            if (isDenial(e)) {
-                return Entry.UNKNOWN;
+            if (isDeniedOrUnsupported(e)) {
+                return EntryType.UNKNOWN;
             }
             throw e;
         }

@@ -1,13 +1,13 @@
 package dev.cloakroom.routes.outlet;
 
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.Outlet;
-import dev.cloakroom.routes.Refusal;
-import dev.cloakroom.routes.outlet.FileNames.IfExists;
+import dev.cloakroom.routes.outlet.FileNameTemplate.IfExists;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.DeliveredFileDao;
 import dev.cloakroom.sql.DeliveredFileDao.DeliveredFile;
-import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.staging.folder.RelativePath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -23,7 +23,7 @@ public final class SftpOutlet implements Outlet {
     private final DeliveredFileDao files;
     private final SftpTempFiles tempFiles;
     private final SshSessions sessions;
-    private final Watchdog timeoutRunner;
+    private final IdleTimeoutRunner timeoutRunner;
     private final Lock renameLock = new ReentrantLock(true);
 
     /**
@@ -32,7 +32,7 @@ public final class SftpOutlet implements Outlet {
      * @param tempFile whether a file is written under a temporary name, and renamed when it is complete
      */
     public record Settings(
-            SshLogin login, FileNames names, IfExists ifExists, boolean tempFile, Duration idleTimeout) {}
+            SshLogin login, FileNameTemplate names, IfExists ifExists, boolean tempFile, Duration idleTimeout) {}
 
     /** {@code owner} distinguishes this outlet's temporary files from those of any other outlet or node. */
     public SftpOutlet(Settings settings, String owner, DeliveredFileDao files) {
@@ -40,19 +40,19 @@ public final class SftpOutlet implements Outlet {
         this.files = files;
         this.tempFiles = new SftpTempFiles(owner);
         this.sessions = new SshSessions(settings.login(), settings.idleTimeout());
-        this.timeoutRunner = new Watchdog(settings.login().toString(), settings.idleTimeout());
+        this.timeoutRunner = new IdleTimeoutRunner(settings.login().toString(), settings.idleTimeout());
     }
 
     @Override
-    public Sent send(Attempt attempt, Payload payload) throws Refusal {
-        Target target = settings.names().of(attempt.message());
+    public Result send(Attempt attempt, Payload payload) throws DeliveryException {
+        RelativePath target = settings.names().pathFor(attempt.message());
         FileVersions versions = new FileVersions(files, destination(), attempt);
-        DeliveredFile earlier = versions.ofEarlierAttempt().orElse(null);
+        DeliveredFile earlier = versions.findFromEarlierAttempt().orElse(null);
         if (earlier != null && earlier.isConfirmed()) {
             return SftpUpload.delivered(target, earlier.name(), attempt);
         }
         InputStream bytes = payload.open();
-        boolean isRetry = attempt.failures() == 0 && attempt.turn().attempt() > 1;
+        boolean isRetry = attempt.failures() == 0 && attempt.id().attempt() > 1;
         ClientSession session = sessions.open(isRetry);
         try {
             // Closing the session closes this too, without waiting for the server.
@@ -65,8 +65,9 @@ public final class SftpOutlet implements Outlet {
                     : upload.send(target, bytes);
         } catch (IOException e) {
             // The library reports a lost connection as a timeout.
-            String cause = session.isOpen() ? Faults.describe(e) : "the connection was closed";
-            throw Refusal.forNow("io-error", "The folder " + destination() + " cannot be written to: " + cause + ".");
+            String cause = session.isOpen() ? ErrorClassifier.describe(e) : "the connection was closed";
+            throw DeliveryException.retryable(
+                    "io-error", "The folder " + destination() + " cannot be written to: " + cause + ".");
         } finally {
             session.close(true);
         }

@@ -50,7 +50,7 @@ final class SftpTempFiles {
     synchronized void removeLeftovers(RemoteFolder folder) {
         if (mayHaveLeftovers.getAndSet(false)) {
             try {
-                for (String name : folder.names(prefix)) {
+                for (String name : folder.listNames(prefix)) {
                     if (!IN_USE.contains(name)) {
                         folder.remove(name);
                     }
@@ -61,7 +61,7 @@ final class SftpTempFiles {
         }
     }
 
-    void renameDenied() {
+    void recordRenameDenied() {
         renameWasDenied = true;
     }
 

@@ -1,16 +1,16 @@
 package dev.cloakroom.routes.outlet;
 
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.Outlet;
-import dev.cloakroom.routes.Outlet.Sent;
+import dev.cloakroom.routes.Outlet.Result;
 import dev.cloakroom.routes.Outlet.Written;
-import dev.cloakroom.routes.Refusal;
-import dev.cloakroom.routes.outlet.FileNames.IfExists;
-import dev.cloakroom.routes.outlet.RemoteFolder.Entry;
+import dev.cloakroom.routes.outlet.FileNameTemplate.IfExists;
+import dev.cloakroom.routes.outlet.RemoteFolder.EntryType;
 import dev.cloakroom.sql.Attempt;
 import dev.cloakroom.sql.DeliveredFileDao.DeliveredFile;
-import dev.cloakroom.staging.folder.Target;
+import dev.cloakroom.staging.folder.RelativePath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import org.apache.sshd.sftp.client.SftpClient.CloseableHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One delivery attempt to an SFTP server. SFTP requests run on the threads of {@link Watchdog}, and catalog queries run
+ * One delivery attempt to an SFTP server. SFTP requests run on the threads of {@link IdleTimeoutRunner}, and catalog queries run
  * on the caller's thread.
  *
  * <p>A rename cannot take part in the delivery's transaction. So the catalog records it before it is requested, and
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class SftpUpload {
     private final SftpOutlet.Settings settings;
     private final RemoteFolder folder;
-    private final Watchdog timeoutRunner;
+    private final IdleTimeoutRunner timeoutRunner;
     private final SftpTempFiles tempFiles;
     private final Lock renameLock;
     private final FileVersions versions;
@@ -44,7 +44,7 @@ final class SftpUpload {
     SftpUpload(
             SftpOutlet.Settings settings,
             RemoteFolder folder,
-            Watchdog timeoutRunner,
+            IdleTimeoutRunner timeoutRunner,
             SftpTempFiles tempFiles,
             Lock renameLock,
             FileVersions versions) {
@@ -56,36 +56,37 @@ final class SftpUpload {
         this.versions = versions;
     }
 
-    static Sent delivered(Target requested, String actual, Attempt attempt) {
-        return new Written(() -> {}, false, Map.of(), FileNames.renameEvents(requested, actual, attempt));
+    static Result delivered(RelativePath requested, String actual, Attempt attempt) {
+        return new Written(() -> {}, false, Map.of(), FileNameTemplate.renameEvents(requested, actual, attempt));
     }
 
     /**
      * Checks whether an interrupted attempt did deliver the file, and records it if so. Only the file's content can
      * prove that.
      */
-    boolean confirm(DeliveredFile earlier, Outlet.Payload payload) throws IOException, Refusal {
+    boolean confirm(DeliveredFile earlier, Outlet.Payload payload) throws IOException, DeliveryException {
         String tempName = earlier.tempName();
         if ((tempName != null && call(() -> folder.remove(tempName)))
                 || !timeoutRunner.call(payload.open(), bytes -> folder.hasContent(earlier.name(), bytes))) {
             return false;
         }
-        versions.recordConfirmed(Target.of(earlier.name().split("/", -1)));
+        versions.recordConfirmed(RelativePath.of(earlier.name().split("/", -1)));
         return true;
     }
 
-    Sent send(Target target, InputStream payload) throws IOException, Refusal {
+    Result send(RelativePath target, InputStream payload) throws IOException, DeliveryException {
         if (call(folder::isMissing)) {
-            throw Refusal.forNow(
+            throw DeliveryException.retryable(
                     "folder-missing",
                     "The folder " + versions.destination()
                             + " is missing. Ask the server's owner to create it, or fix the outlet's url.");
         }
-        Entry existing = call(() -> folder.entry(target));
+        EntryType existing = call(() -> folder.entryType(target));
         if (settings.ifExists() == IfExists.FAIL && existing.exists()) {
             throw fileExists(target);
         }
-        List<Target> names = new ArrayList<>(FileNames.candidates(target, settings.ifExists(), versions.attempt()));
+        List<RelativePath> names =
+                new ArrayList<>(FileNameTemplate.candidates(target, settings.ifExists(), versions.attempt()));
         if (!settings.tempFile()) {
             return writeDirectly(names, payload);
         }
@@ -94,7 +95,7 @@ final class SftpUpload {
             names.remove(target);
         }
         if (names.isEmpty()) {
-            throw Refusal.forNow(
+            throw DeliveryException.retryable(
                     "io-error",
                     "The server does not report whether a file in " + versions.destination()
                             + " exists, and would replace it. Allow listing on the server, or set the outlet's"
@@ -103,7 +104,7 @@ final class SftpUpload {
         String tempName = tempFiles.reserve();
         boolean isDone = false;
         try {
-            Sent sent = writeAndRename(tempName, target, names, payload);
+            Result sent = writeAndRename(tempName, target, names, payload);
             isDone = true;
             return sent;
         } finally {
@@ -112,10 +113,10 @@ final class SftpUpload {
     }
 
     /** Returns false if a rename could silently replace a file. Fails if the server is known to deny every rename. */
-    private boolean isRenameSafe(Entry existing) throws IOException, Refusal {
+    private boolean isRenameSafe(EntryType existing) throws IOException, DeliveryException {
         try {
             run(() -> tempFiles.checkRenameIsAllowed(folder));
-            return existing != Entry.UNKNOWN
+            return existing != EntryType.UNKNOWN
                     || settings.ifExists() == IfExists.OVERWRITE
                     || !call(() -> tempFiles.renameReplaces(folder));
         } catch (IOException e) {
@@ -123,13 +124,13 @@ final class SftpUpload {
         }
     }
 
-    private Sent writeAndRename(String tempName, Target target, List<Target> names, InputStream payload)
-            throws IOException, Refusal {
+    private Result writeAndRename(String tempName, RelativePath target, List<RelativePath> names, InputStream payload)
+            throws IOException, DeliveryException {
         CloseableHandle file;
         try {
             file = call(() -> folder.create(tempName));
         } catch (IOException e) {
-            throw RemoteFolder.isDenial(e) ? tempFileDenied("create", e) : e;
+            throw RemoteFolder.isDeniedOrUnsupported(e) ? tempFileDenied("create", e) : e;
         }
         try {
             transfer(payload, bytes -> folder.write(tempName, file, bytes));
@@ -141,9 +142,9 @@ final class SftpUpload {
         } catch (IOException e) {
             removeAfterFailure(e, tempName);
             throw e;
-        } catch (Refusal e) {
+        } catch (DeliveryException e) {
             // Any other failure is a stall, after which the server would not answer a delete request either.
-            if (e.error().code().equals(FileNames.FILE_EXISTS)) {
+            if (e.error().code().equals(FileNameTemplate.FILE_EXISTS)) {
                 removeAfterFailure(e, tempName);
             }
             throw e;
@@ -154,10 +155,11 @@ final class SftpUpload {
      * Renames the file to its final name. Locking the name holds a catalog connection, so renames run one at a time: a
      * server that hangs can then hold only one connection.
      */
-    private Sent renameToFinalName(String tempName, Target target, List<Target> names) throws IOException, Refusal {
+    private Result renameToFinalName(String tempName, RelativePath target, List<RelativePath> names)
+            throws IOException, DeliveryException {
         try {
             if (!renameLock.tryLock(settings.idleTimeout().toMillis(), TimeUnit.MILLISECONDS)) {
-                throw Refusal.stalled(settings.login().toString(), settings.idleTimeout());
+                throw DeliveryException.stalled(settings.login().toString(), settings.idleTimeout());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -174,40 +176,41 @@ final class SftpUpload {
         }
     }
 
-    private Sent overwrite(String tempName, Target target) throws IOException, Refusal {
+    private Result overwrite(String tempName, RelativePath target) throws IOException, DeliveryException {
         // The server may still carry out the rename of an interrupted attempt. Deleting its temporary file prevents
         // that.
         for (String interrupted : versions.unconfirmedTempNames(target)) {
             call(() -> folder.remove(interrupted));
         }
-        Entry existing = call(() -> folder.entry(target));
-        if (existing == Entry.FOLDER) {
+        EntryType existing = call(() -> folder.entryType(target));
+        if (existing == EntryType.FOLDER) {
             throw fileExists(target);
         }
-        Optional<Sent> superseded = versions.superseded(target, existing != Entry.NONE);
+        Optional<Result> superseded = versions.checkSuperseded(target, existing != EntryType.NONE);
         if (superseded.isPresent()) {
             call(() -> folder.remove(tempName));
             return superseded.get();
         }
         try {
-            rename(tempName, target, existing != Entry.NONE);
+            rename(tempName, target, existing != EntryType.NONE);
         } catch (IOException e) {
             throw explainRename(e);
         }
-        return Written.FOR_GOOD;
+        return Written.NON_TRANSACTIONAL;
     }
 
-    private Sent renameToFreeName(String tempName, Target target, List<Target> names) throws IOException, Refusal {
+    private Result renameToFreeName(String tempName, RelativePath target, List<RelativePath> names)
+            throws IOException, DeliveryException {
         IOException rejection = null;
-        for (Target name : names) {
-            Entry existing = call(() -> folder.entry(name));
+        for (RelativePath name : names) {
+            EntryType existing = call(() -> folder.entryType(name));
             try {
                 if (!existing.exists()) {
                     rename(tempName, name, false);
                     return delivered(target, name.toString(), versions.attempt());
                 }
             } catch (IOException e) {
-                if (existing == Entry.NONE || !RemoteFolder.isRejection(e)) {
+                if (existing == EntryType.NONE || !RemoteFolder.isRejection(e)) {
                     throw explainRename(e);
                 }
                 rejection = e;
@@ -216,7 +219,7 @@ final class SftpUpload {
         throw fileExists(target, rejection);
     }
 
-    private void rename(String tempName, Target name, boolean replace) throws IOException, Refusal {
+    private void rename(String tempName, RelativePath name, boolean replace) throws IOException, DeliveryException {
         versions.recordUnconfirmed(name, tempName);
         try {
             run(() -> {
@@ -235,11 +238,11 @@ final class SftpUpload {
         versions.recordConfirmed(name);
     }
 
-    private Sent writeDirectly(List<Target> names, InputStream payload) throws IOException, Refusal {
+    private Result writeDirectly(List<RelativePath> names, InputStream payload) throws IOException, DeliveryException {
         run(() -> folder.createSubfolders(names.get(0)));
         IOException rejection = null;
-        for (Target name : names) {
-            Entry existing = call(() -> folder.entry(name));
+        for (RelativePath name : names) {
+            EntryType existing = call(() -> folder.entryType(name));
             if (existing.exists()) {
                 continue;
             }
@@ -270,48 +273,49 @@ final class SftpUpload {
     private void removeAfterFailure(Exception failure, String name) {
         try {
             call(() -> folder.remove(name));
-        } catch (IOException | Refusal e) {
+        } catch (IOException | DeliveryException e) {
             failure.addSuppressed(e);
         }
     }
 
     private IOException explainRename(IOException failure) {
-        if (!RemoteFolder.isDenial(failure)) {
+        if (!RemoteFolder.isDeniedOrUnsupported(failure)) {
             return failure;
         }
-        tempFiles.renameDenied();
+        tempFiles.recordRenameDenied();
         return tempFileDenied("rename", failure);
     }
 
     private static IOException tempFileDenied(String action, IOException denial) {
-        return new IOException("the account may not " + action + " a temporary file (" + Faults.describe(denial)
-                + "). Allow this on the server, or set the outlet's tempFile to false");
+        return new IOException(
+                "the account may not " + action + " a temporary file (" + ErrorClassifier.describe(denial)
+                        + "). Allow this on the server, or set the outlet's tempFile to false");
     }
 
-    private Refusal fileExists(Target target) {
-        return FileNames.taken(target, versions.destination());
+    private DeliveryException fileExists(RelativePath target) {
+        return FileNameTemplate.fileExists(target, versions.destination());
     }
 
     /** Without stat, an existing file cannot be distinguished from a missing permission. */
-    private Refusal fileExists(Target target, @Nullable IOException rejection) {
+    private DeliveryException fileExists(RelativePath target, @Nullable IOException rejection) {
         return rejection == null
                 ? fileExists(target)
-                : Refusal.forNow(
-                        FileNames.FILE_EXISTS,
+                : DeliveryException.retryable(
+                        FileNameTemplate.FILE_EXISTS,
                         versions.destination() + " rejects the name " + Json.write(target.toString()) + " ("
-                                + Faults.describe(rejection)
+                                + ErrorClassifier.describe(rejection)
                                 + "). The file exists, or the account may not use that name.");
     }
 
-    private <T> T call(IOSupplier<T> request) throws IOException, Refusal {
+    private <T> T call(IOSupplier<T> request) throws IOException, DeliveryException {
         return timeoutRunner.call(InputStream.nullInputStream(), unused -> request.get());
     }
 
-    private void run(IORunnable requests) throws IOException, Refusal {
+    private void run(IORunnable requests) throws IOException, DeliveryException {
         transfer(InputStream.nullInputStream(), unused -> requests.run());
     }
 
-    private void transfer(InputStream payload, IOConsumer<InputStream> requests) throws IOException, Refusal {
+    private void transfer(InputStream payload, IOConsumer<InputStream> requests) throws IOException, DeliveryException {
         timeoutRunner.call(payload, bytes -> {
             requests.accept(bytes);
             return true;

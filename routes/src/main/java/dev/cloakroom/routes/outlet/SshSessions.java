@@ -1,7 +1,7 @@
 package dev.cloakroom.routes.outlet;
 
-import dev.cloakroom.routes.Faults;
-import dev.cloakroom.routes.Refusal;
+import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.routes.ErrorClassifier;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -57,7 +57,7 @@ final class SshSessions implements AutoCloseable {
      * @param isRetry whether an operator or a rule has retried the delivery, in which case a rejected login may have
      *     been fixed
      */
-    ClientSession open(boolean isRetry) throws Refusal {
+    ClientSession open(boolean isRetry) throws DeliveryException {
         preferKnownKeyTypes();
         try (LoginThrottle.Permit permit = throttle.acquire(isRetry)) {
             return logIn(permit);
@@ -73,26 +73,26 @@ final class SshSessions implements AutoCloseable {
         }
     }
 
-    private ClientSession logIn(LoginThrottle.Permit permit) throws Refusal {
+    private ClientSession logIn(LoginThrottle.Permit permit) throws DeliveryException {
         ClientSession session;
         try {
             session = client.connect(login.user(), login.host(), login.port())
                     .verify(timeout, CancelOption.CANCEL_ON_TIMEOUT, CancelOption.CANCEL_ON_INTERRUPT)
                     .getSession();
         } catch (IOException | RuntimeException e) {
-            throw unreachable("cannot be reached: " + Faults.describe(e)
+            throw unreachable("cannot be reached: " + ErrorClassifier.describe(e)
                     + ". Check that it is running and that the outlet's url is correct");
         }
         try {
             Optional.ofNullable(login.key()).ifPresent(session::addPublicKeyIdentity);
             Optional.ofNullable(login.password()).ifPresent(session::addPasswordIdentity);
             session.auth().verify(timeout);
-            permit.accepted();
+            permit.recordSuccess();
             return session;
         } catch (IOException | RuntimeException e) {
             session.close(true);
             if (disconnectCode(e) == SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE) {
-                permit.refused();
+                permit.recordFailure();
             }
             throw unreachable(describeLoginFailure(e));
         }
@@ -104,12 +104,12 @@ final class SshSessions implements AutoCloseable {
     }
 
     /** A server has several host keys, and presents the one whose type the client lists first. */
-    private synchronized void preferKnownKeyTypes() throws Refusal {
+    private synchronized void preferKnownKeyTypes() throws DeliveryException {
         List<String> known;
         try {
             known = login.knownKeyTypes();
         } catch (IOException | RuntimeException e) {
-            throw unreachable("cannot be verified, because knownHosts cannot be read: " + Faults.describe(e));
+            throw unreachable("cannot be verified, because knownHosts cannot be read: " + ErrorClassifier.describe(e));
         }
         List<NamedFactory<Signature>> signatures = new ArrayList<>(client.getSignatureFactories());
         signatures.sort(
@@ -125,7 +125,7 @@ final class SshSessions implements AutoCloseable {
                         + " "
                         + login.host();
             case SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE -> LOGIN_REJECTED;
-            default -> "aborted the login: " + Faults.describe(failure);
+            default -> "aborted the login: " + ErrorClassifier.describe(failure);
         };
     }
 
@@ -133,7 +133,7 @@ final class SshSessions implements AutoCloseable {
         return failure instanceof SshException ssh ? ssh.getDisconnectCode() : 0;
     }
 
-    private Refusal unreachable(String reason) {
-        return Refusal.forNow("unreachable", login + " " + reason + ".");
+    private DeliveryException unreachable(String reason) {
+        return DeliveryException.retryable("unreachable", login + " " + reason + ".");
     }
 }

@@ -2,7 +2,7 @@ package dev.cloakroom.routes.outlet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.staging.folder.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -66,7 +66,7 @@ final class SyncedFileOperations extends FileOperations {
 
     private static void sync(Path path) {
         try {
-            Disk.sync(path);
+            DurableFiles.sync(path);
         } catch (NoSuchFileException e) {
             // The program that reads the folder has already removed the file.
         } catch (IOException e) {

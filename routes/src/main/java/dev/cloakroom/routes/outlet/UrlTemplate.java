@@ -3,7 +3,7 @@ package dev.cloakroom.routes.outlet;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.PercentEncoding;
-import dev.cloakroom.sql.Facts;
+import dev.cloakroom.sql.MessageMetadata;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
@@ -17,8 +17,8 @@ public final class UrlTemplate {
     private static final Pattern URL_PATTERN = Pattern.compile("(?i)(https?://[^/?#@{}\\s]+)(/[^?#]*)?(\\?[^#]*)?");
 
     private final String origin;
-    private final List<Template> segments;
-    private final Template query;
+    private final List<FieldTemplate> segments;
+    private final FieldTemplate query;
     private final String pathText;
     private final String queryText;
 
@@ -42,13 +42,13 @@ public final class UrlTemplate {
         }
         pathText = requireNonNullElse(parts.group(2), "");
         queryText = requireNonNullElse(parts.group(3), "");
-        segments = Stream.of(pathText.split("/", -1)).map(Template::new).toList();
-        query = new Template(queryText);
+        segments = Stream.of(pathText.split("/", -1)).map(FieldTemplate::new).toList();
+        query = new FieldTemplate(queryText);
     }
 
-    URI of(Facts message) {
+    URI urlFor(MessageMetadata message) {
         List<String> path = new ArrayList<>();
-        for (Template template : segments) {
+        for (FieldTemplate template : segments) {
             String segment = template.fill(message, value -> PercentEncoding.encode(value.replaceAll("[/\\\\]", "_")));
             // A server would drop an empty segment, and treat . and .. as the current and the parent folder.
             path.add(template.hasFields() && segment.matches("\\.{0,2}") ? "_" + segment : segment);

@@ -19,7 +19,7 @@ import org.apache.activemq.artemis.selector.strict.TokenMgrError;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A JMS selector over {@link Identifiers}. Unknown identifiers are rejected, because a misspelt one would silently
+ * A JMS selector over {@link SelectorFields}. Unknown identifiers are rejected, because a misspelt one would silently
  * never match.
  */
 public final class Selector {
@@ -99,7 +99,8 @@ public final class Selector {
                 throw new IllegalArgumentException(
                         "has " + token.image + " in double quotes. Put text in single quotes");
             case StrictParserConstants.ID -> {
-                if (!identifiers.contains(token.image) && !token.image.matches(Identifiers.PROPERTY + "[a-z0-9_]+")) {
+                if (!identifiers.contains(token.image)
+                        && !token.image.matches(SelectorFields.PROPERTY_PREFIX + "[a-z0-9_]+")) {
                     throw new IllegalArgumentException(
                             "has the unknown identifier " + token.image + ". It can use "
                                     + String.join(", ", identifiers)

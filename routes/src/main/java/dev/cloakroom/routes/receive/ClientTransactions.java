@@ -8,10 +8,10 @@ import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.protocol.Transaction.Phase;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.Entry;
-import dev.cloakroom.sql.Topics;
-import dev.cloakroom.sql.Transactions;
-import dev.cloakroom.sql.Whole;
+import dev.cloakroom.sql.ClientTransactionDao;
+import dev.cloakroom.sql.CompletedDraft;
+import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.JournalTopics;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,12 +30,12 @@ public final class ClientTransactions {
 
     private final ReceiveRoute route;
     private final Services services;
-    private final Transactions transactions;
+    private final ClientTransactionDao transactions;
 
     public ClientTransactions(ReceiveRoute route, Services services) {
         this.route = route;
         this.services = services;
-        this.transactions = services.catalog().transactions();
+        this.transactions = services.catalog().clientTransactions();
     }
 
     /**
@@ -66,9 +66,9 @@ public final class ClientTransactions {
             if (transaction.state() != Phase.OPEN) {
                 return transaction;
             }
-            for (Whole upload : uploads(transaction)) {
+            for (CompletedDraft upload : uploads(transaction)) {
                 Uncheck.run(() -> services.staging()
-                        .requireDraft(upload.draft(), upload.sums().size()));
+                        .requireDraft(upload.draft(), upload.digest().size()));
             }
             return move(transaction, Phase.PREPARED);
         });
@@ -97,7 +97,7 @@ public final class ClientTransactions {
         for (int count = PAGE_SIZE; count == PAGE_SIZE; ) {
             count = services.coordinator().call(() -> {
                 List<UUID> idle = transactions.lockIdle(services.now(), PAGE_SIZE);
-                idle.forEach(id -> transactions.move(id, Phase.ROLLED_BACK, services.now()));
+                idle.forEach(id -> transactions.setState(id, Phase.ROLLED_BACK, services.now()));
                 return idle.size();
             });
         }
@@ -125,9 +125,9 @@ public final class ClientTransactions {
     }
 
     /** Returns all uploads of the transaction. Throws if one of them is unfinished. */
-    private List<Whole> uploads(Transaction transaction) {
-        List<Whole> finished = services.catalog().uploads().finishedIn(transaction.id());
-        Set<UUID> ids = finished.stream().map(Whole::id).collect(toSet());
+    private List<CompletedDraft> uploads(Transaction transaction) {
+        List<CompletedDraft> finished = services.catalog().uploads().findFinishedIn(transaction.id());
+        Set<UUID> ids = finished.stream().map(CompletedDraft::id).collect(toSet());
         for (UUID upload : transaction.messages()) {
             if (!ids.contains(upload)) {
                 throw new ProblemException(
@@ -168,7 +168,7 @@ public final class ClientTransactions {
                     + " by " + decision.actor() + ".";
             services.catalog()
                     .events()
-                    .add(List.of(new Entry(Topics.NODE, "warn", text)
+                    .add(List.of(new JournalEntry(JournalTopics.NODE, "warn", text)
                             .step("transaction-" + state)
                             .actor(decision.actor())
                             .counts(Map.of(
@@ -183,11 +183,11 @@ public final class ClientTransactions {
     }
 
     private Transaction move(Transaction transaction, Phase state) {
-        transactions.move(transaction.id(), state, services.now());
+        transactions.setState(transaction.id(), state, services.now());
         return transactions.lock(transaction.id()).orElseThrow();
     }
 
-    private final class Commit implements Reception {
+    private final class Commit implements UploadOperation {
         private final UUID id;
         private final Decision decision;
         private @Nullable Transaction result;
@@ -203,13 +203,13 @@ public final class ClientTransactions {
         }
 
         @Override
-        public Batch record() {
+        public DraftBatch record() {
             result = lockUnless(id, Phase.ROLLED_BACK, "cannot be committed");
             requireConfirmed(result, decision);
             if (result.state() == Phase.COMMITTED) {
-                return Batch.NONE;
+                return DraftBatch.NONE;
             }
-            Batch batch = new Batch(id, uploads(result));
+            DraftBatch batch = new DraftBatch(id, uploads(result));
             result = settle(result, Phase.COMMITTED, decision);
             return batch;
         }

@@ -60,7 +60,7 @@ final class FetchFilter<T> implements GenericFileFilter<T> {
     @Override
     public boolean accept(GenericFile<T> file) {
         String name = file.getFileNameOnly();
-        return !name.equals(WatchedFolder.WORK)
+        return !name.equals(WatchedFolder.WORK_FOLDER)
                 && (userFilter == null || userFilter.accept(file))
                 && OriginalRemover.removalOf(name).filter(dao::hasRemoval).isEmpty()
                 && (file.isDirectory() || !skipsKeptFiles || !isKept(identify(file)));

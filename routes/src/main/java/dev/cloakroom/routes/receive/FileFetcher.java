@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.EndpointFiles;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.routes.receive.Sightings.Look;
+import dev.cloakroom.routes.receive.FileSettleTracker.FileSnapshot;
 import dev.cloakroom.sql.Ids;
 import dev.cloakroom.sql.SourceFileDao;
 import dev.cloakroom.sql.SourceFileDao.Removal;
@@ -51,8 +51,8 @@ final class FileFetcher<T> implements Processor {
     private static final Duration LONG_POLL_INTERVAL = Duration.ofMinutes(1);
 
     private final GenericFileEndpoint<T> endpoint;
-    private final Supplier<Feed> settings;
-    private final FeedReceiver receiver;
+    private final Supplier<CamelSourceSettings> settings;
+    private final CamelSourceReceiver receiver;
     private final Services services;
     private final SourceFileDao dao;
     private final @Nullable Expression moveFailed;
@@ -64,7 +64,10 @@ final class FileFetcher<T> implements Processor {
     private boolean hasWaitedInPoll;
 
     private FileFetcher(
-            GenericFileEndpoint<T> endpoint, Supplier<Feed> settings, FeedReceiver receiver, Services services)
+            GenericFileEndpoint<T> endpoint,
+            Supplier<CamelSourceSettings> settings,
+            CamelSourceReceiver receiver,
+            Services services)
             throws Exception {
         String inbox = settings.get().inbox().name();
         this.endpoint = endpoint;
@@ -77,7 +80,7 @@ final class FileFetcher<T> implements Processor {
         // An explicit idempotent=false asks for every file at every poll.
         boolean skipsKeptFiles = keepsFiles && !Boolean.FALSE.equals(endpoint.getIdempotent());
         this.filter = new FetchFilter<>(inbox, endpoint, dao, skipsKeptFiles);
-        this.warning = new SourceWarning(services.warnings(), FeedRoute.warningKey(inbox));
+        this.warning = new SourceWarning(services.warnings(), CamelSource.warningKey(inbox));
         if (endpoint.getIdempotent() == null && endpoint.getIdempotentKey() == null) {
             // With noop=true Camel would remember names, and skip a new version of a file until the next start.
             endpoint.setIdempotent(false);
@@ -92,7 +95,10 @@ final class FileFetcher<T> implements Processor {
      * returned processor.
      */
     static <T> Processor install(
-            GenericFileEndpoint<T> endpoint, Supplier<Feed> settings, FeedReceiver receiver, Services services)
+            GenericFileEndpoint<T> endpoint,
+            Supplier<CamelSourceSettings> settings,
+            CamelSourceReceiver receiver,
+            Services services)
             throws Exception {
         if (endpoint instanceof FileEndpoint
                 && !endpoint.isNoop()
@@ -113,8 +119,8 @@ final class FileFetcher<T> implements Processor {
         @SuppressWarnings("unchecked")
         var file = (GenericFile<T>) requireNonNull(exchange.getProperty(ExchangePropertyKey.FILE_EXCHANGE_FILE));
         SourceFile original = filter.identify(file);
-        Optional<Look> snapshot =
-                endpoint instanceof FileEndpoint ? Look.at(Path.of(original.path())) : Optional.empty();
+        Optional<FileSnapshot> snapshot =
+                endpoint instanceof FileEndpoint ? FileSnapshot.at(Path.of(original.path())) : Optional.empty();
         String sha256;
         try {
             sha256 = receive(exchange, original, snapshot);
@@ -173,7 +179,7 @@ final class FileFetcher<T> implements Processor {
     }
 
     /** Receives the file, and returns the SHA-256 of the bytes that were read. */
-    private String receive(Exchange exchange, SourceFile original, Optional<Look> snapshot) throws Exception {
+    private String receive(Exchange exchange, SourceFile original, Optional<FileSnapshot> snapshot) throws Exception {
         Message message = exchange.getMessage();
         MessageDigest digest = DigestUtils.getSha256Digest();
         try (InputStream body =
@@ -198,13 +204,13 @@ final class FileFetcher<T> implements Processor {
     }
 
     private void dispose(
-            Exchange exchange, GenericFile<T> file, SourceFile original, Optional<Look> snapshot, String sha256)
+            Exchange exchange, GenericFile<T> file, SourceFile original, Optional<FileSnapshot> snapshot, String sha256)
             throws IOException, FileRefusedException {
         Path path = Path.of(original.path());
         if (keepsFiles) {
             dao.keep(original);
         } else if (endpoint.isDelete() && snapshot.isPresent()) {
-            if (Look.at(path).equals(snapshot)) {
+            if (FileSnapshot.at(path).equals(snapshot)) {
                 try {
                     new KeptOriginals(requireNonNull(settings.get().folder()), services.clock())
                             .keepFile(path.toAbsolutePath(), snapshot.get());
@@ -296,8 +302,8 @@ final class FileFetcher<T> implements Processor {
      * Returns whether the file was modified in place. Replacing it does not count, because the open stream still reads
      * the whole original.
      */
-    private static boolean wasWrittenTo(Path file, Look before) throws IOException {
-        return Look.at(file)
+    private static boolean wasWrittenTo(Path file, FileSnapshot before) throws IOException {
+        return FileSnapshot.at(file)
                 .filter(now -> Objects.equals(now.identity(), before.identity()) && !now.equals(before))
                 .isPresent();
     }

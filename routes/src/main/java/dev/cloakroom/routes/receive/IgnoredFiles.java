@@ -1,6 +1,6 @@
 package dev.cloakroom.routes.receive;
 
-import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.staging.folder.DurableFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
@@ -18,11 +18,11 @@ final class IgnoredFiles {
     private IgnoredFiles() {}
 
     /** Returns a file that matches the patterns, but is in a subfolder or is a symbolic link. */
-    static Optional<Path> firstMisplaced(Watch settings) throws IOException {
+    static Optional<Path> firstMisplaced(FolderSourceSettings settings) throws IOException {
         try (DirectoryStream<Path> entries =
                 Files.newDirectoryStream(settings.path(), entry -> !settings.excludes(entry))) {
             for (Path entry : entries) {
-                if (Files.isSymbolicLink(entry) && settings.wants(entry)) {
+                if (Files.isSymbolicLink(entry) && settings.accepts(entry)) {
                     return Optional.of(entry);
                 }
                 Optional<Path> file = isOrdinarySubfolder(entry) ? firstMatching(settings, entry) : Optional.empty();
@@ -34,12 +34,12 @@ final class IgnoredFiles {
         return Optional.empty();
     }
 
-    static boolean hasRefused(Watch settings) throws IOException {
-        Path refused = settings.path().resolve(WatchedFolder.REFUSED);
+    static boolean hasRefused(FolderSourceSettings settings) throws IOException {
+        Path refused = settings.path().resolve(WatchedFolder.REFUSED_FOLDER);
         if (Files.isDirectory(refused)) {
             try (DirectoryStream<Path> folders = Files.newDirectoryStream(refused, Files::isDirectory)) {
                 for (Path folder : folders) {
-                    if (!Disk.list(folder, "*").isEmpty()) {
+                    if (!DurableFiles.list(folder, "*").isEmpty()) {
                         return true;
                     }
                 }
@@ -54,15 +54,15 @@ final class IgnoredFiles {
      */
     private static boolean isOrdinarySubfolder(Path entry) {
         return Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)
-                && !entry.endsWith(WatchedFolder.WORK)
-                && !entry.endsWith(WatchedFolder.REFUSED)
-                && !Files.exists(entry.resolve(WatchedFolder.WORK));
+                && !entry.endsWith(WatchedFolder.WORK_FOLDER)
+                && !entry.endsWith(WatchedFolder.REFUSED_FOLDER)
+                && !Files.exists(entry.resolve(WatchedFolder.WORK_FOLDER));
     }
 
-    private static Optional<Path> firstMatching(Watch settings, Path folder) {
+    private static Optional<Path> firstMatching(FolderSourceSettings settings, Path folder) {
         try (Stream<Path> entries = Files.walk(folder)) {
             return entries.limit(MAX_ENTRIES)
-                    .filter(entry -> Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS) && settings.wants(entry))
+                    .filter(entry -> Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS) && settings.accepts(entry))
                     .findFirst();
         } catch (IOException | UncheckedIOException e) {
             // The folder is not readable, like lost+found, or has just been removed.

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.map.Mapping;
-import dev.cloakroom.sql.Envelope;
-import dev.cloakroom.sql.Keep;
-import dev.cloakroom.sql.Terms;
+import dev.cloakroom.routes.map.XsltStep;
+import dev.cloakroom.sql.PayloadRetention;
+import dev.cloakroom.sql.UploadMetadata;
+import dev.cloakroom.sql.UploadOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,13 +26,13 @@ public record Inbox(
         String name,
         String store,
         long maxSize,
-        Keep keep,
+        PayloadRetention keep,
         boolean sha256,
         boolean publish,
         boolean requiresTransaction,
         Duration uploadExpiry,
         List<String> origins,
-        @Nullable Mapping map) {
+        @Nullable XsltStep map) {
 
     /** Throws {@link ProblemException} if a payload's declared or current size exceeds the inbox's maximum. */
     public void requireFits(long size) {
@@ -46,7 +46,7 @@ public record Inbox(
     /**
      * Throws {@link ProblemException} if the upload's options are not allowed. It is called before any byte is read.
      */
-    void requireAllows(Terms options) {
+    void requireAllowed(UploadOptions options) {
         requireFits(requireNonNullElse(options.length(), 0L));
         if (requiresTransaction && options.transaction() == null && !options.isPartial()) {
             throw new ProblemException(
@@ -58,12 +58,12 @@ public record Inbox(
     }
 
     /** Returns the metadata for an upload to this inbox. */
-    public Envelope envelope(
+    public UploadMetadata metadata(
             @Nullable String fileName,
             @Nullable String sender,
             @Nullable String contentType,
             Map<String, String> properties) {
-        return new Envelope(
+        return new UploadMetadata(
                 name,
                 fileName,
                 sender,
@@ -74,11 +74,11 @@ public record Inbox(
                 null);
     }
 
-    boolean maps(Terms options) {
+    boolean appliesMap(UploadOptions options) {
         return map != null && !options.isPartial() && options.repeats() == null;
     }
 
-    boolean hashes(Terms options) {
+    boolean needsSha256(UploadOptions options) {
         return options.sha256() != null || options.repeats() != null || (sha256 && !options.isPartial());
     }
 }

@@ -3,9 +3,9 @@ package dev.cloakroom.routes.receive;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.routes.receive.Sightings.Look;
+import dev.cloakroom.routes.receive.FileSettleTracker.FileSnapshot;
 import dev.cloakroom.sql.Ids;
-import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.staging.folder.DurableFiles;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -41,25 +41,25 @@ final class KeptOriginals {
     private final Clock clock;
 
     KeptOriginals(Path watched, Clock clock) {
-        this.workFolder = watched.resolve(WatchedFolder.WORK);
+        this.workFolder = watched.resolve(WatchedFolder.WORK_FOLDER);
         this.received = workFolder.resolve("received");
         this.clock = clock;
     }
 
     /** Keeps a watched file's folder. If a power cut undoes this, the folder's key shows that it was received. */
-    void keepFolder(Path holder, Look whenRead) throws IOException {
+    void keepFolder(Path holder, FileSnapshot whenRead) throws IOException {
         if (!Files.isDirectory(received)) {
-            Disk.createFolder(received);
+            DurableFiles.createFolder(received);
         }
         Files.move(holder, folderFor(holder.getFileName().toString(), whenRead), StandardCopyOption.ATOMIC_MOVE);
     }
 
     /** Keeps a file that was read in place. If it has been replaced since, the new file is received as well. */
-    void keepFile(Path file, Look whenRead) throws IOException {
-        String holder = Ids.next() + WatchedFolder.TAKEN;
-        Disk.createFolders(received);
+    void keepFile(Path file, FileSnapshot whenRead) throws IOException {
+        String holder = Ids.next() + WatchedFolder.HOLDER_SUFFIX;
+        DurableFiles.createFolders(received);
         Path folder = folderFor(holder, whenRead);
-        if (Look.at(WatchedFolder.moveInto(folder, file))
+        if (FileSnapshot.at(WatchedFolder.moveInto(folder, file))
                 .filter(found -> !found.equals(whenRead))
                 .isPresent()) {
             requeue(folder, holder);
@@ -93,7 +93,7 @@ final class KeptOriginals {
             return;
         }
         Duration age = Duration.between(Instant.ofEpochMilli(Long.parseLong(name.group(3))), clock.instant());
-        List<Path> files = Disk.list(folder, "*");
+        List<Path> files = DurableFiles.list(folder, "*");
         if (files.isEmpty()) {
             if (age.compareTo(MOVE_TIME) > 0) {
                 requeue(folder, name.group(1));
@@ -102,7 +102,7 @@ final class KeptOriginals {
         }
         Path file = files.get(0);
         boolean isDue = age.compareTo(retention) >= 0 && !open.isBeingWritten(file);
-        if (!Look.at(file).map(KeptOriginals::stamp).equals(Optional.of(name.group(2)))) {
+        if (!FileSnapshot.at(file).map(KeptOriginals::stamp).equals(Optional.of(name.group(2)))) {
             LOG.warn(
                     "{} was changed after it had been received. If its bytes differ, the whole file becomes a second message",
                     Json.write(requireNonNull(workFolder.getParent())
@@ -118,14 +118,14 @@ final class KeptOriginals {
 
     private void requeue(Path folder, String holder) throws IOException {
         Files.move(folder, workFolder.resolve(holder), StandardCopyOption.ATOMIC_MOVE);
-        Disk.sync(workFolder);
+        DurableFiles.sync(workFolder);
     }
 
-    private Path folderFor(String holder, Look whenRead) {
+    private Path folderFor(String holder, FileSnapshot whenRead) {
         return received.resolve(holder + "_" + stamp(whenRead) + "_" + clock.millis());
     }
 
-    private static String stamp(Look snapshot) {
+    private static String stamp(FileSnapshot snapshot) {
         return snapshot.size() + "_" + snapshot.modified().to(TimeUnit.NANOSECONDS);
     }
 }

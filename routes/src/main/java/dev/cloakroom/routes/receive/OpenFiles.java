@@ -2,7 +2,7 @@ package dev.cloakroom.routes.receive;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.staging.folder.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -61,7 +61,7 @@ final class OpenFiles {
 
     private static List<Path> visibleEntries(Path folder) {
         try {
-            return Disk.list(folder, "[0-9]*");
+            return DurableFiles.list(folder, "[0-9]*");
         } catch (IOException e) {
             return List.of();
         }

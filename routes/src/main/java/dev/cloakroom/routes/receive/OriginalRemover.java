@@ -25,7 +25,7 @@ import org.apache.commons.codec.digest.DigestUtils;
  * first renamed to a name that no sender uses, and then read again. The removal is recorded before the rename, and can
  * be resumed after any step.
  */
-record OriginalRemover(EndpointFiles<?> files, SourceFileDao dao, FeedReceiver receiver) {
+record OriginalRemover(EndpointFiles<?> files, SourceFileDao dao, CamelSourceReceiver receiver) {
     private static final Pattern TEMPORARY_NAME =
             Pattern.compile("cloakroom-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\\.fetched");
 
@@ -53,7 +53,7 @@ record OriginalRemover(EndpointFiles<?> files, SourceFileDao dao, FeedReceiver r
         if (!files.version(path).equals(Optional.of(removal.file().version()))) {
             // The file no longer exists, or has been replaced by a file that a later poll will fetch.
             dao.delete(removal);
-        } else if (receiver.feed().get().verifyOriginals()) {
+        } else if (receiver.settings().get().verifyOriginals()) {
             files.rename(path, temporaryPath(removal));
             removeRenamed(removal);
         } else {

@@ -1,7 +1,7 @@
 package dev.cloakroom.routes.receive;
 
-import dev.cloakroom.routes.Camel;
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.CamelSetup;
+import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.PublishRoute;
 import dev.cloakroom.routes.Services;
 import java.time.Duration;
@@ -22,7 +22,7 @@ public final class ReceiveRoute extends RouteBuilder {
 
     private final Services services;
     /** Each store has its own commit group, so that a frozen store does not delay uploads to the others. */
-    private final Map<String, GroupCommit<Reception>> commitGroups = new ConcurrentHashMap<>();
+    private final Map<String, GroupCommit<UploadOperation>> commitGroups = new ConcurrentHashMap<>();
 
     public ReceiveRoute(CamelContext camel, Services services) {
         super(camel);
@@ -36,16 +36,17 @@ public final class ReceiveRoute extends RouteBuilder {
 
         from(RECEIVE)
                 .routeId("receive")
-                .setBody(Camel.step(Reception.class, operation -> operation.write() ? operation : null))
+                .setBody(CamelSetup.step(UploadOperation.class, operation -> operation.write() ? operation : null))
                 .filter(body().isNotNull())
                 .process()
-                .body(Reception.class, this::commitWithOthers);
+                .body(UploadOperation.class, this::commitWithOthers);
 
         from(COMMIT)
                 .routeId("commit")
-                .errorHandler(Camel.rollBackQuietly())
+                .errorHandler(CamelSetup.rollbackErrorHandler())
                 .transacted()
-                .setBody(Camel.steps(Reception.class, group -> Admission.of(group, services)))
+                .setBody(CamelSetup.batchStep(
+                        UploadOperation.class, group -> MessageCommitter.createMessages(group, services)))
                 .to(PublishRoute.PUBLISH);
     }
 
@@ -54,23 +55,23 @@ public final class ReceiveRoute extends RouteBuilder {
      *
      * @param errorPrefix the start of the message of the {@link ProblemException} that reports a failure
      */
-    void run(Reception operation, String errorPrefix) {
+    void run(UploadOperation operation, String errorPrefix) {
         try {
             producer.sendBody(RECEIVE, operation);
         } catch (CamelExecutionException e) {
-            throw Faults.problem(errorPrefix, e);
+            throw ErrorClassifier.toProblem(errorPrefix, e);
         }
     }
 
-    private void commitWithOthers(Reception operation) {
+    private void commitWithOthers(UploadOperation operation) {
         operation
-                .lane()
+                .commitGroup()
                 .map(store -> commitGroups.computeIfAbsent(
                         store, first -> new GroupCommit<>(this::commit, Duration.ofMillis(500))))
                 .ifPresentOrElse(group -> group.commit(operation), () -> commit(List.of(operation)));
     }
 
-    private void commit(List<Reception> group) {
+    private void commit(List<UploadOperation> group) {
         producer.sendBody(COMMIT, group);
     }
 }

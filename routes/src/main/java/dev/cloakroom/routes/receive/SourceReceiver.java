@@ -7,7 +7,7 @@ import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.IsolationGate;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.SourceReadDao;
-import dev.cloakroom.sql.Terms;
+import dev.cloakroom.sql.UploadOptions;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -28,14 +28,14 @@ public final class SourceReceiver implements AutoCloseable {
     private static final int CRASHES_BEFORE_ISOLATION = 3;
     private static final Duration CRASH_COUNT_RETENTION = Duration.ofDays(30);
 
-    private final Receiver receiver;
+    private final UploadService receiver;
     private final Services services;
     private final SourceReadDao reads;
     private final IsolationGate gate;
     private final UUID process = UUID.randomUUID();
     private final Set<UUID> reading = ConcurrentHashMap.newKeySet();
 
-    public SourceReceiver(Receiver receiver, Services services, IsolationGate gate) {
+    public SourceReceiver(UploadService receiver, Services services, IsolationGate gate) {
         this.gate = gate;
         this.receiver = receiver;
         this.services = services;
@@ -59,7 +59,7 @@ public final class SourceReceiver implements AutoCloseable {
      * @param identity identifies the file. It must be the same for each attempt, on every node
      * @throws ProblemException if a later attempt may succeed
      */
-    void receive(Inbox inbox, String identity, Terms options, Upload upload) throws FileRefusedException {
+    void receive(Inbox inbox, String identity, UploadOptions options, IncomingFile upload) throws FileRefusedException {
         UUID file = UUID.nameUUIDFromBytes((inbox.name() + "\n" + identity).getBytes(UTF_8));
         int crashes = gate.run(() -> {
             int count = reads.start(file, process);
@@ -88,8 +88,8 @@ public final class SourceReceiver implements AutoCloseable {
         }
     }
 
-    void forget(Inbox inbox, String key) {
-        receiver.forget(inbox, key);
+    void forgetKey(Inbox inbox, String key) {
+        receiver.forgetKey(inbox, key);
     }
 
     /** Throws if the problem is with the file itself, and not with the node or the connection to the source. */
@@ -100,12 +100,12 @@ public final class SourceReceiver implements AutoCloseable {
         }
     }
 
-    private void read(UUID file, Inbox inbox, Terms options, Upload upload) {
-        Consignment only = Consignment.of(upload);
+    private void read(UUID file, Inbox inbox, UploadOptions options, IncomingFile upload) {
+        UploadBatch only = UploadBatch.of(upload);
         reading.add(file);
         try {
             receiver.receive(inbox, options, () -> {
-                Optional<Upload> next = only.next();
+                Optional<IncomingFile> next = only.next();
                 if (next.isEmpty()) {
                     reads.finish(file);
                     reading.remove(file);

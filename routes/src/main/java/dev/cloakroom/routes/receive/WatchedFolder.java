@@ -6,12 +6,12 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Names;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.routes.receive.Sightings.Look;
+import dev.cloakroom.routes.receive.FileSettleTracker.FileSnapshot;
 import dev.cloakroom.sql.Ids;
-import dev.cloakroom.sql.Terms;
-import dev.cloakroom.staging.folder.Disk;
+import dev.cloakroom.sql.UploadOptions;
+import dev.cloakroom.staging.folder.DurableFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -46,17 +46,17 @@ public final class WatchedFolder {
      * The prefix of the keys of watched files. Such a key is kept as long as its file exists, however short the history
      * is.
      */
-    public static final String KEYS = "watch\n";
+    public static final String KEY_PREFIX = "watch\n";
 
-    static final String WORK = ".cloakroom";
-    static final String TAKEN = ".taken";
-    static final String REFUSED = "refused";
+    static final String WORK_FOLDER = ".cloakroom";
+    static final String HOLDER_SUFFIX = ".taken";
+    static final String REFUSED_FOLDER = "refused";
 
     /** An inspection looks at every kept file, so the pause after it is this many times as long as the inspection. */
     private static final int PAUSE_FACTOR = 10;
 
     private final SourceReceiver receiver;
-    private final Sightings settleTracker = new Sightings();
+    private final FileSettleTracker settleTracker = new FileSettleTracker();
     private final KeptOriginals originals;
     private final Path workFolder;
 
@@ -71,7 +71,7 @@ public final class WatchedFolder {
     public WatchedFolder(Path path, SourceReceiver receiver, Services services) {
         this.receiver = receiver;
         this.originals = new KeptOriginals(path, services.clock());
-        this.workFolder = path.resolve(WORK);
+        this.workFolder = path.resolve(WORK_FOLDER);
         this.waitingWarning = new SourceWarning(services.warnings(), "watch waiting " + path);
         this.misplacedWarning = new SourceWarning(services.warnings(), "watch misplaced " + path);
         this.refusedWarning = new SourceWarning(services.warnings(), "watch refused " + path);
@@ -80,11 +80,12 @@ public final class WatchedFolder {
     /**
      * Polls the folder once. A file that fails does not block the others, and is retried after it has settled again.
      */
-    public void poll(Watch settings) throws IOException {
+    public void poll(FolderSourceSettings settings) throws IOException {
         settleTracker.forgetMissing();
         OpenFiles open = new OpenFiles(settings.path());
-        for (Path holder : Files.isDirectory(workFolder) ? Disk.list(workFolder, "*" + TAKEN) : List.<Path>of()) {
-            List<Path> files = Disk.list(holder, "*");
+        for (Path holder :
+                Files.isDirectory(workFolder) ? DurableFiles.list(workFolder, "*" + HOLDER_SUFFIX) : List.<Path>of()) {
+            List<Path> files = DurableFiles.list(holder, "*");
             if (files.isEmpty()) {
                 remove(settings, holder);
             } else {
@@ -100,7 +101,7 @@ public final class WatchedFolder {
     }
 
     /** Checks the kept originals, and warns of files that will not be received. */
-    public void inspect(Watch settings) throws IOException {
+    public void inspect(FolderSourceSettings settings) throws IOException {
         long start = System.nanoTime();
         if (start - nextInspection < 0) {
             return;
@@ -116,7 +117,7 @@ public final class WatchedFolder {
         misplacedWarning.publish();
         if (IgnoredFiles.hasRefused(settings)) {
             refusedWarning.add(
-                    inbox + " has set files aside in " + settings.path().resolve(REFUSED)
+                    inbox + " has set files aside in " + settings.path().resolve(REFUSED_FOLDER)
                             + ", each with its reason. Fix them and move them back, or delete them.");
         }
         refusedWarning.publish();
@@ -130,9 +131,9 @@ public final class WatchedFolder {
     }
 
     /** Returns the files that have stopped changing, oldest first. */
-    private List<Path> settledFiles(Watch settings) throws IOException {
+    private List<Path> settledFiles(FolderSourceSettings settings) throws IOException {
         Map<Path, FileTime> settled = new HashMap<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(settings.path(), settings::wants)) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(settings.path(), settings::accepts)) {
             for (Path file : files) {
                 settleTracker
                         .settled(file, settings.settle())
@@ -145,16 +146,17 @@ public final class WatchedFolder {
                 .toList();
     }
 
-    private void attempt(Watch settings, Path file, OpenFiles open, IOBiConsumer<Path, Look> step) {
+    private void attempt(
+            FolderSourceSettings settings, Path file, OpenFiles open, IOBiConsumer<Path, FileSnapshot> step) {
         try {
-            Optional<Look> snapshot = settleTracker.settled(file, settings.settle());
+            Optional<FileSnapshot> snapshot = settleTracker.settled(file, settings.settle());
             if (snapshot.isPresent() && open.isBeingWritten(file)) {
                 postpone(file, "A process still has it open for writing");
             } else if (snapshot.isPresent()) {
                 step.accept(file, snapshot.get());
             }
         } catch (IOException | ProblemException | JdbiException e) {
-            LOG.warn("{}", postpone(file, Faults.describe(e)));
+            LOG.warn("{}", postpone(file, ErrorClassifier.describe(e)));
         }
     }
 
@@ -165,23 +167,23 @@ public final class WatchedFolder {
         return sentence;
     }
 
-    private void take(Watch settings, Path file, OpenFiles open) throws IOException {
-        Disk.createFolder(workFolder);
+    private void take(FolderSourceSettings settings, Path file, OpenFiles open) throws IOException {
+        DurableFiles.createFolder(workFolder);
         Path taken = moveInto(newHolder(), file);
         settleTracker.moved(file, taken);
         attempt(settings, taken, open, (same, snapshot) -> receive(settings, taken, snapshot));
     }
 
-    private void receive(Watch settings, Path file, Look snapshot) throws IOException {
+    private void receive(FolderSourceSettings settings, Path file, FileSnapshot snapshot) throws IOException {
         Path holder = requireNonNull(file.getParent());
-        String key = KEYS + holder.getFileName();
+        String key = KEY_PREFIX + holder.getFileName();
         try {
             try (InputStream bytes = openVerified(file, snapshot)) {
                 receiver.receive(
                         settings.inbox(),
                         key,
-                        Terms.plain(key, snapshot.size()),
-                        new Upload(settings.inbox().envelope(name(file), null, null, Map.of()), bytes));
+                        UploadOptions.forSourceFile(key, snapshot.size()),
+                        new IncomingFile(settings.inbox().metadata(name(file), null, null, Map.of()), bytes));
             } catch (ProblemException e) {
                 if (e.is(ErrorCode.KEY_REUSED)) {
                     // The writer continued after the commit, so the file counts as a new one.
@@ -204,17 +206,17 @@ public final class WatchedFolder {
     }
 
     /** Deletes the key only after the sync, when a power cut can no longer bring the file back. */
-    private void remove(Watch settings, Path emptyHolder) throws IOException {
-        Disk.sync(emptyHolder);
-        receiver.forget(settings.inbox(), KEYS + emptyHolder.getFileName());
+    private void remove(FolderSourceSettings settings, Path emptyHolder) throws IOException {
+        DurableFiles.sync(emptyHolder);
+        receiver.forgetKey(settings.inbox(), KEY_PREFIX + emptyHolder.getFileName());
         Files.delete(emptyHolder);
     }
 
-    private static void setAside(Watch settings, Path file, String reason) throws IOException {
-        Path refused = settings.path().resolve(REFUSED);
+    private static void setAside(FolderSourceSettings settings, Path file, String reason) throws IOException {
+        Path refused = settings.path().resolve(REFUSED_FOLDER);
         String id = Ids.next().toString();
-        Disk.createFolder(refused);
-        Disk.sync(Files.writeString(refused.resolve(id + ".txt"), reason + "\n"));
+        DurableFiles.createFolder(refused);
+        DurableFiles.sync(Files.writeString(refused.resolve(id + ".txt"), reason + "\n"));
         LOG.warn(
                 "{} is set aside. {}",
                 Json.write(moveInto(refused.resolve(id), file).toString()),
@@ -222,14 +224,14 @@ public final class WatchedFolder {
     }
 
     private Path newHolder() {
-        return workFolder.resolve(Ids.next() + TAKEN);
+        return workFolder.resolve(Ids.next() + HOLDER_SUFFIX);
     }
 
     static Path moveInto(Path folder, Path file) throws IOException {
-        Disk.createFolder(folder);
+        DurableFiles.createFolder(folder);
         Path moved = Files.move(file, folder.resolve(file.getFileName()), StandardCopyOption.ATOMIC_MOVE);
-        Disk.sync(folder);
-        Disk.sync(requireNonNull(file.getParent()));
+        DurableFiles.sync(folder);
+        DurableFiles.sync(requireNonNull(file.getParent()));
         return moved;
     }
 
@@ -242,7 +244,7 @@ public final class WatchedFolder {
     }
 
     /** Opens the file. Reading fails at the end if a writer has changed the file in the meantime. */
-    private static InputStream openVerified(Path file, Look snapshot) throws IOException {
+    private static InputStream openVerified(Path file, FileSnapshot snapshot) throws IOException {
         return new ProxyInputStream(Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS)) {
             @Override
             protected void afterRead(int count) throws IOException {
@@ -253,7 +255,7 @@ public final class WatchedFolder {
         };
     }
 
-    private static boolean isUnchanged(Path file, Look snapshot) throws IOException {
-        return Look.at(file).equals(Optional.of(snapshot));
+    private static boolean isUnchanged(Path file, FileSnapshot snapshot) throws IOException {
+        return FileSnapshot.at(file).equals(Optional.of(snapshot));
     }
 }

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.cloakroom.protocol.DeliveryError.Category;
+import dev.cloakroom.routes.DeliveryException;
 import dev.cloakroom.routes.Outlet;
-import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.Facts;
-import dev.cloakroom.sql.Turn;
+import dev.cloakroom.sql.AttemptId;
+import dev.cloakroom.sql.MessageMetadata;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -70,10 +70,10 @@ class HttpOutletTest {
 
     @ParameterizedTest
     @CsvSource({"100000, 0", "1, 100"})
-    void theStatusDecidesThoughTheBodyNeverEnds(int bytes, int pauseMillis) throws Refusal {
+    void theStatusDecidesThoughTheBodyNeverEnds(int bytes, int pauseMillis) throws DeliveryException {
         respondForever("HTTP/1.1 200 OK||", "x".repeat(bytes), pauseMillis);
 
-        assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.FOR_GOOD);
+        assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.NON_TRANSACTIONAL);
     }
 
     @ParameterizedTest
@@ -92,10 +92,10 @@ class HttpOutletTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"100 Continue", "102 Processing", "103 Early Hints"})
-    void anInterimStatusIsIgnored(String status) throws Refusal {
+    void anInterimStatusIsIgnored(String status) throws DeliveryException {
         respond("HTTP/1.1 " + status + "||HTTP/1.1 204 No Content||");
 
-        assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.FOR_GOOD);
+        assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.NON_TRANSACTIONAL);
     }
 
     @Test
@@ -109,7 +109,7 @@ class HttpOutletTest {
     }
 
     @Test
-    void oneConnectionServesSeveralDeliveries() throws Refusal {
+    void oneConnectionServesSeveralDeliveries() throws DeliveryException {
         serve((in, out) -> {
             for (int i = 0; i < 20; i++) {
                 in.skipNBytes(SMALL_SIZE);
@@ -119,7 +119,7 @@ class HttpOutletTest {
         });
 
         for (int i = 0; i < 20; i++) {
-            assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.FOR_GOOD);
+            assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.NON_TRANSACTIONAL);
         }
     }
 
@@ -208,15 +208,16 @@ class HttpOutletTest {
         out.write(text.replace("|", "\r\n").getBytes(ISO_8859_1));
     }
 
-    private Refusal sendAndFail(long size) {
-        return catchThrowableOfType(Refusal.class, () -> send(size));
+    private DeliveryException sendAndFail(long size) {
+        return catchThrowableOfType(DeliveryException.class, () -> send(size));
     }
 
-    private Outlet.Sent send(long size) throws Refusal {
+    private Outlet.Result send(long size) throws DeliveryException {
         UUID id = UUID.randomUUID();
-        Facts message =
-                new Facts(id, "in", "a", null, size, null, "00000000", "text/plain", Map.of(), id, Instant.now(), null);
-        Attempt attempt = new Attempt(new Turn(id, id, 1), "http", message, 0, 0, null, Instant.now(), "disk", true);
+        MessageMetadata message = new MessageMetadata(
+                id, "in", "a", null, size, null, "00000000", "text/plain", Map.of(), id, Instant.now(), null);
+        Attempt attempt =
+                new Attempt(new AttemptId(id, id, 1), "http", message, 0, 0, null, Instant.now(), "disk", true);
         return outlet.send(attempt, new Outlet.Payload() {
             @Override
             public InputStream open() {

@@ -43,9 +43,9 @@ class LoginThrottleTest {
     private boolean logIn(boolean isRetry, boolean isAccepted) throws Exception {
         try (LoginThrottle.Permit permit = throttle.acquire(isRetry)) {
             if (isAccepted) {
-                permit.accepted();
+                permit.recordSuccess();
             } else {
-                permit.refused();
+                permit.recordFailure();
             }
             return true;
         } catch (LoginThrottle.PausedException e) {

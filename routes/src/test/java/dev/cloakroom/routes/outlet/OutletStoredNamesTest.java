@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cloakroom.routes.CamelUri;
+import dev.cloakroom.routes.DeliveryException;
 import dev.cloakroom.routes.Outlet;
-import dev.cloakroom.routes.Refusal;
-import dev.cloakroom.routes.policy.Timeouts;
+import dev.cloakroom.routes.policy.ConsumerTimeouts;
 import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.Facts;
-import dev.cloakroom.sql.Turn;
+import dev.cloakroom.sql.AttemptId;
+import dev.cloakroom.sql.MessageMetadata;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.net.URI;
@@ -32,8 +32,8 @@ class OutletStoredNamesTest {
     private static final String DELIVERY_ID = "019b5c1e-0000-7000-8000-000000000002";
     private static final String ATTEMPT_ID = MESSAGE_ID + "." + DELIVERY_ID + ".3";
     private static final String TRACEPARENT = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
-    private static final Placeholders PLACEHOLDERS =
-            new Placeholders(URI.create("http://127.0.0.1:8750"), Timeouts.DEFAULT, Clock.systemUTC());
+    private static final PlaceholderFactory PLACEHOLDERS =
+            new PlaceholderFactory(URI.create("http://127.0.0.1:8750"), ConsumerTimeouts.DEFAULT, Clock.systemUTC());
 
     @TempDir
     Path folder;
@@ -49,7 +49,7 @@ class OutletStoredNamesTest {
 
     @Test
     void headersOfHttpAndCamelOutlets() {
-        assertThat(Labels.of(attempt()))
+        assertThat(DeliveryHeaders.of(attempt()))
                 .isEqualTo(Map.of(
                         "Content-Type",
                         "text/plain",
@@ -66,14 +66,14 @@ class OutletStoredNamesTest {
     }
 
     @Test
-    void camelHeadersWithAPayload() throws Refusal {
+    void camelHeadersWithAPayload() throws DeliveryException {
         sendToFileNamedBy(null, "Idempotency-Key", "CamelFileLength", "Content-Length", "CamelFileName");
 
         assertThat(folder.resolve(DELIVERY_ID + "/5/5/a.txt")).hasContent("hello");
     }
 
     @Test
-    void camelHeadersWithAPlaceholder() throws Refusal {
+    void camelHeadersWithAPlaceholder() throws DeliveryException {
         sendToFileNamedBy(PLACEHOLDERS, "Idempotency-Key", "Content-Type", "CamelFileName");
 
         assertThat(folder.resolve(ATTEMPT_ID + "/application/cloudevents+json/" + ATTEMPT_ID + ".json"))
@@ -93,7 +93,8 @@ class OutletStoredNamesTest {
     }
 
     /** Delivers to a file whose path consists of the values of these headers. */
-    private void sendToFileNamedBy(@Nullable Placeholders placeholders, String... headers) throws Refusal {
+    private void sendToFileNamedBy(@Nullable PlaceholderFactory placeholders, String... headers)
+            throws DeliveryException {
         String fileName =
                 Stream.of(headers).map(name -> "${header." + name + "}").collect(Collectors.joining("/"));
         CamelUri uri = CamelUri.forProducer("file:" + folder + "?fileName=RAW(" + fileName + ")");
@@ -114,7 +115,7 @@ class OutletStoredNamesTest {
 
     private static Attempt attempt() {
         UUID id = UUID.fromString(MESSAGE_ID);
-        Facts message = new Facts(
+        MessageMetadata message = new MessageMetadata(
                 id,
                 "orders",
                 "a.txt",
@@ -128,6 +129,14 @@ class OutletStoredNamesTest {
                 Instant.EPOCH,
                 TRACEPARENT);
         return new Attempt(
-                new Turn(id, UUID.fromString(DELIVERY_ID), 3), "out", message, 0, 0, null, Instant.EPOCH, "disk", true);
+                new AttemptId(id, UUID.fromString(DELIVERY_ID), 3),
+                "out",
+                message,
+                0,
+                0,
+                null,
+                Instant.EPOCH,
+                "disk",
+                true);
     }
 }

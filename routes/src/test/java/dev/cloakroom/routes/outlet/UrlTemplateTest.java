@@ -18,7 +18,7 @@ class UrlTemplateTest {
         "https://h/bücher/, a, , https://h/b%C3%BCcher/"
     })
     void noValueAddsASegmentOrAParameter(String template, String name, String sender, String url) {
-        assertThat(new UrlTemplate(template).of(FileNamesTest.message(name, sender)))
+        assertThat(new UrlTemplate(template).urlFor(FileNameTemplateTest.message(name, sender)))
                 .hasToString(url);
     }
 

@@ -24,7 +24,8 @@ class SelectorTest {
         size / 0 = 1                            | false
         """)
     void matchesAsABrokerWould(String text, boolean matches) {
-        assertThat(new Selector(text, Identifiers.OF_FILTERS).matches(VALUES)).isEqualTo(matches);
+        assertThat(new Selector(text, SelectorFields.FOR_FILTERS).matches(VALUES))
+                .isEqualTo(matches);
     }
 
     @ParameterizedTest
@@ -42,7 +43,7 @@ class SelectorTest {
         XPATH '/order'      | cannot look into the payload
         """)
     void rejectsSelectorsThatWouldSilentlyNeverMatch(String text, String advice) {
-        assertThatThrownBy(() -> new Selector(text, Identifiers.OF_FILTERS))
+        assertThatThrownBy(() -> new Selector(text, SelectorFields.FOR_FILTERS))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining(advice);
     }

@@ -11,7 +11,7 @@ class GlobTest {
     @ValueSource(strings = {"*.csv, *.txt", "*.csv,*.txt", "*.csv;*.txt", "*.csv|*.txt", "*.csv *.txt"})
     void severalPatternsInOneStringAreRejectedWithAHintToUseAList(String text) {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> new Watch.Glob(text))
+                .isThrownBy(() -> new FolderSourceSettings.Glob(text))
                 .withMessageContaining("[\"*.csv\", \"*.txt\"]");
     }
 
@@ -19,13 +19,13 @@ class GlobTest {
     @ValueSource(strings = {"*.{csv, txt}", "*.csv "})
     void aStraySpaceIsRefused(String text) {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> new Watch.Glob(text))
+                .isThrownBy(() -> new FolderSourceSettings.Glob(text))
                 .withMessageContaining("space");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"*.{csv,txt}", "Smith[,] *.pdf", "report *.csv", "a\\,b"})
     void intentionalCommasAndSpacesAreAccepted(String text) {
-        assertThatNoException().isThrownBy(() -> new Watch.Glob(text));
+        assertThatNoException().isThrownBy(() -> new FolderSourceSettings.Glob(text));
     }
 }

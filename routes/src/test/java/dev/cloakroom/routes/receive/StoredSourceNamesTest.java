@@ -2,7 +2,7 @@ package dev.cloakroom.routes.receive;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cloakroom.routes.receive.Sightings.Look;
+import dev.cloakroom.routes.receive.FileSettleTracker.FileSnapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,15 +21,15 @@ class StoredSourceNamesTest {
 
     @Test
     void keys() {
-        assertThat(WatchedFolder.KEYS).isEqualTo("watch\n");
-        assertThat(Concatenation.keyOf(List.of(ID))).isEqualTo("concat\nedbb36d1-a4b8-3f32-b6e8-816696382152");
+        assertThat(WatchedFolder.KEY_PREFIX).isEqualTo("watch\n");
+        assertThat(TusConcatenation.keyOf(List.of(ID))).isEqualTo("concat\nedbb36d1-a4b8-3f32-b6e8-816696382152");
     }
 
     @Test
     void foldersInAWatchedFolder() {
-        assertThat(WatchedFolder.WORK).isEqualTo(".cloakroom");
-        assertThat(WatchedFolder.TAKEN).isEqualTo(".taken");
-        assertThat(WatchedFolder.REFUSED).isEqualTo("refused");
+        assertThat(WatchedFolder.WORK_FOLDER).isEqualTo(".cloakroom");
+        assertThat(WatchedFolder.HOLDER_SUFFIX).isEqualTo(".taken");
+        assertThat(WatchedFolder.REFUSED_FOLDER).isEqualTo("refused");
     }
 
     @Test
@@ -38,7 +38,7 @@ class StoredSourceNamesTest {
         Files.writeString(holder.resolve("a.csv"), "12345");
 
         new KeptOriginals(watched, Clock.fixed(Instant.ofEpochMilli(9), ZoneOffset.UTC))
-                .keepFolder(holder, new Look(5, FileTime.fromMillis(7), null));
+                .keepFolder(holder, new FileSnapshot(5, FileTime.fromMillis(7), null));
 
         assertThat(watched.resolve(".cloakroom/received/key.taken_5_7000000_9/a.csv"))
                 .exists();

@@ -28,7 +28,7 @@ public record Caller(@Nullable String token, Set<String> allow, Instant since) {
     public static final Caller ANYONE = new Caller(null, Set.of(ADMIN), Instant.EPOCH);
 
     /** An unauthenticated caller of a node with tokens. */
-    public static final Caller NOBODY = new Caller(null, Set.of(), Instant.EPOCH);
+    public static final Caller UNAUTHENTICATED = new Caller(null, Set.of(), Instant.EPOCH);
 
     public boolean may(String permission) {
         return allow.contains(ADMIN)
@@ -37,13 +37,13 @@ public record Caller(@Nullable String token, Set<String> allow, Instant since) {
     }
 
     /** Whether the caller has any permission with this prefix, which is {@link #SEND} or {@link #CONSUME}. */
-    public boolean maySome(String kind) {
+    public boolean mayAny(String kind) {
         return may(ADMIN) || allow.stream().anyMatch(permission -> permission.startsWith(kind));
     }
 
     /** Whether the caller may act as the owner of an upload or a transaction that the given token created. */
     public boolean owns(@Nullable String sender) {
-        return may(ADMIN) || (maySome(SEND) && Objects.equals(token, sender));
+        return may(ADMIN) || (mayAny(SEND) && Objects.equals(token, sender));
     }
 
     /** A message that is older than the token came from an earlier token of the same name, so it is not owned. */

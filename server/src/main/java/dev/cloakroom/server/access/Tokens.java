@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The tokens that a node accepts. Only digests of their secrets are kept. */
 public final class Tokens {
-    public static final int SHORTEST_SECRET = 16;
+    public static final int MIN_SECRET_LENGTH = 16;
 
     private final List<Token> tokens;
 

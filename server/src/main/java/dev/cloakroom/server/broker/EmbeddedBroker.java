@@ -1,10 +1,10 @@
 package dev.cloakroom.server.broker;
 
-import dev.cloakroom.routes.Queues;
-import dev.cloakroom.server.access.Tls;
+import dev.cloakroom.routes.QueueAdmin;
+import dev.cloakroom.server.access.TlsCertificate;
 import dev.cloakroom.server.access.Tokens;
-import dev.cloakroom.server.config.Listen;
-import dev.cloakroom.xa.Life;
+import dev.cloakroom.server.config.ListenAddress;
+import dev.cloakroom.xa.NodeInstanceId;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URL;
@@ -46,28 +46,29 @@ public final class EmbeddedBroker implements AutoCloseable {
     private static final int MIB = 1 << 20;
 
     final ActiveMQServer server;
-    private final Outsiders securityManager;
-    private final Subscriptions subscriptions;
+    private final BrokerSecurityManager securityManager;
+    private final SubscriptionLimiter subscriptions;
     private boolean closed;
 
-    private final OwnBranches xaGuard;
+    private final XaGuardInterceptor xaGuard;
 
     private final Map<String, Object> tlsParams;
     private Set<String> queuesWithRoles = Set.of();
 
-    private EmbeddedBroker(Configuration settings, Life instanceId, Map<String, Object> tlsParams) {
+    private EmbeddedBroker(Configuration settings, NodeInstanceId instanceId, Map<String, Object> tlsParams) {
         this.tlsParams = tlsParams;
-        xaGuard = new OwnBranches(instanceId);
-        securityManager = new Outsiders();
+        xaGuard = new XaGuardInterceptor(instanceId);
+        securityManager = new BrokerSecurityManager();
         server = ActiveMQServers.newActiveMQServer(settings, null, securityManager);
-        subscriptions = new Subscriptions(server);
-        server.registerBrokerPlugin(new NoWebSocket());
+        subscriptions = new SubscriptionLimiter(server);
+        server.registerBrokerPlugin(new WebSocketBlocker());
         server.registerBrokerPlugin(subscriptions);
-        server.registerBrokerPlugin(new Replies());
+        server.registerBrokerPlugin(new ReplyPlugin());
     }
 
-    /** Starts the broker. Only the node can connect until {@link #admit} opens the port. */
-    public static EmbeddedBroker start(Path folder, Life instanceId, @Nullable Tls tls) throws Exception {
+    /** Starts the broker. Only the node can connect until {@link #configureAccess} opens the port. */
+    public static EmbeddedBroker start(Path folder, NodeInstanceId instanceId, @Nullable TlsCertificate tls)
+            throws Exception {
         Configuration settings = new ConfigurationImpl()
                 .setName("cloakroom")
                 .addAcceptorConfiguration("node", URL)
@@ -84,12 +85,12 @@ public final class EmbeddedBroker implements AutoCloseable {
                 .setMaxDiskUsage(-1)
                 .setGlobalMaxSize(16L * MIB)
                 .addAddressSetting("#", defaultAddressSettings())
-                .addAddressSetting(Queues.nameOf("#"), new AddressSettings().setMaxSizeMessages(5_000))
+                .addAddressSetting(QueueAdmin.nameOf("#"), new AddressSettings().setMaxSizeMessages(5_000))
                 // Keep this small, because each subscriber has its own read-ahead.
-                .addAddressSetting(Queues.NOTIFICATIONS_ADDRESS, new AddressSettings().setMaxReadPageBytes(MIB / 4))
-                .addAddressSetting(Queues.DEAD_LETTERS, deadLetterSettings());
+                .addAddressSetting(QueueAdmin.NOTIFICATIONS_ADDRESS, new AddressSettings().setMaxReadPageBytes(MIB / 4))
+                .addAddressSetting(QueueAdmin.DEAD_LETTERS, deadLetterSettings());
         settings.setBrokerInstance(folder.toFile());
-        Outsiders.grant(settings);
+        BrokerSecurityManager.configureRoles(settings);
         EmbeddedBroker broker = new EmbeddedBroker(
                 settings, instanceId, tls == null ? Map.of() : writeKeyStore(tls, folder.resolve("tls.p12")));
         broker.startIfStopped();
@@ -107,13 +108,13 @@ public final class EmbeddedBroker implements AutoCloseable {
      * @param listen the address for external clients, or null if none is needed. An open port is never closed
      * @param consumerQueues the queues that external clients may consume, each with its outlets
      */
-    public synchronized void admit(@Nullable Listen listen, Map<String, List<String>> consumerQueues, Tokens tokens)
-            throws Exception {
+    public synchronized void configureAccess(
+            @Nullable ListenAddress listen, Map<String, List<String>> consumerQueues, Tokens tokens) throws Exception {
         Tokens before = securityManager.replace(tokens);
         Set<String> queues = new HashSet<>(queuesWithRoles);
         queues.addAll(consumerQueues.keySet());
         for (String queue : queues) {
-            Set<Role> roles = Outsiders.ofConsumers(consumerQueues.getOrDefault(queue, List.of()));
+            Set<Role> roles = BrokerSecurityManager.consumerRoles(consumerQueues.getOrDefault(queue, List.of()));
             server.getConfiguration().putSecurityRoles(queue, roles);
             server.getSecurityRepository().addMatch(queue, roles);
         }
@@ -121,8 +122,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         ((SecurityStoreImpl) server.getSecurityStore()).invalidateAuthenticationCache();
         ((SecurityStoreImpl) server.getSecurityStore()).invalidateAuthorizationCache();
         server.getSessions().stream()
-                .filter(session -> securityManager.hasLostARight(session, before)
-                        || securityManager.consumesWithoutRight(session, consumerQueues))
+                .filter(session -> securityManager.hasLostPermission(session, before)
+                        || securityManager.consumesWithoutPermission(session, consumerQueues))
                 .forEach(session -> session.getRemotingConnection()
                         .fail(new ActiveMQSecurityException("The token of this connection has changed")));
         if (listen != null && !isListening()) {
@@ -137,11 +138,12 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /** Returns a factory for connections that have the node's own permissions. */
     public ActiveMQConnectionFactory connections() {
-        return new ActiveMQConnectionFactory(URL, Outsiders.NODE, securityManager.nodePassword());
+        return new ActiveMQConnectionFactory(URL, BrokerSecurityManager.NODE, securityManager.nodePassword());
     }
 
     /** Writes the key store, because Artemis reads its key only from a file. The password never leaves this process. */
-    private static Map<String, Object> writeKeyStore(Tls tls, Path file) throws IOException, GeneralSecurityException {
+    private static Map<String, Object> writeKeyStore(TlsCertificate tls, Path file)
+            throws IOException, GeneralSecurityException {
         try (OutputStream out = Files.newOutputStream(file)) {
             tls.store().store(out, tls.password().toCharArray());
         }
@@ -187,7 +189,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     /** Restarts the broker if it has stopped, and drops slow subscribers. Runs periodically. */
-    public synchronized void tend() throws Exception {
+    public synchronized void maintain() throws Exception {
         if (!closed) {
             startIfStopped();
             subscriptions.dropSlow();

@@ -1,7 +1,7 @@
 package dev.cloakroom.server.config;
 
 import dev.cloakroom.server.access.Caller;
-import dev.cloakroom.server.access.Tls;
+import dev.cloakroom.server.access.TlsCertificate;
 import dev.cloakroom.server.access.Tokens;
 import java.security.cert.Certificate;
 import java.util.HashSet;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 final class AccessReader {
     private AccessReader() {}
 
-    static Tokens tokens(Value value, Set<String> inboxes, Set<String> outlets) {
+    static Tokens tokens(ConfigValue value, Set<String> inboxes, Set<String> outlets) {
         List<String> permissions = Stream.of(
                         inboxes.stream().map(inbox -> Caller.SEND + inbox),
                         outlets.stream().map(outlet -> Caller.CONSUME + outlet),
@@ -23,8 +23,8 @@ final class AccessReader {
                 .flatMap(Function.identity())
                 .toList();
         Set<String> usedSecrets = new HashSet<>();
-        return new Tokens(value.named((name, token) -> {
-                    Section keys = token.section("secrets", "allow", "quota");
+        return new Tokens(value.asNamedMap((name, token) -> {
+                    ConfigSection keys = token.asSection("secrets", "allow", "quota");
                     return new Tokens.Token(
                             name,
                             nonEmptyList(keys.require("secrets"))
@@ -34,18 +34,18 @@ final class AccessReader {
                                     .map(word -> word.oneOf(permissions))
                                     .collect(Collectors.toSet()),
                             keys.get("quota")
-                                    .map(quota -> quota.as(Quantities::size))
+                                    .map(quota -> quota.parse(UnitParser::parseSize))
                                     .orElse(null));
                 })
                 .values());
     }
 
-    static Tls tls(Value value) {
-        Section tls = value.section("certificate", "key");
-        Value certificate = tls.require("certificate");
-        Value key = tls.require("key");
-        List<Certificate> chain = certificate.as(unused -> Tls.readChain(certificate.file()));
-        return key.as(unused -> new Tls(chain, Tls.readKey(key.file())));
+    static TlsCertificate tls(ConfigValue value) {
+        ConfigSection tls = value.asSection("certificate", "key");
+        ConfigValue certificate = tls.require("certificate");
+        ConfigValue key = tls.require("key");
+        List<Certificate> chain = certificate.parse(unused -> TlsCertificate.readChain(certificate.asPath()));
+        return key.parse(unused -> new TlsCertificate(chain, TlsCertificate.readKey(key.asPath())));
     }
 
     /**
@@ -54,9 +54,11 @@ final class AccessReader {
      *
      * @param section the section that has the address and its {@code behindTlsProxy}
      */
-    static Listen allowed(Listen listen, Section section, boolean hasTokens, boolean hasTls) {
-        boolean isBehindProxy = section.get("behindTlsProxy").map(Value::flag).orElse(false);
-        if (Listen.isLoopback(listen.host())) {
+    static ListenAddress requireSafeAddress(
+            ListenAddress listen, ConfigSection section, boolean hasTokens, boolean hasTls) {
+        boolean isBehindProxy =
+                section.get("behindTlsProxy").map(ConfigValue::asBoolean).orElse(false);
+        if (ListenAddress.isLoopback(listen.host())) {
             return listen;
         }
         if (!hasTokens) {
@@ -72,24 +74,24 @@ final class AccessReader {
         return listen;
     }
 
-    private static Stream<Value> nonEmptyList(Value list) {
-        if (list.oneOrMore().isEmpty()) {
-            throw list.wrong("is empty");
+    private static Stream<ConfigValue> nonEmptyList(ConfigValue list) {
+        if (list.asListOrSingle().isEmpty()) {
+            throw list.error("is empty");
         }
-        return list.oneOrMore().stream();
+        return list.asListOrSingle().stream();
     }
 
-    private static String secret(Value value, Set<String> usedSecrets) {
-        String secret = value.text();
-        if (secret.length() < Tokens.SHORTEST_SECRET) {
-            throw value.wrong("is too short. A secret has at least " + Tokens.SHORTEST_SECRET
+    private static String secret(ConfigValue value, Set<String> usedSecrets) {
+        String secret = value.asString();
+        if (secret.length() < Tokens.MIN_SECRET_LENGTH) {
+            throw value.error("is too short. A secret has at least " + Tokens.MIN_SECRET_LENGTH
                     + " characters; openssl rand -hex 24 generates one");
         }
         if (!secret.matches("[!-~]+")) {
-            throw value.wrong("must be ASCII, with no space or line break");
+            throw value.error("must be ASCII, with no space or line break");
         }
         if (!usedSecrets.add(secret)) {
-            throw value.wrong("is used twice");
+            throw value.error("is used twice");
         }
         return secret;
     }

@@ -1,12 +1,12 @@
 package dev.cloakroom.server.config;
 
 import dev.cloakroom.notifier.Rule;
-import dev.cloakroom.routes.policy.Policies;
-import dev.cloakroom.routes.policy.Policy;
-import dev.cloakroom.routes.receive.Feed;
+import dev.cloakroom.routes.policy.OutletPolicies;
+import dev.cloakroom.routes.policy.OutletPolicy;
+import dev.cloakroom.routes.receive.CamelSourceSettings;
+import dev.cloakroom.routes.receive.FolderSourceSettings;
 import dev.cloakroom.routes.receive.Inbox;
-import dev.cloakroom.routes.receive.Watch;
-import dev.cloakroom.server.access.Tls;
+import dev.cloakroom.server.access.TlsCertificate;
 import dev.cloakroom.server.access.Tokens;
 import java.net.URI;
 import java.nio.file.Path;
@@ -34,11 +34,11 @@ public record Config(
         @Nullable String node,
         Duration history,
         Http http,
-        @Nullable Tls tls,
+        @Nullable TlsCertificate tls,
         Tokens tokens,
         @Nullable Login database,
         @Nullable Login broker,
-        @Nullable Listen brokerListen,
+        @Nullable ListenAddress brokerListen,
         boolean managesBroker,
         Map<String, StoreSettings> stores,
         Inboxes inboxes,
@@ -46,9 +46,9 @@ public record Config(
         List<Rule> rules,
         JournalSettings journal,
         boolean isCentral,
-        Origin origin) {
+        ConfigSnapshot snapshot) {
     /** Settings from the command line, which take precedence over the file. */
-    public record Overrides(@Nullable Path data, @Nullable Listen listen) {
+    public record Overrides(@Nullable Path data, @Nullable ListenAddress listen) {
         public static final Overrides NONE = new Overrides(null, null);
     }
 
@@ -58,10 +58,13 @@ public record Config(
      * @param publicUrl the base of the links in placeholders, without a trailing slash; null to use the listen address
      */
     public record Http(
-            Listen listen, @Nullable URI publicUrl, Duration idleTimeout, int maxUploads, int maxHeaderSize) {}
+            ListenAddress listen, @Nullable URI publicUrl, Duration idleTimeout, int maxUploads, int maxHeaderSize) {}
 
     /** The inboxes by name, and the watched folders and Camel sources that bring them files. */
-    public record Inboxes(Map<String, Inbox> byName, List<Watch> watches, List<Feed> feeds) {}
+    public record Inboxes(
+            Map<String, Inbox> byName,
+            List<FolderSourceSettings> folderSources,
+            List<CamelSourceSettings> camelSources) {}
 
     /** The URL and credentials of an external server. The URL can hold a password too. */
     public record Login(
@@ -78,14 +81,14 @@ public record Config(
      * @throws ConfigException for the first error in the file
      */
     public static Config read(Path file, Overrides overrides, Map<String, String> environment) {
-        Value text = new Source(file, file.toString(), environment).root();
-        return ConfigReader.read(new Origin(text, text, overrides, false));
+        ConfigValue text = new ConfigFile(file, file.toString(), environment).root();
+        return ConfigReader.read(new ConfigSnapshot(text, text, overrides, false));
     }
 
     /** Returns the configuration that an empty file in the working folder would give. */
     public static Config defaults(Overrides overrides) {
-        Value text = new Source(Path.of("defaults"), Source.DEFAULTS, Map.of()).empty();
-        return ConfigReader.read(new Origin(text, text, overrides, true));
+        ConfigValue text = new ConfigFile(Path.of("defaults"), ConfigFile.DEFAULTS, Map.of()).empty();
+        return ConfigReader.read(new ConfigSnapshot(text, text, overrides, true));
     }
 
     /** Returns warnings about settings that are valid, but probably not intended. */
@@ -103,10 +106,10 @@ public record Config(
         return warnings;
     }
 
-    public Policies policies() {
-        Map<String, Policy> policies = new LinkedHashMap<>();
+    public OutletPolicies policies() {
+        Map<String, OutletPolicy> policies = new LinkedHashMap<>();
         outlets.forEach((name, outlet) -> policies.put(name, outlet.policy()));
-        return new Policies(policies);
+        return new OutletPolicies(policies);
     }
 
     /** Maps each queue that queue outlets publish to, to the names of those outlets. */

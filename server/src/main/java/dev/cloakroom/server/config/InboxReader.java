@@ -2,10 +2,10 @@ package dev.cloakroom.server.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.routes.receive.Feed;
+import dev.cloakroom.routes.receive.CamelSourceSettings;
+import dev.cloakroom.routes.receive.FolderSourceSettings;
 import dev.cloakroom.routes.receive.Inbox;
-import dev.cloakroom.routes.receive.Watch;
-import dev.cloakroom.sql.Keep;
+import dev.cloakroom.sql.PayloadRetention;
 import dev.cloakroom.staging.s3.S3Settings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,31 +18,32 @@ import java.util.stream.Stream;
 
 /** Reads the keys of an inbox, and supplies their defaults. */
 final class InboxReader {
-    private static final List<Watch.Glob> DEFAULT_EXCLUDES = Stream.of(".*", "*.tmp", "*.part", "*.filepart")
-            .map(Watch.Glob::new)
+    private static final List<FolderSourceSettings.Glob> DEFAULT_EXCLUDES = Stream.of(
+                    ".*", "*.tmp", "*.part", "*.filepart")
+            .map(FolderSourceSettings.Glob::new)
             .toList();
 
     private final Map<String, StoreSettings> stores;
-    private final Folders folders;
-    private final List<Watch> watches = new ArrayList<>();
-    private final List<Feed> feeds = new ArrayList<>();
+    private final FolderOverlapCheck folders;
+    private final List<FolderSourceSettings> watches = new ArrayList<>();
+    private final List<CamelSourceSettings> feeds = new ArrayList<>();
 
-    private InboxReader(Map<String, StoreSettings> stores, Folders folders) {
+    private InboxReader(Map<String, StoreSettings> stores, FolderOverlapCheck folders) {
         this.stores = stores;
         this.folders = folders;
     }
 
-    static Config.Inboxes inboxes(Value value, Map<String, StoreSettings> stores, Folders folders) {
+    static Config.Inboxes inboxes(ConfigValue value, Map<String, StoreSettings> stores, FolderOverlapCheck folders) {
         InboxReader reader = new InboxReader(stores, folders);
-        Map<String, Inbox> inboxes = value.named(reader::inbox);
+        Map<String, Inbox> inboxes = value.asNamedMap(reader::inbox);
         return new Config.Inboxes(
                 inboxes.isEmpty() ? Map.of("default", reader.inbox("default", value)) : inboxes,
                 reader.watches,
                 reader.feeds);
     }
 
-    private Inbox inbox(String name, Value value) {
-        Section keys = value.section(
+    private Inbox inbox(String name, ConfigValue value) {
+        ConfigSection keys = value.asSection(
                 "store",
                 "maxSize",
                 "keep",
@@ -61,59 +62,69 @@ final class InboxReader {
                 keys.get("store")
                         .map(store -> store.oneOf(stores.keySet()))
                         .orElse(stores.keySet().iterator().next()),
-                keys.get("maxSize").map(size -> size.as(Quantities::size)).orElse(1L << 40),
+                keys.get("maxSize")
+                        .map(size -> size.parse(UnitParser::parseSize))
+                        .orElse(1L << 40),
                 keys.get("keep")
-                        .map(keep -> keep.text().equalsIgnoreCase("forever") ? Keep.FOREVER : Keep.of(keep.duration()))
-                        .orElse(Keep.NOT),
-                keys.get("sha256").map(Value::flag).orElse(true),
-                keys.get("publish").map(Value::flag).orElse(true),
+                        .map(keep -> keep.asString().equalsIgnoreCase("forever")
+                                ? PayloadRetention.FOREVER
+                                : PayloadRetention.of(keep.asDuration()))
+                        .orElse(PayloadRetention.NONE),
+                keys.get("sha256").map(ConfigValue::asBoolean).orElse(true),
+                keys.get("publish").map(ConfigValue::asBoolean).orElse(true),
                 keys.get("transactions")
                         .filter(rule ->
                                 rule.oneOf(List.of("allowed", "required")).equals("required"))
                         .isPresent(),
-                keys.get("uploadExpiry").map(Value::positiveDuration).orElse(Duration.ofHours(24)),
-                keys.part("origins").oneOrMore().stream()
-                        .map(origin -> origin.as(InboxReader::origin))
+                keys.get("uploadExpiry").map(ConfigValue::asPositiveDuration).orElse(Duration.ofHours(24)),
+                keys.getOrEmpty("origins").asListOrSingle().stream()
+                        .map(origin -> origin.parse(InboxReader::origin))
                         .toList(),
                 keys.get("map").map(MapReader::mapping).orElse(null));
-        if (inbox.maxSize() > S3Settings.LARGEST_PAYLOAD
+        if (inbox.maxSize() > S3Settings.MAX_PAYLOAD_SIZE
                 && requireNonNull(stores.get(inbox.store())).bucket() != null) {
-            throw keys.require("maxSize").wrong("must be at most 5TiB for an S3 store");
+            throw keys.require("maxSize").error("must be at most 5TiB for an S3 store");
         }
         if (inbox.requiresTransaction()) {
-            keys.refuse("cannot be used with an inbox that requires transactions", "watch", "from");
+            keys.forbid("cannot be used with an inbox that requires transactions", "watch", "from");
         }
-        Duration keepOriginals = keys.get("keepOriginals").map(Value::duration).orElse(Duration.ofHours(24));
-        boolean verifyOriginals = keys.get("verifyOriginals").map(Value::flag).orElse(true);
+        Duration keepOriginals =
+                keys.get("keepOriginals").map(ConfigValue::asDuration).orElse(Duration.ofHours(24));
+        boolean verifyOriginals =
+                keys.get("verifyOriginals").map(ConfigValue::asBoolean).orElse(true);
         keys.get("watch").ifPresent(watch -> watches.add(watch(inbox, watch, keepOriginals)));
         keys.get("from").ifPresent(from -> {
-            Feed camelSource = from.as(uri -> Feed.of(inbox, uri, keepOriginals, verifyOriginals));
-            Optional.ofNullable(camelSource.folder()).ifPresent(folder -> folders.forWatch(name, folder, from));
+            CamelSourceSettings camelSource =
+                    from.parse(uri -> CamelSourceSettings.of(inbox, uri, keepOriginals, verifyOriginals));
+            Optional.ofNullable(camelSource.folder()).ifPresent(folder -> folders.claimForSource(name, folder, from));
             feeds.add(camelSource);
         });
         return inbox;
     }
 
-    private Watch watch(Inbox inbox, Value value, Duration keepOriginals) {
-        Section watch = value.section("path", "settle", "include", "exclude");
-        Optional<List<Watch.Glob>> exclude = watch.get("exclude").map(list -> globs(list, Watch.Glob::new));
-        return new Watch(
+    private FolderSourceSettings watch(Inbox inbox, ConfigValue value, Duration keepOriginals) {
+        ConfigSection watch = value.asSection("path", "settle", "include", "exclude");
+        Optional<List<FolderSourceSettings.Glob>> exclude =
+                watch.get("exclude").map(list -> globs(list, FolderSourceSettings.Glob::new));
+        return new FolderSourceSettings(
                 inbox,
-                folders.forWatch(inbox.name(), watch.require("path").file(), watch.require("path")),
-                watch.get("settle").map(Value::positiveDuration).orElse(Duration.ofSeconds(30)),
+                folders.claimForSource(inbox.name(), watch.require("path").asPath(), watch.require("path")),
+                watch.get("settle").map(ConfigValue::asPositiveDuration).orElse(Duration.ofSeconds(30)),
                 keepOriginals,
                 watch.get("include")
-                        .map(list -> globs(list, exclude.isPresent() ? Watch.Glob::new : InboxReader::notExcluded))
-                        .orElse(List.of(new Watch.Glob("*"))),
+                        .map(list -> globs(
+                                list, exclude.isPresent() ? FolderSourceSettings.Glob::new : InboxReader::notExcluded))
+                        .orElse(List.of(new FolderSourceSettings.Glob("*"))),
                 exclude.orElse(DEFAULT_EXCLUDES));
     }
 
-    private static List<Watch.Glob> globs(Value list, Function<String, Watch.Glob> parser) {
-        return list.oneOrMore().stream().map(glob -> glob.as(parser)).toList();
+    private static List<FolderSourceSettings.Glob> globs(
+            ConfigValue list, Function<String, FolderSourceSettings.Glob> parser) {
+        return list.asListOrSingle().stream().map(glob -> glob.parse(parser)).toList();
     }
 
-    private static Watch.Glob notExcluded(String text) {
-        Watch.Glob glob = new Watch.Glob(text);
+    private static FolderSourceSettings.Glob notExcluded(String text) {
+        FolderSourceSettings.Glob glob = new FolderSourceSettings.Glob(text);
         if (DEFAULT_EXCLUDES.stream().anyMatch(excluded -> excluded.covers(glob))) {
             throw new IllegalArgumentException("matches only names that are excluded by default. Write an extension as"
                     + " \"*.csv\", or set exclude to receive hidden or temporary files");

@@ -20,14 +20,18 @@ public record JournalSettings(
     /** Every read locks each daily partition, and a PostgreSQL server has only a few thousand lock slots. */
     private static final int MAX_DAYS = 400;
 
-    static JournalSettings read(Value value, Folders folders) {
-        Section journal = value.section("retain", "files", "redis");
+    static JournalSettings read(ConfigValue value, FolderOverlapCheck folders) {
+        ConfigSection journal = value.asSection("retain", "files", "redis");
         return new JournalSettings(
-                journal.get("retain").map(time -> time.durationUpTo(MAX_DAYS)).orElse(Duration.ofDays(21)),
+                journal.get("retain")
+                        .map(time -> time.asDurationUpToDays(MAX_DAYS))
+                        .orElse(Duration.ofDays(21)),
                 journal.get("files")
-                        .map(path -> folders.forLogs(path.file(), path))
+                        .map(path -> folders.claimForLogs(path.asPath(), path))
                         .orElse(null),
-                journal.get("redis").map(url -> url.as(JournalSettings::redis)).orElse(null));
+                journal.get("redis")
+                        .map(url -> url.parse(JournalSettings::redis))
+                        .orElse(null));
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.routes.map.Mapping;
+import dev.cloakroom.routes.map.XsltStep;
 import java.time.Duration;
 
 /** Reads the keys of an inbox's map, and supplies their defaults. */
@@ -9,17 +9,19 @@ final class MapReader {
 
     private MapReader() {}
 
-    static Mapping mapping(Value value) {
-        Section map = value.section("xslt", "each", "allowNoRecords", "timeout", "concurrency");
+    static XsltStep mapping(ConfigValue value) {
+        ConfigSection map = value.asSection("xslt", "each", "allowNoRecords", "timeout", "concurrency");
         String each =
-                map.get("each").map(name -> name.as(MapReader::elementName)).orElse(null);
-        boolean allowNoRecords = map.get("allowNoRecords").map(Value::flag).orElse(false);
-        Duration timeout = map.get("timeout").map(time -> time.durationUpTo(1)).orElse(Mapping.DEFAULT_TIMEOUT);
+                map.get("each").map(name -> name.parse(MapReader::elementName)).orElse(null);
+        boolean allowNoRecords =
+                map.get("allowNoRecords").map(ConfigValue::asBoolean).orElse(false);
+        Duration timeout =
+                map.get("timeout").map(time -> time.asDurationUpToDays(1)).orElse(XsltStep.DEFAULT_TIMEOUT);
         int concurrency = map.get("concurrency")
-                .map(count -> count.count(MAX_CONCURRENCY))
-                .orElse(Mapping.DEFAULT_CONCURRENCY);
-        Value xslt = map.require("xslt");
-        return xslt.as(unused -> new Mapping(xslt.file(), each, allowNoRecords, timeout, concurrency));
+                .map(count -> count.asPositiveInt(MAX_CONCURRENCY))
+                .orElse(XsltStep.DEFAULT_CONCURRENCY);
+        ConfigValue xslt = map.require("xslt");
+        return xslt.parse(unused -> new XsltStep(xslt.asPath(), each, allowNoRecords, timeout, concurrency));
     }
 
     private static String elementName(String text) {

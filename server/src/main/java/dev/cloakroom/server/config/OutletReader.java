@@ -3,12 +3,12 @@ package dev.cloakroom.server.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.routes.CamelUri;
-import dev.cloakroom.routes.outlet.FileNames;
-import dev.cloakroom.routes.outlet.FileNames.IfExists;
+import dev.cloakroom.routes.outlet.FileNameTemplate;
+import dev.cloakroom.routes.outlet.FileNameTemplate.IfExists;
 import dev.cloakroom.routes.outlet.HttpOutlet;
 import dev.cloakroom.routes.outlet.SftpOutlet;
 import dev.cloakroom.routes.outlet.UrlTemplate;
-import dev.cloakroom.routes.policy.Policy;
+import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.server.config.OutletSettings.Destination;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,41 +52,42 @@ final class OutletReader {
 
     private OutletReader() {}
 
-    static Map<String, OutletSettings> outlets(Value value, Path data, Folders folders) {
-        boolean hasSeveralOutlets = value.entries().size() > 1;
+    static Map<String, OutletSettings> outlets(ConfigValue value, Path data, FolderOverlapCheck folders) {
+        boolean hasSeveralOutlets = value.asMap().size() > 1;
         Map<String, OutletSettings> outlets =
-                value.named((name, outlet) -> outlet(name, outlet, hasSeveralOutlets, folders));
+                value.asNamedMap((name, outlet) -> outlet(name, outlet, hasSeveralOutlets, folders));
         if (outlets.isEmpty()) {
-            Path path = folders.forOutlet("out", data.resolve("out"), value);
+            Path path = folders.claimForOutlet("out", data.resolve("out"), value);
             outlets.put(
                     "out",
                     new OutletSettings(
-                            Policy.DEFAULT,
-                            new OutletSettings.Folder(path, new FileNames("{name}"), IfExists.RENAME, true)));
+                            OutletPolicy.DEFAULT,
+                            new OutletSettings.Folder(path, new FileNameTemplate("{name}"), IfExists.RENAME, true)));
         }
         return outlets;
     }
 
-    private static OutletSettings outlet(String name, Value value, boolean hasSeveralOutlets, Folders folders) {
-        String type = Optional.ofNullable(value.entries().get("type"))
+    private static OutletSettings outlet(
+            String name, ConfigValue value, boolean hasSeveralOutlets, FolderOverlapCheck folders) {
+        String type = Optional.ofNullable(value.asMap().get("type"))
                 .orElseGet(() -> section(value, KEYS_BY_TYPE.values().stream().flatMap(List::stream))
                         .require("type"))
                 .oneOf(KEYS_BY_TYPE.keySet());
-        Section outlet = section(value, requireNonNull(KEYS_BY_TYPE.get(type)).stream());
+        ConfigSection outlet = section(value, requireNonNull(KEYS_BY_TYPE.get(type)).stream());
         Destination destination = switch (type) {
             case "folder" ->
                 new OutletSettings.Folder(
-                        folders.forOutlet(name, outlet.require("path").file(), outlet.require("path")),
+                        folders.claimForOutlet(name, outlet.require("path").asPath(), outlet.require("path")),
                         fileNames(outlet),
                         ifExists(outlet),
-                        outlet.get("handover").map(Value::flag).orElse(true));
+                        outlet.get("handover").map(ConfigValue::asBoolean).orElse(true));
             case "http" ->
                 new OutletSettings.Http(new HttpOutlet.Settings(
-                        outlet.require("url").as(UrlTemplate::new),
+                        outlet.require("url").parse(UrlTemplate::new),
                         outlet.get("method")
                                 .map(method -> method.oneOf(List.of("PUT", "POST")))
                                 .orElse("PUT"),
-                        headers(outlet.part("headers")),
+                        headers(outlet.getOrEmpty("headers")),
                         idleTimeout(outlet)));
             case "sftp" ->
                 new OutletSettings.Sftp(new SftpOutlet.Settings(
@@ -98,10 +99,10 @@ final class OutletReader {
             case "table" -> TableReader.table(outlet);
             case "queue" ->
                 new OutletSettings.Queue(outlet.get("queue")
-                        .map(queue -> queue.as(OutletReader::queueName))
+                        .map(queue -> queue.parse(OutletReader::queueName))
                         .orElse(name));
             default ->
-                new OutletSettings.Producer(outlet.require("uri").as(CamelUri::forProducer), idleTimeout(outlet));
+                new OutletSettings.Producer(outlet.require("uri").parse(CamelUri::forProducer), idleTimeout(outlet));
         };
         boolean hasConsumers = type.equals("queue")
                 || outlet.get("body")
@@ -109,54 +110,56 @@ final class OutletReader {
                                 body.oneOf(List.of("payload", "placeholder")).equals("placeholder"))
                         .isPresent();
         if (hasSeveralOutlets && outlet.get("filter").isEmpty()) {
-            throw value.wrong("needs a filter, since there are several outlets. \"TRUE\" matches every message");
+            throw value.error("needs a filter, since there are several outlets. \"TRUE\" matches every message");
         }
         return new OutletSettings(PolicyReader.policy(outlet, hasConsumers), destination);
     }
 
-    private static Section section(Value value, Stream<String> typeKeys) {
-        return new Section(
+    private static ConfigSection section(ConfigValue value, Stream<String> typeKeys) {
+        return new ConfigSection(
                 value, Stream.concat(COMMON_KEYS.stream(), typeKeys).distinct().toList());
     }
 
-    private static FileNames fileNames(Section outlet) {
-        return outlet.get("fileName").map(name -> name.as(FileNames::new)).orElse(new FileNames("{name}"));
+    private static FileNameTemplate fileNames(ConfigSection outlet) {
+        return outlet.get("fileName")
+                .map(name -> name.parse(FileNameTemplate::new))
+                .orElse(new FileNameTemplate("{name}"));
     }
 
-    private static IfExists ifExists(Section outlet) {
+    private static IfExists ifExists(ConfigSection outlet) {
         return outlet.get("ifExists")
                 .map(choice -> choice.oneOf(IfExists.class))
                 .orElse(IfExists.FAIL);
     }
 
-    private static boolean tempFile(Section outlet) {
-        boolean tempFile = outlet.get("tempFile").map(Value::flag).orElse(true);
+    private static boolean tempFile(ConfigSection outlet) {
+        boolean tempFile = outlet.get("tempFile").map(ConfigValue::asBoolean).orElse(true);
         if (!tempFile && ifExists(outlet) == IfExists.OVERWRITE) {
             throw outlet.require("tempFile")
-                    .wrong("cannot be false with ifExists: overwrite,"
+                    .error("cannot be false with ifExists: overwrite,"
                             + " since a failed transfer would destroy the old file");
         }
         return tempFile;
     }
 
-    private static Duration idleTimeout(Section outlet) {
-        return outlet.get("idleTimeout").map(Value::positiveDuration).orElse(Duration.ofSeconds(60));
+    private static Duration idleTimeout(ConfigSection outlet) {
+        return outlet.get("idleTimeout").map(ConfigValue::asPositiveDuration).orElse(Duration.ofSeconds(60));
     }
 
-    private static Map<String, String> headers(Value value) {
+    private static Map<String, String> headers(ConfigValue value) {
         Map<String, String> headers = new LinkedHashMap<>();
-        value.entries().forEach((name, text) -> {
+        value.asMap().forEach((name, text) -> {
             if (!name.matches("[A-Za-z0-9_-]+") || text.isEmpty()) {
                 // The key may be a secret, so it is not quoted.
-                throw value.wrong("must hold names and values, each written as Name: \"value\"");
+                throw value.error("must hold names and values, each written as Name: \"value\"");
             }
             if (RESERVED_HEADERS.matcher(name).matches()) {
-                throw text.wrong("is set by Cloakroom, and cannot be configured");
+                throw text.error("is set by Cloakroom, and cannot be configured");
             }
-            if (!text.text().matches("[ -~\t]*")) {
-                throw text.wrong("must be one line of ASCII");
+            if (!text.asString().matches("[ -~\t]*")) {
+                throw text.error("must be one line of ASCII");
             }
-            headers.put(name, text.text());
+            headers.put(name, text.asString());
         });
         return headers;
     }

@@ -1,18 +1,18 @@
 package dev.cloakroom.server.config;
 
 import dev.cloakroom.routes.CamelUri;
-import dev.cloakroom.routes.outlet.FileNames;
+import dev.cloakroom.routes.outlet.FileNameTemplate;
 import dev.cloakroom.routes.outlet.HttpOutlet;
 import dev.cloakroom.routes.outlet.SftpOutlet;
 import dev.cloakroom.routes.outlet.table.TableSettings;
-import dev.cloakroom.routes.policy.Policy;
+import dev.cloakroom.routes.policy.OutletPolicy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of an outlet: its filter and retry policy, and its destination. */
-public record OutletSettings(Policy policy, Destination destination) {
+public record OutletSettings(OutletPolicy policy, Destination destination) {
     /** The settings that only one type of outlet has. */
     public sealed interface Destination {
         /** The outlet's {@code type}, as it is written in the configuration and shown in the console. */
@@ -23,7 +23,7 @@ public record OutletSettings(Policy policy, Destination destination) {
         }
     }
 
-    public record Folder(Path path, FileNames fileName, FileNames.IfExists ifExists, boolean handover)
+    public record Folder(Path path, FileNameTemplate fileName, FileNameTemplate.IfExists ifExists, boolean handover)
             implements Destination {}
 
     public record Http(HttpOutlet.Settings request) implements Destination {}

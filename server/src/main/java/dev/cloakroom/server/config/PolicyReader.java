@@ -1,11 +1,11 @@
 package dev.cloakroom.server.config;
 
 import dev.cloakroom.notifier.Rule;
-import dev.cloakroom.routes.policy.Identifiers;
-import dev.cloakroom.routes.policy.Policy;
-import dev.cloakroom.routes.policy.Retry;
+import dev.cloakroom.routes.policy.ConsumerTimeouts;
+import dev.cloakroom.routes.policy.OutletPolicy;
+import dev.cloakroom.routes.policy.RetryPolicy;
 import dev.cloakroom.routes.policy.Selector;
-import dev.cloakroom.routes.policy.Timeouts;
+import dev.cloakroom.routes.policy.SelectorFields;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -19,78 +19,81 @@ final class PolicyReader {
 
     private PolicyReader() {}
 
-    static Policy policy(Section outlet, boolean hasConsumers) {
+    static OutletPolicy policy(ConfigSection outlet, boolean hasConsumers) {
         if (!hasConsumers) {
-            outlet.refuse("is only for body: placeholder", "fetchTimeout", "ackTimeout");
+            outlet.forbid("is only for body: placeholder", "fetchTimeout", "ackTimeout");
         }
-        return new Policy(
+        return new OutletPolicy(
                 outlet.get("filter")
-                        .map(filter -> selector(filter, Identifiers.OF_FILTERS))
+                        .map(filter -> selector(filter, SelectorFields.FOR_FILTERS))
                         .orElse(Selector.ALL),
-                retry(outlet.part("retry")),
-                outlet.get("concurrency").map(max -> max.count(MAX_CONCURRENCY)).orElse(Policy.DEFAULT.concurrency()),
-                outlet.get("ordered").map(Value::flag).orElse(false),
+                retry(outlet.getOrEmpty("retry")),
+                outlet.get("concurrency")
+                        .map(max -> max.asPositiveInt(MAX_CONCURRENCY))
+                        .orElse(OutletPolicy.DEFAULT.concurrency()),
+                outlet.get("ordered").map(ConfigValue::asBoolean).orElse(false),
                 hasConsumers ? timeouts(outlet) : null);
     }
 
-    static List<Rule> rules(Value value) {
-        return value.items().stream().map(PolicyReader::rule).toList();
+    static List<Rule> rules(ConfigValue value) {
+        return value.asList().stream().map(PolicyReader::rule).toList();
     }
 
     /** Rejects a filter or a rule with a misspelt name, which would match nothing or, after {@code <>}, everything. */
-    static void checkNames(Value routing, Set<String> inboxes, Set<String> outlets) {
-        Stream<Value> filters = Origin.part(routing, "outlets").entries().values().stream()
-                .map(outlet -> Origin.part(outlet, "filter"));
-        Stream<Value> conditions =
-                Origin.part(routing, "rules").items().stream().map(rule -> Origin.part(rule, "when"));
-        for (Value value : Stream.concat(filters, conditions)
+    static void checkNames(ConfigValue routing, Set<String> inboxes, Set<String> outlets) {
+        Stream<ConfigValue> filters = ConfigSnapshot.childOrEmpty(routing, "outlets").asMap().values().stream()
+                .map(outlet -> ConfigSnapshot.childOrEmpty(outlet, "filter"));
+        Stream<ConfigValue> conditions = ConfigSnapshot.childOrEmpty(routing, "rules").asList().stream()
+                .map(rule -> ConfigSnapshot.childOrEmpty(rule, "when"));
+        for (ConfigValue value : Stream.concat(filters, conditions)
                 .filter(setting -> !setting.isEmpty())
                 .toList()) {
-            Selector selector = selector(value, Identifiers.OF_RULES);
+            Selector selector = selector(value, SelectorFields.FOR_RULES);
             try {
                 selector.requireKnown("inbox", inboxes);
                 selector.requireKnown("outlet", outlets);
                 selector.requireKnown("category", List.of("transient", "permanent"));
             } catch (IllegalArgumentException e) {
-                throw value.wrong(String.valueOf(e.getMessage()));
+                throw value.error(String.valueOf(e.getMessage()));
             }
         }
     }
 
-    private static Rule rule(Value value) {
-        Section rule = value.section("when", "then", "after");
-        Selector when = selector(rule.require("when"), Identifiers.OF_RULES);
+    private static Rule rule(ConfigValue value) {
+        ConfigSection rule = value.asSection("when", "then", "after");
+        Selector when = selector(rule.require("when"), SelectorFields.FOR_RULES);
         if (rule.require("then").oneOf(List.of("retry", "terminate")).equals("retry")) {
             return new Rule(
                     when,
-                    new Rule.RetryAfter(rule.get("after").map(Value::duration).orElse(Duration.ZERO)));
+                    new Rule.RetryAfter(
+                            rule.get("after").map(ConfigValue::asDuration).orElse(Duration.ZERO)));
         }
-        rule.refuse("is only for then: retry", "after");
+        rule.forbid("is only for then: retry", "after");
         return new Rule(when, new Rule.Terminate());
     }
 
-    private static Selector selector(Value value, List<String> identifiers) {
-        return value.as(text -> new Selector(text, identifiers));
+    private static Selector selector(ConfigValue value, List<String> identifiers) {
+        return value.parse(text -> new Selector(text, identifiers));
     }
 
-    private static Retry retry(Value value) {
-        Section retry = value.section("for", "delay", "multiplier", "maxDelay", "attempts");
-        Retry defaults = Retry.DEFAULT;
-        Optional<Duration> delay = retry.get("delay").map(Value::positiveDuration);
+    private static RetryPolicy retry(ConfigValue value) {
+        ConfigSection retry = value.asSection("for", "delay", "multiplier", "maxDelay", "attempts");
+        RetryPolicy defaults = RetryPolicy.DEFAULT;
+        Optional<Duration> delay = retry.get("delay").map(ConfigValue::asPositiveDuration);
         Duration maxDelay = retry.get("maxDelay")
-                .map(Value::positiveDuration)
+                .map(ConfigValue::asPositiveDuration)
                 .orElse(Collections.max(List.of(delay.orElse(defaults.delay()), defaults.maxDelay())));
         if (delay.isPresent() && maxDelay.compareTo(delay.get()) < 0) {
-            throw retry.require("maxDelay").wrong("must not be shorter than delay");
+            throw retry.require("maxDelay").error("must not be shorter than delay");
         }
-        return new Retry(
-                retry.get("for").map(Value::duration).orElse(defaults.period()),
+        return new RetryPolicy(
+                retry.get("for").map(ConfigValue::asDuration).orElse(defaults.period()),
                 delay.orElse(defaults.delay()),
                 retry.get("multiplier")
-                        .map(factor -> factor.as(PolicyReader::multiplier))
+                        .map(factor -> factor.parse(PolicyReader::multiplier))
                         .orElse(defaults.multiplier()),
                 maxDelay,
-                retry.get("attempts").map(max -> max.count(1_000_000)).orElse(defaults.attempts()));
+                retry.get("attempts").map(max -> max.asPositiveInt(1_000_000)).orElse(defaults.attempts()));
     }
 
     private static double multiplier(String text) {
@@ -100,9 +103,11 @@ final class PolicyReader {
         return Double.parseDouble(text);
     }
 
-    private static Timeouts timeouts(Section outlet) {
-        return new Timeouts(
-                outlet.get("fetchTimeout").map(Value::positiveDuration).orElse(Timeouts.DEFAULT.fetch()),
-                outlet.get("ackTimeout").map(Value::positiveDuration).orElse(Timeouts.DEFAULT.ack()));
+    private static ConsumerTimeouts timeouts(ConfigSection outlet) {
+        return new ConsumerTimeouts(
+                outlet.get("fetchTimeout")
+                        .map(ConfigValue::asPositiveDuration)
+                        .orElse(ConsumerTimeouts.DEFAULT.fetch()),
+                outlet.get("ackTimeout").map(ConfigValue::asPositiveDuration).orElse(ConsumerTimeouts.DEFAULT.ack()));
     }
 }

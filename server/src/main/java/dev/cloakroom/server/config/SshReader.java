@@ -10,20 +10,20 @@ import java.security.KeyPair;
 final class SshReader {
     private SshReader() {}
 
-    static SshLogin login(Section outlet) {
-        URI url = outlet.require("url").as(SshReader::url);
-        Value knownHosts = outlet.require("knownHosts");
-        if (!Files.isReadable(knownHosts.file())) {
-            throw knownHosts.wrong(
+    static SshLogin login(ConfigSection outlet) {
+        URI url = outlet.require("url").parse(SshReader::url);
+        ConfigValue knownHosts = outlet.require("knownHosts");
+        if (!Files.isReadable(knownHosts.asPath())) {
+            throw knownHosts.error(
                     "cannot be read. Create it with ssh-keyscan, and ask the server's owner to confirm the key");
         }
-        String passphrase = outlet.get("passphrase").map(Value::text).orElse(null);
+        String passphrase = outlet.get("passphrase").map(ConfigValue::asString).orElse(null);
         KeyPair key = outlet.get("key")
-                .map(file -> file.as(unused -> SshLogin.readKey(file.file(), passphrase)))
+                .map(file -> file.parse(unused -> SshLogin.readKey(file.asPath(), passphrase)))
                 .orElse(null);
-        String password = outlet.get("password").map(Value::text).orElse(null);
+        String password = outlet.get("password").map(ConfigValue::asString).orElse(null);
         if (key == null && password == null) {
-            throw outlet.require("url").wrong("also needs the setting key or password");
+            throw outlet.require("url").error("also needs the setting key or password");
         }
         String folder = url.getPath().replaceFirst("^/~(/|$)", "");
         return new SshLogin(
@@ -31,7 +31,7 @@ final class SshReader {
                 url.getHost().replaceAll("[\\[\\]]", ""),
                 url.getPort() < 0 ? 22 : url.getPort(),
                 folder.isEmpty() ? "." : folder,
-                knownHosts.file(),
+                knownHosts.asPath(),
                 key,
                 password);
     }

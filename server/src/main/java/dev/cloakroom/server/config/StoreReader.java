@@ -17,12 +17,12 @@ final class StoreReader {
 
     private StoreReader() {}
 
-    static Map<String, StoreSettings> stores(Value value, Path data, Folders folders) {
+    static Map<String, StoreSettings> stores(ConfigValue value, Path data, FolderOverlapCheck folders) {
         Map<S3Location, String> buckets = new HashMap<>();
-        Map<String, StoreSettings> stores = value.named((name, store) -> {
+        Map<String, StoreSettings> stores = value.asNamedMap((name, store) -> {
             StoreSettings settings = store(
                     name,
-                    store.section(ArrayUtils.addAll(
+                    store.asSection(ArrayUtils.addAll(
                             new String[] {"type", "path", "quota", "minFree", "bufferSize"}, S3_KEYS)),
                     folders);
             S3Settings bucket = settings.bucket();
@@ -30,7 +30,7 @@ final class StoreReader {
                     ? null
                     : buckets.put(new S3Location(bucket.endpoint(), bucket.bucket(), bucket.prefix()), name);
             if (other != null) {
-                throw store.wrong("has the same location as store " + other + ". Give it another prefix");
+                throw store.error("has the same location as store " + other + ". Give it another prefix");
             }
             return settings;
         });
@@ -38,7 +38,11 @@ final class StoreReader {
             stores.put(
                     "disk",
                     new StoreSettings(
-                            folders.forStore("disk", data.resolve("staging"), value), null, null, DEFAULT_MIN_FREE, 0));
+                            folders.claimForStore("disk", data.resolve("staging"), value),
+                            null,
+                            null,
+                            DEFAULT_MIN_FREE,
+                            0));
             stores.put("db", new StoreSettings(null, null, null, DEFAULT_MIN_FREE, MIB));
         }
         return stores;
@@ -46,38 +50,41 @@ final class StoreReader {
 
     private record S3Location(@Nullable URI endpoint, String bucket, String prefix) {}
 
-    private static StoreSettings store(String name, Section keys, Folders folders) {
+    private static StoreSettings store(String name, ConfigSection keys, FolderOverlapCheck folders) {
         String type = keys.require("type").oneOf(List.of("folder", "postgres", "s3"));
         if (!type.equals("folder")) {
-            keys.refuse("is only for type: folder", "path");
+            keys.forbid("is only for type: folder", "path");
         }
         if (!type.equals("s3")) {
-            keys.refuse("is only for type: s3", S3_KEYS);
+            keys.forbid("is only for type: s3", S3_KEYS);
         }
         return new StoreSettings(
                 type.equals("folder")
-                        ? folders.forStore(name, keys.require("path").file(), keys.require("path"))
+                        ? folders.claimForStore(name, keys.require("path").asPath(), keys.require("path"))
                         : null,
                 type.equals("s3") ? bucket(keys) : null,
-                keys.get("quota").map(size -> size.as(Quantities::size)).orElse(null),
-                keys.get("minFree").map(size -> size.as(Quantities::size)).orElse(DEFAULT_MIN_FREE),
+                keys.get("quota").map(size -> size.parse(UnitParser::parseSize)).orElse(null),
+                keys.get("minFree")
+                        .map(size -> size.parse(UnitParser::parseSize))
+                        .orElse(DEFAULT_MIN_FREE),
                 switch (type) {
                     case "folder" -> bufferSize(keys, 0, 0, 16);
                     case "postgres" -> bufferSize(keys, MIB, 0, 16);
-                    default -> bufferSize(keys, 8 * MIB, S3Settings.SMALLEST_PART / MIB, 1024);
+                    default -> bufferSize(keys, 8 * MIB, S3Settings.MIN_PART_SIZE / MIB, 1024);
                 });
     }
 
-    private static int bufferSize(Section keys, int defaultSize, int minMib, int maxMib) {
-        long size =
-                keys.get("bufferSize").map(text -> text.as(Quantities::size)).orElse((long) defaultSize);
+    private static int bufferSize(ConfigSection keys, int defaultSize, int minMib, int maxMib) {
+        long size = keys.get("bufferSize")
+                .map(text -> text.parse(UnitParser::parseSize))
+                .orElse((long) defaultSize);
         if (size < (long) minMib * MIB || size > (long) maxMib * MIB) {
-            throw keys.require("bufferSize").wrong("must be from " + minMib + "MiB to " + maxMib + "MiB");
+            throw keys.require("bufferSize").error("must be from " + minMib + "MiB to " + maxMib + "MiB");
         }
         return (int) size;
     }
 
-    private static S3Settings bucket(Section keys) {
+    private static S3Settings bucket(ConfigSection keys) {
         boolean hasKeys =
                 keys.get("accessKey").isPresent() || keys.get("secretKey").isPresent();
         return new S3Settings(
@@ -92,7 +99,9 @@ final class StoreReader {
                                         "a path such as cloakroom/staging")
                                 .replaceFirst("/?$", "/"))
                         .orElse(""),
-                keys.get("endpoint").map(url -> url.as(ConfigReader::httpUrl)).orElse(null),
+                keys.get("endpoint")
+                        .map(url -> url.parse(ConfigReader::httpUrl))
+                        .orElse(null),
                 keys.get("region")
                         .map(region -> matching(region, "[a-z0-9-]+", "a region such as eu-central-1"))
                         .orElse(null),
@@ -100,10 +109,10 @@ final class StoreReader {
                 hasKeys ? matching(keys.require("secretKey"), "\\S+", "one word") : null);
     }
 
-    private static String matching(Value value, String regex, String expected) {
-        if (!value.text().matches(regex)) {
-            throw value.wrong("must be " + expected);
+    private static String matching(ConfigValue value, String regex, String expected) {
+        if (!value.asString().matches(regex)) {
+            throw value.error("must be " + expected);
         }
-        return value.text();
+        return value.asString();
     }
 }

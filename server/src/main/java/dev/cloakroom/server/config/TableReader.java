@@ -2,7 +2,7 @@ package dev.cloakroom.server.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cloakroom.routes.outlet.table.Dialect;
+import dev.cloakroom.routes.outlet.table.CsvDialect;
 import dev.cloakroom.routes.outlet.table.TableSettings;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
@@ -39,69 +39,75 @@ final class TableReader {
 
     private TableReader() {}
 
-    static OutletSettings.Table table(Section outlet) {
-        List<String> columns =
-                outlet.part("columns").oneOrMore().stream().map(Value::text).toList();
-        boolean header = outlet.get("header").map(Value::flag).orElse(false);
+    static OutletSettings.Table table(ConfigSection outlet) {
+        List<String> columns = outlet.getOrEmpty("columns").asListOrSingle().stream()
+                .map(ConfigValue::asString)
+                .toList();
+        boolean header = outlet.get("header").map(ConfigValue::asBoolean).orElse(false);
         if (columns.isEmpty() && !header) {
-            throw outlet.require("table").wrong("also needs the setting columns, or header: true");
+            throw outlet.require("table").error("also needs the setting columns, or header: true");
         }
         if (Set.copyOf(columns).size() < columns.size() || columns.stream().anyMatch(name -> name.contains(","))) {
-            throw outlet.require("columns").wrong("must be a list such as [time, host, text], with each name once");
+            throw outlet.require("columns").error("must be a list such as [time, host, text], with each name once");
         }
         return new OutletSettings.Table(
                 new TableSettings(
-                        outlet.require("table").as(TableReader::name),
+                        outlet.require("table").parse(TableReader::name),
                         dialect(outlet),
                         columns,
                         header,
                         outlet.get("maxBadRows")
-                                .map(max -> max.number(0, 100_000_000))
+                                .map(max -> max.asInt(0, 100_000_000))
                                 .orElse(0),
-                        rounding(outlet.part("round")),
-                        outlet.get("triggersDropRows").map(Value::flag).orElse(false),
+                        rounding(outlet.getOrEmpty("round")),
+                        outlet.get("triggersDropRows")
+                                .map(ConfigValue::asBoolean)
+                                .orElse(false),
                         outlet.get("retain").map(TableReader::retain).orElse(null),
                         outlet.get("createWith")
-                                .map(file -> file.as(file.source()::read))
+                                .map(file -> file.parse(file.configFile()::readReferencedFile))
                                 .orElse(null)),
-                ConfigReader.database(outlet.part("database")));
+                ConfigReader.database(outlet.getOrEmpty("database")));
     }
 
-    private static Dialect dialect(Section outlet) {
-        return new Dialect(
-                outlet.require("format").oneOf(Dialect.Format.class),
+    private static CsvDialect dialect(ConfigSection outlet) {
+        return new CsvDialect(
+                outlet.require("format").oneOf(CsvDialect.Format.class),
                 outlet.get("encoding")
-                        .map(name -> name.as(TableReader::encoding))
+                        .map(name -> name.parse(TableReader::encoding))
                         .orElse(UTF_8),
                 outlet.get("delimiter")
-                        .map(text -> text.as(TableReader::delimiter))
+                        .map(text -> text.parse(TableReader::delimiter))
                         .orElse(null),
-                outlet.get("skipLines").map(lines -> lines.number(0, 1_000)).orElse(0),
-                outlet.get("timeZone").map(name -> name.as(TableReader::zone)).orElse(null),
+                outlet.get("skipLines").map(lines -> lines.asInt(0, 1_000)).orElse(0),
+                outlet.get("timeZone")
+                        .map(name -> name.parse(TableReader::zone))
+                        .orElse(null),
                 outlet.get("repeatedHour")
-                        .map(hour -> hour.oneOf(Dialect.RepeatedHour.class))
+                        .map(hour -> hour.oneOf(CsvDialect.RepeatedHour.class))
                         .orElse(null),
                 outlet.get("dateOrder")
-                        .map(order -> order.oneOf(Dialect.DateOrder.class))
+                        .map(order -> order.oneOf(CsvDialect.DateOrder.class))
                         .orElse(null),
-                outlet.get("century").map(year -> year.number(1_000, 9_900)).orElse(null),
+                outlet.get("century").map(year -> year.asInt(1_000, 9_900)).orElse(null),
                 outlet.get("decimalMark")
-                        .map(mark -> mark.as(TableReader::decimalMark))
+                        .map(mark -> mark.parse(TableReader::decimalMark))
                         .orElse(null));
     }
 
-    private static TableSettings.Rounding rounding(Value value) {
-        List<String> words = value.oneOrMore().stream().map(Value::text).toList();
+    private static TableSettings.Rounding rounding(ConfigValue value) {
+        List<String> words =
+                value.asListOrSingle().stream().map(ConfigValue::asString).toList();
         return words.size() == 1 && words.get(0).matches("(?i)true|false")
                 ? new TableSettings.Rounding(Boolean.parseBoolean(words.get(0)), List.of())
                 : new TableSettings.Rounding(false, words);
     }
 
-    private static TableSettings.Retain retain(Value value) {
-        Section retain = value.section("for", "by");
-        return new TableSettings.Retain(
-                retain.require("for").durationUpTo(MAX_DAYS),
-                retain.require("by").text());
+    private static TableSettings.Retention retain(ConfigValue value) {
+        ConfigSection retain = value.asSection("for", "by");
+        return new TableSettings.Retention(
+                retain.require("for").asDurationUpToDays(MAX_DAYS),
+                retain.require("by").asString());
     }
 
     private static String name(String text) {

@@ -1,19 +1,19 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.notifier.Answers;
-import dev.cloakroom.notifier.Objection;
-import dev.cloakroom.notifier.Timers;
+import dev.cloakroom.notifier.ConsumerAckService;
+import dev.cloakroom.notifier.ConsumerTimeoutService;
+import dev.cloakroom.notifier.NackRequest;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
-import dev.cloakroom.routes.Refusal;
-import dev.cloakroom.routes.outlet.Placeholders;
+import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.routes.outlet.PlaceholderFactory;
 import dev.cloakroom.server.access.Caller;
+import dev.cloakroom.sql.AttemptId;
 import dev.cloakroom.sql.Catalog;
-import dev.cloakroom.sql.Turn;
 import dev.cloakroom.staging.PayloadException;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -22,14 +22,14 @@ import java.io.IOException;
 
 /** Serves the three URLs in a placeholder: payload, ack and nack. */
 public final class AttemptApi implements Api {
-    private static final String ATTEMPT = Placeholders.PATH + "{turn}";
+    private static final String ATTEMPT = PlaceholderFactory.PATH + "{turn}";
 
     private final Catalog catalog;
     private final PayloadApi payloads;
-    private final Answers acks;
-    private final Timers timeouts;
+    private final ConsumerAckService acks;
+    private final ConsumerTimeoutService timeouts;
 
-    public AttemptApi(Catalog catalog, PayloadApi payloads, Answers acks, Timers timeouts) {
+    public AttemptApi(Catalog catalog, PayloadApi payloads, ConsumerAckService acks, ConsumerTimeoutService timeouts) {
         this.catalog = catalog;
         this.payloads = payloads;
         this.acks = acks;
@@ -38,29 +38,29 @@ public final class AttemptApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get(ATTEMPT + "/payload", this::download, Need.CONSUME);
-        routes.head(ATTEMPT + "/payload", this::download, Need.CONSUME);
+        routes.get(ATTEMPT + "/payload", this::download, RequiredPermission.CONSUME);
+        routes.head(ATTEMPT + "/payload", this::download, RequiredPermission.CONSUME);
         routes.post(
                 ATTEMPT + "/ack",
                 context -> acks.ack(authorizedAttempt(context.status(HttpStatus.NO_CONTENT))),
-                Need.CONSUME);
+                RequiredPermission.CONSUME);
         routes.post(
                 ATTEMPT + "/nack",
                 context -> acks.nack(authorizedAttempt(context.status(HttpStatus.NO_CONTENT)), readNack(context)),
-                Need.CONSUME);
+                RequiredPermission.CONSUME);
     }
 
     private void download(Context context) throws IOException {
-        Turn attempt = attempt(context);
+        AttemptId attempt = attempt(context);
         Message message = message(context, attempt);
-        try (Timers.Fetch unused = timeouts.fetch(attempt)
+        try (ConsumerTimeoutService.Fetch unused = timeouts.beginFetch(attempt)
                 .orElseThrow(() -> new ProblemException(
                         ErrorCode.PAYLOAD_GONE,
                         "This delivery is already settled. Skip its placeholder, and send no ack or nack."))) {
             rejectKnownCorruption(message, attempt);
             payloads.serve(context, message);
         } catch (PayloadException e) {
-            acks.nack(attempt, Refusal.unreadable(e));
+            acks.nack(attempt, DeliveryException.unreadable(e));
             throw e;
         }
     }
@@ -69,7 +69,7 @@ public final class AttemptApi implements Api {
      * Rejects a payload that is known to be corrupt. A consumer whose download was cut off asks for the remaining
      * range, and a range cannot be verified against the checksum.
      */
-    private static void rejectKnownCorruption(Message message, Turn attempt) {
+    private static void rejectKnownCorruption(Message message, AttemptId attempt) {
         for (Delivery delivery : message.deliveries()) {
             DeliveryError error = delivery.error();
             if (delivery.id().equals(attempt.deliveryId())
@@ -81,8 +81,8 @@ public final class AttemptApi implements Api {
         }
     }
 
-    private Turn authorizedAttempt(Context context) {
-        Turn attempt = attempt(context);
+    private AttemptId authorizedAttempt(Context context) {
+        AttemptId attempt = attempt(context);
         message(context, attempt);
         return attempt;
     }
@@ -91,28 +91,28 @@ public final class AttemptApi implements Api {
      * Returns the message, if the caller may consume from the delivery's outlet. A delivery that has been replaced
      * needs no check, because it is reported as settled to every caller.
      */
-    private Message message(Context context, Turn attempt) {
+    private Message message(Context context, AttemptId attempt) {
         Message message = MessageApi.find(catalog, attempt.messageId());
         message.deliveries().stream()
                 .filter(delivery -> delivery.id().equals(attempt.deliveryId()))
-                .forEach(delivery ->
-                        Gate.access(context).require(caller -> caller.require(Caller.CONSUME + delivery.outlet())));
+                .forEach(delivery -> AuthFilter.access(context)
+                        .require(caller -> caller.require(Caller.CONSUME + delivery.outlet())));
         return message;
     }
 
-    private static Turn attempt(Context context) {
-        return Turn.parse(context.pathParam("turn"))
+    private static AttemptId attempt(Context context) {
+        return AttemptId.parse(context.pathParam("turn"))
                 .orElseThrow(() -> new ProblemException(
                         ErrorCode.NOT_FOUND,
                         "This is not a placeholder's URL. Use the URLs in the placeholder unchanged."));
     }
 
-    private static Refusal readNack(Context context) {
-        Objection nack = Requests.body(context, Objection.class);
+    private static DeliveryException readNack(Context context) {
+        NackRequest nack = Requests.body(context, NackRequest.class);
         try {
-            return nack.refusal();
+            return nack.toException();
         } catch (IllegalArgumentException e) {
-            throw Requests.bad(String.valueOf(e.getMessage()));
+            throw Requests.badRequest(String.valueOf(e.getMessage()));
         }
     }
 }

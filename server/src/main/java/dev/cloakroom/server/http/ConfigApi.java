@@ -2,7 +2,7 @@ package dev.cloakroom.server.http;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.server.Reconfiguration;
+import dev.cloakroom.server.ConfigReloader;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.List;
@@ -11,28 +11,30 @@ import java.util.List;
 public final class ConfigApi implements Api {
     private static final int MAX_CONFIG_BYTES = 1 << 20;
 
-    private final Reconfiguration configuration;
-    private final Slots applyLimit = new Slots(2, "configuration changes");
+    private final ConfigReloader configuration;
+    private final ConcurrencyLimit applyLimit = new ConcurrencyLimit(2, "configuration changes");
 
-    public ConfigApi(Reconfiguration configuration) {
+    public ConfigApi(ConfigReloader configuration) {
         this.configuration = configuration;
     }
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/v1/config", context -> Requests.answer(context, configuration.stored()), Need.ADMIN);
-        routes.post("/v1/config", this::apply, Need.ADMIN);
+        routes.get(
+                "/v1/config", context -> Requests.respond(context, configuration.stored()), RequiredPermission.ADMIN);
+        routes.post("/v1/config", this::apply, RequiredPermission.ADMIN);
     }
 
     private void apply(Context context) {
         Requests.allowOnly(context, List.of("dryRun"));
-        try (Slots.Slot unused = applyLimit.take()) {
+        try (ConcurrencyLimit.Slot unused = applyLimit.acquire()) {
             byte[] yaml = Requests.bytes(context, MAX_CONFIG_BYTES + 1);
             if (yaml.length > MAX_CONFIG_BYTES) {
                 throw new ProblemException(
                         ErrorCode.TOO_LARGE, "A configuration can have " + MAX_CONFIG_BYTES + " bytes at most.");
             }
-            Requests.answer(context, configuration.apply(yaml, Requests.flag(context, "dryRun"), Gate.actor(context)));
+            Requests.respond(
+                    context, configuration.apply(yaml, Requests.flag(context, "dryRun"), AuthFilter.actor(context)));
         }
     }
 }

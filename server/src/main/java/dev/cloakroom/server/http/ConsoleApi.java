@@ -1,11 +1,11 @@
 package dev.cloakroom.server.http;
 
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.server.Overview;
+import dev.cloakroom.server.StatusService;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.server.monitor.Picture;
-import dev.cloakroom.sql.Insights;
+import dev.cloakroom.server.monitor.ConsoleOverview;
+import dev.cloakroom.sql.ConsoleDao;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.List;
@@ -20,11 +20,15 @@ public final class ConsoleApi implements Api {
 
     private final String node;
     private final Supplier<Config> settings;
-    private final Picture.Camera overviewBuilder;
+    private final ConsoleOverview.OverviewBuilder overviewBuilder;
     private final Services services;
-    private final Slots overviewLimit = new Slots(8, "overviews");
+    private final ConcurrencyLimit overviewLimit = new ConcurrencyLimit(8, "overviews");
 
-    public ConsoleApi(String node, Supplier<Config> settings, Picture.Camera overviewBuilder, Services services) {
+    public ConsoleApi(
+            String node,
+            Supplier<Config> settings,
+            ConsoleOverview.OverviewBuilder overviewBuilder,
+            Services services) {
         this.node = node;
         this.settings = settings;
         this.overviewBuilder = overviewBuilder;
@@ -32,34 +36,34 @@ public final class ConsoleApi implements Api {
     }
 
     /** The logged-in caller, and what the console should offer it. */
-    record Self(
+    record CurrentUser(
             String node,
             @Nullable String token,
             List<String> may,
-            List<Entrance> inboxes,
+            List<InboxOption> inboxes,
             Set<String> outlets,
             Set<String> paused,
             boolean tracing) {}
 
     /** An inbox to which the caller may send. */
-    record Entrance(String name, long maxSize, boolean requiresTransaction) {}
+    record InboxOption(String name, long maxSize, boolean requiresTransaction) {}
 
     /** Unfinished uploads and in-doubt transactions. Client transactions have their own endpoint. */
-    record Underway(List<Insights.Unfinished> uploads, List<String> inDoubt) {}
+    record UnfinishedWork(List<ConsoleDao.UnfinishedUpload> uploads, List<String> inDoubt) {}
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/console/self", this::self, Need.TOKEN);
-        routes.get("/console/overview", this::overview, Need.READ);
-        routes.get("/console/underway", this::unfinished, Need.SEND_OR_READ);
+        routes.get("/console/self", this::self, RequiredPermission.TOKEN);
+        routes.get("/console/overview", this::overview, RequiredPermission.READ);
+        routes.get("/console/underway", this::unfinished, RequiredPermission.SEND_OR_READ);
     }
 
     private void self(Context context) {
         Config config = settings.get();
-        Caller caller = Gate.caller(context);
-        Requests.answer(
+        Caller caller = AuthFilter.caller(context);
+        Requests.respond(
                 context,
-                new Self(
+                new CurrentUser(
                         node,
                         caller.token(),
                         Stream.of(Caller.READ, Caller.OPERATE, Caller.ADMIN)
@@ -67,29 +71,32 @@ public final class ConsoleApi implements Api {
                                 .toList(),
                         config.inboxes().byName().values().stream()
                                 .filter(inbox -> caller.may(Caller.SEND + inbox.name()))
-                                .map(inbox -> new Entrance(inbox.name(), inbox.maxSize(), inbox.requiresTransaction()))
+                                .map(inbox ->
+                                        new InboxOption(inbox.name(), inbox.maxSize(), inbox.requiresTransaction()))
                                 .toList(),
                         caller.may(Caller.READ) ? config.outlets().keySet() : Set.of(),
                         caller.may(Caller.READ) ? services.catalog().pauses().outlets() : Set.of(),
-                        services.trace().isOn()));
+                        services.trace().isEnabled()));
     }
 
     private void overview(Context context) {
         Requests.allowOnly(context, List.of("day"));
-        try (Slots.Slot unused = overviewLimit.take()) {
-            Requests.answer(context, overviewBuilder.take(Requests.flag(context, "day")));
+        try (ConcurrencyLimit.Slot unused = overviewLimit.acquire()) {
+            Requests.respond(context, overviewBuilder.build(Requests.flag(context, "day")));
         }
     }
 
     private void unfinished(Context context) {
-        Caller caller = Gate.caller(context);
+        Caller caller = AuthFilter.caller(context);
         boolean seesAll = caller.may(Caller.READ);
-        Requests.answer(
+        Requests.respond(
                 context,
-                new Underway(
+                new UnfinishedWork(
                         services.catalog()
-                                .insights()
-                                .unfinished(seesAll ? null : caller.token(), services.now(), MAX_LISTED),
-                        seesAll ? services.catalog().audits().inDoubt(Overview.SETTLING, MAX_LISTED) : List.of()));
+                                .console()
+                                .unfinishedUploads(seesAll ? null : caller.token(), services.now(), MAX_LISTED),
+                        seesAll
+                                ? services.catalog().audits().describeInDoubt(StatusService.IN_DOUBT_AFTER, MAX_LISTED)
+                                : List.of()));
     }
 }

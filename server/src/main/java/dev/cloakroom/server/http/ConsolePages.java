@@ -28,25 +28,26 @@ public final class ConsolePages implements Api {
     private static final String POLICY =
             "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; ";
 
-    private final Sessions sessions;
-    private final Slots loginLimit = new Slots(8, "logins");
+    private final ConsoleSessions sessions;
+    private final ConcurrencyLimit loginLimit = new ConcurrencyLimit(8, "logins");
 
-    public ConsolePages(Sessions sessions) {
+    public ConsolePages(ConsoleSessions sessions) {
         this.sessions = sessions;
     }
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get(HOME, this::home, Need.NOTHING);
-        routes.post(HOME, this::logIn, Need.NOTHING);
+        routes.get(HOME, this::home, RequiredPermission.NOTHING);
+        routes.post(HOME, this::logIn, RequiredPermission.NOTHING);
         // Must be in the same folder as the login, because a cookie without a path belongs to the folder of the URL
         // that set it.
-        routes.post("/logout", context -> sessions.end(context.status(HttpStatus.NO_CONTENT)), Need.TOKEN);
-        routes.get("/console/files/{file}", ConsolePages::file, Need.TOKEN);
+        routes.post(
+                "/logout", context -> sessions.end(context.status(HttpStatus.NO_CONTENT)), RequiredPermission.TOKEN);
+        routes.get("/console/files/{file}", ConsolePages::file, RequiredPermission.TOKEN);
     }
 
     private void home(Context context) throws IOException {
-        if (Gate.caller(context).equals(Caller.NOBODY)) {
+        if (AuthFilter.caller(context).equals(Caller.UNAUTHENTICATED)) {
             showLoginPage(context, "");
         } else {
             page(
@@ -74,7 +75,7 @@ public final class ConsolePages implements Api {
     private static void showLoginPage(Context context, String error) throws IOException {
         String styles = text("base.css");
         page(
-                context.status(HttpStatus.UNAUTHORIZED).header("WWW-Authenticate", Gate.CHALLENGE),
+                context.status(HttpStatus.UNAUTHORIZED).header("WWW-Authenticate", AuthFilter.CHALLENGE),
                 text("login.html").replace("{error}", error).replace("/*styles*/", styles),
                 "img-src data:; style-src 'sha256-" + Base64.getEncoder().encodeToString(DigestUtils.sha256(styles))
                         + "'");

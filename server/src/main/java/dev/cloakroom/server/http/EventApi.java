@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.journal.Cursor;
-import dev.cloakroom.journal.Filter;
-import dev.cloakroom.journal.Pages;
+import dev.cloakroom.journal.EventFilter;
+import dev.cloakroom.journal.JournalReader;
 import dev.cloakroom.protocol.EventPage;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
@@ -23,7 +23,7 @@ import java.util.function.Function;
 
 /** Serves the journal, as a page or as a live tail of server-sent events. Closing it ends the tails. */
 public final class EventApi implements Api, AutoCloseable {
-    static final int MOST_TAILS = 32;
+    static final int MAX_TAILS = 32;
 
     private static final Duration POLL = Duration.ofMillis(50);
 
@@ -32,20 +32,20 @@ public final class EventApi implements Api, AutoCloseable {
 
     private static final int TAIL_PAGE_SIZE = 200;
 
-    private final Pages pages;
+    private final JournalReader pages;
     private final Catalog catalog;
-    private final Slots tails = new Slots(MOST_TAILS, "event streams");
-    private final Slots senderTails = new Slots(MOST_TAILS / 2, "event streams of senders");
+    private final ConcurrencyLimit tails = new ConcurrencyLimit(MAX_TAILS, "event streams");
+    private final ConcurrencyLimit senderTails = new ConcurrencyLimit(MAX_TAILS / 2, "event streams of senders");
     private volatile boolean closed;
 
-    public EventApi(Pages pages, Catalog catalog) {
+    public EventApi(JournalReader pages, Catalog catalog) {
         this.pages = pages;
         this.catalog = catalog;
     }
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/v1/events", this::read, Need.SEND_OR_READ);
+        routes.get("/v1/events", this::read, RequiredPermission.SEND_OR_READ);
     }
 
     @Override
@@ -55,11 +55,12 @@ public final class EventApi implements Api, AutoCloseable {
 
     private void read(Context context) throws InterruptedException {
         Requests.allowOnly(context, List.of("topic", "message", "limit", "after", "last"));
-        Filter filter = filter(context);
+        EventFilter filter = filter(context);
         Optional<Cursor> after = Optional.ofNullable(context.header("Last-Event-ID"))
                 .filter(id -> !id.isEmpty())
                 .map(id -> Cursor.parse(id)
-                        .orElseThrow(() -> Requests.bad("Last-Event-ID must be an id from an earlier event stream.")))
+                        .orElseThrow(
+                                () -> Requests.badRequest("Last-Event-ID must be an id from an earlier event stream.")))
                 .or(() -> Requests.parameter(
                         context,
                         "after",
@@ -69,14 +70,14 @@ public final class EventApi implements Api, AutoCloseable {
                 .or(() -> Requests.parameter(context, "last", Requests::pageSize)
                         .map(count -> pages.beforeLast(count, filter)));
         if (String.valueOf(context.header("Accept")).contains("text/event-stream")) {
-            try (Slots.Slot senderSlot = filter.onlySteps() ? senderTails.take() : () -> {};
-                    Slots.Slot unused = tails.take()) {
+            try (ConcurrencyLimit.Slot senderSlot = filter.onlySteps() ? senderTails.acquire() : () -> {};
+                    ConcurrencyLimit.Slot unused = tails.acquire()) {
                 tail(context, after.orElseGet(() -> filter.message() == null ? pages.end() : Cursor.START), filter);
             }
             return;
         }
-        Pages.Page page = pages.after(after.orElse(Cursor.START), filter, Requests.limit(context));
-        Requests.answer(
+        JournalReader.Page page = pages.readAfter(after.orElse(Cursor.START), filter, Requests.limit(context));
+        Requests.respond(
                 context,
                 new EventPage(
                         page.events(),
@@ -85,14 +86,14 @@ public final class EventApi implements Api, AutoCloseable {
     }
 
     /** A sender sees the steps of its own messages, but not the events that others have logged about them. */
-    private Filter filter(Context context) {
+    private EventFilter filter(Context context) {
         UUID message = Requests.parameter(
                         context,
                         "message",
                         text -> Requests.uuid(text)
                                 .orElseThrow(() -> new IllegalArgumentException("must be a message's id")))
                 .orElse(null);
-        RequestAccess access = Gate.access(context);
+        RequestAccess access = AuthFilter.access(context);
         boolean onlySteps = message != null && !access.caller().may(Caller.READ);
         if (onlySteps) {
             Message found = MessageApi.find(catalog, requireNonNull(message));
@@ -100,22 +101,22 @@ public final class EventApi implements Api, AutoCloseable {
         } else {
             access.require(caller -> caller.require(Caller.READ));
         }
-        return new Filter(
+        return new EventFilter(
                 Requests.parameter(context, "topic", Function.identity()).orElse(null), message, onlySteps);
     }
 
-    private void tail(Context context, Cursor start, Filter filter) throws InterruptedException {
+    private void tail(Context context, Cursor start, EventFilter filter) throws InterruptedException {
         context.contentType("text/event-stream")
                 .header("Cache-Control", "no-store")
                 .header("X-Accel-Buffering", "no");
         try {
             OutputStream out = context.res().getOutputStream();
             long heartbeat = System.nanoTime();
-            for (Pages.Page page = new Pages.Page(List.of(), start, true);
+            for (JournalReader.Page page = new JournalReader.Page(List.of(), start, true);
                     !closed;
-                    page = pages.after(page.cursor(), filter, TAIL_PAGE_SIZE)) {
-                Gate.access(context).recheck();
-                for (Pages.Item item : page.items()) {
+                    page = pages.readAfter(page.cursor(), filter, TAIL_PAGE_SIZE)) {
+                AuthFilter.access(context).recheck();
+                for (JournalReader.Item item : page.items()) {
                     out.write(
                             ("id: " + item.cursor() + "\ndata: " + Json.write(item.event()) + "\n\n").getBytes(UTF_8));
                 }

@@ -3,12 +3,12 @@ package dev.cloakroom.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.journal.Trace;
+import dev.cloakroom.journal.Tracer;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Tracing;
-import dev.cloakroom.sql.Entry;
-import dev.cloakroom.sql.Events;
+import dev.cloakroom.sql.EventDao;
+import dev.cloakroom.sql.JournalEntry;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
@@ -19,19 +19,19 @@ import org.apache.commons.lang3.ArrayUtils;
 
 /** Accepts journal events from applications, and switches tracing on and off. */
 public final class LogApi implements Api {
-    static final int MOST_POSTS = 32;
+    static final int MAX_POSTS = 32;
 
     private static final int MAX_SMALL_BODY_BYTES = 64 * 1024;
     private static final int MAX_BODY_BYTES = 1 << 20;
     private static final int MAX_EVENTS = 5_000;
 
     private final String node;
-    private final Events events;
-    private final Trace trace;
-    private final Slots posts = new Slots(MOST_POSTS, "requests that post events");
-    private final Slots batches = new Slots(3, "large batches of events");
+    private final EventDao events;
+    private final Tracer trace;
+    private final ConcurrencyLimit posts = new ConcurrencyLimit(MAX_POSTS, "requests that post events");
+    private final ConcurrencyLimit batches = new ConcurrencyLimit(3, "large batches of events");
 
-    public LogApi(String node, Events events, Trace trace) {
+    public LogApi(String node, EventDao events, Tracer trace) {
         this.node = node;
         this.events = events;
         this.trace = trace;
@@ -39,26 +39,27 @@ public final class LogApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.post("/v1/events", this::post, Need.LOG);
-        routes.post("/v1/trace/on", context -> setTracing(context, true), Need.OPERATE);
-        routes.post("/v1/trace/off", context -> setTracing(context, false), Need.OPERATE);
+        routes.post("/v1/events", this::post, RequiredPermission.LOG);
+        routes.post("/v1/trace/on", context -> setTracing(context, true), RequiredPermission.OPERATE);
+        routes.post("/v1/trace/off", context -> setTracing(context, false), RequiredPermission.OPERATE);
     }
 
     private void post(Context context) {
         Requests.allowOnly(context, List.of());
-        try (Slots.Slot unused = posts.take()) {
+        try (ConcurrencyLimit.Slot unused = posts.acquire()) {
             byte[] start = Requests.bytes(context, MAX_SMALL_BODY_BYTES + 1);
-            try (Slots.Slot alsoUnused = start.length > MAX_SMALL_BODY_BYTES ? batches.take() : () -> {}) {
-                List<Entry> entries = entries(
+            try (ConcurrencyLimit.Slot alsoUnused =
+                    start.length > MAX_SMALL_BODY_BYTES ? batches.acquire() : () -> {}) {
+                List<JournalEntry> entries = entries(
                         context,
                         ArrayUtils.addAll(start, Requests.bytes(context, MAX_BODY_BYTES - MAX_SMALL_BODY_BYTES)));
                 events.add(entries);
-                Requests.answer(context.status(HttpStatus.ACCEPTED), Map.of("count", entries.size()));
+                Requests.respond(context.status(HttpStatus.ACCEPTED), Map.of("count", entries.size()));
             }
         }
     }
 
-    private static List<Entry> entries(Context context, byte[] body) {
+    private static List<JournalEntry> entries(Context context, byte[] body) {
         String text = new String(body, UTF_8).replaceFirst("^\uFEFF", "");
         boolean isBatch = String.valueOf(context.contentType()).matches("(?i)application/(x-ndjson|jsonl).*");
         List<String> lines = isBatch ? text.lines().limit(2L * MAX_EVENTS + 1).toList() : List.of(text);
@@ -70,9 +71,9 @@ public final class LogApi implements Api {
                     "One request can have up to " + MAX_EVENTS + " events, in " + MAX_BODY_BYTES
                             + " bytes. Split them into several requests.");
         }
-        String token = Gate.caller(context).token();
+        String token = AuthFilter.caller(context).token();
         String host = context.ip();
-        List<Entry> entries = new ArrayList<>();
+        List<JournalEntry> entries = new ArrayList<>();
         for (int line = 0; line < lines.size(); line++) {
             try {
                 if (!isBatch || !lines.get(line).isBlank()) {
@@ -81,7 +82,7 @@ public final class LogApi implements Api {
                             .actor(token));
                 }
             } catch (IllegalArgumentException e) {
-                throw Requests.bad(
+                throw Requests.badRequest(
                         (isBatch ? "No event is stored. On line " + (line + 1) + ", " : "The event is refused: ")
                                 + e.getMessage() + ".");
             }
@@ -90,7 +91,7 @@ public final class LogApi implements Api {
     }
 
     private void setTracing(Context context, boolean on) {
-        trace.turn(on, Gate.actor(context));
-        Requests.answer(context, new Tracing(node, on));
+        trace.setEnabled(on, AuthFilter.actor(context));
+        Requests.respond(context, new Tracing(node, on));
     }
 }

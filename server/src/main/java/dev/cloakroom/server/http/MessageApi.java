@@ -7,11 +7,11 @@ import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.server.access.Caller;
-import dev.cloakroom.server.config.Quantities;
+import dev.cloakroom.server.config.UnitParser;
 import dev.cloakroom.sql.Catalog;
-import dev.cloakroom.sql.Progress;
-import dev.cloakroom.sql.Search;
-import dev.cloakroom.sql.Search.Criterion;
+import dev.cloakroom.sql.MessageQuery;
+import dev.cloakroom.sql.MessageQuery.Criterion;
+import dev.cloakroom.sql.UploadState;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.time.Duration;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** Lists and shows messages. */
 public final class MessageApi implements Api {
-    static final int MOST_WAITING = 128;
+    static final int MAX_WAITING = 128;
 
     private static final Duration MAX_WAIT = Duration.ofMinutes(5);
 
@@ -33,7 +33,7 @@ public final class MessageApi implements Api {
             .toList();
 
     private final Catalog catalog;
-    private final Slots waiting = new Slots(MOST_WAITING, "waiting requests");
+    private final ConcurrencyLimit waiting = new ConcurrencyLimit(MAX_WAITING, "waiting requests");
 
     public MessageApi(Catalog catalog) {
         this.catalog = catalog;
@@ -41,8 +41,8 @@ public final class MessageApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/v1/messages", this::list, Need.SEND_OR_READ);
-        routes.get("/v1/messages/{id}", this::show, Need.SEND_OR_READ);
+        routes.get("/v1/messages", this::list, RequiredPermission.SEND_OR_READ);
+        routes.get("/v1/messages/{id}", this::show, RequiredPermission.SEND_OR_READ);
     }
 
     /** Returns the message. Otherwise throws "unavailable" if it is still being committed, or else "not found". */
@@ -53,12 +53,12 @@ public final class MessageApi implements Api {
                         ErrorCode.UNAVAILABLE,
                         "The commit of message " + id + " is being completed. Try again shortly.");
             }
-            return catalog.messages().find(id).orElseThrow(() -> unknown(id));
+            return catalog.messages().find(id).orElseThrow(() -> notFound(id));
         });
     }
 
     /** Also used for another sender's message, so that the caller cannot tell that it exists. */
-    static ProblemException unknown(UUID id) {
+    static ProblemException notFound(UUID id) {
         return new ProblemException(ErrorCode.NOT_FOUND, "There is no message " + id + ".");
     }
 
@@ -69,40 +69,40 @@ public final class MessageApi implements Api {
             Requests.parameter(context, criterion.toString(), text -> parseCriterion(criterion, text))
                     .ifPresent(value -> criteria.put(criterion, value));
         }
-        Caller caller = Gate.caller(context);
+        Caller caller = AuthFilter.caller(context);
         if (!caller.may(Caller.READ)
                 && !caller.owns(criteria.computeIfAbsent(Criterion.SENDER, own -> requireNonNull(caller.token())))) {
             throw caller.forbidden(Caller.READ);
         }
-        Search search = new Search(
+        MessageQuery search = new MessageQuery(
                 criteria,
                 caller.may(Caller.READ) ? null : caller.since(),
                 Requests.parameter(context, "after", MessageApi::cursor).orElse(null),
                 Requests.limit(context));
-        Requests.answer(context, catalog.messages().search(search));
+        Requests.respond(context, catalog.messages().search(search));
     }
 
     private void show(Context context) throws InterruptedException {
         Requests.allowOnly(context, List.of("wait"));
         Duration wait =
-                Requests.parameter(context, "wait", Quantities::duration).orElse(Duration.ZERO);
+                Requests.parameter(context, "wait", UnitParser::parseDuration).orElse(Duration.ZERO);
         UUID id = Requests.id(context);
         // A tus client uses the end of its upload URL as the message id, even if that upload only repeated an earlier
         // one.
         Message message = catalog.messages()
                 .find(id)
                 .orElseGet(() -> find(
-                        catalog, catalog.uploads().find(id).map(Progress::id).orElse(id)));
-        RequestAccess access = Gate.access(context);
+                        catalog, catalog.uploads().find(id).map(UploadState::id).orElse(id)));
+        RequestAccess access = AuthFilter.access(context);
         access.require(caller -> requireVisible(message, caller));
-        Requests.answer(
+        Requests.respond(
                 context,
                 message.state() == State.PENDING && !wait.isZero() ? awaitSettled(message, wait, access) : message);
     }
 
     static void requireVisible(Message message, Caller caller) {
         if (!caller.may(Caller.READ) && !caller.ownsMessage(message)) {
-            throw unknown(message.id());
+            throw notFound(message.id());
         }
     }
 
@@ -111,7 +111,7 @@ public final class MessageApi implements Api {
         long deadline =
                 System.nanoTime() + Collections.min(List.of(wait, MAX_WAIT)).toNanos();
         Message message = pending;
-        try (Slots.Slot unused = waiting.take()) {
+        try (ConcurrencyLimit.Slot unused = waiting.acquire()) {
             for (long pause = 5;
                     message.state() == State.PENDING && deadline - System.nanoTime() > 0;
                     pause = Math.min(pause + 5, 200)) {
@@ -138,8 +138,8 @@ public final class MessageApi implements Api {
         return text;
     }
 
-    private static Search.Cursor cursor(String text) {
-        return Search.Cursor.parse(text)
+    private static MessageQuery.Cursor cursor(String text) {
+        return MessageQuery.Cursor.parse(text)
                 .orElseThrow(() -> new IllegalArgumentException("must be the value of next in an earlier page"));
     }
 }

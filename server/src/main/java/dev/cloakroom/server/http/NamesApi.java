@@ -2,7 +2,7 @@ package dev.cloakroom.server.http;
 
 import dev.cloakroom.protocol.ConfiguredNames;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.sql.Pauses;
+import dev.cloakroom.sql.PauseDao;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.List;
@@ -11,21 +11,21 @@ import java.util.function.Supplier;
 /** Lists the inboxes and outlets, so that a client can tell a misspelt name from an empty result. */
 public final class NamesApi implements Api {
     private final Supplier<Config> settings;
-    private final Pauses pauses;
+    private final PauseDao pauses;
 
-    public NamesApi(Supplier<Config> settings, Pauses pauses) {
+    public NamesApi(Supplier<Config> settings, PauseDao pauses) {
         this.settings = settings;
         this.pauses = pauses;
     }
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/v1/names", this::list, Need.READ);
+        routes.get("/v1/names", this::list, RequiredPermission.READ);
     }
 
     private void list(Context context) {
         Config config = settings.get();
-        Requests.answer(
+        Requests.respond(
                 context,
                 new ConfiguredNames(
                         List.copyOf(config.inboxes().byName().keySet()),

@@ -1,7 +1,7 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.server.Health;
-import dev.cloakroom.server.Overview;
+import dev.cloakroom.server.HealthChecker;
+import dev.cloakroom.server.StatusService;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
@@ -10,33 +10,33 @@ import java.util.List;
 
 /** Serves the node's status, the consistency check and the health checks. */
 public final class NodeApi implements Api {
-    static final List<String> OPEN = List.of("/healthz", "/readyz");
+    static final List<String> PUBLIC_PATHS = List.of("/healthz", "/readyz");
 
-    private final Overview statusService;
-    private final Health health;
-    private final Slots checks = new Slots(4, "checks");
+    private final StatusService statusService;
+    private final HealthChecker health;
+    private final ConcurrencyLimit checks = new ConcurrencyLimit(4, "checks");
 
-    public NodeApi(Overview statusService, Health health) {
+    public NodeApi(StatusService statusService, HealthChecker health) {
         this.health = health;
         this.statusService = statusService;
     }
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/v1/status", context -> Requests.answer(context, statusService.status()), Need.READ);
-        routes.get("/v1/check", context -> check(context, false), Need.READ);
-        routes.post("/v1/check/repair", context -> check(context, true), Need.ADMIN);
+        routes.get("/v1/status", context -> Requests.respond(context, statusService.status()), RequiredPermission.READ);
+        routes.get("/v1/check", context -> check(context, false), RequiredPermission.READ);
+        routes.post("/v1/check/repair", context -> check(context, true), RequiredPermission.ADMIN);
         // Register HEAD explicitly. Otherwise Javalin would answer it without running the handler.
         for (HandlerType method : List.of(HandlerType.GET, HandlerType.HEAD)) {
-            routes.addHttpHandler(method, "/healthz", context -> context.result("ok\n"), Need.NOTHING);
-            routes.addHttpHandler(method, "/readyz", this::ready, Need.NOTHING);
+            routes.addHttpHandler(method, "/healthz", context -> context.result("ok\n"), RequiredPermission.NOTHING);
+            routes.addHttpHandler(method, "/readyz", this::ready, RequiredPermission.NOTHING);
         }
     }
 
     private void check(Context context, boolean repair) throws JMSException {
         Requests.allowOnly(context, List.of("deep"));
-        try (Slots.Slot unused = checks.take()) {
-            Requests.answer(context, statusService.check(Requests.flag(context, "deep"), repair));
+        try (ConcurrencyLimit.Slot unused = checks.acquire()) {
+            Requests.respond(context, statusService.check(Requests.flag(context, "deep"), repair));
         }
     }
 

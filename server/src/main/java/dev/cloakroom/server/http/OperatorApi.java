@@ -1,10 +1,10 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.notifier.Operations;
-import dev.cloakroom.notifier.Scope;
-import dev.cloakroom.notifier.Terminations;
+import dev.cloakroom.notifier.CommandScope;
+import dev.cloakroom.notifier.OperatorService;
+import dev.cloakroom.notifier.TerminationService;
 import dev.cloakroom.protocol.Valve;
-import dev.cloakroom.routes.Valves;
+import dev.cloakroom.routes.SendRouteManager;
 import dev.cloakroom.sql.Catalog;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -20,12 +20,13 @@ import org.jspecify.annotations.Nullable;
 /** Serves the operator commands: retry, terminate, resend, pause and resume. */
 public final class OperatorApi implements Api {
     private final Catalog catalog;
-    private final Operations operations;
-    private final Terminations terminations;
-    private final Valves sendRoutes;
-    private final Slots bulk = new Slots(4, "operations on all suspended deliveries");
+    private final OperatorService operations;
+    private final TerminationService terminations;
+    private final SendRouteManager sendRoutes;
+    private final ConcurrencyLimit bulk = new ConcurrencyLimit(4, "operations on all suspended deliveries");
 
-    public OperatorApi(Catalog catalog, Operations operations, Terminations terminations, Valves sendRoutes) {
+    public OperatorApi(
+            Catalog catalog, OperatorService operations, TerminationService terminations, SendRouteManager sendRoutes) {
         this.catalog = catalog;
         this.operations = operations;
         this.terminations = terminations;
@@ -34,13 +35,13 @@ public final class OperatorApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        BiConsumer<String, Handler> post = (path, handler) -> routes.post(path, handler, Need.OPERATE);
+        BiConsumer<String, Handler> post = (path, handler) -> routes.post(path, handler, RequiredPermission.OPERATE);
         post.accept(
                 "/v1/messages/{id}/retry",
                 context ->
                         onOneMessage(context, id -> operations.retry(id, scope(context, "outlet", "code", "dryRun"))));
         post.accept("/v1/messages/{id}/terminate", this::terminate);
-        routes.get("/v1/messages/{id}/terminate/preview", this::preview, Need.OPERATE);
+        routes.get("/v1/messages/{id}/terminate/preview", this::preview, RequiredPermission.OPERATE);
         post.accept("/v1/messages/{id}/resend", context -> {
             onOneMessage(context, id -> operations.resend(id, scope(context, "outlet")));
         });
@@ -55,7 +56,7 @@ public final class OperatorApi implements Api {
         routes.get(
                 "/v1/suspended/terminate/preview",
                 context -> onAllSuspended(context, terminations::previewAll),
-                Need.OPERATE);
+                RequiredPermission.OPERATE);
         post.accept("/v1/outlets/{outlet}/pause", context -> setPaused(context, true));
         post.accept("/v1/outlets/{outlet}/resume", context -> setPaused(context, false));
     }
@@ -63,7 +64,7 @@ public final class OperatorApi implements Api {
     private void onOneMessage(Context context, Consumer<UUID> operation) {
         UUID id = MessageApi.find(catalog, Requests.id(context)).id();
         operation.accept(id);
-        Requests.answer(context, MessageApi.find(catalog, id));
+        Requests.respond(context, MessageApi.find(catalog, id));
     }
 
     private void terminate(Context context) {
@@ -74,18 +75,18 @@ public final class OperatorApi implements Api {
     }
 
     private void preview(Context context) {
-        Scope scope = scope(context, "outlet", "code");
-        Requests.answer(
+        CommandScope scope = scope(context, "outlet", "code");
+        Requests.respond(
                 context,
                 terminations.preview(
                         MessageApi.find(catalog, Requests.id(context)).id(), scope));
     }
 
-    private void onAllSuspended(Context context, Function<Scope, Object> operation, String... moreParameters) {
+    private void onAllSuspended(Context context, Function<CommandScope, Object> operation, String... moreParameters) {
         String[] parameters = Stream.concat(Stream.of("outlet", "code", "before"), Stream.of(moreParameters))
                 .toArray(String[]::new);
-        try (Slots.Slot unused = bulk.take()) {
-            Requests.answer(context, operation.apply(scope(context, parameters)));
+        try (ConcurrencyLimit.Slot unused = bulk.acquire()) {
+            Requests.respond(context, operation.apply(scope(context, parameters)));
         }
     }
 
@@ -96,23 +97,23 @@ public final class OperatorApi implements Api {
     private void setPaused(Context context, boolean paused) throws Exception {
         Requests.allowOnly(context, List.of());
         String outlet = context.pathParam("outlet");
-        sendRoutes.turn(outlet, paused, Gate.actor(context));
-        Requests.answer(context, new Valve(outlet, paused));
+        sendRoutes.setPaused(outlet, paused, AuthFilter.actor(context));
+        Requests.respond(context, new Valve(outlet, paused));
     }
 
     /**
      * Rejects a request body. Filters in a body would be ignored, so the command would affect far more than intended.
      */
-    private static Scope scope(Context context, String... parameters) {
+    private static CommandScope scope(Context context, String... parameters) {
         Requests.allowOnly(context, List.of(parameters));
         if (!Requests.text(context).matches("\\s*(\\{\\s*})?\\s*")) {
-            throw Requests.bad("This request must have no body. Put its parameters in the URL's query.");
+            throw Requests.badRequest("This request must have no body. Put its parameters in the URL's query.");
         }
-        return new Scope(
+        return new CommandScope(
                 Requests.parameter(context, "outlet", Function.identity()).orElse(null),
                 Requests.parameter(context, "code", Function.identity()).orElse(null),
                 Requests.parameter(context, "before", Requests::time).orElse(null),
                 Requests.flag(context, "dryRun"),
-                Gate.actor(context));
+                AuthFilter.actor(context));
     }
 }

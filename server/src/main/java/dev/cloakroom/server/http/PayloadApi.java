@@ -21,11 +21,11 @@ import org.apache.commons.io.output.ProxyOutputStream;
 
 /** Serves staged payloads. A full download that fails its checksum is cut off before its end. */
 public final class PayloadApi implements Api {
-    static final int MOST_DOWNLOADS = 64;
+    static final int MAX_DOWNLOADS = 64;
 
     private final Catalog catalog;
     private final Staging staging;
-    private final Slots downloads = new Slots(MOST_DOWNLOADS, "downloads");
+    private final ConcurrencyLimit downloads = new ConcurrencyLimit(MAX_DOWNLOADS, "downloads");
 
     public PayloadApi(Catalog catalog, Staging staging) {
         this.catalog = catalog;
@@ -34,15 +34,15 @@ public final class PayloadApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get("/v1/messages/{id}/payload", this::download, Need.SEND_OR_ADMIN);
-        routes.head("/v1/messages/{id}/payload", this::download, Need.SEND_OR_ADMIN);
+        routes.get("/v1/messages/{id}/payload", this::download, RequiredPermission.SEND_OR_ADMIN);
+        routes.head("/v1/messages/{id}/payload", this::download, RequiredPermission.SEND_OR_ADMIN);
     }
 
     private void download(Context context) throws IOException {
         Message message = MessageApi.find(catalog, Requests.id(context));
-        Gate.access(context).require(caller -> {
+        AuthFilter.access(context).require(caller -> {
             if (!caller.ownsMessage(message)) {
-                throw MessageApi.unknown(message.id());
+                throw MessageApi.notFound(message.id());
             }
         });
         serve(context, message);
@@ -56,7 +56,7 @@ public final class PayloadApi implements Api {
         boolean withBody = !context.method().equals(HandlerType.HEAD);
         Optional<ByteRange> range = range(context, message);
         long length = range.map(ByteRange::length).orElse(message.size());
-        try (Slots.Slot unused = withBody ? downloads.take() : () -> {};
+        try (ConcurrencyLimit.Slot unused = withBody ? downloads.acquire() : () -> {};
                 InputStream bytes = length == message.size()
                         ? staging.open(message.id(), length, message.crc32c())
                         : staging.openFrom(message.id(), range.orElseThrow().first())) {
@@ -78,7 +78,7 @@ public final class PayloadApi implements Api {
 
     /** Returns the response stream, which fails as soon as the caller loses its access. */
     private static OutputStream accessCheckedOutput(Context context) throws IOException {
-        RequestAccess access = Gate.access(context);
+        RequestAccess access = AuthFilter.access(context);
         return new ProxyOutputStream(context.res().getOutputStream()) {
             @Override
             protected void beforeWrite(int count) {

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.sql.Entry;
-import dev.cloakroom.sql.Topics;
+import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.JournalTopics;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -60,18 +60,18 @@ record PostedEvent(JsonNode json) {
     }
 
     /** Converts the event to a journal entry. {@code host} and {@code process} are the defaults for those fields. */
-    Entry entry(String host, String process) {
+    JournalEntry entry(String host, String process) {
         String text = json.path("text").textValue();
         require(
                 text != null && text.getBytes(UTF_8).length <= MAX_TEXT_BYTES,
                 () -> "text is required, and can have " + MAX_TEXT_BYTES + " bytes at most");
         String topic = requireNonNullElse(name("topic"), "log");
-        require(!Topics.OWN.contains(topic), () -> "that topic is reserved for Cloakroom");
+        require(!JournalTopics.RESERVED.contains(topic), () -> "that topic is reserved for Cloakroom");
         String level = requireNonNullElse(name("level"), "info")
                 .toLowerCase(Locale.ROOT)
                 .replace("warning", "warn");
         require(LEVELS.contains(level), () -> "level must be one of: " + String.join(", ", LEVELS));
-        Entry entry = new Entry(topic, level, text)
+        JournalEntry entry = new JournalEntry(topic, level, text)
                 .from(requireNonNullElse(name("host"), host), requireNonNullElse(name("process"), process))
                 .step(name("step"))
                 .outlet(name("outlet"))

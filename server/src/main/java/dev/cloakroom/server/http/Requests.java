@@ -26,8 +26,8 @@ final class Requests {
     private static final int MAX_BODY_BYTES = 64 * 1024;
     private static final int MAX_PAGE_SIZE = 1_000;
 
-    static final int MOST_BODIES = 64;
-    private static final Slots BODIES = new Slots(MOST_BODIES, "request bodies");
+    static final int MAX_BODIES = 64;
+    private static final ConcurrencyLimit BODIES = new ConcurrencyLimit(MAX_BODIES, "request bodies");
 
     private Requests() {}
 
@@ -78,7 +78,7 @@ final class Requests {
     static void allowOnly(Context context, Collection<String> parameters) {
         for (String name : context.queryParamMap().keySet()) {
             if (!name.isEmpty() && !parameters.contains(name)) {
-                throw bad(
+                throw badRequest(
                         "The parameter " + Json.write(name) + " is not one of: " + String.join(", ", parameters) + ".");
             }
         }
@@ -94,12 +94,12 @@ final class Requests {
         }
         List<String> values = context.queryParams(name);
         if (values.size() != 1 || values.get(0).indexOf('\0') >= 0) {
-            throw bad("The parameter " + name + " must be given once, as percent-encoded text.");
+            throw badRequest("The parameter " + name + " must be given once, as percent-encoded text.");
         }
         try {
             return Optional.of(parser.apply(values.get(0)));
         } catch (IllegalArgumentException e) {
-            throw bad("The parameter " + name + " " + e.getMessage() + ".");
+            throw badRequest("The parameter " + name + " " + e.getMessage() + ".");
         }
     }
 
@@ -119,11 +119,11 @@ final class Requests {
     }
 
     /** Reads a small body under a separate limit, so that unauthenticated callers cannot use up the shared slots. */
-    static String text(Context context, Slots slots) {
+    static String text(Context context, ConcurrencyLimit slots) {
         if (context.req().getContentLengthLong() <= 0 && context.header("Transfer-Encoding") == null) {
             return "";
         }
-        try (Slots.Slot unused = slots.take()) {
+        try (ConcurrencyLimit.Slot unused = slots.acquire()) {
             byte[] bytes = bytes(context, MAX_BODY_BYTES + 1);
             if (bytes.length > MAX_BODY_BYTES) {
                 throw new ProblemException(
@@ -138,7 +138,7 @@ final class Requests {
         try {
             return context.req().getInputStream().readNBytes(maxBytes);
         } catch (IOException e) {
-            throw bad("The request's body was cut short or stalled.");
+            throw badRequest("The request's body was cut short or stalled.");
         }
     }
 
@@ -149,11 +149,11 @@ final class Requests {
             return Json.read(text.isBlank() ? "{}" : text, type);
         } catch (IllegalArgumentException e) {
 
-            throw bad("The body must be empty, or a JSON object whose values are strings.");
+            throw badRequest("The body must be empty, or a JSON object whose values are strings.");
         }
     }
 
-    static void answer(Context context, Object value) {
+    static void respond(Context context, Object value) {
         context.contentType("application/json").result(json(value));
     }
 
@@ -161,7 +161,7 @@ final class Requests {
         return (Json.write(value) + "\n").getBytes(UTF_8);
     }
 
-    static ProblemException bad(String detail) {
+    static ProblemException badRequest(String detail) {
         return new ProblemException(ErrorCode.BAD_REQUEST, detail);
     }
 }

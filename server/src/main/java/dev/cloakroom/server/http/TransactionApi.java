@@ -6,7 +6,7 @@ import dev.cloakroom.protocol.TransactionPage;
 import dev.cloakroom.routes.receive.ClientTransactions;
 import dev.cloakroom.routes.receive.ClientTransactions.Decision;
 import dev.cloakroom.server.access.Caller;
-import dev.cloakroom.server.config.Quantities;
+import dev.cloakroom.server.config.UnitParser;
 import dev.cloakroom.sql.Catalog;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -25,7 +25,7 @@ public final class TransactionApi implements Api {
 
     private final ClientTransactions transactions;
     private final Catalog catalog;
-    private final Slots commits = new Slots(8, "commits");
+    private final ConcurrencyLimit commits = new ConcurrencyLimit(8, "commits");
 
     public TransactionApi(ClientTransactions transactions, Catalog catalog) {
         this.transactions = transactions;
@@ -34,12 +34,13 @@ public final class TransactionApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.post(PATH, this::open, Need.SEND);
-        routes.get(PATH, this::list, Need.SEND_OR_READ);
-        routes.get(PATH + "/{id}", this::show, Need.SEND_OR_READ);
-        routes.post(PATH + "/{id}/prepare", this::prepare, Need.SEND);
-        routes.post(PATH + "/{id}/rollback", context -> settle(context, transactions::rollback), Need.SEND);
-        routes.post(PATH + "/{id}/commit", context -> settle(context, this::commit), Need.SEND);
+        routes.post(PATH, this::open, RequiredPermission.SEND);
+        routes.get(PATH, this::list, RequiredPermission.SEND_OR_READ);
+        routes.get(PATH + "/{id}", this::show, RequiredPermission.SEND_OR_READ);
+        routes.post(PATH + "/{id}/prepare", this::prepare, RequiredPermission.SEND);
+        routes.post(
+                PATH + "/{id}/rollback", context -> settle(context, transactions::rollback), RequiredPermission.SEND);
+        routes.post(PATH + "/{id}/commit", context -> settle(context, this::commit), RequiredPermission.SEND);
     }
 
     private void open(Context context) {
@@ -47,34 +48,34 @@ public final class TransactionApi implements Api {
         Map<?, ?> body = Requests.body(context, Map.class);
         body.forEach((key, value) -> {
             if (!List.of("idleTimeout", "xid").contains(String.valueOf(key))) {
-                throw Requests.bad("The body accepts only idleTimeout and xid, not " + Json.write(key) + ".");
+                throw Requests.badRequest("The body accepts only idleTimeout and xid, not " + Json.write(key) + ".");
             }
         });
         String xid = Objects.toString(body.get("xid"), null);
         if (xid != null && !xid.matches("[^\\p{Cc}\\p{Cs}]{1,512}")) {
-            throw Requests.bad("xid must be one line of 1 to 512 characters.");
+            throw Requests.badRequest("xid must be one line of 1 to 512 characters.");
         }
         Transaction transaction = transactions.open(
-                Gate.caller(context).token(), xid, idleTimeout(Objects.toString(body.get("idleTimeout"), "24h")));
-        Requests.answer(
+                AuthFilter.caller(context).token(), xid, idleTimeout(Objects.toString(body.get("idleTimeout"), "24h")));
+        Requests.respond(
                 context.status(HttpStatus.CREATED).header("Location", PATH + "/" + transaction.id()), transaction);
     }
 
     private void list(Context context) {
         Requests.allowOnly(context, List.of("state", "xid", "limit", "after"));
         int limit = Requests.limit(context);
-        List<Transaction> found = catalog.transactions()
+        List<Transaction> found = catalog.clientTransactions()
                 .search(
-                        Gate.caller(context).may(Caller.READ)
+                        AuthFilter.caller(context).may(Caller.READ)
                                 ? null
-                                : Gate.caller(context).token(),
+                                : AuthFilter.caller(context).token(),
                         Requests.parameter(context, "state", TransactionApi::phase)
                                 .orElse(null),
                         Requests.parameter(context, "xid", Function.identity()).orElse(null),
                         Requests.parameter(context, "after", TransactionApi::cursor)
                                 .orElse(null),
                         limit + 1);
-        Requests.answer(
+        Requests.respond(
                 context,
                 found.size() <= limit
                         ? new TransactionPage(found, null)
@@ -85,32 +86,32 @@ public final class TransactionApi implements Api {
 
     private void show(Context context) {
         Requests.allowOnly(context, List.of());
-        Requests.answer(context, find(context, Gate.caller(context).may(Caller.READ)));
+        Requests.respond(context, find(context, AuthFilter.caller(context).may(Caller.READ)));
     }
 
     private void prepare(Context context) {
         Requests.allowOnly(context, List.of());
-        Requests.answer(context, transactions.prepare(find(context, false).id()));
+        Requests.respond(context, transactions.prepare(find(context, false).id()));
     }
 
     private void settle(Context context, BiFunction<UUID, Decision, Transaction> step) {
         Requests.allowOnly(context, List.of("confirm"));
         Decision decision = new Decision(
-                Gate.caller(context).token(),
-                Gate.actor(context),
+                AuthFilter.caller(context).token(),
+                AuthFilter.actor(context),
                 Requests.parameter(context, "confirm", Function.identity()).orElse(null));
-        Requests.answer(context, step.apply(find(context, false).id(), decision));
+        Requests.respond(context, step.apply(find(context, false).id(), decision));
     }
 
     private Transaction commit(UUID id, Decision decision) {
-        try (Slots.Slot unused = commits.take()) {
+        try (ConcurrencyLimit.Slot unused = commits.acquire()) {
             return transactions.commit(id, decision);
         }
     }
 
     private Transaction find(Context context, boolean anyOwner) {
         Transaction transaction = transactions.find(Requests.id(context));
-        if (!anyOwner && !Gate.caller(context).owns(transaction.sender())) {
+        if (!anyOwner && !AuthFilter.caller(context).owns(transaction.sender())) {
             throw ClientTransactions.unknown(transaction.id());
         }
         return transaction;
@@ -118,13 +119,13 @@ public final class TransactionApi implements Api {
 
     private static Duration idleTimeout(String text) {
         try {
-            Duration timeout = Quantities.duration(text);
+            Duration timeout = UnitParser.parseDuration(text);
             if (timeout.isZero()) {
                 throw new IllegalArgumentException("must be longer than zero");
             }
             return timeout;
         } catch (IllegalArgumentException e) {
-            throw Requests.bad("idleTimeout " + e.getMessage() + ".");
+            throw Requests.badRequest("idleTimeout " + e.getMessage() + ".");
         }
     }
 

@@ -6,12 +6,12 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.receive.Inbox;
-import dev.cloakroom.routes.receive.Piece;
-import dev.cloakroom.routes.receive.Resumables;
+import dev.cloakroom.routes.receive.ResumableUploadService;
+import dev.cloakroom.routes.receive.UploadChunk;
 import dev.cloakroom.server.access.Caller;
-import dev.cloakroom.sql.Envelope;
-import dev.cloakroom.sql.Progress;
-import dev.cloakroom.sql.Terms;
+import dev.cloakroom.sql.UploadMetadata;
+import dev.cloakroom.sql.UploadOptions;
+import dev.cloakroom.sql.UploadState;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
@@ -37,11 +37,11 @@ final class TusApi implements Api {
     private static final String EXTENSIONS =
             "creation,creation-with-upload,creation-defer-length,expiration,checksum,termination,concatenation";
 
-    private final Resumables uploads;
-    private final Door limiter;
+    private final ResumableUploadService uploads;
+    private final UploadLimiter limiter;
     private final @Nullable URI publicUrl;
 
-    TusApi(Resumables uploads, Door limiter, @Nullable URI publicUrl) {
+    TusApi(ResumableUploadService uploads, UploadLimiter limiter, @Nullable URI publicUrl) {
         this.uploads = uploads;
         this.limiter = limiter;
         this.publicUrl = publicUrl;
@@ -57,7 +57,8 @@ final class TusApi implements Api {
                         HandlerType.POST,
                         HandlerType.GET,
                         HandlerType.PUT)
-                .forEach(method -> routes.addHttpHandler(method, UPLOADS + "{id}", this::dispatch, Need.SEND));
+                .forEach(method ->
+                        routes.addHttpHandler(method, UPLOADS + "{id}", this::dispatch, RequiredPermission.SEND));
     }
 
     /**
@@ -65,7 +66,7 @@ final class TusApi implements Api {
      * mistaken for the upload of an empty file. The IETF draft for resumable uploads also uses {@code Upload-Length},
      * and is recognized by a header of its own.
      */
-    static boolean isSpokenIn(Context context) {
+    static boolean isTusRequest(Context context) {
         return (context.header("Upload-Length") != null && context.header(UploadHeaders.UPLOAD_COMPLETE) == null)
                 || Stream.of("Tus-Resumable", "Upload-Defer-Length", "Upload-Concat", "Upload-Offset")
                         .anyMatch(header -> context.header(header) != null);
@@ -90,19 +91,19 @@ final class TusApi implements Api {
                 .header("Tus-Resumable", VERSION)
                 .header("Tus-Version", VERSION)
                 .header("Tus-Extension", EXTENSIONS)
-                .header("Tus-Checksum-Algorithm", Digest.OF_TUS);
+                .header("Tus-Checksum-Algorithm", DigestHeader.TUS_ALGORITHMS);
     }
 
     void create(Context context, Inbox inbox) throws IOException, InterruptedException {
         if (!method(context).equals("POST")) {
-            throw Requests.bad(
+            throw Requests.badRequest(
                     "A tus upload starts with POST. Send its bytes to the URL in the response's Location header.");
         }
         TusHeaders tus = new TusHeaders(UploadHeaders.of(context));
-        Envelope metadata = tus.envelope(inbox);
-        Terms options = tus.terms();
-        Progress upload;
-        try (Slots.Slot unused = limiter.enter()) {
+        UploadMetadata metadata = tus.uploadMetadata(inbox);
+        UploadOptions options = tus.uploadOptions();
+        UploadState upload;
+        try (ConcurrencyLimit.Slot unused = limiter.acquire()) {
             if (options.isConcatenation() || !hasBytes(context)) {
                 requireNoBody(context);
             }
@@ -119,11 +120,11 @@ final class TusApi implements Api {
         context.header("Tus-Resumable", VERSION).header("Cache-Control", "no-store");
         UUID id = Requests.id(context);
         uploads.peek(id)
-                .ifPresent(upload -> Gate.access(context).require(caller -> {
-                    if (!caller.owns(upload.terms().token())) {
+                .ifPresent(upload -> AuthFilter.access(context).require(caller -> {
+                    if (!caller.owns(upload.options().token())) {
                         throw new ProblemException(ErrorCode.NOT_FOUND, "There is no upload " + id + ".");
                     }
-                    caller.require(Caller.SEND + upload.envelope().inbox());
+                    caller.require(Caller.SEND + upload.metadata().inbox());
                 }));
         if (method(context).equals("OPTIONS")) {
             describe(context);
@@ -137,8 +138,8 @@ final class TusApi implements Api {
                 uploads.terminate(
                         id,
                         new TusHeaders(UploadHeaders.of(context)).number(Headers.EXPECTED_OFFSET),
-                        Gate.caller(context).token(),
-                        Gate.actor(context));
+                        AuthFilter.caller(context).token(),
+                        AuthFilter.actor(context));
                 context.status(HttpStatus.NO_CONTENT);
             }
             default -> {
@@ -156,9 +157,9 @@ final class TusApi implements Api {
         }
         Long offset = tus.number("Upload-Offset");
         if (offset == null) {
-            throw Requests.bad("A PATCH needs Upload-Offset. Send a HEAD request to get the current offset.");
+            throw Requests.badRequest("A PATCH needs Upload-Offset. Send a HEAD request to get the current offset.");
         }
-        try (Slots.Slot unused = limiter.enter()) {
+        try (ConcurrencyLimit.Slot unused = limiter.acquire()) {
             setProgressHeaders(context.status(HttpStatus.NO_CONTENT), uploads.append(id, chunk(context, tus, offset)));
         } catch (ProblemException e) {
             uploads.peek(id).ifPresent(upload -> setExpiryHeader(context, upload));
@@ -166,15 +167,15 @@ final class TusApi implements Api {
         }
     }
 
-    private static Piece chunk(Context context, TusHeaders tus, long offset) {
+    private static UploadChunk chunk(Context context, TusHeaders tus, long offset) {
         tus.headers().requirePlainBody();
-        Map<Digest, ErrorCode> checksums = hasBytes(context) ? tus.checksums() : Map.of();
-        InputStream body = Body.of(context);
-        for (Map.Entry<Digest, ErrorCode> checksum : checksums.entrySet()) {
-            body = checksum.getKey().check(body, checksum.getValue());
+        Map<DigestHeader, ErrorCode> checksums = hasBytes(context) ? tus.checksums() : Map.of();
+        InputStream body = RequestBodyStream.of(context);
+        for (Map.Entry<DigestHeader, ErrorCode> checksum : checksums.entrySet()) {
+            body = checksum.getKey().verifying(body, checksum.getValue());
         }
         EndPoint connection = Requests.connection(context);
-        return new Piece(
+        return new UploadChunk(
                 offset,
                 tus.number("Upload-Length"),
                 context.req().getContentLengthLong(),
@@ -183,28 +184,28 @@ final class TusApi implements Api {
                 connection::close);
     }
 
-    private static void show(Context context, Progress upload) {
+    private static void show(Context context, UploadState upload) {
 
-        Long length = upload.terms().length();
+        Long length = upload.options().length();
         setProgressHeaders(context, upload)
                 .header(
                         length == null ? "Upload-Defer-Length" : "Upload-Length",
                         length == null ? "1" : length.toString());
-        Optional.ofNullable(upload.terms().tus())
-                .map(Terms.Tus::metadata)
+        Optional.ofNullable(upload.options().tus())
+                .map(UploadOptions.Tus::metadata)
                 .ifPresent(metadata -> context.header("Upload-Metadata", metadata));
     }
 
-    private static void setExpiryHeader(Context context, Progress upload) {
+    private static void setExpiryHeader(Context context, UploadState upload) {
         if (upload.expiresAt() != null) {
             context.res().setDateHeader("Upload-Expires", upload.expiresAt().toEpochMilli());
         }
     }
 
-    private static Context setProgressHeaders(Context context, Progress upload) {
+    private static Context setProgressHeaders(Context context, UploadState upload) {
         setExpiryHeader(context, upload);
-        Optional.ofNullable(upload.terms().tus())
-                .map(Terms.Tus::concat)
+        Optional.ofNullable(upload.options().tus())
+                .map(UploadOptions.Tus::concat)
                 .ifPresent(concat -> context.header("Upload-Concat", concat));
         return context.header("Upload-Offset", Long.toString(upload.received().size()))
                 .header(Headers.CRC32C, upload.received().crc32c());
@@ -217,8 +218,9 @@ final class TusApi implements Api {
     }
 
     private static void requireNoBody(Context context) {
-        if (context.req().getContentLengthLong() > 0 || Body.of(context).read() >= 0) {
-            throw hasBytes(context) ? Requests.bad("A final upload must have no body.") : wrongContentType();
+        if (context.req().getContentLengthLong() > 0
+                || RequestBodyStream.of(context).read() >= 0) {
+            throw hasBytes(context) ? Requests.badRequest("A final upload must have no body.") : wrongContentType();
         }
     }
 

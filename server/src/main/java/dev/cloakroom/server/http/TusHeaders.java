@@ -8,8 +8,8 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.receive.Inbox;
-import dev.cloakroom.sql.Envelope;
-import dev.cloakroom.sql.Terms;
+import dev.cloakroom.sql.UploadMetadata;
+import dev.cloakroom.sql.UploadOptions;
 import java.math.BigInteger;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -28,18 +28,18 @@ record TusHeaders(UploadHeaders headers) {
     private static final Pattern UPLOAD_URL = Pattern.compile(".*" + TusApi.UPLOADS + "([^/]+)");
 
     /** Values in {@code Upload-Metadata} take precedence over the URL and the other headers. */
-    Envelope envelope(Inbox inbox) {
-        Envelope plain = headers.envelope(inbox);
+    UploadMetadata uploadMetadata(Inbox inbox) {
+        UploadMetadata plain = headers.uploadMetadata(inbox);
         Map<String, String> metadata = metadata();
         String name = metadata.remove("filename");
         String type = metadata.remove("filetype");
         String sender = metadata.remove("sender");
         Map<String, String> properties = new TreeMap<>();
-        metadata.forEach((key, value) -> HeaderText.addProperty(properties, key, text(key, value)));
-        return inbox.envelope(
-                        name == null || name.isEmpty() ? plain.name() : HeaderText.name(HeaderText.escaped(name)),
+        metadata.forEach((key, value) -> HeaderParser.addProperty(properties, key, text(key, value)));
+        return inbox.metadata(
+                        name == null || name.isEmpty() ? plain.name() : HeaderParser.name(HeaderParser.escaped(name)),
                         sender == null ? plain.sender() : headers.sender(text("sender", sender)),
-                        HeaderText.contentType(type),
+                        HeaderParser.contentType(type),
                         properties)
                 .withProperties(plain.properties())
                 .withTraceparent(plain.traceparent());
@@ -49,35 +49,35 @@ record TusHeaders(UploadHeaders headers) {
      * A partial upload ignores the key, transaction and digest. Clients send their custom headers with every partial
      * upload, but mean them for the whole file.
      */
-    Terms terms() {
+    UploadOptions uploadOptions() {
         String concat = headers.single("Upload-Concat");
         String metadata = headers.single("Upload-Metadata");
-        Terms.Tus tus = new Terms.Tus(
+        UploadOptions.Tus tus = new UploadOptions.Tus(
                 metadata == null || metadata.isBlank() ? null : metadata,
                 concat,
                 "true".equals(headers.single(Headers.RESUME)),
                 null);
         if (concat != null && !concat.matches("partial|final;.*\\S.*")) {
-            throw Requests.bad(
+            throw Requests.badRequest(
                     "Upload-Concat must be \"partial\", or \"final;\" followed by the URLs of partial uploads.");
         }
         if ("partial".equals(concat)) {
-            return new Terms(headers.caller().token(), null, null, length(), null, tus);
+            return new UploadOptions(headers.caller().token(), null, null, length(), null, tus);
         }
         if (concat != null && number("Upload-Length") != null) {
-            throw Requests.bad("A final upload must have no Upload-Length. Its length is the sum of its parts.");
+            throw Requests.badRequest("A final upload must have no Upload-Length. Its length is the sum of its parts.");
         }
-        Optional<Digest> digest = Digest.in(headers.request(), "Repr-Digest");
-        if (digest.filter(declared -> !declared.algorithm().equals(Digest.SHA_256))
+        Optional<DigestHeader> digest = DigestHeader.fromRequest(headers.request(), "Repr-Digest");
+        if (digest.filter(declared -> !declared.algorithm().equals(DigestHeader.SHA_256))
                 .isPresent()) {
-            throw Requests.bad("The Repr-Digest of a resumable upload must be a sha-256.");
+            throw Requests.badRequest("The Repr-Digest of a resumable upload must be a sha-256.");
         }
-        return new Terms(
+        return new UploadOptions(
                 headers.caller().token(),
                 headers.key(),
                 headers.transaction(),
                 concat == null ? length() : null,
-                digest.map(Digest::value).orElse(null),
+                digest.map(DigestHeader::value).orElse(null),
                 tus);
     }
 
@@ -88,17 +88,17 @@ record TusHeaders(UploadHeaders headers) {
                 .map(url -> Optional.of(UPLOAD_URL.matcher(url))
                         .filter(Matcher::matches)
                         .flatMap(parts -> Requests.uuid(parts.group(1)))
-                        .orElseThrow(() -> Requests.bad(
+                        .orElseThrow(() -> Requests.badRequest(
                                 "Upload-Concat has " + Json.write(url) + ", which is not an upload's URL.")))
                 .toList();
     }
 
     /** Returns the checksums that the request's body must match, each with the error code for a mismatch. */
-    Map<Digest, ErrorCode> checksums() {
-        Map<Digest, ErrorCode> checksums = new LinkedHashMap<>();
+    Map<DigestHeader, ErrorCode> checksums() {
+        Map<DigestHeader, ErrorCode> checksums = new LinkedHashMap<>();
         Optional.ofNullable(headers.single("Upload-Checksum"))
-                .ifPresent(text -> checksums.put(Digest.ofPiece(text), ErrorCode.CHECKSUM_MISMATCH));
-        Digest.in(headers.request(), "Content-Digest")
+                .ifPresent(text -> checksums.put(DigestHeader.fromUploadChecksum(text), ErrorCode.CHECKSUM_MISMATCH));
+        DigestHeader.fromRequest(headers.request(), "Content-Digest")
                 .ifPresent(digest -> checksums.put(digest, ErrorCode.DIGEST_MISMATCH));
         return checksums;
     }
@@ -110,7 +110,7 @@ record TusHeaders(UploadHeaders headers) {
             return null;
         }
         if (!text.matches("\\d+")) {
-            throw Requests.bad(header + " must be a number of bytes.");
+            throw Requests.badRequest(header + " must be a number of bytes.");
         }
         return new BigInteger(text).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
     }
@@ -119,7 +119,7 @@ record TusHeaders(UploadHeaders headers) {
         Long length = number("Upload-Length");
         String deferred = headers.single("Upload-Defer-Length");
         if (length == null ? !"1".equals(deferred) : deferred != null) {
-            throw Requests.bad("A new upload needs either Upload-Length or Upload-Defer-Length: 1.");
+            throw Requests.badRequest("A new upload needs either Upload-Length or Upload-Defer-Length: 1.");
         }
         return length;
     }
@@ -133,10 +133,10 @@ record TusHeaders(UploadHeaders headers) {
             try {
                 byte[] value = Base64.getDecoder().decode(keyAndValue.length < 2 ? "" : keyAndValue[1]);
                 if (metadata.put(keyAndValue[0], new String(value, ISO_8859_1)) != null) {
-                    throw Requests.bad("Upload-Metadata has " + Json.write(keyAndValue[0]) + " twice.");
+                    throw Requests.badRequest("Upload-Metadata has " + Json.write(keyAndValue[0]) + " twice.");
                 }
             } catch (IllegalArgumentException e) {
-                throw Requests.bad(
+                throw Requests.badRequest(
                         "In Upload-Metadata, the value of " + Json.write(keyAndValue[0]) + " is not Base64.");
             }
         }
@@ -144,6 +144,6 @@ record TusHeaders(UploadHeaders headers) {
     }
 
     private static String text(String key, String bytes) {
-        return HeaderText.text("The metadata " + Json.write(key), HeaderText.escaped(bytes));
+        return HeaderParser.text("The metadata " + Json.write(key), HeaderParser.escaped(bytes));
     }
 }

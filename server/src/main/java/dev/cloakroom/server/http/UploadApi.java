@@ -4,16 +4,16 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.receive.Consignment;
 import dev.cloakroom.routes.receive.Inbox;
-import dev.cloakroom.routes.receive.Receipt;
-import dev.cloakroom.routes.receive.Receiver;
-import dev.cloakroom.routes.receive.Resumables;
-import dev.cloakroom.routes.receive.Upload;
+import dev.cloakroom.routes.receive.IncomingFile;
+import dev.cloakroom.routes.receive.ResumableUploadService;
+import dev.cloakroom.routes.receive.UploadBatch;
+import dev.cloakroom.routes.receive.UploadResult;
+import dev.cloakroom.routes.receive.UploadService;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.sql.Catalog;
-import dev.cloakroom.sql.Envelope;
-import dev.cloakroom.sql.Terms;
+import dev.cloakroom.sql.UploadMetadata;
+import dev.cloakroom.sql.UploadOptions;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
@@ -30,17 +30,17 @@ import org.jspecify.annotations.Nullable;
 /** Accepts uploads to inboxes. All checks that need only the headers run before the body is requested. */
 public final class UploadApi implements Api {
     private final Supplier<Map<String, Inbox>> inboxes;
-    private final Receiver receiver;
+    private final UploadService receiver;
     private final TusApi tus;
     private final Catalog catalog;
-    private final Door limiter;
+    private final UploadLimiter limiter;
 
     public UploadApi(
             Supplier<Map<String, Inbox>> inboxes,
-            Receiver receiver,
-            Resumables resumables,
+            UploadService receiver,
+            ResumableUploadService resumables,
             Catalog catalog,
-            Door limiter,
+            UploadLimiter limiter,
             @Nullable URI publicUrl) {
         this.inboxes = inboxes;
         this.receiver = receiver;
@@ -51,9 +51,9 @@ public final class UploadApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.put(UploadHeaders.INBOXES + "*", this::upload, Need.SEND);
-        routes.post(UploadHeaders.INBOXES + "*", this::upload, Need.SEND);
-        routes.options(UploadHeaders.INBOXES + "*", this::describe, Need.SEND);
+        routes.put(UploadHeaders.INBOXES + "*", this::upload, RequiredPermission.SEND);
+        routes.post(UploadHeaders.INBOXES + "*", this::upload, RequiredPermission.SEND);
+        routes.options(UploadHeaders.INBOXES + "*", this::describe, RequiredPermission.SEND);
         tus.addTo(routes);
     }
 
@@ -61,36 +61,37 @@ public final class UploadApi implements Api {
         UploadHeaders headers = UploadHeaders.of(context);
         if ("OPTIONS".equals(TusApi.method(context))) {
             describe(context);
-        } else if (TusApi.isSpokenIn(context)) {
+        } else if (TusApi.isTusRequest(context)) {
             TusApi.requireVersion(context);
             tus.create(context, inbox(context, headers));
         } else {
             Inbox inbox = inbox(context, headers);
             headers.requirePlainBody();
             headers.requireWholeFile();
-            try (Slots.Slot unused = limiter.enter()) {
+            try (ConcurrencyLimit.Slot unused = limiter.acquire()) {
                 receive(context, inbox, headers);
             }
         }
     }
 
     private void receive(Context context, Inbox inbox, UploadHeaders headers) throws IOException {
-        Envelope metadata = headers.envelope(inbox);
+        UploadMetadata metadata = headers.uploadMetadata(inbox);
         boolean isForm = headers.nameInUrl().isEmpty()
                 && metadata.contentType().toLowerCase(Locale.ROOT).startsWith("multipart/form-data");
         long length = context.req().getContentLengthLong();
-        InputStream body = Body.of(context);
+        InputStream body = RequestBodyStream.of(context);
         String sha256 = null;
         for (String header : List.of("Repr-Digest", "Content-Digest")) {
-            Digest digest = Digest.in(context.req(), header).orElse(null);
-            if (digest != null && digest.algorithm().equals(Digest.SHA_256) && sha256 == null && !isForm) {
+            DigestHeader digest =
+                    DigestHeader.fromRequest(context.req(), header).orElse(null);
+            if (digest != null && digest.algorithm().equals(DigestHeader.SHA_256) && sha256 == null && !isForm) {
                 // Compare with the SHA-256 that is computed for the payload anyway, instead of computing it twice.
                 sha256 = digest.value();
             } else if (digest != null && !digest.value().equals(sha256)) {
-                body = digest.check(body, ErrorCode.DIGEST_MISMATCH);
+                body = digest.verifying(body, ErrorCode.DIGEST_MISMATCH);
             }
         }
-        Terms options = new Terms(
+        UploadOptions options = new UploadOptions(
                 headers.caller().token(),
                 headers.key(),
                 headers.transaction(),
@@ -98,31 +99,31 @@ public final class UploadApi implements Api {
                 sha256,
                 null);
         if (!isForm) {
-            respond(context, receiver.receive(inbox, options, Consignment.of(new Upload(metadata, body))), false);
+            respond(context, receiver.receive(inbox, options, UploadBatch.of(new IncomingFile(metadata, body))), false);
             return;
         }
-        Form form = new Form(body, metadata, inbox);
+        MultipartUpload form = new MultipartUpload(body, metadata, inbox);
         try {
             respond(context, receiver.receive(inbox, options, form), true);
         } catch (ProblemException e) {
-            throw form.naming(e);
+            throw form.withFileName(e);
         }
     }
 
-    private void respond(Context context, Receipt result, boolean asList) {
-        if (result instanceof Receipt.Joined joined) {
+    private void respond(Context context, UploadResult result, boolean asList) {
+        if (result instanceof UploadResult.AwaitingCommit joined) {
             List<Map<String, UUID>> items =
                     joined.ids().stream().map(id -> Map.of("id", id)).toList();
-            Requests.answer(context.status(HttpStatus.ACCEPTED), asList ? Map.of("items", items) : items.get(0));
+            Requests.respond(context.status(HttpStatus.ACCEPTED), asList ? Map.of("items", items) : items.get(0));
             return;
         }
-        List<Message> messages = result instanceof Receipt.Committed committed
+        List<Message> messages = result instanceof UploadResult.Committed committed
                 ? committed.messages()
-                : ((Receipt.Repeated) result)
+                : ((UploadResult.Repeated) result)
                         .ids().stream().map(id -> MessageApi.find(catalog, id)).toList();
-        context.status(result instanceof Receipt.Committed ? HttpStatus.CREATED : HttpStatus.OK)
+        context.status(result instanceof UploadResult.Committed ? HttpStatus.CREATED : HttpStatus.OK)
                 .header("Location", "/v1/messages/" + messages.get(0).id());
-        Requests.answer(context, asList ? Map.of("items", messages) : messages.get(0));
+        Requests.respond(context, asList ? Map.of("items", messages) : messages.get(0));
     }
 
     /** Answers OPTIONS, so that a client can find out that it would be rejected before it sends gigabytes. */
@@ -134,7 +135,7 @@ public final class UploadApi implements Api {
     }
 
     private Inbox inbox(Context context, UploadHeaders headers) {
-        Gate.access(context).require(caller -> caller.require(Caller.SEND + headers.inboxName()));
+        AuthFilter.access(context).require(caller -> caller.require(Caller.SEND + headers.inboxName()));
         Inbox inbox = inboxes.get().get(headers.inboxName());
         if (inbox == null) {
             throw new ProblemException(

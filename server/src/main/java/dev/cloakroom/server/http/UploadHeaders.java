@@ -10,7 +10,7 @@ import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.server.access.Caller;
-import dev.cloakroom.sql.Envelope;
+import dev.cloakroom.sql.UploadMetadata;
 import io.javalin.http.Context;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Collections;
@@ -33,7 +33,7 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
             "(?!ff)[0-9a-f]{2}(-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2})((?<!^00.{53})-.*)?");
 
     static UploadHeaders of(Context context) {
-        return new UploadHeaders(context.req(), Gate.caller(context));
+        return new UploadHeaders(context.req(), AuthFilter.caller(context));
     }
 
     static String inboxName(HttpServletRequest request) {
@@ -56,14 +56,14 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         return segments.length < 2 ? "" : segments[1];
     }
 
-    Envelope envelope(Inbox inbox) {
+    UploadMetadata uploadMetadata(Inbox inbox) {
         String name = nameInUrl().isEmpty()
-                ? HeaderText.fileName(HeaderText.parameters("Content-Disposition", single("Content-Disposition")))
-                : HeaderText.name(nameInUrl().getBytes(UTF_8));
-        return inbox.envelope(
+                ? HeaderParser.fileName(HeaderParser.parameters("Content-Disposition", single("Content-Disposition")))
+                : HeaderParser.name(nameInUrl().getBytes(UTF_8));
+        return inbox.metadata(
                         name,
                         sender(single(Headers.SENDER) == null ? null : text(Headers.SENDER)),
-                        HeaderText.contentType(request.getHeader("Content-Type")),
+                        HeaderParser.contentType(request.getHeader("Content-Type")),
                         properties())
                 .withTraceparent(traceparent());
     }
@@ -77,7 +77,8 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
                     "The body is stored byte for byte. Send it without Content-Encoding.");
         }
         if (request.getHeader("Content-Range") != null) {
-            throw Requests.bad("Content-Range is not supported. Send the whole file in one request, or use tus.");
+            throw Requests.badRequest(
+                    "Content-Range is not supported. Send the whole file in one request, or use tus.");
         }
     }
 
@@ -91,7 +92,7 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         if (!requireNonNullElse(single(UPLOAD_COMPLETE), "?1").equals("?1")
                 || !requireNonNullElse(single("Upload-Incomplete"), "?0").equals("?0")
                 || (length != null && bodyLength >= 0 && !length.equals(Long.toString(bodyLength)))) {
-            throw Requests.bad(
+            throw Requests.badRequest(
                     "The Upload- headers say that the body is not the whole file. Send it in one request, or use tus.");
         }
     }
@@ -102,7 +103,7 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         String header = single("Idempotency-Key");
         String key = header == null ? null : header.replaceFirst("(?s)^\"(.*)\"$", "$1");
         if (key != null && !key.matches("[^\\p{Cntrl}]{1,1024}")) {
-            throw Requests.bad("Idempotency-Key must have 1 to 1024 bytes, and no control character.");
+            throw Requests.badRequest("Idempotency-Key must have 1 to 1024 bytes, and no control character.");
         }
         // Percent-encode non-ASCII bytes, so that keys match: our client sends them encoded, and curl sends them raw.
         return key == null
@@ -120,14 +121,15 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         return id == null
                 ? null
                 : Requests.uuid(id)
-                        .orElseThrow(() -> Requests.bad(Headers.TRANSACTION + " must be the id of a transaction."));
+                        .orElseThrow(
+                                () -> Requests.badRequest(Headers.TRANSACTION + " must be the id of a transaction."));
     }
 
     @Nullable
     String single(String header) {
         List<String> values = Collections.list(request.getHeaders(header));
         if (values.size() > 1) {
-            throw Requests.bad(header + " is given twice.");
+            throw Requests.badRequest(header + " is given twice.");
         }
         return values.isEmpty() ? null : values.get(0);
     }
@@ -144,14 +146,14 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         int prefix = Headers.PROPERTY_PREFIX.length();
         for (String header : Collections.list(request.getHeaderNames())) {
             if (header.regionMatches(true, 0, Headers.PROPERTY_PREFIX, 0, prefix)) {
-                HeaderText.addProperty(properties, header.substring(prefix), text(header));
+                HeaderParser.addProperty(properties, header.substring(prefix), text(header));
             }
         }
         return properties;
     }
 
     private String text(String header) {
-        return HeaderText.text(header, requireNonNull(single(header)).getBytes(ISO_8859_1));
+        return HeaderParser.text(header, requireNonNull(single(header)).getBytes(ISO_8859_1));
     }
 
     /** Returns the inbox's name and the rest of the path, both still encoded. */

@@ -1,6 +1,6 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.server.access.Tls;
+import dev.cloakroom.server.access.TlsCertificate;
 import dev.cloakroom.server.config.Config;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
@@ -25,12 +25,12 @@ import org.slf4j.LoggerFactory;
 /** Javalin and Jetty, configured to pass bodies and file names through unchanged. */
 public final class WebServer implements AutoCloseable {
     /** Threads for requests other than uploads, so that operators get responses however many uploads are running. */
-    private static final int OTHER_THREADS = MessageApi.MOST_WAITING
-            + PayloadApi.MOST_DOWNLOADS
-            + Requests.MOST_BODIES
-            + EventApi.MOST_TAILS
-            + LogApi.MOST_POSTS
-            + Linger.MOST
+    private static final int OTHER_THREADS = MessageApi.MAX_WAITING
+            + PayloadApi.MAX_DOWNLOADS
+            + Requests.MAX_BODIES
+            + EventApi.MAX_TAILS
+            + LogApi.MAX_POSTS
+            + BodyDrainer.MAX_CONCURRENT
             + 32;
 
     private static final int IDLE_CONNECTIONS = 2_000;
@@ -42,7 +42,8 @@ public final class WebServer implements AutoCloseable {
         this.javalin = javalin;
     }
 
-    public static WebServer start(ServerSocketChannel port, Config.Http settings, @Nullable Tls tls, List<Api> apis) {
+    public static WebServer start(
+            ServerSocketChannel port, Config.Http settings, @Nullable TlsCertificate tls, List<Api> apis) {
         return new WebServer(Javalin.start(config -> {
             config.startup.showJavalinBanner = false;
             config.startup.showOldJavalinVersionWarning = false;
@@ -51,7 +52,7 @@ public final class WebServer implements AutoCloseable {
             config.http.prefer405over404 = true;
             configureJetty(config, port, settings, tls);
             config.events.handlerAdded(WebServer::requireDeclaredPermission);
-            Problems.install(config);
+            ProblemHandler.install(config);
             apis.forEach(api -> api.addTo(config.routes));
         }));
     }
@@ -66,7 +67,7 @@ public final class WebServer implements AutoCloseable {
         }
     }
 
-    private static SslContextFactory.Server sslContextFactory(Tls tls) {
+    private static SslContextFactory.Server sslContextFactory(TlsCertificate tls) {
         SslContextFactory.Server context = new SslContextFactory.Server();
         context.setKeyStore(tls.store());
         context.setKeyStorePassword(tls.password());
@@ -74,7 +75,7 @@ public final class WebServer implements AutoCloseable {
     }
 
     private static void configureJetty(
-            JavalinConfig config, ServerSocketChannel port, Config.Http settings, @Nullable Tls tls) {
+            JavalinConfig config, ServerSocketChannel port, Config.Http settings, @Nullable TlsCertificate tls) {
         QueuedThreadPool threads = new QueuedThreadPool(settings.maxUploads() + OTHER_THREADS, 4);
         threads.setName("http");
         config.jetty.threadPool = threads;
@@ -98,7 +99,8 @@ public final class WebServer implements AutoCloseable {
                     ? new ServerConnector(server, plain)
                     : new ServerConnector(
                             server,
-                            new TlsOnly(new SslConnectionFactory(sslContextFactory(tls), plain.getProtocol())),
+                            new TlsOnlyConnectionFactory(
+                                    new SslConnectionFactory(sslContextFactory(tls), plain.getProtocol())),
                             plain);
             NetworkConnectionLimit limit =
                     new NetworkConnectionLimit(threads.getMaxThreads() + IDLE_CONNECTIONS, connector);

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.JdbiFactory;
 import dev.cloakroom.sql.Schema;
-import dev.cloakroom.sql.Sql;
 import dev.cloakroom.sql.TokenDao;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,11 +48,11 @@ class TokenMigrationTest {
                     .target("2")
                     .load()
                     .migrate();
-            Jdbi jdbi = Sql.on(database);
+            Jdbi jdbi = JdbiFactory.create(database);
             jdbi.useHandle(handle -> handle.execute(ROWS));
 
             Schema.migrate(database);
-            TokenDao tokens = Catalog.on(database, database, "node").tokens();
+            TokenDao tokens = Catalog.open(database, database, "node").tokens();
             tokens.markRemovedExcept(List.of("partner", "claimed"));
 
             assertThat(tokens.register("partner", List.of("a"), NOW)).isBefore(SENT);

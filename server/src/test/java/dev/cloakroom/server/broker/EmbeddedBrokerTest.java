@@ -3,8 +3,8 @@ package dev.cloakroom.server.broker;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.cloakroom.routes.Queues;
-import dev.cloakroom.xa.Life;
+import dev.cloakroom.routes.QueueAdmin;
+import dev.cloakroom.xa.NodeInstanceId;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,9 +15,9 @@ import org.junit.jupiter.api.io.TempDir;
 class EmbeddedBrokerTest {
     @Test
     void restartsAfterADiskFailure(@TempDir Path folder) throws Exception {
-        try (EmbeddedBroker broker = EmbeddedBroker.start(folder, Life.ofThisProcess("test"), null);
+        try (EmbeddedBroker broker = EmbeddedBroker.start(folder, NodeInstanceId.ofThisProcess("test"), null);
                 ActiveMQConnectionFactory connections = broker.connections();
-                Queues queues = new Queues(connections, Queues.Keeper.NONE)) {
+                QueueAdmin queues = new QueueAdmin(connections, QueueAdmin.AddressConfigurer.NONE)) {
             queues.ping();
             broker.server
                     .getIoCriticalErrorListener()
@@ -26,7 +26,7 @@ class EmbeddedBrokerTest {
             assertThatThrownBy(queues::ping).isInstanceOf(JMSException.class);
 
             await().ignoreExceptions().untilAsserted(() -> {
-                broker.tend();
+                broker.maintain();
                 queues.ping();
             });
         }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.routes.receive.Inbox;
-import dev.cloakroom.sql.Keep;
+import dev.cloakroom.sql.PayloadRetention;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -45,25 +45,26 @@ class ConfigTest {
                 .containsOnlyKeys("disk", "db")
                 .containsEntry(
                         "disk", new StoreSettings(folder.resolve("cloakroom-data/staging"), null, null, 1L << 30, 0));
-        assertThat(config.inboxes().byName().values()).containsExactly(inbox("default", 1L << 40, Keep.NOT));
+        assertThat(config.inboxes().byName().values())
+                .containsExactly(inbox("default", 1L << 40, PayloadRetention.NONE));
         assertThat(config.outlets()).containsOnlyKeys("out");
     }
 
     @Test
     void aReloadNeverFallsBackToTheDefaultOutlet() throws IOException {
-        Origin snapshot = read(TYPICAL.getBytes(UTF_8)).origin();
+        ConfigSnapshot snapshot = read(TYPICAL.getBytes(UTF_8)).snapshot();
         String withoutOutlets = "inboxes: { orders: {} }";
         read(withoutOutlets.getBytes(UTF_8));
 
-        assertThatThrownBy(() -> snapshot.reread(warning -> {})).hasMessageContaining("needs its outlets");
-        assertThatThrownBy(() -> snapshot.with(withoutOutlets)).hasMessageContaining("needs its outlets");
+        assertThatThrownBy(() -> snapshot.reload(warning -> {})).hasMessageContaining("needs its outlets");
+        assertThatThrownBy(() -> snapshot.withCentralRouting(withoutOutlets)).hasMessageContaining("needs its outlets");
     }
 
     @Test
     void aListOfChangesNamesTheRemovedDefaults() throws IOException {
-        Origin snapshot = read(new byte[0]).origin();
+        ConfigSnapshot snapshot = read(new byte[0]).snapshot();
 
-        assertThat(snapshot.changesTo(snapshot.with(TYPICAL).origin()))
+        assertThat(snapshot.changesTo(snapshot.withCentralRouting(TYPICAL).snapshot()))
                 .containsExactly(
                         "Inbox default is removed.",
                         "Inbox orders is added.",
@@ -74,17 +75,18 @@ class ConfigTest {
     @Test
     void aReloadNamesTheSettingsWhoseFilesHaveChanged() throws IOException {
         Path secret = Files.writeString(folder.resolve("secret"), "0123456789abcdef");
-        Origin snapshot = read("""
+        ConfigSnapshot snapshot = read("""
                 database: { url: 'jdbc:postgresql://db/x', password: '${file:secret}' }
                 tokens: { ops: { secrets: ['${file:secret}'], allow: [read] } }
                 outlets: { rows: { type: table, table: t, format: csv, header: true, createWith: secret } }
-                """.getBytes(UTF_8)).origin();
+                """.getBytes(UTF_8)).snapshot();
         List<String> warnings = new ArrayList<>();
-        assertThat(snapshot.changesTo(snapshot.reread(warnings::add).origin())).isEmpty();
+        assertThat(snapshot.changesTo(snapshot.reload(warnings::add).snapshot()))
+                .isEmpty();
         assertThat(warnings).isEmpty();
 
         Files.writeString(secret, "fedcba9876543210");
-        Origin next = snapshot.reread(warnings::add).origin();
+        ConfigSnapshot next = snapshot.reload(warnings::add).snapshot();
 
         assertThat(snapshot.changesTo(next))
                 .containsExactly("Outlet rows changes its createWith.", "Token ops changes its secrets.");
@@ -119,7 +121,7 @@ class ConfigTest {
         Config config = read(bytes);
 
         assertThat(config.inboxes().byName().get("orders"))
-                .isEqualTo(inbox("orders", 3L << 29, Keep.of(Duration.ofHours(2))));
+                .isEqualTo(inbox("orders", 3L << 29, PayloadRetention.of(Duration.ofHours(2))));
         assertThat(((OutletSettings.Folder) config.outlets().get("archive").destination()).path())
                 .isEqualTo(folder.resolve("out/bücher"));
     }
@@ -302,7 +304,7 @@ class ConfigTest {
         assertThatThrownBy(() -> read(TYPICAL.getBytes(ISO_8859_1))).hasMessageContaining("not text in UTF-8");
     }
 
-    private static Inbox inbox(String name, long maxSize, Keep keep) {
+    private static Inbox inbox(String name, long maxSize, PayloadRetention keep) {
         return new Inbox(name, "disk", maxSize, keep, true, true, false, Duration.ofHours(24), List.of(), null);
     }
 

@@ -1,7 +1,7 @@
 package dev.cloakroom.staging.folder;
 
 import dev.cloakroom.staging.PayloadException;
-import dev.cloakroom.staging.Store;
+import dev.cloakroom.staging.PayloadStore;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Keeps each payload as one plain file, named by its id. */
-public final class FolderStore implements Store {
+public final class FolderStore implements PayloadStore {
     private static final String DRAFT = ".draft";
     private static final Pattern FILE_NAME =
             Pattern.compile("([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\\.draft)?");
@@ -91,7 +91,7 @@ public final class FolderStore implements Store {
                 output.flush();
                 return () -> {
                     file.sync();
-                    Disk.sync(folder.work());
+                    DurableFiles.sync(folder.workFolder());
                     identity();
                 };
             }
@@ -106,7 +106,7 @@ public final class FolderStore implements Store {
     @Override
     public void enlist(UUID id, long size) throws IOException {
         requireDraft(id, found -> found == size);
-        folder.placement(draftFile(id)).asItsOwn(Target.of(id.toString()));
+        folder.newRename(draftFile(id)).toUniqueName(RelativePath.of(id.toString()));
     }
 
     @Override
@@ -134,8 +134,8 @@ public final class FolderStore implements Store {
             Files.deleteIfExists(draftFile(id));
             Files.deleteIfExists(payloadFile(id));
         }
-        Disk.sync(folder.work());
-        Disk.sync(folder.root());
+        DurableFiles.sync(folder.workFolder());
+        DurableFiles.sync(folder.root());
         identity();
     }
 
@@ -143,7 +143,7 @@ public final class FolderStore implements Store {
     @SuppressWarnings("StreamResourceLeak") // Closing the stream that is returned closes the listing.
     public Stream<UUID> ids() throws IOException {
         identity();
-        return Stream.concat(Disk.list(folder.work(), "*" + DRAFT).stream(), Files.list(folder.root()))
+        return Stream.concat(DurableFiles.list(folder.workFolder(), "*" + DRAFT).stream(), Files.list(folder.root()))
                 .map(file -> FILE_NAME.matcher(file.getFileName().toString()))
                 .filter(Matcher::matches)
                 .map(name -> UUID.fromString(name.group(1)));
@@ -165,7 +165,7 @@ public final class FolderStore implements Store {
     }
 
     private void requireDraft(UUID id, java.util.function.LongPredicate isExpectedSize) throws IOException {
-        Optional<BasicFileAttributes> found = Disk.attributes(draftFile(id));
+        Optional<BasicFileAttributes> found = DurableFiles.attributes(draftFile(id));
         identity();
         if (!isExpectedSize.test(
                 found.orElseThrow(() -> PayloadException.missing(id)).size())) {
@@ -178,6 +178,6 @@ public final class FolderStore implements Store {
     }
 
     private Path draftFile(UUID id) {
-        return folder.work().resolve(id + DRAFT);
+        return folder.workFolder().resolve(id + DRAFT);
     }
 }

@@ -26,7 +26,9 @@ public record MountTable(Path configured, Path active) {
 
     /** Returns the folder if it exists, or else its closest existing ancestor. */
     static Path closestExisting(Path folder) throws IOException {
-        return Disk.attributes(folder).isPresent() ? folder : closestExisting(requireNonNull(folder.getParent()));
+        return DurableFiles.attributes(folder).isPresent()
+                ? folder
+                : closestExisting(requireNonNull(folder.getParent()));
     }
 
     /** The file system on which the folder is, or would be created. */
@@ -36,7 +38,7 @@ public record MountTable(Path configured, Path active) {
             Path point = path;
             Optional<Mount> listed =
                     mounts.stream().filter(mount -> mount.point().equals(point)).reduce((hidden, top) -> top);
-            if (listed.isPresent() || Disk.isMountPoint(point)) {
+            if (listed.isPresent() || DurableFiles.isMountPoint(point)) {
                 return listed.orElse(new Mount(point, ""));
             }
         }

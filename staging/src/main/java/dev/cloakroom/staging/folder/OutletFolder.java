@@ -93,9 +93,9 @@ public final class OutletFolder implements AutoCloseable {
      * Runs every check, even if the folder is marked as unresponsive, and then deletes abandoned work files. Must be
      * called regularly.
      */
-    public void checkAndSweep() throws IOException {
+    public void checkAndCleanUp() throws IOException {
         inspect();
-        limiter.run(folder::sweep);
+        limiter.run(folder::deleteAbandonedFiles);
     }
 
     @Override
@@ -115,7 +115,8 @@ public final class OutletFolder implements AutoCloseable {
             dao.record(
                     outlet,
                     folder.root().toString(),
-                    new OutletFolderDao.Sighting(found.identity(), mount.point().toString(), mount.type()));
+                    new OutletFolderDao.AcceptedFolder(
+                            found.identity(), mount.point().toString(), mount.type()));
             if (seen.isAccepted()) {
                 limiter.run(() -> Files.deleteIfExists(acceptMarker()));
             }
@@ -148,13 +149,13 @@ public final class OutletFolder implements AutoCloseable {
     private Fingerprint initialize(Mount expected) throws IOException {
         Path root = folder.root();
         if (mayCreate) {
-            Disk.createFolders(root);
+            DurableFiles.createFolders(root);
         } else if (Files.notExists(root)) {
             throw missing();
         }
-        folder.adopt();
+        folder.ensureIdentity();
         mayCreate = false;
-        Fingerprint found = new Fingerprint(folder.identity(), Disk.device(root));
+        Fingerprint found = new Fingerprint(folder.identity(), DurableFiles.device(root));
         if (!mounts.mountOf(root).equals(expected)) {
             throw new IOException(root + " was mounted or unmounted while it was being checked");
         }
@@ -163,7 +164,8 @@ public final class OutletFolder implements AutoCloseable {
 
     private void requireExpectedMount(Observation seen) throws FolderUnavailableException {
         Mount mount = seen.mount();
-        Optional<OutletFolderDao.Sighting> last = dao.lastSighting(folder.root().toString());
+        Optional<OutletFolderDao.AcceptedFolder> last =
+                dao.lastAccepted(folder.root().toString());
         if (last.isPresent()) {
             Mount before =
                     new Mount(Path.of(last.get().mountPoint()), last.get().fileSystem());
@@ -196,14 +198,14 @@ public final class OutletFolder implements AutoCloseable {
 
     private Optional<Fingerprint> fingerprint() throws IOException {
         try {
-            return Optional.of(new Fingerprint(folder.identity(), Disk.device(folder.root())));
+            return Optional.of(new Fingerprint(folder.identity(), DurableFiles.device(folder.root())));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         }
     }
 
     private Path acceptMarker() {
-        return folder.work().resolve(ACCEPT);
+        return folder.workFolder().resolve(ACCEPT);
     }
 
     private FolderUnavailableException missing() {

@@ -2,7 +2,7 @@ package dev.cloakroom.staging.folder;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.staging.Background;
+import dev.cloakroom.staging.AsyncIoTask;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
@@ -47,7 +47,7 @@ final class SyncedFile extends OutputStream {
         }
         if (unsynced >= SYNC_INTERVAL_BYTES && backgroundSync.isDone()) {
             unsynced = 0;
-            backgroundSync = CompletableFuture.runAsync(this::force, Background.THREADS);
+            backgroundSync = CompletableFuture.runAsync(this::force, AsyncIoTask.THREADS);
         }
     }
 

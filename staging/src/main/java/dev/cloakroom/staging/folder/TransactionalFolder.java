@@ -1,9 +1,9 @@
 package dev.cloakroom.staging.folder;
 
-import dev.cloakroom.xa.Coordinator;
-import dev.cloakroom.xa.Life;
+import dev.cloakroom.xa.NodeInstanceId;
 import dev.cloakroom.xa.Recovery;
 import dev.cloakroom.xa.TimeLimiter;
+import dev.cloakroom.xa.XaCoordinator;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -28,7 +28,7 @@ import org.apache.commons.io.function.IOFunction;
 /**
  * A folder in which files appear complete, and only if a transaction commits.
  *
- * <p>A file is written and synced in the subfolder {@code .cloakroom}. An {@link Intent} in the same subfolder then
+ * <p>A file is written and synced in the subfolder {@code .cloakroom}. An {@link RenameIntent} in the same subfolder then
  * reserves its final name. Prepare syncs a branch's intents, and commit performs one rename for each.
  *
  * <p>{@code .cloakroom/id} holds a random identity, which is part of the resource's name in the transaction log. The
@@ -36,8 +36,8 @@ import org.apache.commons.io.function.IOFunction;
  * concludes from it that a branch has finished.
  */
 public final class TransactionalFolder implements AutoCloseable {
-    static final String WORK = ".cloakroom";
-    static final String SCRATCH = ".part";
+    static final String WORK_FOLDER = ".cloakroom";
+    static final String SCRATCH_SUFFIX = ".part";
 
     private static final int SETGID = 0b10_000_000_000;
 
@@ -48,22 +48,22 @@ public final class TransactionalFolder implements AutoCloseable {
     private static final Set<String> IN_USE = ConcurrentHashMap.newKeySet();
 
     private final Path root;
-    private final Path work;
-    private final Coordinator coordinator;
+    private final Path workFolder;
+    private final XaCoordinator coordinator;
     private final String scratchPrefix;
-    private final Intents intents;
+    private final RenameIntentLog intents;
     private final Recovery.Registration registration;
 
     /** Registers the folder for recovery. It does not access the disk yet. */
-    public TransactionalFolder(Path root, Coordinator coordinator) {
+    public TransactionalFolder(Path root, XaCoordinator coordinator) {
         this.root = root;
-        this.work = root.resolve(WORK);
+        this.workFolder = root.resolve(WORK_FOLDER);
         this.coordinator = coordinator;
-        this.scratchPrefix = coordinator.life().id() + ".";
-        this.intents = new Intents(work);
+        this.scratchPrefix = coordinator.nodeInstanceId().id() + ".";
+        this.intents = new RenameIntentLog(workFolder);
         this.registration = coordinator.recovery().register("the folder " + root, () -> {
-            FolderResource resource = new FolderResource(this, identity());
-            return new Recovery.Link(resource.name(), resource, () -> {});
+            FolderXaResource resource = new FolderXaResource(this, identity());
+            return new Recovery.ResourceConnection(resource.name(), resource, () -> {});
         });
     }
 
@@ -77,13 +77,13 @@ public final class TransactionalFolder implements AutoCloseable {
      * @throws NoSuchFileException if the folder is missing, or has no identity yet
      */
     public String identity() throws IOException {
-        return Files.readString(work.resolve("id")).strip();
+        return Files.readString(workFolder.resolve("id")).strip();
     }
 
     /** Creates the folder if it is missing, and gives it an identity if it has none. */
     public void create() throws IOException {
-        Disk.createFolders(root);
-        adopt();
+        DurableFiles.createFolders(root);
+        ensureIdentity();
     }
 
     /**
@@ -91,18 +91,18 @@ public final class TransactionalFolder implements AutoCloseable {
      *
      * @throws NoSuchFileException if the folder itself is missing
      */
-    public void adopt() throws IOException {
-        Path id = work.resolve("id");
+    public void ensureIdentity() throws IOException {
+        Path id = workFolder.resolve("id");
         if (Files.exists(id)) {
             return;
         }
-        Disk.createFolder(work);
+        DurableFiles.createFolder(workFolder);
         String name = claimScratchName();
         try {
-            Path fresh = Files.writeString(work.resolve(name), UUID.randomUUID() + "\n");
-            Disk.sync(fresh);
-            Disk.renameIfAbsent(fresh, id);
-            Disk.sync(work);
+            Path fresh = Files.writeString(workFolder.resolve(name), UUID.randomUUID() + "\n");
+            DurableFiles.sync(fresh);
+            DurableFiles.renameIfAbsent(fresh, id);
+            DurableFiles.sync(workFolder);
         } finally {
             IN_USE.remove(name);
         }
@@ -115,11 +115,11 @@ public final class TransactionalFolder implements AutoCloseable {
     }
 
     /** Whether a file or folder with this name exists now. */
-    public boolean contains(Target target) throws IOException {
-        return Disk.attributes(target.in(root)).isPresent();
+    public boolean contains(RelativePath target) throws IOException {
+        return DurableFiles.attributes(target.resolveIn(root)).isPresent();
     }
 
-    /** Starts a work file in the thread's transaction. {@link #sweep} deletes it if a crash abandons it. */
+    /** Starts a work file in the thread's transaction. {@link #deleteAbandonedFiles} deletes it if a crash abandons it. */
     public WorkFile newFile() throws IOException {
         return workFile(path -> FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE));
     }
@@ -131,7 +131,7 @@ public final class TransactionalFolder implements AutoCloseable {
     public Optional<WorkFile> linkTo(Path existing) {
         try {
             // In a setgid folder a new file gets the folder's group, but a link would not.
-            if (((int) Files.getAttribute(work, "unix:mode") & SETGID) != 0 || !isLinkable(existing)) {
+            if (((int) Files.getAttribute(workFolder, "unix:mode") & SETGID) != 0 || !isLinkable(existing)) {
                 return Optional.empty();
             }
             return Optional.of(workFile(path -> {
@@ -145,17 +145,17 @@ public final class TransactionalFolder implements AutoCloseable {
 
     /** Has a time limit, because the file may be on another mount. If that hangs, it must not block this folder. */
     private boolean isLinkable(Path existing) throws IOException {
-        Object device = Disk.device(work);
+        Object device = DurableFiles.device(workFolder);
         return new TimeLimiter(existing.toString(), TimeLimiter.DEFAULT_LIMIT)
                 .call(() -> Files.isRegularFile(existing, LinkOption.NOFOLLOW_LINKS)
-                        && Disk.device(existing).equals(device));
+                        && DurableFiles.device(existing).equals(device));
     }
 
     private WorkFile workFile(IOFunction<Path, FileChannel> opener) throws IOException {
         String name = claimScratchName();
-        Path path = work.resolve(name);
+        Path path = workFolder.resolve(name);
         try {
-            return new WorkFile(placement(path), path, new SyncedFile(opener.apply(path)), () -> IN_USE.remove(name));
+            return new WorkFile(newRename(path), path, new SyncedFile(opener.apply(path)), () -> IN_USE.remove(name));
         } catch (IOException | RuntimeException e) {
             IN_USE.remove(name);
             throw e;
@@ -166,19 +166,19 @@ public final class TransactionalFolder implements AutoCloseable {
      * Deletes the work files that this node instance, or one that has ended, has abandoned. Files that belong to a
      * transaction are left to recovery.
      */
-    public void sweep() throws IOException {
+    public void deleteAbandonedFiles() throws IOException {
         List<Path> abandoned = new ArrayList<>();
-        Map<Life, List<Path>> files = Disk.list(work, "*" + SCRATCH).stream()
+        Map<NodeInstanceId, List<Path>> files = DurableFiles.list(workFolder, "*" + SCRATCH_SUFFIX).stream()
                 .collect(Collectors.groupingBy(
-                        file -> new Life(file.getFileName().toString().replaceFirst("\\..*", ""))));
-        for (Map.Entry<Life, List<Path>> owner : files.entrySet()) {
-            if (owner.getKey().equals(coordinator.life()) || hasEnded(owner.getKey())) {
+                        file -> new NodeInstanceId(file.getFileName().toString().replaceFirst("\\..*", ""))));
+        for (Map.Entry<NodeInstanceId, List<Path>> owner : files.entrySet()) {
+            if (owner.getKey().equals(coordinator.nodeInstanceId()) || hasEnded(owner.getKey())) {
                 abandoned.addAll(owner.getValue());
             }
         }
         abandoned.removeIf(file -> IN_USE.contains(file.getFileName().toString()));
-        intents.removeTorn();
-        intents.list().forEach(intent -> abandoned.remove(work.resolve(intent.workFile())));
+        intents.deleteTruncated();
+        intents.list().forEach(intent -> abandoned.remove(workFolder.resolve(intent.workFile())));
         for (Path file : abandoned) {
             if (Files.isDirectory(file)) {
                 PathUtils.deleteDirectory(file);
@@ -188,10 +188,10 @@ public final class TransactionalFolder implements AutoCloseable {
     }
 
     /** Fails if the file system rejects this file name. For example, Windows file systems reject a colon. */
-    void tryName(Path name) throws IOException {
+    void checkFileName(Path name) throws IOException {
         String scratchName = claimScratchName();
         try {
-            Path scratch = Files.createDirectory(work.resolve(scratchName));
+            Path scratch = Files.createDirectory(workFolder.resolve(scratchName));
             try {
                 Files.delete(Files.createFile(scratch.resolve(name)));
             } finally {
@@ -202,38 +202,38 @@ public final class TransactionalFolder implements AutoCloseable {
         }
     }
 
-    Placement placement(Path workFile) throws IOException {
+    XaRename newRename(Path workFile) throws IOException {
         String identity = identity();
-        return new Placement(
+        return new XaRename(
                 this,
-                coordinator.local(
-                        List.of(this, identity), FolderResource.class, () -> new FolderResource(this, identity)),
+                coordinator.transactionLocal(
+                        List.of(this, identity), FolderXaResource.class, () -> new FolderXaResource(this, identity)),
                 workFile);
     }
 
-    Path work() {
-        return work;
+    Path workFolder() {
+        return workFolder;
     }
 
-    Intents intents() {
+    RenameIntentLog intents() {
         return intents;
     }
 
-    Coordinator coordinator() {
+    XaCoordinator coordinator() {
         return coordinator;
     }
 
-    private boolean hasEnded(Life nodeInstanceId) throws IOException {
+    private boolean hasEnded(NodeInstanceId nodeInstanceId) throws IOException {
         try {
-            return coordinator.isOver(nodeInstanceId);
+            return coordinator.hasEnded(nodeInstanceId);
         } catch (SQLException e) {
             throw new IOException(e.getMessage(), e);
         }
     }
 
-    /** Returns a new name. {@link #sweep} skips a file of this name until the name is removed from {@link #IN_USE}. */
+    /** Returns a new name. {@link #deleteAbandonedFiles} skips a file of this name until the name is removed from {@link #IN_USE}. */
     private String claimScratchName() {
-        String name = scratchPrefix + UUID.randomUUID() + SCRATCH;
+        String name = scratchPrefix + UUID.randomUUID() + SCRATCH_SUFFIX;
         IN_USE.add(name);
         return name;
     }

@@ -11,12 +11,12 @@ import java.nio.file.Path;
  * Those steps try everything that the file system could reject, so that no rejection comes after prepare.
  */
 public final class WorkFile implements Closeable {
-    private final Placement rename;
+    private final XaRename rename;
     private final Path path;
     private final Runnable onClose;
     private final SyncedFile channel;
 
-    WorkFile(Placement rename, Path path, SyncedFile file, Runnable onClose) {
+    WorkFile(XaRename rename, Path path, SyncedFile file, Runnable onClose) {
         this.rename = rename;
         this.path = path;
         this.onClose = onClose;
@@ -40,8 +40,8 @@ public final class WorkFile implements Closeable {
      * @param fallback a unique name in the same folder, used if another program creates the target before the commit
      * @return false if the name is taken
      */
-    public boolean placeIfFree(Target target, Target fallback) throws IOException {
-        return requireSynced().ifFree(target, fallback);
+    public boolean placeIfFree(RelativePath target, RelativePath fallback) throws IOException {
+        return requireSynced().toFreeName(target, fallback);
     }
 
     /**
@@ -49,14 +49,14 @@ public final class WorkFile implements Closeable {
      *
      * @return false if a folder has the name, or another transaction has reserved it
      */
-    public boolean placeOver(Target target) throws IOException {
-        return requireSynced().over(target);
+    public boolean placeReplacing(RelativePath target) throws IOException {
+        return requireSynced().replacing(target);
     }
 
     /** Deletes the file. The transaction can still commit without it. */
     public void discard() throws IOException {
         try (channel) {
-            rename.withdraw();
+            rename.cancel();
             Files.deleteIfExists(path);
         } finally {
             onClose.run();
@@ -64,7 +64,7 @@ public final class WorkFile implements Closeable {
     }
 
     /**
-     * Does not delete the file. A placed file belongs to its transaction. {@link TransactionalFolder#sweep} deletes any
+     * Does not delete the file. A placed file belongs to its transaction. {@link TransactionalFolder#deleteAbandonedFiles} deletes any
      * other.
      */
     @Override
@@ -73,7 +73,7 @@ public final class WorkFile implements Closeable {
         channel.close();
     }
 
-    private Placement requireSynced() {
+    private XaRename requireSynced() {
         if (channel.isOpen()) {
             throw new IllegalStateException("A file must be synced before it is placed");
         }

@@ -1,6 +1,6 @@
 package dev.cloakroom.staging.postgres;
 
-import static dev.cloakroom.staging.postgres.PostgresStore.CHUNK;
+import static dev.cloakroom.staging.postgres.PostgresStore.CHUNK_SIZE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.nio.ByteBuffer;
@@ -27,11 +27,11 @@ final class ChunkBatch {
 
     ChunkBatch(UUID id, int rows) {
         this.id = id;
-        this.buffer = ByteBuffer.allocate(HEADER.length + rows * (ROW_HEADER + CHUNK) + Short.BYTES);
+        this.buffer = ByteBuffer.allocate(HEADER.length + rows * (ROW_HEADER + CHUNK_SIZE) + Short.BYTES);
     }
 
     /** Clears the batch, and starts it at this position in the payload. */
-    ChunkBatch from(long position) {
+    ChunkBatch resetTo(long position) {
         start = position;
         end = position;
         buffer.clear().put(HEADER);
@@ -53,10 +53,10 @@ final class ChunkBatch {
 
     /** Adds as many bytes as fit in one row, and returns their number. The batch must not be full. */
     int add(byte[] bytes, int offset, int length) {
-        if (inRow == CHUNK) {
+        if (inRow == CHUNK_SIZE) {
             beginRow();
         }
-        int count = Math.min(length, CHUNK - inRow);
+        int count = Math.min(length, CHUNK_SIZE - inRow);
         buffer.put(bytes, offset, count);
         inRow += count;
         end += count;

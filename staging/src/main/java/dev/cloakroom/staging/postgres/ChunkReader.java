@@ -1,6 +1,6 @@
 package dev.cloakroom.staging.postgres;
 
-import static dev.cloakroom.staging.postgres.PostgresStore.CHUNK;
+import static dev.cloakroom.staging.postgres.PostgresStore.CHUNK_SIZE;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,7 +14,7 @@ import org.jdbi.v3.core.Jdbi;
 
 /** Reads a payload from the postgres store, one batch of chunks at a time. The stream ends early at a missing chunk. */
 final class ChunkReader extends InputStream {
-    private static final int BATCH = 64 * CHUNK;
+    private static final int BATCH = 64 * CHUNK_SIZE;
 
     private final Jdbi jdbi;
     private final UUID id;
@@ -52,12 +52,12 @@ final class ChunkReader extends InputStream {
     }
 
     private void fetch() throws IOException {
-        List<Map.Entry<Long, byte[]>> rows = PostgresStore.use(
+        List<Map.Entry<Long, byte[]>> rows = PostgresStore.withHandle(
                 jdbi,
                 handle -> handle.select(
                                 "SELECT position, bytes FROM cloakroom.chunk WHERE payload = ? AND position > ? AND position < ? ORDER BY position",
                                 id,
-                                fetched - CHUNK,
+                                fetched - CHUNK_SIZE,
                                 fetched + BATCH)
                         .map((row, context) -> Map.entry(row.getLong(1), row.getBytes(2)))
                         .list());

@@ -1,7 +1,7 @@
 package dev.cloakroom.staging.postgres;
 
-import dev.cloakroom.staging.Background;
-import dev.cloakroom.staging.Store;
+import dev.cloakroom.staging.AsyncIoTask;
+import dev.cloakroom.staging.PayloadStore;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.UUID;
@@ -11,7 +11,7 @@ import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a draft to the postgres store. For a long draft, it fills the next batch while the previous one is sent. */
-final class ChunkWriter implements Store.Draft {
+final class ChunkWriter implements PayloadStore.Draft {
     private static final int SMALL_BATCH_ROWS = 8;
 
     /**
@@ -24,7 +24,7 @@ final class ChunkWriter implements Store.Draft {
     private final UUID id;
     private ChunkBatch batch;
     private @Nullable ChunkBatch spareBatch;
-    private final Background backgroundSend = new Background();
+    private final AsyncIoTask backgroundSend = new AsyncIoTask();
     private final int largeBatchRows;
 
     /** {@code largeBatchRows} is the number of rows in a large batch. */
@@ -32,7 +32,7 @@ final class ChunkWriter implements Store.Draft {
         this.largeBatchRows = largeBatchRows;
         this.unsynced = unsynced;
         this.id = id;
-        this.batch = new ChunkBatch(id, SMALL_BATCH_ROWS).from(offset);
+        this.batch = new ChunkBatch(id, SMALL_BATCH_ROWS).resetTo(offset);
     }
 
     @Override
@@ -51,7 +51,7 @@ final class ChunkWriter implements Store.Draft {
     }
 
     @Override
-    public Store.Sync checkpoint() throws IOException {
+    public PayloadStore.Sync checkpoint() throws IOException {
         flush(true);
         return () -> {};
     }
@@ -71,23 +71,23 @@ final class ChunkWriter implements Store.Draft {
             flush(false);
             if (LARGE_PAIRS.tryAcquire()) {
                 spareBatch = new ChunkBatch(id, largeBatchRows);
-                batch = new ChunkBatch(id, largeBatchRows).from(full.end());
+                batch = new ChunkBatch(id, largeBatchRows).resetTo(full.end());
             }
             return;
         }
         backgroundSend.start(() -> send(full, false));
-        batch = spareBatch.from(full.end());
+        batch = spareBatch.resetTo(full.end());
         spareBatch = full;
     }
 
     private void flush(boolean durably) throws IOException {
         backgroundSend.await();
         send(batch, durably);
-        batch.from(batch.end());
+        batch.resetTo(batch.end());
     }
 
     private void send(ChunkBatch rows, boolean durably) throws IOException {
-        PostgresStore.use(
+        PostgresStore.withHandle(
                 unsynced,
                 handle -> !durably
                         ? copy(handle, rows)

@@ -3,7 +3,7 @@ package dev.cloakroom.staging.postgres;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.staging.PayloadException;
-import dev.cloakroom.staging.Store;
+import dev.cloakroom.staging.PayloadStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -21,11 +21,11 @@ import org.jdbi.v3.core.JdbiException;
  * fits in a page, and rows are transferred in batches. No connection is held between batches, however slow the sender
  * or the destination is.
  */
-public final class PostgresStore implements Store {
+public final class PostgresStore implements PayloadStore {
     /** With its header and key, a row of this many bytes fills a page of 8 KiB. */
-    static final int CHUNK = 8096;
+    static final int CHUNK_SIZE = 8096;
 
-    private static final long DELETE_BATCH = 4096L * CHUNK;
+    private static final long DELETE_BATCH = 4096L * CHUNK_SIZE;
 
     private final Jdbi unsynced;
     private final Jdbi transactional;
@@ -40,7 +40,7 @@ public final class PostgresStore implements Store {
      * @param bufferSize how many bytes of a long upload are sent to the database in one batch
      */
     public PostgresStore(DataSource unsynced, DataSource enlisted, int bufferSize) {
-        this.batchRows = Math.max(1, bufferSize / CHUNK);
+        this.batchRows = Math.max(1, bufferSize / CHUNK_SIZE);
         this.unsynced = Jdbi.create(unsynced);
         this.transactional = Jdbi.create(enlisted);
     }
@@ -60,12 +60,12 @@ public final class PostgresStore implements Store {
 
     @Override
     public void enlist(UUID id, long size) throws IOException {
-        use(transactional, handle -> requireEnd(handle, id, size));
+        withHandle(transactional, handle -> requireEnd(handle, id, size));
     }
 
     @Override
     public InputStream open(UUID id, long offset) throws IOException {
-        if (use(unsynced, handle -> end(handle, id)).isEmpty()) {
+        if (withHandle(unsynced, handle -> end(handle, id)).isEmpty()) {
             throw PayloadException.missing(id);
         }
         return new ChunkReader(unsynced, id, offset);
@@ -73,7 +73,7 @@ public final class PostgresStore implements Store {
 
     @Override
     public boolean holds(UUID id, long size) throws IOException {
-        return use(unsynced, handle -> end(handle, id)).equals(Optional.of(size));
+        return withHandle(unsynced, handle -> end(handle, id)).equals(Optional.of(size));
     }
 
     @Override
@@ -109,7 +109,7 @@ public final class PostgresStore implements Store {
         return size;
     }
 
-    static <T> T use(Jdbi jdbi, HandleCallback<T, IOException> work) throws IOException {
+    static <T> T withHandle(Jdbi jdbi, HandleCallback<T, IOException> work) throws IOException {
         try {
             return jdbi.withHandle(work);
         } catch (JdbiException e) {
@@ -119,10 +119,10 @@ public final class PostgresStore implements Store {
 
     /** Returns the end offset of the chunks before the deletion, or -1 if there were none. */
     private long deleteFrom(UUID id, long offset) throws IOException {
-        long end = use(unsynced, handle -> end(handle, id)).orElse(-1L);
+        long end = withHandle(unsynced, handle -> end(handle, id)).orElse(-1L);
         for (long position = offset; position <= end; position += DELETE_BATCH) {
             long from = position;
-            use(
+            withHandle(
                     unsynced,
                     handle -> handle.execute(
                             "DELETE FROM cloakroom.chunk WHERE payload = ? AND position >= ? AND position < ?",

@@ -17,7 +17,7 @@ final class ObjectReader extends InputStream {
     /** A read fails if fewer bytes than this arrive in twice the bucket's timeout, which allows for one reconnect. */
     private static final int MIN_PROGRESS = 64 * 1024;
 
-    private final Bucket bucket;
+    private final BucketClient bucket;
     private final String key;
     private @Nullable ResponseInputStream<GetObjectResponse> body;
     private long position;
@@ -26,7 +26,7 @@ final class ObjectReader extends InputStream {
     private long bytesSinceProgress;
     private long nanosSinceProgress;
 
-    ObjectReader(Bucket bucket, String key, long offset) {
+    ObjectReader(BucketClient bucket, String key, long offset) {
         this.bucket = bucket;
         this.key = key;
         this.position = offset;

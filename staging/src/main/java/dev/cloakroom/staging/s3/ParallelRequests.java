@@ -1,6 +1,6 @@
 package dev.cloakroom.staging.s3;
 
-import dev.cloakroom.staging.Background;
+import dev.cloakroom.staging.AsyncIoTask;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,16 +14,16 @@ final class ParallelRequests {
 
     /** Returns or throws only when no request is still running. */
     static <T> void forEach(List<T> items, IOConsumer<T> request) throws IOException {
-        List<Background> workers =
-                Stream.generate(Background::new).limit(MAX_PARALLEL).toList();
+        List<AsyncIoTask> workers =
+                Stream.generate(AsyncIoTask::new).limit(MAX_PARALLEL).toList();
         try {
             for (int i = 0; i < items.size(); i++) {
                 T item = items.get(i);
                 workers.get(i % MAX_PARALLEL).start(() -> request.accept(item));
             }
-            IOConsumer.forEach(workers, Background::await);
+            IOConsumer.forEach(workers, AsyncIoTask::await);
         } finally {
-            workers.forEach(Background::close);
+            workers.forEach(AsyncIoTask::close);
         }
     }
 }

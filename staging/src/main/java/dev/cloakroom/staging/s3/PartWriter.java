@@ -2,9 +2,9 @@ package dev.cloakroom.staging.s3;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.staging.Background;
+import dev.cloakroom.staging.AsyncIoTask;
 import dev.cloakroom.staging.PayloadException;
-import dev.cloakroom.staging.Store;
+import dev.cloakroom.staging.PayloadStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import software.amazon.awssdk.services.s3.model.Part;
  * part as a <em>piece</em>: an object that is named by its offset. A later request rebuilds the part from its pieces.
  * Pieces are deleted once their part is sent and a later offset is recorded in the catalog.
  */
-final class PartWriter implements Store.Draft {
+final class PartWriter implements PayloadStore.Draft {
     private static final Logger LOG = LoggerFactory.getLogger(PartWriter.class);
 
     /**
@@ -41,12 +41,12 @@ final class PartWriter implements Store.Draft {
 
     private static final long MAX_PART_SIZE = 5L << 30;
 
-    private final Bucket bucket;
+    private final BucketClient bucket;
     private final UUID id;
     private final String key;
     private final Path spoolFolder;
     private final List<String> tags = new ArrayList<>();
-    private final Background backgroundSend = new Background();
+    private final AsyncIoTask backgroundSend = new AsyncIoTask();
 
     /** The offsets of the pieces that are known to be in the bucket. */
     private final NavigableSet<Long> pieces = new TreeSet<>();
@@ -65,7 +65,7 @@ final class PartWriter implements Store.Draft {
     /** The start offset of the part that was current at the last checkpoint. */
     private long checkpointedPartStart;
 
-    private Spool part;
+    private PartSpoolFile part;
     private long partStart;
     private long savedPartBytes;
     private boolean hasPieces;
@@ -75,13 +75,13 @@ final class PartWriter implements Store.Draft {
      */
     private @Nullable Long staleFrom = 0L;
 
-    PartWriter(Bucket bucket, UUID id, Path spoolFolder, long firstPartSize) throws IOException {
+    PartWriter(BucketClient bucket, UUID id, Path spoolFolder, long firstPartSize) throws IOException {
         this.bucket = bucket;
         this.id = id;
         this.key = id.toString();
         this.spoolFolder = spoolFolder;
         this.partSize = firstPartSize;
-        this.part = new Spool(spoolFolder);
+        this.part = new PartSpoolFile(spoolFolder);
     }
 
     /** The expected size is 0 if it is not known. */
@@ -101,7 +101,7 @@ final class PartWriter implements Store.Draft {
         Map<String, Long> objects = bucket.sizes(key);
         addPieces(objects.keySet());
         staleFrom = offset;
-        upload = bucket.upload(key).orElse(null);
+        upload = bucket.findUpload(key).orElse(null);
         List<Part> sentParts = upload == null ? List.of() : bucket.parts(key, upload);
         sentParts.forEach(sent -> earlierSizes.put(sent.partNumber(), sent.size()));
         partSize = earlierSizes.getOrDefault(1, partSize);
@@ -151,7 +151,7 @@ final class PartWriter implements Store.Draft {
     }
 
     @Override
-    public Store.Sync checkpoint() throws IOException {
+    public PayloadStore.Sync checkpoint() throws IOException {
         if (!hasPieces && upload == null) {
             // Parts from an attempt that saved no checkpoint must not be mistaken for parts of this attempt.
             bucket.abortAll(key);
@@ -159,7 +159,7 @@ final class PartWriter implements Store.Draft {
         deleteStalePieces();
         if (savedPartBytes < part.size()) {
             hasPieces = true;
-            bucket.put(piece(partStart + savedPartBytes), part.from(savedPartBytes));
+            bucket.put(piece(partStart + savedPartBytes), part.bodyFrom(savedPartBytes));
             pieces.add(partStart + savedPartBytes);
             savedPartBytes = part.size();
         }
@@ -176,7 +176,7 @@ final class PartWriter implements Store.Draft {
     @Override
     public void finish(boolean durably) throws IOException {
         if (partStart == 0) {
-            bucket.put(key, part.from(0));
+            bucket.put(key, part.bodyFrom(0));
         } else {
             if (part.size() > 0) {
                 sendPart();
@@ -230,17 +230,17 @@ final class PartWriter implements Store.Draft {
         if (upload == null) {
             // The upload of an attempt that saved no checkpoint must not be mistaken for the upload of this attempt.
             bucket.abortAll(key);
-            upload = bucket.begin(key);
+            upload = bucket.beginUpload(key);
         }
         String uploadId = upload;
-        Spool full = part;
+        PartSpoolFile full = part;
         int number = partNumber;
-        part = new Spool(spoolFolder);
+        part = new PartSpoolFile(spoolFolder);
         nextPart(full.size());
         savedPartBytes = 0;
         backgroundSend.start(() -> {
             try (full) {
-                tags.add(bucket.putPart(key, uploadId, number, full.from(0)));
+                tags.add(bucket.putPart(key, uploadId, number, full.bodyFrom(0)));
             }
         });
     }

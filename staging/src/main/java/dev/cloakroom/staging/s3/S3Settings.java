@@ -19,9 +19,9 @@ public record S3Settings(
         @Nullable String accessKey,
         @Nullable String secretKey) {
     /** The object size limit of most S3-compatible servers. Amazon's limit is higher. */
-    public static final long LARGEST_PAYLOAD = 5L << 40;
+    public static final long MAX_PAYLOAD_SIZE = 5L << 40;
 
-    public static final int SMALLEST_PART = 5 << 20;
+    public static final int MIN_PART_SIZE = 5 << 20;
 
     @Override
     public String toString() {

@@ -3,7 +3,7 @@ package dev.cloakroom.staging.s3;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.cloakroom.staging.PayloadException;
-import dev.cloakroom.staging.Store;
+import dev.cloakroom.staging.PayloadStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
@@ -19,11 +19,11 @@ import java.util.stream.Stream;
  * Keeps each payload as one object, named by its id. The store takes no part in the transaction: a finished draft is
  * already that object, and the catalog's commit turns it into a payload.
  */
-public final class S3Store implements Store {
+public final class S3Store implements PayloadStore {
     private static final String IDENTITY = ".cloakroom-id";
     private static final Pattern KEY = Pattern.compile("([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\\.\\d+)?");
 
-    private final Bucket bucket;
+    private final BucketClient bucket;
     private final Path spoolFolder;
     private final int bufferSize;
     private final String identity;
@@ -35,7 +35,7 @@ public final class S3Store implements Store {
      * @throws NoSuchFileException if the store has no identity
      */
     public S3Store(S3Settings settings, boolean createIdentity, Path spoolFolder, int bufferSize) throws IOException {
-        this.bucket = new Bucket(settings);
+        this.bucket = new BucketClient(settings);
         this.spoolFolder = spoolFolder;
         this.bufferSize = bufferSize;
         if (createIdentity && readIdentity().isEmpty()) {

@@ -35,11 +35,16 @@ final class BatchLoader {
 
     private record ValidRow(long line, String text, List<@Nullable String> values) implements Item {}
 
-    private record BadRow(long line, String text, BadData fault) implements Item {}
+    private record BadRow(long line, String text, BadDataException fault) implements Item {}
 
     private record ExpiredRow(long line, String text) implements Item {}
 
-    BatchLoader(Connection connection, Table table, List<Column> columns, boolean triggersDropRows, SkippedRows skipped)
+    BatchLoader(
+            Connection connection,
+            TableMetadata table,
+            List<Column> columns,
+            boolean triggersDropRows,
+            SkippedRows skipped)
             throws SQLException {
         this.connection = connection;
         this.writer = table.hasRowSecurity()
@@ -57,19 +62,19 @@ final class BatchLoader {
                 + "', true) WHERE current_setting('statement_timeout') = '0'");
     }
 
-    void add(Row row, List<@Nullable String> values) throws SQLException, IOException, BadData {
+    void add(Row row, List<@Nullable String> values) throws SQLException, IOException, BadDataException {
         add(new ValidRow(row.line(), row.text(), values), row);
     }
 
-    void addBad(Row row, BadData fault) throws SQLException, IOException, BadData {
+    void addBad(Row row, BadDataException fault) throws SQLException, IOException, BadDataException {
         add(new BadRow(row.line(), row.text(), fault), row);
     }
 
-    void addExpired(Row row) throws SQLException, IOException, BadData {
+    void addExpired(Row row) throws SQLException, IOException, BadDataException {
         add(new ExpiredRow(row.line(), row.text()), row);
     }
 
-    void flush() throws SQLException, IOException, BadData {
+    void flush() throws SQLException, IOException, BadDataException {
         if (!batch.isEmpty()) {
             finish(batch);
             batch.clear();
@@ -86,7 +91,7 @@ final class BatchLoader {
         return dropped;
     }
 
-    private void add(Item item, Row row) throws SQLException, IOException, BadData {
+    private void add(Item item, Row row) throws SQLException, IOException, BadDataException {
         send(item, batch.isEmpty());
         batch.add(item);
         batchBytes += 2L * row.text().length() + (long) STRING_OVERHEAD_BYTES * columns.size();
@@ -104,7 +109,7 @@ final class BatchLoader {
         }
     }
 
-    private void finish(List<Item> sent) throws SQLException, IOException, BadData {
+    private void finish(List<Item> sent) throws SQLException, IOException, BadDataException {
         long rows = sent.stream().filter(ValidRow.class::isInstance).count();
         ServerErrorMessage error = null;
         long stored = 0;
@@ -136,7 +141,7 @@ final class BatchLoader {
         }
     }
 
-    private void recordSkippedRows(List<Item> items) throws IOException, BadData {
+    private void recordSkippedRows(List<Item> items) throws IOException, BadDataException {
         for (Item item : items) {
             if (item instanceof BadRow row) {
                 skipped.addBad(row.line(), row.text(), row.fault());
@@ -146,8 +151,8 @@ final class BatchLoader {
         }
     }
 
-    private static BadData droppedByTrigger(ValidRow row) {
-        return BadData.inRow(
+    private static BadDataException droppedByTrigger(ValidRow row) {
+        return BadDataException.inRow(
                 row.line(),
                 null,
                 "a trigger kept the row out of the table. If that is intended,"

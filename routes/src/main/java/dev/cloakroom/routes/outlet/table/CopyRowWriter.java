@@ -20,7 +20,7 @@ final class CopyRowWriter implements RowWriter {
     private final StringBuilder block = new StringBuilder();
     private @Nullable CopyIn copy;
 
-    CopyRowWriter(Connection connection, Table table, List<Column> columns) throws SQLException {
+    CopyRowWriter(Connection connection, TableMetadata table, List<Column> columns) throws SQLException {
         this.copyManager = connection.unwrap(PGConnection.class).getCopyAPI();
         this.statement = "COPY " + table.name()
                 + columns.stream().map(Column::sql).collect(Collectors.joining(", ", " (", ") FROM STDIN"));

@@ -1,6 +1,6 @@
 package dev.cloakroom.routes.outlet.table;
 
-import dev.cloakroom.routes.Faults;
+import dev.cloakroom.routes.ErrorClassifier;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -34,8 +34,8 @@ final class DatabaseErrors {
                         || POLICY_ROUTINE.equals(error.getRoutine()));
     }
 
-    static BadData badRow(long line, ServerErrorMessage error, List<Column> columns) {
-        return BadData.inRow(line, column(error, columns), cause(error) + ".");
+    static BadDataException badRow(long line, ServerErrorMessage error, List<Column> columns) {
+        return BadDataException.inRow(line, column(error, columns), cause(error) + ".");
     }
 
     /**
@@ -45,7 +45,7 @@ final class DatabaseErrors {
     static String describe(Exception failure) {
         return serverError(failure)
                 .map(error -> RAISE_ROUTINE.equals(error.getRoutine()) ? cause(error) : error.getMessage())
-                .orElseGet(() -> Faults.describe(failure));
+                .orElseGet(() -> ErrorClassifier.describe(failure));
     }
 
     private static Optional<ServerErrorMessage> serverError(Exception failure) {

@@ -12,11 +12,11 @@ import org.apache.commons.io.IOUtils;
 /**
  * A payload that is open for reading, positioned at its header or its first row.
  *
- * @param usualWidth how many fields most of its first rows have, or 0
+ * @param typicalFieldCount how many fields most of its first rows have, or 0
  * @param titleLines how many lines above the header were ignored without {@code skipLines}
  * @param preamble the lines to write above the header of the skipped rows
  */
-record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, String preamble) {
+record DelimitedFile(RowReader rows, char delimiter, int typicalFieldCount, int titleLines, String preamble) {
     static final List<Character> COMMON_DELIMITERS = List.of(',', ';', '\t', '|');
 
     private static final int SAMPLE_SIZE = 32 * 1024;
@@ -27,9 +27,9 @@ record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, 
 
     /** Opens a payload. {@code listed} holds the columns that the outlet's settings name. */
     static DelimitedFile open(
-            InputStream payload, String name, TableSettings settings, Table table, List<Column> listed)
-            throws IOException, BadData {
-        Dialect dialect = settings.dialect();
+            InputStream payload, String name, TableSettings settings, TableMetadata table, List<Column> listed)
+            throws IOException, BadDataException {
+        CsvDialect dialect = settings.dialect();
         BufferedInputStream bytes = new BufferedInputStream(payload);
         FileSignatures.requireText(bytes, dialect.encoding());
         BufferedReader text = new BufferedReader(new EscapingReader(bytes, dialect.encoding()));
@@ -57,10 +57,10 @@ record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, 
         }
         IOUtils.skipFully(text, start.offset());
         return new DelimitedFile(
-                Rows.of(text, dialect.format(), start.delimiter(), lines + start.lines()),
+                RowReader.of(text, dialect.format(), start.delimiter(), lines + start.lines()),
                 start.delimiter(),
                 // In a file of skipped rows, most rows may have one field too many.
-                SkippedRowsMessage.isNamedAsSkipped(name) ? 0 : sample.usualWidth(start, settings.header()),
+                SkippedRowsMessage.isNamedAsSkipped(name) ? 0 : sample.typicalFieldCount(start, settings.header()),
                 start.lines(),
                 preamble.toString());
     }
@@ -69,12 +69,12 @@ record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, 
      * For TSV, no delimiter other than tab is detected automatically. A file with commas may have quotes, which TSV
      * would load as text.
      */
-    private static List<Character> possibleDelimiters(Dialect dialect) {
+    private static List<Character> possibleDelimiters(CsvDialect dialect) {
         Character delimiter = dialect.delimiter();
         if (delimiter != null) {
             return List.of(delimiter);
         }
-        return dialect.format() == Dialect.Format.TSV ? List.of('\t') : COMMON_DELIMITERS;
+        return dialect.format() == CsvDialect.Format.TSV ? List.of('\t') : COMMON_DELIMITERS;
     }
 
     private static String peek(BufferedReader text) throws IOException {
@@ -94,13 +94,13 @@ record DelimitedFile(Rows rows, char delimiter, int usualWidth, int titleLines, 
         return false;
     }
 
-    private static void skipLine(BufferedReader text, Dialect.Format format) throws IOException, BadData {
+    private static void skipLine(BufferedReader text, CsvDialect.Format format) throws IOException, BadDataException {
         for (int next = text.read(); next >= 0 && next != '\n'; next = text.read()) {
             if (next == '\r') {
-                if (skip(text, '\n') || format == Dialect.Format.CSV) {
+                if (skip(text, '\n') || format == CsvDialect.Format.CSV) {
                     return;
                 }
-                throw BadData.inFile(1, null, TsvRows.CR_ALONE);
+                throw BadDataException.inFile(1, null, TsvRowReader.CR_ALONE);
             }
         }
     }

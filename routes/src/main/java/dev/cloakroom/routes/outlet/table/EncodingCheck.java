@@ -21,17 +21,17 @@ final class EncodingCheck {
         this.encoder = new EscapingEncoder(encoding);
     }
 
-    static String notIn(Charset encoding) {
+    static String invalidBytesMessage(Charset encoding) {
         return "its bytes are not " + encoding
                 + ". If the whole file has another encoding, such as windows-1252, set the outlet's encoding.";
     }
 
-    void requireDecoded(Row row) throws BadData, CharacterCodingException {
+    void requireDecoded(Row row) throws BadDataException, CharacterCodingException {
         if (!isUnicode && row.text().chars().anyMatch(character -> character > 0x7F)) {
             count(row);
         }
         if (EscapingReader.hasEscape(row.text())) {
-            throw BadData.inRow(row.line(), null, notIn(encoding));
+            throw BadDataException.inRow(row.line(), null, invalidBytesMessage(encoding));
         }
     }
 
@@ -39,9 +39,9 @@ final class EncodingCheck {
      * Fails if the file appears to be UTF-8. An encoding such as windows-1252 decodes nearly any bytes, so UTF-8 would
      * be loaded as garbled text. One row can be valid UTF-8 by chance, but a majority of the non-ASCII rows cannot.
      */
-    void requireNotUtf8() throws BadData {
+    void requireNotUtf8() throws BadDataException {
         if (utf8Rows > otherRows) {
-            throw BadData.inFile(
+            throw BadDataException.inFile(
                     firstUtf8Line,
                     null,
                     "the file is in UTF-8, and would be garbled as " + encoding

@@ -26,12 +26,13 @@ final class FieldConverter {
 
     /** Returns the converted value, or null for SQL NULL. */
     @Nullable
-    String value(Row row) throws BadData {
+    String value(Row row) throws BadDataException {
         String text = row.fields().get(field);
         try {
             if (text.indexOf('\0') >= 0) {
-                throw BadData.inRow("it contains a NUL character, which no column can store. If the file is in UTF-16,"
-                        + " set the outlet's encoding.");
+                throw BadDataException.inRow(
+                        "it contains a NUL character, which no column can store. If the file is in UTF-16,"
+                                + " set the outlet's encoding.");
             }
             if (column.type().shape() == ColumnType.Shape.TEXT) {
                 return row.nulls().get(field) ? null : converter.convert(text);
@@ -42,7 +43,7 @@ final class FieldConverter {
                 lastText = text;
             }
             return lastValue;
-        } catch (BadData error) {
+        } catch (BadDataException error) {
             throw error.at(row.line(), column.name());
         }
     }

@@ -18,21 +18,21 @@ final class FileSample {
     private static final Pattern LINE_END = Pattern.compile("\r\n|\r|\n");
 
     private final String text;
-    private final Dialect.Format format;
+    private final CsvDialect.Format format;
     private final List<Character> delimiters;
 
     /** Where the header or the first row starts: its offset in the sample, and the number of lines before it. */
     record Start(char delimiter, int offset, int lines) {}
 
     /** The first of the possible delimiters is used unless another fits the file better. */
-    FileSample(String text, Dialect.Format format, List<Character> delimiters) {
+    FileSample(String text, CsvDialect.Format format, List<Character> delimiters) {
         this.text = text;
         this.format = format;
         this.delimiters = delimiters;
     }
 
     /** Chooses the delimiter that gives the most rows the right number of fields. */
-    Start findRows(int width) throws BadData {
+    Start findRows(int width) throws BadDataException {
         ToLongFunction<Character> fittingRows = delimiter -> width == 1
                 ? 0
                 : rows(0, delimiter, MAX_ROWS).stream()
@@ -43,7 +43,7 @@ final class FileSample {
         if (bestCount > 0
                 && delimiters.stream()
                         .anyMatch(other -> other != best && fittingRows.applyAsLong(other) == bestCount)) {
-            throw BadData.inFile("Two delimiters fit the rows equally well. Set the outlet's delimiter.");
+            throw BadDataException.inFile("Two delimiters fit the rows equally well. Set the outlet's delimiter.");
         }
         return new Start(best, 0, 0);
     }
@@ -52,7 +52,7 @@ final class FileSample {
      * Chooses the first line that names columns, provided that no line above it could be a row. Otherwise it chooses
      * the file's first line.
      */
-    Start findHeader(Table table, List<Column> wanted) {
+    Start findHeader(TableMetadata table, List<Column> wanted) {
         List<Integer> offsets = new ArrayList<>(List.of(0));
         Matcher lineEnd = LINE_END.matcher(text);
         while (offsets.size() <= MAX_TITLE_LINES && lineEnd.find()) {
@@ -73,7 +73,7 @@ final class FileSample {
     }
 
     /** The number of fields that most rows have, or 0 if there is no such number. */
-    int usualWidth(Start start, boolean hasHeader) {
+    int typicalFieldCount(Start start, boolean hasHeader) {
         List<Row> rows = rows(start.offset(), start.delimiter(), MAX_ROWS).stream()
                 .filter(row -> !row.isBlank())
                 .skip(hasHeader ? 1 : 0)
@@ -88,13 +88,13 @@ final class FileSample {
                 .orElse(0);
     }
 
-    private char delimiterOfHeader(int offset, Table table) {
+    private char delimiterOfHeader(int offset, TableMetadata table) {
         return best(delimiter ->
                 row(offset, delimiter).map(row -> namedColumns(row, table)).orElse(0L));
     }
 
     /** A title can have one word that is also a column's name, as in {@code Date,2026-12-25}. */
-    private static boolean isHeader(Row row, Table table, List<Column> wanted) {
+    private static boolean isHeader(Row row, TableMetadata table, List<Column> wanted) {
         long named = namedColumns(row, table);
         return named > 1 || (named == 1 && (row.filledFields() == 1 || wanted.size() == 1));
     }
@@ -108,9 +108,9 @@ final class FileSample {
                 .orElse(true);
     }
 
-    private static long namedColumns(Row row, Table table) {
+    private static long namedColumns(Row row, TableMetadata table) {
         return row.fields().stream()
-                .filter(field -> !table.called(field).isEmpty())
+                .filter(field -> !table.columnsMatching(field).isEmpty())
                 .count();
     }
 
@@ -135,11 +135,11 @@ final class FileSample {
     private List<Row> rows(int offset, char delimiter, int maxRows) {
         List<Row> found = new ArrayList<>();
         try {
-            Rows rows = Rows.of(new StringReader(text.substring(offset)), format, delimiter, 0);
+            RowReader rows = RowReader.of(new StringReader(text.substring(offset)), format, delimiter, 0);
             for (Row row; found.size() < maxRows && (row = rows.next(Integer.MAX_VALUE)) != null; ) {
                 found.add(row);
             }
-        } catch (BadData | IOException e) {
+        } catch (BadDataException | IOException e) {
             // If this delimiter is chosen, the load reports the error.
         }
         return found;

@@ -45,13 +45,13 @@ final class FileSignatures {
      * Fails if the payload is a known binary format, or if its byte-order mark contradicts the encoding. Leaves the
      * stream at its start.
      */
-    static void requireText(BufferedInputStream payload, Charset encoding) throws IOException, BadData {
+    static void requireText(BufferedInputStream payload, Charset encoding) throws IOException, BadDataException {
         payload.mark(PREFIX_SIZE);
         String prefix = new String(payload.readNBytes(PREFIX_SIZE), ISO_8859_1);
         payload.reset();
         for (Signature kind : BINARY_FORMATS) {
             if (kind.starts(prefix)) {
-                throw BadData.inFile(
+                throw BadDataException.inFile(
                         "The file is " + kind.name() + ". A table outlet accepts only plain delimited text.");
             }
         }
@@ -59,7 +59,7 @@ final class FileSignatures {
             // The byte-order mark of little-endian UTF-32 starts like that of UTF-16.
             if (byteOrderMark.starts(prefix)
                     && !encoding.name().matches("(?i).*(" + byteOrderMark.name() + "|UTF-32).*")) {
-                throw BadData.inFile(
+                throw BadDataException.inFile(
                         1,
                         null,
                         "the file's byte-order mark says that it is in " + byteOrderMark.name()

@@ -19,7 +19,7 @@ final class InsertRowWriter implements RowWriter {
     /** This statement is closed with the load's connection. */
     private final PreparedStatement insert;
 
-    InsertRowWriter(Connection connection, Table table, List<Column> columns) throws SQLException {
+    InsertRowWriter(Connection connection, TableMetadata table, List<Column> columns) throws SQLException {
         insert = connection.prepareStatement("INSERT INTO " + table.name()
                 + columns.stream().map(Column::sql).collect(Collectors.joining(", ", " (", ")"))
                 + " OVERRIDING SYSTEM VALUE VALUES (" + String.join(", ", Collections.nCopies(columns.size(), "?"))

@@ -26,7 +26,7 @@ final class IntervalConverter implements ValueConverter {
     }
 
     @Override
-    public String convert(String text) throws BadData {
+    public String convert(String text) throws BadDataException {
         if (BELOW_MICROSECONDS.matcher(text).find()
                 || (modifier >= 0 && !WHOLE_NUMBER.matcher(text).matches() && !fits(text))) {
             throw ValueConverter.needsRounding("the interval has smaller parts than the column keeps");
@@ -38,7 +38,7 @@ final class IntervalConverter implements ValueConverter {
      * Asks PostgreSQL to parse the value with and without the column's limit, because only PostgreSQL knows every
      * interval notation.
      */
-    private boolean fits(String text) throws BadData {
+    private boolean fits(String text) throws BadDataException {
         try {
             return handle.createQuery("""
                     SELECT interval_in(CAST(:text AS cstring), 0, :limited) = interval_in(CAST(:text AS cstring), 0, :unlimited)""")
@@ -50,7 +50,7 @@ final class IntervalConverter implements ValueConverter {
         } catch (UnableToExecuteStatementException e) {
             if (e.getCause() instanceof SQLException cause
                     && String.valueOf(cause.getSQLState()).startsWith("22")) {
-                throw BadData.inRow("the value is not an interval.");
+                throw BadDataException.inRow("the value is not an interval.");
             }
             throw e;
         }

@@ -32,7 +32,7 @@ final class MoneyConverter implements ValueConverter {
 
     /** An amount with the server's currency symbol is in the server's notation, unless the outlet sets another. */
     @Override
-    public String convert(String text) throws BadData {
+    public String convert(String text) throws BadDataException {
         String bare = text.replace(symbol, "");
         boolean isServerNotation =
                 !bare.equals(text) && (syntax.decimalMark() == null || syntax.equals(NumberSyntax.POSTGRES));
@@ -40,7 +40,7 @@ final class MoneyConverter implements ValueConverter {
         BigDecimal amount = NumberConverters.withScale(notation.normalize(FieldConverter.strip(bare)), scale, mayRound);
         // An exponent could make a short field a very long value.
         if (amount.unscaledValue().bitLength() >= Long.SIZE) {
-            throw BadData.inRow("the value is out of the column's range.");
+            throw BadDataException.inRow("the value is out of the column's range.");
         }
         return amount.toPlainString().replace('.', decimalMark);
     }

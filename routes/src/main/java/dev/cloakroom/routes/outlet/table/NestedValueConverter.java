@@ -32,7 +32,7 @@ final class NestedValueConverter implements ValueConverter {
     }
 
     @Override
-    public String convert(String text) throws BadData {
+    public String convert(String text) throws BadDataException {
         int end = switch (type.shape()) {
             // An array can start with its bounds, as in [0:1]={1,2}.
             case ARRAY -> text.indexOf('{') + 1;
@@ -51,7 +51,7 @@ final class NestedValueConverter implements ValueConverter {
         return result.append(text, end, text.length()).toString();
     }
 
-    private String convert(String written, int position) throws BadData {
+    private String convert(String written, int position) throws BadDataException {
         boolean isComposite = type.shape() == ColumnType.Shape.COMPOSITE;
         String token = isComposite ? written : written.strip();
         if (!isComposite

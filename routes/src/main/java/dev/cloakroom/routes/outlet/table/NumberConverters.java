@@ -58,7 +58,7 @@ final class NumberConverters {
         };
     }
 
-    static BigDecimal withScale(String number, int scale, boolean mayRound) throws BadData {
+    static BigDecimal withScale(String number, int scale, boolean mayRound) throws BadDataException {
         BigDecimal written = decimal(number);
         BigDecimal stored = written.setScale(scale, RoundingMode.HALF_UP);
         if (!mayRound && stored.compareTo(written) != 0) {
@@ -81,9 +81,9 @@ final class NumberConverters {
                         == 0;
     }
 
-    private static BigDecimal decimal(String number) throws BadData {
+    private static BigDecimal decimal(String number) throws BadDataException {
         if (!DECIMAL.matcher(number).matches()) {
-            throw BadData.inRow("the value is not a number.");
+            throw BadDataException.inRow("the value is not a number.");
         }
         return new BigDecimal(number);
     }

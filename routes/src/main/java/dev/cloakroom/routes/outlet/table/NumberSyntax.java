@@ -20,12 +20,12 @@ record NumberSyntax(@Nullable Character decimalMark, boolean pointMayGroup) {
             Pattern.compile("[-+]?[1-9]\\d{0,2}([,. '’_])(?:\\d\\d\\1)*+\\d{3}(?:\\1\\d{3})*+");
 
     /** Spreadsheets separate fields by semicolons in the countries where a point groups thousands. */
-    static NumberSyntax of(Dialect dialect, char delimiter) {
+    static NumberSyntax of(CsvDialect dialect, char delimiter) {
         return new NumberSyntax(dialect.decimalMark(), delimiter == ';');
     }
 
     /** Returns the number with a leading sign, a decimal point and no groups. Other text is returned as it is. */
-    String normalize(String field) throws BadData {
+    String normalize(String field) throws BadDataException {
         if (StringUtils.isNumeric(field)) {
             return field;
         }
@@ -38,7 +38,7 @@ record NumberSyntax(@Nullable Character decimalMark, boolean pointMayGroup) {
             return field;
         }
         if (decimalMark == null && isAmbiguous(text)) {
-            throw BadData.inFile("it is unclear whether the number's decimal mark is a point or a comma."
+            throw BadDataException.inFile("it is unclear whether the number's decimal mark is a point or a comma."
                     + " Set the outlet's decimalMark to \".\" or \",\".");
         }
         char decimalSeparator = decimalMark == null ? '.' : decimalMark;
@@ -47,7 +47,7 @@ record NumberSyntax(@Nullable Character decimalMark, boolean pointMayGroup) {
         String number = (groups.matches() ? integerPart.replace(groups.group(1), "") : integerPart)
                 + text.substring(integerPart.length());
         if (number.indexOf(decimalSeparator == '.' ? ',' : '.') >= 0) {
-            throw BadData.inFile(
+            throw BadDataException.inFile(
                     "the value is not a number under the outlet's decimalMark, which may be wrong for the whole file.");
         }
         return number.replace(',', '.');

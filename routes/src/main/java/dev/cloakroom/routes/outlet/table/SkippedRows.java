@@ -2,9 +2,9 @@ package dev.cloakroom.routes.outlet.table;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.routes.Step;
+import dev.cloakroom.routes.LifecycleStep;
 import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.Entry;
+import dev.cloakroom.sql.JournalEntry;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,11 +21,11 @@ final class SkippedRows {
     private final int maxBadRows;
     private final SkippedRowsMessage message;
     private final EscapingEncoder encoder;
-    private final List<Entry> events = new ArrayList<>();
+    private final List<JournalEntry> events = new ArrayList<>();
     private String preamble = "";
-    private @Nullable BadData firstError;
-    private long bad;
-    private long expired;
+    private @Nullable BadDataException firstError;
+    private long badCount;
+    private long expiredCount;
 
     SkippedRows(Attempt attempt, TableSettings settings, SkippedRowsMessage message) {
         this.attempt = attempt;
@@ -35,18 +35,18 @@ final class SkippedRows {
     }
 
     /** Sets the text to write before the first skipped row, so that the same outlet can load the result. */
-    void startWith(String preamble) {
+    void setPreamble(String preamble) {
         this.preamble = preamble;
     }
 
     /** Records a bad row. Throws its error if the row exceeds {@code maxBadRows}. */
-    void addBad(long line, String text, BadData error) throws BadData, IOException {
-        if (bad == maxBadRows) {
+    void addBad(long line, String text, BadDataException error) throws BadDataException, IOException {
+        if (badCount == maxBadRows) {
             throw error;
         }
         write(text);
         firstError = requireNonNullElse(firstError, error);
-        if (bad++ < MAX_JOURNAL_EVENTS) {
+        if (badCount++ < MAX_JOURNAL_EVENTS) {
             events.add(event(line, error.getMessage() + " The row is kept").code("bad-data"));
         }
     }
@@ -54,7 +54,7 @@ final class SkippedRows {
     /** A row that is too old may come from a wrong clock, so it is kept too. It does not count as bad. */
     void addExpired(long line, String text) throws IOException {
         write(text);
-        if (expired++ == 0) {
+        if (expiredCount++ == 0) {
             events.add(event(
                     line, "Line " + line + ": the row is older than the outlet's retain. All such rows are kept"));
         }
@@ -64,30 +64,30 @@ final class SkippedRows {
      * Fails if any row was bad. Call it when a file has no good row, because then the outlet's settings are more likely
      * to be wrong than the data.
      */
-    void requireNoBadRow() throws BadData {
+    void requireNoBadRow() throws BadDataException {
         if (firstError != null) {
             throw firstError.inEveryRow();
         }
     }
 
-    long bad() {
-        return bad;
+    long badCount() {
+        return badCount;
     }
 
-    long expired() {
-        return expired;
+    long expiredCount() {
+        return expiredCount;
     }
 
-    List<Entry> events() {
+    List<JournalEntry> events() {
         return events;
     }
 
     private void write(String text) throws IOException {
-        message.write(encoder.encode(bad + expired == 0 ? preamble + text : text));
+        message.write(encoder.encode(badCount + expiredCount == 0 ? preamble + text : text));
     }
 
-    private Entry event(long line, String text) {
-        return Step.ROW_SKIPPED
+    private JournalEntry event(long line, String text) {
+        return LifecycleStep.ROW_SKIPPED
                 .of(attempt.message(), text + " in message " + message.id() + ".")
                 .outlet(attempt.outlet())
                 .counts(Map.of("line", line));

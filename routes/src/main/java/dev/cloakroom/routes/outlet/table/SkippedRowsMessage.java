@@ -4,18 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.protocol.Names;
+import dev.cloakroom.routes.LifecycleStep;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.routes.Step;
-import dev.cloakroom.sql.Arrivals;
+import dev.cloakroom.sql.ArrivalDao;
 import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.Entry;
-import dev.cloakroom.sql.Envelope;
-import dev.cloakroom.sql.Facts;
+import dev.cloakroom.sql.CompletedDraft;
+import dev.cloakroom.sql.ContentDigest;
 import dev.cloakroom.sql.Ids;
-import dev.cloakroom.sql.Keep;
-import dev.cloakroom.sql.Sums;
-import dev.cloakroom.sql.Whole;
-import dev.cloakroom.staging.Checksums;
+import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.MessageMetadata;
+import dev.cloakroom.sql.PayloadRetention;
+import dev.cloakroom.sql.UploadMetadata;
+import dev.cloakroom.staging.DigestCalculator;
 import dev.cloakroom.staging.DraftOutput;
 import dev.cloakroom.staging.Staging;
 import java.io.BufferedOutputStream;
@@ -63,7 +63,7 @@ final class SkippedRowsMessage implements Closeable {
                             attempt.message().sender());
             // Closing the lease deletes the draft unless it has been committed, or recovery may still commit it.
             services.coordinator().afterCompletion(lease::close);
-            DraftOutput output = lease.open(new Checksums(true));
+            DraftOutput output = lease.open(new DigestCalculator(true));
             draft = new Draft(lease, output, new BufferedOutputStream(output, BUFFER_SIZE));
         }
         draft.buffered().write(bytes);
@@ -80,20 +80,20 @@ final class SkippedRowsMessage implements Closeable {
      *
      * @return the events to commit with it, which are none if no row was written
      */
-    List<Entry> finish() throws IOException {
+    List<JournalEntry> finish() throws IOException {
         if (draft == null) {
             return List.of();
         }
         draft.buffered().flush();
-        Whole completed = new Whole(
+        CompletedDraft completed = new CompletedDraft(
                 draft.lease().draft(), uploadMetadata(), draft.output().finish(false));
-        Facts messageMetadata = messageMetadata(completed.sums());
+        MessageMetadata messageMetadata = messageMetadata(completed.digest());
         services.coordinator().beforeCommit(() -> {
             if (!isDiscarded) {
                 add(completed, messageMetadata);
             }
         });
-        return List.of(Step.RECEIVED
+        return List.of(LifecycleStep.RECEIVED
                 .of(
                         messageMetadata,
                         "Holds the rows of message " + attempt.message().id() + " that outlet " + attempt.outlet()
@@ -113,31 +113,33 @@ final class SkippedRowsMessage implements Closeable {
         }
     }
 
-    private void add(Whole completed, Facts messageMetadata) {
+    private void add(CompletedDraft completed, MessageMetadata messageMetadata) {
         try {
             services.staging().enlist(List.of(completed));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        services.catalog().arrivals().add(List.of(new Arrivals.Arrival(messageMetadata, Keep.NOT, true, List.of())));
+        services.catalog()
+                .arrivals()
+                .add(List.of(new ArrivalDao.NewMessage(messageMetadata, PayloadRetention.NONE, true, List.of())));
     }
 
-    private Envelope uploadMetadata() {
-        Facts source = attempt.message();
-        return new Envelope(
+    private UploadMetadata uploadMetadata() {
+        MessageMetadata source = attempt.message();
+        return new UploadMetadata(
                 source.inbox(),
                 name(),
                 source.sender(),
                 source.contentType(),
                 source.properties(),
-                Keep.NOT,
+                PayloadRetention.NONE,
                 false,
                 null);
     }
 
-    private Facts messageMetadata(Sums digest) {
-        Facts source = attempt.message();
-        return new Facts(
+    private MessageMetadata messageMetadata(ContentDigest digest) {
+        MessageMetadata source = attempt.message();
+        return new MessageMetadata(
                 id(),
                 source.inbox(),
                 name(),

@@ -1,14 +1,14 @@
 package dev.cloakroom.routes.outlet.table;
 
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.DeliveryException;
 import dev.cloakroom.routes.Outlet;
-import dev.cloakroom.routes.Refusal;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.Entry;
-import dev.cloakroom.sql.Sql;
-import dev.cloakroom.xa.SideBranch;
-import dev.cloakroom.xa.SideDatabase;
+import dev.cloakroom.sql.JdbiFactory;
+import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.xa.EarlyPrepareXaResource;
+import dev.cloakroom.xa.TargetDatabase;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,8 +30,8 @@ public final class TableOutlet implements Outlet {
     private static final Duration MAINTENANCE_INTERVAL = Duration.ofMinutes(10);
 
     private final TableSettings settings;
-    private final SideDatabase database;
-    private final Space reserver;
+    private final TargetDatabase database;
+    private final ResourceReserver reserver;
     private final Services services;
     private final Clock clock;
     private volatile Instant nextMaintenance = Instant.MIN;
@@ -40,11 +40,11 @@ public final class TableOutlet implements Outlet {
      * Reserves the disk space and connections that are needed to load a payload of this size. Fails if they are not
      * available.
      */
-    public interface Space {
+    public interface ResourceReserver {
         Closeable reserve(long size) throws IOException;
     }
 
-    public TableOutlet(TableSettings settings, SideDatabase database, Space reserver, Services services) {
+    public TableOutlet(TableSettings settings, TargetDatabase database, ResourceReserver reserver, Services services) {
         this.settings = settings;
         this.database = database;
         this.reserver = reserver;
@@ -53,16 +53,17 @@ public final class TableOutlet implements Outlet {
     }
 
     @Override
-    public Sent send(Attempt attempt, Payload payload) throws Refusal {
+    public Result send(Attempt attempt, Payload payload) throws DeliveryException {
         InputStream bytes = payload.open();
         try (Closeable unused = reserver.reserve(attempt.message().size());
-                SideDatabase.Session maintenanceSession = database.connect();
-                Handle handle = Sql.on(maintenanceSession.connection()).open();
+                TargetDatabase.Session maintenanceSession = database.connect();
+                Handle handle =
+                        JdbiFactory.create(maintenanceSession.connection()).open();
                 SkippedRowsMessage skippedMessage = new SkippedRowsMessage(attempt, services)) {
-            Table table = table(handle);
+            TableMetadata table = table(handle);
             SkippedRows skipped = new SkippedRows(attempt, settings, skippedMessage);
             return load(
-                    new Load(
+                    new TableLoader(
                             settings,
                             table,
                             retention(table),
@@ -72,10 +73,10 @@ public final class TableOutlet implements Outlet {
                     bytes,
                     skipped,
                     skippedMessage);
-        } catch (BadData error) {
+        } catch (BadDataException error) {
             throw deliveryFailure(error, bytes);
         } catch (ProblemException e) {
-            throw Refusal.forNow(
+            throw DeliveryException.retryable(
                     "io-error", "The skipped rows cannot be kept, so nothing was loaded. " + e.getMessage());
         } catch (SQLException | JdbiException | IOException e) {
             throw deliveryFailure(e);
@@ -84,64 +85,66 @@ public final class TableOutlet implements Outlet {
 
     /** Creates the table if it is missing, and drops its expired partitions. */
     @Override
-    public void tend() throws SQLException, Refusal {
+    public void maintain() throws SQLException, DeliveryException {
         if (clock.instant().isBefore(nextMaintenance) || (settings.retain() == null && settings.createWith() == null)) {
             return;
         }
-        try (SideDatabase.Session maintenanceSession = database.connect();
-                Handle handle = Sql.on(maintenanceSession.connection()).open()) {
-            Days retention = retention(table(handle));
+        try (TargetDatabase.Session maintenanceSession = database.connect();
+                Handle handle =
+                        JdbiFactory.create(maintenanceSession.connection()).open()) {
+            PartitionRetention retention = retention(table(handle));
             if (retention != null) {
-                retention.dropOld(handle);
+                retention.dropExpired(handle);
             }
         }
         nextMaintenance = clock.instant().plus(MAINTENANCE_INTERVAL);
     }
 
-    private Sent load(Load load, InputStream bytes, SkippedRows skipped, SkippedRowsMessage skippedMessage)
-            throws SQLException, IOException, BadData, Refusal {
-        SideBranch branch = database.begin();
+    private Result load(TableLoader load, InputStream bytes, SkippedRows skipped, SkippedRowsMessage skippedMessage)
+            throws SQLException, IOException, BadDataException, DeliveryException {
+        EarlyPrepareXaResource branch = database.begin();
         Closeable discard = () -> {
             skippedMessage.discard();
-            branch.withdraw();
+            branch.discard();
         };
         try {
             Map<String, Long> counts = load.run(bytes, branch.connection());
-            List<Entry> events = new ArrayList<>(skipped.events());
+            List<JournalEntry> events = new ArrayList<>(skipped.events());
             events.addAll(skippedMessage.finish());
             // Close now, so that a failure happens while the load can still be undone.
             skippedMessage.close();
-            branch.seal();
+            branch.prepareEarly();
             nextMaintenance = Instant.MIN;
             return new Written(discard, false, counts, events);
-        } catch (SQLException | IOException | BadData | Refusal | RuntimeException e) {
+        } catch (SQLException | IOException | BadDataException | DeliveryException | RuntimeException e) {
             discard.close();
             throw e;
         }
     }
 
-    private Table table(Handle handle) throws SQLException, Refusal {
-        return Table.find(handle, settings)
-                .orElseThrow(() -> Refusal.forNow(
+    private TableMetadata table(Handle handle) throws SQLException, DeliveryException {
+        return TableMetadata.find(handle, settings)
+                .orElseThrow(() -> DeliveryException.retryable(
                         "table-missing",
                         "There is no table " + settings.table()
                                 + ". Create it, or set the outlet's createWith to a script that does."));
     }
 
-    private @Nullable Days retention(Table table) throws Refusal {
+    private @Nullable PartitionRetention retention(TableMetadata table) throws DeliveryException {
         return settings.retain() == null
                 ? null
-                : new Days(table, settings.retain(), settings.dialect().zone(), clock);
+                : new PartitionRetention(
+                        table, settings.retain(), settings.dialect().zone(), clock);
     }
 
-    private Refusal deliveryFailure(BadData error, InputStream rest) {
+    private DeliveryException deliveryFailure(BadDataException error, InputStream rest) {
         try {
             // A payload that was corrupted in the store looks like bad data until the checksum is verified at its end.
             rest.transferTo(OutputStream.nullOutputStream());
         } catch (IOException e) {
-            return Refusal.unreadable(e);
+            return DeliveryException.unreadable(e);
         }
-        return Refusal.forGood(
+        return DeliveryException.permanent(
                 "bad-data",
                 error.getMessage() + " Nothing was loaded."
                         + (error.isSkippable()
@@ -150,15 +153,15 @@ public final class TableOutlet implements Outlet {
                                 : ""));
     }
 
-    private Refusal deliveryFailure(Exception failure) {
+    private DeliveryException deliveryFailure(Exception failure) {
         SQLException cause = ObjectHelper.getException(SQLException.class, failure);
         return cause != null && String.valueOf(cause.getSQLState()).matches("(08|28|3D|57P).*")
-                ? Refusal.forNow(
+                ? DeliveryException.retryable(
                         "unreachable",
                         "The database of table " + settings.table() + " cannot be reached: "
                                 + DatabaseErrors.describe(failure)
                                 + ". Check that it is running and that the outlet's database is correct.")
-                : Refusal.forNow(
+                : DeliveryException.retryable(
                         "io-error",
                         "Table " + settings.table() + " cannot be loaded: " + DatabaseErrors.describe(failure) + ".");
     }

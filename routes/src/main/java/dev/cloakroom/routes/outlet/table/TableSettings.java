@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableSettings(
         String table,
-        Dialect dialect,
+        CsvDialect dialect,
         List<String> columns,
         boolean header,
         int maxBadRows,
         Rounding round,
         boolean triggersDropRows,
-        @Nullable Retain retain,
+        @Nullable Retention retain,
         @Nullable String createWith) {
     /** Partitions the table by day on one column, and keeps each partition for the given time. */
-    public record Retain(Duration time, String by) {}
+    public record Retention(Duration duration, String column) {}
 
     /** The columns that may round a value to fit it: all, or those that are listed. */
     public record Rounding(boolean all, List<String> columns) {}

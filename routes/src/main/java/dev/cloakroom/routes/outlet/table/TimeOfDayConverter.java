@@ -18,7 +18,7 @@ final class TimeOfDayConverter implements ValueConverter {
     private final ZoneId zone;
     private final boolean mayRound;
 
-    TimeOfDayConverter(ColumnType type, Dialect dialect, boolean mayRound) {
+    TimeOfDayConverter(ColumnType type, CsvDialect dialect, boolean mayRound) {
         this.hasZone = type.name().equals("timetz");
         this.precision = TimestampConverter.precision(type);
         this.zone = dialect.zone().normalized();
@@ -26,10 +26,10 @@ final class TimeOfDayConverter implements ValueConverter {
     }
 
     @Override
-    public String convert(String text) throws BadData {
+    public String convert(String text) throws BadDataException {
         Matcher parts = TIME.matcher(text);
         if (!parts.matches()) {
-            throw BadData.inRow("the value is not a plain time of day, such as 10:00:00.");
+            throw BadDataException.inRow("the value is not a plain time of day, such as 10:00:00.");
         }
         if (!mayRound && StringUtils.length(StringUtils.stripEnd(parts.group("fraction"), "0")) > precision) {
             throw TimestampConverter.tooPrecise(precision);
@@ -40,11 +40,11 @@ final class TimeOfDayConverter implements ValueConverter {
             return time;
         }
         if (namesZone) {
-            throw BadData.inRow("the time has an offset, which a time column cannot hold.");
+            throw BadDataException.inRow("the time has an offset, which a time column cannot hold.");
         }
         if (zone instanceof ZoneOffset offset) {
             return time + " " + offset;
         }
-        throw BadData.inRow("the time has no offset, and the offset of " + zone + " depends on the date.");
+        throw BadDataException.inRow("the time has no offset, and the offset of " + zone + " depends on the date.");
     }
 }

@@ -13,16 +13,16 @@ import java.util.regex.Pattern;
 final class TimestampConverter implements ValueConverter {
     static final Pattern INFINITY = Pattern.compile("(?i)[-+]?infinity");
 
-    private final Times times;
-    private final Dialect dialect;
+    private final DateTimeParser times;
+    private final CsvDialect dialect;
     private final ZoneId zone;
     private final String type;
     private final int precision;
     private final long nanosPerStep;
     private final boolean mayRound;
 
-    TimestampConverter(ColumnType type, Dialect dialect, boolean mayRound) {
-        this.times = new Times(dialect);
+    TimestampConverter(ColumnType type, CsvDialect dialect, boolean mayRound) {
+        this.times = new DateTimeParser(dialect);
         this.dialect = dialect;
         this.zone = dialect.zone();
         this.type = type.name();
@@ -36,16 +36,16 @@ final class TimestampConverter implements ValueConverter {
         return type.modifier() < 0 ? 6 : type.modifier();
     }
 
-    static BadData tooPrecise(int precision) {
+    static BadDataException tooPrecise(int precision) {
         return ValueConverter.needsRounding("the seconds have more than the column's " + precision + " decimals");
     }
 
     @Override
-    public String convert(String text) throws BadData {
+    public String convert(String text) throws BadDataException {
         if (INFINITY.matcher(text).matches()) {
             return text;
         }
-        Times.Parsed parsed = times.parse(text);
+        DateTimeParser.Parsed parsed = times.parse(text);
         ZoneOffset offset = parsed.offset();
         if (type.equals("timestamptz")) {
             LocalDateTime local = parsed.local();
@@ -56,12 +56,12 @@ final class TimestampConverter implements ValueConverter {
         LocalDateTime local =
                 offset == null ? parsed.local() : inOutletZone(parsed.local().atOffset(offset));
         if (type.equals("date") && !local.toLocalTime().equals(LocalTime.MIDNIGHT)) {
-            throw BadData.inRow("the value has a time of day, which a date cannot hold.");
+            throw BadDataException.inRow("the value has a time of day, which a date cannot hold.");
         }
         return rounded(local).toString();
     }
 
-    private LocalDateTime rounded(LocalDateTime time) throws BadData {
+    private LocalDateTime rounded(LocalDateTime time) throws BadDataException {
         long excess = time.toLocalTime().toNanoOfDay() % nanosPerStep;
         if (excess != 0 && !mayRound) {
             throw tooPrecise(precision);
@@ -70,9 +70,9 @@ final class TimestampConverter implements ValueConverter {
     }
 
     /** A column without a zone holds local times of the outlet's zone. */
-    private LocalDateTime inOutletZone(OffsetDateTime time) throws BadData {
+    private LocalDateTime inOutletZone(OffsetDateTime time) throws BadDataException {
         if (dialect.timeZone() == null && !time.getOffset().equals(ZoneOffset.UTC)) {
-            throw BadData.inFile("the time has an offset, which a " + type
+            throw BadDataException.inFile("the time has an offset, which a " + type
                     + " column cannot hold. Set the outlet's timeZone to the zone of the column's times.");
         }
         LocalDateTime local = time.atZoneSameInstant(zone).toLocalDateTime();
@@ -80,18 +80,18 @@ final class TimestampConverter implements ValueConverter {
         return local;
     }
 
-    private ZoneOffset offsetOf(LocalDateTime local) throws BadData {
+    private ZoneOffset offsetOf(LocalDateTime local) throws BadDataException {
         List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
         if (offsets.isEmpty()) {
-            throw BadData.inRow("the time does not exist in " + zone + ", because the clocks skip it.");
+            throw BadDataException.inRow("the time does not exist in " + zone + ", because the clocks skip it.");
         }
         requireUnambiguous(offsets);
-        return offsets.get(dialect.repeatedHour() == Dialect.RepeatedHour.LATER ? offsets.size() - 1 : 0);
+        return offsets.get(dialect.repeatedHour() == CsvDialect.RepeatedHour.LATER ? offsets.size() - 1 : 0);
     }
 
-    private void requireUnambiguous(List<ZoneOffset> offsets) throws BadData {
+    private void requireUnambiguous(List<ZoneOffset> offsets) throws BadDataException {
         if (offsets.size() > 1 && dialect.repeatedHour() == null) {
-            throw BadData.inRow("the local time occurs twice in " + zone
+            throw BadDataException.inRow("the local time occurs twice in " + zone
                     + ", because the clocks go back. Set the outlet's repeatedHour to earlier or later.");
         }
     }

@@ -5,11 +5,11 @@ interface ValueConverter {
     /** Leaves the value for PostgreSQL to validate. */
     ValueConverter UNCHANGED = text -> text;
 
-    /** The caller adds the line and the column to a {@link BadData}. */
-    String convert(String text) throws BadData;
+    /** The caller adds the line and the column to a {@link BadDataException}. */
+    String convert(String text) throws BadDataException;
 
     /** The error for a value that fits only if the outlet's {@code round} allows it. */
-    static BadData needsRounding(String cause) {
-        return BadData.inRow(cause + ". To round it to fit, add the column to the outlet's round.");
+    static BadDataException needsRounding(String cause) {
+        return BadDataException.inRow(cause + ". To round it to fit, add the column to the outlet's round.");
     }
 }

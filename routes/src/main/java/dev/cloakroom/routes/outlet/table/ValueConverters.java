@@ -19,18 +19,18 @@ final class ValueConverters {
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNameLength(Rows.LONGEST)
-                    .maxNumberLength(Rows.LONGEST)
+                    .maxNameLength(RowReader.MAX_ROW_LENGTH)
+                    .maxNumberLength(RowReader.MAX_ROW_LENGTH)
                     .build())
             .build();
 
-    private final Dialect dialect;
+    private final CsvDialect dialect;
     private final NumberSyntax numbers;
     private final Handle handle;
     private final boolean mayRound;
 
     /** The handle must be outside any transaction. */
-    ValueConverters(Dialect dialect, NumberSyntax numbers, Handle handle, boolean mayRound) {
+    ValueConverters(CsvDialect dialect, NumberSyntax numbers, Handle handle, boolean mayRound) {
         this.dialect = dialect;
         this.numbers = numbers;
         this.handle = handle;
@@ -69,9 +69,9 @@ final class ValueConverters {
             if (text.length() > max && text.codePointCount(0, text.length()) > max) {
                 String cause = "the value is longer than the column's " + max + " characters";
                 throw text.substring(text.offsetByCodePoints(0, max)).isBlank()
-                        ? BadData.inRow(
+                        ? BadDataException.inRow(
                                 cause + ". To cut off its trailing spaces, add the column to the outlet's round.")
-                        : BadData.inRow(cause + ".");
+                        : BadDataException.inRow(cause + ".");
             }
             return text;
         };
@@ -80,20 +80,20 @@ final class ValueConverters {
     private static ValueConverter maxBytes(int max) {
         return text -> {
             if (text.getBytes(UTF_8).length > max) {
-                throw BadData.inRow("the value is longer than the column's " + max + " bytes.");
+                throw BadDataException.inRow("the value is longer than the column's " + max + " bytes.");
             }
             return text;
         };
     }
 
     /** Rejects repeated keys, because {@code jsonb} keeps only the last value of each. */
-    private static String jsonWithUniqueKeys(String text) throws BadData {
+    private static String jsonWithUniqueKeys(String text) throws BadDataException {
         try (JsonParser parser = JSON.createParser(text)) {
             parser.nextToken();
             parser.skipChildren();
             return text;
         } catch (IOException e) {
-            throw BadData.inRow("the value is not JSON, repeats a key in one object, or is nested more than "
+            throw BadDataException.inRow("the value is not JSON, repeats a key in one object, or is nested more than "
                     + JSON.streamReadConstraints().getMaxNestingDepth() + " levels deep.");
         }
     }

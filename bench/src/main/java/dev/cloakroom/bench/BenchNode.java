@@ -1,0 +1,65 @@
+package dev.cloakroom.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A node with a heap of 128 MiB, run through the launcher. */
+record BenchNode(Process process, URI url, Cloakroom client) implements AutoCloseable {
+    static BenchNode start(Path home, String yaml) throws IOException {
+        Path config = Files.writeString(home.resolve("cloakroom.yaml"), yaml);
+        ProcessBuilder builder = new ProcessBuilder(
+                        "./cloakroom", "serve", "--config", config.toString(), "--listen", "127.0.0.1:0")
+                .redirectError(ProcessBuilder.Redirect.INHERIT);
+        builder.environment().put("JAVA_OPTS", "-Xmx128m -Dcloakroom.log=WARN");
+        Process process = builder.start();
+        String ready = process.inputReader(UTF_8).readLine();
+        if (ready == null) {
+            throw new IOException("The node did not start");
+        }
+        URI url = URI.create(ready.substring(ready.lastIndexOf(' ') + 1));
+        return new BenchNode(process, url, Cloakroom.at(url));
+    }
+
+    void awaitDelivery(Message message) throws IOException {
+        if (client.await(message.id(), Duration.ofMinutes(30)).state() != State.DELIVERED) {
+            throw new IOException(message.name() + " was not delivered");
+        }
+    }
+
+    void awaitEmptyStores() throws IOException, InterruptedException {
+        while (client.status().stores().values().stream().anyMatch(store -> store.payloads() > 0)) {
+            Thread.sleep(50);
+        }
+    }
+
+    /** Returns the heap usage after a full garbage collection. */
+    long liveHeapBytes() throws IOException, InterruptedException {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        String histogram = BenchSupport.run(jcmd, Long.toString(process.pid()), "GC.class_histogram")
+                .strip();
+        return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1));
+    }
+
+    /** Returns the JVM's peak resident set size, as Linux reports it. */
+    long peakResidentBytes() throws IOException {
+        Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+) kB")
+                .matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
+        return Long.parseLong(peak.results().findFirst().orElseThrow().group(1)) * 1024;
+    }
+
+    @Override
+    public void close() {
+        process.destroy();
+        process.onExit().join();
+    }
+}

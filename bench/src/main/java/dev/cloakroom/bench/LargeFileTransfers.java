@@ -1,0 +1,103 @@
+package dev.cloakroom.bench;
+
+import dev.cloakroom.client.Query;
+import dev.cloakroom.client.Selection;
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Transfers one large file through Cloakroom in several ways. Each returns its time in seconds, and leaves the node's
+ * stores empty.
+ */
+record LargeFileTransfers(BenchNode node, Path home, SampleFile sample) {
+    static final String YAML = """
+            inboxes:
+              staged: { sha256: false, publish: false }
+              db: { sha256: false, publish: false, store: db }
+              handed: { sha256: false }
+              copied: { sha256: false }
+              default: {}
+            outlets:
+              out: { type: folder, path: out, filter: "inbox <> 'copied'" }
+              copies: { type: folder, path: out, handover: false, filter: "inbox = 'copied'" }
+            """;
+
+    /** An upload, which returns its message's id. */
+    private interface Upload {
+        String run() throws Exception;
+    }
+
+    double byCurl(String inbox) throws Exception {
+        return staged(() -> put(inbox, "file").id().toString());
+    }
+
+    double byTus() throws Exception {
+        return staged(() -> Curl.tus(sample, node.url() + "/v1/inboxes/staged"));
+    }
+
+    double bySend() throws Exception {
+        return staged(() -> BenchSupport.run(
+                "./cloakroom",
+                "send",
+                "--url",
+                node.url().toString(),
+                "--inbox",
+                "staged",
+                sample.file().toString()));
+    }
+
+    /** Uploads the sample {@code count} times in parallel. */
+    double inParallel(int count) throws Exception {
+        double seconds = Measurements.seconds(() -> BenchSupport.run(
+                "curl",
+                "-fsS",
+                "--no-progress-meter",
+                "-H",
+                "Expect:",
+                "--parallel",
+                "--parallel-immediate",
+                "--parallel-max",
+                Integer.toString(count),
+                "-T",
+                sample.file().toString(),
+                node.url() + "/v1/inboxes/staged/[1-" + count + "]"));
+        List<Message> messages = node.client()
+                .messages(Query.all().state(State.HELD).limit(1_000))
+                .items();
+        if (messages.size() != count) {
+            throw new IOException("Not every upload is staged");
+        }
+        for (Message message : messages) {
+            sample.check(node.client().payload(message));
+            node.client().terminate(message.id(), Selection.all());
+        }
+        node.awaitEmptyStores();
+        return seconds;
+    }
+
+    double toFolder(String inbox) throws Exception {
+        double seconds = Measurements.seconds(() -> node.awaitDelivery(put(inbox, "file")));
+        sample.check(home.resolve("out/file"));
+        node.awaitEmptyStores();
+        return seconds;
+    }
+
+    Message put(String inbox, String name) throws IOException, InterruptedException {
+        return Json.read(Curl.put(sample, node.url() + "/v1/inboxes/" + inbox + "/" + name), Message.class);
+    }
+
+    private double staged(Upload upload) throws Exception {
+        long start = System.nanoTime();
+        UUID id = UUID.fromString(upload.run());
+        double seconds = (System.nanoTime() - start) / 1e9;
+        sample.check(node.client().payload(node.client().message(id)));
+        node.client().terminate(id, Selection.all());
+        node.awaitEmptyStores();
+        return seconds;
+    }
+}

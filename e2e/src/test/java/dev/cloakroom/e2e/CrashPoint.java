@@ -1,0 +1,37 @@
+package dev.cloakroom.e2e;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.apache.commons.io.file.PathUtils;
+
+/** Puts a {@link CrashTrigger} into a node, and sets it. */
+final class CrashPoint {
+    private CrashPoint() {}
+
+    static void install(NodeProcess node) throws Exception {
+        StringBuilder rules = new StringBuilder();
+        for (String method : List.of("prepare", "commit", "rollback")) {
+            // A consumer that finds its queue empty commits in one phase, which is no step of any message.
+            String branch = method.equals("commit") ? "($2 ? \"alone\" : $0.toString())" : "$0.toString()";
+            rules.append(rule("NamedXaResource", method, "ENTRY", "\"before " + method + " \" + " + branch));
+            rules.append(rule("NamedXaResource", method, "EXIT", "\"after " + method + " \" + " + branch));
+        }
+        rules.append(rule("TransactionLog", "write", "EXIT", "\"after log\""));
+        rules.append(rule("TransactionLog", "remove", "ENTRY", "\"before forgetting\""));
+        String type = "dev/cloakroom/e2e/CrashTrigger.class";
+        PathUtils.createParentDirectories(node.home.resolve("agent/" + type));
+        Files.copy(PackagedProduct.jarOf(CrashTrigger.class).resolve(type), node.home.resolve("agent/" + type));
+        node.environment.put("CLOAKROOM_CLASSPATH", "agent");
+        node.environment.put("JAVA_OPTS", "-Xmx128m " + PackagedProduct.byteman(node.home, rules.toString()));
+    }
+
+    static void arm(NodeProcess node, String step) throws IOException {
+        Files.move(Files.writeString(node.home.resolve("tripwire.new"), step), node.home.resolve("tripwire"));
+    }
+
+    private static String rule(String type, String method, String moment, String step) {
+        return PackagedProduct.rule(
+                "dev.cloakroom.xa." + type, method, moment, "dev.cloakroom.e2e.CrashTrigger.pass(" + step + ")");
+    }
+}

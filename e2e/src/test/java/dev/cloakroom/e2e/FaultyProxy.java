@@ -1,0 +1,108 @@
+package dev.cloakroom.e2e;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.PriorityBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.apache.commons.io.IOUtils;
+
+/** A way to a server that counts the bytes sent over it, and breaks where it is told to. */
+final class FaultyProxy implements AutoCloseable {
+    final AtomicLong sent = new AtomicLong();
+
+    /** Cuts the connection as the count passes each of these. */
+    final Queue<Long> cuts = new PriorityBlockingQueue<>();
+
+    /** Passes nothing on while the count is past this. */
+    volatile long holdAt = Long.MAX_VALUE;
+
+    /** Cuts the connection in place of the next answer that matches. */
+    volatile Predicate<String> loses = answer -> false;
+
+    /** Passes nothing on, either way, and breaks nothing. */
+    volatile boolean frozen;
+
+    private final Set<Socket> open = ConcurrentHashMap.newKeySet();
+    private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+
+    FaultyProxy(int port) throws IOException {
+        var unused = threads.submit(() -> {
+            while (true) {
+                Socket client = server.accept();
+                try {
+                    Socket node = new Socket(InetAddress.getLoopbackAddress(), port);
+                    threads.execute(() -> pump(client, node, true));
+                    threads.execute(() -> pump(node, client, false));
+                } catch (ConnectException e) {
+                    client.close();
+                }
+            }
+        });
+    }
+
+    URI url() {
+        return URI.create("http://127.0.0.1:" + server.getLocalPort());
+    }
+
+    void cutAll() {
+        open.forEach(IOUtils::closeQuietly);
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.close();
+        threads.shutdownNow();
+    }
+
+    private void pump(Socket from, Socket to, boolean towardsNode) {
+        open.add(from);
+        try (from;
+                to) {
+            to.setTcpNoDelay(true);
+            byte[] block = new byte[64 * 1024];
+            for (int count; (count = from.getInputStream().read(block)) >= 0; ) {
+                if (frozen) {
+                    await().forever().until(() -> !frozen);
+                }
+                if (towardsNode ? isCutAfter(count) : isLost(new String(block, 0, count, ISO_8859_1))) {
+                    return;
+                }
+                to.getOutputStream().write(block, 0, count);
+            }
+        } catch (IOException e) {
+            // The other direction has ended it.
+        } finally {
+            open.remove(from);
+        }
+    }
+
+    private boolean isCutAfter(int count) {
+        long total = sent.addAndGet(count);
+        if (total > holdAt) {
+            await().until(() -> total <= holdAt);
+        }
+        return cuts.removeIf(cut -> cut <= total);
+    }
+
+    private boolean isLost(String answer) {
+        boolean lost = loses.test(answer);
+        if (lost) {
+            loses = later -> false;
+        }
+        return lost;
+    }
+}

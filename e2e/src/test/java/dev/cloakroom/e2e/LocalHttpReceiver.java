@@ -1,0 +1,80 @@
+package dev.cloakroom.e2e;
+
+import com.sun.net.httpserver.Headers;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** An HTTP server on loopback, which keeps each body that arrives whole as a file. */
+final class LocalHttpReceiver implements AutoCloseable {
+    final Path folder;
+    final List<Request> requests = new CopyOnWriteArrayList<>();
+
+    /** What it answers. */
+    volatile int status = 201;
+
+    /** How long it rests after each MiB that it has read. */
+    volatile Duration rest = Duration.ZERO;
+
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final HttpServer server;
+
+    LocalHttpReceiver(Path folder) throws IOException {
+        this.folder = Files.createDirectories(folder);
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", this::receive);
+        server.setExecutor(threads);
+        server.start();
+    }
+
+    record Request(String method, URI url, Headers headers) {}
+
+    String url() {
+        return "http://127.0.0.1:" + server.getAddress().getPort();
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdownNow();
+    }
+
+    private void receive(HttpExchange exchange) throws IOException {
+        requests.add(new Request(exchange.getRequestMethod(), exchange.getRequestURI(), exchange.getRequestHeaders()));
+        Path part = Files.createTempFile(folder.getParent(), "partner", ".part");
+        try (exchange;
+                OutputStream out = Files.newOutputStream(part)) {
+            byte[] block = new byte[1 << 20];
+            for (int count; (count = exchange.getRequestBody().readNBytes(block, 0, block.length)) > 0; ) {
+                out.write(block, 0, count);
+                Thread.sleep(rest.toMillis());
+            }
+            int answer = status;
+            if (answer < 300) {
+                Files.move(
+                        part,
+                        folder.resolve(
+                                Path.of(exchange.getRequestURI().getPath()).getFileName()),
+                        StandardCopyOption.REPLACE_EXISTING);
+            }
+            exchange.getResponseHeaders().add("Location", url() + "/elsewhere");
+            exchange.sendResponseHeaders(answer, -1);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            Files.deleteIfExists(part);
+        }
+    }
+}

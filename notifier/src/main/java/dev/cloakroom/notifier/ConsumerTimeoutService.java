@@ -1,0 +1,105 @@
+package dev.cloakroom.notifier;
+
+import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.policy.ConsumerTimeouts;
+import dev.cloakroom.routes.policy.OutletPolicy;
+import dev.cloakroom.sql.AttemptId;
+import dev.cloakroom.sql.DeadlineDao;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Fails the attempts whose consumer has not responded in time. An attempt never times out while its payload is being
+ * fetched.
+ */
+public final class ConsumerTimeoutService {
+    private static final int PAGE_SIZE = 100;
+
+    private final Services services;
+    private final DeadlineDao deadlines;
+    private final ConsumerAckService acks;
+    private final Set<Fetch> running = ConcurrentHashMap.newKeySet();
+
+    public ConsumerTimeoutService(Services services, ConsumerAckService acks) {
+        this.services = services;
+        this.deadlines = services.catalog().deadlines();
+        this.acks = acks;
+    }
+
+    /** Keeps an attempt from timing out during a request for its payload. Returns empty if the delivery is settled. */
+    public Optional<Fetch> beginFetch(AttemptId attemptId) {
+        return acks.findOpenAttempt(attemptId).map(attempt -> {
+            Fetch fetch = new Fetch(
+                    attemptId,
+                    services.outlets()
+                            .of(attempt.outlet())
+                            .map(OutletPolicy::timeouts)
+                            .orElse(ConsumerTimeouts.DEFAULT)
+                            .ack());
+            fetch.renew();
+            running.add(fetch);
+            return fetch;
+        });
+    }
+
+    /** Extends the deadlines of the fetches that are running on this node. */
+    public void renew() {
+        Instant now = services.now();
+        running.stream().filter(fetch -> fetch.renewAt.isBefore(now)).forEach(Fetch::renew);
+    }
+
+    /** Fails the attempts whose deadline has passed, whichever node started them. */
+    public void expire() {
+        Instant now = services.now();
+        boolean more = deadlines.anyExpired(now);
+        while (more) {
+            more = services.coordinator().call(() -> {
+                List<DeadlineDao.ExpiredAttempt> page = deadlines.lockExpired(now, PAGE_SIZE);
+                page.forEach(missed -> acks.timeOut(missed.attemptId(), timeoutFailure(missed)));
+                return page.size() == PAGE_SIZE;
+            });
+        }
+    }
+
+    private static DeliveryException timeoutFailure(DeadlineDao.ExpiredAttempt missed) {
+        return missed.fetched()
+                ? DeliveryException.retryable(
+                        "ack-timeout",
+                        "A consumer fetched the payload, and then gave no answer within the outlet's ackTimeout. See its log, or raise the timeout.")
+                : DeliveryException.retryable(
+                        "fetch-timeout",
+                        "No consumer fetched the payload within the outlet's fetchTimeout. Check that one is running, and can reach the node's publicUrl.");
+    }
+
+    /** A running request for a payload. Closing it starts the ACK timeout. */
+    public final class Fetch implements AutoCloseable {
+        private final AttemptId attemptId;
+        private final Duration ackTimeout;
+        private volatile Instant renewAt = Instant.MIN;
+
+        private Fetch(AttemptId attemptId, Duration ackTimeout) {
+            this.attemptId = attemptId;
+            this.ackTimeout = ackTimeout;
+        }
+
+        @Override
+        public void close() {
+            try {
+                renew();
+            } finally {
+                running.remove(this);
+            }
+        }
+
+        private void renew() {
+            Instant now = services.now();
+            deadlines.recordFetch(attemptId, now.plus(ackTimeout));
+            renewAt = now.plus(ackTimeout.dividedBy(2));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package dev.cloakroom.routes;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.staging.PayloadException;
+import jakarta.jms.JMSException;
+import jakarta.transaction.RollbackException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jms.JmsException;
+import org.springframework.transaction.TransactionException;
+
+/** Maps a failure of a store, the database or the broker to an error code and a description. */
+public final class ErrorClassifier {
+    private static final int MAX_CAUSE_DEPTH = 20;
+
+    private ErrorClassifier() {}
+
+    /**
+     * Returns the error response for a request that failed.
+     *
+     * @param what the start of the error message, such as "The upload failed"
+     */
+    public static ProblemException toProblem(String what, Throwable failure) {
+        List<Throwable> chain = causeChain(failure);
+        for (Throwable throwable : chain) {
+            if (throwable instanceof ProblemException problem) {
+                return problem;
+            }
+            if (throwable instanceof PayloadException payloadFailure) {
+                return new ProblemException(
+                        payloadFailure.code(), String.valueOf(payloadFailure.getMessage()), payloadFailure);
+            }
+        }
+        String detail = what + (chain.stream().anyMatch(SQLException.class::isInstance) ? " in the database: " : ": ")
+                + describe(failure) + ". ";
+        if (chain.stream().anyMatch(ErrorClassifier::isDiskFull)) {
+            return new ProblemException(
+                    ErrorCode.STORE_FULL, detail + "Free some space on the node, and retry.", failure);
+        }
+        if (chain.stream().anyMatch(ErrorClassifier::isInfrastructureFailure)) {
+            return new ProblemException(ErrorCode.UNAVAILABLE, detail + "Try again later.", failure);
+        }
+        return new ProblemException(ErrorCode.INTERNAL_ERROR, what + ". The node's log has the cause.", failure);
+    }
+
+    /** Describes the innermost cause, on one line and without a full stop. */
+    public static String describe(Throwable failure) {
+        String description = failure.getClass().getSimpleName();
+        for (Throwable throwable : causeChain(failure)) {
+            if (throwable instanceof FileSystemException file && file.getReason() == null) {
+                description = file.getFile() + ": " + reason(file);
+            } else if (throwable.getMessage() != null) {
+                description = throwable.getMessage();
+            }
+        }
+        return description.replaceAll("[\\p{Cc}\\s]+", " ").replaceFirst("[. ]+$", "");
+    }
+
+    private static String reason(FileSystemException failure) {
+        if (failure instanceof AccessDeniedException) {
+            return "Permission denied";
+        }
+        if (failure instanceof NoSuchFileException) {
+            return "No such file or folder";
+        }
+        return failure instanceof NotDirectoryException
+                ? "Not a folder"
+                : failure.getClass().getSimpleName();
+    }
+
+    private static boolean isDiskFull(Throwable throwable) {
+        if (throwable instanceof SQLException sql) {
+            return "53100".equals(sql.getSQLState());
+        }
+        // Java does not report errno, so this matches the text. The launcher stops the C library from translating it.
+        String text = throwable instanceof FileSystemException file ? file.getReason() : throwable.getMessage();
+        return "No space left on device".equals(text) || "Disk quota exceeded".equals(text);
+    }
+
+    private static boolean isInfrastructureFailure(Throwable throwable) {
+        return throwable instanceof IOException
+                // These SQLSTATE classes mean bad data or a bad statement, which a retry does not fix.
+                || (throwable instanceof SQLException sql
+                        && !String.valueOf(sql.getSQLState()).matches("(22|23|42).*"))
+                || throwable instanceof JMSException
+                || throwable instanceof JmsException
+                || throwable instanceof TransactionException;
+    }
+
+    static List<Throwable> causeChain(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, ErrorClassifier::cause)
+                .limit(MAX_CAUSE_DEPTH)
+                .toList();
+    }
+
+    /** Narayana reports the branch that failed as a suppressed exception. */
+    private static @Nullable Throwable cause(Throwable throwable) {
+        return throwable instanceof RollbackException
+                        && throwable.getCause() == null
+                        && throwable.getSuppressed().length > 0
+                ? throwable.getSuppressed()[0]
+                : throwable.getCause();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.cloakroom.routes.policy;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings that every outlet has, whatever its type.
+ *
+ * @param ordered whether messages that were committed together are delivered one after another
+ * @param timeouts null unless the outlet passes placeholders to consumers
+ */
+public record OutletPolicy(
+        Selector filter,
+        RetryPolicy retry,
+        int concurrency,
+        boolean ordered,
+        @Nullable ConsumerTimeouts timeouts) {
+    public static final OutletPolicy DEFAULT = new OutletPolicy(Selector.ALL, RetryPolicy.DEFAULT, 4, false, null);
+}

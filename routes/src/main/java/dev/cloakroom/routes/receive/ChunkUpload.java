@@ -1,0 +1,176 @@
+package dev.cloakroom.routes.receive;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.sql.CompletedDraft;
+import dev.cloakroom.sql.ContentDigest;
+import dev.cloakroom.sql.UploadState;
+import dev.cloakroom.staging.DigestCalculator;
+import dev.cloakroom.staging.DraftOutput;
+import dev.cloakroom.staging.PayloadException;
+import dev.cloakroom.staging.TransferBuffer;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Receives one chunk of a resumable upload. An offset is recorded only after its bytes are synced. The final offset is
+ * recorded only by the commit, because clients treat it as success.
+ */
+final class ChunkUpload implements UploadOperation {
+
+    private final Services services;
+    private final Inbox inbox;
+    private final UploadState upload;
+    private final UploadChunk chunk;
+    private final @Nullable Long length;
+    private final DraftWriter writer;
+    private final DigestCache digestCache;
+    private final DigestCalculator checksums;
+    private final Runnable onLastByte;
+
+    private final UploadCheckpointer checkpointer;
+    private @Nullable CompletedDraft completed;
+    private ContentDigest received = ContentDigest.EMPTY;
+
+    ChunkUpload(
+            Services services,
+            Inbox inbox,
+            UploadState upload,
+            UploadChunk chunk,
+            DraftWriter writer,
+            DigestCache digestCache,
+            Runnable onLastByte) {
+        this.services = services;
+        this.inbox = inbox;
+        this.upload = upload;
+        this.chunk = chunk;
+        this.length = upload.options().length() == null
+                ? chunk.length()
+                : upload.options().length();
+        this.writer = writer;
+        this.digestCache = digestCache;
+        this.checksums = digestCache.resume(upload, inbox.needsSha256(upload.options()));
+        this.onLastByte = onLastByte;
+        this.checkpointer = new UploadCheckpointer(checksums, requireNonNullElse(length, 0L), this::advance);
+    }
+
+    @Override
+    public boolean write() throws IOException {
+        requireFits(Math.max(chunk.size(), 0));
+        if (upload.options().length() == null) {
+            writer.reserveSpace(length, checksums.size());
+        }
+        try (DraftOutput output = writer.open(checksums);
+                checkpointer;
+                TransferBuffer buffer = new TransferBuffer(length)) {
+            copy(writer.monitored(chunk.body(), checksums.size()), buffer.bytes(), output);
+            onLastByte.run();
+            if (!hasAllBytes()) {
+                checkpointer.save(output);
+                return false;
+            }
+            checkpointer.await();
+            if (upload.options().isPartial()) {
+                output.finish(true);
+                advance(checksums);
+                return false;
+            }
+            complete(output);
+            return completed != null;
+        } catch (PayloadException e) {
+            services.catalog().uploads().abandon(upload.id());
+            throw new ProblemException(
+                    ErrorCode.NOT_FOUND,
+                    "Upload " + upload.id() + " was damaged in its store, and has been cancelled. Start it again.",
+                    e);
+        }
+    }
+
+    @Override
+    public Optional<String> commitGroup() {
+        return upload.options().transaction() == null
+                ? Optional.of(upload.draft().store())
+                : Optional.empty();
+    }
+
+    @Override
+    public DraftBatch record() {
+        CompletedDraft payload = requireNonNull(completed);
+        new UploadRegistry(services).finish(upload.options(), payload, received);
+        return upload.options().transaction() == null
+                ? new DraftBatch(payload.id(), List.of(payload))
+                : DraftBatch.NONE;
+    }
+
+    private void copy(InputStream body, byte[] buffer, DraftOutput output) throws IOException {
+        for (int count = read(body, buffer, output); count >= 0; count = read(body, buffer, output)) {
+            requireFits(count);
+            output.write(buffer, 0, count);
+            if (canCheckpoint()) {
+                checkpointer.startIfDue(output);
+            }
+        }
+    }
+
+    private int read(InputStream body, byte[] buffer, DraftOutput output) throws IOException {
+        try {
+            return body.read(buffer);
+        } catch (IOException | RuntimeException e) {
+            if (canCheckpoint()) {
+                checkpointer.saveRemaining(output);
+            }
+            throw e;
+        }
+    }
+
+    /** Finishes the draft. A client error here would repeat on a retry, so it abandons the upload. */
+    private void complete(DraftOutput output) throws IOException {
+        try {
+            received = writer.finish(output);
+            if (upload.options().repeats() == null) {
+                completed = writer.complete(upload.metadata(), received);
+            } else {
+                new UploadRegistry(services).confirmRepeat(upload, received);
+            }
+        } catch (ProblemException e) {
+            if (e.problem().status() < 500) {
+                services.catalog().uploads().abandon(upload.id());
+            }
+            throw e;
+        }
+    }
+
+    private boolean canCheckpoint() {
+        return !chunk.hasChecksum() && !hasAllBytes();
+    }
+
+    private void advance(DigestCalculator synced) {
+        if (!services.catalog()
+                .uploads()
+                .recordProgress(
+                        upload.id(), synced.digest(), length, services.now().plus(inbox.uploadExpiry()))) {
+            throw UploadRegistry.unknown(upload.id());
+        }
+        digestCache.put(upload.id(), synced);
+    }
+
+    private boolean hasAllBytes() {
+        return length != null && checksums.size() == length;
+    }
+
+    private void requireFits(long extraBytes) {
+        if (length != null && extraBytes > length - checksums.size()) {
+            throw new ProblemException(
+                    ErrorCode.TOO_LARGE,
+                    "The upload's length is " + length + " bytes, and this chunk would exceed it.");
+        }
+        inbox.requireFits(length == null ? checksums.size() + extraBytes : length);
+    }
+}

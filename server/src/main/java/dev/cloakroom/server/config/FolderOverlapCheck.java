@@ -1,0 +1,63 @@
+package dev.cloakroom.server.config;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Checks that the folders of outlets and sources conflict neither with each other nor with the folders that hold the
+ * node's own files.
+ */
+final class FolderOverlapCheck {
+    private final Map<Path, String> exclusive = new LinkedHashMap<>();
+
+    /** Folders whose direct entries are read or written. Their subfolders may be used for something else. */
+    private final Map<Path, String> topLevelOnly = new LinkedHashMap<>();
+
+    FolderOverlapCheck(Path data) {
+        topLevelOnly.put(data, "the data folder");
+        exclusive.put(data.resolve("postgres"), "the database");
+        exclusive.put(data.resolve("broker"), "the broker");
+    }
+
+    /** Claims a folder, including its subfolders, for one store. */
+    Path claimForStore(String name, Path path, ConfigValue setting) {
+        exclusive.put(requireNoOverlap(path, setting), "store " + name);
+        return path;
+    }
+
+    /** Claims a folder for an outlet. Several outlets may share it. */
+    Path claimForOutlet(String name, Path path, ConfigValue setting) {
+        topLevelOnly.put(requireNoOverlap(path, setting), "the folder of outlet " + name);
+        return path;
+    }
+
+    Path claimForLogs(Path path, ConfigValue setting) {
+        if (topLevelOnly.containsKey(path)) {
+            throw setting.error("is " + topLevelOnly.get(path) + ". Choose another folder");
+        }
+        exclusive.put(requireNoOverlap(path, setting), "the log files");
+        return path;
+    }
+
+    /**
+     * Claims a folder for a source. It must have no other source and no outlet, or delivered files would be received
+     * again.
+     */
+    Path claimForSource(String inbox, Path path, ConfigValue setting) {
+        String owner = topLevelOnly.put(requireNoOverlap(path, setting), "watched by inbox " + inbox);
+        if (owner != null) {
+            throw setting.error("is " + owner + ". Choose another folder");
+        }
+        return path;
+    }
+
+    private Path requireNoOverlap(Path path, ConfigValue setting) {
+        exclusive.forEach((other, owner) -> {
+            if (path.startsWith(other) || other.startsWith(path)) {
+                throw setting.error("overlaps " + other + ", the folder of " + owner + ". Choose a separate folder");
+            }
+        });
+        return path;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.cloakroom.server.monitor;
+
+import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.TrafficDao;
+import dev.cloakroom.sql.TrafficDao.Amount;
+import dev.cloakroom.sql.TrafficDao.Endpoint;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/**
+ * Records traffic for the console's charts. It writes outside the messages' transactions, so a crash loses the last
+ * moment of statistics.
+ */
+public final class TrafficRecorder implements Consumer<JournalEntry> {
+    private final Map<Endpoint, Amount> unwritten = new ConcurrentHashMap<>();
+    private final TrafficDao dao;
+    private final Clock clock;
+
+    public TrafficRecorder(TrafficDao dao, Clock clock) {
+        this.dao = dao;
+        this.clock = clock;
+    }
+
+    @Override
+    public void accept(JournalEntry step) {
+        TrafficSample.of(step).ifPresent(sample -> unwritten.merge(sample.endpoint(), sample.amount(), Amount::plus));
+    }
+
+    /** Writes the collected amounts to the catalog. Runs periodically. */
+    public void flush() {
+        for (Endpoint endpoint : List.copyOf(unwritten.keySet())) {
+            Optional.ofNullable(unwritten.remove(endpoint))
+                    .ifPresent(amount -> dao.add(endpoint, amount, clock.instant()));
+        }
+    }
+}

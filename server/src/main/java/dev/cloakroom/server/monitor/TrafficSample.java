@@ -1,0 +1,25 @@
+package dev.cloakroom.server.monitor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.routes.LifecycleStep;
+import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.MessageMetadata;
+import dev.cloakroom.sql.TrafficDao.Amount;
+import dev.cloakroom.sql.TrafficDao.Endpoint;
+import java.util.Optional;
+
+/** One received or delivered message, as counted in metrics and traffic statistics. */
+record TrafficSample(Endpoint endpoint, Amount amount) {
+    /** Returns empty unless the step is a receipt or a delivery. */
+    static Optional<TrafficSample> of(JournalEntry step) {
+        MessageMetadata message = step.subject();
+        if (message != null && LifecycleStep.RECEIVED.is(step)) {
+            return Optional.of(new TrafficSample(new Endpoint(true, message.inbox()), new Amount(1, message.size())));
+        }
+        return message != null && LifecycleStep.DELIVERED.is(step)
+                ? Optional.of(new TrafficSample(
+                        new Endpoint(false, requireNonNull(step.outlet())), new Amount(1, message.size())))
+                : Optional.empty();
+    }
+}
