@@ -10,6 +10,8 @@
 
   <modules>
     <module>protocol</module>
+    <module>spi</module>
+    <module>contracts</module>
     <module>xa</module>
     <module>sql</module>
     <module>postgres</module>
@@ -18,6 +20,8 @@
     <module>journal</module>
     <module>routes</module>
     <module>notifier</module>
+    <module>engine</module>
+    <module>connectors</module>
     <module>server</module>
     <module>client</module>
     <module>cli</module>
@@ -76,8 +80,33 @@
       </dependency>
       <dependency>
         <groupId>dev.cloakroom</groupId>
+        <artifactId>cloakroom-spi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cloakroom</groupId>
+        <artifactId>cloakroom-contracts</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cloakroom</groupId>
+        <artifactId>cloakroom-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cloakroom</groupId>
+        <artifactId>cloakroom-connectors</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cloakroom</groupId>
         <artifactId>cloakroom-xa</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
       </dependency>
       <dependency>
         <groupId>dev.cloakroom</groupId>
@@ -446,7 +475,6 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.cloakroom</groupId>
-      <artifactId>cloakroom-protocol</artifactId>
+      <artifactId>cloakroom-spi</artifactId>
     </dependency>
     <dependency>
       <groupId>org.jdbi</groupId>

@@ -5,7 +5,7 @@ import dev.cloakroom.client.Parcel;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.ListenAddress;
-import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.journal.JournalEntry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

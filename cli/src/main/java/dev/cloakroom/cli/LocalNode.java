@@ -2,9 +2,9 @@ package dev.cloakroom.cli;
 
 import dev.cloakroom.server.Node;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.server.config.ListenAddress;
-import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.journal.JournalEntry;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.function.Consumer;

@@ -19,7 +19,7 @@ class WhenADeliveryCrashesTheNodeIT {
     private static final int MAX_CRASHES = 5;
     private static final String HALT = """
             RULE halt
-            CLASS dev.cloakroom.routes.outlet.FolderOutlet
+            CLASS dev.cloakroom.connectors.folder.FolderOutlet
             METHOD send
             BIND armed:java.io.File = new java.io.File("armed")
             IF $1.message().name().equals("m-fatal") && armed.exists()

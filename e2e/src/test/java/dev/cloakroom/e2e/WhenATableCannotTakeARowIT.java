@@ -15,7 +15,7 @@ import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
-import dev.cloakroom.sql.Ids;
+import dev.cloakroom.spi.model.Ids;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

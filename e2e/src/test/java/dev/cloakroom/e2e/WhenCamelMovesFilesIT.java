@@ -315,7 +315,7 @@ class WhenCamelMovesFilesIT {
                 new NodeProcess("outlets: { out: { type: camel, uri: 'file:synced', retry: { attempts: 1 } } }")) {
             other.environment.put("JAVA_OPTS", PackagedProduct.byteman(other.home, """
                     RULE fail
-                    CLASS dev.cloakroom.staging.folder.DurableFiles
+                    CLASS dev.cloakroom.spi.io.DurableFiles
                     METHOD sync
                     IF $1.toString().startsWith("synced/.")
                     DO throw new java.io.IOException("The disk has failed")

@@ -208,7 +208,7 @@ class WhenFilesAreCollectedIT {
                 "inboxes: { a: { watch: { path: hung } }, b: { watch: { path: in, settle: 50ms } } }")) {
             other.environment.put("JAVA_OPTS", PackagedProduct.byteman(other.home, """
                     RULE hang
-                    CLASS dev.cloakroom.staging.folder.DurableFiles
+                    CLASS dev.cloakroom.spi.io.DurableFiles
                     METHOD createFolders
                     IF $1.toString().endsWith("/hung")
                     DO waitFor("ever")

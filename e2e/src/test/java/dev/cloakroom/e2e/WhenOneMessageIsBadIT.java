@@ -165,7 +165,7 @@ class WhenOneMessageIsBadIT {
     private static String throwing(String name, String type, String cause) {
         return """
                 RULE %s
-                CLASS dev.cloakroom.routes.outlet.FolderOutlet
+                CLASS dev.cloakroom.connectors.folder.FolderOutlet
                 METHOD send
                 BIND cause:Throwable = %s
                 IF $1.message().name().equals("%1$s")

@@ -1,6 +1,6 @@
 package dev.cloakroom.journal;
 
-import dev.cloakroom.sql.DayPartitions;
+import dev.cloakroom.sql.jdbc.DayPartitions;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.cloakroom.journal;
 
-import dev.cloakroom.sql.EventDao;
-import dev.cloakroom.sql.JournalEntry;
-import dev.cloakroom.sql.JournalTopics;
+import dev.cloakroom.sql.journal.EventDao;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.sql.journal.JournalTopics;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.cloakroom.journal;
 
 import dev.cloakroom.postgres.EmbeddedPostgres;
-import dev.cloakroom.sql.DayPartitions;
-import dev.cloakroom.sql.JdbiFactory;
 import dev.cloakroom.sql.Schema;
+import dev.cloakroom.sql.jdbc.DayPartitions;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

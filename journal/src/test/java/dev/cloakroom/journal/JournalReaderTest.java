@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.cloakroom.protocol.Event;
-import dev.cloakroom.sql.EventDao;
-import dev.cloakroom.sql.JdbiFactory;
-import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
+import dev.cloakroom.sql.journal.EventDao;
+import dev.cloakroom.sql.journal.JournalEntry;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;

@@ -6,8 +6,8 @@ import static dev.cloakroom.journal.JournalDatabase.log;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.cloakroom.sql.DayPartitions;
-import dev.cloakroom.sql.JdbiFactory;
+import dev.cloakroom.sql.jdbc.DayPartitions;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.LocalDate;

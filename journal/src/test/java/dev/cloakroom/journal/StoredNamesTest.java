@@ -4,7 +4,7 @@ import static dev.cloakroom.journal.JournalDatabase.JDBI;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.sql.DayPartitions;
+import dev.cloakroom.sql.jdbc.DayPartitions;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.LocalDate;

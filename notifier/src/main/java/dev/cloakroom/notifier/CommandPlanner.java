@@ -8,7 +8,7 @@ import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.MessageMetadata;
+import dev.cloakroom.spi.model.MessageMetadata;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,13 +1,13 @@
 package dev.cloakroom.notifier;
 
 import dev.cloakroom.routes.BrokerMessage;
-import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.routes.OutcomeRecorder;
-import dev.cloakroom.routes.Outlet;
+import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.routes.Publisher;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.AttemptId;
+import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.spi.model.AttemptId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

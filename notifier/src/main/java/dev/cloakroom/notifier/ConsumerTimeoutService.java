@@ -1,11 +1,11 @@
 package dev.cloakroom.notifier;
 
-import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.policy.ConsumerTimeouts;
 import dev.cloakroom.routes.policy.OutletPolicy;
-import dev.cloakroom.sql.AttemptId;
-import dev.cloakroom.sql.DeadlineDao;
+import dev.cloakroom.spi.model.AttemptId;
+import dev.cloakroom.sql.delivery.DeadlineDao;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.cloakroom.notifier;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.DeliveryError.Category;
-import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -6,7 +6,7 @@ import dev.cloakroom.protocol.State;
 import dev.cloakroom.routes.Notification;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.routes.policy.SelectorFields;
-import dev.cloakroom.sql.MessageMetadata;
+import dev.cloakroom.spi.model.MessageMetadata;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -10,7 +10,7 @@ import dev.cloakroom.routes.PublishRoute;
 import dev.cloakroom.routes.QueueAdmin;
 import dev.cloakroom.routes.ReceivedMessage;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.OrderingDao;
+import dev.cloakroom.sql.delivery.OrderingDao;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;

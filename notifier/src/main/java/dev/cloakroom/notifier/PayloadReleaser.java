@@ -1,10 +1,11 @@
 package dev.cloakroom.notifier;
 
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.LifecycleStep;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.JournalEntry;
-import dev.cloakroom.sql.JournalTopics;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.sql.journal.JournalTopics;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -75,7 +76,7 @@ public final class PayloadReleaser {
             services.warnings()
                     .raise(
                             warning,
-                            "Store " + store + " cannot delete payloads now: " + ErrorClassifier.describe(e) + ".");
+                            "Store " + store + " cannot delete payloads now: " + Failures.describe(e) + ".");
         }
     }
 }

@@ -1,8 +1,8 @@
 package dev.cloakroom.notifier;
 
-import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.routes.InvalidMessageException;
-import dev.cloakroom.sql.AttemptId;
+import dev.cloakroom.spi.model.AttemptId;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;

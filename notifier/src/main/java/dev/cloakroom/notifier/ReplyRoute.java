@@ -1,7 +1,7 @@
 package dev.cloakroom.notifier;
 
 import dev.cloakroom.routes.CamelSetup;
-import dev.cloakroom.routes.DeliveryException;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.routes.InternalQueue;
 import dev.cloakroom.routes.QueueAdmin;
 import dev.cloakroom.routes.ReceivedMessage;

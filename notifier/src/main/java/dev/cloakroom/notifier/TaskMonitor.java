@@ -1,5 +1,6 @@
 package dev.cloakroom.notifier;
 
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.routes.ErrorClassifier;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -102,7 +103,7 @@ public final class TaskMonitor {
                 return stoppedBecause("hangs. It is waiting for a disk or a server that does not answer");
             }
             if (failure != null && now - failingSince > STOPPED_AFTER.toNanos()) {
-                return stoppedBecause("keeps failing: " + ErrorClassifier.describe(failure));
+                return stoppedBecause("keeps failing: " + Failures.describe(failure));
             }
             return Optional.empty();
         }

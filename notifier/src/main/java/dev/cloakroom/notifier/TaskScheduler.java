@@ -1,5 +1,6 @@
 package dev.cloakroom.notifier;
 
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.routes.ErrorClassifier;
 import java.time.Duration;
 import java.util.List;
@@ -80,7 +81,7 @@ public final class TaskScheduler implements AutoCloseable {
                                 .log(
                                         "The background task for {} failed, and will be retried: {}",
                                         name,
-                                        ErrorClassifier.describe(e));
+                                        Failures.describe(e));
                     }
                     status.failed(e);
                 }

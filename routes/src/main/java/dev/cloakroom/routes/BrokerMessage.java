@@ -3,8 +3,8 @@ package dev.cloakroom.routes;
 import static org.apache.activemq.artemis.api.core.Message.HDR_SCHEDULED_DELIVERY_TIME;
 
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.sql.AttemptId;
-import dev.cloakroom.sql.DispatchMessage;
+import dev.cloakroom.spi.model.AttemptId;
+import dev.cloakroom.sql.delivery.DispatchMessage;
 import jakarta.jms.Destination;
 import java.time.Instant;
 import java.util.Map;

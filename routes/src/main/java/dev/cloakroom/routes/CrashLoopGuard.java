@@ -1,11 +1,12 @@
 package dev.cloakroom.routes;
 
+import dev.cloakroom.spi.outlet.DeliveryException;
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.AttemptId;
-import dev.cloakroom.sql.RunningAttemptDao;
-import dev.cloakroom.sql.RunningAttemptDao.Crashes;
+import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.spi.model.AttemptId;
+import dev.cloakroom.sql.delivery.RunningAttemptDao;
+import dev.cloakroom.sql.delivery.RunningAttemptDao.Crashes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

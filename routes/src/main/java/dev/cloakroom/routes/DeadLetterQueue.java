@@ -1,7 +1,7 @@
 package dev.cloakroom.routes;
 
-import dev.cloakroom.sql.JournalEntry;
-import dev.cloakroom.sql.JournalTopics;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.sql.journal.JournalTopics;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,7 +1,9 @@
 package dev.cloakroom.routes;
 
-import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.DispatchMessage;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.sql.delivery.DispatchMessage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;

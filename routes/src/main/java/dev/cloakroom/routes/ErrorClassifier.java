@@ -1,8 +1,9 @@
 package dev.cloakroom.routes;
 
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.staging.PayloadException;
+import dev.cloakroom.spi.store.PayloadException;
 import jakarta.jms.JMSException;
 import jakarta.transaction.RollbackException;
 import java.io.IOException;
@@ -20,8 +21,6 @@ import org.springframework.transaction.TransactionException;
 
 /** Maps a failure of a store, the database or the broker to an error code and a description. */
 public final class ErrorClassifier {
-    private static final int MAX_CAUSE_DEPTH = 20;
-
     private ErrorClassifier() {}
 
     /**
@@ -30,7 +29,7 @@ public final class ErrorClassifier {
      * @param what the start of the error message, such as "The upload failed"
      */
     public static ProblemException toProblem(String what, Throwable failure) {
-        List<Throwable> chain = causeChain(failure);
+        List<Throwable> chain = Failures.causeChain(failure);
         for (Throwable throwable : chain) {
             if (throwable instanceof ProblemException problem) {
                 return problem;
@@ -41,7 +40,7 @@ public final class ErrorClassifier {
             }
         }
         String detail = what + (chain.stream().anyMatch(SQLException.class::isInstance) ? " in the database: " : ": ")
-                + describe(failure) + ". ";
+                + Failures.describe(failure) + ". ";
         if (chain.stream().anyMatch(ErrorClassifier::isDiskFull)) {
             return new ProblemException(
                     ErrorCode.STORE_FULL, detail + "Free some space on the node, and retry.", failure);
@@ -50,31 +49,6 @@ public final class ErrorClassifier {
             return new ProblemException(ErrorCode.UNAVAILABLE, detail + "Try again later.", failure);
         }
         return new ProblemException(ErrorCode.INTERNAL_ERROR, what + ". The node's log has the cause.", failure);
-    }
-
-    /** Describes the innermost cause, on one line and without a full stop. */
-    public static String describe(Throwable failure) {
-        String description = failure.getClass().getSimpleName();
-        for (Throwable throwable : causeChain(failure)) {
-            if (throwable instanceof FileSystemException file && file.getReason() == null) {
-                description = file.getFile() + ": " + reason(file);
-            } else if (throwable.getMessage() != null) {
-                description = throwable.getMessage();
-            }
-        }
-        return description.replaceAll("[\\p{Cc}\\s]+", " ").replaceFirst("[. ]+$", "");
-    }
-
-    private static String reason(FileSystemException failure) {
-        if (failure instanceof AccessDeniedException) {
-            return "Permission denied";
-        }
-        if (failure instanceof NoSuchFileException) {
-            return "No such file or folder";
-        }
-        return failure instanceof NotDirectoryException
-                ? "Not a folder"
-                : failure.getClass().getSimpleName();
     }
 
     private static boolean isDiskFull(Throwable throwable) {
@@ -96,18 +70,4 @@ public final class ErrorClassifier {
                 || throwable instanceof TransactionException;
     }
 
-    static List<Throwable> causeChain(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, ErrorClassifier::cause)
-                .limit(MAX_CAUSE_DEPTH)
-                .toList();
-    }
-
-    /** Narayana reports the branch that failed as a suppressed exception. */
-    private static @Nullable Throwable cause(Throwable throwable) {
-        return throwable instanceof RollbackException
-                        && throwable.getCause() == null
-                        && throwable.getSuppressed().length > 0
-                ? throwable.getSuppressed()[0]
-                : throwable.getCause();
-    }
 }

@@ -1,8 +1,8 @@
 package dev.cloakroom.routes;
 
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.sql.AttemptId;
-import dev.cloakroom.sql.DispatchMessage;
+import dev.cloakroom.spi.model.AttemptId;
+import dev.cloakroom.sql.delivery.DispatchMessage;
 import java.util.regex.Pattern;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;

@@ -1,6 +1,6 @@
 package dev.cloakroom.routes;
 
-import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.journal.JournalEntry;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package dev.cloakroom.routes;
 
-import dev.cloakroom.sql.JournalEntry;
-import dev.cloakroom.sql.JournalTopics;
-import dev.cloakroom.sql.MessageMetadata;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.sql.journal.JournalTopics;
+import dev.cloakroom.spi.model.MessageMetadata;
 import java.util.Locale;
 
 /** The steps in the life of a message, in the order in which they can occur. The journal stores their names. */

@@ -1,10 +1,12 @@
 package dev.cloakroom.routes;
 
-import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.MessageMetadata;
-import dev.cloakroom.sql.PayloadDao;
-import dev.cloakroom.staging.PayloadException;
-import dev.cloakroom.staging.TransferBuffer;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.spi.model.MessageMetadata;
+import dev.cloakroom.sql.payload.PayloadDao;
+import dev.cloakroom.spi.store.PayloadException;
+import dev.cloakroom.spi.io.TransferBuffer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

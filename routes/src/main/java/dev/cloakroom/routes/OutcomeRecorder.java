@@ -1,13 +1,15 @@
 package dev.cloakroom.routes;
 
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.routes.policy.RetryPolicy;
-import dev.cloakroom.sql.Attempt;
-import dev.cloakroom.sql.AttemptId;
-import dev.cloakroom.sql.DeliveryDao;
-import dev.cloakroom.sql.DispatchMessage;
-import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.spi.model.AttemptId;
+import dev.cloakroom.sql.delivery.DeliveryDao;
+import dev.cloakroom.sql.delivery.DispatchMessage;
+import dev.cloakroom.sql.journal.JournalEntry;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.cloakroom.routes;
 
+import dev.cloakroom.spi.io.Failures;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ final class RedactedException extends Exception {
     }
 
     static RedactedException of(Throwable failure) {
-        List<Throwable> chain = ErrorClassifier.causeChain(failure);
+        List<Throwable> chain = Failures.causeChain(failure);
         RedactedException cause = null;
         for (int i = chain.size() - 1; i > 0; i--) {
             cause = new RedactedException(chain.get(i), cause);

@@ -1,7 +1,7 @@
 package dev.cloakroom.routes;
 
-import dev.cloakroom.sql.DeferredRetryDao;
-import dev.cloakroom.sql.DispatchMessage;
+import dev.cloakroom.sql.delivery.DeferredRetryDao;
+import dev.cloakroom.sql.delivery.DispatchMessage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.cloakroom.routes;
 
+import dev.cloakroom.spi.outlet.Outlet;
 import org.apache.camel.builder.RouteBuilder;
 
 /**

@@ -1,10 +1,11 @@
 package dev.cloakroom.routes;
 
+import dev.cloakroom.spi.outlet.Outlet;
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.sql.JournalEntry;
-import dev.cloakroom.sql.JournalTopics;
-import dev.cloakroom.sql.PauseDao;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.sql.journal.JournalTopics;
+import dev.cloakroom.sql.delivery.PauseDao;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

@@ -3,8 +3,8 @@ package dev.cloakroom.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.routes.receive.CamelSource;
-import dev.cloakroom.routes.receive.CamelSourceSettings;
+import dev.cloakroom.connectors.camel.source.CamelSource;
+import dev.cloakroom.connectors.camel.source.CamelSourceSettings;
 import dev.cloakroom.routes.receive.SourceReceiver;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.cloakroom.server;
 
 import dev.cloakroom.notifier.TaskScheduler;
-import dev.cloakroom.server.config.ConfigException;
-import dev.cloakroom.sql.NodeDao;
+import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.xa.NodeInstanceId;
 import dev.cloakroom.xa.XaCoordinator;
 import java.time.Duration;

@@ -8,7 +8,7 @@ import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Revision;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.server.config.ConfigSnapshot;
 import dev.cloakroom.sql.Catalog;
 import java.util.HashSet;

@@ -1,9 +1,10 @@
 package dev.cloakroom.server;
 
+import dev.cloakroom.spi.io.Failures;
 import com.sun.security.auth.module.UnixSystem;
 import dev.cloakroom.routes.ErrorClassifier;
-import dev.cloakroom.server.config.ConfigException;
-import dev.cloakroom.staging.folder.DurableFiles;
+import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.spi.io.DurableFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -44,7 +45,7 @@ final class DataFolder implements AutoCloseable {
             lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         } catch (IOException e) {
             throw new StartException(
-                    "The data folder cannot be used: " + ErrorClassifier.describe(e) + ". Choose another with --data.");
+                    "The data folder cannot be used: " + Failures.describe(e) + ". Choose another with --data.");
         }
         if (lock.tryLock() == null) {
             lock.close();

@@ -1,5 +1,6 @@
 package dev.cloakroom.server;
 
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.notifier.TaskMonitor;
 import dev.cloakroom.notifier.TaskScheduler;
 import dev.cloakroom.protocol.ErrorCode;
@@ -169,7 +170,7 @@ public final class HealthChecker {
                 return Optional.empty();
             } catch (Exception | Error e) {
                 if (!hasFailed) {
-                    LOG.warn("{} cannot be reached: {}", resource, ErrorClassifier.describe(e));
+                    LOG.warn("{} cannot be reached: {}", resource, Failures.describe(e));
                 }
                 hasFailed = true;
                 // Leave out the cause: it names hosts and paths, and unauthenticated callers can read this text.

@@ -1,7 +1,7 @@
 package dev.cloakroom.server;
 
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.journal.JournalEntry;
 import java.net.URI;
 import java.util.function.Consumer;
 

@@ -24,7 +24,7 @@ import dev.cloakroom.routes.receive.ReceiveRoute;
 import dev.cloakroom.routes.receive.ResumableUploadService;
 import dev.cloakroom.routes.receive.SourceReceiver;
 import dev.cloakroom.routes.receive.UploadService;
-import dev.cloakroom.routes.receive.WatchedFolder;
+import dev.cloakroom.connectors.watch.WatchedFolder;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.access.RegisteredTokens;
 import dev.cloakroom.server.config.Config;

@@ -1,7 +1,7 @@
 package dev.cloakroom.server;
 
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.NodeDao;
+import dev.cloakroom.sql.cluster.NodeDao;
 import java.time.Duration;
 import java.util.Optional;
 

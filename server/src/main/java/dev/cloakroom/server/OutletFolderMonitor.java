@@ -1,8 +1,9 @@
 package dev.cloakroom.server;
 
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.NodeWarnings;
-import dev.cloakroom.staging.folder.FolderUnavailableException;
+import dev.cloakroom.spi.outlet.FolderUnavailableException;
 import dev.cloakroom.staging.folder.OutletFolder;
 import dev.cloakroom.xa.TimeLimiter;
 import java.io.IOException;
@@ -51,7 +52,7 @@ final class OutletFolderMonitor implements AutoCloseable {
         } catch (FolderUnavailableException e) {
             warn("Outlet " + outlet + " cannot deliver. " + e.getMessage());
         } catch (IOException e) {
-            warn("The folder of outlet " + outlet + " cannot be used: " + ErrorClassifier.describe(e) + ".");
+            warn("The folder of outlet " + outlet + " cannot be used: " + Failures.describe(e) + ".");
         }
         return false;
     }

@@ -1,5 +1,6 @@
 package dev.cloakroom.server;
 
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.server.config.ListenAddress;
 import java.io.IOException;
@@ -19,7 +20,7 @@ final class Ports {
             return port.bind(new InetSocketAddress(listen.host(), listen.port()), 1_024);
         } catch (IOException e) {
             port.close();
-            throw new StartException("Cloakroom cannot listen on " + listen + ": " + ErrorClassifier.describe(e)
+            throw new StartException("Cloakroom cannot listen on " + listen + ": " + Failures.describe(e)
                     + ". Stop what is using that port, or choose another with " + setting + ".");
         }
     }

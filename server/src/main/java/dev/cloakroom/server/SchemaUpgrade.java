@@ -1,10 +1,10 @@
 package dev.cloakroom.server;
 
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.server.config.ConfigException;
-import dev.cloakroom.sql.ConfigurationDao;
-import dev.cloakroom.sql.JdbiFactory;
-import dev.cloakroom.sql.NodeDao;
+import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.sql.cluster.ConfigurationDao;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
+import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.xa.ConnectionPools;
 import dev.cloakroom.xa.DatabaseRecovery;

@@ -10,7 +10,7 @@ import dev.cloakroom.server.broker.EmbeddedBroker;
 import dev.cloakroom.server.broker.ExternalBrokerSetup;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.Config.Login;
-import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.server.config.ListenAddress;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.xa.ConnectionPools;

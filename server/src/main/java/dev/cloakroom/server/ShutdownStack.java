@@ -1,7 +1,8 @@
 package dev.cloakroom.server;
 
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.routes.ErrorClassifier;
-import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.xa.XaCoordinator;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -72,7 +73,7 @@ final class ShutdownStack implements AutoCloseable {
         try {
             component.close();
         } catch (Exception e) {
-            LOG.warn("{} did not stop cleanly: {}", component.getClass().getSimpleName(), ErrorClassifier.describe(e));
+            LOG.warn("{} did not stop cleanly: {}", component.getClass().getSimpleName(), Failures.describe(e));
         }
     }
 }

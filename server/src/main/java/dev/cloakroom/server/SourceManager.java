@@ -1,14 +1,15 @@
 package dev.cloakroom.server;
 
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.notifier.TaskScheduler;
 import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.routes.receive.CamelSourceSettings;
-import dev.cloakroom.routes.receive.FolderSourceSettings;
+import dev.cloakroom.connectors.camel.source.CamelSourceSettings;
+import dev.cloakroom.connectors.watch.FolderSourceSettings;
 import dev.cloakroom.routes.receive.SourceReceiver;
-import dev.cloakroom.routes.receive.WatchedFolder;
+import dev.cloakroom.connectors.watch.WatchedFolder;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.staging.folder.DurableFiles;
+import dev.cloakroom.spi.io.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -132,7 +133,7 @@ final class SourceManager implements AutoCloseable {
             LOG.warn(
                     "The folder {} cannot be created. It will be watched as soon as it exists: {}",
                     watch.path(),
-                    ErrorClassifier.describe(e));
+                    Failures.describe(e));
         }
     }
 

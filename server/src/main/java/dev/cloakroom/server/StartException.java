@@ -1,5 +1,6 @@
 package dev.cloakroom.server;
 
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.routes.ErrorClassifier;
 
 /** The node cannot start, for a reason outside its configuration. The message says what to do. */
@@ -11,6 +12,6 @@ public final class StartException extends RuntimeException {
     }
 
     StartException(String what, Exception cause) {
-        super(what + ": " + ErrorClassifier.describe(cause) + ".", cause);
+        super(what + ": " + Failures.describe(cause) + ".", cause);
     }
 }

@@ -6,7 +6,7 @@ import dev.cloakroom.protocol.CheckReport.Finding;
 import dev.cloakroom.protocol.Status;
 import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.Catalog;
-import dev.cloakroom.sql.StatusDao;
+import dev.cloakroom.sql.report.StatusDao;
 import dev.cloakroom.staging.StoreAudit;
 import jakarta.jms.JMSException;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package dev.cloakroom.server;
 
 import dev.cloakroom.notifier.TaskMonitor;
 import dev.cloakroom.routes.NodeWarnings;
-import dev.cloakroom.sql.NodeDao;
+import dev.cloakroom.sql.cluster.NodeDao;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

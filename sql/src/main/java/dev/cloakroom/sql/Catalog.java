@@ -1,5 +1,35 @@
 package dev.cloakroom.sql;
 
+import dev.cloakroom.sql.cluster.ConfigurationDao;
+import dev.cloakroom.sql.cluster.NodeDao;
+import dev.cloakroom.sql.cluster.SessionDao;
+import dev.cloakroom.sql.cluster.TokenDao;
+import dev.cloakroom.sql.delivery.ArrivalDao;
+import dev.cloakroom.sql.delivery.DeadlineDao;
+import dev.cloakroom.sql.delivery.DeferredRetryDao;
+import dev.cloakroom.sql.delivery.DeliveredFileDao;
+import dev.cloakroom.sql.delivery.DeliveryDao;
+import dev.cloakroom.sql.delivery.LostPlaceholderDao;
+import dev.cloakroom.sql.delivery.MessageDao;
+import dev.cloakroom.sql.delivery.OperatorDao;
+import dev.cloakroom.sql.delivery.OrderingDao;
+import dev.cloakroom.sql.delivery.PauseDao;
+import dev.cloakroom.sql.delivery.RunningAttemptDao;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
+import dev.cloakroom.sql.journal.EventDao;
+import dev.cloakroom.sql.payload.ClaimDao;
+import dev.cloakroom.sql.payload.DraftDao;
+import dev.cloakroom.sql.payload.PayloadDao;
+import dev.cloakroom.sql.payload.PurgeDao;
+import dev.cloakroom.sql.payload.QuotaDao;
+import dev.cloakroom.sql.report.AuditDao;
+import dev.cloakroom.sql.report.ConsoleDao;
+import dev.cloakroom.sql.report.StatusDao;
+import dev.cloakroom.sql.report.TrafficDao;
+import dev.cloakroom.sql.upload.ClientTransactionDao;
+import dev.cloakroom.sql.upload.SourceFileDao;
+import dev.cloakroom.sql.upload.SourceReadDao;
+import dev.cloakroom.sql.upload.UploadDao;
 import javax.sql.DataSource;
 import org.jdbi.v3.core.Jdbi;
 

@@ -1,6 +1,6 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.sql.ContentDigest;
+import dev.cloakroom.sql.payload.ContentDigest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

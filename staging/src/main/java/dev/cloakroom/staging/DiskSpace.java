@@ -1,6 +1,6 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.staging.folder.DurableFiles;
+import dev.cloakroom.spi.io.DurableFiles;
 import dev.cloakroom.xa.TimeLimiter;
 import java.io.File;
 import java.io.IOException;

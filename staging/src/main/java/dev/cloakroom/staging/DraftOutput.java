@@ -1,6 +1,7 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.sql.ContentDigest;
+import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.sql.payload.ContentDigest;
 import java.io.IOException;
 import java.io.OutputStream;
 

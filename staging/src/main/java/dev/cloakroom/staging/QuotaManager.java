@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.sql.PayloadDao;
-import dev.cloakroom.sql.QuotaDao;
+import dev.cloakroom.sql.payload.PayloadDao;
+import dev.cloakroom.sql.payload.QuotaDao;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;

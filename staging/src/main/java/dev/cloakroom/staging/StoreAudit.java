@@ -1,7 +1,9 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.protocol.CheckReport.Finding;
-import dev.cloakroom.sql.AuditDao.ExpectedPayload;
+import dev.cloakroom.sql.report.AuditDao.ExpectedPayload;
 import dev.cloakroom.sql.Catalog;
 import java.io.IOException;
 import java.io.InputStream;

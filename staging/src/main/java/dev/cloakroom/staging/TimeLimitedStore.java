@@ -1,5 +1,6 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.xa.TimeLimiter;
 import java.io.IOException;
 import java.io.InputStream;

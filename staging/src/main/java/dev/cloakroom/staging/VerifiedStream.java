@@ -1,5 +1,6 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.spi.store.PayloadException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

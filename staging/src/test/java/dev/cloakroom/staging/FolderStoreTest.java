@@ -1,5 +1,7 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.spi.store.PayloadException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.staging.folder.FolderStore;

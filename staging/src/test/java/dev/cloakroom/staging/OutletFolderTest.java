@@ -3,9 +3,9 @@ package dev.cloakroom.staging;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cloakroom.sql.JdbiFactory;
-import dev.cloakroom.sql.OutletFolderDao;
-import dev.cloakroom.staging.folder.FolderUnavailableException;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
+import dev.cloakroom.sql.delivery.OutletFolderDao;
+import dev.cloakroom.spi.outlet.FolderUnavailableException;
 import dev.cloakroom.staging.folder.MountTable;
 import dev.cloakroom.staging.folder.OutletFolder;
 import dev.cloakroom.staging.folder.TransactionalFolder;

@@ -1,5 +1,6 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.spi.store.PayloadStore;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.staging.postgres.PostgresStore;

@@ -1,6 +1,6 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.staging.folder.DurableFiles;
+import dev.cloakroom.spi.io.DurableFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.sql.QuotaDao;
+import dev.cloakroom.sql.payload.QuotaDao;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;

@@ -1,5 +1,7 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.spi.store.PayloadException;
 import static dev.cloakroom.testkit.LocalS3.BUCKET;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

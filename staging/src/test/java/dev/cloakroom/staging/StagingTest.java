@@ -2,7 +2,7 @@ package dev.cloakroom.staging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cloakroom.sql.PayloadDao.Location;
+import dev.cloakroom.sql.payload.PayloadDao.Location;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;

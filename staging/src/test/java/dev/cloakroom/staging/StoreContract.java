@@ -1,10 +1,12 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.spi.store.PayloadException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cloakroom.sql.CompletedDraft;
-import dev.cloakroom.sql.ContentDigest;
+import dev.cloakroom.sql.payload.CompletedDraft;
+import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.xa.NodeInstanceId;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

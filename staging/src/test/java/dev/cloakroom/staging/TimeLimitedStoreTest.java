@@ -1,5 +1,6 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.spi.store.PayloadStore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;

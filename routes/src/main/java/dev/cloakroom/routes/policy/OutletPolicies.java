@@ -3,7 +3,7 @@ package dev.cloakroom.routes.policy;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.sql.MessageMetadata;
+import dev.cloakroom.spi.model.MessageMetadata;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

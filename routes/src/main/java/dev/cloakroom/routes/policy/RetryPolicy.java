@@ -2,7 +2,7 @@ package dev.cloakroom.routes.policy;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.sql.Attempt;
+import dev.cloakroom.spi.model.Attempt;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

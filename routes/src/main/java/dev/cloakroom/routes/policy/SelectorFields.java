@@ -1,7 +1,7 @@
 package dev.cloakroom.routes.policy;
 
 import dev.cloakroom.protocol.Delivery;
-import dev.cloakroom.sql.MessageMetadata;
+import dev.cloakroom.spi.model.MessageMetadata;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.cloakroom.routes.receive;
 
-import dev.cloakroom.sql.ContentDigest;
-import dev.cloakroom.sql.UploadState;
+import dev.cloakroom.sql.payload.ContentDigest;
+import dev.cloakroom.sql.upload.UploadState;
 import dev.cloakroom.staging.DigestCalculator;
 import java.util.LinkedHashMap;
 import java.util.Map;

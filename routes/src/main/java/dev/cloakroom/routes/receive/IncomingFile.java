@@ -1,6 +1,6 @@
 package dev.cloakroom.routes.receive;
 
-import dev.cloakroom.sql.UploadMetadata;
+import dev.cloakroom.sql.payload.UploadMetadata;
 import java.io.InputStream;
 
 /** An incoming payload, with the metadata that its sender gave. */

@@ -1,8 +1,8 @@
 package dev.cloakroom.routes.receive;
 
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.ClientTransactionDao;
-import dev.cloakroom.sql.UploadOptions;
+import dev.cloakroom.sql.upload.ClientTransactionDao;
+import dev.cloakroom.sql.upload.UploadOptions;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.Collections;

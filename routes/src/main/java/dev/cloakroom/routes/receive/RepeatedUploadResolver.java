@@ -1,10 +1,10 @@
 package dev.cloakroom.routes.receive;
 
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.UploadDao;
-import dev.cloakroom.sql.UploadMetadata;
-import dev.cloakroom.sql.UploadOptions;
-import dev.cloakroom.sql.UploadState;
+import dev.cloakroom.sql.upload.UploadDao;
+import dev.cloakroom.sql.payload.UploadMetadata;
+import dev.cloakroom.sql.upload.UploadOptions;
+import dev.cloakroom.sql.upload.UploadState;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

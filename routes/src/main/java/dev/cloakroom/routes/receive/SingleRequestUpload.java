@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.CompletedDraft;
-import dev.cloakroom.sql.ContentDigest;
-import dev.cloakroom.sql.UploadOptions;
-import dev.cloakroom.sql.UploadState;
+import dev.cloakroom.sql.payload.CompletedDraft;
+import dev.cloakroom.sql.payload.ContentDigest;
+import dev.cloakroom.sql.upload.UploadOptions;
+import dev.cloakroom.sql.upload.UploadState;
 import dev.cloakroom.staging.DigestCalculator;
 import dev.cloakroom.staging.DraftOutput;
-import dev.cloakroom.staging.TransferBuffer;
+import dev.cloakroom.spi.io.TransferBuffer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.sql.PayloadDao;
-import dev.cloakroom.sql.UploadOptions;
-import dev.cloakroom.sql.UploadState;
+import dev.cloakroom.sql.payload.PayloadDao;
+import dev.cloakroom.sql.upload.UploadOptions;
+import dev.cloakroom.sql.upload.UploadState;
 import dev.cloakroom.staging.Staging;
 import java.io.Closeable;
 import java.io.IOException;

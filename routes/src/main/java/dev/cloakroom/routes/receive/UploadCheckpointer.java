@@ -3,7 +3,7 @@ package dev.cloakroom.routes.receive;
 import dev.cloakroom.staging.AsyncIoTask;
 import dev.cloakroom.staging.DigestCalculator;
 import dev.cloakroom.staging.DraftOutput;
-import dev.cloakroom.staging.PayloadStore;
+import dev.cloakroom.spi.store.PayloadStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;

@@ -1,7 +1,7 @@
 package dev.cloakroom.routes.receive;
 
 import dev.cloakroom.protocol.Message;
-import dev.cloakroom.sql.CompletedDraft;
+import dev.cloakroom.sql.payload.CompletedDraft;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

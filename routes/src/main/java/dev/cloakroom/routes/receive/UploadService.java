@@ -1,7 +1,7 @@
 package dev.cloakroom.routes.receive;
 
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.UploadOptions;
+import dev.cloakroom.sql.upload.UploadOptions;
 
 /**
  * Receives uploads that are not resumable: a request body, a form, a watched file, or a message from a Camel source.

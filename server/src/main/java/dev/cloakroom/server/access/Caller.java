@@ -3,7 +3,7 @@ package dev.cloakroom.server.access;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.sql.Ids;
+import dev.cloakroom.spi.model.Ids;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Set;

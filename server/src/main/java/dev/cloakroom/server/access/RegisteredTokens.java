@@ -2,7 +2,7 @@ package dev.cloakroom.server.access;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.sql.TokenDao;
+import dev.cloakroom.sql.cluster.TokenDao;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

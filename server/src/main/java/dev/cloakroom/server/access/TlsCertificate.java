@@ -1,5 +1,6 @@
 package dev.cloakroom.server.access;
 
+import dev.cloakroom.spi.io.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cloakroom.routes.ErrorClassifier;
@@ -107,7 +108,7 @@ public final class TlsCertificate {
             }
             return readPemEntries;
         } catch (FileSystemException e) {
-            throw new IllegalArgumentException("cannot be read: " + ErrorClassifier.describe(e), e);
+            throw new IllegalArgumentException("cannot be read: " + Failures.describe(e), e);
         } catch (IOException | RuntimeException e) {
             throw new IllegalArgumentException("is not a complete PEM file", e);
         }

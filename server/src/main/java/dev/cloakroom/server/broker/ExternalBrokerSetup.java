@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.QueueAdmin;
-import dev.cloakroom.server.config.ConfigException;
+import dev.cloakroom.spi.config.ConfigException;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 final class AccessReader {
     private AccessReader() {}
 
-    static Tokens tokens(ConfigValue value, Set<String> inboxes, Set<String> outlets) {
+    static Tokens tokens(YamlValue value, Set<String> inboxes, Set<String> outlets) {
         List<String> permissions = Stream.of(
                         inboxes.stream().map(inbox -> Caller.SEND + inbox),
                         outlets.stream().map(outlet -> Caller.CONSUME + outlet),
@@ -24,7 +24,7 @@ final class AccessReader {
                 .toList();
         Set<String> usedSecrets = new HashSet<>();
         return new Tokens(value.asNamedMap((name, token) -> {
-                    ConfigSection keys = token.asSection("secrets", "allow", "quota");
+                    YamlSection keys = token.asSection("secrets", "allow", "quota");
                     return new Tokens.Token(
                             name,
                             nonEmptyList(keys.require("secrets"))
@@ -40,10 +40,10 @@ final class AccessReader {
                 .values());
     }
 
-    static TlsCertificate tls(ConfigValue value) {
-        ConfigSection tls = value.asSection("certificate", "key");
-        ConfigValue certificate = tls.require("certificate");
-        ConfigValue key = tls.require("key");
+    static TlsCertificate tls(YamlValue value) {
+        YamlSection tls = value.asSection("certificate", "key");
+        YamlValue certificate = tls.require("certificate");
+        YamlValue key = tls.require("key");
         List<Certificate> chain = certificate.parse(unused -> TlsCertificate.readChain(certificate.asPath()));
         return key.parse(unused -> new TlsCertificate(chain, TlsCertificate.readKey(key.asPath())));
     }
@@ -55,9 +55,9 @@ final class AccessReader {
      * @param section the section that has the address and its {@code behindTlsProxy}
      */
     static ListenAddress requireSafeAddress(
-            ListenAddress listen, ConfigSection section, boolean hasTokens, boolean hasTls) {
+            ListenAddress listen, YamlSection section, boolean hasTokens, boolean hasTls) {
         boolean isBehindProxy =
-                section.get("behindTlsProxy").map(ConfigValue::asBoolean).orElse(false);
+                section.get("behindTlsProxy").map(YamlValue::asBoolean).orElse(false);
         if (ListenAddress.isLoopback(listen.host())) {
             return listen;
         }
@@ -74,14 +74,14 @@ final class AccessReader {
         return listen;
     }
 
-    private static Stream<ConfigValue> nonEmptyList(ConfigValue list) {
+    private static Stream<YamlValue> nonEmptyList(YamlValue list) {
         if (list.asListOrSingle().isEmpty()) {
             throw list.error("is empty");
         }
         return list.asListOrSingle().stream();
     }
 
-    private static String secret(ConfigValue value, Set<String> usedSecrets) {
+    private static String secret(YamlValue value, Set<String> usedSecrets) {
         String secret = value.asString();
         if (secret.length() < Tokens.MIN_SECRET_LENGTH) {
             throw value.error("is too short. A secret has at least " + Tokens.MIN_SECRET_LENGTH

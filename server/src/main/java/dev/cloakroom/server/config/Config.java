@@ -1,10 +1,11 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.notifier.Rule;
 import dev.cloakroom.routes.policy.OutletPolicies;
 import dev.cloakroom.routes.policy.OutletPolicy;
-import dev.cloakroom.routes.receive.CamelSourceSettings;
-import dev.cloakroom.routes.receive.FolderSourceSettings;
+import dev.cloakroom.connectors.camel.source.CamelSourceSettings;
+import dev.cloakroom.connectors.watch.FolderSourceSettings;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.server.access.TlsCertificate;
 import dev.cloakroom.server.access.Tokens;
@@ -81,13 +82,13 @@ public record Config(
      * @throws ConfigException for the first error in the file
      */
     public static Config read(Path file, Overrides overrides, Map<String, String> environment) {
-        ConfigValue text = new ConfigFile(file, file.toString(), environment).root();
+        YamlValue text = new ConfigFile(file, file.toString(), environment).root();
         return ConfigReader.read(new ConfigSnapshot(text, text, overrides, false));
     }
 
     /** Returns the configuration that an empty file in the working folder would give. */
     public static Config defaults(Overrides overrides) {
-        ConfigValue text = new ConfigFile(Path.of("defaults"), ConfigFile.DEFAULTS, Map.of()).empty();
+        YamlValue text = new ConfigFile(Path.of("defaults"), ConfigFile.DEFAULTS, Map.of()).empty();
         return ConfigReader.read(new ConfigSnapshot(text, text, overrides, true));
     }
 

@@ -1,5 +1,7 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.spi.io.Failures;
+import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.routes.ErrorClassifier;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -49,27 +51,27 @@ record ConfigFile(Path file, String name, Map<String, String> environment) {
         return !name.equals(DEFAULTS);
     }
 
-    ConfigValue root() {
+    YamlValue root() {
         return compose(() -> Files.newInputStream(file));
     }
 
-    ConfigValue parse(String yaml) {
+    YamlValue parse(String yaml) {
         return compose(() -> new ByteArrayInputStream(yaml.getBytes(StandardCharsets.UTF_8)));
     }
 
-    private ConfigValue compose(IOSupplier<InputStream> text) {
+    private YamlValue compose(IOSupplier<InputStream> text) {
         String yaml = "";
         try (InputStream bytes = text.get()) {
             LoadSettings settings =
                     LoadSettings.builder().setSchema(new CoreSchema()).build();
             yaml = IOUtils.toString(new YamlUnicodeReader(bytes));
             PastedTextCheck.checkLines(this, yaml);
-            return new ConfigValue(
+            return new YamlValue(
                     this, "", 1, new Compose(settings).composeString(yaml).orElse(null));
         } catch (CharacterCodingException e) {
             throw new ConfigException(name + " cannot be read: it is not text in UTF-8. Save it as UTF-8.");
         } catch (IOException e) {
-            throw new ConfigException("The configuration cannot be read: " + ErrorClassifier.describe(e) + ".");
+            throw new ConfigException("The configuration cannot be read: " + Failures.describe(e) + ".");
         } catch (ComposerException e) {
             throw error(
                     line(e.getProblemMark()),
@@ -92,12 +94,12 @@ record ConfigFile(Path file, String name, Map<String, String> environment) {
                                     ? ". Put a value that has * or { in quotes"
                                     : ""));
         } catch (YamlEngineException e) {
-            throw new ConfigException(name + " cannot be read: " + ErrorClassifier.describe(e) + ".");
+            throw new ConfigException(name + " cannot be read: " + Failures.describe(e) + ".");
         }
     }
 
-    ConfigValue empty() {
-        return new ConfigValue(this, "", 1, null);
+    YamlValue empty() {
+        return new YamlValue(this, "", 1, null);
     }
 
     Path resolve(String path) {
@@ -136,7 +138,7 @@ record ConfigFile(Path file, String name, Map<String, String> environment) {
             return Files.readString(resolve(path)).replaceFirst("^\uFEFF", "").replaceFirst("[\r\n]+$", "");
         } catch (IOException e) {
             throw new IllegalArgumentException(
-                    "refers to a file that cannot be read as UTF-8: " + ErrorClassifier.describe(e), e);
+                    "refers to a file that cannot be read as UTF-8: " + Failures.describe(e), e);
         }
     }
 

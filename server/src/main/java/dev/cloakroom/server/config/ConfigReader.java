@@ -1,5 +1,6 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.spi.config.ConfigException;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.notifier.Rule;
@@ -24,9 +25,9 @@ final class ConfigReader {
     private ConfigReader() {}
 
     static Config read(ConfigSnapshot snapshot) {
-        ConfigValue file = snapshot.file;
+        YamlValue file = snapshot.file;
         Overrides overrides = snapshot.overrides;
-        ConfigSection top = file.asSection(
+        YamlSection top = file.asSection(
                 "data",
                 "node",
                 "central",
@@ -42,7 +43,7 @@ final class ConfigReader {
                 "rules",
                 "journal");
         for (String key : List.of("stores", "inboxes", "outlets")) {
-            ConfigValue section =
+            YamlValue section =
                     (key.equals("stores") ? file : snapshot.routing).asMap().get(key);
             if (section != null && section.asMap().isEmpty()) {
                 throw section.error("is empty. Name at least one, or omit the key to use the default");
@@ -50,14 +51,14 @@ final class ConfigReader {
         }
         Path data = Optional.ofNullable(overrides.data())
                 .map(path -> path.toAbsolutePath().normalize())
-                .or(() -> top.get("data").map(ConfigValue::asPath))
+                .or(() -> top.get("data").map(YamlValue::asPath))
                 .orElse(file.configFile().resolve("cloakroom-data"));
         FolderOverlapCheck folders = new FolderOverlapCheck(data);
         Map<String, StoreSettings> stores = StoreReader.stores(top.getOrEmpty("stores"), data, folders);
         JournalSettings journal = JournalSettings.read(top.getOrEmpty("journal"), folders);
         Map<String, OutletSettings> outlets =
                 OutletReader.outlets(ConfigSnapshot.childOrEmpty(snapshot.routing, "outlets"), data, folders);
-        ConfigSection broker =
+        YamlSection broker =
                 top.getOrEmpty("broker").asSection("url", "user", "password", "listen", "behindTlsProxy", "manage");
         Config.Inboxes inboxes =
                 InboxReader.inboxes(ConfigSnapshot.childOrEmpty(snapshot.routing, "inboxes"), stores, folders);
@@ -67,21 +68,21 @@ final class ConfigReader {
                 ConfigSnapshot.childOrEmpty(snapshot.routing, "tokens"),
                 inboxes.byName().keySet(),
                 outlets.keySet());
-        boolean isCentral = top.get("central").map(ConfigValue::asBoolean).orElse(false);
+        boolean isCentral = top.get("central").map(YamlValue::asBoolean).orElse(false);
         // A central node gets its tokens from the stored configuration, so the check waits until that is applied.
         boolean hasTokens = !tokens.isEmpty() || (isCentral && !snapshot.isFinal);
         boolean hasTls = top.get("tls").isPresent();
         return new Config(
                 data,
                 top.get("node").map(node -> node.parse(ConfigReader::nodeName)).orElse(null),
-                top.get("history").map(ConfigValue::asDuration).orElse(Duration.ofDays(21)),
+                top.get("history").map(YamlValue::asDuration).orElse(Duration.ofDays(21)),
                 http(top.getOrEmpty("http"), overrides, hasTokens, hasTls),
                 top.get("tls").map(AccessReader::tls).orElse(null),
                 tokens,
                 database(top.getOrEmpty("database")),
                 login(broker, "tcp://", "(tcp://"),
                 brokerListen(broker, outlets.values(), hasTokens, hasTls),
-                broker.get("manage").map(ConfigValue::asBoolean).orElse(true),
+                broker.get("manage").map(YamlValue::asBoolean).orElse(true),
                 stores,
                 inboxes,
                 outlets,
@@ -91,8 +92,8 @@ final class ConfigReader {
                 snapshot.recordDigests());
     }
 
-    static @Nullable Login database(ConfigValue value) {
-        ConfigSection keys = value.asSection("url", "user", "password");
+    static @Nullable Login database(YamlValue value) {
+        YamlSection keys = value.asSection("url", "user", "password");
         Login login = login(keys, "jdbc:postgresql:");
         if (login != null && Driver.parseURL(login.url(), null) == null) {
             throw keys.require("url").error("is not a JDBC URL such as jdbc:postgresql://HOST:5432/DATABASE");
@@ -101,7 +102,7 @@ final class ConfigReader {
     }
 
     private static @Nullable ListenAddress brokerListen(
-            ConfigSection broker, Collection<OutletSettings> outlets, boolean hasTokens, boolean hasTls) {
+            YamlSection broker, Collection<OutletSettings> outlets, boolean hasTokens, boolean hasTls) {
         if (broker.get("url").isPresent()) {
             broker.forbid("is only for the embedded broker, but url names an external one", "listen", "behindTlsProxy");
             return null;
@@ -131,7 +132,7 @@ final class ConfigReader {
         return text;
     }
 
-    private static Optional<ListenAddress> listen(ConfigSection section, boolean hasTokens, boolean hasTls) {
+    private static Optional<ListenAddress> listen(YamlSection section, boolean hasTokens, boolean hasTls) {
         return section.get("listen")
                 .map(address -> address.parse(text ->
                         AccessReader.requireSafeAddress(ListenAddress.parse(text), section, hasTokens, hasTls)));
@@ -145,8 +146,8 @@ final class ConfigReader {
         return (int) size;
     }
 
-    private static Http http(ConfigValue value, Overrides overrides, boolean hasTokens, boolean hasTls) {
-        ConfigSection http =
+    private static Http http(YamlValue value, Overrides overrides, boolean hasTokens, boolean hasTls) {
+        YamlSection http =
                 value.asSection("listen", "behindTlsProxy", "publicUrl", "idleTimeout", "maxUploads", "maxHeaderSize");
         ListenAddress listen = listen(http, hasTokens, hasTls).orElse(new ListenAddress("127.0.0.1", 8750));
         try {
@@ -160,18 +161,18 @@ final class ConfigReader {
                 http.get("publicUrl")
                         .map(url -> url.parse(ConfigReader::httpUrl))
                         .orElse(null),
-                http.get("idleTimeout").map(ConfigValue::asPositiveDuration).orElse(Duration.ofSeconds(60)),
+                http.get("idleTimeout").map(YamlValue::asPositiveDuration).orElse(Duration.ofSeconds(60)),
                 http.get("maxUploads").map(max -> max.asPositiveInt(10_000)).orElse(256),
                 http.get("maxHeaderSize")
                         .map(size -> size.parse(ConfigReader::headerSize))
                         .orElse(8 << 10));
     }
 
-    private static @Nullable Login login(ConfigSection login, String... schemes) {
+    private static @Nullable Login login(YamlSection login, String... schemes) {
         if (Stream.of("url", "user", "password").allMatch(key -> login.get(key).isEmpty())) {
             return null;
         }
-        ConfigValue url = login.require("url");
+        YamlValue url = login.require("url");
         if (Stream.of(schemes).noneMatch(url.asString()::startsWith)) {
             throw url.error("must start with " + schemes[0]);
         }
@@ -180,7 +181,7 @@ final class ConfigReader {
         }
         return new Login(
                 url.asString(),
-                login.get("user").map(ConfigValue::asString).orElse(null),
-                login.get("password").map(ConfigValue::asString).orElse(null));
+                login.get("user").map(YamlValue::asString).orElse(null),
+                login.get("password").map(YamlValue::asString).orElse(null));
     }
 }

@@ -1,5 +1,6 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.spi.config.ConfigException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Reader;
@@ -34,8 +35,8 @@ public final class ConfigSnapshot {
     private static final Map<String, String> DEFAULT_SECTIONS =
             Map.of("inboxes", "default: {}", "outlets", "out: { type: folder, path: cloakroom-data/out }");
 
-    final ConfigValue file;
-    final ConfigValue routing;
+    final YamlValue file;
+    final YamlValue routing;
     final Config.Overrides overrides;
 
     /**
@@ -50,7 +51,7 @@ public final class ConfigSnapshot {
      */
     private final Map<String, String> digests = new HashMap<>();
 
-    ConfigSnapshot(ConfigValue file, ConfigValue routing, Config.Overrides overrides, boolean isFinal) {
+    ConfigSnapshot(YamlValue file, YamlValue routing, Config.Overrides overrides, boolean isFinal) {
         this.file = file;
         this.routing = routing;
         this.overrides = overrides;
@@ -65,7 +66,7 @@ public final class ConfigSnapshot {
         for (String section : ROUTING) {
             recordDigest(childOrEmpty(routing, section));
             if (ENTRY_LABELS.containsKey(section)) {
-                for (ConfigValue named : childOrEmpty(routing, section).asMap().values()) {
+                for (YamlValue named : childOrEmpty(routing, section).asMap().values()) {
                     recordDigest(named);
                     named.asMap().values().forEach(this::recordDigest);
                 }
@@ -77,7 +78,7 @@ public final class ConfigSnapshot {
         return this;
     }
 
-    private void recordDigest(ConfigValue setting) {
+    private void recordDigest(YamlValue setting) {
         digests.computeIfAbsent(setting.path(), path -> DigestUtils.sha256Hex(setting.canonicalForm(true)));
     }
 
@@ -85,7 +86,7 @@ public final class ConfigSnapshot {
      * Returns a snapshot of the same file with other routing. The other settings keep the digests from the node's
      * startup.
      */
-    private ConfigSnapshot withRouting(ConfigValue other) {
+    private ConfigSnapshot withRouting(YamlValue other) {
         ConfigSnapshot next = new ConfigSnapshot(file, other, overrides, true);
         next.digests.putAll(digests);
         next.digests.keySet().removeIf(path -> ROUTING.contains(StringUtils.substringBefore(path, '.')));
@@ -110,7 +111,7 @@ public final class ConfigSnapshot {
      * is used.
      */
     public Config withCentralRouting(@Nullable String central) {
-        ConfigValue text = central == null
+        YamlValue text = central == null
                 ? file
                 : file.configFile().withName("The central configuration").parse(central);
         if (central != null) {
@@ -133,7 +134,7 @@ public final class ConfigSnapshot {
         if (!file.configFile().isFile()) {
             return withCentralRouting(null);
         }
-        ConfigValue now = file.configFile().root();
+        YamlValue now = file.configFile().root();
         ConfigSnapshot fresh =
                 ConfigReader.read(new ConfigSnapshot(now, now, overrides, true)).snapshot();
         requireSections(now, routing.asMap()::containsKey);
@@ -147,7 +148,7 @@ public final class ConfigSnapshot {
      * Fails if a required section is missing. Otherwise a forgotten section would send messages to a default that
      * nobody monitors.
      */
-    private static void requireSections(ConfigValue routing, Predicate<String> isRequired) {
+    private static void requireSections(YamlValue routing, Predicate<String> isRequired) {
         for (String section : ROUTING) {
             if (DEFAULT_SECTIONS.containsKey(section)
                     && isRequired.test(section)
@@ -178,11 +179,11 @@ public final class ConfigSnapshot {
         return changes(central == null ? routing : file.configFile().parse(central), next, path -> false);
     }
 
-    private static List<String> changes(ConfigValue routing, ConfigSnapshot next, Predicate<String> hasNewContent) {
+    private static List<String> changes(YamlValue routing, ConfigSnapshot next, Predicate<String> hasNewContent) {
         List<String> changes = new ArrayList<>();
         for (String section : ROUTING) {
-            ConfigValue before = sectionOrDefault(routing, section);
-            ConfigValue after = sectionOrDefault(next.routing, section);
+            YamlValue before = sectionOrDefault(routing, section);
+            YamlValue after = sectionOrDefault(next.routing, section);
             if (ENTRY_LABELS.containsKey(section)) {
                 keys(before, after)
                         .filter(name -> differ(before, after, name) || hasNewContent.test(section + "." + name))
@@ -200,18 +201,18 @@ public final class ConfigSnapshot {
         return changes;
     }
 
-    private static ConfigValue sectionOrDefault(ConfigValue routing, String section) {
+    private static YamlValue sectionOrDefault(YamlValue routing, String section) {
         return Optional.ofNullable(routing.asMap().get(section))
                 .orElseGet(() -> routing.configFile().parse(DEFAULT_SECTIONS.getOrDefault(section, "")));
     }
 
     private static String describeChange(
-            ConfigValue before, ConfigValue after, String name, Predicate<String> hasNewContent) {
+            YamlValue before, YamlValue after, String name, Predicate<String> hasNewContent) {
         if (!before.asMap().containsKey(name)) {
             return "is added";
         }
-        ConfigValue old = childOrEmpty(before, name);
-        ConfigValue fresh = childOrEmpty(after, name);
+        YamlValue old = childOrEmpty(before, name);
+        YamlValue fresh = childOrEmpty(after, name);
         return after.asMap().containsKey(name)
                 ? keys(old, fresh)
                         .filter(key -> differ(old, fresh, key) || hasNewContent.test(key))
@@ -219,18 +220,18 @@ public final class ConfigSnapshot {
                 : "is removed";
     }
 
-    private static Stream<String> keys(ConfigValue one, ConfigValue other) {
+    private static Stream<String> keys(YamlValue one, YamlValue other) {
         return Stream.concat(one.asMap().keySet().stream(), other.asMap().keySet().stream())
                 .distinct();
     }
 
-    private static boolean differ(ConfigValue one, ConfigValue other, String key) {
-        Function<ConfigValue, Optional<String>> shape =
+    private static boolean differ(YamlValue one, YamlValue other, String key) {
+        Function<YamlValue, Optional<String>> shape =
                 mapping -> Optional.ofNullable(mapping.asMap().get(key)).map(value -> value.canonicalForm(false));
         return !shape.apply(one).equals(shape.apply(other));
     }
 
-    static ConfigValue childOrEmpty(ConfigValue mapping, String key) {
-        return mapping.asMap().getOrDefault(key, new ConfigValue(mapping.configFile(), key, mapping.line(), null));
+    static YamlValue childOrEmpty(YamlValue mapping, String key) {
+        return mapping.asMap().getOrDefault(key, new YamlValue(mapping.configFile(), key, mapping.line(), null));
     }
 }

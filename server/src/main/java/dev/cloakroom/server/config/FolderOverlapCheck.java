@@ -21,18 +21,18 @@ final class FolderOverlapCheck {
     }
 
     /** Claims a folder, including its subfolders, for one store. */
-    Path claimForStore(String name, Path path, ConfigValue setting) {
+    Path claimForStore(String name, Path path, YamlValue setting) {
         exclusive.put(requireNoOverlap(path, setting), "store " + name);
         return path;
     }
 
     /** Claims a folder for an outlet. Several outlets may share it. */
-    Path claimForOutlet(String name, Path path, ConfigValue setting) {
+    Path claimForOutlet(String name, Path path, YamlValue setting) {
         topLevelOnly.put(requireNoOverlap(path, setting), "the folder of outlet " + name);
         return path;
     }
 
-    Path claimForLogs(Path path, ConfigValue setting) {
+    Path claimForLogs(Path path, YamlValue setting) {
         if (topLevelOnly.containsKey(path)) {
             throw setting.error("is " + topLevelOnly.get(path) + ". Choose another folder");
         }
@@ -44,7 +44,7 @@ final class FolderOverlapCheck {
      * Claims a folder for a source. It must have no other source and no outlet, or delivered files would be received
      * again.
      */
-    Path claimForSource(String inbox, Path path, ConfigValue setting) {
+    Path claimForSource(String inbox, Path path, YamlValue setting) {
         String owner = topLevelOnly.put(requireNoOverlap(path, setting), "watched by inbox " + inbox);
         if (owner != null) {
             throw setting.error("is " + owner + ". Choose another folder");
@@ -52,7 +52,7 @@ final class FolderOverlapCheck {
         return path;
     }
 
-    private Path requireNoOverlap(Path path, ConfigValue setting) {
+    private Path requireNoOverlap(Path path, YamlValue setting) {
         exclusive.forEach((other, owner) -> {
             if (path.startsWith(other) || other.startsWith(path)) {
                 throw setting.error("overlaps " + other + ", the folder of " + owner + ". Choose a separate folder");

@@ -1,11 +1,12 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.connectors.xslt.MapReader;
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.routes.receive.CamelSourceSettings;
-import dev.cloakroom.routes.receive.FolderSourceSettings;
+import dev.cloakroom.connectors.camel.source.CamelSourceSettings;
+import dev.cloakroom.connectors.watch.FolderSourceSettings;
 import dev.cloakroom.routes.receive.Inbox;
-import dev.cloakroom.sql.PayloadRetention;
+import dev.cloakroom.sql.payload.PayloadRetention;
 import dev.cloakroom.staging.s3.S3Settings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,7 +34,7 @@ final class InboxReader {
         this.folders = folders;
     }
 
-    static Config.Inboxes inboxes(ConfigValue value, Map<String, StoreSettings> stores, FolderOverlapCheck folders) {
+    static Config.Inboxes inboxes(YamlValue value, Map<String, StoreSettings> stores, FolderOverlapCheck folders) {
         InboxReader reader = new InboxReader(stores, folders);
         Map<String, Inbox> inboxes = value.asNamedMap(reader::inbox);
         return new Config.Inboxes(
@@ -42,8 +43,8 @@ final class InboxReader {
                 reader.feeds);
     }
 
-    private Inbox inbox(String name, ConfigValue value) {
-        ConfigSection keys = value.asSection(
+    private Inbox inbox(String name, YamlValue value) {
+        YamlSection keys = value.asSection(
                 "store",
                 "maxSize",
                 "keep",
@@ -70,13 +71,13 @@ final class InboxReader {
                                 ? PayloadRetention.FOREVER
                                 : PayloadRetention.of(keep.asDuration()))
                         .orElse(PayloadRetention.NONE),
-                keys.get("sha256").map(ConfigValue::asBoolean).orElse(true),
-                keys.get("publish").map(ConfigValue::asBoolean).orElse(true),
+                keys.get("sha256").map(YamlValue::asBoolean).orElse(true),
+                keys.get("publish").map(YamlValue::asBoolean).orElse(true),
                 keys.get("transactions")
                         .filter(rule ->
                                 rule.oneOf(List.of("allowed", "required")).equals("required"))
                         .isPresent(),
-                keys.get("uploadExpiry").map(ConfigValue::asPositiveDuration).orElse(Duration.ofHours(24)),
+                keys.get("uploadExpiry").map(YamlValue::asPositiveDuration).orElse(Duration.ofHours(24)),
                 keys.getOrEmpty("origins").asListOrSingle().stream()
                         .map(origin -> origin.parse(InboxReader::origin))
                         .toList(),
@@ -89,9 +90,9 @@ final class InboxReader {
             keys.forbid("cannot be used with an inbox that requires transactions", "watch", "from");
         }
         Duration keepOriginals =
-                keys.get("keepOriginals").map(ConfigValue::asDuration).orElse(Duration.ofHours(24));
+                keys.get("keepOriginals").map(YamlValue::asDuration).orElse(Duration.ofHours(24));
         boolean verifyOriginals =
-                keys.get("verifyOriginals").map(ConfigValue::asBoolean).orElse(true);
+                keys.get("verifyOriginals").map(YamlValue::asBoolean).orElse(true);
         keys.get("watch").ifPresent(watch -> watches.add(watch(inbox, watch, keepOriginals)));
         keys.get("from").ifPresent(from -> {
             CamelSourceSettings camelSource =
@@ -102,14 +103,14 @@ final class InboxReader {
         return inbox;
     }
 
-    private FolderSourceSettings watch(Inbox inbox, ConfigValue value, Duration keepOriginals) {
-        ConfigSection watch = value.asSection("path", "settle", "include", "exclude");
+    private FolderSourceSettings watch(Inbox inbox, YamlValue value, Duration keepOriginals) {
+        YamlSection watch = value.asSection("path", "settle", "include", "exclude");
         Optional<List<FolderSourceSettings.Glob>> exclude =
                 watch.get("exclude").map(list -> globs(list, FolderSourceSettings.Glob::new));
         return new FolderSourceSettings(
                 inbox,
                 folders.claimForSource(inbox.name(), watch.require("path").asPath(), watch.require("path")),
-                watch.get("settle").map(ConfigValue::asPositiveDuration).orElse(Duration.ofSeconds(30)),
+                watch.get("settle").map(YamlValue::asPositiveDuration).orElse(Duration.ofSeconds(30)),
                 keepOriginals,
                 watch.get("include")
                         .map(list -> globs(
@@ -119,7 +120,7 @@ final class InboxReader {
     }
 
     private static List<FolderSourceSettings.Glob> globs(
-            ConfigValue list, Function<String, FolderSourceSettings.Glob> parser) {
+            YamlValue list, Function<String, FolderSourceSettings.Glob> parser) {
         return list.asListOrSingle().stream().map(glob -> glob.parse(parser)).toList();
     }
 

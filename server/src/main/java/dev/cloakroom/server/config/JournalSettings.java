@@ -20,8 +20,8 @@ public record JournalSettings(
     /** Every read locks each daily partition, and a PostgreSQL server has only a few thousand lock slots. */
     private static final int MAX_DAYS = 400;
 
-    static JournalSettings read(ConfigValue value, FolderOverlapCheck folders) {
-        ConfigSection journal = value.asSection("retain", "files", "redis");
+    static JournalSettings read(YamlValue value, FolderOverlapCheck folders) {
+        YamlSection journal = value.asSection("retain", "files", "redis");
         return new JournalSettings(
                 journal.get("retain")
                         .map(time -> time.asDurationUpToDays(MAX_DAYS))

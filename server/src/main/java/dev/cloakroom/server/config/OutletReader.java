@@ -1,13 +1,15 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.connectors.sftp.SshReader;
+import dev.cloakroom.connectors.table.TableReader;
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.routes.CamelUri;
-import dev.cloakroom.routes.outlet.FileNameTemplate;
-import dev.cloakroom.routes.outlet.FileNameTemplate.IfExists;
-import dev.cloakroom.routes.outlet.HttpOutlet;
-import dev.cloakroom.routes.outlet.SftpOutlet;
-import dev.cloakroom.routes.outlet.UrlTemplate;
+import dev.cloakroom.connectors.camel.CamelUri;
+import dev.cloakroom.connectors.common.FileNameTemplate;
+import dev.cloakroom.connectors.common.FileNameTemplate.IfExists;
+import dev.cloakroom.connectors.http.HttpOutlet;
+import dev.cloakroom.connectors.sftp.SftpOutlet;
+import dev.cloakroom.connectors.http.UrlTemplate;
 import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.server.config.OutletSettings.Destination;
 import java.nio.file.Path;
@@ -52,7 +54,7 @@ final class OutletReader {
 
     private OutletReader() {}
 
-    static Map<String, OutletSettings> outlets(ConfigValue value, Path data, FolderOverlapCheck folders) {
+    static Map<String, OutletSettings> outlets(YamlValue value, Path data, FolderOverlapCheck folders) {
         boolean hasSeveralOutlets = value.asMap().size() > 1;
         Map<String, OutletSettings> outlets =
                 value.asNamedMap((name, outlet) -> outlet(name, outlet, hasSeveralOutlets, folders));
@@ -68,19 +70,19 @@ final class OutletReader {
     }
 
     private static OutletSettings outlet(
-            String name, ConfigValue value, boolean hasSeveralOutlets, FolderOverlapCheck folders) {
+            String name, YamlValue value, boolean hasSeveralOutlets, FolderOverlapCheck folders) {
         String type = Optional.ofNullable(value.asMap().get("type"))
                 .orElseGet(() -> section(value, KEYS_BY_TYPE.values().stream().flatMap(List::stream))
                         .require("type"))
                 .oneOf(KEYS_BY_TYPE.keySet());
-        ConfigSection outlet = section(value, requireNonNull(KEYS_BY_TYPE.get(type)).stream());
+        YamlSection outlet = section(value, requireNonNull(KEYS_BY_TYPE.get(type)).stream());
         Destination destination = switch (type) {
             case "folder" ->
                 new OutletSettings.Folder(
                         folders.claimForOutlet(name, outlet.require("path").asPath(), outlet.require("path")),
                         fileNames(outlet),
                         ifExists(outlet),
-                        outlet.get("handover").map(ConfigValue::asBoolean).orElse(true));
+                        outlet.get("handover").map(YamlValue::asBoolean).orElse(true));
             case "http" ->
                 new OutletSettings.Http(new HttpOutlet.Settings(
                         outlet.require("url").parse(UrlTemplate::new),
@@ -115,25 +117,25 @@ final class OutletReader {
         return new OutletSettings(PolicyReader.policy(outlet, hasConsumers), destination);
     }
 
-    private static ConfigSection section(ConfigValue value, Stream<String> typeKeys) {
-        return new ConfigSection(
+    private static YamlSection section(YamlValue value, Stream<String> typeKeys) {
+        return new YamlSection(
                 value, Stream.concat(COMMON_KEYS.stream(), typeKeys).distinct().toList());
     }
 
-    private static FileNameTemplate fileNames(ConfigSection outlet) {
+    private static FileNameTemplate fileNames(YamlSection outlet) {
         return outlet.get("fileName")
                 .map(name -> name.parse(FileNameTemplate::new))
                 .orElse(new FileNameTemplate("{name}"));
     }
 
-    private static IfExists ifExists(ConfigSection outlet) {
+    private static IfExists ifExists(YamlSection outlet) {
         return outlet.get("ifExists")
                 .map(choice -> choice.oneOf(IfExists.class))
                 .orElse(IfExists.FAIL);
     }
 
-    private static boolean tempFile(ConfigSection outlet) {
-        boolean tempFile = outlet.get("tempFile").map(ConfigValue::asBoolean).orElse(true);
+    private static boolean tempFile(YamlSection outlet) {
+        boolean tempFile = outlet.get("tempFile").map(YamlValue::asBoolean).orElse(true);
         if (!tempFile && ifExists(outlet) == IfExists.OVERWRITE) {
             throw outlet.require("tempFile")
                     .error("cannot be false with ifExists: overwrite,"
@@ -142,11 +144,11 @@ final class OutletReader {
         return tempFile;
     }
 
-    private static Duration idleTimeout(ConfigSection outlet) {
-        return outlet.get("idleTimeout").map(ConfigValue::asPositiveDuration).orElse(Duration.ofSeconds(60));
+    private static Duration idleTimeout(YamlSection outlet) {
+        return outlet.get("idleTimeout").map(YamlValue::asPositiveDuration).orElse(Duration.ofSeconds(60));
     }
 
-    private static Map<String, String> headers(ConfigValue value) {
+    private static Map<String, String> headers(YamlValue value) {
         Map<String, String> headers = new LinkedHashMap<>();
         value.asMap().forEach((name, text) -> {
             if (!name.matches("[A-Za-z0-9_-]+") || text.isEmpty()) {

@@ -1,10 +1,10 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.routes.CamelUri;
-import dev.cloakroom.routes.outlet.FileNameTemplate;
-import dev.cloakroom.routes.outlet.HttpOutlet;
-import dev.cloakroom.routes.outlet.SftpOutlet;
-import dev.cloakroom.routes.outlet.table.TableSettings;
+import dev.cloakroom.connectors.camel.CamelUri;
+import dev.cloakroom.connectors.common.FileNameTemplate;
+import dev.cloakroom.connectors.http.HttpOutlet;
+import dev.cloakroom.connectors.sftp.SftpOutlet;
+import dev.cloakroom.connectors.table.TableSettings;
 import dev.cloakroom.routes.policy.OutletPolicy;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.spi.config.ConfigException;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;

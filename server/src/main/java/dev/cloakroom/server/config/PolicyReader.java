@@ -19,7 +19,7 @@ final class PolicyReader {
 
     private PolicyReader() {}
 
-    static OutletPolicy policy(ConfigSection outlet, boolean hasConsumers) {
+    static OutletPolicy policy(YamlSection outlet, boolean hasConsumers) {
         if (!hasConsumers) {
             outlet.forbid("is only for body: placeholder", "fetchTimeout", "ackTimeout");
         }
@@ -31,21 +31,21 @@ final class PolicyReader {
                 outlet.get("concurrency")
                         .map(max -> max.asPositiveInt(MAX_CONCURRENCY))
                         .orElse(OutletPolicy.DEFAULT.concurrency()),
-                outlet.get("ordered").map(ConfigValue::asBoolean).orElse(false),
+                outlet.get("ordered").map(YamlValue::asBoolean).orElse(false),
                 hasConsumers ? timeouts(outlet) : null);
     }
 
-    static List<Rule> rules(ConfigValue value) {
+    static List<Rule> rules(YamlValue value) {
         return value.asList().stream().map(PolicyReader::rule).toList();
     }
 
     /** Rejects a filter or a rule with a misspelt name, which would match nothing or, after {@code <>}, everything. */
-    static void checkNames(ConfigValue routing, Set<String> inboxes, Set<String> outlets) {
-        Stream<ConfigValue> filters = ConfigSnapshot.childOrEmpty(routing, "outlets").asMap().values().stream()
+    static void checkNames(YamlValue routing, Set<String> inboxes, Set<String> outlets) {
+        Stream<YamlValue> filters = ConfigSnapshot.childOrEmpty(routing, "outlets").asMap().values().stream()
                 .map(outlet -> ConfigSnapshot.childOrEmpty(outlet, "filter"));
-        Stream<ConfigValue> conditions = ConfigSnapshot.childOrEmpty(routing, "rules").asList().stream()
+        Stream<YamlValue> conditions = ConfigSnapshot.childOrEmpty(routing, "rules").asList().stream()
                 .map(rule -> ConfigSnapshot.childOrEmpty(rule, "when"));
-        for (ConfigValue value : Stream.concat(filters, conditions)
+        for (YamlValue value : Stream.concat(filters, conditions)
                 .filter(setting -> !setting.isEmpty())
                 .toList()) {
             Selector selector = selector(value, SelectorFields.FOR_RULES);
@@ -59,35 +59,35 @@ final class PolicyReader {
         }
     }
 
-    private static Rule rule(ConfigValue value) {
-        ConfigSection rule = value.asSection("when", "then", "after");
+    private static Rule rule(YamlValue value) {
+        YamlSection rule = value.asSection("when", "then", "after");
         Selector when = selector(rule.require("when"), SelectorFields.FOR_RULES);
         if (rule.require("then").oneOf(List.of("retry", "terminate")).equals("retry")) {
             return new Rule(
                     when,
                     new Rule.RetryAfter(
-                            rule.get("after").map(ConfigValue::asDuration).orElse(Duration.ZERO)));
+                            rule.get("after").map(YamlValue::asDuration).orElse(Duration.ZERO)));
         }
         rule.forbid("is only for then: retry", "after");
         return new Rule(when, new Rule.Terminate());
     }
 
-    private static Selector selector(ConfigValue value, List<String> identifiers) {
+    private static Selector selector(YamlValue value, List<String> identifiers) {
         return value.parse(text -> new Selector(text, identifiers));
     }
 
-    private static RetryPolicy retry(ConfigValue value) {
-        ConfigSection retry = value.asSection("for", "delay", "multiplier", "maxDelay", "attempts");
+    private static RetryPolicy retry(YamlValue value) {
+        YamlSection retry = value.asSection("for", "delay", "multiplier", "maxDelay", "attempts");
         RetryPolicy defaults = RetryPolicy.DEFAULT;
-        Optional<Duration> delay = retry.get("delay").map(ConfigValue::asPositiveDuration);
+        Optional<Duration> delay = retry.get("delay").map(YamlValue::asPositiveDuration);
         Duration maxDelay = retry.get("maxDelay")
-                .map(ConfigValue::asPositiveDuration)
+                .map(YamlValue::asPositiveDuration)
                 .orElse(Collections.max(List.of(delay.orElse(defaults.delay()), defaults.maxDelay())));
         if (delay.isPresent() && maxDelay.compareTo(delay.get()) < 0) {
             throw retry.require("maxDelay").error("must not be shorter than delay");
         }
         return new RetryPolicy(
-                retry.get("for").map(ConfigValue::asDuration).orElse(defaults.period()),
+                retry.get("for").map(YamlValue::asDuration).orElse(defaults.period()),
                 delay.orElse(defaults.delay()),
                 retry.get("multiplier")
                         .map(factor -> factor.parse(PolicyReader::multiplier))
@@ -103,11 +103,11 @@ final class PolicyReader {
         return Double.parseDouble(text);
     }
 
-    private static ConsumerTimeouts timeouts(ConfigSection outlet) {
+    private static ConsumerTimeouts timeouts(YamlSection outlet) {
         return new ConsumerTimeouts(
                 outlet.get("fetchTimeout")
-                        .map(ConfigValue::asPositiveDuration)
+                        .map(YamlValue::asPositiveDuration)
                         .orElse(ConsumerTimeouts.DEFAULT.fetch()),
-                outlet.get("ackTimeout").map(ConfigValue::asPositiveDuration).orElse(ConsumerTimeouts.DEFAULT.ack()));
+                outlet.get("ackTimeout").map(YamlValue::asPositiveDuration).orElse(ConsumerTimeouts.DEFAULT.ack()));
     }
 }

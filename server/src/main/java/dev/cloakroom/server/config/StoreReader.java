@@ -17,7 +17,7 @@ final class StoreReader {
 
     private StoreReader() {}
 
-    static Map<String, StoreSettings> stores(ConfigValue value, Path data, FolderOverlapCheck folders) {
+    static Map<String, StoreSettings> stores(YamlValue value, Path data, FolderOverlapCheck folders) {
         Map<S3Location, String> buckets = new HashMap<>();
         Map<String, StoreSettings> stores = value.asNamedMap((name, store) -> {
             StoreSettings settings = store(
@@ -50,7 +50,7 @@ final class StoreReader {
 
     private record S3Location(@Nullable URI endpoint, String bucket, String prefix) {}
 
-    private static StoreSettings store(String name, ConfigSection keys, FolderOverlapCheck folders) {
+    private static StoreSettings store(String name, YamlSection keys, FolderOverlapCheck folders) {
         String type = keys.require("type").oneOf(List.of("folder", "postgres", "s3"));
         if (!type.equals("folder")) {
             keys.forbid("is only for type: folder", "path");
@@ -74,7 +74,7 @@ final class StoreReader {
                 });
     }
 
-    private static int bufferSize(ConfigSection keys, int defaultSize, int minMib, int maxMib) {
+    private static int bufferSize(YamlSection keys, int defaultSize, int minMib, int maxMib) {
         long size = keys.get("bufferSize")
                 .map(text -> text.parse(UnitParser::parseSize))
                 .orElse((long) defaultSize);
@@ -84,7 +84,7 @@ final class StoreReader {
         return (int) size;
     }
 
-    private static S3Settings bucket(ConfigSection keys) {
+    private static S3Settings bucket(YamlSection keys) {
         boolean hasKeys =
                 keys.get("accessKey").isPresent() || keys.get("secretKey").isPresent();
         return new S3Settings(
@@ -109,7 +109,7 @@ final class StoreReader {
                 hasKeys ? matching(keys.require("secretKey"), "\\S+", "one word") : null);
     }
 
-    private static String matching(ConfigValue value, String regex, String expected) {
+    private static String matching(YamlValue value, String regex, String expected) {
         if (!value.asString().matches(regex)) {
             throw value.error("must be " + expected);
         }

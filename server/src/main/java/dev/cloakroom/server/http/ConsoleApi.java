@@ -5,7 +5,7 @@ import dev.cloakroom.server.StatusService;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.monitor.ConsoleOverview;
-import dev.cloakroom.sql.ConsoleDao;
+import dev.cloakroom.sql.report.ConsoleDao;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.List;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.access.Tokens;
-import dev.cloakroom.sql.SessionDao;
+import dev.cloakroom.sql.cluster.SessionDao;
 import io.javalin.http.Context;
 import java.time.Clock;
 import java.time.Duration;

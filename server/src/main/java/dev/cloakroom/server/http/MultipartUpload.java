@@ -1,5 +1,6 @@
 package dev.cloakroom.server.http;
 
+import dev.cloakroom.spi.io.Failures;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,7 +12,7 @@ import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.routes.receive.IncomingFile;
 import dev.cloakroom.routes.receive.UploadBatch;
-import dev.cloakroom.sql.UploadMetadata;
+import dev.cloakroom.sql.payload.UploadMetadata;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -81,7 +82,7 @@ final class MultipartUpload implements UploadBatch {
             body.transferTo(OutputStream.nullOutputStream());
         } catch (IOException e) {
             throw Requests.badRequest(
-                    "The form cannot be read: " + ErrorClassifier.describe(e) + ". None of its files was kept.");
+                    "The form cannot be read: " + Failures.describe(e) + ". None of its files was kept.");
         }
         if (!hasFile) {
             throw Requests.badRequest("The form has no file. With curl, write -F f=@FILE.");

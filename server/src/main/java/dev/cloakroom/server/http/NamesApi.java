@@ -2,7 +2,7 @@ package dev.cloakroom.server.http;
 
 import dev.cloakroom.protocol.ConfiguredNames;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.sql.PauseDao;
+import dev.cloakroom.sql.delivery.PauseDao;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.List;

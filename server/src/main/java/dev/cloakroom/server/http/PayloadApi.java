@@ -5,7 +5,7 @@ import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.sql.Catalog;
-import dev.cloakroom.staging.PayloadException;
+import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.staging.Staging;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;

@@ -1,5 +1,6 @@
 package dev.cloakroom.server.http;
 
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.routes.ErrorClassifier;
 import io.javalin.http.Context;
 import java.io.IOException;
@@ -37,7 +38,7 @@ final class RequestBodyStream extends InputStream {
         try {
             return source.get().read(bytes, offset, length);
         } catch (IOException e) {
-            throw Requests.badRequest("The upload was cut short or stalled: " + ErrorClassifier.describe(e) + ".");
+            throw Requests.badRequest("The upload was cut short or stalled: " + Failures.describe(e) + ".");
         }
     }
 }

@@ -10,7 +10,7 @@ import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.server.access.Caller;
-import dev.cloakroom.sql.UploadMetadata;
+import dev.cloakroom.sql.payload.UploadMetadata;
 import io.javalin.http.Context;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Collections;

@@ -3,7 +3,7 @@ package dev.cloakroom.server.monitor;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.routes.LifecycleStep;
-import dev.cloakroom.sql.JournalEntry;
+import dev.cloakroom.sql.journal.JournalEntry;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

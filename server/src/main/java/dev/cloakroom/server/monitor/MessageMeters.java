@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.routes.LifecycleStep;
-import dev.cloakroom.sql.JournalEntry;
-import dev.cloakroom.sql.TrafficDao.Endpoint;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.sql.report.TrafficDao.Endpoint;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;

@@ -6,7 +6,7 @@ import dev.cloakroom.protocol.Status;
 import dev.cloakroom.routes.NodeWarnings;
 import dev.cloakroom.server.HealthChecker;
 import dev.cloakroom.server.StatusService;
-import dev.cloakroom.sql.AuditDao;
+import dev.cloakroom.sql.report.AuditDao;
 import dev.cloakroom.staging.QuotaManager;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;

@@ -1,9 +1,9 @@
 package dev.cloakroom.server.monitor;
 
-import dev.cloakroom.sql.JournalEntry;
-import dev.cloakroom.sql.TrafficDao;
-import dev.cloakroom.sql.TrafficDao.Amount;
-import dev.cloakroom.sql.TrafficDao.Endpoint;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.sql.report.TrafficDao;
+import dev.cloakroom.sql.report.TrafficDao.Amount;
+import dev.cloakroom.sql.report.TrafficDao.Endpoint;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;

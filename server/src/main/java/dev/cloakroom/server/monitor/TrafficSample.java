@@ -3,10 +3,10 @@ package dev.cloakroom.server.monitor;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.routes.LifecycleStep;
-import dev.cloakroom.sql.JournalEntry;
-import dev.cloakroom.sql.MessageMetadata;
-import dev.cloakroom.sql.TrafficDao.Amount;
-import dev.cloakroom.sql.TrafficDao.Endpoint;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.spi.model.MessageMetadata;
+import dev.cloakroom.sql.report.TrafficDao.Amount;
+import dev.cloakroom.sql.report.TrafficDao.Endpoint;
 import java.util.Optional;
 
 /** One received or delivered message, as counted in metrics and traffic statistics. */

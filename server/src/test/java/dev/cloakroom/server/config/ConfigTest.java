@@ -1,12 +1,13 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.spi.config.ConfigException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.routes.receive.Inbox;
-import dev.cloakroom.sql.PayloadRetention;
+import dev.cloakroom.sql.payload.PayloadRetention;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -1,7 +1,9 @@
 package dev.cloakroom.staging.folder;
 
-import dev.cloakroom.staging.PayloadException;
-import dev.cloakroom.staging.PayloadStore;
+import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.spi.store.PayloadException;
+import dev.cloakroom.spi.store.PayloadStore;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

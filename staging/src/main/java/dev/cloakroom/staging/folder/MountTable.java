@@ -1,5 +1,6 @@
 package dev.cloakroom.staging.folder;
 
+import dev.cloakroom.spi.io.DurableFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 

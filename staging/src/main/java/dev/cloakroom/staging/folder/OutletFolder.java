@@ -1,6 +1,8 @@
 package dev.cloakroom.staging.folder;
 
-import dev.cloakroom.sql.OutletFolderDao;
+import dev.cloakroom.spi.outlet.FolderUnavailableException;
+import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.sql.delivery.OutletFolderDao;
 import dev.cloakroom.xa.TimeLimiter;
 import java.io.IOException;
 import java.nio.file.Files;

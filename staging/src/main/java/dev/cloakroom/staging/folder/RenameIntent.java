@@ -1,5 +1,6 @@
 package dev.cloakroom.staging.folder;
 
+import dev.cloakroom.spi.io.RelativePath;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;

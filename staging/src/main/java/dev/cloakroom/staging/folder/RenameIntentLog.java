@@ -1,5 +1,6 @@
 package dev.cloakroom.staging.folder;
 
+import dev.cloakroom.spi.io.DurableFiles;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 

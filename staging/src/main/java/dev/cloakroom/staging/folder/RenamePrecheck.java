@@ -1,5 +1,7 @@
 package dev.cloakroom.staging.folder;
 
+import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.io.RelativePath;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;

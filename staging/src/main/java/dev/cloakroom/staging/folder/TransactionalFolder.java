@@ -1,5 +1,7 @@
 package dev.cloakroom.staging.folder;
 
+import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.xa.NodeInstanceId;
 import dev.cloakroom.xa.Recovery;
 import dev.cloakroom.xa.TimeLimiter;

@@ -1,5 +1,6 @@
 package dev.cloakroom.staging.folder;
 
+import dev.cloakroom.spi.io.RelativePath;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;

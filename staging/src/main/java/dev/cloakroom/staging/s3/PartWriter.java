@@ -3,8 +3,8 @@ package dev.cloakroom.staging.s3;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.staging.AsyncIoTask;
-import dev.cloakroom.staging.PayloadException;
-import dev.cloakroom.staging.PayloadStore;
+import dev.cloakroom.spi.store.PayloadException;
+import dev.cloakroom.spi.store.PayloadStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package dev.cloakroom.staging.s3;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.cloakroom.staging.PayloadException;
-import dev.cloakroom.staging.PayloadStore;
+import dev.cloakroom.spi.store.PayloadException;
+import dev.cloakroom.spi.store.PayloadStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;

@@ -1,0 +1,113 @@
+package dev.cloakroom.connectors.common;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Names;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.routes.LifecycleStep;
+import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.spi.model.MessageMetadata;
+import dev.cloakroom.spi.io.RelativePath;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Builds a message's path below an outlet's folder from the {@code fileName} setting. No field value can add a segment
+ * to the path, or lead outside the folder.
+ */
+public final class FileNameTemplate {
+    static final String FILE_EXISTS = "file-exists";
+
+    private final List<FieldTemplate> segments;
+
+    /** Throws {@link IllegalArgumentException} if the pattern is not a relative path of templates. */
+    public FileNameTemplate(String pattern) {
+        List<String> parts = List.of(pattern.split("/", -1));
+        if (!parts.stream().allMatch(RelativePath::isSegment)) {
+            throw new IllegalArgumentException("must be a path below the outlet's folder, such as \"{date}/{name}\"");
+        }
+        segments = parts.stream().map(FieldTemplate::new).toList();
+    }
+
+    /** What to do when a file with the same name exists. */
+    public enum IfExists {
+        FAIL,
+        OVERWRITE,
+        RENAME
+    }
+
+    RelativePath pathFor(MessageMetadata message) throws DeliveryException {
+        List<String> path = new ArrayList<>();
+        for (FieldTemplate template : segments) {
+            String segment = template.fill(message, value -> value.replaceAll("[/\\\\\\p{Cc}]", "_"));
+            if (utf8Length(segment) > Names.MAX_BYTES) {
+                throw DeliveryException.permanent(
+                        "bad-data",
+                        "The outlet's fileName produces a name of " + utf8Length(segment)
+                                + " bytes, but the maximum is " + Names.MAX_BYTES + ". Shorten fileName.");
+            }
+            path.add(RelativePath.isSegment(segment) ? segment : "_" + segment);
+        }
+        return new RelativePath(path);
+    }
+
+    /**
+     * Returns the same path with the id inserted before the extension. The name is shortened if it would be too long.
+     */
+    static RelativePath withId(RelativePath target, UUID id) {
+        List<String> path = new ArrayList<>(target.segments());
+        String name = path.remove(path.size() - 1);
+        String suffix = "-" + id;
+        String extension = truncate(FieldTemplate.extension(name), Names.MAX_BYTES - suffix.length() - 1);
+        path.add(truncate(FieldTemplate.stem(name), Names.MAX_BYTES - suffix.length() - utf8Length(extension))
+                + suffix
+                + extension);
+        return new RelativePath(path);
+    }
+
+    /**
+     * Returns the names to try, in order. The last is needed when two outlets share a folder, or when a message is
+     * resent.
+     */
+    static List<RelativePath> candidates(RelativePath target, IfExists ifExists, Attempt attempt) {
+        return ifExists == IfExists.RENAME
+                ? List.of(
+                        target,
+                        withId(target, attempt.message().id()),
+                        withId(target, attempt.id().deliveryId()))
+                : List.of(target);
+    }
+
+    /** Returns the journal event for a file that was delivered under another name, or none if it kept its name. */
+    static List<JournalEntry> renameEvents(RelativePath requested, String actual, Attempt attempt) {
+        return actual.equals(requested.toString())
+                ? List.of()
+                : List.of(LifecycleStep.RENAMED
+                        .of(
+                                attempt.message(),
+                                "The name was taken, so the file is delivered as " + Json.write(actual) + ".")
+                        .outlet(attempt.outlet()));
+    }
+
+    static DeliveryException fileExists(RelativePath target, String folder) {
+        return DeliveryException.retryable(
+                FILE_EXISTS,
+                Json.write(target.toString()) + " already exists in " + folder
+                        + ". Remove it, or change the outlet's ifExists.");
+    }
+
+    private static String truncate(String text, int maxBytes) {
+        CharBuffer chars = CharBuffer.wrap(text);
+        UTF_8.newEncoder().encode(chars, ByteBuffer.allocate(maxBytes), true);
+        return text.substring(0, chars.position());
+    }
+
+    private static int utf8Length(String text) {
+        return text.getBytes(UTF_8).length;
+    }
+}

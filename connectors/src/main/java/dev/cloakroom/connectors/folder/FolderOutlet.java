@@ -1,0 +1,140 @@
+package dev.cloakroom.connectors.folder;
+
+import dev.cloakroom.spi.io.Failures;
+import dev.cloakroom.connectors.common.FileVersions;
+import dev.cloakroom.connectors.common.FileNameTemplate;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.routes.ErrorClassifier;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.connectors.common.FileNameTemplate.IfExists;
+import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.spi.outlet.DeliveredFiles;
+import dev.cloakroom.staging.QuotaManager;
+import dev.cloakroom.spi.outlet.FolderUnavailableException;
+import dev.cloakroom.staging.folder.OutletFolder;
+import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.staging.folder.TransactionalFolder;
+import dev.cloakroom.staging.folder.WorkFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Delivers to a folder, exactly once: the file gets its name in the commit that marks it delivered. */
+public final class FolderOutlet implements Outlet {
+    private final OutletFolder destination;
+    private final TransactionalFolder folder;
+    private final FileNameTemplate names;
+    private final IfExists ifExists;
+    private final boolean isHandoverEnabled;
+    private final QuotaManager quotaManager;
+    private final DeliveredFiles files;
+
+    public FolderOutlet(
+            OutletFolder destination,
+            FileNameTemplate names,
+            IfExists ifExists,
+            boolean isHandoverEnabled,
+            QuotaManager quotaManager,
+            DeliveredFiles files) {
+        this.files = files;
+        this.isHandoverEnabled = isHandoverEnabled;
+        this.quotaManager = quotaManager;
+        this.destination = destination;
+        this.folder = destination.files();
+        this.names = names;
+        this.ifExists = ifExists;
+    }
+
+    @Override
+    public Result send(Attempt attempt, Payload payload) throws DeliveryException {
+        RelativePath target = names.pathFor(attempt.message());
+        InputStream bytes = payload.open();
+        try {
+            destination.verify();
+            if (ifExists == IfExists.FAIL && folder.contains(target)) {
+                throw fileExists(target);
+            }
+            Optional<WorkFile> link =
+                    payload.fileToHandOver().filter(file -> isHandoverEnabled).flatMap(folder::linkTo);
+            return write(link.isPresent() ? link.get() : folder.newFile(), link.isPresent(), bytes, target, attempt);
+        } catch (IOException e) {
+            throw destination.explain(e) instanceof FolderUnavailableException unavailable
+                    ? DeliveryException.retryable("folder-missing", String.valueOf(unavailable.getMessage()))
+                    : DeliveryException.retryable(
+                            "io-error",
+                            "The folder " + folder.root() + " cannot be written to: " + Failures.describe(e)
+                                    + ".");
+        }
+    }
+
+    /** With {@code overwrite}, deliveries cannot share a commit, because two of them may have the same file name. */
+    @Override
+    public boolean canShareTransaction() {
+        return ifExists != IfExists.OVERWRITE;
+    }
+
+    /** Reads the payload even if the file is a link, in order to verify its checksum. */
+    private Result write(WorkFile file, boolean isLink, InputStream payload, RelativePath target, Attempt attempt)
+            throws IOException, DeliveryException {
+        try (file;
+                OutputStream copy = isLink
+                        ? OutputStream.nullOutputStream()
+                        : quotaManager.reserveForCopy(
+                                folder.root(), attempt.message().size(), file.output())) {
+            payload.transferTo(copy);
+            file.sync();
+            RelativePath actual = reserveName(file, target, attempt);
+            return ifExists == IfExists.OVERWRITE
+                    ? keepNewest(file, isLink, target, attempt)
+                    : new Written(
+                            file::discard,
+                            isLink,
+                            Map.of(),
+                            FileNameTemplate.renameEvents(target, actual.toString(), attempt));
+        } catch (IOException | DeliveryException | RuntimeException | Error e) {
+            file.discard();
+            throw e;
+        }
+    }
+
+    /** The name is reserved by now, so no other transaction can give it to a file before this one ends. */
+    private Result keepNewest(WorkFile file, boolean isLink, RelativePath target, Attempt attempt)
+            throws IOException, DeliveryException {
+        FileVersions versions = new FileVersions(files, "folder " + folder.identity(), attempt);
+        boolean exists = folder.contains(target);
+        versions.lock(target);
+        Optional<Result> superseded = versions.checkSuperseded(target, exists);
+        if (superseded.isPresent()) {
+            file.discard();
+            return superseded.get();
+        }
+        versions.recordInTransaction(target);
+        return new Written(
+                () -> {
+                    versions.deleteInTransaction();
+                    file.discard();
+                },
+                isLink,
+                Map.of(),
+                List.of());
+    }
+
+    /** Returns the name that the file will get. */
+    private RelativePath reserveName(WorkFile file, RelativePath target, Attempt attempt)
+            throws IOException, DeliveryException {
+        RelativePath unique = FileNameTemplate.withId(target, attempt.id().deliveryId());
+        for (RelativePath name : FileNameTemplate.candidates(target, ifExists, attempt)) {
+            if (ifExists == IfExists.OVERWRITE ? file.placeReplacing(name) : file.placeIfFree(name, unique)) {
+                return name;
+            }
+        }
+        throw fileExists(target);
+    }
+
+    private DeliveryException fileExists(RelativePath target) {
+        return FileNameTemplate.fileExists(target, folder.root().toString());
+    }
+}

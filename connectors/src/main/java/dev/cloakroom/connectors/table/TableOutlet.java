@@ -1,0 +1,169 @@
+package dev.cloakroom.connectors.table;
+
+import dev.cloakroom.routes.send.SkippedRowsMessage;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.routes.Services;
+import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.xa.EarlyPrepareXaResource;
+import dev.cloakroom.xa.TargetDatabase;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.camel.util.ObjectHelper;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
+
+/** Delivers into a table, exactly once: its rows appear with the commit that marks them delivered. */
+public final class TableOutlet implements Outlet {
+    private static final Duration MAINTENANCE_INTERVAL = Duration.ofMinutes(10);
+
+    private final TableSettings settings;
+    private final TargetDatabase database;
+    private final ResourceReserver reserver;
+    private final Services services;
+    private final Clock clock;
+    private volatile Instant nextMaintenance = Instant.MIN;
+
+    /**
+     * Reserves the disk space and connections that are needed to load a payload of this size. Fails if they are not
+     * available.
+     */
+    public interface ResourceReserver {
+        Closeable reserve(long size) throws IOException;
+    }
+
+    public TableOutlet(TableSettings settings, TargetDatabase database, ResourceReserver reserver, Services services) {
+        this.settings = settings;
+        this.database = database;
+        this.reserver = reserver;
+        this.services = services;
+        this.clock = services.clock();
+    }
+
+    @Override
+    public Result send(Attempt attempt, Payload payload) throws DeliveryException {
+        InputStream bytes = payload.open();
+        try (Closeable unused = reserver.reserve(attempt.message().size());
+                TargetDatabase.Session maintenanceSession = database.connect();
+                Handle handle =
+                        JdbiFactory.create(maintenanceSession.connection()).open();
+                SkippedRowsMessage skippedMessage = new SkippedRowsMessage(attempt, services)) {
+            TableMetadata table = table(handle);
+            SkippedRows skipped = new SkippedRows(attempt, settings, skippedMessage);
+            return load(
+                    new TableLoader(
+                            settings,
+                            table,
+                            retention(table),
+                            handle,
+                            skipped,
+                            attempt.message().name()),
+                    bytes,
+                    skipped,
+                    skippedMessage);
+        } catch (BadDataException error) {
+            throw deliveryFailure(error, bytes);
+        } catch (ProblemException e) {
+            throw DeliveryException.retryable(
+                    "io-error", "The skipped rows cannot be kept, so nothing was loaded. " + e.getMessage());
+        } catch (SQLException | JdbiException | IOException e) {
+            throw deliveryFailure(e);
+        }
+    }
+
+    /** Creates the table if it is missing, and drops its expired partitions. */
+    @Override
+    public void maintain() throws SQLException, DeliveryException {
+        if (clock.instant().isBefore(nextMaintenance) || (settings.retain() == null && settings.createWith() == null)) {
+            return;
+        }
+        try (TargetDatabase.Session maintenanceSession = database.connect();
+                Handle handle =
+                        JdbiFactory.create(maintenanceSession.connection()).open()) {
+            PartitionRetention retention = retention(table(handle));
+            if (retention != null) {
+                retention.dropExpired(handle);
+            }
+        }
+        nextMaintenance = clock.instant().plus(MAINTENANCE_INTERVAL);
+    }
+
+    private Result load(TableLoader load, InputStream bytes, SkippedRows skipped, SkippedRowsMessage skippedMessage)
+            throws SQLException, IOException, BadDataException, DeliveryException {
+        EarlyPrepareXaResource branch = database.begin();
+        Closeable discard = () -> {
+            skippedMessage.discard();
+            branch.discard();
+        };
+        try {
+            Map<String, Long> counts = load.run(bytes, branch.connection());
+            List<JournalEntry> events = new ArrayList<>(skipped.events());
+            events.addAll(skippedMessage.finish());
+            // Close now, so that a failure happens while the load can still be undone.
+            skippedMessage.close();
+            branch.prepareEarly();
+            nextMaintenance = Instant.MIN;
+            return new Written(discard, false, counts, events);
+        } catch (SQLException | IOException | BadDataException | DeliveryException | RuntimeException e) {
+            discard.close();
+            throw e;
+        }
+    }
+
+    private TableMetadata table(Handle handle) throws SQLException, DeliveryException {
+        return TableMetadata.find(handle, settings)
+                .orElseThrow(() -> DeliveryException.retryable(
+                        "table-missing",
+                        "There is no table " + settings.table()
+                                + ". Create it, or set the outlet's createWith to a script that does."));
+    }
+
+    private @Nullable PartitionRetention retention(TableMetadata table) throws DeliveryException {
+        return settings.retain() == null
+                ? null
+                : new PartitionRetention(
+                        table, settings.retain(), settings.dialect().zone(), clock);
+    }
+
+    private DeliveryException deliveryFailure(BadDataException error, InputStream rest) {
+        try {
+            // A payload that was corrupted in the store looks like bad data until the checksum is verified at its end.
+            rest.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            return DeliveryException.unreadable(e);
+        }
+        return DeliveryException.permanent(
+                "bad-data",
+                error.getMessage() + " Nothing was loaded."
+                        + (error.isSkippable()
+                                ? " To skip such rows, raise the outlet's maxBadRows, which is " + settings.maxBadRows()
+                                        + "."
+                                : ""));
+    }
+
+    private DeliveryException deliveryFailure(Exception failure) {
+        SQLException cause = ObjectHelper.getException(SQLException.class, failure);
+        return cause != null && String.valueOf(cause.getSQLState()).matches("(08|28|3D|57P).*")
+                ? DeliveryException.retryable(
+                        "unreachable",
+                        "The database of table " + settings.table() + " cannot be reached: "
+                                + DatabaseErrors.describe(failure)
+                                + ". Check that it is running and that the outlet's database is correct.")
+                : DeliveryException.retryable(
+                        "io-error",
+                        "Table " + settings.table() + " cannot be loaded: " + DatabaseErrors.describe(failure) + ".");
+    }
+}

@@ -1,0 +1,298 @@
+package dev.cloakroom.connectors.xslt;
+
+import dev.cloakroom.spi.io.Failures;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.ErrorClassifier;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import javax.xml.XMLConstants;
+import javax.xml.parsers.ParserConfigurationException;
+import javax.xml.parsers.SAXParserFactory;
+import org.apache.camel.util.StringHelper;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+import org.xml.sax.ContentHandler;
+import org.xml.sax.InputSource;
+import org.xml.sax.Locator;
+import org.xml.sax.SAXException;
+import org.xml.sax.SAXParseException;
+import org.xml.sax.XMLReader;
+import org.xml.sax.ext.Locator2;
+import org.xml.sax.helpers.LocatorImpl;
+
+/**
+ * Parses a sender's XML document within fixed limits. Nothing in the document can make memory use grow without limit,
+ * or make the parser fetch an external resource.
+ */
+final class BoundedXmlReader extends LexicalFilter {
+    private static final int MAX_NAMESPACES_IN_SCOPE = 256;
+    private static final int MAX_DEPTH = 1_000;
+
+    /** The size that each entity reference counts as, so that references to empty entities are limited too. */
+    private static final int REFERENCE_SIZE = 20;
+
+    /** Entities may make a document this many times larger, beyond {@link XmlMemoryBudget#MAX_BYTES}. */
+    private static final int MAX_EXPANSION = 10;
+
+    private final InputStream bytes;
+    private long bytesRead;
+    private long charactersParsed;
+    private boolean inDoctype;
+    private final XmlNameLimiter nameLimiter = new XmlNameLimiter();
+    private int namespacesInScope;
+    private Locator locator = new LocatorImpl();
+    private int depth;
+
+    /** The tree that is being built in memory. If null, only the parser's current token is in memory. */
+    private @Nullable Tree tree;
+
+    private final XmlMemoryBudget memoryBudget = new XmlMemoryBudget();
+
+    private record Tree(String what, int line, String advice) {}
+
+    BoundedXmlReader(InputStream document) {
+        this.bytes = new ProxyInputStream(document) {
+            @Override
+            protected void afterRead(int count) {
+                bytesRead += Math.max(count, 0);
+                countMemory(Math.max(count, 0), 0);
+            }
+        };
+    }
+
+    void parseInto(ContentHandler handler) throws IOException, SAXException {
+        XMLReader parser = newParser();
+        parser.setProperty("http://xml.org/sax/properties/lexical-handler", this);
+        parser.setProperty("http://xml.org/sax/properties/declaration-handler", new EntitySizeLimiter());
+        setParent(parser);
+        setContentHandler(handler);
+        DocumentDecoder decoder = new DocumentDecoder(bytes);
+        try {
+            parse(new InputSource(decoder.open()));
+        } catch (CharacterCodingException e) {
+            throw failureAtCurrentLine(decoder.describeInvalidBytes());
+        }
+    }
+
+    /** Starts a tree. Everything that is read until {@link #endTree} counts against the memory limit. */
+    void beginTree(String what, String advice) {
+        tree = new Tree(what, Math.max(1, locator.getLineNumber()), advice);
+    }
+
+    void endTree() {
+        tree = null;
+    }
+
+    /** Returns an error that rejects the document at the line that is being parsed. */
+    ProblemException failureAtCurrentLine(String cause) {
+        return failure(locator.getLineNumber(), cause);
+    }
+
+    /** Turns a failure of the parser or the stylesheet into an error for the sender. */
+    ProblemException toProblem(Throwable failure) {
+        ProblemException problem = ExceptionUtils.throwableOfType(failure, ProblemException.class);
+        if (problem != null) {
+            return problem;
+        }
+        if (!(failure instanceof SAXParseException syntax)) {
+            return failure(
+                    tree == null ? locator.getLineNumber() : tree.line(),
+                    "the stylesheet fails: " + Failures.describe(failure));
+        }
+        String cause = Failures.describe(syntax);
+        if (cause.contains("[xX][mM][lL]")) {
+            cause = "nothing may come before <?xml, not even a blank line";
+        } else if (cause.contains("prolog")) {
+            cause += ". It is not XML, or not in the encoding that it declares";
+        } else if (cause.contains("referenced, but not declared")) {
+            cause += ". A map reads no external DTD,"
+                    + " so declare the entity in the document or write the character itself";
+        }
+        return failure(syntax.getLineNumber(), cause);
+    }
+
+    @Override
+    public void setDocumentLocator(Locator locator) {
+        this.locator = locator;
+    }
+
+    @Override
+    public void startDTD(String name, @Nullable String publicId, @Nullable String systemId) {
+        inDoctype = true;
+    }
+
+    @Override
+    public void endDTD() {
+        inDoctype = false;
+    }
+
+    @Override
+    public void startEntity(String name) {
+        countExpanded(REFERENCE_SIZE);
+    }
+
+    @Override
+    public void skippedEntity(String name) {
+        // A parameter entity holds only declarations. The parser reports each entity that is then missing.
+        if (!name.startsWith("%")) {
+            throw failureAtCurrentLine(
+                    "it needs the external entity " + name + ", but a map never fetches external entities");
+        }
+    }
+
+    @Override
+    public void fatalError(SAXParseException e) throws SAXParseException {
+        throw e;
+    }
+
+    @Override
+    public void startPrefixMapping(String prefix, String uri) throws SAXException {
+        if (++namespacesInScope > MAX_NAMESPACES_IN_SCOPE || !nameLimiter.addNamespace(prefix, uri)) {
+            throw tooLarge("The document declares too many namespaces");
+        }
+        // For each element that declares a namespace, a tree copies all the namespaces that are in scope.
+        countMemory(0, 1 + namespacesInScope / 4);
+        super.startPrefixMapping(prefix, uri);
+    }
+
+    @Override
+    public void endPrefixMapping(String prefix) throws SAXException {
+        namespacesInScope--;
+        super.endPrefixMapping(prefix);
+    }
+
+    @Override
+    public void startElement(String uri, String localName, String name, org.xml.sax.Attributes attributes)
+            throws SAXException {
+        if (++depth > MAX_DEPTH) {
+            throw tooLarge("The document nests elements more than " + MAX_DEPTH + " deep");
+        }
+        if (depth == 1 && locator instanceof Locator2 declared && !"1.0".equals(declared.getXMLVersion())) {
+            throw failure(1, "it is not XML 1.0");
+        }
+        countExpanded(name.length());
+        countName(uri.isEmpty() ? name : uri + " " + name);
+        for (int i = 0; i < attributes.getLength(); i++) {
+            // Defaults from the DOCTYPE count too, since they also make the document larger than its bytes.
+            countExpanded(attributes.getValue(i).length());
+            countName(
+                    attributes.getURI(i).isEmpty()
+                            ? attributes.getQName(i)
+                            : attributes.getURI(i) + " " + attributes.getQName(i));
+        }
+        releaseToken();
+        countMemory(0, 1 + attributes.getLength());
+        super.startElement(uri, localName, name, attributes);
+    }
+
+    @Override
+    public void endElement(String uri, String localName, String name) throws SAXException {
+        depth--;
+        super.endElement(uri, localName, name);
+        releaseToken();
+    }
+
+    @Override
+    public void characters(char[] text, int start, int length) throws SAXException {
+        countExpanded(length);
+        releaseToken();
+        super.characters(text, start, length);
+    }
+
+    @Override
+    public void ignorableWhitespace(char[] text, int start, int length) throws SAXException {
+        characters(text, start, length);
+    }
+
+    @Override
+    public void comment(char[] text, int start, int length) throws SAXException {
+        if (inDoctype) {
+            return;
+        }
+        countExpanded(length);
+        releaseToken();
+        countMemory(0, 1);
+        super.comment(text, start, length);
+    }
+
+    @Override
+    public void processingInstruction(String target, String data) throws SAXException {
+        countName(target);
+        countExpanded(target.length() + data.length());
+        releaseToken();
+        countMemory(0, 1);
+        super.processingInstruction(target, data);
+    }
+
+    private void countExpanded(int characters) {
+        charactersParsed += characters;
+        if (charactersParsed > XmlMemoryBudget.MAX_BYTES + MAX_EXPANSION * bytesRead) {
+            throw tooLarge("The document's entities make it over " + MAX_EXPANSION + " times larger");
+        }
+    }
+
+    /** Resets the memory count once the parser has passed on its current token, unless a tree keeps the token. */
+    private void releaseToken() {
+        if (tree == null) {
+            memoryBudget.reset();
+        }
+    }
+
+    private void countMemory(int moreBytes, int moreNodes) {
+        if (!memoryBudget.add(moreBytes, moreNodes)) {
+            Tree oversized = requireNonNullElse(
+                    tree, new Tree("A tag, comment, processing instruction or DOCTYPE", locator.getLineNumber(), ""));
+            throw new ProblemException(
+                    ErrorCode.TOO_LARGE,
+                    oversized.what() + " that starts on line " + oversized.line()
+                            + " exceeds what a map can hold in memory: "
+                            + (XmlMemoryBudget.MAX_BYTES >> 20) + " MiB, or " + XmlMemoryBudget.MAX_NODES
+                            + " elements and attributes." + oversized.advice());
+        }
+    }
+
+    private void countName(String name) {
+        if (!nameLimiter.add(name)) {
+            throw tooLarge("The document has too many different names");
+        }
+    }
+
+    private ProblemException tooLarge(String what) {
+        return new ProblemException(
+                ErrorCode.TOO_LARGE, what + " by line " + locator.getLineNumber() + ", which exceeds a map's limit.");
+    }
+
+    static ProblemException failure(int line, String cause) {
+        return new ProblemException(
+                ErrorCode.MAP_FAILED,
+                "The document cannot be mapped at line " + Math.max(1, line) + ": "
+                        + StringHelper.limitLength(cause, 500) + ".");
+    }
+
+    private static XMLReader newParser() throws SAXException {
+        try {
+            XMLReader parser =
+                    SAXParserFactory.newDefaultNSInstance().newSAXParser().getXMLReader();
+            parser.setProperty("jdk.xml.cdataChunkSize", "8192");
+            parser.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
+            parser.setFeature("http://xml.org/sax/features/external-general-entities", false);
+            parser.setFeature("http://xml.org/sax/features/external-parameter-entities", false);
+            parser.setProperty(XMLConstants.ACCESS_EXTERNAL_DTD, "");
+            // The JDK's counters for these limits also grow in a harmless document, for example with every &amp;.
+            // EntitySizeLimiter and countExpanded replace them.
+            parser.setProperty("jdk.xml.entityExpansionLimit", "0");
+            parser.setProperty("jdk.xml.entityReplacementLimit", "0");
+            parser.setProperty("jdk.xml.totalEntitySizeLimit", "0");
+            parser.setProperty("jdk.xml.maxGeneralEntitySizeLimit", "0");
+            parser.setProperty("jdk.xml.maxElementDepth", "0");
+            return parser;
+        } catch (ParserConfigurationException e) {
+            throw new AssertionError("Every JDK has this parser", e);
+        }
+    }
+}

@@ -1,4 +1,0 @@
-package dev.cloakroom.routes.outlet.table;
-
-/** A column that can be loaded. {@code sql} is its name, quoted as needed for use in a statement. */
-record Column(String name, String sql, ColumnType type) {}

@@ -1,0 +1,11 @@
+package dev.cloakroom.spi.config;
+
+/** What a folder is used for. The node refuses a configuration in which two uses conflict. */
+public enum FolderUse {
+    /** It holds staged payloads. No other folder may be inside it or around it. */
+    STORE,
+    /** Files are delivered into it. Several outlets may share it. */
+    DESTINATION,
+    /** Files are taken from it. It can have one reader, and no outlet may deliver into it. */
+    SOURCE
+}

@@ -1,0 +1,21 @@
+package dev.cloakroom.spi.outlet;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A journal event that an outlet adds to the history of the message that it delivers.
+ *
+ * @param step a word such as {@code renamed}
+ * @param code an error code, if the event reports a problem
+ */
+public record DeliveryEvent(
+        String step,
+        boolean isWarning,
+        String text,
+        @Nullable String code,
+        Map<String, Long> counts) {
+    public static DeliveryEvent info(String step, String text) {
+        return new DeliveryEvent(step, false, text, null, Map.of());
+    }
+}

@@ -1,0 +1,70 @@
+package dev.cloakroom.spi.outlet;
+
+import dev.cloakroom.protocol.DeliveryError;
+import dev.cloakroom.protocol.DeliveryError.Category;
+import dev.cloakroom.spi.io.Failures;
+import dev.cloakroom.spi.store.PayloadException;
+import java.io.IOException;
+import java.time.Duration;
+
+/** Thrown when a delivery attempt fails. The reason is recorded on the delivery. */
+public final class DeliveryException extends Exception {
+    private static final long serialVersionUID = 1;
+    private static final int MAX_DESCRIPTION_LENGTH = 1_000;
+
+    private final transient DeliveryError error;
+    private final Duration retryAfter;
+
+    private DeliveryException(DeliveryError error, Duration pause) {
+        super(error.description());
+        this.error = error;
+        this.retryAfter = pause;
+    }
+
+    /** The description may quote another program, so it is reduced to one line of limited length. */
+    public static DeliveryException of(String code, Category category, String description) {
+        String line = description.replaceAll("[\\p{Cc}\\p{Cs}]+", " ").strip();
+        int end = line.offsetByCodePoints(0, Math.min(MAX_DESCRIPTION_LENGTH, line.codePointCount(0, line.length())));
+        return new DeliveryException(new DeliveryError(code, category, line.substring(0, end)), Duration.ZERO);
+    }
+
+    /** Creates a failure that a later attempt may avoid. The description tells an operator what to fix. */
+    public static DeliveryException retryable(String code, String description) {
+        return of(code, Category.TRANSIENT, description);
+    }
+
+    /** Creates a failure that will repeat until somebody fixes the cause. */
+    public static DeliveryException permanent(String code, String description) {
+        return of(code, Category.PERMANENT, description);
+    }
+
+    /** Creates the failure for a staged payload that cannot be read. */
+    public static DeliveryException unreadable(IOException failure) {
+        return failure instanceof PayloadException payloadFailure
+                ? permanent(payloadFailure.code().code(), String.valueOf(payloadFailure.getMessage()))
+                : retryable(
+                        "io-error", "The payload cannot be read from its store: " + Failures.describe(failure) + ".");
+    }
+
+    /** Creates the failure for a transfer that has reached its idle timeout. */
+    public static DeliveryException stalled(String destination, Duration idleTimeout) {
+        return retryable(
+                "io-error",
+                "The transfer to " + destination + " stalled, and was ended after " + idleTimeout.toMillis() / 1000.0
+                        + " s. Check the receiver, or raise the outlet's idleTimeout.");
+    }
+
+    /** Returns a copy with the retry delay that the destination has requested. */
+    public DeliveryException withRetryAfter(Duration pause) {
+        return new DeliveryException(error, pause);
+    }
+
+    public DeliveryError error() {
+        return error;
+    }
+
+    /** The delay that the destination has requested, or zero. */
+    public Duration retryAfter() {
+        return retryAfter;
+    }
+}

@@ -1,0 +1,39 @@
+package dev.cloakroom.spi.outlet;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** The checked settings of one outlet. */
+@FunctionalInterface
+public interface OutletDefinition {
+    Duration DEFAULT_IDLE_TIMEOUT = Duration.ofSeconds(60);
+
+    /**
+     * Creates the outlet, at the start and after each change of its settings. It must not connect, because the
+     * destination may be down. If it throws, the outlet's attempts fail, and each one calls it again.
+     */
+    Outlet open(OutletContext context) throws IOException;
+
+    /**
+     * How long {@link Outlet#send} may run without reading from the payload or returning. The node runs it on a worker
+     * thread, and fails the attempt after this time. It also fails an attempt that reports a write without having read
+     * the whole payload.
+     *
+     * <p>Return empty if the outlet has timeouts of its own, or uses the transaction. The node then calls it on the
+     * transaction's thread.
+     */
+    default Optional<Duration> idleTimeout() {
+        return Optional.of(DEFAULT_IDLE_TIMEOUT);
+    }
+
+    /** Whether the outlet sends placeholders, so that a consumer's ACK or NACK ends each attempt. */
+    default boolean awaitsAck() {
+        return false;
+    }
+
+    /** The queue on the node's broker that the outlet's consumers read. The node creates it. */
+    default Optional<String> consumerQueue() {
+        return Optional.empty();
+    }
+}

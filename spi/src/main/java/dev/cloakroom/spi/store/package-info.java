@@ -1,0 +1,5 @@
+/** The interfaces of stores, which hold staged payloads. */
+@NullMarked
+package dev.cloakroom.spi.store;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,148 @@
+package dev.cloakroom.sql.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.MessagePage;
+import dev.cloakroom.protocol.State;
+import dev.cloakroom.sql.jdbc.RowMappers;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
+
+/** Finds messages, and updates their few mutable columns. */
+public final class MessageDao {
+    /** Selects one row per delivery of each matching message, so that all data comes from one snapshot. */
+    private static final String WITH_DELIVERIES = """
+            SELECT m.*, EXISTS (SELECT FROM cloakroom.payload p WHERE p.id = m.id AND p.state = 'staged') AS staged,
+                   d.id AS delivery, d.outlet, d.state AS delivery_state, d.attempts, d.retries, d.next_attempt_at,
+                   d.error_code, d.error_category, d.error_description
+            FROM (SELECT * FROM (
+                      SELECT m.*, coalesce(m.own_state, (
+                          SELECT d.state FROM cloakroom.visible_delivery d WHERE d.message = m.id
+                          ORDER BY array_position(ARRAY['suspended', 'pending', 'terminated', 'delivered'], d.state)
+                          LIMIT 1)) AS state
+                      FROM cloakroom.message m) m
+                  WHERE <conditions> ORDER BY received_at DESC, id DESC LIMIT :limit) m
+            LEFT JOIN cloakroom.visible_delivery d ON d.message = m.id
+            ORDER BY m.received_at DESC, m.id DESC, d.outlet""";
+
+    /**
+     * For each state, a necessary condition that can use an index. The state itself is computed, so it has no index.
+     */
+    private static final Map<String, String> CANDIDATES = Map.of(
+            "held", "own_state = 'held'",
+            "suspended", "id IN (SELECT message FROM cloakroom.suspension)",
+            "terminated", """
+                id IN (SELECT message FROM cloakroom.delivery WHERE state = 'terminated'
+                       UNION ALL SELECT id FROM cloakroom.message WHERE own_state = 'terminated')""",
+            "delivered", "id IN (SELECT message FROM cloakroom.delivery WHERE state = 'delivered')",
+            "pending", """
+                id IN (SELECT message FROM cloakroom.delivery
+                           WHERE state = 'pending'
+                              OR (state = 'delivered' AND delivered_by = ANY (ARRAY(SELECT id FROM cloakroom.transaction_log))))""");
+
+    private final Jdbi direct;
+    private final Jdbi transactional;
+
+    public MessageDao(Jdbi direct, Jdbi transactional) {
+        this.direct = direct;
+        this.transactional = transactional;
+    }
+
+    /**
+     * Sets the state of a message that has never had a delivery. Requires the current thread's transaction and the
+     * message's lock.
+     *
+     * @param ownState the new state, or null when the message gets its first delivery
+     */
+    public void setOwnState(UUID id, @Nullable State ownState, Instant now) {
+        transactional.useHandle(handle -> handle.createUpdate(
+                        "UPDATE cloakroom.message SET own_state = :state, own_state_at = :now WHERE id = :id AND own_state IS NOT NULL")
+                .bind("now", now)
+                .bind("id", id)
+                .bind("state", Objects.toString(ownState, null))
+                .execute());
+    }
+
+    /** Ends the claim of {@code keep}. Requires the current thread's transaction and the message's lock. */
+    public void stopKeeping(UUID id) {
+        transactional.useHandle(
+                handle -> handle.execute("UPDATE cloakroom.message SET keep_millis = 0 WHERE id = ?", id));
+    }
+
+    /** Whether the message's payload is kept after the last delivery, because of the inbox's {@code keep}. */
+    public boolean isKept(UUID id) {
+        return direct.withHandle(handle -> handle.select(
+                        "SELECT EXISTS (SELECT FROM cloakroom.message WHERE id = ? AND keep_millis IS DISTINCT FROM 0)",
+                        id)
+                .mapTo(Boolean.class)
+                .one());
+    }
+
+    public List<Message> findAll(List<UUID> ids) {
+        return select(List.of("id = ANY (:ids)"), Map.of("ids", ids.toArray(UUID[]::new)), ids.size());
+    }
+
+    public Optional<Message> find(UUID id) {
+        return select(List.of("id = :id"), Map.of("id", id), 1).stream().findFirst();
+    }
+
+    /** Returns one page of the matching messages, newest first. */
+    public MessagePage search(MessageQuery search) {
+        List<String> conditions = new ArrayList<>(List.of("TRUE"));
+        Map<String, Object> values = new HashMap<>();
+        search.criteria().forEach((criterion, value) -> {
+            conditions.add(criterion.condition);
+            values.putAll(criterion.arguments(value));
+        });
+        Optional.ofNullable(search.criteria().get(MessageQuery.Criterion.STATE))
+                .map(CANDIDATES::get)
+                .ifPresent(conditions::add);
+        if (values.containsKey("outlet") && values.containsKey("code")) {
+            conditions.add(
+                    "id IN (SELECT message FROM cloakroom.delivery WHERE outlet = :outlet AND error_code = :code)");
+        }
+        if (search.startedSince() != null) {
+            // The first 48 bits of an id are the time at which its upload began.
+            conditions.add("id >= :firstId");
+            values.put("firstId", new UUID(search.startedSince().toEpochMilli() << 16, 0));
+        }
+        if (search.after() != null) {
+            conditions.add("(received_at, id) < (:afterTime, :afterId)");
+            values.put("afterTime", search.after().receivedAt());
+            values.put("afterId", search.after().id());
+        }
+        List<Message> found = select(conditions, values, search.limit() + 1);
+        if (found.size() <= search.limit()) {
+            return new MessagePage(found, null);
+        }
+        Message last = found.get(search.limit() - 1);
+        return new MessagePage(
+                found.subList(0, search.limit()), new MessageQuery.Cursor(last.receivedAt(), last.id()).toString());
+    }
+
+    private List<Message> select(List<String> conditions, Map<String, Object> values, int limit) {
+        Map<UUID, Message> messages = direct.withHandle(handle -> handle.createQuery(WITH_DELIVERIES)
+                .define("conditions", String.join(" AND ", conditions))
+                .bindMap(values)
+                .bind("limit", limit)
+                .reduceResultSet(new LinkedHashMap<UUID, Message>(), (found, row, context) -> {
+                    Message message = RowMappers.message(row);
+                    found.putIfAbsent(message.id(), message);
+                    if (row.getObject("delivery") != null) {
+                        requireNonNull(found.get(message.id())).deliveries().add(RowMappers.delivery(row));
+                    }
+                    return found;
+                }));
+        return List.copyOf(messages.values());
+    }
+}

@@ -1,0 +1,5 @@
+/** Writes journal events. */
+@NullMarked
+package dev.cloakroom.sql.journal;
+
+import org.jspecify.annotations.NullMarked;

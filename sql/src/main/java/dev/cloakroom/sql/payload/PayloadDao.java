@@ -1,0 +1,92 @@
+package dev.cloakroom.sql.payload;
+
+import dev.cloakroom.sql.journal.EventDao;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Jdbi;
+
+/** Records everything that is in a store. A row starts as a draft, is staged, then released, and finally deleted. */
+public final class PayloadDao {
+    private final Jdbi direct;
+
+    private final String node;
+
+    public PayloadDao(Jdbi direct, String node) {
+        this.direct = direct;
+        this.node = node;
+    }
+
+    /** A payload's id and the name of its store. */
+    public record Location(UUID id, String store) {}
+
+    /** Returns the payload's store, or empty if the payload is not staged. */
+    public Optional<String> storeOf(UUID id) {
+        return direct.withHandle(
+                handle -> handle.select("SELECT store FROM cloakroom.payload WHERE id = ? AND state = 'staged'", id)
+                        .mapTo(String.class)
+                        .findOne());
+    }
+
+    /**
+     * Returns a page of a store's released payloads, ordered by id, so that their bytes can be deleted. A payload in a
+     * handover is omitted until the delivered file has its final name.
+     */
+    public List<UUID> findReleasedAfter(String store, UUID id, int limit) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                        SELECT id FROM cloakroom.payload p
+                        WHERE state = 'released' AND store = :store AND id > :id
+                          AND NOT EXISTS (SELECT FROM cloakroom.visible_delivery WHERE message = p.id AND state = 'pending')
+                        ORDER BY id LIMIT :limit""")
+                .bind("store", store)
+                .bind("id", id)
+                .bind("limit", limit)
+                .mapTo(UUID.class)
+                .list());
+    }
+
+    /**
+     * Deletes the rows of released payloads, and records that in the journal. Their bytes must be durably deleted
+     * first.
+     */
+    public void deleteReleased(List<UUID> ids, Duration duration, Instant now) {
+        direct.useHandle(handle -> handle.createUpdate("""
+                    -- Lock in id order, like the notifier, which may be processing the ACK of a handover.
+                        WITH locked AS (SELECT id FROM cloakroom.message WHERE id = ANY (:ids) ORDER BY id FOR NO KEY UPDATE),
+                        gone AS (DELETE FROM cloakroom.payload
+                                 WHERE id = ANY (:ids) AND state = 'released' AND (SELECT count(*) FROM locked) >= 0
+                                 RETURNING id, store),
+                    steps AS (
+                        UPDATE cloakroom.message m SET emptied_at = :now FROM gone WHERE m.id = gone.id
+                        RETURNING m.id AS message, 'info' AS level, 'deleted' AS step, NULL AS outlet, NULL AS code,
+                                  'The payload is deleted from store ' || store || '.' AS text, :took AS duration_ms)
+                    """ + EventDao.INSERT_STEPS)
+                .bindArray("ids", UUID.class, ids)
+                .bind("took", duration.toMillis())
+                .bind("now", now)
+                .bind("node", node)
+                .execute());
+    }
+
+    /** Returns the identity of each store that is not empty, by store name. */
+    public Map<String, String> storesInUse() {
+        return direct.withHandle(handle -> handle.createQuery("""
+                SELECT name, identity FROM cloakroom.store s
+                WHERE EXISTS (SELECT FROM cloakroom.payload p WHERE p.store = s.name)""")
+                .map((row, context) -> Map.entry(row.getString("name"), row.getString("identity")))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    public void recordStore(String name, String identity) {
+        direct.useHandle(handle -> handle.createUpdate("""
+                INSERT INTO cloakroom.store (name, identity) VALUES (:name, :identity)
+                ON CONFLICT (name) DO UPDATE SET identity = excluded.identity""")
+                .bind("name", name)
+                .bind("identity", identity)
+                .execute());
+    }
+}

@@ -1,0 +1,49 @@
+package dev.cloakroom.sql.payload;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The data needed to turn a draft into a message, even if its inbox is changed or removed in the meantime. Its JSON is
+ * stored, so it must not change.
+ *
+ * @param name the message's name, or null to use its id
+ * @param publish false to stage the payload without creating deliveries
+ */
+public record UploadMetadata(
+        String inbox,
+        @Nullable String name,
+        @Nullable String sender,
+        String contentType,
+        Map<String, String> properties,
+        PayloadRetention keep,
+        boolean publish,
+        @Nullable String traceparent) {
+    private static final int MAX_PROPERTIES = 64;
+
+    /** Limits the number of properties, because every placeholder and notification carries all of them. */
+    public UploadMetadata {
+        if (properties.size() > MAX_PROPERTIES) {
+            throw new ProblemException(
+                    ErrorCode.TOO_LARGE, "A message can have " + MAX_PROPERTIES + " properties at most.");
+        }
+    }
+
+    public UploadMetadata withContentType(String type) {
+        return new UploadMetadata(inbox, name, sender, type, properties, keep, publish, traceparent);
+    }
+
+    public UploadMetadata withTraceparent(@Nullable String parent) {
+        return new UploadMetadata(inbox, name, sender, contentType, properties, keep, publish, parent);
+    }
+
+    /** Returns a copy with more properties. Existing properties take precedence. */
+    public UploadMetadata withProperties(Map<String, String> more) {
+        Map<String, String> all = new TreeMap<>(more);
+        all.putAll(properties);
+        return new UploadMetadata(inbox, name, sender, contentType, all, keep, publish, traceparent);
+    }
+}

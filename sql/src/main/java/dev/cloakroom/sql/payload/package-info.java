@@ -1,0 +1,5 @@
+/** Payloads, drafts, claims and quotas. */
+@NullMarked
+package dev.cloakroom.sql.payload;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Queries for the status, the checks and the console. */
+@NullMarked
+package dev.cloakroom.sql.report;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Unfinished uploads, client transactions, and the state of sources. */
+@NullMarked
+package dev.cloakroom.sql.upload;
+
+import org.jspecify.annotations.NullMarked;
