@@ -51,7 +51,12 @@ public interface ConfigValue {
     Path asPath();
 
     /** The path of a folder, which is checked against the node's other folders. */
-    Path asFolder(FolderUse use);
+    default Path asFolder(FolderUse use) {
+        return claimFolder(asPath(), use);
+    }
+
+    /** As {@link #asFolder}, for a folder that this value names in another way, such as in a URI. Returns the folder. */
+    Path claimFolder(Path folder, FolderUse use);
 
     /** The path of a file that the caller reads while it parses. A reload counts a change of that file as a new setting. */
     Path asInputFile();
