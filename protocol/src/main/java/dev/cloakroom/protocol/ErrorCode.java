@@ -24,6 +24,7 @@ public enum ErrorCode {
     BAD_RANGE(416, "The range is outside the payload"),
     KEY_REUSED(422, "The key was used for other content"),
     MAP_FAILED(422, "The document cannot be mapped"),
+    STEP_FAILED(422, "A step rejected the payload"),
     UPLOAD_BUSY(423, "The upload is busy"),
     CHECKSUM_MISMATCH(460, "The chunk does not have the checksum that was declared"),
     INTERNAL_ERROR(500, "An unexpected error occurred on the node"),
@@ -48,6 +49,15 @@ public enum ErrorCode {
     /** Returns the HTTP status of this error. */
     public int status() {
         return status;
+    }
+
+    /** Returns whether the same request cannot succeed unless the request, or the state that it refers to, changes. */
+    public boolean isPermanent() {
+        return isPermanent(status);
+    }
+
+    static boolean isPermanent(int status) {
+        return status < 500;
     }
 
     /** Creates a problem for this error. {@code detail} is a sentence that names the cause. */

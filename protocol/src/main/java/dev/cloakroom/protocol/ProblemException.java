@@ -24,6 +24,11 @@ public final class ProblemException extends RuntimeException {
         return problem;
     }
 
+    /** Returns whether the error is permanent, as {@link ErrorCode#isPermanent()} does. It also knows newer codes. */
+    public boolean isPermanent() {
+        return ErrorCode.isPermanent(problem.status());
+    }
+
     public boolean is(ErrorCode code) {
         return problem.code().equals(code.code());
     }
