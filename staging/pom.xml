@@ -13,6 +13,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.cloakroom</groupId>
+      <artifactId>cloakroom-spi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cloakroom</groupId>
       <artifactId>cloakroom-xa</artifactId>
     </dependency>
     <dependency>

@@ -1,14 +1,14 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.spi.store.PayloadStore;
-import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.spi.model.Ids;
+import dev.cloakroom.spi.store.PayloadException;
+import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.payload.CompletedDraft;
 import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.sql.payload.DraftDao;
-import dev.cloakroom.spi.model.Ids;
 import dev.cloakroom.sql.payload.PayloadDao;
 import dev.cloakroom.sql.payload.PayloadDao.Location;
 import dev.cloakroom.xa.NodeInstanceId;

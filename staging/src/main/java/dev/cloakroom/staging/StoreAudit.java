@@ -1,10 +1,10 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.spi.store.PayloadStore;
-import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.protocol.CheckReport.Finding;
-import dev.cloakroom.sql.report.AuditDao.ExpectedPayload;
+import dev.cloakroom.spi.store.PayloadException;
+import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.report.AuditDao.ExpectedPayload;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

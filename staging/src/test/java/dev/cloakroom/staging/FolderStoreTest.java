@@ -1,9 +1,9 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.spi.store.PayloadStore;
-import dev.cloakroom.spi.store.PayloadException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cloakroom.spi.store.PayloadException;
+import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.staging.folder.FolderStore;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import java.io.IOException;

@@ -3,9 +3,9 @@ package dev.cloakroom.staging;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cloakroom.sql.jdbc.JdbiFactory;
-import dev.cloakroom.sql.delivery.OutletFolderDao;
 import dev.cloakroom.spi.outlet.FolderUnavailableException;
+import dev.cloakroom.sql.delivery.OutletFolderDao;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.staging.folder.MountTable;
 import dev.cloakroom.staging.folder.OutletFolder;
 import dev.cloakroom.staging.folder.TransactionalFolder;
@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -208,7 +209,8 @@ class OutletFolderTest {
                 "archive",
                 new TransactionalFolder(path, rig.coordinator),
                 new OutletFolderDao(JdbiFactory.create(rig.plain), node, nodeInstanceId),
-                mounts);
+                mounts,
+                new QuotaManager(Map.of(), QuotaManager.Limit.NONE, Map::of, rig.catalog.quotas()));
         opened.add(folder);
         return folder;
     }

@@ -1,8 +1,8 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.spi.store.PayloadStore;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.staging.postgres.PostgresStore;
 import java.io.IOException;
 import java.util.UUID;

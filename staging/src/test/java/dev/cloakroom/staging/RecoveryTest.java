@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import dev.cloakroom.xa.Recovery;

@@ -1,12 +1,12 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.spi.store.PayloadStore;
-import dev.cloakroom.spi.store.PayloadException;
 import static dev.cloakroom.testkit.LocalS3.BUCKET;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.cloakroom.spi.store.PayloadException;
+import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.staging.s3.S3Settings;
 import dev.cloakroom.staging.s3.S3Store;
 import dev.cloakroom.testkit.LocalS3;

@@ -1,10 +1,10 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.spi.store.PayloadStore;
-import dev.cloakroom.spi.store.PayloadException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cloakroom.spi.store.PayloadException;
+import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.sql.payload.CompletedDraft;
 import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.xa.NodeInstanceId;

@@ -1,14 +1,14 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.spi.store.PayloadStore;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.staging.folder.FolderStore;
 import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.staging.folder.FolderStore;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import dev.cloakroom.staging.postgres.PostgresStore;

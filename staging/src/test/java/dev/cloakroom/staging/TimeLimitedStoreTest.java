@@ -1,11 +1,11 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.spi.store.PayloadStore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.staging.folder.FolderStore;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.xa.TimeLimiter;

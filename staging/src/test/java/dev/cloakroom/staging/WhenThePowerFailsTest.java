@@ -1,14 +1,14 @@
 package dev.cloakroom.staging;
 
-import dev.cloakroom.spi.store.PayloadStore;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.arjuna.ats.internal.jta.recovery.arjunacore.RecoveryXids;
 import dev.cloakroom.spi.io.DurableFiles;
-import dev.cloakroom.staging.folder.FolderStore;
 import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.staging.folder.FolderStore;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import java.io.IOException;

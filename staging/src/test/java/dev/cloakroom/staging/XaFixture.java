@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.sql.Catalog;
-import dev.cloakroom.sql.jdbc.JdbiFactory;
-import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.sql.Schema;
+import dev.cloakroom.sql.cluster.NodeDao;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.xa.ConnectionPools;
 import dev.cloakroom.xa.NodeInstanceId;
 import dev.cloakroom.xa.XaCoordinator;

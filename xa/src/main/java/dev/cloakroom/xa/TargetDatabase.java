@@ -5,6 +5,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import javax.sql.XAConnection;
+import org.postgresql.core.BaseConnection;
 
 /**
  * A PostgreSQL database that an outlet writes to. It may be the catalog's own database. Each use opens its own
@@ -35,8 +36,8 @@ public final class TargetDatabase implements AutoCloseable {
                                 resourceName(connection), xaConnection.getXAResource(), xaConnection::close)));
     }
 
-    /** A connection outside any transaction. */
-    public record Session(XAConnection xaConnection, Connection connection) implements AutoCloseable {
+    /** An XA connection, and its handle for statements. */
+    record Session(XAConnection xaConnection, Connection connection) implements AutoCloseable {
         @Override
         public void close() {
             try {
@@ -51,8 +52,12 @@ public final class TargetDatabase implements AutoCloseable {
         T apply(XAConnection xaConnection, Connection connection) throws SQLException;
     }
 
-    public Session connect() throws SQLException {
-        return connect(Session::new);
+    /**
+     * Opens a connection outside any transaction. It is the physical connection, so closing it ends the session. Closing
+     * an XA connection's handle would not.
+     */
+    public Connection connect() throws SQLException {
+        return connect((xaConnection, handle) -> handle.unwrap(BaseConnection.class));
     }
 
     /** Joins the thread's transaction, which closes the branch when it ends. */

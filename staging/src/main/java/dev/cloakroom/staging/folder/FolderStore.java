@@ -2,6 +2,7 @@ package dev.cloakroom.staging.folder;
 
 import dev.cloakroom.spi.io.DurableFiles;
 import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.spi.store.AtomicFolder;
 import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.spi.store.PayloadStore;
 import java.io.BufferedOutputStream;
@@ -18,6 +19,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.LongPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,7 +30,7 @@ public final class FolderStore implements PayloadStore {
     private static final Pattern FILE_NAME =
             Pattern.compile("([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\\.draft)?");
 
-    private final TransactionalFolder folder;
+    private final AtomicFolder folder;
     private final String identity;
 
     private final int bufferSize;
@@ -37,7 +39,7 @@ public final class FolderStore implements PayloadStore {
      * Opens a store in a folder that already has its identity. From then on, the store rejects any other folder at that
      * path. A {@code bufferSize} of 0 turns buffering off.
      */
-    public FolderStore(TransactionalFolder folder, int bufferSize) throws IOException {
+    public FolderStore(AtomicFolder folder, int bufferSize) throws IOException {
         this.bufferSize = bufferSize;
         this.folder = folder;
         this.identity = folder.identity();
@@ -108,7 +110,7 @@ public final class FolderStore implements PayloadStore {
     @Override
     public void enlist(UUID id, long size) throws IOException {
         requireDraft(id, found -> found == size);
-        folder.newRename(draftFile(id)).toUniqueName(RelativePath.of(id.toString()));
+        folder.renameOnCommit(draftFile(id), RelativePath.of(id.toString()));
     }
 
     @Override
@@ -166,7 +168,7 @@ public final class FolderStore implements PayloadStore {
         return Optional.empty();
     }
 
-    private void requireDraft(UUID id, java.util.function.LongPredicate isExpectedSize) throws IOException {
+    private void requireDraft(UUID id, LongPredicate isExpectedSize) throws IOException {
         Optional<BasicFileAttributes> found = DurableFiles.attributes(draftFile(id));
         identity();
         if (!isExpectedSize.test(

@@ -1,9 +1,9 @@
 package dev.cloakroom.staging.folder;
 
-import dev.cloakroom.spi.io.DurableFiles;
-import dev.cloakroom.spi.io.RelativePath;
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.staging.folder.RenameIntent.BranchId;
 import dev.cloakroom.xa.TimeLimitedXaResource;
 import dev.cloakroom.xa.TimeLimiter;

@@ -1,9 +1,9 @@
 package dev.cloakroom.staging.folder;
 
-import dev.cloakroom.spi.io.DurableFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.spi.io.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;

@@ -1,8 +1,12 @@
 package dev.cloakroom.staging.folder;
 
-import dev.cloakroom.spi.outlet.FolderUnavailableException;
 import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.spi.outlet.DestinationFolder;
+import dev.cloakroom.spi.outlet.FolderUnavailableException;
+import dev.cloakroom.spi.outlet.PendingFile;
 import dev.cloakroom.sql.delivery.OutletFolderDao;
+import dev.cloakroom.staging.QuotaManager;
 import dev.cloakroom.xa.TimeLimiter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The catalog records the folder's identity and file system. A folder that was emptied or recreated has lost its
  * identity, but is on the same file system. An empty mount point is on a different one.
  */
-public final class OutletFolder implements AutoCloseable {
+public final class OutletFolder implements DestinationFolder, AutoCloseable {
     /** An operator creates an entry of this name in the work folder to confirm that the folder is the right one. */
     private static final String ACCEPT = "accept";
 
@@ -27,6 +31,7 @@ public final class OutletFolder implements AutoCloseable {
     private final TransactionalFolder folder;
     private final OutletFolderDao dao;
     private final MountTable mounts;
+    private final QuotaManager quotaManager;
     private final TimeLimiter limiter;
     private volatile @Nullable Fingerprint verified;
 
@@ -49,25 +54,54 @@ public final class OutletFolder implements AutoCloseable {
             Optional<Path> emptyFolder) {}
 
     /** Takes ownership of the transactional folder. It does not access the disk yet. */
-    public OutletFolder(String outlet, TransactionalFolder folder, OutletFolderDao dao, MountTable mounts) {
+    public OutletFolder(
+            String outlet,
+            TransactionalFolder folder,
+            OutletFolderDao dao,
+            MountTable mounts,
+            QuotaManager quotaManager) {
         this.outlet = outlet;
         this.folder = folder;
         this.dao = dao;
         this.mounts = mounts;
+        this.quotaManager = quotaManager;
         this.limiter = new TimeLimiter("The folder " + folder.root(), TimeLimiter.DEFAULT_LIMIT);
     }
 
-    /** Returns the folder to write files to. Call {@link #verify} first. */
-    public TransactionalFolder files() {
-        return folder;
+    @Override
+    public Path root() {
+        return folder.root();
     }
 
-    /**
-     * Checks the folder, and must be called before each delivery. It has a time limit, and queries the catalog only if
-     * the folder has changed.
-     *
-     * @throws FolderUnavailableException if deliveries must wait for the right folder
-     */
+    @Override
+    public String identity() throws IOException {
+        return folder.identity();
+    }
+
+    @Override
+    public boolean contains(RelativePath name) throws IOException {
+        return folder.contains(name);
+    }
+
+    @Override
+    public PendingFile newFile(long size) throws IOException {
+        WorkFile file = folder.newFile();
+        try {
+            file.reserveSpace(quotaManager, folder.root(), size);
+            return file;
+        } catch (IOException | RuntimeException | Error e) {
+            file.discard();
+            throw e;
+        }
+    }
+
+    @Override
+    public Optional<PendingFile> linkTo(Path existing) {
+        return folder.linkTo(existing).map(PendingFile.class::cast);
+    }
+
+    /** The check has a time limit, and queries the catalog only if the folder has changed. */
+    @Override
     public void verify() throws IOException {
         if (limiter.call(this::fingerprint)
                 .filter(found -> found.equals(verified))
@@ -76,10 +110,7 @@ public final class OutletFolder implements AutoCloseable {
         }
     }
 
-    /**
-     * Returns the cause of a failed write. That is a {@link FolderUnavailableException} if the folder has disappeared
-     * since it was verified.
-     */
+    @Override
     public IOException explain(IOException failure) {
         try {
             if (!(failure instanceof FolderUnavailableException)) {

@@ -1,9 +1,9 @@
 package dev.cloakroom.staging.folder;
 
-import dev.cloakroom.spi.io.DurableFiles;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.cloakroom.spi.io.DurableFiles;
 import dev.cloakroom.staging.folder.RenameIntent.BranchId;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -82,6 +82,7 @@ final class RenameIntentLog {
     }
 
     synchronized void deleteTruncated() throws IOException {
+        // The limit is compared with file times, so it comes from the system's clock.
         Instant limit = Instant.now().minus(TRUNCATED_AFTER);
         for (Path file : DurableFiles.list(work, FILE_GLOB)) {
             if (DurableFiles.attributes(file)

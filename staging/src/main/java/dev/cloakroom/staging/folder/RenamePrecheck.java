@@ -1,9 +1,9 @@
 package dev.cloakroom.staging.folder;
 
-import dev.cloakroom.spi.io.DurableFiles;
-import dev.cloakroom.spi.io.RelativePath;
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.io.RelativePath;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;

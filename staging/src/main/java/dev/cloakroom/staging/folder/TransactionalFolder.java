@@ -2,6 +2,7 @@ package dev.cloakroom.staging.folder;
 
 import dev.cloakroom.spi.io.DurableFiles;
 import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.spi.store.AtomicFolder;
 import dev.cloakroom.xa.NodeInstanceId;
 import dev.cloakroom.xa.Recovery;
 import dev.cloakroom.xa.TimeLimiter;
@@ -30,15 +31,14 @@ import org.apache.commons.io.function.IOFunction;
 /**
  * A folder in which files appear complete, and only if a transaction commits.
  *
- * <p>A file is written and synced in the subfolder {@code .cloakroom}. An {@link RenameIntent} in the same subfolder then
+ * <p>A file is written and synced in the subfolder {@code .cloakroom}. A {@link RenameIntent} in the same subfolder then
  * reserves its final name. Prepare syncs a branch's intents, and commit performs one rename for each.
  *
  * <p>{@code .cloakroom/id} holds a random identity, which is part of the resource's name in the transaction log. The
  * empty folder that remains when a mount is lost has no identity, or a different one. Recovery therefore never
  * concludes from it that a branch has finished.
  */
-public final class TransactionalFolder implements AutoCloseable {
-    static final String WORK_FOLDER = ".cloakroom";
+public final class TransactionalFolder implements AtomicFolder, AutoCloseable {
     static final String SCRATCH_SUFFIX = ".part";
 
     private static final int SETGID = 0b10_000_000_000;
@@ -59,7 +59,7 @@ public final class TransactionalFolder implements AutoCloseable {
     /** Registers the folder for recovery. It does not access the disk yet. */
     public TransactionalFolder(Path root, XaCoordinator coordinator) {
         this.root = root;
-        this.workFolder = root.resolve(WORK_FOLDER);
+        this.workFolder = root.resolve(RelativePath.WORK_FOLDER);
         this.coordinator = coordinator;
         this.scratchPrefix = coordinator.nodeInstanceId().id() + ".";
         this.intents = new RenameIntentLog(workFolder);
@@ -69,20 +69,22 @@ public final class TransactionalFolder implements AutoCloseable {
         });
     }
 
+    @Override
     public Path root() {
         return root;
     }
 
-    /**
-     * Returns the folder's identity.
-     *
-     * @throws NoSuchFileException if the folder is missing, or has no identity yet
-     */
+    @Override
+    public Path workFolder() {
+        return workFolder;
+    }
+
+    @Override
     public String identity() throws IOException {
         return Files.readString(workFolder.resolve("id")).strip();
     }
 
-    /** Creates the folder if it is missing, and gives it an identity if it has none. */
+    @Override
     public void create() throws IOException {
         DurableFiles.createFolders(root);
         ensureIdentity();
@@ -108,6 +110,12 @@ public final class TransactionalFolder implements AutoCloseable {
         } finally {
             IN_USE.remove(name);
         }
+    }
+
+    /** The name must be directly in the folder, and no other file may ever have it, because it is not reserved. */
+    @Override
+    public void renameOnCommit(Path workFile, RelativePath name) throws IOException {
+        newRename(workFile).toUniqueName(name);
     }
 
     /** Recovery stops scanning the folder once it has nothing left to settle. */
@@ -204,17 +212,13 @@ public final class TransactionalFolder implements AutoCloseable {
         }
     }
 
-    XaRename newRename(Path workFile) throws IOException {
+    private XaRename newRename(Path workFile) throws IOException {
         String identity = identity();
         return new XaRename(
                 this,
                 coordinator.transactionLocal(
                         List.of(this, identity), FolderXaResource.class, () -> new FolderXaResource(this, identity)),
                 workFile);
-    }
-
-    Path workFolder() {
-        return workFolder;
     }
 
     RenameIntentLog intents() {

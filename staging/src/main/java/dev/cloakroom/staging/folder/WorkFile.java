@@ -1,62 +1,63 @@
 package dev.cloakroom.staging.folder;
 
 import dev.cloakroom.spi.io.RelativePath;
-import java.io.Closeable;
+import dev.cloakroom.spi.outlet.PendingFile;
+import dev.cloakroom.staging.QuotaManager;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 
-/**
- * A file that is being added to a {@link TransactionalFolder}. One thread writes it, syncs it, and then places it.
- * Those steps try everything that the file system could reject, so that no rejection comes after prepare.
- */
-public final class WorkFile implements Closeable {
+/** A file that is being added to a {@link TransactionalFolder}. It is written in the work folder. */
+public final class WorkFile implements PendingFile {
     private final XaRename rename;
     private final Path path;
     private final Runnable onClose;
     private final SyncedFile channel;
+
+    /** Writes to the channel. Closing it frees any reserved disk space, and leaves the channel open. */
+    private OutputStream output;
 
     WorkFile(XaRename rename, Path path, SyncedFile file, Runnable onClose) {
         this.rename = rename;
         this.path = path;
         this.onClose = onClose;
         this.channel = file;
+        this.output = CloseShieldOutputStream.wrap(file);
     }
 
+    /** Reserves disk space for the file until it is closed or discarded. Call it before {@link #output}. */
+    void reserveSpace(QuotaManager quotaManager, Path folder, long size) throws IOException {
+        output = quotaManager.reserveForCopy(folder, size, channel);
+    }
+
+    @Override
     public OutputStream output() {
-        return channel;
+        return output;
     }
 
-    /** Finishes writing, and puts the bytes on stable storage. */
+    @Override
     public void sync() throws IOException {
         try (channel) {
             channel.sync();
         }
     }
 
-    /**
-     * Gives the file a name when the thread's transaction commits, provided that the name is free.
-     *
-     * @param fallback a unique name in the same folder, used if another program creates the target before the commit
-     * @return false if the name is taken
-     */
+    @Override
     public boolean placeIfFree(RelativePath target, RelativePath fallback) throws IOException {
         return requireSynced().toFreeName(target, fallback);
     }
 
-    /**
-     * Gives the file a name when the thread's transaction commits, and replaces any file of that name.
-     *
-     * @return false if a folder has the name, or another transaction has reserved it
-     */
-    public boolean placeReplacing(RelativePath target) throws IOException {
+    @Override
+    public boolean placeOver(RelativePath target) throws IOException {
         return requireSynced().replacing(target);
     }
 
-    /** Deletes the file. The transaction can still commit without it. */
+    @Override
     public void discard() throws IOException {
         try (channel) {
+            output.close();
             rename.cancel();
             Files.deleteIfExists(path);
         } finally {
@@ -71,7 +72,9 @@ public final class WorkFile implements Closeable {
     @Override
     public void close() throws IOException {
         onClose.run();
-        channel.close();
+        try (channel) {
+            output.close();
+        }
     }
 
     private XaRename requireSynced() {

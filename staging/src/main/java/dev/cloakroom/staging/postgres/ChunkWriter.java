@@ -1,7 +1,7 @@
 package dev.cloakroom.staging.postgres;
 
-import dev.cloakroom.staging.AsyncIoTask;
 import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.staging.AsyncIoTask;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.UUID;

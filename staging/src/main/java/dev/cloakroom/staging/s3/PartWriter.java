@@ -2,9 +2,9 @@ package dev.cloakroom.staging.s3;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.staging.AsyncIoTask;
 import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.staging.AsyncIoTask;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

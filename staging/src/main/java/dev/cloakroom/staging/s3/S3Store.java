@@ -20,7 +20,8 @@ import java.util.stream.Stream;
  * already that object, and the catalog's commit turns it into a payload.
  */
 public final class S3Store implements PayloadStore {
-    private static final String IDENTITY = ".cloakroom-id";
+    static final String IDENTITY = ".cloakroom-id";
+
     private static final Pattern KEY = Pattern.compile("([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\\.\\d+)?");
 
     private final BucketClient bucket;
