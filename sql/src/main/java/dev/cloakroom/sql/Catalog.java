@@ -4,15 +4,11 @@ import dev.cloakroom.sql.cluster.ConfigurationDao;
 import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.sql.cluster.SessionDao;
 import dev.cloakroom.sql.cluster.TokenDao;
-import dev.cloakroom.sql.delivery.ArrivalDao;
-import dev.cloakroom.sql.delivery.DeadlineDao;
-import dev.cloakroom.sql.delivery.DeferredRetryDao;
 import dev.cloakroom.sql.delivery.DeliveredFileDao;
 import dev.cloakroom.sql.delivery.DeliveryDao;
+import dev.cloakroom.sql.delivery.DeliveryStateMachine;
 import dev.cloakroom.sql.delivery.LostPlaceholderDao;
 import dev.cloakroom.sql.delivery.MessageDao;
-import dev.cloakroom.sql.delivery.OperatorDao;
-import dev.cloakroom.sql.delivery.OrderingDao;
 import dev.cloakroom.sql.delivery.PauseDao;
 import dev.cloakroom.sql.delivery.RunningAttemptDao;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
@@ -41,16 +37,12 @@ public record Catalog(
         SessionDao sessions,
         TokenDao tokens,
         PayloadDao payloads,
-        ArrivalDao arrivals,
         SourceReadDao sourceReads,
         SourceFileDao sourceFiles,
         MessageDao messages,
         DeliveryDao deliveries,
+        DeliveryStateMachine deliveryStates,
         RunningAttemptDao runningAttempts,
-        OrderingDao ordering,
-        DeferredRetryDao deferredRetries,
-        DeadlineDao deadlines,
-        OperatorDao operatorActions,
         PauseDao pauses,
         DeliveredFileDao deliveredFiles,
         ClaimDao claims,
@@ -81,22 +73,18 @@ public record Catalog(
                 new SessionDao(direct),
                 new TokenDao(direct),
                 new PayloadDao(direct, node),
-                new ArrivalDao(transactional),
                 new SourceReadDao(direct),
                 new SourceFileDao(direct),
                 new MessageDao(direct, transactional),
                 new DeliveryDao(direct, transactional),
+                new DeliveryStateMachine(direct, transactional, node),
                 new RunningAttemptDao(direct),
-                new OrderingDao(transactional),
-                new DeferredRetryDao(direct, transactional),
-                new DeadlineDao(direct, transactional),
-                new OperatorDao(direct, transactional, node),
                 new PauseDao(direct, transactional),
                 new DeliveredFileDao(direct, transactional),
                 new ClaimDao(direct, transactional),
                 new QuotaDao(direct),
                 new PurgeDao(direct),
-                new LostPlaceholderDao(direct, transactional),
+                new LostPlaceholderDao(direct),
                 new StatusDao(direct),
                 new AuditDao(direct),
                 new ConsoleDao(direct),

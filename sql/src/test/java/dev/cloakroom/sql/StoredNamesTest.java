@@ -7,10 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.spi.model.AttemptId;
 import dev.cloakroom.spi.model.MessageMetadata;
-import dev.cloakroom.sql.delivery.ArrivalDao;
 import dev.cloakroom.sql.delivery.DeliveredFileDao;
 import dev.cloakroom.sql.delivery.DispatchMessage;
 import dev.cloakroom.sql.delivery.MessageQuery;
+import dev.cloakroom.sql.delivery.NewDelivery;
+import dev.cloakroom.sql.delivery.NewMessage;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.sql.journal.JournalTopics;
 import dev.cloakroom.sql.payload.PayloadRetention;
@@ -63,9 +64,9 @@ class StoredNamesTest {
     void jsonThatTheInsertOfAMessageReads() {
         MessageMetadata message =
                 new MessageMetadata(MESSAGE, "in", "a", "me", 1, "s", "c", "text/xml", Map.of(), MESSAGE, NOON, "t");
-        ArrivalDao.NewDelivery delivery = new ArrivalDao.NewDelivery(DELIVERY, "out", 0);
+        NewDelivery delivery = new NewDelivery(DELIVERY, "out", 0);
 
-        assertThat(Json.write(new ArrivalDao.NewMessage(message, PayloadRetention.NONE, false, List.of(delivery))))
+        assertThat(Json.write(new NewMessage(message, PayloadRetention.NONE, false, List.of(delivery))))
                 .isEqualTo("""
                 {"metadata":{"id":"00000000-0000-0000-0000-00000000000a","inbox":"in","name":"a","sender":"me","size":1,\
                 "sha256":"s","crc32c":"c","contentType":"text/xml","properties":{},\

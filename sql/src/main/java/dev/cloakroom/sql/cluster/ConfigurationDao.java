@@ -1,7 +1,7 @@
 package dev.cloakroom.sql.cluster;
 
 import dev.cloakroom.protocol.Configuration;
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import java.util.Optional;
 import org.jdbi.v3.core.Jdbi;
 
@@ -20,7 +20,7 @@ public final class ConfigurationDao {
                         version)
                 .map((row, context) -> new Configuration(
                         row.getLong("version"),
-                        RowMappers.instant(row, "applied_at"),
+                        Columns.instant(row, "applied_at"),
                         row.getString("applied_by"),
                         row.getString("yaml")))
                 .findOne());

@@ -2,7 +2,7 @@ package dev.cloakroom.sql.cluster;
 
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Status;
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -67,7 +67,7 @@ public final class NodeDao {
                         name)
                 .map((row, context) -> new NodeRow(
                         row.getString("life"),
-                        RowMappers.instant(row, "seen_at"),
+                        Columns.instant(row, "seen_at"),
                         Duration.ofMillis((long) row.getDouble("silence")),
                         row.getBoolean("connected")))
                 .findOne());
@@ -210,8 +210,8 @@ public final class NodeDao {
         return direct.withHandle(handle -> handle.select("SELECT * FROM cloakroom.node ORDER BY seniority")
                 .map((row, context) -> new Status.NodeInfo(
                         row.getString("name"),
-                        RowMappers.instant(row, "started_at"),
-                        RowMappers.instant(row, "seen_at"),
+                        Columns.instant(row, "started_at"),
+                        Columns.instant(row, "seen_at"),
                         row.getObject("configuration", Long.class)))
                 .list());
     }

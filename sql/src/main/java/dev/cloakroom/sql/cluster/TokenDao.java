@@ -1,6 +1,6 @@
 package dev.cloakroom.sql.cluster;
 
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -48,7 +48,7 @@ public final class TokenDao {
                 .bind("former", name + " (before " + now + ")")
                 .bind("now", now)
                 .bindArray("fingerprints", String.class, fingerprints)
-                .map((row, context) -> RowMappers.instant(row, "since"))
+                .map((row, context) -> Columns.instant(row, "since"))
                 .one());
     }
 }

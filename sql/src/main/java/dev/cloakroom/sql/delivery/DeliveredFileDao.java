@@ -3,7 +3,7 @@ package dev.cloakroom.sql.delivery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cloakroom.spi.outlet.DeliveredFiles;
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -15,10 +15,7 @@ import org.jdbi.v3.core.mapper.RowMapper;
 /** Keeps the records of {@link DeliveredFiles} in the catalog. */
 public final class DeliveredFileDao implements DeliveredFiles {
     private static final RowMapper<DeliveredFile> ROW = (row, context) -> new DeliveredFile(
-            RowMappers.id(row, "message"),
-            row.getString("name"),
-            row.getBoolean("confirmed"),
-            row.getString("temp_name"));
+            Columns.id(row, "message"), row.getString("name"), row.getBoolean("confirmed"), row.getString("temp_name"));
 
     private final Jdbi direct;
     private final Jdbi transactional;
@@ -40,7 +37,7 @@ public final class DeliveredFileDao implements DeliveredFiles {
     public Optional<DeliveredFile> find(UUID delivery, String destination) {
         return direct.withHandle(handle -> handle.select(
                         "SELECT * FROM cloakroom.delivered_file WHERE delivery = ?", delivery)
-                .map((row, context) -> RowMappers.id(row, "file").equals(key(destination, row.getString("name")))
+                .map((row, context) -> Columns.id(row, "file").equals(key(destination, row.getString("name")))
                         ? Optional.of(ROW.map(row, context))
                         : Optional.<DeliveredFile>empty())
                 .findOne()

@@ -1,7 +1,7 @@
 package dev.cloakroom.sql.delivery;
 
 import dev.cloakroom.protocol.DeliveryError;
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -9,35 +9,12 @@ import java.util.Locale;
 import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 
-/**
- * Finds deliveries whose placeholder or notification the broker has lost. Changes require the current thread's
- * transaction.
- */
+/** Finds deliveries whose placeholder or notification the broker has lost. */
 public final class LostPlaceholderDao {
-    /** Matches a delivery that should have a placeholder on its outlet's queue. */
-    private static final String QUEUED =
-            " state = 'pending' AND deadline IS NULL AND NOT waits AND (parked_for = next_attempt_at) IS NOT TRUE ";
-
-    /**
-     * Matches a delivery whose placeholder was lost together with its consumer queue. Counting messages cannot detect
-     * this, because a consumer may hold any placeholder.
-     */
-    private static final String FORWARDED = " lost_for = deadline AND NOT fetched ";
-
     private final Jdbi direct;
-    private final Jdbi transactional;
 
-    public LostPlaceholderDao(Jdbi direct, Jdbi transactional) {
+    public LostPlaceholderDao(Jdbi direct) {
         this.direct = direct;
-        this.transactional = transactional;
-    }
-
-    /** Records that the consumer queue of these outlets was lost, with all its messages. Needs no transaction. */
-    public void markConsumerQueueLost(Collection<String> outlets) {
-        direct.useHandle(handle -> handle.createUpdate(
-                        "UPDATE cloakroom.delivery SET lost_for = deadline WHERE outlet = ANY (:outlets) AND deadline IS NOT NULL")
-                .bindArray("outlets", String.class, outlets)
-                .execute());
     }
 
     /**
@@ -47,32 +24,11 @@ public final class LostPlaceholderDao {
     public long countExpected(Collection<String> outlets, boolean forwarded, Instant before) {
         return direct.withHandle(handle -> handle.createQuery(
                         "SELECT count(*) FROM cloakroom.delivery WHERE outlet = ANY (:outlets) AND changed_at < :before AND"
-                                + (forwarded ? FORWARDED : QUEUED))
+                                + DeliveryConditions.expectsPlaceholder(forwarded))
                 .bindArray("outlets", String.class, outlets)
                 .bind("before", before)
                 .mapTo(Long.class)
                 .one());
-    }
-
-    /**
-     * Reschedules a page of the deliveries that {@link #countExpected} counts, which invalidates any placeholder that they still
-     * have. The caller must publish new placeholders.
-     */
-    public List<DispatchMessage> reschedule(Collection<String> outlets, boolean forwarded, Instant now, int limit) {
-        return transactional.withHandle(handle -> handle.createQuery("""
-                        UPDATE cloakroom.delivery
-                        SET next_attempt_at = :now, deadline = NULL, changed_at = :now,
-                            attempts = attempts + CAST(deadline IS NOT NULL AS integer)
-                        WHERE id IN (SELECT id FROM cloakroom.delivery
-                                     WHERE outlet = ANY (:outlets) AND changed_at < :now AND <kind>
-                                     LIMIT :limit FOR NO KEY UPDATE SKIP LOCKED)
-                        RETURNING *""")
-                .define("kind", forwarded ? FORWARDED : QUEUED)
-                .bindArray("outlets", String.class, outlets)
-                .bind("now", now)
-                .bind("limit", limit)
-                .map((row, context) -> RowMappers.dispatchMessage(row))
-                .list());
     }
 
     /** A suspension whose NACK has not reached the notifier. */
@@ -86,8 +42,8 @@ public final class LostPlaceholderDao {
                 .bind("before", before)
                 .bind("limit", limit)
                 .map((row, context) -> new PendingNack(
-                        RowMappers.id(row, "message"),
-                        RowMappers.id(row, "id"),
+                        Columns.id(row, "message"),
+                        Columns.id(row, "id"),
                         row.getString("outlet"),
                         row.getInt("attempts"),
                         new DeliveryError(
@@ -96,13 +52,6 @@ public final class LostPlaceholderDao {
                                         row.getString("error_category").toUpperCase(Locale.ROOT)),
                                 row.getString("error_description"))))
                 .list());
-    }
-
-    public void markNackHandled(UUID delivery, int attempts) {
-        transactional.useHandle(handle -> handle.execute(
-                "UPDATE cloakroom.delivery SET nack_pending = FALSE WHERE id = ? AND attempts = ? AND nack_pending",
-                delivery,
-                attempts));
     }
 
     /**
@@ -119,7 +68,7 @@ public final class LostPlaceholderDao {
                         LIMIT :limit""")
                 .bind("before", before)
                 .bind("limit", limit)
-                .map((row, context) -> RowMappers.dispatchMessage(row))
+                .map((row, context) -> DeliveryRows.dispatchMessage(row))
                 .list());
     }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.protocol.State;
-import dev.cloakroom.sql.jdbc.RowMappers;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
@@ -130,16 +130,65 @@ public final class MessageDao {
                 found.subList(0, search.limit()), new MessageQuery.Cursor(last.receivedAt(), last.id()).toString());
     }
 
+    /**
+     * Returns a page of the messages that were suspended at or before {@code before}, ordered by id.
+     *
+     * @param outlet null to match every outlet, and also messages without an outlet
+     * @param code null to match every error code
+     */
+    public List<UUID> findSuspendedAfter(
+            UUID after, @Nullable String outlet, @Nullable String code, Instant before, int limit) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                        SELECT DISTINCT message FROM cloakroom.suspension
+                        WHERE message > :after AND since <= :before
+                          AND (CAST(:outlet AS text) IS NULL OR outlet = :outlet)
+                          AND (CAST(:code AS text) IS NULL OR code = :code)
+                        ORDER BY message LIMIT :limit""")
+                .bind("after", after)
+                .bind("before", before)
+                .bind("outlet", outlet)
+                .bind("code", code)
+                .bind("limit", limit)
+                .mapTo(UUID.class)
+                .list());
+    }
+
+    /** Returns the given messages that were suspended after {@code time}. A null outlet or code matches any. */
+    public Set<UUID> filterSuspendedSince(
+            List<UUID> messages, @Nullable String outlet, @Nullable String code, Instant time) {
+        return direct.withHandle(handle -> handle.createQuery("""
+                        SELECT message FROM cloakroom.suspension
+                        WHERE message = ANY (:messages) AND since > :time
+                          AND (CAST(:outlet AS text) IS NULL OR outlet = :outlet) AND (CAST(:code AS text) IS NULL OR code = :code)""")
+                .bindArray("messages", UUID.class, messages)
+                .bind("time", time)
+                .bind("outlet", outlet)
+                .bind("code", code)
+                .mapTo(UUID.class)
+                .set());
+    }
+
+    /**
+     * Returns the given messages whose payload is kept after the last delivery, because of the inbox's {@code keep}.
+     */
+    public Set<UUID> filterKept(List<UUID> messages) {
+        return direct.withHandle(handle -> handle.createQuery(
+                        "SELECT id FROM cloakroom.message WHERE id = ANY (:ids) AND keep_millis IS DISTINCT FROM 0")
+                .bindArray("ids", UUID.class, messages)
+                .mapTo(UUID.class)
+                .set());
+    }
+
     private List<Message> select(List<String> conditions, Map<String, Object> values, int limit) {
         Map<UUID, Message> messages = direct.withHandle(handle -> handle.createQuery(WITH_DELIVERIES)
                 .define("conditions", String.join(" AND ", conditions))
                 .bindMap(values)
                 .bind("limit", limit)
                 .reduceResultSet(new LinkedHashMap<UUID, Message>(), (found, row, context) -> {
-                    Message message = RowMappers.message(row);
+                    Message message = DeliveryRows.message(row);
                     found.putIfAbsent(message.id(), message);
                     if (row.getObject("delivery") != null) {
-                        requireNonNull(found.get(message.id())).deliveries().add(RowMappers.delivery(row));
+                        requireNonNull(found.get(message.id())).deliveries().add(DeliveryRows.delivery(row));
                     }
                     return found;
                 }));

@@ -1,7 +1,7 @@
 package dev.cloakroom.sql.delivery;
 
 import dev.cloakroom.spi.model.AttemptId;
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import java.util.Collection;
 import java.util.Map;
 import java.util.UUID;
@@ -36,7 +36,7 @@ public final class RunningAttemptDao {
                         RETURNING delivery, crashes, coalesce(isolated_by != :life, FALSE) AS while_isolated"""))
                 .bind("life", instanceId)
                 .map((row, context) -> Map.entry(
-                        RowMappers.id(row, "delivery"),
+                        Columns.id(row, "delivery"),
                         new Crashes(row.getInt("crashes"), row.getBoolean("while_isolated"))))
                 .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
     }

@@ -1,6 +1,6 @@
 package dev.cloakroom.sql.report;
 
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import dev.cloakroom.sql.payload.ClaimDao;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,7 +32,7 @@ public final class AuditDao {
                 .bind("id", id)
                 .bind("limit", limit)
                 .map((row, context) -> new ExpectedPayload(
-                        RowMappers.id(row, "id"), row.getString("store"), row.getLong("size"), row.getString("crc32c")))
+                        Columns.id(row, "id"), row.getString("store"), row.getLong("size"), row.getString("crc32c")))
                 .list());
     }
 

@@ -1,6 +1,6 @@
 package dev.cloakroom.sql.report;
 
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -98,7 +98,7 @@ public final class ConsoleDao {
                         row.getString("code"),
                         row.getLong("count"),
                         row.getLong("bytes"),
-                        RowMappers.instant(row, "since"),
+                        Columns.instant(row, "since"),
                         List.of((UUID[]) row.getArray("newest").getArray())))
                 .list());
     }
@@ -122,13 +122,13 @@ public final class ConsoleDao {
                 .bind("now", now)
                 .bind("limit", limit)
                 .map((row, context) -> new UnfinishedUpload(
-                        RowMappers.id(row, "id"),
+                        Columns.id(row, "id"),
                         row.getString("inbox"),
                         row.getString("name"),
                         row.getString("sender"),
                         row.getLong("received"),
                         row.getObject("length", Long.class),
-                        RowMappers.instant(row, "expires_at"),
+                        Columns.instant(row, "expires_at"),
                         row.getObject("transaction", UUID.class)))
                 .list());
     }

@@ -1,6 +1,6 @@
 package dev.cloakroom.sql.report;
 
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -69,7 +69,7 @@ public final class TrafficDao {
                 .bind("count", count)
                 .bind("now", now)
                 .map((row, context) -> new TrafficPoint(
-                        RowMappers.instant(row, "start"),
+                        Columns.instant(row, "start"),
                         new Amount(row.getLong(2), row.getLong(3)),
                         new Amount(row.getLong(4), row.getLong(5))))
                 .list());

@@ -2,7 +2,7 @@ package dev.cloakroom.sql.upload;
 
 import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.spi.model.Ids;
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -129,11 +129,11 @@ public final class ClientTransactionDao {
 
     private static Transaction transaction(ResultSet row) throws SQLException {
         return new Transaction(
-                RowMappers.id(row, "id"),
+                Columns.id(row, "id"),
                 Transaction.Phase.of(row.getString("state")),
                 row.getString("xid"),
-                RowMappers.token(row),
-                RowMappers.instant(row, "created_at"),
+                UploadDao.token(row),
+                Columns.instant(row, "created_at"),
                 List.of((UUID[]) row.getArray("messages").getArray()));
     }
 }

@@ -2,7 +2,7 @@ package dev.cloakroom.sql.upload;
 
 import dev.cloakroom.spi.source.FetchedFiles;
 import dev.cloakroom.spi.source.FileVersion;
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import java.util.List;
 import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
@@ -59,7 +59,7 @@ public final class SourceFileDao implements FetchedFiles {
                         source,
                         PAGE_SIZE)
                 .map((row, context) -> new Removal(
-                        RowMappers.id(row, "id"),
+                        Columns.id(row, "id"),
                         new SourceFile(
                                 inbox,
                                 source,

@@ -3,7 +3,7 @@ package dev.cloakroom.sql.upload;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.sql.jdbc.RowMappers;
+import dev.cloakroom.sql.jdbc.Columns;
 import dev.cloakroom.sql.payload.CompletedDraft;
 import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.sql.payload.PayloadDao;
@@ -188,7 +188,7 @@ public final class UploadDao {
                 location(row, row.getObject("source") == null ? "id" : "source"),
                 metadata(row),
                 new UploadOptions(
-                        RowMappers.token(row),
+                        token(row),
                         row.getString("key"),
                         row.getObject("transaction", UUID.class),
                         row.getObject("length", Long.class),
@@ -202,15 +202,21 @@ public final class UploadDao {
                                 : null),
                 new ContentDigest(
                         row.getLong("received"), row.getString("received_crc32c"), row.getString("received_sha256")),
-                RowMappers.optionalInstant(row, "expires_at"),
+                Columns.optionalInstant(row, "expires_at"),
                 row.getObject("size") != null);
     }
 
     private static PayloadDao.Location location(ResultSet row, String column) throws SQLException {
-        return new PayloadDao.Location(RowMappers.id(row, column), row.getString("store"));
+        return new PayloadDao.Location(Columns.id(row, column), row.getString("store"));
     }
 
     private static UploadMetadata metadata(ResultSet row) throws SQLException {
         return Json.read(row.getString("envelope"), UploadMetadata.class);
+    }
+
+    /** Reads the name of a row's token, which is stored as an empty string if the node has no tokens. */
+    static @Nullable String token(ResultSet row) throws SQLException {
+        String token = row.getString("token");
+        return token.isEmpty() ? null : token;
     }
 }

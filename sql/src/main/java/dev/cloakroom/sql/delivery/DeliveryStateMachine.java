@@ -1,0 +1,341 @@
+package dev.cloakroom.sql.delivery;
+
+import dev.cloakroom.protocol.DeliveryError;
+import dev.cloakroom.protocol.Json;
+import dev.cloakroom.spi.model.AttemptId;
+import dev.cloakroom.spi.model.Ids;
+import dev.cloakroom.sql.jdbc.Columns;
+import dev.cloakroom.sql.journal.EventDao;
+import dev.cloakroom.sql.payload.ClaimDao;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes every change to the table {@code delivery}. No other class writes to it. A row is deleted only together with
+ * its message, by the foreign key.
+ *
+ * <p>A delivery is {@code pending} or {@code suspended} until it is settled as {@code delivered} or {@code terminated}.
+ * Each transition is one statement whose condition names the expected state, so a repeated, late or concurrent call has
+ * no effect. Only a pending delivery can have a {@code deadline} or a {@code next_attempt_at}, which the table's
+ * constraints enforce, so a condition on one of them also requires that state.
+ *
+ * <p>A method requires the current thread's transaction, unless it says that it commits at once.
+ */
+public final class DeliveryStateMachine {
+    private final Jdbi direct;
+    private final Jdbi transactional;
+    private final String node;
+
+    public DeliveryStateMachine(Jdbi direct, Jdbi transactional, String node) {
+        this.direct = direct;
+        this.transactional = transactional;
+        this.node = node;
+    }
+
+    /**
+     * Inserts new messages and their pending deliveries. In an ordered batch, each delivery except the first is blocked
+     * until {@link #unblockNext}.
+     */
+    public void createWithMessages(List<NewMessage> messages) {
+        transactional.useHandle(handle ->
+                handle.createUpdate("""
+                WITH arrival AS (
+                    SELECT f.*, a."isHeld", a.deliveries, CAST(a.keep ->> 'millis' AS bigint) AS keep_millis
+                    FROM json_to_recordset(CAST(:messages AS json)) a (metadata json, keep json, "isHeld" boolean, deliveries json),
+                         json_to_record(a.metadata) f (id uuid, inbox text, name text, sender text, size bigint, sha256 text,
+                             crc32c text, "contentType" text, properties jsonb, batch uuid, "receivedAt" timestamptz,
+                                 traceparent text)),
+                message AS (
+                    INSERT INTO cloakroom.message (id, inbox, name, sender, size, sha256, crc32c, content_type, properties,
+                                                   batch, received_at, traceparent, keep_millis, own_state)
+                    SELECT id, inbox, name, sender, size, sha256, crc32c, "contentType", properties, batch, "receivedAt",
+                                   traceparent, keep_millis, CASE WHEN "isHeld" THEN 'held' WHEN json_array_length(deliveries) = 0 THEN 'suspended' END
+                    FROM arrival)
+                INSERT INTO cloakroom.delivery (id, message, outlet, state, created_at, changed_at, line, place, waits)
+                SELECT d.id, a.id, d.outlet, 'pending', "receivedAt", "receivedAt",
+                       CASE WHEN d.place IS NOT NULL THEN a.batch END, d.place, coalesce(d.place > 0, FALSE)
+                FROM arrival a, json_to_recordset(a.deliveries) d (id uuid, outlet text, place integer)""").bind("messages", Json.write(messages)).execute());
+    }
+
+    /**
+     * Creates a delivery with a new id. It replaces a settled delivery to the same outlet, and fails on an unsettled
+     * one.
+     */
+    public DispatchMessage createOrReplace(UUID message, String outlet, Instant now) {
+        AttemptId first = new AttemptId(message, Ids.next(), 1);
+        int added = transactional.withHandle(handle -> handle.createUpdate("""
+                        INSERT INTO cloakroom.delivery AS d (id, message, outlet, state, created_at, changed_at)
+                        VALUES (:deliveryId, :messageId, :outlet, 'pending', :now, :now)
+                        ON CONFLICT (message, outlet) DO UPDATE
+                        SET id = :deliveryId, state = 'pending', created_at = :now, changed_at = :now, attempts = 0, retries = 0, waits = FALSE, failures = 0,
+                            failing_since = NULL, error_code = NULL, error_category = NULL, error_description = NULL
+                        WHERE d.state IN ('delivered', 'terminated')""")
+                .bindMethods(first)
+                .bind("outlet", outlet)
+                .bind("now", now)
+                .execute());
+        if (added == 0) {
+            throw new IllegalStateException(
+                    "Message " + message + " already has an unsettled delivery to outlet " + outlet);
+        }
+        return new DispatchMessage(outlet, first, null);
+    }
+
+    /**
+     * Unblocks the first unsettled delivery of an ordered batch. Call this once the given message's delivery is fully
+     * settled. Returns empty if no delivery is left, or if it was already unblocked.
+     */
+    public Optional<DispatchMessage> unblockNext(UUID message, String outlet, Instant now) {
+        return transactional.withHandle(handle -> handle.createQuery("""
+                        UPDATE cloakroom.delivery SET waits = FALSE, changed_at = :now
+                        WHERE waits AND state IN ('pending', 'suspended') AND id = (
+                            SELECT id FROM cloakroom.visible_delivery
+                            WHERE line = (SELECT line FROM cloakroom.delivery WHERE message = :message AND outlet = :outlet)
+                              AND outlet = :outlet AND state IN ('pending', 'suspended')
+                            ORDER BY place LIMIT 1)
+                        RETURNING *""")
+                .bind("message", message)
+                .bind("outlet", outlet)
+                .bind("now", now)
+                .map((row, context) -> DeliveryRows.dispatchMessage(row))
+                .findOne());
+    }
+
+    /**
+     * Records that the attempt's placeholder was forwarded to a consumer, whose ACK or NACK is due by the deadline. If a
+     * consumer has already fetched the payload, the deadline of that fetch is kept. Returns false if the attempt is not
+     * the current one.
+     */
+    public boolean awaitConsumer(AttemptId attemptId, Instant deadline, Instant now) {
+        return 1
+                == transactional.withHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.delivery
+                        SET fetched = deadline IS NOT NULL, deadline = coalesce(deadline, :deadline),
+                            next_attempt_at = NULL, changed_at = :now
+                        WHERE""" + DeliveryConditions.CURRENT_ATTEMPT)
+                        .bindMethods(attemptId)
+                        .bind("deadline", deadline)
+                        .bind("now", now)
+                        .execute());
+    }
+
+    /**
+     * Records that a consumer requested the payload, and resets the deadline. Does nothing unless the attempt is
+     * current. Commits at once.
+     */
+    public void recordFetch(AttemptId attemptId, Instant deadline) {
+        direct.useHandle(handle -> handle.createUpdate(
+                        "UPDATE cloakroom.delivery SET fetched = TRUE, deadline = :deadline, next_attempt_at = NULL WHERE"
+                                + DeliveryConditions.CURRENT_ATTEMPT)
+                .bindMethods(attemptId)
+                .bind("deadline", deadline)
+                .execute());
+    }
+
+    /**
+     * Marks deliveries as delivered, even if their attempts have been abandoned in the meantime.
+     *
+     * @param transaction the id of the current thread's transaction
+     * @return the number of attempts by delivery id, for each delivery that was not already settled
+     */
+    public Map<UUID, Integer> markDelivered(List<AttemptId> attemptIds, String transaction, Instant now) {
+        return transactional.withHandle(handle -> DeliveryConditions.bindAttemptIds(
+                        attemptIds,
+                        handle.createQuery("""
+            UPDATE cloakroom.delivery d
+            SET state = 'delivered', attempts = greatest(attempts, t.attempt), delivered_by = :transaction,
+                changed_at = :now, next_attempt_at = NULL, deadline = NULL,
+                error_code = NULL, error_category = NULL, error_description = NULL
+            FROM""" + DeliveryConditions.ATTEMPT_IDS + "WHERE"
+                                + DeliveryConditions.OPEN_ATTEMPT + "RETURNING id, attempts"))
+                .bind("transaction", transaction)
+                .bind("now", now)
+                .map((row, context) -> Map.entry(Columns.id(row, "id"), row.getInt("attempts")))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    /**
+     * Makes deliveries show as delivered once their ACK has arrived, even if their transaction's record could not be
+     * removed from the transaction log.
+     */
+    public void confirmDelivered(List<UUID> deliveries) {
+        transactional.useHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.delivery SET delivered_by = NULL
+                        WHERE id = ANY (:ids) AND delivered_by = ANY (ARRAY(SELECT id FROM cloakroom.transaction_log))""")
+                .bindArray("ids", UUID.class, deliveries)
+                .execute());
+    }
+
+    /**
+     * Records that the current attempt failed. Returns false if the attempt is not the current one.
+     *
+     * @param nextAttemptAt the time of the next attempt, or null to suspend the delivery
+     */
+    public boolean markFailed(AttemptId attemptId, DeliveryError error, @Nullable Instant nextAttemptAt, Instant now) {
+        return 1
+                == transactional.withHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.delivery
+                        SET state = :state, attempts = :attempt, next_attempt_at = :next, deadline = NULL, changed_at = :now,
+                            failures = failures + 1, failing_since = coalesce(failing_since, :now),
+                            nack_pending = (:state = 'suspended'),
+                            error_code = :code, error_category = lower(:category), error_description = :description
+                        WHERE""" + DeliveryConditions.CURRENT_ATTEMPT)
+                        .bindMethods(attemptId)
+                        .bindMethods(error)
+                        .bind("state", nextAttemptAt == null ? "suspended" : "pending")
+                        .bindByType("next", nextAttemptAt, Instant.class)
+                        .bind("now", now)
+                        .execute());
+    }
+
+    /**
+     * Records that the rules were applied to the NACK that followed the given number of attempts.
+     */
+    public void markNackHandled(UUID delivery, int attempts) {
+        transactional.useHandle(handle -> handle.execute(
+                "UPDATE cloakroom.delivery SET nack_pending = FALSE WHERE id = ? AND attempts = ? AND nack_pending",
+                delivery,
+                attempts));
+    }
+
+    /**
+     * Defers a retry that is too far in the future for the broker, which keeps every scheduled message in its heap. The
+     * deferral (the column {@code parked_for}) applies to one attempt time, so any change of that time cancels it.
+     */
+    public void deferRetry(UUID delivery) {
+        transactional.useHandle(handle -> handle.execute(
+                "UPDATE cloakroom.delivery SET parked_for = next_attempt_at WHERE id = ? AND state = 'pending'",
+                delivery));
+    }
+
+    /**
+     * Ends the deferral of a page of retries that are due by {@code until}. The caller must publish their placeholders.
+     */
+    public List<DispatchMessage> takeDeferredRetries(Instant until, Instant now, int limit) {
+        return transactional.withHandle(handle -> handle.createQuery("""
+                        UPDATE cloakroom.delivery SET parked_for = NULL, changed_at = :now
+                        WHERE id IN (SELECT id FROM cloakroom.delivery WHERE <due>
+                                     ORDER BY parked_for LIMIT :limit FOR NO KEY UPDATE SKIP LOCKED)
+                        RETURNING *""")
+                .define("due", DeliveryConditions.DEFERRED_RETRY_DUE)
+                .bind("until", until)
+                .bind("now", now)
+                .bind("limit", limit)
+                .map((row, context) -> DeliveryRows.dispatchMessage(row))
+                .list());
+    }
+
+    /**
+     * Begins a new run of attempts for a suspended delivery. Requires the {@linkplain ClaimDao#lock message's lock}.
+     */
+    public Optional<DispatchMessage> reopen(UUID delivery, int retries, Instant at, Instant now) {
+        return transactional.withHandle(handle -> handle.createQuery("""
+                        UPDATE cloakroom.delivery
+                        SET state = 'pending', retries = :retries, failures = 0, failing_since = NULL,
+                            next_attempt_at = :at, changed_at = :now, first_suspended_code = error_code,
+                            first_suspended_at = CASE WHEN first_suspended_code = error_code AND first_suspended_at >= created_at
+                                                      THEN first_suspended_at ELSE changed_at END
+                        WHERE id = :id AND state = 'suspended'
+                        RETURNING *""")
+                .bind("id", delivery)
+                .bind("retries", retries)
+                .bind("at", at)
+                .bind("now", now)
+                .map((row, context) -> DeliveryRows.dispatchMessage(row))
+                .findOne());
+    }
+
+    /**
+     * Reschedules a pending delivery's next attempt to now. An attempt that waits for a consumer is abandoned.
+     * Requires the {@linkplain ClaimDao#lock message's lock}.
+     */
+    public Optional<DispatchMessage> retryNow(UUID delivery, Instant now) {
+        return transactional.withHandle(handle -> handle.createQuery("""
+                        UPDATE cloakroom.delivery
+                        SET attempts = attempts + CAST(deadline IS NOT NULL AS integer), deadline = NULL, retries = 0,
+                            next_attempt_at = :now, changed_at = :now
+                        WHERE id = :id AND state = 'pending' AND (next_attempt_at > :now OR deadline IS NOT NULL)
+                        RETURNING *""")
+                .bind("id", delivery)
+                .bind("now", now)
+                .map((row, context) -> DeliveryRows.dispatchMessage(row))
+                .findOne());
+    }
+
+    /**
+     * Terminates an unsettled delivery, and keeps its last error. Requires the {@linkplain ClaimDao#lock message's lock}.
+     */
+    public boolean terminate(UUID delivery, Instant now) {
+        return 1
+                == transactional.withHandle(handle -> handle.createUpdate("""
+                        UPDATE cloakroom.delivery
+                        SET state = 'terminated', next_attempt_at = NULL, deadline = NULL, changed_at = :now
+                        WHERE id = :id AND state IN ('pending', 'suspended')""")
+                        .bind("id", delivery)
+                        .bind("now", now)
+                        .execute());
+    }
+
+    /**
+     * Suspends the deliveries whose outlet is not configured on any node. This changes no claim, so it takes no
+     * message lock and commits at once.
+     *
+     * @return the number of deliveries that were suspended
+     */
+    public int suspendWithoutOutlet(Instant now) {
+        return direct.withHandle(handle -> handle.createUpdate("""
+                        WITH steps AS (
+                        UPDATE cloakroom.delivery
+                        SET state = 'suspended', attempts = attempts + CAST(deadline IS NOT NULL AS integer),
+                            next_attempt_at = NULL, deadline = NULL, changed_at = :now,
+                            error_code = 'no-outlet', error_category = 'permanent',
+                            error_description = 'Outlet ' || outlet || ' is no longer in the configuration. '
+                                || 'Put it back and retry, or resend to another outlet and terminate this delivery.'
+                        WHERE id IN (SELECT id FROM cloakroom.delivery
+                                     WHERE outlet NOT IN (SELECT unnest(outlets) FROM cloakroom.node)
+                                       AND (state = 'pending' OR (state = 'suspended' AND error_code <> 'no-outlet'))
+                                     FOR NO KEY UPDATE SKIP LOCKED)
+                        RETURNING message, 'error' AS level, 'suspended' AS step, outlet, error_code AS code,
+                                  error_description AS text, CAST(NULL AS bigint) AS duration_ms)
+                        """ + EventDao.INSERT_STEPS)
+                .bind("node", node)
+                .bind("now", now)
+                .execute());
+    }
+
+    /** Records that the consumer queue of these outlets was lost, with all its messages. Commits at once. */
+    public void markConsumerQueueLost(Collection<String> outlets) {
+        direct.useHandle(handle -> handle.createUpdate(
+                        "UPDATE cloakroom.delivery SET lost_for = deadline WHERE outlet = ANY (:outlets) AND deadline IS NOT NULL")
+                .bindArray("outlets", String.class, outlets)
+                .execute());
+    }
+
+    /**
+     * Reschedules a page of the deliveries that {@link LostPlaceholderDao#countExpected} counts, which invalidates any
+     * placeholder that they still have. The caller must publish new placeholders.
+     */
+    public List<DispatchMessage> rescheduleLost(Collection<String> outlets, boolean forwarded, Instant now, int limit) {
+        return transactional.withHandle(handle -> handle.createQuery("""
+                        UPDATE cloakroom.delivery
+                        SET next_attempt_at = :now, deadline = NULL, changed_at = :now,
+                            attempts = attempts + CAST(deadline IS NOT NULL AS integer)
+                        WHERE id IN (SELECT id FROM cloakroom.delivery
+                                     WHERE outlet = ANY (:outlets) AND changed_at < :now AND <kind>
+                                     LIMIT :limit FOR NO KEY UPDATE SKIP LOCKED)
+                        RETURNING *""")
+                .define("kind", DeliveryConditions.expectsPlaceholder(forwarded))
+                .bindArray("outlets", String.class, outlets)
+                .bind("now", now)
+                .bind("limit", limit)
+                .map((row, context) -> DeliveryRows.dispatchMessage(row))
+                .list());
+    }
+}
