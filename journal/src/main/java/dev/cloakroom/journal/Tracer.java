@@ -4,6 +4,7 @@ import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.sql.journal.JournalTopics;
 import java.io.InputStream;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +25,16 @@ public final class Tracer {
     private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(1);
 
     private final EventDao events;
+    private final Clock clock;
+    private final LongSupplier ticker;
     private final BlockingQueue<JournalEntry> buffer = new LinkedBlockingQueue<>(5_000);
     private volatile boolean on;
 
-    public Tracer(EventDao events) {
+    /** The ticker returns monotonic nanoseconds, like {@link System#nanoTime}. */
+    public Tracer(EventDao events, Clock clock, LongSupplier ticker) {
         this.events = events;
+        this.clock = clock;
+        this.ticker = ticker;
     }
 
     public boolean isEnabled() {
@@ -39,6 +46,7 @@ public final class Tracer {
             String state = tracing ? "on" : "off";
             events.add(List.of(
                     new JournalEntry(JournalTopics.NODE, "info", "Tracing is switched " + state + " by " + actor + ".")
+                            .time(clock.instant())
                             .step("trace-" + state)
                             .actor(actor)));
             on = tracing;
@@ -58,13 +66,13 @@ public final class Tracer {
     public InputStream traceProgress(InputStream bytes, UUID message, String step, long offset) {
         return new ProxyInputStream(bytes) {
             private long count = offset;
-            private long nextReport = System.nanoTime();
+            private long nextReport = ticker.getAsLong();
 
             @Override
             protected void afterRead(int read) {
                 count += Math.max(read, 0);
-                if (on && System.nanoTime() - nextReport >= 0) {
-                    nextReport = System.nanoTime() + PROGRESS_INTERVAL.toNanos();
+                if (on && ticker.getAsLong() - nextReport >= 0) {
+                    nextReport = ticker.getAsLong() + PROGRESS_INTERVAL.toNanos();
                     enqueue(new JournalEntry(JournalTopics.TRACE, "trace", count + " bytes so far.")
                             .message(message)
                             .step(step)
@@ -83,6 +91,6 @@ public final class Tracer {
     }
 
     private void enqueue(JournalEntry entry) {
-        var unused = buffer.offer(entry);
+        var unused = buffer.offer(entry.time(clock.instant()));
     }
 }

@@ -128,10 +128,10 @@ public final class DayPartitions {
                      LEFT JOIN pg_inherits i ON i.inhrelid = p.oid AND i.inhparent = t.oid
                 WHERE t.oid = CAST(:table AS regclass) AND p.relkind = 'r'
                   AND p.relname ~ '_[0-9]{4}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$' AND left(p.relname, -9) = CAST(t.relname AS varchar(54))
-                  AND (i.inhrelid IS NOT NULL OR obj_description(p.oid, 'pg_class') = :doomed)
+                  AND (i.inhrelid IS NOT NULL OR obj_description(p.oid, 'pg_class') = :marker)
                 ORDER BY detaching DESC, day""")
                 .bind("table", table)
-                .bind("doomed", DROP_MARKER)
+                .bind("marker", DROP_MARKER)
                 .map((row, context) -> new Partition(
                         row.getString("name"),
                         LocalDate.parse(row.getString("day"), SUFFIX),

@@ -1,4 +1,4 @@
-/** JDBC utilities. */
+/** JDBC utilities that know nothing of the catalog, so connectors may use them. */
 @NullMarked
 package dev.cloakroom.sql.jdbc;
 

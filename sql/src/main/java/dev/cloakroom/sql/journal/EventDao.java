@@ -34,7 +34,7 @@ public final class EventDao {
             Map.entry("code", JournalEntry::code),
             Map.entry("text", JournalEntry::text),
             Map.entry("duration", JournalEntry::durationMs),
-            Map.entry("elapsed", entry -> entry.elapsedMs),
+            Map.entry("elapsed", JournalEntry::elapsedMs),
             Map.entry("counts", JournalEntry::countsAsJson));
 
     private final Jdbi jdbi;

@@ -9,7 +9,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** An event to be written to the journal. Its time defaults to the time at which this object was created. */
+/** An event to be written to the journal. Its time defaults to the system time at which this object was created. */
 public final class JournalEntry {
     final String topic;
     final String level;
@@ -33,8 +33,9 @@ public final class JournalEntry {
     private @Nullable String code;
     private @Nullable Long durationMs;
 
-    @Nullable
-    Long elapsedMs;
+    private @Nullable Instant startedAt;
+    private @Nullable Long elapsedMs;
+    private @Nullable Instant receivedAt;
 
     public JournalEntry(String topic, String level, String text) {
         this.topic = topic;
@@ -42,6 +43,7 @@ public final class JournalEntry {
         this.text = text;
     }
 
+    /** Sets the time of the event. {@link #startedAt} and {@link #about} measure up to it, in any order of calls. */
     public JournalEntry time(Instant when) {
         time = when;
         return this;
@@ -93,27 +95,42 @@ public final class JournalEntry {
 
     public JournalEntry durationMs(@Nullable Long millis) {
         durationMs = millis;
+        startedAt = null;
         return this;
     }
 
     public @Nullable Long durationMs() {
+        if (startedAt != null) {
+            return millisSince(startedAt);
+        }
         return durationMs;
     }
 
     public JournalEntry elapsedMs(@Nullable Long millis) {
         elapsedMs = millis;
+        receivedAt = null;
         return this;
+    }
+
+    @Nullable
+    Long elapsedMs() {
+        if (receivedAt != null) {
+            return millisSince(receivedAt);
+        }
+        return elapsedMs;
     }
 
     /** Sets the duration to the time between {@code start} and the event. */
     public JournalEntry startedAt(Instant start) {
-        return durationMs(millisSince(start));
+        startedAt = start;
+        return this;
     }
 
     /** Sets the message, and the time elapsed since it was received. */
     public JournalEntry about(MessageMetadata message) {
         subject = message;
-        return message(message.id()).elapsedMs(millisSince(message.receivedAt()));
+        receivedAt = message.receivedAt();
+        return message(message.id());
     }
 
     /** Returns the message that was passed to {@link #about}, if any. */
@@ -126,7 +143,7 @@ public final class JournalEntry {
         return this;
     }
 
-    /** Zero if it has no count of that name. */
+    /** Returns the named count, or zero if there is none. */
     public long count(String name) {
         return counts.getOrDefault(name, 0L);
     }
