@@ -8,10 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The headers that describe a payload to its receiver. A sender cannot choose the name of any of them. */
-final class DeliveryHeaders {
+public final class DeliveryHeaders {
     private DeliveryHeaders() {}
 
-    static Map<String, String> of(Attempt attempt) {
+    public static Map<String, String> of(Attempt attempt) {
         MessageMetadata message = attempt.message();
         Map<String, String> headers = new HashMap<>(Map.of(
                 "Content-Type", message.contentType(),

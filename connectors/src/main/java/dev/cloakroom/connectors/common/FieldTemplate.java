@@ -32,23 +32,23 @@ public final class FieldTemplate {
         }
     }
 
-    boolean hasFields() {
+    public boolean hasFields() {
         return FIELD.matcher(text).find();
     }
 
     /** Returns the text for one message, with each value passed through {@code escape}. */
-    String fill(MessageMetadata message, UnaryOperator<String> escape) {
+    public String fill(MessageMetadata message, UnaryOperator<String> escape) {
         return FIELD.matcher(text)
                 .replaceAll(field -> Matcher.quoteReplacement(escape.apply(value(field.group(1), message))));
     }
 
     /** Returns the name from its last dot on. Returns an empty string if there is no dot, or only a leading one. */
-    static String extension(String name) {
+    public static String extension(String name) {
         int dot = name.lastIndexOf('.');
         return dot > 0 ? name.substring(dot) : "";
     }
 
-    static String stem(String name) {
+    public static String stem(String name) {
         return name.substring(0, name.length() - extension(name).length());
     }
 

@@ -4,12 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Names;
-import dev.cloakroom.spi.outlet.DeliveryException;
-import dev.cloakroom.routes.LifecycleStep;
-import dev.cloakroom.spi.model.Attempt;
-import dev.cloakroom.sql.journal.JournalEntry;
-import dev.cloakroom.spi.model.MessageMetadata;
 import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.spi.model.MessageMetadata;
+import dev.cloakroom.spi.outlet.DeliveryEvent;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.ArrayList;
@@ -21,7 +20,7 @@ import java.util.UUID;
  * to the path, or lead outside the folder.
  */
 public final class FileNameTemplate {
-    static final String FILE_EXISTS = "file-exists";
+    public static final String FILE_EXISTS = "file-exists";
 
     private final List<FieldTemplate> segments;
 
@@ -41,7 +40,7 @@ public final class FileNameTemplate {
         RENAME
     }
 
-    RelativePath pathFor(MessageMetadata message) throws DeliveryException {
+    public RelativePath pathFor(MessageMetadata message) throws DeliveryException {
         List<String> path = new ArrayList<>();
         for (FieldTemplate template : segments) {
             String segment = template.fill(message, value -> value.replaceAll("[/\\\\\\p{Cc}]", "_"));
@@ -59,7 +58,7 @@ public final class FileNameTemplate {
     /**
      * Returns the same path with the id inserted before the extension. The name is shortened if it would be too long.
      */
-    static RelativePath withId(RelativePath target, UUID id) {
+    public static RelativePath withId(RelativePath target, UUID id) {
         List<String> path = new ArrayList<>(target.segments());
         String name = path.remove(path.size() - 1);
         String suffix = "-" + id;
@@ -74,7 +73,7 @@ public final class FileNameTemplate {
      * Returns the names to try, in order. The last is needed when two outlets share a folder, or when a message is
      * resent.
      */
-    static List<RelativePath> candidates(RelativePath target, IfExists ifExists, Attempt attempt) {
+    public static List<RelativePath> candidates(RelativePath target, IfExists ifExists, Attempt attempt) {
         return ifExists == IfExists.RENAME
                 ? List.of(
                         target,
@@ -84,17 +83,14 @@ public final class FileNameTemplate {
     }
 
     /** Returns the journal event for a file that was delivered under another name, or none if it kept its name. */
-    static List<JournalEntry> renameEvents(RelativePath requested, String actual, Attempt attempt) {
+    public static List<DeliveryEvent> renameEvents(RelativePath requested, String actual) {
         return actual.equals(requested.toString())
                 ? List.of()
-                : List.of(LifecycleStep.RENAMED
-                        .of(
-                                attempt.message(),
-                                "The name was taken, so the file is delivered as " + Json.write(actual) + ".")
-                        .outlet(attempt.outlet()));
+                : List.of(DeliveryEvent.info(
+                        "renamed", "The name was taken, so the file is delivered as " + Json.write(actual) + "."));
     }
 
-    static DeliveryException fileExists(RelativePath target, String folder) {
+    public static DeliveryException fileExists(RelativePath target, String folder) {
         return DeliveryException.retryable(
                 FILE_EXISTS,
                 Json.write(target.toString()) + " already exists in " + folder

@@ -1,14 +1,13 @@
 package dev.cloakroom.connectors.common;
 
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.spi.outlet.DeliveryException;
-import dev.cloakroom.routes.LifecycleStep;
-import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.outlet.DeliveredFiles;
 import dev.cloakroom.spi.outlet.DeliveredFiles.DeliveredFile;
-import dev.cloakroom.sql.journal.JournalEntry;
-import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.spi.outlet.DeliveryEvent;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.Outlet;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param destination identifies the folder; it is the same on every node, and for every outlet that writes there
  */
-record FileVersions(DeliveredFiles files, String destination, Attempt attempt) {
+public record FileVersions(DeliveredFiles files, String destination, Attempt attempt) {
     private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration LOCK_RETRY_DELAY = Duration.ofMillis(10);
 
     /**
      * Locks the name against other deliveries until the thread's transaction ends, even if recovery has to finish it.
      */
-    void lock(RelativePath target) throws DeliveryException {
+    public void lock(RelativePath target) throws DeliveryException {
         long start = System.nanoTime();
         while (!files.tryLock(destination, target.toString())) {
             if (System.nanoTime() - start > LOCK_TIMEOUT.toNanos()) {
@@ -50,7 +49,7 @@ record FileVersions(DeliveredFiles files, String destination, Attempt attempt) {
      *
      * @throws DeliveryException if it is unknown which of the two is newer
      */
-    Optional<Outlet.Result> checkSuperseded(RelativePath target, boolean exists) throws DeliveryException {
+    public Optional<Outlet.Result> checkSuperseded(RelativePath target, boolean exists) throws DeliveryException {
         if (!exists) {
             // The newer files were removed. Their records would make this attempt's file look like one of them.
             files.deleteNewer(attempt.message().id(), destination, target.toString());
@@ -74,44 +73,42 @@ record FileVersions(DeliveredFiles files, String destination, Attempt attempt) {
                             + ", whose delivery was interrupted. Wait for that delivery to finish,"
                             + " or remove the file.");
         }
-        JournalEntry event = LifecycleStep.SUPERSEDED
-                .of(
-                        attempt.message(),
-                        "Not written, because " + quoted(target) + " is already from the newer message "
-                                + newer.message() + ". It counts as delivered and then overwritten.")
-                .outlet(attempt.outlet());
+        DeliveryEvent event = DeliveryEvent.info(
+                "superseded",
+                "Not written, because " + quoted(target) + " is already from the newer message " + newer.message()
+                        + ". It counts as delivered and then overwritten.");
         return Optional.of(new Outlet.Written(() -> {}, false, Map.of("bytes", 0L), List.of(event)));
     }
 
     /** Records a file that gets its name when the thread's transaction commits. */
-    void recordInTransaction(RelativePath target) {
+    public void recordInTransaction(RelativePath target) {
         files.saveInTransaction(delivery(), destination, file(target, true, null));
     }
 
-    void deleteInTransaction() {
+    public void deleteInTransaction() {
         files.deleteInTransaction(delivery());
     }
 
     /** Commits a record that the file may get this name. Call it before sending the request to the server. */
-    void recordUnconfirmed(RelativePath target, @Nullable String tempName) {
+    public void recordUnconfirmed(RelativePath target, @Nullable String tempName) {
         files.save(delivery(), destination, file(target, false, tempName));
     }
 
     /** Commits a record that the complete file has this name. */
-    void recordConfirmed(RelativePath target) {
+    public void recordConfirmed(RelativePath target) {
         files.save(delivery(), destination, file(target, true, null));
     }
 
     /** Deletes the record and commits, because the file did not get its name. */
-    void delete() {
+    public void delete() {
         files.delete(delivery());
     }
 
-    Optional<DeliveredFile> findFromEarlierAttempt() {
+    public Optional<DeliveredFile> findFromEarlierAttempt() {
         return files.find(delivery(), destination);
     }
 
-    List<String> unconfirmedTempNames(RelativePath target) {
+    public List<String> unconfirmedTempNames(RelativePath target) {
         return files.unconfirmedTempNames(destination, target.toString());
     }
 

@@ -1,20 +1,18 @@
 package dev.cloakroom.connectors.folder;
 
-import dev.cloakroom.spi.io.Failures;
-import dev.cloakroom.connectors.common.FileVersions;
 import dev.cloakroom.connectors.common.FileNameTemplate;
-import dev.cloakroom.spi.outlet.DeliveryException;
-import dev.cloakroom.routes.ErrorClassifier;
-import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.connectors.common.FileNameTemplate.IfExists;
+import dev.cloakroom.connectors.common.FileVersions;
+import dev.cloakroom.spi.io.Failures;
+import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.outlet.DeliveredFiles;
-import dev.cloakroom.staging.QuotaManager;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.DestinationFolder;
 import dev.cloakroom.spi.outlet.FolderUnavailableException;
-import dev.cloakroom.staging.folder.OutletFolder;
-import dev.cloakroom.spi.io.RelativePath;
-import dev.cloakroom.staging.folder.TransactionalFolder;
-import dev.cloakroom.staging.folder.WorkFile;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.outlet.Payload;
+import dev.cloakroom.spi.outlet.PendingFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -23,29 +21,19 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Delivers to a folder, exactly once: the file gets its name in the commit that marks it delivered. */
-public final class FolderOutlet implements Outlet {
-    private final OutletFolder destination;
-    private final TransactionalFolder folder;
+final class FolderOutlet implements Outlet {
+    private final DestinationFolder folder;
     private final FileNameTemplate names;
     private final IfExists ifExists;
     private final boolean isHandoverEnabled;
-    private final QuotaManager quotaManager;
     private final DeliveredFiles files;
 
-    public FolderOutlet(
-            OutletFolder destination,
-            FileNameTemplate names,
-            IfExists ifExists,
-            boolean isHandoverEnabled,
-            QuotaManager quotaManager,
-            DeliveredFiles files) {
+    FolderOutlet(FolderOutletDefinition settings, DestinationFolder folder, DeliveredFiles files) {
+        this.folder = folder;
+        this.names = settings.fileName();
+        this.ifExists = settings.ifExists();
+        this.isHandoverEnabled = settings.handover();
         this.files = files;
-        this.isHandoverEnabled = isHandoverEnabled;
-        this.quotaManager = quotaManager;
-        this.destination = destination;
-        this.folder = destination.files();
-        this.names = names;
-        this.ifExists = ifExists;
     }
 
     @Override
@@ -53,20 +41,22 @@ public final class FolderOutlet implements Outlet {
         RelativePath target = names.pathFor(attempt.message());
         InputStream bytes = payload.open();
         try {
-            destination.verify();
+            folder.verify();
             if (ifExists == IfExists.FAIL && folder.contains(target)) {
                 throw fileExists(target);
             }
-            Optional<WorkFile> link =
+            Optional<PendingFile> link =
                     payload.fileToHandOver().filter(file -> isHandoverEnabled).flatMap(folder::linkTo);
-            return write(link.isPresent() ? link.get() : folder.newFile(), link.isPresent(), bytes, target, attempt);
+            PendingFile file = link.isPresent()
+                    ? link.get()
+                    : folder.newFile(attempt.message().size());
+            return write(file, link.isPresent(), bytes, target, attempt);
         } catch (IOException e) {
-            throw destination.explain(e) instanceof FolderUnavailableException unavailable
+            throw folder.explain(e) instanceof FolderUnavailableException unavailable
                     ? DeliveryException.retryable("folder-missing", String.valueOf(unavailable.getMessage()))
                     : DeliveryException.retryable(
                             "io-error",
-                            "The folder " + folder.root() + " cannot be written to: " + Failures.describe(e)
-                                    + ".");
+                            "The folder " + folder.root() + " cannot be written to: " + Failures.describe(e) + ".");
         }
     }
 
@@ -77,23 +67,16 @@ public final class FolderOutlet implements Outlet {
     }
 
     /** Reads the payload even if the file is a link, in order to verify its checksum. */
-    private Result write(WorkFile file, boolean isLink, InputStream payload, RelativePath target, Attempt attempt)
+    private Result write(PendingFile file, boolean isLink, InputStream payload, RelativePath target, Attempt attempt)
             throws IOException, DeliveryException {
-        try (file;
-                OutputStream copy = isLink
-                        ? OutputStream.nullOutputStream()
-                        : quotaManager.reserveForCopy(
-                                folder.root(), attempt.message().size(), file.output())) {
-            payload.transferTo(copy);
+        try (file) {
+            payload.transferTo(isLink ? OutputStream.nullOutputStream() : file.output());
             file.sync();
             RelativePath actual = reserveName(file, target, attempt);
             return ifExists == IfExists.OVERWRITE
                     ? keepNewest(file, isLink, target, attempt)
                     : new Written(
-                            file::discard,
-                            isLink,
-                            Map.of(),
-                            FileNameTemplate.renameEvents(target, actual.toString(), attempt));
+                            file::discard, isLink, Map.of(), FileNameTemplate.renameEvents(target, actual.toString()));
         } catch (IOException | DeliveryException | RuntimeException | Error e) {
             file.discard();
             throw e;
@@ -101,7 +84,7 @@ public final class FolderOutlet implements Outlet {
     }
 
     /** The name is reserved by now, so no other transaction can give it to a file before this one ends. */
-    private Result keepNewest(WorkFile file, boolean isLink, RelativePath target, Attempt attempt)
+    private Result keepNewest(PendingFile file, boolean isLink, RelativePath target, Attempt attempt)
             throws IOException, DeliveryException {
         FileVersions versions = new FileVersions(files, "folder " + folder.identity(), attempt);
         boolean exists = folder.contains(target);
@@ -123,11 +106,11 @@ public final class FolderOutlet implements Outlet {
     }
 
     /** Returns the name that the file will get. */
-    private RelativePath reserveName(WorkFile file, RelativePath target, Attempt attempt)
+    private RelativePath reserveName(PendingFile file, RelativePath target, Attempt attempt)
             throws IOException, DeliveryException {
         RelativePath unique = FileNameTemplate.withId(target, attempt.id().deliveryId());
         for (RelativePath name : FileNameTemplate.candidates(target, ifExists, attempt)) {
-            if (ifExists == IfExists.OVERWRITE ? file.placeReplacing(name) : file.placeIfFree(name, unique)) {
+            if (ifExists == IfExists.OVERWRITE ? file.placeOver(name) : file.placeIfFree(name, unique)) {
                 return name;
             }
         }

@@ -1,17 +1,17 @@
 package dev.cloakroom.connectors.http;
 
-import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.connectors.common.DeliveryHeaders;
-import dev.cloakroom.spi.outlet.DeliveryException;
-import dev.cloakroom.routes.ErrorClassifier;
-import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.connectors.http.HttpExchange.FinalResponse;
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.model.MessageMetadata;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.outlet.Payload;
 import java.io.EOFException;
 import java.io.InputStream;
+import java.time.Clock;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.apache.commons.lang3.StringUtils;
@@ -32,25 +32,19 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 
 /** Delivers each payload as the body of one HTTP request, at least once. */
-public final class HttpOutlet implements Outlet {
+final class HttpOutlet implements Outlet {
     private static final int BUFFER_SIZE = 64 * 1024;
     private static final int MAX_RESPONSE_HEADER_BYTES = 64 * 1024;
     private static final int MAX_QUOTED_CHARACTERS = 600;
 
-    private final Settings settings;
+    private final HttpOutletDefinition settings;
+    private final Clock clock;
     private final SecretMask secrets;
     private final HttpClient client = new HttpClient();
 
-    /** The request to make. Its URL and its headers may hold secrets. */
-    public record Settings(UrlTemplate url, String method, Map<String, String> headers, Duration idleTimeout) {
-        @Override
-        public String toString() {
-            return method + " " + url;
-        }
-    }
-
-    public HttpOutlet(Settings settings) {
+    HttpOutlet(HttpOutletDefinition settings, Clock clock) {
         this.settings = settings;
+        this.clock = clock;
         this.secrets = new SecretMask(settings.headers(), settings.url());
         QueuedThreadPool threads = new QueuedThreadPool(128, 2);
         threads.setName("outlet " + settings.url());
@@ -60,8 +54,8 @@ public final class HttpOutlet implements Outlet {
         client.setFollowRedirects(false);
         client.setHttpCookieStore(new HttpCookieStore.Empty());
         client.setUserAgentField(new HttpField("User-Agent", "Cloakroom"));
-        client.setConnectTimeout(settings.idleTimeout().toMillis());
-        client.setIdleTimeout(settings.idleTimeout().toMillis());
+        client.setConnectTimeout(settings.maxIdleTime().toMillis());
+        client.setIdleTimeout(settings.maxIdleTime().toMillis());
         client.setMaxResponseHeadersSize(MAX_RESPONSE_HEADER_BYTES);
         LifeCycle.start(client);
         client.getContentDecoderFactories().clear();
@@ -71,7 +65,7 @@ public final class HttpOutlet implements Outlet {
 
     @Override
     public Result send(Attempt attempt, Payload payload) throws DeliveryException {
-        HttpExchange exchange = new HttpExchange(attempt.message().size(), settings.idleTimeout());
+        HttpExchange exchange = new HttpExchange(attempt.message().size(), settings.maxIdleTime());
         try {
             FinalResponse response = exchange.send(request(attempt, exchange.track(payload.open())));
             if (!response.isSuccess()) {
@@ -144,19 +138,19 @@ public final class HttpOutlet implements Outlet {
      * Reads {@code Retry-After}. If it is a date and the response has a {@code Date} header, the delay is measured on
      * the receiver's clock.
      */
-    private static Duration retryAfter(HttpFields headers) {
+    private Duration retryAfter(HttpFields headers) {
         String value = String.valueOf(headers.get(HttpHeader.RETRY_AFTER));
         if (value.matches("\\d+")) {
             return Duration.ofSeconds(NumberUtils.toInt(value, Integer.MAX_VALUE));
         }
         long sentAt = HttpDateTime.parseToEpoch(String.valueOf(headers.get(HttpHeader.DATE)));
-        long now = sentAt < 0 ? System.currentTimeMillis() : sentAt;
+        long now = sentAt < 0 ? clock.millis() : sentAt;
         return Duration.ofMillis(Math.max(0, HttpDateTime.parseToEpoch(value) - now));
     }
 
     private DeliveryException transportFailure(@Nullable Throwable failure, boolean connected) {
         if (connected && failure instanceof TimeoutException) {
-            return DeliveryException.stalled(settings.url().toString(), settings.idleTimeout());
+            return DeliveryException.stalled(settings.url().toString(), settings.maxIdleTime());
         }
         // Jetty describes a closed connection by dumping its state, the request's path included.
         String cause = failure == null || failure instanceof EOFException

@@ -1,8 +1,8 @@
 package dev.cloakroom.connectors.http;
 
-import dev.cloakroom.connectors.common.FieldTemplate;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.connectors.common.FieldTemplate;
 import dev.cloakroom.protocol.PercentEncoding;
 import dev.cloakroom.spi.model.MessageMetadata;
 import java.net.URI;

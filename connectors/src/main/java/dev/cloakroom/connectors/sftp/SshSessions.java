@@ -2,7 +2,6 @@ package dev.cloakroom.connectors.sftp;
 
 import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.spi.outlet.DeliveryException;
-import dev.cloakroom.routes.ErrorClassifier;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -35,10 +34,10 @@ final class SshSessions implements AutoCloseable {
     private final LoginThrottle throttle;
     private final SshClient client = SshClient.setUpDefaultClient();
 
-    SshSessions(SshLogin login, Duration timeout) {
+    SshSessions(SshLogin login, Duration timeout, Clock clock) {
         this.login = login;
         this.timeout = timeout;
-        this.throttle = new LoginThrottle(Clock.systemUTC(), timeout);
+        this.throttle = new LoginThrottle(clock, timeout);
         // Ignore ~/.ssh of the user who runs the node.
         client.setHostConfigEntryResolver(HostConfigEntryResolver.EMPTY);
         client.setKeyIdentityProvider(KeyIdentityProvider.EMPTY_KEYS_PROVIDER);

@@ -1,13 +1,12 @@
 package dev.cloakroom.connectors.table;
 
 import dev.cloakroom.spi.io.Failures;
-import dev.cloakroom.routes.ErrorClassifier;
+import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.camel.util.ObjectHelper;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -20,7 +19,12 @@ final class DatabaseErrors {
      */
     private static final Pattern CAUSED_BY_ROW = Pattern.compile("(22|23|44|P0).*|54000");
 
-    private static final Pattern PARAMETER = Pattern.compile("parameter \\$(\\d{1,4})");
+    /** The SQLSTATEs of a failed connection, a rejected login, a missing database, and a server that is stopping. */
+    private static final Pattern UNREACHABLE = Pattern.compile("(08|28|3D|57P).*");
+
+    /** The last line of an error's context, if it names a parameter and its value. The words before them are translated. */
+    private static final Pattern PARAMETER = Pattern.compile("(?m)^[^:\"\n]*\\$(\\d{1,4}) = '.*\\z");
+
     private static final String RAISE_ROUTINE = "exec_stmt_raise";
     private static final String POLICY_ROUTINE = "ExecWithCheckOptions";
 
@@ -33,6 +37,13 @@ final class DatabaseErrors {
                                 .matcher(String.valueOf(error.getSQLState()))
                                 .matches()
                         || POLICY_ROUTINE.equals(error.getRoutine()));
+    }
+
+    static boolean isUnreachable(Exception failure) {
+        return innermost(SQLException.class, failure)
+                .map(SQLException::getSQLState)
+                .filter(UNREACHABLE.asMatchPredicate())
+                .isPresent();
     }
 
     static BadDataException badRow(long line, ServerErrorMessage error, List<Column> columns) {
@@ -50,8 +61,14 @@ final class DatabaseErrors {
     }
 
     private static Optional<ServerErrorMessage> serverError(Exception failure) {
-        return Optional.ofNullable(ObjectHelper.getException(PSQLException.class, failure))
-                .map(PSQLException::getServerErrorMessage);
+        return innermost(PSQLException.class, failure).map(PSQLException::getServerErrorMessage);
+    }
+
+    private static <T extends Throwable> Optional<T> innermost(Class<T> type, Exception failure) {
+        return Failures.causeChain(failure).stream()
+                .filter(type::isInstance)
+                .map(type::cast)
+                .reduce((outer, inner) -> inner);
     }
 
     private static String cause(ServerErrorMessage error) {
@@ -80,8 +97,7 @@ final class DatabaseErrors {
     }
 
     /**
-     * Finds the column of a value that PostgreSQL cannot parse. Only the error's context text names the column or the
-     * parameter.
+     * Finds the column of a value that PostgreSQL cannot parse. Only the error's context text names the column or the parameter, so this looks for its punctuation, and for no translated word.
      */
     private static @Nullable String column(ServerErrorMessage error, List<Column> columns) {
         String where = String.valueOf(error.getWhere());

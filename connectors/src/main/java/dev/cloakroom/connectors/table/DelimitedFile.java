@@ -1,6 +1,5 @@
 package dev.cloakroom.connectors.table;
 
-import dev.cloakroom.routes.send.SkippedRowsMessage;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -21,7 +20,6 @@ record DelimitedFile(RowReader rows, char delimiter, int typicalFieldCount, int 
     static final List<Character> COMMON_DELIMITERS = List.of(',', ';', '\t', '|');
 
     private static final int SAMPLE_SIZE = 32 * 1024;
-    private static final char BYTE_ORDER_MARK = '\uFEFF';
 
     /** The {@code sep=} line with which Excel declares the delimiter. */
     private static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=([^\"\r\n])\"?\\1*(\r\n|\r|\n)");
@@ -32,9 +30,10 @@ record DelimitedFile(RowReader rows, char delimiter, int typicalFieldCount, int 
             throws IOException, BadDataException {
         CsvDialect dialect = settings.dialect();
         BufferedInputStream bytes = new BufferedInputStream(payload);
-        FileSignatures.requireText(bytes, dialect.encoding());
-        BufferedReader text = new BufferedReader(new EscapingReader(bytes, dialect.encoding()));
-        StringBuilder preamble = new StringBuilder(skip(text, BYTE_ORDER_MARK) ? String.valueOf(BYTE_ORDER_MARK) : "");
+        FileSignatures.requireText(bytes);
+        DecodedText decoded = DecodedText.of(bytes, dialect.encoding());
+        BufferedReader text = decoded.reader();
+        StringBuilder preamble = new StringBuilder(decoded.byteOrderMark());
 
         int lines = dialect.skipLines();
         for (int line = 0; line < lines; line++) {
@@ -86,9 +85,9 @@ record DelimitedFile(RowReader rows, char delimiter, int typicalFieldCount, int 
         return new String(sample, 0, length);
     }
 
-    private static boolean skip(BufferedReader text, char expected) throws IOException {
+    private static boolean skipLineFeed(BufferedReader text) throws IOException {
         text.mark(2);
-        if (text.read() == expected) {
+        if (text.read() == '\n') {
             return true;
         }
         text.reset();
@@ -98,7 +97,7 @@ record DelimitedFile(RowReader rows, char delimiter, int typicalFieldCount, int 
     private static void skipLine(BufferedReader text, CsvDialect.Format format) throws IOException, BadDataException {
         for (int next = text.read(); next >= 0 && next != '\n'; next = text.read()) {
             if (next == '\r') {
-                if (skip(text, '\n') || format == CsvDialect.Format.CSV) {
+                if (skipLineFeed(text) || format == CsvDialect.Format.CSV) {
                     return;
                 }
                 throw BadDataException.inFile(1, null, TsvRowReader.CR_ALONE);

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -26,8 +25,6 @@ final class FileSignatures {
             new Signature(
                     "-----BEGIN PGP |([\\x84\\x8C].|[\\xC1\\xC3].{1,2}|\\x85..)[\\x03-\\x06]|\\xA3[\\x01-\\x03]|[\\x90\\xC4]\\x0D\\x03",
                     "encrypted or signed with PGP"));
-    private static final List<Signature> BYTE_ORDER_MARKS =
-            List.of(new Signature("\\xEF\\xBB\\xBF", "UTF-8"), new Signature("\\xFF\\xFE|\\xFE\\xFF", "UTF-16"));
 
     private record Signature(Pattern start, String name) {
         Signature(String start, String name) {
@@ -42,10 +39,9 @@ final class FileSignatures {
     private FileSignatures() {}
 
     /**
-     * Fails if the payload is a known binary format, or if its byte-order mark contradicts the encoding. Leaves the
-     * stream at its start.
+     * Fails if the payload is a known binary format. Leaves the stream at its start.
      */
-    static void requireText(BufferedInputStream payload, Charset encoding) throws IOException, BadDataException {
+    static void requireText(BufferedInputStream payload) throws IOException, BadDataException {
         payload.mark(PREFIX_SIZE);
         String prefix = new String(payload.readNBytes(PREFIX_SIZE), ISO_8859_1);
         payload.reset();
@@ -53,17 +49,6 @@ final class FileSignatures {
             if (kind.starts(prefix)) {
                 throw BadDataException.inFile(
                         "The file is " + kind.name() + ". A table outlet accepts only plain delimited text.");
-            }
-        }
-        for (Signature byteOrderMark : BYTE_ORDER_MARKS) {
-            // The byte-order mark of little-endian UTF-32 starts like that of UTF-16.
-            if (byteOrderMark.starts(prefix)
-                    && !encoding.name().matches("(?i).*(" + byteOrderMark.name() + "|UTF-32).*")) {
-                throw BadDataException.inFile(
-                        1,
-                        null,
-                        "the file's byte-order mark says that it is in " + byteOrderMark.name()
-                                + ". Set the outlet's encoding to that.");
             }
         }
     }

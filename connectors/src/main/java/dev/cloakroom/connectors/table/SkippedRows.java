@@ -1,11 +1,8 @@
 package dev.cloakroom.connectors.table;
 
-import dev.cloakroom.routes.send.SkippedRowsMessage;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.routes.LifecycleStep;
-import dev.cloakroom.spi.model.Attempt;
-import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.spi.outlet.DeliveryEvent;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,18 +15,16 @@ import org.jspecify.annotations.Nullable;
 final class SkippedRows {
     private static final int MAX_JOURNAL_EVENTS = 1_000;
 
-    private final Attempt attempt;
     private final int maxBadRows;
     private final SkippedRowsMessage message;
     private final EscapingEncoder encoder;
-    private final List<JournalEntry> events = new ArrayList<>();
+    private final List<DeliveryEvent> events = new ArrayList<>();
     private String preamble = "";
     private @Nullable BadDataException firstError;
     private long badCount;
     private long expiredCount;
 
-    SkippedRows(Attempt attempt, TableSettings settings, SkippedRowsMessage message) {
-        this.attempt = attempt;
+    SkippedRows(TableSettings settings, SkippedRowsMessage message) {
         this.maxBadRows = settings.maxBadRows();
         this.message = message;
         this.encoder = new EscapingEncoder(settings.dialect().encoding());
@@ -48,7 +43,7 @@ final class SkippedRows {
         write(text);
         firstError = requireNonNullElse(firstError, error);
         if (badCount++ < MAX_JOURNAL_EVENTS) {
-            events.add(event(line, error.getMessage() + " The row is kept").code("bad-data"));
+            events.add(event(line, "bad-data", error.getMessage() + " The row is kept"));
         }
     }
 
@@ -57,7 +52,9 @@ final class SkippedRows {
         write(text);
         if (expiredCount++ == 0) {
             events.add(event(
-                    line, "Line " + line + ": the row is older than the outlet's retain. All such rows are kept"));
+                    line,
+                    null,
+                    "Line " + line + ": the row is older than the outlet's retain. All such rows are kept"));
         }
     }
 
@@ -79,7 +76,7 @@ final class SkippedRows {
         return expiredCount;
     }
 
-    List<JournalEntry> events() {
+    List<DeliveryEvent> events() {
         return events;
     }
 
@@ -87,10 +84,8 @@ final class SkippedRows {
         message.write(encoder.encode(badCount + expiredCount == 0 ? preamble + text : text));
     }
 
-    private JournalEntry event(long line, String text) {
-        return LifecycleStep.ROW_SKIPPED
-                .of(attempt.message(), text + " in message " + message.id() + ".")
-                .outlet(attempt.outlet())
-                .counts(Map.of("line", line));
+    private DeliveryEvent event(long line, @Nullable String code, String text) {
+        return new DeliveryEvent(
+                "row-skipped", true, text + " in message " + message.id() + ".", code, Map.of("line", line));
     }
 }

@@ -1,68 +1,63 @@
 package dev.cloakroom.connectors.table;
 
-import dev.cloakroom.routes.send.SkippedRowsMessage;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.spi.outlet.Outlet;
-import dev.cloakroom.routes.Services;
-import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.spi.outlet.Payload;
+import dev.cloakroom.spi.outlet.XaDatabase;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
-import dev.cloakroom.sql.journal.JournalEntry;
-import dev.cloakroom.xa.EarlyPrepareXaResource;
-import dev.cloakroom.xa.TargetDatabase;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import org.apache.camel.util.ObjectHelper;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /** Delivers into a table, exactly once: its rows appear with the commit that marks them delivered. */
-public final class TableOutlet implements Outlet {
+final class TableOutlet implements Outlet {
     private static final Duration MAINTENANCE_INTERVAL = Duration.ofMinutes(10);
 
     private final TableSettings settings;
-    private final TargetDatabase database;
-    private final ResourceReserver reserver;
-    private final Services services;
+    private final XaDatabase database;
     private final Clock clock;
     private volatile Instant nextMaintenance = Instant.MIN;
 
-    /**
-     * Reserves the disk space and connections that are needed to load a payload of this size. Fails if they are not
-     * available.
-     */
-    public interface ResourceReserver {
-        Closeable reserve(long size) throws IOException;
+    /** A connection outside the transaction. */
+    private record Session(Connection connection) implements AutoCloseable {
+        @Override
+        public void close() {
+            try {
+                connection.close();
+            } catch (SQLException e) {
+                // The load is prepared by now, so a broken connection must not fail the attempt.
+            }
+        }
     }
 
-    public TableOutlet(TableSettings settings, TargetDatabase database, ResourceReserver reserver, Services services) {
+    TableOutlet(TableSettings settings, XaDatabase database, Clock clock) {
         this.settings = settings;
         this.database = database;
-        this.reserver = reserver;
-        this.services = services;
-        this.clock = services.clock();
+        this.clock = clock;
     }
 
     @Override
     public Result send(Attempt attempt, Payload payload) throws DeliveryException {
         InputStream bytes = payload.open();
-        try (Closeable unused = reserver.reserve(attempt.message().size());
-                TargetDatabase.Session maintenanceSession = database.connect();
+        try (Closeable unused = database.reserve(attempt.message().size());
+                Session maintenanceSession = new Session(database.connect());
                 Handle handle =
                         JdbiFactory.create(maintenanceSession.connection()).open();
-                SkippedRowsMessage skippedMessage = new SkippedRowsMessage(attempt, services)) {
+                SkippedRowsMessage skippedMessage = new SkippedRowsMessage(attempt, payload)) {
             TableMetadata table = table(handle);
-            SkippedRows skipped = new SkippedRows(attempt, settings, skippedMessage);
+            SkippedRows skipped = new SkippedRows(settings, skippedMessage);
             return load(
                     new TableLoader(
                             settings,
@@ -85,12 +80,11 @@ public final class TableOutlet implements Outlet {
     }
 
     /** Creates the table if it is missing, and drops its expired partitions. */
-    @Override
-    public void maintain() throws SQLException, DeliveryException {
-        if (clock.instant().isBefore(nextMaintenance) || (settings.retain() == null && settings.createWith() == null)) {
+    void maintain() throws SQLException, DeliveryException {
+        if (clock.instant().isBefore(nextMaintenance)) {
             return;
         }
-        try (TargetDatabase.Session maintenanceSession = database.connect();
+        try (Session maintenanceSession = new Session(database.connect());
                 Handle handle =
                         JdbiFactory.create(maintenanceSession.connection()).open()) {
             PartitionRetention retention = retention(table(handle));
@@ -103,20 +97,19 @@ public final class TableOutlet implements Outlet {
 
     private Result load(TableLoader load, InputStream bytes, SkippedRows skipped, SkippedRowsMessage skippedMessage)
             throws SQLException, IOException, BadDataException, DeliveryException {
-        EarlyPrepareXaResource branch = database.begin();
+        XaDatabase.Branch branch = database.begin();
         Closeable discard = () -> {
             skippedMessage.discard();
             branch.discard();
         };
         try {
             Map<String, Long> counts = load.run(bytes, branch.connection());
-            List<JournalEntry> events = new ArrayList<>(skipped.events());
-            events.addAll(skippedMessage.finish());
+            skippedMessage.finish();
             // Close now, so that a failure happens while the load can still be undone.
             skippedMessage.close();
-            branch.prepareEarly();
+            branch.prepare();
             nextMaintenance = Instant.MIN;
-            return new Written(discard, false, counts, events);
+            return new Written(discard, false, counts, skipped.events());
         } catch (SQLException | IOException | BadDataException | DeliveryException | RuntimeException e) {
             discard.close();
             throw e;
@@ -155,8 +148,7 @@ public final class TableOutlet implements Outlet {
     }
 
     private DeliveryException deliveryFailure(Exception failure) {
-        SQLException cause = ObjectHelper.getException(SQLException.class, failure);
-        return cause != null && String.valueOf(cause.getSQLState()).matches("(08|28|3D|57P).*")
+        return DatabaseErrors.isUnreachable(failure)
                 ? DeliveryException.retryable(
                         "unreachable",
                         "The database of table " + settings.table() + " cannot be reached: "

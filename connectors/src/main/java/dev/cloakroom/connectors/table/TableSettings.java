@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings of a table outlet.
+ * How a table outlet reads a file, and into which table it loads the rows.
  *
  * @param table the table's name in SQL syntax
  * @param columns the columns for the file's fields, in order. If the file has a header, these are the only columns to

@@ -1,10 +1,10 @@
 package dev.cloakroom.connectors.camel.outlet;
 
-import dev.cloakroom.protocol.Json;
 import dev.cloakroom.connectors.camel.CamelUri;
-import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.connectors.camel.EndpointFiles;
+import dev.cloakroom.protocol.Json;
 import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,15 +1,15 @@
 package dev.cloakroom.connectors.camel.outlet;
 
-import dev.cloakroom.routes.send.PlaceholderFactory;
-import dev.cloakroom.spi.outlet.IdleTimeoutRunner;
-import dev.cloakroom.connectors.common.DeliveryHeaders;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cloakroom.connectors.camel.CamelUri;
-import dev.cloakroom.spi.outlet.DeliveryException;
-import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.connectors.common.DeliveryHeaders;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.model.MessageMetadata;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.IdleTimeoutRunner;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.outlet.Payload;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,7 +19,6 @@ import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -33,18 +32,17 @@ import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Delivers to any Camel producer, at least once: either the payload as a stream, or a placeholder as text. */
-public final class CamelOutlet implements Outlet {
+final class CamelOutlet implements Outlet {
     private final CamelUri uri;
-    private final @Nullable PlaceholderFactory placeholders;
+    private final boolean sendsPlaceholders;
     private final IdleTimeoutRunner timeoutRunner;
     private final CamelContext camel = CamelUri.newContext();
     private final ProducerTemplate producer;
     private final @Nullable CamelFileWriter<?> files;
 
-    /** Sends placeholders if {@code placeholders} is not null, and payloads otherwise. */
-    public CamelOutlet(CamelUri uri, Duration idleTimeout, @Nullable PlaceholderFactory placeholders) {
+    CamelOutlet(CamelUri uri, Duration idleTimeout, boolean sendsPlaceholders) {
         this.uri = uri;
-        this.placeholders = placeholders;
+        this.sendsPlaceholders = sendsPlaceholders;
         this.timeoutRunner = new IdleTimeoutRunner(uri.toString(), idleTimeout);
         camel.start();
         this.producer = camel.createProducerTemplate();
@@ -55,11 +53,11 @@ public final class CamelOutlet implements Outlet {
 
     @Override
     public Result send(Attempt attempt, Payload payload) throws DeliveryException {
-        if (placeholders == null) {
+        if (!sendsPlaceholders) {
             sendPayload(attempt, payload);
             return Written.NON_TRANSACTIONAL;
         }
-        String json = placeholders.json(attempt);
+        String json = payload.placeholder();
         Map<String, Object> headers = Map.of(
                 Exchange.CONTENT_TYPE,
                 "application/cloudevents+json",
@@ -68,7 +66,7 @@ public final class CamelOutlet implements Outlet {
                 "Idempotency-Key",
                 attempt.id().toString());
         deliver(() -> new ByteArrayInputStream(json.getBytes(UTF_8)), unread -> json, headers);
-        return new Forwarded(placeholders.deadline(), List.of());
+        return new Forwarded(null);
     }
 
     @Override

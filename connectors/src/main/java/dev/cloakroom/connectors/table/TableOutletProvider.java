@@ -1,20 +1,20 @@
 package dev.cloakroom.connectors.table;
 
-import dev.cloakroom.server.config.OutletSettings;
-import dev.cloakroom.server.config.YamlSection;
-import dev.cloakroom.server.config.YamlValue;
-import dev.cloakroom.server.config.ConfigReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cloakroom.spi.config.ConfigSection;
+import dev.cloakroom.spi.config.ConfigValue;
+import dev.cloakroom.spi.outlet.OutletDefinition;
+import dev.cloakroom.spi.outlet.OutletProvider;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
 
-/** Reads the keys of a table outlet, and supplies their defaults. */
-final class TableReader {
-    static final List<String> KEYS = List.of(
+/** Reads the settings of an outlet of type {@code table}. */
+public final class TableOutletProvider implements OutletProvider {
+    private static final List<String> KEYS = List.of(
             "table",
             "format",
             "columns",
@@ -39,74 +39,83 @@ final class TableReader {
     /** A load locks every partition that it fills, and a PostgreSQL server has only a few thousand lock slots. */
     private static final int MAX_DAYS = 3_660;
 
-    private TableReader() {}
-
-    static OutletSettings.Table table(YamlSection outlet) {
-        List<String> columns = outlet.getOrEmpty("columns").asListOrSingle().stream()
-                .map(YamlValue::asString)
-                .toList();
-        boolean header = outlet.get("header").map(YamlValue::asBoolean).orElse(false);
-        if (columns.isEmpty() && !header) {
-            throw outlet.require("table").error("also needs the setting columns, or header: true");
-        }
-        if (Set.copyOf(columns).size() < columns.size() || columns.stream().anyMatch(name -> name.contains(","))) {
-            throw outlet.require("columns").error("must be a list such as [time, host, text], with each name once");
-        }
-        return new OutletSettings.Table(
-                new TableSettings(
-                        outlet.require("table").parse(TableReader::name),
-                        dialect(outlet),
-                        columns,
-                        header,
-                        outlet.get("maxBadRows")
-                                .map(max -> max.asInt(0, 100_000_000))
-                                .orElse(0),
-                        rounding(outlet.getOrEmpty("round")),
-                        outlet.get("triggersDropRows")
-                                .map(YamlValue::asBoolean)
-                                .orElse(false),
-                        outlet.get("retain").map(TableReader::retain).orElse(null),
-                        outlet.get("createWith")
-                                .map(file -> file.parse(file.configFile()::readReferencedFile))
-                                .orElse(null)),
-                ConfigReader.database(outlet.getOrEmpty("database")));
+    @Override
+    public String type() {
+        return "table";
     }
 
-    private static CsvDialect dialect(YamlSection outlet) {
+    @Override
+    public List<String> keys() {
+        return KEYS;
+    }
+
+    @Override
+    public OutletDefinition parse(ConfigSection settings) {
+        List<String> columns = settings.getOrEmpty("columns").asListOrSingle().stream()
+                .map(ConfigValue::asString)
+                .toList();
+        boolean header = settings.get("header").map(ConfigValue::asBoolean).orElse(false);
+        if (columns.isEmpty() && !header) {
+            throw settings.require("table").error("also needs the setting columns, or header: true");
+        }
+        if (Set.copyOf(columns).size() < columns.size() || columns.stream().anyMatch(name -> name.contains(","))) {
+            throw settings.require("columns").error("must be a list such as [time, host, text], with each name once");
+        }
+        return new TableOutletDefinition(
+                new TableSettings(
+                        settings.require("table").parse(TableOutletProvider::name),
+                        dialect(settings),
+                        columns,
+                        header,
+                        settings.get("maxBadRows")
+                                .map(max -> max.asInt(0, 100_000_000))
+                                .orElse(0),
+                        rounding(settings.getOrEmpty("round")),
+                        settings.get("triggersDropRows")
+                                .map(ConfigValue::asBoolean)
+                                .orElse(false),
+                        settings.get("retain").map(TableOutletProvider::retain).orElse(null),
+                        settings.get("createWith")
+                                .map(ConfigValue::asFileContent)
+                                .orElse(null)),
+                settings.getOrEmpty("database").asDatabaseLogin().orElse(null));
+    }
+
+    private static CsvDialect dialect(ConfigSection settings) {
         return new CsvDialect(
-                outlet.require("format").oneOf(CsvDialect.Format.class),
-                outlet.get("encoding")
-                        .map(name -> name.parse(TableReader::encoding))
+                settings.require("format").oneOf(CsvDialect.Format.class),
+                settings.get("encoding")
+                        .map(name -> name.parse(TableOutletProvider::encoding))
                         .orElse(UTF_8),
-                outlet.get("delimiter")
-                        .map(text -> text.parse(TableReader::delimiter))
+                settings.get("delimiter")
+                        .map(text -> text.parse(TableOutletProvider::delimiter))
                         .orElse(null),
-                outlet.get("skipLines").map(lines -> lines.asInt(0, 1_000)).orElse(0),
-                outlet.get("timeZone")
-                        .map(name -> name.parse(TableReader::zone))
+                settings.get("skipLines").map(lines -> lines.asInt(0, 1_000)).orElse(0),
+                settings.get("timeZone")
+                        .map(name -> name.parse(TableOutletProvider::zone))
                         .orElse(null),
-                outlet.get("repeatedHour")
+                settings.get("repeatedHour")
                         .map(hour -> hour.oneOf(CsvDialect.RepeatedHour.class))
                         .orElse(null),
-                outlet.get("dateOrder")
+                settings.get("dateOrder")
                         .map(order -> order.oneOf(CsvDialect.DateOrder.class))
                         .orElse(null),
-                outlet.get("century").map(year -> year.asInt(1_000, 9_900)).orElse(null),
-                outlet.get("decimalMark")
-                        .map(mark -> mark.parse(TableReader::decimalMark))
+                settings.get("century").map(year -> year.asInt(1_000, 9_900)).orElse(null),
+                settings.get("decimalMark")
+                        .map(mark -> mark.parse(TableOutletProvider::decimalMark))
                         .orElse(null));
     }
 
-    private static TableSettings.Rounding rounding(YamlValue value) {
+    private static TableSettings.Rounding rounding(ConfigValue value) {
         List<String> words =
-                value.asListOrSingle().stream().map(YamlValue::asString).toList();
+                value.asListOrSingle().stream().map(ConfigValue::asString).toList();
         return words.size() == 1 && words.get(0).matches("(?i)true|false")
                 ? new TableSettings.Rounding(Boolean.parseBoolean(words.get(0)), List.of())
                 : new TableSettings.Rounding(false, words);
     }
 
-    private static TableSettings.Retention retain(YamlValue value) {
-        YamlSection retain = value.asSection("for", "by");
+    private static TableSettings.Retention retain(ConfigValue value) {
+        ConfigSection retain = value.asSection("for", "by");
         return new TableSettings.Retention(
                 retain.require("for").asDurationUpToDays(MAX_DAYS),
                 retain.require("by").asString());

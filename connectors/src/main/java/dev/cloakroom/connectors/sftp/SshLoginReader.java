@@ -1,28 +1,28 @@
 package dev.cloakroom.connectors.sftp;
 
-import dev.cloakroom.server.config.YamlSection;
-import dev.cloakroom.server.config.YamlValue;
+import dev.cloakroom.spi.config.ConfigSection;
+import dev.cloakroom.spi.config.ConfigValue;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.security.KeyPair;
 
 /** Reads the login settings of an SFTP outlet. No error quotes its URL, which may hold a password. */
-final class SshReader {
-    private SshReader() {}
+final class SshLoginReader {
+    private SshLoginReader() {}
 
-    static SshLogin login(YamlSection outlet) {
-        URI url = outlet.require("url").parse(SshReader::url);
-        YamlValue knownHosts = outlet.require("knownHosts");
+    static SshLogin read(ConfigSection outlet) {
+        URI url = outlet.require("url").parse(SshLoginReader::url);
+        ConfigValue knownHosts = outlet.require("knownHosts");
         if (!Files.isReadable(knownHosts.asPath())) {
             throw knownHosts.error(
                     "cannot be read. Create it with ssh-keyscan, and ask the server's owner to confirm the key");
         }
-        String passphrase = outlet.get("passphrase").map(YamlValue::asString).orElse(null);
+        String passphrase = outlet.get("passphrase").map(ConfigValue::asString).orElse(null);
         KeyPair key = outlet.get("key")
-                .map(file -> file.parse(unused -> SshLogin.readKey(file.asPath(), passphrase)))
+                .map(file -> file.parse(unused -> SshLogin.readKey(file.asInputFile(), passphrase)))
                 .orElse(null);
-        String password = outlet.get("password").map(YamlValue::asString).orElse(null);
+        String password = outlet.get("password").map(ConfigValue::asString).orElse(null);
         if (key == null && password == null) {
             throw outlet.require("url").error("also needs the setting key or password");
         }

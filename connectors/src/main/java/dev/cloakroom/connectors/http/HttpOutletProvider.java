@@ -1,0 +1,57 @@
+package dev.cloakroom.connectors.http;
+
+import dev.cloakroom.connectors.common.CommonSettings;
+import dev.cloakroom.spi.config.ConfigSection;
+import dev.cloakroom.spi.config.ConfigValue;
+import dev.cloakroom.spi.outlet.OutletDefinition;
+import dev.cloakroom.spi.outlet.OutletProvider;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Reads the settings of an outlet of type {@code http}. */
+public final class HttpOutletProvider implements OutletProvider {
+    /** These headers describe the payload or frame the request, so a fixed value would be wrong. */
+    private static final Pattern RESERVED_HEADERS = Pattern.compile(
+            "(?i)content-(length|encoding)|transfer-encoding|repr-digest|idempotency-key|cloakroom-message-id");
+
+    @Override
+    public String type() {
+        return "http";
+    }
+
+    @Override
+    public List<String> keys() {
+        return List.of("url", "method", "headers", "idleTimeout");
+    }
+
+    @Override
+    public OutletDefinition parse(ConfigSection settings) {
+        return new HttpOutletDefinition(
+                settings.require("url").parse(UrlTemplate::new),
+                settings.get("method")
+                        .map(method -> method.oneOf(List.of("PUT", "POST")))
+                        .orElse("PUT"),
+                headers(settings.getOrEmpty("headers")),
+                CommonSettings.idleTimeout(settings));
+    }
+
+    private static Map<String, String> headers(ConfigValue value) {
+        Map<String, String> headers = new LinkedHashMap<>();
+        value.asMap().forEach((name, text) -> {
+            if (!name.matches("[A-Za-z0-9_-]+") || text.isEmpty()) {
+                // The key may be a secret, so it is not quoted.
+                throw value.error("must hold names and values, each written as Name: \"value\"");
+            }
+            if (RESERVED_HEADERS.matcher(name).matches()) {
+                throw text.error("is set by Cloakroom, and cannot be configured");
+            }
+            if (!text.asString().matches("[ -~\t]*")) {
+                throw text.error("must be one line of ASCII");
+            }
+            headers.put(name, text.asString());
+        });
+        return headers;
+    }
+}
