@@ -1,9 +1,8 @@
 package dev.cloakroom.connectors.camel;
 
-import dev.cloakroom.spi.io.Failures;
-import dev.cloakroom.routes.ErrorClassifier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cloakroom.spi.io.Failures;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.Map;

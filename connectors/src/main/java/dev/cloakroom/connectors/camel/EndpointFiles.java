@@ -2,8 +2,8 @@ package dev.cloakroom.connectors.camel;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.spi.source.FileVersion;
 import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.source.FileVersion;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;

@@ -1,17 +1,14 @@
 package dev.cloakroom.connectors.watch;
 
-import dev.cloakroom.spi.io.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.function.LongSupplier;
 
 /**
  * Detects when files have stopped changing. It compares its own observations, because a copied file can have any
@@ -22,16 +19,11 @@ final class FileSettleTracker {
     private static final int MAX_TRACKED_FILES = 10_000;
 
     private final Map<Path, Observation> seen = new HashMap<>();
+    private final LongSupplier ticker;
 
-    /** The attributes that show whether a file has changed or been replaced. */
-    record FileSnapshot(
-            long size, FileTime modified, @Nullable Object identity) {
-        /** Returns empty unless the path is a regular file. Links are not followed. */
-        static Optional<FileSnapshot> at(Path file) throws IOException {
-            return DurableFiles.attributes(file)
-                    .filter(BasicFileAttributes::isRegularFile)
-                    .map(found -> new FileSnapshot(found.size(), found.lastModifiedTime(), found.fileKey()));
-        }
+    /** Creates a tracker. The ticker gives nanoseconds, and never goes back. */
+    FileSettleTracker(LongSupplier ticker) {
+        this.ticker = ticker;
     }
 
     private record Observation(FileSnapshot snapshot, long since) {}
@@ -41,11 +33,11 @@ final class FileSettleTracker {
         Optional<FileSnapshot> snapshot = FileSnapshot.at(file);
         Observation earlier = seen.get(file);
         if (snapshot.isPresent() && earlier != null && earlier.snapshot().equals(snapshot.get())) {
-            return snapshot.filter(same -> System.nanoTime() - earlier.since() >= settle.toNanos());
+            return snapshot.filter(same -> ticker.getAsLong() - earlier.since() >= settle.toNanos());
         }
         seen.remove(file);
         if (snapshot.isPresent() && seen.size() < MAX_TRACKED_FILES) {
-            seen.put(file, new Observation(snapshot.get(), System.nanoTime()));
+            seen.put(file, new Observation(snapshot.get(), ticker.getAsLong()));
         }
         return Optional.empty();
     }

@@ -18,7 +18,7 @@ final class IgnoredFiles {
     private IgnoredFiles() {}
 
     /** Returns a file that matches the patterns, but is in a subfolder or is a symbolic link. */
-    static Optional<Path> firstMisplaced(FolderSourceSettings settings) throws IOException {
+    static Optional<Path> firstMisplaced(FolderSourceDefinition settings) throws IOException {
         try (DirectoryStream<Path> entries =
                 Files.newDirectoryStream(settings.path(), entry -> !settings.excludes(entry))) {
             for (Path entry : entries) {
@@ -34,7 +34,7 @@ final class IgnoredFiles {
         return Optional.empty();
     }
 
-    static boolean hasRefused(FolderSourceSettings settings) throws IOException {
+    static boolean hasRefused(FolderSourceDefinition settings) throws IOException {
         Path refused = settings.path().resolve(WatchedFolder.REFUSED_FOLDER);
         if (Files.isDirectory(refused)) {
             try (DirectoryStream<Path> folders = Files.newDirectoryStream(refused, Files::isDirectory)) {
@@ -59,7 +59,7 @@ final class IgnoredFiles {
                 && !Files.exists(entry.resolve(WatchedFolder.WORK_FOLDER));
     }
 
-    private static Optional<Path> firstMatching(FolderSourceSettings settings, Path folder) {
+    private static Optional<Path> firstMatching(FolderSourceDefinition settings, Path folder) {
         try (Stream<Path> entries = Files.walk(folder)) {
             return entries.limit(MAX_ENTRIES)
                     .filter(entry -> Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS) && settings.accepts(entry))

@@ -3,9 +3,8 @@ package dev.cloakroom.connectors.watch;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.connectors.watch.FileSettleTracker.FileSnapshot;
-import dev.cloakroom.spi.model.Ids;
 import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.model.Ids;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -29,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * and modification time when it was read, and the time at which it was received. If the file changes, one rename hands
  * the folder back to {@link WatchedFolder}.
  */
-final class KeptOriginals {
+public final class KeptOriginals {
     private static final Logger LOG = LoggerFactory.getLogger(KeptOriginals.class);
     private static final Pattern FOLDER = Pattern.compile("(.+\\.taken)_(\\d+_-?\\d+)_(\\d{1,18})");
 
@@ -40,7 +39,7 @@ final class KeptOriginals {
     private final Path received;
     private final Clock clock;
 
-    KeptOriginals(Path watched, Clock clock) {
+    public KeptOriginals(Path watched, Clock clock) {
         this.workFolder = watched.resolve(WatchedFolder.WORK_FOLDER);
         this.received = workFolder.resolve("received");
         this.clock = clock;
@@ -55,7 +54,7 @@ final class KeptOriginals {
     }
 
     /** Keeps a file that was read in place. If it has been replaced since, the new file is received as well. */
-    void keepFile(Path file, FileSnapshot whenRead) throws IOException {
+    public void keepFile(Path file, FileSnapshot whenRead) throws IOException {
         String holder = Ids.next() + WatchedFolder.HOLDER_SUFFIX;
         DurableFiles.createFolders(received);
         Path folder = folderFor(holder, whenRead);

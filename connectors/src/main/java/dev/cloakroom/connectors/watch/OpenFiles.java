@@ -18,17 +18,17 @@ import org.jspecify.annotations.Nullable;
  * It cannot see processes in other containers or on other machines, nor those of other users unless the node runs as
  * root.
  */
-final class OpenFiles {
+public final class OpenFiles {
     private static final Path PROCESSES = Path.of("/proc");
 
     private final Path folder;
     private @Nullable Set<Path> written;
 
-    OpenFiles(Path folder) {
+    public OpenFiles(Path folder) {
         this.folder = folder;
     }
 
-    boolean isBeingWritten(Path file) throws IOException {
+    public boolean isBeingWritten(Path file) throws IOException {
         if (written == null) {
             written = scan(folder.toRealPath());
         }

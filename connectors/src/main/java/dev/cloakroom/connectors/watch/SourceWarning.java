@@ -1,30 +1,30 @@
 package dev.cloakroom.connectors.watch;
 
-import dev.cloakroom.routes.NodeWarnings;
+import dev.cloakroom.spi.Warnings;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Collects the problems of one poll into one warning, which stays until a poll has no problems. It is not thread-safe.
  */
-final class SourceWarning {
-    private final NodeWarnings warnings;
+public final class SourceWarning {
+    private final Warnings warnings;
     private final String key;
     private @Nullable String first;
     private int count;
 
-    SourceWarning(NodeWarnings warnings, String key) {
+    public SourceWarning(Warnings warnings, String key) {
         this.warnings = warnings;
         this.key = key;
     }
 
-    void add(String sentence) {
+    public void add(String sentence) {
         if (count++ == 0) {
             first = sentence;
         }
     }
 
     /** Raises or clears the warning, and starts the next poll's collection. */
-    void publish() {
+    public void publish() {
         if (first == null) {
             clear();
         } else {
@@ -34,7 +34,7 @@ final class SourceWarning {
         count = 0;
     }
 
-    void clear() {
+    public void clear() {
         warnings.clear(key);
     }
 }

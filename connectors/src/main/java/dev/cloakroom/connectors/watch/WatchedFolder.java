@@ -1,21 +1,18 @@
 package dev.cloakroom.connectors.watch;
 
-import dev.cloakroom.spi.io.Failures;
-import dev.cloakroom.routes.receive.FileRefusedException;
-import dev.cloakroom.routes.receive.IncomingFile;
-import dev.cloakroom.routes.receive.SourceReceiver;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.protocol.Names;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.ErrorClassifier;
-import dev.cloakroom.routes.Services;
-import dev.cloakroom.connectors.watch.FileSettleTracker.FileSnapshot;
-import dev.cloakroom.spi.model.Ids;
-import dev.cloakroom.sql.upload.UploadOptions;
+import dev.cloakroom.spi.Warnings;
 import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.io.Failures;
+import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.spi.model.Ids;
+import dev.cloakroom.spi.source.FetchedPayload;
+import dev.cloakroom.spi.source.Ingest;
+import dev.cloakroom.spi.source.PayloadRejectedException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -29,10 +26,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.apache.commons.io.function.IOBiConsumer;
 import org.apache.commons.io.input.ProxyInputStream;
-import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,26 +37,20 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A file is first moved into its own folder below {@code .cloakroom}, called its holder. The holder's name is the
  * upload's key. After the commit, the holder moves to {@link KeptOriginals}. So a new file of the same name is safe,
- * and after a crash the key shows whether the commit took place. One thread calls {@link #poll}, and another calls
- * {@link #inspect}.
+ * and after a crash the key shows whether the commit took place.
  */
-public final class WatchedFolder {
+final class WatchedFolder {
     private static final Logger LOG = LoggerFactory.getLogger(WatchedFolder.class);
-    /**
-     * The prefix of the keys of watched files. Such a key is kept as long as its file exists, however short the history
-     * is.
-     */
-    public static final String KEY_PREFIX = "watch\n";
 
-    static final String WORK_FOLDER = ".cloakroom";
+    static final String WORK_FOLDER = RelativePath.WORK_FOLDER;
     static final String HOLDER_SUFFIX = ".taken";
     static final String REFUSED_FOLDER = "refused";
 
-    /** An inspection looks at every kept file, so the pause after it is this many times as long as the inspection. */
-    private static final int PAUSE_FACTOR = 10;
+    private static final String CHANGED = "It was changed while it was being read";
 
-    private final SourceReceiver receiver;
-    private final FileSettleTracker settleTracker = new FileSettleTracker();
+    private final FolderSourceDefinition settings;
+    private final Ingest ingest;
+    private final FileSettleTracker settleTracker;
     private final KeptOriginals originals;
     private final Path workFolder;
 
@@ -68,74 +58,60 @@ public final class WatchedFolder {
     private final Map<Path, String> waiting = new HashMap<>();
 
     private final SourceWarning waitingWarning;
-    private final SourceWarning misplacedWarning;
-    private final SourceWarning refusedWarning;
-    private long nextInspection = System.nanoTime();
+    private volatile boolean isClosed;
 
-    public WatchedFolder(Path path, SourceReceiver receiver, Services services) {
-        this.receiver = receiver;
-        this.originals = new KeptOriginals(path, services.clock());
-        this.workFolder = path.resolve(WORK_FOLDER);
-        this.waitingWarning = new SourceWarning(services.warnings(), "watch waiting " + path);
-        this.misplacedWarning = new SourceWarning(services.warnings(), "watch misplaced " + path);
-        this.refusedWarning = new SourceWarning(services.warnings(), "watch refused " + path);
+    WatchedFolder(
+            FolderSourceDefinition settings,
+            Ingest ingest,
+            KeptOriginals originals,
+            Warnings warnings,
+            LongSupplier ticker) {
+        this.settings = settings;
+        this.ingest = ingest;
+        this.settleTracker = new FileSettleTracker(ticker);
+        this.originals = originals;
+        this.workFolder = settings.path().resolve(WORK_FOLDER);
+        this.waitingWarning = new SourceWarning(warnings, "watch waiting " + settings.path());
     }
 
     /**
      * Polls the folder once. A file that fails does not block the others, and is retried after it has settled again.
      */
-    public void poll(FolderSourceSettings settings) throws IOException {
+    synchronized void poll() throws IOException {
+        if (isClosed) {
+            return;
+        }
         settleTracker.forgetMissing();
         OpenFiles open = new OpenFiles(settings.path());
         for (Path holder :
                 Files.isDirectory(workFolder) ? DurableFiles.list(workFolder, "*" + HOLDER_SUFFIX) : List.<Path>of()) {
             List<Path> files = DurableFiles.list(holder, "*");
             if (files.isEmpty()) {
-                remove(settings, holder);
-            } else {
-                attempt(settings, files.get(0), open, (file, snapshot) -> receive(settings, file, snapshot));
+                remove(holder);
+            } else if (!isClosed) {
+                attempt(files.get(0), open, (file, snapshot) -> receive(file, snapshot));
             }
         }
-        for (Path settled : settings.takesNewFiles() ? settledFiles(settings) : List.<Path>of()) {
-            attempt(settings, settled, open, (file, snapshot) -> take(settings, file, open));
+        for (Path settled : settings.takesNewFiles() ? settledFiles() : List.<Path>of()) {
+            if (!isClosed) {
+                attempt(settled, open, (file, snapshot) -> take(file, open));
+            }
         }
         waiting.keySet().removeIf(file -> !Files.exists(file, LinkOption.NOFOLLOW_LINKS));
         waiting.values().forEach(waitingWarning::add);
         waitingWarning.publish();
     }
 
-    /** Checks the kept originals, and warns of files that will not be received. */
-    public void inspect(FolderSourceSettings settings) throws IOException {
-        long start = System.nanoTime();
-        if (start - nextInspection < 0) {
-            return;
+    /** Waits for the file that is being received, and clears the warning. No further file is taken. */
+    void close() {
+        isClosed = true;
+        synchronized (this) {
+            waitingWarning.clear();
         }
-        originals.check(settings.keepOriginals());
-        String inbox = "Inbox " + settings.inbox().name();
-        if (settings.takesNewFiles()) {
-            IgnoredFiles.firstMisplaced(settings)
-                    .ifPresent(file -> misplacedWarning.add(inbox + " ignores " + Json.write(file.toString())
-                            + ", because subfolders and links are not watched. Move the file into " + settings.path()
-                            + ", or add the subfolder or link to exclude."));
-        }
-        misplacedWarning.publish();
-        if (IgnoredFiles.hasRefused(settings)) {
-            refusedWarning.add(
-                    inbox + " has set files aside in " + settings.path().resolve(REFUSED_FOLDER)
-                            + ", each with its reason. Fix them and move them back, or delete them.");
-        }
-        refusedWarning.publish();
-        long end = System.nanoTime();
-        nextInspection = end + PAUSE_FACTOR * Math.min(end - start, TimeUnit.MINUTES.toNanos(1));
-    }
-
-    /** Call this when the folder is no longer watched. */
-    public void clearWarnings() {
-        List.of(waitingWarning, misplacedWarning, refusedWarning).forEach(SourceWarning::clear);
     }
 
     /** Returns the files that have stopped changing, oldest first. */
-    private List<Path> settledFiles(FolderSourceSettings settings) throws IOException {
+    private List<Path> settledFiles() throws IOException {
         Map<Path, FileTime> settled = new HashMap<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(settings.path(), settings::accepts)) {
             for (Path file : files) {
@@ -150,8 +126,7 @@ public final class WatchedFolder {
                 .toList();
     }
 
-    private void attempt(
-            FolderSourceSettings settings, Path file, OpenFiles open, IOBiConsumer<Path, FileSnapshot> step) {
+    private void attempt(Path file, OpenFiles open, IOBiConsumer<Path, FileSnapshot> step) {
         try {
             Optional<FileSnapshot> snapshot = settleTracker.settled(file, settings.settle());
             if (snapshot.isPresent() && open.isBeingWritten(file)) {
@@ -159,7 +134,7 @@ public final class WatchedFolder {
             } else if (snapshot.isPresent()) {
                 step.accept(file, snapshot.get());
             }
-        } catch (IOException | ProblemException | JdbiException e) {
+        } catch (IOException | RuntimeException e) {
             LOG.warn("{}", postpone(file, Failures.describe(e)));
         }
     }
@@ -171,52 +146,47 @@ public final class WatchedFolder {
         return sentence;
     }
 
-    private void take(FolderSourceSettings settings, Path file, OpenFiles open) throws IOException {
+    private void take(Path file, OpenFiles open) throws IOException {
         DurableFiles.createFolder(workFolder);
         Path taken = moveInto(newHolder(), file);
         settleTracker.moved(file, taken);
-        attempt(settings, taken, open, (same, snapshot) -> receive(settings, taken, snapshot));
+        attempt(taken, open, (same, snapshot) -> receive(taken, snapshot));
     }
 
-    private void receive(FolderSourceSettings settings, Path file, FileSnapshot snapshot) throws IOException {
+    private void receive(Path file, FileSnapshot snapshot) throws IOException {
         Path holder = requireNonNull(file.getParent());
-        String key = KEY_PREFIX + holder.getFileName();
-        try {
-            try (InputStream bytes = openVerified(file, snapshot)) {
-                receiver.receive(
-                        settings.inbox(),
-                        key,
-                        UploadOptions.forSourceFile(key, snapshot.size()),
-                        new IncomingFile(settings.inbox().metadata(name(file), null, null, Map.of()), bytes));
-            } catch (ProblemException e) {
-                if (e.is(ErrorCode.KEY_REUSED)) {
-                    // The writer continued after the commit, so the file counts as a new one.
-                    moveInto(newHolder(), file);
-                    return;
-                }
-                if (isUnchanged(file, snapshot)) {
-                    SourceReceiver.refuseIfPermanent(e);
-                }
+        String key = holder.getFileName().toString();
+        try (InputStream bytes = openVerified(file, snapshot)) {
+            ingest.receive(new FetchedPayload(key, key, name(file), snapshot.size(), null), bytes);
+        } catch (ProblemException e) {
+            if (!e.is(ErrorCode.KEY_REUSED)) {
                 throw e;
             }
-        } catch (AccessDeniedException e) {
-            setAside(settings, file, "The node's user has no permission to read the file.");
+            // The writer continued after the commit, so the file counts as a new one.
+            moveInto(newHolder(), file);
             return;
-        } catch (FileRefusedException e) {
-            setAside(settings, file, e.reason());
+        } catch (AccessDeniedException e) {
+            setAside(file, "The node's user has no permission to read the file.");
+            return;
+        } catch (PayloadRejectedException e) {
+            if (!isUnchanged(file, snapshot)) {
+                // The inbox has rejected an unfinished file, and may take the finished one.
+                throw new IOException(CHANGED);
+            }
+            setAside(file, e.reason());
             return;
         }
         originals.keepFolder(holder, snapshot);
     }
 
     /** Deletes the key only after the sync, when a power cut can no longer bring the file back. */
-    private void remove(FolderSourceSettings settings, Path emptyHolder) throws IOException {
+    private void remove(Path emptyHolder) throws IOException {
         DurableFiles.sync(emptyHolder);
-        receiver.forgetKey(settings.inbox(), KEY_PREFIX + emptyHolder.getFileName());
+        ingest.forgetKey(emptyHolder.getFileName().toString());
         Files.delete(emptyHolder);
     }
 
-    private static void setAside(FolderSourceSettings settings, Path file, String reason) throws IOException {
+    private void setAside(Path file, String reason) throws IOException {
         Path refused = settings.path().resolve(REFUSED_FOLDER);
         String id = Ids.next().toString();
         DurableFiles.createFolder(refused);
@@ -239,12 +209,13 @@ public final class WatchedFolder {
         return moved;
     }
 
-    private static String name(Path file) {
+    private static String name(Path file) throws PayloadRejectedException {
         String name = file.getFileName().toString();
         if (!file.resolveSibling(name).equals(file)) {
-            throw new ProblemException(ErrorCode.INVALID_NAME, "The name's bytes are not UTF-8. Rename the file.");
+            throw new PayloadRejectedException(
+                    ErrorCode.INVALID_NAME.code() + ": The name's bytes are not UTF-8. Rename the file.");
         }
-        return Names.accept(name);
+        return name;
     }
 
     /** Opens the file. Reading fails at the end if a writer has changed the file in the meantime. */
@@ -253,7 +224,7 @@ public final class WatchedFolder {
             @Override
             protected void afterRead(int count) throws IOException {
                 if (count < 0 && !isUnchanged(file, snapshot)) {
-                    throw new IOException("It was changed while it was being read");
+                    throw new IOException(CHANGED);
                 }
             }
         };

@@ -1,18 +1,13 @@
 package dev.cloakroom.connectors.xslt;
 
-import dev.cloakroom.spi.io.Failures;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.ErrorClassifier;
+import dev.cloakroom.spi.io.Failures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
-import javax.xml.XMLConstants;
-import javax.xml.parsers.ParserConfigurationException;
-import javax.xml.parsers.SAXParserFactory;
-import org.apache.camel.util.StringHelper;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +61,7 @@ final class BoundedXmlReader extends LexicalFilter {
     }
 
     void parseInto(ContentHandler handler) throws IOException, SAXException {
-        XMLReader parser = newParser();
+        XMLReader parser = XmlParserFactory.newParser();
         parser.setProperty("http://xml.org/sax/properties/lexical-handler", this);
         parser.setProperty("http://xml.org/sax/properties/declaration-handler", new EntitySizeLimiter());
         setParent(parser);
@@ -90,7 +85,7 @@ final class BoundedXmlReader extends LexicalFilter {
 
     /** Returns an error that rejects the document at the line that is being parsed. */
     ProblemException failureAtCurrentLine(String cause) {
-        return failure(locator.getLineNumber(), cause);
+        return MapErrors.atLine(locator.getLineNumber(), cause);
     }
 
     /** Turns a failure of the parser or the stylesheet into an error for the sender. */
@@ -99,21 +94,12 @@ final class BoundedXmlReader extends LexicalFilter {
         if (problem != null) {
             return problem;
         }
-        if (!(failure instanceof SAXParseException syntax)) {
-            return failure(
-                    tree == null ? locator.getLineNumber() : tree.line(),
-                    "the stylesheet fails: " + Failures.describe(failure));
+        if (failure instanceof SAXParseException syntax) {
+            return MapErrors.ofSyntaxError(syntax);
         }
-        String cause = Failures.describe(syntax);
-        if (cause.contains("[xX][mM][lL]")) {
-            cause = "nothing may come before <?xml, not even a blank line";
-        } else if (cause.contains("prolog")) {
-            cause += ". It is not XML, or not in the encoding that it declares";
-        } else if (cause.contains("referenced, but not declared")) {
-            cause += ". A map reads no external DTD,"
-                    + " so declare the entity in the document or write the character itself";
-        }
-        return failure(syntax.getLineNumber(), cause);
+        return MapErrors.atLine(
+                tree == null ? locator.getLineNumber() : tree.line(),
+                "the stylesheet fails: " + Failures.describe(failure));
     }
 
     @Override
@@ -173,7 +159,7 @@ final class BoundedXmlReader extends LexicalFilter {
             throw tooLarge("The document nests elements more than " + MAX_DEPTH + " deep");
         }
         if (depth == 1 && locator instanceof Locator2 declared && !"1.0".equals(declared.getXMLVersion())) {
-            throw failure(1, "it is not XML 1.0");
+            throw MapErrors.atLine(1, "it is not XML 1.0");
         }
         countExpanded(name.length());
         countName(uri.isEmpty() ? name : uri + " " + name);
@@ -265,34 +251,5 @@ final class BoundedXmlReader extends LexicalFilter {
     private ProblemException tooLarge(String what) {
         return new ProblemException(
                 ErrorCode.TOO_LARGE, what + " by line " + locator.getLineNumber() + ", which exceeds a map's limit.");
-    }
-
-    static ProblemException failure(int line, String cause) {
-        return new ProblemException(
-                ErrorCode.MAP_FAILED,
-                "The document cannot be mapped at line " + Math.max(1, line) + ": "
-                        + StringHelper.limitLength(cause, 500) + ".");
-    }
-
-    private static XMLReader newParser() throws SAXException {
-        try {
-            XMLReader parser =
-                    SAXParserFactory.newDefaultNSInstance().newSAXParser().getXMLReader();
-            parser.setProperty("jdk.xml.cdataChunkSize", "8192");
-            parser.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
-            parser.setFeature("http://xml.org/sax/features/external-general-entities", false);
-            parser.setFeature("http://xml.org/sax/features/external-parameter-entities", false);
-            parser.setProperty(XMLConstants.ACCESS_EXTERNAL_DTD, "");
-            // The JDK's counters for these limits also grow in a harmless document, for example with every &amp;.
-            // EntitySizeLimiter and countExpanded replace them.
-            parser.setProperty("jdk.xml.entityExpansionLimit", "0");
-            parser.setProperty("jdk.xml.entityReplacementLimit", "0");
-            parser.setProperty("jdk.xml.totalEntitySizeLimit", "0");
-            parser.setProperty("jdk.xml.maxGeneralEntitySizeLimit", "0");
-            parser.setProperty("jdk.xml.maxElementDepth", "0");
-            return parser;
-        } catch (ParserConfigurationException e) {
-            throw new AssertionError("Every JDK has this parser", e);
-        }
     }
 }

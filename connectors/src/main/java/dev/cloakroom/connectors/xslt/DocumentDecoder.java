@@ -15,7 +15,9 @@ import java.nio.charset.Charset;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.XmlStreamReader;
 import org.apache.commons.io.input.XmlStreamReaderException;
 
@@ -47,10 +49,19 @@ final class DocumentDecoder {
         bytes.mark(PREFIX_SIZE);
         charset = declaredCharset(bytes.readNBytes(PREFIX_SIZE));
         bytes.reset();
-        PushbackReader text = new PushbackReader(new InputStreamReader(bytes, charset.newDecoder()), 2 * PREFIX_SIZE);
+        InputStream content = BOMInputStream.builder()
+                .setInputStream(bytes)
+                .setByteOrderMarks(
+                        ByteOrderMark.UTF_8,
+                        ByteOrderMark.UTF_16BE,
+                        ByteOrderMark.UTF_16LE,
+                        ByteOrderMark.UTF_32BE,
+                        ByteOrderMark.UTF_32LE)
+                .get();
+        PushbackReader text = new PushbackReader(new InputStreamReader(content, charset.newDecoder()), 2 * PREFIX_SIZE);
         char[] prefix = new char[PREFIX_SIZE];
         String start = new String(prefix, 0, IOUtils.read(text, prefix));
-        text.unread(asStandalone(start.replaceFirst("^\uFEFF", "")).toCharArray());
+        text.unread(asStandalone(start).toCharArray());
         return text;
     }
 
@@ -69,15 +80,14 @@ final class DocumentDecoder {
                 .get()) {
             return Charset.forName(declaration.getEncoding());
         } catch (XmlStreamReaderException e) {
-            throw BoundedXmlReader.failure(
+            throw MapErrors.atLine(
                     1,
                     e.getBomEncoding() == null || e.getXmlEncoding() == null
                             ? "its XML declaration cannot be read"
                             : "it is saved as " + e.getBomEncoding()
                                     + ", with a byte-order mark, but declares the encoding " + e.getXmlEncoding());
         } catch (UnsupportedEncodingException e) {
-            throw BoundedXmlReader.failure(
-                    1, "its encoding " + Json.write(String.valueOf(e.getMessage())) + " is not known");
+            throw MapErrors.atLine(1, "its encoding " + Json.write(String.valueOf(e.getMessage())) + " is not known");
         }
     }
 

@@ -1,7 +1,6 @@
 package dev.cloakroom.connectors.xslt;
 
 import dev.cloakroom.spi.io.Failures;
-import dev.cloakroom.routes.ErrorClassifier;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;

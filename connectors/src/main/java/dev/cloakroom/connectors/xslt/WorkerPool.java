@@ -11,7 +11,7 @@ import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 /**
  * Keeps idle worker processes for reuse by any inbox. It starts a new one when none is idle, so borrowing never waits.
  */
-final class WorkerPool {
+public final class WorkerPool {
     private static final Duration MAX_IDLE_TIME = Duration.ofMinutes(10);
 
     /** The most recently used worker is first. */
@@ -21,7 +21,7 @@ final class WorkerPool {
             1,
             BasicThreadFactory.builder().namingPattern("map timer").daemon(true).build());
 
-    WorkerPool() {
+    public WorkerPool() {
         timer.setRemoveOnCancelPolicy(true);
     }
 

@@ -1,14 +1,17 @@
 package dev.cloakroom.connectors.camel.source;
 
-import dev.cloakroom.connectors.watch.WatchedFolder;
-import dev.cloakroom.spi.source.FileVersion;
+import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.source.FetchedFiles;
+import dev.cloakroom.spi.source.FetchedFiles.Removal;
 import dev.cloakroom.spi.source.FetchedFiles.SourceFile;
+import dev.cloakroom.spi.source.FileVersion;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.apache.camel.component.file.GenericFile;
 import org.apache.camel.component.file.GenericFileEndpoint;
 import org.apache.camel.component.file.GenericFileFilter;
@@ -25,18 +28,25 @@ final class FetchFilter<T> implements GenericFileFilter<T> {
 
     private final String inbox;
     private final String source;
-    private final FetchedFiles dao;
+    private final FetchedFiles records;
     private final @Nullable GenericFileFilter<T> userFilter;
     private final boolean skipsKeptFiles;
     private final Duration settle;
+    private final LongSupplier ticker;
     private final Set<SourceFile> knownAsKept = new HashSet<>();
     private Map<SourceFile, Long> seenBefore = new HashMap<>();
     private Map<SourceFile, Long> seenNow = new HashMap<>();
 
-    FetchFilter(String inbox, GenericFileEndpoint<T> endpoint, FetchedFiles dao, boolean skipsKeptFiles) {
+    FetchFilter(
+            String inbox,
+            GenericFileEndpoint<T> endpoint,
+            FetchedFiles records,
+            boolean skipsKeptFiles,
+            LongSupplier ticker) {
+        this.ticker = ticker;
         this.inbox = inbox;
         this.source = endpoint instanceof RemoteFileEndpoint<T> server ? server.remoteServerInformation() : "file";
-        this.dao = dao;
+        this.records = records;
         this.userFilter = endpoint.getFilter();
         this.skipsKeptFiles = skipsKeptFiles;
         this.settle = Duration.ofMillis("changed".equals(endpoint.getReadLock()) ? endpoint.getReadLockMinAge() : 0);
@@ -46,8 +56,9 @@ final class FetchFilter<T> implements GenericFileFilter<T> {
         return settle;
     }
 
-    String source() {
-        return source;
+    /** Returns a page of the removals that this source has not finished. */
+    List<Removal> unfinishedRemovals() {
+        return records.removals(inbox, source);
     }
 
     SourceFile identify(GenericFile<T> file) {
@@ -61,9 +72,9 @@ final class FetchFilter<T> implements GenericFileFilter<T> {
     @Override
     public boolean accept(GenericFile<T> file) {
         String name = file.getFileNameOnly();
-        return !name.equals(WatchedFolder.WORK_FOLDER)
+        return !name.equals(RelativePath.WORK_FOLDER)
                 && (userFilter == null || userFilter.accept(file))
-                && OriginalRemover.removalOf(name).filter(dao::hasRemoval).isEmpty()
+                && OriginalRemover.removalOf(name).filter(records::hasRemoval).isEmpty()
                 && (file.isDirectory() || !skipsKeptFiles || !isKept(identify(file)));
     }
 
@@ -72,7 +83,7 @@ final class FetchFilter<T> implements GenericFileFilter<T> {
      * time, but a copy keeps the old time, and an FTP server reports it in minutes and in its own time zone.
      */
     boolean hasSettled(SourceFile file) {
-        long now = System.nanoTime();
+        long now = ticker.getAsLong();
         long since = seenBefore.getOrDefault(file, now);
         if (seenNow.size() < MAX_TRACKED_FILES) {
             seenNow.put(file, since);
@@ -94,7 +105,7 @@ final class FetchFilter<T> implements GenericFileFilter<T> {
         if (knownAsKept.contains(file)) {
             return true;
         }
-        boolean isKept = dao.isKept(file);
+        boolean isKept = records.isKept(file);
         if (isKept && knownAsKept.size() < MAX_TRACKED_FILES) {
             knownAsKept.add(file);
         }

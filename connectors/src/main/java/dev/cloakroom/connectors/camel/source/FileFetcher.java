@@ -1,32 +1,23 @@
 package dev.cloakroom.connectors.camel.source;
 
-import dev.cloakroom.connectors.watch.KeptOriginals;
-import dev.cloakroom.routes.receive.FileRefusedException;
-import dev.cloakroom.connectors.watch.SourceWarning;
-import dev.cloakroom.connectors.watch.OpenFiles;
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.connectors.watch.FileSnapshot;
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.connectors.camel.EndpointFiles;
-import dev.cloakroom.routes.Services;
-import dev.cloakroom.connectors.watch.FileSettleTracker.FileSnapshot;
-import dev.cloakroom.spi.model.Ids;
 import dev.cloakroom.spi.source.FetchedFiles;
-import dev.cloakroom.spi.source.FetchedFiles.Removal;
 import dev.cloakroom.spi.source.FetchedFiles.SourceFile;
-import java.io.Closeable;
+import dev.cloakroom.spi.source.Ingest;
+import dev.cloakroom.spi.source.PayloadRejectedException;
+import dev.cloakroom.spi.source.SourceContext;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
-import java.time.Duration;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.LongSupplier;
 import org.apache.camel.Consumer;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
@@ -38,60 +29,51 @@ import org.apache.camel.component.file.FileEndpoint;
 import org.apache.camel.component.file.GenericFile;
 import org.apache.camel.component.file.GenericFileEndpoint;
 import org.apache.camel.component.file.remote.RemoteFilePollingConsumerPollStrategy;
-import org.apache.camel.component.file.strategy.GenericFileExpressionRenamer;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Receives the files that a Camel {@code file}, {@code ftp}, {@code ftps} or {@code sftp} consumer finds, and then
- * deletes, moves or records them as the URI says. Camel itself would do that by name, even if another file has taken
- * the name since. Only the consumer's thread uses this class.
+ * Receives the files that a Camel {@code file}, {@code ftp}, {@code ftps} or {@code sftp} consumer finds. Only the
+ * consumer's thread uses this class.
  */
 final class FileFetcher<T> implements Processor {
-    private static final Logger LOG = LoggerFactory.getLogger(FileFetcher.class);
-    private static final Duration LONG_POLL_INTERVAL = Duration.ofMinutes(1);
-
     private final GenericFileEndpoint<T> endpoint;
-    private final Supplier<CamelSourceSettings> settings;
-    private final CamelSourceReceiver receiver;
-    private final Services services;
-    private final FetchedFiles dao;
+    private final Ingest ingest;
+    private final SourceReporter reporter;
     private final @Nullable Expression moveFailed;
-    private final boolean keepsFiles;
     private final FetchFilter<T> filter;
+    private final FileReadinessCheck<T> readiness;
     private final ReadLockOnlyStrategy<T> strategy;
-    private final SourceWarning warning;
-    private @Nullable OpenFiles openFiles;
-    private boolean hasWaitedInPoll;
+    private final FetchedFileDisposer<T> disposer;
 
     private FileFetcher(
             GenericFileEndpoint<T> endpoint,
-            Supplier<CamelSourceSettings> settings,
-            CamelSourceReceiver receiver,
-            Services services)
+            CamelSourceDefinition settings,
+            Ingest ingest,
+            SourceContext context,
+            SourceReporter reporter,
+            LongSupplier ticker)
             throws Exception {
-        String inbox = settings.get().inbox().name();
+        FetchedFiles records = context.fetchedFiles();
         this.endpoint = endpoint;
-        this.settings = settings;
-        this.receiver = receiver;
-        this.services = services;
-        this.dao = services.catalog().sourceFiles();
+        this.ingest = ingest;
+        this.reporter = reporter;
         this.moveFailed = endpoint.getMoveFailed();
-        this.keepsFiles = endpoint.isNoop() || (!endpoint.isDelete() && endpoint.getMove() == null);
         // An explicit idempotent=false asks for every file at every poll.
-        boolean skipsKeptFiles = keepsFiles && !Boolean.FALSE.equals(endpoint.getIdempotent());
-        this.filter = new FetchFilter<>(inbox, endpoint, dao, skipsKeptFiles);
-        this.warning = new SourceWarning(services.warnings(), CamelSource.warningKey(inbox));
+        boolean skipsKeptFiles =
+                FetchedFileDisposer.keepsFiles(endpoint) && !Boolean.FALSE.equals(endpoint.getIdempotent());
+        this.filter = new FetchFilter<>(context.name(), endpoint, records, skipsKeptFiles, ticker);
+        this.readiness = new FileReadinessCheck<>(filter, records, settings.folder(), reporter);
         if (endpoint.getIdempotent() == null && endpoint.getIdempotentKey() == null) {
             // With noop=true Camel would remember names, and skip a new version of a file until the next start.
             endpoint.setIdempotent(false);
         }
         // Camel would delete a file's done file after any failure.
         endpoint.setMoveFailed((Expression) null);
-        this.strategy = ReadLockOnlyStrategy.of(endpoint, this::isReady);
+        this.strategy = ReadLockOnlyStrategy.of(endpoint, readiness);
+        this.disposer =
+                new FetchedFileDisposer<>(endpoint, strategy, settings, ingest, records, context.clock(), reporter);
     }
 
     /**
@@ -100,9 +82,11 @@ final class FileFetcher<T> implements Processor {
      */
     static <T> Processor install(
             GenericFileEndpoint<T> endpoint,
-            Supplier<CamelSourceSettings> settings,
-            CamelSourceReceiver receiver,
-            Services services)
+            CamelSourceDefinition settings,
+            Ingest ingest,
+            SourceContext context,
+            SourceReporter reporter,
+            LongSupplier ticker)
             throws Exception {
         if (endpoint instanceof FileEndpoint
                 && !endpoint.isNoop()
@@ -111,7 +95,7 @@ final class FileFetcher<T> implements Processor {
             // This is Camel's default for a local folder.
             endpoint.setMove(".camel");
         }
-        FileFetcher<T> fetcher = new FileFetcher<>(endpoint, settings, receiver, services);
+        FileFetcher<T> fetcher = new FileFetcher<>(endpoint, settings, ingest, context, reporter, ticker);
         endpoint.setFilter(fetcher.filter);
         endpoint.setProcessStrategy(fetcher.strategy);
         endpoint.setPollStrategy(fetcher.new PollListener());
@@ -129,57 +113,22 @@ final class FileFetcher<T> implements Processor {
         try {
             sha256 = receive(exchange, original, snapshot);
         } catch (Exception e) {
-            if (e instanceof FileRefusedException refusal && moveFailed != null) {
-                setAside(exchange, file, moveFailed, refusal.reason());
+            if (e instanceof PayloadRejectedException refusal && moveFailed != null) {
+                disposer.setAside(exchange, file, original, moveFailed, refusal.reason());
                 return;
             }
-            report("leaves " + Json.write(file.getFileName()) + " at its source. " + describe(e) + ".");
+            reporter.logAndShowInStatus(
+                    "leaves " + Json.write(file.getFileName()) + " at its source. " + reporter.describe(e) + ".");
             throw e;
         }
         filter.received(original);
-        try {
-            dispose(exchange, file, original, snapshot, sha256);
-        } catch (IOException | RuntimeException | FileRefusedException e) {
-            reportNotRemoved(original, e);
-        }
+        disposer.dispose(exchange, file, original, snapshot, sha256);
     }
 
-    private boolean isReady(GenericFile<T> file) throws IOException {
-        SourceFile original = filter.identify(file);
-        if (!(filter.hasSettled(original) || settlesDuringPoll(original)) || dao.awaitsRemoval(original)) {
-            return false;
-        }
-        Path folder = settings.get().folder();
-        if (folder != null && openFiles == null) {
-            openFiles = new OpenFiles(folder);
-        }
-        if (openFiles != null && openFiles.isBeingWritten(Path.of(original.path()))) {
-            warning.add(withInboxPrefix(
-                    "waits for " + Json.write(file.getFileName()) + ", which a process still has open for writing."));
-            return false;
-        }
-        return true;
-    }
-
-    /**
-     * With a long poll interval, a file may be replaced before each poll. So the poll waits once, and then lists the
-     * file again.
-     */
-    private boolean settlesDuringPoll(SourceFile listed) throws IOException {
-        Duration interval = Duration.ofMillis(endpoint.getTimeUnit().toMillis(endpoint.getDelay()));
-        if (interval.compareTo(LONG_POLL_INTERVAL) < 0 || interval.compareTo(filter.settle()) <= 0) {
-            return false;
-        }
-        if (!hasWaitedInPoll) {
-            try {
-                Thread.sleep(filter.settle().toMillis());
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new InterruptedIOException("The node is stopping");
-            }
-            hasWaitedInPoll = true;
-        }
-        return strategy.files().version(listed.path()).equals(Optional.of(listed.version()));
+    /** Returns the text by which the node counts crashes. Its hash is stored, so the form must not change. */
+    static String identityOf(SourceFile file) {
+        return file.source() + "\n" + file.path() + "\n" + file.version().size() + "\n"
+                + file.version().modified();
     }
 
     /** Receives the file, and returns the SHA-256 of the bytes that were read. */
@@ -197,109 +146,9 @@ final class FileFetcher<T> implements Processor {
                         }
                     }
                 }) {
-            receiver.receive(
-                    original.toString(),
-                    message.getHeader(Exchange.FILE_NAME, String.class),
-                    message.getHeader(Exchange.FILE_LENGTH, Long.class),
-                    message.getHeader(Exchange.CONTENT_TYPE, String.class),
-                    body);
+            ingest.receive(CamelSource.payloadOf(identityOf(original), message), body);
         }
         return HexFormat.of().formatHex(digest.digest());
-    }
-
-    private void dispose(
-            Exchange exchange, GenericFile<T> file, SourceFile original, Optional<FileSnapshot> snapshot, String sha256)
-            throws IOException, FileRefusedException {
-        Path path = Path.of(original.path());
-        if (keepsFiles) {
-            dao.keep(original);
-        } else if (endpoint.isDelete() && snapshot.isPresent()) {
-            if (FileSnapshot.at(path).equals(snapshot)) {
-                try {
-                    new KeptOriginals(requireNonNull(settings.get().folder()), services.clock())
-                            .keepFile(path.toAbsolutePath(), snapshot.get());
-                } catch (IOException e) {
-                    // Without a recorded removal, later polls would receive it again.
-                    LOG.warn(
-                            "{}",
-                            withInboxPrefix("cannot keep " + Json.write(original.path()) + ": " + describe(e) + "."));
-                    remover().start(new Removal(Ids.next(), original, sha256, null));
-                }
-            }
-        } else {
-            strategy.files().finishDownload(exchange);
-            String target = endpoint.isDelete() ? null : targetOf(exchange, file, endpoint.getMove());
-            remover().start(new Removal(Ids.next(), original, sha256, target));
-        }
-    }
-
-    /**
-     * Moves a refused file to the {@code moveFailed} folder. That is its only copy, so it never replaces an earlier
-     * file.
-     */
-    private void setAside(Exchange exchange, GenericFile<T> file, Expression folder, String reason) throws IOException {
-        EndpointFiles<T> files = strategy.endDownload(exchange);
-        SourceFile refused = filter.identify(file);
-        if (!files.version(refused.path()).equals(Optional.of(refused.version()))) {
-            throw new IOException("The refused file has been replaced or removed");
-        }
-        String target = targetOf(exchange, file, folder);
-        if (files.operations().existsFile(target)) {
-            target += "." + Ids.next();
-        }
-        files.move(file.getAbsoluteFilePath(), target);
-        LOG.warn("{}", withInboxPrefix("has set " + Json.write(target) + " aside. " + reason));
-    }
-
-    private void resumeRemovals() {
-        List<Removal> removals = dao.removals(settings.get().inbox().name(), filter.source());
-        if (removals.isEmpty()) {
-            return;
-        }
-        try {
-            Closeable connection = strategy.files().connect();
-            try (connection) {
-                removals.forEach(this::resume);
-            }
-        } catch (IOException e) {
-            reportNotRemoved(removals.get(0).file(), e);
-        }
-    }
-
-    private void resume(Removal removal) {
-        try {
-            remover().resume(removal);
-        } catch (IOException | RuntimeException | FileRefusedException e) {
-            reportNotRemoved(removal.file(), e);
-        }
-    }
-
-    private OriginalRemover remover() {
-        return new OriginalRemover(strategy.files(), dao, receiver);
-    }
-
-    private String targetOf(Exchange exchange, GenericFile<T> file, Expression expression) {
-        return new GenericFileExpressionRenamer<T>(expression)
-                .renameFile(strategy.files().operations(), exchange, file)
-                .getAbsoluteFilePath();
-    }
-
-    private void reportNotRemoved(SourceFile original, Exception cause) {
-        report("has received " + Json.write(original.path()) + ", but cannot remove it from its source: "
-                + describe(cause) + ". The account must be allowed to rename and delete files.");
-    }
-
-    private void report(String text) {
-        LOG.warn("{}", withInboxPrefix(text));
-        warning.add(withInboxPrefix(text));
-    }
-
-    private String withInboxPrefix(String text) {
-        return "Inbox " + settings.get().inbox().name() + " " + text;
-    }
-
-    private String describe(Exception failure) {
-        return settings.get().uri().describe(failure);
     }
 
     /**
@@ -316,22 +165,20 @@ final class FileFetcher<T> implements Processor {
     private final class PollListener extends RemoteFilePollingConsumerPollStrategy {
         @Override
         public boolean begin(Consumer consumer, Endpoint source) {
-            openFiles = null;
-            hasWaitedInPoll = false;
+            readiness.beginPoll();
             return true;
         }
 
         @Override
         public void commit(Consumer consumer, Endpoint source, int polledMessages) {
             filter.endPoll();
-            resumeRemovals();
-            warning.publish();
+            disposer.resumeRemovals(filter.unfinishedRemovals());
+            reporter.endPoll();
         }
 
         @Override
         public boolean rollback(Consumer consumer, Endpoint source, int retries, Exception cause) throws Exception {
-            warning.add(withInboxPrefix("cannot poll " + settings.get().uri() + ": " + describe(cause) + "."));
-            warning.publish();
+            reporter.endFailedPoll(cause);
             return super.rollback(consumer, source, retries, cause);
         }
     }

@@ -1,12 +1,14 @@
 package dev.cloakroom.connectors.camel.source;
 
-import dev.cloakroom.routes.receive.FileRefusedException;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.connectors.camel.EndpointFiles;
-import dev.cloakroom.spi.source.FileVersion;
 import dev.cloakroom.spi.source.FetchedFiles;
 import dev.cloakroom.spi.source.FetchedFiles.Removal;
+import dev.cloakroom.spi.source.FetchedPayload;
+import dev.cloakroom.spi.source.FileVersion;
+import dev.cloakroom.spi.source.Ingest;
+import dev.cloakroom.spi.source.PayloadRejectedException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.DigestInputStream;
@@ -26,7 +28,7 @@ import org.apache.commons.codec.digest.DigestUtils;
  * first renamed to a name that no sender uses, and then read again. The removal is recorded before the rename, and can
  * be resumed after any step.
  */
-record OriginalRemover(EndpointFiles<?> files, FetchedFiles dao, CamelSourceReceiver receiver) {
+record OriginalRemover(EndpointFiles<?> files, FetchedFiles records, Ingest ingest, boolean verifyOriginals) {
     private static final Pattern TEMPORARY_NAME =
             Pattern.compile("cloakroom-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\\.fetched");
 
@@ -36,12 +38,12 @@ record OriginalRemover(EndpointFiles<?> files, FetchedFiles dao, CamelSourceRece
         return matcher.matches() ? Optional.of(UUID.fromString(matcher.group(1))) : Optional.empty();
     }
 
-    void start(Removal removal) throws IOException, FileRefusedException {
-        dao.save(removal);
+    void start(Removal removal) throws IOException, PayloadRejectedException {
+        records.save(removal);
         removeOriginal(removal);
     }
 
-    void resume(Removal removal) throws IOException, FileRefusedException {
+    void resume(Removal removal) throws IOException, PayloadRejectedException {
         if (files.version(temporaryPath(removal)).isPresent()) {
             removeRenamed(removal);
         } else {
@@ -49,12 +51,12 @@ record OriginalRemover(EndpointFiles<?> files, FetchedFiles dao, CamelSourceRece
         }
     }
 
-    private void removeOriginal(Removal removal) throws IOException, FileRefusedException {
+    private void removeOriginal(Removal removal) throws IOException, PayloadRejectedException {
         String path = removal.file().path();
         if (!files.version(path).equals(Optional.of(removal.file().version()))) {
             // The file no longer exists, or has been replaced by a file that a later poll will fetch.
-            dao.delete(removal);
-        } else if (receiver.settings().get().verifyOriginals()) {
+            records.delete(removal);
+        } else if (verifyOriginals) {
             files.rename(path, temporaryPath(removal));
             removeRenamed(removal);
         } else {
@@ -62,7 +64,7 @@ record OriginalRemover(EndpointFiles<?> files, FetchedFiles dao, CamelSourceRece
         }
     }
 
-    private void removeRenamed(Removal removal) throws IOException, FileRefusedException {
+    private void removeRenamed(Removal removal) throws IOException, PayloadRejectedException {
         String path = temporaryPath(removal);
         String sha256;
         try (InputStream bytes = files.open(path)) {
@@ -77,9 +79,9 @@ record OriginalRemover(EndpointFiles<?> files, FetchedFiles dao, CamelSourceRece
         FileVersion version = files.version(path).orElseThrow(() -> new IOException(path + " is not listed"));
         MessageDigest digest = DigestUtils.getSha256Digest();
         try (InputStream bytes = new DigestInputStream(files.open(path), digest)) {
-            receiver.receive(path, removal.file().path(), version.size(), null, bytes);
+            ingest.receive(new FetchedPayload(path, null, removal.file().path(), version.size(), null), bytes);
         }
-        dao.save(
+        records.save(
                 new Removal(removal.id(), removal.file(), HexFormat.of().formatHex(digest.digest()), removal.moveTo()));
     }
 
@@ -94,7 +96,7 @@ record OriginalRemover(EndpointFiles<?> files, FetchedFiles dao, CamelSourceRece
             }
             files.move(path, target);
         }
-        dao.delete(removal);
+        records.delete(removal);
     }
 
     private static String temporaryPath(Removal removal) {

@@ -9,7 +9,6 @@ import org.apache.camel.component.file.GenericFileEndpoint;
 import org.apache.camel.component.file.GenericFileOperationFailedException;
 import org.apache.camel.component.file.GenericFileOperations;
 import org.apache.camel.component.file.GenericFileProcessStrategy;
-import org.apache.commons.io.function.IOPredicate;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,21 +19,21 @@ final class ReadLockOnlyStrategy<T> implements GenericFileProcessStrategy<T> {
     private static final Logger LOG = LoggerFactory.getLogger(ReadLockOnlyStrategy.class);
 
     private final GenericFileProcessStrategy<T> delegate;
-    private final IOPredicate<GenericFile<T>> isReady;
+    private final FileReadinessCheck<T> readiness;
     private @Nullable EndpointFiles<T> files;
 
-    private ReadLockOnlyStrategy(GenericFileProcessStrategy<T> delegate, IOPredicate<GenericFile<T>> isReady) {
+    private ReadLockOnlyStrategy(GenericFileProcessStrategy<T> delegate, FileReadinessCheck<T> readiness) {
         this.delegate = delegate;
-        this.isReady = isReady;
+        this.readiness = readiness;
     }
 
-    static <T> ReadLockOnlyStrategy<T> of(GenericFileEndpoint<T> endpoint, IOPredicate<GenericFile<T>> isReady)
+    static <T> ReadLockOnlyStrategy<T> of(GenericFileEndpoint<T> endpoint, FileReadinessCheck<T> readiness)
             throws Exception {
         // Camel chooses the strategy for a URI only when it creates a consumer, and does not expose it.
         @SuppressWarnings("unchecked")
         var delegate = (GenericFileProcessStrategy<T>)
                 FieldUtils.readField(endpoint.createConsumer(exchange -> {}), "processStrategy", true);
-        return new ReadLockOnlyStrategy<>(delegate, isReady);
+        return new ReadLockOnlyStrategy<>(delegate, readiness);
     }
 
     /** Returns the files on the consumer's own connection. It is available from the first poll on. */
@@ -66,7 +65,7 @@ final class ReadLockOnlyStrategy<T> implements GenericFileProcessStrategy<T> {
             Exchange exchange,
             GenericFile<T> file)
             throws Exception {
-        return isReady.test(file) && delegate.begin(operations, endpoint, exchange, file);
+        return readiness.isReady(files(), file) && delegate.begin(operations, endpoint, exchange, file);
     }
 
     @Override
