@@ -1,16 +1,20 @@
 package dev.cloakroom.notifier;
 
-import dev.cloakroom.routes.BrokerMessage;
-import dev.cloakroom.routes.CamelSetup;
-import dev.cloakroom.routes.InternalMessages;
-import dev.cloakroom.routes.InternalQueue;
-import dev.cloakroom.routes.JmsBatcher;
-import dev.cloakroom.routes.Notification;
-import dev.cloakroom.routes.PublishRoute;
-import dev.cloakroom.routes.QueueAdmin;
-import dev.cloakroom.routes.ReceivedMessage;
-import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.delivery.OrderingDao;
+import dev.cloakroom.notifier.release.PayloadReleaser;
+import dev.cloakroom.notifier.rule.NackRuleEngine;
+import dev.cloakroom.routes.jms.BrokerMessage;
+import dev.cloakroom.routes.jms.CamelSetup;
+import dev.cloakroom.routes.jms.InternalMessages;
+import dev.cloakroom.routes.jms.InternalQueue;
+import dev.cloakroom.routes.jms.InternalQueues;
+import dev.cloakroom.routes.jms.Notification;
+import dev.cloakroom.routes.jms.Publisher;
+import dev.cloakroom.routes.jms.QueueAdmin;
+import dev.cloakroom.routes.jms.ReceivedMessage;
+import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.send.DeliveryCreator;
+import dev.cloakroom.sql.Catalog;
+import java.time.Clock;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -20,37 +24,54 @@ import org.apache.camel.builder.RouteBuilder;
 public final class NotifierRoute extends RouteBuilder {
     private static final int MAX_BATCH_SIZE = 100;
 
-    private final Services services;
-    private final PayloadReleaser releaser;
+    private final InternalQueues queues;
+    private final Catalog catalog;
     private final NackRuleEngine rules;
+    private final PayloadReleaser releaser;
+    private final DeliveryCreator creator;
+    private final Publisher publisher;
+    private final StepRecorder steps;
+    private final Clock clock;
 
-    public NotifierRoute(Services services, PayloadReleaser releaser, NackRuleEngine rules) {
+    public NotifierRoute(
+            InternalQueues queues,
+            Catalog catalog,
+            NackRuleEngine rules,
+            PayloadReleaser releaser,
+            DeliveryCreator creator,
+            Publisher publisher,
+            StepRecorder steps,
+            Clock clock) {
+        this.queues = queues;
+        this.catalog = catalog;
         this.rules = rules;
-        this.services = services;
         this.releaser = releaser;
+        this.creator = creator;
+        this.publisher = publisher;
+        this.steps = steps;
+        this.clock = clock;
     }
 
     @Override
     public void configure() {
-        InternalQueue queue = new InternalQueue(QueueAdmin.NOTIFIER, InternalMessages::notification, services);
+        InternalQueue queue = queues.queue(QueueAdmin.NOTIFIER, InternalMessages::notification);
         from(queue.endpoint(getContext(), 2))
                 .routeId("notifier")
                 .errorHandler(CamelSetup.rollbackErrorHandler())
                 .transacted()
-                .process(JmsBatcher.forAllMessages(services.coordinator(), queue, MAX_BATCH_SIZE))
+                .process(queues.batchAll(queue, MAX_BATCH_SIZE))
                 .setBody(CamelSetup.batchStep(ReceivedMessage.class, this::lock))
                 .setBody(CamelSetup.batchStep(Notification.class, this::applyRules))
                 .setBody(CamelSetup.batchStep(Notification.class, this::release))
                 .setBody(CamelSetup.batchStep(Notification.Data.class, this::advanceOrderedBatches))
-                .to(PublishRoute.PUBLISH);
+                .process(CamelSetup.publishStep(publisher));
     }
 
     private List<Notification> lock(List<ReceivedMessage> messages) {
         List<Notification> notifications = messages.stream()
                 .map(message -> message.content(Notification.class))
                 .toList();
-        services.catalog()
-                .claims()
+        catalog.claims()
                 .lock(notifications.stream()
                         .map(each -> each.data().messageId())
                         .toList());
@@ -73,23 +94,25 @@ public final class NotifierRoute extends RouteBuilder {
                 .filter(each -> each.type().equals(Notification.ACK))
                 .map(Notification::data)
                 .toList();
-        acks.forEach(ack -> services.traceStep(ack.messageId(), "ACK", "Taken from outlet " + ack.outlet() + "."));
-        services.catalog()
-                .deliveries()
-                .confirm(acks.stream().map(Notification.Data::deliveryId).toList());
+        acks.forEach(ack -> steps.traceStep(ack.messageId(), "ACK", "Taken from outlet " + ack.outlet() + "."));
+        catalog.deliveryStates()
+                .confirmDelivered(
+                        acks.stream().map(Notification.Data::deliveryId).toList());
         releaser.releaseIfUnclaimed(
                 acks.stream().map(Notification.Data::messageId).toList());
         return settled.stream().map(Notification::data).toList();
     }
 
     private List<BrokerMessage> advanceOrderedBatches(List<Notification.Data> settled) {
-        OrderingDao ordering = services.catalog().ordering();
-        Set<UUID> ordered = ordering.filterOrdered(
-                settled.stream().map(Notification.Data::messageId).toList());
+
+        Set<UUID> ordered = catalog.deliveries()
+                .filterOrdered(
+                        settled.stream().map(Notification.Data::messageId).toList());
         return settled.stream()
                 .filter(each -> ordered.contains(each.messageId()))
-                .flatMap(each -> ordering.unblockNext(each.messageId(), each.outlet(), services.now()).stream())
-                .map(services::firstPlaceholder)
+                .flatMap(each ->
+                        catalog.deliveryStates().unblockNext(each.messageId(), each.outlet(), clock.instant()).stream())
+                .map(creator::firstPlaceholder)
                 .toList();
     }
 }

@@ -1,7 +1,4 @@
-/**
- * Handles what follows an attempt: consumers' answers, rules, operators' commands, repairs, and the release and
- * deletion of payloads.
- */
+/** The notifier route, which acts on the outcome of each delivery. */
 @NullMarked
 package dev.cloakroom.notifier;
 

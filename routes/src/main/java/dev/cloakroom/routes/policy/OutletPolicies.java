@@ -4,6 +4,8 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.spi.model.MessageMetadata;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +45,18 @@ public record OutletPolicies(Map<String, OutletPolicy> byName, boolean isOutdate
                 .filter(outlet -> outlet.getValue().filter().matches(values))
                 .map(Map.Entry::getKey)
                 .toList();
+    }
+
+    /** Maps each consumer queue to the outlets that publish to it. */
+    public Map<String, List<String>> consumerQueues() {
+        Map<String, List<String>> queues = new LinkedHashMap<>();
+        byName.forEach((outlet, policy) -> {
+            if (policy.consumerQueue() != null) {
+                queues.computeIfAbsent(policy.consumerQueue(), first -> new ArrayList<>())
+                        .add(outlet);
+            }
+        });
+        return queues;
     }
 
     /** Returns the name, or throws {@link ProblemException} if no such outlet is configured. */

@@ -7,12 +7,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ordered whether messages that were committed together are delivered one after another
  * @param timeouts null unless the outlet passes placeholders to consumers
+ * @param consumerQueue the queue on the node's broker that those consumers read, if there is one
  */
 public record OutletPolicy(
         Selector filter,
         RetryPolicy retry,
         int concurrency,
         boolean ordered,
-        @Nullable ConsumerTimeouts timeouts) {
-    public static final OutletPolicy DEFAULT = new OutletPolicy(Selector.ALL, RetryPolicy.DEFAULT, 4, false, null);
+        @Nullable ConsumerTimeouts timeouts,
+        @Nullable String consumerQueue) {
+    public static final OutletPolicy DEFAULT =
+            new OutletPolicy(Selector.ALL, RetryPolicy.DEFAULT, 4, false, null, null);
 }

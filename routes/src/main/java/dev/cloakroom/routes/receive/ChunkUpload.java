@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.Services;
+import dev.cloakroom.spi.io.TransferBuffer;
+import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.sql.payload.CompletedDraft;
 import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.sql.upload.UploadState;
 import dev.cloakroom.staging.DigestCalculator;
 import dev.cloakroom.staging.DraftOutput;
-import dev.cloakroom.spi.store.PayloadException;
-import dev.cloakroom.spi.io.TransferBuffer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChunkUpload implements UploadOperation {
 
-    private final Services services;
+    private final UploadRegistry registry;
     private final Inbox inbox;
     private final UploadState upload;
     private final UploadChunk chunk;
@@ -40,14 +40,15 @@ final class ChunkUpload implements UploadOperation {
     private ContentDigest received = ContentDigest.EMPTY;
 
     ChunkUpload(
-            Services services,
+            UploadRegistry registry,
             Inbox inbox,
             UploadState upload,
             UploadChunk chunk,
             DraftWriter writer,
             DigestCache digestCache,
-            Runnable onLastByte) {
-        this.services = services;
+            Runnable onLastByte,
+            LongSupplier ticker) {
+        this.registry = registry;
         this.inbox = inbox;
         this.upload = upload;
         this.chunk = chunk;
@@ -58,7 +59,7 @@ final class ChunkUpload implements UploadOperation {
         this.digestCache = digestCache;
         this.checksums = digestCache.resume(upload, inbox.needsSha256(upload.options()));
         this.onLastByte = onLastByte;
-        this.checkpointer = new UploadCheckpointer(checksums, requireNonNullElse(length, 0L), this::advance);
+        this.checkpointer = new UploadCheckpointer(checksums, requireNonNullElse(length, 0L), this::advance, ticker);
     }
 
     @Override
@@ -85,7 +86,7 @@ final class ChunkUpload implements UploadOperation {
             complete(output);
             return completed != null;
         } catch (PayloadException e) {
-            services.catalog().uploads().abandon(upload.id());
+            registry.abandon(upload.id());
             throw new ProblemException(
                     ErrorCode.NOT_FOUND,
                     "Upload " + upload.id() + " was damaged in its store, and has been cancelled. Start it again.",
@@ -103,7 +104,7 @@ final class ChunkUpload implements UploadOperation {
     @Override
     public DraftBatch record() {
         CompletedDraft payload = requireNonNull(completed);
-        new UploadRegistry(services).finish(upload.options(), payload, received);
+        registry.finish(upload.options(), payload, received);
         return upload.options().transaction() == null
                 ? new DraftBatch(payload.id(), List.of(payload))
                 : DraftBatch.NONE;
@@ -130,18 +131,18 @@ final class ChunkUpload implements UploadOperation {
         }
     }
 
-    /** Finishes the draft. A client error here would repeat on a retry, so it abandons the upload. */
+    /** Finishes the draft. A permanent failure here would repeat on a retry, so it abandons the upload. */
     private void complete(DraftOutput output) throws IOException {
         try {
             received = writer.finish(output);
             if (upload.options().repeats() == null) {
                 completed = writer.complete(upload.metadata(), received);
             } else {
-                new UploadRegistry(services).confirmRepeat(upload, received);
+                registry.confirmRepeat(upload, received);
             }
         } catch (ProblemException e) {
-            if (e.problem().status() < 500) {
-                services.catalog().uploads().abandon(upload.id());
+            if (e.isPermanent()) {
+                registry.abandon(upload.id());
             }
             throw e;
         }
@@ -152,12 +153,7 @@ final class ChunkUpload implements UploadOperation {
     }
 
     private void advance(DigestCalculator synced) {
-        if (!services.catalog()
-                .uploads()
-                .recordProgress(
-                        upload.id(), synced.digest(), length, services.now().plus(inbox.uploadExpiry()))) {
-            throw UploadRegistry.unknown(upload.id());
-        }
+        registry.recordProgress(upload.id(), synced.digest(), length, registry.expiryFromNow(inbox));
         digestCache.put(upload.id(), synced);
     }
 

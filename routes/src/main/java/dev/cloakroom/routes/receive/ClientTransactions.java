@@ -7,11 +7,16 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.protocol.Transaction.Phase;
-import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.upload.ClientTransactionDao;
-import dev.cloakroom.sql.payload.CompletedDraft;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.sql.journal.JournalTopics;
+import dev.cloakroom.sql.payload.CompletedDraft;
+import dev.cloakroom.sql.upload.ClientTransactionDao;
+import dev.cloakroom.sql.upload.UploadDao;
+import dev.cloakroom.staging.Staging;
+import dev.cloakroom.xa.XaCoordinator;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -29,13 +34,22 @@ public final class ClientTransactions {
     private static final int PAGE_SIZE = 100;
 
     private final ReceiveRoute route;
-    private final Services services;
+    private final XaCoordinator coordinator;
+    private final Staging staging;
+    private final Clock clock;
     private final ClientTransactionDao transactions;
+    private final UploadDao uploads;
+    private final EventDao events;
 
-    public ClientTransactions(ReceiveRoute route, Services services) {
+    public ClientTransactions(
+            ReceiveRoute route, XaCoordinator coordinator, Catalog catalog, Staging staging, Clock clock) {
         this.route = route;
-        this.services = services;
-        this.transactions = services.catalog().clientTransactions();
+        this.coordinator = coordinator;
+        this.staging = staging;
+        this.clock = clock;
+        this.transactions = catalog.clientTransactions();
+        this.uploads = catalog.uploads();
+        this.events = catalog.events();
     }
 
     /**
@@ -50,7 +64,7 @@ public final class ClientTransactions {
 
     /** Opens a transaction, or returns the unsettled one that has the same xid. */
     public Transaction open(@Nullable String token, @Nullable String xid, Duration idleTimeout) {
-        return find(transactions.open(token, xid, idleTimeout, services.now()));
+        return find(transactions.open(token, xid, idleTimeout, clock.instant()));
     }
 
     public Transaction find(UUID id) {
@@ -61,14 +75,14 @@ public final class ClientTransactions {
      * Promises that a commit will succeed. Each draft was synced when it was finished, so this only updates one row.
      */
     public Transaction prepare(UUID id) {
-        return services.coordinator().call(() -> {
+        return coordinator.call(() -> {
             Transaction transaction = lockUnless(id, Phase.ROLLED_BACK, "cannot be prepared");
             if (transaction.state() != Phase.OPEN) {
                 return transaction;
             }
             for (CompletedDraft upload : uploads(transaction)) {
-                Uncheck.run(() -> services.staging()
-                        .requireDraft(upload.draft(), upload.digest().size()));
+                Uncheck.run(() ->
+                        staging.requireDraft(upload.draft(), upload.digest().size()));
             }
             return move(transaction, Phase.PREPARED);
         });
@@ -82,7 +96,7 @@ public final class ClientTransactions {
     }
 
     public Transaction rollback(UUID id, Decision decision) {
-        return services.coordinator().call(() -> {
+        return coordinator.call(() -> {
             Transaction transaction = lockUnless(id, Phase.COMMITTED, "cannot be rolled back");
             if (transaction.state() == Phase.ROLLED_BACK) {
                 return transaction;
@@ -95,9 +109,9 @@ public final class ClientTransactions {
     /** Rolls back the open transactions that have reached their idle timeout. */
     public void expireIdle() {
         for (int count = PAGE_SIZE; count == PAGE_SIZE; ) {
-            count = services.coordinator().call(() -> {
-                List<UUID> idle = transactions.lockIdle(services.now(), PAGE_SIZE);
-                idle.forEach(id -> transactions.setState(id, Phase.ROLLED_BACK, services.now()));
+            count = coordinator.call(() -> {
+                List<UUID> idle = transactions.lockIdle(clock.instant(), PAGE_SIZE);
+                idle.forEach(id -> transactions.setState(id, Phase.ROLLED_BACK, clock.instant()));
                 return idle.size();
             });
         }
@@ -126,7 +140,7 @@ public final class ClientTransactions {
 
     /** Returns all uploads of the transaction. Throws if one of them is unfinished. */
     private List<CompletedDraft> uploads(Transaction transaction) {
-        List<CompletedDraft> finished = services.catalog().uploads().findFinishedIn(transaction.id());
+        List<CompletedDraft> finished = uploads.findFinishedIn(transaction.id());
         Set<UUID> ids = finished.stream().map(CompletedDraft::id).collect(toSet());
         for (UUID upload : transaction.messages()) {
             if (!ids.contains(upload)) {
@@ -166,13 +180,11 @@ public final class ClientTransactions {
                     + (transaction.sender() == null ? "" : " of " + transaction.sender()) + ", with "
                     + uploadCount(transaction) + ", was " + (state == Phase.COMMITTED ? "committed" : "rolled back")
                     + " by " + decision.actor() + ".";
-            services.catalog()
-                    .events()
-                    .add(List.of(new JournalEntry(JournalTopics.NODE, "warn", text)
-                            .step("transaction-" + state)
-                            .actor(decision.actor())
-                            .counts(Map.of(
-                                    "uploads", (long) transaction.messages().size()))));
+            events.add(List.of(new JournalEntry(JournalTopics.NODE, "warn", text)
+                    .time(clock.instant())
+                    .step("transaction-" + state)
+                    .actor(decision.actor())
+                    .counts(Map.of("uploads", (long) transaction.messages().size()))));
         }
         return move(transaction, state);
     }
@@ -183,7 +195,7 @@ public final class ClientTransactions {
     }
 
     private Transaction move(Transaction transaction, Phase state) {
-        transactions.setState(transaction.id(), state, services.now());
+        transactions.setState(transaction.id(), state, clock.instant());
         return transactions.lock(transaction.id()).orElseThrow();
     }
 

@@ -1,11 +1,9 @@
 package dev.cloakroom.routes.receive;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.cloakroom.journal.Tracer;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.Services;
-import dev.cloakroom.connectors.xslt.XsltStep;
+import dev.cloakroom.spi.step.StreamStep;
 import dev.cloakroom.sql.payload.CompletedDraft;
 import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.sql.payload.PayloadDao;
@@ -15,57 +13,46 @@ import dev.cloakroom.sql.upload.UploadState;
 import dev.cloakroom.staging.DigestCalculator;
 import dev.cloakroom.staging.DraftOutput;
 import dev.cloakroom.staging.Staging;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Instant;
-import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.commons.io.output.ProxyOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes the drafts of one upload on this node. An inbox with a map needs two: the sender's bytes are staged first, so
- * that a slow sender does not delay other mappings. Closing it deletes the drafts that nothing else holds.
+ * Writes the drafts of one upload on this node. An inbox with steps needs two: the sender's bytes are staged first, so
+ * that a slow sender does not delay the steps of other uploads. Closing it deletes the drafts that nothing else holds.
  */
 final class DraftWriter implements AutoCloseable {
-    private static final int BUFFER_SIZE = 64 * 1024;
-
-    private final Services services;
+    private final Staging staging;
+    private final Tracer tracer;
+    private final UnaryOperator<InputStream> keepAlive;
     private final Inbox inbox;
     private final UploadOptions options;
     private final Staging.Lease result;
-    private Staging.Lease source;
+    private final Staging.Lease source;
 
-    private DraftWriter(Services services, Inbox inbox, UploadOptions options, Staging.Lease result) {
-        this.services = services;
+    /** The source gets the sender's bytes. It is the same lease as the result, unless steps apply. */
+    DraftWriter(
+            Staging staging,
+            Tracer tracer,
+            UnaryOperator<InputStream> keepAlive,
+            Inbox inbox,
+            UploadOptions options,
+            Staging.Lease result,
+            Staging.Lease source) {
+        this.staging = staging;
+        this.tracer = tracer;
+        this.keepAlive = keepAlive;
         this.inbox = inbox;
         this.options = options;
         this.result = result;
-        this.source = result;
-    }
-
-    static DraftWriter begin(Services services, Inbox inbox, UploadOptions options) {
-        Staging staging = services.staging();
-        return new DraftWriter(services, inbox, options, staging.begin(inbox.store(), options.token()))
-                .withSource(() -> staging.begin(inbox.store(), options.token()));
-    }
-
-    /** Throws {@link ProblemException} while another node holds the drafts, or their commit is being completed. */
-    static DraftWriter resume(Services services, Inbox inbox, UploadState upload) {
-        UploadOptions options = upload.options();
-        Function<PayloadDao.Location, Staging.Lease> lease = draft -> services.staging()
-                .resume(
-                        draft,
-                        options.token(),
-                        draft.equals(upload.source())
-                                ? requireNonNullElse(
-                                        options.length(), upload.received().size())
-                                : 0)
-                .orElseThrow(() -> UploadLocks.busy(upload.id()));
-        return new DraftWriter(services, inbox, options, lease.apply(upload.draft()))
-                .withSource(() -> lease.apply(upload.source()));
+        this.source = source;
     }
 
     /** Returns the state of the upload before its first byte. */
@@ -83,12 +70,7 @@ final class DraftWriter implements AutoCloseable {
 
     /** Wraps the sender's stream, so that reading it is traced and keeps the client's transaction alive. */
     InputStream monitored(InputStream body, long offset) {
-        return services.trace()
-                .traceProgress(
-                        KeepAliveStream.of(body, options, services),
-                        result.draft().id(),
-                        "receiving",
-                        offset);
+        return tracer.traceProgress(keepAlive.apply(body), result.draft().id(), "receiving", offset);
     }
 
     /** Opens the draft for the sender's bytes, at the offset that the checksums have reached. */
@@ -98,10 +80,10 @@ final class DraftWriter implements AutoCloseable {
 
     /** Finishes the draft with the sender's bytes, and checks them against the declared digest. */
     ContentDigest finish(DraftOutput output) throws IOException {
-        ContentDigest received = output.finish(options.transaction() != null && !inbox.appliesMap(options));
+        ContentDigest received = output.finish(options.transaction() != null && !inbox.appliesSteps(options));
         if (received.sha256() == null && inbox.needsSha256(options)) {
             // The running SHA-256 was lost in a restart, so the draft is read again.
-            try (InputStream bytes = read(received)) {
+            try (InputStream bytes = read(source.draft(), received)) {
                 received = new DigestCalculator(true).digestOf(bytes);
             }
         }
@@ -114,21 +96,26 @@ final class DraftWriter implements AutoCloseable {
         return received;
     }
 
-    /** Applies the inbox's map, if any, and returns the finished draft. */
+    /** Runs the inbox's steps, if any, and returns the finished draft. */
     CompletedDraft complete(UploadMetadata metadata, ContentDigest received) throws IOException {
-        XsltStep map = inbox.map();
-        if (map == null) {
-            return new CompletedDraft(result.draft(), metadata, received);
-        }
-        try (InputStream document = read(received);
-                DraftOutput output = result.open(new DigestCalculator(inbox.sha256()))) {
-            OutputStream mapped = new BufferedOutputStream(limited(output), BUFFER_SIZE);
-            String contentType = map.apply(document, mapped);
-            mapped.flush();
-            return new CompletedDraft(
-                    result.draft(),
-                    metadata.withContentType(contentType),
-                    output.finish(options.transaction() != null));
+        CompletedDraft current = new CompletedDraft(source.draft(), metadata, received);
+        List<StreamStep> steps = inbox.steps();
+        Deque<Staging.Lease> temporary = new ArrayDeque<>();
+        try {
+            for (int i = 0; i < steps.size(); i++) {
+                boolean isLast = i == steps.size() - 1;
+                if (!isLast) {
+                    temporary.add(staging.begin(inbox.store(), options.token()));
+                }
+                current = runStep(steps.get(i), current, isLast ? result : temporary.getLast(), isLast);
+                if (i > 0) {
+                    // This step's input is no longer needed, and must not use up the quota.
+                    temporary.remove().close();
+                }
+            }
+            return current;
+        } finally {
+            temporary.forEach(Staging.Lease::close);
         }
     }
 
@@ -157,17 +144,16 @@ final class DraftWriter implements AutoCloseable {
         }
     }
 
-    private DraftWriter withSource(Supplier<Staging.Lease> lease) {
-        try {
-            source = inbox.appliesMap(options) ? lease.get() : result;
-            return this;
-        } catch (RuntimeException e) {
-            close();
-            throw e;
+    private CompletedDraft runStep(StreamStep step, CompletedDraft input, Staging.Lease target, boolean isLast)
+            throws IOException {
+        try (InputStream bytes = read(input.draft(), input.digest());
+                DraftOutput output = target.open(new DigestCalculator(isLast && inbox.sha256()))) {
+            UploadMetadata metadata = new StepRun(input.metadata(), bytes, limited(output)).apply(step);
+            return new CompletedDraft(target.draft(), metadata, output.finish(isLast && options.transaction() != null));
         }
     }
 
-    private InputStream read(ContentDigest received) throws IOException {
-        return KeepAliveStream.of(services.staging().openDraft(source.draft(), received), options, services);
+    private InputStream read(PayloadDao.Location draft, ContentDigest digest) throws IOException {
+        return keepAlive.apply(staging.openDraft(draft, digest));
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.connectors.xslt.XsltStep;
+import dev.cloakroom.spi.step.StreamStep;
 import dev.cloakroom.sql.payload.PayloadRetention;
 import dev.cloakroom.sql.payload.UploadMetadata;
 import dev.cloakroom.sql.upload.UploadOptions;
@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param publish false to stage messages without delivering them
  * @param uploadExpiry how long an unfinished resumable upload is kept after its last byte
  * @param origins the origins of the web pages that may upload to the inbox
+ * @param steps the steps that each payload passes through before it is committed, in order
  */
 public record Inbox(
         String name,
@@ -32,7 +33,7 @@ public record Inbox(
         boolean requiresTransaction,
         Duration uploadExpiry,
         List<String> origins,
-        @Nullable XsltStep map) {
+        List<StreamStep> steps) {
 
     /** Throws {@link ProblemException} if a payload's declared or current size exceeds the inbox's maximum. */
     public void requireFits(long size) {
@@ -74,8 +75,13 @@ public record Inbox(
                 null);
     }
 
-    boolean appliesMap(UploadOptions options) {
-        return map != null && !options.isPartial() && options.repeats() == null;
+    /** Whether the text can be sent in a header. */
+    static boolean isValidContentType(@Nullable String type) {
+        return type != null && type.matches("[!-~][ -~]*");
+    }
+
+    boolean appliesSteps(UploadOptions options) {
+        return !steps.isEmpty() && !options.isPartial() && options.repeats() == null;
     }
 
     boolean needsSha256(UploadOptions options) {

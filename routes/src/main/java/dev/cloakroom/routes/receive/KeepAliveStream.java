@@ -1,13 +1,13 @@
 package dev.cloakroom.routes.receive;
 
-import dev.cloakroom.routes.Services;
 import dev.cloakroom.sql.upload.ClientTransactionDao;
-import dev.cloakroom.sql.upload.UploadOptions;
 import java.io.InputStream;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.LongSupplier;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /**
@@ -17,33 +17,35 @@ import org.apache.commons.io.input.ProxyInputStream;
 final class KeepAliveStream extends ProxyInputStream {
     private static final Duration MAX_INTERVAL = Duration.ofSeconds(2);
 
-    private final Services services;
     private final UUID transaction;
-    private long nextTouchAt = System.nanoTime();
+    private final ClientTransactionDao transactions;
+    private final Clock clock;
+    private final LongSupplier ticker;
+    private long nextTouchAt;
 
-    private KeepAliveStream(InputStream bytes, UUID transaction, Services services) {
+    KeepAliveStream(
+            InputStream bytes, UUID transaction, ClientTransactionDao transactions, Clock clock, LongSupplier ticker) {
         super(bytes);
         this.transaction = transaction;
-        this.services = services;
-    }
-
-    static InputStream of(InputStream bytes, UploadOptions options, Services services) {
-        return options.transaction() == null ? bytes : new KeepAliveStream(bytes, options.transaction(), services);
+        this.transactions = transactions;
+        this.clock = clock;
+        this.ticker = ticker;
+        this.nextTouchAt = ticker.getAsLong();
     }
 
     @Override
     protected void afterRead(int count) {
-        if (System.nanoTime() - nextTouchAt < 0) {
+        if (ticker.getAsLong() - nextTouchAt < 0) {
             return;
         }
-        ClientTransactionDao transactions = services.catalog().clientTransactions();
+
         Duration idleTimeout = transactions
-                .touch(transaction, services.now())
+                .touch(transaction, clock.instant())
                 .orElseThrow(() -> transactions
                         .find(transaction)
                         .map(found -> ClientTransactions.wrongState(found, "its uploads cannot change"))
                         .orElseGet(() -> ClientTransactions.unknown(transaction)));
-        nextTouchAt = System.nanoTime()
+        nextTouchAt = ticker.getAsLong()
                 + Collections.min(List.of(idleTimeout.dividedBy(8), MAX_INTERVAL))
                         .toNanos();
     }

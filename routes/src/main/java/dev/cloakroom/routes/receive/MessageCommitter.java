@@ -5,64 +5,95 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
-import dev.cloakroom.routes.BrokerMessage;
-import dev.cloakroom.routes.LifecycleStep;
-import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.jms.BrokerMessage;
+import dev.cloakroom.routes.journal.LifecycleStep;
+import dev.cloakroom.routes.journal.StepRecorder;
 import dev.cloakroom.routes.policy.OutletPolicies;
-import dev.cloakroom.sql.delivery.ArrivalDao;
+import dev.cloakroom.routes.send.DeliveryCreator;
 import dev.cloakroom.spi.model.AttemptId;
-import dev.cloakroom.sql.payload.CompletedDraft;
-import dev.cloakroom.sql.payload.ContentDigest;
-import dev.cloakroom.sql.delivery.DispatchMessage;
 import dev.cloakroom.spi.model.Ids;
 import dev.cloakroom.spi.model.MessageMetadata;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.delivery.DeliveryStateMachine;
+import dev.cloakroom.sql.delivery.DispatchMessage;
+import dev.cloakroom.sql.delivery.NewDelivery;
+import dev.cloakroom.sql.delivery.NewMessage;
+import dev.cloakroom.sql.payload.CompletedDraft;
+import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.sql.payload.UploadMetadata;
+import dev.cloakroom.staging.Staging;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns drafts into messages in the current transaction. It uses a few SQL statements, however many drafts there are.
  */
-final class MessageCommitter {
-    private final Services services;
-    private final Instant now;
-    private final OutletPolicies outlets;
-    private final List<CompletedDraft> drafts = new ArrayList<>();
-    private final List<ArrivalDao.NewMessage> arrivals = new ArrayList<>();
-    private final List<BrokerMessage> placeholders = new ArrayList<>();
+public final class MessageCommitter {
+    private final Staging staging;
+    private final Supplier<OutletPolicies> policies;
+    private final DeliveryCreator deliveryCreator;
+    private final StepRecorder steps;
+    private final Clock clock;
+    private final DeliveryStateMachine states;
 
-    private MessageCommitter(Services services) {
-        this.services = services;
-        this.now = services.now();
-        this.outlets = services.outlets();
+    public MessageCommitter(
+            Catalog catalog,
+            Staging staging,
+            Supplier<OutletPolicies> policies,
+            DeliveryCreator deliveryCreator,
+            StepRecorder steps,
+            Clock clock) {
+        this.staging = staging;
+        this.policies = policies;
+        this.deliveryCreator = deliveryCreator;
+        this.steps = steps;
+        this.clock = clock;
+        this.states = catalog.deliveryStates();
     }
 
-    /** Records the uploads, creates their messages and deliveries, and returns the placeholders to publish. */
-    static List<BrokerMessage> createMessages(List<UploadOperation> operations, Services services) throws IOException {
-        MessageCommitter committer = new MessageCommitter(services);
+    /** The messages of one transaction, which all get the same time and the same outlet policies. */
+    record NewMessages(
+            Instant receivedAt,
+            OutletPolicies outlets,
+            List<CompletedDraft> drafts,
+            List<NewMessage> arrivals,
+            List<BrokerMessage> placeholders) {}
+
+    /** Records the uploads as finished, and chooses the outlets of their messages. */
+    NewMessages routeToOutlets(List<UploadOperation> operations) throws IOException {
+        NewMessages all = new NewMessages(
+                clock.instant(), policies.get(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (UploadOperation operation : operations) {
-            operation.onMessagesCreated(committer.add(operation.record()));
+            operation.onMessagesCreated(add(operation.record(), all));
         }
-        if (!committer.drafts.isEmpty()) {
-            services.staging().enlist(committer.drafts);
-            services.catalog().arrivals().add(committer.arrivals);
-        }
-        return committer.placeholders;
+        return all;
     }
 
-    private List<Message> add(UploadOperation.DraftBatch batch) {
+    /** Turns the drafts into payloads, inserts the messages and their deliveries, and returns the placeholders to publish. */
+    List<BrokerMessage> stage(NewMessages all) throws IOException {
+        if (!all.drafts().isEmpty()) {
+            staging.enlist(all.drafts());
+            states.createWithMessages(all.arrivals());
+        }
+        return all.placeholders();
+    }
+
+    private List<Message> add(UploadOperation.DraftBatch batch, NewMessages all) {
+        OutletPolicies outlets = all.outlets();
         Map<String, Integer> orderedCounts = new HashMap<>();
         List<Message> messages = new ArrayList<>();
         for (CompletedDraft completed : batch.drafts()) {
-            MessageMetadata message = metadataOf(completed, batch.id());
-            services.recordStep(LifecycleStep.RECEIVED
-                    .of(
+            MessageMetadata message = metadataOf(completed, batch.id(), all.receivedAt());
+            steps.record(steps.entry(
+                            LifecycleStep.RECEIVED,
                             message,
                             "Inbox " + message.inbox() + " has staged " + Json.write(message.name()) + " in store "
                                     + completed.draft().store() + ".")
@@ -70,22 +101,24 @@ final class MessageCommitter {
                     .elapsedMs(0L)
                     .startedAt(Ids.timeOf(message.id()))
                     .counts(Map.of("bytes", message.size())));
-            List<ArrivalDao.NewDelivery> deliveries = new ArrayList<>();
+            List<NewDelivery> deliveries = new ArrayList<>();
             for (String outlet : completed.metadata().publish() ? outlets.matching(message) : List.<String>of()) {
                 boolean isOrdered = batch.drafts().size() > 1
                         && outlets.of(outlet).orElseThrow().ordered();
                 deliveries.add(createDelivery(
                         message,
                         outlet,
-                        isOrdered ? Integer.valueOf(orderedCounts.merge(outlet, 1, Integer::sum) - 1) : null));
+                        isOrdered ? Integer.valueOf(orderedCounts.merge(outlet, 1, Integer::sum) - 1) : null,
+                        all));
             }
-            ArrivalDao.NewMessage arrival = new ArrivalDao.NewMessage(
+            NewMessage arrival = new NewMessage(
                     message, completed.metadata().keep(), !completed.metadata().publish(), deliveries);
             if (arrival.state() == State.SUSPENDED) {
-                services.recordStep(LifecycleStep.noMatchingOutlet(message));
+                steps.record(steps.entry(LifecycleStep.SUSPENDED, message, "No outlet's filter takes it.")
+                        .code("no-outlet"));
             }
-            drafts.add(completed);
-            arrivals.add(arrival);
+            all.drafts().add(completed);
+            all.arrivals().add(arrival);
             messages.add(arrival.message());
         }
         return messages;
@@ -95,17 +128,19 @@ final class MessageCommitter {
      * Creates a delivery. In an ordered batch only the first delivery gets its placeholder now, and the notifier
      * publishes the others later.
      */
-    private ArrivalDao.NewDelivery createDelivery(MessageMetadata message, String outlet, @Nullable Integer position) {
+    private NewDelivery createDelivery(
+            MessageMetadata message, String outlet, @Nullable Integer position, NewMessages all) {
         UUID id = Ids.next();
         if (position == null || position == 0) {
-            placeholders.add(
-                    services.firstPlaceholder(new DispatchMessage(outlet, new AttemptId(message.id(), id, 1), null))
+            all.placeholders()
+                    .add(deliveryCreator
+                            .firstPlaceholder(new DispatchMessage(outlet, new AttemptId(message.id(), id, 1), null))
                             .batchableIfSmall(message.size()));
         }
-        return new ArrivalDao.NewDelivery(id, outlet, position);
+        return new NewDelivery(id, outlet, position);
     }
 
-    private MessageMetadata metadataOf(CompletedDraft completed, UUID batch) {
+    private static MessageMetadata metadataOf(CompletedDraft completed, UUID batch, Instant receivedAt) {
         UploadMetadata uploadMetadata = completed.metadata();
         ContentDigest digest = completed.digest();
         return new MessageMetadata(
@@ -119,7 +154,7 @@ final class MessageCommitter {
                 uploadMetadata.contentType(),
                 uploadMetadata.properties(),
                 batch,
-                now,
+                receivedAt,
                 uploadMetadata.traceparent());
     }
 }

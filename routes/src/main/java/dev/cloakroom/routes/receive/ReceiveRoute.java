@@ -1,64 +1,60 @@
 package dev.cloakroom.routes.receive;
 
-import dev.cloakroom.routes.CamelSetup;
-import dev.cloakroom.routes.ErrorClassifier;
-import dev.cloakroom.routes.PublishRoute;
-import dev.cloakroom.routes.Services;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.jms.CamelSetup;
+import dev.cloakroom.routes.jms.Publisher;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.camel.CamelContext;
-import org.apache.camel.CamelExecutionException;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.RouteBuilder;
 
-/** The receive route. It writes drafts, and then commits them together with their catalog records and placeholders. */
+/**
+ * The receive route. It commits drafts together with their catalog records and placeholders. The drafts are written
+ * before the route starts its transaction, because that takes as long as the sender does.
+ */
 public final class ReceiveRoute extends RouteBuilder {
     private static final String RECEIVE = "direct:receive";
-    private static final String COMMIT = "direct:commit";
 
+    private final MessageCommitter committer;
+    private final Publisher publisher;
     private final ProducerTemplate producer;
 
-    private final Services services;
     /** Each store has its own commit group, so that a frozen store does not delay uploads to the others. */
     private final Map<String, GroupCommit<UploadOperation>> commitGroups = new ConcurrentHashMap<>();
 
-    public ReceiveRoute(CamelContext camel, Services services) {
+    public ReceiveRoute(CamelContext camel, MessageCommitter committer, Publisher publisher) {
         super(camel);
+        this.committer = committer;
+        this.publisher = publisher;
         this.producer = camel.createProducerTemplate();
-        this.services = services;
     }
 
     @Override
     public void configure() {
-        errorHandler(noErrorHandler());
-
         from(RECEIVE)
                 .routeId("receive")
-                .setBody(CamelSetup.step(UploadOperation.class, operation -> operation.write() ? operation : null))
-                .filter(body().isNotNull())
-                .process()
-                .body(UploadOperation.class, this::commitWithOthers);
-
-        from(COMMIT)
-                .routeId("commit")
                 .errorHandler(CamelSetup.rollbackErrorHandler())
                 .transacted()
-                .setBody(CamelSetup.batchStep(
-                        UploadOperation.class, group -> MessageCommitter.createMessages(group, services)))
-                .to(PublishRoute.PUBLISH);
+                .setBody(CamelSetup.batchStep(UploadOperation.class, committer::routeToOutlets))
+                .setBody(CamelSetup.step(MessageCommitter.NewMessages.class, committer::stage))
+                .process(CamelSetup.publishStep(publisher));
     }
 
     /**
-     * Runs an upload through the route, on the calling thread.
+     * Writes an upload's drafts on the calling thread, and returns when the route has committed them.
      *
      * @param errorPrefix the start of the message of the {@link ProblemException} that reports a failure
      */
     void run(UploadOperation operation, String errorPrefix) {
         try {
-            producer.sendBody(RECEIVE, operation);
-        } catch (CamelExecutionException e) {
+            if (operation.write()) {
+                commitWithOthers(operation);
+            }
+        } catch (IOException | RuntimeException | Error e) {
             throw ErrorClassifier.toProblem(errorPrefix, e);
         }
     }
@@ -72,6 +68,6 @@ public final class ReceiveRoute extends RouteBuilder {
     }
 
     private void commit(List<UploadOperation> group) {
-        producer.sendBody(COMMIT, group);
+        producer.sendBody(RECEIVE, group);
     }
 }

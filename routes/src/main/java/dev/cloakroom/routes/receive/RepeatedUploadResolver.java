@@ -1,7 +1,5 @@
 package dev.cloakroom.routes.receive;
 
-import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.upload.UploadDao;
 import dev.cloakroom.sql.payload.UploadMetadata;
 import dev.cloakroom.sql.upload.UploadOptions;
 import dev.cloakroom.sql.upload.UploadState;
@@ -14,12 +12,10 @@ import org.jspecify.annotations.Nullable;
  * verify that. Otherwise it must send all its bytes to a new URL.
  */
 final class RepeatedUploadResolver {
-    private final Services services;
-    private final UploadDao uploads;
+    private final UploadRegistry registry;
 
-    RepeatedUploadResolver(Services services) {
-        this.services = services;
-        this.uploads = services.catalog().uploads();
+    RepeatedUploadResolver(UploadRegistry registry) {
+        this.registry = registry;
     }
 
     /**
@@ -33,18 +29,18 @@ final class RepeatedUploadResolver {
                     && (options.sha256() == null || first.received().sha256() == null)) {
                 return Optional.of(options.asRepeatOf(first.id()));
             }
-            uploads.setHasUrl(first.id(), true);
+            registry.giveUrl(first.id());
             return Optional.empty();
         }
-        boolean isExpired = first.expiresAt() != null && !first.expiresAt().isAfter(services.now());
+
         // The first sender may come back, and must not mistake the second sender's bytes for its own.
-        if (isExpired || !detectsOtherBytes(options) || !detectsOtherBytes(first.options())) {
-            uploads.abandon(first.id());
+        if (registry.isExpired(first) || !detectsOtherBytes(options) || !detectsOtherBytes(first.options())) {
+            registry.abandon(first.id());
             return Optional.of(options);
         }
         if (options.sha256() != null
                 && first.options().sha256() == null
-                && !uploads.declareSha256(first.id(), options.sha256())) {
+                && !registry.declareSha256(first.id(), options.sha256())) {
             throw UploadLocks.busy(first.id());
         }
         return Optional.empty();

@@ -3,21 +3,18 @@ package dev.cloakroom.routes.receive;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
-import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.journal.JournalEntry;
-import dev.cloakroom.sql.journal.JournalTopics;
-import dev.cloakroom.sql.upload.UploadDao;
 import dev.cloakroom.sql.payload.UploadMetadata;
 import dev.cloakroom.sql.upload.UploadOptions;
 import dev.cloakroom.sql.upload.UploadState;
+import dev.cloakroom.staging.Staging;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,21 +24,32 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ResumableUploadService {
     private final ReceiveRoute route;
-    private final Services services;
-    private final Supplier<Map<String, Inbox>> inboxes;
-    private final UploadDao uploads;
+    private final UploadService singleRequests;
     private final UploadRegistry registry;
+    private final DraftWriterFactory writers;
+    private final Staging staging;
+    private final Supplier<Map<String, Inbox>> inboxes;
+    private final LongSupplier ticker;
     private final RepeatedUploadResolver repeats;
     private final UploadLocks locks = new UploadLocks();
     private final DigestCache digestCache = new DigestCache();
 
-    public ResumableUploadService(ReceiveRoute route, Services services, Supplier<Map<String, Inbox>> inboxes) {
+    public ResumableUploadService(
+            ReceiveRoute route,
+            UploadService singleRequests,
+            UploadRegistry registry,
+            DraftWriterFactory writers,
+            Staging staging,
+            Supplier<Map<String, Inbox>> inboxes,
+            LongSupplier ticker) {
         this.route = route;
-        this.services = services;
+        this.singleRequests = singleRequests;
+        this.registry = registry;
+        this.writers = writers;
+        this.staging = staging;
         this.inboxes = inboxes;
-        this.uploads = services.catalog().uploads();
-        this.registry = new UploadRegistry(services);
-        this.repeats = new RepeatedUploadResolver(services);
+        this.ticker = ticker;
+        this.repeats = new RepeatedUploadResolver(registry);
     }
 
     /**
@@ -60,27 +68,27 @@ public final class ResumableUploadService {
         UUID id = earlier.get().id();
         Optional<UploadOptions> newOptions;
         try (UploadLocks.UploadLock unused = locks.acquire(id, () -> {})) {
-            newOptions = repeats.resolve(uploads.find(id).orElseThrow(() -> UploadLocks.busy(id)), metadata, options);
+            newOptions = repeats.resolve(registry.find(id).orElseThrow(() -> UploadLocks.busy(id)), metadata, options);
         }
         if (newOptions.isPresent()) {
             return begin(inbox, metadata, newOptions.get(), first);
         }
-        UploadState same = current(id);
+        UploadState same = registry.current(id);
         return !same.finished() && Objects.equals(options.length(), 0L) ? append(id, first) : same;
     }
 
     private UploadState begin(Inbox inbox, UploadMetadata metadata, UploadOptions options, UploadChunk first)
             throws IOException, InterruptedException {
-        try (DraftWriter writer = DraftWriter.begin(services, inbox, options)) {
+        try (DraftWriter writer = writers.begin(inbox, options)) {
             writer.reserveSpace(options.length(), 0);
-            UploadState upload = writer.initialState(metadata, services.now().plus(inbox.uploadExpiry()));
+            UploadState upload = writer.initialState(metadata, registry.expiryFromNow(inbox));
             try (UploadLocks.UploadLock lock = locks.acquire(upload.id(), first.abort())) {
                 registry.register(upload);
                 return write(inbox, upload, first, writer, lock);
             } catch (ProblemException e) {
                 // With a key, a repeated request can find the bytes that were saved.
                 if (options.key() == null) {
-                    uploads.abandon(upload.id());
+                    registry.abandon(upload.id());
                 }
                 throw e;
             }
@@ -102,31 +110,30 @@ public final class ResumableUploadService {
             }
         }
         try (TusConcatenation parts = new TusConcatenation(
-                services.staging(),
+                staging,
                 inbox,
                 options,
-                partials.stream().map(this::current).toList())) {
-            new UploadService(route, services)
-                    .receive(inbox, keyed, UploadBatch.of(new IncomingFile(metadata, parts.open())));
-            partials.forEach(uploads::abandon);
+                partials.stream().map(registry::current).toList())) {
+            singleRequests.receive(inbox, keyed, UploadBatch.of(new IncomingFile(metadata, parts.open())));
+            partials.forEach(registry::abandon);
         }
         UUID id = registry.findByKey(inbox, keyed).orElseThrow().id();
         if (earlier.isPresent()) {
-            uploads.setHasUrl(id, true);
+            registry.giveUrl(id);
         }
-        return current(id);
+        return registry.current(id);
     }
 
     /** Aborts any request that is still writing to an upload, and then returns the upload's state. */
     public UploadState find(UUID id) throws InterruptedException {
         try (UploadLocks.UploadLock unused = locks.acquire(id, () -> {})) {
-            return current(id);
+            return registry.current(id);
         }
     }
 
     /** Returns the recorded state of an upload, without aborting a request that is writing to it. */
     public Optional<UploadState> peek(UUID id) {
-        return uploads.find(id);
+        return registry.find(id);
     }
 
     /** Appends a chunk, and commits the upload if that was the last one. */
@@ -137,7 +144,7 @@ public final class ResumableUploadService {
                 return seen;
             }
             Inbox inbox = requireUnchangedInbox(seen);
-            try (DraftWriter writer = DraftWriter.resume(services, inbox, seen)) {
+            try (DraftWriter writer = writers.resume(inbox, seen)) {
                 // Read the state again, because another node may have written before this one got the lease.
                 return write(inbox, requireAppendable(id, chunk), chunk, writer, lock);
             }
@@ -153,72 +160,25 @@ public final class ResumableUploadService {
     public void terminate(UUID id, @Nullable Long expectedOffset, @Nullable String token, String actor)
             throws InterruptedException {
         try (UploadLocks.UploadLock unused = locks.acquire(id, () -> {})) {
-            UploadState upload = current(id);
-            if (expectedOffset != null || !upload.finished()) {
-                services.coordinator().run(() -> {
-                    if (!uploads.cancel(upload.id(), expectedOffset)) {
-                        throw changed(current(id), expectedOffset);
-                    }
-                    journalCancellation(upload, actor);
-                });
-            } else if (registry.isCommitted(upload)) {
-                uploads.setHasUrl(upload.id(), false);
-            } else if (!Objects.equals(token, upload.options().token())) {
-                // The sender has been told that the upload arrived, and would commit without knowing that it is
-                // missing.
-                throw new ProblemException(
-                        ErrorCode.WRONG_STATE,
-                        "Upload " + id + " is finished, and only its sender can take it out of transaction "
-                                + upload.options().transaction() + ". Roll that back instead.");
-            } else {
-                services.coordinator().run(() -> {
-                    registry.lockOpen(upload.options());
-                    uploads.removeFromTransaction(upload.id());
-                    journalCancellation(upload, actor);
-                });
-            }
+            registry.cancel(id, expectedOffset, token, actor);
         }
-    }
-
-    private static ProblemException changed(UploadState upload, @Nullable Long expectedOffset) {
-        return new ProblemException(
-                expectedOffset == null ? ErrorCode.WRONG_STATE : ErrorCode.WRONG_OFFSET,
-                "Upload " + upload.id()
-                        + (upload.finished()
-                                ? " was finished meanwhile"
-                                : " is now at offset " + upload.received().size())
-                        + ", so it was not cancelled.");
-    }
-
-    private void journalCancellation(UploadState upload, String actor) {
-        UploadMetadata metadata = upload.metadata();
-        String text = "The upload" + (metadata.name() == null ? "" : " of " + Json.write(metadata.name()))
-                + (metadata.sender() == null ? "" : " from " + Json.write(metadata.sender()))
-                + " to inbox " + metadata.inbox() + " was cancelled.";
-        services.catalog()
-                .events()
-                .add(List.of(new JournalEntry(JournalTopics.NODE, "info", text)
-                        .step("upload-cancelled")
-                        .message(upload.id())
-                        .actor(actor)
-                        .counts(Map.of("bytes", upload.received().size()))));
     }
 
     private UploadState write(
             Inbox inbox, UploadState upload, UploadChunk chunk, DraftWriter writer, UploadLocks.UploadLock lock) {
         route.run(
-                new ChunkUpload(services, inbox, upload, chunk, writer, digestCache, lock::disableAbort),
+                new ChunkUpload(registry, inbox, upload, chunk, writer, digestCache, lock::disableAbort, ticker),
                 "The upload failed");
         // The commit may have left the catalog's branch to recovery.
-        UploadState after = current(upload.id());
-        if (!after.finished() && services.staging().isBeingCommitted(upload.id())) {
+        UploadState after = registry.current(upload.id());
+        if (!after.finished() && staging.isBeingCommitted(upload.id())) {
             throw UploadLocks.busy(upload.id());
         }
         return after;
     }
 
     private UploadState requireAppendable(UUID id, UploadChunk chunk) {
-        UploadState upload = current(id);
+        UploadState upload = registry.current(id);
         long offset = upload.received().size();
         if (upload.options().isConcatenation()) {
             throw new ProblemException(
@@ -244,21 +204,13 @@ public final class ResumableUploadService {
     private Inbox requireUnchangedInbox(UploadState upload) {
         Inbox inbox = inboxes.get().get(upload.metadata().inbox());
         if (inbox == null
-                || inbox.appliesMap(upload.options()) == upload.source().equals(upload.draft())) {
-            uploads.abandon(upload.id());
+                || inbox.appliesSteps(upload.options()) == upload.source().equals(upload.draft())) {
+            registry.abandon(upload.id());
             throw new ProblemException(
                     ErrorCode.NOT_FOUND,
                     "The inbox of upload " + upload.id()
-                            + " was removed, or its map was added or removed. Start the upload again.");
+                            + " was removed, or its steps were added or removed. Start the upload again.");
         }
         return inbox;
-    }
-
-    private UploadState current(UUID id) {
-        return uploads.find(id)
-                .filter(upload -> upload.options().tus() != null)
-                .filter(upload -> upload.finished()
-                        || (upload.expiresAt() != null && upload.expiresAt().isAfter(services.now())))
-                .orElseThrow(() -> UploadRegistry.unknown(id));
     }
 }

@@ -3,14 +3,13 @@ package dev.cloakroom.routes.receive;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.protocol.Message;
-import dev.cloakroom.routes.Services;
+import dev.cloakroom.spi.io.TransferBuffer;
 import dev.cloakroom.sql.payload.CompletedDraft;
 import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.sql.upload.UploadOptions;
 import dev.cloakroom.sql.upload.UploadState;
 import dev.cloakroom.staging.DigestCalculator;
 import dev.cloakroom.staging.DraftOutput;
-import dev.cloakroom.spi.io.TransferBuffer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * committed.
  */
 final class SingleRequestUpload implements UploadOperation, AutoCloseable {
-    private final Services services;
+    private final DraftWriterFactory writerFactory;
     private final UploadRegistry registry;
     private final Inbox inbox;
     private final UploadOptions options;
@@ -38,9 +37,14 @@ final class SingleRequestUpload implements UploadOperation, AutoCloseable {
 
     private record Written(CompletedDraft completed, ContentDigest received) {}
 
-    SingleRequestUpload(Services services, Inbox inbox, UploadOptions options, UploadBatch batch) {
-        this.services = services;
-        this.registry = new UploadRegistry(services);
+    SingleRequestUpload(
+            UploadRegistry registry,
+            DraftWriterFactory writerFactory,
+            Inbox inbox,
+            UploadOptions options,
+            UploadBatch batch) {
+        this.writerFactory = writerFactory;
+        this.registry = registry;
         this.inbox = inbox;
         this.options = options;
         this.batch = batch;
@@ -88,7 +92,7 @@ final class SingleRequestUpload implements UploadOperation, AutoCloseable {
     public void onMessagesCreated(List<Message> messages) {
         if (options.transaction() == null) {
             result = new UploadResult.Committed(messages);
-            services.coordinator().afterCommit(() -> writers.forEach(DraftWriter::markCommitted));
+            registry.afterCommit(() -> writers.forEach(DraftWriter::markCommitted));
         } else {
             result = new UploadResult.AwaitingCommit(
                     written.stream().map(file -> file.completed().id()).toList());
@@ -105,7 +109,7 @@ final class SingleRequestUpload implements UploadOperation, AutoCloseable {
     }
 
     private Written write(IncomingFile upload, UploadOptions fileOptions) throws IOException {
-        DraftWriter writer = DraftWriter.begin(services, inbox, fileOptions);
+        DraftWriter writer = writerFactory.begin(inbox, fileOptions);
         writers.add(writer);
         writer.reserveSpace(fileOptions.length(), 0);
         registry.register(writer.initialState(upload.metadata(), null));

@@ -3,48 +3,98 @@ package dev.cloakroom.routes.receive;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Names;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.IsolationGate;
-import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.task.IsolationGate;
+import dev.cloakroom.spi.source.FetchedPayload;
+import dev.cloakroom.spi.source.Ingest;
+import dev.cloakroom.spi.source.PayloadRejectedException;
+import dev.cloakroom.sql.payload.UploadMetadata;
 import dev.cloakroom.sql.upload.SourceReadDao;
 import dev.cloakroom.sql.upload.UploadOptions;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Receives watched and fetched files, and stops a file from crashing the node after every start.
+ * Receives the files that sources fetch, and stops a file from crashing the node after every start.
  *
- * <p>A crash counts against a file only while it is being read or mapped. Its commit is shared with other uploads, so a
+ * <p>A crash counts against a file only while it is being read or transformed. Its commit is shared with other uploads, so a
  * crash there says nothing about the file.
  */
 public final class SourceReceiver implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SourceReceiver.class);
+    /** The prefix of the keys that sources give. Such a key is kept until its source frees it, however short the history is. */
+    public static final String KEY_PREFIX = "watch\n";
+
+    /** The problems that lie in the file itself, and not in the node or the connection to the source. */
+    private static final List<ErrorCode> REJECTIONS =
+            List.of(ErrorCode.TOO_LARGE, ErrorCode.INVALID_NAME, ErrorCode.MAP_FAILED, ErrorCode.STEP_FAILED);
+
     private static final int CRASHES_BEFORE_ISOLATION = 3;
     private static final Duration CRASH_COUNT_RETENTION = Duration.ofDays(30);
 
-    private final UploadService receiver;
-    private final Services services;
+    private final UploadService uploads;
+    private final UploadRegistry registry;
     private final SourceReadDao reads;
     private final IsolationGate gate;
+    private final Clock clock;
     private final UUID process = UUID.randomUUID();
     private final Set<UUID> reading = ConcurrentHashMap.newKeySet();
 
-    public SourceReceiver(UploadService receiver, Services services, IsolationGate gate) {
+    public SourceReceiver(
+            UploadService uploads, UploadRegistry registry, SourceReadDao reads, IsolationGate gate, Clock clock) {
+        this.uploads = uploads;
+        this.registry = registry;
+        this.reads = reads;
         this.gate = gate;
-        this.receiver = receiver;
-        this.services = services;
-        this.reads = services.catalog().sourceReads();
+        this.clock = clock;
+    }
+
+    /** Returns the way into an inbox. The inbox's settings are read again for each file. */
+    public Ingest ingest(Supplier<Inbox> inbox) {
+        return new Ingest() {
+            @Override
+            public void receive(FetchedPayload payload, InputStream bytes) throws PayloadRejectedException {
+                try {
+                    checkAndReceive(inbox.get(), payload, bytes);
+                } catch (ProblemException e) {
+                    if (REJECTIONS.stream().anyMatch(e::is)) {
+                        throw new PayloadRejectedException(
+                                e.problem().code() + ": " + e.problem().detail());
+                    }
+                    throw e;
+                } catch (JdbiException e) {
+                    throw ErrorClassifier.toProblem("The upload failed", e);
+                }
+            }
+
+            @Override
+            public void forgetKey(String key) {
+                try {
+                    registry.freeKey(inbox.get(), KEY_PREFIX + key);
+                } catch (JdbiException e) {
+                    throw ErrorClassifier.toProblem("The key could not be freed", e);
+                }
+            }
+        };
     }
 
     /** Deletes the crash counts of files that no longer exist. */
     public void purge() {
-        reads.purge(services.now().minus(CRASH_COUNT_RETENTION));
+        reads.purge(clock.instant().minus(CRASH_COUNT_RETENTION));
     }
 
     /** An orderly stop does not count against the files that it interrupts. */
@@ -53,13 +103,23 @@ public final class SourceReceiver implements AutoCloseable {
         reading.forEach(this::stop);
     }
 
-    /**
-     * Returns once the file is committed.
-     *
-     * @param identity identifies the file. It must be the same for each attempt, on every node
-     * @throws ProblemException if a later attempt may succeed
-     */
-    void receive(Inbox inbox, String identity, UploadOptions options, IncomingFile upload) throws FileRefusedException {
+    private void checkAndReceive(Inbox inbox, FetchedPayload payload, InputStream bytes)
+            throws PayloadRejectedException {
+        UploadMetadata metadata = inbox.metadata(
+                payload.name() == null ? null : Names.accept(payload.name()),
+                null,
+                Inbox.isValidContentType(payload.contentType()) ? payload.contentType() : null,
+                Map.of());
+        Long length = payload.length();
+        receiveCountingCrashes(
+                inbox,
+                payload.identity(),
+                UploadOptions.forSourceFile(payload.key() == null ? null : KEY_PREFIX + payload.key(), length),
+                new IncomingFile(metadata, length == null ? bytes : requireLength(bytes, length)));
+    }
+
+    private void receiveCountingCrashes(Inbox inbox, String identity, UploadOptions options, IncomingFile upload)
+            throws PayloadRejectedException {
         UUID file = UUID.nameUUIDFromBytes((inbox.name() + "\n" + identity).getBytes(UTF_8));
         int crashes = gate.run(() -> {
             int count = reads.start(file, process);
@@ -72,7 +132,7 @@ public final class SourceReceiver implements AutoCloseable {
             return count;
         });
         if (crashes > CRASHES_BEFORE_ISOLATION) {
-            throw new FileRefusedException("The node crashed " + crashes
+            throw new PayloadRejectedException("The node crashed " + crashes
                     + " times in a row while it was reading this file, the last time when it was tried alone.");
         }
         if (crashes == CRASHES_BEFORE_ISOLATION) {
@@ -88,23 +148,29 @@ public final class SourceReceiver implements AutoCloseable {
         }
     }
 
-    void forgetKey(Inbox inbox, String key) {
-        receiver.forgetKey(inbox, key);
-    }
+    /**
+     * Fails unless the stream has the given length. Some libraries report a broken connection as the end of the file,
+     * and the source would then delete the original.
+     */
+    private static InputStream requireLength(InputStream body, long length) {
+        return new ProxyInputStream(body) {
+            private long size;
 
-    /** Throws if the problem is with the file itself, and not with the node or the connection to the source. */
-    static void refuseIfPermanent(ProblemException problem) throws FileRefusedException {
-        if (problem.is(ErrorCode.TOO_LARGE) || problem.is(ErrorCode.INVALID_NAME) || problem.is(ErrorCode.MAP_FAILED)) {
-            throw new FileRefusedException(
-                    problem.problem().code() + ": " + problem.problem().detail());
-        }
+            @Override
+            protected void afterRead(int count) throws IOException {
+                size += Math.max(count, 0);
+                if (size > length || (count < 0 && size < length)) {
+                    throw new IOException("It was listed with " + length + " bytes, but " + size + " were read");
+                }
+            }
+        };
     }
 
     private void read(UUID file, Inbox inbox, UploadOptions options, IncomingFile upload) {
         UploadBatch only = UploadBatch.of(upload);
         reading.add(file);
         try {
-            receiver.receive(inbox, options, () -> {
+            uploads.receive(inbox, options, () -> {
                 Optional<IncomingFile> next = only.next();
                 if (next.isEmpty()) {
                     reads.finish(file);

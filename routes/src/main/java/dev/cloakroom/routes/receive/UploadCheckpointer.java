@@ -1,12 +1,13 @@
 package dev.cloakroom.routes.receive;
 
+import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.staging.AsyncIoTask;
 import dev.cloakroom.staging.DigestCalculator;
 import dev.cloakroom.staging.DraftOutput;
-import dev.cloakroom.spi.store.PayloadStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /**
  * Syncs the bytes of a resumable upload in the background while they are being written. Closing it waits for the
@@ -18,13 +19,17 @@ final class UploadCheckpointer implements AutoCloseable {
 
     private final DigestCalculator checksums;
     private final Consumer<DigestCalculator> recordOffset;
+    private final LongSupplier ticker;
     private final long intervalBytes;
     private final AsyncIoTask running = new AsyncIoTask();
     private long lastOffset;
-    private long lastStartedAt = System.nanoTime();
+    private long lastStartedAt;
 
-    /** Calls {@code record} for each offset after the bytes before that offset are synced. */
-    UploadCheckpointer(DigestCalculator checksums, long length, Consumer<DigestCalculator> recordOffset) {
+    /** Calls {@code recordOffset} for each offset after the bytes before that offset are synced. */
+    UploadCheckpointer(
+            DigestCalculator checksums, long length, Consumer<DigestCalculator> recordOffset, LongSupplier ticker) {
+        this.ticker = ticker;
+        this.lastStartedAt = ticker.getAsLong();
         this.checksums = checksums;
         this.recordOffset = recordOffset;
         // With this interval, a crash loses about one percent of the upload.
@@ -37,7 +42,7 @@ final class UploadCheckpointer implements AutoCloseable {
         long unsaved = checksums.size() - lastOffset;
         if (running.isDone()
                 ? unsaved >= intervalBytes
-                        || (unsaved > 0 && System.nanoTime() - lastStartedAt > MAX_UNSAVED_TIME.toNanos())
+                        || (unsaved > 0 && ticker.getAsLong() - lastStartedAt > MAX_UNSAVED_TIME.toNanos())
                 : unsaved >= 4 * intervalBytes) {
             begin(output);
         }
@@ -69,7 +74,7 @@ final class UploadCheckpointer implements AutoCloseable {
         PayloadStore.Sync sync = output.checkpoint();
         DigestCalculator snapshot = checksums.copy();
         lastOffset = snapshot.size();
-        lastStartedAt = System.nanoTime();
+        lastStartedAt = ticker.getAsLong();
         running.start(() -> {
             sync.run();
             recordOffset.accept(snapshot);

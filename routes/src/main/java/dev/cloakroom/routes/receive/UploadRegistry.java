@@ -3,35 +3,63 @@ package dev.cloakroom.routes.receive;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Transaction;
-import dev.cloakroom.routes.Services;
-import dev.cloakroom.sql.upload.ClientTransactionDao;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.journal.EventDao;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.sql.journal.JournalTopics;
 import dev.cloakroom.sql.payload.CompletedDraft;
 import dev.cloakroom.sql.payload.ContentDigest;
+import dev.cloakroom.sql.payload.UploadMetadata;
+import dev.cloakroom.sql.upload.ClientTransactionDao;
 import dev.cloakroom.sql.upload.UploadDao;
 import dev.cloakroom.sql.upload.UploadOptions;
 import dev.cloakroom.sql.upload.UploadState;
+import dev.cloakroom.xa.XaCoordinator;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records the uploads that have a key, a URL or a client's transaction, and enforces the rules for keys and
  * transactions.
  */
-final class UploadRegistry {
+public final class UploadRegistry {
     /** The maximum number of messages in one commit, which has a branch and a placeholder for each. */
     static final int MAX_BATCH_SIZE = 1_000;
 
-    private final Services services;
+    private final XaCoordinator coordinator;
+    private final Clock clock;
     private final UploadDao uploads;
     private final ClientTransactionDao transactions;
+    private final EventDao events;
 
-    UploadRegistry(Services services) {
-        this.services = services;
-        this.uploads = services.catalog().uploads();
-        this.transactions = services.catalog().clientTransactions();
+    public UploadRegistry(XaCoordinator coordinator, Catalog catalog, Clock clock) {
+        this.coordinator = coordinator;
+        this.clock = clock;
+        this.uploads = catalog.uploads();
+        this.transactions = catalog.clientTransactions();
+        this.events = catalog.events();
+    }
+
+    Optional<UploadState> find(UUID id) {
+        return uploads.find(id);
+    }
+
+    /** Returns the state of a resumable upload. Throws if it is unknown or has expired. */
+    UploadState current(UUID id) {
+        return uploads.find(id)
+                .filter(upload -> upload.options().tus() != null)
+                .filter(upload -> upload.finished()
+                        || (upload.expiresAt() != null && upload.expiresAt().isAfter(clock.instant())))
+                .orElseThrow(() -> unknown(id));
     }
 
     /**
@@ -66,7 +94,7 @@ final class UploadRegistry {
         if (isPlain(upload.options())) {
             return;
         }
-        services.coordinator().run(() -> {
+        coordinator.run(() -> {
             if (upload.options().transaction() != null
                     && lockOpen(upload.options()).messages().size() >= MAX_BATCH_SIZE) {
                 throw tooMany("transaction");
@@ -80,7 +108,7 @@ final class UploadRegistry {
     /**
      * Records that an upload is finished, in the current transaction.
      *
-     * @param received the digest of the sender's bytes. With a map, it differs from the payload's
+     * @param received the digest of the sender's bytes. With steps, it differs from the payload's
      */
     void finish(UploadOptions options, CompletedDraft completed, ContentDigest received) {
         if (options.transaction() != null) {
@@ -103,8 +131,99 @@ final class UploadRegistry {
         }
     }
 
+    /** Records the offset of a resumable upload, whose bytes up to there have been synced. */
+    void recordProgress(UUID id, ContentDigest synced, @Nullable Long length, Instant expiresAt) {
+        if (!uploads.recordProgress(id, synced, length, expiresAt)) {
+            throw unknown(id);
+        }
+    }
+
+    /** Returns the time at which a resumable upload expires if no more bytes arrive. */
+    Instant expiryFromNow(Inbox inbox) {
+        return clock.instant().plus(inbox.uploadExpiry());
+    }
+
+    boolean isExpired(UploadState upload) {
+        return upload.expiresAt() != null && !upload.expiresAt().isAfter(clock.instant());
+    }
+
+    /** Makes a finished upload reachable under its URL. */
+    void giveUrl(UUID id) {
+        uploads.setHasUrl(id, true);
+    }
+
+    /** Adds the digest that an unfinished upload must have. Returns false if the upload has changed. */
+    boolean declareSha256(UUID id, String sha256) {
+        return uploads.declareSha256(id, sha256);
+    }
+
+    void abandon(UUID id) {
+        uploads.abandon(id);
+    }
+
+    /** Frees an internal key, which no sender can use. The history purge does not delete such keys. */
+    void freeKey(Inbox inbox, String key) {
+        uploads.freeKey(inbox.name(), key);
+    }
+
+    /** Runs the action if the transaction in which uploads are being finished commits. */
+    void afterCommit(Runnable action) {
+        coordinator.afterCommit(action);
+    }
+
+    /** See {@link ResumableUploadService#terminate}. The caller holds the upload's lock. */
+    void cancel(UUID id, @Nullable Long expectedOffset, @Nullable String token, String actor) {
+        UploadState upload = current(id);
+        if (expectedOffset != null || !upload.finished()) {
+            coordinator.run(() -> {
+                if (!uploads.cancel(upload.id(), expectedOffset)) {
+                    throw changed(current(id), expectedOffset);
+                }
+                journalCancellation(upload, actor);
+            });
+        } else if (isCommitted(upload)) {
+            uploads.setHasUrl(upload.id(), false);
+        } else if (!Objects.equals(token, upload.options().token())) {
+            // The sender has been told that the upload arrived, and would commit without knowing that it is
+            // missing.
+            throw new ProblemException(
+                    ErrorCode.WRONG_STATE,
+                    "Upload " + id + " is finished, and only its sender can take it out of transaction "
+                            + upload.options().transaction() + ". Roll that back instead.");
+        } else {
+            coordinator.run(() -> {
+                lockOpen(upload.options());
+                uploads.removeFromTransaction(upload.id());
+                journalCancellation(upload, actor);
+            });
+        }
+    }
+
+    private static ProblemException changed(UploadState upload, @Nullable Long expectedOffset) {
+        return new ProblemException(
+                expectedOffset == null ? ErrorCode.WRONG_STATE : ErrorCode.WRONG_OFFSET,
+                "Upload " + upload.id()
+                        + (upload.finished()
+                                ? " was finished meanwhile"
+                                : " is now at offset " + upload.received().size())
+                        + ", so it was not cancelled.");
+    }
+
+    private void journalCancellation(UploadState upload, String actor) {
+        UploadMetadata metadata = upload.metadata();
+        String text = "The upload" + (metadata.name() == null ? "" : " of " + Json.write(metadata.name()))
+                + (metadata.sender() == null ? "" : " from " + Json.write(metadata.sender()))
+                + " to inbox " + metadata.inbox() + " was cancelled.";
+        events.add(List.of(new JournalEntry(JournalTopics.NODE, "info", text)
+                .time(clock.instant())
+                .step("upload-cancelled")
+                .message(upload.id())
+                .actor(actor)
+                .counts(Map.of("bytes", upload.received().size()))));
+    }
+
     /** Locks a client's transaction until the current transaction ends. Throws unless it is open. */
-    Transaction lockOpen(UploadOptions options) {
+    private Transaction lockOpen(UploadOptions options) {
         UUID id = requireNonNull(options.transaction());
         Transaction transaction = transactions
                 .lock(id)

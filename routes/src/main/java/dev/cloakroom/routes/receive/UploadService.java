@@ -1,18 +1,20 @@
 package dev.cloakroom.routes.receive;
 
-import dev.cloakroom.routes.Services;
+import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.sql.upload.UploadOptions;
 
 /**
- * Receives uploads that are not resumable: a request body, a form, a watched file, or a message from a Camel source.
+ * Receives uploads that are not resumable: a request body, a form, or a payload from a source.
  */
 public final class UploadService {
     private final ReceiveRoute route;
-    private final Services services;
+    private final UploadRegistry registry;
+    private final DraftWriterFactory writers;
 
-    public UploadService(ReceiveRoute route, Services services) {
+    public UploadService(ReceiveRoute route, UploadRegistry registry, DraftWriterFactory writers) {
         this.route = route;
-        this.services = services;
+        this.registry = registry;
+        this.writers = writers;
     }
 
     /**
@@ -22,14 +24,9 @@ public final class UploadService {
      */
     public UploadResult receive(Inbox inbox, UploadOptions options, UploadBatch batch) {
         inbox.requireAllowed(options);
-        try (SingleRequestUpload operation = new SingleRequestUpload(services, inbox, options, batch)) {
+        try (SingleRequestUpload operation = new SingleRequestUpload(registry, writers, inbox, options, batch)) {
             route.run(operation, "The upload failed");
             return operation.result();
         }
-    }
-
-    /** Frees an internal key, which no sender can use. The history purge does not delete such keys. */
-    void forgetKey(Inbox inbox, String key) {
-        services.catalog().uploads().freeKey(inbox.name(), key);
     }
 }

@@ -1,4 +1,4 @@
-/** The receive route, and the uploads, watched folders and Camel sources that lead to it. */
+/** The receive route, and the uploads and sources that lead to it. */
 @NullMarked
 package dev.cloakroom.routes.receive;
 

@@ -1,0 +1,5 @@
+/** Records the steps of a message in the journal. */
+@NullMarked
+package dev.cloakroom.routes.journal;
+
+import org.jspecify.annotations.NullMarked;
