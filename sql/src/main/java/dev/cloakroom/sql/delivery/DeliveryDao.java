@@ -16,7 +16,7 @@ import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
-/** Reads deliveries and their attempts. Unless a method says otherwise, it runs outside the transaction and takes no lock. */
+/** Reads deliveries and attempts. Unless a method says otherwise, it runs outside the transaction and takes no lock. */
 public final class DeliveryDao {
     private final Jdbi direct;
     private final Jdbi transactional;
@@ -58,9 +58,7 @@ public final class DeliveryDao {
                 .set());
     }
 
-    /**
-     * Whether the delivery is in an ordered batch. Requires the current thread's transaction.
-     */
+    /** Whether the delivery is in an ordered batch. Requires the current thread's transaction. */
     public boolean isOrdered(UUID delivery) {
         return transactional.withHandle(
                 handle -> handle.select("SELECT line IS NOT NULL FROM cloakroom.delivery WHERE id = ?", delivery)

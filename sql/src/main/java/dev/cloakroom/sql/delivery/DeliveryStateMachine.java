@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  * its message, by the foreign key.
  *
  * <p>A delivery is {@code pending} or {@code suspended} until it is settled as {@code delivered} or {@code terminated}.
- * Each transition is one statement whose condition names the expected state, so a repeated, late or concurrent call has
- * no effect. Only a pending delivery can have a {@code deadline} or a {@code next_attempt_at}, which the table's
- * constraints enforce, so a condition on one of them also requires that state.
+ * Each transition is one statement whose condition names the expected state, so a call has no effect if the delivery has
+ * already left that state. Only a pending delivery can have a {@code deadline} or a {@code next_attempt_at}, which the
+ * table's constraints enforce, so a condition on one of them also requires that state.
  *
  * <p>A method requires the current thread's transaction, unless it says that it commits at once.
  */
@@ -195,9 +195,7 @@ public final class DeliveryStateMachine {
                         .execute());
     }
 
-    /**
-     * Records that the rules were applied to the NACK that followed the given number of attempts.
-     */
+    /** Records that the rules were applied to the NACK that followed the given number of attempts. */
     public void markNackHandled(UUID delivery, int attempts) {
         transactional.useHandle(handle -> handle.execute(
                 "UPDATE cloakroom.delivery SET nack_pending = FALSE WHERE id = ? AND attempts = ? AND nack_pending",
