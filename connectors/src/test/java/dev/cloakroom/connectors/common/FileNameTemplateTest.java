@@ -1,13 +1,11 @@
 package dev.cloakroom.connectors.common;
 
+import static dev.cloakroom.connectors.common.FixedAttempt.message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cloakroom.spi.outlet.DeliveryException;
-import dev.cloakroom.spi.model.MessageMetadata;
 import dev.cloakroom.spi.io.RelativePath;
-import java.time.Instant;
-import java.util.Map;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,21 +51,5 @@ class FileNameTemplateTest {
                         .toString())
                 .hasSize(255)
                 .startsWith("a-" + ID + ".b");
-    }
-
-    static MessageMetadata message(String name, String sender) {
-        return new MessageMetadata(
-                ID,
-                "orders",
-                name,
-                sender,
-                0,
-                null,
-                "00000000",
-                "text/plain",
-                Map.of(),
-                ID,
-                Instant.parse("2026-12-25T23:59:59Z"),
-                null);
     }
 }

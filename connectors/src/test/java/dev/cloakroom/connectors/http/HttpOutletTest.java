@@ -4,23 +4,24 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.cloakroom.contracts.TestPayload;
 import dev.cloakroom.protocol.DeliveryError.Category;
-import dev.cloakroom.spi.outlet.DeliveryException;
-import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.model.AttemptId;
 import dev.cloakroom.spi.model.MessageMetadata;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.Outlet;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -155,15 +156,25 @@ class HttpOutletTest {
     void retryAfterIsSecondsOrADate(String value, long seconds) {
         respond("HTTP/1.1 503 Busy|Date: Sun, 06 Nov 1994 08:49:37 GMT|Retry-After: " + value + "|Content-Length: 0||");
 
-        assertThat(sendAndFail(SMALL_SIZE)).extracting("pause").isEqualTo(Duration.ofSeconds(seconds));
+        assertThat(sendAndFail(SMALL_SIZE).retryAfter()).isEqualTo(Duration.ofSeconds(seconds));
+    }
+
+    @Test
+    void withoutADateHeaderRetryAfterIsMeasuredOnTheNodesClock() {
+        respond("HTTP/1.1 503 Busy|Retry-After: Sun, 06 Nov 1994 08:50:00 GMT|Content-Length: 0||");
+
+        assertThat(sendAndFail(SMALL_SIZE).retryAfter()).isEqualTo(Duration.ofMinutes(1));
     }
 
     private HttpOutlet outlet(Duration idleTimeout) {
-        return new HttpOutlet(new HttpOutlet.Settings(
-                new UrlTemplate("http://127.0.0.1:" + receiver.getLocalPort() + "/in/path-secret?key=query-secret"),
-                "PUT",
-                Map.of("Authorization", "Bearer header/secret-1", "Accept", "application/json"),
-                idleTimeout));
+        return new HttpOutlet(
+                new HttpOutletDefinition(
+                        new UrlTemplate(
+                                "http://127.0.0.1:" + receiver.getLocalPort() + "/in/path-secret?key=query-secret"),
+                        "PUT",
+                        Map.of("Authorization", "Bearer header/secret-1", "Accept", "application/json"),
+                        idleTimeout),
+                Clock.fixed(Instant.parse("1994-11-06T08:49:00Z"), ZoneOffset.UTC));
     }
 
     private void respond(String response) {
@@ -218,16 +229,6 @@ class HttpOutletTest {
                 id, "in", "a", null, size, null, "00000000", "text/plain", Map.of(), id, Instant.now(), null);
         Attempt attempt =
                 new Attempt(new AttemptId(id, id, 1), "http", message, 0, 0, null, Instant.now(), "disk", true);
-        return outlet.send(attempt, new Outlet.Payload() {
-            @Override
-            public InputStream open() {
-                return new NullInputStream(size);
-            }
-
-            @Override
-            public Optional<Path> fileToHandOver() {
-                return Optional.empty();
-            }
-        });
+        return outlet.send(attempt, new TestPayload(() -> new NullInputStream(size)));
     }
 }

@@ -1,9 +1,9 @@
 package dev.cloakroom.connectors.http;
 
-import dev.cloakroom.connectors.common.FileNameTemplateTest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cloakroom.connectors.common.FixedAttempt;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,7 +19,7 @@ class UrlTemplateTest {
         "https://h/bücher/, a, , https://h/b%C3%BCcher/"
     })
     void noValueAddsASegmentOrAParameter(String template, String name, String sender, String url) {
-        assertThat(new UrlTemplate(template).urlFor(FileNameTemplateTest.message(name, sender)))
+        assertThat(new UrlTemplate(template).urlFor(FixedAttempt.message(name, sender)))
                 .hasToString(url);
     }
 
