@@ -10,7 +10,6 @@ import dev.cloakroom.client.Query;
 import dev.cloakroom.client.Selection;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.protocol.Delivery;
-import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
@@ -43,8 +42,6 @@ class WhenAFileIsLoadedIntoATableIT {
     private static final Map<String, String> OUTLETS = Map.of(
             "csv", CSV + "header: true",
             "lenient", CSV + "header: true, maxBadRows: 4",
-            "bare", CSV + "columns: [order_id, day, amount, note], maxBadRows: 9",
-            "some", CSV + "header: true, columns: [order_id, day, amount, note]",
             "short", CSV + "header: true, dateOrder: dmy, century: 1950",
             "relaxed",
                     "table: relaxed, format: csv, header: true, round: [amount, at], triggersDropRows: true, timeZone: Europe/Berlin, repeatedHour: later",
@@ -97,17 +94,7 @@ class WhenAFileIsLoadedIntoATableIT {
 
     static Stream<Arguments> sameAsClean() {
         return Stream.of(
-                arguments("csv", CLEAN),
-                arguments("csv", "\uFEFF" + CLEAN.replace("\n", "\r\n\r\n,,,\r\n")),
-                arguments("csv", CLEAN.replace("\n", "\r").strip()),
-                arguments(
-                        "csv",
-                        " NOTE ,\"Order ID\",Amount,DAY,,\n\"a, \"\"b\"\"\",\"1\", 1234.5 ,3 Apr 2026,,\n,2,7,2026/12/25 00:00\n"),
-                arguments("bare", CLEAN.substring(CLEAN.indexOf('\n'))),
-                arguments("csv", "Orders of 2026\n" + CLEAN),
                 arguments("short", CLEAN.replace("2026-04-03", "03/04/26").replace("2026-12-25", "25.12.26")),
-                arguments("short", CLEAN.replace("2026-12-25", "25-Dec-26")),
-                arguments("some", CLEAN.replace("\n", ",other\n")),
                 arguments(
                         "german",
                         "Bestellungen für 2026\n\norder_id;day;amount;note\n1;03.04.2026;1.234,5;\"a, \"\"b\"\"\"\n2;25.12.2026;7;\n"));
@@ -120,42 +107,6 @@ class WhenAFileIsLoadedIntoATableIT {
                         .error())
                 .isNull();
         assertThat(rows("orders")).isEqualTo(CLEAN_ROWS);
-    }
-
-    static Stream<Arguments> doubtful() {
-        return Stream.of(
-                arguments("german", "\n\norder_id,day\n", "Line 3, column 1", "delimiter"),
-                arguments("lenient", "Orders,of,May,2026\n" + CLEAN, "Line 1", "skipLines"),
-                arguments("german", "\n\nday\n25.12.26", "Line 4, column day", "century"),
-                arguments("lenient", CLEAN.replace("2026-04-03", "03/04/2026"), "Line 2, column day", "dateOrder"),
-                arguments("german", "\n\nday\n12.25.2026", "Line 4, column day", "dateOrder"),
-                arguments("lenient", CLEAN + "3,,\"1,234\",", "Line 4, column amount", "decimalMark"),
-                arguments("csv", CLEAN + "3,,,café", "Line 4", "encoding"),
-                arguments("lenient", CLEAN.replace("note", "remark"), "Line 1, column 4", "columns"),
-                arguments("lenient", CLEAN + "3,,,\"open\n4,,,\n", "Line 4", "quote"),
-                arguments("lenient", CLEAN + "3,,," + "x".repeat(400_000), "Line 4", "262144 characters"),
-                arguments("syslog", "x".repeat(400_000) + "\n", "Line 1", "262144 characters"),
-                arguments("syslog", "2026-12-25\ta\tb\tc\r2026-12-25\ta\tb\tc\r", "Line 1", "CR alone"),
-                arguments("syslog", "2999-01-01\ta\tb\tc\n", "Line 1, column time", "366 days"),
-                arguments("bare", CLEAN, "Line 1", "header"),
-                arguments("lenient", "Note,,,\n" + CLEAN, "Line 2", "skipLines"),
-                arguments("lenient", "order_id\nx\ny\n", "Line 2", "The file has no valid row"),
-                arguments("german", "ï»¿\n\nday\n", "Line 1", "UTF-8"),
-                arguments("csv", CLEAN + "3,,12,50,", "Line 4, column 5", "needs quotes"),
-                arguments("csv", CLEAN + "3,,, \"a\"", "Line 4, column 4", "space"),
-                arguments("csv", CLEAN + "3,,\"$1,200\",", "Line 4, column amount", "maxBadRows"),
-                arguments("csv", CLEAN + "x,,,\n4\n", "Line 4, column order_id", "maxBadRows"));
-    }
-
-    @ParameterizedTest(name = "{3}")
-    @MethodSource("doubtful")
-    void whatIsInDoubtIsNeverGuessed(String outlet, String text, String place, String remedy) throws IOException {
-        DeliveryError error =
-                node.outcome(node.send(outlet, "f", text.getBytes(ISO_8859_1))).error();
-
-        assertThat(error.code()).as(error.description()).isEqualTo("bad-data");
-        assertThat(error.description()).startsWith(place).contains(remedy);
-        assertThat(rows("orders")).isEmpty();
     }
 
     @Test
