@@ -8,10 +8,8 @@ import dev.cloakroom.protocol.Names;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.outlet.HeldMessage;
 import dev.cloakroom.spi.outlet.Payload;
-import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -19,14 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class SkippedRowsMessage implements Closeable {
     private static final String NAME_SUFFIX = ".skipped";
 
-    private static final int BUFFER_SIZE = 64 * 1024;
-
     private final Attempt attempt;
     private final Payload payload;
-    private @Nullable Draft draft;
+    private @Nullable HeldMessage message;
     private boolean isClosed;
-
-    private record Draft(HeldMessage message, OutputStream output) {}
 
     SkippedRowsMessage(Attempt attempt, Payload payload) {
         this.attempt = attempt;
@@ -49,40 +43,36 @@ final class SkippedRowsMessage implements Closeable {
     }
 
     void write(byte[] bytes) throws IOException {
-        if (draft == null) {
-            HeldMessage message =
-                    payload.newHeldMessage(nameFor(attempt.message().name()));
-            draft = new Draft(message, new BufferedOutputStream(message.output(), BUFFER_SIZE));
+        if (message == null) {
+            message = payload.newHeldMessage(nameFor(attempt.message().name()));
         }
-        draft.output().write(bytes);
+        message.output().write(bytes);
     }
 
     /** Returns the message's id. {@link #write} must have been called first. */
     UUID id() {
-        return requireNonNull(draft).message().id();
+        return requireNonNull(message).id();
     }
 
     /** Ends the writing. If a row was written, the commit adds the message, unless {@link #discard} is called first. */
     void finish() throws IOException {
-        if (draft != null) {
-            draft.output().flush();
-            draft.message()
-                    .finish("Holds the rows of message " + attempt.message().id() + " that outlet " + attempt.outlet()
-                            + " skipped.");
+        if (message != null) {
+            message.finish("Holds the rows of message " + attempt.message().id() + " that outlet " + attempt.outlet()
+                    + " skipped.");
         }
     }
 
     void discard() {
-        if (draft != null) {
-            draft.message().discard();
+        if (message != null) {
+            message.discard();
         }
     }
 
     @Override
     public void close() throws IOException {
-        if (draft != null && !isClosed) {
+        if (message != null && !isClosed) {
             isClosed = true;
-            draft.message().close();
+            message.close();
         }
     }
 }
