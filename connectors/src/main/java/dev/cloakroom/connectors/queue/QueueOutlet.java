@@ -6,7 +6,8 @@ import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.spi.outlet.Payload;
 
 /**
- * Has the node publish a placeholder to a queue, in the commit that starts its timeout. The consumer fetches the payload,
+ * Has the node publish a placeholder to a queue, in the commit that starts its timeout. The consumer fetches the
+ * payload,
  * and sends an ACK or a NACK.
  */
 final class QueueOutlet implements Outlet {

@@ -26,7 +26,8 @@ final class SftpOutcomes {
     /**
      * Creates the error for a file whose possible names were all taken or rejected.
      *
-     * @param rejection the server's last answer, if it has rejected a name. Without stat, an existing file cannot be distinguished from a missing permission
+     * @param rejection the server's last answer, if it has rejected a name. Without stat, an existing file cannot be
+     *     distinguished from a missing permission
      */
     static DeliveryException noFreeName(RelativePath target, String destination, @Nullable IOException rejection) {
         return rejection == null

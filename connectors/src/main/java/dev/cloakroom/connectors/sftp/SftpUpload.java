@@ -16,7 +16,8 @@ import java.util.List;
 import org.apache.sshd.sftp.client.SftpClient.CloseableHandle;
 
 /**
- * Writes the file of one delivery attempt to an SFTP server, under a temporary name or under its final one. SFTP requests go through {@link TimedRequests}, and catalog queries run on the caller's thread.
+ * Writes the file of one delivery attempt to an SFTP server, under a temporary name or under its final one. SFTP
+ * requests go through {@link TimedRequests}, and catalog queries run on the caller's thread.
  */
 final class SftpUpload {
     private final SftpOutletDefinition settings;

@@ -9,7 +9,10 @@ import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.IOSupplier;
 
-/** Runs SFTP requests on other threads, under the outlet's idle timeout. A {@link DeliveryException} means that they have stalled. */
+/**
+ * Runs SFTP requests on other threads, under the outlet's idle timeout. A {@link DeliveryException} means that they
+ * have stalled.
+ */
 final class TimedRequests {
     private final IdleTimeoutRunner runner;
 

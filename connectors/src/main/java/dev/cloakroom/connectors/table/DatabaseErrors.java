@@ -22,7 +22,9 @@ final class DatabaseErrors {
     /** The SQLSTATEs of a failed connection, a rejected login, a missing database, and a server that is stopping. */
     private static final Pattern UNREACHABLE = Pattern.compile("(08|28|3D|57P).*");
 
-    /** The last line of an error's context, if it names a parameter and its value. The words before them are translated. */
+    /**
+     * The last line of an error's context, if it names a parameter and its value. The words before them are translated.
+     */
     private static final Pattern PARAMETER = Pattern.compile("(?m)^[^:\"\n]*\\$(\\d{1,4}) = '.*\\z");
 
     private static final String RAISE_ROUTINE = "exec_stmt_raise";
@@ -97,7 +99,8 @@ final class DatabaseErrors {
     }
 
     /**
-     * Finds the column of a value that PostgreSQL cannot parse. Only the error's context text names the column or the parameter, so this looks for its punctuation, and for no translated word.
+     * Finds the column of a value that PostgreSQL cannot parse. Only the error's context text names the column or the
+     * parameter, so this looks for its punctuation, and for no translated word.
      */
     private static @Nullable String column(ServerErrorMessage error, List<Column> columns) {
         String where = String.valueOf(error.getWhere());

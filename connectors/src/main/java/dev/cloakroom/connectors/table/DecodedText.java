@@ -14,7 +14,8 @@ import org.apache.commons.io.input.BOMInputStream;
 /**
  * The text of a payload, after its byte-order mark.
  *
- * @param byteOrderMark the text that restores the mark when it is encoded. It is empty if the payload has none, or if the charset handles the mark itself
+ * @param byteOrderMark the text that restores the mark when it is encoded. It is empty if the payload has none, or if
+ *     the charset handles the mark itself
  */
 record DecodedText(BufferedReader reader, String byteOrderMark) {
     private static final String MARK = String.valueOf(ByteOrderMark.UTF_BOM);
@@ -47,7 +48,10 @@ record DecodedText(BufferedReader reader, String byteOrderMark) {
                 .toList();
     }
 
-    /** The mark as the encoding writes it. The charset UTF-16 writes it twice, so a single one is left to its decoder, which needs it. */
+    /**
+     * The mark as the encoding writes it. The charset UTF-16 writes it twice, so a single one is left to its decoder,
+     * which needs it.
+     */
     private static Optional<ByteOrderMark> ownMark(Charset encoding) {
         if (!encoding.newEncoder().canEncode(MARK)) {
             return Optional.empty();

@@ -27,7 +27,10 @@ final class SkippedRowsMessage implements Closeable {
         this.payload = payload;
     }
 
-    /** Returns the name for a file's skipped rows. It keeps the start and the extension of the original, because filters use them to choose outlets. */
+    /**
+     * Returns the name for a file's skipped rows. It keeps the start and the extension of the original, because filters
+     * use them to choose outlets.
+     */
     static String nameFor(String original) {
         String stem = FieldTemplate.stem(original);
         String end = NAME_SUFFIX + FieldTemplate.extension(original);

@@ -18,7 +18,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Pins the names that an SFTP outlet leaves on servers and in the catalog. Changing one breaks existing installations. */
+/**
+ * Pins the names that an SFTP outlet leaves on servers and in the catalog. Changing one breaks existing installations.
+ */
 class SftpStoredNamesTest {
     private TestSftpServer server;
 

@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Loads files into the table {@code t}, as a user with few rights. All tests share one database, which is emptied after each. */
+/**
+ * Loads files into the table {@code t}, as a user with few rights. All tests share one database, which is emptied after
+ * each.
+ */
 final class TableFixture implements AfterEachCallback {
     static final TestDatabase DATABASE = TestDatabase.create();
     static final Instant NOW = Instant.parse("2026-12-25T12:00:00Z");

@@ -8,7 +8,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Pins the names that a table outlet shares with other nodes, or stores. Changing one breaks existing installations. */
+/**
+ * Pins the names that a table outlet shares with other nodes, or stores. Changing one breaks existing installations.
+ */
 class TableStoredNamesTest {
     @RegisterExtension
     final TableFixture table = new TableFixture();

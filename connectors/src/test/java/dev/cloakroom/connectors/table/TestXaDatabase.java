@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** A database whose branches are prepared transactions on plain JDBC connections. They end with {@link #inTransaction}. */
+/**
+ * A database whose branches are prepared transactions on plain JDBC connections. They end with {@link #inTransaction}.
+ */
 final class TestXaDatabase implements XaDatabase {
     private final DatabaseLogin login;
     private final List<PreparedBranch> branches = new CopyOnWriteArrayList<>();
