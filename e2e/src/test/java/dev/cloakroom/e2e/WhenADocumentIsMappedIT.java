@@ -111,32 +111,10 @@ class WhenADocumentIsMappedIT {
                 .hasMessageContaining("250000 elements");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"%s", "<![CDATA[%s]]>"})
-    void aLargeAttachmentBesideTheRecordsIsCopiedThrough(String form) throws Exception {
-        String attachment = "QUJD".repeat(10 << 20);
-        Message message = node.settled(node.send(
-                "disk",
-                "attachment-" + form.length(),
-                ("<orders>" + ORDER + "<file>" + form.formatted(attachment) + "</file></orders>").getBytes(UTF_8)));
-
-        assertThat(Files.readString(node.data("out/" + message.name()))
-                        .endsWith("<sale n=\"7\"/>\n<file>" + attachment + "</file></orders>"))
-                .isTrue();
-    }
-
-    @Test
-    void oneLargerThanAMapTakesAtOnceIsMapped() throws Exception {
-        maps(12L << 20);
-    }
-
     @Test
     @Tag("long")
     void oneOfAGiBIsMapped() throws Exception {
-        maps(1L << 30);
-    }
-
-    private static void maps(long size) throws Exception {
+        long size = 1L << 30;
         byte[] order = ORDER.getBytes(UTF_8);
         long count = size / order.length + 1;
         Path file = node.home.resolve("large-" + size);

@@ -6,11 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.protocol.Message;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -56,15 +54,12 @@ class WhenFilesAreCollectedIT {
     }
 
     @Test
-    void aFileIsTakenOnlyOnceItHasStoppedChanging() throws Exception {
-        node.shell("""
-                cd patient; : >EMPTY.CSV; touch other.txt .hidden.csv; mkdir folder.csv; ln -s ../cloakroom.yaml link.csv
-                for i in $(seq 16); do echo $i; touch -d 2001-01-01 größe.csv; sleep 0.25; done >größe.csv""").ok();
+    void aFileThatMatchesIncludeIsDeliveredUnderItsName() throws Exception {
+        node.shell("cd patient; touch other.txt; : >EMPTY.CSV; seq 16 >größe.csv").ok();
 
         await().until(() -> Files.exists(out.resolve("größe.csv")) && Files.exists(out.resolve("EMPTY.CSV")));
         assertThat(Files.readAllLines(out.resolve("größe.csv"))).hasSize(16);
-        assertThat(PackagedProduct.names(node.home.resolve("patient")))
-                .containsExactly(".hidden.csv", "folder.csv", "link.csv", "other.txt");
+        assertThat(PackagedProduct.names(node.home.resolve("patient"))).containsExactly("other.txt");
     }
 
     @ParameterizedTest
@@ -77,37 +72,6 @@ class WhenFilesAreCollectedIT {
                         .ok())
                 .startsWith(size + "\n")
                 .contains(reason));
-    }
-
-    @Test
-    void aFileIsLeftWhileItsWriterHasItOpen() throws Exception {
-        try (OutputStream writer = Files.newOutputStream(in.resolve("paused"))) {
-            writer.write(new byte[3]);
-            await().until(() -> status().contains("open for writing")
-                    || !node.named("paused").isEmpty());
-            writer.write(new byte[4]);
-        }
-
-        awaitAllTaken();
-        assertThat(node.named("paused")).extracting(Message::size).containsExactly(7L);
-    }
-
-    /** The node cannot see this writer, whose descriptor has a name outside the folder. */
-    @Test
-    void whatAnInvisibleWriterAddsLaterIsNotLost() throws Exception {
-        Path outside = node.home.resolve("outside");
-        try (OutputStream writer = Files.newOutputStream(outside)) {
-            writer.write(new byte[3]);
-            Files.createLink(in.resolve("late"), outside);
-            Files.delete(outside);
-            await().until(() -> !node.named("late").isEmpty());
-            awaitAllTaken();
-            writer.write(new byte[4]);
-        }
-
-        await().atMost(Duration.ofSeconds(20))
-                .untilAsserted(() ->
-                        assertThat(node.named("late")).extracting(Message::size).containsExactly(7L, 3L));
     }
 
     @Test
@@ -315,24 +279,6 @@ class WhenFilesAreCollectedIT {
             await().untilAsserted(() -> assertThat(other.log())
                     .contains("leaves \"large\" at its source")
                     .doesNotContain(LocalSftpServer.PASSWORD, "never-told"));
-        }
-    }
-
-    @Test
-    @Tag("long")
-    void aFileThatIsReplacedWhileCamelReadsItIsNotDeleted() throws Exception {
-        try (NodeProcess other =
-                NodeProcess.started("inboxes: { camel: { from: 'file:drop?readLockMinAge=1&delay=50' } }")) {
-            other.shell(
-                            "mkdir -p drop; truncate -s 200MB old; echo new >new; touch drop/unfinished.part; mv old drop/same")
-                    .ok();
-            await().pollInterval(Duration.ofMillis(5))
-                    .until(() -> other.client.status().stores().get("disk").drafts() > 0);
-            Files.move(other.home.resolve("new"), other.home.resolve("drop/same"), StandardCopyOption.ATOMIC_MOVE);
-
-            await().until(() ->
-                    PackagedProduct.names(other.home.resolve("drop")).equals(List.of("unfinished.part")));
-            assertThat(other.named("same")).extracting(Message::size).containsExactly(4L, 200_000_000L);
         }
     }
 

@@ -11,21 +11,19 @@ class GlobTest {
     @ValueSource(strings = {"*.csv, *.txt", "*.csv,*.txt", "*.csv;*.txt", "*.csv|*.txt", "*.csv *.txt"})
     void severalPatternsInOneStringAreRejectedWithAHintToUseAList(String text) {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> new FolderSourceSettings.Glob(text))
+                .isThrownBy(() -> new Glob(text))
                 .withMessageContaining("[\"*.csv\", \"*.txt\"]");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"*.{csv, txt}", "*.csv "})
     void aStraySpaceIsRefused(String text) {
-        assertThatIllegalArgumentException()
-                .isThrownBy(() -> new FolderSourceSettings.Glob(text))
-                .withMessageContaining("space");
+        assertThatIllegalArgumentException().isThrownBy(() -> new Glob(text)).withMessageContaining("space");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"*.{csv,txt}", "Smith[,] *.pdf", "report *.csv", "a\\,b"})
     void intentionalCommasAndSpacesAreAccepted(String text) {
-        assertThatNoException().isThrownBy(() -> new FolderSourceSettings.Glob(text));
+        assertThatNoException().isThrownBy(() -> new Glob(text));
     }
 }

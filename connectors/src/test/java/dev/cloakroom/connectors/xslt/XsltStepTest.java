@@ -12,9 +12,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,8 +32,11 @@ class XsltStepTest {
     private static final String TO_SALE =
             "<xsl:template match='*:order'><sale><xsl:value-of select='.'/></sale></xsl:template>";
 
+    /** Tests share their maps, so that a stylesheet is compiled once here and once in the worker. */
+    private static final Map<String, XsltStep> MAPS = new HashMap<>();
+
     @TempDir
-    Path folder;
+    static Path folder;
 
     static Stream<Arguments> documents() {
         return Stream.of(
@@ -73,6 +79,7 @@ class XsltStepTest {
         "ISO-8859-1, ISO-8859-1, ''",
         "windows-1252, windows-1252, ''",
         "UTF-16, UTF-16LE, \uFEFF",
+        "UTF-16, UTF-16BE, \uFEFF",
         "UTF-8, UTF-8, \uFEFF"
     })
     void honoursTheDocumentsEncoding(String declared, String actual, String byteOrderMark) throws IOException {
@@ -87,8 +94,10 @@ class XsltStepTest {
     void withoutEachTheStylesheetChoosesTheOutput() throws IOException {
         ByteArrayOutputStream result = new ByteArrayOutputStream();
 
-        assertThat(mapping("<xsl:output method='text'/>", null)
-                        .apply(new ByteArrayInputStream("<r>a<b>,b</b></r>".getBytes(UTF_8)), result))
+        assertThat(TestMaps.apply(
+                        mapping("<xsl:output method='text'/>", null),
+                        new ByteArrayInputStream("<r>a<b>,b</b></r>".getBytes(UTF_8)),
+                        result))
                 .isEqualTo("text/plain; charset=UTF-8");
         assertThat(result.toString(UTF_8)).isEqualTo("a,b");
     }
@@ -125,6 +134,7 @@ class XsltStepTest {
                 Arguments.of("<r>\n\n<order></r>", "map-failed", "line 3"),
                 Arguments.of("<r>\n<x>é</x></r>", "map-failed", "UTF-8"),
                 Arguments.of("", "map-failed", "line 1"),
+                Arguments.of("a,b", "map-failed", "It is not XML"),
                 Arguments.of("\n<?xml version='1.0'?><r/>", "map-failed", "blank line"),
                 Arguments.of("ï»¿<?xml version='1.0' encoding='ISO-8859-1'?><r/>", "map-failed", "byte-order mark"),
                 Arguments.of("<?xml version='1.0' encoding='EBCDIC-9'?><r/>", "map-failed", "EBCDIC-9"),
@@ -197,10 +207,10 @@ class XsltStepTest {
     void aStoreFailureIsNotReportedAsAnInvalidDocument(boolean each) throws IOException {
         OutputStream full = OutputStream.nullOutputStream();
         full.close();
-        byte[] document = ("<r>" + "<order>1</order>".repeat(10_000) + "</r>").getBytes(UTF_8);
+        byte[] document = ("<r>" + ("<order>" + "1".repeat(10_000) + "</order>").repeat(20) + "</r>").getBytes(UTF_8);
 
-        assertThatThrownBy(
-                        () -> mapping(TO_SALE, each ? "order" : null).apply(new ByteArrayInputStream(document), full))
+        assertThatThrownBy(() -> TestMaps.apply(
+                        mapping(TO_SALE, each ? "order" : null), new ByteArrayInputStream(document), full))
                 .isInstanceOf(IOException.class);
     }
 
@@ -269,9 +279,9 @@ class XsltStepTest {
 
     @Test
     void keepsTheStylesheetThatItWasCreatedWith() throws IOException {
-        XsltStep including = mapping("<xsl:include href='part.xsl'/>", "order", TO_SALE);
-        assertThat(mapping("<xsl:include href='part.xsl'/>", "order", TO_SALE)).isEqualTo(including);
-        assertThat(mapping("<xsl:include href='part.xsl'/>", "order", "")).isNotEqualTo(including);
+        XsltStep including = including(TO_SALE);
+        assertThat(including(TO_SALE)).isEqualTo(including);
+        assertThat(including("")).isNotEqualTo(including);
         Files.delete(folder.resolve("map.xsl"));
 
         for (int round = 0; round < 5; round++) {
@@ -281,7 +291,7 @@ class XsltStepTest {
                     .collect(Collectors.joining("", "<order>", "</order>"))
                     .getBytes(UTF_8);
             ByteArrayOutputStream result = new ByteArrayOutputStream();
-            including.apply(new ByteArrayInputStream(manyNames), result);
+            TestMaps.apply(including, new ByteArrayInputStream(manyNames), result);
             assertThat(result.toString(UTF_8)).endsWith("<sale/>");
         }
     }
@@ -292,25 +302,22 @@ class XsltStepTest {
                 .collect(Collectors.joining("", "<!DOCTYPE r [<!ENTITY e0 '" + text + "'>", "]>"));
     }
 
-    private String map(String templates, @Nullable String each, byte[] document) throws IOException {
+    private static String map(String templates, @Nullable String each, byte[] document) throws IOException {
         ByteArrayOutputStream result = new ByteArrayOutputStream();
-        mapping(templates, each).apply(new ByteArrayInputStream(document), result);
+        TestMaps.apply(mapping(templates, each), new ByteArrayInputStream(document), result);
         return result.toString(UTF_8);
     }
 
-    private XsltStep mapping(String templates, @Nullable String each) throws IOException {
-        return new XsltStep(stylesheet(folder.resolve("map.xsl"), templates), each);
+    private static XsltStep mapping(String templates, @Nullable String each) {
+        return MAPS.computeIfAbsent(each + " " + templates, key -> Uncheck.get(() -> newMapping(templates, each)));
     }
 
-    private XsltStep mapping(String templates, String each, String includedTemplates) throws IOException {
-        stylesheet(folder.resolve("part.xsl"), includedTemplates);
-        return mapping(templates, each);
+    private static XsltStep including(String includedTemplates) throws IOException {
+        TestMaps.stylesheet(folder.resolve("part.xsl"), includedTemplates);
+        return newMapping("<xsl:include href='part.xsl'/>", "order");
     }
 
-    static Path stylesheet(Path file, String templates) throws IOException {
-        return Files.writeString(
-                file,
-                "<xsl:stylesheet version='3.0' xmlns:xsl='http://www.w3.org/1999/XSL/Transform'>" + templates
-                        + "</xsl:stylesheet>");
+    private static XsltStep newMapping(String templates, @Nullable String each) throws IOException {
+        return new XsltStep(TestMaps.WORKERS, TestMaps.stylesheet(folder.resolve("map.xsl"), templates), each);
     }
 }
