@@ -23,28 +23,6 @@ import org.apache.commons.io.file.PathUtils;
 public final class EmbeddedPostgres implements AutoCloseable {
     public static final String USER = "cloakroom";
 
-    private static final String SETTINGS = """
-            # Rewritten at every start. Settings of your own go in postgresql.auto.conf.
-            listen_addresses = '127.0.0.1'
-            unix_socket_directories = ''
-            # What "accepted means safe" rests on.
-            fsync = on
-            synchronous_commit = on
-            full_page_writes = on
-            max_prepared_transactions = 100
-            max_connections = 100
-            # Payloads in the postgres store pass through the write-ahead log.
-            wal_buffers = 16MB
-            # Well within the default minFree.
-            max_wal_size = 256MB
-            # Gives the room of deleted payloads back soon.
-            autovacuum_naptime = 10s
-            log_checkpoints = off
-            # Statements and rows can hold senders' data.
-            log_min_error_statement = panic
-            log_error_verbosity = terse
-            """;
-
     private final Path home;
     private final Path data;
     private final ProcessRunner runner;
@@ -175,11 +153,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
     }
 
     private void launch() throws IOException {
-        Path settings = data.resolve("cloakroom.conf");
-        // The file is written only if it differs, because a write on a full disk would leave it empty.
-        if (Files.notExists(settings) || !Files.readString(settings).equals(SETTINGS)) {
-            runner.giveToDatabaseUser(Files.writeString(settings, SETTINGS));
-        }
+        SettingsFile.update(data, runner);
         // The paths are relative because pg_ctl passes these arguments through a shell.
         runner.run(
                 "pg_ctl",
