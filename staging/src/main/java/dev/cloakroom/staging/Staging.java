@@ -17,7 +17,6 @@ import java.io.InputStream;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,8 +40,6 @@ import org.slf4j.LoggerFactory;
 public final class Staging {
     private static final Logger LOG = LoggerFactory.getLogger(Staging.class);
 
-    private static final int PAGE_SIZE = 200;
-
     /** Each lease uses a little memory, and one multipart form can need a thousand. */
     private static final int MAX_LEASES = 12_000;
 
@@ -52,6 +49,7 @@ public final class Staging {
     private final Map<String, PayloadStore> stores;
     private final PayloadDao payloads;
     private final DraftDao drafts;
+    private final PayloadDeleter deleter;
     private final QuotaManager quotaManager;
     private final String node;
     private final Runnable fence;
@@ -82,6 +80,7 @@ public final class Staging {
         this.drafts = catalog.drafts();
         this.node = nodeInstanceId.id();
         this.clock = clock;
+        this.deleter = new PayloadDeleter(this::store, payloads, clock);
     }
 
     public Map<String, PayloadStore> stores() {
@@ -250,41 +249,7 @@ public final class Staging {
      * @throws IOException the first failure, after all other payloads have been deleted
      */
     public void deleteReleased(String store, Consumer<UUID> listener) throws IOException {
-        List<IOException> failures = new ArrayList<>();
-        List<UUID> page = payloads.findReleasedAfter(store, new UUID(0, 0), PAGE_SIZE);
-        while (!page.isEmpty()) {
-            deleteSkippingFailures(store, page, listener, failures);
-            page = page.size() < PAGE_SIZE
-                    ? List.of()
-                    : payloads.findReleasedAfter(store, page.get(PAGE_SIZE - 1), PAGE_SIZE);
-        }
-        if (!failures.isEmpty()) {
-            throw failures.get(0);
-        }
-    }
-
-    /** Throws only if the store as a whole cannot be reached. */
-    private void deleteSkippingFailures(
-            String store, List<UUID> ids, Consumer<UUID> listener, List<IOException> failures) throws IOException {
-        try {
-            delete(store, ids);
-            ids.forEach(listener);
-        } catch (IOException e) {
-            store(store).identity();
-            if (ids.size() > 1) {
-                for (UUID id : ids) {
-                    deleteSkippingFailures(store, List.of(id), listener, failures);
-                }
-            } else if (failures.isEmpty()) {
-                failures.add(e);
-            }
-        }
-    }
-
-    private void delete(String store, List<UUID> ids) throws IOException {
-        Instant start = clock.instant();
-        store(store).delete(ids);
-        payloads.deleteReleased(ids, Duration.between(start, clock.instant()), clock.instant());
+        deleter.deleteReleased(store, listener);
     }
 
     private PayloadStore store(String name) throws IOException {
@@ -344,7 +309,7 @@ public final class Staging {
                 }
                 Instant now = clock.instant();
                 if (drafts.release(draft.id(), node, now)) {
-                    delete(draft.store(), List.of(draft.id()));
+                    deleter.delete(draft.store(), List.of(draft.id()));
                 } else {
                     drafts.lease(List.of(draft.id()), node, now, now);
                 }

@@ -17,19 +17,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.ResponseInputStream;
-import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
-import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
-import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
-import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.DeleteObjectResponse;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
@@ -83,25 +76,7 @@ final class BucketClient {
         this.timeout = timeout;
         this.name = settings.bucket();
         this.prefix = settings.prefix();
-        S3ClientBuilder client = S3Client.builder()
-                .httpClientBuilder(UrlConnectionHttpClient.builder()
-                        .connectionTimeout(Duration.ofSeconds(5))
-                        .socketTimeout(timeout))
-                .overrideConfiguration(
-                        calls -> calls.apiCallAttemptTimeout(timeout).addExecutionInterceptor(new ResponseSizeLimit()))
-                // Many servers do not support the newer checksums. The signature or TLS protects each request, and our
-                // CRC32C protects the whole payload.
-                .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-                .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
-        Optional.ofNullable(settings.endpoint())
-                .ifPresent(
-                        url -> client.endpointOverride(url).forcePathStyle(true).region(Region.US_EAST_1));
-        Optional.ofNullable(settings.region()).map(Region::of).ifPresent(client::region);
-        if (settings.accessKey() != null) {
-            client.credentialsProvider(StaticCredentialsProvider.create(
-                    AwsBasicCredentials.create(settings.accessKey(), settings.secretKey())));
-        }
-        this.s3 = execute(client::build);
+        this.s3 = execute(S3Clients.builder(settings, timeout)::build);
     }
 
     Duration timeout() {
