@@ -25,7 +25,7 @@
     </dependency>
     <dependency>
       <groupId>dev.cloakroom</groupId>
-      <artifactId>cloakroom-postgres</artifactId>
+      <artifactId>cloakroom-contracts</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

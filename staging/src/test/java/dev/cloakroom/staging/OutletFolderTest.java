@@ -3,7 +3,10 @@ package dev.cloakroom.staging;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.outlet.FolderUnavailableException;
+import dev.cloakroom.spi.outlet.PendingFile;
 import dev.cloakroom.sql.delivery.OutletFolderDao;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.staging.folder.MountTable;
@@ -29,6 +32,7 @@ class OutletFolderTest {
     private Path mountPoint;
     private Path out;
     private MountTable mounts;
+    private QuotaManager quotaManager;
 
     @BeforeEach
     void create(@TempDir Path temporary) throws IOException {
@@ -37,6 +41,8 @@ class OutletFolderTest {
         out = mountPoint.resolve("out");
         mounts = new MountTable(home.resolve("fstab"), home.resolve("mounts"));
         Files.createDirectory(home.resolve("remote"));
+        QuotaManager.Limit disk = new QuotaManager.Limit(null, new DiskSpace(home, DurableFiles.device(home)), 0);
+        quotaManager = new QuotaManager(Map.of(), disk, Map::of, rig.catalog.quotas());
     }
 
     @AfterEach
@@ -201,6 +207,29 @@ class OutletFolderTest {
         second.verify();
     }
 
+    @Test
+    void aNewFileReservesSpaceOnTheNodesDiskUntilItIsClosedOrDiscarded() throws IOException {
+        OutletFolder folder = start("a", out);
+        folder.verify();
+        long mostOfTheDisk = home.toFile().getUsableSpace() / 3 * 2;
+
+        rig.commit(() -> {
+            PendingFile first = folder.newFile(mostOfTheDisk);
+            assertThatThrownBy(() -> folder.newFile(mostOfTheDisk)).hasMessageContaining("too little free space");
+            assertThat(DurableFiles.list(out.resolve(".cloakroom"), "*.part")).hasSize(1);
+            first.discard();
+
+            folder.newFile(mostOfTheDisk).close();
+            try (PendingFile last = folder.newFile(mostOfTheDisk)) {
+                last.output().write('x');
+                last.sync();
+                assertThat(last.placeOver(RelativePath.of("last"))).isTrue();
+            }
+        });
+
+        assertThat(out.resolve("last")).hasContent("x");
+    }
+
     private OutletFolder start(String node, Path path) {
         String nodeInstanceId = "test-" + node;
         rig.catalog.nodes().join(nodeInstanceId, node);
@@ -210,7 +239,7 @@ class OutletFolderTest {
                 new TransactionalFolder(path, rig.coordinator),
                 new OutletFolderDao(JdbiFactory.create(rig.plain), node, nodeInstanceId),
                 mounts,
-                new QuotaManager(Map.of(), QuotaManager.Limit.NONE, Map::of, rig.catalog.quotas()));
+                quotaManager);
         opened.add(folder);
         return folder;
     }

@@ -3,16 +3,16 @@ package dev.cloakroom.staging;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.spi.store.PayloadStore;
-import dev.cloakroom.staging.postgres.PostgresStore;
+import dev.cloakroom.staging.postgres.PostgresStoreDefinition;
 import java.io.IOException;
 import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
 
-class PostgresStoreTest extends StoreContract {
+class PostgresStoreTest extends BuiltInStoreContract {
     @Override
-    PayloadStore newStore() {
-        return new PostgresStore(rig.unsynced, rig.enlisted, 1 << 20);
+    protected PayloadStore newStore() {
+        return new PostgresStoreDefinition().open(new TestStoreContext(), true);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.cloakroom.staging;
 
 import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.staging.folder.TransactionalFolder;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -215,7 +216,7 @@ final class PowerCutFileSystem extends FilterFileSystemProvider {
 
     private void sync(Node node, Path path) throws IOException {
         String callSite = StackWalker.getInstance()
-                .walk(frames -> frames.filter(frame -> frame.getClassName().startsWith("dev.cloakroom.staging.folder."))
+                .walk(frames -> frames.filter(frame -> isWatched(frame.getClassName()))
                         .filter(frame -> !(frame.getClassName().equals(DurableFiles.class.getName())
                                 && frame.getMethodName().equals("sync")))
                         .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
@@ -231,6 +232,12 @@ final class PowerCutFileSystem extends FilterFileSystemProvider {
         } else {
             node.syncedBytes = Files.readAllBytes(path);
         }
+    }
+
+    /** Whether the class is one whose syncs {@link WhenThePowerFailsTest} finds in the source. */
+    private static boolean isWatched(String className) {
+        return className.startsWith(TransactionalFolder.class.getPackageName() + ".")
+                || className.equals(DurableFiles.class.getName());
     }
 
     private static void restore(Node folder, Path path, boolean entriesSurvive) throws IOException {

@@ -7,11 +7,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.spi.store.StoreDefinition;
 import dev.cloakroom.staging.s3.S3Settings;
-import dev.cloakroom.staging.s3.S3Store;
+import dev.cloakroom.staging.s3.S3StoreDefinition;
 import dev.cloakroom.testkit.LocalS3;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -26,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
 
-class S3StoreTest extends StoreContract {
+class S3StoreTest extends BuiltInStoreContract {
     @TempDir
     static Path home;
 
@@ -47,7 +49,7 @@ class S3StoreTest extends StoreContract {
     }
 
     @Override
-    PayloadStore newStore() throws IOException {
+    protected PayloadStore newStore() throws IOException {
         return store(BUCKET, LocalS3.SECRET);
     }
 
@@ -187,11 +189,30 @@ class S3StoreTest extends StoreContract {
                 .hasNoCause();
     }
 
+    @Test
+    void doesNotTakeAnEmptyPrefixForAStoreThatHoldsPayloads() {
+        StoreDefinition definition = definition(BUCKET, prefix + "empty/", LocalS3.SECRET);
+
+        assertThatThrownBy(() -> definition.open(new TestStoreContext(home), false))
+                .isInstanceOf(NoSuchFileException.class);
+        assertThat(definition.adviceIfMissing()).startsWith("Bucket payloads has no .cloakroom-id. Copy");
+    }
+
+    @Test
+    void theLocationDependsOnTheBucketAndThePrefixButNotTheKeys() {
+        assertThat(definition("one", "a/", "secret").location())
+                .isEqualTo(definition("one", "a/", "another secret").location())
+                .isNotEqualTo(definition("one", "b/", "secret").location())
+                .isNotEqualTo(definition("two", "a/", "secret").location());
+    }
+
     private PayloadStore store(String bucket, String secret) throws IOException {
-        return new S3Store(
+        return definition(bucket, prefix, secret).open(new TestStoreContext(home), true);
+    }
+
+    private static StoreDefinition definition(String bucket, String prefix, String secret) {
+        return new S3StoreDefinition(
                 new S3Settings(bucket, prefix, s3.endpoint(), "us-east-1", LocalS3.KEY, secret),
-                true,
-                home,
                 S3Settings.MIN_PART_SIZE);
     }
 }

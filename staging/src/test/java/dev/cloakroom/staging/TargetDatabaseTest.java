@@ -6,8 +6,11 @@ import static org.awaitility.Awaitility.await;
 import dev.cloakroom.xa.ConnectionPools;
 import dev.cloakroom.xa.EarlyPrepareXaResource;
 import dev.cloakroom.xa.TargetDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
+import org.postgresql.PGConnection;
 
 class TargetDatabaseTest {
     private final XaFixture rig = XaFixture.SHARED;
@@ -16,7 +19,7 @@ class TargetDatabaseTest {
     void aBranchStaysInTheLogIfOnlyAnotherUserCanBeScanned() {
         // Uses a separate database. In the catalog's, recovery's superuser connection would find the branch.
         sql("CREATE USER a PASSWORD 'a'; CREATE USER b PASSWORD 'b'; CREATE DATABASE side OWNER b");
-        String url = rig.url.replaceFirst("postgres$", "side");
+        String url = rig.server.url().replace(rig.server.name(), "side");
         Jdbi target = Jdbi.create(url, "b", "b");
         target.useHandle(handle -> handle.execute("CREATE TABLE public.side ()"));
         var unused = new TargetDatabase("a", new ConnectionPools(url, "a", "a"), rig.coordinator);
@@ -44,6 +47,20 @@ class TargetDatabaseTest {
                         .mapTo(Long.class)
                         .one())
                 .isOne());
+    }
+
+    @Test
+    void closingAPlainConnectionEndsItsSession() throws SQLException {
+        try (TargetDatabase target = new TargetDatabase("plain", rig.database, rig.coordinator)) {
+            String session;
+            try (Connection connection = target.connect()) {
+                session = "pg_stat_activity WHERE pid = "
+                        + connection.unwrap(PGConnection.class).getBackendPID();
+                assertThat(connection.getAutoCommit()).isTrue();
+                assertThat(rig.count(session)).isOne();
+            }
+            await().until(() -> rig.count(session) == 0);
+        }
     }
 
     private void sql(String statements) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.arjuna.ats.internal.jta.recovery.arjunacore.RecoveryXids;
+import dev.cloakroom.contracts.Work;
 import dev.cloakroom.spi.io.DurableFiles;
 import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.store.PayloadStore;
@@ -123,19 +124,25 @@ class WhenThePowerFailsTest {
     }
 
     private static List<String> syncsInTheSource() throws IOException {
-        List<String> callSites = new ArrayList<>();
-        try (Stream<Path> files = Files.list(Path.of("src/main/java/dev/cloakroom/staging/folder"))) {
-            for (Path file : files.toList()) {
-                List<String> lines = Files.readAllLines(file);
-                String helper = DurableFiles.class.getSimpleName();
-                String sync =
-                        file.endsWith(helper + ".java") ? "\\s+sync\\(.*" : ".*(\\.force|" + helper + "\\.sync)\\(.*";
-                IntStream.range(0, lines.size())
-                        .filter(line -> lines.get(line).matches(sync))
-                        .forEach(line -> callSites.add(file.getFileName() + ":" + (line + 1)));
-            }
+        List<String> callSites = new ArrayList<>(linesMatching(sourceOf("spi", DurableFiles.class), "\\s+sync\\(.*"));
+        String sync = ".*(\\.force|" + DurableFiles.class.getSimpleName() + "\\.sync)\\(.*";
+        for (Path file :
+                DurableFiles.list(sourceOf("staging", TransactionalFolder.class).getParent(), "*.java")) {
+            callSites.addAll(linesMatching(file, sync));
         }
         return callSites;
+    }
+
+    private static Path sourceOf(String module, Class<?> type) {
+        return Path.of("..", module, "src/main/java", type.getName().replace('.', '/') + ".java");
+    }
+
+    private static List<String> linesMatching(Path file, String regex) throws IOException {
+        List<String> lines = Files.readAllLines(file);
+        return IntStream.range(0, lines.size())
+                .filter(line -> lines.get(line).matches(regex))
+                .mapToObj(line -> file.getFileName() + ":" + (line + 1))
+                .toList();
     }
 
     /**
@@ -211,7 +218,7 @@ class WhenThePowerFailsTest {
             }
         }
 
-        private void commit(XaFixture.Work placement) {
+        private void commit(Work placement) {
             RIG.commit(() -> {
                 placement.run();
                 Jdbi.create(RIG.enlisted)

@@ -2,21 +2,18 @@ package dev.cloakroom.staging;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cloakroom.postgres.EmbeddedPostgres;
+import dev.cloakroom.contracts.Work;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
+import dev.cloakroom.testkit.TestDatabase;
 import dev.cloakroom.xa.ConnectionPools;
 import dev.cloakroom.xa.NodeInstanceId;
 import dev.cloakroom.xa.XaCoordinator;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.concurrent.CancellationException;
 import javax.sql.DataSource;
-import org.apache.commons.io.file.PathUtils;
 import org.jdbi.v3.core.Jdbi;
 
 /** A real PostgreSQL and Narayana, shared by all tests, since a JVM can have only one coordinator. */
@@ -24,7 +21,7 @@ final class XaFixture {
     static final NodeInstanceId NODE_INSTANCE_ID = NodeInstanceId.ofThisProcess("test");
     static final XaFixture SHARED = new XaFixture();
 
-    final String url;
+    final TestDatabase server = TestDatabase.create();
     final ConnectionPools database;
     final XaCoordinator coordinator;
     final DataSource plain;
@@ -34,15 +31,7 @@ final class XaFixture {
 
     private XaFixture() {
         try {
-            Path home = Files.createTempDirectory("cloakroom-test");
-            EmbeddedPostgres postgres = EmbeddedPostgres.start(home, System.getenv());
-            Runtime.getRuntime()
-                    .addShutdownHook(new Thread(() -> unchecked(() -> {
-                        postgres.close();
-                        PathUtils.deleteDirectory(home);
-                    })));
-            url = postgres.url();
-            database = new ConnectionPools(postgres.url(), EmbeddedPostgres.USER, postgres.password());
+            database = new ConnectionPools(server.url(), server.user(), server.password());
             plain = database.autoCommit(4);
             Schema.migrate(plain);
             new NodeDao(JdbiFactory.create(plain)).join(NODE_INSTANCE_ID.id(), "test");
@@ -50,13 +39,9 @@ final class XaFixture {
             unsynced = database.unsynced(2);
             enlisted = database.enlisted(coordinator);
             catalog = Catalog.open(plain, enlisted, "test");
-        } catch (IOException | SQLException e) {
+        } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
-    }
-
-    interface Work {
-        void run() throws Exception;
     }
 
     void commit(Work work) {

@@ -1,5 +1,6 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.contracts.Work;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import javax.transaction.xa.XAResource;
@@ -8,7 +9,7 @@ import javax.transaction.xa.XAResource;
 final class XaPhaseHook {
     private XaPhaseHook() {}
 
-    static void enlist(String phase, XaFixture.Work work) {
+    static void enlist(String phase, Work work) {
         InvocationHandler handler = (proxy, method, arguments) -> {
             if (method.getName().equals(phase)) {
                 work.run();
