@@ -1,6 +1,6 @@
 package dev.cloakroom.cli;
 
-import dev.cloakroom.server.Node;
+import dev.cloakroom.server.boot.Node;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.server.config.ListenAddress;
@@ -25,9 +25,9 @@ final class LocalNode implements AutoCloseable {
         Config config = reportingConfigErrors(() -> Config.read(file, Config.Overrides.NONE, System.getenv()));
         config.warnings().forEach(Terminal::error);
         return file + " is valid. Inboxes: "
-                + String.join(", ", config.inboxes().byName().keySet()) + ". Stores: "
+                + String.join(", ", config.routing().inboxes().keySet()) + ". Stores: "
                 + String.join(", ", config.stores().keySet()) + ". Outlets: "
-                + String.join(", ", config.outlets().keySet()) + "."
+                + String.join(", ", config.routing().outlets().keySet()) + "."
                 + (config.isCentral() ? " These settings are used only until a central configuration is applied." : "")
                 + (config.tokens().isEmpty() && !config.isCentral()
                         ? " It has no tokens, so the node listens on loopback only,"

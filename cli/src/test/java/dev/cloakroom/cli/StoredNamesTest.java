@@ -10,7 +10,7 @@ import ch.qos.logback.core.spi.FilterReply;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.cloakroom.server.HealthChecker;
+import dev.cloakroom.engine.status.HealthChecker;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;

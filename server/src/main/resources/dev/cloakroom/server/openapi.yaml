@@ -740,5 +740,5 @@ components:
           type: string
           examples: [bad-request, invalid-name, digest-mismatch, transaction-required, unauthenticated, forbidden, not-found,
             method-not-allowed, wrong-state, wrong-offset, key-in-use, transaction-busy, stale-confirmation, payload-gone, unsupported-version,
-            too-large, unsupported-encoding, bad-range, key-reused, map-failed, upload-busy, checksum-mismatch, internal-error,
+            too-large, unsupported-encoding, bad-range, key-reused, map-failed, step-failed, upload-busy, checksum-mismatch, internal-error,
             payload-corrupt, payload-missing, unavailable, store-full]

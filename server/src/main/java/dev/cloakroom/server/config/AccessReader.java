@@ -44,8 +44,8 @@ final class AccessReader {
         YamlSection tls = value.asSection("certificate", "key");
         YamlValue certificate = tls.require("certificate");
         YamlValue key = tls.require("key");
-        List<Certificate> chain = certificate.parse(unused -> TlsCertificate.readChain(certificate.asPath()));
-        return key.parse(unused -> new TlsCertificate(chain, TlsCertificate.readKey(key.asPath())));
+        List<Certificate> chain = certificate.parse(unused -> TlsCertificate.readChain(certificate.asInputFile()));
+        return key.parse(unused -> new TlsCertificate(chain, TlsCertificate.readKey(key.asInputFile())));
     }
 
     /**

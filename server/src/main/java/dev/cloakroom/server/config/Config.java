@@ -1,5 +1,7 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.engine.settings.StoreSettings;
 import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.notifier.Rule;
 import dev.cloakroom.routes.policy.OutletPolicies;
@@ -29,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param brokerListen null unless the embedded broker opens a port
  * @param managesBroker whether the node checks and sets an external broker's settings
  * @param isCentral whether its routing comes from the catalog
+ * @param pluginFailures an error for each outlet or step whose plug-in is faulty. The node runs, and only these fail
  */
 public record Config(
         Path data,
@@ -37,16 +40,15 @@ public record Config(
         Http http,
         @Nullable TlsCertificate tls,
         Tokens tokens,
-        @Nullable Login database,
+        @Nullable DatabaseLogin database,
         @Nullable Login broker,
         @Nullable ListenAddress brokerListen,
         boolean managesBroker,
         Map<String, StoreSettings> stores,
-        Inboxes inboxes,
-        Map<String, OutletSettings> outlets,
-        List<Rule> rules,
+        Routing routing,
         JournalSettings journal,
         boolean isCentral,
+ List<String> pluginFailures,
         ConfigSnapshot snapshot) {
     /** Settings from the command line, which take precedence over the file. */
     public record Overrides(@Nullable Path data, @Nullable ListenAddress listen) {
@@ -61,13 +63,7 @@ public record Config(
     public record Http(
             ListenAddress listen, @Nullable URI publicUrl, Duration idleTimeout, int maxUploads, int maxHeaderSize) {}
 
-    /** The inboxes by name, and the watched folders and Camel sources that bring them files. */
-    public record Inboxes(
-            Map<String, Inbox> byName,
-            List<FolderSourceSettings> folderSources,
-            List<CamelSourceSettings> camelSources) {}
-
-    /** The URL and credentials of an external server. The URL can hold a password too. */
+    /** The URL and credentials of an external broker. The URL can hold a password too. */
     public record Login(
             String url, @Nullable String user, @Nullable String password) {
         @Override
@@ -83,13 +79,20 @@ public record Config(
      */
     public static Config read(Path file, Overrides overrides, Map<String, String> environment) {
         YamlValue text = new ConfigFile(file, file.toString(), environment).root();
-        return ConfigReader.read(new ConfigSnapshot(text, text, overrides, false));
+        return ConfigReader.read(new ConfigSnapshot(text, text, overrides, false, PluginReader.load(text)));
+    }
+
+    /** Loads the plug-ins that a file names, or only those on the class path, without reading the other settings. */
+    public static Plugins loadPlugins(@Nullable Path file, Map<String, String> environment) {
+        return file == null
+                ? defaults(Overrides.NONE).plugins()
+                : PluginReader.load(new ConfigFile(file, file.toString(), environment).root());
     }
 
     /** Returns the configuration that an empty file in the working folder would give. */
     public static Config defaults(Overrides overrides) {
         YamlValue text = new ConfigFile(Path.of("defaults"), ConfigFile.DEFAULTS, Map.of()).empty();
-        return ConfigReader.read(new ConfigSnapshot(text, text, overrides, true));
+        return ConfigReader.read(new ConfigSnapshot(text, text, overrides, true, PluginReader.load(text)));
     }
 
     /** Returns warnings about settings that are valid, but probably not intended. */
@@ -107,20 +110,7 @@ public record Config(
         return warnings;
     }
 
-    public OutletPolicies policies() {
-        Map<String, OutletPolicy> policies = new LinkedHashMap<>();
-        outlets.forEach((name, outlet) -> policies.put(name, outlet.policy()));
-        return new OutletPolicies(policies);
-    }
-
-    /** Maps each queue that queue outlets publish to, to the names of those outlets. */
-    public Map<String, List<String>> consumerQueues() {
-        Map<String, List<String>> queues = new LinkedHashMap<>();
-        outlets.forEach((name, outlet) -> {
-            if (outlet.destination() instanceof OutletSettings.Queue queue) {
-                queues.computeIfAbsent(queue.name(), first -> new ArrayList<>()).add(name);
-            }
-        });
-        return queues;
+    public Plugins plugins() {
+        return snapshot.plugins;
     }
 }

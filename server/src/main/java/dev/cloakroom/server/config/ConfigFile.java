@@ -29,8 +29,10 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 /**
  * A YAML configuration file, with the folder and the environment variables that its values can refer to. No error
  * quotes a line, which may hold a secret.
+ *
+ * @param inputFiles the values that name a file which is read together with the configuration
  */
-record ConfigFile(Path file, String name, Map<String, String> environment) {
+record ConfigFile(Path file, String name, Map<String, String> environment, Set<Node> inputFiles) {
     /** The name that is used when there is no configuration file. */
     static final String DEFAULTS = "The defaults";
 
@@ -41,6 +43,16 @@ record ConfigFile(Path file, String name, Map<String, String> environment) {
     private static final Pattern UNQUOTED_PLACEHOLDER = Pattern.compile(":\\s+\\{[^\\s{}]+}");
 
     private static final String FILE_PREFIX = "file:";
+
+    ConfigFile(Path file, String name, Map<String, String> environment) {
+        // Weak, because each reload parses the file into new nodes.
+        this(file, name, environment, Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>())));
+    }
+
+    /** Parses the default value of a section, with paths that are relative to the data folder. */
+    static YamlValue defaultSection(Path data, String key, String yaml) {
+        return requireNonNull(new ConfigFile(data.resolve("defaults"), DEFAULTS, Map.of()).parse(key + ": " + yaml).asMap().get(key));
+    }
 
     /** Returns a copy with the same folder and environment but another name, for YAML that is stored elsewhere. */
     ConfigFile withName(String other) {
@@ -67,7 +79,7 @@ record ConfigFile(Path file, String name, Map<String, String> environment) {
             yaml = IOUtils.toString(new YamlUnicodeReader(bytes));
             PastedTextCheck.checkLines(this, yaml);
             return new YamlValue(
-                    this, "", 1, new Compose(settings).composeString(yaml).orElse(null));
+                    this, "", 1, new Compose(settings).composeString(yaml).orElse(null), null);
         } catch (CharacterCodingException e) {
             throw new ConfigException(name + " cannot be read: it is not text in UTF-8. Save it as UTF-8.");
         } catch (IOException e) {
@@ -99,7 +111,7 @@ record ConfigFile(Path file, String name, Map<String, String> environment) {
     }
 
     YamlValue empty() {
-        return new YamlValue(this, "", 1, null);
+        return new YamlValue(this, "", 1, null, null);
     }
 
     Path resolve(String path) {
@@ -133,9 +145,9 @@ record ConfigFile(Path file, String name, Map<String, String> environment) {
     }
 
     /** Reads a file that the configuration refers to, without its trailing line breaks. */
-    String readReferencedFile(String path) {
-        try {
-            return Files.readString(resolve(path)).replaceFirst("^\uFEFF", "").replaceFirst("[\r\n]+$", "");
+    static String readText(Path file) {
+        try (InputStream bytes = BOMInputStream.builder().setPath(file).get()) {
+            return StringUtils.stripEnd(IOUtils.toString(new InputStreamReader(bytes, UTF_8.newDecoder())), "\r\n");
         } catch (IOException e) {
             throw new IllegalArgumentException(
                     "refers to a file that cannot be read as UTF-8: " + Failures.describe(e), e);
@@ -144,7 +156,7 @@ record ConfigFile(Path file, String name, Map<String, String> environment) {
 
     private String lookUp(String reference) {
         if (reference.startsWith(FILE_PREFIX)) {
-            return readReferencedFile(reference.substring(FILE_PREFIX.length()));
+            return readText(resolve(reference.substring(FILE_PREFIX.length())));
         }
         String[] nameAndDefault = reference.split(":-", 2);
         String value = environment.get(nameAndDefault[0]);

@@ -1,5 +1,7 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.engine.settings.StoreSettings;
 import dev.cloakroom.spi.config.ConfigException;
 import static java.util.Objects.requireNonNullElse;
 
@@ -29,6 +31,7 @@ final class ConfigReader {
         Overrides overrides = snapshot.overrides;
         YamlSection top = file.asSection(
                 "data",
+"plugins",
                 "node",
                 "central",
                 "history",
@@ -54,19 +57,19 @@ final class ConfigReader {
                 .or(() -> top.get("data").map(YamlValue::asPath))
                 .orElse(file.configFile().resolve("cloakroom-data"));
         FolderOverlapCheck folders = new FolderOverlapCheck(data);
-        Map<String, StoreSettings> stores = StoreReader.stores(top.getOrEmpty("stores"), data, folders);
-        JournalSettings journal = JournalSettings.read(top.getOrEmpty("journal"), folders);
-        Map<String, OutletSettings> outlets =
-                OutletReader.outlets(ConfigSnapshot.childOrEmpty(snapshot.routing, "outlets"), data, folders);
+        PluginReader plugins = new PluginReader(snapshot.plugins, folders, data);
+        Map<String, StoreSettings> stores = StoreReader.stores(top.getOrEmpty("stores"), plugins);
+        JournalSettings journal = JournalSettingsReader.read(top.getOrEmpty("journal"), folders);
+        Map<String, OutletSettings> outlets = OutletReader.outlets(ConfigSnapshot.childOrEmpty(snapshot.routing, "outlets"), plugins);
         YamlSection broker =
                 top.getOrEmpty("broker").asSection("url", "user", "password", "listen", "behindTlsProxy", "manage");
-        Config.Inboxes inboxes =
-                InboxReader.inboxes(ConfigSnapshot.childOrEmpty(snapshot.routing, "inboxes"), stores, folders);
+        InboxReader inboxReader = new InboxReader(stores, plugins);
+        Map<String, Inbox> inboxes = inboxReader.inboxes(ConfigSnapshot.childOrEmpty(snapshot.routing, "inboxes"));
         List<Rule> rules = PolicyReader.rules(ConfigSnapshot.childOrEmpty(snapshot.routing, "rules"));
-        PolicyReader.checkNames(snapshot.routing, inboxes.byName().keySet(), outlets.keySet());
+        PolicyReader.checkNames(snapshot.routing, inboxes.keySet(), outlets.keySet());
         Tokens tokens = AccessReader.tokens(
                 ConfigSnapshot.childOrEmpty(snapshot.routing, "tokens"),
-                inboxes.byName().keySet(),
+                inboxes.keySet(),
                 outlets.keySet());
         boolean isCentral = top.get("central").map(YamlValue::asBoolean).orElse(false);
         // A central node gets its tokens from the stored configuration, so the check waits until that is applied.
@@ -79,26 +82,16 @@ final class ConfigReader {
                 http(top.getOrEmpty("http"), overrides, hasTokens, hasTls),
                 top.get("tls").map(AccessReader::tls).orElse(null),
                 tokens,
-                database(top.getOrEmpty("database")),
-                login(broker, "tcp://", "(tcp://"),
+                top.getOrEmpty("database").asDatabaseLogin().orElse(null),
+                AddressReader.login(broker, "tcp://", "(tcp://"),
                 brokerListen(broker, outlets.values(), hasTokens, hasTls),
                 broker.get("manage").map(YamlValue::asBoolean).orElse(true),
                 stores,
-                inboxes,
-                outlets,
-                rules,
+                new Routing(inboxes, inboxReader.sources(), outlets, rules, tokens.quotas()),
                 journal,
                 isCentral,
+                plugins.failures(),
                 snapshot.recordDigests());
-    }
-
-    static @Nullable Login database(YamlValue value) {
-        YamlSection keys = value.asSection("url", "user", "password");
-        Login login = login(keys, "jdbc:postgresql:");
-        if (login != null && Driver.parseURL(login.url(), null) == null) {
-            throw keys.require("url").error("is not a JDBC URL such as jdbc:postgresql://HOST:5432/DATABASE");
-        }
-        return login;
     }
 
     private static @Nullable ListenAddress brokerListen(
@@ -113,16 +106,8 @@ final class ConfigReader {
             throw broker.require("listen").error("needs a fixed port, so that consumers can connect to it");
         }
         boolean hasConsumers =
-                outlets.stream().anyMatch(outlet -> outlet.destination() instanceof OutletSettings.Queue);
+                outlets.stream().anyMatch(outlet -> outlet.policy().consumerQueue() != null);
         return listen.orElse(hasConsumers ? new ListenAddress("127.0.0.1", 61616) : null);
-    }
-
-    static URI httpUrl(String text) {
-        if (!text.matches("https?://([A-Za-z0-9.-]+|\\[[0-9A-Fa-f:.]+])(:\\d{1,5})?(/[\\w.~/-]*)?")) {
-            throw new IllegalArgumentException(
-                    "must be a URL such as https://files.example.org, with no login or query");
-        }
-        return URI.create(text.replaceFirst("/+$", ""));
     }
 
     private static String nodeName(String text) {
@@ -159,7 +144,7 @@ final class ConfigReader {
         return new Http(
                 listen,
                 http.get("publicUrl")
-                        .map(url -> url.parse(ConfigReader::httpUrl))
+                        .map(YamlValue::asBaseUrl)
                         .orElse(null),
                 http.get("idleTimeout").map(YamlValue::asPositiveDuration).orElse(Duration.ofSeconds(60)),
                 http.get("maxUploads").map(max -> max.asPositiveInt(10_000)).orElse(256),
@@ -168,20 +153,4 @@ final class ConfigReader {
                         .orElse(8 << 10));
     }
 
-    private static @Nullable Login login(YamlSection login, String... schemes) {
-        if (Stream.of("url", "user", "password").allMatch(key -> login.get(key).isEmpty())) {
-            return null;
-        }
-        YamlValue url = login.require("url");
-        if (Stream.of(schemes).noneMatch(url.asString()::startsWith)) {
-            throw url.error("must start with " + schemes[0]);
-        }
-        if (url.asString().matches("[^?]*@.*")) {
-            throw url.error("must not contain credentials. Set them as user and password");
-        }
-        return new Login(
-                url.asString(),
-                login.get("user").map(YamlValue::asString).orElse(null),
-                login.get("password").map(YamlValue::asString).orElse(null));
-    }
 }

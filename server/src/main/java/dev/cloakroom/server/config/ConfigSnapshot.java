@@ -39,6 +39,9 @@ public final class ConfigSnapshot {
     final YamlValue routing;
     final Config.Overrides overrides;
 
+    /** Loaded once, when the node starts. */
+    final Plugins plugins;
+
     /**
      * Whether this is the routing that the node runs with. False for a central node's file until the stored
      * configuration has been applied to it.
@@ -51,7 +54,8 @@ public final class ConfigSnapshot {
      */
     private final Map<String, String> digests = new HashMap<>();
 
-    ConfigSnapshot(YamlValue file, YamlValue routing, Config.Overrides overrides, boolean isFinal) {
+    ConfigSnapshot(YamlValue file, YamlValue routing, Config.Overrides overrides, boolean isFinal, Plugins plugins) {
+this.plugins = plugins;
         this.file = file;
         this.routing = routing;
         this.overrides = overrides;
@@ -79,7 +83,7 @@ public final class ConfigSnapshot {
     }
 
     private void recordDigest(YamlValue setting) {
-        digests.computeIfAbsent(setting.path(), path -> DigestUtils.sha256Hex(setting.canonicalForm(true)));
+        digests.computeIfAbsent(setting.path(), path -> setting.digest());
     }
 
     /**
@@ -87,7 +91,7 @@ public final class ConfigSnapshot {
      * startup.
      */
     private ConfigSnapshot withRouting(YamlValue other) {
-        ConfigSnapshot next = new ConfigSnapshot(file, other, overrides, true);
+        ConfigSnapshot next = new ConfigSnapshot(file, other, overrides, true, plugins);
         next.digests.putAll(digests);
         next.digests.keySet().removeIf(path -> ROUTING.contains(StringUtils.substringBefore(path, '.')));
         return next;
@@ -136,7 +140,7 @@ public final class ConfigSnapshot {
         }
         YamlValue now = file.configFile().root();
         ConfigSnapshot fresh =
-                ConfigReader.read(new ConfigSnapshot(now, now, overrides, true)).snapshot();
+                ConfigReader.read(new ConfigSnapshot(now, now, overrides, true, plugins)).snapshot();
         requireSections(now, routing.asMap()::containsKey);
         keys(file, now)
                 .filter(key -> !ROUTING.contains(key) && differsFrom(fresh, key))
@@ -156,11 +160,6 @@ public final class ConfigSnapshot {
                 throw routing.error("needs its " + section + ", because it replaces all of the node's routing");
             }
         }
-    }
-
-    /** Whether an outlet has the same settings in both snapshots, with references resolved. */
-    public boolean hasSameOutlet(String name, ConfigSnapshot other) {
-        return !differsFrom(other, "outlets." + name);
     }
 
     /**
@@ -232,6 +231,6 @@ public final class ConfigSnapshot {
     }
 
     static YamlValue childOrEmpty(YamlValue mapping, String key) {
-        return mapping.asMap().getOrDefault(key, new YamlValue(mapping.configFile(), key, mapping.line(), null));
+        return mapping.asMap().getOrDefault(key, mapping.missingChild(key));
     }
 }

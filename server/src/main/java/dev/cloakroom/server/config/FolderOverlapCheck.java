@@ -20,14 +20,23 @@ final class FolderOverlapCheck {
         exclusive.put(data.resolve("broker"), "the broker");
     }
 
+    /** Claims a folder for the store, the outlet or the inbox of this name. */
+    Path claim(FolderUse use, String owner, Path path, YamlValue setting) {
+        return switch (use) {
+            case STORE -> claimForStore(owner, path, setting);
+            case DESTINATION -> claimForOutlet(owner, path, setting);
+            case SOURCE -> claimForSource(owner, path, setting);
+        };
+    }
+
     /** Claims a folder, including its subfolders, for one store. */
-    Path claimForStore(String name, Path path, YamlValue setting) {
+    private Path claimForStore(String name, Path path, YamlValue setting) {
         exclusive.put(requireNoOverlap(path, setting), "store " + name);
         return path;
     }
 
     /** Claims a folder for an outlet. Several outlets may share it. */
-    Path claimForOutlet(String name, Path path, YamlValue setting) {
+    private Path claimForOutlet(String name, Path path, YamlValue setting) {
         topLevelOnly.put(requireNoOverlap(path, setting), "the folder of outlet " + name);
         return path;
     }
@@ -44,7 +53,7 @@ final class FolderOverlapCheck {
      * Claims a folder for a source. It must have no other source and no outlet, or delivered files would be received
      * again.
      */
-    Path claimForSource(String inbox, Path path, YamlValue setting) {
+    private Path claimForSource(String inbox, Path path, YamlValue setting) {
         String owner = topLevelOnly.put(requireNoOverlap(path, setting), "watched by inbox " + inbox);
         if (owner != null) {
             throw setting.error("is " + owner + ". Choose another folder");

@@ -1,71 +1,39 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.connectors.xslt.MapReader;
-import static java.util.Objects.requireNonNull;
-
-import dev.cloakroom.connectors.camel.source.CamelSourceSettings;
-import dev.cloakroom.connectors.watch.FolderSourceSettings;
-import dev.cloakroom.routes.receive.Inbox;
-import dev.cloakroom.sql.payload.PayloadRetention;
-import dev.cloakroom.staging.s3.S3Settings;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Stream;
-
-/** Reads the keys of an inbox, and supplies their defaults. */
+/** Reads the inboxes with their sources and steps, and supplies their defaults. */
 final class InboxReader {
-    private static final List<FolderSourceSettings.Glob> DEFAULT_EXCLUDES = Stream.of(
-                    ".*", "*.tmp", "*.part", "*.filepart")
-            .map(FolderSourceSettings.Glob::new)
-            .toList();
+    private static final List<String> OWN_KEYS =
+            List.of("store", "maxSize", "keep", "sha256", "publish", "transactions", "uploadExpiry", "origins", "steps", "map");
 
     private final Map<String, StoreSettings> stores;
-    private final FolderOverlapCheck folders;
-    private final List<FolderSourceSettings> watches = new ArrayList<>();
-    private final List<CamelSourceSettings> feeds = new ArrayList<>();
+    private final PluginReader plugins;
+    private final List<String> allKeys;
+    private final List<SourceSettings> sources = new ArrayList<>();
 
-    private InboxReader(Map<String, StoreSettings> stores, FolderOverlapCheck folders) {
+    InboxReader(Map<String, StoreSettings> stores, PluginReader plugins) {
         this.stores = stores;
-        this.folders = folders;
+        this.plugins = plugins;
+        this.allKeys = Stream.concat(OWN_KEYS.stream(), plugins.types(PluginKind.SOURCE).stream().flatMap(type -> type.keys().stream()))
+                .distinct()
+                .toList();
     }
 
-    static Config.Inboxes inboxes(YamlValue value, Map<String, StoreSettings> stores, FolderOverlapCheck folders) {
-        InboxReader reader = new InboxReader(stores, folders);
-        Map<String, Inbox> inboxes = value.asNamedMap(reader::inbox);
-        return new Config.Inboxes(
-                inboxes.isEmpty() ? Map.of("default", reader.inbox("default", value)) : inboxes,
-                reader.watches,
-                reader.feeds);
+    Map<String, Inbox> inboxes(YamlValue section) {
+        return plugins.orDefault(section, "inboxes", "{ default: {} }").asNamedMap(this::inbox);
+    }
+
+    /** The sources of the inboxes that have been read. */
+    List<SourceSettings> sources() {
+        return List.copyOf(sources);
     }
 
     private Inbox inbox(String name, YamlValue value) {
-        YamlSection keys = value.asSection(
-                "store",
-                "maxSize",
-                "keep",
-                "sha256",
-                "publish",
-                "transactions",
-                "uploadExpiry",
-                "origins",
-                "watch",
-                "from",
-                "keepOriginals",
-                "verifyOriginals",
-                "map");
+        YamlSection keys = new YamlSection(value, allKeys);
+        String store = keys.get("store").map(key -> key.oneOf(stores.keySet())).orElse(stores.keySet().iterator().next());
         Inbox inbox = new Inbox(
                 name,
-                keys.get("store")
-                        .map(store -> store.oneOf(stores.keySet()))
-                        .orElse(stores.keySet().iterator().next()),
-                keys.get("maxSize")
-                        .map(size -> size.parse(UnitParser::parseSize))
-                        .orElse(1L << 40),
+                store,
+                maxSize(keys, store),
                 keys.get("keep")
                         .map(keep -> keep.asString().equalsIgnoreCase("forever")
                                 ? PayloadRetention.FOREVER
@@ -74,63 +42,61 @@ final class InboxReader {
                 keys.get("sha256").map(YamlValue::asBoolean).orElse(true),
                 keys.get("publish").map(YamlValue::asBoolean).orElse(true),
                 keys.get("transactions")
-                        .filter(rule ->
-                                rule.oneOf(List.of("allowed", "required")).equals("required"))
+                        .filter(rule -> rule.oneOf(List.of("allowed", "required")).equals("required"))
                         .isPresent(),
                 keys.get("uploadExpiry").map(YamlValue::asPositiveDuration).orElse(Duration.ofHours(24)),
                 keys.getOrEmpty("origins").asListOrSingle().stream()
                         .map(origin -> origin.parse(InboxReader::origin))
                         .toList(),
-                keys.get("map").map(MapReader::mapping).orElse(null));
-        if (inbox.maxSize() > S3Settings.MAX_PAYLOAD_SIZE
-                && requireNonNull(stores.get(inbox.store())).bucket() != null) {
-            throw keys.require("maxSize").error("must be at most 5TiB for an S3 store");
+                steps(keys));
+        for (Plugins.Type<SourceDefinition> type : plugins.types(PluginKind.SOURCE)) {
+            if (keys.get(type.name()).isPresent()) {
+                addSource(inbox, type, value, keys);
+            }
         }
-        if (inbox.requiresTransaction()) {
-            keys.forbid("cannot be used with an inbox that requires transactions", "watch", "from");
-        }
-        Duration keepOriginals =
-                keys.get("keepOriginals").map(YamlValue::asDuration).orElse(Duration.ofHours(24));
-        boolean verifyOriginals =
-                keys.get("verifyOriginals").map(YamlValue::asBoolean).orElse(true);
-        keys.get("watch").ifPresent(watch -> watches.add(watch(inbox, watch, keepOriginals)));
-        keys.get("from").ifPresent(from -> {
-            CamelSourceSettings camelSource =
-                    from.parse(uri -> CamelSourceSettings.of(inbox, uri, keepOriginals, verifyOriginals));
-            Optional.ofNullable(camelSource.folder()).ifPresent(folder -> folders.claimForSource(name, folder, from));
-            feeds.add(camelSource);
-        });
         return inbox;
     }
 
-    private FolderSourceSettings watch(Inbox inbox, YamlValue value, Duration keepOriginals) {
-        YamlSection watch = value.asSection("path", "settle", "include", "exclude");
-        Optional<List<FolderSourceSettings.Glob>> exclude =
-                watch.get("exclude").map(list -> globs(list, FolderSourceSettings.Glob::new));
-        return new FolderSourceSettings(
-                inbox,
-                folders.claimForSource(inbox.name(), watch.require("path").asPath(), watch.require("path")),
-                watch.get("settle").map(YamlValue::asPositiveDuration).orElse(Duration.ofSeconds(30)),
-                keepOriginals,
-                watch.get("include")
-                        .map(list -> globs(
-                                list, exclude.isPresent() ? FolderSourceSettings.Glob::new : InboxReader::notExcluded))
-                        .orElse(List.of(new FolderSourceSettings.Glob("*"))),
-                exclude.orElse(DEFAULT_EXCLUDES));
-    }
-
-    private static List<FolderSourceSettings.Glob> globs(
-            YamlValue list, Function<String, FolderSourceSettings.Glob> parser) {
-        return list.asListOrSingle().stream().map(glob -> glob.parse(parser)).toList();
-    }
-
-    private static FolderSourceSettings.Glob notExcluded(String text) {
-        FolderSourceSettings.Glob glob = new FolderSourceSettings.Glob(text);
-        if (DEFAULT_EXCLUDES.stream().anyMatch(excluded -> excluded.covers(glob))) {
-            throw new IllegalArgumentException("matches only names that are excluded by default. Write an extension as"
-                    + " \"*.csv\", or set exclude to receive hidden or temporary files");
+    private long maxSize(YamlSection keys, String store) {
+        long storeLimit = requireNonNull(stores.get(store)).definition().maxPayloadSize();
+        long maxSize = keys.get("maxSize").map(YamlValue::asSize).orElse(Math.min(1L << 40, storeLimit));
+        if (maxSize > storeLimit) {
+            throw keys.require("maxSize").error("must be at most " + UnitParser.formatSize(storeLimit) + " for store " + store);
         }
-        return glob;
+        return maxSize;
+    }
+
+    /** The key {@code map} is short for a last step of that type. */
+    private List<StreamStep> steps(YamlSection keys) {
+        List<StreamStep> steps = new ArrayList<>();
+        for (YamlValue value : keys.getOrEmpty("steps").asList()) {
+            PluginReader.Parsed<StreamStep> step =
+                    plugins.readOrSubstitute(PluginKind.STEP, value, List.of("type"), error -> InboxReader::failForNow);
+            steps.add(new GuardedStep(step.type(), step.definition()));
+        }
+        keys.get("map").ifPresent(map -> {
+            Plugins.Type<StreamStep> type = plugins.types(PluginKind.STEP).stream()
+                    .filter(candidate -> candidate.name().equals("map"))
+                    .findFirst()
+                    .orElseThrow(() -> map.error("needs the step type map, which has not been loaded"));
+            steps.add(new GuardedStep(type.name(), plugins.parse(type, map, List.of())));
+        });
+        return steps;
+    }
+
+    private void addSource(Inbox inbox, Plugins.Type<SourceDefinition> type, YamlValue value, YamlSection keys) {
+        if (inbox.requiresTransaction()) {
+            throw keys.require(type.name()).error("cannot be used with an inbox that requires transactions");
+        }
+        SourceDefinition definition = plugins.parse(type, value, allKeys);
+        List<String> version = type.keys().stream().map(key -> keys.getOrEmpty(key).digest()).toList();
+        sources.add(new SourceSettings(inbox.name(), type.name(), definition, version));
+    }
+
+    /** Stands in for a step whose plug-in is faulty. Senders keep their files, and the other inboxes go on. */
+    private static void failForNow(StepInput input, StepOutput output) {
+        throw new ProblemException(
+                ErrorCode.UNAVAILABLE, "A step of this inbox cannot run, because its plug-in is faulty. The node's status has the cause.");
     }
 
     /** Normalizes an origin to the form that a browser sends. */

@@ -19,8 +19,8 @@ final class PolicyReader {
 
     private PolicyReader() {}
 
-    static OutletPolicy policy(YamlSection outlet, boolean hasConsumers) {
-        if (!hasConsumers) {
+    static OutletPolicy policy(String name, YamlSection outlet, OutletDefinition definition) {
+        if (!definition.awaitsAck()) {
             outlet.forbid("is only for body: placeholder", "fetchTimeout", "ackTimeout");
         }
         return new OutletPolicy(
@@ -32,7 +32,7 @@ final class PolicyReader {
                         .map(max -> max.asPositiveInt(MAX_CONCURRENCY))
                         .orElse(OutletPolicy.DEFAULT.concurrency()),
                 outlet.get("ordered").map(YamlValue::asBoolean).orElse(false),
-                hasConsumers ? timeouts(outlet) : null);
+                definition.awaitsAck() ? timeouts(outlet) : null, definition.consumerQueue(name).orElse(null));
     }
 
     static List<Rule> rules(YamlValue value) {

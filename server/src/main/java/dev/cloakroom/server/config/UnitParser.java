@@ -36,6 +36,12 @@ public final class UnitParser {
                 .orElseThrow(() -> new IllegalArgumentException("must be a size such as 512MiB or 10GB"));
     }
 
+    /** Writes a size in the largest binary unit that divides it, such as {@code 5TiB}. */
+    static String formatSize(long bytes) {
+        int power = Math.min(4, Long.numberOfTrailingZeros(bytes) / 10);
+        return (bytes >> (10 * power)) + List.of("B", "KiB", "MiB", "GiB", "TiB").get(power);
+    }
+
     public static Duration parseDuration(String text) {
         return amount(text.equals("0") ? "0s" : text, MILLIS, MAX_MILLIS)
                 .map(Duration::ofMillis)

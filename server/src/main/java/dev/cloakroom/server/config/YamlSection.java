@@ -10,7 +10,7 @@ import java.util.function.ToIntFunction;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** A YAML mapping in the configuration. Creating it checks that it has no unknown key. */
-final class YamlSection {
+final class YamlSection implements ConfigSection {
     private static final List<String> SECRET_KEYS = List.of("password", "secrets", "secretKey");
 
     private final YamlValue mapping;
@@ -40,33 +40,19 @@ final class YamlSection {
         });
     }
 
-    /** Returns the key's value, if the key is set. */
-    Optional<YamlValue> get(String key) {
+    @Override
+    public Optional<YamlValue> get(String key) {
         return Optional.ofNullable(values.get(key));
     }
 
-    /** Returns the key's value, and throws {@link ConfigException} if the key is missing. */
-    YamlValue require(String key) {
+    @Override
+    public YamlValue require(String key) {
         return get(key).orElseThrow(() -> mapping.error("needs the key " + key));
     }
 
-    /**
-     * Returns the key's value. If the key is missing, returns an empty value, which reads as an empty mapping or list.
-     */
-    YamlValue getOrEmpty(String key) {
-        return get(key).orElse(new YamlValue(mapping.configFile(), key, mapping.line(), null));
-    }
-
-    /**
-     * Fails if any of these keys is set. Use it for keys that other settings make meaningless. The reason continues a
-     * sentence that starts with the key's path, such as "is only for type: s3".
-     */
-    void forbid(String reason, String... keys) {
-        for (String key : keys) {
-            if (values.containsKey(key)) {
-                throw require(key).error(reason);
-            }
-        }
+    @Override
+    public YamlValue getOrEmpty(String key) {
+        return get(key).orElse(mapping.missingChild(key));
     }
 
     /** Returns the valid key that the typed one is probably a misspelling of, if any. */

@@ -34,25 +34,21 @@ import org.snakeyaml.engine.v2.nodes.Tag;
  * methods that convert it throw {@link ConfigException} if it has the wrong form.
  *
  * @param path the keys that lead to it, such as {@code inboxes.orders.store}
+ * @param folders the folders that the configuration has claimed so far, or null where no folder can be claimed
  */
 record YamlValue(
         ConfigFile configFile,
         String path,
         int line,
-        @Nullable Node node) {
+        @Nullable Node node, @Nullable FolderOverlapCheck folders) implements ConfigValue {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
     private static final Pattern SHELL_VARIABLE = Pattern.compile("(?<![^/:=@ ])\\$[A-Z][A-Z0-9_]+(?![^/:&@ ])");
     private static final Pattern VARIABLE_IN_PATH =
             Pattern.compile("(?<![^/])(\\$[A-Za-z_]\\w*|%[A-Za-z_]\\w*%)(?![^/\\\\])");
 
-    /** The keys whose value is a file that is read together with the configuration. */
-    private static final Pattern FILE_KEY = Pattern.compile(".*\\.(key|certificate|createWith|xslt)");
 
-    /**
-     * Resolves the references in a scalar, and passes it to the parser. To reject it, the parser throws an
-     * {@link IllegalArgumentException} whose message is suitable for {@link #error}.
-     */
-    <T> T parse(Function<String, T> parser) {
+    @Override
+    public <T> T parse(Function<String, T> parser) {
         if (isEmpty()) {
             throw error("has no value");
         }
@@ -74,13 +70,13 @@ record YamlValue(
         }
     }
 
-    /** Returns the scalar, with its references resolved. */
-    String asString() {
+    @Override
+    public String asString() {
         return parse(Function.identity());
     }
 
-    /** Returns an absolute path. A relative one is resolved against the configuration file's folder. */
-    Path asPath() {
+    @Override
+    public Path asPath() {
         Matcher variable = VARIABLE_IN_PATH.matcher(node instanceof ScalarNode scalar ? scalar.getValue() : "");
         if (variable.find()) {
             throw error("has " + variable.group() + ", which only a shell expands. Write ${"
@@ -94,17 +90,57 @@ record YamlValue(
         });
     }
 
-    boolean asBoolean() {
+    @Override
+    public boolean asBoolean() {
         return oneOf(List.of("true", "false")).equals("true");
     }
 
-    /** Returns a whole number from 1 to {@code max}. */
-    int asPositiveInt(int max) {
-        return asInt(1, max);
+    @Override
+    public long asSize() {
+        return parse(UnitParser::parseSize);
     }
 
-    /** Returns a whole number from {@code min} to {@code max}, inclusive. */
-    int asInt(int min, int max) {
+    @Override
+    public URI asBaseUrl() {
+        return parse(AddressReader::baseUrl);
+    }
+
+    @Override
+    public Optional<DatabaseLogin> asDatabaseLogin() {
+        return AddressReader.database(this);
+    }
+
+    @Override
+    public Path claimFolder(Path folder, FolderUse use) {
+        // The path is, for example, outlets.NAME.path.
+        return requireNonNull(folders).claim(use, path.split("\\.", -1)[1], folder, this);
+    }
+
+    @Override
+    public Path asInputFile() {
+        Path file = asPath();
+        configFile.inputFiles().add(requireNonNull(node));
+        return file;
+    }
+
+    @Override
+    public String asFileContent() {
+        Path file = asInputFile();
+        return parse(unused -> ConfigFile.readText(file));
+    }
+
+    /** Returns this value, with the check that it and the values inside it claim their folders from. */
+    YamlValue claimingFrom(FolderOverlapCheck check) {
+        return new YamlValue(configFile, path, line, node, check);
+    }
+
+    /** Returns an empty value that stands for a key which this mapping lacks. */
+    YamlValue missingChild(String key) {
+        return new YamlValue(configFile, key, line, null, folders);
+    }
+
+    @Override
+    public int asInt(int min, int max) {
         String text = asString();
         if (!text.matches("0|[1-9]\\d{0,8}") || Integer.parseInt(text) < min || Integer.parseInt(text) > max) {
             throw error("must be a whole number from " + min + " to " + max);
@@ -112,27 +148,29 @@ record YamlValue(
         return Integer.parseInt(text);
     }
 
-    Duration asDuration() {
+    @Override
+    public Duration asDuration() {
         return parse(UnitParser::parseDuration);
     }
 
-    Duration asPositiveDuration() {
+    @Override
+    public Duration asPositiveDuration() {
         if (asDuration().isZero()) {
             throw error("must be longer than zero");
         }
         return asDuration();
     }
 
-    /** Returns a positive duration of at most {@code maxDays} days. */
-    Duration asDurationUpToDays(int maxDays) {
+    @Override
+    public Duration asDurationUpToDays(int maxDays) {
         if (asPositiveDuration().compareTo(Duration.ofDays(maxDays)) > 0) {
             throw error("must be at most " + maxDays + "d");
         }
         return asDuration();
     }
 
-    /** Returns the allowed word that the value matches, ignoring case. An exact match is preferred. */
-    String oneOf(Collection<String> words) {
+    @Override
+    public String oneOf(Collection<String> words) {
         String text = asString();
         return words.stream()
                 .filter(text::equals)
@@ -141,15 +179,16 @@ record YamlValue(
                 .orElseThrow(() -> error("must be one of: " + String.join(", ", words)));
     }
 
-    <E extends Enum<E>> E oneOf(Class<E> type) {
+    @Override
+    public <E extends Enum<E>> E oneOf(Class<E> type) {
         List<String> words = Stream.of(type.getEnumConstants())
                 .map(word -> word.name().toLowerCase(Locale.ROOT))
                 .toList();
         return Enum.valueOf(type, oneOf(words).toUpperCase(Locale.ROOT));
     }
 
-    /** Reads a mapping that may have these keys and no other. */
-    YamlSection asSection(String... keys) {
+    @Override
+    public YamlSection asSection(String... keys) {
         return new YamlSection(this, List.of(keys));
     }
 
@@ -166,8 +205,8 @@ record YamlValue(
         return results;
     }
 
-    /** Returns the items of a list. Errors number them from 1. */
-    List<YamlValue> asList() {
+    @Override
+    public List<YamlValue> asList() {
         if (isEmpty()) {
             return List.of();
         }
@@ -177,18 +216,18 @@ record YamlValue(
         List<YamlValue> items = new ArrayList<>();
         for (Node item : sequence.getValue()) {
             items.add(new YamlValue(
-                    configFile, path + "." + (items.size() + 1), ConfigFile.line(item.getStartMark()), item));
+                    configFile, path + "." + (items.size() + 1), ConfigFile.line(item.getStartMark()), item, folders));
         }
         return items;
     }
 
-    /** Returns the items of a list, and treats a single scalar as a list of one. */
-    List<YamlValue> asListOrSingle() {
+    @Override
+    public List<YamlValue> asListOrSingle() {
         return node instanceof ScalarNode && !isEmpty() ? List.of(this) : asList();
     }
 
-    /** Returns the entries of a mapping in file order, and accepts any keys. */
-    Map<String, YamlValue> asMap() {
+    @Override
+    public Map<String, YamlValue> asMap() {
         Map<String, YamlValue> entries = new LinkedHashMap<>();
         if (node instanceof MappingNode mapping) {
             for (NodeTuple entry : mapping.getValue()) {
@@ -200,7 +239,7 @@ record YamlValue(
                         configFile,
                         path.isEmpty() ? key.getValue() : path + "." + key.getValue(),
                         keyLine,
-                        entry.getValueNode());
+                        entry.getValueNode(), folders);
                 YamlValue earlier = entries.put(key.getValue(), value);
                 if (earlier != null) {
                     throw value.error("is also set on line " + earlier.line());
@@ -231,9 +270,14 @@ record YamlValue(
                         .collect(Collectors.joining(",", "{", "}"));
     }
 
+    /** Returns a digest of the {@linkplain #canonicalForm resolved} value. */
+    String digest() {
+        return DigestUtils.sha256Hex(canonicalForm(true));
+    }
+
     private String fileDigest() {
         try {
-            return FILE_KEY.matcher(path).matches() && Files.isRegularFile(asPath())
+            return configFile.inputFiles().contains(node) && Files.isRegularFile(asPath())
                     ? new DigestUtils(DigestUtils.getSha256Digest()).digestAsHex(asPath())
                     : "";
         } catch (IOException e) {
@@ -241,16 +285,13 @@ record YamlValue(
         }
     }
 
-    /** Whether the value is missing or null. An empty string, list or mapping does not count. */
-    boolean isEmpty() {
+    @Override
+    public boolean isEmpty() {
         return node == null || node.getTag().equals(Tag.NULL);
     }
 
-    /**
-     * Returns an error that names the file, the line and this value's path. The message continues a sentence that
-     * starts with the path, such as "must be longer than zero".
-     */
-    ConfigException error(String message) {
+    @Override
+    public ConfigException error(String message) {
         return configFile.error(line, (path.isEmpty() ? "the file" : path) + " " + message);
     }
 }

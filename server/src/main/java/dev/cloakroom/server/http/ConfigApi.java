@@ -2,7 +2,7 @@ package dev.cloakroom.server.http;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.server.ConfigReloader;
+import dev.cloakroom.server.reload.ConfigReloader;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.List;

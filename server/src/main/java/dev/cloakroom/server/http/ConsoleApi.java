@@ -1,7 +1,7 @@
 package dev.cloakroom.server.http;
 
 import dev.cloakroom.routes.Services;
-import dev.cloakroom.server.StatusService;
+import dev.cloakroom.engine.status.StatusService;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.monitor.ConsoleOverview;
@@ -69,12 +69,12 @@ public final class ConsoleApi implements Api {
                         Stream.of(Caller.READ, Caller.OPERATE, Caller.ADMIN)
                                 .filter(caller::may)
                                 .toList(),
-                        config.inboxes().byName().values().stream()
+                        config.routing().inboxes().values().stream()
                                 .filter(inbox -> caller.may(Caller.SEND + inbox.name()))
                                 .map(inbox ->
                                         new InboxOption(inbox.name(), inbox.maxSize(), inbox.requiresTransaction()))
                                 .toList(),
-                        caller.may(Caller.READ) ? config.outlets().keySet() : Set.of(),
+                        caller.may(Caller.READ) ? config.routing().outlets().keySet() : Set.of(),
                         caller.may(Caller.READ) ? services.catalog().pauses().outlets() : Set.of(),
                         services.trace().isEnabled()));
     }

@@ -90,7 +90,7 @@ public record CorsFilter(URI publicUrl, Supplier<Config> config, ResumableUpload
      * the 404 and start again.
      */
     private Stream<Inbox> targetInboxes(Context context) {
-        Map<String, Inbox> inboxes = config.get().inboxes().byName();
+        Map<String, Inbox> inboxes = config.get().routing().inboxes();
         String path = context.req().getRequestURI();
         if (path.startsWith(UploadHeaders.INBOXES)) {
             return Stream.ofNullable(inboxes.get(UploadHeaders.inboxName(context.req())));

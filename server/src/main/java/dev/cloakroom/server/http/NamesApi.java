@@ -28,8 +28,8 @@ public final class NamesApi implements Api {
         Requests.respond(
                 context,
                 new ConfiguredNames(
-                        List.copyOf(config.inboxes().byName().keySet()),
-                        List.copyOf(config.outlets().keySet()),
+                        List.copyOf(config.routing().inboxes().keySet()),
+                        List.copyOf(config.routing().outlets().keySet()),
                         pauses.outlets().stream().sorted().toList()));
     }
 }

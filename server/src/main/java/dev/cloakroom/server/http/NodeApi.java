@@ -1,7 +1,7 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.server.HealthChecker;
-import dev.cloakroom.server.StatusService;
+import dev.cloakroom.engine.status.HealthChecker;
+import dev.cloakroom.engine.status.StatusService;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;

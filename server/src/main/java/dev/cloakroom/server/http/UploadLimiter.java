@@ -1,6 +1,6 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.server.HealthChecker;
+import dev.cloakroom.engine.status.HealthChecker;
 import java.time.Duration;
 
 /**

@@ -4,7 +4,7 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Status;
-import dev.cloakroom.server.HealthChecker;
+import dev.cloakroom.engine.status.HealthChecker;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.report.ConsoleDao;
@@ -78,7 +78,7 @@ public record ConsoleOverview(
             return new ConsoleOverview(
                     obstacles,
                     warnings.get(),
-                    settings.get().inboxes().byName().values().stream()
+                    settings.get().routing().inboxes().values().stream()
                             .map(inbox -> new InboxView(
                                     inbox.name(),
                                     inbox.store(),
@@ -111,11 +111,11 @@ public record ConsoleOverview(
             Config config = settings.get();
             List<OutletView> outlets = new ArrayList<>();
             catalog.status()
-                    .outlets(config.outlets().keySet(), catalog.pauses().outlets(), now)
+                    .outlets(config.routing().outlets().keySet(), catalog.pauses().outlets(), now)
                     .forEach((name, backlog) -> outlets.add(new OutletView(
                             name,
-                            Optional.ofNullable(config.outlets().get(name))
-                                    .map(outlet -> outlet.destination().type())
+                            Optional.ofNullable(config.routing().outlets().get(name))
+                                    .map(OutletSettings::type)
                                     .orElse(null),
                             backlog,
                             failing.get(name),

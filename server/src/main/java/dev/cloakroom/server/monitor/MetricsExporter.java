@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.Status;
 import dev.cloakroom.routes.NodeWarnings;
-import dev.cloakroom.server.HealthChecker;
-import dev.cloakroom.server.StatusService;
+import dev.cloakroom.engine.status.HealthChecker;
+import dev.cloakroom.engine.status.StatusService;
 import dev.cloakroom.sql.report.AuditDao;
 import dev.cloakroom.staging.QuotaManager;
 import io.micrometer.core.instrument.MultiGauge;

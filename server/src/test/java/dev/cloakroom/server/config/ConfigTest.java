@@ -1,5 +1,7 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.engine.settings.StoreSettings;
 import dev.cloakroom.spi.config.ConfigException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -46,9 +48,9 @@ class ConfigTest {
                 .containsOnlyKeys("disk", "db")
                 .containsEntry(
                         "disk", new StoreSettings(folder.resolve("cloakroom-data/staging"), null, null, 1L << 30, 0));
-        assertThat(config.inboxes().byName().values())
+        assertThat(config.routing().inboxes().values())
                 .containsExactly(inbox("default", 1L << 40, PayloadRetention.NONE));
-        assertThat(config.outlets()).containsOnlyKeys("out");
+        assertThat(config.routing().outlets()).containsOnlyKeys("out");
     }
 
     @Test
@@ -121,9 +123,9 @@ class ConfigTest {
     void readsAFileHoweverItWasSaved(byte[] bytes) throws IOException {
         Config config = read(bytes);
 
-        assertThat(config.inboxes().byName().get("orders"))
+        assertThat(config.routing().inboxes().get("orders"))
                 .isEqualTo(inbox("orders", 3L << 29, PayloadRetention.of(Duration.ofHours(2))));
-        assertThat(((OutletSettings.Folder) config.outlets().get("archive").destination()).path())
+        assertThat(((OutletSettings.Folder) config.routing().outlets().get("archive").destination()).path())
                 .isEqualTo(folder.resolve("out/bücher"));
     }
 

@@ -4,7 +4,7 @@ import java.util.Optional;
 
 /** A mapping in the configuration whose keys have been checked. */
 public interface ConfigSection {
-    Optional<ConfigValue> get(String key);
+    Optional<? extends ConfigValue> get(String key);
 
     /** Throws a {@link ConfigException} if the key is missing. */
     ConfigValue require(String key);

@@ -32,8 +32,8 @@ public interface OutletDefinition {
         return false;
     }
 
-    /** The queue on the node's broker that the outlet's consumers read. The node creates it. */
-    default Optional<String> consumerQueue() {
+    /** The queue on the node's broker that the consumers of the outlet with this name read. The node creates it. */
+    default Optional<String> consumerQueue(String outlet) {
         return Optional.empty();
     }
 }

@@ -1,0 +1,189 @@
+package dev.cloakroom.engine;
+
+/** Constructs an engine's routes and services, and schedules its background tasks. They stop in reverse order of their start. */
+final class EngineAssembler {
+    private static final Logger LOG = LoggerFactory.getLogger(EngineAssembler.class);
+    private static final Duration SECOND = Duration.ofSeconds(1);
+    private static final String BROKER_FAILURE = "The broker cannot be used";
+
+    private final EngineBuilder settings;
+    private final ShutdownStack shutdown;
+    private final Clock clock;
+    private final LongSupplier ticker;
+    private final NodeWarnings warnings = new NodeWarnings();
+    private final List<Consumer<JournalEntry>> stepListeners = new CopyOnWriteArrayList<>();
+    private final BasicPluginContext.Environment environment;
+
+    private final EngineStorage storage;
+    private final ClusterMembership membership;
+    private final XaCoordinator coordinator;
+    private final Catalog catalog;
+    private final Staging staging;
+    private final Supplier<OutletPolicies> policies;
+
+    private final Broker broker;
+    private final QueueAdmin queueAdmin;
+    private final BrokerConnections connections;
+    private final CamelContext camel;
+
+    private final StepRecorder steps;
+    private final Publisher publisher;
+    private final InternalQueues queues;
+    private final DeliveryCreator creator;
+    private final RetryScheduler retries;
+    private final PayloadReleaser releaser;
+    private final DeliveryCommands commands;
+    private final NackRuleEngine rules;
+    private final CrashLoopGuard crashLoops;
+    private final UploadRegistry uploadRegistry;
+
+    /** Opens the storage, connects to the broker, and constructs what several routes share. */
+    EngineAssembler(EngineBuilder settings, ShutdownStack shutdown) throws Exception {
+        this.settings = settings;
+        this.shutdown = shutdown;
+        // The API shows times to the millisecond.
+        clock = Clock.tick(settings.clock, Duration.ofMillis(1));
+        ticker = settings.ticker;
+        String node = requireNonNull(settings.node, "The engine needs a node name");
+        environment = new BasicPluginContext.Environment(node, clock, settings.scheduler, warnings);
+
+        storage = EngineStorage.open(settings, environment, shutdown);
+        membership = storage.membership();
+        coordinator = storage.coordinator();
+        catalog = storage.catalog();
+        staging = storage.staging();
+        policies = storage.routing()::policies;
+
+        broker = shutdown.add(requireNonNull(settings.broker, "The engine needs a broker"));
+        ActiveMQConnectionFactory factory = shutdown.addUnlessInUse(broker.connect(membership.instanceId()));
+        // No prefetch: a consumer that is busy with a large payload must not hold a placeholder that another could take.
+        factory.setConsumerWindowSize(0);
+        // An automatic reconnect would continue a transaction that the broker has forgotten.
+        factory.setReconnectAttempts(0);
+        queueAdmin = shutdown.add(new QueueAdmin(factory, broker.addressConfigurer(factory)));
+        membership.requireSameIdentities("broker", Map.of("broker", ShutdownStack.runStartStep(BROKER_FAILURE, queueAdmin::identity)));
+        connections = shutdown.addUnlessInUse(new BrokerConnections(factory, coordinator));
+        camel = CamelSetup.context(coordinator, connections);
+
+        steps = new StepRecorder(
+                coordinator,
+                catalog.events(),
+                storage.journal().tracer(),
+                step -> stepListeners.forEach(listener -> listener.accept(step)),
+                clock);
+        publisher = new Publisher(coordinator, connections, clock);
+        queues = new InternalQueues(coordinator, catalog.events(), clock, ticker);
+        creator = new DeliveryCreator(catalog, steps, clock);
+        retries = new RetryScheduler(coordinator, catalog, publisher, clock, settings.maxBrokerDelay);
+        releaser = new PayloadReleaser(coordinator, catalog.claims(), staging, steps, warnings, clock);
+        commands = new DeliveryCommands(catalog, creator, retries, publisher, releaser, steps, clock);
+        rules = new NackRuleEngine(() -> storage.routing().get().rules(), catalog, commands, clock);
+        crashLoops = shutdown.add(new CrashLoopGuard(catalog.runningAttempts(), membership.instanceId().id(), clock));
+        uploadRegistry = new UploadRegistry(coordinator, catalog, clock);
+    }
+
+    Engine assemble() throws Exception {
+        QueueReconciler reconciler = new QueueReconciler(coordinator, catalog, policies, queueAdmin, publisher, releaser, rules, clock);
+        EngineApi api = new EngineApi(
+                storage.routing(), catalog, staging, storage.quotas(), storage.journal(), receiving(), delivering(), monitoring(reconciler));
+        if (ShutdownStack.runStartStep(BROKER_FAILURE, reconciler::createQueues)) {
+            LOG.warn("The broker has lost its queues, so pending deliveries have no placeholders. Run cloakroom check --repair");
+        }
+        OutletManager outlets = shutdown.add(new OutletManager(api.delivering().sendRoutes(), environment, storage.outletResources()));
+        RoutingSwitch routingSwitch = new RoutingSwitch(storage.routing(), queueAdmin, outlets, catalog, membership.instanceId().id(), clock);
+        return new Engine(api, routingSwitch, stepListeners, () -> start(api, routingSwitch), shutdown);
+    }
+
+    private EngineApi.Receiving receiving() throws Exception {
+        DraftWriterFactory writers = new DraftWriterFactory(staging, catalog.clientTransactions(), storage.journal().tracer(), clock, ticker);
+        ReceiveRoute route = new ReceiveRoute(camel, new MessageCommitter(catalog, staging, policies, creator, steps, clock), publisher);
+        camel.addRoutes(route);
+        UploadService uploads = new UploadService(route, uploadRegistry, writers);
+        return new EngineApi.Receiving(
+                uploads,
+                new ResumableUploadService(route, uploads, uploadRegistry, writers, staging, () -> storage.routing().get().inboxes(), ticker),
+                new ClientTransactions(route, coordinator, catalog, staging, clock));
+    }
+
+    private EngineApi.Delivering delivering() throws Exception {
+        PlaceholderFactory placeholders = new PlaceholderFactory(settings.publicUrl, clock);
+        HeldMessageFactory heldMessages = new HeldMessageFactory(coordinator, catalog, staging, steps, clock);
+        OutboundPayloadFactory payloads = new OutboundPayloadFactory(catalog, staging, storage.journal().tracer(), placeholders, heldMessages, ticker);
+        OutcomeRecorder outcomes = new OutcomeRecorder(coordinator, catalog, policies, retries, steps, clock);
+        SendRouteFactory sendRoutes = new SendRouteFactory(
+                queues, new AttemptRunner(catalog, payloads, placeholders, steps, clock), crashLoops, outcomes, publisher);
+        ConsumerAckService acks = new ConsumerAckService(coordinator, catalog, policies, outcomes, publisher);
+        CommandPlanner planner = new CommandPlanner(catalog, policies, commands, clock);
+        camel.addRoutes(new ReplyRoute(queues, acks, broker::mayAcknowledge));
+        camel.addRoutes(new NotifierRoute(queues, catalog, rules, releaser, creator, publisher, steps, clock));
+        return new EngineApi.Delivering(
+                acks,
+                new ConsumerTimeoutService(coordinator, catalog, policies, acks, clock),
+                new OperatorService(coordinator, catalog, planner),
+                new TerminationService(coordinator, catalog, planner),
+                new SendRouteManager(camel, sendRoutes, coordinator, catalog, policies, clock));
+    }
+
+    private EngineApi.Monitoring monitoring(QueueReconciler reconciler) {
+        HealthChecker health = new HealthChecker(catalog.status(), staging.stores(), policies, queueAdmin, connections, settings.taskMonitor);
+        WarningReporter reporter = new WarningReporter(environment.node(), membership.instanceId().id(), catalog.nodes(), warnings, settings.taskMonitor);
+        return new EngineApi.Monitoring(
+                health, new StatusService(catalog, staging, policies, reconciler, health, reporter, clock), warnings, reporter);
+    }
+
+    private void start(EngineApi api, RoutingSwitch routingSwitch) throws Exception {
+        shutdown.add(coordinator.recovery()).scan();
+        scheduleStoreTasks(shutdown.add(settings.scheduler.newGroup()));
+        shutdown.add(camel).start();
+        api.delivering().sendRoutes().reconcile();
+
+        OutdatedSettingsCheck outdated = new OutdatedSettingsCheck(
+                storage.routing(), catalog.nodes(), membership.instanceId().id(), settings.checkCentralRouting != null, warnings);
+        outdated.run();
+        SourceReceiver receiver = new SourceReceiver(api.receiving().uploads(), uploadRegistry, catalog.sourceReads(), crashLoops.gate(), clock);
+        SourceManager sources = shutdown.add(new SourceManager(storage.routing(), receiver, membership, environment, catalog.sourceFiles()));
+        membership.onLeader(sources::startNewSources).run();
+
+        TaskGroup tasks = shutdown.add(settings.scheduler.newGroup());
+        tasks.every(SECOND, "sources", membership.onLeader(sources::startNewSources));
+        tasks.every(SECOND.dividedBy(2), "outdated settings", outdated::run);
+        tasks.every(Duration.ofMinutes(1), "removed outlets", membership.onLeader(routingSwitch::suspendDeliveriesWithoutOutlet));
+        scheduleRouteTasks(tasks, api);
+    }
+
+    /** Recovery and each store's deletions are separate tasks, so a resource that hangs blocks no other. */
+    private void scheduleStoreTasks(TaskGroup tasks) {
+        tasks.everyCritical(SECOND.multipliedBy(2), "transactions in doubt", new RecoveryTask(coordinator.recovery(), warnings));
+        for (String store : staging.stores().keySet()) {
+            tasks.every(Duration.ofMillis(1), "deletion from store " + store, () -> {
+                releaser.awaitRelease(store, SECOND);
+                membership.onLeader(() -> releaser.deleteReleased(store)).run();
+            });
+        }
+        tasks.every(
+                Duration.ofMinutes(10),
+                "records of delivered files",
+                membership.onLeader(() -> catalog.deliveredFiles().purge(clock.instant().minus(Duration.ofDays(1)))));
+        tasks.every(SECOND.multipliedBy(2), "abandoned drafts", staging::releaseAbandonedDrafts);
+        tasks.every(Duration.ofMinutes(5), "leases", staging::renewLeases);
+        tasks.every(
+                SECOND.multipliedBy(5),
+                "purging history",
+                membership.onLeader(() -> catalog.purge().deleteOlderThan(clock.instant().minus(settings.history), SourceReceiver.KEY_PREFIX)));
+        tasks.every(SECOND, "expiry of kept payloads", membership.onLeader(releaser::expireKept));
+    }
+
+    private void scheduleRouteTasks(TaskGroup tasks, EngineApi api) {
+        ConsumerTimeoutService consumerTimeouts = api.delivering().consumerTimeouts();
+        tasks.everyCritical(SECOND, "paused outlets", api.delivering().sendRoutes()::reconcile);
+        tasks.every(SECOND, "health checks", api.monitoring().health()::probeServers);
+        tasks.every(SECOND.multipliedBy(2), "dead letters", membership.onLeader(new DeadLetterWarning(queueAdmin, warnings, clock)::update));
+        tasks.every(SECOND, "warnings", api.monitoring().warningReporter()::publish);
+        tasks.every(SECOND.dividedBy(2), "consumer timeouts", () -> {
+            consumerTimeouts.renew();
+            membership.onLeader(consumerTimeouts::expire).run();
+        });
+        tasks.every(SECOND, "retries", membership.onLeader(retries::publishDueSoon));
+        tasks.every(SECOND, "idle transactions", membership.onLeader(api.receiving().transactions()::expireIdle));
+    }
+}

@@ -1,0 +1,65 @@
+package dev.cloakroom.engine;
+
+/** The part of an engine that needs no broker: the catalog, the cluster membership, the journal and the stores. */
+record EngineStorage(
+        ClusterMembership membership,
+        XaCoordinator coordinator,
+        Catalog catalog,
+        CurrentRouting routing,
+        JournalSetup journal,
+        Staging staging,
+        QuotaManager quotas,
+        OutletResources outletResources) {
+    static EngineStorage open(EngineBuilder settings, BasicPluginContext.Environment environment, ShutdownStack shutdown)
+            throws Exception {
+        String node = environment.node();
+        ConnectionPools database = requireNonNull(settings.database, "The engine needs a database");
+        DataDisk dataDisk = requireNonNull(settings.dataDisk, "The engine needs a data disk");
+        DataSource plain = prepareCatalog(database, requireNonNullElse(settings.checkCentralRouting, stored -> {}));
+
+        // Heartbeats use their own connections, so that a heavy load cannot make the node look dead.
+        NodeDao nodes = new NodeDao(JdbiFactory.create(database.autoCommit(2)));
+        ClusterMembership membership = shutdown.add(ClusterMembership.join(nodes, node, settings.onFenced));
+        shutdown.add(settings.scheduler.newGroup())
+                .every(ClusterMembership.HEARTBEAT_INTERVAL, "heartbeats", membership::heartbeatAndFence);
+        requireSafeSettings(plain, membership.size());
+
+        XaCoordinator coordinator = new XaCoordinator(membership.instanceId(), database.autoCommit(6), settings.onFenced);
+        DataSource enlisted = database.enlisted(coordinator);
+        Catalog catalog = Catalog.open(plain, enlisted, node);
+        CurrentRouting routing = new CurrentRouting(settings.routing.apply(catalog));
+        JournalSetup journal = JournalSetup.start(
+                settings.journal, database, node, membership, environment.clock(), settings.scheduler, shutdown);
+
+        StoreRegistry.Resources storeResources =
+                new StoreRegistry.Resources(coordinator, dataDisk.folder(), database.unsynced(8), enlisted);
+        Map<String, PayloadStore> stores = new StoreRegistry(environment, storeResources, shutdown)
+                .openStores(settings.stores, catalog.payloads(), membership);
+        QuotaManager quotas = dataDisk.createQuotaManager(settings.stores, () -> routing.get().tokenQuotas(), catalog.quotas());
+        Staging staging = new Staging(stores, catalog, quotas, membership.instanceId(), membership::haltIfFenced, environment.clock());
+        OutletResources outletResources = new OutletResources(
+                coordinator,
+                new OutletFolderDao(JdbiFactory.create(plain), node, membership.instanceId().id()),
+                quotas,
+                new TargetDatabaseRegistry(database, coordinator, quotas, dataDisk),
+                catalog.deliveredFiles());
+        return new EngineStorage(membership, coordinator, catalog, routing, journal, staging, quotas, outletResources);
+    }
+
+    /** Checks the database's settings, upgrades its schema, and returns a connection pool for it. */
+    private static DataSource prepareCatalog(ConnectionPools database, Consumer<String> checkCentral) {
+        return ShutdownStack.runStartStep("The database at " + database.address() + " cannot be used", () -> {
+            DataSource plain = database.autoCommit(12);
+            requireSafeSettings(plain, 1);
+            SchemaUpgrade.run(database, plain, checkCentral);
+            return plain;
+        });
+    }
+
+    private static void requireSafeSettings(DataSource database, int nodes) {
+        List<String> advice = Schema.checkServerSettings(database, nodes * ConnectionPools.MAX_TRANSACTIONS);
+        if (!advice.isEmpty()) {
+            throw new ConfigException("The database cannot keep Cloakroom's guarantees: " + String.join("; ", advice) + ".");
+        }
+    }
+}

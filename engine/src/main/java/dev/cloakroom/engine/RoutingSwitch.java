@@ -1,0 +1,51 @@
+package dev.cloakroom.engine;
+
+/** Moves a running engine from one routing to the next. */
+final class RoutingSwitch {
+    private static final Logger LOG = LoggerFactory.getLogger(RoutingSwitch.class);
+
+    private final CurrentRouting routing;
+    private final QueueAdmin queues;
+    private final OutletManager outlets;
+    private final Catalog catalog;
+    private final String instanceId;
+    private final Clock clock;
+    private volatile boolean hasApplied;
+
+    RoutingSwitch(CurrentRouting routing, QueueAdmin queues, OutletManager outlets, Catalog catalog, String instanceId, Clock clock) {
+        this.routing = routing;
+        this.queues = queues;
+        this.outlets = outlets;
+        this.catalog = catalog;
+        this.instanceId = instanceId;
+        this.clock = clock;
+    }
+
+    /**
+     * The order matters: an outlet must have its queue, and be known to the other nodes, before a delivery is created
+     * for it.
+     */
+    synchronized void apply(Routing next, @Nullable Long centralVersion, BackgroundTask afterQueuesExist) throws Exception {
+        Set<String> oldAndNewOutlets = new HashSet<>(routing.get().outlets().keySet());
+        oldAndNewOutlets.addAll(next.outlets().keySet());
+        queues.create(next.outlets().keySet(), next.consumerQueues().keySet());
+        afterQueuesExist.run();
+        catalog.nodes().recordOutlets(instanceId, oldAndNewOutlets, null);
+        routing.set(next);
+        outlets.apply(next.outlets());
+        catalog.nodes().recordOutlets(instanceId, next.outlets().keySet(), centralVersion);
+        suspendDeliveriesWithoutOutlet();
+        hasApplied = true;
+    }
+
+    boolean hasApplied() {
+        return hasApplied;
+    }
+
+    void suspendDeliveriesWithoutOutlet() {
+        int count = catalog.deliveryStates().suspendWithoutOutlet(clock.instant());
+        if (count > 0) {
+            LOG.warn("{} deliveries are suspended, because their outlet is no longer in the configuration", count);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.cloakroom.engine.outlet;
+
+/**
+ * An outlet together with its context. If the outlet cannot be opened, only its own attempts fail, and each of them tries
+ * to open it again.
+ */
+final class ManagedOutlet implements Outlet {
+    private static final PluginCalls CALLS = new PluginCalls(Duration.ofSeconds(30));
+
+    private final String name;
+    private final OutletDefinition definition;
+    private final Supplier<NodeOutletContext> contexts;
+    private final Warnings warnings;
+    private final String warningKey;
+    private volatile @Nullable Opened opened;
+
+    private record Opened(Outlet outlet, boolean canShareTransaction, NodeOutletContext context) {}
+
+    /** Makes the first attempt to open the outlet, so that recovery knows its folder or database. */
+    ManagedOutlet(String name, OutletDefinition definition, Supplier<NodeOutletContext> contexts, Warnings warnings) {
+        this.name = name;
+        this.definition = definition;
+        this.contexts = contexts;
+        this.warnings = warnings;
+        this.warningKey = "opening outlet " + name + " " + UUID.randomUUID();
+        try {
+            open();
+        } catch (DeliveryException e) {
+            // It has been raised as a warning.
+        }
+    }
+
+    @Override
+    public Result send(Attempt attempt, Payload payload) throws DeliveryException, IOException {
+        return open().send(attempt, payload);
+    }
+
+    @Override
+    public boolean canShareTransaction() {
+        Opened current = opened;
+        return current != null && current.canShareTransaction();
+    }
+
+    /** The outlet's tasks end before it is closed, and its folders and databases after. */
+    @Override
+    public void close() {
+        warnings.clear(warningKey);
+        Opened current = opened;
+        if (current != null) {
+            current.context().closeWith(current.outlet());
+        }
+    }
+
+    private synchronized Outlet open() throws DeliveryException {
+        Opened current = opened;
+        if (current != null) {
+            return current.outlet();
+        }
+        NodeOutletContext context = contexts.get();
+        try {
+            current = CALLS.call(definition.getClass().getClassLoader(), () -> {
+                Outlet outlet = definition.open(context);
+                return new Opened(withTimeout(outlet), outlet.canShareTransaction(), context);
+            });
+        } catch (PluginException | ConfigException e) {
+            context.close();
+            String sentence = "Outlet " + name + " cannot be opened: " + Failures.describe(e) + ".";
+            warnings.raise(warningKey, sentence);
+            throw DeliveryException.retryable("io-error", sentence);
+        }
+        warnings.clear(warningKey);
+        opened = current;
+        return current.outlet();
+    }
+
+    private Outlet withTimeout(Outlet outlet) {
+        return definition.idleTimeout().<Outlet>map(timeout -> new TimeLimitedOutlet(name, outlet, timeout)).orElse(outlet);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.cloakroom.engine.outlet;
+
+/** The databases that outlets write to. Outlets with the same login share one instance, and so one recovery connection. */
+public final class TargetDatabaseRegistry {
+    private final ConnectionPools catalog;
+    private final XaCoordinator coordinator;
+    private final QuotaManager quotas;
+    private final DataDisk dataDisk;
+    private final Map<Optional<DatabaseLogin>, SharedDatabase> byLogin = new HashMap<>();
+
+    /** Limits the loads into the catalog's database, which must keep connections for the catalog. */
+    private final Semaphore catalogLoads = new Semaphore(12, true);
+
+    public TargetDatabaseRegistry(ConnectionPools catalog, XaCoordinator coordinator, QuotaManager quotas, DataDisk dataDisk) {
+        this.catalog = catalog;
+        this.coordinator = coordinator;
+        this.quotas = quotas;
+        this.dataDisk = dataDisk;
+    }
+
+    /**
+     * Returns the database for the login, or the catalog's database if the login is null. It is closed when the last
+     * outlet that uses it is closed.
+     */
+    synchronized XaDatabase open(String outlet, @Nullable DatabaseLogin login, ShutdownStack shutdown) {
+        Optional<DatabaseLogin> key = Optional.ofNullable(login);
+        SharedDatabase shared = byLogin.computeIfAbsent(key, first -> {
+            ConnectionPools pools = login == null ? catalog : new ConnectionPools(login.url(), login.user(), login.password());
+            return new SharedDatabase(new TargetDatabase(outlet, pools, coordinator), login == null);
+        });
+        shared.users++;
+        shutdown.add(() -> release(key, shared));
+        return shared;
+    }
+
+    private synchronized void release(Optional<DatabaseLogin> key, SharedDatabase shared) {
+        if (--shared.users == 0) {
+            byLogin.remove(key);
+            shared.database.close();
+        }
+    }
+
+    private final class SharedDatabase implements XaDatabase {
+        private final TargetDatabase database;
+        private final boolean isCatalog;
+        private int users;
+
+        SharedDatabase(TargetDatabase database, boolean isCatalog) {
+            this.database = database;
+            this.isCatalog = isCatalog;
+        }
+
+        @Override
+        public Connection connect() throws SQLException {
+            return database.connect();
+        }
+
+        @Override
+        public Branch begin() throws SQLException {
+            return new EarlyPrepareBranch(database.begin());
+        }
+
+        @Override
+        public Closeable reserve(long bytes) throws IOException {
+            if (!isCatalog) {
+                return () -> {};
+            }
+            // Rows and their indexes need about twice the size of their text.
+            Closeable disk = dataDisk.holdsDatabase()
+                    ? quotas.reserveForCopy(dataDisk.folder(), 2 * bytes, OutputStream.nullOutputStream())
+                    : () -> {};
+            catalogLoads.acquireUninterruptibly();
+            return () -> {
+                catalogLoads.release();
+                disk.close();
+            };
+        }
+    }
+
+    private record EarlyPrepareBranch(EarlyPrepareXaResource resource) implements XaDatabase.Branch {
+        @Override
+        public Connection connection() {
+            return resource.connection();
+        }
+
+        @Override
+        public void prepare() throws SQLException {
+            resource.prepareEarly();
+        }
+
+        @Override
+        public void discard() {
+            resource.discard();
+        }
+    }
+}

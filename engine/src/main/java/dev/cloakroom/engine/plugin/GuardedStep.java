@@ -1,0 +1,74 @@
+package dev.cloakroom.engine.plugin;
+
+/** Adds a step's idle timeout, and turns its failures into errors that name it. */
+public final class GuardedStep implements StreamStep {
+    private static final Logger LOG = LoggerFactory.getLogger(GuardedStep.class);
+
+    private final String type;
+    private final StreamStep step;
+    private final @Nullable IdleWatch watch;
+
+    public GuardedStep(String type, StreamStep step) {
+        this.type = type;
+        this.step = step;
+        this.watch = step.idleTimeout()
+                .map(timeout -> new IdleWatch("step " + type, step.getClass().getClassLoader(), timeout))
+                .orElse(null);
+    }
+
+    @Override
+    public void apply(StepInput input, StepOutput output) throws IOException {
+        try {
+            if (watch == null) {
+                step.apply(input, output);
+            } else {
+                applyOnWorker(watch, input, output);
+            }
+        } catch (StepException e) {
+            throw new ProblemException(
+                    ErrorCode.STEP_FAILED, "The step " + type + " rejected the payload: " + Failures.describe(e) + ".");
+        } catch (ProblemException | UncheckedIOException | JdbiException e) {
+            // These can come from the node's own streams, and are classified with its other failures.
+            throw e;
+        } catch (RuntimeException | Error e) {
+            LOG.error("The step {} failed unexpectedly", type, RedactedException.of(e));
+            throw new ProblemException(
+                    ErrorCode.INTERNAL_ERROR,
+                    "The step " + type + " failed unexpectedly with " + e.getClass().getSimpleName()
+                            + ". The node's log has the stack trace.");
+        }
+    }
+
+    @Override
+    public Optional<Duration> idleTimeout() {
+        return Optional.empty();
+    }
+
+    private void applyOnWorker(IdleWatch watch, StepInput input, StepOutput output) throws StepException {
+        IdleWatch.Transfer transfer = watch.new Transfer();
+        StepInput watchedInput = new StepInput(
+                input.name(), input.contentType(), input.properties(), transfer.watch(input.bytes(), count -> {}));
+        WatchedOutput watchedOutput = new WatchedOutput(transfer.watch(output.bytes()), new AtomicReference<>());
+        try {
+            transfer.run(() -> {
+                step.apply(watchedInput, watchedOutput);
+                return true;
+            });
+        } catch (TimeoutException e) {
+            throw new ProblemException(
+                    ErrorCode.UNAVAILABLE,
+                    "The step " + type + " neither read, wrote nor returned for " + watch.timeout().toMillis() / 1000.0
+                            + " s. Try again later, or check its plug-in.");
+        } catch (ExecutionException e) {
+            throw ExceptionUtils.asRuntimeException(requireNonNull(e.getCause()));
+        }
+        Optional.ofNullable(watchedOutput.contentType().get()).ifPresent(output::setContentType);
+    }
+
+    private record WatchedOutput(OutputStream bytes, AtomicReference<@Nullable String> contentType) implements StepOutput {
+        @Override
+        public void setContentType(String type) {
+            contentType.set(type);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.cloakroom.engine.plugin;
+
+/** Fails an attempt if the outlet hangs, or if it reports success without having read the whole payload. */
+public final class TimeLimitedOutlet implements Outlet {
+    private final Outlet outlet;
+    private final IdleWatch watch;
+
+    public TimeLimitedOutlet(String name, Outlet outlet, Duration idleTimeout) {
+        this.outlet = outlet;
+        this.watch = new IdleWatch("outlet " + name, outlet.getClass().getClassLoader(), idleTimeout);
+    }
+
+    @Override
+    public Result send(Attempt attempt, Payload payload) throws DeliveryException, IOException {
+        IdleWatch.Transfer transfer = watch.new Transfer();
+        WatchedPayload watched = new WatchedPayload(payload, transfer, new AtomicLong());
+        Result result = run(transfer, () -> outlet.send(attempt, watched));
+        long size = attempt.message().size();
+        long read = watched.longestRead().get();
+        if (result instanceof Written && read < size) {
+            throw DeliveryException.permanent(
+                    "bad-data",
+                    "The outlet reported success after reading " + read + " of " + size
+                            + " bytes. Its plug-in must read the whole payload before it returns.");
+        }
+        return result;
+    }
+
+    @Override
+    public boolean canShareTransaction() {
+        return outlet.canShareTransaction();
+    }
+
+    @Override
+    public void close() {
+        outlet.close();
+    }
+
+    private Result run(IdleWatch.Transfer transfer, Callable<Result> send) throws DeliveryException, IOException {
+        try {
+            return transfer.run(send);
+        } catch (TimeoutException e) {
+            throw DeliveryException.retryable(
+                    "io-error",
+                    "The outlet neither read its payload nor returned for " + watch.timeout().toMillis() / 1000.0
+                            + " s. Check its destination and its plug-in.");
+        } catch (ExecutionException e) {
+            // The caller handles each failure as it does those of an outlet on its own thread.
+            throw ExceptionUtils.asRuntimeException(requireNonNull(e.getCause()));
+        }
+    }
+
+    private record WatchedPayload(Payload payload, IdleWatch.Transfer transfer, AtomicLong longestRead) implements Payload {
+        @Override
+        public InputStream open() throws DeliveryException {
+            return transfer.watch(payload.open(), count -> longestRead.accumulateAndGet(count, Math::max));
+        }
+
+        /** Empty, because a handover must commit with the delivery. */
+        @Override
+        public Optional<Path> fileToHandOver() {
+            return Optional.empty();
+        }
+
+        @Override
+        public String placeholder() {
+            return payload.placeholder();
+        }
+
+        @Override
+        public HeldMessage newHeldMessage(String name) throws IOException {
+            throw new IOException("A held message needs the transaction's thread, so idleTimeout() must be empty");
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package dev.cloakroom.engine.settings;
+
+/**
+ * How long the journal keeps events, and where they are exported.
+ *
+ * @param files null for no log files
+ * @param redis null for no export to Redis
+ */
+public record JournalSettings(Duration retain, @Nullable Path files, @Nullable URI redis) {
+    public static final JournalSettings DEFAULT = new JournalSettings(Duration.ofDays(21), null, null);
+
+    /** Shows none of the values, because the URL may hold a password. */
+    @Override
+    public String toString() {
+        return "JournalSettings";
+    }
+}

@@ -1,0 +1,9 @@
+package dev.cloakroom.engine.settings;
+
+/**
+ * One outlet: which messages it takes and how it retries, and where it delivers them.
+ *
+ * @param type the name of its type, which the console shows
+ * @param version a reload opens the outlet again only if this has changed
+ */
+public record OutletSettings(String type, OutletPolicy policy, OutletDefinition definition, Object version) {}

@@ -1,0 +1,24 @@
+package dev.cloakroom.engine.settings;
+
+/**
+ * The settings that can change while an engine runs. The maps keep their order.
+ *
+ * @param tokenQuotas the most staged bytes for each sender that has a limit
+ */
+public record Routing(
+        Map<String, Inbox> inboxes,
+        List<SourceSettings> sources,
+        Map<String, OutletSettings> outlets,
+        List<Rule> rules,
+        Map<String, Long> tokenQuotas) {
+    /** Maps each queue that consumers read to the names of the outlets that publish to it. */
+    public Map<String, List<String>> consumerQueues() {
+        return new OutletPolicies(policies()).consumerQueues();
+    }
+
+    Map<String, OutletPolicy> policies() {
+        Map<String, OutletPolicy> policies = new LinkedHashMap<>();
+        outlets.forEach((name, outlet) -> policies.put(name, outlet.policy()));
+        return policies;
+    }
+}

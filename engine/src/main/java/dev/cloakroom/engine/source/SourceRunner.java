@@ -1,0 +1,90 @@
+package dev.cloakroom.engine.source;
+
+/** Starts, restarts and stops one type of source for one inbox, as the settings change. */
+final class SourceRunner {
+    private final String inbox;
+    private final String type;
+    private final Supplier<Routing> routing;
+    private final SourceReceiver receiver;
+    private final Supplier<NodeSourceContext> contexts;
+    private final Set<List<String>> locationsInUse;
+    private @Nullable Running running;
+    private volatile boolean isClosed;
+
+    /** Kept so that a source can finish its current payload after its inbox has been removed. */
+    private volatile @Nullable Inbox lastInbox;
+
+    private record Running(Object version, List<String> location, Closeable source, NodeSourceContext context) {}
+
+    SourceRunner(
+            String inbox,
+            String type,
+            Supplier<Routing> routing,
+            SourceReceiver receiver,
+            Supplier<NodeSourceContext> contexts,
+            Set<List<String>> locationsInUse) {
+        this.inbox = inbox;
+        this.type = type;
+        this.routing = routing;
+        this.receiver = receiver;
+        this.contexts = contexts;
+        this.locationsInUse = locationsInUse;
+    }
+
+    /** Applies the current settings. It may wait for as long as the old source needs to finish its current payload. */
+    synchronized void reconcile() throws IOException {
+        if (running != null && !wanted(routing.get()).map(SourceSettings::version).equals(Optional.of(running.version()))) {
+            stop(running);
+        }
+        Routing current = routing.get();
+        SourceSettings settings = wanted(current).orElse(null);
+        if (running == null && settings != null) {
+            lastInbox = current.inboxes().get(inbox);
+            start(settings);
+        }
+    }
+
+    void close() throws IOException {
+        isClosed = true;
+        reconcile();
+    }
+
+    private void start(SourceSettings settings) throws IOException {
+        List<String> location = List.of(type, settings.definition().location());
+        // After an inbox is renamed, its old source may still be reading a file that the new one would take too.
+        if (!locationsInUse.add(location)) {
+            return;
+        }
+        NodeSourceContext context = contexts.get();
+        try {
+            Closeable source = settings.definition().start(receiver.ingest(this::currentInbox), context);
+            running = new Running(settings.version(), location, requireNonNull(source), context);
+        } catch (IOException | RuntimeException | Error e) {
+            context.close();
+            locationsInUse.remove(location);
+            throw e;
+        }
+    }
+
+    private void stop(Running old) throws IOException {
+        try {
+            old.source().close();
+        } finally {
+            old.context().close();
+            running = null;
+            locationsInUse.remove(old.location());
+        }
+    }
+
+    private Inbox currentInbox() {
+        Inbox current = routing.get().inboxes().getOrDefault(inbox, requireNonNull(lastInbox));
+        lastInbox = current;
+        return current;
+    }
+
+    private Optional<SourceSettings> wanted(Routing current) {
+        return current.sources().stream()
+                .filter(source -> !isClosed && source.inbox().equals(inbox) && source.type().equals(type))
+                .findFirst();
+    }
+}

@@ -1,0 +1,38 @@
+package dev.cloakroom.engine.store;
+
+/** The context of one store. */
+final class NodeStoreContext extends BasicPluginContext implements StoreContext {
+    private final StoreRegistry.Resources resources;
+    private final TimeLimiter limiter;
+
+    NodeStoreContext(String store, Environment environment, StoreRegistry.Resources resources, TimeLimiter limiter) {
+        super(store, environment);
+        this.resources = resources;
+        this.limiter = limiter;
+    }
+
+    @Override
+    public AtomicFolder folder(Path path) {
+        TransactionalFolder folder = new TransactionalFolder(path, resources.coordinator());
+        every(StoreRegistry.CHECK_INTERVAL, "abandoned files in store " + name(), () -> limiter.run(folder::deleteAbandonedFiles));
+        return folder;
+    }
+
+    @Override
+    public DataSource unsyncedConnections() {
+        return resources.unsynced();
+    }
+
+    @Override
+    public DataSource transactionalConnections() {
+        return resources.enlisted();
+    }
+
+    @Override
+    public Path spoolFolder() throws IOException {
+        Path folder = resources.dataFolder().resolve("spool");
+        DurableFiles.createFolders(folder);
+        FolderPermissions.makePrivate(folder);
+        return folder;
+    }
+}

@@ -1,0 +1,85 @@
+package dev.cloakroom.engine.store;
+
+/** Opens the configured stores, and checks that each is the one that the catalog and the other nodes know. */
+public final class StoreRegistry {
+    static final Duration CHECK_INTERVAL = Duration.ofSeconds(2);
+
+    /** For a store on a server, whose client needs time to start and has shorter timeouts of its own. */
+    private static final Duration REMOTE_OPEN_TIMEOUT = Duration.ofMinutes(3);
+
+    private final BasicPluginContext.Environment environment;
+    private final Resources resources;
+    private final ShutdownStack shutdown;
+
+    /** What a node offers its stores. */
+    public record Resources(XaCoordinator coordinator, Path dataFolder, DataSource unsynced, DataSource enlisted) {}
+
+    public StoreRegistry(BasicPluginContext.Environment environment, Resources resources, ShutdownStack shutdown) {
+        this.environment = environment;
+        this.resources = resources;
+        this.shutdown = shutdown;
+    }
+
+    /**
+     * Opens the stores. Fails if a store that holds payloads has been removed or replaced, or if other nodes see
+     * different stores.
+     */
+    public Map<String, PayloadStore> openStores(
+            Map<String, StoreSettings> settings, PayloadDao payloads, ClusterMembership membership) throws IOException {
+        Map<String, String> inUse = payloads.storesInUse();
+        for (String name : inUse.keySet()) {
+            if (!settings.containsKey(name)) {
+                throw new ConfigException("Store " + name
+                        + " holds payloads, so it cannot be removed. Keep it in the configuration until it is empty.");
+            }
+        }
+        Map<String, PayloadStore> stores = new LinkedHashMap<>();
+        Map<String, String> identities = new HashMap<>();
+        for (Map.Entry<String, StoreSettings> entry : settings.entrySet()) {
+            String name = entry.getKey();
+            StoreDefinition definition = entry.getValue().definition();
+            String knownIdentity = inUse.get(name);
+            PayloadStore store = ShutdownStack.runStartStep(
+                    "Store " + name + " cannot be used", () -> open(name, definition, knownIdentity == null));
+            String identity = store.identity();
+            if (knownIdentity != null && !knownIdentity.equals(identity)) {
+                throw storeReplacedError(name, definition);
+            }
+            stores.put(name, store);
+            identities.put("store " + name, identity);
+        }
+        membership.requireSameIdentities("store ", identities);
+        stores.keySet().forEach(name -> payloads.recordStore(name, requireNonNull(identities.get("store " + name))));
+        return stores;
+    }
+
+    private PayloadStore open(String name, StoreDefinition definition, boolean create) throws IOException {
+        TimeLimiter limiter = new TimeLimiter("Store " + name, TimeLimiter.DEFAULT_LIMIT);
+        NodeStoreContext context = shutdown.add(new NodeStoreContext(name, environment, resources, limiter));
+        PayloadStore store;
+        try {
+            store = (definition.folder().isPresent() ? limiter : new TimeLimiter("Store " + name, REMOTE_OPEN_TIMEOUT))
+                    .call(() -> definition.open(context, create));
+        } catch (NoSuchFileException e) {
+            if (create) {
+                throw e;
+            }
+            throw storeReplacedError(name, definition);
+        } catch (LinkageError e) {
+            throw new IOException("its plug-in cannot be loaded: " + e);
+        }
+        if (definition.isInCatalogDatabase()) {
+            // It needs no timeout of its own, because nothing works without that database.
+            return store;
+        }
+        // The periodic probe detects when the store hangs, and when it recovers.
+        PayloadStore limited = new TimeLimitedStore(store, limiter);
+        context.every(CHECK_INTERVAL, "checking store " + name, limited::identity);
+        return limited;
+    }
+
+    private static ConfigException storeReplacedError(String name, StoreDefinition definition) {
+        return new ConfigException("Store " + name + " holds payloads, but is not where the configuration says. "
+                + definition.adviceIfMissing() + ", or change the store's type and location back.");
+    }
+}

@@ -1,0 +1,112 @@
+package dev.cloakroom.server.boot;
+
+/** Starts a node from its configuration: the data folder, the database, the engine, and then the HTTP API. */
+final class NodeAssembler {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeAssembler.class);
+    private static final Duration SECOND = Duration.ofSeconds(1);
+
+    private final ShutdownStack shutdown;
+    private final ConfigHolder config;
+    private final Clock clock = Clock.tickMillis(ZoneOffset.UTC);
+    private final TaskMonitor taskMonitor = new TaskMonitor(System::nanoTime);
+    private final Scheduler scheduler = new ThreadScheduler(taskMonitor);
+
+    NodeAssembler(Config file, ShutdownStack shutdown) {
+        this.config = new ConfigHolder(file);
+        this.shutdown = shutdown;
+    }
+
+    Node start(Consumer<JournalEntry> stepListener) throws Exception {
+        Config file = config.get();
+        DataFolder data = shutdown.add(DataFolder.lock(file.data()));
+        // Bind the port before anything slow. Early callers wait in the socket's backlog until the node is ready.
+        ServerSocketChannel port = shutdown.add(Ports.bind(file.http().listen(), "--listen"));
+        if (file.database() == null || file.broker() == null) {
+            DiskReserve reserve = new DiskReserve(file.data().resolve("ballast"));
+            reserve.maintain();
+            shutdown.add(scheduler.newGroup()).every(SECOND.dividedBy(2), "the disk reserve", reserve::maintain);
+        }
+        String name = file.node() == null ? data.nodeName() : file.node();
+        URI publicUrl = publicUrl(port);
+        NodeBroker broker = new NodeBroker(config, data, scheduler);
+        ConnectionPools database = database(data);
+        // These stop after the engine, so that the statistics include the deliveries that end during the stop.
+        ShutdownStack monitors = shutdown.add(new ShutdownStack());
+        Engine engine = buildEngine(name, database, broker, publicUrl);
+        shutdown.addWithoutTimeout(engine);
+        config.get().warnings().forEach(LOG::warn);
+
+        PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        engine.addStepListener(stepListener);
+        addMonitors(engine, meters, monitors);
+        ConfigReloader reloader = new ConfigReloader(config, engine, broker::configureAccess, clock);
+        reloader.applyLatest();
+        engine.start();
+        shutdown.add(scheduler.newGroup()).everyCritical(SECOND.dividedBy(2), "configuration reloads", reloader::applyLatest);
+
+        RegisteredTokens tokens = new RegisteredTokens(() -> config.get().tokens(), engine.api().catalog().tokens(), clock);
+        // Records a token's removal even if no request arrives.
+        shutdown.add(scheduler.newGroup()).every(SECOND, "token names", tokens::refresh);
+        new HttpApiAssembler(name, publicUrl, config, engine.api(), clock).start(port, tokens, reloader, meters, shutdown);
+        return new Node(shutdown, url(file.http().listen().host(), port), reloader);
+    }
+
+    private Engine buildEngine(String name, ConnectionPools database, Broker broker, URI publicUrl) {
+        Config file = config.get();
+        EngineBuilder builder = Engine.builder()
+                .node(name)
+                .database(database)
+                .broker(broker)
+                .dataDisk(new DataDisk(file.data(), file.database() == null, file.broker() == null))
+                .routing(file.routing())
+                .journal(file.journal())
+                .history(file.history())
+                .publicUrl(publicUrl)
+                .clock(clock, System::nanoTime)
+                .scheduler(scheduler, taskMonitor);
+        file.stores().forEach(builder::store);
+        if (file.isCentral()) {
+            builder.centralRouting(catalog -> config.loadCentral(catalog.configurations()).routing(), file.snapshot()::withCentralRouting);
+        }
+        return builder.build();
+    }
+
+    private ConnectionPools database(DataFolder data) {
+        DatabaseLogin external = config.get().database();
+        if (external != null) {
+            return shutdown.add(new ConnectionPools(external.url(), external.user(), external.password()));
+        }
+        EmbeddedPostgres postgres = shutdown.start(
+                "The embedded PostgreSQL cannot start", () -> EmbeddedPostgres.start(data.folder("postgres"), System.getenv()));
+        LOG.info("PostgreSQL runs from {}", postgres.binaries());
+        shutdown.add(scheduler.newGroup()).every(SECOND, "the embedded database", () -> {
+            if (postgres.restartIfStopped()) {
+                LOG.warn("The embedded PostgreSQL had stopped, and was restarted. See its postgres.log for the cause");
+            }
+        });
+        return shutdown.add(new ConnectionPools(postgres.url(), EmbeddedPostgres.USER, postgres.password()));
+    }
+
+    private void addMonitors(Engine engine, MeterRegistry meters, ShutdownStack monitors) {
+        Routing routing = config.get().routing();
+        TrafficRecorder traffic = new TrafficRecorder(engine.api().catalog().traffic(), clock);
+        monitors.add(traffic::flush);
+        monitors.add(scheduler.newGroup()).every(SECOND, "traffic statistics", traffic::flush);
+        engine.addStepListener(new MessageMeters(meters, routing.inboxes().keySet(), routing.outlets().keySet()));
+        engine.addStepListener(traffic);
+        engine.addStepListener(new FailureLogger(clock));
+    }
+
+    /** Returns the URL at which consumers reach this node. */
+    private URI publicUrl(ServerSocketChannel port) throws IOException {
+        Config.Http http = config.get().http();
+        if (http.publicUrl() != null) {
+            return http.publicUrl();
+        }
+        return url(http.listen().isWildcard() ? InetAddress.getLocalHost().getHostName() : http.listen().host(), port);
+    }
+
+    private URI url(String host, ServerSocketChannel port) {
+        return URI.create((config.get().tls() == null ? "http://" : "https://") + new ListenAddress(host, port.socket().getLocalPort()));
+    }
+}

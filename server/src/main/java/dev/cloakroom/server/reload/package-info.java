@@ -1,0 +1,5 @@
+/** Changes the configuration of a running node. */
+@NullMarked
+package dev.cloakroom.server.reload;
+
+import org.jspecify.annotations.NullMarked;
