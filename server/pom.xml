@@ -13,7 +13,12 @@
   <dependencies>
     <dependency>
       <groupId>dev.cloakroom</groupId>
-      <artifactId>cloakroom-notifier</artifactId>
+      <artifactId>cloakroom-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cloakroom</groupId>
+      <artifactId>cloakroom-connectors</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.cloakroom</groupId>

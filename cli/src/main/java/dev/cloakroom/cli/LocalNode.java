@@ -24,6 +24,10 @@ final class LocalNode implements AutoCloseable {
     static String check(Path file) {
         Config config = reportingConfigErrors(() -> Config.read(file, Config.Overrides.NONE, System.getenv()));
         config.warnings().forEach(Terminal::error);
+        if (!config.pluginFailures().isEmpty()) {
+            throw new CommandException(Main.EXIT_USAGE, config.pluginFailures().get(0));
+        }
+        config.plugins().problems().forEach(Terminal::error);
         return file + " is valid. Inboxes: "
                 + String.join(", ", config.routing().inboxes().keySet()) + ". Stores: "
                 + String.join(", ", config.stores().keySet()) + ". Outlets: "
@@ -33,6 +37,13 @@ final class LocalNode implements AutoCloseable {
                         ? " It has no tokens, so the node listens on loopback only,"
                                 + " and every local user has full access."
                         : "");
+    }
+
+    static PluginsCommand.Listing listPlugins(@Nullable Path file) {
+        Plugins plugins = reportingConfigErrors(() -> Config.loadPlugins(file, System.getenv()));
+        return new PluginsCommand.Listing(
+                plugins.types().stream().map(type -> new PluginsCommand.Item(type.kind().name(), type.name(), type.jar())).toList(),
+                plugins.problems());
     }
 
     static void serve(@Nullable Path file, @Nullable Path data, @Nullable String listen) throws InterruptedException {

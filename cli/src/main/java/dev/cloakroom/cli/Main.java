@@ -45,6 +45,7 @@ public final class Main {
             TailCommand.class,
             TraceCommand.class,
             ConfigCommand.class,
+            PluginsCommand.class,
             CompletionCommand.class,
             HelpCommand.class);
 

@@ -1,5 +1,7 @@
 package dev.cloakroom.cli;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -27,12 +29,15 @@ class ModuleBoundariesTest {
             entry("protocol", List.of()),
             entry("xa", List.of()),
             entry("postgres", List.of()),
-            entry("sql", List.of("protocol")),
+            entry("spi", List.of("protocol")),
+entry("sql", List.of("spi")),
             entry("staging", List.of("xa", "sql")),
             entry("journal", List.of("sql")),
             entry("routes", List.of("staging", "journal")),
             entry("notifier", List.of("routes")),
-            entry("server", List.of("notifier", "postgres")),
+            entry("engine", List.of("notifier")),
+entry("connectors", List.of("sql")),
+entry("server", List.of("engine", "postgres")),
             entry("client", List.of("protocol")),
             entry("cli", List.of("client", "server")));
 
@@ -53,7 +58,32 @@ class ModuleBoundariesTest {
                             packages(ALLOWED_DEPENDENCIES.keySet().stream().filter(other -> !allowed.contains(other))))
                     .check(PRODUCT);
         }
-        slices().matching("dev.cloakroom.(*)..").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void noPackagesDependOnEachOtherInACycle() {
+        slices().matching("dev.cloakroom.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void connectorsUseOnlyWhatAPluginCanAndTheJdbcUtilities() {
+        noClasses().that().resideInAPackage("dev.cloakroom.connectors..").should()
+                .dependOnClassesThat(resideInAPackage("dev.cloakroom.sql..").and(resideOutsideOfPackage("dev.cloakroom.sql.jdbc")))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theEngineKnowsNoTypeOfStore() {
+        noClasses().that().resideOutsideOfPackage("dev.cloakroom.staging..").should()
+                .dependOnClassesThat().resideInAnyPackage("dev.cloakroom.staging.s3..", "dev.cloakroom.staging.postgres..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theEngineKnowsNoHttpStatus() {
+        noClasses().that().resideInAnyPackage(packages(withDependencies("engine").filter(module -> !module.equals("protocol"))))
+                .should().callMethod(Problem.class, "status").orShould().callMethod(ErrorCode.class, "status")
+                .check(PRODUCT);
     }
 
     @Test

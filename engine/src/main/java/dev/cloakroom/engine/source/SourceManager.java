@@ -21,7 +21,7 @@ public final class SourceManager implements AutoCloseable {
     private final Map<List<String>, SourceRunner> runners = new ConcurrentHashMap<>();
 
     /** The locations of the sources that are running or stopping. */
-    private final Set<List<String>> locationsInUse = ConcurrentHashMap.newKeySet();
+    private final Set<String> locationsInUse = ConcurrentHashMap.newKeySet();
 
     public SourceManager(
             Supplier<Routing> routing,

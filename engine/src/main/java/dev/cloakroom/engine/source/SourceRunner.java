@@ -7,14 +7,14 @@ final class SourceRunner {
     private final Supplier<Routing> routing;
     private final SourceReceiver receiver;
     private final Supplier<NodeSourceContext> contexts;
-    private final Set<List<String>> locationsInUse;
+    private final Set<String> locationsInUse;
     private @Nullable Running running;
     private volatile boolean isClosed;
 
     /** Kept so that a source can finish its current payload after its inbox has been removed. */
     private volatile @Nullable Inbox lastInbox;
 
-    private record Running(Object version, List<String> location, Closeable source, NodeSourceContext context) {}
+    private record Running(Object version, String location, Closeable source, NodeSourceContext context) {}
 
     SourceRunner(
             String inbox,
@@ -22,7 +22,7 @@ final class SourceRunner {
             Supplier<Routing> routing,
             SourceReceiver receiver,
             Supplier<NodeSourceContext> contexts,
-            Set<List<String>> locationsInUse) {
+            Set<String> locationsInUse) {
         this.inbox = inbox;
         this.type = type;
         this.routing = routing;
@@ -50,7 +50,7 @@ final class SourceRunner {
     }
 
     private void start(SourceSettings settings) throws IOException {
-        List<String> location = List.of(type, settings.definition().location());
+        String location = settings.definition().location();
         // After an inbox is renamed, its old source may still be reading a file that the new one would take too.
         if (!locationsInUse.add(location)) {
             return;

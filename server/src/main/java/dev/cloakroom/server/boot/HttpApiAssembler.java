@@ -46,7 +46,7 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
                         new ConfigApi(reloader),
                         new MetricsApi(metrics),
                         new ConsolePages(sessions),
-                        new ConsoleApi(node, config, overview, catalog, clock))));
+                        new ConsoleApi(node, config, overview, catalog, journal.tracer(), clock))));
         shutdown.add(events);
         shutdown.add(uploadLimiter);
     }

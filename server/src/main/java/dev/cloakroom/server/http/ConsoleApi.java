@@ -21,18 +21,22 @@ public final class ConsoleApi implements Api {
     private final String node;
     private final Supplier<Config> settings;
     private final ConsoleOverview.OverviewBuilder overviewBuilder;
-    private final Services services;
+    private final Catalog catalog;
+    private final Tracer tracer;
+    private final Clock clock;
     private final ConcurrencyLimit overviewLimit = new ConcurrencyLimit(8, "overviews");
 
     public ConsoleApi(
             String node,
             Supplier<Config> settings,
             ConsoleOverview.OverviewBuilder overviewBuilder,
-            Services services) {
+            Catalog catalog, Tracer tracer, Clock clock) {
         this.node = node;
         this.settings = settings;
         this.overviewBuilder = overviewBuilder;
-        this.services = services;
+        this.catalog = catalog;
+this.tracer = tracer;
+this.clock = clock;
     }
 
     /** The logged-in caller, and what the console should offer it. */
@@ -75,8 +79,8 @@ public final class ConsoleApi implements Api {
                                         new InboxOption(inbox.name(), inbox.maxSize(), inbox.requiresTransaction()))
                                 .toList(),
                         caller.may(Caller.READ) ? config.routing().outlets().keySet() : Set.of(),
-                        caller.may(Caller.READ) ? services.catalog().pauses().outlets() : Set.of(),
-                        services.trace().isEnabled()));
+                        caller.may(Caller.READ) ? catalog.pauses().outlets() : Set.of(),
+                        tracer.isEnabled()));
     }
 
     private void overview(Context context) {
@@ -92,11 +96,11 @@ public final class ConsoleApi implements Api {
         Requests.respond(
                 context,
                 new UnfinishedWork(
-                        services.catalog()
+                        catalog
                                 .console()
-                                .unfinishedUploads(seesAll ? null : caller.token(), services.now(), MAX_LISTED),
+                                .unfinishedUploads(seesAll ? null : caller.token(), clock.instant(), MAX_LISTED),
                         seesAll
-                                ? services.catalog().audits().describeInDoubt(StatusService.IN_DOUBT_AFTER, MAX_LISTED)
+                                ? catalog.audits().describeInDoubt(StatusService.IN_DOUBT_AFTER, MAX_LISTED)
                                 : List.of()));
     }
 }
