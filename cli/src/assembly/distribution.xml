@@ -24,6 +24,7 @@
         <exclude>examples/*/cloakroom-data/**</exclude>
         <exclude>examples/syslog/captures/**</exclude>
         <exclude>examples/syslog/logs/**</exclude>
+        <exclude>examples/plugin/archive/**</exclude>
         <exclude>examples/*/.env</exclude>
       </excludes>
     </fileSet>

@@ -1,0 +1,83 @@
+package dev.cloakroom.engine;
+
+import dev.cloakroom.routes.policy.Selector;
+import dev.cloakroom.protocol.Message;
+import java.time.InstantSource;
+/** The one engine of this JVM, on a real database and broker. Tests run its background tasks by hand. */
+final class TestEngine {
+    /** It starts in the past, because the broker compares a retry's time with the real time. */
+    static final AtomicReference<Instant> NOW = new AtomicReference<>(Instant.now().minus(Duration.ofDays(2)));
+
+    static final ManualScheduler TASKS = new ManualScheduler();
+    static final Engine ENGINE = start();
+    static final EngineApi API = ENGINE.api();
+
+    private TestEngine() {}
+
+    static Inbox inbox(String name, StreamStep... steps) {
+        return new Inbox(name, "db", 1 << 20, PayloadRetention.NONE, true, true, false, Duration.ofDays(1), List.of(), List.of(steps));
+    }
+
+    /** An outlet that takes the messages of one inbox. Its first retry is an hour away. */
+    static OutletSettings outlet(String inbox, OutletDefinition definition) {
+        Duration hour = Duration.ofHours(1);
+        OutletPolicy policy = new OutletPolicy(
+                new Selector("inbox = '" + inbox + "'", SelectorFields.FOR_FILTERS),
+                new RetryPolicy(Duration.ofDays(1), hour, 1, hour, 100),
+                1,
+                false,
+                null,
+                null);
+        return new OutletSettings("test", policy, definition, definition);
+    }
+
+    static void route(List<Inbox> inboxes, List<SourceSettings> sources, Map<String, OutletSettings> outlets) throws Exception {
+        Map<String, Inbox> byName = new HashMap<>();
+        inboxes.forEach(inbox -> byName.put(inbox.name(), inbox));
+        ENGINE.apply(new Routing(byName, sources, outlets, List.of(), Map.of()), null, () -> {});
+        TASKS.run("paused outlets");
+    }
+
+    static UUID send(String inboxName, String text) {
+        Inbox inbox = API.routing().get().inboxes().get(inboxName);
+        IncomingFile file = new IncomingFile(inbox.metadata("a.txt", null, null, Map.of()), new ByteArrayInputStream(text.getBytes(UTF_8)));
+        UploadResult result = API.receiving().uploads().receive(inbox, new UploadOptions(null, null, null, null, null, null), UploadBatch.of(file));
+        return RESULTID;
+    }
+
+    static Message message(UUID id) {
+        return API.catalog().messages().findAll(List.of(id)).get(0);
+    }
+
+    /** Waits until the message's only delivery has made this many attempts. */
+    static Delivery afterAttempts(int attempts, UUID id) {
+        return await().atMost(Duration.ofSeconds(60)).pollDelay(Duration.ZERO)
+                .until(() -> message(id).deliveries().get(0), delivery -> delivery.attempts() == attempts
+                        && (delivery.state() != State.PENDING || delivery.nextAttemptAt() != null));
+    }
+
+    private static Engine start() {
+        try {
+            TestDatabase database = TestDatabase.create();
+            TestBroker broker = TestBroker.inMemory();
+            Path data = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "engine");
+            Engine engine = Engine.builder()
+                    .node("test")
+                    .database(new ConnectionPools(database.url(), database.user(), database.password()))
+                    .broker(instance -> broker.connections())
+                    .dataDisk(new DataDisk(data, false, false))
+                    .store("db", new StoreSettings(new PostgresStoreDefinition(), null, 0))
+                    .clock(((InstantSource) NOW::get).withZone(ZoneOffset.UTC), System::nanoTime)
+                    .scheduler(TASKS, new TaskMonitor(System::nanoTime))
+                    .maxBrokerDelay(Duration.ZERO)
+                    .onFenced(() -> {
+                        throw new AssertionError("The engine was fenced");
+                    })
+                    .build();
+            engine.start();
+            return engine;
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.cloakroom.engine;
+
+import static dev.cloakroom.engine.TestEngine.inbox;
+
+class WhenSourcesAreReloadedTest {
+    private final List<String> events = new CopyOnWriteArrayList<>();
+    private final String first = "first-" + UUID.randomUUID();
+    private final String renamed = "renamed-" + UUID.randomUUID();
+    private final AtomicReference<Ingest> ingest = new AtomicReference<>();
+
+    private final SourceDefinition source = new SourceDefinition() {
+        @Override
+        public String location() {
+            return first;
+        }
+
+        @Override
+        public Closeable start(Ingest given, SourceContext context) {
+            ingest.set(given);
+            events.add("start " + context.name());
+            context.warnings().raise("problem", "A problem of " + context.name());
+            return () -> events.add("stop " + context.name());
+        }
+    };
+
+    @Test
+    void aSourceRestartsOnlyIfItsOwnSettingsChange() throws Exception {
+        configure(first, "one");
+        configure(first, "one");
+        assertThat(events).containsExactly("start " + first);
+
+        configure(first, "two");
+        assertThat(events).containsExactly("start " + first, "stop " + first, "start " + first);
+    }
+
+    @Test
+    void aRenamedInboxWaitsUntilItsOldSourceHasStopped() throws Exception {
+        configure(first, "one");
+        configure(renamed, "one");
+        assertThat(events).containsExactly("start " + first);
+
+        TestEngine.TASKS.run("the source of inbox " + first);
+        TestEngine.TASKS.run("the source of inbox " + renamed);
+
+        assertThat(events).containsExactly("start " + first, "stop " + first, "start " + renamed);
+        assertThat(TestEngine.API.monitoring().warnings().all()).contains("A problem of " + renamed).doesNotContain("A problem of " + first);
+    }
+
+    @Test
+    void aSourceFinishesItsPayloadAfterItsInboxIsRemoved() throws Exception {
+        configure(first, "one");
+        TestEngine.route(List.of(), List.of(), Map.of());
+        List<String> inboxes = new CopyOnWriteArrayList<>();
+        TestEngine.ENGINE.addStepListener(step -> Optional.ofNullable(step.subject()).ifPresent(message -> inboxes.add(message.inbox())));
+
+        ingest.get().receive(new FetchedPayload("id", null, "late", 1L, null), new ByteArrayInputStream(new byte[1]));
+
+        assertThat(inboxes).contains(first);
+    }
+
+    private void configure(String inbox, String version) throws Exception {
+        TestEngine.route(List.of(inbox(inbox)), List.of(new SourceSettings(inbox, "test", source, version)), Map.of());
+        TestEngine.TASKS.run("sources");
+        TestEngine.TASKS.run("the source of inbox " + inbox);
+    }
+}

@@ -1,0 +1,7 @@
+plugins: target
+inboxes:
+  default:
+    steps:
+      - { type: unix-lines }
+outlets:
+  archive: { type: gzip-folder, path: archive, bufferSize: 64KiB }
