@@ -41,8 +41,8 @@ class WhenTheReadmeIsFollowedIT {
                     class Example { public static void main(String[] arguments) throws Exception { %s } }
                     """.formatted(local(
                     "{" + blocks("java").get(0) + "}"
-                            + blocks("docs/sending.md", "java").get(0)
-                            + blocks("docs/journal.md", "java").get(0).replaceFirst("Cloakroom cloakroom.*", ""),
+                            + blocks("docs/how-to/sending.md", "java").get(0)
+                            + blocks("docs/how-to/journal.md", "java").get(0).replaceFirst("Cloakroom cloakroom.*", ""),
                     node)));
             List<String> java = List.of(PackagedProduct.JAVA, "-cp", clientWithoutJms(), "Example.java");
             assertThat(PackagedProduct.exec(node.home, Map.of(), java).ok()).isEqualTo("delivered\ncommitted\n");
@@ -53,15 +53,16 @@ class WhenTheReadmeIsFollowedIT {
     @ValueSource(
             strings = {
                 "README.md",
-                "docs/configuration.md",
-                "docs/inboxes.md",
-                "docs/access.md",
-                "docs/outlets.md",
-                "docs/consuming.md",
-                "docs/stuck.md",
-                "docs/journal.md",
-                "docs/tables.md",
-                "docs/s3.md"
+                "docs/reference/configuration.md",
+                "docs/reference/inboxes.md",
+                "docs/how-to/access.md",
+                "docs/reference/outlets.md",
+                "docs/how-to/consuming.md",
+                "docs/how-to/stuck.md",
+                "docs/how-to/journal.md",
+                "docs/how-to/tables.md",
+                "docs/reference/s3.md",
+                "docs/reference/limits.md"
             })
     void everyConfigurationIsValid(String page, @TempDir Path folder) throws Exception {
         for (String yaml : blocks(page, "yaml")) {
@@ -99,7 +100,7 @@ class WhenTheReadmeIsFollowedIT {
 
     @Test
     void theReferenceListsEveryError() throws IOException {
-        assertThat(Files.readString(PackagedProduct.CHECKOUT.resolve("docs/http.md")))
+        assertThat(Files.readString(PackagedProduct.CHECKOUT.resolve("docs/reference/http.md")))
                 .contains(Stream.of(ErrorCode.values())
                         .map(code -> "| " + code.status() + " | `" + code.code() + "` |")
                         .toList());
