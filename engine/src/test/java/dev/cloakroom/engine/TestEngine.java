@@ -42,7 +42,7 @@ final class TestEngine {
         Inbox inbox = API.routing().get().inboxes().get(inboxName);
         IncomingFile file = new IncomingFile(inbox.metadata("a.txt", null, null, Map.of()), new ByteArrayInputStream(text.getBytes(UTF_8)));
         UploadResult result = API.receiving().uploads().receive(inbox, new UploadOptions(null, null, null, null, null, null), UploadBatch.of(file));
-        return RESULTID;
+        return ((UploadResult.Committed) result).messages().get(0).id();
     }
 
     static Message message(UUID id) {
