@@ -28,7 +28,7 @@ import org.postgresql.xa.PGXADataSource;
 /**
  * Commits a row in the application's own PostgreSQL and an upload in one XA transaction. With a node running:
  *
- * <pre>java -cp 'cli/target/lib/*' examples/RecordAndSend.java JDBC_URL http://127.0.0.1:8750 [FILE]</pre>
+ * <pre>java -cp cli/target/cloakroom.jar examples/RecordAndSend.java JDBC_URL http://127.0.0.1:8750 [FILE]</pre>
  *
  * <p>The database needs max_prepared_transactions above 0. Each run first recovers the transactions of a killed run
  * from Narayana's log in the folder narayana-log, so run only one at a time.

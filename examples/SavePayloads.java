@@ -15,7 +15,7 @@ import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 /**
  * Saves the payloads of the queue "orders", over JMS. With a node running on fan-out.yaml:
  *
- * <pre>java -cp 'cli/target/lib/*' examples/SavePayloads.java FOLDER [PORT]</pre>
+ * <pre>java -cp cli/target/cloakroom.jar examples/SavePayloads.java FOLDER [PORT]</pre>
  */
 class SavePayloads {
     public static void main(String[] arguments) throws Exception {

@@ -1,11 +1,11 @@
 package dev.cloakroom.bench;
 
 import dev.cloakroom.postgres.EmbeddedPostgres;
-import dev.cloakroom.routes.QueueAdmin;
+import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.server.broker.EmbeddedBroker;
-import dev.cloakroom.sql.jdbc.JdbiFactory;
-import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.sql.Schema;
+import dev.cloakroom.sql.cluster.NodeDao;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.xa.BrokerConnections;
 import dev.cloakroom.xa.ConnectionPools;
 import dev.cloakroom.xa.NodeInstanceId;

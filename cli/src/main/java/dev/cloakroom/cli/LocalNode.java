@@ -1,9 +1,10 @@
 package dev.cloakroom.cli;
 
+import dev.cloakroom.engine.plugin.Plugins;
 import dev.cloakroom.server.boot.Node;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.server.config.ListenAddress;
+import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.sql.journal.JournalEntry;
 import java.net.URI;
 import java.nio.file.Path;
@@ -42,7 +43,9 @@ final class LocalNode implements AutoCloseable {
     static PluginsCommand.Listing listPlugins(@Nullable Path file) {
         Plugins plugins = reportingConfigErrors(() -> Config.loadPlugins(file, System.getenv()));
         return new PluginsCommand.Listing(
-                plugins.types().stream().map(type -> new PluginsCommand.Item(type.kind().name(), type.name(), type.jar())).toList(),
+                plugins.types().stream()
+                        .map(type -> new PluginsCommand.Item(type.kind().name(), type.name(), type.jar()))
+                        .toList(),
                 plugins.problems());
     }
 

@@ -1,14 +1,23 @@
 package dev.cloakroom.cli;
 
-import picocli.CommandLine.Option;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
 @Command(
         name = "plugins",
         footer = {"  cloakroom plugins", "  cloakroom plugins --config cloakroom.yaml --json"},
         description = "Lists each type of outlet, source, store and step with its jar. It needs no running node."
                 + " Exits with 1 if a plug-in cannot be loaded.")
 final class PluginsCommand implements Callable<Integer> {
-    @Option(names = "--config", paramLabel = "FILE", description = "Also list the jars in this configuration's plugins folder.")
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "Also list the jars in this configuration's plugins folder.")
     private @Nullable Path file;
 
     @Option(names = "--json", description = "Print JSON.")

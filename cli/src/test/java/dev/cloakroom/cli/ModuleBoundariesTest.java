@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.Problem;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,14 +32,14 @@ class ModuleBoundariesTest {
             entry("xa", List.of()),
             entry("postgres", List.of()),
             entry("spi", List.of("protocol")),
-entry("sql", List.of("spi")),
+            entry("sql", List.of("spi")),
             entry("staging", List.of("xa", "sql")),
             entry("journal", List.of("sql")),
             entry("routes", List.of("staging", "journal")),
             entry("notifier", List.of("routes")),
             entry("engine", List.of("notifier")),
-entry("connectors", List.of("sql")),
-entry("server", List.of("engine", "postgres")),
+            entry("connectors", List.of("sql")),
+            entry("server", List.of("engine", "postgres")),
             entry("client", List.of("protocol")),
             entry("cli", List.of("client", "server")));
 
@@ -67,22 +69,35 @@ entry("server", List.of("engine", "postgres")),
 
     @Test
     void connectorsUseOnlyWhatAPluginCanAndTheJdbcUtilities() {
-        noClasses().that().resideInAPackage("dev.cloakroom.connectors..").should()
-                .dependOnClassesThat(resideInAPackage("dev.cloakroom.sql..").and(resideOutsideOfPackage("dev.cloakroom.sql.jdbc")))
+        noClasses()
+                .that()
+                .resideInAPackage("dev.cloakroom.connectors..")
+                .should()
+                .dependOnClassesThat(
+                        resideInAPackage("dev.cloakroom.sql..").and(resideOutsideOfPackage("dev.cloakroom.sql.jdbc")))
                 .check(PRODUCT);
     }
 
     @Test
     void theEngineKnowsNoTypeOfStore() {
-        noClasses().that().resideOutsideOfPackage("dev.cloakroom.staging..").should()
-                .dependOnClassesThat().resideInAnyPackage("dev.cloakroom.staging.s3..", "dev.cloakroom.staging.postgres..")
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.cloakroom.staging..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.cloakroom.staging.s3..", "dev.cloakroom.staging.postgres..")
                 .check(PRODUCT);
     }
 
     @Test
     void theEngineKnowsNoHttpStatus() {
-        noClasses().that().resideInAnyPackage(packages(withDependencies("engine").filter(module -> !module.equals("protocol"))))
-                .should().callMethod(Problem.class, "status").orShould().callMethod(ErrorCode.class, "status")
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages(withDependencies("engine").filter(module -> !module.equals("protocol"))))
+                .should()
+                .callMethod(Problem.class, "status")
+                .orShould()
+                .callMethod(ErrorCode.class, "status")
                 .check(PRODUCT);
     }
 

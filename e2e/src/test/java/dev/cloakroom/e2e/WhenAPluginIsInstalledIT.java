@@ -1,6 +1,7 @@
 package dev.cloakroom.e2e;
 
 import dev.cloakroom.protocol.Message;
+
 /** Builds {@code examples/plugin} outside the checkout, and runs it in a node beside plug-ins that are faulty. */
 class WhenAPluginIsInstalledIT {
     private static final String OUTLET_SERVICE = "META-INF/services/dev.cloakroom.spi.outlet.OutletProvider";
@@ -24,7 +25,8 @@ class WhenAPluginIsInstalledIT {
                 export MAVEN_OPTS='%s'
                 (cd '%s' && mvn -B -q -Dquick -pl protocol,spi,contracts -am jar:jar install:install)
                 cp -r '%2$s'/examples/plugin/{pom.xml,src} .
-                mvn -B -q package""".formatted(PackagedProduct.QUICK_START, PackagedProduct.CHECKOUT)).ok();
+                mvn -B -q package""".formatted(PackagedProduct.QUICK_START, PackagedProduct.CHECKOUT))
+                .ok();
         try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(node.home.resolve("target/broken.jar")))) {
             jar.putNextEntry(new JarEntry(OUTLET_SERVICE));
             jar.write("org.example.Gone\n".getBytes(UTF_8));
@@ -67,7 +69,8 @@ class WhenAPluginIsInstalledIT {
 
         assertThat(message.staged()).isTrue();
         assertThat(message.deliveries().get(0).error().description()).contains("line 8", "org.example.Gone");
-        assertThat(node.request("PUT", "/v1/inboxes/guarded/a", new byte[3]).statusCode()).isEqualTo(503);
+        assertThat(node.request("PUT", "/v1/inboxes/guarded/a", new byte[3]).statusCode())
+                .isEqualTo(503);
         assertThat(node.client.status().warnings()).anyMatch(warning -> warning.contains("org.example.Gone"));
     }
 

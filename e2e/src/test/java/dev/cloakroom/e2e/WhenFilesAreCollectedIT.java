@@ -55,7 +55,8 @@ class WhenFilesAreCollectedIT {
 
     @Test
     void aFileThatMatchesIncludeIsDeliveredUnderItsName() throws Exception {
-        node.shell("cd patient; touch other.txt; : >EMPTY.CSV; seq 16 >größe.csv").ok();
+        node.shell("cd patient; touch other.txt; : >EMPTY.CSV; seq 16 >größe.csv")
+                .ok();
 
         await().until(() -> Files.exists(out.resolve("größe.csv")) && Files.exists(out.resolve("EMPTY.CSV")));
         assertThat(Files.readAllLines(out.resolve("größe.csv"))).hasSize(16);

@@ -1,5 +1,10 @@
 package dev.cloakroom.engine;
 
+import dev.cloakroom.routes.jms.QueueAdmin;
+import dev.cloakroom.xa.NodeInstanceId;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.jspecify.annotations.Nullable;
+
 /** How an engine reaches its Artemis broker. The engine closes it after its last connection. */
 @FunctionalInterface
 public interface Broker extends AutoCloseable {

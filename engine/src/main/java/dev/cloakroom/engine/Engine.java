@@ -1,5 +1,13 @@
 package dev.cloakroom.engine;
 
+import dev.cloakroom.engine.lifecycle.ShutdownStack;
+import dev.cloakroom.engine.settings.Routing;
+import dev.cloakroom.spi.BackgroundTask;
+import dev.cloakroom.sql.journal.JournalEntry;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The claim-check engine, without YAML and without HTTP: it receives payloads, stages them, and delivers them.
  *

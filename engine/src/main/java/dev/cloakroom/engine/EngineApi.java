@@ -1,5 +1,23 @@
 package dev.cloakroom.engine;
 
+import dev.cloakroom.engine.settings.Routing;
+import dev.cloakroom.engine.status.HealthChecker;
+import dev.cloakroom.engine.status.StatusService;
+import dev.cloakroom.engine.status.WarningReporter;
+import dev.cloakroom.notifier.ack.ConsumerAckService;
+import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
+import dev.cloakroom.notifier.operator.OperatorService;
+import dev.cloakroom.notifier.operator.TerminationService;
+import dev.cloakroom.routes.receive.ClientTransactions;
+import dev.cloakroom.routes.receive.ResumableUploadService;
+import dev.cloakroom.routes.receive.UploadService;
+import dev.cloakroom.routes.send.SendRouteManager;
+import dev.cloakroom.routes.task.NodeWarnings;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.staging.QuotaManager;
+import dev.cloakroom.staging.Staging;
+import java.util.function.Supplier;
+
 /** What an engine offers to the code that calls it, such as the HTTP API. Nothing inside the engine uses this record. */
 public record EngineApi(
         Supplier<Routing> routing,
@@ -11,7 +29,8 @@ public record EngineApi(
         Delivering delivering,
         Monitoring monitoring) {
     /** The ways in which senders upload. */
-    public record Receiving(UploadService uploads, ResumableUploadService resumableUploads, ClientTransactions transactions) {}
+    public record Receiving(
+            UploadService uploads, ResumableUploadService resumableUploads, ClientTransactions transactions) {}
 
     /** What consumers and operators do to deliveries. */
     public record Delivering(
@@ -22,5 +41,6 @@ public record EngineApi(
             SendRouteManager sendRoutes) {}
 
     /** The node's health, status and warnings. */
-    public record Monitoring(HealthChecker health, StatusService status, NodeWarnings warnings, WarningReporter warningReporter) {}
+    public record Monitoring(
+            HealthChecker health, StatusService status, NodeWarnings warnings, WarningReporter warningReporter) {}
 }

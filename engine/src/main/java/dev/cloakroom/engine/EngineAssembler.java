@@ -1,5 +1,73 @@
 package dev.cloakroom.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.engine.cluster.ClusterMembership;
+import dev.cloakroom.engine.cluster.OutdatedSettingsCheck;
+import dev.cloakroom.engine.lifecycle.ShutdownStack;
+import dev.cloakroom.engine.outlet.OutletManager;
+import dev.cloakroom.engine.plugin.BasicPluginContext;
+import dev.cloakroom.engine.source.SourceManager;
+import dev.cloakroom.engine.status.DeadLetterWarning;
+import dev.cloakroom.engine.status.HealthChecker;
+import dev.cloakroom.engine.status.RecoveryTask;
+import dev.cloakroom.engine.status.StatusService;
+import dev.cloakroom.engine.status.WarningReporter;
+import dev.cloakroom.notifier.NotifierRoute;
+import dev.cloakroom.notifier.ack.ConsumerAckService;
+import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
+import dev.cloakroom.notifier.ack.ReplyRoute;
+import dev.cloakroom.notifier.operator.CommandPlanner;
+import dev.cloakroom.notifier.operator.DeliveryCommands;
+import dev.cloakroom.notifier.operator.OperatorService;
+import dev.cloakroom.notifier.operator.TerminationService;
+import dev.cloakroom.notifier.release.PayloadReleaser;
+import dev.cloakroom.notifier.repair.QueueReconciler;
+import dev.cloakroom.notifier.rule.NackRuleEngine;
+import dev.cloakroom.routes.jms.CamelSetup;
+import dev.cloakroom.routes.jms.InternalQueues;
+import dev.cloakroom.routes.jms.Publisher;
+import dev.cloakroom.routes.jms.QueueAdmin;
+import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.policy.OutletPolicies;
+import dev.cloakroom.routes.receive.ClientTransactions;
+import dev.cloakroom.routes.receive.DraftWriterFactory;
+import dev.cloakroom.routes.receive.MessageCommitter;
+import dev.cloakroom.routes.receive.ReceiveRoute;
+import dev.cloakroom.routes.receive.ResumableUploadService;
+import dev.cloakroom.routes.receive.SourceReceiver;
+import dev.cloakroom.routes.receive.UploadRegistry;
+import dev.cloakroom.routes.receive.UploadService;
+import dev.cloakroom.routes.send.AttemptRunner;
+import dev.cloakroom.routes.send.CrashLoopGuard;
+import dev.cloakroom.routes.send.DeliveryCreator;
+import dev.cloakroom.routes.send.HeldMessageFactory;
+import dev.cloakroom.routes.send.OutboundPayloadFactory;
+import dev.cloakroom.routes.send.OutcomeRecorder;
+import dev.cloakroom.routes.send.PlaceholderFactory;
+import dev.cloakroom.routes.send.RetryScheduler;
+import dev.cloakroom.routes.send.SendRouteFactory;
+import dev.cloakroom.routes.send.SendRouteManager;
+import dev.cloakroom.routes.task.NodeWarnings;
+import dev.cloakroom.routes.task.TaskGroup;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.staging.Staging;
+import dev.cloakroom.xa.BrokerConnections;
+import dev.cloakroom.xa.XaCoordinator;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.camel.CamelContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Constructs an engine's routes and services, and schedules its background tasks. They stop in reverse order of their start. */
 final class EngineAssembler {
     private static final Logger LOG = LoggerFactory.getLogger(EngineAssembler.class);
@@ -56,12 +124,14 @@ final class EngineAssembler {
 
         broker = shutdown.add(requireNonNull(settings.broker, "The engine needs a broker"));
         ActiveMQConnectionFactory factory = shutdown.addUnlessInUse(broker.connect(membership.instanceId()));
-        // No prefetch: a consumer that is busy with a large payload must not hold a placeholder that another could take.
+        // No prefetch: a consumer that is busy with a large payload must not hold a placeholder that another could
+        // take.
         factory.setConsumerWindowSize(0);
         // An automatic reconnect would continue a transaction that the broker has forgotten.
         factory.setReconnectAttempts(0);
         queueAdmin = shutdown.add(new QueueAdmin(factory, broker.addressConfigurer(factory)));
-        membership.requireSameIdentities("broker", Map.of("broker", ShutdownStack.runStartStep(BROKER_FAILURE, queueAdmin::identity)));
+        membership.requireSameIdentities(
+                "broker", Map.of("broker", ShutdownStack.runStartStep(BROKER_FAILURE, queueAdmin::identity)));
         connections = shutdown.addUnlessInUse(new BrokerConnections(factory, coordinator));
         camel = CamelSetup.context(coordinator, connections);
 
@@ -78,40 +148,71 @@ final class EngineAssembler {
         releaser = new PayloadReleaser(coordinator, catalog.claims(), staging, steps, warnings, clock);
         commands = new DeliveryCommands(catalog, creator, retries, publisher, releaser, steps, clock);
         rules = new NackRuleEngine(() -> storage.routing().get().rules(), catalog, commands, clock);
-        crashLoops = shutdown.add(new CrashLoopGuard(catalog.runningAttempts(), membership.instanceId().id(), clock));
+        crashLoops = shutdown.add(new CrashLoopGuard(
+                catalog.runningAttempts(), membership.instanceId().id(), clock));
         uploadRegistry = new UploadRegistry(coordinator, catalog, clock);
     }
 
     Engine assemble() throws Exception {
-        QueueReconciler reconciler = new QueueReconciler(coordinator, catalog, policies, queueAdmin, publisher, releaser, rules, clock);
+        QueueReconciler reconciler =
+                new QueueReconciler(coordinator, catalog, policies, queueAdmin, publisher, releaser, rules, clock);
         EngineApi api = new EngineApi(
-                storage.routing(), catalog, staging, storage.quotas(), storage.journal(), receiving(), delivering(), monitoring(reconciler));
+                storage.routing(),
+                catalog,
+                staging,
+                storage.quotas(),
+                storage.journal(),
+                receiving(),
+                delivering(),
+                monitoring(reconciler));
         if (ShutdownStack.runStartStep(BROKER_FAILURE, reconciler::createQueues)) {
-            LOG.warn("The broker has lost its queues, so pending deliveries have no placeholders. Run cloakroom check --repair");
+            LOG.warn(
+                    "The broker has lost its queues, so pending deliveries have no placeholders. Run cloakroom check --repair");
         }
-        OutletManager outlets = shutdown.add(new OutletManager(api.delivering().sendRoutes(), environment, storage.outletResources()));
-        RoutingSwitch routingSwitch = new RoutingSwitch(storage.routing(), queueAdmin, outlets, catalog, membership.instanceId().id(), clock);
+        OutletManager outlets =
+                shutdown.add(new OutletManager(api.delivering().sendRoutes(), environment, storage.outletResources()));
+        RoutingSwitch routingSwitch = new RoutingSwitch(
+                storage.routing(),
+                queueAdmin,
+                outlets,
+                catalog,
+                membership.instanceId().id(),
+                clock);
         return new Engine(api, routingSwitch, stepListeners, () -> start(api, routingSwitch), shutdown);
     }
 
     private EngineApi.Receiving receiving() throws Exception {
-        DraftWriterFactory writers = new DraftWriterFactory(staging, catalog.clientTransactions(), storage.journal().tracer(), clock, ticker);
-        ReceiveRoute route = new ReceiveRoute(camel, new MessageCommitter(catalog, staging, policies, creator, steps, clock), publisher);
+        DraftWriterFactory writers = new DraftWriterFactory(
+                staging, catalog.clientTransactions(), storage.journal().tracer(), clock, ticker);
+        ReceiveRoute route = new ReceiveRoute(
+                camel, new MessageCommitter(catalog, staging, policies, creator, steps, clock), publisher);
         camel.addRoutes(route);
         UploadService uploads = new UploadService(route, uploadRegistry, writers);
         return new EngineApi.Receiving(
                 uploads,
-                new ResumableUploadService(route, uploads, uploadRegistry, writers, staging, () -> storage.routing().get().inboxes(), ticker),
+                new ResumableUploadService(
+                        route,
+                        uploads,
+                        uploadRegistry,
+                        writers,
+                        staging,
+                        () -> storage.routing().get().inboxes(),
+                        ticker),
                 new ClientTransactions(route, coordinator, catalog, staging, clock));
     }
 
     private EngineApi.Delivering delivering() throws Exception {
         PlaceholderFactory placeholders = new PlaceholderFactory(settings.publicUrl, clock);
         HeldMessageFactory heldMessages = new HeldMessageFactory(coordinator, catalog, staging, steps, clock);
-        OutboundPayloadFactory payloads = new OutboundPayloadFactory(catalog, staging, storage.journal().tracer(), placeholders, heldMessages, ticker);
+        OutboundPayloadFactory payloads = new OutboundPayloadFactory(
+                catalog, staging, storage.journal().tracer(), placeholders, heldMessages, ticker);
         OutcomeRecorder outcomes = new OutcomeRecorder(coordinator, catalog, policies, retries, steps, clock);
         SendRouteFactory sendRoutes = new SendRouteFactory(
-                queues, new AttemptRunner(catalog, payloads, placeholders, steps, clock), crashLoops, outcomes, publisher);
+                queues,
+                new AttemptRunner(catalog, payloads, placeholders, steps, clock),
+                crashLoops,
+                outcomes,
+                publisher);
         ConsumerAckService acks = new ConsumerAckService(coordinator, catalog, policies, outcomes, publisher);
         CommandPlanner planner = new CommandPlanner(catalog, policies, commands, clock);
         camel.addRoutes(new ReplyRoute(queues, acks, broker::mayAcknowledge));
@@ -125,10 +226,15 @@ final class EngineAssembler {
     }
 
     private EngineApi.Monitoring monitoring(QueueReconciler reconciler) {
-        HealthChecker health = new HealthChecker(catalog.status(), staging.stores(), policies, queueAdmin, connections, settings.taskMonitor);
-        WarningReporter reporter = new WarningReporter(environment.node(), membership.instanceId().id(), catalog.nodes(), warnings, settings.taskMonitor);
+        HealthChecker health = new HealthChecker(
+                catalog.status(), staging.stores(), policies, queueAdmin, connections, settings.taskMonitor);
+        WarningReporter reporter = new WarningReporter(
+                environment.node(), membership.instanceId().id(), catalog.nodes(), warnings, settings.taskMonitor);
         return new EngineApi.Monitoring(
-                health, new StatusService(catalog, staging, policies, reconciler, health, reporter, clock), warnings, reporter);
+                health,
+                new StatusService(catalog, staging, policies, reconciler, health, reporter, clock),
+                warnings,
+                reporter);
     }
 
     private void start(EngineApi api, RoutingSwitch routingSwitch) throws Exception {
@@ -138,22 +244,32 @@ final class EngineAssembler {
         api.delivering().sendRoutes().reconcile();
 
         OutdatedSettingsCheck outdated = new OutdatedSettingsCheck(
-                storage.routing(), catalog.nodes(), membership.instanceId().id(), settings.checkCentralRouting != null, warnings);
+                storage.routing(),
+                catalog.nodes(),
+                membership.instanceId().id(),
+                settings.checkCentralRouting != null,
+                warnings);
         outdated.run();
-        SourceReceiver receiver = new SourceReceiver(api.receiving().uploads(), uploadRegistry, catalog.sourceReads(), crashLoops.gate(), clock);
-        SourceManager sources = shutdown.add(new SourceManager(storage.routing(), receiver, membership, environment, catalog.sourceFiles()));
+        SourceReceiver receiver = new SourceReceiver(
+                api.receiving().uploads(), uploadRegistry, catalog.sourceReads(), crashLoops.gate(), clock);
+        SourceManager sources = shutdown.add(
+                new SourceManager(storage.routing(), receiver, membership, environment, catalog.sourceFiles()));
         membership.onLeader(sources::startNewSources).run();
 
         TaskGroup tasks = shutdown.add(settings.scheduler.newGroup());
         tasks.every(SECOND, "sources", membership.onLeader(sources::startNewSources));
         tasks.every(SECOND.dividedBy(2), "outdated settings", outdated::run);
-        tasks.every(Duration.ofMinutes(1), "removed outlets", membership.onLeader(routingSwitch::suspendDeliveriesWithoutOutlet));
+        tasks.every(
+                Duration.ofMinutes(1),
+                "removed outlets",
+                membership.onLeader(routingSwitch::suspendDeliveriesWithoutOutlet));
         scheduleRouteTasks(tasks, api);
     }
 
     /** Recovery and each store's deletions are separate tasks, so a resource that hangs blocks no other. */
     private void scheduleStoreTasks(TaskGroup tasks) {
-        tasks.everyCritical(SECOND.multipliedBy(2), "transactions in doubt", new RecoveryTask(coordinator.recovery(), warnings));
+        tasks.everyCritical(
+                SECOND.multipliedBy(2), "transactions in doubt", new RecoveryTask(coordinator.recovery(), warnings));
         for (String store : staging.stores().keySet()) {
             tasks.every(Duration.ofMillis(1), "deletion from store " + store, () -> {
                 releaser.awaitRelease(store, SECOND);
@@ -163,13 +279,15 @@ final class EngineAssembler {
         tasks.every(
                 Duration.ofMinutes(10),
                 "records of delivered files",
-                membership.onLeader(() -> catalog.deliveredFiles().purge(clock.instant().minus(Duration.ofDays(1)))));
+                membership.onLeader(
+                        () -> catalog.deliveredFiles().purge(clock.instant().minus(Duration.ofDays(1)))));
         tasks.every(SECOND.multipliedBy(2), "abandoned drafts", staging::releaseAbandonedDrafts);
         tasks.every(Duration.ofMinutes(5), "leases", staging::renewLeases);
         tasks.every(
                 SECOND.multipliedBy(5),
                 "purging history",
-                membership.onLeader(() -> catalog.purge().deleteOlderThan(clock.instant().minus(settings.history), SourceReceiver.KEY_PREFIX)));
+                membership.onLeader(() -> catalog.purge()
+                        .deleteOlderThan(clock.instant().minus(settings.history), SourceReceiver.KEY_PREFIX)));
         tasks.every(SECOND, "expiry of kept payloads", membership.onLeader(releaser::expireKept));
     }
 
@@ -177,13 +295,17 @@ final class EngineAssembler {
         ConsumerTimeoutService consumerTimeouts = api.delivering().consumerTimeouts();
         tasks.everyCritical(SECOND, "paused outlets", api.delivering().sendRoutes()::reconcile);
         tasks.every(SECOND, "health checks", api.monitoring().health()::probeServers);
-        tasks.every(SECOND.multipliedBy(2), "dead letters", membership.onLeader(new DeadLetterWarning(queueAdmin, warnings, clock)::update));
+        tasks.every(
+                SECOND.multipliedBy(2),
+                "dead letters",
+                membership.onLeader(new DeadLetterWarning(queueAdmin, warnings, clock)::update));
         tasks.every(SECOND, "warnings", api.monitoring().warningReporter()::publish);
         tasks.every(SECOND.dividedBy(2), "consumer timeouts", () -> {
             consumerTimeouts.renew();
             membership.onLeader(consumerTimeouts::expire).run();
         });
         tasks.every(SECOND, "retries", membership.onLeader(retries::publishDueSoon));
-        tasks.every(SECOND, "idle transactions", membership.onLeader(api.receiving().transactions()::expireIdle));
+        tasks.every(
+                SECOND, "idle transactions", membership.onLeader(api.receiving().transactions()::expireIdle));
     }
 }

@@ -1,17 +1,53 @@
 package dev.cloakroom.engine;
 
+import dev.cloakroom.engine.cluster.ClusterMembership;
+import dev.cloakroom.engine.lifecycle.ShutdownStack;
+import dev.cloakroom.engine.lifecycle.StartException;
+import dev.cloakroom.engine.settings.JournalSettings;
+import dev.cloakroom.engine.settings.Routing;
+import dev.cloakroom.engine.settings.StoreSettings;
+import dev.cloakroom.engine.store.DataDisk;
+import dev.cloakroom.routes.send.RetryScheduler;
+import dev.cloakroom.routes.task.Scheduler;
+import dev.cloakroom.routes.task.TaskMonitor;
+import dev.cloakroom.routes.task.ThreadScheduler;
+import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.xa.ConnectionPools;
+import java.net.URI;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Collects the objects that an {@link Engine} is made of. The node's name, the database, the broker, the data folder and
  * one store are required. The caller closes the database after the engine.
  */
 public final class EngineBuilder {
-    @Nullable String node;
-    @Nullable ConnectionPools database;
-    @Nullable Broker broker;
-    @Nullable DataDisk dataDisk;
+    @Nullable
+    String node;
+
+    @Nullable
+    ConnectionPools database;
+
+    @Nullable
+    Broker broker;
+
+    @Nullable
+    DataDisk dataDisk;
+
     final Map<String, StoreSettings> stores = new LinkedHashMap<>();
     Function<Catalog, Routing> routing = catalog -> new Routing(Map.of(), List.of(), Map.of(), List.of(), Map.of());
-    @Nullable Consumer<String> checkCentralRouting;
+
+    @Nullable
+    Consumer<String> checkCentralRouting;
+
     JournalSettings journal = JournalSettings.DEFAULT;
     Duration history = Duration.ofDays(21);
     URI publicUrl = URI.create("http://127.0.0.1:8750");
@@ -121,7 +157,8 @@ public final class EngineBuilder {
     public Engine build() {
         ShutdownStack shutdown = new ShutdownStack();
         try {
-            return ShutdownStack.runStartStep("The node cannot start", () -> new EngineAssembler(this, shutdown).assemble());
+            return ShutdownStack.runStartStep(
+                    "The node cannot start", () -> new EngineAssembler(this, shutdown).assemble());
         } catch (RuntimeException e) {
             shutdown.close();
             throw e;

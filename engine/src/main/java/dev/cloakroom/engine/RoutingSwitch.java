@@ -1,5 +1,18 @@
 package dev.cloakroom.engine;
 
+import dev.cloakroom.engine.outlet.OutletManager;
+import dev.cloakroom.engine.settings.CurrentRouting;
+import dev.cloakroom.engine.settings.Routing;
+import dev.cloakroom.routes.jms.QueueAdmin;
+import dev.cloakroom.spi.BackgroundTask;
+import dev.cloakroom.sql.Catalog;
+import java.time.Clock;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Moves a running engine from one routing to the next. */
 final class RoutingSwitch {
     private static final Logger LOG = LoggerFactory.getLogger(RoutingSwitch.class);
@@ -12,7 +25,13 @@ final class RoutingSwitch {
     private final Clock clock;
     private volatile boolean hasApplied;
 
-    RoutingSwitch(CurrentRouting routing, QueueAdmin queues, OutletManager outlets, Catalog catalog, String instanceId, Clock clock) {
+    RoutingSwitch(
+            CurrentRouting routing,
+            QueueAdmin queues,
+            OutletManager outlets,
+            Catalog catalog,
+            String instanceId,
+            Clock clock) {
         this.routing = routing;
         this.queues = queues;
         this.outlets = outlets;
@@ -25,7 +44,8 @@ final class RoutingSwitch {
      * The order matters: an outlet must have its queue, and be known to the other nodes, before a delivery is created
      * for it.
      */
-    synchronized void apply(Routing next, @Nullable Long centralVersion, BackgroundTask afterQueuesExist) throws Exception {
+    synchronized void apply(Routing next, @Nullable Long centralVersion, BackgroundTask afterQueuesExist)
+            throws Exception {
         Set<String> oldAndNewOutlets = new HashSet<>(routing.get().outlets().keySet());
         oldAndNewOutlets.addAll(next.outlets().keySet());
         queues.create(next.outlets().keySet(), next.consumerQueues().keySet());

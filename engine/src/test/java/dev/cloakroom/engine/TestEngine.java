@@ -1,12 +1,52 @@
 package dev.cloakroom.engine;
 
-import dev.cloakroom.routes.policy.Selector;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
+import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.engine.settings.Routing;
+import dev.cloakroom.engine.settings.SourceSettings;
+import dev.cloakroom.engine.settings.StoreSettings;
+import dev.cloakroom.engine.store.DataDisk;
+import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.State;
+import dev.cloakroom.routes.policy.OutletPolicy;
+import dev.cloakroom.routes.policy.RetryPolicy;
+import dev.cloakroom.routes.policy.Selector;
+import dev.cloakroom.routes.policy.SelectorFields;
+import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.routes.receive.IncomingFile;
+import dev.cloakroom.routes.receive.UploadBatch;
+import dev.cloakroom.routes.receive.UploadResult;
+import dev.cloakroom.routes.task.ManualScheduler;
+import dev.cloakroom.routes.task.TaskMonitor;
+import dev.cloakroom.spi.outlet.OutletDefinition;
+import dev.cloakroom.spi.step.StreamStep;
+import dev.cloakroom.sql.payload.PayloadRetention;
+import dev.cloakroom.sql.upload.UploadOptions;
+import dev.cloakroom.staging.postgres.PostgresStoreDefinition;
+import dev.cloakroom.testkit.TestBroker;
+import dev.cloakroom.testkit.TestDatabase;
+import dev.cloakroom.xa.ConnectionPools;
+import java.io.ByteArrayInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+
 /** The one engine of this JVM, on a real database and broker. Tests run its background tasks by hand. */
 final class TestEngine {
     /** It starts in the past, because the broker compares a retry's time with the real time. */
-    static final AtomicReference<Instant> NOW = new AtomicReference<>(Instant.now().minus(Duration.ofDays(2)));
+    static final AtomicReference<Instant> NOW =
+            new AtomicReference<>(Instant.now().minus(Duration.ofDays(2)));
 
     static final ManualScheduler TASKS = new ManualScheduler();
     static final Engine ENGINE = start();
@@ -15,7 +55,17 @@ final class TestEngine {
     private TestEngine() {}
 
     static Inbox inbox(String name, StreamStep... steps) {
-        return new Inbox(name, "db", 1 << 20, PayloadRetention.NONE, true, true, false, Duration.ofDays(1), List.of(), List.of(steps));
+        return new Inbox(
+                name,
+                "db",
+                1 << 20,
+                PayloadRetention.NONE,
+                true,
+                true,
+                false,
+                Duration.ofDays(1),
+                List.of(),
+                List.of(steps));
     }
 
     /** An outlet that takes the messages of one inbox. Its first retry is an hour away. */
@@ -31,7 +81,8 @@ final class TestEngine {
         return new OutletSettings("test", policy, definition, definition);
     }
 
-    static void route(List<Inbox> inboxes, List<SourceSettings> sources, Map<String, OutletSettings> outlets) throws Exception {
+    static void route(List<Inbox> inboxes, List<SourceSettings> sources, Map<String, OutletSettings> outlets)
+            throws Exception {
         Map<String, Inbox> byName = new HashMap<>();
         inboxes.forEach(inbox -> byName.put(inbox.name(), inbox));
         ENGINE.apply(new Routing(byName, sources, outlets, List.of(), Map.of()), null, () -> {});
@@ -40,8 +91,11 @@ final class TestEngine {
 
     static UUID send(String inboxName, String text) {
         Inbox inbox = API.routing().get().inboxes().get(inboxName);
-        IncomingFile file = new IncomingFile(inbox.metadata("a.txt", null, null, Map.of()), new ByteArrayInputStream(text.getBytes(UTF_8)));
-        UploadResult result = API.receiving().uploads().receive(inbox, new UploadOptions(null, null, null, null, null, null), UploadBatch.of(file));
+        IncomingFile file = new IncomingFile(
+                inbox.metadata("a.txt", null, null, Map.of()), new ByteArrayInputStream(text.getBytes(UTF_8)));
+        UploadResult result = API.receiving()
+                .uploads()
+                .receive(inbox, new UploadOptions(null, null, null, null, null, null), UploadBatch.of(file));
         return ((UploadResult.Committed) result).messages().get(0).id();
     }
 
@@ -51,9 +105,12 @@ final class TestEngine {
 
     /** Waits until the message's only delivery has made this many attempts. */
     static Delivery afterAttempts(int attempts, UUID id) {
-        return await().atMost(Duration.ofSeconds(60)).pollDelay(Duration.ZERO)
-                .until(() -> message(id).deliveries().get(0), delivery -> delivery.attempts() == attempts
-                        && (delivery.state() != State.PENDING || delivery.nextAttemptAt() != null));
+        return await().atMost(Duration.ofSeconds(60))
+                .pollDelay(Duration.ZERO)
+                .until(
+                        () -> message(id).deliveries().get(0),
+                        delivery -> delivery.attempts() == attempts
+                                && (delivery.state() != State.PENDING || delivery.nextAttemptAt() != null));
     }
 
     private static Engine start() {

@@ -1,10 +1,36 @@
 package dev.cloakroom.engine;
 
-import dev.cloakroom.protocol.Status;
 import static dev.cloakroom.engine.TestEngine.afterAttempts;
 import static dev.cloakroom.engine.TestEngine.inbox;
 import static dev.cloakroom.engine.TestEngine.outlet;
 import static dev.cloakroom.engine.TestEngine.send;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cloakroom.engine.plugin.GuardedStep;
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.protocol.State;
+import dev.cloakroom.protocol.Status;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.outlet.OutletContext;
+import dev.cloakroom.spi.outlet.OutletDefinition;
+import dev.cloakroom.spi.step.StepException;
+import dev.cloakroom.spi.step.StepInput;
+import dev.cloakroom.spi.step.StepOutput;
+import dev.cloakroom.spi.step.StreamStep;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /** A plug-in that throws, hangs or cannot be opened loses no payload, and stops no other outlet. */
 class WhenAPluginIsFaultyTest {
@@ -26,46 +52,54 @@ class WhenAPluginIsFaultyTest {
 
     @Test
     void anOutletThatThrowsFailsOnlyItsAttempt() throws Exception {
-        assertFailsAlone(context -> (attempt, payload) -> {
-            throw new NoClassDefFoundError("secret");
-        }, "NoClassDefFoundError");
+        assertFailsAlone(
+                context -> (attempt, payload) -> {
+                    throw new NoClassDefFoundError("secret");
+                },
+                "NoClassDefFoundError");
     }
 
     @Test
     void anOutletThatIgnoresInterruptsTimesOut() throws Exception {
-        assertFailsAlone(new OutletDefinition() {
-            @Override
-            public Outlet open(OutletContext context) {
-                return (attempt, payload) -> {
-                    hang.acquireUninterruptibly();
-                    return Outlet.Written.NON_TRANSACTIONAL;
-                };
-            }
+        assertFailsAlone(
+                new OutletDefinition() {
+                    @Override
+                    public Outlet open(OutletContext context) {
+                        return (attempt, payload) -> {
+                            hang.acquireUninterruptibly();
+                            return Outlet.Written.NON_TRANSACTIONAL;
+                        };
+                    }
 
-            @Override
-            public Optional<Duration> idleTimeout() {
-                return SHORT;
-            }
-        }, "neither read its payload nor returned");
+                    @Override
+                    public Optional<Duration> idleTimeout() {
+                        return SHORT;
+                    }
+                },
+                "neither read its payload nor returned");
     }
 
     @Test
     void anOutletCannotReportSuccessWithoutReadingThePayload() throws Exception {
-        assertFailsAlone(context -> (attempt, payload) -> {
-            payload.open().skipNBytes(2);
-            return Outlet.Written.NON_TRANSACTIONAL;
-        }, "after reading 2 of 4 bytes");
+        assertFailsAlone(
+                context -> (attempt, payload) -> {
+                    payload.open().skipNBytes(2);
+                    return Outlet.Written.NON_TRANSACTIONAL;
+                },
+                "after reading 2 of 4 bytes");
     }
 
     @Test
     void anOutletThatCouldNotBeOpenedIsOpenedByItsRetry() throws Exception {
         AtomicBoolean isFixed = new AtomicBoolean();
-        UUID id = assertFailsAlone(context -> {
-            if (!isFixed.get()) {
-                throw new IOException("no licence");
-            }
-            return healthy;
-        }, "cannot be opened: no licence");
+        UUID id = assertFailsAlone(
+                context -> {
+                    if (!isFixed.get()) {
+                        throw new IOException("no licence");
+                    }
+                    return healthy;
+                },
+                "cannot be opened: no licence");
         assertThat(TestEngine.API.monitoring().warnings().all()).anyMatch(warning -> warning.contains(faulty));
 
         isFixed.set(true);
@@ -79,56 +113,72 @@ class WhenAPluginIsFaultyTest {
 
     @Test
     void aStepThatHangsFailsItsUploadForNow() throws Exception {
-        assertUploadFails(new StreamStep() {
-            @Override
-            public void apply(StepInput input, StepOutput output) {
-                hang.acquireUninterruptibly();
-            }
+        assertUploadFails(
+                new StreamStep() {
+                    @Override
+                    public void apply(StepInput input, StepOutput output) {
+                        hang.acquireUninterruptibly();
+                    }
 
-            @Override
-            public Optional<Duration> idleTimeout() {
-                return SHORT;
-            }
-        }, ErrorCode.UNAVAILABLE);
+                    @Override
+                    public Optional<Duration> idleTimeout() {
+                        return SHORT;
+                    }
+                },
+                ErrorCode.UNAVAILABLE);
     }
 
     @Test
     void aStepThatThrowsCommitsNothing() throws Exception {
-        assertUploadFails((input, output) -> {
-            output.bytes().write(1);
-            throw new IllegalStateException("secret");
-        }, ErrorCode.INTERNAL_ERROR);
+        assertUploadFails(
+                (input, output) -> {
+                    output.bytes().write(1);
+                    throw new IllegalStateException("secret");
+                },
+                ErrorCode.INTERNAL_ERROR);
     }
 
     @Test
     void aStepThatRejectsItsInputIsNamed() throws Exception {
-        assertUploadFails((input, output) -> {
-            throw new StepException("It is wrong");
-        }, ErrorCode.STEP_FAILED);
+        assertUploadFails(
+                (input, output) -> {
+                    throw new StepException("It is wrong");
+                },
+                ErrorCode.STEP_FAILED);
     }
 
     private UUID assertFailsAlone(OutletDefinition definition, String description) throws Exception {
         TestEngine.route(
                 List.of(inbox("a"), inbox("b")),
                 List.of(),
-                Map.of(faulty, outlet("a", definition), "beside-" + faulty.substring(7), outlet("b", context -> healthy)));
+                Map.of(
+                        faulty,
+                        outlet("a", definition),
+                        "beside-" + faulty.substring(7),
+                        outlet("b", context -> healthy)));
         UUID failing = send("a", "kept");
 
         assertThat(afterAttempts(1, send("b", "other")).state()).isEqualTo(State.DELIVERED);
-        assertThat(afterAttempts(1, failing).error().description()).contains(description).doesNotContain("secret");
+        assertThat(afterAttempts(1, failing).error().description())
+                .contains(description)
+                .doesNotContain("secret");
         assertThat(TestEngine.message(failing).staged()).isTrue();
         return failing;
     }
 
     private void assertUploadFails(StreamStep step, ErrorCode code) throws Exception {
         TestEngine.route(List.of(inbox("a", new GuardedStep("odd", step))), List.of(), Map.of());
-        Status.Holdings before = TestEngine.API.monitoring().status().status().stores().get("db");
+        Status.Holdings before =
+                TestEngine.API.monitoring().status().status().stores().get("db");
 
         assertThatThrownBy(() -> send("a", "text"))
-                .isInstanceOfSatisfying(ProblemException.class, problem -> assertThat(problem.is(code)).isTrue())
+                .isInstanceOfSatisfying(
+                        ProblemException.class,
+                        problem -> assertThat(problem.is(code)).isTrue())
                 .hasMessageContaining("The step odd")
                 .hasMessageNotContaining("secret");
-        Status.Holdings after = TestEngine.API.monitoring().status().status().stores().get("db");
+        Status.Holdings after =
+                TestEngine.API.monitoring().status().status().stores().get("db");
         assertThat(after.drafts()).isZero();
         assertThat(after.payloads()).isLessThanOrEqualTo(before.payloads());
     }

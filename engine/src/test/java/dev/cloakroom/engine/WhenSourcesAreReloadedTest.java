@@ -1,6 +1,22 @@
 package dev.cloakroom.engine;
 
 import static dev.cloakroom.engine.TestEngine.inbox;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cloakroom.engine.settings.SourceSettings;
+import dev.cloakroom.spi.source.FetchedPayload;
+import dev.cloakroom.spi.source.Ingest;
+import dev.cloakroom.spi.source.SourceContext;
+import dev.cloakroom.spi.source.SourceDefinition;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
 
 class WhenSourcesAreReloadedTest {
     private final List<String> events = new CopyOnWriteArrayList<>();
@@ -43,7 +59,9 @@ class WhenSourcesAreReloadedTest {
         TestEngine.TASKS.run("the source of inbox " + renamed);
 
         assertThat(events).containsExactly("start " + first, "stop " + first, "start " + renamed);
-        assertThat(TestEngine.API.monitoring().warnings().all()).contains("A problem of " + renamed).doesNotContain("A problem of " + first);
+        assertThat(TestEngine.API.monitoring().warnings().all())
+                .contains("A problem of " + renamed)
+                .doesNotContain("A problem of " + first);
     }
 
     @Test
@@ -51,7 +69,8 @@ class WhenSourcesAreReloadedTest {
         configure(first, "one");
         TestEngine.route(List.of(), List.of(), Map.of());
         List<String> inboxes = new CopyOnWriteArrayList<>();
-        TestEngine.ENGINE.addStepListener(step -> Optional.ofNullable(step.subject()).ifPresent(message -> inboxes.add(message.inbox())));
+        TestEngine.ENGINE.addStepListener(
+                step -> Optional.ofNullable(step.subject()).ifPresent(message -> inboxes.add(message.inbox())));
 
         ingest.get().receive(new FetchedPayload("id", null, "late", 1L, null), new ByteArrayInputStream(new byte[1]));
 

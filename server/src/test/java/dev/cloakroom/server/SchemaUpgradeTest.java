@@ -1,12 +1,12 @@
 package dev.cloakroom.server;
 
-import dev.cloakroom.engine.cluster.SchemaUpgrade;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.arjuna.ats.arjuna.common.Uid;
 import com.arjuna.ats.jta.xa.XATxConverter;
+import dev.cloakroom.engine.cluster.SchemaUpgrade;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.xa.ConnectionPools;

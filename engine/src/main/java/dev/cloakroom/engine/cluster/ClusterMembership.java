@@ -1,6 +1,6 @@
 package dev.cloakroom.engine.cluster;
 
-import dev.cloakroom.notifier.TaskScheduler;
+import dev.cloakroom.spi.BackgroundTask;
 import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.xa.NodeInstanceId;
@@ -36,7 +36,7 @@ public final class ClusterMembership implements AutoCloseable {
     private long connectedSince = lastAttemptAt;
 
     private ClusterMembership(NodeDao nodes, NodeInstanceId instanceId, Runnable onFenced) {
-this.onFenced = onFenced;
+        this.onFenced = onFenced;
         this.nodes = nodes;
         this.instanceId = instanceId;
     }
@@ -46,7 +46,8 @@ this.onFenced = onFenced;
      * if a running node has it.
      */
     public static ClusterMembership join(NodeDao nodes, String name, Runnable onFenced) throws InterruptedException {
-        ClusterMembership member = new ClusterMembership(nodes, NodeInstanceId.ofThisProcess(nodes.catalogId()), onFenced);
+        ClusterMembership member =
+                new ClusterMembership(nodes, NodeInstanceId.ofThisProcess(nodes.catalogId()), onFenced);
         Set<Instant> heartbeats = new HashSet<>();
         while (!nodes.join(member.instanceId.id(), name)) {
             Optional<NodeDao.NodeRow> holder = nodes.findByName(name);

@@ -1,7 +1,7 @@
 package dev.cloakroom.engine.cluster;
 
-import dev.cloakroom.server.reload.ConfigHolder;
-import dev.cloakroom.routes.Services;
+import dev.cloakroom.engine.settings.CurrentRouting;
+import dev.cloakroom.spi.Warnings;
 import dev.cloakroom.sql.cluster.NodeDao;
 import java.time.Duration;
 import java.util.Optional;
@@ -23,7 +23,8 @@ public final class OutdatedSettingsCheck {
     private final Warnings warnings;
 
     /** {@code isCentral} says whether the routing comes from the catalog, and so has a version to compare. */
-    public OutdatedSettingsCheck(CurrentRouting routing, NodeDao nodes, String instanceId, boolean isCentral, Warnings warnings) {
+    public OutdatedSettingsCheck(
+            CurrentRouting routing, NodeDao nodes, String instanceId, boolean isCentral, Warnings warnings) {
         this.routing = routing;
         this.nodes = nodes;
         this.instanceId = instanceId;

@@ -1,15 +1,15 @@
 package dev.cloakroom.engine.cluster;
 
-import dev.cloakroom.server.config.Config;
 import dev.cloakroom.spi.config.ConfigException;
-import dev.cloakroom.sql.cluster.ConfigurationDao;
-import dev.cloakroom.sql.jdbc.JdbiFactory;
-import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.sql.Schema;
+import dev.cloakroom.sql.cluster.ConfigurationDao;
+import dev.cloakroom.sql.cluster.NodeDao;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.xa.ConnectionPools;
 import dev.cloakroom.xa.DatabaseRecovery;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 
 /** Upgrades the catalog to this release's schema, whether the earlier release stopped cleanly or crashed. */
@@ -17,7 +17,8 @@ public final class SchemaUpgrade {
     private SchemaUpgrade() {}
 
     /** {@code checkCentral} gets the stored central configuration, if any, and throws if this release refuses it. */
-    public static void run(ConnectionPools database, DataSource plain, Consumer<String> checkCentral) throws SQLException {
+    public static void run(ConnectionPools database, DataSource plain, Consumer<String> checkCentral)
+            throws SQLException {
         if (!Schema.migrate(database.withoutTimeout(), () -> {
             checkCentralConfiguration(plain, checkCentral);
             recoverEarlierRelease(database, plain);
@@ -30,9 +31,9 @@ public final class SchemaUpgrade {
     /** Runs before the migration. The earlier release cannot start afterwards, so no node could apply a correction. */
     private static void checkCentralConfiguration(DataSource plain, Consumer<String> checkCentral) {
         try {
-                            new ConfigurationDao(JdbiFactory.create(plain))
-                        .findLatestAfter(0)
-                        .ifPresent(stored -> checkCentral.accept(stored.yaml()));
+            new ConfigurationDao(JdbiFactory.create(plain))
+                    .findLatestAfter(0)
+                    .ifPresent(stored -> checkCentral.accept(stored.yaml()));
         } catch (ConfigException e) {
             throw new ConfigException(
                     e.getMessage()

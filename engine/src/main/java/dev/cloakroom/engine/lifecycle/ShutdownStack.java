@@ -1,14 +1,12 @@
 package dev.cloakroom.engine.lifecycle;
 
-import java.util.concurrent.ConcurrentLinkedDeque;
-import dev.cloakroom.spi.io.Failures;
-import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.xa.XaCoordinator;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -67,15 +65,15 @@ public final class ShutdownStack implements AutoCloseable {
     }
 
     private static void stopWithTimeout(AutoCloseable component) {
-            Thread closer = new Thread(() -> stop(component), "stop");
-            closer.setDaemon(true);
-            closer.start();
-            try {
-                closer.join(CLOSE_TIMEOUT.toMillis());
+        Thread closer = new Thread(() -> stop(component), "stop");
+        closer.setDaemon(true);
+        closer.start();
+        try {
+            closer.join(CLOSE_TIMEOUT.toMillis());
 
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private static void stop(AutoCloseable component) {

@@ -1,7 +1,6 @@
 package dev.cloakroom.engine.lifecycle;
 
 import dev.cloakroom.spi.io.Failures;
-import dev.cloakroom.routes.ErrorClassifier;
 
 /** The node cannot start, for a reason outside its configuration. The message says what to do. */
 public final class StartException extends RuntimeException {

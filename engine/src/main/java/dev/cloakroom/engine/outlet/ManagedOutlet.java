@@ -1,5 +1,22 @@
 package dev.cloakroom.engine.outlet;
 
+import dev.cloakroom.engine.plugin.PluginCalls;
+import dev.cloakroom.engine.plugin.PluginException;
+import dev.cloakroom.engine.plugin.TimeLimitedOutlet;
+import dev.cloakroom.spi.Warnings;
+import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.spi.io.Failures;
+import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.outlet.OutletDefinition;
+import dev.cloakroom.spi.outlet.Payload;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * An outlet together with its context. If the outlet cannot be opened, only its own attempts fail, and each of them tries
  * to open it again.
@@ -74,6 +91,9 @@ final class ManagedOutlet implements Outlet {
     }
 
     private Outlet withTimeout(Outlet outlet) {
-        return definition.idleTimeout().<Outlet>map(timeout -> new TimeLimitedOutlet(name, outlet, timeout)).orElse(outlet);
+        return definition
+                .idleTimeout()
+                .<Outlet>map(timeout -> new TimeLimitedOutlet(name, outlet, timeout))
+                .orElse(outlet);
     }
 }

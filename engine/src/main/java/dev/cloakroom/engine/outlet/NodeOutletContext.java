@@ -1,5 +1,18 @@
 package dev.cloakroom.engine.outlet;
 
+import dev.cloakroom.engine.lifecycle.ShutdownStack;
+import dev.cloakroom.engine.plugin.BasicPluginContext;
+import dev.cloakroom.spi.config.DatabaseLogin;
+import dev.cloakroom.spi.outlet.DeliveredFiles;
+import dev.cloakroom.spi.outlet.DestinationFolder;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.outlet.OutletContext;
+import dev.cloakroom.spi.outlet.XaDatabase;
+import dev.cloakroom.staging.folder.OutletFolder;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /** The context of one open outlet. It owns the folders and databases that the outlet has opened. */
 final class NodeOutletContext extends BasicPluginContext implements OutletContext {
     private static final Duration FOLDER_CHECK_INTERVAL = Duration.ofSeconds(2);

@@ -1,5 +1,14 @@
 package dev.cloakroom.engine.outlet;
 
+import dev.cloakroom.spi.Warnings;
+import dev.cloakroom.spi.io.Failures;
+import dev.cloakroom.spi.outlet.FolderUnavailableException;
+import dev.cloakroom.staging.folder.OutletFolder;
+import dev.cloakroom.xa.TimeLimiter;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
 /** Checks an outlet's folder, and keeps a warning raised for as long as it cannot be used. */
 record OutletFolderMonitor(String outlet, OutletFolder folder, Warnings warnings) {
     /** How long a start or a reload waits for the folder to be created. */

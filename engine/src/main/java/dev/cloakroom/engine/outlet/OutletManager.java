@@ -1,5 +1,15 @@
 package dev.cloakroom.engine.outlet;
 
+import dev.cloakroom.engine.plugin.BasicPluginContext;
+import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.routes.send.SendRouteManager;
+import dev.cloakroom.spi.outlet.OutletDefinition;
+import dev.cloakroom.xa.TimeLimiter;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** Keeps the configured outlets open. Opening one does not need its destination, so one that is down stops no other. */
 public final class OutletManager implements AutoCloseable {
     private final SendRouteManager sendRoutes;
@@ -8,7 +18,8 @@ public final class OutletManager implements AutoCloseable {
     private final Map<String, Object> versions = new HashMap<>();
     private final Set<ManagedOutlet> open = ConcurrentHashMap.newKeySet();
 
-    public OutletManager(SendRouteManager sendRoutes, BasicPluginContext.Environment environment, OutletResources resources) {
+    public OutletManager(
+            SendRouteManager sendRoutes, BasicPluginContext.Environment environment, OutletResources resources) {
         this.sendRoutes = sendRoutes;
         this.environment = environment;
         this.resources = resources;

@@ -1,5 +1,14 @@
 package dev.cloakroom.engine.outlet;
 
+import dev.cloakroom.spi.outlet.DeliveredFiles;
+import dev.cloakroom.sql.delivery.OutletFolderDao;
+import dev.cloakroom.staging.QuotaManager;
+import dev.cloakroom.staging.folder.MountTable;
+import dev.cloakroom.staging.folder.OutletFolder;
+import dev.cloakroom.staging.folder.TransactionalFolder;
+import dev.cloakroom.xa.XaCoordinator;
+import java.nio.file.Path;
+
 /** What a node needs in order to give outlets their transactional folders and databases. */
 public record OutletResources(
         XaCoordinator coordinator,
@@ -8,6 +17,7 @@ public record OutletResources(
         TargetDatabaseRegistry databases,
         DeliveredFiles deliveredFiles) {
     OutletFolder folder(String outlet, Path path) {
-        return new OutletFolder(outlet, new TransactionalFolder(path, coordinator), folderRecords, MountTable.SYSTEM, quotas);
+        return new OutletFolder(
+                outlet, new TransactionalFolder(path, coordinator), folderRecords, MountTable.SYSTEM, quotas);
     }
 }

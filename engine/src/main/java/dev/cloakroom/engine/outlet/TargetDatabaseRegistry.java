@@ -1,5 +1,25 @@
 package dev.cloakroom.engine.outlet;
 
+import dev.cloakroom.engine.lifecycle.ShutdownStack;
+import dev.cloakroom.engine.store.DataDisk;
+import dev.cloakroom.spi.config.DatabaseLogin;
+import dev.cloakroom.spi.outlet.XaDatabase;
+import dev.cloakroom.staging.QuotaManager;
+import dev.cloakroom.xa.ConnectionPools;
+import dev.cloakroom.xa.EarlyPrepareXaResource;
+import dev.cloakroom.xa.TargetDatabase;
+import dev.cloakroom.xa.XaCoordinator;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
 /** The databases that outlets write to. Outlets with the same login share one instance, and so one recovery connection. */
 public final class TargetDatabaseRegistry {
     private final ConnectionPools catalog;
@@ -11,7 +31,8 @@ public final class TargetDatabaseRegistry {
     /** Limits the loads into the catalog's database, which must keep connections for the catalog. */
     private final Semaphore catalogLoads = new Semaphore(12, true);
 
-    public TargetDatabaseRegistry(ConnectionPools catalog, XaCoordinator coordinator, QuotaManager quotas, DataDisk dataDisk) {
+    public TargetDatabaseRegistry(
+            ConnectionPools catalog, XaCoordinator coordinator, QuotaManager quotas, DataDisk dataDisk) {
         this.catalog = catalog;
         this.coordinator = coordinator;
         this.quotas = quotas;
@@ -25,7 +46,8 @@ public final class TargetDatabaseRegistry {
     synchronized XaDatabase open(String outlet, @Nullable DatabaseLogin login, ShutdownStack shutdown) {
         Optional<DatabaseLogin> key = Optional.ofNullable(login);
         SharedDatabase shared = byLogin.computeIfAbsent(key, first -> {
-            ConnectionPools pools = login == null ? catalog : new ConnectionPools(login.url(), login.user(), login.password());
+            ConnectionPools pools =
+                    login == null ? catalog : new ConnectionPools(login.url(), login.user(), login.password());
             return new SharedDatabase(new TargetDatabase(outlet, pools, coordinator), login == null);
         });
         shared.users++;

@@ -1,5 +1,17 @@
 package dev.cloakroom.engine.plugin;
 
+import dev.cloakroom.routes.task.Scheduler;
+import dev.cloakroom.routes.task.TaskGroup;
+import dev.cloakroom.spi.BackgroundTask;
+import dev.cloakroom.spi.PluginContext;
+import dev.cloakroom.spi.Warnings;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
 /** The part of a context that outlets, sources and stores all have. Closing it ends the plug-in's tasks and warnings. */
 public class BasicPluginContext implements PluginContext, AutoCloseable {
     private final String name;
@@ -33,10 +45,13 @@ public class BasicPluginContext implements PluginContext, AutoCloseable {
 
     @Override
     public void every(Duration pause, String description, BackgroundTask task) {
-        tasks.every(pause, description, decorate(() -> PluginCalls.withClassLoader(task.getClass().getClassLoader(), () -> {
-            task.run();
-            return true;
-        })));
+        tasks.every(
+                pause,
+                description,
+                decorate(() -> PluginCalls.withClassLoader(task.getClass().getClassLoader(), () -> {
+                    task.run();
+                    return true;
+                })));
     }
 
     /** Lets a subclass add conditions to each of the plug-in's tasks. */

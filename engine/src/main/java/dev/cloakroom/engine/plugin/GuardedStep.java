@@ -1,5 +1,29 @@
 package dev.cloakroom.engine.plugin;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.send.RedactedException;
+import dev.cloakroom.spi.io.Failures;
+import dev.cloakroom.spi.step.StepException;
+import dev.cloakroom.spi.step.StepInput;
+import dev.cloakroom.spi.step.StepOutput;
+import dev.cloakroom.spi.step.StreamStep;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Adds a step's idle timeout, and turns its failures into errors that name it. */
 public final class GuardedStep implements StreamStep {
     private static final Logger LOG = LoggerFactory.getLogger(GuardedStep.class);
@@ -34,8 +58,8 @@ public final class GuardedStep implements StreamStep {
             LOG.error("The step {} failed unexpectedly", type, RedactedException.of(e));
             throw new ProblemException(
                     ErrorCode.INTERNAL_ERROR,
-                    "The step " + type + " failed unexpectedly with " + e.getClass().getSimpleName()
-                            + ". The node's log has the stack trace.");
+                    "The step " + type + " failed unexpectedly with "
+                            + e.getClass().getSimpleName() + ". The node's log has the stack trace.");
         }
     }
 
@@ -57,15 +81,16 @@ public final class GuardedStep implements StreamStep {
         } catch (TimeoutException e) {
             throw new ProblemException(
                     ErrorCode.UNAVAILABLE,
-                    "The step " + type + " neither read, wrote nor returned for " + watch.timeout().toMillis() / 1000.0
-                            + " s. Try again later, or check its plug-in.");
+                    "The step " + type + " neither read, wrote nor returned for "
+                            + watch.timeout().toMillis() / 1000.0 + " s. Try again later, or check its plug-in.");
         } catch (ExecutionException e) {
             throw ExceptionUtils.asRuntimeException(requireNonNull(e.getCause()));
         }
         Optional.ofNullable(watchedOutput.contentType().get()).ifPresent(output::setContentType);
     }
 
-    private record WatchedOutput(OutputStream bytes, AtomicReference<@Nullable String> contentType) implements StepOutput {
+    private record WatchedOutput(OutputStream bytes, AtomicReference<@Nullable String> contentType)
+            implements StepOutput {
         @Override
         public void setContentType(String type) {
             contentType.set(type);

@@ -1,5 +1,22 @@
 package dev.cloakroom.engine.plugin;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongConsumer;
+import org.apache.commons.io.function.IOIntSupplier;
+
 /**
  * Runs a plug-in's transfers on worker threads, and gives up on one that stops using its streams. The plug-in's thread
  * may ignore the interrupt, so its streams fail from then on.

@@ -1,5 +1,18 @@
 package dev.cloakroom.engine.plugin;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.routes.send.RedactedException;
+import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.spi.io.Failures;
+import dev.cloakroom.xa.TimeLimiter;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ServiceConfigurationError;
+import java.util.concurrent.Callable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Calls a plug-in's code for a short task, such as parsing settings, so that it cannot hang or crash the caller. */
 public final class PluginCalls {
     private static final Logger LOG = LoggerFactory.getLogger(PluginCalls.class);

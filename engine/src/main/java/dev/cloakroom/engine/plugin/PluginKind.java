@@ -1,5 +1,16 @@
 package dev.cloakroom.engine.plugin;
 
+import dev.cloakroom.spi.Provider;
+import dev.cloakroom.spi.outlet.OutletDefinition;
+import dev.cloakroom.spi.outlet.OutletProvider;
+import dev.cloakroom.spi.source.SourceDefinition;
+import dev.cloakroom.spi.source.SourceProvider;
+import dev.cloakroom.spi.step.StepProvider;
+import dev.cloakroom.spi.step.StreamStep;
+import dev.cloakroom.spi.store.StoreDefinition;
+import dev.cloakroom.spi.store.StoreProvider;
+import java.util.List;
+
 /**
  * One of the four things that a plug-in can add.
  *

@@ -1,5 +1,28 @@
 package dev.cloakroom.engine.plugin;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.spi.Provider;
+import dev.cloakroom.spi.config.ConfigSection;
+import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.io.Failures;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.jar.JarFile;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The types of outlets, sources, stores and steps that a node has: the built-in ones, those on its class path, and those
  * in its plug-in folder. A provider that cannot be loaded is left out and reported, and the others still load.
@@ -47,7 +70,9 @@ public final class Plugins {
     @SuppressWarnings("unchecked") // The kind determines the type argument.
     public <D> Map<String, Type<D>> types(PluginKind<D> kind) {
         Map<String, Type<D>> byName = new TreeMap<>();
-        types.stream().filter(type -> type.kind().equals(kind)).forEach(type -> byName.put(type.name(), (Type<D>) type));
+        types.stream()
+                .filter(type -> type.kind().equals(kind))
+                .forEach(type -> byName.put(type.name(), (Type<D>) type));
         return byName;
     }
 
@@ -58,7 +83,9 @@ public final class Plugins {
 
     /** Runs the type's parser within a time limit. */
     public <D> D parse(Type<D> type, ConfigSection settings) throws PluginException {
-        return calls.call(type.provider().getClass().getClassLoader(), () -> type.provider().parse(settings));
+        return calls.call(
+                type.provider().getClass().getClassLoader(),
+                () -> type.provider().parse(settings));
     }
 
     /** All jars share one class loader, so a plug-in's libraries can lie beside it. The node's own classes come first. */
@@ -110,11 +137,14 @@ public final class Plugins {
                         + earlier.jar() + " has a type of that name.");
             }
         } catch (PluginException e) {
-            problems.add("The plug-in " + provider.getName() + " in " + jar + " cannot be loaded: " + e.getMessage() + ".");
+            problems.add(
+                    "The plug-in " + provider.getName() + " in " + jar + " cannot be loaded: " + e.getMessage() + ".");
         }
     }
 
     private static String jarOf(Class<?> type) {
-        return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString())).toString();
+        return Path.of(URI.create(
+                        type.getProtectionDomain().getCodeSource().getLocation().toString()))
+                .toString();
     }
 }

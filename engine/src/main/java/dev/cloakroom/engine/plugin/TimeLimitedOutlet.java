@@ -1,5 +1,23 @@
 package dev.cloakroom.engine.plugin;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.spi.model.Attempt;
+import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.HeldMessage;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.outlet.Payload;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
 /** Fails an attempt if the outlet hangs, or if it reports success without having read the whole payload. */
 public final class TimeLimitedOutlet implements Outlet {
     private final Outlet outlet;
@@ -42,15 +60,16 @@ public final class TimeLimitedOutlet implements Outlet {
         } catch (TimeoutException e) {
             throw DeliveryException.retryable(
                     "io-error",
-                    "The outlet neither read its payload nor returned for " + watch.timeout().toMillis() / 1000.0
-                            + " s. Check its destination and its plug-in.");
+                    "The outlet neither read its payload nor returned for "
+                            + watch.timeout().toMillis() / 1000.0 + " s. Check its destination and its plug-in.");
         } catch (ExecutionException e) {
             // The caller handles each failure as it does those of an outlet on its own thread.
             throw ExceptionUtils.asRuntimeException(requireNonNull(e.getCause()));
         }
     }
 
-    private record WatchedPayload(Payload payload, IdleWatch.Transfer transfer, AtomicLong longestRead) implements Payload {
+    private record WatchedPayload(Payload payload, IdleWatch.Transfer transfer, AtomicLong longestRead)
+            implements Payload {
         @Override
         public InputStream open() throws DeliveryException {
             return transfer.watch(payload.open(), count -> longestRead.accumulateAndGet(count, Math::max));

@@ -1,5 +1,8 @@
 package dev.cloakroom.engine.settings;
 
+import dev.cloakroom.routes.policy.OutletPolicies;
+import java.util.function.Supplier;
+
 /** Holds the routing in effect. A reload can change it between two calls. */
 public final class CurrentRouting implements Supplier<Routing> {
     private volatile Routing current;

@@ -1,5 +1,8 @@
 package dev.cloakroom.engine.settings;
 
+import dev.cloakroom.routes.policy.OutletPolicy;
+import dev.cloakroom.spi.outlet.OutletDefinition;
+
 /**
  * One outlet: which messages it takes and how it retries, and where it delivers them.
  *

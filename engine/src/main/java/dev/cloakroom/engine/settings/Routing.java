@@ -1,5 +1,13 @@
 package dev.cloakroom.engine.settings;
 
+import dev.cloakroom.notifier.rule.Rule;
+import dev.cloakroom.routes.policy.OutletPolicies;
+import dev.cloakroom.routes.policy.OutletPolicy;
+import dev.cloakroom.routes.receive.Inbox;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /**
  * The settings that can change while an engine runs. The maps keep their order.
  *

@@ -1,5 +1,7 @@
 package dev.cloakroom.engine.settings;
 
+import dev.cloakroom.spi.source.SourceDefinition;
+
 /**
  * One source of an inbox.
  *

@@ -1,5 +1,13 @@
 package dev.cloakroom.engine.source;
 
+import dev.cloakroom.engine.cluster.ClusterMembership;
+import dev.cloakroom.engine.plugin.BasicPluginContext;
+import dev.cloakroom.spi.BackgroundTask;
+import dev.cloakroom.spi.source.FetchedFiles;
+import dev.cloakroom.spi.source.SourceContext;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
 /** The context of one running source. Its tasks run only while this node is the leader. */
 final class NodeSourceContext extends BasicPluginContext implements SourceContext {
     private final ClusterMembership membership;

@@ -1,5 +1,24 @@
 package dev.cloakroom.engine.source;
 
+import dev.cloakroom.engine.cluster.ClusterMembership;
+import dev.cloakroom.engine.plugin.BasicPluginContext;
+import dev.cloakroom.engine.settings.Routing;
+import dev.cloakroom.engine.settings.SourceSettings;
+import dev.cloakroom.routes.receive.SourceReceiver;
+import dev.cloakroom.routes.task.TaskGroup;
+import dev.cloakroom.spi.BackgroundTask;
+import dev.cloakroom.spi.source.FetchedFiles;
+import dev.cloakroom.xa.TimeLimiter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
 /**
  * Keeps the running sources in step with the settings. Only the leader runs them. Each source is started and stopped on a
  * thread of its own, so one that hangs holds up no other.
@@ -51,7 +70,10 @@ public final class SourceManager implements AutoCloseable {
                         () -> new NodeSourceContext(source.inbox(), environment, membership, fetchedFiles),
                         locationsInUse);
                 starts.add(runner::reconcile);
-                tasks.every(CHECK_INTERVAL, "the source of inbox " + source.inbox(), membership.onLeader(runner::reconcile));
+                tasks.every(
+                        CHECK_INTERVAL,
+                        "the source of inbox " + source.inbox(),
+                        membership.onLeader(runner::reconcile));
                 return runner;
             });
         }

@@ -1,5 +1,18 @@
 package dev.cloakroom.engine.source;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.engine.settings.Routing;
+import dev.cloakroom.engine.settings.SourceSettings;
+import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.routes.receive.SourceReceiver;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Starts, restarts and stops one type of source for one inbox, as the settings change. */
 final class SourceRunner {
     private final String inbox;
@@ -33,7 +46,8 @@ final class SourceRunner {
 
     /** Applies the current settings. It may wait for as long as the old source needs to finish its current payload. */
     synchronized void reconcile() throws IOException {
-        if (running != null && !wanted(routing.get()).map(SourceSettings::version).equals(Optional.of(running.version()))) {
+        if (running != null
+                && !wanted(routing.get()).map(SourceSettings::version).equals(Optional.of(running.version()))) {
             stop(running);
         }
         Routing current = routing.get();
@@ -84,7 +98,9 @@ final class SourceRunner {
 
     private Optional<SourceSettings> wanted(Routing current) {
         return current.sources().stream()
-                .filter(source -> !isClosed && source.inbox().equals(inbox) && source.type().equals(type))
+                .filter(source -> !isClosed
+                        && source.inbox().equals(inbox)
+                        && source.type().equals(type))
                 .findFirst();
     }
 }

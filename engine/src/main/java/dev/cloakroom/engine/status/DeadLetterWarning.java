@@ -1,8 +1,9 @@
 package dev.cloakroom.engine.status;
 
-import dev.cloakroom.routes.QueueAdmin;
-import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.jms.QueueAdmin;
+import dev.cloakroom.spi.Warnings;
 import jakarta.jms.JMSException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -20,7 +21,7 @@ public final class DeadLetterWarning {
     public DeadLetterWarning(QueueAdmin queues, Warnings warnings, Clock clock) {
         this.queues = queues;
         this.warnings = warnings;
-this.clock = clock;
+        this.clock = clock;
     }
 
     public void update() throws JMSException {
@@ -30,11 +31,10 @@ this.clock = clock;
         }
         lastDepth = depth;
         if (depth > 0 && clock.instant().isBefore(shownUntil)) {
-            warnings
-                    .raise(
-                            WARNING,
-                            "Invalid messages on the broker's queue " + QueueAdmin.DEAD_LETTERS + ": " + depth
-                                    + ". The journal's topic cloakroom.node has the details.");
+            warnings.raise(
+                    WARNING,
+                    "Invalid messages on the broker's queue " + QueueAdmin.DEAD_LETTERS + ": " + depth
+                            + ". The journal's topic cloakroom.node has the details.");
         } else {
             warnings.clear(WARNING);
         }

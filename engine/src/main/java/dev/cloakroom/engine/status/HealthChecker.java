@@ -1,17 +1,18 @@
 package dev.cloakroom.engine.status;
 
-import dev.cloakroom.spi.io.Failures;
-import dev.cloakroom.notifier.TaskMonitor;
-import dev.cloakroom.notifier.TaskScheduler;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.ErrorClassifier;
-import dev.cloakroom.routes.QueueAdmin;
-import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.routes.policy.OutletPolicies;
+import dev.cloakroom.routes.task.TaskMonitor;
+import dev.cloakroom.spi.BackgroundTask;
+import dev.cloakroom.spi.io.Failures;
+import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.sql.report.StatusDao;
 import dev.cloakroom.xa.BrokerConnections;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -33,7 +34,13 @@ public final class HealthChecker {
     private final Supplier<OutletPolicies> policies;
     private volatile boolean stopping;
 
-    public HealthChecker(StatusDao database, Map<String, PayloadStore> stores, Supplier<OutletPolicies> policies, QueueAdmin queues, BrokerConnections connections, TaskMonitor tasks) {
+    public HealthChecker(
+            StatusDao database,
+            Map<String, PayloadStore> stores,
+            Supplier<OutletPolicies> policies,
+            QueueAdmin queues,
+            BrokerConnections connections,
+            TaskMonitor tasks) {
         this.tasks = tasks;
         this.policies = policies;
         servers = List.of(new Probe("The database", database::ping), new Probe("The broker", () -> {

@@ -1,5 +1,10 @@
 package dev.cloakroom.engine.status;
 
+import dev.cloakroom.spi.BackgroundTask;
+import dev.cloakroom.spi.Warnings;
+import dev.cloakroom.xa.Recovery;
+import java.util.List;
+
 /** Runs XA recovery, and keeps a warning raised for each resource that it cannot reach. Only one thread may call it. */
 public final class RecoveryTask implements BackgroundTask {
     private static final String KEY_PREFIX = "recovery ";
@@ -19,7 +24,9 @@ public final class RecoveryTask implements BackgroundTask {
         recovery.scan();
         List<String> problems = recovery.problems();
         problems.forEach(problem -> warnings.raise(KEY_PREFIX + problem, problem));
-        raised.stream().filter(problem -> !problems.contains(problem)).forEach(solved -> warnings.clear(KEY_PREFIX + solved));
+        raised.stream()
+                .filter(problem -> !problems.contains(problem))
+                .forEach(solved -> warnings.clear(KEY_PREFIX + solved));
         raised = problems;
     }
 }

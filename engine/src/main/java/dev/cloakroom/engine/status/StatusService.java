@@ -1,18 +1,21 @@
 package dev.cloakroom.engine.status;
 
-import dev.cloakroom.notifier.QueueReconciler;
+import dev.cloakroom.notifier.repair.QueueReconciler;
 import dev.cloakroom.protocol.CheckReport;
 import dev.cloakroom.protocol.CheckReport.Finding;
 import dev.cloakroom.protocol.Status;
-import dev.cloakroom.routes.Services;
+import dev.cloakroom.routes.policy.OutletPolicies;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.report.StatusDao;
+import dev.cloakroom.staging.Staging;
 import dev.cloakroom.staging.StoreAudit;
 import jakarta.jms.JMSException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,12 +36,19 @@ public final class StatusService {
     private final HealthChecker health;
     private final WarningReporter warnings;
 
-    public StatusService(Catalog catalog, Staging staging, Supplier<OutletPolicies> policies, QueueReconciler reconciler, HealthChecker health, WarningReporter warnings, Clock clock) {
+    public StatusService(
+            Catalog catalog,
+            Staging staging,
+            Supplier<OutletPolicies> policies,
+            QueueReconciler reconciler,
+            HealthChecker health,
+            WarningReporter warnings,
+            Clock clock) {
         this.health = health;
         this.warnings = warnings;
         this.staging = staging;
-this.policies = policies;
-this.clock = clock;
+        this.policies = policies;
+        this.clock = clock;
         this.catalog = catalog;
         this.reconciler = reconciler;
     }

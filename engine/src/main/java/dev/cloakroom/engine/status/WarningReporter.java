@@ -1,7 +1,7 @@
 package dev.cloakroom.engine.status;
 
-import dev.cloakroom.notifier.TaskMonitor;
-import dev.cloakroom.routes.NodeWarnings;
+import dev.cloakroom.routes.task.NodeWarnings;
+import dev.cloakroom.routes.task.TaskMonitor;
 import dev.cloakroom.sql.cluster.NodeDao;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,5 +1,17 @@
 package dev.cloakroom.engine.store;
 
+import dev.cloakroom.engine.settings.StoreSettings;
+import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.sql.payload.QuotaDao;
+import dev.cloakroom.staging.DiskSpace;
+import dev.cloakroom.staging.QuotaManager;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
 /**
  * The node's own folder, and which of its servers keep their files on the same disk.
  *
@@ -9,7 +21,8 @@ package dev.cloakroom.engine.store;
 public record DataDisk(Path folder, boolean holdsDatabase, boolean holdsBroker) {
     /** Builds the quotas and disk limits. The stores must be open. Stores on one disk share its free space. */
     public QuotaManager createQuotaManager(
-            Map<String, StoreSettings> stores, Supplier<Map<String, Long>> tokenQuotas, QuotaDao quotas) throws IOException {
+            Map<String, StoreSettings> stores, Supplier<Map<String, Long>> tokenQuotas, QuotaDao quotas)
+            throws IOException {
         Map<Object, DiskSpace> disks = new HashMap<>();
         DiskSpace dataDisk = diskOf(folder, disks);
         Map<String, QuotaManager.Limit> limits = new HashMap<>();
@@ -21,10 +34,13 @@ public record DataDisk(Path folder, boolean holdsDatabase, boolean holdsBroker) 
                     : holdsDatabase && store.definition().isInCatalogDatabase() ? dataDisk : null;
             limits.put(entry.getKey(), new QuotaManager.Limit(store.quota(), disk, store.minFree()));
         }
-        long smallestMinFree = stores.values().stream().mapToLong(StoreSettings::minFree).min().orElseThrow();
+        long smallestMinFree =
+                stores.values().stream().mapToLong(StoreSettings::minFree).min().orElseThrow();
         return new QuotaManager(
                 limits,
-                holdsDatabase || holdsBroker ? new QuotaManager.Limit(null, dataDisk, smallestMinFree) : QuotaManager.Limit.NONE,
+                holdsDatabase || holdsBroker
+                        ? new QuotaManager.Limit(null, dataDisk, smallestMinFree)
+                        : QuotaManager.Limit.NONE,
                 tokenQuotas,
                 quotas);
     }

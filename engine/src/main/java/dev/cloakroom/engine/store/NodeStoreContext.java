@@ -1,5 +1,16 @@
 package dev.cloakroom.engine.store;
 
+import dev.cloakroom.engine.plugin.BasicPluginContext;
+import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.store.AtomicFolder;
+import dev.cloakroom.spi.store.StoreContext;
+import dev.cloakroom.staging.folder.FolderPermissions;
+import dev.cloakroom.staging.folder.TransactionalFolder;
+import dev.cloakroom.xa.TimeLimiter;
+import java.io.IOException;
+import java.nio.file.Path;
+import javax.sql.DataSource;
+
 /** The context of one store. */
 final class NodeStoreContext extends BasicPluginContext implements StoreContext {
     private final StoreRegistry.Resources resources;
@@ -14,7 +25,10 @@ final class NodeStoreContext extends BasicPluginContext implements StoreContext 
     @Override
     public AtomicFolder folder(Path path) {
         TransactionalFolder folder = new TransactionalFolder(path, resources.coordinator());
-        every(StoreRegistry.CHECK_INTERVAL, "abandoned files in store " + name(), () -> limiter.run(folder::deleteAbandonedFiles));
+        every(
+                StoreRegistry.CHECK_INTERVAL,
+                "abandoned files in store " + name(),
+                () -> limiter.run(folder::deleteAbandonedFiles));
         return folder;
     }
 

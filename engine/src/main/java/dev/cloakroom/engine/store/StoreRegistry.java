@@ -1,5 +1,27 @@
 package dev.cloakroom.engine.store;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.engine.cluster.ClusterMembership;
+import dev.cloakroom.engine.lifecycle.ShutdownStack;
+import dev.cloakroom.engine.plugin.BasicPluginContext;
+import dev.cloakroom.engine.settings.StoreSettings;
+import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.spi.store.PayloadStore;
+import dev.cloakroom.spi.store.StoreDefinition;
+import dev.cloakroom.sql.payload.PayloadDao;
+import dev.cloakroom.staging.TimeLimitedStore;
+import dev.cloakroom.xa.TimeLimiter;
+import dev.cloakroom.xa.XaCoordinator;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import javax.sql.DataSource;
+
 /** Opens the configured stores, and checks that each is the one that the catalog and the other nodes know. */
 public final class StoreRegistry {
     static final Duration CHECK_INTERVAL = Duration.ofSeconds(2);

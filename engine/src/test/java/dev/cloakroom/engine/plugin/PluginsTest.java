@@ -1,5 +1,23 @@
 package dev.cloakroom.engine.plugin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cloakroom.spi.config.ConfigSection;
+import dev.cloakroom.spi.step.StepProvider;
+import dev.cloakroom.spi.step.StreamStep;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class PluginsTest {
     private static final Semaphore HANG = new Semaphore(0);
 

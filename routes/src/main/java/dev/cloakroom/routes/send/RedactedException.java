@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A copy of a failure that is safe to log. It keeps the classes and stack traces of the causes and omits their messages,
  * in which a library may have quoted a URL, a header or a password.
  */
-final class RedactedException extends Exception {
+public final class RedactedException extends Exception {
     private static final long serialVersionUID = 1;
 
     private RedactedException(Throwable original, @Nullable RedactedException cause) {
@@ -17,7 +17,7 @@ final class RedactedException extends Exception {
         setStackTrace(original.getStackTrace());
     }
 
-    static RedactedException of(Throwable failure) {
+    public static RedactedException of(Throwable failure) {
         List<Throwable> chain = Failures.causeChain(failure);
         RedactedException cause = null;
         for (int i = chain.size() - 1; i > 0; i--) {

@@ -1,9 +1,8 @@
 package dev.cloakroom.server.access;
 
-import dev.cloakroom.spi.io.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cloakroom.routes.ErrorClassifier;
+import dev.cloakroom.spi.io.Failures;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.FileSystemException;

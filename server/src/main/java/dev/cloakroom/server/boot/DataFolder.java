@@ -1,18 +1,16 @@
 package dev.cloakroom.server.boot;
 
 import dev.cloakroom.engine.lifecycle.StartException;
-import dev.cloakroom.spi.io.Failures;
-import com.sun.security.auth.module.UnixSystem;
-import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.spi.io.DurableFiles;
+import dev.cloakroom.spi.io.Failures;
+import dev.cloakroom.staging.folder.FolderPermissions;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 
@@ -20,7 +18,6 @@ import java.util.HexFormat;
 final class DataFolder implements AutoCloseable {
     /** The content of the file {@code format}. A release that changes the folder's layout must increase it. */
     private static final String FORMAT = "1";
-
 
     private final Path root;
     private final FileChannel lock;

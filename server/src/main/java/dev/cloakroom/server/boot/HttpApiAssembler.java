@@ -1,8 +1,50 @@
 package dev.cloakroom.server.boot;
 
+import dev.cloakroom.engine.EngineApi;
+import dev.cloakroom.engine.JournalSetup;
+import dev.cloakroom.engine.lifecycle.ShutdownStack;
+import dev.cloakroom.engine.settings.Routing;
+import dev.cloakroom.server.access.RegisteredTokens;
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.http.AttemptApi;
+import dev.cloakroom.server.http.AuthFilter;
+import dev.cloakroom.server.http.ConfigApi;
+import dev.cloakroom.server.http.ConsoleApi;
+import dev.cloakroom.server.http.ConsolePages;
+import dev.cloakroom.server.http.ConsoleSessions;
+import dev.cloakroom.server.http.CorsFilter;
+import dev.cloakroom.server.http.EventApi;
+import dev.cloakroom.server.http.LogApi;
+import dev.cloakroom.server.http.MessageApi;
+import dev.cloakroom.server.http.MetricsApi;
+import dev.cloakroom.server.http.NamesApi;
+import dev.cloakroom.server.http.NodeApi;
+import dev.cloakroom.server.http.OperatorApi;
+import dev.cloakroom.server.http.PayloadApi;
+import dev.cloakroom.server.http.TransactionApi;
+import dev.cloakroom.server.http.UploadApi;
+import dev.cloakroom.server.http.UploadLimiter;
+import dev.cloakroom.server.http.WebServer;
+import dev.cloakroom.server.monitor.ConsoleOverview;
+import dev.cloakroom.server.monitor.MetricsExporter;
+import dev.cloakroom.server.reload.ConfigReloader;
+import dev.cloakroom.sql.Catalog;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Clock;
+import java.util.List;
+import java.util.function.Supplier;
+
 /** Constructs the endpoints of the HTTP API and the console, and starts the web server. */
 record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, EngineApi engine, Clock clock) {
-    void start(ServerSocketChannel port, RegisteredTokens tokens, ConfigReloader reloader, PrometheusMeterRegistry meters, ShutdownStack shutdown)
+    void start(
+            ServerSocketChannel port,
+            RegisteredTokens tokens,
+            ConfigReloader reloader,
+            PrometheusMeterRegistry meters,
+            ShutdownStack shutdown)
             throws IOException {
         Config.Http http = config.get().http();
         Catalog catalog = engine.catalog();
@@ -15,9 +57,15 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
         UploadLimiter uploadLimiter = new UploadLimiter(http.maxUploads(), monitoring.health());
         PayloadApi payloads = new PayloadApi(catalog, engine.staging());
         EventApi events = new EventApi(journal.reader(), catalog);
-        ConsoleSessions sessions = new ConsoleSessions(tokens, catalog.sessions(), publicUrl.getScheme().equals("https"), clock);
+        ConsoleSessions sessions = new ConsoleSessions(
+                tokens, catalog.sessions(), publicUrl.getScheme().equals("https"), clock);
         MetricsExporter metrics = new MetricsExporter(
-                meters, monitoring.status(), monitoring.health(), engine.quotas(), catalog.audits(), monitoring.warnings());
+                meters,
+                monitoring.status(),
+                monitoring.health(),
+                engine.quotas(),
+                catalog.audits(),
+                monitoring.warnings());
         ConsoleOverview.OverviewBuilder overview = new ConsoleOverview.OverviewBuilder(
                 config, catalog, engine.quotas(), monitoring.health(), monitoring.warningReporter()::ofAllNodes, clock);
         shutdown.add(WebServer.start(
@@ -40,7 +88,8 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
                         new LogApi(node, journal.events(), journal.tracer()),
                         payloads,
                         new AttemptApi(catalog, payloads, delivering.acks(), delivering.consumerTimeouts()),
-                        new OperatorApi(catalog, delivering.operator(), delivering.terminations(), delivering.sendRoutes()),
+                        new OperatorApi(
+                                catalog, delivering.operator(), delivering.terminations(), delivering.sendRoutes()),
                         new NamesApi(config, catalog.pauses()),
                         new NodeApi(monitoring.status(), monitoring.health()),
                         new ConfigApi(reloader),

@@ -1,9 +1,10 @@
 package dev.cloakroom.server.boot;
 
-import dev.cloakroom.server.reload.ConfigReloader;
-import dev.cloakroom.engine.lifecycle.StartException;
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
+import dev.cloakroom.engine.lifecycle.StartException;
 import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.reload.ConfigReloader;
+import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.sql.journal.JournalEntry;
 import java.net.URI;
 import java.util.function.Consumer;
@@ -31,7 +32,8 @@ public final class Node implements AutoCloseable {
     public static Node start(Config config, Consumer<JournalEntry> steps) {
         ShutdownStack shutdown = new ShutdownStack();
         try {
-            return ShutdownStack.runStartStep("The node cannot start", () -> new NodeAssembler(config, shutdown).start(steps));
+            return ShutdownStack.runStartStep(
+                    "The node cannot start", () -> new NodeAssembler(config, shutdown).start(steps));
         } catch (RuntimeException e) {
             shutdown.close();
             throw e;

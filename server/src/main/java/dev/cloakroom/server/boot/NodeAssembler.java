@@ -1,5 +1,40 @@
 package dev.cloakroom.server.boot;
 
+import dev.cloakroom.engine.Broker;
+import dev.cloakroom.engine.Engine;
+import dev.cloakroom.engine.EngineBuilder;
+import dev.cloakroom.engine.lifecycle.ShutdownStack;
+import dev.cloakroom.engine.settings.Routing;
+import dev.cloakroom.engine.store.DataDisk;
+import dev.cloakroom.postgres.EmbeddedPostgres;
+import dev.cloakroom.routes.task.Scheduler;
+import dev.cloakroom.routes.task.TaskMonitor;
+import dev.cloakroom.routes.task.ThreadScheduler;
+import dev.cloakroom.server.access.RegisteredTokens;
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.config.ListenAddress;
+import dev.cloakroom.server.monitor.FailureLogger;
+import dev.cloakroom.server.monitor.MessageMeters;
+import dev.cloakroom.server.monitor.TrafficRecorder;
+import dev.cloakroom.server.reload.ConfigHolder;
+import dev.cloakroom.server.reload.ConfigReloader;
+import dev.cloakroom.spi.config.DatabaseLogin;
+import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.xa.ConnectionPools;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Starts a node from its configuration: the data folder, the database, the engine, and then the HTTP API. */
 final class NodeAssembler {
     private static final Logger LOG = LoggerFactory.getLogger(NodeAssembler.class);
@@ -42,12 +77,15 @@ final class NodeAssembler {
         ConfigReloader reloader = new ConfigReloader(config, engine, broker::configureAccess, clock);
         reloader.applyLatest();
         engine.start();
-        shutdown.add(scheduler.newGroup()).everyCritical(SECOND.dividedBy(2), "configuration reloads", reloader::applyLatest);
+        shutdown.add(scheduler.newGroup())
+                .everyCritical(SECOND.dividedBy(2), "configuration reloads", reloader::applyLatest);
 
-        RegisteredTokens tokens = new RegisteredTokens(() -> config.get().tokens(), engine.api().catalog().tokens(), clock);
+        RegisteredTokens tokens = new RegisteredTokens(
+                () -> config.get().tokens(), engine.api().catalog().tokens(), clock);
         // Records a token's removal even if no request arrives.
         shutdown.add(scheduler.newGroup()).every(SECOND, "token names", tokens::refresh);
-        new HttpApiAssembler(name, publicUrl, config, engine.api(), clock).start(port, tokens, reloader, meters, shutdown);
+        new HttpApiAssembler(name, publicUrl, config, engine.api(), clock)
+                .start(port, tokens, reloader, meters, shutdown);
         return new Node(shutdown, url(file.http().listen().host(), port), reloader);
     }
 
@@ -66,7 +104,9 @@ final class NodeAssembler {
                 .scheduler(scheduler, taskMonitor);
         file.stores().forEach(builder::store);
         if (file.isCentral()) {
-            builder.centralRouting(catalog -> config.loadCentral(catalog.configurations()).routing(), file.snapshot()::withCentralRouting);
+            builder.centralRouting(
+                    catalog -> config.loadCentral(catalog.configurations()).routing(),
+                    file.snapshot()::withCentralRouting);
         }
         return builder.build();
     }
@@ -77,7 +117,8 @@ final class NodeAssembler {
             return shutdown.add(new ConnectionPools(external.url(), external.user(), external.password()));
         }
         EmbeddedPostgres postgres = shutdown.start(
-                "The embedded PostgreSQL cannot start", () -> EmbeddedPostgres.start(data.folder("postgres"), System.getenv()));
+                "The embedded PostgreSQL cannot start",
+                () -> EmbeddedPostgres.start(data.folder("postgres"), System.getenv()));
         LOG.info("PostgreSQL runs from {}", postgres.binaries());
         shutdown.add(scheduler.newGroup()).every(SECOND, "the embedded database", () -> {
             if (postgres.restartIfStopped()) {
@@ -92,7 +133,8 @@ final class NodeAssembler {
         TrafficRecorder traffic = new TrafficRecorder(engine.api().catalog().traffic(), clock);
         monitors.add(traffic::flush);
         monitors.add(scheduler.newGroup()).every(SECOND, "traffic statistics", traffic::flush);
-        engine.addStepListener(new MessageMeters(meters, routing.inboxes().keySet(), routing.outlets().keySet()));
+        engine.addStepListener(new MessageMeters(
+                meters, routing.inboxes().keySet(), routing.outlets().keySet()));
         engine.addStepListener(traffic);
         engine.addStepListener(new FailureLogger(clock));
     }
@@ -103,10 +145,15 @@ final class NodeAssembler {
         if (http.publicUrl() != null) {
             return http.publicUrl();
         }
-        return url(http.listen().isWildcard() ? InetAddress.getLocalHost().getHostName() : http.listen().host(), port);
+        return url(
+                http.listen().isWildcard()
+                        ? InetAddress.getLocalHost().getHostName()
+                        : http.listen().host(),
+                port);
     }
 
     private URI url(String host, ServerSocketChannel port) {
-        return URI.create((config.get().tls() == null ? "http://" : "https://") + new ListenAddress(host, port.socket().getLocalPort()));
+        return URI.create((config.get().tls() == null ? "http://" : "https://")
+                + new ListenAddress(host, port.socket().getLocalPort()));
     }
 }

@@ -1,7 +1,23 @@
 package dev.cloakroom.server.boot;
 
-import org.apache.activemq.artemis.core.remoting.impl.netty.TransportConstants;
+import dev.cloakroom.engine.Broker;
+import dev.cloakroom.engine.lifecycle.ShutdownStack;
+import dev.cloakroom.routes.jms.QueueAdmin;
+import dev.cloakroom.routes.task.Scheduler;
+import dev.cloakroom.server.access.Caller;
+import dev.cloakroom.server.broker.EmbeddedBroker;
+import dev.cloakroom.server.broker.ExternalBrokerSetup;
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.config.ListenAddress;
+import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.xa.NodeInstanceId;
+import java.time.Duration;
+import java.util.function.Supplier;
 import org.apache.activemq.artemis.api.core.TransportConfiguration;
+import org.apache.activemq.artemis.core.remoting.impl.netty.TransportConstants;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.jspecify.annotations.Nullable;
+
 /** The node's broker: an embedded Artemis that it starts, or an external one. */
 final class NodeBroker implements Broker {
     private final Supplier<Config> config;
@@ -24,7 +40,8 @@ final class NodeBroker implements Broker {
         }
         EmbeddedBroker broker = started.start(
                 "The embedded broker cannot start",
-                () -> EmbeddedBroker.start(data.folder("broker"), instanceId, config.get().tls()));
+                () -> EmbeddedBroker.start(
+                        data.folder("broker"), instanceId, config.get().tls()));
         started.add(scheduler.newGroup()).every(Duration.ofSeconds(2), "the embedded broker", broker::maintain);
         embedded = broker;
         return broker.connections();
@@ -32,14 +49,20 @@ final class NodeBroker implements Broker {
 
     @Override
     public QueueAdmin.AddressConfigurer addressConfigurer(ActiveMQConnectionFactory factory) {
-        return embedded == null && config.get().managesBroker() ? new ExternalBrokerSetup(factory) : QueueAdmin.AddressConfigurer.NONE;
+        return embedded == null && config.get().managesBroker()
+                ? new ExternalBrokerSetup(factory)
+                : QueueAdmin.AddressConfigurer.NONE;
     }
 
     /** An external broker does its own authorization. */
     @Override
     public boolean mayAcknowledge(@Nullable String user, String outlet) {
         return embedded == null
-                || config.get().tokens().named(user).filter(caller -> caller.may(Caller.CONSUME + outlet)).isPresent();
+                || config.get()
+                        .tokens()
+                        .named(user)
+                        .filter(caller -> caller.may(Caller.CONSUME + outlet))
+                        .isPresent();
     }
 
     /** Opens the embedded broker's port if the configuration needs it, and applies its tokens. It is idempotent. */

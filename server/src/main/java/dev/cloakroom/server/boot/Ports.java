@@ -1,9 +1,8 @@
 package dev.cloakroom.server.boot;
 
 import dev.cloakroom.engine.lifecycle.StartException;
-import dev.cloakroom.spi.io.Failures;
-import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.server.config.ListenAddress;
+import dev.cloakroom.spi.io.Failures;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;

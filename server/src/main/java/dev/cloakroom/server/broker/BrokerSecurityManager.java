@@ -3,7 +3,7 @@ package dev.cloakroom.server.broker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.routes.QueueAdmin;
+import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.access.Tokens;
 import java.security.MessageDigest;

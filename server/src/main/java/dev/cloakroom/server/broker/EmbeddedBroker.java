@@ -1,6 +1,6 @@
 package dev.cloakroom.server.broker;
 
-import dev.cloakroom.routes.QueueAdmin;
+import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.server.access.TlsCertificate;
 import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.config.ListenAddress;

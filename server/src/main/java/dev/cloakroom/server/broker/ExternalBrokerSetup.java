@@ -3,7 +3,7 @@ package dev.cloakroom.server.broker;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.routes.QueueAdmin;
+import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.spi.config.ConfigException;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;

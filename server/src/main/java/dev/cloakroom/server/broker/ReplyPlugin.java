@@ -1,7 +1,7 @@
 package dev.cloakroom.server.broker;
 
-import dev.cloakroom.notifier.ReplyRoute;
-import dev.cloakroom.routes.QueueAdmin;
+import dev.cloakroom.notifier.ack.ReplyRoute;
+import dev.cloakroom.routes.jms.QueueAdmin;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.core.server.LargeServerMessage;

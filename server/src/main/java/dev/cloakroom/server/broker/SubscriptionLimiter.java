@@ -1,6 +1,6 @@
 package dev.cloakroom.server.broker;
 
-import dev.cloakroom.routes.QueueAdmin;
+import dev.cloakroom.routes.jms.QueueAdmin;
 import java.util.List;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;

@@ -1,6 +1,12 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.spi.config.DatabaseLogin;
+import java.net.URI;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
+
 /** Reads the addresses and logins of servers. No error quotes a URL, which may hold a password. */
 final class AddressReader {
     private AddressReader() {}
@@ -22,7 +28,7 @@ final class AddressReader {
         return URI.create(text.replaceFirst("/+$", ""));
     }
 
-    static @Nullable Config.Login login(YamlSection login, String... schemes) {
+    static Config.@Nullable Login login(YamlSection login, String... schemes) {
         if (Stream.of("url", "user", "password").allMatch(key -> login.get(key).isEmpty())) {
             return null;
         }

@@ -1,22 +1,18 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.engine.plugin.Plugins;
+import dev.cloakroom.engine.settings.JournalSettings;
+import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.engine.settings.StoreSettings;
-import dev.cloakroom.spi.config.ConfigException;
-import dev.cloakroom.notifier.Rule;
-import dev.cloakroom.routes.policy.OutletPolicies;
-import dev.cloakroom.routes.policy.OutletPolicy;
-import dev.cloakroom.connectors.camel.source.CamelSourceSettings;
-import dev.cloakroom.connectors.watch.FolderSourceSettings;
-import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.server.access.TlsCertificate;
 import dev.cloakroom.server.access.Tokens;
+import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.spi.config.DatabaseLogin;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +44,7 @@ public record Config(
         Routing routing,
         JournalSettings journal,
         boolean isCentral,
- List<String> pluginFailures,
+        List<String> pluginFailures,
         ConfigSnapshot snapshot) {
     /** Settings from the command line, which take precedence over the file. */
     public record Overrides(@Nullable Path data, @Nullable ListenAddress listen) {

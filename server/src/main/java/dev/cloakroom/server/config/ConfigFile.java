@@ -1,21 +1,29 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.spi.io.Failures;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.cloakroom.spi.config.ConfigException;
-import dev.cloakroom.routes.ErrorClassifier;
+import dev.cloakroom.spi.io.Failures;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.StringSubstitutor;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
@@ -24,6 +32,7 @@ import org.snakeyaml.engine.v2.exceptions.ComposerException;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /**
@@ -51,7 +60,10 @@ record ConfigFile(Path file, String name, Map<String, String> environment, Set<N
 
     /** Parses the default value of a section, with paths that are relative to the data folder. */
     static YamlValue defaultSection(Path data, String key, String yaml) {
-        return requireNonNull(new ConfigFile(data.resolve("defaults"), DEFAULTS, Map.of()).parse(key + ": " + yaml).asMap().get(key));
+        return requireNonNull(new ConfigFile(data.resolve("defaults"), DEFAULTS, Map.of())
+                .parse(key + ": " + yaml)
+                .asMap()
+                .get(key));
     }
 
     /** Returns a copy with the same folder and environment but another name, for YAML that is stored elsewhere. */

@@ -1,25 +1,24 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.engine.settings.OutletSettings;
-import dev.cloakroom.engine.settings.StoreSettings;
-import dev.cloakroom.spi.config.ConfigException;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.notifier.Rule;
+import dev.cloakroom.engine.settings.JournalSettings;
+import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.engine.settings.Routing;
+import dev.cloakroom.engine.settings.StoreSettings;
+import dev.cloakroom.notifier.rule.Rule;
+import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.config.Config.Http;
-import dev.cloakroom.server.config.Config.Login;
 import dev.cloakroom.server.config.Config.Overrides;
-import java.net.URI;
+import dev.cloakroom.spi.config.ConfigException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.Driver;
 
 /** Reads the top-level keys of the configuration file, and supplies their defaults. */
 final class ConfigReader {
@@ -31,7 +30,7 @@ final class ConfigReader {
         Overrides overrides = snapshot.overrides;
         YamlSection top = file.asSection(
                 "data",
-"plugins",
+                "plugins",
                 "node",
                 "central",
                 "history",
@@ -60,7 +59,8 @@ final class ConfigReader {
         PluginReader plugins = new PluginReader(snapshot.plugins, folders, data);
         Map<String, StoreSettings> stores = StoreReader.stores(top.getOrEmpty("stores"), plugins);
         JournalSettings journal = JournalSettingsReader.read(top.getOrEmpty("journal"), folders);
-        Map<String, OutletSettings> outlets = OutletReader.outlets(ConfigSnapshot.childOrEmpty(snapshot.routing, "outlets"), plugins);
+        Map<String, OutletSettings> outlets =
+                OutletReader.outlets(ConfigSnapshot.childOrEmpty(snapshot.routing, "outlets"), plugins);
         YamlSection broker =
                 top.getOrEmpty("broker").asSection("url", "user", "password", "listen", "behindTlsProxy", "manage");
         InboxReader inboxReader = new InboxReader(stores, plugins);
@@ -68,9 +68,7 @@ final class ConfigReader {
         List<Rule> rules = PolicyReader.rules(ConfigSnapshot.childOrEmpty(snapshot.routing, "rules"));
         PolicyReader.checkNames(snapshot.routing, inboxes.keySet(), outlets.keySet());
         Tokens tokens = AccessReader.tokens(
-                ConfigSnapshot.childOrEmpty(snapshot.routing, "tokens"),
-                inboxes.keySet(),
-                outlets.keySet());
+                ConfigSnapshot.childOrEmpty(snapshot.routing, "tokens"), inboxes.keySet(), outlets.keySet());
         boolean isCentral = top.get("central").map(YamlValue::asBoolean).orElse(false);
         // A central node gets its tokens from the stored configuration, so the check waits until that is applied.
         boolean hasTokens = !tokens.isEmpty() || (isCentral && !snapshot.isFinal);
@@ -143,14 +141,11 @@ final class ConfigReader {
         }
         return new Http(
                 listen,
-                http.get("publicUrl")
-                        .map(YamlValue::asBaseUrl)
-                        .orElse(null),
+                http.get("publicUrl").map(YamlValue::asBaseUrl).orElse(null),
                 http.get("idleTimeout").map(YamlValue::asPositiveDuration).orElse(Duration.ofSeconds(60)),
                 http.get("maxUploads").map(max -> max.asPositiveInt(10_000)).orElse(256),
                 http.get("maxHeaderSize")
                         .map(size -> size.parse(ConfigReader::headerSize))
                         .orElse(8 << 10));
     }
-
 }

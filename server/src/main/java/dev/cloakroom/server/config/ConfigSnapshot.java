@@ -1,5 +1,6 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.engine.plugin.Plugins;
 import dev.cloakroom.spi.config.ConfigException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +55,7 @@ public final class ConfigSnapshot {
     private final Map<String, String> digests = new HashMap<>();
 
     ConfigSnapshot(YamlValue file, YamlValue routing, Config.Overrides overrides, boolean isFinal, Plugins plugins) {
-this.plugins = plugins;
+        this.plugins = plugins;
         this.file = file;
         this.routing = routing;
         this.overrides = overrides;
@@ -139,8 +139,8 @@ this.plugins = plugins;
             return withCentralRouting(null);
         }
         YamlValue now = file.configFile().root();
-        ConfigSnapshot fresh =
-                ConfigReader.read(new ConfigSnapshot(now, now, overrides, true, plugins)).snapshot();
+        ConfigSnapshot fresh = ConfigReader.read(new ConfigSnapshot(now, now, overrides, true, plugins))
+                .snapshot();
         requireSections(now, routing.asMap()::containsKey);
         keys(file, now)
                 .filter(key -> !ROUTING.contains(key) && differsFrom(fresh, key))

@@ -1,5 +1,6 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.spi.config.FolderUse;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;

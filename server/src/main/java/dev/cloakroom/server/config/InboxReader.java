@@ -1,9 +1,31 @@
 package dev.cloakroom.server.config;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.engine.plugin.GuardedStep;
+import dev.cloakroom.engine.plugin.PluginKind;
+import dev.cloakroom.engine.plugin.Plugins;
+import dev.cloakroom.engine.settings.SourceSettings;
+import dev.cloakroom.engine.settings.StoreSettings;
+import dev.cloakroom.protocol.ErrorCode;
+import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.spi.source.SourceDefinition;
+import dev.cloakroom.spi.step.StepInput;
+import dev.cloakroom.spi.step.StepOutput;
+import dev.cloakroom.spi.step.StreamStep;
+import dev.cloakroom.sql.payload.PayloadRetention;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
 /** Reads the inboxes with their sources and steps, and supplies their defaults. */
 final class InboxReader {
-    private static final List<String> OWN_KEYS =
-            List.of("store", "maxSize", "keep", "sha256", "publish", "transactions", "uploadExpiry", "origins", "steps", "map");
+    private static final List<String> OWN_KEYS = List.of(
+            "store", "maxSize", "keep", "sha256", "publish", "transactions", "uploadExpiry", "origins", "steps", "map");
 
     private final Map<String, StoreSettings> stores;
     private final PluginReader plugins;
@@ -13,7 +35,9 @@ final class InboxReader {
     InboxReader(Map<String, StoreSettings> stores, PluginReader plugins) {
         this.stores = stores;
         this.plugins = plugins;
-        this.allKeys = Stream.concat(OWN_KEYS.stream(), plugins.types(PluginKind.SOURCE).stream().flatMap(type -> type.keys().stream()))
+        this.allKeys = Stream.concat(
+                        OWN_KEYS.stream(),
+                        plugins.types(PluginKind.SOURCE).stream().flatMap(type -> type.keys().stream()))
                 .distinct()
                 .toList();
     }
@@ -29,7 +53,9 @@ final class InboxReader {
 
     private Inbox inbox(String name, YamlValue value) {
         YamlSection keys = new YamlSection(value, allKeys);
-        String store = keys.get("store").map(key -> key.oneOf(stores.keySet())).orElse(stores.keySet().iterator().next());
+        String store = keys.get("store")
+                .map(key -> key.oneOf(stores.keySet()))
+                .orElse(stores.keySet().iterator().next());
         Inbox inbox = new Inbox(
                 name,
                 store,
@@ -42,7 +68,8 @@ final class InboxReader {
                 keys.get("sha256").map(YamlValue::asBoolean).orElse(true),
                 keys.get("publish").map(YamlValue::asBoolean).orElse(true),
                 keys.get("transactions")
-                        .filter(rule -> rule.oneOf(List.of("allowed", "required")).equals("required"))
+                        .filter(rule ->
+                                rule.oneOf(List.of("allowed", "required")).equals("required"))
                         .isPresent(),
                 keys.get("uploadExpiry").map(YamlValue::asPositiveDuration).orElse(Duration.ofHours(24)),
                 keys.getOrEmpty("origins").asListOrSingle().stream()
@@ -61,7 +88,8 @@ final class InboxReader {
         long storeLimit = requireNonNull(stores.get(store)).definition().maxPayloadSize();
         long maxSize = keys.get("maxSize").map(YamlValue::asSize).orElse(Math.min(1L << 40, storeLimit));
         if (maxSize > storeLimit) {
-            throw keys.require("maxSize").error("must be at most " + UnitParser.formatSize(storeLimit) + " for store " + store);
+            throw keys.require("maxSize")
+                    .error("must be at most " + UnitParser.formatSize(storeLimit) + " for store " + store);
         }
         return maxSize;
     }
@@ -89,14 +117,16 @@ final class InboxReader {
             throw keys.require(type.name()).error("cannot be used with an inbox that requires transactions");
         }
         SourceDefinition definition = plugins.parse(type, value, allKeys);
-        List<String> version = type.keys().stream().map(key -> keys.getOrEmpty(key).digest()).toList();
+        List<String> version =
+                type.keys().stream().map(key -> keys.getOrEmpty(key).digest()).toList();
         sources.add(new SourceSettings(inbox.name(), type.name(), definition, version));
     }
 
     /** Stands in for a step whose plug-in is faulty. Senders keep their files, and the other inboxes go on. */
     private static void failForNow(StepInput input, StepOutput output) {
         throw new ProblemException(
-                ErrorCode.UNAVAILABLE, "A step of this inbox cannot run, because its plug-in is faulty. The node's status has the cause.");
+                ErrorCode.UNAVAILABLE,
+                "A step of this inbox cannot run, because its plug-in is faulty. The node's status has the cause.");
     }
 
     /** Normalizes an origin to the form that a browser sends. */

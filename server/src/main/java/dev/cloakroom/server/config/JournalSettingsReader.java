@@ -2,12 +2,10 @@ package dev.cloakroom.server.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.engine.settings.JournalSettings;
 import java.net.URI;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of the section {@code journal}, and supplies their defaults. */
 final class JournalSettingsReader {

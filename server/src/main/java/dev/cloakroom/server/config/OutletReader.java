@@ -1,5 +1,14 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.engine.plugin.PluginKind;
+import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.outlet.OutletContext;
+import dev.cloakroom.spi.outlet.OutletDefinition;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
 /** Reads the outlets. Each type's provider reads the keys of that type. */
 final class OutletReader {
     private static final List<String> COMMON_KEYS = List.of("type", "filter", "retry", "concurrency", "ordered");
@@ -9,7 +18,8 @@ final class OutletReader {
 
     static Map<String, OutletSettings> outlets(YamlValue section, PluginReader plugins) {
         boolean needsFilter = section.asMap().size() > 1;
-        return plugins.orDefault(section, "outlets", DEFAULT).asNamedMap((name, outlet) -> outlet(name, outlet, needsFilter, plugins));
+        return plugins.orDefault(section, "outlets", DEFAULT)
+                .asNamedMap((name, outlet) -> outlet(name, outlet, needsFilter, plugins));
     }
 
     private static OutletSettings outlet(String name, YamlValue value, boolean needsFilter, PluginReader plugins) {

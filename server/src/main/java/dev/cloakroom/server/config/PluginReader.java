@@ -1,5 +1,23 @@
 package dev.cloakroom.server.config;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cloakroom.engine.plugin.PluginException;
+import dev.cloakroom.engine.plugin.PluginKind;
+import dev.cloakroom.engine.plugin.Plugins;
+import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.spi.io.Failures;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
 /** Finds the provider for a {@code type} in the configuration, and has it parse its settings. */
 final class PluginReader {
     private final Plugins plugins;
@@ -55,7 +73,8 @@ final class PluginReader {
      * As {@link #read}, but a faulty plug-in does not make the configuration invalid. The substitute gets the error
      * message, and takes the plug-in's place.
      */
-    <D> Parsed<D> readOrSubstitute(PluginKind<D> kind, YamlValue value, List<String> commonKeys, Function<String, D> substitute) {
+    <D> Parsed<D> readOrSubstitute(
+            PluginKind<D> kind, YamlValue value, List<String> commonKeys, Function<String, D> substitute) {
         return read(kind, value, commonKeys, failure -> {
             String message = String.valueOf(failure.getMessage());
             failures.add(message);
@@ -73,17 +92,22 @@ final class PluginReader {
     }
 
     private <D> Parsed<D> read(
-            PluginKind<D> kind, YamlValue value, List<String> commonKeys, Function<ConfigException, D> onPluginFailure) {
+            PluginKind<D> kind,
+            YamlValue value,
+            List<String> commonKeys,
+            Function<ConfigException, D> onPluginFailure) {
         Map<String, Plugins.Type<D>> types = plugins.types(kind);
         // Without a type, a misspelt key is the more helpful error.
         YamlValue typeKey = Optional.ofNullable(value.asMap().get("type"))
-                .orElseGet(() -> section(value, commonKeys, types.values().stream().flatMap(type -> type.keys().stream()))
+                .orElseGet(() -> section(
+                                value, commonKeys, types.values().stream().flatMap(type -> type.keys().stream()))
                         .require("type"));
         String typed = typeKey.asString();
         if (!plugins.problems().isEmpty() && types.keySet().stream().noneMatch(typed::equalsIgnoreCase)) {
-            ConfigException failure = typeKey.error("is not a type that has been loaded. "
-                    + StringUtils.chop(String.join(" ", plugins.problems())));
-            return new Parsed<>(typed, section(value, commonKeys, value.asMap().keySet().stream()), onPluginFailure.apply(failure));
+            ConfigException failure = typeKey.error(
+                    "is not a type that has been loaded. " + StringUtils.chop(String.join(" ", plugins.problems())));
+            return new Parsed<>(
+                    typed, section(value, commonKeys, value.asMap().keySet().stream()), onPluginFailure.apply(failure));
         }
         Plugins.Type<D> type = requireNonNull(types.get(typeKey.oneOf(types.keySet())));
         YamlSection settings = section(value, commonKeys, type.keys().stream());
@@ -95,10 +119,13 @@ final class PluginReader {
     }
 
     private YamlSection section(YamlValue value, List<String> commonKeys, Stream<String> typeKeys) {
-        return new YamlSection(value.claimingFrom(folders), Stream.concat(commonKeys.stream(), typeKeys).distinct().toList());
+        return new YamlSection(
+                value.claimingFrom(folders),
+                Stream.concat(commonKeys.stream(), typeKeys).distinct().toList());
     }
 
     private static ConfigException pluginFailed(YamlValue value, Plugins.Type<?> type, PluginException cause) {
-        return value.error("cannot be read by the plug-in for " + type.name() + " in " + type.jar() + ": " + cause.getMessage());
+        return value.error(
+                "cannot be read by the plug-in for " + type.name() + " in " + type.jar() + ": " + cause.getMessage());
     }
 }

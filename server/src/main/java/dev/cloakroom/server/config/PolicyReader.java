@@ -1,11 +1,12 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.notifier.Rule;
+import dev.cloakroom.notifier.rule.Rule;
 import dev.cloakroom.routes.policy.ConsumerTimeouts;
 import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.routes.policy.RetryPolicy;
 import dev.cloakroom.routes.policy.Selector;
 import dev.cloakroom.routes.policy.SelectorFields;
+import dev.cloakroom.spi.outlet.OutletDefinition;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -32,7 +33,8 @@ final class PolicyReader {
                         .map(max -> max.asPositiveInt(MAX_CONCURRENCY))
                         .orElse(OutletPolicy.DEFAULT.concurrency()),
                 outlet.get("ordered").map(YamlValue::asBoolean).orElse(false),
-                definition.awaitsAck() ? timeouts(outlet) : null, definition.consumerQueue(name).orElse(null));
+                definition.awaitsAck() ? timeouts(outlet) : null,
+                definition.consumerQueue(name).orElse(null));
     }
 
     static List<Rule> rules(YamlValue value) {
@@ -105,9 +107,7 @@ final class PolicyReader {
 
     private static ConsumerTimeouts timeouts(YamlSection outlet) {
         return new ConsumerTimeouts(
-                outlet.get("fetchTimeout")
-                        .map(YamlValue::asPositiveDuration)
-                        .orElse(ConsumerTimeouts.DEFAULT.fetch()),
+                outlet.get("fetchTimeout").map(YamlValue::asPositiveDuration).orElse(ConsumerTimeouts.DEFAULT.fetch()),
                 outlet.get("ackTimeout").map(YamlValue::asPositiveDuration).orElse(ConsumerTimeouts.DEFAULT.ack()));
     }
 }

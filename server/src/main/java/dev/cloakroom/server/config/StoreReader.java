@@ -1,5 +1,12 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.engine.plugin.PluginKind;
+import dev.cloakroom.engine.settings.StoreSettings;
+import dev.cloakroom.spi.store.StoreDefinition;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Reads the stores. Each type's provider reads the keys of that type. */
 final class StoreReader {
     private static final List<String> COMMON_KEYS = List.of("type", "quota", "minFree");
@@ -11,9 +18,13 @@ final class StoreReader {
         Map<List<String>, String> namesByLocation = new HashMap<>();
         return plugins.orDefault(section, "stores", DEFAULT).asNamedMap((name, value) -> {
             PluginReader.Parsed<StoreDefinition> store = plugins.read(PluginKind.STORE, value, COMMON_KEYS);
-            store.definition().location().map(location -> namesByLocation.put(List.of(store.type(), location), name)).ifPresent(other -> {
-                throw value.error("has the same location as store " + other + ". Give it another, such as another prefix");
-            });
+            store.definition()
+                    .location()
+                    .map(location -> namesByLocation.put(List.of(store.type(), location), name))
+                    .ifPresent(other -> {
+                        throw value.error("has the same location as store " + other
+                                + ". Give it another, such as another prefix");
+                    });
             return new StoreSettings(
                     store.definition(),
                     store.settings().get("quota").map(YamlValue::asSize).orElse(null),

@@ -2,6 +2,7 @@ package dev.cloakroom.server.config;
 
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +40,8 @@ public final class UnitParser {
     /** Writes a size in the largest binary unit that divides it, such as {@code 5TiB}. */
     static String formatSize(long bytes) {
         int power = Math.min(4, Long.numberOfTrailingZeros(bytes) / 10);
-        return (bytes >> (10 * power)) + List.of("B", "KiB", "MiB", "GiB", "TiB").get(power);
+        return (bytes >> (10 * power))
+                + List.of("B", "KiB", "MiB", "GiB", "TiB").get(power);
     }
 
     public static Duration parseDuration(String text) {

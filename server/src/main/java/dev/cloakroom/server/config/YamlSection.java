@@ -1,6 +1,6 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.spi.config.ConfigSection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;

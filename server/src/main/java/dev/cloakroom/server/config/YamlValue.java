@@ -1,10 +1,15 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.spi.io.Failures;
-import dev.cloakroom.spi.config.ConfigException;
+import static java.util.Objects.requireNonNull;
+
 import dev.cloakroom.protocol.Json;
-import dev.cloakroom.routes.ErrorClassifier;
+import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.spi.config.ConfigValue;
+import dev.cloakroom.spi.config.DatabaseLogin;
+import dev.cloakroom.spi.config.FolderUse;
+import dev.cloakroom.spi.io.Failures;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -40,12 +46,12 @@ record YamlValue(
         ConfigFile configFile,
         String path,
         int line,
-        @Nullable Node node, @Nullable FolderOverlapCheck folders) implements ConfigValue {
+        @Nullable Node node,
+        @Nullable FolderOverlapCheck folders) implements ConfigValue {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
     private static final Pattern SHELL_VARIABLE = Pattern.compile("(?<![^/:=@ ])\\$[A-Z][A-Z0-9_]+(?![^/:&@ ])");
     private static final Pattern VARIABLE_IN_PATH =
             Pattern.compile("(?<![^/])(\\$[A-Za-z_]\\w*|%[A-Za-z_]\\w*%)(?![^/\\\\])");
-
 
     @Override
     public <T> T parse(Function<String, T> parser) {
@@ -239,7 +245,8 @@ record YamlValue(
                         configFile,
                         path.isEmpty() ? key.getValue() : path + "." + key.getValue(),
                         keyLine,
-                        entry.getValueNode(), folders);
+                        entry.getValueNode(),
+                        folders);
                 YamlValue earlier = entries.put(key.getValue(), value);
                 if (earlier != null) {
                     throw value.error("is also set on line " + earlier.line());

@@ -1,20 +1,20 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.notifier.ConsumerAckService;
-import dev.cloakroom.notifier.ConsumerTimeoutService;
-import dev.cloakroom.notifier.NackRequest;
+import dev.cloakroom.notifier.ack.ConsumerAckService;
+import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
+import dev.cloakroom.notifier.ack.NackRequest;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
-import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.routes.send.PlaceholderFactory;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.spi.model.AttemptId;
-import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.spi.store.PayloadException;
+import dev.cloakroom.sql.Catalog;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;

@@ -1,13 +1,15 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.routes.Services;
 import dev.cloakroom.engine.status.StatusService;
+import dev.cloakroom.journal.Tracer;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.monitor.ConsoleOverview;
+import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.report.ConsoleDao;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import java.time.Clock;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -30,13 +32,15 @@ public final class ConsoleApi implements Api {
             String node,
             Supplier<Config> settings,
             ConsoleOverview.OverviewBuilder overviewBuilder,
-            Catalog catalog, Tracer tracer, Clock clock) {
+            Catalog catalog,
+            Tracer tracer,
+            Clock clock) {
         this.node = node;
         this.settings = settings;
         this.overviewBuilder = overviewBuilder;
         this.catalog = catalog;
-this.tracer = tracer;
-this.clock = clock;
+        this.tracer = tracer;
+        this.clock = clock;
     }
 
     /** The logged-in caller, and what the console should offer it. */
@@ -96,8 +100,7 @@ this.clock = clock;
         Requests.respond(
                 context,
                 new UnfinishedWork(
-                        catalog
-                                .console()
+                        catalog.console()
                                 .unfinishedUploads(seesAll ? null : caller.token(), clock.instant(), MAX_LISTED),
                         seesAll
                                 ? catalog.audits().describeInDoubt(StatusService.IN_DOUBT_AFTER, MAX_LISTED)

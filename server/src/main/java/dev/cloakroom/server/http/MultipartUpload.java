@@ -1,6 +1,5 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.spi.io.Failures;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,10 +7,10 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Problem;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.ErrorClassifier;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.routes.receive.IncomingFile;
 import dev.cloakroom.routes.receive.UploadBatch;
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.sql.payload.UploadMetadata;
 import java.io.IOException;
 import java.io.InputStream;

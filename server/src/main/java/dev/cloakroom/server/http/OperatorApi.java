@@ -1,10 +1,10 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.notifier.CommandScope;
-import dev.cloakroom.notifier.OperatorService;
-import dev.cloakroom.notifier.TerminationService;
+import dev.cloakroom.notifier.operator.CommandScope;
+import dev.cloakroom.notifier.operator.OperatorService;
+import dev.cloakroom.notifier.operator.TerminationService;
 import dev.cloakroom.protocol.Valve;
-import dev.cloakroom.routes.SendRouteManager;
+import dev.cloakroom.routes.send.SendRouteManager;
 import dev.cloakroom.sql.Catalog;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;

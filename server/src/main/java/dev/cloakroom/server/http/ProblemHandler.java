@@ -4,7 +4,7 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Problem;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.ErrorClassifier;
+import dev.cloakroom.routes.receive.ErrorClassifier;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;

@@ -1,7 +1,6 @@
 package dev.cloakroom.server.http;
 
 import dev.cloakroom.spi.io.Failures;
-import dev.cloakroom.routes.ErrorClassifier;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,10 +1,11 @@
 package dev.cloakroom.server.monitor;
 
+import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.engine.status.HealthChecker;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Status;
-import dev.cloakroom.engine.status.HealthChecker;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.report.ConsoleDao;
@@ -111,7 +112,10 @@ public record ConsoleOverview(
             Config config = settings.get();
             List<OutletView> outlets = new ArrayList<>();
             catalog.status()
-                    .outlets(config.routing().outlets().keySet(), catalog.pauses().outlets(), now)
+                    .outlets(
+                            config.routing().outlets().keySet(),
+                            catalog.pauses().outlets(),
+                            now)
                     .forEach((name, backlog) -> outlets.add(new OutletView(
                             name,
                             Optional.ofNullable(config.routing().outlets().get(name))

@@ -2,7 +2,7 @@ package dev.cloakroom.server.monitor;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.routes.LifecycleStep;
+import dev.cloakroom.routes.journal.LifecycleStep;
 import dev.cloakroom.sql.journal.JournalEntry;
 import java.time.Clock;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package dev.cloakroom.server.monitor;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.routes.LifecycleStep;
+import dev.cloakroom.routes.journal.LifecycleStep;
 import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.sql.report.TrafficDao.Endpoint;
 import io.micrometer.core.instrument.Counter;

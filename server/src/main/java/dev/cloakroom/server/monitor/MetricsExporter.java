@@ -2,10 +2,10 @@ package dev.cloakroom.server.monitor;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.protocol.Status;
-import dev.cloakroom.routes.NodeWarnings;
 import dev.cloakroom.engine.status.HealthChecker;
 import dev.cloakroom.engine.status.StatusService;
+import dev.cloakroom.protocol.Status;
+import dev.cloakroom.routes.task.NodeWarnings;
 import dev.cloakroom.sql.report.AuditDao;
 import dev.cloakroom.staging.QuotaManager;
 import io.micrometer.core.instrument.MultiGauge;

@@ -2,9 +2,9 @@ package dev.cloakroom.server.monitor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.routes.LifecycleStep;
-import dev.cloakroom.sql.journal.JournalEntry;
+import dev.cloakroom.routes.journal.LifecycleStep;
 import dev.cloakroom.spi.model.MessageMetadata;
+import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.sql.report.TrafficDao.Amount;
 import dev.cloakroom.sql.report.TrafficDao.Endpoint;
 import java.util.Optional;

@@ -1,5 +1,12 @@
 package dev.cloakroom.server.reload;
 
+import dev.cloakroom.protocol.Configuration;
+import dev.cloakroom.server.config.Config;
+import dev.cloakroom.sql.cluster.ConfigurationDao;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Holds the current configuration. A reload can change it between two calls. */
 public final class ConfigHolder implements Supplier<Config> {
     private volatile Config current;
@@ -18,7 +25,8 @@ public final class ConfigHolder implements Supplier<Config> {
     public Config loadCentral(ConfigurationDao configurations) {
         Optional<Configuration> stored = configurations.findLatestAfter(0);
         initialVersion = stored.map(Configuration::version).orElse(null);
-        current = current.snapshot().withCentralRouting(stored.map(Configuration::yaml).orElse(null));
+        current = current.snapshot()
+                .withCentralRouting(stored.map(Configuration::yaml).orElse(null));
         return current;
     }
 

@@ -1,22 +1,22 @@
 package dev.cloakroom.server.reload;
 
-import dev.cloakroom.engine.outlet.OutletManager;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.engine.Engine;
 import dev.cloakroom.protocol.Configuration;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Revision;
-import dev.cloakroom.routes.Services;
 import dev.cloakroom.server.config.Config;
-import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.server.config.ConfigSnapshot;
+import dev.cloakroom.spi.Warnings;
+import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.sql.Catalog;
-import java.util.HashSet;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -140,7 +140,8 @@ public final class ConfigReloader {
             broker.configure(next);
             settings.set(next);
         });
-        List<String> pluginProblems = Stream.concat(next.plugins().problems().stream(), next.pluginFailures().stream()).toList();
+        List<String> pluginProblems = Stream.concat(next.plugins().problems().stream(), next.pluginFailures().stream())
+                .toList();
         Warnings warnings = engine.api().monitoring().warnings();
         if (pluginProblems.isEmpty()) {
             warnings.clear(PLUGIN_WARNING);

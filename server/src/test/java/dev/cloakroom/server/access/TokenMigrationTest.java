@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.sql.Catalog;
-import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.sql.cluster.TokenDao;
+import dev.cloakroom.sql.jdbc.JdbiFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;

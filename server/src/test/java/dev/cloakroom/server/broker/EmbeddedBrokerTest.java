@@ -3,7 +3,7 @@ package dev.cloakroom.server.broker;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.cloakroom.routes.QueueAdmin;
+import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.xa.NodeInstanceId;
 import jakarta.jms.JMSException;
 import java.io.IOException;

@@ -1,14 +1,14 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.engine.settings.OutletSettings;
-import dev.cloakroom.engine.settings.StoreSettings;
-import dev.cloakroom.spi.config.ConfigException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.engine.settings.StoreSettings;
 import dev.cloakroom.routes.receive.Inbox;
+import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.sql.payload.PayloadRetention;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -125,7 +125,9 @@ class ConfigTest {
 
         assertThat(config.routing().inboxes().get("orders"))
                 .isEqualTo(inbox("orders", 3L << 29, PayloadRetention.of(Duration.ofHours(2))));
-        assertThat(((OutletSettings.Folder) config.routing().outlets().get("archive").destination()).path())
+        assertThat(((OutletSettings.Folder)
+                                config.routing().outlets().get("archive").destination())
+                        .path())
                 .isEqualTo(folder.resolve("out/bücher"));
     }
 

@@ -15,6 +15,13 @@ public record DeliveryEvent(
         String text,
         @Nullable String code,
         Map<String, Long> counts) {
+    /** Refuses null values here, where that fails one attempt, and not in the commit. */
+    public DeliveryEvent {
+        java.util.Objects.requireNonNull(step);
+        java.util.Objects.requireNonNull(text);
+        counts = Map.copyOf(counts);
+    }
+
     public static DeliveryEvent info(String step, String text) {
         return new DeliveryEvent(step, false, text, null, Map.of());
     }

@@ -48,6 +48,13 @@ public interface Outlet extends AutoCloseable {
             implements Result {
         /** The result of an outlet whose destination takes no part in the transaction. */
         public static final Written NON_TRANSACTIONAL = new Written(() -> {}, false, Map.of(), List.of());
+
+        /** Refuses null values here, where that fails one attempt, and not in the commit. */
+        public Written {
+            java.util.Objects.requireNonNull(discard);
+            counts = Map.copyOf(counts);
+            events = List.copyOf(events);
+        }
     }
 
     /**
