@@ -111,7 +111,7 @@ final class NodeAssembler {
         return builder.build();
     }
 
-    private ConnectionPools database(DataFolder data) {
+    private ConnectionPools database(DataFolder data) throws IOException {
         DatabaseLogin external = config.get().database();
         if (external != null) {
             return shutdown.add(new ConnectionPools(external.url(), external.user(), external.password()));
