@@ -1,6 +1,17 @@
 package dev.cloakroom.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.Problem;
+import dev.cloakroom.protocol.State;
+import java.nio.file.Files;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 /** Builds {@code examples/plugin} outside the checkout, and runs it in a node beside plug-ins that are faulty. */
 class WhenAPluginIsInstalledIT {

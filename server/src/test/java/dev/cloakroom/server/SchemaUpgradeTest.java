@@ -57,12 +57,12 @@ class SchemaUpgradeTest {
             old.execute(
                     "INSERT INTO cloakroom.configuration VALUES (1, now(), 'ops', ?)",
                     "inboxes: { in: {} }\noutlets: { out: { type: folder, path: $HOME/out } }");
-            assertThatThrownBy(() -> SchemaUpgrade.run(database, plain, file))
+            assertThatThrownBy(() -> SchemaUpgrade.run(database, plain, file.snapshot()::withCentralRouting))
                     .hasMessageContainingAll("${HOME}", "has not been upgraded");
             old.execute("DELETE FROM cloakroom.configuration");
 
             old.execute("SET application_name = 'cloakroom 0123456789abcdef'");
-            assertThatThrownBy(() -> SchemaUpgrade.run(database, plain, file))
+            assertThatThrownBy(() -> SchemaUpgrade.run(database, plain, file.snapshot()::withCentralRouting))
                     .hasMessageContaining("Node old is running an earlier release");
             assertThat(strings(old, "SELECT gid FROM pg_prepared_xacts")).hasSize(2);
 
@@ -74,7 +74,7 @@ class SchemaUpgradeTest {
                     Connection migration = withShortTimeout.withoutTimeout().getConnection()) {
                 assertThat(migration.getNetworkTimeout()).isZero();
             }
-            SchemaUpgrade.run(database, plain, file);
+            SchemaUpgrade.run(database, plain, file.snapshot()::withCentralRouting);
             assertThat(strings(old, "SELECT gid FROM pg_prepared_xacts")).isEmpty();
             assertThat(strings(old, "SELECT outlet FROM cloakroom.pause")).containsExactly("decided");
             assertThat(strings(old, "SELECT id FROM cloakroom.transaction_log")).containsExactly(decided.stringForm());

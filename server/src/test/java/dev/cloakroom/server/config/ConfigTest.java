@@ -1,5 +1,7 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.connectors.folder.FolderOutletDefinition;
+import dev.cloakroom.staging.folder.FolderStoreDefinition;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -47,7 +49,7 @@ class ConfigTest {
         assertThat(config.stores())
                 .containsOnlyKeys("disk", "db")
                 .containsEntry(
-                        "disk", new StoreSettings(folder.resolve("cloakroom-data/staging"), null, null, 1L << 30, 0));
+                        "disk", new StoreSettings(new FolderStoreDefinition(folder.resolve("cloakroom-data/staging")), null, 1L << 30));
         assertThat(config.routing().inboxes().values())
                 .containsExactly(inbox("default", 1L << 40, PayloadRetention.NONE));
         assertThat(config.routing().outlets()).containsOnlyKeys("out");
@@ -78,22 +80,23 @@ class ConfigTest {
     @Test
     void aReloadNamesTheSettingsWhoseFilesHaveChanged() throws IOException {
         Path secret = Files.writeString(folder.resolve("secret"), "0123456789abcdef");
-        ConfigSnapshot snapshot = read("""
+        Config first = read("""
                 database: { url: 'jdbc:postgresql://db/x', password: '${file:secret}' }
                 tokens: { ops: { secrets: ['${file:secret}'], allow: [read] } }
                 outlets: { rows: { type: table, table: t, format: csv, header: true, createWith: secret } }
-                """.getBytes(UTF_8)).snapshot();
+                """.getBytes(UTF_8));
+        ConfigSnapshot snapshot = first.snapshot();
         List<String> warnings = new ArrayList<>();
         assertThat(snapshot.changesTo(snapshot.reload(warnings::add).snapshot()))
                 .isEmpty();
         assertThat(warnings).isEmpty();
 
         Files.writeString(secret, "fedcba9876543210");
-        ConfigSnapshot next = snapshot.reload(warnings::add).snapshot();
+        Config reloaded = snapshot.reload(warnings::add);
 
-        assertThat(snapshot.changesTo(next))
+        assertThat(snapshot.changesTo(reloaded.snapshot()))
                 .containsExactly("Outlet rows changes its createWith.", "Token ops changes its secrets.");
-        assertThat(snapshot.hasSameOutlet("rows", next)).isFalse();
+        assertThat(reloaded.routing().outlets().get("rows").version()).isNotEqualTo(first.routing().outlets().get("rows").version());
         assertThat(warnings).containsExactly("The change of database takes effect only at the next start");
     }
 
@@ -107,7 +110,7 @@ class ConfigTest {
                 "rules: [ { when: \"outlet IN ('out') AND 'default' = inbox AND code = 'x'\", then: retry } ]"
             })
     void acceptsWhatOnlyResemblesAMistake(String yaml) throws IOException {
-        assertThat(read(yaml.getBytes(UTF_8)).outlets()).hasSize(1);
+        assertThat(read(yaml.getBytes(UTF_8)).routing().outlets()).hasSize(1);
     }
 
     static Stream<byte[]> waysToSaveAFile() {
@@ -125,8 +128,8 @@ class ConfigTest {
 
         assertThat(config.routing().inboxes().get("orders"))
                 .isEqualTo(inbox("orders", 3L << 29, PayloadRetention.of(Duration.ofHours(2))));
-        assertThat(((OutletSettings.Folder)
-                                config.routing().outlets().get("archive").destination())
+        assertThat(((FolderOutletDefinition)
+                                config.routing().outlets().get("archive").definition())
                         .path())
                 .isEqualTo(folder.resolve("out/bücher"));
     }
@@ -196,7 +199,7 @@ class ConfigTest {
                         "stores:\n  a: { type: s3, bucket: pay, prefix: " + "a".repeat(200) + " b }", "must be a path"),
                 Arguments.of("stores:\n  a: { type: s3, bucket: pay, accessKey: k }", "needs the key secretKey"),
                 Arguments.of("stores:\n  a: { type: s3, bucket: pay, bufferSize: 1MiB }", "must be from 5MiB"),
-                Arguments.of("stores:\n  a: { type: postgres, bucket: pay }", "is only for type: s3"),
+                Arguments.of("stores:\n  a: { type: postgres, bucket: pay }", "stores.a.bucket is not a setting"),
                 Arguments.of(
                         "stores:\n  a: { type: s3, bucket: pay, prefix: x }\n  b: { type: s3, bucket: pay, prefix: x/ }",
                         "has the same location as store a"),
@@ -310,7 +313,7 @@ class ConfigTest {
     }
 
     private static Inbox inbox(String name, long maxSize, PayloadRetention keep) {
-        return new Inbox(name, "disk", maxSize, keep, true, true, false, Duration.ofHours(24), List.of(), null);
+        return new Inbox(name, "disk", maxSize, keep, true, true, false, Duration.ofHours(24), List.of(), List.of());
     }
 
     private Config read(byte[] yaml) throws IOException {

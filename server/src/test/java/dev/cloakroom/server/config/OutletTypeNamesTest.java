@@ -31,6 +31,6 @@ class OutletTypeNamesTest {
 
         Config config = Config.read(file, Config.Overrides.NONE, Map.of());
 
-        assertThat(config.routing().outlets().get("a").destination().type()).isEqualTo(type);
+        assertThat(config.routing().outlets().get("a").type()).isEqualTo(type);
     }
 }

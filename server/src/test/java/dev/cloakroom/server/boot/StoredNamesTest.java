@@ -1,11 +1,10 @@
-package dev.cloakroom.server;
+package dev.cloakroom.server.boot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Status;
-import dev.cloakroom.server.boot.DataFolder;
 import dev.cloakroom.server.http.ConsoleApi;
 import dev.cloakroom.server.monitor.ConsoleOverview;
 import dev.cloakroom.server.monitor.MessageMeters;
