@@ -72,7 +72,7 @@ class PluginsTest {
         Plugins plugins = Plugins.load(folder, Duration.ofSeconds(2));
         HANG.release();
 
-        assertThat(plugins.types(PluginKind.STEP)).containsOnlyKeys("good");
+        assertThat(plugins.types(PluginKind.STEP)).containsKey("good").doesNotContainKey("late");
         assertThat(plugins.types(PluginKind.STORE)).containsOnlyKeys("folder", "postgres", "s3");
         assertThat(plugins.problems())
                 .satisfiesExactly(

@@ -1,17 +1,17 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.connectors.folder.FolderOutletDefinition;
-import dev.cloakroom.staging.folder.FolderStoreDefinition;
+import dev.cloakroom.spi.config.DatabaseLogin;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.connectors.folder.FolderOutletDefinition;
 import dev.cloakroom.engine.settings.StoreSettings;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.sql.payload.PayloadRetention;
+import dev.cloakroom.staging.folder.FolderStoreDefinition;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -49,7 +49,9 @@ class ConfigTest {
         assertThat(config.stores())
                 .containsOnlyKeys("disk", "db")
                 .containsEntry(
-                        "disk", new StoreSettings(new FolderStoreDefinition(folder.resolve("cloakroom-data/staging")), null, 1L << 30));
+                        "disk",
+                        new StoreSettings(
+                                new FolderStoreDefinition(folder.resolve("cloakroom-data/staging")), null, 1L << 30));
         assertThat(config.routing().inboxes().values())
                 .containsExactly(inbox("default", 1L << 40, PayloadRetention.NONE));
         assertThat(config.routing().outlets()).containsOnlyKeys("out");
@@ -96,7 +98,8 @@ class ConfigTest {
 
         assertThat(snapshot.changesTo(reloaded.snapshot()))
                 .containsExactly("Outlet rows changes its createWith.", "Token ops changes its secrets.");
-        assertThat(reloaded.routing().outlets().get("rows").version()).isNotEqualTo(first.routing().outlets().get("rows").version());
+        assertThat(reloaded.routing().outlets().get("rows").version())
+                .isNotEqualTo(first.routing().outlets().get("rows").version());
         assertThat(warnings).containsExactly("The change of database takes effect only at the next start");
     }
 
@@ -140,7 +143,7 @@ class ConfigTest {
         Config config = read("database: { url: 'jdbc:postgresql://db/x', user: '${WHO}', password: '${file:secret}' }"
                 .getBytes(UTF_8));
 
-        assertThat(config.database()).isEqualTo(new Config.Login("jdbc:postgresql://db/x", "${me}", "p${x}w"));
+        assertThat(config.database()).isEqualTo(new DatabaseLogin("jdbc:postgresql://db/x", "${me}", "p${x}w"));
         assertThat(config.toString()).doesNotContain("p${x}w");
     }
 
