@@ -5,14 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.spi.io.RelativePath;
-<<<<<<< HEAD
 import dev.cloakroom.spi.outlet.DeliveryException;
-=======
-import dev.cloakroom.spi.model.MessageMetadata;
-import dev.cloakroom.spi.outlet.DeliveryException;
-import java.time.Instant;
-import java.util.Map;
->>>>>>> f8be8b1 (Draw the states of a delivery)
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

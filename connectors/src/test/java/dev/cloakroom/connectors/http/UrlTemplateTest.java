@@ -3,11 +3,7 @@ package dev.cloakroom.connectors.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-<<<<<<< HEAD
 import dev.cloakroom.connectors.common.FixedAttempt;
-=======
-import dev.cloakroom.connectors.common.FileNameTemplateTest;
->>>>>>> f8be8b1 (Draw the states of a delivery)
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -2,12 +2,6 @@ package dev.cloakroom.connectors.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-<<<<<<< HEAD
-=======
-import dev.cloakroom.connectors.camel.source.OriginalRemover;
-import dev.cloakroom.connectors.watch.FileSettleTracker.FileSnapshot;
-import dev.cloakroom.routes.receive.TusConcatenation;
->>>>>>> f8be8b1 (Draw the states of a delivery)
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package dev.cloakroom.server.config;
 
-import dev.cloakroom.spi.config.DatabaseLogin;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import dev.cloakroom.connectors.folder.FolderOutletDefinition;
 import dev.cloakroom.engine.settings.StoreSettings;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.spi.config.DatabaseLogin;
 import dev.cloakroom.sql.payload.PayloadRetention;
 import dev.cloakroom.staging.folder.FolderStoreDefinition;
 import java.io.IOException;
