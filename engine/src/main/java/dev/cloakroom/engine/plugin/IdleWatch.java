@@ -45,10 +45,10 @@ final class IdleWatch {
     /** One call of a plug-in, with the streams that it was given. */
     final class Transfer {
         private volatile long lastActivity = System.nanoTime();
-        private volatile boolean isOver;
+        private boolean isOver;
 
         /** Held during each use of a stream, so that none is still running when {@link #run} returns. */
-        private final ReentrantLock inUse = new ReentrantLock();
+        private final ReentrantLock inUse = new ReentrantLock(true);
 
         /**
          * Waits for the work for as long as it keeps using its streams.
@@ -68,9 +68,7 @@ final class IdleWatch {
                 Thread.currentThread().interrupt();
                 throw new IllegalStateException("The node is stopping", e);
             } finally {
-                isOver = true;
-                inUse.lock();
-                inUse.unlock();
+                end();
                 running.cancel(true);
             }
         }
@@ -112,6 +110,15 @@ final class IdleWatch {
                     });
                 }
             };
+        }
+
+        private void end() {
+            inUse.lock();
+            try {
+                isOver = true;
+            } finally {
+                inUse.unlock();
+            }
         }
 
         private int use(IOIntSupplier operation) throws IOException {

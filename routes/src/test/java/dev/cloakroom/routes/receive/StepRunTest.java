@@ -44,7 +44,7 @@ class StepRunTest {
 
     @Test
     void damageIsFoundInTheInputThatAStepDoesNotRead() {
-        StepRun run = new StepRun(METADATA, new BrokenInputStream(damaged), result);
+        StepRun run = new StepRun(METADATA, new BrokenInputStream(() -> damaged), result);
 
         assertThatThrownBy(() -> run.apply((input, output) -> {})).isSameAs(damaged);
     }
@@ -52,7 +52,7 @@ class StepRunTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aStepCannotHideAFailedWrite(boolean blamesTheInput) {
-        StepRun run = new StepRun(METADATA, InputStream.nullInputStream(), new BrokenOutputStream(damaged) {
+        StepRun run = new StepRun(METADATA, InputStream.nullInputStream(), new BrokenOutputStream(() -> damaged) {
             @Override
             public void flush() {}
         });
