@@ -19,16 +19,18 @@ final class Backoff {
     private static final long MAX_DELAY_MILLIS = 5_000;
 
     private final Duration timeout;
+    private final RetryClock clock;
     private final Consumer<Exception> retryListener;
     private long delayMillis = INITIAL_DELAY_MILLIS;
     private @Nullable Instant failingSince;
 
     /** Creates a backoff that stops retrying after {@code timeout} of failures without progress. */
-    Backoff(Duration timeout) {
-        this(timeout, failure -> {});
+    Backoff(Duration timeout, RetryClock clock) {
+        this(timeout, clock, failure -> {});
     }
 
-    Backoff(Duration timeout, Consumer<Exception> retryListener) {
+    Backoff(Duration timeout, RetryClock clock, Consumer<Exception> retryListener) {
+        this.clock = clock;
         this.timeout = timeout;
         this.retryListener = retryListener;
     }
@@ -51,8 +53,8 @@ final class Backoff {
                 }
             } catch (ProblemException e) {
                 if (e.is(ErrorCode.UPLOAD_BUSY)) {
-                    // The node is still processing the upload. That takes longer for a larger payload, so restart the
-                    // timeout.
+                    // The node is still processing the upload. That takes longer for a larger payload, so restart
+                    // the timeout.
                     failingSince = null;
                 }
                 if (!isRetryable(e) || !waitBeforeRetry(e)) {
@@ -76,14 +78,14 @@ final class Backoff {
 
     /** Sleeps before the next retry. Returns false at once if the timeout has expired or the thread is interrupted. */
     private boolean waitBeforeRetry(Exception failure) throws InterruptedIOException {
-        failingSince = requireNonNullElse(failingSince, Instant.now());
-        if (Duration.between(failingSince, Instant.now()).compareTo(timeout) >= 0
+        failingSince = requireNonNullElse(failingSince, clock.now());
+        if (Duration.between(failingSince, clock.now()).compareTo(timeout) >= 0
                 || Thread.currentThread().isInterrupted()) {
             return false;
         }
         retryListener.accept(failure);
         try {
-            Thread.sleep(ThreadLocalRandom.current().nextLong(delayMillis / 2, delayMillis));
+            clock.sleep(ThreadLocalRandom.current().nextLong(delayMillis / 2, delayMillis));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("Interrupted while waiting for the node");

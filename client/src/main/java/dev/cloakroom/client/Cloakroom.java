@@ -45,13 +45,13 @@ public final class Cloakroom {
 
     private final Transport transport;
 
-    private Cloakroom(Transport transport) {
+    Cloakroom(Transport transport) {
         this.transport = transport;
     }
 
     /** Creates a client for the node at a URL such as {@code http://127.0.0.1:8750}. It does not connect yet. */
     public static Cloakroom at(URI url) {
-        return new Cloakroom(new Transport(url));
+        return new Cloakroom(new Transport(url, RetryClock.SYSTEM));
     }
 
     /**
@@ -183,7 +183,8 @@ public final class Cloakroom {
      */
     public InputStream payload(Message message) throws IOException {
         ResumableDownload body = new ResumableDownload(
-                        transport.endpoint("/v1/messages/" + message.id() + "/payload"), Transport.TIMEOUT)
+                        transport.endpoint("/v1/messages/" + message.id() + "/payload"),
+                        new Backoff(Transport.TIMEOUT, transport.clock()))
                 .connect();
         return new VerifyingPayloadStream(body, message.size(), message.sha256(), message.crc32c());
     }

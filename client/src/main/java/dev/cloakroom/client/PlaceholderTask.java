@@ -30,9 +30,11 @@ final class PlaceholderTask {
     private final HttpEndpoint payload;
     private final HttpEndpoint ack;
     private final HttpEndpoint nack;
+    private final RetryClock clock;
 
     /** Throws {@link IllegalArgumentException} if the text is not a placeholder. */
-    PlaceholderTask(String json, Function<URI, HttpEndpoint> endpoints) {
+    PlaceholderTask(String json, Function<URI, HttpEndpoint> endpoints, RetryClock clock) {
+        this.clock = clock;
         placeholder = Json.read(json, Placeholder.class);
         if (!Placeholder.TYPE.equals(placeholder.type())) {
             throw new IllegalArgumentException("The message is not a placeholder: its type is not " + Placeholder.TYPE);
@@ -67,7 +69,7 @@ final class PlaceholderTask {
                 timer.scheduleWithFixedDelay(this::keepAlive, intervalMillis, intervalMillis, TimeUnit.MILLISECONDS);
         try {
             Optional<Nack> rejection = handle(properties, handler);
-            new Backoff(RETRY_TIMEOUT)
+            new Backoff(RETRY_TIMEOUT, clock)
                     .retry(() -> rejection.isEmpty()
                             ? ack.post(Map.of())
                             : nack.post(rejection.get().error()));
@@ -84,6 +86,8 @@ final class PlaceholderTask {
         try {
             payload.get(0).close();
         } catch (ProblemException e) {
+            // A wrong path gets not-found too. Only the error for an unknown message contains the message's id.
+
             if (e.is(ErrorCode.PAYLOAD_MISSING)
                     || e.is(ErrorCode.PAYLOAD_CORRUPT)
                     || e.is(ErrorCode.PAYLOAD_GONE)
@@ -100,7 +104,7 @@ final class PlaceholderTask {
 
     private Optional<Nack> handle(Map<String, String> properties, PlaceholderConsumer.Handler handler) {
         try (VerifyingPayloadStream checked = new VerifyingPayloadStream(
-                new ResumableDownload(payload, RETRY_TIMEOUT),
+                new ResumableDownload(payload, new Backoff(RETRY_TIMEOUT, clock)),
                 placeholder.size(),
                 placeholder.sha256(),
                 placeholder.crc32c())) {

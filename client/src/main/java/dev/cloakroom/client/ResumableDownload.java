@@ -7,7 +7,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.SocketException;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Downloads a payload without verifying it. It connects on demand, and resumes if the connection is lost. */
@@ -18,9 +17,9 @@ final class ResumableDownload extends InputStream {
     private long position;
     private boolean closed;
 
-    ResumableDownload(HttpEndpoint endpoint, Duration retryTimeout) {
+    ResumableDownload(HttpEndpoint endpoint, Backoff backoff) {
         this.endpoint = endpoint;
-        this.backoff = new Backoff(retryTimeout);
+        this.backoff = backoff;
     }
 
     /** Connects now, without retries, so that an error response is reported before the first read. */

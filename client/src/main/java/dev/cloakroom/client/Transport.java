@@ -19,10 +19,12 @@ import java.net.NoRouteToHostException;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.security.cert.CertPathBuilderException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -31,6 +33,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +54,13 @@ final class Transport {
     private final Credentials credentials;
 
     private final Duration retryTimeout;
+    private final RetryClock clock;
 
     /** Before the first connection, a refused connection more likely means a wrong URL than a restarting node. */
     private volatile boolean hasConnected;
 
-    Transport(URI url) {
-        this(url.toString().replaceFirst("/+$", ""), Credentials.NONE, Duration.ofMinutes(5));
+    Transport(URI url, RetryClock clock) {
+        this(url.toString().replaceFirst("/+$", ""), Credentials.NONE, Duration.ofMinutes(5), clock);
         if (!List.of("http", "https").contains(String.valueOf(url.getScheme()))
                 || url.getHost() == null
                 || url.getUserInfo() != null
@@ -67,18 +71,19 @@ final class Transport {
         }
     }
 
-    private Transport(String baseUrl, Credentials credentials, Duration retryTimeout) {
+    private Transport(String baseUrl, Credentials credentials, Duration retryTimeout, RetryClock clock) {
         this.baseUrl = baseUrl;
         this.credentials = credentials;
         this.retryTimeout = retryTimeout;
+        this.clock = clock;
     }
 
     Transport withRetryTimeout(Duration timeout) {
-        return new Transport(baseUrl, credentials, timeout);
+        return new Transport(baseUrl, credentials, timeout, clock);
     }
 
     Transport with(Credentials newCredentials) {
-        return new Transport(baseUrl, newCredentials, retryTimeout);
+        return new Transport(baseUrl, newCredentials, retryTimeout, clock);
     }
 
     Credentials credentials() {
@@ -99,7 +104,11 @@ final class Transport {
     }
 
     Backoff backoff(Consumer<Exception> retryListener) {
-        return new Backoff(retryTimeout, retryListener);
+        return new Backoff(retryTimeout, clock, retryListener);
+    }
+
+    RetryClock clock() {
+        return clock;
     }
 
     /** Runs a call, and retries it during an outage. */
@@ -240,11 +249,12 @@ final class Transport {
 
     /** Returns a hint on how to fix a failed TLS handshake, with a leading space. */
     static String tlsHint(Throwable cause) {
-        String text = String.valueOf(cause.getMessage());
-        if (text.contains("PKIX path building")) {
+        if (Stream.iterate(cause, Objects::nonNull, Throwable::getCause)
+                .anyMatch(CertPathBuilderException.class::isInstance)) {
             return " If its certificate is from a private authority, trust that with --ca.";
         }
-        return text.contains("plaintext") || text.contains("unrecognized SSL message")
+        // The JDK throws SSLException itself, and none of its subclasses, if the response is not TLS at all.
+        return cause.getClass() == SSLException.class
                 ? " If the node has no TLS, its URL starts with http://."
                 : " Check that its certificate has not expired and matches the URL's host.";
     }

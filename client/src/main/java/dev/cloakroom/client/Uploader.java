@@ -96,8 +96,8 @@ final class Uploader {
         Optional<byte[]> whole =
                 triedSingleRequest ? Optional.empty() : content.readAllIfSmall(MAX_SINGLE_REQUEST_BYTES);
         triedSingleRequest = true;
-        // Without a name, the request goes to the inbox's own URL, where the node would parse multipart content as a
-        // form.
+        // Without a name, the request goes to the inbox's own URL, where the node would parse multipart content as
+        // a form.
         if (whole.isPresent()
                 && (parcel.name != null
                         || !parcel.contentType.toLowerCase(Locale.ROOT).startsWith("multipart/"))) {
@@ -179,8 +179,8 @@ final class Uploader {
      */
     private RemoteState sendSha256(String sha256, RemoteState state) throws IOException {
         headers.put("Repr-Digest", Headers.digest(sha256, state.crc32c()));
-        // If the node rejects the digest, the upload belongs to another sender. Clear the id so that it is not
-        // cancelled.
+        // If the node rejects the digest, the upload belongs to another sender. Clear the id so that it is
+        // not cancelled.
         id = null;
         return create();
     }
