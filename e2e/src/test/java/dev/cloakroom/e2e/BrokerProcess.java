@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 
-/** An external Artemis in a process of its own, so that it can be killed. */
+/** An external Artemis that runs in its own process, so that a test can kill it. */
 final class BrokerProcess implements AutoCloseable {
     final int port = NodeProcess.freePort();
     private final Path home;
@@ -30,7 +30,7 @@ final class BrokerProcess implements AutoCloseable {
             }
         }));
         broker.start();
-        // It ends with the test that started it.
+        // Standard input closes when the test's JVM ends.
         System.in.transferTo(OutputStream.nullOutputStream());
         System.exit(0);
     }

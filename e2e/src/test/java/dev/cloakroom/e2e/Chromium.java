@@ -15,9 +15,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The machine's own browser. Closing it fails if a page has thrown, broken its policy, or asked another host. */
+/**
+ * The installed Chromium. Closing it fails the test if a page has thrown an error, violated its content security
+ * policy, or sent a request to another host.
+ */
 final class Chromium implements AutoCloseable {
-    private static final int PATIENCE_MILLIS = 90_000;
+    private static final int TIMEOUT_MILLIS = 90_000;
 
     private final Playwright playwright;
     private final Browser browser;
@@ -32,13 +35,13 @@ final class Chromium implements AutoCloseable {
         playwright = Playwright.create(
                 new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
         browser = playwright.chromium().launch(new BrowserType.LaunchOptions().setExecutablePath(Path.of(program)));
-        PlaywrightAssertions.setDefaultAssertionTimeout(PATIENCE_MILLIS);
+        PlaywrightAssertions.setDefaultAssertionTimeout(TIMEOUT_MILLIS);
     }
 
-    /** A page with no cookie, at a path of the node. */
+    /** Opens a path of the node in a new page without cookies. */
     Page open(NodeProcess node, String path) {
         Page page = browser.newPage(new Browser.NewPageOptions().setViewportSize(1280, 800));
-        page.setDefaultTimeout(PATIENCE_MILLIS);
+        page.setDefaultTimeout(TIMEOUT_MILLIS);
         page.onPageError(faults::add);
         page.onDialog(dialog -> {
             if (!dialog.type().equals("beforeunload")) {
@@ -69,7 +72,10 @@ final class Chromium implements AutoCloseable {
                 AriaRole.LINK, new Page.GetByRoleOptions().setName(name).setExact(true));
     }
 
-    /** Leaves pictures of it in target/screenshots, wide in light and narrow in dark, and fails if it scrolls sideways. */
+    /**
+     * Fails if the page scrolls sideways in a wide or a narrow window. With {@code -Dscreenshots}, it also saves
+     * pictures in {@code target/screenshots}: wide in the light theme, and narrow in the dark theme.
+     */
     static void look(Page page, String name) {
         for (boolean isNarrow : List.of(true, false)) {
             page.setViewportSize(isNarrow ? 375 : 1280, 800);

@@ -5,14 +5,14 @@ import java.nio.file.Files;
 import java.util.List;
 import org.apache.commons.io.file.PathUtils;
 
-/** Puts a {@link CrashTrigger} into a node, and sets it. */
+/** Installs a {@link CrashTrigger} in a node, and chooses the step at which it fires. */
 final class CrashPoint {
     private CrashPoint() {}
 
     static void install(NodeProcess node) throws Exception {
         StringBuilder rules = new StringBuilder();
         for (String method : List.of("prepare", "commit", "rollback")) {
-            // A consumer that finds its queue empty commits in one phase, which is no step of any message.
+            // A consumer that finds its queue empty commits in one phase. That commit belongs to no message.
             String branch = method.equals("commit") ? "($2 ? \"alone\" : $0.toString())" : "$0.toString()";
             rules.append(rule("NamedXaResource", method, "ENTRY", "\"before " + method + " \" + " + branch));
             rules.append(rule("NamedXaResource", method, "EXIT", "\"after " + method + " \" + " + branch));

@@ -6,27 +6,30 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Stream;
 
-/** Runs inside a node, where Byteman calls it at each step of a commit. It halts the JVM at the one that a file names. */
+/**
+ * Halts the node's JVM at the commit step that the file {@code tripwire} names. Byteman calls it inside the node at
+ * each step. Only this class file is copied to the node, so it must have no nested classes.
+ */
 public final class CrashTrigger {
     static final int STATUS = 99;
 
-    /** Before a step, it has the process stop there until it gets SIGCONT. */
+    /** A prefix for a step. With it, the process does not halt, but pauses until it gets SIGCONT. */
     static final String FREEZE = "freeze ";
 
     private CrashTrigger() {}
 
     public static synchronized void pass(String step) throws IOException, InterruptedException {
-        Path wire = Path.of("tripwire");
-        // Recovery reaches the branches of a table and of the catalog through either's link to their database.
-        String place = (transaction() + " " + step)
+        Path triggerFile = Path.of("tripwire");
+        // A table and the catalog share a database, so recovery can reach their branches through either connection.
+        String currentStep = (transaction() + " " + step)
                 .replaceFirst("(folder|table) .*", "$1")
                 .replaceFirst("(recovery .*)table", "$1database");
-        String armed = Files.exists(wire) ? Files.readString(wire) : "";
-        if (armed.equals(place)) {
-            Files.delete(wire);
+        String armed = Files.exists(triggerFile) ? Files.readString(triggerFile) : "";
+        if (armed.equals(currentStep)) {
+            Files.delete(triggerFile);
             Runtime.getRuntime().halt(STATUS);
-        } else if (armed.equals(FREEZE + place)) {
-            Files.delete(wire);
+        } else if (armed.equals(FREEZE + currentStep)) {
+            Files.delete(triggerFile);
             new ProcessBuilder(
                             "sh", "-c", "kill -STOP " + ProcessHandle.current().pid())
                     .start()

@@ -15,11 +15,14 @@ import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
 import org.apache.commons.io.file.PathUtils;
 import org.jdbi.v3.core.Jdbi;
 
-/** A PostgreSQL and an Artemis that outlive a node. The broker has its stock settings, which drop a message after ten rollbacks. */
+/**
+ * A PostgreSQL and an Artemis that keep running when a node stops. The broker has its default settings, which drop a
+ * message after ten rollbacks.
+ */
 final class ExternalServers implements AutoCloseable {
     static final String BROKER_PASSWORD = "broker-secret";
 
-    /** One who may do anything but manage. */
+    /** A broker user with every permission except {@code manage}. */
     static final String GUEST = "guest";
 
     final EmbeddedPostgres postgres;
@@ -40,7 +43,7 @@ final class ExternalServers implements AutoCloseable {
                 .setJMXManagementEnabled(false)
                 .setMaxDiskUsage(-1);
         settings.setBrokerInstance(folder.toFile());
-        return ActiveMQServers.newActiveMQServer(settings, null, new OneLogin());
+        return ActiveMQServers.newActiveMQServer(settings, null, new SinglePasswordSecurity());
     }
 
     String yaml() throws IOException {
@@ -59,7 +62,7 @@ final class ExternalServers implements AutoCloseable {
         PathUtils.deleteDirectory(home);
     }
 
-    private static final class OneLogin implements ActiveMQSecurityManager {
+    private static final class SinglePasswordSecurity implements ActiveMQSecurityManager {
         @Override
         public boolean validateUser(String user, String password) {
             return BROKER_PASSWORD.equals(password);

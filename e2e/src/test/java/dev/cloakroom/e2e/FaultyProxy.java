@@ -19,20 +19,20 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.apache.commons.io.IOUtils;
 
-/** A way to a server that counts the bytes sent over it, and breaks where it is told to. */
+/** A TCP proxy that counts the bytes sent to a server, and fails where a test tells it to. */
 final class FaultyProxy implements AutoCloseable {
     final AtomicLong sent = new AtomicLong();
 
-    /** Cuts the connection as the count passes each of these. */
+    /** Closes the connection when {@link #sent} reaches each of these values. */
     final Queue<Long> cuts = new PriorityBlockingQueue<>();
 
-    /** Passes nothing on while the count is past this. */
+    /** Stops forwarding to the server while {@link #sent} is above this value. */
     volatile long holdAt = Long.MAX_VALUE;
 
-    /** Cuts the connection in place of the next answer that matches. */
-    volatile Predicate<String> loses = answer -> false;
+    /** Drops the next response that matches, and closes its connection. */
+    volatile Predicate<String> loses = response -> false;
 
-    /** Passes nothing on, either way, and breaks nothing. */
+    /** Stops forwarding in both directions, but keeps the connections open. */
     volatile boolean frozen;
 
     private final Set<Socket> open = ConcurrentHashMap.newKeySet();
@@ -45,8 +45,8 @@ final class FaultyProxy implements AutoCloseable {
                 Socket client = server.accept();
                 try {
                     Socket node = new Socket(InetAddress.getLoopbackAddress(), port);
-                    threads.execute(() -> pump(client, node, true));
-                    threads.execute(() -> pump(node, client, false));
+                    threads.execute(() -> forward(client, node, true));
+                    threads.execute(() -> forward(node, client, false));
                 } catch (ConnectException e) {
                     client.close();
                 }
@@ -68,7 +68,7 @@ final class FaultyProxy implements AutoCloseable {
         threads.shutdownNow();
     }
 
-    private void pump(Socket from, Socket to, boolean towardsNode) {
+    private void forward(Socket from, Socket to, boolean towardsNode) {
         open.add(from);
         try (from;
                 to) {
@@ -84,7 +84,7 @@ final class FaultyProxy implements AutoCloseable {
                 to.getOutputStream().write(block, 0, count);
             }
         } catch (IOException e) {
-            // The other direction has ended it.
+            // The thread for the other direction has closed the sockets.
         } finally {
             open.remove(from);
         }
@@ -98,8 +98,8 @@ final class FaultyProxy implements AutoCloseable {
         return cuts.removeIf(cut -> cut <= total);
     }
 
-    private boolean isLost(String answer) {
-        boolean lost = loses.test(answer);
+    private boolean isLost(String response) {
+        boolean lost = loses.test(response);
         if (lost) {
             loses = later -> false;
         }

@@ -15,7 +15,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** An outsider's consumer on the embedded broker. All that it takes must pass the CloudEvents SDK. */
+/** An external JMS consumer on the embedded broker. It parses every message with the CloudEvents SDK. */
 final class Inbound implements AutoCloseable {
     final JMSContext context;
     private final JMSConsumer consumer;
@@ -45,7 +45,7 @@ final class Inbound implements AutoCloseable {
     }
 
     Taken take() throws JMSException {
-        return poll(Duration.ofSeconds(60)).orElseThrow(() -> new AssertionError("Nothing has come"));
+        return poll(Duration.ofSeconds(60)).orElseThrow(() -> new AssertionError("No message arrived"));
     }
 
     Optional<Taken> poll(Duration time) throws JMSException {

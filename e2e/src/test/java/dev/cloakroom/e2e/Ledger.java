@@ -29,11 +29,11 @@ import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.jdbi.v3.core.Jdbi;
 
 /**
- * The books that senders and a folder's reader keep for themselves. It trusts nothing that the node says: it compares
- * them with each other, and then looks into the node's folders, tables and broker.
+ * An independent record of what senders were told and what receivers got. It does not rely on the node's API: it
+ * compares the two records, and then inspects the node's folders, tables and broker directly.
  */
 final class Ledger {
-    /** The configuration that it expects. The outlet would keep a second copy under another name. */
+    /** The node configuration that the ledger expects. With {@code ifExists: rename}, a duplicate stays visible. */
     static final String YAML = """
             inboxes: { disk: { store: disk }, db: { store: db }, s3: { store: "${S3_STORE:-disk}" }, queued: {}, rows: {} }
             outlets:
@@ -50,14 +50,14 @@ final class Ledger {
     private final AtomicInteger serial = new AtomicInteger();
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
 
-    /** What a sender has been told. */
+    /** The result that the sender of an upload got. */
     enum Fate {
         UNKNOWN,
         ACCEPTED,
         REFUSED
     }
 
-    /** One payload, whose bytes follow from its name. */
+    /** One payload. Its bytes are derived from its name. */
     static final class Entry {
         final String name;
         volatile Fate fate = Fate.UNKNOWN;
@@ -99,12 +99,15 @@ final class Ledger {
         this.broker = broker;
     }
 
-    /** That of a node with embedded servers, and {@link NodeProcess#BROKER}. */
+    /** Creates the ledger for a node that has embedded servers and {@link NodeProcess#BROKER}. */
     static Ledger of(NodeProcess node) {
         return new Ledger(node, node::database, node::broker);
     }
 
-    /** The stores for a node whose inbox {@code s3} is to use a bucket. The node shares its folders with the first. */
+    /**
+     * Returns the store settings for a node whose inbox {@code s3} uses a bucket. The node shares its folders with
+     * {@code first}.
+     */
     static String stores(LocalS3 s3, NodeProcess node, NodeProcess first) {
         node.environment.putAll(Map.of("S3_STORE", "s3", "SHARED", first.home.toString()));
         return "stores: { disk: { type: folder, path: '%s' }, db: { type: postgres }, s3: %s }\n"
@@ -126,7 +129,7 @@ final class Ledger {
         return entry;
     }
 
-    /** Uploads in one request, and books the answer. Returns its status, or 0 if none came. */
+    /** Uploads in one request, and records the result. Returns the HTTP status, or 0 if there was no response. */
     int put(String inbox, Entry entry) throws Exception {
         return put(node, inbox, entry);
     }
@@ -146,14 +149,14 @@ final class Ledger {
         return entries.values().stream().filter(entry -> entry.fate == fate).count();
     }
 
-    /** Books what a queue's consumer has got, which may come more than once. */
+    /** Records a payload that a queue's consumer got. Duplicates are allowed here. */
     synchronized void consumed(String name, byte[] bytes) {
         Entry entry = entries.get(name);
         entry.arrivals = 1;
         entry.damaged |= !Arrays.equals(bytes, entry.bytes());
     }
 
-    /** Takes the delivered files away, as a folder's reader does. */
+    /** Records and deletes the delivered files, as a receiving application would. */
     synchronized void collect() throws IOException {
         Path out = node.home.resolve("out");
         for (String file : PackagedProduct.names(out)) {
@@ -164,7 +167,7 @@ final class Ledger {
         }
     }
 
-    /** All that is wrong, once the senders have stopped and the node has had its time. */
+    /** Returns every fault. The result is final only when the senders have stopped and the node is idle. */
     synchronized List<String> faults() throws Exception {
         List<String> faults = new ArrayList<>(leftovers());
         collect();

@@ -26,7 +26,7 @@ final class LocalFtpServer implements AutoCloseable {
 
     final Path root;
 
-    /** Sees each command line before it runs, and may block. A command for which it is false gets 550. */
+    /** Is called with each command line before it runs, and may block. If it returns false, the reply is 550. */
     volatile Predicate<String> allows = command -> true;
 
     private final FtpServer server;
@@ -72,7 +72,7 @@ final class LocalFtpServer implements AutoCloseable {
         server.start();
     }
 
-    /** The Camel URI of a folder, which is created. */
+    /** Creates a folder, and returns its Camel URI. */
     String uri(String folder) throws Exception {
         Files.createDirectories(root.resolve(folder));
         return "ftp://acme@127.0.0.1:" + listener.getPort() + "/" + folder + "?password=" + PASSWORD;

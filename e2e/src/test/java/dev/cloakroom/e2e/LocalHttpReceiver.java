@@ -17,15 +17,15 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** An HTTP server on loopback, which keeps each body that arrives whole as a file. */
+/** An HTTP server on loopback that saves each complete request body as a file. */
 final class LocalHttpReceiver implements AutoCloseable {
     final Path folder;
     final List<Request> requests = new CopyOnWriteArrayList<>();
 
-    /** What it answers. */
+    /** The status of its responses. */
     volatile int status = 201;
 
-    /** How long it rests after each MiB that it has read. */
+    /** How long it pauses after each MiB that it reads. */
     volatile Duration rest = Duration.ZERO;
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -61,8 +61,8 @@ final class LocalHttpReceiver implements AutoCloseable {
                 out.write(block, 0, count);
                 Thread.sleep(rest.toMillis());
             }
-            int answer = status;
-            if (answer < 300) {
+            int responseStatus = status;
+            if (responseStatus < 300) {
                 Files.move(
                         part,
                         folder.resolve(
@@ -70,7 +70,7 @@ final class LocalHttpReceiver implements AutoCloseable {
                         StandardCopyOption.REPLACE_EXISTING);
             }
             exchange.getResponseHeaders().add("Location", url() + "/elsewhere");
-            exchange.sendResponseHeaders(answer, -1);
+            exchange.sendResponseHeaders(responseStatus, -1);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {

@@ -47,13 +47,13 @@ final class LocalSftpServer implements AutoCloseable {
     final Set<String> namesWrittenTo = ConcurrentHashMap.newKeySet();
     volatile boolean frozen;
 
-    /** What the account may not do: stat, read, write, reopen, hidden (create such a name), rename or remove. */
+    /** The denied operations: stat, read, write, reopen, hidden (create a hidden file), rename or remove. */
     final Set<String> denied = ConcurrentHashMap.newKeySet();
 
-    /** Whether a plain rename replaces a file, against the protocol. */
+    /** Whether a plain rename replaces an existing file, which violates the protocol. */
     volatile boolean renameReplaces;
 
-    /** Runs once, after the next rename and before its answer. */
+    /** Runs once, after the next rename and before its response. */
     final AtomicReference<IOConsumer<ServerSession>> afterRename = new AtomicReference<>();
 
     final AtomicLong bytesWritten = new AtomicLong();
@@ -87,7 +87,7 @@ final class LocalSftpServer implements AutoCloseable {
                 }
             }
         });
-        sftp.setFileSystemAccessor(new Rights());
+        sftp.setFileSystemAccessor(new RestrictedAccessor());
         server.setSubsystemFactories(List.of(sftp));
         server.start();
         Files.writeString(home.resolve("known_hosts"), knownAs(hostKey));
@@ -96,7 +96,7 @@ final class LocalSftpServer implements AutoCloseable {
         }
     }
 
-    private final class Rights implements SftpFileSystemAccessor {
+    private final class RestrictedAccessor implements SftpFileSystemAccessor {
         @Override
         public LinkOption[] resolveFileAccessLinkOptions(
                 SftpSubsystemProxy subsystem, Path file, int command, String extension, boolean followLinks)
@@ -151,7 +151,7 @@ final class LocalSftpServer implements AutoCloseable {
         return KeyUtils.generateKeyPair(KeyPairProvider.SSH_ED25519, 256);
     }
 
-    /** A line of {@code known_hosts}. */
+    /** Returns the line of {@code known_hosts} that gives this server the key. */
     String knownAs(KeyPair key) {
         return "[127.0.0.1]:" + server.getPort() + " " + PublicKeyEntry.toString(key.getPublic()) + "\n";
     }

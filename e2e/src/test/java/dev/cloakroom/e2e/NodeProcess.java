@@ -37,7 +37,7 @@ import org.apache.commons.io.file.PathUtils;
 import org.awaitility.Awaitility;
 import org.jdbi.v3.core.Jdbi;
 
-/** A node as a process, in a temporary folder of its own. It keeps its port across restarts. */
+/** A node that runs as a process in its own temporary folder. It keeps its ports across restarts. */
 final class NodeProcess implements AutoCloseable {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -76,7 +76,7 @@ final class NodeProcess implements AutoCloseable {
         Files.writeString(home.resolve("cloakroom.yaml"), yaml);
     }
 
-    /** An outsider's way to the embedded broker, if the configuration has {@link #BROKER}. */
+    /** Returns external connections to the embedded broker. The configuration must include {@link #BROKER}. */
     ActiveMQConnectionFactory broker() {
         return new ActiveMQConnectionFactory("tcp://127.0.0.1:" + brokerPort);
     }
@@ -89,12 +89,12 @@ final class NodeProcess implements AutoCloseable {
         launch(launcher);
         await().until(() -> log().contains("Cloakroom is ready at ") || !process.isAlive());
         assertThat(process.isAlive())
-                .as("the node runs, having said: %s", log())
+                .as("the node is running. Its log: %s", log())
                 .isTrue();
         return this;
     }
 
-    /** Starts a node that is expected to refuse. */
+    /** Starts a node that is expected to exit by itself, and returns its exit status and its log. */
     PackagedProduct.Result refusal() throws Exception {
         launch(List.of(PackagedProduct.LAUNCHER));
         return new PackagedProduct.Result(awaitExit(), "", log());
@@ -114,7 +114,7 @@ final class NodeProcess implements AutoCloseable {
         process.destroyForcibly().waitFor();
     }
 
-    /** Such as {@code STOP}, {@code CONT} or {@code HUP}. */
+    /** Sends a signal, such as {@code STOP}, {@code CONT} or {@code HUP}. */
     void signal(String name) throws Exception {
         shell("kill -" + name + " " + process.pid()).ok();
     }
@@ -124,7 +124,7 @@ final class NodeProcess implements AutoCloseable {
         return process.exitValue();
     }
 
-    /** What the latest process has printed. */
+    /** Returns the output of the latest process. */
     String log() throws IOException {
         return new String(Files.readAllBytes(home.resolve("node.log")), UTF_8);
     }
@@ -183,7 +183,7 @@ final class NodeProcess implements AutoCloseable {
         return client.await(message.id(), Duration.ofSeconds(60));
     }
 
-    /** The only delivery of a message, once it is no longer pending. */
+    /** Waits until a message is no longer pending, and returns its only delivery. */
     Delivery outcome(Message message) throws IOException {
         List<Delivery> deliveries = settled(message).deliveries();
         assertThat(deliveries).hasSize(1);
@@ -212,7 +212,7 @@ final class NodeProcess implements AutoCloseable {
         return problem;
     }
 
-    /** Waits until no store holds a byte, by the catalog and by the audit of the stores themselves. */
+    /** Waits until every store is empty, according to both the catalog and an audit of the stores. */
     void awaitEmptyStores() {
         await().untilAsserted(() -> {
             assertThat(client.status().stores().values()).containsOnly(new Status.Holdings(0, 0, 0));
@@ -227,7 +227,7 @@ final class NodeProcess implements AutoCloseable {
                 : Optional.empty();
     }
 
-    /** A way into the embedded database, while it runs. */
+    /** Connects to the embedded database, which must be running. */
     Jdbi database() throws IOException {
         String databasePort =
                 Files.readAllLines(data("postgres/data/postmaster.pid")).get(3);
@@ -264,7 +264,7 @@ final class NodeProcess implements AutoCloseable {
                 .merge(
                         "JAVA_OPTS", // At this level the log has each step and each route, and drops no repeat.
                         "-Dcloakroom.log=DEBUG " + PackagedProduct.QUICK_START,
-                        (own, usual) -> usual + " " + own);
+                        (own, defaults) -> defaults + " " + own);
         process = builder.start();
     }
 }

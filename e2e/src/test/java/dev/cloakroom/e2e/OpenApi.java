@@ -16,7 +16,7 @@ import java.util.TreeSet;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** A node's description of its API, against which it checks each request that is made through it. */
+/** A node's OpenAPI document. Each request that is sent through this class is checked against it. */
 final class OpenApi {
     final JsonNode document;
     final Set<String> unvisited;
@@ -26,12 +26,12 @@ final class OpenApi {
     OpenApi(NodeProcess node) throws Exception {
         this.node = node;
         document = NodeProcess.json(node.get("/openapi.json"), JsonNode.class);
-        // Users must pass over a field that it does not name. Here that is a disagreement.
+        // Clients must ignore unknown fields. In this test, an undocumented field is an error.
         forbidOtherFields(document);
         unvisited = new TreeSet<>(operations());
     }
 
-    /** Each as its method and its path. */
+    /** Returns the method and the path of each operation. */
     List<String> operations() {
         return document.get("paths").properties().stream()
                 .flatMap(path -> path.getValue()
@@ -42,7 +42,7 @@ final class OpenApi {
                 .toList();
     }
 
-    /** Makes a request that must succeed, and returns its answer's JSON, if it has any. */
+    /** Sends a request that must succeed, and returns the JSON of its response, if there is any. */
     JsonNode call(String method, String url, String body, String... headers) throws Exception {
         String path = url.replaceFirst("\\?.*", "");
         String name = operations().stream()
@@ -54,29 +54,29 @@ final class OpenApi {
         if (unvisited.remove(name)) {
             compareParameters(name, operation, method, path);
         }
-        HttpResponse<byte[]> answer = node.request(method, url, body.getBytes(UTF_8), headers);
-        JsonNode described = resolved(operation.get("responses").path(Integer.toString(answer.statusCode())));
+        HttpResponse<byte[]> response = node.request(method, url, body.getBytes(UTF_8), headers);
+        JsonNode described = resolved(operation.get("responses").path(Integer.toString(response.statusCode())));
         assertThat(described.isObject())
-                .as("%s is described to answer %d", name, answer.statusCode())
+                .as("%s is described to answer %d", name, response.statusCode())
                 .isTrue();
         described
                 .path("headers")
                 .fieldNames()
-                .forEachRemaining(header -> assertThat(answer.headers().firstValue(header))
+                .forEachRemaining(header -> assertThat(response.headers().firstValue(header))
                         .as("%s of %s", header, name)
                         .isPresent());
-        String type = answer.headers().firstValue("Content-Type").orElse("").replaceFirst(";.*", "");
-        if (answer.body().length > 0 && !described.path("content").has("*/*")) {
+        String type = response.headers().firstValue("Content-Type").orElse("").replaceFirst(";.*", "");
+        if (response.body().length > 0 && !described.path("content").has("*/*")) {
             assertThat(described.path("content").has(type))
                     .as("%s is described to answer %s", name, type)
                     .isTrue();
         }
-        return type.equals("application/json") && answer.body().length > 0
-                ? validated(answer, described.get("content").get(type).get("schema"))
+        return type.equals("application/json") && response.body().length > 0
+                ? validated(response, described.get("content").get(type).get("schema"))
                 : document.path("none");
     }
 
-    /** The server names the parameters that it takes when it is given another. */
+    /** The server's error for an unknown query parameter lists the parameters that it accepts. */
     private void compareParameters(String name, JsonNode operation, String method, String path) throws Exception {
         List<String> described = operation
                 .path("parameters")
@@ -88,9 +88,9 @@ final class OpenApi {
         if (described.isEmpty() && !method.equals("GET")) {
             return;
         }
-        HttpResponse<byte[]> answer = node.request(method, path + "?other=1", new byte[0]);
-        String taken = answer.statusCode() == 400
-                ? validated(answer, document.at("/components/schemas/Problem"))
+        HttpResponse<byte[]> response = node.request(method, path + "?other=1", new byte[0]);
+        String taken = response.statusCode() == 400
+                ? validated(response, document.at("/components/schemas/Problem"))
                         .get("detail")
                         .asText()
                         .replaceFirst(".*: ", "")
@@ -100,14 +100,14 @@ final class OpenApi {
                 .containsExactlyInAnyOrderElementsOf(described);
     }
 
-    private JsonNode validated(HttpResponse<byte[]> answer, JsonNode schema) {
-        JsonNode json = NodeProcess.json(answer, JsonNode.class);
+    private JsonNode validated(HttpResponse<byte[]> response, JsonNode schema) {
+        JsonNode json = NodeProcess.json(response, JsonNode.class);
         ObjectNode whole = schema.deepCopy();
         whole.set("components", document.get("components"));
         assertThat(SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12)
                         .getSchema(whole)
                         .validate(json))
-                .as("%s of %s", json, answer.uri())
+                .as("%s of %s", json, response.uri())
                 .isEmpty();
         return json;
     }

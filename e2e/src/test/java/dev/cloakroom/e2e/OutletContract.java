@@ -19,7 +19,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What every kind of outlet owes. Each has an inbox of its own name, and gives up after two attempts. */
+/**
+ * The end-to-end tests that every type of outlet must pass. Each outlet has an inbox with the same name, and suspends a
+ * delivery after two attempts.
+ */
 abstract class OutletContract {
     static final byte[] BYTES = PackagedProduct.bytes(3_000_000);
 
@@ -33,7 +36,7 @@ abstract class OutletContract {
         this.arrivals = arrivals;
     }
 
-    /** Makes the destination fail for now, and returns the code that it will fail with. */
+    /** Makes the destination fail temporarily, and returns the expected error code. */
     abstract String breakDown() throws Exception;
 
     abstract void mend() throws Exception;
@@ -55,18 +58,18 @@ abstract class OutletContract {
     }
 
     @Test
-    void aPayloadOfManyBlocksPasses() throws Exception {
-        passes(20L << 20);
+    void aPayloadOfManyBlocksIsDelivered() throws Exception {
+        assertDelivers(20L << 20);
     }
 
     @Test
     @Tag("long")
-    void aGibibytePasses() throws Exception {
-        passes(1L << 30);
+    void aGibibyteIsDelivered() throws Exception {
+        assertDelivers(1L << 30);
     }
 
     @Test
-    void aDestinationThatIsDownCostsNothing() throws Exception {
+    void nothingIsLostWhileTheDestinationIsDown() throws Exception {
         String code = breakDown();
         Message message = node.send(outlet, "patient", BYTES);
         Delivery suspended = node.outcome(message);
@@ -81,20 +84,20 @@ abstract class OutletContract {
     }
 
     @Test
-    void damageIsSuspendedAndHoldsNothingUp() throws Exception {
+    void aDamagedPayloadIsSuspendedAndBlocksNoOther() throws Exception {
         node.client.pause(outlet);
         Map<Message, String> codes = Map.of(
-                spoil("changed", new byte[BYTES.length]), "payload-corrupt",
-                spoil("shortened", Arrays.copyOf(BYTES, 2_000_000)), "payload-corrupt",
-                spoil("removed", null), "payload-missing");
+                sendAndDamage("changed", new byte[BYTES.length]), "payload-corrupt",
+                sendAndDamage("shortened", Arrays.copyOf(BYTES, 2_000_000)), "payload-corrupt",
+                sendAndDamage("removed", null), "payload-missing");
         Message behind = node.send(outlet, "behind", BYTES);
         node.client.resume(outlet);
 
         assertThat(node.outcome(behind).state()).isEqualTo(State.DELIVERED);
-        for (Map.Entry<Message, String> spoilt : codes.entrySet()) {
-            Delivery delivery = node.outcome(spoilt.getKey());
+        for (Map.Entry<Message, String> damaged : codes.entrySet()) {
+            Delivery delivery = node.outcome(damaged.getKey());
             assertThat(delivery).extracting(Delivery::state, Delivery::attempts).containsExactly(State.SUSPENDED, 1);
-            assertThat(delivery.error().code()).isEqualTo(spoilt.getValue());
+            assertThat(delivery.error().code()).isEqualTo(damaged.getValue());
         }
         assertThat(PackagedProduct.names(arrivals))
                 .doesNotContain("changed", "shortened", "removed")
@@ -105,7 +108,7 @@ abstract class OutletContract {
         assertThat(node.outcome(message).error()).asString().contains("io-error", "stalled, and was ended after 2.0 s");
     }
 
-    private Message spoil(String name, byte[] replacement) throws IOException {
+    private Message sendAndDamage(String name, byte[] replacement) throws IOException {
         Message message = node.send(outlet, name, BYTES);
         Path staged = node.data("staging/" + message.id());
         Files.delete(staged);
@@ -115,7 +118,7 @@ abstract class OutletContract {
         return message;
     }
 
-    private void passes(long size) throws Exception {
+    private void assertDelivers(long size) throws Exception {
         node.shell("head -c " + size + " /dev/urandom >big").ok();
         Path big = node.home.resolve("big");
         Message message =

@@ -29,7 +29,10 @@ final class PackagedProduct {
     static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
     static final String LAUNCHER = CHECKOUT.resolve("cloakroom").toString();
 
-    /** Most of a test's time goes into starting JVMs. This halves it, and slows hashing, so it is not for users. */
+    /**
+     * JVM options that halve the start time, which is most of a test's time. They slow hashing, so they do not suit
+     * production.
+     */
     static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
     /** Whether the profile {@code crash} is on. */
@@ -38,13 +41,13 @@ final class PackagedProduct {
     static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin/java").toString();
 
-    /** Debian's, which sees the modules that Debian installs. */
+    /** Debian's Python, which finds the modules that Debian installs. */
     static final String PYTHON = "/usr/bin/python3";
 
     private PackagedProduct() {}
 
     record Result(int status, String out, String err) {
-        /** Standard output, of a command that must have succeeded. */
+        /** Asserts that the command succeeded, and returns its standard output. */
         String ok() {
             assertThat(status).as("exit status, with %s%s", out, err).isZero();
             return out;
@@ -81,7 +84,7 @@ final class PackagedProduct {
         }
     }
 
-    /** Skips the test for want of a program, except in CI, where that is a failure. */
+    /** Skips the test if a program is missing. In CI it fails the test instead. */
     static void require(String what, boolean present) {
         assumeTrue(present || System.getenv("CI") != null, what + " is not installed");
         assertThat(present).as("%s is installed", what).isTrue();
@@ -122,7 +125,7 @@ final class PackagedProduct {
         return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
 
-    /** The option that has a JVM halt, with status 99, at the entry to a method or the exit from it. */
+    /** Returns the option that makes a JVM halt with status 99 at the {@code ENTRY} or {@code EXIT} of a method. */
     static String halting(Path folder, String type, String method, String moment) throws Exception {
         return byteman(folder, rule(type, method, moment, "killJVM(99)"));
     }
@@ -144,7 +147,7 @@ final class PackagedProduct {
                 + Files.writeString(folder.resolve("rules.btm"), rules);
     }
 
-    /** Ends the PostgreSQL in a folder, and waits until all its processes are gone. */
+    /** Sends a signal to the PostgreSQL in a folder, and waits until all its processes have ended. */
     static void endPostgres(Path home, String signal) throws Exception {
         ProcessHandle server = ProcessHandle.of(Long.parseLong(
                         Files.readAllLines(home.resolve("data/postmaster.pid")).get(0)))
@@ -164,19 +167,19 @@ final class PackagedProduct {
         return MessageDigest.getInstance(algorithm).digest(bytes);
     }
 
-    /** As in {@code Repr-Digest}. */
+    /** Returns the value of a {@code Repr-Digest} header. */
     static String sha256Field(byte[] bytes) throws NoSuchAlgorithmException {
         return "sha-256=:" + Base64.getEncoder().encodeToString(digest("SHA-256", bytes)) + ":";
     }
 
-    /** Incompressible bytes, the same for each size. */
+    /** Returns incompressible bytes that depend only on the size. */
     static byte[] bytes(int size) {
         byte[] bytes = new byte[size];
         new Random(size).nextBytes(bytes);
         return bytes;
     }
 
-    /** The names in a folder, without Cloakroom's own. */
+    /** Returns the sorted file names in a folder, except {@code .cloakroom}. */
     static List<String> names(Path folder) {
         return Stream.of(folder.toFile().list())
                 .filter(name -> !name.equals(".cloakroom"))
@@ -184,7 +187,7 @@ final class PackagedProduct {
                 .toList();
     }
 
-    /** A folder that the user which PostgreSQL runs as can pass through. */
+    /** Creates a temporary folder that PostgreSQL's user can traverse. */
     static Path newHome() throws IOException {
         return Files.createTempDirectory(
                 "cloakroom-test", PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx--x--x")));

@@ -12,7 +12,10 @@ import org.jdbi.v3.core.Jdbi;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
 
-/** The PostgreSQL and the Artemis of several nodes: processes, or containers under the profile {@code containers}. */
+/**
+ * The PostgreSQL and the Artemis that several nodes share. They are processes, or containers with the Maven profile
+ * {@code containers}.
+ */
 record SharedServers(int databasePort, String databasePassword, int brokerPort, List<AutoCloseable> running)
         implements AutoCloseable {
     static SharedServers start(Path home) throws IOException {
@@ -35,7 +38,7 @@ record SharedServers(int databasePort, String databasePassword, int brokerPort, 
                 .withEnv(Map.of("POSTGRES_USER", "cloakroom", "POSTGRES_PASSWORD", password))
                 .withCommand("postgres", "-c", "max_prepared_transactions=64", "-c", "max_connections=250")
                 .withExposedPorts(5432)
-                // The first time is that of the server which only sets the database up.
+                // The first of these lines comes from the temporary server that initializes the database.
                 .waitingFor(Wait.forLogMessage(".*ready to accept connections.*\\n", 2));
         GenericContainer<?> broker = new GenericContainer<>("apache/artemis:2.57.0")
                 .withEnv(Map.of("ARTEMIS_USER", "app", "ARTEMIS_PASSWORD", ExternalServers.BROKER_PASSWORD))
@@ -47,7 +50,7 @@ record SharedServers(int databasePort, String databasePassword, int brokerPort, 
                 postgres.getMappedPort(5432), password, broker.getMappedPort(61616), List.of(broker, postgres));
     }
 
-    /** Each URL names first a port that is closed, as that of a standby may be. */
+    /** Returns the settings. The first port in each URL is closed, as that of a standby server can be. */
     String yaml() throws IOException {
         return yaml(NodeProcess.freePort());
     }

@@ -17,7 +17,7 @@ import java.util.Base64;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** A resumable upload, spoken to by hand. */
+/** A resumable upload, driven by plain HTTP requests. */
 record TusUpload(NodeProcess node, String path) {
     static final String[] BYTES = {"Content-Type", "application/offset+octet-stream"};
 
@@ -84,7 +84,7 @@ record TusUpload(NodeProcess node, String path) {
         return this;
     }
 
-    /** Begins a request for all the bytes, and sends only some. */
+    /** Starts a request that announces all the bytes, but sends only {@code count} of them. */
     Socket stall(byte[] all, int count) throws IOException {
         Socket socket = new Socket(InetAddress.getLoopbackAddress(), node.port);
         socket.getOutputStream()

@@ -13,7 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Byteman halts the JVM in the transfer of one message, for as long as the file {@code armed} exists. */
+/** While the file {@code armed} exists, Byteman halts the JVM whenever one particular message is sent. */
 @Tag("long")
 class WhenADeliveryCrashesTheNodeIT {
     private static final int MAX_CRASHES = 5;
@@ -58,7 +58,7 @@ class WhenADeliveryCrashesTheNodeIT {
         }
     }
 
-    /** Waits until the delivery is suspended, or the node is gone. */
+    /** Waits until the delivery is suspended or the node has halted. Returns whether it has halted. */
     private static boolean crashes(NodeProcess node, Message fatal) throws Exception {
         try {
             node.settled(fatal);
@@ -69,7 +69,7 @@ class WhenADeliveryCrashesTheNodeIT {
         }
     }
 
-    /** The pause lets the start finish before the next crash. */
+    /** Pauses the outlet during the restart, so that the start finishes before the next crash. */
     private static void restartPaused(NodeProcess node) throws Exception {
         node.database().useHandle(handle -> handle.execute("INSERT INTO cloakroom.pause VALUES ('out')"));
         node.start();

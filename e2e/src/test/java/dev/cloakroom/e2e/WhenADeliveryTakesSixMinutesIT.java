@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** That is longer than the default transaction timeouts of Narayana and of Artemis. */
+/** Six minutes is longer than the default transaction timeouts of Narayana and Artemis. */
 @Tag("long")
 class WhenADeliveryTakesSixMinutesIT {
     private static final Duration SIX_MINUTES = Duration.ofMinutes(6);

@@ -28,7 +28,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/** Deliveries that are late or repeated, and SFTP accounts with few rights. Each outlet suspends at the first failure. */
+/**
+ * Late and repeated deliveries, and SFTP accounts with few permissions. Each outlet suspends a delivery at its first
+ * failure.
+ */
 class WhenADestinationIsUnreliableIT {
     private static NodeProcess node;
     private static LocalSftpServer bank;
@@ -58,7 +61,7 @@ class WhenADestinationIsUnreliableIT {
     }
 
     @AfterEach
-    void restoreRights() {
+    void restorePermissions() {
         bank.denied.clear();
         bank.renameReplaces = false;
     }
@@ -71,7 +74,7 @@ class WhenADestinationIsUnreliableIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"folder", "overwrite"})
-    void aLateOlderVersionLeavesTheNewerOne(String outlet) throws Exception {
+    void aLateOlderVersionDoesNotReplaceTheNewerOne(String outlet) throws Exception {
         Message older = suspended(outlet, "late", "one");
         Message newer = delivered(outlet, "late", "two");
 
@@ -115,7 +118,7 @@ class WhenADestinationIsUnreliableIT {
     void aVersionFromBeforeTheUpgradeReplacesNoFileOfUnknownAge(String outlet) throws Exception {
         Message older = suspended(outlet, "upgraded", "one");
         Message newer = delivered(outlet, "upgraded", "two");
-        // This is what the migration makes of two messages that 0.1.0 accepted.
+        // The migration leaves two messages of release 0.1.0 in this state.
         node.database().useHandle(handle -> {
             handle.execute("UPDATE cloakroom.message SET sequence_number = -1 WHERE id = ?", older.id());
             handle.execute("DELETE FROM cloakroom.delivered_file WHERE message = ?", newer.id());
@@ -160,7 +163,7 @@ class WhenADestinationIsUnreliableIT {
     }
 
     @Test
-    void ofOneFormsVersionsTheLastStays() throws Exception {
+    void ofSeveralVersionsInOneFormTheLastStays() throws Exception {
         node.shell("for i in 1 2 3 4 5 6; do printf $i >v$i; files+=(-F \"file=@v$i;filename=form\"); done; "
                         + "curl -fsS \"${files[@]}\" $CLOAKROOM_URL/v1/inboxes/folder")
                 .ok();
@@ -203,7 +206,7 @@ class WhenADestinationIsUnreliableIT {
     @ParameterizedTest
     @Tag("long")
     @ValueSource(strings = {"after log", "after commit folder"})
-    void aCrashInTheNewerVersionsCommitDoesNotLetTheOlderOneIn(String step) throws Exception {
+    void aCrashInTheNewerVersionsCommitDoesNotLetTheOlderOneReplaceIt(String step) throws Exception {
         try (NodeProcess own = new NodeProcess(
                 "outlets: { out: { type: folder, path: out, ifExists: overwrite, retry: { attempts: 1 } } }")) {
             CrashPoint.install(own);
@@ -252,7 +255,7 @@ class WhenADestinationIsUnreliableIT {
     }
 
     @Test
-    void aRepeatDoesNotTakeAnotherFileOfItsSizeForItsOwn() throws Exception {
+    void aRepeatDoesNotMistakeAnotherFileOfTheSameSizeForItsOwn() throws Exception {
         Message message = interrupted("rename", "swapped", "mine");
         Files.writeString(bank.folder.resolve("swapped"), "your");
 
@@ -278,7 +281,7 @@ class WhenADestinationIsUnreliableIT {
     }
 
     @Test
-    void aServerThatOpensNoFileTwiceGetsIt() throws Exception {
+    void aServerThatForbidsReopeningAFileGetsTheFile() throws Exception {
         bank.denied.add("reopen");
         delivered("fail", "once", "one");
 
@@ -308,7 +311,7 @@ class WhenADestinationIsUnreliableIT {
     }
 
     @Test
-    void aServerThatWouldReplaceAFileUnseenGetsNone() throws Exception {
+    void nothingIsSentToAServerThatWouldSilentlyReplaceAFile() throws Exception {
         Files.writeString(bank.folder.resolve("theirs"), "theirs");
         bank.denied.add("stat");
         bank.renameReplaces = true;
@@ -360,7 +363,7 @@ class WhenADestinationIsUnreliableIT {
     }
 
     @Test
-    void aPlaceholderSaysThatItIsACloudEvent() throws Exception {
+    void aPlaceholderHasTheCloudEventsContentType() throws Exception {
         PackagedProduct.requirePython("proton");
         PackagedProduct.requirePython("stomp");
         send("queue", "a", "x");
@@ -408,7 +411,7 @@ class WhenADestinationIsUnreliableIT {
         return message;
     }
 
-    /** Sends a message while the outlet's folder is away. */
+    /** Sends a message while the outlet's folder is missing. */
     private static Message suspended(String outlet, String name, String text) throws IOException {
         Path away = Files.move(folder(outlet), node.home.resolve("away"));
         Message message = send(outlet, name, text);
@@ -418,7 +421,7 @@ class WhenADestinationIsUnreliableIT {
         return message;
     }
 
-    /** Sends a message whose connection breaks between its rename and the answer. */
+    /** Sends a message, and closes the connection between the rename and its response. */
     private static Message interrupted(String outlet, String name, String text) throws IOException {
         bank.afterRename.set(session -> session.getIoSession().close(true));
         Message message = send(outlet, name, text);

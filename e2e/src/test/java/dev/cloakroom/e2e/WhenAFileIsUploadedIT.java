@@ -55,7 +55,7 @@ class WhenAFileIsUploadedIT {
                   small-db: { store: db, maxSize: 1MiB }
                   unhashed: { sha256: false, keep: 2s }
                 """);
-        // Without the launcher, so that the JVM keeps a locale that knows only ASCII.
+        // The launcher is bypassed, so that the JVM keeps an ASCII-only locale.
         node.environment.put("LC_ALL", "C");
         node.start(List.of(
                 PackagedProduct.JAVA,
@@ -106,7 +106,7 @@ class WhenAFileIsUploadedIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
-    void onePayloadLargerThanTheHeapPasses(String inbox) throws Exception {
+    void aPayloadLargerThanTheHeapIsDelivered(String inbox) throws Exception {
         node.shell("head -c 200000000 /dev/urandom >big; $CLOAKROOM send --wait --inbox " + inbox
                         + " big; cmp big cloakroom-data/out/big; rm big cloakroom-data/out/big")
                 .ok();
@@ -154,7 +154,7 @@ class WhenAFileIsUploadedIT {
     }
 
     @Test
-    void sendersOfOneNameReplaceNothing() throws Exception {
+    void uploadsWithTheSameNameDoNotReplaceEachOther() throws Exception {
         String name = "報".repeat(83) + ".txt";
         List<Callable<Message>> uploads = IntStream.range(0, 24)
                 .<Callable<Message>>mapToObj(i -> () -> node.settled(node.send("disk", name, new byte[] {(byte) i})))
@@ -174,7 +174,7 @@ class WhenAFileIsUploadedIT {
     }
 
     @Test
-    void aKeptPayloadOutlivesItsDeliveryAndThenGoes() throws Exception {
+    void aKeptPayloadIsDeletedOnlyAfterItsKeepTime() throws Exception {
         Message message = node.settled(node.client.send("unhashed", Parcel.of(new ByteArrayInputStream(new byte[3]))));
 
         assertThat(message.sha256()).isNull();
@@ -225,7 +225,7 @@ class WhenAFileIsUploadedIT {
         "disk, Transfer-Encoding: chunked, fffff, false",
         "db, Transfer-Encoding: chunked, fffff, true"
     })
-    void oneThatIsCutShortOrStallsLeavesNothing(String inbox, String framing, String chunk, boolean cut)
+    void aTruncatedOrStalledUploadLeavesNothing(String inbox, String framing, String chunk, boolean cut)
             throws Exception {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), node.port)) {
             OutputStream request = socket.getOutputStream();

@@ -60,7 +60,7 @@ class WhenALimitIsReachedIT {
     }
 
     @AfterEach
-    void noByteIsLeft() throws IOException {
+    void nothingStaysStaged() throws IOException {
         for (Message held : node.client.messages(Query.all().state(State.HELD)).items()) {
             node.client.terminate(held.id(), Selection.all());
         }
@@ -85,7 +85,7 @@ class WhenALimitIsReachedIT {
     }
 
     @Test
-    void aSenderThatIsStillWritingHearsItsRefusal() throws Exception {
+    void aSenderThatIsStillWritingGetsTheErrorResponse() throws Exception {
         try (Socket socket = begin("PUT /v1/inboxes/small-disk/x", "Content-Length: 8000000")) {
             socket.getOutputStream().write(new byte[8_000_000]);
 
@@ -95,7 +95,7 @@ class WhenALimitIsReachedIT {
     }
 
     @Test
-    void uploadsThatRaceForAQuotaDoNotPassIt() throws Exception {
+    void concurrentUploadsDoNotExceedAQuota() throws Exception {
         Callable<Integer> upload = () -> node.request("PUT", "/v1/inboxes/small-disk/race", new byte[20_000])
                 .statusCode();
 
@@ -105,7 +105,7 @@ class WhenALimitIsReachedIT {
     }
 
     @Test
-    void aRequestThatSaysTooMuchIsRefused() throws Exception {
+    void oversizedHeadersAndJsonAreRejected() throws Exception {
         String[] properties = IntStream.range(0, 65)
                 .boxed()
                 .flatMap(i -> Stream.of("Cloakroom-Property-" + i, "x"))
@@ -130,9 +130,9 @@ class WhenALimitIsReachedIT {
                         tuple(400, "bad-request"));
     }
 
-    /** Forms into the database hold the most memory. */
+    /** Form uploads to the database store use the most memory. */
     @Test
-    void theDefaultNumberOfSlowUploadsFitsTheHeapAndLeavesOperatorsTheirAnswers() throws Exception {
+    void theDefaultNumberOfSlowUploadsFitsTheHeapAndDoesNotBlockOperators() throws Exception {
         byte[] part = "--b\r\nContent-Disposition: form-data; name=f; filename=slow\r\n\r\n".getBytes(US_ASCII);
         List<Socket> slow = new ArrayList<>();
         try {
@@ -176,7 +176,7 @@ class WhenALimitIsReachedIT {
     }
 
     @Test
-    void aBatchIsRememberedUntilAllOfItIsOver() throws Exception {
+    void aBatchIsNotPurgedUntilAllItsMessagesAreFinished() throws Exception {
         List<UUID> ids = new ArrayList<>();
         try (OpenTransaction transaction = node.client.begin()) {
             ids.add(transaction.send("disk", Parcel.of(InputStream.nullInputStream())));

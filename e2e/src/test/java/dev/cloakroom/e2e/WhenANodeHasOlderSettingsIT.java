@@ -52,7 +52,7 @@ class WhenANodeHasOlderSettingsIT {
     void itRefusesNewMessagesUntilItLoadsTheCentralConfiguration() throws Exception {
         try (NodeProcess node = NodeProcess.started("central: true\n" + NodeProcess.BROKER + OLD)) {
             String routing = NEW.substring(NEW.indexOf("inboxes"));
-            // As applied through another node, which has the variable.
+            // This simulates a version that was applied through another node, where the variable is set.
             node.database()
                     .useHandle(handle -> handle.execute(
                             "INSERT INTO cloakroom.configuration VALUES (1, now(), 'ops', ?)",

@@ -63,7 +63,10 @@ class WhenANodeHasTokensIT {
     private static final List<String> TOKENS =
             List.of("acme", "rival", "worker", "other", "logger", "reader", "operator", "admin");
 
-    /** Who may use each route on acme's message, upload and transaction, which are for inbox orders and outlet workers. */
+    /**
+     * The tokens that may use each route. The message, upload and transaction in a path belong to acme, and use the
+     * inbox {@code orders} and the outlet {@code workers}.
+     */
     private static final String RULES = """
             GET HEAD  /healthz                         everybody
             GET HEAD  /readyz                          everybody
@@ -139,7 +142,7 @@ class WhenANodeHasTokensIT {
         node.close();
     }
 
-    /** Each line has methods, a path and tokens. */
+    /** Parses {@link #RULES}, in which each line has methods, a path and tokens. */
     static Map<String, List<String>> rules() {
         Map<String, List<String>> rules = new LinkedHashMap<>();
         RULES.lines()
@@ -164,27 +167,27 @@ class WhenANodeHasTokensIT {
         return rules().keySet();
     }
 
-    /** Those who may not come first, so that what they ask for is still there. */
+    /** The forbidden tokens are tried first, because a permitted request can delete the resource. */
     @ParameterizedTest
     @MethodSource("routes")
-    void aRouteServesOnlyThoseWhomItShould(String route) throws Exception {
+    void aRouteAcceptsOnlyThePermittedTokens(String route) throws Exception {
         List<String> allowed = rules().get(route);
         String method = route.replaceFirst(" .*", "");
         String path = path(route.replaceFirst(".* ", ""));
         boolean isOpen = allowed.contains("everybody");
 
         assertThat(node.request(method, path, new byte[0]).statusCode()).isEqualTo(isOpen ? 200 : 401);
-        assertThat(ask("nobody", method, path).statusCode()).isEqualTo(isOpen ? 200 : 401);
+        assertThat(requestAs("nobody", method, path).statusCode()).isEqualTo(isOpen ? 200 : 401);
         for (String token : TOKENS) {
             if (!isOpen && !allowed.contains(token)) {
-                assertThat(ask(token, method, path).statusCode())
+                assertThat(requestAs(token, method, path).statusCode())
                         .as(token)
                         .isIn(allowed.contains("none") ? List.of(401) : List.of(403, 404));
             }
         }
         for (String token :
                 TOKENS.stream().filter(one -> isOpen || allowed.contains(one)).toList()) {
-            assertThat(ask(token, method, path(route.replaceFirst(".* ", ""))).statusCode())
+            assertThat(requestAs(token, method, path(route.replaceFirst(".* ", ""))).statusCode())
                     .as(token)
                     .isNotIn(401, 403, 404)
                     .isLessThan(500);
@@ -216,7 +219,7 @@ class WhenANodeHasTokensIT {
             assertThat(as("rival").unsettledTransactions())
                     .extracting(Transaction::sender)
                     .containsOnly("rival");
-            assertThat(ask(
+            assertThat(requestAs(
                                     "rival",
                                     "PUT",
                                     "/v1/inboxes/shared/x",
@@ -228,7 +231,7 @@ class WhenANodeHasTokensIT {
     }
 
     @Test
-    void aSecretServesAsBearerOrBasicUnderAnyHostButNotFromAnyPage() throws Exception {
+    void aSecretWorksAsBearerOrBasicWithAnyHostButNotFromAnyOrigin() throws Exception {
         String curl = "curl -s -o /dev/null -w '%{http_code} ' $CLOAKROOM_URL/v1/";
 
         assertThat(node.shell(String.join(
@@ -256,9 +259,9 @@ class WhenANodeHasTokensIT {
         "consume cloakroom.notifications::cloakroom.notifier, none",
         "consume cloakroom.outlet.workers, none"
     })
-    void theBrokerServesOnlyThoseWhomItShould(String action, String allowed) {
+    void theBrokerAcceptsOnlyThePermittedTokens(String action, String allowed) {
         for (String token : Stream.concat(TOKENS.stream(), Stream.of("nobody")).toList()) {
-            Throwable refusal = catchThrowable(() -> {
+            Throwable rejection = catchThrowable(() -> {
                 try (JMSContext context = node.broker().createContext(token, secret(token))) {
                     switch (action) {
                         case "reply" -> context.createProducer().send(context.createQueue("cloakroom.replies"), "");
@@ -268,8 +271,8 @@ class WhenANodeHasTokensIT {
                     }
                 }
             });
-            assertThat(refusal == null)
-                    .as("%s, refused with %s", token, refusal)
+            assertThat(rejection == null)
+                    .as("%s, refused with %s", token, rejection)
                     .isEqualTo(allowed.contains(token));
         }
         assertThatThrownBy(() -> node.broker().createConnection()).isInstanceOf(JMSException.class);
@@ -284,7 +287,7 @@ class WhenANodeHasTokensIT {
         for (String token : List.of("other", "worker")) {
             try (JMSContext context = node.broker().createContext(token, secret(token))) {
                 context.createProducer()
-                        .setJMSCorrelationID(turn(message))
+                        .setJMSCorrelationID(attemptId(message))
                         .setProperty("outcome", "ack")
                         .setProperty("cloakroomToken", "worker")
                         .setProperty("CLOAKROOMTOKEN", "worker")
@@ -331,7 +334,7 @@ class WhenANodeHasTokensIT {
                                     Integer.toString(node.brokerPort),
                                     answer.getKey(),
                                     secret(answer.getKey()),
-                                    turn(message),
+                                    attemptId(message),
                                     answer.getValue()))
                     .ok();
             await().until(() -> node.log().substring(before).matches("(?s).*(may not consume|suspended).*"));
@@ -341,7 +344,7 @@ class WhenANodeHasTokensIT {
     }
 
     @Test
-    void slowBodiesLeaveOperatorsTheirAnswers() throws Exception {
+    void slowRequestBodiesDoNotBlockOperators() throws Exception {
         List<Socket> slow = new ArrayList<>();
         try {
             while (slow.size() < 700) {
@@ -365,7 +368,7 @@ class WhenANodeHasTokensIT {
     }
 
     @Test
-    void theBrokerTakesNoWebSocketAndLeavesTheNodesBranchesAlone() throws Exception {
+    void theBrokerRejectsWebSocketsAndProtectsTheNodesXaBranches() throws Exception {
         CompletableFuture<String> answer = new CompletableFuture<>();
         WebSocket socket = HttpClient.newHttpClient()
                 .newWebSocketBuilder()
@@ -384,11 +387,11 @@ class WhenANodeHasTokensIT {
                 .join();
         assertThat(answer.get(60, TimeUnit.SECONDS)).startsWith("ERROR");
 
-        String life = node.database()
+        String nodeInstance = node.database()
                 .withHandle(handle -> handle.select("SELECT life FROM cloakroom.node")
                         .mapTo(String.class)
                         .one());
-        byte[] own = ("0".repeat(28) + life).getBytes(UTF_8);
+        byte[] own = ("0".repeat(28) + nodeInstance).getBytes(UTF_8);
         try (XAJMSContext context = node.broker().createXAContext("worker", secret("worker"))) {
             assertThatThrownBy(() -> context.getXAResource().rollback(new XidImpl(new byte[1], 131_077, own)))
                     .isInstanceOf(XAException.class);
@@ -407,7 +410,7 @@ class WhenANodeHasTokensIT {
     @ParameterizedTest
     @ValueSource(strings = {"openssl genrsa -traditional 2048", "openssl ecparam -genkey -name prime256v1"})
     @Tag("long")
-    void httpAndTheBrokerSpeakTlsUnderAPrivateAuthority(String newKey) throws Exception {
+    void httpAndTheBrokerUseTlsWithAPrivateCertificateAuthority(String newKey) throws Exception {
         try (NodeProcess secure = new NodeProcess(YAML + "tls: { certificate: cert.pem, key: key.pem }")) {
             secure.shell(newKey + " >key.pem; " + """
                     openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=authority -keyout ca.key -out ca.pem
@@ -457,7 +460,7 @@ class WhenANodeHasTokensIT {
         }
     }
 
-    /** The path with new things of acme's in it. */
+    /** Fills a route's pattern with the ids of new resources that belong to acme. */
     private static String path(String pattern) throws Exception {
         String path =
                 pattern.replace("*", "orders/x").replace("{outlet}", "others").replace("{file}", "main.js");
@@ -472,14 +475,14 @@ class WhenANodeHasTokensIT {
             return path;
         }
         Message message = as("acme").send("orders", parcel(1));
-        return path.replace("{id}", message.id().toString()).replace("{turn}", turn(message));
+        return path.replace("{id}", message.id().toString()).replace("{turn}", attemptId(message));
     }
 
-    private static String turn(Message message) {
+    private static String attemptId(Message message) {
         return message.id() + "." + message.deliveries().get(0).id() + ".1";
     }
 
-    private static HttpResponse<byte[]> ask(String token, String method, String path, String... headers)
+    private static HttpResponse<byte[]> requestAs(String token, String method, String path, String... headers)
             throws Exception {
         return node.request(
                 method, path, new byte[0], TusUpload.with(headers, "Authorization", "Bearer " + secret(token)));

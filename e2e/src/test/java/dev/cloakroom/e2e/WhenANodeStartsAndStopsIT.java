@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 class WhenANodeStartsAndStopsIT {
     @Test
     @Tag("long")
-    void aSecondOneIsRefusedWithASentenceAndTheFirstLogsLittle() throws Exception {
+    void aSecondNodeFailsWithOneLineAndTheFirstLogsLittle() throws Exception {
         try (NodeProcess node = new NodeProcess("")) {
             node.environment.put("JAVA_OPTS", "-Xmx128m -Dcloakroom.log=INFO");
             node.start(List.of("sh", "-c", "exec \"$0\" \"$@\" --log-format json", PackagedProduct.LAUNCHER));
@@ -62,7 +62,7 @@ class WhenANodeStartsAndStopsIT {
 
     @Test
     @Tag("long")
-    void aFailingDeliveryOutlivesAKillAndIsTriedAgain() throws Exception {
+    void aFailingDeliverySurvivesAKillAndIsRetried() throws Exception {
         try (NodeProcess node =
                 NodeProcess.started("outlets: { out: { type: folder, path: out, fileName: '{inbox}/{name}' } }")) {
             Path out = node.home.resolve("out");
@@ -97,10 +97,10 @@ class WhenANodeStartsAndStopsIT {
         String address = "127.0.0.1:" + NodeProcess.freePort();
         try (NodeProcess node =
                 new NodeProcess("database: { url: 'jdbc:postgresql://" + address + "/x?password=hush' }")) {
-            PackagedProduct.Result refusal = node.refusal();
+            PackagedProduct.Result failedStart = node.refusal();
 
-            assertThat(refusal.status()).isOne();
-            assertThat(refusal.err()).contains("The database at " + address).doesNotContain("hush");
+            assertThat(failedStart.status()).isOne();
+            assertThat(failedStart.err()).contains("The database at " + address).doesNotContain("hush");
         }
     }
 
@@ -117,9 +117,9 @@ class WhenANodeStartsAndStopsIT {
             for (String stores : List.of(
                     "stores: { db: { type: postgres } }", "stores: { disk: { type: folder, path: unmounted } }")) {
                 node.configure(stores);
-                PackagedProduct.Result refusal = node.refusal();
-                assertThat(refusal.status()).isEqualTo(2);
-                assertThat(refusal.err())
+                PackagedProduct.Result failedStart = node.refusal();
+                assertThat(failedStart.status()).isEqualTo(2);
+                assertThat(failedStart.err())
                         .contains(
                                 "Store disk holds payloads",
                                 stores.contains("unmounted")

@@ -142,7 +142,7 @@ class WhenAPayloadIsHeldIT {
         "GET, /v2, not-found",
         "DELETE, /v1/status, method-not-allowed"
     })
-    void aWrongQuestionGetsAProblem(String method, String path, String code) throws Exception {
+    void anInvalidRequestGetsAProblemResponse(String method, String path, String code) throws Exception {
         assertThat(NodeProcess.problem(node.request(method, path, new byte[0])).code())
                 .isEqualTo(code);
     }
@@ -176,7 +176,7 @@ class WhenAPayloadIsHeldIT {
     }
 
     @Test
-    void aWrongCallGetsASentence() throws Exception {
+    void aFailedCommandPrintsOneLine() throws Exception {
         assertThat(node.run("send", "absent"))
                 .isEqualTo(new PackagedProduct.Result(1, "", "There is no such file or folder: absent\n"));
         assertThat(node.run("show", "12").status()).isEqualTo(2);

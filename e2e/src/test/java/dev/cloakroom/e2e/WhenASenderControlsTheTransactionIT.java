@@ -65,7 +65,7 @@ class WhenASenderControlsTheTransactionIT {
 
     @Test
     @Tag("long")
-    void nothingIsSeenBeforeTheCommitWhichOutlivesAKill() throws Exception {
+    void nothingIsVisibleBeforeTheCommitAndAPreparedTransactionSurvivesAKill() throws Exception {
         String id = open("{\"xid\": \"mine\"}");
         String[] joined = {"Cloakroom-Transaction", id};
         HttpResponse<byte[]> plain = node.request("PUT", "/v1/inboxes/strict/plain", BYTES, joined);
@@ -106,8 +106,8 @@ class WhenASenderControlsTheTransactionIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"rolled back", "prepared and rolled back", "abandoned"})
-    void oneThatIsNotCommittedLeavesNoByteAndFreesItsKeys(String fate) throws Exception {
-        String id = open(fate.equals("abandoned") ? "{\"idleTimeout\": \"2s\"}" : "");
+    void anUncommittedTransactionLeavesNoBytesAndFreesItsKeys(String ending) throws Exception {
+        String id = open(ending.equals("abandoned") ? "{\"idleTimeout\": \"2s\"}" : "");
         for (String inbox : List.of("default", "db")) {
             node.request(
                     "PUT",
@@ -116,19 +116,19 @@ class WhenASenderControlsTheTransactionIT {
                     "Cloakroom-Transaction",
                     id,
                     "Idempotency-Key",
-                    fate);
+                    ending);
         }
         assertThat(node.client.status().stores().values())
                 .extracting(Status.Holdings::drafts)
                 .containsExactly(1L, 1L);
-        if (fate.startsWith("prepared")) {
+        if (ending.startsWith("prepared")) {
             step(id, "prepare");
         } else {
             TusUpload.of(node, "db", "never", BYTES.length, "Cloakroom-Transaction", id)
                     .add(BYTES, 0, 100_000);
         }
-        if (!fate.equals("abandoned")) {
-            assertThat(NodeProcess.problem(node.request("PUT", "/v1/inboxes/db/x", BYTES, "Idempotency-Key", fate))
+        if (!ending.equals("abandoned")) {
+            assertThat(NodeProcess.problem(node.request("PUT", "/v1/inboxes/db/x", BYTES, "Idempotency-Key", ending))
                             .code())
                     .isEqualTo("key-in-use");
             assertThat(step(id, "rollback").statusCode()).isEqualTo(200);
@@ -137,13 +137,13 @@ class WhenASenderControlsTheTransactionIT {
         node.awaitEmptyStores();
         assertThat(NodeProcess.problem(step(id, "commit")).detail()).contains("is rolled-back");
         assertThat(node.named("never")).isEmpty();
-        assertThat(node.request("PUT", "/v1/inboxes/db/" + id, BYTES, "Idempotency-Key", fate)
+        assertThat(node.request("PUT", "/v1/inboxes/db/" + id, BYTES, "Idempotency-Key", ending)
                         .statusCode())
                 .isEqualTo(201);
     }
 
     @Test
-    void oneThatGetsBytesOrIsPreparedDoesNotIdleOut() throws Exception {
+    void anActiveOrPreparedTransactionDoesNotTimeOut() throws Exception {
         String prepared = open("{\"idleTimeout\": \"1s\"}");
         step(prepared, "prepare");
         String busy = open("{\"idleTimeout\": \"2s\"}");
@@ -204,7 +204,7 @@ class WhenASenderControlsTheTransactionIT {
     }
 
     @Test
-    void anOrderedOutletKeepsTheOrderAndAFailureHoldsTheRest() throws Exception {
+    void anOrderedOutletKeepsTheOrderAndAFailureBlocksTheRestOfTheBatch() throws Exception {
         Path line = node.home.resolve("line");
         List<String> names = IntStream.range(0, 12).mapToObj(i -> "part-" + i).toList();
         Files.createFile(line.resolve("part-4"));

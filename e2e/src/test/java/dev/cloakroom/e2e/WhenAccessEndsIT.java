@@ -123,14 +123,14 @@ class WhenAccessEndsIT {
     }
 
     @Test
-    void aTokenDoesNotOwnWhatOnlyClaimedItsName() throws Exception {
+    void aTokenDoesNotOwnEarlierMessagesWhoseSenderHadItsName() throws Exception {
         reload(QUEUES, token("newcomer", "newcomer", "'send:held'"));
 
         assertOwnsNothing("newcomer", claimedBeforeTokens);
     }
 
     @Test
-    void aTokenKeepsItsOwnThroughNewSecretsButItsSuccessorGetsNothing() throws Exception {
+    void aTokenKeepsItsMessagesWhenItsSecretRotatesButANewTokenOfThatNameGetsNone() throws Exception {
         reload(QUEUES, token("partner", "first", "'send:held'"));
         Message message = as("first").send("held", parcel(1).key("k"));
         OpenTransaction transaction = as("first").begin("x");
@@ -154,7 +154,7 @@ class WhenAccessEndsIT {
     }
 
     @Test
-    void theJournalNamesTheAdminWhoGivesUpAnUpload() throws Exception {
+    void theJournalNamesTheAdminWhoAbortsAnUpload() throws Exception {
         reload(QUEUES, token("sender", "sender", "'send:held'"));
         TusUpload upload = TusUpload.of(node, "held", "half.csv", 9, "Authorization", "Bearer " + secret("sender"));
 
@@ -194,7 +194,7 @@ class WhenAccessEndsIT {
         assertThat(as(owner).messages(Query.all()).items()).isEmpty();
     }
 
-    /** Returns once the node uses the new configuration, which a token that only that one has shows. */
+    /** Reloads the configuration, and waits until the node accepts a token that only the new one has. */
     private static void reload(String outlets, String... tokens) throws Exception {
         String marker = "marker" + ++reloads;
         node.configure(yaml(outlets) + "tokens:\n" + token("admin", "admin", "admin") + token(marker, marker, "log")
@@ -245,7 +245,7 @@ class WhenAccessEndsIT {
                 .statusCode();
     }
 
-    /** Sends a request's head, on a connection that the node closes after its answer. */
+    /** Sends the request line and the headers. The node closes the connection after its response. */
     private static Socket request(String line, String... headers) throws IOException {
         Socket socket = new Socket();
         socket.setReceiveBufferSize(64 * 1024);
@@ -258,7 +258,7 @@ class WhenAccessEndsIT {
         return socket;
     }
 
-    /** Reads an answer's head. */
+    /** Reads the status line and the headers of a response, and returns the status. */
     private static int status(Socket socket) throws IOException {
         StringBuilder head = new StringBuilder();
         while (head.indexOf("\r\n\r\n") < 0) {
@@ -274,7 +274,7 @@ class WhenAccessEndsIT {
                 socket.getInputStream().readNBytes(socket.getInputStream().available()), UTF_8);
     }
 
-    /** Returns all that a tail sends until the node ends it. */
+    /** Returns everything that an event stream sends until the node closes it. */
     private static String awaitEnd(Socket tail) {
         StringBuilder text = new StringBuilder();
         byte[] block = new byte[64 * 1024];

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Runs {@code examples/RecordAndSend.java}, which has a PostgreSQL and a Narayana of its own. */
+/** Runs {@code examples/RecordAndSend.java}, which has its own PostgreSQL and Narayana. */
 class WhenAnApplicationDiesInItsCommitIT {
     private static final byte[] BYTES = PackagedProduct.bytes(2_000_000);
 
@@ -50,7 +50,7 @@ class WhenAnApplicationDiesInItsCommitIT {
         node.close();
     }
 
-    /** The database is enlisted first, so the entry to the upload's commit lies between the two commits. */
+    /** The database is enlisted first, so it has already committed when the upload's commit begins. */
     @ParameterizedTest
     @CsvSource({"prepare, EXIT, 0, 0", "commit, ENTRY, 1, 1"})
     void itsOwnRecoveryLeavesBothOrNeither(String method, String moment, int rowsAtDeath, int outcome)
@@ -81,7 +81,7 @@ class WhenAnApplicationDiesInItsCommitIT {
     }
 
     @Test
-    void leftAloneItCommitsBoth() throws Exception {
+    void withoutACrashItCommitsBoth() throws Exception {
         Files.write(node.home.resolve("both"), BYTES);
         run("", "both").ok();
 
@@ -93,7 +93,7 @@ class WhenAnApplicationDiesInItsCommitIT {
     }
 
     @Test
-    void aBranchThatAnOperatorHasSettledOtherwiseSaysSo() throws Exception {
+    void aBranchThatAnOperatorHasRolledBackReportsAHeuristicOutcome() throws Exception {
         XaSession session = node.client.xaSession();
         Xid xid = new XidImpl(new byte[] {1}, 7, new byte[] {2});
         session.start(xid, XAResource.TMNOFLAGS);

@@ -22,7 +22,7 @@ class WhenAnApplicationLogsInSqlIT {
     }
 
     @Test
-    void oneInsertReachesEveryFollowerThroughOutagesOfTheNodeAndOfRedis() throws Exception {
+    void anInsertedEventReachesEveryReaderDespiteOutagesOfTheNodeAndOfRedis() throws Exception {
         PackagedProduct.requireProgram("redis-server");
         String redis = Integer.toString(NodeProcess.freePort());
         try (NodeProcess node = new NodeProcess("");
@@ -60,7 +60,7 @@ class WhenAnApplicationLogsInSqlIT {
             awaitLines(node, "tail.out", "one", "two");
             await().until(() -> node.log().contains("does not accept events"));
 
-            // It refuses the node until its subscriber is there.
+            // Redis denies the node's PUBLISH until the subscriber is connected.
             startRedis(node, redis, "--user", "default", "on", ">redis secret", "allchannels", "+@all", "-publish");
             subscribe(node, redis, "second");
             node.shell("redis-cli -p " + redis + " -a 'redis secret' acl setuser default +publish")
@@ -101,7 +101,7 @@ class WhenAnApplicationLogsInSqlIT {
                 List.of("redis-cli", "-p", port, "-a", "redis secret", "subscribe", "billing.nightly"));
     }
 
-    private Process spawn(NodeProcess node, String file, String sign, List<String> command) throws IOException {
+    private Process spawn(NodeProcess node, String file, String readyText, List<String> command) throws IOException {
         Process process = new ProcessBuilder(command)
                 .directory(node.home.toFile())
                 .redirectErrorStream(true)
@@ -109,7 +109,7 @@ class WhenAnApplicationLogsInSqlIT {
                 .start();
         started.add(process);
         await().untilAsserted(
-                        () -> assertThat(node.home.resolve(file)).content().contains(sign));
+                        () -> assertThat(node.home.resolve(file)).content().contains(readyText));
         return process;
     }
 }

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What an operator confirms is what the node does, and a command's exit status tells the truth. */
+/** The node does exactly what an operator has confirmed, and a command's exit status reports the result. */
 class WhenAnOperatorConfirmsIT {
     private static final String ADMIN = "admin-0123456789abcdef";
     private static final String ACME = "acme-0123456789abcdef";
@@ -188,7 +188,7 @@ class WhenAnOperatorConfirmsIT {
 
     @Test
     void aPausedOutletIsNamedToReadersOnly() throws Exception {
-        // The route's consumers finish the receive that they were in when the outlet was paused.
+        // A consumer of the route may still take one message in the receive call that the pause finds running.
         Message message = await().until(
                         () -> admin.await(admin.send("paused", parcel()).id(), Duration.ofSeconds(1)),
                         sent -> sent.state() == State.PENDING);
@@ -201,7 +201,7 @@ class WhenAnOperatorConfirmsIT {
     }
 
     @Test
-    void aMisspeltNameIsNotAnEmptyList() throws Exception {
+    void aMisspeltNameIsAnErrorAndNotAnEmptyList() throws Exception {
         assertThat(run("list --outlet dwon"))
                 .matches(result -> result.status() == 1 && result.err().contains("no outlet named \"dwon\""));
         assertThat(run("list --inbox bth").status()).isOne();
@@ -253,6 +253,6 @@ class WhenAnOperatorConfirmsIT {
         assertThatThrownBy(request)
                 .isInstanceOfSatisfying(
                         ProblemException.class,
-                        refusal -> assertThat(refusal.problem().code()).isEqualTo("stale-confirmation"));
+                        error -> assertThat(error.problem().code()).isEqualTo("stale-confirmation"));
     }
 }

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Every kind of outlet, on one node with a heap of 128 MiB. */
+/** Every type of outlet, on one node with a heap of 128 MiB. */
 class WhenAnOutletDeliversIT {
     private static NodeProcess process;
     private static LocalHttpReceiver partner;
@@ -94,11 +94,11 @@ class WhenAnOutletDeliversIT {
         }
     }
 
-    /** An outlet whose destination is down while its folder is away. */
-    abstract static class IntoAFolder extends OutletContract {
+    /** An outlet whose destination can be made to fail by moving its folder. */
+    abstract static class FolderDestination extends OutletContract {
         private final String code;
 
-        IntoAFolder(String outlet, Path arrivals, String code) {
+        FolderDestination(String outlet, Path arrivals, String code) {
             super(process, outlet, arrivals);
             this.code = code;
         }
@@ -116,7 +116,7 @@ class WhenAnOutletDeliversIT {
     }
 
     @Nested
-    class Folder extends IntoAFolder {
+    class Folder extends FolderDestination {
         Folder() {
             super("folder", process.home.resolve("folder"), "folder-missing");
         }
@@ -143,7 +143,7 @@ class WhenAnOutletDeliversIT {
         }
 
         @Test
-        void eachAttemptIsLabelledAlikeAndWithNothingElseOfTheSenders() throws Exception {
+        void everyAttemptHasTheSameHeadersAndNoneWithTheSenderOrProperties() throws Exception {
             breakDown();
             Message message = node.client.send(
                     outlet,
@@ -179,7 +179,7 @@ class WhenAnOutletDeliversIT {
             "429, transient, 2",
             "500, transient, 2"
         })
-        void theStatusDecidesWhetherToTryAgainAndNoRedirectIsFollowed(int status, String category, int requests)
+        void theStatusDecidesWhetherToRetryAndNoRedirectIsFollowed(int status, String category, int requests)
                 throws Exception {
             partner.status = status;
             DeliveryError error =
@@ -192,7 +192,7 @@ class WhenAnOutletDeliversIT {
         }
 
         @Test
-        void nobodyListeningIsUnreachable() throws Exception {
+        void aClosedPortIsUnreachable() throws Exception {
             assertThat(node.outcome(node.send("nobody", "a", BYTES)).error())
                     .asString()
                     .contains("unreachable", "Connection refused")
@@ -201,13 +201,13 @@ class WhenAnOutletDeliversIT {
 
         @ParameterizedTest
         @ValueSource(ints = {9, 30_000_000})
-        void aStallInTheAnswerOrTheBodyEndsAtTheIdleTimeout(int size) throws Exception {
+        void aStalledRequestOrResponseEndsAtTheIdleTimeout(int size) throws Exception {
             partner.rest = Duration.ofMinutes(10);
             assertStalls(node.send(outlet, "stalled", new byte[size]));
         }
 
         @Test
-        void aTransferThatMovesOutlastsTheIdleTimeout() throws Exception {
+        void aTransferThatMakesProgressDoesNotTimeOut() throws Exception {
             partner.rest = Duration.ofMillis(50);
             assertThat(node.outcome(node.send(outlet, "slow", new byte[80 << 20])))
                     .extracting(Delivery::state, Delivery::attempts)
@@ -215,7 +215,7 @@ class WhenAnOutletDeliversIT {
         }
 
         @Test
-        void terminatingEndsATransferThatIsUnderWay() throws Exception {
+        void terminatingEndsARunningTransfer() throws Exception {
             partner.rest = Duration.ofMillis(100);
             Message message = node.send(outlet, "unwanted", new byte[80 << 20]);
             await().until(() -> !partner.requests.isEmpty());
@@ -229,7 +229,7 @@ class WhenAnOutletDeliversIT {
     }
 
     @Nested
-    class Sftp extends IntoAFolder {
+    class Sftp extends FolderDestination {
         Sftp() {
             super("sftp", bank.folder, "folder-missing");
         }
@@ -247,7 +247,7 @@ class WhenAnOutletDeliversIT {
         }
 
         @Test
-        void aServerWithAnotherKeyHearsNoPassword() throws Exception {
+        void aServerWithAnotherHostKeyGetsNoPassword() throws Exception {
             Path hosts = node.home.resolve("other_hosts");
             String right = Files.readString(hosts);
             Files.writeString(hosts, bank.knownAs(LocalSftpServer.newKey()));
@@ -264,7 +264,7 @@ class WhenAnOutletDeliversIT {
         }
 
         @Test
-        void aStallEndsAtTheIdleTimeoutAndItsLitterIsRemovedLater() throws Exception {
+        void aStallEndsAtTheIdleTimeoutAndItsTemporaryFileIsDeletedLater() throws Exception {
             bank.frozen = true;
             try {
                 assertStalls(node.send(outlet, "stalled", new byte[30_000_000]));
@@ -298,7 +298,7 @@ class WhenAnOutletDeliversIT {
     }
 
     @Nested
-    class Camel extends IntoAFolder {
+    class Camel extends FolderDestination {
         Camel() {
             super("camel", process.home.resolve("camel"), "io-error");
         }
@@ -315,7 +315,7 @@ class WhenAnOutletDeliversIT {
         }
 
         @Test
-        void aPlaceholderCanGoInPlaceOfThePayload() throws Exception {
+        void aPlaceholderCanBeSentInsteadOfThePayload() throws Exception {
             Message message = node.send("tickets", "a", BYTES);
             Path tickets = node.home.resolve("tickets");
             await().ignoreExceptions()

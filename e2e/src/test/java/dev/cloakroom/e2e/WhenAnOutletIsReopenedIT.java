@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class WhenAnOutletIsReopenedIT {
     private static final Path OTHER_FILE_SYSTEM = Path.of("/dev/shm");
 
-    /** A link to another file system stands for the mounted share, and an empty folder for its bare mount point. */
+    /** A link to another file system simulates the mounted share, and an empty folder its mount point. */
     @Test
     void deliveriesWaitWhileTheShareIsNotMountedUntilTheOperatorAcceptsTheFolder() throws Exception {
         assumeTrue(Files.isWritable(OTHER_FILE_SYSTEM));

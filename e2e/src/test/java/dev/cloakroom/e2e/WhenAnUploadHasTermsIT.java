@@ -33,7 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Keys, digests and forms. */
+/** Idempotency keys, digests and multipart forms. */
 class WhenAnUploadHasTermsIT {
     private static final byte[] BYTES = PackagedProduct.bytes(200_000);
     private static final byte[] OTHER = new byte[BYTES.length];
@@ -82,7 +82,7 @@ class WhenAnUploadHasTermsIT {
     }
 
     @Test
-    void ofUploadsThatRaceUnderOneKeyOneWins() throws Exception {
+    void concurrentUploadsWithOneKeyCreateOneMessage() throws Exception {
         Callable<Integer> upload =
                 () -> put("db/race", BYTES, "Idempotency-Key", "race").statusCode();
 
@@ -115,7 +115,7 @@ class WhenAnUploadHasTermsIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
-    void aTusRepeatWithoutADigestIsJudgedByItsBytes(String inbox) throws Exception {
+    void aTusRepeatWithoutADigestIsComparedByItsBytes(String inbox) throws Exception {
         String name = "judged-" + inbox;
         Message first = keyed(inbox, name).add(BYTES, 0, BYTES.length).delivered();
 
@@ -134,7 +134,7 @@ class WhenAnUploadHasTermsIT {
         assertThat(node.named(name)).hasSize(1);
     }
 
-    /** The one that checks nothing would take the other's bytes for its own, whether it comes first or second. */
+    /** A sender that verifies nothing would mistake the other's bytes for its own, whichever of them is first. */
     @ParameterizedTest
     @CsvSource({"false, false", "true, false", "false, true"})
     void anUnfinishedUploadIsReplacedUnlessBothSendersCheckItsBytes(boolean firstChecks, boolean secondChecks)
@@ -173,7 +173,7 @@ class WhenAnUploadHasTermsIT {
     }
 
     @Test
-    void aConcatenationOfOtherPartialUploadsIsJudgedByItsBytes() throws Exception {
+    void aConcatenationOfOtherPartialUploadsIsComparedByItsBytes() throws Exception {
         TusUpload first = TusUpload.at(node, concatenate(partial(BYTES)));
         TusUpload other = partial(OTHER);
 
@@ -194,7 +194,7 @@ class WhenAnUploadHasTermsIT {
         assertThatThrownBy(() -> node.client.send("disk", Parcel.of(ours).key(name)))
                 .isInstanceOfSatisfying(
                         ProblemException.class,
-                        refusal -> assertThat(refusal.problem().code())
+                        error -> assertThat(error.problem().code())
                                 .isEqualTo(firstIsFinished ? "key-reused" : "digest-mismatch"));
     }
 
@@ -220,7 +220,7 @@ class WhenAnUploadHasTermsIT {
     }
 
     @Test
-    void theKeysOfAFormAreForgottenWithItsMessagesWhateverTheyAre() throws Exception {
+    void theKeysOfAFormArePurgedWithItsMessagesEvenIfTheyResembleASourcesKeys() throws Exception {
         String curl =
                 "curl -sS -H 'Idempotency-Key: watch' -F 'f=@tiny;filename=w1' -F 'f=@tiny;filename=w2' $CLOAKROOM_URL/v1/inboxes/disk";
         node.shell(curl).ok();
@@ -242,7 +242,7 @@ class WhenAnUploadHasTermsIT {
             Upload-Complete: ?0                   | 400
             Upload-Incomplete: ?1                 | 400
             """)
-    void anUploadWithTheHeadersOfTheIetfDraftIsTakenOnlyIfItIsWhole(String headers, int status) throws Exception {
+    void anUploadWithTheHeadersOfTheIetfDraftIsAcceptedOnlyIfItIsComplete(String headers, int status) throws Exception {
         assertThat(put("disk/", new byte[5], headers.split("[:;] ")).statusCode())
                 .isEqualTo(status);
     }
@@ -335,7 +335,7 @@ class WhenAnUploadHasTermsIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "\r\n--b", "\r\n--b\r\n", "\r\n--b\r\nContent-Disposition: form-data; name=a"})
-    void aFormThatEndsEarlyIsNotTakenForWhole(String end) throws Exception {
+    void aTruncatedFormIsRejected(String end) throws Exception {
         byte[] form =
                 ("--b\r\nContent-Disposition: form-data; name=f; filename=early\r\n\r\nbytes" + end).getBytes(UTF_8);
 
@@ -348,7 +348,7 @@ class WhenAnUploadHasTermsIT {
 
     @Test
     @Tag("long")
-    void aFormLargerThanTheHeapPasses() throws Exception {
+    void aFormLargerThanTheHeapIsDelivered() throws Exception {
         node.shell("head -c 200000000 /dev/urandom >big; curl -fsS -F f=@big $CLOAKROOM_URL/v1/inboxes/disk")
                 .ok();
         node.awaitEmptyStores();
@@ -356,7 +356,7 @@ class WhenAnUploadHasTermsIT {
         assertThat(Files.mismatch(node.home.resolve("big"), out.resolve("big"))).isEqualTo(-1);
     }
 
-    /** Its name is its key too. */
+    /** Creates an upload whose name is also its idempotency key. */
     private static TusUpload keyed(String inbox, String name, String... headers) throws Exception {
         return TusUpload.of(node, inbox, name, BYTES.length, TusUpload.with(headers, "Idempotency-Key", name));
     }
@@ -378,7 +378,7 @@ class WhenAnUploadHasTermsIT {
                 "joined");
     }
 
-    /** Its first 1,000 bytes end with the CRC32C of those before, which gives every such file the same CRC32C. */
+    /** Returns bytes in which the first 996 are followed by their CRC32C. All such payloads have the same CRC32C. */
     private static byte[] withOwnCrc32c(int firstByte) {
         ByteBuffer bytes =
                 ByteBuffer.allocate(2_000_000).order(ByteOrder.LITTLE_ENDIAN).put(0, (byte) firstByte);

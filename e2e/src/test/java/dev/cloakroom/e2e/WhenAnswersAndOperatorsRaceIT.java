@@ -34,7 +34,7 @@ class WhenAnswersAndOperatorsRaceIT {
     private static Inbound workers;
     private static Inbound notifications;
 
-    private enum Move {
+    private enum Action {
         ACK,
         NACK,
         PERMANENT_NACK,
@@ -63,7 +63,7 @@ class WhenAnswersAndOperatorsRaceIT {
     }
 
     @AfterEach
-    void everyPayloadHasGone() {
+    void nothingStaysStaged() {
         node.awaitEmptyStores();
     }
 
@@ -72,16 +72,16 @@ class WhenAnswersAndOperatorsRaceIT {
         Random random = new Random(SEED);
         Set<State> endings = new HashSet<>();
         for (int round = 0; round < 40; round++) {
-            Life life = new Life();
+            ModelledDelivery delivery = new ModelledDelivery();
             for (int step = 0; step < 12; step++) {
-                // Moves that settle it are rare, so that most lives get somewhere first.
-                Move move = random.nextInt(6) == 0
-                        ? pick(random, List.of(Move.ACK, Move.TERMINATE))
-                        : pick(random, List.of(Move.NACK, Move.NACK, Move.PERMANENT_NACK, Move.RETRY, Move.RETRY));
-                life.play(move, random.nextBoolean() ? life.seen.get(life.seen.size() - 1) : pick(random, life.seen));
+                // Actions that settle the delivery are rare, so that most deliveries pass through several states first.
+                Action action = random.nextInt(6) == 0
+                        ? pick(random, List.of(Action.ACK, Action.TERMINATE))
+                        : pick(random, List.of(Action.NACK, Action.NACK, Action.PERMANENT_NACK, Action.RETRY, Action.RETRY));
+                delivery.performAndCheck(action, random.nextBoolean() ? delivery.seen.get(delivery.seen.size() - 1) : pick(random, delivery.seen));
             }
-            life.play(Move.TERMINATE, life.seen.get(0));
-            endings.add(life.state);
+            delivery.performAndCheck(Action.TERMINATE, delivery.seen.get(0));
+            endings.add(delivery.state);
         }
         assertThat(endings).containsExactlyInAnyOrder(State.DELIVERED, State.TERMINATED);
         assertThat(notifications.poll(Duration.ofMillis(500))).isEmpty();
@@ -89,7 +89,7 @@ class WhenAnswersAndOperatorsRaceIT {
     }
 
     @Test
-    void threadsThatAllActAtOnceGetOneOutcome() throws Exception {
+    void concurrentActionsHaveOneOutcome() throws Exception {
         Random random = new Random(SEED);
         List<String> delivered = new ArrayList<>();
         try (Inbound acks = Inbound.notifications(node, "inbox = 'raced' AND outcome = 'ack'");
@@ -100,12 +100,12 @@ class WhenAnswersAndOperatorsRaceIT {
                 do {
                     placeholder = placeholders.take().placeholder();
                 } while (!placeholder.messageid().equals(message.id()));
-                List<Move> moves = new ArrayList<>(Collections.nCopies(2, List.of(Move.values())).stream()
+                List<Action> actions = new ArrayList<>(Collections.nCopies(2, List.of(Action.values())).stream()
                         .flatMap(List::stream)
                         .toList());
-                Collections.shuffle(moves, random);
+                Collections.shuffle(actions, random);
 
-                int terminations = race(moves, message.id(), placeholder);
+                int terminations = race(actions, message.id(), placeholder);
 
                 assertThat(node.client.message(message.id()).state())
                         .isEqualTo(terminations == 1 ? State.TERMINATED : State.DELIVERED);
@@ -135,40 +135,40 @@ class WhenAnswersAndOperatorsRaceIT {
 
         List<String> delivered = new ArrayList<>();
         for (Message message : suspended) {
-            int terminations = race(List.of(Move.RETRY, Move.RETRY, Move.RETRY), message.id(), null);
+            int terminations = race(List.of(Action.RETRY, Action.RETRY, Action.RETRY), message.id(), null);
             Thread.sleep(random.nextInt(20));
-            terminations += race(List.of(Move.TERMINATE, Move.RETRY, Move.TERMINATE), message.id(), null);
+            terminations += race(List.of(Action.TERMINATE, Action.RETRY, Action.TERMINATE), message.id(), null);
             assertThat(node.settled(message).state()).isEqualTo(terminations == 1 ? State.TERMINATED : State.DELIVERED);
             if (terminations == 0) {
                 delivered.add(message.name());
             }
         }
-        // Once this has come through, no earlier placeholder is left.
+        // When this message is delivered, no earlier placeholder is left on the queue.
         node.settled(node.send("out", "last", new byte[1]));
         delivered.add("last");
         await().until(() -> out.resolve(".cloakroom").toFile().list().length == 1);
         assertThat(PackagedProduct.names(out)).containsExactlyInAnyOrderElementsOf(delivered);
     }
 
-    /** How many of the terminations took effect, which is never two. */
-    private static int race(List<Move> moves, UUID id, Placeholder placeholder) throws Exception {
-        CyclicBarrier start = new CyclicBarrier(moves.size());
+    /** Runs the actions at the same time. Returns how many terminations took effect, which must be 0 or 1. */
+    private static int race(List<Action> actions, UUID id, Placeholder placeholder) throws Exception {
+        CyclicBarrier start = new CyclicBarrier(actions.size());
         List<Boolean> terminated = PackagedProduct.inParallel(
-                moves.size(),
-                moves.stream()
-                        .<Callable<Boolean>>map(move -> () -> {
+                actions.size(),
+                actions.stream()
+                        .<Callable<Boolean>>map(action -> () -> {
                             start.await();
-                            int status = make(move, id, placeholder);
-                            assertThat(status).as("%s", move).isIn(200, 204, 409);
-                            return move == Move.TERMINATE && status == 200;
+                            int status = perform(action, id, placeholder);
+                            assertThat(status).as("%s", action).isIn(200, 204, 409);
+                            return action == Action.TERMINATE && status == 200;
                         })
                         .toList());
         assertThat(Collections.frequency(terminated, true)).isLessThan(2);
         return Collections.frequency(terminated, true);
     }
 
-    private static int make(Move move, UUID id, Placeholder placeholder) throws Exception {
-        return (switch (move) {
+    private static int perform(Action action, UUID id, Placeholder placeholder) throws Exception {
+        return (switch (action) {
                     case ACK -> node.post(placeholder.ackurl().getPath(), "");
                     case NACK -> node.post(placeholder.nackurl().getPath(), "");
                     case PERMANENT_NACK -> node.post(placeholder.nackurl().getPath(), "{\"category\": \"permanent\"}");
@@ -182,8 +182,8 @@ class WhenAnswersAndOperatorsRaceIT {
         return choices.get(random.nextInt(choices.size()));
     }
 
-    /** A delivery, and a model of it that each move is checked against. */
-    private static final class Life {
+    /** A delivery, and a model of its state against which the result of each action is checked. */
+    private static final class ModelledDelivery {
         final UUID id = node.send("ordered", "a", new byte[1]).id();
         final List<Placeholder> seen = new ArrayList<>(List.of(workers.take().placeholder()));
         final List<String> history = new ArrayList<>();
@@ -192,17 +192,17 @@ class WhenAnswersAndOperatorsRaceIT {
         int attempts;
         int failures;
 
-        Life() throws Exception {}
+        ModelledDelivery() throws Exception {}
 
-        void play(Move move, Placeholder placeholder) throws Exception {
-            history.add(move + " " + placeholder.attempt());
-            int status = make(move, id, placeholder);
+        void performAndCheck(Action action, Placeholder placeholder) throws Exception {
+            history.add(action + " " + placeholder.attempt());
+            int status = perform(action, id, placeholder);
             boolean open = state == State.PENDING || state == State.SUSPENDED;
             assertThat(status)
                     .as("%s", history)
-                    .isEqualTo(move != Move.RETRY && move != Move.TERMINATE ? 204 : open ? 200 : 409);
+                    .isEqualTo(action != Action.RETRY && action != Action.TERMINATE ? 204 : open ? 200 : 409);
             if (open) {
-                predict(move, placeholder.attempt());
+                predict(action, placeholder.attempt());
             }
             assertThat(node.client
                             .await(id, state == State.PENDING ? Duration.ZERO : Duration.ofSeconds(30))
@@ -213,8 +213,8 @@ class WhenAnswersAndOperatorsRaceIT {
                     .containsExactly(state, attempts);
         }
 
-        private void predict(Move move, int attempt) throws JMSException {
-            switch (move) {
+        private void predict(Action action, int attempt) throws JMSException {
+            switch (action) {
                 case ACK -> {
                     attempts = Math.max(attempts, attempt);
                     expectNotification(State.DELIVERED, "ack");
@@ -224,7 +224,7 @@ class WhenAnswersAndOperatorsRaceIT {
                         withConsumer = false;
                         attempts++;
                         failures++;
-                        if (failures == 2 || move == Move.PERMANENT_NACK) {
+                        if (failures == 2 || action == Action.PERMANENT_NACK) {
                             expectNotification(State.SUSPENDED, "nack");
                         }
                     }

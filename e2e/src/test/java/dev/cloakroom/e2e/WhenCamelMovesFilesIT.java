@@ -56,7 +56,7 @@ class WhenCamelMovesFilesIT {
         ftps = new LocalFtpServer(node.home.resolve("ftps"), node.home.resolve("tls.p12"));
         sftp = new LocalSftpServer(node.home);
         Files.createDirectories(node.home.resolve("hourly"));
-        drop("hourly/hourly-report", BINARY);
+        putFile("hourly/hourly-report", BINARY);
         String tls = ftps.uri("out").replace("ftp:", "ftps:") + "&securityProtocol=TLSv1.2";
         String trusting =
                 tls + "&ftpClient.trustStore.file=tls.p12&ftpClient.trustStore.password=" + LocalFtpServer.PASSWORD;
@@ -164,14 +164,14 @@ class WhenCamelMovesFilesIT {
     @ParameterizedTest
     @CsvSource({"ftp/in, größe 報告.bin", "bank/out, größe 報告.dat"})
     void aFetchedFileKeepsItsBytesAndItsName(String folder, String name) throws Exception {
-        drop(folder + "/" + name, BINARY);
+        putFile(folder + "/" + name, BINARY);
 
         soon().until(() -> Files.exists(node.home.resolve("rest/" + name)));
         assertThat(node.home.resolve("rest/" + name)).hasBinaryContent(BINARY);
         awaitEmpty(folder);
     }
 
-    /** The new file has the same size and time, and arrives just before the command that removes the old one. */
+    /** The new file has the same size and time, and arrives just before the command that deletes the old one. */
     @ParameterizedTest
     @ValueSource(strings = {"in", "moving"})
     void aFileThatIsReplacedAtTheLastMomentIsFetchedToo(String folder) throws Exception {
@@ -179,11 +179,11 @@ class WhenCamelMovesFilesIT {
         AtomicBoolean isReplaced = new AtomicBoolean();
         ftp.allows = command -> {
             if (command.matches("(DELE|RNFR) " + folder + "/" + name) && isReplaced.compareAndSet(false, true)) {
-                drop("ftp/" + folder + "/" + name, "new".getBytes(UTF_8));
+                putFile("ftp/" + folder + "/" + name, "new".getBytes(UTF_8));
             }
             return true;
         };
-        drop("ftp/" + folder + "/" + name, "old".getBytes(UTF_8));
+        putFile("ftp/" + folder + "/" + name, "old".getBytes(UTF_8));
 
         soon().untilAsserted(() -> assertThat(delivered(name)).containsExactlyInAnyOrder("old", "new"));
         soon().untilAsserted(() ->
@@ -192,33 +192,33 @@ class WhenCamelMovesFilesIT {
 
     @Test
     void aFileThatCannotBeRemovedIsReportedAndFetchedOnce() throws Exception {
-        AtomicInteger refusals = new AtomicInteger();
-        ftp.allows = command -> !command.startsWith("DELE") || refusals.incrementAndGet() < 0;
-        drop("ftp/in/undeletable", BINARY);
+        AtomicInteger deniedDeletes = new AtomicInteger();
+        ftp.allows = command -> !command.startsWith("DELE") || deniedDeletes.incrementAndGet() < 0;
+        putFile("ftp/in/undeletable", BINARY);
 
-        soon().until(() -> refusals.get() >= 3 && status().contains("cannot remove it"));
+        soon().until(() -> deniedDeletes.get() >= 3 && status().contains("cannot remove it"));
         ftp.allows = command -> true;
         awaitEmpty("ftp/in");
         assertThat(node.named("undeletable")).hasSize(1);
     }
 
     @Test
-    void onlyARefusedFileGoesToMoveFailedWhereItReplacesNoOther() throws Exception {
+    void onlyARejectedFileIsMovedToMoveFailedAndItReplacesNoOther() throws Exception {
         Path folder = ftp.root.resolve("moving");
         Path file = folder.resolve("shrinking");
         AtomicBoolean hasShrunk = new AtomicBoolean();
         ftp.allows = command -> {
             if (command.equals("RETR moving/shrinking") && hasShrunk.compareAndSet(false, true)) {
-                drop("ftp/moving/shrinking", "short".getBytes(UTF_8));
+                putFile("ftp/moving/shrinking", "short".getBytes(UTF_8));
             }
             return true;
         };
-        drop("ftp/moving/shrinking", "longer than that".getBytes(UTF_8));
+        putFile("ftp/moving/shrinking", "longer than that".getBytes(UTF_8));
         soon().until(() -> Files.exists(folder.resolve("done/shrinking")));
         assertThat(file).doesNotExist();
 
         for (int size : List.of(2_000, 3_000_000)) {
-            drop("ftp/moving/large", new byte[size]);
+            putFile("ftp/moving/large", new byte[size]);
             soon().until(() -> !Files.exists(folder.resolve("large")));
         }
         assertThat(PackagedProduct.names(folder.resolve("failed")))
@@ -242,7 +242,7 @@ class WhenCamelMovesFilesIT {
     @Test
     void aLocalFileThatCannotBeKeptIsFetchedOnce() throws Exception {
         Files.createFile(Files.createDirectories(node.home.resolve("unkept")).resolve(".cloakroom"));
-        drop("unkept/only-once", BINARY);
+        putFile("unkept/only-once", BINARY);
 
         soon().until(() -> !Files.exists(node.home.resolve("unkept/only-once")));
         assertThat(node.named("only-once")).hasSize(1);
@@ -264,23 +264,23 @@ class WhenCamelMovesFilesIT {
     @Test
     @Tag("long")
     void withNoopEachVersionOfAFileIsFetchedOnceAcrossRestarts() throws Exception {
-        drop("kept/a-stays", "one".getBytes(UTF_8));
+        putFile("kept/a-stays", "one".getBytes(UTF_8));
         soon().until(() -> delivered("a-stays").size() == 1);
         node.stop();
         node.start();
-        drop("kept/later", BINARY);
+        putFile("kept/later", BINARY);
         soon().until(() -> !node.named("later").isEmpty());
-        drop("kept/latest", BINARY);
+        putFile("kept/latest", BINARY);
         soon().until(() -> !node.named("latest").isEmpty());
         assertThat(node.named("a-stays")).hasSize(1);
 
-        drop("kept/a-stays", "another".getBytes(UTF_8));
+        putFile("kept/a-stays", "another".getBytes(UTF_8));
         soon().untilAsserted(() -> assertThat(delivered("a-stays")).containsExactlyInAnyOrder("one", "another"));
     }
 
     @Test
     @Tag("long")
-    void removingASourceThatHangsHoldsUpNoNewOne() throws Exception {
+    void removingAHungSourceDoesNotBlockANewOne() throws Exception {
         AtomicBoolean hangs = new AtomicBoolean();
         ftp.allows = command -> {
             if (command.equals("RETR in/hanging") && hangs.compareAndSet(false, true)) {
@@ -289,13 +289,13 @@ class WhenCamelMovesFilesIT {
             return true;
         };
         try {
-            drop("ftp/in/hanging", BINARY);
+            putFile("ftp/in/hanging", BINARY);
             soon().untilTrue(hangs);
             String without = settings.replaceFirst("  ftp: .*\n", "  added: { from: 'file:added?" + QUICK + "' }\n");
             node.configure(without);
             node.signal("HUP");
             Files.createDirectories(node.home.resolve("added"));
-            drop("added/meanwhile", BINARY);
+            putFile("added/meanwhile", BINARY);
 
             soon().until(() -> !node.named("meanwhile").isEmpty());
         } finally {
@@ -364,8 +364,8 @@ class WhenCamelMovesFilesIT {
                 .toList();
     }
 
-    /** Every file gets the same time, so that a listing cannot tell two of one size apart. */
-    private static void drop(String path, byte[] bytes) {
+    /** Creates a file. All get the same time, so that a listing cannot distinguish two files of the same size. */
+    private static void putFile(String path, byte[] bytes) {
         try {
             Path fresh = Files.write(Files.createTempFile(node.home, "fresh", ""), bytes);
             Files.move(

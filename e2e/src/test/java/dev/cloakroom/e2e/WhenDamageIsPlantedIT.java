@@ -35,7 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Shows that the ledger and {@code check} can fail, and that {@code check --repair} mends what it says. */
+/** Shows that the ledger and {@code check} detect faults, and that {@code check --repair} fixes what it reports. */
 class WhenDamageIsPlantedIT {
     private static NodeProcess node;
     private final Ledger ledger = Ledger.of(node);
@@ -58,7 +58,7 @@ class WhenDamageIsPlantedIT {
     }
 
     @AfterEach
-    void allIsMended() throws IOException {
+    void nothingStaysStaged() throws IOException {
         node.client.resume("out");
         node.awaitEmptyStores();
         ledger.collect();
@@ -82,7 +82,7 @@ class WhenDamageIsPlantedIT {
     }
 
     @Test
-    void bothSeeOrphanedBytesInEitherStore() throws Exception {
+    void theLedgerAndCheckSeeOrphanedBytesInEitherStore() throws Exception {
         Path file = Files.writeString(node.data("staging/" + UUID.randomUUID()), "x");
         sql("INSERT INTO cloakroom.chunk VALUES (gen_random_uuid(), 0, 'x')");
 
@@ -94,7 +94,7 @@ class WhenDamageIsPlantedIT {
     }
 
     @Test
-    void bothSeeATransactionInDoubt() throws Exception {
+    void theLedgerAndCheckSeeATransactionInDoubt() throws Exception {
         sql("INSERT INTO cloakroom.transaction_log VALUES ('0:0:0:0:1', 'gone', '', now() - INTERVAL '1 hour')");
         sql("BEGIN; PREPARE TRANSACTION 'planted'");
         Xid xid = new XidImpl(new byte[] {1}, 7, new byte[] {2});
@@ -133,7 +133,7 @@ class WhenDamageIsPlantedIT {
         node.client.terminate(message.id(), Selection.all());
     }
 
-    /** The rows are changed by hand to what they are between an ACK's commit and the notifier's. */
+    /** SQL puts the rows in the state that they have between the commit of an ACK and the notifier's commit. */
     @Test
     @Tag("long")
     void repairRebuildsAllThatALostBrokerHeld() throws Exception {
@@ -170,7 +170,7 @@ class WhenDamageIsPlantedIT {
         assertThat(PackagedProduct.names(node.home.resolve("line"))).containsExactly("second");
     }
 
-    /** The row is changed by hand to what it is between a NACK's commit and the notifier's. */
+    /** SQL puts the row in the state that it has between the commit of a NACK and the notifier's commit. */
     @Test
     void repairAppliesTheRulesToALostNack() throws Exception {
         Message message = node.send("queued", "nacked", new byte[1]);
@@ -191,7 +191,7 @@ class WhenDamageIsPlantedIT {
     }
 
     @Test
-    void aPlaceholderInAConsumersHandsIsNotLost() throws Exception {
+    void aPlaceholderThatAConsumerHasTakenIsNotReportedAsLost() throws Exception {
         Message message = node.send("queued", "taken", new byte[1]);
         try (JMSContext consumer = node.broker().createContext()) {
             assertThat(consumer.createConsumer(consumer.createQueue("workers")).receive(60_000))
@@ -204,7 +204,7 @@ class WhenDamageIsPlantedIT {
     }
 
     @Test
-    void anEmbeddedDatabaseThatIsKilledComesBackByItself() throws Exception {
+    void aKilledEmbeddedDatabaseIsRestartedAutomatically() throws Exception {
         PackagedProduct.endPostgres(node.data("postgres"), "-KILL");
 
         await().until(() -> ledger.put("db", ledger.open(1_000)) == 201);

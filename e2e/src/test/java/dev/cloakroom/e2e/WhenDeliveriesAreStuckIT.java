@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Fan-out, rules, and what operators do. The outlet {@code down} has no folder until a test makes it. */
+/** Fan-out, rules and operator commands. The outlet {@code down} has no folder until a test creates it. */
 class WhenDeliveriesAreStuckIT {
     private static final byte[] BYTES = PackagedProduct.bytes(300_000);
     private static final String YAML = NodeProcess.BROKER + """
@@ -74,7 +74,7 @@ class WhenDeliveriesAreStuckIT {
     }
 
     @BeforeEach
-    void takeTheFolderAway() throws IOException {
+    void removeTheFolder() throws IOException {
         if (Files.exists(down)) {
             Files.move(down, node.home.resolve("down-" + UUID.randomUUID()));
         }
@@ -130,7 +130,7 @@ class WhenDeliveriesAreStuckIT {
         "a.csv, 3, other, eu, suspended",
         "a.csv, 3, acme, eu' OR TRUE, suspended"
     })
-    void aMessageThatNoFilterTakesIsSuspended(String name, int size, String sender, String region, String state)
+    void aMessageThatMatchesNoFilterIsSuspended(String name, int size, String sender, String region, String state)
             throws Exception {
         Message message = node.settled(node.client.send(
                 "sorted",
@@ -168,7 +168,7 @@ class WhenDeliveriesAreStuckIT {
     }
 
     @Test
-    void retryBringsANextAttemptForward() throws Exception {
+    void retryStartsAScheduledAttemptAtOnce() throws Exception {
         Message message = node.send("later", "early", BYTES);
         await().until(() -> delivery(message).nextAttemptAt() != null);
         Files.createDirectory(down);
@@ -213,7 +213,7 @@ class WhenDeliveriesAreStuckIT {
         "/v1/messages/ID/resend, '', wrong-state",
         "/v1/messages/ID/resend?outlet=dwon, '', not-found"
     })
-    void aSlipDestroysNothing(String path, String body, String code) throws Exception {
+    void aMistypedRequestChangesNothing(String path, String body, String code) throws Exception {
         Message message = node.settled(node.send("down", "precious", BYTES));
 
         assertThat(NodeProcess.problem(node.post(path.replace("ID", message.id().toString()), body))
@@ -272,7 +272,7 @@ class WhenDeliveriesAreStuckIT {
 
     @Test
     @Tag("long")
-    void aPauseAndAChangeOfOutletsOutliveARestart() throws Exception {
+    void aPauseAndAChangeOfOutletsSurviveARestart() throws Exception {
         node.run("pause", "up").ok();
         Message paused = node.send("both", "paused", BYTES);
         Message orphan = node.send("later", "orphan", BYTES);
@@ -305,7 +305,7 @@ class WhenDeliveriesAreStuckIT {
 
     @Test
     @Tag("long")
-    void aFarAttemptStaysOffTheBrokerUntilItIsNearAndOutlivesAKill() throws Exception {
+    void aDeferredRetryStaysOffTheBrokerUntilItIsDueAndSurvivesAKill() throws Exception {
         try (ExternalServers servers = new ExternalServers();
                 NodeProcess other = NodeProcess.started(
                         servers.yaml() + "outlets: { out: { type: folder, path: out, retry: { delay: 15s } } }")) {
@@ -350,13 +350,13 @@ class WhenDeliveriesAreStuckIT {
     }
 
     @Test
-    void whatIsSuspendedAfterTheQuestionIsNotTerminated() throws Exception {
+    void aDeliveryThatIsSuspendedAfterThePreviewIsNotTerminated() throws Exception {
         Message early = node.settled(node.send("down", "asked-about", new byte[1]));
-        Instant question = Instant.now();
-        await().until(() -> Instant.now().isAfter(question.plusMillis(2)));
+        Instant previewTime = Instant.now();
+        await().until(() -> Instant.now().isAfter(previewTime.plusMillis(2)));
         node.settled(node.client.retry(early.id(), Selection.all()));
 
-        node.post("/v1/suspended/terminate?code=folder-missing&before=" + question, "");
+        node.post("/v1/suspended/terminate?code=folder-missing&before=" + previewTime, "");
         assertThat(node.client.message(early.id()).staged()).isTrue();
         node.client.terminate(early.id(), Selection.all());
     }

@@ -24,7 +24,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Three kinds of sender, a folder's reader and a queue's consumer keep a ledger, while the node, its servers and the links between them fail. */
+/**
+ * Three kinds of sender, a folder's reader and a queue's consumer record their results in a {@link Ledger}, while the
+ * node, its servers and the connections between them fail.
+ */
 @Tag("long")
 class WhenFaultsStrikeAtRandomIT {
     private static final long SEED = Long.getLong("seed", 1);
@@ -54,7 +57,7 @@ class WhenFaultsStrikeAtRandomIT {
         FREEZE_BROKER
     }
 
-    /** The timeouts are short, so that some freezes outlast them and others do not. */
+    /** The timeouts are short, so that only some of the freezes exceed them. */
     @BeforeEach
     void start() throws Exception {
         node = new NodeProcess("");
@@ -95,25 +98,25 @@ class WhenFaultsStrikeAtRandomIT {
     }
 
     @Test
-    void nothingIsLostDoubledOrOrphaned() throws Exception {
-        Cloakroom patient = Cloakroom.at(node.url(""));
-        patient.status();
+    void nothingIsLostDuplicatedOrOrphaned() throws Exception {
+        Cloakroom retryingClient = Cloakroom.at(node.url(""));
+        retryingClient.status();
         PackagedProduct.inParallel(
                 5,
                 List.of(
-                        this::strike,
+                        this::injectFaults,
                         repeating(
                                 1,
-                                (inbox, chance) -> assertThat(
-                                                ledger.put(inbox, ledger.open(inbox, chance.nextInt(20_000))))
+                                (inbox, choices) -> assertThat(
+                                                ledger.put(inbox, ledger.open(inbox, choices.nextInt(20_000))))
                                         .isIn(201, 503, 0)),
-                        repeating(2, (inbox, chance) -> {
-                            Ledger.Entry entry = ledger.open(inbox, chance.nextInt(2_500_000));
-                            patient.send(inbox, entry.parcel());
+                        repeating(2, (inbox, choices) -> {
+                            Ledger.Entry entry = ledger.open(inbox, choices.nextInt(2_500_000));
+                            retryingClient.send(inbox, entry.parcel());
                             entry.fate = Ledger.Fate.ACCEPTED;
                         }),
-                        repeating(3, (inbox, chance) -> sendTogether(patient, chance.nextInt(3) > 0)),
-                        repeating(4, (inbox, chance) -> ledger.collect())));
+                        repeating(3, (inbox, choices) -> sendTogether(retryingClient, choices.nextInt(3) > 0)),
+                        repeating(4, (inbox, choices) -> ledger.collect())));
 
         ledger.awaitBalance(Duration.ofMinutes(2));
         assertThat(node.client.check(true).problems()).isEmpty();
@@ -136,8 +139,8 @@ class WhenFaultsStrikeAtRandomIT {
                 settled.state() == Transaction.Phase.COMMITTED ? Ledger.Fate.ACCEPTED : Ledger.Fate.REFUSED);
     }
 
-    /** Each kind comes once in every round, in a random order, and the node must take uploads again after each. */
-    private Void strike() throws Exception {
+    /** Injects each kind of fault once in every round, in random order. The node must accept uploads after each. */
+    private Void injectFaults() throws Exception {
         try {
             List<Fault> round = new ArrayList<>(List.of(Fault.values()));
             for (int count = 0; count < FAULTS && running; count++) {
@@ -146,7 +149,7 @@ class WhenFaultsStrikeAtRandomIT {
                 }
                 Thread.sleep(random.nextInt(700));
                 System.out.println(Instant.now() + " fault " + count + ": " + round.get(count % round.size()));
-                inflict(round.get(count % round.size()));
+                inject(round.get(count % round.size()));
                 await().atMost(Duration.ofMinutes(2))
                         .until(() ->
                                 node.get("/readyz").statusCode() == 200 && ledger.put("db", ledger.open(1)) == 201);
@@ -157,7 +160,7 @@ class WhenFaultsStrikeAtRandomIT {
         }
     }
 
-    private void inflict(Fault fault) throws Exception {
+    private void inject(Fault fault) throws Exception {
         switch (fault) {
             case KILL_NODE -> {
                 node.kill();
@@ -170,13 +173,13 @@ class WhenFaultsStrikeAtRandomIT {
             case KILL_DATABASE, RESTART_DATABASE -> {
                 PackagedProduct.endPostgres(
                         node.home.resolve("postgres"), fault == Fault.KILL_DATABASE ? "-KILL" : "-INT");
-                assertRefusesFor("The database");
+                assertUnavailableBecauseOf("The database");
                 postgres.restartIfStopped();
             }
             case KILL_BROKER, RESTART_BROKER -> {
                 Runnable end = fault == Fault.KILL_BROKER ? broker::kill : broker::close;
                 end.run();
-                assertRefusesFor("The broker");
+                assertUnavailableBecauseOf("The broker");
                 broker.start();
             }
             case CUT_DATABASE -> toDatabase.cutAll();
@@ -189,7 +192,7 @@ class WhenFaultsStrikeAtRandomIT {
     private void freeze(FaultyProxy link, String part) throws Exception {
         link.frozen = true;
         if (random.nextBoolean()) {
-            assertRefusesFor(part);
+            assertUnavailableBecauseOf(part);
         }
         Thread.sleep(random.nextInt(3_000));
         if (random.nextInt(3) == 0) {
@@ -198,23 +201,23 @@ class WhenFaultsStrikeAtRandomIT {
         link.frozen = false;
     }
 
-    private void assertRefusesFor(String part) throws Exception {
+    private void assertUnavailableBecauseOf(String part) throws Exception {
         await().untilAsserted(() ->
                 assertThat(new String(node.get("/readyz").body(), UTF_8)).contains(part + " cannot be reached"));
         assertThat(ledger.put("disk", ledger.open(1))).isEqualTo(503);
     }
 
     private interface Step {
-        void take(String inbox, Random chance) throws Exception;
+        void take(String inbox, Random choices) throws Exception;
     }
 
     private Callable<Void> repeating(int stream, Step step) {
         return () -> {
-            Random chance = new Random(SEED * 10 + stream);
+            Random choices = new Random(SEED * 10 + stream);
             try {
                 while (running) {
-                    step.take(List.of("disk", "db", "queued", "rows").get(chance.nextInt(4)), chance);
-                    Thread.sleep(chance.nextInt(60));
+                    step.take(List.of("disk", "db", "queued", "rows").get(choices.nextInt(4)), choices);
+                    Thread.sleep(choices.nextInt(60));
                 }
                 return null;
             } finally {

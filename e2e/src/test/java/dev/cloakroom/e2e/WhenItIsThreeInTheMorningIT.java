@@ -18,20 +18,23 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The store is nearly full, and 4,000 deliveries are suspended for two reasons. Three clicks put it right. */
+/**
+ * The store is nearly full, and thousands of deliveries are suspended for two reasons. An operator fixes this in the
+ * console with three clicks.
+ */
 class WhenItIsThreeInTheMorningIT {
     @Test
     @Tag("long")
-    void aStrangerSeesWhatIsWrongAndMendsIt() throws Exception {
-        story(3_700, 300, 4_096);
+    void anOperatorSeesAndFixes4000SuspendedDeliveries() throws Exception {
+        diagnoseAndFix(3_700, 300, 4_096);
     }
 
     @Test
-    void soTooWithATenthOfTheDeliveries() throws Exception {
-        story(370, 30, 40_960);
+    void anOperatorSeesAndFixes400SuspendedDeliveries() throws Exception {
+        diagnoseAndFix(370, 30, 40_960);
     }
 
-    private static void story(int atArchive, int atPartner, int size) throws Exception {
+    private static void diagnoseAndFix(int atArchive, int atPartner, int size) throws Exception {
         String many = String.format(Locale.ROOT, "%,d", atArchive);
         String all = String.format(Locale.ROOT, "%,d", atArchive + atPartner);
         try (NodeProcess node = new NodeProcess("");
@@ -74,14 +77,14 @@ class WhenItIsThreeInTheMorningIT {
             assertThat(question)
                     .containsText("This destroys " + atPartner + " payloads, 1.2 MiB in total, permanently.");
             Chromium.look(page, "terminate");
-            Message latecomer = node.settled(node.send("orders", "late.xml", new byte[1]));
+            Message late = node.settled(node.send("orders", "late.xml", new byte[1]));
             button(page, "Destroy " + atPartner + " payloads").click();
 
             assertThat(page.locator(".holders li")).hasText(new String[] {"1 suspended at partner1 B"});
-            assertThat(node.client.message(latecomer.id()).staged())
-                    .as("what the question did not count stays")
+            assertThat(node.client.message(late.id()).staged())
+                    .as("a payload that the dialog did not count is kept")
                     .isTrue();
-            node.client.terminate(latecomer.id(), Selection.all());
+            node.client.terminate(late.id(), Selection.all());
             assertThat(page.locator("h1")).hasText("All is well.");
             assertThat(page.locator("figcaption").last()).containsText(many + " out");
             Chromium.look(page, "overview-well");

@@ -61,7 +61,7 @@ class WhenMachinesWatchIT {
     }
 
     @Test
-    void theMetricsTellOfTrafficAndTroubleAndSuitTheAlerts() throws Exception {
+    void theMetricsReportTrafficAndFailuresAndMatchTheAlertRules() throws Exception {
         PackagedProduct.requireProgram("promtool");
         Parcel first = Parcel.of(new ByteArrayInputStream(new byte[700]))
                 .name("private-name")
@@ -88,7 +88,7 @@ class WhenMachinesWatchIT {
         assertThat(metrics().lines().filter(line -> !line.startsWith("#")))
                 .allMatch(line -> line.startsWith("cloakroom_"));
         assertThat(names(metrics())).containsAll(names(Files.readString(RULES.resolve("alerts.yml"))));
-        assertThat(names(Files.readString(PackagedProduct.CHECKOUT.resolve("docs/monitoring.md"))))
+        assertThat(names(Files.readString(PackagedProduct.CHECKOUT.resolve("docs/how-to/monitoring.md"))))
                 .containsExactlyInAnyOrderElementsOf(names(metrics().replaceAll("(step_seconds)_\\w+", "$1")));
         node.shell("curl -fsS $CLOAKROOM_URL/metrics | promtool check metrics").ok();
         PackagedProduct.exec(
@@ -113,7 +113,7 @@ class WhenMachinesWatchIT {
         "plain, " + TRACE + "-more,",
         "plain, 00-00000000000000000000000000000000-00f067aa0ba902b7-01,"
     })
-    void aWellFormedTraceparentGoesOn(String way, String sent, String expected) throws Exception {
+    void onlyAWellFormedTraceparentIsPropagated(String way, String sent, String expected) throws Exception {
         int before = partner.requests.size();
         switch (way) {
             case "tus" ->
@@ -158,7 +158,7 @@ class WhenMachinesWatchIT {
     }
 
     @Test
-    void theDescriptionHasEveryRouteAndEveryCode() throws Exception {
+    void theOpenApiDocumentHasEveryRouteAndEveryErrorCode() throws Exception {
         OpenApi api = new OpenApi(node);
 
         assertThat(api.operations().stream()
@@ -178,11 +178,11 @@ class WhenMachinesWatchIT {
     }
 
     @Test
-    void everyRouteAnswersAsItIsDescribed() throws Exception {
+    void everyRouteRespondsAsDocumented() throws Exception {
         OpenApi api = new OpenApi(node);
-        tourUploads(api);
-        tourTransactions(api);
-        tourAMessage(api);
+        callUploadRoutes(api);
+        callTransactionRoutes(api);
+        callMessageRoutes(api);
         api.call("POST", "/v1/events", "{\"text\": \"Hello\", \"counts\": {\"rows\": 1}}");
         for (String operation : List.copyOf(api.unvisited)) {
             String[] parts = operation
@@ -195,7 +195,7 @@ class WhenMachinesWatchIT {
         assertThat(api.unvisited).isEmpty();
     }
 
-    private static void tourUploads(OpenApi api) throws Exception {
+    private static void callUploadRoutes(OpenApi api) throws Exception {
         for (String url : List.of("/v1/inboxes/held", "/v1/inboxes/held/name")) {
             for (String method : List.of("PUT", "POST", "OPTIONS")) {
                 api.call(method, url, "bytes", "Idempotency-Key", url);
@@ -230,7 +230,7 @@ class WhenMachinesWatchIT {
         }
     }
 
-    private static void tourTransactions(OpenApi api) throws Exception {
+    private static void callTransactionRoutes(OpenApi api) throws Exception {
         for (String end : List.of("commit", "rollback")) {
             String id = api.call("POST", "/v1/transactions", "{\"xid\": \"tour\"}")
                     .get("id")
@@ -242,7 +242,7 @@ class WhenMachinesWatchIT {
         }
     }
 
-    private static void tourAMessage(OpenApi api) throws Exception {
+    private static void callMessageRoutes(OpenApi api) throws Exception {
         String message = "/v1/messages/"
                 + api.call("PUT", "/v1/inboxes/toured/name", "bytes").get("id").asText();
         Placeholder placeholder;

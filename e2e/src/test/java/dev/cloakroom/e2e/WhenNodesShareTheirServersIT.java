@@ -33,7 +33,10 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Three nodes on one PostgreSQL, one Artemis with its stock settings, and a folder, the database and a bucket as stores. */
+/**
+ * Three nodes share one PostgreSQL and one Artemis with its default settings. Their stores are a folder, the database
+ * and a bucket.
+ */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class WhenNodesShareTheirServersIT {
     private static final int ROUNDS = Integer.getInteger("rounds", PackagedProduct.WHOLE_PROOF ? 6 : 1);
@@ -82,7 +85,7 @@ class WhenNodesShareTheirServersIT {
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db", "s3"})
     @Order(1)
-    void whatIsBegunOnOneNodeGoesOnThroughAnother(String inbox) throws Exception {
+    void anUploadAndItsTransactionCanContinueOnAnotherNode(String inbox) throws Exception {
         Ledger.Entry entry = ledger.open(inbox, 9_000_000);
         byte[] bytes = entry.bytes();
         String transaction = NODES.get(2).client.begin().id().toString();
@@ -128,7 +131,7 @@ class WhenNodesShareTheirServersIT {
 
     @Test
     @Order(2)
-    void aQuotaHoldsAcrossThem() throws Exception {
+    void aQuotaAppliesAcrossAllNodes() throws Exception {
         List<HttpResponse<byte[]>> answers = PackagedProduct.inParallel(
                 3,
                 NODES.stream()
@@ -154,20 +157,20 @@ class WhenNodesShareTheirServersIT {
     @Test
     @Order(3)
     @Tag("long")
-    void aNodeWithATakenNameOrOtherPlacesIsRefused() throws Exception {
-        try (NodeProcess stranger = new NodeProcess("")) {
-            String yaml = yaml("d", stranger);
+    void aNodeWithADuplicateNameOrAnotherStoreOrBrokerDoesNotStart() throws Exception {
+        try (NodeProcess newNode = new NodeProcess("")) {
+            String yaml = yaml("d", newNode);
             Map<String, String> mistakes = Map.of(
-                    "A node named a is running", yaml("a", stranger),
+                    "A node named a is running", yaml("a", newNode),
                     "does not see the same store disk as node a",
                             yaml.replace(NODES.get(0).data("staging").toString(), "elsewhere"),
                     "does not see the same broker as node a", yaml.replaceFirst("broker: .*\n", ""));
             ledger.awaitBalance(Duration.ofMinutes(1));
             for (Map.Entry<String, String> mistake : mistakes.entrySet()) {
-                stranger.configure(mistake.getValue());
-                PackagedProduct.Result refusal = stranger.refusal();
-                assertThat(refusal.err()).contains(mistake.getKey());
-                assertThat(refusal.status()).isEqualTo(2);
+                newNode.configure(mistake.getValue());
+                PackagedProduct.Result failedStart = newNode.refusal();
+                assertThat(failedStart.err()).contains(mistake.getKey());
+                assertThat(failedStart.status()).isEqualTo(2);
             }
         }
         assertThat(names(NODES.get(0))).containsExactlyInAnyOrder("a", "b", "c");
@@ -177,9 +180,9 @@ class WhenNodesShareTheirServersIT {
     @Order(3)
     @Tag("long")
     @SuppressWarnings("try")
-    void aFirstHostThatNeverAnswersHoldsNoNodeUp() throws Exception {
+    void anUnresponsiveFirstHostDoesNotBlockANode() throws Exception {
         InetAddress here = InetAddress.getLoopbackAddress();
-        // With its backlog full, it is as silent as a machine that is off.
+        // A socket with a full backlog does not respond, like a machine that is switched off.
         try (ServerSocket silent = new ServerSocket(0, 1, here);
                 Socket first = new Socket(here, silent.getLocalPort());
                 Socket second = new Socket(here, silent.getLocalPort());
@@ -196,11 +199,14 @@ class WhenNodesShareTheirServersIT {
         }
     }
 
-    /** In each round the eldest is frozen in a commit and another dies in one. The last to die stays dead. */
+    /**
+     * In each round, the leader is frozen during a commit and another node halts during one. The node that halts in the
+     * last round is not restarted.
+     */
     @Test
     @Order(4)
-    void underLoadOneIsFrozenAndOneIsLostForGood() throws Exception {
-        List<Callable<Void>> all = new ArrayList<>(List.of(this::strike, this::dropFiles));
+    void underLoadOneNodeFreezesAndAnotherIsLostPermanently() throws Exception {
+        List<Callable<Void>> all = new ArrayList<>(List.of(this::injectFaults, this::dropFiles));
         NODES.forEach(node -> all.add(() -> upload(node)));
         PackagedProduct.inParallel(all.size(), all);
 
@@ -210,7 +216,7 @@ class WhenNodesShareTheirServersIT {
                 ROUNDS, ledger.count(Ledger.Fate.ACCEPTED), ledger.count(Ledger.Fate.UNKNOWN));
     }
 
-    private Void strike() throws Exception {
+    private Void injectFaults() throws Exception {
         List<String> steps = List.of(
                 "send after log",
                 "receive after prepare broker",
@@ -248,12 +254,12 @@ class WhenNodesShareTheirServersIT {
     }
 
     private Void upload(NodeProcess node) throws Exception {
-        Random chance = new Random(NODES.indexOf(node));
+        Random random = new Random(NODES.indexOf(node));
         while (running) {
-            String inbox = INBOXES.get(chance.nextInt(INBOXES.size()));
-            int status = ledger.put(node, inbox, ledger.open(inbox, chance.nextInt(400_000)));
+            String inbox = INBOXES.get(random.nextInt(INBOXES.size()));
+            int status = ledger.put(node, inbox, ledger.open(inbox, random.nextInt(400_000)));
             assertThat(status).isIn(201, 0);
-            Thread.sleep(status == 0 ? 1_000 : chance.nextInt(300));
+            Thread.sleep(status == 0 ? 1_000 : random.nextInt(300));
         }
         return null;
     }

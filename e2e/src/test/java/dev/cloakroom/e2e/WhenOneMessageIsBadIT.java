@@ -29,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Invalid messages on the node's own queues, and outlets that throw. Neither may hold up other messages. */
+/** Invalid messages on the node's own queues, and outlets that throw. Neither may block other messages. */
 class WhenOneMessageIsBadIT {
     private static final String DEAD_LETTERS = "cloakroom.dead-letters";
     private static final String OUTLET_QUEUE = "cloakroom.outlet.out";
@@ -132,7 +132,7 @@ class WhenOneMessageIsBadIT {
 
     @Test
     @Tag("long")
-    void aMessageLargerThanTheHeapIsMovedWhole() throws Exception {
+    void aMessageLargerThanTheHeapIsMovedIntact() throws Exception {
         long size = 200_000_000;
         long events = deadLetterEvents();
         try (ClientProducer producer = session.createProducer(OUTLET_QUEUE);
@@ -174,7 +174,7 @@ class WhenOneMessageIsBadIT {
                 """.formatted(name, cause, type);
     }
 
-    /** It has the properties of a placeholder, so that only its body gives it away. */
+    /** Creates a message with the properties of a placeholder, so that only its body is invalid. */
     private static ClientMessage message(byte type) {
         return session.createMessage(type, true)
                 .putStringProperty("cloakroomTransaction", "0:0:0:0:1")

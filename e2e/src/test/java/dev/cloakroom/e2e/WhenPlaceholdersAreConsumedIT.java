@@ -136,7 +136,7 @@ class WhenPlaceholdersAreConsumedIT {
     }
 
     @Test
-    void aDownloadThatMovesIsNotTimedOut() throws Exception {
+    void aDownloadThatMakesProgressDoesNotTimeOut() throws Exception {
         Message message = node.send("hasty", "a", new byte[100_000_000]);
         try (Inbound hasty = Inbound.placeholders(node, "hasty")) {
             Placeholder placeholder = hasty.take().placeholder();
@@ -149,7 +149,7 @@ class WhenPlaceholdersAreConsumedIT {
         }
     }
 
-    /** The pause outlasts both the outlet's ackTimeout and the idle timeout of the download. */
+    /** The handler pauses for longer than both the outlet's ackTimeout and the idle timeout of the download. */
     @Test
     void theJavaConsumerKeepsItsAttemptAliveAndResumesItsDownload() throws Exception {
         byte[] bytes = PackagedProduct.bytes(40_000_000);
@@ -168,7 +168,7 @@ class WhenPlaceholdersAreConsumedIT {
 
     @Test
     @Tag("long")
-    void theJavaConsumerRidesOutARestartOfTheNode() throws Exception {
+    void theJavaConsumerSurvivesARestartOfTheNode() throws Exception {
         List<String> handled = new CopyOnWriteArrayList<>();
         try (PlaceholderConsumer unused = PlaceholderConsumer.start(node.broker(), "orders", arrival -> {
             handled.add(arrival.placeholder().subject());
@@ -258,7 +258,7 @@ class WhenPlaceholdersAreConsumedIT {
     }
 
     @Test
-    void theJavaConsumerAcknowledgesNoDamageThoughItsHandlerStopsEarly() throws Exception {
+    void aCorruptPayloadIsSuspendedEvenIfTheHandlerReadsOnlyItsStart() throws Exception {
         Message message = node.send("orders", "a", BYTES);
         Files.write(node.data("staging/" + message.id()), new byte[BYTES.length]);
         try (PlaceholderConsumer unused = PlaceholderConsumer.start(
@@ -338,7 +338,7 @@ class WhenPlaceholdersAreConsumedIT {
                 "consume, cloakroom.notifications::cloakroom.notifier",
         "browse, cloakroom.notifier", "delete, cloakroom.notifier", "delete, orders"
     })
-    void outsidersCannotTouchTheNodesOwnQueues(String action, String name) throws Exception {
+    void externalClientsCannotUseTheNodesOwnQueues(String action, String name) throws Exception {
         try (jakarta.jms.Connection connection = node.broker().createConnection("node", "guess")) {
             ClientSession session = ((ActiveMQSession) connection.createSession()).getCoreSession();
             assertThatThrownBy(() -> {
@@ -363,12 +363,12 @@ class WhenPlaceholdersAreConsumedIT {
 
     @ParameterizedTest
     @CsvSource({"ACTIVEMQ.CLUSTER.ADMIN.USER, CHANGE ME!!", "cloakroom.node, guess"})
-    void nobodyLogsInAsOneWhoMayDoAnything(String user, String password) {
+    void noClientCanLogInAsAPrivilegedUser(String user, String password) {
         assertThatThrownBy(() -> node.broker().createConnection(user, password)).isInstanceOf(JMSException.class);
     }
 
     @Test
-    void aBusyBrokerPortIsRefusedWithASentence() throws Exception {
+    void aBusyBrokerPortFailsTheStartWithAnExplanation() throws Exception {
         try (NodeProcess other = new NodeProcess("broker: { listen: '127.0.0.1:" + node.brokerPort + "' }")) {
             assertThat(other.refusal().err())
                     .contains("cannot listen on 127.0.0.1:" + node.brokerPort, "broker.listen");

@@ -48,7 +48,7 @@ class WhenResourcesHangIT {
             rate(node, "warm-up");
             double healthy = rate(node, "healthy");
 
-            // More of them than the outlet has workers, and one whose deletion will hang.
+            // There are more of these than the outlet has workers. The deletion of one more payload will hang.
             node.client.pause("one");
             List<Message> waiting = new ArrayList<>();
             for (int i = 0; i < 12; i++) {
@@ -122,7 +122,7 @@ class WhenResourcesHangIT {
         return rate;
     }
 
-    /** Closing the result puts the files back, and then lets go of those who wait for the pipes. */
+    /** Replaces the files with pipes. Closing the result restores them, and then unblocks the waiting readers. */
     private static AutoCloseable hang(NodeProcess node, List<String> files) throws Exception {
         String each = "for file in " + String.join(" ", files) + "; do kept=kept/${file//\\//-}; %s; done";
         node.shell("mkdir -p kept; "

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A backup that is restored, what this release has stored, and what a later one has. */
+/** A node starts on a restored backup, on the data of each release so far, and on the data of a later release. */
 class WhenStoredStateIsOpenedIT {
     private static final Path FIXTURES = Path.of("src/test/resources/releases").toAbsolutePath();
     private static final String YAML = NodeProcess.BROKER + """
@@ -69,7 +69,7 @@ class WhenStoredStateIsOpenedIT {
     @Tag("long")
     void aBackupOfARunningNodeIsRestoredWithoutItsBroker() throws Exception {
         List<String> steps = Pattern.compile("```sh\n(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(PackagedProduct.CHECKOUT.resolve("docs/backup.md")))
+                .matcher(Files.readString(PackagedProduct.CHECKOUT.resolve("docs/how-to/backup.md")))
                 .results()
                 .map(block -> block.group(1)
                         .replace("cloakroom check", "$CLOAKROOM check")
@@ -82,14 +82,14 @@ class WhenStoredStateIsOpenedIT {
         }
         try (NodeProcess restored = node("restored")) {
             shell(restored, "restored", steps.get(1));
-            // More than the database could serve, were they alive.
+            // The database could not serve this many nodes if they were alive.
             shell(
                     restored,
                     "restored",
                     "psql -c \"INSERT INTO cloakroom.node (life, name, seen_at) SELECT 'gone-' || n, n, now() - INTERVAL '1 hour' FROM generate_series(1, 9) n\"");
             assertThat(restored.start().run("check").status()).isOne();
             shell(restored, "restored", steps.get(2));
-            seeThrough(restored, List.of());
+            finishAndVerify(restored, List.of());
         }
     }
 
@@ -99,18 +99,18 @@ class WhenStoredStateIsOpenedIT {
 
     @ParameterizedTest
     @MethodSource("releases")
-    void whatAReleaseHasStoredOpensWhole(String fixture) throws Exception {
+    void theDataOfEachReleaseOpensIntact(String fixture) throws Exception {
         try (NodeProcess node = node("old")) {
             shell(
                     node,
                     "old",
                     "tar -xzf '" + FIXTURES.resolve(fixture)
                             + "' --no-same-owner; psql -q -v ON_ERROR_STOP=1 -f catalog.sql");
-            seeThrough(node.start(), List.of("in-doubt"));
+            finishAndVerify(node.start(), List.of("in-doubt"));
         }
     }
 
-    /** It leaves a decision in the log, with its branch on the broker still prepared. */
+    /** Creates a fixture. It has a commit decision in the log, and that transaction's broker branch is prepared. */
     @Test
     @EnabledIfSystemProperty(named = "fixture", matches = ".+")
     void aFixtureOfThisReleaseIsMade() throws Exception {
@@ -128,7 +128,7 @@ class WhenStoredStateIsOpenedIT {
     }
 
     @Test
-    void whatALaterReleaseHasStoredIsRefusedUntouched() throws Exception {
+    void theDataOfALaterReleaseIsRejectedAndNotChanged() throws Exception {
         try (NodeProcess node = node("later")) {
             Files.writeString(Files.createDirectories(node.data("")).resolve("format"), "2\n");
             assertRefused(node, "The data folder");
@@ -148,12 +148,12 @@ class WhenStoredStateIsOpenedIT {
     }
 
     private static void assertRefused(NodeProcess node, String what) throws Exception {
-        PackagedProduct.Result refusal = node.refusal();
-        assertThat(refusal.err()).contains(what, "is from a later release");
-        assertThat(refusal.status()).isEqualTo(2);
+        PackagedProduct.Result failedStart = node.refusal();
+        assertThat(failedStart.err()).contains(what, "is from a later release");
+        assertThat(failedStart.status()).isEqualTo(2);
     }
 
-    /** Leaves messages pending, suspended, with a consumer and prepared, and half an upload. */
+    /** Creates messages that are pending, suspended, waiting for a consumer and prepared, and an unfinished upload. */
     private static void fill(NodeProcess node) throws Exception {
         node.client.pause("out");
         FileUtils.deleteDirectory(node.home.resolve("down").toFile());
@@ -170,11 +170,11 @@ class WhenStoredStateIsOpenedIT {
                 .isEqualTo(200);
         assertThat(halfUpload(node, Arrays.copyOf(bytes("half"), 1_000)).statusCode())
                 .isEqualTo(201);
-        // The audit passes over what has only just changed.
+        // The audit ignores very recent changes.
         Thread.sleep(2_000);
     }
 
-    private static void seeThrough(NodeProcess node, List<String> more) throws Exception {
+    private static void finishAndVerify(NodeProcess node, List<String> more) throws Exception {
         assertThat(node.client.status().outlets().get("out").paused()).isTrue();
         node.client.resume("out");
         assertThat(node.client.retryAll(Selection.all()).count()).isOne();
@@ -219,7 +219,7 @@ class WhenStoredStateIsOpenedIT {
         return name.repeat(1_000).getBytes(UTF_8);
     }
 
-    /** With a new database of this name. */
+    /** Creates a node with a new database of this name. */
     private NodeProcess node(String database) throws IOException {
         Jdbi.create(postgres.url(), EmbeddedPostgres.USER, postgres.password())
                 .useHandle(handle -> handle.execute("CREATE DATABASE \"" + database + "\""));

@@ -37,7 +37,7 @@ class WhenTheConfigurationChangesIT {
             """;
 
     @Test
-    void sighupRereadsTheFileAndBreaksNoTransfer() throws Exception {
+    void sighupReloadsTheFileAndInterruptsNoTransfer() throws Exception {
         try (NodeProcess node = new NodeProcess("");
                 LocalHttpReceiver partner = new LocalHttpReceiver(node.home.resolve("partner"));
                 FaultyProxy link = new FaultyProxy(URI.create(partner.url()).getPort())) {
@@ -52,7 +52,7 @@ class WhenTheConfigurationChangesIT {
                             .name("slow"));
             admin.await(slow.id(), Duration.ofSeconds(1));
 
-            reread(
+            reload(
                     node,
                     "outlets: { out: { type: pigeon } }",
                     "is refused, and this node keeps its current one. cloakroom.yaml, line 1");
@@ -63,13 +63,13 @@ class WhenTheConfigurationChangesIT {
                       out: { type: folder, path: out, filter: inbox = 'default' }
                       workers: { type: queue, filter: inbox = 'drop' }
                     """;
-            reread(
+            reload(
                     node,
                     next
                             + tokens.formatted(
                                     ", worker: { secrets: [worker-0123456789abcdef], allow: ['consume:workers'] }"),
                     "Inbox drop is added. Outlet out changes its type, url, path, filter. Outlet workers is added. Token worker is added.");
-            reread(node, next, "The file has no tokens");
+            reload(node, next, "The file has no tokens");
             assertThat(node.log()).contains("The change of history takes effect only at the next start");
             await().until(() -> Files.isDirectory(node.home.resolve("in")));
             admin.send(
@@ -80,7 +80,7 @@ class WhenTheConfigurationChangesIT {
             try (JMSContext worker = node.broker().createContext("worker", "worker-0123456789abcdef")) {
                 var consumer = worker.createConsumer(worker.createQueue("workers"));
                 assertThat(consumer.receiveBody(String.class, 60_000)).contains("dropped");
-                reread(node, next + tokens.formatted(""), "Token worker is removed.");
+                reload(node, next + tokens.formatted(""), "Token worker is removed.");
                 await().untilAsserted(() ->
                         assertThatThrownBy(consumer::receiveNoWait).isInstanceOf(JMSRuntimeException.class));
             }
@@ -95,7 +95,7 @@ class WhenTheConfigurationChangesIT {
 
     @Tag("long")
     @Test
-    void anSftpOutletsSuccessorLeavesItsUnfinishedFileAlone() throws Exception {
+    void aReloadedSftpOutletDoesNotDeleteTheUnfinishedFileOfTheOldOne() throws Exception {
         try (NodeProcess node = new NodeProcess("");
                 LocalSftpServer bank = new LocalSftpServer(node.home)) {
             String yaml = "outlets: { bank: { type: sftp, url: '" + bank.url()
@@ -105,7 +105,7 @@ class WhenTheConfigurationChangesIT {
             Message first = node.start().send("default", "first", PackagedProduct.bytes(1_000));
             await().until(() -> bank.namesWrittenTo.size() == 1);
 
-            reread(node, yaml.formatted("rename") + "\ninboxes: { later: {} }", "Outlet bank changes");
+            reload(node, yaml.formatted("rename") + "\ninboxes: { later: {} }", "Outlet bank changes");
             await().ignoreExceptions().until(() -> node.send("later", "second", PackagedProduct.bytes(1)) != null);
             await().until(() -> bank.namesWrittenTo.size() == 2);
             bank.frozen = false;
@@ -118,7 +118,7 @@ class WhenTheConfigurationChangesIT {
 
     @Test
     @Tag("long")
-    void aCentralOneIsTakenUpByEveryNodeAndCarriedToAnotherEnvironment() throws Exception {
+    void aCentralConfigurationIsAppliedByEveryNodeAndCanBeExported() throws Exception {
         try (ExternalServers servers = new ExternalServers();
                 NodeProcess one = central(servers, "one");
                 NodeProcess two = central(servers, "two")) {
@@ -127,9 +127,9 @@ class WhenTheConfigurationChangesIT {
             Files.writeString(one.home.resolve("routing.yaml"), ROUTING);
             Files.writeString(one.home.resolve("bad.yaml"), ROUTING.replace("{}", "{ store: none }"));
 
-            PackagedProduct.Result refusal = one.run("config", "apply", "bad.yaml");
-            assertThat(refusal.status()).isEqualTo(2);
-            assertThat(refusal.err()).startsWith("bad.yaml, line 2: inboxes.orders.store must be one of");
+            PackagedProduct.Result rejected = one.run("config", "apply", "bad.yaml");
+            assertThat(rejected.status()).isEqualTo(2);
+            assertThat(rejected.err()).startsWith("bad.yaml, line 2: inboxes.orders.store must be one of");
             assertThatThrownBy(() -> one.client.apply(
                             ROUTING.replace("[admin]", "[read]").getBytes(UTF_8), false))
                     .hasMessageContaining("No token has admin");
@@ -176,9 +176,9 @@ class WhenTheConfigurationChangesIT {
         return node;
     }
 
-    private static void reread(NodeProcess node, String yaml, String sign) throws Exception {
+    private static void reload(NodeProcess node, String yaml, String expectedLog) throws Exception {
         node.configure(yaml);
         node.signal("HUP");
-        await().untilAsserted(() -> assertThat(node.log()).contains(sign));
+        await().untilAsserted(() -> assertThat(node.log()).contains(expectedLog));
     }
 }

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The page is reloaded, the node stops answering, or something changes while a question is open. */
+/** The page is reloaded, the node stops responding, or something changes while a confirmation dialog is open. */
 class WhenTheConsoleIsInterruptedIT {
     private static final String UPLOADS = "**/v1/uploads/*";
 
@@ -171,7 +171,7 @@ class WhenTheConsoleIsInterruptedIT {
 
     @Test
     @Tag("long")
-    void givingUpAsksAgainIfTheSenderHasContinued() throws Exception {
+    void abortAsksAgainIfTheSenderHasContinued() throws Exception {
         byte[] bytes = new byte[9];
         TusUpload upload = TusUpload.of(node, "files", "resumed", bytes.length).add(bytes, 0, 2);
         try (Page page = chromium.open(node, "/#/unfinished")) {
@@ -224,7 +224,7 @@ class WhenTheConsoleIsInterruptedIT {
 
     @Test
     @Tag("long")
-    void aFrozenNodeIsNotCalledWellAndTheViewsRecover() throws Exception {
+    void aFrozenNodeIsNotShownAsHealthyAndTheViewsRecover() throws Exception {
         try (Page page = chromium.open(node, "/")) {
             assertThat(page.locator("h1")).hasText("All is well.");
             node.signal("STOP");
@@ -248,7 +248,7 @@ class WhenTheConsoleIsInterruptedIT {
 
     @Test
     void theOverviewShowsTheWarningsOfEveryNode() throws Exception {
-        // A row like that of a second node, which is not yet due to be missed.
+        // This row simulates a second node that does not time out during the test.
         node.database().useHandle(handle -> handle.execute("""
                 INSERT INTO cloakroom.node (life, name, seen_at, warnings)
                 VALUES ('other', 'other', now() + INTERVAL '1 hour', ARRAY['The folder /in has a subfolder.'])"""));
@@ -261,7 +261,7 @@ class WhenTheConsoleIsInterruptedIT {
         }
     }
 
-    /** Lets the first file through, cuts the second off, and reloads the page. */
+    /** Lets the first file finish, interrupts the second, and reloads the page. */
     private static void reloadDuringTheSecond(Page page, Path[] files) {
         AtomicInteger patches = new AtomicInteger();
         page.route(UPLOADS, route -> {

@@ -78,7 +78,7 @@ class WhenTheConsoleIsUsedIT {
     }
 
     @Test
-    void aTokenIsAskedForAndOfferedOnlyWhatItMayDo() throws Exception {
+    void theConsoleAsksForATokenAndOffersOnlyWhatThatPermits() throws Exception {
         Message stuck = stuck("for-readers.csv");
         try (Page page = chromium.open(node, "/#/messages/" + stuck.id())) {
             enter(page, "wrong");
@@ -112,7 +112,7 @@ class WhenTheConsoleIsUsedIT {
     }
 
     @Test
-    void theCookieServesNoOtherOriginAndNoForger() throws Exception {
+    void theCookieIsRejectedFromAnotherOriginOrIfItIsForged() throws Exception {
         Cookie cookie;
         try (Page page = logIn("admin", "/")) {
             cookie = page.context().cookies().get(0);
@@ -124,7 +124,7 @@ class WhenTheConsoleIsUsedIT {
                         .statusCode())
                 .isEqualTo(200);
         assertThat(node.get("/v1/check", "Cookie", genuine).statusCode())
-                .as("by a stranger's link")
+                .as("through a link on another site")
                 .isEqualTo(401);
         assertThat(node.get("/", "Cookie", genuine.replace("=", "=9")).statusCode())
                 .isEqualTo(401);
@@ -157,7 +157,7 @@ class WhenTheConsoleIsUsedIT {
     }
 
     @Test
-    void aMessageIsFoundShownAndMendedFromTheKeyboard() throws Exception {
+    void aMessageIsFoundShownAndRetriedWithTheKeyboard() throws Exception {
         Message stuck = stuck("Q4 " + MARKUP + ".csv");
         admin.await(
                 admin.send(
@@ -212,7 +212,7 @@ class WhenTheConsoleIsUsedIT {
         try (Page page = logIn("admin", "/")) {
             button(page, "Pause archive").click();
             assertThat(button(page, "Resume archive")).isVisible();
-            // The route's consumers end the receive that they are in.
+            // A consumer of the route may still take one message in the receive call that the pause finds running.
             await().until(() -> !admin.await(
                             admin.send("orders", Parcel.of(InputStream.nullInputStream()))
                                     .id(),
@@ -281,7 +281,7 @@ class WhenTheConsoleIsUsedIT {
     }
 
     @Test
-    void aCommitWhoseAnswerIsLostIsNotCalledUnsent() throws IOException {
+    void aCommitWhoseResponseIsLostIsNotShownAsFailed() throws IOException {
         try (Page page = logIn("admin", "/#/send")) {
             page.route("**/commit", route -> {
                 route.fetch();
@@ -361,7 +361,7 @@ class WhenTheConsoleIsUsedIT {
         }
     }
 
-    /** Delivered to the archive, and suspended at the mirror. */
+    /** Sends a message, and waits until it is delivered to the archive and suspended at the mirror. */
     private static Message stuck(String name) throws IOException {
         Message sent = admin.send(
                 "reports",

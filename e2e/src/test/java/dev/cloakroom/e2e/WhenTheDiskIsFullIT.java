@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The data folder is a small tmpfs, in a mount namespace that needs no privilege. */
+/** The data folder is a small tmpfs, mounted in a namespace that needs no privileges. */
 class WhenTheDiskIsFullIT {
     private static final int MIB = 1 << 20;
 
@@ -97,13 +97,13 @@ class WhenTheDiskIsFullIT {
         await().ignoreExceptions().untilAsserted(node::awaitEmptyStores);
         accepted.forEach((name, bytes) ->
                 assertThat(node.home.resolve("out").resolve(name)).hasBinaryContent(bytes));
-        Files.deleteIfExists(disk.resolve("stranger"));
+        Files.deleteIfExists(disk.resolve("filler"));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
     @Tag("long")
-    void uploadsStopAtMinFreeAndTerminateMakesRoom(String inbox) throws Exception {
+    void uploadsStopAtMinFreeAndTerminateFreesSpace(String inbox) throws Exception {
         Message first = node.send("disk", "first", new byte[40 * MIB]);
         assertThatThrownBy(() ->
                         IntStream.range(0, 100).forEach(i -> Uncheck.run(() -> send(inbox, inbox + i, 7 * MIB + i))))
@@ -120,12 +120,12 @@ class WhenTheDiskIsFullIT {
     }
 
     @Test
-    void whenAStrangerTakesEveryByteAcksAndTerminateStillFreeSome() throws Exception {
+    void acksAndTerminateStillFreeSpaceAfterAnotherProgramFillsTheDisk() throws Exception {
         for (int i = 0; i < 6; i++) {
             send(i % 3 == 0 ? "db" : "disk", "before" + i, 5 * MIB + i);
         }
         Message unwanted = node.send("disk", "unwanted", new byte[5 * MIB]);
-        assertThat(node.shell("cat /dev/zero >" + disk.resolve("stranger")).err())
+        assertThat(node.shell("cat /dev/zero >" + disk.resolve("filler")).err())
                 .contains("No space left on device");
 
         assertThat(node.request("PUT", "/v1/inboxes/disk/late", new byte[1]).statusCode())
@@ -137,16 +137,16 @@ class WhenTheDiskIsFullIT {
     }
 
     @Test
-    void aCopyForAnOutletOnTheSameDiskLeavesTheDatabaseItsRoom() throws Exception {
+    void aCopyForAnOutletOnTheSameDiskLeavesSpaceForTheDatabase() throws Exception {
         node.client.pause("beside");
         Message message = node.send("beside", "beside", new byte[20 * MIB]);
         node.shell("head -c " + (disk.toFile().getUsableSpace() - 40L * MIB) + " /dev/zero >"
-                        + disk.resolve("stranger"))
+                        + disk.resolve("filler"))
                 .ok();
         node.client.resume("beside");
 
         assertThat(node.outcome(message).error().description()).contains("shares its disk with the node");
-        Files.delete(disk.resolve("stranger"));
+        Files.delete(disk.resolve("filler"));
         assertThat(node.settled(node.client.retry(message.id(), Selection.all()))
                         .state())
                 .isEqualTo(State.DELIVERED);

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** {@code -Djdks=HOME:HOME} names other JDKs to try it with. */
+/** Builds and runs the distribution. {@code -Djdks=HOME:HOME} names more JDKs to test it with. */
 @Tag("long")
 class WhenTheDistributionIsUsedIT {
     private Path home;
@@ -58,7 +58,7 @@ class WhenTheDistributionIsUsedIT {
                 .contains(DigestUtils.sha256Hex(Files.readAllBytes(home.resolve("a clone/pom.xml"))));
     }
 
-    /** It installs the client in the local Maven repository. */
+    /** This test installs the client in the local Maven repository. */
     @Test
     void aProjectThatDependsOnTheClientAloneUploadsAFile() throws Exception {
         try (NodeProcess node = NodeProcess.started("")) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Runs what is in {@code examples}, as it is written but for the ports. */
+/** Runs the files in {@code examples} unchanged, except for their ports. */
 @Tag("long")
 class WhenTheExamplesAreRunIT {
     private static final Path EXAMPLES = PackagedProduct.CHECKOUT.resolve("examples");
@@ -64,7 +64,7 @@ class WhenTheExamplesAreRunIT {
     }
 
     @Test
-    void theFanOutSortsMessagesAndItsRuleGivesUpOnWhatIsGone() throws Exception {
+    void theFanOutRoutesMessagesAndItsRuleTerminatesOnHttp410() throws Exception {
         assertThat(node.settled(toPartner("taken")).deliveries())
                 .extracting(Delivery::outlet, Delivery::state)
                 .containsExactly(tuple("archive", State.DELIVERED), tuple("partner", State.DELIVERED));

@@ -46,7 +46,7 @@ class WhenTheJournalIsKeptIT {
     }
 
     @Test
-    void aMessagesHistoryHasEveryStepAndWhoTookIt() throws Exception {
+    void aMessagesHistoryHasEveryStepAndItsActor() throws Exception {
         Path taken = Files.writeString(node.home.resolve("out/late"), "");
         Message message = node.settled(node.send("default", "late", new byte[5]));
         Files.delete(taken);
@@ -78,7 +78,7 @@ class WhenTheJournalIsKeptIT {
     }
 
     @Test
-    void rulesAndPausesAreToldOfToo() throws Exception {
+    void rulesAndPausesAreRecorded() throws Exception {
         Files.writeString(node.home.resolve("out/ruled"), "");
         node.client.pause("out");
         node.client.pause("out");
@@ -110,7 +110,7 @@ class WhenTheJournalIsKeptIT {
     }
 
     @Test
-    void aBatchIsStoredWholeAndPagedInItsOrder() throws Exception {
+    void aBatchIsStoredCompletelyAndReadBackInOrder() throws Exception {
         List<String> texts = IntStream.range(0, 6_000)
                 .mapToObj(i -> i + " \"é\\\n" + "x".repeat(200))
                 .toList();
@@ -134,7 +134,7 @@ class WhenTheJournalIsKeptIT {
             {"time": "1900-01-01T00:00:00Z", "text": "x"} | from 1970
             {"host": "h"}                               | text is required
             """)
-    void aWrongEventIsRefusedAlikeOverHttpAndInSql(String json, String cause) throws Exception {
+    void anInvalidEventIsRejectedBothOverHttpAndInSql(String json, String cause) throws Exception {
         byte[] batch = ("{\"topic\": \"refused\", \"text\": \"good\"}\r\n\r\n" + json).getBytes(UTF_8);
 
         assertThat(NodeProcess.problem(
@@ -172,7 +172,7 @@ class WhenTheJournalIsKeptIT {
         assertThat(firstOfTail(last).get(1)).contains("late");
     }
 
-    /** The id and the data of the first event. */
+    /** Returns the id line and the data line of the first event after {@code lastEventId}. */
     private static List<String> firstOfTail(String lastEventId) throws IOException {
         URLConnection connection = node.url("/v1/events?topic=sse").toURL().openConnection();
         connection.setRequestProperty("Accept", "text/event-stream");

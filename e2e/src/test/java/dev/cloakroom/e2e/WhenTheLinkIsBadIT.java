@@ -58,14 +58,14 @@ class WhenTheLinkIsBadIT {
     }
 
     @Test
-    void aSendRidesOutCutsAndAKill() throws Exception {
-        assertThat(resentShare(200L << 20, 150L << 20, 3)).isLessThan(0.25);
+    void aSendSurvivesLostConnectionsAndAKill() throws Exception {
+        assertThat(resentFraction(200L << 20, 150L << 20, 3)).isLessThan(0.25);
     }
 
     @Test
     @Tag("long")
     void aSendOfThreeGiBResendsLittle() throws Exception {
-        assertThat(resentShare(3L << 30, 2_300L << 20, 8)).isLessThan(0.05);
+        assertThat(resentFraction(3L << 30, 2_300L << 20, 8)).isLessThan(0.05);
     }
 
     @ParameterizedTest
@@ -74,11 +74,11 @@ class WhenTheLinkIsBadIT {
         "db, 20000000, 204 No Content(?!.*Upload-Expires)",
         "default, 16777216, 204 No Content"
     })
-    void aLostAnswerMakesNoSecondMessage(String inbox, int size, String lostAnswer) throws Exception {
+    void aLostResponseCreatesNoSecondMessage(String inbox, int size, String lostResponse) throws Exception {
         byte[] bytes = PackagedProduct.bytes(size);
-        List<Exception> setbacks = new CopyOnWriteArrayList<>();
+        List<Exception> retries = new CopyOnWriteArrayList<>();
         AtomicLong progress = new AtomicLong();
-        link.loses = Pattern.compile(lostAnswer, Pattern.DOTALL).asPredicate();
+        link.loses = Pattern.compile(lostResponse, Pattern.DOTALL).asPredicate();
         link.cuts.add(3_000_000L);
 
         Message message = Cloakroom.at(link.url())
@@ -86,10 +86,10 @@ class WhenTheLinkIsBadIT {
                         inbox,
                         Parcel.of(new ByteArrayInputStream(bytes))
                                 .name("lost-" + size)
-                                .onSetback(setbacks::add)
+                                .onSetback(retries::add)
                                 .onProgress(progress::set));
 
-        assertThat(setbacks).hasSizeGreaterThanOrEqualTo(size == 1_000 ? 1 : 2);
+        assertThat(retries).hasSizeGreaterThanOrEqualTo(size == 1_000 ? 1 : 2);
         assertThat(progress).hasValue(size);
         assertThat(node.named("lost-" + size))
                 .extracting(Message::id)
@@ -99,7 +99,7 @@ class WhenTheLinkIsBadIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"--inbox=default", "--atomic"})
-    void theSameSendGoesOnWhereItStopped(String option) throws Exception {
+    void repeatingAnInterruptedCommandResumesItsUploads(String option) throws Exception {
         String first = "first" + option;
         String second = "second" + option;
         node.shell("head -c 20000000 /dev/urandom >" + first + "; head -c 60000000 /dev/urandom >" + second)
@@ -124,7 +124,7 @@ class WhenTheLinkIsBadIT {
     }
 
     @Test
-    void aKeyKnowsItsFileByItsBytes() throws Exception {
+    void aKeyIsAcceptedAgainOnlyForTheSameBytes() throws Exception {
         Path file = Files.write(node.home.resolve("keyed"), PackagedProduct.bytes(3_000_000));
         String id = node.run("send", "--key", "größe 1", "keyed").ok();
 
@@ -161,7 +161,7 @@ class WhenTheLinkIsBadIT {
     }
 
     @Test
-    void anAtomicSendTakesItsKeysOverFromOneThatWasInterrupted() throws Exception {
+    void anAtomicSendTakesOverTheKeysOfAnInterruptedOne() throws Exception {
         node.shell("echo small >small; head -c 20000000 /dev/urandom >edited").ok();
         String[] send = {"send", "--url", link.url().toString(), "--atomic", "--key", "over", "small", "edited"};
         link.holdAt = 10_000_000;
@@ -197,8 +197,11 @@ class WhenTheLinkIsBadIT {
         assertThatThrownBy(() -> absent.send("default", parcel)).hasMessageContaining("No Cloakroom answers");
     }
 
-    /** Sends a file whose connection is cut at one point and at some random ones, and whose node is killed half way. */
-    private double resentShare(long size, long lateCut, int randomCuts) throws Exception {
+    /**
+     * Sends a file, cuts its connection at one fixed and several random offsets, and kills the node halfway. Returns
+     * the fraction of the file that was sent twice.
+     */
+    private double resentFraction(long size, long lateCut, int randomCuts) throws Exception {
         String name = "large-" + size;
         node.shell("head -c " + size + " /dev/urandom >" + name).ok();
         new Random(size).longs(randomCuts, 1, size).forEach(link.cuts::add);
@@ -221,8 +224,8 @@ class WhenTheLinkIsBadIT {
         assertThat(node.named(name)).hasSize(1);
         assertThat(Files.mismatch(node.home.resolve(name), node.data("out/" + name)))
                 .isEqualTo(-1);
-        double share = (link.sent.get() - size) / (double) size;
-        System.out.printf("Of %d bytes, %.2f%% were sent again%n", size, 100 * share);
-        return share;
+        double fraction = (link.sent.get() - size) / (double) size;
+        System.out.printf("Of %d bytes, %.2f%% were sent again%n", size, 100 * fraction);
+        return fraction;
     }
 }

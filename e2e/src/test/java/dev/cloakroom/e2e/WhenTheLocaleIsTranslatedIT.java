@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class WhenTheLocaleIsTranslatedIT {
-    /** With the messages of the C library in German, a full disk would not be recognized. */
+    /** If the C library's messages were in German, the node would not recognize a full disk. */
     @Test
     void theLauncherKeepsSystemErrorsUntranslated(@TempDir Path javaHome) throws Exception {
         Path java = Files.createDirectory(javaHome.resolve("bin")).resolve("java");

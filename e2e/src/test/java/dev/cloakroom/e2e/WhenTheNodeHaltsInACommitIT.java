@@ -21,14 +21,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * The crash matrix. Each case halts a real process, and the start that settles it is the next case's node. A payload on
- * disk is handed over, and any other is copied.
+ * The crash matrix. Each case halts a real process, and the restarted node then serves the next case. A payload in the
+ * folder store is handed over, and any other is copied.
  */
 class WhenTheNodeHaltsInACommitIT {
-    private static final Duration SETTLING = Duration.ofSeconds(15);
+    private static final Duration RECOVERY_TIMEOUT = Duration.ofSeconds(15);
 
-    /** Longer than the pause between two scans. */
-    private static final Duration SILENCE = Duration.ofMillis(2_500);
+    /** This is longer than the pause between two recovery scans. */
+    private static final Duration QUIET_PERIOD = Duration.ofMillis(2_500);
 
     private static final String DECIDED = "after log";
     private static final String UNDECIDED = "after prepare broker";
@@ -37,7 +37,7 @@ class WhenTheNodeHaltsInACommitIT {
     private static LocalS3 s3;
     private Ledger ledger;
 
-    /** The step {@code again}, unless it is empty, is one at which the recovery that follows is halted too. */
+    /** One case. Unless {@code again} is empty, the recovery that follows is also halted, at that step. */
     record Crash(String transaction, String store, String step, String again) {}
 
     @BeforeAll
@@ -91,7 +91,7 @@ class WhenTheNodeHaltsInACommitIT {
 
     @ParameterizedTest
     @MethodSource("crashes")
-    void theNextStartSettlesItAndFallsSilent(Crash crash) throws Exception {
+    void theNextStartRecoversAndThenLogsNoWarning(Crash crash) throws Exception {
         ledger = Ledger.of(node).with(s3);
         try {
             OpenTransaction transaction = crash.transaction().equals("client") ? node.client.begin() : null;
@@ -115,13 +115,13 @@ class WhenTheNodeHaltsInACommitIT {
             node.client.commit(undecided.id());
         }
 
-        ledger.awaitBalance(SETTLING);
+        ledger.awaitBalance(RECOVERY_TIMEOUT);
         String log = node.log();
-        await().during(SILENCE)
-                .atMost(SILENCE.multipliedBy(4))
+        await().during(QUIET_PERIOD)
+                .atMost(QUIET_PERIOD.multipliedBy(4))
                 .until(() -> !node.log().substring(log.length()).matches("(?s).* (WARN|ERROR) .*"));
         assertThat(ledger.faults()).isEmpty();
-        // Each step that has committed is told of once, and no other.
+        // The journal has exactly one event for each step that was committed, and none for any other.
         assertThat(node.database()
                         .<List<String>, RuntimeException>withHandle(
                                 handle -> handle.select("""
@@ -130,7 +130,7 @@ class WhenTheNodeHaltsInACommitIT {
                 .allMatch("received delivered deleted"::equals);
     }
 
-    /** The sender hears nothing if its own commit halts, but the step tells what must become of its upload. */
+    /** The sender gets no response if its own commit halts, but the step determines whether the upload counts. */
     private void upload(Crash crash) throws Exception {
         Ledger.Entry entry = ledger.open(crash.store(), 300_000);
         CrashPoint.arm(node, crash.transaction() + " " + crash.step());
@@ -162,7 +162,7 @@ class WhenTheNodeHaltsInACommitIT {
                 .flatMap(Function.identity());
     }
 
-    /** The first branch is empty where there are only the two others. */
+    /** Returns the steps of one phase. {@code first} is empty if only the database and the broker take part. */
     private static Stream<String> steps(String method, String first) {
         return Stream.of(first, "database", "broker")
                 .skip(first.isEmpty() ? 1 : 0)

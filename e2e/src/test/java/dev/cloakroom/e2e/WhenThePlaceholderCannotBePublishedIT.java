@@ -88,12 +88,12 @@ class WhenThePlaceholderCannotBePublishedIT {
     }
 
     @Test
-    void aWrongPasswordStopsTheStartAndIsNotRepeated() throws Exception {
+    void aWrongPasswordFailsTheStartAndIsNotPrinted() throws Exception {
         for (String password : List.of(ExternalServers.BROKER_PASSWORD, servers.postgres.password())) {
             try (NodeProcess other = new NodeProcess(servers.yaml().replace(password, "hunter2") + sameStores())) {
-                PackagedProduct.Result refusal = other.refusal();
-                assertThat(refusal.status()).isOne();
-                assertThat(refusal.err())
+                PackagedProduct.Result failedStart = other.refusal();
+                assertThat(failedStart.status()).isOne();
+                assertThat(failedStart.err())
                         .contains("cannot be used")
                         .doesNotContain("hunter2")
                         .hasLineCount(1);
@@ -102,12 +102,12 @@ class WhenThePlaceholderCannotBePublishedIT {
     }
 
     @Test
-    void aBrokerThatCouldDropMessagesIsRefusedWithWhatToChange() throws Exception {
+    void aBrokerThatCouldDropMessagesFailsTheStartWithTheSettingToChange() throws Exception {
         try (NodeProcess other =
                 new NodeProcess(servers.yaml().replace("user: app", "user: " + ExternalServers.GUEST) + sameStores())) {
-            PackagedProduct.Result refusal = other.refusal();
-            assertThat(refusal.err()).contains("Give it manage", "max-delivery-attempts");
-            assertThat(refusal.status()).isEqualTo(2);
+            PackagedProduct.Result failedStart = other.refusal();
+            assertThat(failedStart.err()).contains("Give it manage", "max-delivery-attempts");
+            assertThat(failedStart.status()).isEqualTo(2);
 
             other.configure(servers.yaml() + sameStores());
             servers.broker.getConfiguration().setJournalSyncTransactional(false);

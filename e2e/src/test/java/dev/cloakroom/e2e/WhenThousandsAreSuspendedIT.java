@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 @Tag("long")
 class WhenThousandsAreSuspendedIT {
-    /** Their NACKs and ACKs, and one more, also leave a subscriber further behind than it may be. */
+    /** Their NACKs and ACKs, plus one more, also exceed the backlog limit of an idle subscriber. */
     @Test
     void oneRetryDeliversEachOnceWhileASubscriberSleeps() throws Exception {
         int count = 5_000;

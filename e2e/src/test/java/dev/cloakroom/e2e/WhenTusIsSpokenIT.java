@@ -33,7 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The MUSTs of tus 1.0.0, and its makers' own clients. */
+/** The requirements of tus 1.0.0, and the official tus clients. */
 class WhenTusIsSpokenIT {
     private static final byte[] BYTES = PackagedProduct.bytes(300_000);
     private static final int SIZE = BYTES.length;
@@ -64,14 +64,14 @@ class WhenTusIsSpokenIT {
     }
 
     @Test
-    void optionsTellWhatIsSpoken() throws Exception {
-        HttpResponse<byte[]> answer =
+    void optionsListsTheVersionAndTheExtensions() throws Exception {
+        HttpResponse<byte[]> response =
                 node.request("OPTIONS", "/v1/inboxes/disk", new byte[0], "Tus-Resumable", "0.2.2");
 
-        assertThat(Stream.of("Tus-Version", "Tus-Max-Size").map(name -> header(answer, name)))
+        assertThat(Stream.of("Tus-Version", "Tus-Max-Size").map(name -> header(response, name)))
                 .containsExactly("1.0.0", "100000000");
-        assertThat(header(answer, "Tus-Checksum-Algorithm")).contains("sha1");
-        assertThat(header(answer, "Tus-Extension").split(","))
+        assertThat(header(response, "Tus-Checksum-Algorithm")).contains("sha1");
+        assertThat(header(response, "Tus-Extension").split(","))
                 .containsExactlyInAnyOrder(
                         "creation",
                         "creation-with-upload",
@@ -84,7 +84,7 @@ class WhenTusIsSpokenIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
-    void piecesBecomeOneMessageHoweverOftenTheLastIsRepeated(String inbox) throws Exception {
+    void chunksBecomeOneMessageEvenIfTheLastIsRepeated(String inbox) throws Exception {
         String metadata = "filename " + base64("größe 5%" + inbox) + ",filetype " + base64("text/csv") + ",sender "
                 + base64("Zoë") + ",Cost-Centre " + base64("7") + ",urgent";
         TusUpload upload = TusUpload.create(node, inbox, "Upload-Length", "" + SIZE, "Upload-Metadata", metadata)
@@ -115,7 +115,7 @@ class WhenTusIsSpokenIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
-    void aCreationCanBringBytesOrLeaveItsLengthOpen(String inbox) throws Exception {
+    void aCreationCanIncludeBytesOrDeferItsLength(String inbox) throws Exception {
         assertThat(TusUpload.of(node, inbox, "empty", 0).delivered().size()).isZero();
 
         HttpResponse<byte[]> creation = TusUpload.request(
@@ -141,7 +141,7 @@ class WhenTusIsSpokenIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
-    void aPieceThatFailsItsChecksumIsDiscarded(String inbox) throws Exception {
+    void aChunkWithAWrongChecksumIsDiscarded(String inbox) throws Exception {
         byte[] large = PackagedProduct.bytes(9_000_000);
         String right = "sha1 " + Base64.getEncoder().encodeToString(PackagedProduct.digest("SHA-1", large));
         TusUpload upload = TusUpload.of(node, inbox, "checked-" + inbox, large.length);
@@ -187,7 +187,7 @@ class WhenTusIsSpokenIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
-    void oneThatIsTerminatedExpiresOrFailsItsDigestLeavesNoByte(String store) throws Exception {
+    void aTerminatedExpiredOrMismatchedUploadLeavesNoBytes(String store) throws Exception {
         TusUpload terminated = TusUpload.of(node, store, "gone", SIZE).add(BYTES, 0, 100_000);
         TusUpload expired = TusUpload.of(node, "brief-" + store, "gone", SIZE).add(BYTES, 0, 100_000);
         TusUpload wrong =
@@ -218,16 +218,16 @@ class WhenTusIsSpokenIT {
             Tus-Resumable: 1.0.0; Upload-Length: 5; Upload-Metadata: a,a    | 400
             Tus-Resumable: 1.0.0; Upload-Length: 5; Upload-Metadata: filename Li4= | 400
             """)
-    void aWrongCreationIsRefused(String headers, int status) throws Exception {
-        HttpResponse<byte[]> answer = node.request("POST", "/v1/inboxes/disk", new byte[0], headers.split("[:;] "));
+    void anInvalidCreationIsRejected(String headers, int status) throws Exception {
+        HttpResponse<byte[]> response = node.request("POST", "/v1/inboxes/disk", new byte[0], headers.split("[:;] "));
 
-        assertThat(NodeProcess.problem(answer).status()).isEqualTo(status);
-        assertThat(header(answer, status == 412 ? "Tus-Version" : "Tus-Resumable"))
+        assertThat(NodeProcess.problem(response).status()).isEqualTo(status);
+        assertThat(header(response, status == 412 ? "Tus-Version" : "Tus-Resumable"))
                 .isEqualTo("1.0.0");
     }
 
     @Test
-    void anUploadsUrlNamesNoSchemeOrHostThatAProxyCouldMakeWrong() throws Exception {
+    void anUploadsUrlIsRelativeSoThatItWorksBehindAProxy() throws Exception {
         assertThat(header(
                         TusUpload.request(node, "POST", "/v1/inboxes/disk", new byte[0], "Upload-Length", "0"),
                         "Location"))
@@ -235,17 +235,17 @@ class WhenTusIsSpokenIT {
     }
 
     @Test
-    void anUploadIsGivenUpOnlyAtTheOffsetThatWasExpected() throws Exception {
+    void anUploadIsAbortedOnlyAtTheExpectedOffset() throws Exception {
         TusUpload moved = TusUpload.of(node, "disk", "moved", 10).add(BYTES, 0, 7);
         TusUpload finished = TusUpload.of(node, "disk", "finished", 7).add(BYTES, 0, 7);
 
-        assertThat(giveUp(moved, 5).statusCode()).isEqualTo(409);
-        assertThat(giveUp(finished, 7).statusCode()).isEqualTo(409);
+        assertThat(abort(moved, 5).statusCode()).isEqualTo(409);
+        assertThat(abort(finished, 7).statusCode()).isEqualTo(409);
         assertThat(List.of(moved.offset(), finished.offset())).containsOnly(7L);
-        assertThat(giveUp(moved, 7).statusCode()).isEqualTo(204);
+        assertThat(abort(moved, 7).statusCode()).isEqualTo(204);
     }
 
-    private static HttpResponse<byte[]> giveUp(TusUpload upload, long offset) throws Exception {
+    private static HttpResponse<byte[]> abort(TusUpload upload, long offset) throws Exception {
         return TusUpload.request(node, "DELETE", upload.path(), new byte[0], "Cloakroom-Expected-Offset", "" + offset);
     }
 
@@ -270,7 +270,7 @@ class WhenTusIsSpokenIT {
     }
 
     @Test
-    void aWrongPieceChangesNothing() throws Exception {
+    void anInvalidChunkChangesNothing() throws Exception {
         TusUpload upload = TusUpload.of(node, "disk", "strict", 10);
 
         assertThat(TusUpload.request(node, "PATCH", upload.path(), new byte[5], "Upload-Offset", "0")
@@ -299,7 +299,7 @@ class WhenTusIsSpokenIT {
         }
     }
 
-    /** The database is killed too, so that what it had not synced is lost. */
+    /** The database is killed too, so that it loses whatever it has not synced. */
     @Test
     void anOffsetThatWasReportedSurvivesAKill() throws Exception {
         List<TusUpload> uploads = new ArrayList<>();
@@ -341,7 +341,7 @@ class WhenTusIsSpokenIT {
     }
 
     @Test
-    void onlyThePagesOfAnInboxMayUploadAndTheyMayDoNothingElse() throws Exception {
+    void onlyTheOriginsOfAnInboxMayUploadAndTheyMayDoNothingElse() throws Exception {
         String[] page = {"Origin", "https://app.example"};
         TusUpload upload = TusUpload.of(node, "disk", "page", 5, page);
         HttpResponse<byte[]> preflight = node.request(
@@ -423,7 +423,7 @@ class WhenTusIsSpokenIT {
                 "uploadLengthDeferred: true, chunkSize: 70000",
                 "overridePatchMethod: true"
             })
-    void theJavaScriptClientRidesOutACut(String options) throws Exception {
+    void theJavaScriptClientResumesAfterALostConnection(String options) throws Exception {
         Path modules = PackagedProduct.CHECKOUT.resolve("e2e/node_modules");
         PackagedProduct.require("npm's tus-js-client", Files.exists(modules.resolve("tus-js-client")));
         Files.write(node.home.resolve("script"), BYTES);

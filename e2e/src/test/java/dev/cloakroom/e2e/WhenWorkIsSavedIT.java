@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Handover, and transactions that are shared. */
+/** Handover of staged files, and deliveries that share a transaction. */
 class WhenWorkIsSavedIT {
     private static NodeProcess node;
 
@@ -44,7 +44,7 @@ class WhenWorkIsSavedIT {
     }
 
     @Test
-    void theLastClaimGetsTheFileItselfWhichIsNoPayloadFromThenOn() throws IOException {
+    void theLastClaimGetsTheStagedFileItselfAndTheStoreKeepsNoLinkToIt() throws IOException {
         Message message = pausedSend("default");
         Object staged = identity(node.data("staging/" + message.id()));
         node.client.resume("out");
@@ -60,7 +60,7 @@ class WhenWorkIsSavedIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"kept", "twice"})
-    void aPayloadThatIsStillClaimedIsOutOfItsReceiversReach(String inbox) throws IOException {
+    void aReceiverCannotChangeAPayloadThatIsStillClaimed(String inbox) throws IOException {
         node.client.pause("copies");
         Message message = node.send(inbox, inbox, PackagedProduct.bytes(1_000));
         await().until(() -> Files.exists(node.home.resolve("out/" + inbox)));
@@ -84,7 +84,7 @@ class WhenWorkIsSavedIT {
     }
 
     @Test
-    void smallDeliveriesShareTransactionsButNotTheirFatesAndALargeOneGoesAlone() throws Exception {
+    void smallDeliveriesShareTransactionsButFailSeparatelyAndALargeOneHasItsOwn() throws Exception {
         node.client.pause("out");
         Path out = node.home.resolve("out");
         int before = PackagedProduct.names(out).size();
@@ -129,7 +129,7 @@ class WhenWorkIsSavedIT {
     }
 
     @Test
-    void aDecisionThatCannotBeRemovedKeepsNoPayload() throws Exception {
+    void aPayloadIsDeletedEvenIfItsLogRecordCannotBeRemoved() throws Exception {
         node.database().useHandle(handle -> handle.execute("""
                 CREATE FUNCTION public.keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
                 CREATE TRIGGER keep BEFORE DELETE ON cloakroom.transaction_log FOR EACH ROW EXECUTE FUNCTION public.keep()"""));
