@@ -10,6 +10,15 @@ final class CrashPoint {
     private CrashPoint() {}
 
     static void install(NodeProcess node) throws Exception {
+        String type = "dev/cloakroom/e2e/CrashTrigger.class";
+        PathUtils.createParentDirectories(node.home.resolve("agent/" + type));
+        Files.copy(PackagedProduct.jarOf(CrashTrigger.class).resolve(type), node.home.resolve("agent/" + type));
+        node.environment.put("CLOAKROOM_CLASSPATH", "agent");
+        node.environment.put("JAVA_OPTS", "-Xmx128m " + PackagedProduct.byteman(node.home, rules()));
+    }
+
+    /** Returns the Byteman rules that call the trigger at each step of a commit. */
+    static String rules() {
         StringBuilder rules = new StringBuilder();
         for (String method : List.of("prepare", "commit", "rollback")) {
             // A consumer that finds its queue empty commits in one phase. That commit belongs to no message.
@@ -19,11 +28,7 @@ final class CrashPoint {
         }
         rules.append(rule("TransactionLog", "write", "EXIT", "\"after log\""));
         rules.append(rule("TransactionLog", "remove", "ENTRY", "\"before forgetting\""));
-        String type = "dev/cloakroom/e2e/CrashTrigger.class";
-        PathUtils.createParentDirectories(node.home.resolve("agent/" + type));
-        Files.copy(PackagedProduct.jarOf(CrashTrigger.class).resolve(type), node.home.resolve("agent/" + type));
-        node.environment.put("CLOAKROOM_CLASSPATH", "agent");
-        node.environment.put("JAVA_OPTS", "-Xmx128m " + PackagedProduct.byteman(node.home, rules.toString()));
+        return rules.toString();
     }
 
     static void arm(NodeProcess node, String step) throws IOException {

@@ -16,6 +16,11 @@ public final class CrashTrigger {
     /** A prefix for a step. With it, the process does not halt, but pauses until it gets SIGCONT. */
     static final String FREEZE = "freeze ";
 
+    // These stack frames identify the kind of transaction that is committing.
+    static final String RECOVERY = "dev.cloakroom.xa.Recovery.scan";
+    static final String CLIENT_COMMIT = "dev.cloakroom.routes.receive.ClientTransactions.commit";
+    static final String RECEIVE = "dev.cloakroom.routes.receive.ReceiveRoute.run";
+
     private CrashTrigger() {}
 
     public static synchronized void pass(String step) throws IOException, InterruptedException {
@@ -39,16 +44,18 @@ public final class CrashTrigger {
 
     private static String transaction() {
         String where = Thread.currentThread().getName() + Arrays.toString(new Throwable().getStackTrace());
-        String[][] signs = {
-            {"Recovery.scan", "recovery"},
-            {"ClientTransactions.commit", "client"},
-            {"ReceiveRoute.run", "receive"},
+        String[][] markers = {
+            {RECOVERY, "recovery"},
+            {CLIENT_COMMIT, "client"},
+            {RECEIVE, "receive"},
+            // A JMS consumer's thread has the name of its queue.
+
             {"cloakroom.outlet", "send"},
             {"cloakroom.notifier", "notifier"}
         };
-        return Stream.of(signs)
-                .filter(sign -> where.contains(sign[0]))
-                .map(sign -> sign[1])
+        return Stream.of(markers)
+                .filter(marker -> where.contains(marker[0]))
+                .map(marker -> marker[1])
                 .findFirst()
                 .orElse("other");
     }

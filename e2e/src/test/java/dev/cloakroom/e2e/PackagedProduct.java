@@ -142,7 +142,9 @@ final class PackagedProduct {
                 "ENDRULE\n");
     }
 
+    /** Returns the option that applies Byteman rules to a JVM. It fails if a rule names a method that does not exist. */
     static String byteman(Path folder, String rules) throws Exception {
+        assertThat(InstrumentedMethod.inRules(rules)).isNotEmpty().allSatisfy(InstrumentedMethod::assertExists);
         return "-javaagent:" + jarOf(org.jboss.byteman.agent.Main.class) + "=script:"
                 + Files.writeString(folder.resolve("rules.btm"), rules);
     }

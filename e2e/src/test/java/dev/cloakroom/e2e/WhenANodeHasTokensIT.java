@@ -187,7 +187,8 @@ class WhenANodeHasTokensIT {
         }
         for (String token :
                 TOKENS.stream().filter(one -> isOpen || allowed.contains(one)).toList()) {
-            assertThat(requestAs(token, method, path(route.replaceFirst(".* ", ""))).statusCode())
+            assertThat(requestAs(token, method, path(route.replaceFirst(".* ", "")))
+                            .statusCode())
                     .as(token)
                     .isNotIn(401, 403, 404)
                     .isLessThan(500);

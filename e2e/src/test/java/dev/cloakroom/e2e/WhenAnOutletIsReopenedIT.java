@@ -10,6 +10,7 @@ import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -55,7 +56,7 @@ class WhenAnOutletIsReopenedIT {
     void anOutletThatCannotBeOpenedLeaksNoThreadAndStopsNoOther() throws Exception {
         try (NodeProcess node = new NodeProcess("outlets: { first: { type: folder, path: first } }")) {
             String rule = PackagedProduct.rule(
-                            "dev.cloakroom.routes.SendRouteManager",
+                            "dev.cloakroom.routes.send.SendRouteManager",
                             "open",
                             "ENTRY",
                             "traceln(\"no route for bad\"); throw new IllegalStateException(\"refused\")")
@@ -74,8 +75,8 @@ class WhenAnOutletIsReopenedIT {
             await().untilAsserted(() -> assertThat(node.home.resolve("good/a")).exists());
             node.signal("QUIT");
             await().until(() -> node.log().contains("JNI global refs"));
-            assertThat(node.log().lines().filter(line -> line.startsWith("\"task outlet bad\"")))
-                    .hasSizeLessThan(2);
+            assertThat(folderTaskThreads(node, "good")).isNotEmpty();
+            assertThat(folderTaskThreads(node, "bad")).hasSizeLessThan(2);
         }
     }
 
@@ -95,6 +96,14 @@ class WhenAnOutletIsReopenedIT {
 
             await().untilAsserted(() -> assertThat(sessions(servers)).isZero());
         }
+    }
+
+    /** Returns the lines of the node's thread dump for the task that checks an outlet's folder. */
+    private static List<String> folderTaskThreads(NodeProcess node, String outlet) throws Exception {
+        return node.log()
+                .lines()
+                .filter(line -> line.startsWith("\"task the folder of outlet " + outlet + "\""))
+                .toList();
     }
 
     private static long sessions(ExternalServers servers) throws Exception {

@@ -77,8 +77,14 @@ class WhenAnswersAndOperatorsRaceIT {
                 // Actions that settle the delivery are rare, so that most deliveries pass through several states first.
                 Action action = random.nextInt(6) == 0
                         ? pick(random, List.of(Action.ACK, Action.TERMINATE))
-                        : pick(random, List.of(Action.NACK, Action.NACK, Action.PERMANENT_NACK, Action.RETRY, Action.RETRY));
-                delivery.performAndCheck(action, random.nextBoolean() ? delivery.seen.get(delivery.seen.size() - 1) : pick(random, delivery.seen));
+                        : pick(
+                                random,
+                                List.of(Action.NACK, Action.NACK, Action.PERMANENT_NACK, Action.RETRY, Action.RETRY));
+                delivery.performAndCheck(
+                        action,
+                        random.nextBoolean()
+                                ? delivery.seen.get(delivery.seen.size() - 1)
+                                : pick(random, delivery.seen));
             }
             delivery.performAndCheck(Action.TERMINATE, delivery.seen.get(0));
             endings.add(delivery.state);

@@ -125,8 +125,7 @@ class WhenTheDiskIsFullIT {
             send(i % 3 == 0 ? "db" : "disk", "before" + i, 5 * MIB + i);
         }
         Message unwanted = node.send("disk", "unwanted", new byte[5 * MIB]);
-        assertThat(node.shell("cat /dev/zero >" + disk.resolve("filler")).err())
-                .contains("No space left on device");
+        assertThat(node.shell("cat /dev/zero >" + disk.resolve("filler")).err()).contains("No space left on device");
 
         assertThat(node.request("PUT", "/v1/inboxes/disk/late", new byte[1]).statusCode())
                 .isEqualTo(507);
@@ -140,8 +139,7 @@ class WhenTheDiskIsFullIT {
     void aCopyForAnOutletOnTheSameDiskLeavesSpaceForTheDatabase() throws Exception {
         node.client.pause("beside");
         Message message = node.send("beside", "beside", new byte[20 * MIB]);
-        node.shell("head -c " + (disk.toFile().getUsableSpace() - 40L * MIB) + " /dev/zero >"
-                        + disk.resolve("filler"))
+        node.shell("head -c " + (disk.toFile().getUsableSpace() - 40L * MIB) + " /dev/zero >" + disk.resolve("filler"))
                 .ok();
         node.client.resume("beside");
 
