@@ -24,7 +24,6 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -33,7 +32,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -249,9 +247,10 @@ final class Transport {
 
     /** Returns a hint on how to fix a failed TLS handshake, with a leading space. */
     static String tlsHint(Throwable cause) {
-        if (Stream.iterate(cause, Objects::nonNull, Throwable::getCause)
-                .anyMatch(CertPathBuilderException.class::isInstance)) {
-            return " If its certificate is from a private authority, trust that with --ca.";
+        for (Throwable link = cause; link != null; link = link.getCause()) {
+            if (link instanceof CertPathBuilderException) {
+                return " If its certificate is from a private authority, trust that with --ca.";
+            }
         }
         // The JDK throws SSLException itself, and none of its subclasses, if the response is not TLS at all.
         return cause.getClass() == SSLException.class
