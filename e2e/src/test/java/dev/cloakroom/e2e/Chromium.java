@@ -79,11 +79,13 @@ final class Chromium implements AutoCloseable {
     static void look(Page page, String name) {
         for (boolean isNarrow : List.of(true, false)) {
             page.setViewportSize(isNarrow ? 375 : 1280, 800);
-            page.emulateMedia(
-                    new Page.EmulateMediaOptions().setColorScheme(isNarrow ? ColorScheme.DARK : ColorScheme.LIGHT));
-            page.screenshot(new Page.ScreenshotOptions()
-                    .setFullPage(true)
-                    .setPath(Path.of("target/screenshots", name + (isNarrow ? "-narrow" : "") + ".png")));
+            if (Boolean.getBoolean("screenshots")) {
+                page.emulateMedia(
+                        new Page.EmulateMediaOptions().setColorScheme(isNarrow ? ColorScheme.DARK : ColorScheme.LIGHT));
+                page.screenshot(new Page.ScreenshotOptions()
+                        .setFullPage(true)
+                        .setPath(Path.of("target/screenshots", name + (isNarrow ? "-narrow" : "") + ".png")));
+            }
             assertThat(page.evaluate("document.documentElement.scrollWidth <= innerWidth"))
                     .as("%s fits its window", name)
                     .isEqualTo(true);

@@ -45,6 +45,8 @@ final class NodeProcess implements AutoCloseable {
     static {
         Awaitility.setDefaultTimeout(Duration.ofSeconds(60));
         Awaitility.setDefaultPollDelay(Duration.ZERO);
+        // Most conditions become true within a few milliseconds, so the first polls are more frequent.
+        Awaitility.setDefaultPollInterval((count, previous) -> Duration.ofMillis(Math.min(100, 10L * count)));
         Awaitility.pollInSameThread();
     }
 
@@ -81,7 +83,13 @@ final class NodeProcess implements AutoCloseable {
         return new ActiveMQConnectionFactory("tcp://127.0.0.1:" + brokerPort);
     }
 
+    /** Starts the node with the launcher. A new embedded database is copied from {@link PostgresTemplate}. */
     NodeProcess start() throws Exception {
+        boolean hasExternalDatabase =
+                Files.readString(home.resolve("cloakroom.yaml")).lines().anyMatch(line -> line.startsWith("database:"));
+        if (!hasExternalDatabase && Files.notExists(data(""))) {
+            PostgresTemplate.copyTo(data("postgres"));
+        }
         return start(List.of(PackagedProduct.LAUNCHER));
     }
 
@@ -237,14 +245,19 @@ final class NodeProcess implements AutoCloseable {
                 Files.readString(data("postgres/password")).strip());
     }
 
+    /** Kills the node and its database, which is faster than {@link #stop}, and deletes its folder. */
     @Override
     public void close() throws Exception {
         if (process != null) {
-            stop();
+            List<ProcessHandle> children =
+                    process.isAlive() ? process.descendants().toList() : List.of();
+            kill();
+            children.forEach(ProcessHandle::destroy);
             System.out.println(log());
         }
-        postgres().ifPresent(ProcessHandle::destroy);
-        await().until(() -> postgres().isEmpty());
+        if (postgres().isPresent()) {
+            PackagedProduct.endPostgres(data("postgres"), "-QUIT");
+        }
         PathUtils.deleteDirectory(home);
     }
 

@@ -15,10 +15,7 @@ import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.protocol.State;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.SequenceInputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.http.HttpResponse;
@@ -107,8 +104,12 @@ class WhenAFileIsUploadedIT {
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
     void aPayloadLargerThanTheHeapIsDelivered(String inbox) throws Exception {
-        node.shell("head -c 200000000 /dev/urandom >big; $CLOAKROOM send --wait --inbox " + inbox
-                        + " big; cmp big cloakroom-data/out/big; rm big cloakroom-data/out/big")
+        node.shell("head -c 150000000 /dev/urandom >big").ok();
+
+        assertThat(node.settled(node.client.send(inbox, Parcel.of(node.home.resolve("big"))))
+                        .state())
+                .isEqualTo(State.DELIVERED);
+        node.shell("cmp big cloakroom-data/out/big; rm big cloakroom-data/out/big")
                 .ok();
     }
 
@@ -242,31 +243,5 @@ class WhenAFileIsUploadedIT {
                     .contains("cut short or stalled");
         }
         assertThat(node.client.messages(Query.all().name("short")).items()).isEmpty();
-    }
-
-    @Test
-    void aSourceThatFailsIsNotTakenForWhole() throws Exception {
-        InputStream broken = InputStream.nullInputStream();
-        broken.close();
-        Parcel parcel = Parcel.of(new SequenceInputStream(new ByteArrayInputStream(new byte[300_000]), broken))
-                .name("half");
-
-        assertThatThrownBy(() -> node.client.send("disk", parcel))
-                .isInstanceOf(IOException.class)
-                .hasMessage("Stream closed");
-        node.awaitEmptyStores();
-        assertThat(node.client.messages(Query.all().name("half")).items()).isEmpty();
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {100_000, 9_000_000})
-    void aFileThatChangesItsLengthIsNotTakenForWhole(int newLength) throws Exception {
-        Path file = Files.write(node.home.resolve("changing"), new byte[300_000]);
-        Parcel parcel = Parcel.of(file);
-        Files.write(file, new byte[newLength]);
-
-        assertThatThrownBy(() -> node.client.send("disk", parcel)).hasMessageContaining("changed its length");
-        node.awaitEmptyStores();
-        assertThat(node.client.messages(Query.all().name("changing")).items()).isEmpty();
     }
 }

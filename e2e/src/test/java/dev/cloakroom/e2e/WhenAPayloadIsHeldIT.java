@@ -3,13 +3,16 @@ package dev.cloakroom.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cloakroom.client.Parcel;
 import dev.cloakroom.client.Query;
 import dev.cloakroom.protocol.CheckReport;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
+import dev.cloakroom.protocol.PercentEncoding;
 import dev.cloakroom.protocol.State;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +32,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class WhenAPayloadIsHeldIT {
     private static final byte[] BYTES = PackagedProduct.bytes(1_000_000);
 
+    private static final List<String> SEARCHED_NAMES =
+            List.of("ÜBERSICHT.csv", "Ma\u0308rz.pdf", "Müller GmbH", "Straße 1", "ΟΔΟΣ", "Отчёт", "100%_a", "Marz");
+
     private static NodeProcess node;
 
     @BeforeAll
@@ -39,6 +45,10 @@ class WhenAPayloadIsHeldIT {
                   db: { store: db, publish: false }
                   paged: { publish: false }
                 """);
+        for (String name : SEARCHED_NAMES) {
+            node.client.send(
+                    "db", Parcel.of(InputStream.nullInputStream()).name(name).sender(name));
+        }
     }
 
     @AfterAll
@@ -184,5 +194,32 @@ class WhenAPayloadIsHeldIT {
                         .err())
                 .startsWith("No Cloakroom answers")
                 .hasLineCount(1);
+    }
+
+    /** The embedded database has the C locale, in which PostgreSQL folds the case of ASCII letters only. */
+    @ParameterizedTest
+    @CsvSource({
+        "übersicht, 0",
+        "u\u0308bers, 0",
+        "März, 1",
+        "MÄRZ, 1",
+        "Müller, 2",
+        "STRASSE, 3",
+        "straße, 3",
+        "οδος, 4",
+        "ОТЧЁТ, 5",
+        "%_, 6",
+        "marz, 7"
+    })
+    void aPartOfANameOrASenderIsFoundHoweverItIsWritten(String part, int index) throws Exception {
+        for (String parameter : List.of("nameContains", "senderContains")) {
+            HttpResponse<byte[]> response = node.get("/v1/messages?" + parameter + "=" + PercentEncoding.encode(part));
+
+            assertThat(response.statusCode()).as(parameter).isEqualTo(200);
+            assertThat(NodeProcess.json(response, MessagePage.class).items())
+                    .as(parameter)
+                    .extracting(Message::name)
+                    .containsExactly(SEARCHED_NAMES.get(index));
+        }
     }
 }

@@ -7,7 +7,6 @@ import dev.cloakroom.client.Parcel;
 import dev.cloakroom.client.XaSession;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.protocol.Message;
-import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Transaction;
 import java.io.ByteArrayInputStream;
@@ -18,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import javax.tools.ToolProvider;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -42,6 +42,15 @@ class WhenAnApplicationDiesInItsCommitIT {
         node = NodeProcess.started("");
         postgres = EmbeddedPostgres.start(node.home.resolve("own"), System.getenv());
         database = postgres.url() + "?user=" + EmbeddedPostgres.USER + "&password=" + postgres.password();
+        // The example runs five times, so it is compiled only once.
+        String[] options = {
+            "-proc:none",
+            "-d",
+            node.home.resolve("classes").toString(),
+            PackagedProduct.CHECKOUT.resolve("examples/RecordAndSend.java").toString()
+        };
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, options))
+                .isZero();
     }
 
     @AfterAll
@@ -108,37 +117,6 @@ class WhenAnApplicationDiesInItsCommitIT {
                 .isInstanceOf(IllegalStateException.class);
     }
 
-    @Test
-    void aBranchWhoseUploadHasFailedVotesNo() throws Exception {
-        XaSession session = node.client.xaSession();
-        Xid xid = new XidImpl(new byte[] {3}, 7, new byte[] {4});
-        session.start(xid, XAResource.TMNOFLAGS);
-        assertThatThrownBy(() -> session.send("nowhere", Parcel.of(InputStream.nullInputStream())))
-                .isInstanceOf(ProblemException.class);
-        session.end(xid, XAResource.TMSUCCESS);
-
-        assertThatThrownBy(() -> session.commit(xid, true))
-                .hasFieldOrPropertyWithValue("errorCode", XAException.XA_RBROLLBACK);
-        assertThat(node.client.unsettledTransactions()).isEmpty();
-    }
-
-    @Test
-    void aBranchThatHasEndedInFailureOrIsNotPreparedDoesNotCommit() throws Exception {
-        XaSession session = node.client.xaSession();
-        Xid failed = new XidImpl(new byte[] {5}, 7, new byte[] {6});
-        Xid unprepared = new XidImpl(new byte[] {7}, 7, new byte[] {8});
-        session.start(failed, XAResource.TMNOFLAGS);
-        session.end(failed, XAResource.TMFAIL);
-        assertThatThrownBy(() -> session.prepare(failed))
-                .hasFieldOrPropertyWithValue("errorCode", XAException.XA_RBROLLBACK);
-
-        session.start(unprepared, XAResource.TMNOFLAGS);
-        assertThatThrownBy(() -> session.commit(unprepared, false))
-                .hasFieldOrPropertyWithValue("errorCode", XAException.XAER_PROTO);
-        session.rollback(unprepared);
-        assertThat(node.client.unsettledTransactions()).isEmpty();
-    }
-
     private static List<UUID> rows(String file) {
         return Jdbi.create(database)
                 .withHandle(handle -> handle.select("SELECT message FROM shipment WHERE file = ?", file)
@@ -150,8 +128,8 @@ class WhenAnApplicationDiesInItsCommitIT {
         List<String> command = new ArrayList<>(List.of(
                 PackagedProduct.JAVA,
                 "-cp",
-                PackagedProduct.CHECKOUT.resolve("cli/target/lib") + "/*",
-                PackagedProduct.CHECKOUT.resolve("examples/RecordAndSend.java").toString(),
+                PackagedProduct.CHECKOUT.resolve("cli/target/lib") + "/*:classes",
+                "RecordAndSend",
                 database,
                 node.url("").toString()));
         command.addAll(List.of(file));

@@ -90,6 +90,10 @@ class WhenAnOutletDeliversIT {
                 LocalHttpReceiver unusedPartner = partner;
                 LocalSftpServer unusedBank = bank;
                 PlaceholderConsumer unused = worker) {
+            worker.close();
+            assertThat(process.stop())
+                    .as("the exit status after every type of outlet was used")
+                    .isZero();
             assertThat(process.log()).doesNotContain("partner-secret", "url-secret", LocalSftpServer.PASSWORD);
         }
     }

@@ -196,6 +196,8 @@ class WhenNodesShareTheirServersIT {
             }
             ledger.awaitBalance(Duration.ofMinutes(1));
             assertThat(node.log()).doesNotContain("cannot be reached");
+            // A killed node would stay in the list of nodes until it timed out.
+            node.stop();
         }
     }
 

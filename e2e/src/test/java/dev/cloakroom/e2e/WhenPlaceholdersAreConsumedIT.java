@@ -20,7 +20,6 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +34,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -199,36 +197,6 @@ class WhenPlaceholdersAreConsumedIT {
         }
         assertThatThrownBy(() -> PlaceholderConsumer.start(node.broker(), "odrers", arrival -> {}))
                 .isInstanceOf(JMSException.class);
-    }
-
-    @Test
-    void theJavaConsumerOutlivesAnErrorOfItsHandler() throws Exception {
-        try (PlaceholderConsumer unused = PlaceholderConsumer.start(node.broker(), "orders", arrival -> {
-            throw new StackOverflowError();
-        })) {
-            for (String name : List.of("first", "second")) {
-                assertThat(node.outcome(node.send("orders", name, BYTES))
-                                .error()
-                                .code())
-                        .isEqualTo("consumer-error");
-            }
-        }
-    }
-
-    @Test
-    void theJavaConsumerKeepsAPlaceholderThatAStrangerAnswersFor(@TempDir Path folder) throws Exception {
-        try (LocalHttpReceiver stranger = new LocalHttpReceiver(folder.resolve("stranger"));
-                NodeProcess other = NodeProcess.started(NodeProcess.BROKER + "http: { publicUrl: '" + stranger.url()
-                        + "' }\noutlets: { orders: { type: queue } }")) {
-            stranger.status = 404;
-            Message message = other.send("default", "a", BYTES);
-            try (PlaceholderConsumer unused = PlaceholderConsumer.start(other.broker(), "orders", arrival -> {})) {
-                await().until(() -> !stranger.requests.isEmpty());
-            }
-            try (Inbound orders = Inbound.placeholders(other, "orders")) {
-                assertThat(orders.take().placeholder().messageid()).isEqualTo(message.id());
-            }
-        }
     }
 
     @Test

@@ -81,6 +81,8 @@ class WhenTheDiskIsFullIT {
     @AfterAll
     static void stop() throws Exception {
         if (node != null) {
+            // Only the node can see its database, which is inside the namespace.
+            node.stop();
             node.close();
             mount.destroy();
         }

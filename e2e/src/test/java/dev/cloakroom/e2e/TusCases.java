@@ -2,6 +2,8 @@ package dev.cloakroom.e2e;
 
 import static dev.cloakroom.e2e.TusUpload.base64;
 import static dev.cloakroom.e2e.TusUpload.header;
+import static dev.cloakroom.e2e.WhenASenderUploadsIT.node;
+import static dev.cloakroom.e2e.WhenASenderUploadsIT.out;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -24,9 +26,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,34 +33,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The requirements of tus 1.0.0, and the official tus clients. */
-class WhenTusIsSpokenIT {
+abstract class TusCases {
     private static final byte[] BYTES = PackagedProduct.bytes(300_000);
     private static final int SIZE = BYTES.length;
-
-    private static NodeProcess node;
-    private static Path out;
-
-    @BeforeAll
-    static void start() throws Exception {
-        node = NodeProcess.started("""
-                inboxes:
-                  disk: { store: disk, maxSize: 100MB, origins: [https://App.example/] }
-                  db: { store: db }
-                  brief-disk: { store: disk, uploadExpiry: 2s }
-                  brief-db: { store: db, uploadExpiry: 2s }
-                """);
-        out = node.data("out");
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        node.close();
-    }
-
-    @AfterEach
-    void noByteIsLeft() {
-        node.awaitEmptyStores();
-    }
 
     @Test
     void optionsListsTheVersionAndTheExtensions() throws Exception {

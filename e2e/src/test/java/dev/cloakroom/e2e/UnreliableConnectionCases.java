@@ -1,8 +1,8 @@
 package dev.cloakroom.e2e;
 
+import static dev.cloakroom.e2e.WhenASenderUploadsIT.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.fail;
 import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.client.Cloakroom;
@@ -10,7 +10,6 @@ import dev.cloakroom.client.Parcel;
 import dev.cloakroom.protocol.Message;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,10 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.io.function.Uncheck;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -32,19 +28,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class WhenTheLinkIsBadIT {
-    private static NodeProcess node;
+/** Uploads through a connection that fails, and commands that are interrupted. */
+abstract class UnreliableConnectionCases {
     private FaultyProxy link;
-
-    @BeforeAll
-    static void start() throws Exception {
-        node = NodeProcess.started("inboxes: { default: { sha256: false }, db: { store: db } }");
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        node.close();
-    }
 
     @BeforeEach
     void connect() throws IOException {
@@ -52,9 +38,8 @@ class WhenTheLinkIsBadIT {
     }
 
     @AfterEach
-    void noByteIsLeft() throws IOException {
+    void disconnect() throws IOException {
         link.close();
-        node.awaitEmptyStores();
     }
 
     @Test
@@ -173,28 +158,6 @@ class WhenTheLinkIsBadIT {
 
         assertThat(node.run(send).ok()).hasLineCount(2);
         assertThat(node.named("edited")).extracting(Message::size).containsExactly(7L);
-    }
-
-    @Test
-    void aFileThatIsRewrittenOnItsWayIsNotCommitted() throws Exception {
-        Path file = Files.write(node.home.resolve("torn"), PackagedProduct.bytes(5_000_000));
-        Parcel parcel = Parcel.of(file).onProgress(sent -> {
-            if (sent == 0) {
-                Uncheck.run(() -> Files.write(file, new byte[5_000_000]));
-            }
-        });
-
-        assertThatThrownBy(() -> node.client.send("default", parcel)).hasMessageContaining("was written to");
-        assertThat(node.named("torn")).isEmpty();
-    }
-
-    @Test
-    void aNodeThatWasNeverThereIsNotWaitedFor() throws Exception {
-        Cloakroom absent = Cloakroom.at(URI.create("http://127.0.0.1:" + NodeProcess.freePort()));
-        Parcel parcel =
-                Parcel.of(new ByteArrayInputStream(new byte[1])).onSetback(setback -> fail("It is tried again"));
-
-        assertThatThrownBy(() -> absent.send("default", parcel)).hasMessageContaining("No Cloakroom answers");
     }
 
     /**

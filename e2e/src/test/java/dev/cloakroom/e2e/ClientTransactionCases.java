@@ -1,14 +1,14 @@
 package dev.cloakroom.e2e;
 
+import static dev.cloakroom.e2e.WhenASenderUploadsIT.node;
+import static dev.cloakroom.e2e.WhenASenderUploadsIT.out;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.client.OpenTransaction;
 import dev.cloakroom.client.Parcel;
 import dev.cloakroom.client.Selection;
 import dev.cloakroom.protocol.Message;
-import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Status;
 import dev.cloakroom.protocol.Transaction;
@@ -23,45 +23,14 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class WhenASenderControlsTheTransactionIT {
+/** Transactions that a sender opens and commits. */
+abstract class ClientTransactionCases {
     private static final byte[] BYTES = PackagedProduct.bytes(200_000);
-
-    private static NodeProcess node;
-    private static Path out;
-
-    @BeforeAll
-    static void start() throws Exception {
-        node = NodeProcess.started(NodeProcess.BROKER + """
-                inboxes:
-                  default: { store: disk }
-                  db: { store: db }
-                  strict: { transactions: required, maxSize: 1MB }
-                  held: { publish: false }
-                  lined: {}
-                outlets:
-                  out: { type: folder, path: out, filter: "inbox <> 'lined'" }
-                  line: { type: folder, path: line, ordered: true, retry: { attempts: 1 }, filter: "inbox = 'lined'" }
-                """);
-        out = node.home.resolve("out");
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        node.close();
-    }
-
-    @AfterEach
-    void noByteIsLeft() {
-        node.awaitEmptyStores();
-    }
 
     @Test
     @Tag("long")
@@ -192,36 +161,24 @@ class WhenASenderControlsTheTransactionIT {
     }
 
     @Test
-    void theClientCommitsNothingAfterAFailedUpload() throws Exception {
-        try (OpenTransaction transaction = node.client.begin()) {
-            transaction.send("db", parcel("half"));
-            assertThatThrownBy(() -> transaction.send("nowhere", parcel("other half")))
-                    .isInstanceOf(ProblemException.class);
-            assertThatThrownBy(transaction::commit).hasMessageContaining("has failed");
-        }
-        assertThat(node.client.unsettledTransactions()).isEmpty();
-        assertThat(node.named("half")).isEmpty();
-    }
-
-    @Test
     void anOrderedOutletKeepsTheOrderAndAFailureBlocksTheRestOfTheBatch() throws Exception {
-        Path line = node.home.resolve("line");
+        Path folder = node.home.resolve("ordered");
         List<String> names = IntStream.range(0, 12).mapToObj(i -> "part-" + i).toList();
-        Files.createFile(line.resolve("part-4"));
-        Files.createFile(line.resolve("part-7"));
-        try (Inbound acks = Inbound.notifications(node, "outlet = 'line' AND outcome = 'ack'");
+        Files.createFile(folder.resolve("part-4"));
+        Files.createFile(folder.resolve("part-7"));
+        try (Inbound acks = Inbound.notifications(node, "outlet = 'ordered' AND outcome = 'ack'");
                 OpenTransaction transaction = node.client.begin()) {
             for (String name : names) {
-                transaction.send("lined", parcel(name));
+                transaction.send("ordered", parcel(name));
             }
             List<UUID> ids = transaction.commit().messages();
 
             assertThat(node.client.await(ids.get(4), Duration.ofSeconds(60)).state())
                     .isEqualTo(State.SUSPENDED);
-            assertThat(node.settled(node.send("lined", "stranger", BYTES)).state())
+            assertThat(node.settled(node.send("ordered", "unrelated", BYTES)).state())
                     .isEqualTo(State.DELIVERED);
-            assertThat(line.resolve("part-5")).doesNotExist();
-            Files.delete(line.resolve("part-4"));
+            assertThat(folder.resolve("part-5")).doesNotExist();
+            Files.delete(folder.resolve("part-4"));
             node.client.terminate(ids.get(5), Selection.all());
             node.client.retry(ids.get(4), Selection.all());
             node.client.await(ids.get(7), Duration.ofSeconds(60));
@@ -231,7 +188,7 @@ class WhenASenderControlsTheTransactionIT {
             while (!arrived.contains("part-11")) {
                 arrived.add(acks.take().event().getSubject());
             }
-            assertThat(String.join(" ", arrived).replace("part-", "")).isEqualTo("0 1 2 3 stranger 4 6 8 9 10 11");
+            assertThat(String.join(" ", arrived).replace("part-", "")).isEqualTo("0 1 2 3 unrelated 4 6 8 9 10 11");
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.cloakroom.e2e;
 
+import static dev.cloakroom.e2e.WhenASenderUploadsIT.node;
+import static dev.cloakroom.e2e.WhenASenderUploadsIT.out;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -24,9 +26,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.zip.CRC32C;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,34 +34,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Idempotency keys, digests and multipart forms. */
-class WhenAnUploadHasTermsIT {
+abstract class KeyDigestAndFormCases {
     private static final byte[] BYTES = PackagedProduct.bytes(200_000);
     private static final byte[] OTHER = new byte[BYTES.length];
 
-    private static NodeProcess node;
-    private static Path out;
-
-    @BeforeAll
-    static void start() throws Exception {
-        node = NodeProcess.started("""
-                inboxes:
-                  disk: { store: disk }
-                  db: { store: db }
-                  small: { maxSize: 1000, sha256: false }
-                """);
-        out = node.data("out");
+    @BeforeEach
+    void createFiles() throws Exception {
         Files.write(node.home.resolve("a.bin"), BYTES);
         Files.writeString(node.home.resolve("tiny"), "--\r\n--x\r\n");
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        node.close();
-    }
-
-    @AfterEach
-    void noByteIsLeft() {
-        node.awaitEmptyStores();
     }
 
     @Test
@@ -349,7 +329,7 @@ class WhenAnUploadHasTermsIT {
     @Test
     @Tag("long")
     void aFormLargerThanTheHeapIsDelivered() throws Exception {
-        node.shell("head -c 200000000 /dev/urandom >big; curl -fsS -F f=@big $CLOAKROOM_URL/v1/inboxes/disk")
+        node.shell("head -c 200000000 /dev/urandom >big; curl -fsS -F f=@big $CLOAKROOM_URL/v1/inboxes/default")
                 .ok();
         node.awaitEmptyStores();
 
