@@ -15,7 +15,7 @@ class InstrumentedMethodTest {
 
     /** A class name followed by a method name, either as two string arguments or as two values in one CSV row. */
     private static final Pattern ARGUMENTS =
-            Pattern.compile("\"(dev\\.cloakroom\\.[a-z0-9.]+[A-Z][\\w$]*)\"?,\\s*\"?(\\w+)[\",]");
+            Pattern.compile("\"(dev\\.cloakroom\\.[a-z0-9.]+[A-Z][\\w$]*)(?:\",\\s*\"|, )(\\w+)[\",]");
 
     @Test
     void theMethodsThatTheTestsNameExist() throws IOException {
