@@ -52,7 +52,7 @@ class StepRunTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aStepCannotHideAFailedWrite(boolean blamesTheInput) {
-        StepRun run = new StepRun(METADATA, InputStream.nullInputStream(), new BrokenOutputStream(() -> damaged) {
+        StepRun run = new StepRun(METADATA, InputStream.nullInputStream(), new BrokenOutputStream((Throwable) damaged) {
             @Override
             public void flush() {}
         });

@@ -99,13 +99,14 @@ public final class TlsCertificate {
     }
 
     private static List<Object> readPemEntries(Path file) {
+        // A chain is often several files joined together, so a byte-order mark can stand before any entry.
         try (PEMParser parser =
                 new PEMParser(new StringReader(new String(Files.readAllBytes(file), UTF_8).replace("\uFEFF", "")))) {
-            List<Object> readPemEntries = new ArrayList<>();
+            List<Object> entries = new ArrayList<>();
             for (Object entry = parser.readObject(); entry != null; entry = parser.readObject()) {
-                readPemEntries.add(entry);
+                entries.add(entry);
             }
-            return readPemEntries;
+            return entries;
         } catch (FileSystemException e) {
             throw new IllegalArgumentException("cannot be read: " + Failures.describe(e), e);
         } catch (IOException | RuntimeException e) {

@@ -48,8 +48,8 @@ record ConfigFile(Path file, String name, Map<String, String> environment, Set<N
     /** Follows the advice to write a reference, whose braces YAML would misread there. */
     static final String QUOTE_ADVICE = ", and put the value in quotes if it is inside { } or [ ]";
 
-    /** A value such as <code>{date}/{name}</code>, whose start YAML reads as a mapping. */
-    private static final Pattern UNQUOTED_PLACEHOLDER = Pattern.compile(":\\s+\\{[^\\s{}]+}");
+    /** A value such as <code>{date}/{name}</code>, <code>${HOME}</code> or {@code *.csv}, which YAML reads as its own syntax. */
+    private static final Pattern UNQUOTED_SPECIAL = Pattern.compile(":\\s+\\{[^\\s{}]+}|\\$\\{|[-:,\\[]\\s*\\*");
 
     private static final String FILE_PREFIX = "file:";
 
@@ -105,18 +105,12 @@ record ConfigFile(Path file, String name, Map<String, String> environment, Set<N
             String start = e.getContextMark()
                     .map(mark -> " (" + e.getContext() + " that starts on line " + (mark.getLine() + 1) + ")")
                     .orElse("");
-            boolean startsWithBrace = yaml.lines()
-                    .skip(line(e.getProblemMark()) - 1L)
-                    .limit(1)
-                    .anyMatch(UNQUOTED_PLACEHOLDER.asPredicate());
+            boolean needsQuotes =
+                    yaml.lines().skip(line(e.getProblemMark()) - 1L).limit(1).anyMatch(UNQUOTED_SPECIAL.asPredicate());
             throw error(
                     line(e.getProblemMark()),
                     "this is not YAML: " + e.getProblem() + start
-                            + (startsWithBrace
-                                            || start.contains("alias")
-                                            || e.getProblem().contains("but got {")
-                                    ? ". Put a value that has * or { in quotes"
-                                    : ""));
+                            + (needsQuotes ? ". Put a value that has * or { in quotes" : ""));
         } catch (YamlEngineException e) {
             throw new ConfigException(name + " cannot be read: " + Failures.describe(e) + ".");
         }

@@ -12,9 +12,12 @@ import dev.cloakroom.sql.journal.JournalEntry;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.lang3.ArrayUtils;
 
 /** Accepts journal events from applications, and switches tracing on and off. */
@@ -44,7 +47,7 @@ public final class LogApi implements Api {
         routes.post("/v1/trace/off", context -> setTracing(context, false), RequiredPermission.OPERATE);
     }
 
-    private void post(Context context) {
+    private void post(Context context) throws IOException {
         Requests.allowOnly(context, List.of());
         try (ConcurrencyLimit.Slot unused = posts.acquire()) {
             byte[] start = Requests.bytes(context, MAX_SMALL_BODY_BYTES + 1);
@@ -59,8 +62,9 @@ public final class LogApi implements Api {
         }
     }
 
-    private static List<JournalEntry> entries(Context context, byte[] body) {
-        String text = new String(body, UTF_8).replaceFirst("^\uFEFF", "");
+    private static List<JournalEntry> entries(Context context, byte[] body) throws IOException {
+        String text =
+                IOUtils.toString(BOMInputStream.builder().setByteArray(body).get(), UTF_8);
         boolean isBatch = String.valueOf(context.contentType()).matches("(?i)application/(x-ndjson|jsonl).*");
         List<String> lines = isBatch ? text.lines().limit(2L * MAX_EVENTS + 1).toList() : List.of(text);
         if (body.length > MAX_BODY_BYTES
