@@ -46,7 +46,7 @@ import java.util.concurrent.atomic.AtomicReference;
 final class TestEngine {
     /** It starts in the past, because the broker compares a retry's time with the real time. */
     static final AtomicReference<Instant> NOW =
-            new AtomicReference<>(Instant.now().minus(Duration.ofDays(2)));
+            new AtomicReference<>(twoDaysAgo());
 
     static final ManualScheduler TASKS = new ManualScheduler();
     static final Engine ENGINE = start();
@@ -111,6 +111,10 @@ final class TestEngine {
                         () -> message(id).deliveries().get(0),
                         delivery -> delivery.attempts() == attempts
                                 && (delivery.state() != State.PENDING || delivery.nextAttemptAt() != null));
+    }
+
+    private static Instant twoDaysAgo() {
+        return Instant.now().minus(Duration.ofDays(2));
     }
 
     private static Engine start() {
