@@ -76,7 +76,7 @@ final class Chromium implements AutoCloseable {
      * Fails if the page scrolls sideways in a wide or a narrow window. With {@code -Dscreenshots}, it also saves
      * pictures in {@code target/screenshots}: wide in the light theme, and narrow in the dark theme.
      */
-    static void look(Page page, String name) {
+    static void checkLayout(Page page, String name) {
         for (boolean isNarrow : List.of(true, false)) {
             page.setViewportSize(isNarrow ? 375 : 1280, 800);
             if (Boolean.getBoolean("screenshots")) {

@@ -39,7 +39,7 @@ abstract class ClientTransactionCases {
         String[] joined = {"Cloakroom-Transaction", id};
         HttpResponse<byte[]> plain = node.request("PUT", "/v1/inboxes/strict/plain", BYTES, joined);
         TusUpload resumed =
-                TusUpload.of(node, "db", "resumed", BYTES.length, joined).add(BYTES, 0, 5);
+                TusUpload.of(node, "db", "resumed", BYTES.length, joined).append(BYTES, 0, 5);
 
         assertThat(plain.statusCode()).isEqualTo(202);
         assertThat(NodeProcess.problem(node.post("/v1/transactions", "{\"timeout\": \"1s\"}"))
@@ -47,18 +47,18 @@ abstract class ClientTransactionCases {
                 .contains("xid, not \"timeout\"");
         assertThat(NodeProcess.problem(step(id, "prepare")).code()).isEqualTo("transaction-busy");
         assertThat(NodeProcess.problem(step(id, "commit")).code()).isEqualTo("transaction-busy");
-        resumed.add(BYTES, 5, BYTES.length);
+        resumed.append(BYTES, 5, BYTES.length);
         Transaction prepared = NodeProcess.json(step(id, "prepare"), Transaction.class);
         assertThat(prepared.messages())
                 .containsExactly(NodeProcess.json(plain, Transaction.class).id(), resumed.id());
         assertThat(NodeProcess.problem(node.request("PUT", "/v1/inboxes/db/late", BYTES, joined))
                         .code())
                 .isEqualTo("wrong-state");
-        assertThat(resumed.ask("DELETE").statusCode()).isEqualTo(409);
+        assertThat(resumed.send("DELETE").statusCode()).isEqualTo(409);
 
         node.kill();
         node.start();
-        assertThat(node.named("plain")).isEmpty();
+        assertThat(node.messagesNamed("plain")).isEmpty();
         assertThat(node.get("/v1/messages/" + resumed.id()).statusCode()).isEqualTo(404);
         assertThat(node.client.check(true).problems()).isEmpty();
         assertThat(node.run("transactions").ok()).containsPattern(id + " .* prepared +2 +mine");
@@ -67,7 +67,7 @@ abstract class ClientTransactionCases {
         assertThat(NodeProcess.json(step(id, "commit"), Transaction.class).messages())
                 .isEqualTo(prepared.messages());
         assertThat(NodeProcess.problem(step(id, "rollback")).code()).isEqualTo("wrong-state");
-        assertThat(resumed.delivered().batch()).hasToString(id);
+        assertThat(resumed.awaitDelivered().batch()).hasToString(id);
         node.awaitEmptyStores();
         assertThat(List.of(out.resolve("plain"), out.resolve("resumed")))
                 .allSatisfy(file -> assertThat(file).hasBinaryContent(BYTES));
@@ -94,7 +94,7 @@ abstract class ClientTransactionCases {
             step(id, "prepare");
         } else {
             TusUpload.of(node, "db", "never", BYTES.length, "Cloakroom-Transaction", id)
-                    .add(BYTES, 0, 100_000);
+                    .append(BYTES, 0, 100_000);
         }
         if (!ending.equals("abandoned")) {
             assertThat(NodeProcess.problem(node.request("PUT", "/v1/inboxes/db/x", BYTES, "Idempotency-Key", ending))
@@ -105,7 +105,7 @@ abstract class ClientTransactionCases {
 
         node.awaitEmptyStores();
         assertThat(NodeProcess.problem(step(id, "commit")).detail()).contains("is rolled-back");
-        assertThat(node.named("never")).isEmpty();
+        assertThat(node.messagesNamed("never")).isEmpty();
         assertThat(node.request("PUT", "/v1/inboxes/db/" + id, BYTES, "Idempotency-Key", ending)
                         .statusCode())
                 .isEqualTo(201);
@@ -137,7 +137,7 @@ abstract class ClientTransactionCases {
                             .toList());
 
             assertThat(statuses).isIn(List.of(200, 409, 200, 409), List.of(409, 200, 409, 200));
-            assertThat(node.named(id)).hasSize(statuses.get(0) == 200 ? 1 : 0);
+            assertThat(node.messagesNamed(id)).hasSize(statuses.get(0) == 200 ? 1 : 0);
         }
     }
 
@@ -151,13 +151,13 @@ abstract class ClientTransactionCases {
         assertThat(node.run("send", "--inbox", "strict", "--atomic", "fits", "large")
                         .err())
                 .contains("large was refused", "None of the files");
-        assertThat(node.named("fits")).isEmpty();
+        assertThat(node.messagesNamed("fits")).isEmpty();
         String[] send = {"send", "--inbox", "strict", "--atomic", "--wait", "--key", "both", "fits", "also"};
         assertThat(node.run(send).ok()).hasLineCount(2).isEqualTo(node.run(send).ok());
-        assertThat(node.named("fits"))
+        assertThat(node.messagesNamed("fits"))
                 .singleElement()
                 .extracting(Message::batch)
-                .isEqualTo(node.named("also").get(0).batch());
+                .isEqualTo(node.messagesNamed("also").get(0).batch());
     }
 
     @Test
@@ -166,7 +166,8 @@ abstract class ClientTransactionCases {
         List<String> names = IntStream.range(0, 12).mapToObj(i -> "part-" + i).toList();
         Files.createFile(folder.resolve("part-4"));
         Files.createFile(folder.resolve("part-7"));
-        try (Inbound acks = Inbound.notifications(node, "outlet = 'ordered' AND outcome = 'ack'");
+        try (CloudEventConsumer acks =
+                        CloudEventConsumer.notifications(node, "outlet = 'ordered' AND outcome = 'ack'");
                 OpenTransaction transaction = node.client.begin()) {
             for (String name : names) {
                 transaction.send("ordered", parcel(name));
@@ -175,7 +176,8 @@ abstract class ClientTransactionCases {
 
             assertThat(node.client.await(ids.get(4), Duration.ofSeconds(60)).state())
                     .isEqualTo(State.SUSPENDED);
-            assertThat(node.settled(node.send("ordered", "unrelated", BYTES)).state())
+            assertThat(node.awaitSettled(node.send("ordered", "unrelated", BYTES))
+                            .state())
                     .isEqualTo(State.DELIVERED);
             assertThat(folder.resolve("part-5")).doesNotExist();
             Files.delete(folder.resolve("part-4"));
@@ -186,7 +188,7 @@ abstract class ClientTransactionCases {
 
             List<String> arrived = new ArrayList<>();
             while (!arrived.contains("part-11")) {
-                arrived.add(acks.take().event().getSubject());
+                arrived.add(acks.receive().event().getSubject());
             }
             assertThat(String.join(" ", arrived).replace("part-", "")).isEqualTo("0 1 2 3 unrelated 4 6 8 9 10 11");
         }

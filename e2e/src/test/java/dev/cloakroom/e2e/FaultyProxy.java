@@ -21,16 +21,16 @@ import org.apache.commons.io.IOUtils;
 
 /** A TCP proxy that counts the bytes sent to a server, and fails where a test tells it to. */
 final class FaultyProxy implements AutoCloseable {
-    final AtomicLong sent = new AtomicLong();
+    final AtomicLong bytesSent = new AtomicLong();
 
-    /** Closes the connection when {@link #sent} reaches each of these values. */
-    final Queue<Long> cuts = new PriorityBlockingQueue<>();
+    /** Closes the connection when {@link #bytesSent} reaches each of these values. */
+    final Queue<Long> disconnectAt = new PriorityBlockingQueue<>();
 
-    /** Stops forwarding to the server while {@link #sent} is above this value. */
+    /** Stops forwarding to the server while {@link #bytesSent} is above this value. */
     volatile long holdAt = Long.MAX_VALUE;
 
     /** Drops the next response that matches, and closes its connection. */
-    volatile Predicate<String> loses = response -> false;
+    volatile Predicate<String> dropsResponse = response -> false;
 
     /** Stops forwarding in both directions, but keeps the connections open. */
     volatile boolean frozen;
@@ -58,7 +58,7 @@ final class FaultyProxy implements AutoCloseable {
         return URI.create("http://127.0.0.1:" + server.getLocalPort());
     }
 
-    void cutAll() {
+    void disconnectAll() {
         open.forEach(IOUtils::closeQuietly);
     }
 
@@ -91,17 +91,17 @@ final class FaultyProxy implements AutoCloseable {
     }
 
     private boolean isCutAfter(int count) {
-        long total = sent.addAndGet(count);
+        long total = bytesSent.addAndGet(count);
         if (total > holdAt) {
             await().until(() -> total <= holdAt);
         }
-        return cuts.removeIf(cut -> cut <= total);
+        return disconnectAt.removeIf(cut -> cut <= total);
     }
 
     private boolean isLost(String response) {
-        boolean lost = loses.test(response);
+        boolean lost = dropsResponse.test(response);
         if (lost) {
-            loses = later -> false;
+            dropsResponse = later -> false;
         }
         return lost;
     }

@@ -20,7 +20,7 @@ class InstrumentedMethodTest {
     @Test
     void theMethodsThatTheTestsNameExist() throws IOException {
         StringBuilder sources = new StringBuilder();
-        for (String name : PackagedProduct.names(SOURCES)) {
+        for (String name : PackagedProduct.fileNames(SOURCES)) {
             if (name.endsWith(".java")) {
                 sources.append(Files.readString(SOURCES.resolve(name)));
             }

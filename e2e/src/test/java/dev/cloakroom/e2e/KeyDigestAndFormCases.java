@@ -58,7 +58,7 @@ abstract class KeyDigestAndFormCases {
                     .isEqualTo("key-reused");
         }
         assertThat(put("db/once", BYTES, "Idempotency-Key", "k1").statusCode()).isEqualTo(201);
-        assertThat(node.named("once")).hasSize(2);
+        assertThat(node.messagesNamed("once")).hasSize(2);
     }
 
     @Test
@@ -69,7 +69,7 @@ abstract class KeyDigestAndFormCases {
         assertThat(PackagedProduct.inParallel(8, Collections.nCopies(24, upload)))
                 .containsOnlyOnce(201)
                 .isSubsetOf(200, 201, 409);
-        assertThat(node.named("race")).hasSize(1);
+        assertThat(node.messagesNamed("race")).hasSize(1);
     }
 
     @Test
@@ -79,7 +79,7 @@ abstract class KeyDigestAndFormCases {
         assertThat(NodeProcess.problem(put("disk/freed", BYTES, "Idempotency-Key", "k2"))
                         .code())
                 .isEqualTo("key-in-use");
-        running.ask("DELETE");
+        running.send("DELETE");
         assertThat(put(
                                 "disk/freed",
                                 BYTES,
@@ -97,21 +97,21 @@ abstract class KeyDigestAndFormCases {
     @ValueSource(strings = {"disk", "db"})
     void aTusRepeatWithoutADigestIsComparedByItsBytes(String inbox) throws Exception {
         String name = "judged-" + inbox;
-        Message first = keyed(inbox, name).add(BYTES, 0, BYTES.length).delivered();
+        Message first = keyed(inbox, name).append(BYTES, 0, BYTES.length).awaitDelivered();
 
         TusUpload other = keyed(inbox, name);
         assertThat(other.offset()).isZero();
         assertThat(NodeProcess.problem(other.patch(OTHER, 0, OTHER.length)).code())
                 .isEqualTo("key-reused");
-        assertThat(other.ask("HEAD").statusCode()).isEqualTo(404);
+        assertThat(other.send("HEAD").statusCode()).isEqualTo(404);
 
-        TusUpload same = keyed(inbox, name).add(BYTES, 0, 1_000).add(BYTES, 1_000, BYTES.length);
+        TusUpload same = keyed(inbox, name).append(BYTES, 0, 1_000).append(BYTES, 1_000, BYTES.length);
         assertThat(same.offset()).isEqualTo(BYTES.length);
-        assertThat(same.delivered().id()).isEqualTo(first.id());
+        assertThat(same.awaitDelivered().id()).isEqualTo(first.id());
         assertThat(keyed(inbox, name, "Repr-Digest", PackagedProduct.sha256Field(BYTES))
                         .id())
                 .isEqualTo(first.id());
-        assertThat(node.named(name)).hasSize(1);
+        assertThat(node.messagesNamed(name)).hasSize(1);
     }
 
     /** A sender that verifies nothing would mistake the other's bytes for its own, whichever of them is first. */
@@ -121,45 +121,45 @@ abstract class KeyDigestAndFormCases {
             throws Exception {
         String name = "replaced-" + firstChecks + secondChecks;
         TusUpload first =
-                keyed("disk", name, "Cloakroom-Resume", "" + firstChecks).add(BYTES, 0, 1_000);
+                keyed("disk", name, "Cloakroom-Resume", "" + firstChecks).append(BYTES, 0, 1_000);
         TusUpload second = keyed("disk", name, "Cloakroom-Resume", "" + secondChecks);
 
         assertThat(second.offset()).isZero();
-        second.add(OTHER, 0, OTHER.length).delivered();
+        second.append(OTHER, 0, OTHER.length).awaitDelivered();
         assertThat(out.resolve(name)).hasBinaryContent(OTHER);
-        assertThat(first.ask("HEAD").statusCode()).isEqualTo(404);
+        assertThat(first.send("HEAD").statusCode()).isEqualTo(404);
     }
 
     @Test
     void anUnfinishedUploadIsContinuedUnderItsDigest() throws Exception {
         String[] digest = {"Repr-Digest", PackagedProduct.sha256Field(BYTES)};
-        TusUpload first = keyed("disk", "continued", digest).add(BYTES, 0, 1_000);
+        TusUpload first = keyed("disk", "continued", digest).append(BYTES, 0, 1_000);
 
         assertThat(keyed("disk", "continued", digest)).isEqualTo(first);
-        first.add(BYTES, 1_000, BYTES.length).delivered();
+        first.append(BYTES, 1_000, BYTES.length).awaitDelivered();
     }
 
     @Test
     void aRepeatInATransactionLastsOnlyAsLongAsItsOriginal() throws Exception {
         UUID transaction = node.client.begin().id();
         String[] joining = {"Cloakroom-Transaction", transaction.toString()};
-        keyed("disk", "undone", joining).add(BYTES, 0, BYTES.length);
-        TusUpload confirmed = keyed("disk", "undone", joining).add(BYTES, 0, BYTES.length);
+        keyed("disk", "undone", joining).append(BYTES, 0, BYTES.length);
+        TusUpload confirmed = keyed("disk", "undone", joining).append(BYTES, 0, BYTES.length);
         TusUpload late = keyed("disk", "undone", joining);
         node.client.rollback(transaction);
 
-        assertThat(confirmed.ask("HEAD").statusCode()).isEqualTo(404);
+        assertThat(confirmed.send("HEAD").statusCode()).isEqualTo(404);
         assertThat(late.patch(BYTES, 0, BYTES.length).statusCode()).isEqualTo(404);
     }
 
     @Test
     void aConcatenationOfOtherPartialUploadsIsComparedByItsBytes() throws Exception {
-        TusUpload first = TusUpload.at(node, concatenate(partial(BYTES)));
+        TusUpload first = TusUpload.fromResponse(node, concatenate(partial(BYTES)));
         TusUpload other = partial(OTHER);
 
         assertThat(concatenate(other).statusCode()).isEqualTo(422);
-        assertThat(TusUpload.at(node, concatenate(partial(BYTES)))).isEqualTo(first);
-        other.ask("DELETE");
+        assertThat(TusUpload.fromResponse(node, concatenate(partial(BYTES)))).isEqualTo(first);
+        other.send("DELETE");
     }
 
     @ParameterizedTest
@@ -169,7 +169,7 @@ abstract class KeyDigestAndFormCases {
         byte[] theirs = withOwnCrc32c(1);
         Path ours = Files.write(node.home.resolve(name), withOwnCrc32c(2));
         TusUpload.of(node, "disk", name, theirs.length, "Idempotency-Key", name, "Cloakroom-Resume", "true")
-                .add(theirs, 0, firstIsFinished ? theirs.length : 1_000);
+                .append(theirs, 0, firstIsFinished ? theirs.length : 1_000);
 
         assertThatThrownBy(() -> node.client.send("disk", Parcel.of(ours).key(name)))
                 .isInstanceOfSatisfying(
@@ -183,7 +183,7 @@ abstract class KeyDigestAndFormCases {
         byte[] bytes = withOwnCrc32c(3);
         Path file = Files.write(node.home.resolve("own"), bytes);
         UUID id = TusUpload.of(node, "disk", "own", bytes.length, "Idempotency-Key", "own", "Cloakroom-Resume", "true")
-                .add(bytes, 0, 1_000)
+                .append(bytes, 0, 1_000)
                 .id();
 
         assertThat(node.client.send("disk", Parcel.of(file).key("own")).id()).isEqualTo(id);
@@ -208,7 +208,7 @@ abstract class KeyDigestAndFormCases {
         node.database()
                 .useHandle(handle ->
                         handle.execute("UPDATE cloakroom.message SET emptied_at = 'epoch' WHERE name IN ('w1', 'w2')"));
-        await().until(() -> node.named("w2").isEmpty());
+        await().until(() -> node.messagesNamed("w2").isEmpty());
         Files.delete(out.resolve("w1"));
         Files.delete(out.resolve("w2"));
 
@@ -230,7 +230,7 @@ abstract class KeyDigestAndFormCases {
     @Test
     void aDigestThatComesOnlyWithARepeatedCreationIsCheckedToo() throws Exception {
         TusUpload.of(node, "disk", "mixed", BYTES.length, "Idempotency-Key", "k3", "Cloakroom-Resume", "true")
-                .add(new byte[5], 0, 5);
+                .append(new byte[5], 0, 5);
         TusUpload again = TusUpload.of(
                 node,
                 "disk",
@@ -254,7 +254,7 @@ abstract class KeyDigestAndFormCases {
         assertThat(NodeProcess.problem(put(inbox + "/damaged", new byte[] {2}, header, value))
                         .code())
                 .isEqualTo("digest-mismatch");
-        assertThat(node.named("damaged")).isEmpty();
+        assertThat(node.messagesNamed("damaged")).isEmpty();
         assertThat(put(inbox + "/sound", new byte[] {1}, header, value).statusCode())
                 .isEqualTo(201);
     }
@@ -310,7 +310,7 @@ abstract class KeyDigestAndFormCases {
         assertThat(node.shell("curl -sS -F 'f=@tiny;filename=innocent' " + part + " $CLOAKROOM_URL/v1/inboxes/small")
                         .ok())
                 .contains(cause);
-        assertThat(node.named("innocent")).isEmpty();
+        assertThat(node.messagesNamed("innocent")).isEmpty();
     }
 
     @ParameterizedTest
@@ -323,7 +323,7 @@ abstract class KeyDigestAndFormCases {
                                 "POST", "/v1/inboxes/disk", form, "Content-Type", "multipart/form-data; boundary=b"))
                         .code())
                 .isEqualTo("bad-request");
-        assertThat(node.named("early")).isEmpty();
+        assertThat(node.messagesNamed("early")).isEmpty();
     }
 
     @Test
@@ -343,7 +343,7 @@ abstract class KeyDigestAndFormCases {
 
     private static TusUpload partial(byte[] bytes) throws Exception {
         return TusUpload.of(node, "disk", "part", bytes.length, "Upload-Concat", "partial")
-                .add(bytes, 0, bytes.length);
+                .append(bytes, 0, bytes.length);
     }
 
     private static HttpResponse<byte[]> concatenate(TusUpload partial) throws Exception {

@@ -51,7 +51,7 @@ final class Ledger {
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
 
     /** The result that the sender of an upload got. */
-    enum Fate {
+    enum UploadResult {
         UNKNOWN,
         ACCEPTED,
         REFUSED
@@ -60,7 +60,7 @@ final class Ledger {
     /** One payload. Its bytes are derived from its name. */
     static final class Entry {
         final String name;
-        volatile Fate fate = Fate.UNKNOWN;
+        volatile UploadResult result = UploadResult.UNKNOWN;
         private final int size;
         private final boolean isRows;
         private int arrivals;
@@ -114,16 +114,16 @@ final class Ledger {
                 .formatted(first.data("staging"), s3.yaml());
     }
 
-    Ledger with(LocalS3 s3) {
+    Ledger withBucket(LocalS3 s3) {
         bucket = s3::keys;
         return this;
     }
 
-    Entry open(int size) {
-        return open("disk", size);
+    Entry newEntry(int size) {
+        return newEntry("disk", size);
     }
 
-    Entry open(String inbox, int size) {
+    Entry newEntry(String inbox, int size) {
         Entry entry = new Entry("m" + serial.incrementAndGet(), size, inbox.equals("rows"));
         entries.put(entry.name, entry);
         return entry;
@@ -138,28 +138,28 @@ final class Ledger {
         try {
             int status = through.request("PUT", "/v1/inboxes/" + inbox + "/" + entry.name, entry.bytes())
                     .statusCode();
-            entry.fate = status == 201 ? Fate.ACCEPTED : Fate.REFUSED;
+            entry.result = status == 201 ? UploadResult.ACCEPTED : UploadResult.REFUSED;
             return status;
         } catch (IOException e) {
             return 0;
         }
     }
 
-    long count(Fate fate) {
-        return entries.values().stream().filter(entry -> entry.fate == fate).count();
+    long count(UploadResult fate) {
+        return entries.values().stream().filter(entry -> entry.result == fate).count();
     }
 
     /** Records a payload that a queue's consumer got. Duplicates are allowed here. */
-    synchronized void consumed(String name, byte[] bytes) {
+    synchronized void recordConsumed(String name, byte[] bytes) {
         Entry entry = entries.get(name);
         entry.arrivals = 1;
         entry.damaged |= !Arrays.equals(bytes, entry.bytes());
     }
 
     /** Records and deletes the delivered files, as a receiving application would. */
-    synchronized void collect() throws IOException {
+    synchronized void collectDeliveredFiles() throws IOException {
         Path out = node.home.resolve("out");
-        for (String file : PackagedProduct.names(out)) {
+        for (String file : PackagedProduct.fileNames(out)) {
             Entry entry = entries.get(file.replaceFirst("-.*", ""));
             entry.arrivals++;
             entry.damaged |= !Arrays.equals(Files.readAllBytes(out.resolve(file)), entry.bytes());
@@ -170,18 +170,18 @@ final class Ledger {
     /** Returns every fault. The result is final only when the senders have stopped and the node is idle. */
     synchronized List<String> faults() throws Exception {
         List<String> faults = new ArrayList<>(leftovers());
-        collect();
+        collectDeliveredFiles();
         collectRows();
         for (Entry entry : entries.values()) {
             Map.of(
                             "lost",
-                            entry.fate == Fate.ACCEPTED && entry.arrivals == 0,
+                            entry.result == UploadResult.ACCEPTED && entry.arrivals == 0,
                             "delivered twice",
                             entry.arrivals > 1,
                             "damaged",
                             entry.damaged,
                             "delivered though rolled back",
-                            entry.fate == Fate.REFUSED && entry.arrivals > 0)
+                            entry.result == UploadResult.REFUSED && entry.arrivals > 0)
                     .forEach((kind, holds) -> {
                         if (holds) {
                             faults.add(kind + ": " + entry.name);
@@ -191,7 +191,7 @@ final class Ledger {
         return faults;
     }
 
-    void awaitBalance(Duration time) {
+    void awaitNoFaults(Duration time) {
         await().atMost(time).untilAsserted(() -> assertThat(faults()).isEmpty());
     }
 
@@ -215,10 +215,10 @@ final class Ledger {
                 UNION ALL SELECT 'in doubt: the decision ' || id FROM cloakroom.transaction_log
                 UNION ALL SELECT 'orphaned: the record of ' || id || ', ' || state FROM cloakroom.payload
                 UNION ALL SELECT DISTINCT 'orphaned: the rows of ' || payload FROM cloakroom.chunk""").mapTo(String.class).list()));
-        PackagedProduct.names(node.data("staging")).forEach(file -> found.add("orphaned: the file " + file));
+        PackagedProduct.fileNames(node.data("staging")).forEach(file -> found.add("orphaned: the file " + file));
         bucket.get().forEach(key -> found.add("orphaned: the object " + key));
         for (Path folder : List.of(node.data("staging"), node.home.resolve("out"))) {
-            PackagedProduct.names(folder.resolve(".cloakroom")).stream()
+            PackagedProduct.fileNames(folder.resolve(".cloakroom")).stream()
                     .filter(file -> !file.equals("id"))
                     .forEach(file -> found.add(
                             (file.matches(".*\\.(intent|name)") ? "in doubt: " : "orphaned: the file ") + file));

@@ -26,7 +26,7 @@ final class LocalHttpReceiver implements AutoCloseable {
     volatile int status = 201;
 
     /** How long it pauses after each MiB that it reads. */
-    volatile Duration rest = Duration.ZERO;
+    volatile Duration pausePerMib = Duration.ZERO;
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final HttpServer server;
@@ -59,7 +59,7 @@ final class LocalHttpReceiver implements AutoCloseable {
             byte[] block = new byte[1 << 20];
             for (int count; (count = exchange.getRequestBody().readNBytes(block, 0, block.length)) > 0; ) {
                 out.write(block, 0, count);
-                Thread.sleep(rest.toMillis());
+                Thread.sleep(pausePerMib.toMillis());
             }
             int responseStatus = status;
             if (responseStatus < 300) {

@@ -43,7 +43,7 @@ final class LocalSftpServer implements AutoCloseable {
     static final String PASSWORD = "bank-secret";
 
     final Path folder;
-    final List<String> passwordsHeard = new CopyOnWriteArrayList<>();
+    final List<String> passwordsReceived = new CopyOnWriteArrayList<>();
     final Set<String> namesWrittenTo = ConcurrentHashMap.newKeySet();
     volatile boolean frozen;
 
@@ -69,7 +69,7 @@ final class LocalSftpServer implements AutoCloseable {
                 KeyPairProvider.wrap(KeyUtils.generateKeyPair(KeyPairProvider.ECDSA_SHA2_NISTP256, 256), hostKey));
         server.setPublickeyAuthenticator((user, key, session) -> KeyUtils.compareKeys(key, userKey.getPublic()));
         server.setPasswordAuthenticator(
-                (user, password, session) -> passwordsHeard.add(password) && password.equals(PASSWORD));
+                (user, password, session) -> passwordsReceived.add(password) && password.equals(PASSWORD));
         server.setFileSystemFactory(new VirtualFileSystemFactory(folder.getParent()));
         SftpSubsystemFactory sftp = new SftpSubsystemFactory();
         sftp.addSftpEventListener(new SftpEventListener() {
@@ -90,7 +90,7 @@ final class LocalSftpServer implements AutoCloseable {
         sftp.setFileSystemAccessor(new RestrictedAccessor());
         server.setSubsystemFactories(List.of(sftp));
         server.start();
-        Files.writeString(home.resolve("known_hosts"), knownAs(hostKey));
+        Files.writeString(home.resolve("known_hosts"), knownHostsLine(hostKey));
         try (OutputStream out = Files.newOutputStream(home.resolve("id"))) {
             OpenSSHKeyPairResourceWriter.INSTANCE.writePrivateKey(userKey, "", null, out);
         }
@@ -152,7 +152,7 @@ final class LocalSftpServer implements AutoCloseable {
     }
 
     /** Returns the line of {@code known_hosts} that gives this server the key. */
-    String knownAs(KeyPair key) {
+    String knownHostsLine(KeyPair key) {
         return "[127.0.0.1]:" + server.getPort() + " " + PublicKeyEntry.toString(key.getPublic()) + "\n";
     }
 

@@ -103,18 +103,18 @@ final class NodeProcess implements AutoCloseable {
     }
 
     /** Starts a node that is expected to exit by itself, and returns its exit status and its log. */
-    PackagedProduct.Result refusal() throws Exception {
+    PackagedProduct.Result startAndAwaitExit() throws Exception {
         launch(List.of(PackagedProduct.LAUNCHER));
         return new PackagedProduct.Result(awaitExit(), "", log());
     }
 
     /** Sends SIGTERM, and returns the exit status. */
     int stop() throws InterruptedException {
-        askToStop();
+        requestStop();
         return awaitExit();
     }
 
-    void askToStop() {
+    void requestStop() {
         process.destroy();
     }
 
@@ -146,14 +146,14 @@ final class NodeProcess implements AutoCloseable {
     }
 
     PackagedProduct.Result run(String... arguments) throws Exception {
-        return PackagedProduct.run(home, forCommands(), arguments);
+        return PackagedProduct.run(home, commandEnvironment(), arguments);
     }
 
     PackagedProduct.Result shell(String script) throws Exception {
-        return PackagedProduct.exec(home, forCommands(), List.of("bash", "-euo", "pipefail", "-c", script));
+        return PackagedProduct.exec(home, commandEnvironment(), List.of("bash", "-euo", "pipefail", "-c", script));
     }
 
-    Map<String, String> forCommands() {
+    Map<String, String> commandEnvironment() {
         return Map.of(
                 "CLOAKROOM_URL",
                 url("").toString(),
@@ -171,11 +171,11 @@ final class NodeProcess implements AutoCloseable {
                 .directory(home.toFile())
                 .redirectOutput(home.resolve(name + ".out").toFile())
                 .redirectError(home.resolve(name + ".err").toFile());
-        builder.environment().putAll(forCommands());
+        builder.environment().putAll(commandEnvironment());
         return builder.start();
     }
 
-    List<Message> named(String name) throws IOException {
+    List<Message> messagesNamed(String name) throws IOException {
         return client.messages(Query.all().name(name)).items();
     }
 
@@ -187,13 +187,13 @@ final class NodeProcess implements AutoCloseable {
         return client.send(inbox, Parcel.of(new ByteArrayInputStream(bytes)).name(name));
     }
 
-    Message settled(Message message) throws IOException {
+    Message awaitSettled(Message message) throws IOException {
         return client.await(message.id(), Duration.ofSeconds(60));
     }
 
     /** Waits until a message is no longer pending, and returns its only delivery. */
-    Delivery outcome(Message message) throws IOException {
-        List<Delivery> deliveries = settled(message).deliveries();
+    Delivery awaitDelivery(Message message) throws IOException {
+        List<Delivery> deliveries = awaitSettled(message).deliveries();
         assertThat(deliveries).hasSize(1);
         return deliveries.get(0);
     }
@@ -256,7 +256,7 @@ final class NodeProcess implements AutoCloseable {
             System.out.println(log());
         }
         if (postgres().isPresent()) {
-            PackagedProduct.endPostgres(data("postgres"), "-QUIT");
+            PackagedProduct.killPostgres(data("postgres"), "-QUIT");
         }
         PathUtils.deleteDirectory(home);
     }

@@ -36,7 +36,7 @@ final class PackagedProduct {
     static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
     /** Whether the profile {@code crash} is on. */
-    static final boolean WHOLE_PROOF = Boolean.getBoolean("wholeProof");
+    static final boolean FULL_CRASH_RUN = Boolean.getBoolean("wholeProof");
 
     static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin/java").toString();
@@ -126,7 +126,7 @@ final class PackagedProduct {
     }
 
     /** Returns the option that makes a JVM halt with status 99 at the {@code ENTRY} or {@code EXIT} of a method. */
-    static String halting(Path folder, String type, String method, String moment) throws Exception {
+    static String haltAt(Path folder, String type, String method, String moment) throws Exception {
         return byteman(folder, rule(type, method, moment, "killJVM(99)"));
     }
 
@@ -150,7 +150,7 @@ final class PackagedProduct {
     }
 
     /** Sends a signal to the PostgreSQL in a folder, and waits until all its processes have ended. */
-    static void endPostgres(Path home, String signal) throws Exception {
+    static void killPostgres(Path home, String signal) throws Exception {
         ProcessHandle server = ProcessHandle.of(Long.parseLong(
                         Files.readAllLines(home.resolve("data/postmaster.pid")).get(0)))
                 .orElseThrow();
@@ -182,7 +182,7 @@ final class PackagedProduct {
     }
 
     /** Returns the sorted file names in a folder, except {@code .cloakroom}. */
-    static List<String> names(Path folder) {
+    static List<String> fileNames(Path folder) {
         return Stream.of(folder.toFile().list())
                 .filter(name -> !name.equals(".cloakroom"))
                 .sorted()

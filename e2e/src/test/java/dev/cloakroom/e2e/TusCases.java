@@ -62,9 +62,9 @@ abstract class TusCases {
         String metadata = "filename " + base64("größe 5%" + inbox) + ",filetype " + base64("text/csv") + ",sender "
                 + base64("Zoë") + ",Cost-Centre " + base64("7") + ",urgent";
         TusUpload upload = TusUpload.create(node, inbox, "Upload-Length", "" + SIZE, "Upload-Metadata", metadata)
-                .add(BYTES, 0, 10_001);
+                .append(BYTES, 0, 10_001);
 
-        HttpResponse<byte[]> head = upload.ask("HEAD");
+        HttpResponse<byte[]> head = upload.send("HEAD");
         assertThat(Stream.of("Upload-Offset", "Upload-Length", "Upload-Metadata", "Cache-Control")
                         .map(name -> header(head, name)))
                 .containsExactly("10001", "300000", metadata, "no-store");
@@ -74,13 +74,13 @@ abstract class TusCases {
         assertThat(DateTimeFormatter.RFC_1123_DATE_TIME.parse(header(conflict, "Upload-Expires"), Instant::from))
                 .isAfter(Instant.now().plus(Duration.ofHours(23)));
 
-        Message message = upload.add(BYTES, 10_001, 10_001)
-                .add(BYTES, 10_001, SIZE)
-                .add(BYTES, SIZE, SIZE)
-                .delivered();
+        Message message = upload.append(BYTES, 10_001, 10_001)
+                .append(BYTES, 10_001, SIZE)
+                .append(BYTES, SIZE, SIZE)
+                .awaitDelivered();
         assertThat(upload.patch(BYTES, 10_001, SIZE).statusCode()).isEqualTo(409);
         assertThat(upload.offset()).isEqualTo(SIZE);
-        assertThat(node.named("größe 5%" + inbox)).hasSize(1);
+        assertThat(node.messagesNamed("größe 5%" + inbox)).hasSize(1);
         assertThat(out.resolve(message.name())).hasBinaryContent(BYTES);
         assertThat(message)
                 .extracting(Message::contentType, Message::sender, Message::properties)
@@ -90,7 +90,8 @@ abstract class TusCases {
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
     void aCreationCanIncludeBytesOrDeferItsLength(String inbox) throws Exception {
-        assertThat(TusUpload.of(node, inbox, "empty", 0).delivered().size()).isZero();
+        assertThat(TusUpload.of(node, inbox, "empty", 0).awaitDelivered().size())
+                .isZero();
 
         HttpResponse<byte[]> creation = TusUpload.request(
                 node,
@@ -98,15 +99,15 @@ abstract class TusCases {
                 "/v1/inboxes/" + inbox,
                 Arrays.copyOf(BYTES, 7),
                 TusUpload.with(TusUpload.BYTES, "Upload-Defer-Length", "1"));
-        TusUpload upload = TusUpload.at(node, creation).add(BYTES, 7, SIZE);
+        TusUpload upload = TusUpload.fromResponse(node, creation).append(BYTES, 7, SIZE);
         assertThat(header(creation, "Upload-Offset")).isEqualTo("7");
         assertThat(header(creation, "Upload-Expires")).isNotNull();
-        assertThat(header(upload.ask("HEAD"), "Upload-Defer-Length")).isEqualTo("1");
+        assertThat(header(upload.send("HEAD"), "Upload-Defer-Length")).isEqualTo("1");
         assertThat(upload.patch(BYTES, SIZE, SIZE, "Upload-Length", "5").statusCode())
                 .isEqualTo(413);
 
-        assertThat(out.resolve(upload.add(BYTES, SIZE, SIZE, "Upload-Length", "" + SIZE)
-                        .delivered()
+        assertThat(out.resolve(upload.append(BYTES, SIZE, SIZE, "Upload-Length", "" + SIZE)
+                        .awaitDelivered()
                         .name()))
                 .hasBinaryContent(BYTES);
         assertThat(upload.patch(BYTES, SIZE, SIZE, "Upload-Length", "300001").statusCode())
@@ -126,8 +127,8 @@ abstract class TusCases {
         assertThat(upload.patch(large, 0, 5, "Upload-Checksum", "sha3 AAAA").statusCode())
                 .isEqualTo(400);
         assertThat(upload.offset()).isZero();
-        assertThat(out.resolve(upload.add(large, 0, large.length, "Upload-Checksum", right)
-                        .delivered()
+        assertThat(out.resolve(upload.append(large, 0, large.length, "Upload-Checksum", right)
+                        .awaitDelivered()
                         .name()))
                 .hasBinaryContent(large);
     }
@@ -137,7 +138,7 @@ abstract class TusCases {
     void partialUploadsAreJoinedOnce(String inbox) throws Exception {
         byte[] tail = Arrays.copyOfRange(BYTES, 100, SIZE);
         TusUpload first = TusUpload.of(node, inbox, "piece", 100, "Upload-Concat", "partial")
-                .add(BYTES, 0, 100);
+                .append(BYTES, 0, 100);
         TusUpload none = TusUpload.of(node, inbox, "piece", 0, "Upload-Concat", "partial");
         TusUpload second = TusUpload.of(node, inbox, "piece", tail.length, "Upload-Concat", "partial");
         String concat = "final;" + first.path() + " " + none.path() + " " + node.url(second.path());
@@ -145,25 +146,25 @@ abstract class TusCases {
         assertThat(TusUpload.request(node, "POST", "/v1/inboxes/" + inbox, new byte[0], "Upload-Concat", concat)
                         .statusCode())
                 .isEqualTo(400);
-        assertThat(header(second.add(tail, 0, tail.length).ask("HEAD"), "Upload-Concat"))
+        assertThat(header(second.append(tail, 0, tail.length).send("HEAD"), "Upload-Concat"))
                 .isEqualTo("partial");
         TusUpload whole = TusUpload.create(
                 node, inbox, "Upload-Concat", concat, "Repr-Digest", PackagedProduct.sha256Field(BYTES));
 
         assertThat(TusUpload.create(node, inbox, "Upload-Concat", concat)).isEqualTo(whole);
-        assertThat(out.resolve(whole.delivered().name())).hasBinaryContent(BYTES);
-        HttpResponse<byte[]> head = whole.ask("HEAD");
+        assertThat(out.resolve(whole.awaitDelivered().name())).hasBinaryContent(BYTES);
+        HttpResponse<byte[]> head = whole.send("HEAD");
         assertThat(Stream.of("Upload-Offset", "Upload-Length", "Upload-Concat").map(name -> header(head, name)))
                 .containsExactly("300000", "300000", concat);
         assertThat(whole.patch(BYTES, SIZE, SIZE).statusCode()).isEqualTo(403);
-        assertThat(node.named("piece")).isEmpty();
+        assertThat(node.messagesNamed("piece")).isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
     void aTerminatedExpiredOrMismatchedUploadLeavesNoBytes(String store) throws Exception {
-        TusUpload terminated = TusUpload.of(node, store, "gone", SIZE).add(BYTES, 0, 100_000);
-        TusUpload expired = TusUpload.of(node, "brief-" + store, "gone", SIZE).add(BYTES, 0, 100_000);
+        TusUpload terminated = TusUpload.of(node, store, "gone", SIZE).append(BYTES, 0, 100_000);
+        TusUpload expired = TusUpload.of(node, "brief-" + store, "gone", SIZE).append(BYTES, 0, 100_000);
         TusUpload wrong =
                 TusUpload.of(node, store, "gone", SIZE, "Repr-Digest", PackagedProduct.sha256Field(new byte[1]));
 
@@ -173,10 +174,10 @@ abstract class TusCases {
         assertThat(NodeProcess.problem(wrong.patch(BYTES, 0, SIZE)).code()).isEqualTo("digest-mismatch");
         node.awaitEmptyStores();
         for (TusUpload upload : List.of(terminated, expired, wrong)) {
-            assertThat(upload.ask("HEAD").statusCode()).isEqualTo(404);
-            assertThat(header(upload.ask("HEAD"), "Upload-Offset")).isNull();
+            assertThat(upload.send("HEAD").statusCode()).isEqualTo(404);
+            assertThat(header(upload.send("HEAD"), "Upload-Offset")).isNull();
         }
-        assertThat(node.named("gone")).isEmpty();
+        assertThat(node.messagesNamed("gone")).isEmpty();
     }
 
     @ParameterizedTest
@@ -210,8 +211,8 @@ abstract class TusCases {
 
     @Test
     void anUploadIsAbortedOnlyAtTheExpectedOffset() throws Exception {
-        TusUpload moved = TusUpload.of(node, "disk", "moved", 10).add(BYTES, 0, 7);
-        TusUpload finished = TusUpload.of(node, "disk", "finished", 7).add(BYTES, 0, 7);
+        TusUpload moved = TusUpload.of(node, "disk", "moved", 10).append(BYTES, 0, 7);
+        TusUpload finished = TusUpload.of(node, "disk", "finished", 7).append(BYTES, 0, 7);
 
         assertThat(abort(moved, 5).statusCode()).isEqualTo(409);
         assertThat(abort(finished, 7).statusCode()).isEqualTo(409);
@@ -240,7 +241,7 @@ abstract class TusCases {
                                                 node.url("/v1/inboxes/disk"))))
                         .ok())
                 .isEqualTo("sent,sent,422\n");
-        assertThat(node.named("thrice")).hasSize(1);
+        assertThat(node.messagesNamed("thrice")).hasSize(1);
     }
 
     @Test
@@ -252,10 +253,10 @@ abstract class TusCases {
                 .isEqualTo(415);
         assertThat(upload.patch(BYTES, 0, 11).statusCode()).isEqualTo(413);
         assertThat(upload.offset()).isZero();
-        upload.add(BYTES, 0, 10).delivered();
-        assertThat(upload.ask("DELETE").statusCode()).isEqualTo(204);
-        assertThat(upload.ask("HEAD").statusCode()).isEqualTo(404);
-        assertThat(node.named("strict")).hasSize(1);
+        upload.append(BYTES, 0, 10).awaitDelivered();
+        assertThat(upload.send("DELETE").statusCode()).isEqualTo(204);
+        assertThat(upload.send("HEAD").statusCode()).isEqualTo(404);
+        assertThat(node.messagesNamed("strict")).hasSize(1);
     }
 
     @ParameterizedTest
@@ -267,8 +268,9 @@ abstract class TusCases {
             int offset = (int) upload.offset();
 
             assertThat(offset).isBetween(1, 20_000_000);
-            assertThat(out.resolve(
-                            upload.add(large, offset, large.length).delivered().name()))
+            assertThat(out.resolve(upload.append(large, offset, large.length)
+                            .awaitDelivered()
+                            .name()))
                     .hasBinaryContent(large);
         }
     }
@@ -280,15 +282,15 @@ abstract class TusCases {
         for (String inbox : List.of("disk", "db")) {
             uploads.add(TusUpload.of(
                             node, inbox, "killed-" + inbox, SIZE, "Repr-Digest", PackagedProduct.sha256Field(BYTES))
-                    .add(BYTES, 0, 123_457));
+                    .append(BYTES, 0, 123_457));
         }
         node.kill();
-        PackagedProduct.endPostgres(node.data("postgres"), "-KILL");
+        PackagedProduct.killPostgres(node.data("postgres"), "-KILL");
         node.start();
 
         for (TusUpload upload : uploads) {
             assertThat(upload.offset()).isEqualTo(123_457);
-            Message message = upload.add(BYTES, 123_457, SIZE).delivered();
+            Message message = upload.append(BYTES, 123_457, SIZE).awaitDelivered();
             assertThat(message.sha256()).isEqualTo(HexFormat.of().formatHex(PackagedProduct.digest("SHA-256", BYTES)));
             assertThat(out.resolve(message.name())).hasBinaryContent(BYTES);
         }
@@ -300,18 +302,19 @@ abstract class TusCases {
     void aCrashInTheLastCommitMakesOneMessage(String inbox, String moment, int offset) throws Exception {
         node.stop();
         node.environment.put(
-                "JAVA_OPTS", PackagedProduct.halting(node.home, "dev.cloakroom.xa.TransactionLog", "write", moment));
+                "JAVA_OPTS", PackagedProduct.haltAt(node.home, "dev.cloakroom.xa.TransactionLog", "write", moment));
         TusUpload upload =
-                TusUpload.of(node.start(), inbox, "crashed-" + inbox, SIZE).add(BYTES, 0, 1_000);
+                TusUpload.of(node.start(), inbox, "crashed-" + inbox, SIZE).append(BYTES, 0, 1_000);
         assertThatThrownBy(() -> upload.patch(BYTES, 1_000, SIZE)).isInstanceOf(IOException.class);
         assertThat(node.awaitExit()).isEqualTo(99);
         node.environment.put("JAVA_OPTS", "-Xmx128m");
         node.start();
 
         assertThat(upload.offset()).isEqualTo(offset);
-        assertThat(out.resolve(upload.add(BYTES, offset, SIZE).delivered().name()))
+        assertThat(out.resolve(
+                        upload.append(BYTES, offset, SIZE).awaitDelivered().name()))
                 .hasBinaryContent(BYTES);
-        assertThat(node.named("crashed-" + inbox)).hasSize(1);
+        assertThat(node.messagesNamed("crashed-" + inbox)).hasSize(1);
     }
 
     @Test
@@ -402,7 +405,7 @@ abstract class TusCases {
         PackagedProduct.require("npm's tus-js-client", Files.exists(modules.resolve("tus-js-client")));
         Files.write(node.home.resolve("script"), BYTES);
         try (FaultyProxy link = new FaultyProxy(node.port)) {
-            link.cuts.add(150_000L);
+            link.disconnectAt.add(150_000L);
             PackagedProduct.exec(
                             node.home, Map.of("NODE_PATH", modules.toString()), List.of("node", "-e", """
                     const tus = require("tus-js-client"), fs = require("fs")
@@ -414,9 +417,9 @@ abstract class TusCases {
                     """.formatted(
                                             link.url(), options, options)))
                     .ok();
-            assertThat(link.cuts).isEmpty();
+            assertThat(link.disconnectAt).isEmpty();
         }
-        assertThat(node.named(options)).hasSize(1);
+        assertThat(node.messagesNamed(options)).hasSize(1);
         node.awaitEmptyStores();
         assertThat(out.resolve(options)).hasBinaryContent(BYTES);
     }

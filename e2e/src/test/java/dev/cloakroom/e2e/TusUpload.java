@@ -29,7 +29,7 @@ record TusUpload(NodeProcess node, String path) {
     }
 
     static TusUpload create(NodeProcess node, String inbox, String... headers) throws Exception {
-        return at(node, request(node, "POST", "/v1/inboxes/" + inbox, new byte[0], headers));
+        return fromResponse(node, request(node, "POST", "/v1/inboxes/" + inbox, new byte[0], headers));
     }
 
     static TusUpload of(NodeProcess node, String inbox, String name, long length, String... headers) throws Exception {
@@ -39,7 +39,7 @@ record TusUpload(NodeProcess node, String path) {
                 with(headers, "Upload-Length", Long.toString(length), "Upload-Metadata", "filename " + base64(name)));
     }
 
-    static TusUpload at(NodeProcess node, HttpResponse<byte[]> creation) {
+    static TusUpload fromResponse(NodeProcess node, HttpResponse<byte[]> creation) {
         assertThat(creation.statusCode()).as(new String(creation.body(), UTF_8)).isEqualTo(201);
         return new TusUpload(node, URI.create(header(creation, "Location")).getPath());
     }
@@ -60,12 +60,12 @@ record TusUpload(NodeProcess node, String path) {
         return UUID.fromString(path.substring(path.lastIndexOf('/') + 1));
     }
 
-    HttpResponse<byte[]> ask(String method) throws Exception {
+    HttpResponse<byte[]> send(String method) throws Exception {
         return request(node, method, path, new byte[0]);
     }
 
     long offset() throws Exception {
-        return Long.parseLong(header(ask("HEAD"), "Upload-Offset"));
+        return Long.parseLong(header(send("HEAD"), "Upload-Offset"));
     }
 
     HttpResponse<byte[]> patch(byte[] all, int from, int to, String... headers) throws Exception {
@@ -77,7 +77,7 @@ record TusUpload(NodeProcess node, String path) {
                 with(with(headers, BYTES), "Upload-Offset", Integer.toString(from)));
     }
 
-    TusUpload add(byte[] all, int from, int to, String... headers) throws Exception {
+    TusUpload append(byte[] all, int from, int to, String... headers) throws Exception {
         HttpResponse<byte[]> response = patch(all, from, to, headers);
         assertThat(response.statusCode()).as(new String(response.body(), UTF_8)).isEqualTo(204);
         assertThat(header(response, "Upload-Offset")).isEqualTo(Integer.toString(to));
@@ -96,7 +96,7 @@ record TusUpload(NodeProcess node, String path) {
         return socket;
     }
 
-    Message delivered() throws IOException {
+    Message awaitDelivered() throws IOException {
         Message message = node.client.await(id(), Duration.ofSeconds(60));
         assertThat(message.state()).isEqualTo(State.DELIVERED);
         return message;

@@ -63,8 +63,8 @@ abstract class UnreliableConnectionCases {
         byte[] bytes = PackagedProduct.bytes(size);
         List<Exception> retries = new CopyOnWriteArrayList<>();
         AtomicLong progress = new AtomicLong();
-        link.loses = Pattern.compile(lostResponse, Pattern.DOTALL).asPredicate();
-        link.cuts.add(3_000_000L);
+        link.dropsResponse = Pattern.compile(lostResponse, Pattern.DOTALL).asPredicate();
+        link.disconnectAt.add(3_000_000L);
 
         Message message = Cloakroom.at(link.url())
                 .send(
@@ -76,9 +76,9 @@ abstract class UnreliableConnectionCases {
 
         assertThat(retries).hasSizeGreaterThanOrEqualTo(size == 1_000 ? 1 : 2);
         assertThat(progress).hasValue(size);
-        assertThat(node.named("lost-" + size))
+        assertThat(node.messagesNamed("lost-" + size))
                 .extracting(Message::id)
-                .containsExactly(node.settled(message).id());
+                .containsExactly(node.awaitSettled(message).id());
         assertThat(node.data("out/lost-" + size)).hasBinaryContent(bytes);
     }
 
@@ -92,13 +92,13 @@ abstract class UnreliableConnectionCases {
         String[] send = {"send", "--url", link.url().toString(), option, first, second};
         link.holdAt = 70_000_000;
         Process interrupted = node.spawn("send", send);
-        await().until(() -> link.sent.get() > link.holdAt);
+        await().until(() -> link.bytesSent.get() > link.holdAt);
         interrupted.destroyForcibly().waitFor();
         link.holdAt = Long.MAX_VALUE;
 
         List<String> ids = node.run(send).ok().lines().toList();
-        assertThat(link.sent.get()).isLessThan(90_000_000);
-        assertThat(Stream.concat(node.named(first).stream(), node.named(second).stream())
+        assertThat(link.bytesSent.get()).isLessThan(90_000_000);
+        assertThat(Stream.concat(node.messagesNamed(first).stream(), node.messagesNamed(second).stream())
                         .map(message -> message.id().toString()))
                 .containsExactlyElementsOf(ids);
         node.awaitEmptyStores();
@@ -119,7 +119,7 @@ abstract class UnreliableConnectionCases {
                 .contains(id.strip());
         Files.write(file, new byte[3_000_000]);
         assertThat(node.run("send", "--key", "größe 1", "keyed").err()).contains("had other content");
-        assertThat(node.named("keyed")).hasSize(1);
+        assertThat(node.messagesNamed("keyed")).hasSize(1);
     }
 
     @ParameterizedTest
@@ -135,7 +135,7 @@ abstract class UnreliableConnectionCases {
                         name,
                         isFile ? "Upload-Length" : "Upload-Defer-Length",
                         isFile ? "" + size : "1")
-                .add(new byte[size], 0, 300_000);
+                .append(new byte[size], 0, 300_000);
         Path file = Files.write(node.home.resolve(name), PackagedProduct.bytes(size));
         Parcel parcel =
                 isFile ? Parcel.of(file) : Parcel.of(Files.newInputStream(file)).name(name);
@@ -151,13 +151,13 @@ abstract class UnreliableConnectionCases {
         String[] send = {"send", "--url", link.url().toString(), "--atomic", "--key", "over", "small", "edited"};
         link.holdAt = 10_000_000;
         Process interrupted = node.spawn("send", send);
-        await().until(() -> link.sent.get() > link.holdAt);
+        await().until(() -> link.bytesSent.get() > link.holdAt);
         interrupted.destroyForcibly().waitFor();
         link.holdAt = Long.MAX_VALUE;
         Files.writeString(node.home.resolve("edited"), "shorter");
 
         assertThat(node.run(send).ok()).hasLineCount(2);
-        assertThat(node.named("edited")).extracting(Message::size).containsExactly(7L);
+        assertThat(node.messagesNamed("edited")).extracting(Message::size).containsExactly(7L);
     }
 
     /**
@@ -167,12 +167,12 @@ abstract class UnreliableConnectionCases {
     private double resentFraction(long size, long lateCut, int randomCuts) throws Exception {
         String name = "large-" + size;
         node.shell("head -c " + size + " /dev/urandom >" + name).ok();
-        new Random(size).longs(randomCuts, 1, size).forEach(link.cuts::add);
-        link.cuts.add(lateCut);
+        new Random(size).longs(randomCuts, 1, size).forEach(link.disconnectAt::add);
+        link.disconnectAt.add(lateCut);
         link.holdAt = size / 2;
         Process send = node.spawn("send", "send", "--wait", "--url", link.url().toString(), name);
         try {
-            await().atMost(Duration.ofMinutes(5)).until(() -> link.sent.get() > link.holdAt);
+            await().atMost(Duration.ofMinutes(5)).until(() -> link.bytesSent.get() > link.holdAt);
             node.kill();
             link.holdAt = Long.MAX_VALUE;
             node.start();
@@ -183,11 +183,11 @@ abstract class UnreliableConnectionCases {
         } finally {
             send.destroyForcibly();
         }
-        assertThat(link.cuts).isEmpty();
-        assertThat(node.named(name)).hasSize(1);
+        assertThat(link.disconnectAt).isEmpty();
+        assertThat(node.messagesNamed(name)).hasSize(1);
         assertThat(Files.mismatch(node.home.resolve(name), node.data("out/" + name)))
                 .isEqualTo(-1);
-        double fraction = (link.sent.get() - size) / (double) size;
+        double fraction = (link.bytesSent.get() - size) / (double) size;
         System.out.printf("Of %d bytes, %.2f%% were sent again%n", size, 100 * fraction);
         return fraction;
     }

@@ -43,25 +43,25 @@ class WhenADeliveryCrashesTheNodeIT {
                 assertThat(++crashes).isLessThanOrEqualTo(MAX_CRASHES);
             }
 
-            Delivery delivery = node.outcome(fatal);
+            Delivery delivery = node.awaitDelivery(fatal);
             assertThat(crashes).isGreaterThan(3);
             assertThat(delivery.state()).isEqualTo(State.SUSPENDED);
             assertThat(delivery.error().code()).isEqualTo("node-crashed");
             for (Message other : others) {
-                assertThat(node.outcome(other).state()).isEqualTo(State.DELIVERED);
+                assertThat(node.awaitDelivery(other).state()).isEqualTo(State.DELIVERED);
             }
 
             Files.delete(node.home.resolve("armed"));
             node.client.retry(fatal.id(), Selection.all());
             node.awaitEmptyStores();
-            assertThat(PackagedProduct.names(node.home.resolve("out"))).containsExactly("a", "m-fatal", "z");
+            assertThat(PackagedProduct.fileNames(node.home.resolve("out"))).containsExactly("a", "m-fatal", "z");
         }
     }
 
     /** Waits until the delivery is suspended or the node has halted. Returns whether it has halted. */
     private static boolean crashes(NodeProcess node, Message fatal) throws Exception {
         try {
-            node.settled(fatal);
+            node.awaitSettled(fatal);
             return false;
         } catch (IOException e) {
             assertThat(node.awaitExit()).isEqualTo(99);

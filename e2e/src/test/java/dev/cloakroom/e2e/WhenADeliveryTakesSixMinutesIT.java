@@ -32,7 +32,7 @@ class WhenADeliveryTakesSixMinutesIT {
                     arrival.payload().skipNBytes(1);
                     Thread.sleep(SIX_MINUTES.toMillis());
                 })) {
-            partner.rest = Duration.ofSeconds(1);
+            partner.pausePerMib = Duration.ofSeconds(1);
             node.shell("head -c " + (SIX_MINUTES.toSeconds() << 20) + " /dev/urandom >slow")
                     .ok();
             Message sent = node.client.send("default", Parcel.of(node.home.resolve("slow")));

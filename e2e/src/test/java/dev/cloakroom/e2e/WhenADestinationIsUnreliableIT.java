@@ -144,7 +144,7 @@ class WhenADestinationIsUnreliableIT {
         node.client.resume(outlet);
 
         for (Message version : versions) {
-            assertThat(node.outcome(version).error()).isNull();
+            assertThat(node.awaitDelivery(version).error()).isNull();
         }
         assertThat(folder(outlet).resolve("race")).hasSize(4).hasContent("last");
     }
@@ -168,9 +168,10 @@ class WhenADestinationIsUnreliableIT {
                         + "curl -fsS \"${files[@]}\" $CLOAKROOM_URL/v1/inboxes/folder")
                 .ok();
 
-        assertThat(node.named("form"))
+        assertThat(node.messagesNamed("form"))
                 .hasSize(6)
-                .allSatisfy(version -> assertThat(node.outcome(version).error()).isNull());
+                .allSatisfy(version ->
+                        assertThat(node.awaitDelivery(version).error()).isNull());
         assertThat(folder("folder").resolve("form")).hasContent("6");
     }
 
@@ -212,7 +213,7 @@ class WhenADestinationIsUnreliableIT {
             CrashPoint.install(own);
             own.start();
             Path away = Files.move(own.home.resolve("out"), own.home.resolve("away"));
-            Message older = own.settled(own.send("default", "a", "one".getBytes(UTF_8)));
+            Message older = own.awaitSettled(own.send("default", "a", "one".getBytes(UTF_8)));
             Files.move(away, own.home.resolve("out"));
             own.client.pause("out");
             own.send("default", "a", "two".getBytes(UTF_8));
@@ -221,7 +222,7 @@ class WhenADestinationIsUnreliableIT {
             assertThat(own.awaitExit()).isEqualTo(CrashTrigger.STATUS);
             own.start();
 
-            assertThat(own.outcome(own.client.retry(older.id(), Selection.all()))
+            assertThat(own.awaitDelivery(own.client.retry(older.id(), Selection.all()))
                             .state())
                     .isEqualTo(State.DELIVERED);
             assertThat(own.home.resolve("out/a")).hasContent("two");
@@ -249,7 +250,7 @@ class WhenADestinationIsUnreliableIT {
         Message message = interrupted(outlet, name, "mine");
 
         assertThat(retry(message).state()).isEqualTo(State.DELIVERED);
-        assertThat(PackagedProduct.names(bank.folder))
+        assertThat(PackagedProduct.fileNames(bank.folder))
                 .filteredOn(file -> file.startsWith(name))
                 .containsExactly(name);
     }
@@ -276,7 +277,7 @@ class WhenADestinationIsUnreliableIT {
         killed.release();
         node.start();
 
-        assertThat(node.outcome(message).state()).isEqualTo(State.DELIVERED);
+        assertThat(node.awaitDelivery(message).state()).isEqualTo(State.DELIVERED);
         assertThat(bank.folder.resolve("crash")).hasContent("mine");
     }
 
@@ -293,7 +294,8 @@ class WhenADestinationIsUnreliableIT {
         bank.denied.addAll(List.of("stat", "read"));
         delivered("fail", "blind", "one");
 
-        assertThat(node.outcome(send("fail", "blind", "two")).error().code()).isEqualTo("file-exists");
+        assertThat(node.awaitDelivery(send("fail", "blind", "two")).error().code())
+                .isEqualTo("file-exists");
         Message renamed = delivered("rename", "blind", "three");
         assertThat(bank.folder.resolve("blind")).hasContent("one");
         assertThat(bank.folder.resolve("blind-" + renamed.id())).hasContent("three");
@@ -305,7 +307,7 @@ class WhenADestinationIsUnreliableIT {
     void aFailedWriteIsNoticedWithoutStat() throws Exception {
         bank.denied.addAll(List.of("stat", "write"));
 
-        assertThat(node.outcome(send("fail", "unwritten", "one")).error().code())
+        assertThat(node.awaitDelivery(send("fail", "unwritten", "one")).error().code())
                 .isEqualTo("io-error");
         assertThat(bank.folder.resolve("unwritten")).doesNotExist();
     }
@@ -316,7 +318,7 @@ class WhenADestinationIsUnreliableIT {
         bank.denied.add("stat");
         bank.renameReplaces = true;
 
-        assertThat(node.outcome(send("careless", "theirs", "ours")).error())
+        assertThat(node.awaitDelivery(send("careless", "theirs", "ours")).error())
                 .asString()
                 .contains("would replace");
         assertThat(bank.folder.resolve("theirs")).hasContent("theirs");
@@ -326,7 +328,7 @@ class WhenADestinationIsUnreliableIT {
     void aDeniedRenameCostsOneTransferAndIsExplained() throws Exception {
         bank.denied.addAll(List.of("rename", "remove"));
         Message message = send("norename", "denied", "one");
-        assertThat(node.outcome(message).error()).asString().contains("may not rename", "tempFile");
+        assertThat(node.awaitDelivery(message).error()).asString().contains("may not rename", "tempFile");
         long written = bank.bytesWritten.get();
 
         assertThat(retry(message).error()).asString().contains("rename", "tempFile");
@@ -341,7 +343,7 @@ class WhenADestinationIsUnreliableIT {
         bank.denied.addAll(List.of("stat", "read", "reopen", "hidden", "rename", "remove"));
         delivered("direct", "dropped", "one");
 
-        assertThat(node.outcome(send("direct", "dropped", "two")).error().code())
+        assertThat(node.awaitDelivery(send("direct", "dropped", "two")).error().code())
                 .isEqualTo("file-exists");
         assertThat(bank.folder.resolve("dropped")).hasContent("one");
     }
@@ -356,10 +358,10 @@ class WhenADestinationIsUnreliableIT {
         node.client.resume("locked");
 
         for (Message message : backlog) {
-            assertThat(node.outcome(message).error()).asString().contains("unreachable", "refuses the login");
+            assertThat(node.awaitDelivery(message).error()).asString().contains("unreachable", "refuses the login");
         }
         // One login offers the password by two methods.
-        assertThat(bank.passwordsHeard).hasSizeBetween(1, 2);
+        assertThat(bank.passwordsReceived).hasSizeBetween(1, 2);
     }
 
     @Test
@@ -405,7 +407,7 @@ class WhenADestinationIsUnreliableIT {
 
     private static Message delivered(String outlet, String name, String text) throws IOException {
         Message message = send(outlet, name, text);
-        assertThat(node.outcome(message))
+        assertThat(node.awaitDelivery(message))
                 .extracting(Delivery::state, Delivery::error)
                 .containsExactly(State.DELIVERED, null);
         return message;
@@ -415,7 +417,7 @@ class WhenADestinationIsUnreliableIT {
     private static Message suspended(String outlet, String name, String text) throws IOException {
         Path away = Files.move(folder(outlet), node.home.resolve("away"));
         Message message = send(outlet, name, text);
-        State state = node.outcome(message).state();
+        State state = node.awaitDelivery(message).state();
         Files.move(away, folder(outlet));
         assertThat(state).isEqualTo(State.SUSPENDED);
         return message;
@@ -425,13 +427,13 @@ class WhenADestinationIsUnreliableIT {
     private static Message interrupted(String outlet, String name, String text) throws IOException {
         bank.afterRename.set(session -> session.getIoSession().close(true));
         Message message = send(outlet, name, text);
-        assertThat(node.outcome(message).state()).isEqualTo(State.SUSPENDED);
+        assertThat(node.awaitDelivery(message).state()).isEqualTo(State.SUSPENDED);
         assertThat(bank.folder.resolve(name)).hasContent(text);
         return message;
     }
 
     private static Delivery retry(Message message) throws IOException {
-        return node.outcome(node.client.retry(message.id(), Selection.all()));
+        return node.awaitDelivery(node.client.retry(message.id(), Selection.all()));
     }
 
     private static List<String> steps(Message message, String step) throws IOException {

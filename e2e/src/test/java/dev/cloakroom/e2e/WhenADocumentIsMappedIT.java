@@ -70,9 +70,9 @@ class WhenADocumentIsMappedIT {
                         "k",
                         "Repr-Digest",
                         PackagedProduct.sha256Field(document))
-                .add(document, 0, 20)
-                .add(document, 20, document.length)
-                .delivered();
+                .append(document, 0, 20)
+                .append(document, 20, document.length)
+                .awaitDelivered();
 
         assertThat(node.data("out/" + inbox)).hasBinaryContent(result);
         assertThat(message)
@@ -94,14 +94,14 @@ class WhenADocumentIsMappedIT {
         assertThatThrownBy(() -> node.send("db", "broken", document))
                 .hasMessageContaining("at line " + (orders + 1))
                 .matches(refusal -> ((ProblemException) refusal).is(ErrorCode.MAP_FAILED));
-        assertThat(node.named("broken")).isEmpty();
+        assertThat(node.messagesNamed("broken")).isEmpty();
     }
 
     @Test
     @Tag("long")
     void theDensestDocumentsOfTheLargestSizeFitTheHeapTogether() throws Exception {
         byte[] document = ("<r>" + "<a>x<b/>€</a>€".repeat(124_999) + "<order/></r>").getBytes(UTF_8);
-        Callable<Message> upload = () -> node.settled(node.send("whole", "dense", document));
+        Callable<Message> upload = () -> node.awaitSettled(node.send("whole", "dense", document));
 
         assertThat(PackagedProduct.inParallel(4, Collections.nCopies(4, upload)))
                 .extracting(Message::state)
@@ -125,7 +125,7 @@ class WhenADocumentIsMappedIT {
             }
             document.write("</orders>".getBytes(UTF_8));
         }
-        Message message = node.settled(Cloakroom.at(node.url("")).send("disk", Parcel.of(file)));
+        Message message = node.awaitSettled(Cloakroom.at(node.url("")).send("disk", Parcel.of(file)));
 
         try (Stream<String> lines = Files.lines(node.data("out/" + message.name()))) {
             assertThat(lines.filter("<sale n=\"7\"/>"::equals).count()).isEqualTo(count);

@@ -103,7 +103,8 @@ class WhenAFileIsLoadedIntoATableIT {
     @ParameterizedTest
     @MethodSource("sameAsClean")
     void aFileAsASpreadsheetSavesItLoadsAsTheCleanOne(String outlet, String text) throws IOException {
-        assertThat(node.outcome(node.send(outlet, "f", text.getBytes(outlet.equals("german") ? ISO_8859_1 : UTF_8)))
+        assertThat(node.awaitDelivery(
+                                node.send(outlet, "f", text.getBytes(outlet.equals("german") ? ISO_8859_1 : UTF_8)))
                         .error())
                 .isNull();
         assertThat(rows("orders")).isEqualTo(CLEAN_ROWS);
@@ -119,13 +120,13 @@ class WhenAFileIsLoadedIntoATableIT {
         lines.set(12_001, "12001,,much,");
         lines.set(24_999, "24999,2026-02-30,,");
 
-        assertThat(node.outcome(node.send("lenient", "f", (String.join("\n", lines) + "\nshort").getBytes(UTF_8)))
+        assertThat(node.awaitDelivery(node.send("lenient", "f", (String.join("\n", lines) + "\nshort").getBytes(UTF_8)))
                         .error()
                         .code())
                 .isEqualTo("bad-data");
         assertThat(rows("orders")).isEmpty();
-        Message message =
-                node.settled(node.send("lenient", "f", String.join("\n", lines).getBytes(UTF_8)));
+        Message message = node.awaitSettled(
+                node.send("lenient", "f", String.join("\n", lines).getBytes(UTF_8)));
 
         assertThat(rows("orders")).hasSize(24_995);
         assertThat(steps(message, "row-skipped"))
@@ -149,7 +150,7 @@ class WhenAFileIsLoadedIntoATableIT {
                         handle -> handle.execute(
                                 "CREATE TABLE public.syslog_20200101 PARTITION OF public.syslog FOR VALUES FROM ('2020-01-01 00:00Z') TO ('2020-02-01 00:00Z')"));
         String text = "C:\\new\\table \\N \\. \"quoted\tand\" 報\r!";
-        Message message = node.settled(node.send(
+        Message message = node.awaitSettled(node.send(
                 "syslog",
                 "f",
                 (today + " 01:00:00\tp\th\t" + text + "\r\n" + today + "T09:00:00.5Z\tp\th\t\n" + old
@@ -181,15 +182,15 @@ class WhenAFileIsLoadedIntoATableIT {
                     AS 'BEGIN RETURN CASE WHEN NEW.amount <> 0 THEN NEW END; END';
                 CREATE TRIGGER no_zero BEFORE INSERT ON public.relaxed FOR EACH ROW EXECUTE FUNCTION public.no_zero()"""));
 
-        Message message =
-                node.settled(node.send("relaxed", "f", "amount,at\n1.005,2026-10-25 02:30:00.5\n0,\n".getBytes(UTF_8)));
+        Message message = node.awaitSettled(
+                node.send("relaxed", "f", "amount,at\n1.005,2026-10-25 02:30:00.5\n0,\n".getBytes(UTF_8)));
 
         assertThat(query("SELECT amount || ' ' || (at AT TIME ZONE 'UTC') FROM public.relaxed"))
                 .containsExactly("1.01 2026-10-25 01:30:01");
         assertThat(steps(message, "delivered").get(0).counts())
                 .containsEntry("rows", 1L)
                 .containsEntry("dropped", 1L);
-        assertThat(node.outcome(node.send("relaxed", "f", "rate\n1.005\n".getBytes(UTF_8)))
+        assertThat(node.awaitDelivery(node.send("relaxed", "f", "rate\n1.005\n".getBytes(UTF_8)))
                         .error()
                         .description())
                 .contains("column rate", "outlet's round");
@@ -207,7 +208,7 @@ class WhenAFileIsLoadedIntoATableIT {
         node.client.resume("csv");
 
         for (Message message : messages) {
-            assertThat(node.outcome(message).error().code()).isEqualTo("payload-corrupt");
+            assertThat(node.awaitDelivery(message).error().code()).isEqualTo("payload-corrupt");
         }
         assertThat(rows("orders")).isEmpty();
     }
@@ -216,7 +217,7 @@ class WhenAFileIsLoadedIntoATableIT {
     void whatAnotherDatabaseRefusesIsAFailedAttemptEvenAtPrepare() throws Exception {
         Jdbi database = Jdbi.create(far.url(), "cloakroom", far.password());
         Message message = node.send("far", "f", "n\n1\n".getBytes(UTF_8));
-        assertThat(node.outcome(message).error().code()).isEqualTo("table-missing");
+        assertThat(node.awaitDelivery(message).error().code()).isEqualTo("table-missing");
 
         database.useHandle(handle -> handle.execute("""
                 CREATE TABLE "Far: ?" (n int);
@@ -225,7 +226,7 @@ class WhenAFileIsLoadedIntoATableIT {
         assertThat(retried(message).error().description()).contains("cannot PREPARE");
         database.useHandle(handle -> handle.execute("DROP FUNCTION ring CASCADE"));
 
-        PackagedProduct.endPostgres(node.home.resolve("far"), "-INT");
+        PackagedProduct.killPostgres(node.home.resolve("far"), "-INT");
         assertThat(retried(message).error().code()).isEqualTo("unreachable");
         far.restartIfStopped();
 
@@ -243,7 +244,7 @@ class WhenAFileIsLoadedIntoATableIT {
     }
 
     private static Delivery retried(Message message) throws IOException {
-        return node.outcome(node.client.retry(message.id(), Selection.all()));
+        return node.awaitDelivery(node.client.retry(message.id(), Selection.all()));
     }
 
     private static List<Event> steps(Message message, String step) throws IOException {

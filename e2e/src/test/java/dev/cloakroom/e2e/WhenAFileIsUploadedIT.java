@@ -93,7 +93,7 @@ class WhenAFileIsUploadedIT {
                         .formatHex(MessageDigest.getInstance("SHA-256").digest(bytes)));
         assertThat(message.sender()).isEqualTo("Zoë");
         assertThat(message.properties()).containsExactly(entry("cost_centre", "a+b"));
-        assertThat(node.settled(message).state()).isEqualTo(State.DELIVERED);
+        assertThat(node.awaitSettled(message).state()).isEqualTo(State.DELIVERED);
         assertThat(out.resolve(inbox + size)).hasBinaryContent(bytes);
         node.awaitEmptyStores();
         assertThat(NodeProcess.problem(node.get("/v1/messages/" + message.id() + "/payload"))
@@ -106,7 +106,7 @@ class WhenAFileIsUploadedIT {
     void aPayloadLargerThanTheHeapIsDelivered(String inbox) throws Exception {
         node.shell("head -c 150000000 /dev/urandom >big").ok();
 
-        assertThat(node.settled(node.client.send(inbox, Parcel.of(node.home.resolve("big"))))
+        assertThat(node.awaitSettled(node.client.send(inbox, Parcel.of(node.home.resolve("big"))))
                         .state())
                 .isEqualTo(State.DELIVERED);
         node.shell("cmp big cloakroom-data/out/big; rm big cloakroom-data/out/big")
@@ -131,7 +131,8 @@ class WhenAFileIsUploadedIT {
                 "%2e%2e"
             })
     void anyNameArrivesUnchangedUnderAnAsciiLocale(String name) throws Exception {
-        assertThat(node.settled(node.send("disk", name, new byte[] {1})).name()).isEqualTo(name);
+        assertThat(node.awaitSettled(node.send("disk", name, new byte[] {1})).name())
+                .isEqualTo(name);
         assertThat(out.resolve(name)).hasBinaryContent(new byte[] {1});
         assertThat(node.client.messages(Query.all().name(name)).items()).hasSize(1);
     }
@@ -158,14 +159,15 @@ class WhenAFileIsUploadedIT {
     void uploadsWithTheSameNameDoNotReplaceEachOther() throws Exception {
         String name = "報".repeat(83) + ".txt";
         List<Callable<Message>> uploads = IntStream.range(0, 24)
-                .<Callable<Message>>mapToObj(i -> () -> node.settled(node.send("disk", name, new byte[] {(byte) i})))
+                .<Callable<Message>>mapToObj(i ->
+                        () -> node.awaitSettled(node.send("disk", name, new byte[] {(byte) i})))
                 .toList();
         for (Message message : PackagedProduct.inParallel(8, uploads)) {
             assertThat(message.deliveries()).extracting(Delivery::attempts).containsExactly(1);
         }
 
         Set<Byte> arrived = new HashSet<>();
-        for (String file : PackagedProduct.names(out)) {
+        for (String file : PackagedProduct.fileNames(out)) {
             if (file.startsWith("報報")) {
                 assertThat(arrived.add(Files.readAllBytes(out.resolve(file))[0]))
                         .isTrue();
@@ -176,7 +178,8 @@ class WhenAFileIsUploadedIT {
 
     @Test
     void aKeptPayloadIsDeletedOnlyAfterItsKeepTime() throws Exception {
-        Message message = node.settled(node.client.send("unhashed", Parcel.of(new ByteArrayInputStream(new byte[3]))));
+        Message message =
+                node.awaitSettled(node.client.send("unhashed", Parcel.of(new ByteArrayInputStream(new byte[3]))));
 
         assertThat(message.sha256()).isNull();
         assertThat(out.resolve(message.id().toString())).hasSize(3);

@@ -80,7 +80,7 @@ class WhenALimitIsReachedIT {
                 .endsWith("507 after 0");
         assertThat(node.shell(upload.formatted(400_001, "-")).ok()).contains("store-full");
         assertThat(node.shell(upload.formatted(400_000, "-")).ok()).contains("201 after");
-        reserved.add(new byte[600_000], 0, 600_000);
+        reserved.append(new byte[600_000], 0, 600_000);
         assertThat(node.client.status().stores().get(inbox).bytes()).isEqualTo(1_000_000);
     }
 
@@ -196,7 +196,7 @@ class WhenALimitIsReachedIT {
         try (Socket finishing = begin("PUT /v1/inboxes/disk/finishing", "Content-Length: 1");
                 Socket unused = begin("PUT /v1/inboxes/disk/stalling", "Content-Length: 1")) {
             await().until(() -> node.client.status().stores().get("disk").drafts() == 2);
-            node.askToStop();
+            node.requestStop();
             await().until(() -> node.get("/readyz").statusCode() == 503);
 
             assertThat(NodeProcess.problem(node.request("PUT", "/v1/inboxes/disk/late", new byte[1]))

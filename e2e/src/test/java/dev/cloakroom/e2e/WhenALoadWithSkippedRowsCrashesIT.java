@@ -49,7 +49,7 @@ class WhenALoadWithSkippedRowsCrashesIT {
         assertThat(node.awaitExit()).isEqualTo(CrashTrigger.STATUS);
         node.start();
 
-        assertThat(node.outcome(message).state()).isEqualTo(State.DELIVERED);
+        assertThat(node.awaitDelivery(message).state()).isEqualTo(State.DELIVERED);
         assertThat(node.database()
                         .<Integer, RuntimeException>withHandle(handle -> handle.execute("DELETE FROM public.t")))
                 .isOne();

@@ -70,7 +70,7 @@ class WhenANodeHasOlderSettingsIT {
         assertThat(NodeProcess.problem(node.request("PUT", "/v1/inboxes/in/refused", new byte[1]))
                         .code())
                 .isEqualTo("unavailable");
-        assertThat(node.named("refused")).isEmpty();
+        assertThat(node.messagesNamed("refused")).isEmpty();
         await().until(() -> node.client.status().warnings().toString().contains(warning));
     }
 

@@ -31,7 +31,7 @@ class WhenANodeStartsAndStopsIT {
         try (NodeProcess node = new NodeProcess("")) {
             node.environment.put("JAVA_OPTS", "-Xmx128m -Dcloakroom.log=INFO");
             node.start(List.of("sh", "-c", "exec \"$0\" \"$@\" --log-format json", PackagedProduct.LAUNCHER));
-            node.settled(node.send("default", "unremarkable", new byte[1]));
+            node.awaitSettled(node.send("default", "unremarkable", new byte[1]));
             PackagedProduct.Result sameData = node.run("serve", "--listen", "127.0.0.1:0");
             PackagedProduct.Result samePort =
                     node.run("serve", "--data", "other", "--listen", "127.0.0.1:" + node.port);
@@ -97,7 +97,7 @@ class WhenANodeStartsAndStopsIT {
         String address = "127.0.0.1:" + NodeProcess.freePort();
         try (NodeProcess node =
                 new NodeProcess("database: { url: 'jdbc:postgresql://" + address + "/x?password=hush' }")) {
-            PackagedProduct.Result failedStart = node.refusal();
+            PackagedProduct.Result failedStart = node.startAndAwaitExit();
 
             assertThat(failedStart.status()).isOne();
             assertThat(failedStart.err()).contains("The database at " + address).doesNotContain("hush");
@@ -109,15 +109,15 @@ class WhenANodeStartsAndStopsIT {
     void aStoreThatHoldsPayloadsCannotBeRemovedOrReplaced() throws Exception {
         try (NodeProcess node = NodeProcess.started(
                 "inboxes: { default: { keep: forever } }\noutlets: { o: { type: folder, path: o, ifExists: overwrite } }")) {
-            node.settled(node.send("default", "a", new byte[1]));
-            Message kept = node.settled(node.send("default", "a", new byte[2]));
+            node.awaitSettled(node.send("default", "a", new byte[1]));
+            Message kept = node.awaitSettled(node.send("default", "a", new byte[2]));
             assertThat(node.home.resolve("o/a")).hasSize(2);
             node.stop();
 
             for (String stores : List.of(
                     "stores: { db: { type: postgres } }", "stores: { disk: { type: folder, path: unmounted } }")) {
                 node.configure(stores);
-                PackagedProduct.Result failedStart = node.refusal();
+                PackagedProduct.Result failedStart = node.startAndAwaitExit();
                 assertThat(failedStart.status()).isEqualTo(2);
                 assertThat(failedStart.err())
                         .contains(
@@ -155,7 +155,7 @@ class WhenANodeStartsAndStopsIT {
             node.start(command);
 
             assertThat(node.log()).contains("bundled-18");
-            assertThat(node.settled(node.send("default", "a", new byte[1])).state())
+            assertThat(node.awaitSettled(node.send("default", "a", new byte[1])).state())
                     .isEqualTo(State.DELIVERED);
             if (Files.exists(node.home.resolve("out/theirs"))) {
                 UUID id = node.send("default", "theirs", new byte[1]).id();

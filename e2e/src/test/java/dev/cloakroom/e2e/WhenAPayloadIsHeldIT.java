@@ -181,7 +181,7 @@ class WhenAPayloadIsHeldIT {
                 .isEqualTo("payload-missing");
         assertThat(node.run("fetch", changed.toString(), "-o", "damaged").status())
                 .isOne();
-        assertThat(PackagedProduct.names(node.home))
+        assertThat(PackagedProduct.fileNames(node.home))
                 .noneMatch(name -> name.equals("damaged") || name.endsWith(".part"));
     }
 

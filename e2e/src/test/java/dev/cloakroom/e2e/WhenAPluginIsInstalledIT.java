@@ -61,7 +61,7 @@ class WhenAPluginIsInstalledIT {
     void aMessagePassesThroughItsStepAndItsOutlet() throws Exception {
         Message message = node.send("default", "a.txt", "one\r\ntwo\r\n".getBytes(UTF_8));
 
-        assertThat(node.outcome(message).state()).isEqualTo(State.DELIVERED);
+        assertThat(node.awaitDelivery(message).state()).isEqualTo(State.DELIVERED);
         assertThat(node.shell("gunzip < archive/" + message.id() + ".gz").ok()).isEqualTo("one\ntwo\n");
     }
 
@@ -71,12 +71,12 @@ class WhenAPluginIsInstalledIT {
 
         assertThat(problem).extracting(Problem::status, Problem::code).containsExactly(422, "step-failed");
         assertThat(problem.detail()).contains("unix-lines", "NUL byte");
-        assertThat(node.named("binary")).isEmpty();
+        assertThat(node.messagesNamed("binary")).isEmpty();
     }
 
     @Test
     void aPluginThatCannotBeLoadedLosesNothing() throws Exception {
-        Message message = node.settled(node.send("plain", "waits", new byte[3]));
+        Message message = node.awaitSettled(node.send("plain", "waits", new byte[3]));
 
         assertThat(message.staged()).isTrue();
         assertThat(message.deliveries().get(0).error().description()).contains("line 8", "org.example.Gone");

@@ -79,7 +79,7 @@ class WhenATableCannotTakeARowIT {
         String header = "\uFEFFsep=;\r\nN;Note\r\n";
         String refused = "secret;\"" + "long\r\n\"\"".repeat(20_000) + "\"\r\n1;secret\r\n";
         String good = IntStream.range(10, 15_000).mapToObj(n -> n + ";a\r\n").collect(Collectors.joining());
-        Message message = node.settled(
+        Message message = node.awaitSettled(
                 node.send("lenient", "people.csv", utf8(header + "1;a\r\n" + refused + good + "4;secret;x")));
 
         Message skipped = onlyHeld();
@@ -121,7 +121,8 @@ class WhenATableCannotTakeARowIT {
                 .isNull();
         sql("ALTER TABLE t ALTER name TYPE text");
 
-        assertThat(node.outcome(node.client.resend(onlyHeld().id(), "wide")).state())
+        assertThat(node.awaitDelivery(node.client.resend(onlyHeld().id(), "wide"))
+                        .state())
                 .isEqualTo(State.DELIVERED);
 
         assertThat(rows()).containsExactly("(Ann,x)", "(Jürgen,😀)");
@@ -171,7 +172,7 @@ class WhenATableCannotTakeARowIT {
     }
 
     private static @Nullable DeliveryError error(String outlet, byte[] file) throws IOException {
-        return node.outcome(node.send(outlet, "f", file)).error();
+        return node.awaitDelivery(node.send(outlet, "f", file)).error();
     }
 
     private static List<Message> held() throws IOException {

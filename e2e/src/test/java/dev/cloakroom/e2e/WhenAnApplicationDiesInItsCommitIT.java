@@ -66,19 +66,19 @@ class WhenAnApplicationDiesInItsCommitIT {
             throws Exception {
         Files.write(node.home.resolve(method), BYTES);
         PackagedProduct.Result killed =
-                run(PackagedProduct.halting(node.home, "dev.cloakroom.client.XaSession", method, moment), method);
+                run(PackagedProduct.haltAt(node.home, "dev.cloakroom.client.XaSession", method, moment), method);
 
         assertThat(killed.status()).as(killed.err()).isEqualTo(99);
         assertThat(node.client.unsettledTransactions())
                 .extracting(Transaction::state)
                 .containsExactly(Transaction.Phase.PREPARED);
         assertThat(rows(method)).hasSize(rowsAtDeath);
-        assertThat(node.named(method)).isEmpty();
+        assertThat(node.messagesNamed(method)).isEmpty();
 
         run("").ok();
         assertThat(rows(method))
                 .hasSize(outcome)
-                .isEqualTo(node.named(method).stream().map(Message::id).toList());
+                .isEqualTo(node.messagesNamed(method).stream().map(Message::id).toList());
         assertThat(node.client.unsettledTransactions()).isEmpty();
         assertThat(Jdbi.create(database)
                         .<List<String>, RuntimeException>withHandle(

@@ -99,7 +99,7 @@ class WhenAnOutletDeliversIT {
     }
 
     /** An outlet whose destination can be made to fail by moving its folder. */
-    abstract static class FolderDestination extends OutletContract {
+    abstract static class FolderDestination extends OutletCases {
         private final String code;
 
         FolderDestination(String outlet, Path arrivals, String code) {
@@ -108,14 +108,14 @@ class WhenAnOutletDeliversIT {
         }
 
         @Override
-        String breakDown() throws IOException {
-            Files.move(arrivals, node.home.resolve("away"));
+        String breakDestination() throws IOException {
+            Files.move(destinationFolder, node.home.resolve("away"));
             return code;
         }
 
         @Override
-        void mend() throws IOException {
-            Files.move(node.home.resolve("away"), arrivals);
+        void restoreDestination() throws IOException {
+            Files.move(node.home.resolve("away"), destinationFolder);
         }
     }
 
@@ -127,28 +127,28 @@ class WhenAnOutletDeliversIT {
     }
 
     @Nested
-    class Http extends OutletContract {
+    class Http extends OutletCases {
         Http() {
             super(process, "http", partner.folder);
         }
 
         @Override
-        String breakDown() {
+        String breakDestination() {
             partner.status = 503;
             return "http-503";
         }
 
         @Override
         @BeforeEach
-        void mend() {
+        void restoreDestination() {
             partner.status = 201;
-            partner.rest = Duration.ZERO;
+            partner.pausePerMib = Duration.ZERO;
             partner.requests.clear();
         }
 
         @Test
         void everyAttemptHasTheSameHeadersAndNoneWithTheSenderOrProperties() throws Exception {
-            breakDown();
+            breakDestination();
             Message message = node.client.send(
                     outlet,
                     Parcel.of(new ByteArrayInputStream(BYTES))
@@ -156,7 +156,7 @@ class WhenAnOutletDeliversIT {
                             .sender("a&b=/c")
                             .contentType("text/csv")
                             .property("region", "eu"));
-            Delivery delivery = node.outcome(message);
+            Delivery delivery = node.awaitDelivery(message);
 
             assertThat(partner.requests).hasSize(2).allSatisfy(request -> {
                 assertThat(request.method() + " " + request.url())
@@ -186,8 +186,8 @@ class WhenAnOutletDeliversIT {
         void theStatusDecidesWhetherToRetryAndNoRedirectIsFollowed(int status, String category, int requests)
                 throws Exception {
             partner.status = status;
-            DeliveryError error =
-                    node.outcome(node.send(outlet, "refused", new byte[9])).error();
+            DeliveryError error = node.awaitDelivery(node.send(outlet, "refused", new byte[9]))
+                    .error();
 
             assertThat(error.code() + " " + error.category()).isEqualTo("http-" + status + " " + category);
             assertThat(partner.requests)
@@ -197,7 +197,7 @@ class WhenAnOutletDeliversIT {
 
         @Test
         void aClosedPortIsUnreachable() throws Exception {
-            assertThat(node.outcome(node.send("nobody", "a", BYTES)).error())
+            assertThat(node.awaitDelivery(node.send("nobody", "a", BYTES)).error())
                     .asString()
                     .contains("unreachable", "Connection refused")
                     .doesNotContain("url-secret");
@@ -206,29 +206,30 @@ class WhenAnOutletDeliversIT {
         @ParameterizedTest
         @ValueSource(ints = {9, 30_000_000})
         void aStalledRequestOrResponseEndsAtTheIdleTimeout(int size) throws Exception {
-            partner.rest = Duration.ofMinutes(10);
+            partner.pausePerMib = Duration.ofMinutes(10);
             assertStalls(node.send(outlet, "stalled", new byte[size]));
         }
 
         @Test
         void aTransferThatMakesProgressDoesNotTimeOut() throws Exception {
-            partner.rest = Duration.ofMillis(50);
-            assertThat(node.outcome(node.send(outlet, "slow", new byte[80 << 20])))
+            partner.pausePerMib = Duration.ofMillis(50);
+            assertThat(node.awaitDelivery(node.send(outlet, "slow", new byte[80 << 20])))
                     .extracting(Delivery::state, Delivery::attempts)
                     .containsExactly(State.DELIVERED, 1);
         }
 
         @Test
         void terminatingEndsARunningTransfer() throws Exception {
-            partner.rest = Duration.ofMillis(100);
+            partner.pausePerMib = Duration.ofMillis(100);
             Message message = node.send(outlet, "unwanted", new byte[80 << 20]);
             await().until(() -> !partner.requests.isEmpty());
 
             assertThat(node.client.terminate(message.id(), Selection.all()).state())
                     .isEqualTo(State.TERMINATED);
-            assertThat(node.outcome(node.send(outlet, "next", new byte[1])).state())
+            assertThat(node.awaitDelivery(node.send(outlet, "next", new byte[1]))
+                            .state())
                     .isEqualTo(State.DELIVERED);
-            assertThat(arrivals.resolve("unwanted")).doesNotExist();
+            assertThat(destinationFolder.resolve("unwanted")).doesNotExist();
         }
     }
 
@@ -240,13 +241,13 @@ class WhenAnOutletDeliversIT {
 
         @Test
         void aFileIsWrittenUnderAnotherNameAndReplacesNone() throws Exception {
-            node.settled(node.send(outlet, "twice", BYTES));
+            node.awaitSettled(node.send(outlet, "twice", BYTES));
 
-            assertThat(node.outcome(node.send(outlet, "twice", new byte[1]))
+            assertThat(node.awaitDelivery(node.send(outlet, "twice", new byte[1]))
                             .error()
                             .code())
                     .isEqualTo("file-exists");
-            assertThat(arrivals.resolve("twice")).hasBinaryContent(BYTES);
+            assertThat(destinationFolder.resolve("twice")).hasBinaryContent(BYTES);
             assertThat(bank.namesWrittenTo).isNotEmpty().allMatch(name -> name.startsWith(".cloakroom."));
         }
 
@@ -254,17 +255,22 @@ class WhenAnOutletDeliversIT {
         void aServerWithAnotherHostKeyGetsNoPassword() throws Exception {
             Path hosts = node.home.resolve("other_hosts");
             String right = Files.readString(hosts);
-            Files.writeString(hosts, bank.knownAs(LocalSftpServer.newKey()));
+            Files.writeString(hosts, bank.knownHostsLine(LocalSftpServer.newKey()));
             Message message = node.send("password", "a.txt", BYTES);
 
-            assertThat(node.outcome(message).error()).asString().contains("unreachable", "host key", "ssh-keyscan");
-            assertThat(bank.passwordsHeard).isEmpty();
+            assertThat(node.awaitDelivery(message).error())
+                    .asString()
+                    .contains("unreachable", "host key", "ssh-keyscan");
+            assertThat(bank.passwordsReceived).isEmpty();
 
             Files.writeString(hosts, right);
             Files.writeString(
-                    Files.createDirectories(arrivals.resolve("password")).resolve("a.txt"), "theirs");
-            node.settled(node.client.retry(message.id(), Selection.all()));
-            assertThat(arrivals.resolve("password/a-" + message.id() + ".txt")).hasBinaryContent(BYTES);
+                    Files.createDirectories(destinationFolder.resolve("password"))
+                            .resolve("a.txt"),
+                    "theirs");
+            node.awaitSettled(node.client.retry(message.id(), Selection.all()));
+            assertThat(destinationFolder.resolve("password/a-" + message.id() + ".txt"))
+                    .hasBinaryContent(BYTES);
         }
 
         @Test
@@ -275,8 +281,8 @@ class WhenAnOutletDeliversIT {
             } finally {
                 bank.frozen = false;
             }
-            node.settled(node.send(outlet, "later", new byte[1]));
-            assertThat(PackagedProduct.names(arrivals))
+            node.awaitSettled(node.send(outlet, "later", new byte[1]));
+            assertThat(PackagedProduct.fileNames(destinationFolder))
                     .contains("later")
                     .doesNotContain("stalled")
                     .noneMatch(name -> name.endsWith(".part"));
@@ -284,19 +290,19 @@ class WhenAnOutletDeliversIT {
     }
 
     @Nested
-    class Queue extends OutletContract {
+    class Queue extends OutletCases {
         Queue() {
             super(process, "queue", process.home.resolve("queue"));
         }
 
         @Override
-        String breakDown() {
+        String breakDestination() {
             workerFails = true;
             return "consumer-error";
         }
 
         @Override
-        void mend() {
+        void restoreDestination() {
             workerFails = false;
         }
     }
@@ -309,7 +315,8 @@ class WhenAnOutletDeliversIT {
 
         @Test
         void aComponentCanBeAddedByItsJars() throws Exception {
-            assertThat(node.outcome(node.send("exec", "a", BYTES)).error()).isNull();
+            assertThat(node.awaitDelivery(node.send("exec", "a", BYTES)).error())
+                    .isNull();
             assertThat(node.home.resolve("piped")).hasBinaryContent(BYTES);
         }
 
@@ -323,18 +330,18 @@ class WhenAnOutletDeliversIT {
             Message message = node.send("tickets", "a", BYTES);
             Path tickets = node.home.resolve("tickets");
             await().ignoreExceptions()
-                    .until(() -> PackagedProduct.names(tickets)
+                    .until(() -> PackagedProduct.fileNames(tickets)
                             .get(0)
                             .startsWith(message.id().toString()));
             Placeholder placeholder = Json.read(
                     Files.readString(
-                            tickets.resolve(PackagedProduct.names(tickets).get(0))),
+                            tickets.resolve(PackagedProduct.fileNames(tickets).get(0))),
                     Placeholder.class);
 
             assertThat(node.get(placeholder.dataref().getPath()).body()).isEqualTo(BYTES);
             assertThat(node.client.message(message.id()).state()).isEqualTo(State.PENDING);
             node.post(placeholder.ackurl().getPath(), "");
-            assertThat(node.settled(message).state()).isEqualTo(State.DELIVERED);
+            assertThat(node.awaitSettled(message).state()).isEqualTo(State.DELIVERED);
         }
     }
 }

@@ -45,7 +45,7 @@ class WhenAnOutletIsReopenedIT {
                                     .contains("does not seem to be mounted", "mkdir -p"));
 
             Files.createDirectories(mountPoint.resolve("out/.cloakroom/accept"));
-            assertThat(node.outcome(message).state()).isEqualTo(State.DELIVERED);
+            assertThat(node.awaitDelivery(message).state()).isEqualTo(State.DELIVERED);
             assertThat(mountPoint.resolve("out/a")).hasSize(7);
         } finally {
             PathUtils.deleteDirectory(share);

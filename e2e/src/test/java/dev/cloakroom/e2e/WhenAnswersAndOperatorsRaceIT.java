@@ -31,8 +31,8 @@ class WhenAnswersAndOperatorsRaceIT {
     private static final long SEED = 20_261_226;
 
     private static NodeProcess node;
-    private static Inbound workers;
-    private static Inbound notifications;
+    private static CloudEventConsumer workers;
+    private static CloudEventConsumer notifications;
 
     private enum Action {
         ACK,
@@ -51,8 +51,8 @@ class WhenAnswersAndOperatorsRaceIT {
                   raced: { type: queue, retry: { attempts: 1 }, filter: inbox = 'raced' }
                   out: { type: folder, path: out, ifExists: rename, retry: { attempts: 1 }, filter: inbox = 'out' }
                 """);
-        workers = Inbound.placeholders(node, "ordered");
-        notifications = Inbound.notifications(node, "inbox = 'ordered'");
+        workers = CloudEventConsumer.placeholders(node, "ordered");
+        notifications = CloudEventConsumer.notifications(node, "inbox = 'ordered'");
     }
 
     @AfterAll
@@ -98,13 +98,13 @@ class WhenAnswersAndOperatorsRaceIT {
     void concurrentActionsHaveOneOutcome() throws Exception {
         Random random = new Random(SEED);
         List<String> delivered = new ArrayList<>();
-        try (Inbound acks = Inbound.notifications(node, "inbox = 'raced' AND outcome = 'ack'");
-                Inbound placeholders = Inbound.placeholders(node, "raced")) {
+        try (CloudEventConsumer acks = CloudEventConsumer.notifications(node, "inbox = 'raced' AND outcome = 'ack'");
+                CloudEventConsumer placeholders = CloudEventConsumer.placeholders(node, "raced")) {
             for (int round = 0; round < 25; round++) {
                 Message message = node.send("raced", "a", new byte[1]);
                 Placeholder placeholder;
                 do {
-                    placeholder = placeholders.take().placeholder();
+                    placeholder = placeholders.receive().placeholder();
                 } while (!placeholder.messageid().equals(message.id()));
                 List<Action> actions = new ArrayList<>(Collections.nCopies(2, List.of(Action.values())).stream()
                         .flatMap(List::stream)
@@ -120,7 +120,8 @@ class WhenAnswersAndOperatorsRaceIT {
                 }
             }
             for (String id : delivered) {
-                assertThat(acks.take().message().getStringProperty("messageId")).isEqualTo(id);
+                assertThat(acks.receive().message().getStringProperty("messageId"))
+                        .isEqualTo(id);
             }
             assertThat(acks.poll(Duration.ofMillis(500))).isEmpty();
         }
@@ -134,8 +135,8 @@ class WhenAnswersAndOperatorsRaceIT {
         Files.move(out, node.home.resolve("away"));
         List<Message> suspended = new ArrayList<>();
         for (int i = 0; i < 40; i++) {
-            suspended.add(
-                    node.settled(node.send("out", "file" + i, PackagedProduct.bytes(1 + random.nextInt(4_000_000)))));
+            suspended.add(node.awaitSettled(
+                    node.send("out", "file" + i, PackagedProduct.bytes(1 + random.nextInt(4_000_000)))));
         }
         Files.move(node.home.resolve("away"), out);
 
@@ -144,16 +145,17 @@ class WhenAnswersAndOperatorsRaceIT {
             int terminations = race(List.of(Action.RETRY, Action.RETRY, Action.RETRY), message.id(), null);
             Thread.sleep(random.nextInt(20));
             terminations += race(List.of(Action.TERMINATE, Action.RETRY, Action.TERMINATE), message.id(), null);
-            assertThat(node.settled(message).state()).isEqualTo(terminations == 1 ? State.TERMINATED : State.DELIVERED);
+            assertThat(node.awaitSettled(message).state())
+                    .isEqualTo(terminations == 1 ? State.TERMINATED : State.DELIVERED);
             if (terminations == 0) {
                 delivered.add(message.name());
             }
         }
         // When this message is delivered, no earlier placeholder is left on the queue.
-        node.settled(node.send("out", "last", new byte[1]));
+        node.awaitSettled(node.send("out", "last", new byte[1]));
         delivered.add("last");
         await().until(() -> out.resolve(".cloakroom").toFile().list().length == 1);
-        assertThat(PackagedProduct.names(out)).containsExactlyInAnyOrderElementsOf(delivered);
+        assertThat(PackagedProduct.fileNames(out)).containsExactlyInAnyOrderElementsOf(delivered);
     }
 
     /** Runs the actions at the same time. Returns how many terminations took effect, which must be 0 or 1. */
@@ -191,7 +193,7 @@ class WhenAnswersAndOperatorsRaceIT {
     /** A delivery, and a model of its state against which the result of each action is checked. */
     private static final class ModelledDelivery {
         final UUID id = node.send("ordered", "a", new byte[1]).id();
-        final List<Placeholder> seen = new ArrayList<>(List.of(workers.take().placeholder()));
+        final List<Placeholder> seen = new ArrayList<>(List.of(workers.receive().placeholder()));
         final List<String> history = new ArrayList<>();
         State state = State.PENDING;
         boolean withConsumer = true;
@@ -240,7 +242,7 @@ class WhenAnswersAndOperatorsRaceIT {
                     failures = state == State.SUSPENDED ? 0 : failures;
                     state = State.PENDING;
                     withConsumer = true;
-                    seen.add(workers.take().placeholder());
+                    seen.add(workers.receive().placeholder());
                     assertThat(seen.get(seen.size() - 1))
                             .extracting(Placeholder::messageid, Placeholder::attempt)
                             .containsExactly(id, attempts + 1);
@@ -251,7 +253,7 @@ class WhenAnswersAndOperatorsRaceIT {
 
         private void expectNotification(State next, String outcome) throws JMSException {
             state = next;
-            Inbound.Taken taken = notifications.take();
+            CloudEventConsumer.ReceivedEvent taken = notifications.receive();
             assertThat(List.of(
                             taken.event().getType(),
                             taken.data().get("messageId").asText(),

@@ -128,7 +128,8 @@ class WhenCamelMovesFilesIT {
     @ParameterizedTest
     @CsvSource({"toFtp, ftp/out", "toTrusted, ftps/out"})
     void anFtpOutletKeepsTheBytesAndTheName(String outlet, String folder) throws Exception {
-        assertThat(node.outcome(node.send(outlet, "報告.bin", BINARY)).error()).isNull();
+        assertThat(node.awaitDelivery(node.send(outlet, "報告.bin", BINARY)).error())
+                .isNull();
 
         assertThat(node.home.resolve(folder).resolve("報告.bin")).hasBinaryContent(BINARY);
     }
@@ -136,28 +137,29 @@ class WhenCamelMovesFilesIT {
     @ParameterizedTest
     @ValueSource(strings = {"toUntrusted", "toOtherHost", "toFailingProgram"})
     void nothingCountsAsDeliveredToTheWrongServerOrAFailedProgram(String outlet) throws Exception {
-        assertThat(node.outcome(node.send(outlet, outlet, BINARY)).state()).isEqualTo(State.SUSPENDED);
+        assertThat(node.awaitDelivery(node.send(outlet, outlet, BINARY)).state())
+                .isEqualTo(State.SUSPENDED);
     }
 
     @ParameterizedTest
     @CsvSource({"toFtp, ftp/out", "toFile, out", "toSftp, bank/in"})
     void anOutletAcceptsItsOwnEarlierFileAndReplacesNoOther(String outlet, String folder) throws Exception {
         byte[] first = PackagedProduct.bytes(300_000);
-        assertThat(node.outcome(node.send(outlet, "same", first)).error()).isNull();
-        assertThat(node.outcome(node.send(outlet, "same", first)).error()).isNull();
-        Delivery other = node.outcome(node.send(outlet, "same", BINARY));
+        assertThat(node.awaitDelivery(node.send(outlet, "same", first)).error()).isNull();
+        assertThat(node.awaitDelivery(node.send(outlet, "same", first)).error()).isNull();
+        Delivery other = node.awaitDelivery(node.send(outlet, "same", BINARY));
 
         assertThat(other.state()).isEqualTo(State.SUSPENDED);
         assertThat(other.error().code()).isEqualTo("file-exists");
         assertThat(node.home.resolve(folder).resolve("same")).hasBinaryContent(first);
-        assertThat(PackagedProduct.names(node.home.resolve(folder))).noneMatch(name -> name.endsWith(".part"));
+        assertThat(PackagedProduct.fileNames(node.home.resolve(folder))).noneMatch(name -> name.endsWith(".part"));
     }
 
     @Test
     void aFileNameWithTheMessageIdKeepsFilesOfOneNameApart() throws Exception {
         Message message = node.send("toUnique", "a.csv", BINARY);
 
-        assertThat(node.outcome(message).error()).isNull();
+        assertThat(node.awaitDelivery(message).error()).isNull();
         assertThat(node.home.resolve("unique/" + message.id() + "-a.csv")).hasBinaryContent(BINARY);
     }
 
@@ -187,7 +189,7 @@ class WhenCamelMovesFilesIT {
 
         soon().untilAsserted(() -> assertThat(delivered(name)).containsExactlyInAnyOrder("old", "new"));
         soon().untilAsserted(() ->
-                assertThat(PackagedProduct.names(ftp.root.resolve(folder))).isSubsetOf("done", "failed"));
+                assertThat(PackagedProduct.fileNames(ftp.root.resolve(folder))).isSubsetOf("done", "failed"));
     }
 
     @Test
@@ -199,7 +201,7 @@ class WhenCamelMovesFilesIT {
         soon().until(() -> deniedDeletes.get() >= 3 && status().contains("cannot remove it"));
         ftp.allows = command -> true;
         awaitEmpty("ftp/in");
-        assertThat(node.named("undeletable")).hasSize(1);
+        assertThat(node.messagesNamed("undeletable")).hasSize(1);
     }
 
     @Test
@@ -221,7 +223,7 @@ class WhenCamelMovesFilesIT {
             putFile("ftp/moving/large", new byte[size]);
             soon().until(() -> !Files.exists(folder.resolve("large")));
         }
-        assertThat(PackagedProduct.names(folder.resolve("failed")))
+        assertThat(PackagedProduct.fileNames(folder.resolve("failed")))
                 .extracting(
                         name -> folder.resolve("failed").resolve(name).toFile().length())
                 .containsExactly(2_000L, 3_000_000L);
@@ -229,7 +231,7 @@ class WhenCamelMovesFilesIT {
 
     @Test
     void aSourceWithALongDelayFetchesAFileInThePollThatFindsIt() {
-        soon().until(() -> !node.named("hourly-report").isEmpty());
+        soon().until(() -> !node.messagesNamed("hourly-report").isEmpty());
     }
 
     @Test
@@ -245,15 +247,15 @@ class WhenCamelMovesFilesIT {
         putFile("unkept/only-once", BINARY);
 
         soon().until(() -> !Files.exists(node.home.resolve("unkept/only-once")));
-        assertThat(node.named("only-once")).hasSize(1);
+        assertThat(node.messagesNamed("only-once")).hasSize(1);
     }
 
     @Test
     void aLocalFileIsLeftWhileItsWriterHasItOpen() throws Exception {
         try (OutputStream writer = Files.newOutputStream(node.home.resolve("local/slow"))) {
             writer.write("one ".getBytes(UTF_8));
-            soon().until(() ->
-                    status().contains("open for writing") || !node.named("slow").isEmpty());
+            soon().until(() -> status().contains("open for writing")
+                    || !node.messagesNamed("slow").isEmpty());
             writer.write("two".getBytes(UTF_8));
         }
 
@@ -269,10 +271,10 @@ class WhenCamelMovesFilesIT {
         node.stop();
         node.start();
         putFile("kept/later", BINARY);
-        soon().until(() -> !node.named("later").isEmpty());
+        soon().until(() -> !node.messagesNamed("later").isEmpty());
         putFile("kept/latest", BINARY);
-        soon().until(() -> !node.named("latest").isEmpty());
-        assertThat(node.named("a-stays")).hasSize(1);
+        soon().until(() -> !node.messagesNamed("latest").isEmpty());
+        assertThat(node.messagesNamed("a-stays")).hasSize(1);
 
         putFile("kept/a-stays", "another".getBytes(UTF_8));
         soon().untilAsserted(() -> assertThat(delivered("a-stays")).containsExactlyInAnyOrder("one", "another"));
@@ -297,7 +299,7 @@ class WhenCamelMovesFilesIT {
             Files.createDirectories(node.home.resolve("added"));
             putFile("added/meanwhile", BINARY);
 
-            soon().until(() -> !node.named("meanwhile").isEmpty());
+            soon().until(() -> !node.messagesNamed("meanwhile").isEmpty());
         } finally {
             ftp.allows = command -> true;
             hangs.set(false);
@@ -305,7 +307,7 @@ class WhenCamelMovesFilesIT {
             node.signal("HUP");
         }
         awaitEmpty("ftp/in");
-        assertThat(node.named("hanging")).extracting(Message::size).containsExactly((long) BINARY.length);
+        assertThat(node.messagesNamed("hanging")).extracting(Message::size).containsExactly((long) BINARY.length);
     }
 
     @Test
@@ -323,7 +325,7 @@ class WhenCamelMovesFilesIT {
                     """));
             other.start();
 
-            assertThat(other.outcome(other.send("default", "a", BINARY)).error())
+            assertThat(other.awaitDelivery(other.send("default", "a", BINARY)).error())
                     .asString()
                     .contains("The disk has failed");
             assertThat(other.home.resolve("synced/a")).doesNotExist();
@@ -337,7 +339,7 @@ class WhenCamelMovesFilesIT {
                 "outlets: { out: { type: camel, uri: 'file:out?doneFileName=ready', retry: { attempts: 1 } } }")) {
             Files.write(Files.createDirectories(other.home.resolve("out")).resolve("a"), BINARY);
 
-            assertThat(other.outcome(other.send("default", "a", BINARY)).error())
+            assertThat(other.awaitDelivery(other.send("default", "a", BINARY)).error())
                     .asString()
                     .contains("may lack its done file");
         }
@@ -353,12 +355,12 @@ class WhenCamelMovesFilesIT {
 
     private static void awaitEmpty(String folder) {
         soon().untilAsserted(() ->
-                assertThat(PackagedProduct.names(node.home.resolve(folder))).isEmpty());
+                assertThat(PackagedProduct.fileNames(node.home.resolve(folder))).isEmpty());
     }
 
     private static List<String> delivered(String name) {
         Path rest = node.home.resolve("rest");
-        return PackagedProduct.names(rest).stream()
+        return PackagedProduct.fileNames(rest).stream()
                 .filter(file -> file.startsWith(name))
                 .map(file -> contentOf(rest.resolve(file).toFile(), UTF_8))
                 .toList();

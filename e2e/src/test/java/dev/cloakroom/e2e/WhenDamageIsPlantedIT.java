@@ -61,13 +61,13 @@ class WhenDamageIsPlantedIT {
     void nothingStaysStaged() throws IOException {
         node.client.resume("out");
         node.awaitEmptyStores();
-        ledger.collect();
+        ledger.collectDeliveredFiles();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"lost", "delivered twice", "damaged", "delivered though rolled back"})
     void theLedgerSeesAMessageThatIs(String fault) throws Exception {
-        Ledger.Entry entry = ledger.open(1_000);
+        Ledger.Entry entry = ledger.newEntry(1_000);
         ledger.put("disk", entry);
         node.awaitEmptyStores();
         Path file = node.home.resolve("out").resolve(entry.name);
@@ -75,7 +75,7 @@ class WhenDamageIsPlantedIT {
             case "lost" -> Files.delete(file);
             case "delivered twice" -> ledger.put("db", entry);
             case "damaged" -> Files.write(file, new byte[1_000]);
-            default -> entry.fate = Ledger.Fate.REFUSED;
+            default -> entry.result = Ledger.UploadResult.REFUSED;
         }
 
         await().untilAsserted(() -> assertThat(ledger.faults()).containsExactly(fault + ": " + entry.name));
@@ -124,7 +124,7 @@ class WhenDamageIsPlantedIT {
             """)
     void checkFindsDamageInAStore(String script, boolean deep, String kind) throws Exception {
         node.client.pause("out");
-        Message message = node.client.send("disk", ledger.open(1_000).parcel());
+        Message message = node.client.send("disk", ledger.newEntry(1_000).parcel());
         node.shell("cd cloakroom-data/staging; ID=" + message.id() + "; " + script)
                 .ok();
 
@@ -140,7 +140,7 @@ class WhenDamageIsPlantedIT {
         node.client.pause("out");
         node.client.pause("line");
         for (int i = 0; i < 210; i++) {
-            ledger.put("db", ledger.open(10));
+            ledger.put("db", ledger.newEntry(10));
         }
         Message queued = node.send("queued", "queued", new byte[1]);
         try (OpenTransaction transaction = node.client.begin()) {
@@ -165,9 +165,9 @@ class WhenDamageIsPlantedIT {
         node.client.resume("out");
         node.client.resume("line");
         try (PlaceholderConsumer unused = PlaceholderConsumer.start(node.broker(), "workers", arrival -> {})) {
-            ledger.awaitBalance(Duration.ofSeconds(60));
+            ledger.awaitNoFaults(Duration.ofSeconds(60));
         }
-        assertThat(PackagedProduct.names(node.home.resolve("line"))).containsExactly("second");
+        assertThat(PackagedProduct.fileNames(node.home.resolve("line"))).containsExactly("second");
     }
 
     /** SQL puts the row in the state that it has between the commit of a NACK and the notifier's commit. */
@@ -205,10 +205,10 @@ class WhenDamageIsPlantedIT {
 
     @Test
     void aKilledEmbeddedDatabaseIsRestartedAutomatically() throws Exception {
-        PackagedProduct.endPostgres(node.data("postgres"), "-KILL");
+        PackagedProduct.killPostgres(node.data("postgres"), "-KILL");
 
-        await().until(() -> ledger.put("db", ledger.open(1_000)) == 201);
-        ledger.awaitBalance(Duration.ofSeconds(60));
+        await().until(() -> ledger.put("db", ledger.newEntry(1_000)) == 201);
+        ledger.awaitNoFaults(Duration.ofSeconds(60));
         assertThat(node.log()).contains("was restarted");
     }
 

@@ -88,10 +88,11 @@ class WhenDeliveriesAreStuckIT {
 
     @Test
     void oneOutletDeliversWhileTheOtherWaitsForItsRetry() throws Exception {
-        try (Inbound nacks = Inbound.notifications(node, "outcome = 'nack' AND name = 'shared'")) {
+        try (CloudEventConsumer nacks =
+                CloudEventConsumer.notifications(node, "outcome = 'nack' AND name = 'shared'")) {
             Message message = node.send("both", "shared", BYTES);
             String id = message.id().toString();
-            Inbound.Taken nack = nacks.take();
+            CloudEventConsumer.ReceivedEvent nack = nacks.receive();
             await().until(() ->
                     node.client.message(message.id()).deliveries().get(1).state() == State.DELIVERED);
 
@@ -110,7 +111,7 @@ class WhenDeliveriesAreStuckIT {
             node.run("retry", id).ok();
             node.awaitEmptyStores();
             assertThat(down.resolve("shared")).hasBinaryContent(BYTES);
-            assertThat(PackagedProduct.names(node.home.resolve("up")))
+            assertThat(PackagedProduct.fileNames(node.home.resolve("up")))
                     .filteredOn(name -> name.startsWith("shared"))
                     .hasSize(1);
             assertThat(node.run("retry", id))
@@ -132,7 +133,7 @@ class WhenDeliveriesAreStuckIT {
     })
     void aMessageThatMatchesNoFilterIsSuspended(String name, int size, String sender, String region, String state)
             throws Exception {
-        Message message = node.settled(node.client.send(
+        Message message = node.awaitSettled(node.client.send(
                 "sorted",
                 Parcel.of(new ByteArrayInputStream(new byte[size]))
                         .name(name)
@@ -174,14 +175,14 @@ class WhenDeliveriesAreStuckIT {
         Files.createDirectory(down);
 
         assertThat(node.client.retryAll(Selection.all()).count()).isZero();
-        assertThat(node.outcome(node.client.retry(message.id(), Selection.all())))
+        assertThat(node.awaitDelivery(node.client.retry(message.id(), Selection.all())))
                 .extracting(Delivery::state, Delivery::attempts)
                 .containsExactly(State.DELIVERED, 2);
     }
 
     @Test
     void terminatingAllActsOnlyWhenConfirmedAndOnlyOnWhatMatches() throws Exception {
-        Message lost = node.settled(node.send("down", "lost", BYTES));
+        Message lost = node.awaitSettled(node.send("down", "lost", BYTES));
         Message unwanted = node.send("sorted", "unwanted", new byte[5]);
 
         PackagedProduct.Result unconfirmed = node.run("terminate", "--all", "--json");
@@ -214,7 +215,7 @@ class WhenDeliveriesAreStuckIT {
         "/v1/messages/ID/resend?outlet=dwon, '', not-found"
     })
     void aMistypedRequestChangesNothing(String path, String body, String code) throws Exception {
-        Message message = node.settled(node.send("down", "precious", BYTES));
+        Message message = node.awaitSettled(node.send("down", "precious", BYTES));
 
         assertThat(NodeProcess.problem(node.post(path.replace("ID", message.id().toString()), body))
                         .code())
@@ -224,7 +225,7 @@ class WhenDeliveriesAreStuckIT {
 
     @Test
     void aWebPageCannotOperateTheNode() throws Exception {
-        Message message = node.settled(node.send("down", "precious", BYTES));
+        Message message = node.awaitSettled(node.send("down", "precious", BYTES));
 
         assertThat(node.shell("for header in 'Origin: https://page.example' 'Origin: null' 'Host: page.example'; do"
                                 + " curl -s -X POST -H \"$header\" $CLOAKROOM_URL/v1/suspended/terminate; done")
@@ -237,15 +238,15 @@ class WhenDeliveriesAreStuckIT {
 
     @Test
     void aKeptPayloadIsResentUnderANewIdUntilItIsFreed() throws Exception {
-        Message message = node.settled(node.send("kept", "again", BYTES));
+        Message message = node.awaitSettled(node.send("kept", "again", BYTES));
         String id = message.id().toString();
         Files.delete(node.home.resolve("up/again"));
 
         node.run("resend", id).ok();
-        assertThat(node.outcome(message).id())
+        assertThat(node.awaitDelivery(message).id())
                 .isNotEqualTo(message.deliveries().get(0).id());
         assertThat(node.home.resolve("up/again")).hasBinaryContent(BYTES);
-        assertThat(node.settled(node.client.resend(message.id(), "down")).deliveries())
+        assertThat(node.awaitSettled(node.client.resend(message.id(), "down")).deliveries())
                 .extracting(Delivery::state)
                 .containsExactly(State.SUSPENDED, State.DELIVERED);
         assertThat(node.client
@@ -263,7 +264,8 @@ class WhenDeliveriesAreStuckIT {
         Message freed = node.send("held", "freed", BYTES);
 
         assertThat(node.client.terminateAll(Selection.all()).count()).isZero();
-        assertThat(node.settled(node.client.retry(routed.id(), Selection.all())).state())
+        assertThat(node.awaitSettled(node.client.retry(routed.id(), Selection.all()))
+                        .state())
                 .isEqualTo(State.DELIVERED);
         assertThat(node.client.terminate(freed.id(), Selection.all()))
                 .extracting(Message::state, Message::staged)
@@ -287,7 +289,7 @@ class WhenDeliveriesAreStuckIT {
         assertThat(node.run("retry", orphan.id().toString()).err()).contains("the removed outlet later");
         assertThat(node.client.retryAll(Selection.all().code("no-outlet")).count())
                 .isOne();
-        assertThat(node.outcome(unwanted))
+        assertThat(node.awaitDelivery(unwanted))
                 .extracting(Delivery::outlet, Delivery::state)
                 .containsExactly("fresh", State.DELIVERED);
         assertThat(node.run("status").ok()).containsPattern("up +1 +0 .* paused");
@@ -298,9 +300,10 @@ class WhenDeliveriesAreStuckIT {
         node.stop();
         node.configure(YAML);
         node.start();
-        assertThat(node.settled(node.client.retry(orphan.id(), Selection.all())).state())
+        assertThat(node.awaitSettled(node.client.retry(orphan.id(), Selection.all()))
+                        .state())
                 .isEqualTo(State.DELIVERED);
-        assertThat(PackagedProduct.names(down)).containsExactly("orphan");
+        assertThat(PackagedProduct.fileNames(down)).containsExactly("orphan");
     }
 
     @Test
@@ -319,7 +322,7 @@ class WhenDeliveriesAreStuckIT {
                             servers.broker.locateQueue("cloakroom.outlet.out").getMessageCount() == 0);
             other.kill();
             Files.delete(other.home.resolve("out/taken"));
-            assertThat(other.start().outcome(message))
+            assertThat(other.start().awaitDelivery(message))
                     .extracting(Delivery::state, Delivery::attempts)
                     .containsExactly(State.DELIVERED, 2);
         }
@@ -332,13 +335,13 @@ class WhenDeliveriesAreStuckIT {
                 LocalHttpReceiver partner = new LocalHttpReceiver(folder.resolve("partner"));
                 NodeProcess other = NodeProcess.started(servers.yaml()
                         + "outlets: { out: { type: http, idleTimeout: 10m, url: '" + partner.url() + "/{name}' } }")) {
-            partner.rest = Duration.ofMinutes(10);
+            partner.pausePerMib = Duration.ofMinutes(10);
             Message message = other.send("default", "stalled", BYTES);
             await().until(() -> !partner.requests.isEmpty());
 
             assertThat(other.stop()).isZero();
-            partner.rest = Duration.ZERO;
-            assertThat(other.start().outcome(message))
+            partner.pausePerMib = Duration.ZERO;
+            assertThat(other.start().awaitDelivery(message))
                     .extracting(Delivery::state, Delivery::attempts)
                     .containsExactly(State.DELIVERED, 1);
             assertThat(partner.folder.resolve("stalled")).hasBinaryContent(BYTES);
@@ -351,10 +354,10 @@ class WhenDeliveriesAreStuckIT {
 
     @Test
     void aDeliveryThatIsSuspendedAfterThePreviewIsNotTerminated() throws Exception {
-        Message early = node.settled(node.send("down", "asked-about", new byte[1]));
+        Message early = node.awaitSettled(node.send("down", "asked-about", new byte[1]));
         Instant previewTime = Instant.now();
         await().until(() -> Instant.now().isAfter(previewTime.plusMillis(2)));
-        node.settled(node.client.retry(early.id(), Selection.all()));
+        node.awaitSettled(node.client.retry(early.id(), Selection.all()));
 
         node.post("/v1/suspended/terminate?code=folder-missing&before=" + previewTime, "");
         assertThat(node.client.message(early.id()).staged()).isTrue();

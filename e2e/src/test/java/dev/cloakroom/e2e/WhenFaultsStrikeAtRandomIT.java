@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
 class WhenFaultsStrikeAtRandomIT {
     private static final long SEED = Long.getLong("seed", 1);
     private static final int FAULTS =
-            Integer.getInteger("faults", PackagedProduct.WHOLE_PROOF ? 300 : Fault.values().length);
+            Integer.getInteger("faults", PackagedProduct.FULL_CRASH_RUN ? 300 : Fault.values().length);
 
     private final Random random = new Random(SEED);
     private volatile boolean running = true;
@@ -82,7 +82,7 @@ class WhenFaultsStrikeAtRandomIT {
         consumer = PlaceholderConsumer.start(
                 broker.connections(),
                 "workers",
-                arrival -> ledger.consumed(
+                arrival -> ledger.recordConsumed(
                         arrival.placeholder().subject(), arrival.payload().readAllBytes()));
     }
 
@@ -108,35 +108,36 @@ class WhenFaultsStrikeAtRandomIT {
                         repeating(
                                 1,
                                 (inbox, choices) -> assertThat(
-                                                ledger.put(inbox, ledger.open(inbox, choices.nextInt(20_000))))
+                                                ledger.put(inbox, ledger.newEntry(inbox, choices.nextInt(20_000))))
                                         .isIn(201, 503, 0)),
                         repeating(2, (inbox, choices) -> {
-                            Ledger.Entry entry = ledger.open(inbox, choices.nextInt(2_500_000));
+                            Ledger.Entry entry = ledger.newEntry(inbox, choices.nextInt(2_500_000));
                             retryingClient.send(inbox, entry.parcel());
-                            entry.fate = Ledger.Fate.ACCEPTED;
+                            entry.result = Ledger.UploadResult.ACCEPTED;
                         }),
                         repeating(3, (inbox, choices) -> sendTogether(retryingClient, choices.nextInt(3) > 0)),
-                        repeating(4, (inbox, choices) -> ledger.collect())));
+                        repeating(4, (inbox, choices) -> ledger.collectDeliveredFiles())));
 
-        ledger.awaitBalance(Duration.ofMinutes(2));
+        ledger.awaitNoFaults(Duration.ofMinutes(2));
         assertThat(node.client.check(true).problems()).isEmpty();
         System.out.printf(
                 "Seed %d, %d faults: %d accepted, %d refused or rolled back, %d unanswered%n",
                 SEED,
                 FAULTS,
-                ledger.count(Ledger.Fate.ACCEPTED),
-                ledger.count(Ledger.Fate.REFUSED),
-                ledger.count(Ledger.Fate.UNKNOWN));
+                ledger.count(Ledger.UploadResult.ACCEPTED),
+                ledger.count(Ledger.UploadResult.REFUSED),
+                ledger.count(Ledger.UploadResult.UNKNOWN));
     }
 
     private void sendTogether(Cloakroom cloakroom, boolean commits) throws IOException {
-        List<Ledger.Entry> entries = List.of(ledger.open(1_000), ledger.open(50_000));
+        List<Ledger.Entry> entries = List.of(ledger.newEntry(1_000), ledger.newEntry(50_000));
         OpenTransaction transaction = cloakroom.begin();
         transaction.send("disk", entries.get(0).parcel());
         transaction.send("db", entries.get(1).parcel());
         Transaction settled = commits ? transaction.commit() : transaction.rollback();
-        entries.forEach(entry -> entry.fate =
-                settled.state() == Transaction.Phase.COMMITTED ? Ledger.Fate.ACCEPTED : Ledger.Fate.REFUSED);
+        entries.forEach(entry -> entry.result = settled.state() == Transaction.Phase.COMMITTED
+                ? Ledger.UploadResult.ACCEPTED
+                : Ledger.UploadResult.REFUSED);
     }
 
     /** Injects each kind of fault once in every round, in random order. The node must accept uploads after each. */
@@ -152,7 +153,7 @@ class WhenFaultsStrikeAtRandomIT {
                 inject(round.get(count % round.size()));
                 await().atMost(Duration.ofMinutes(2))
                         .until(() ->
-                                node.get("/readyz").statusCode() == 200 && ledger.put("db", ledger.open(1)) == 201);
+                                node.get("/readyz").statusCode() == 200 && ledger.put("db", ledger.newEntry(1)) == 201);
             }
             return null;
         } finally {
@@ -171,7 +172,7 @@ class WhenFaultsStrikeAtRandomIT {
                 node.start();
             }
             case KILL_DATABASE, RESTART_DATABASE -> {
-                PackagedProduct.endPostgres(
+                PackagedProduct.killPostgres(
                         node.home.resolve("postgres"), fault == Fault.KILL_DATABASE ? "-KILL" : "-INT");
                 assertUnavailableBecauseOf("The database");
                 postgres.restartIfStopped();
@@ -182,8 +183,8 @@ class WhenFaultsStrikeAtRandomIT {
                 assertUnavailableBecauseOf("The broker");
                 broker.start();
             }
-            case CUT_DATABASE -> toDatabase.cutAll();
-            case CUT_BROKER -> toBroker.cutAll();
+            case CUT_DATABASE -> toDatabase.disconnectAll();
+            case CUT_BROKER -> toBroker.disconnectAll();
             case FREEZE_DATABASE -> freeze(toDatabase, "The database");
             case FREEZE_BROKER -> freeze(toBroker, "The broker");
         }
@@ -196,7 +197,7 @@ class WhenFaultsStrikeAtRandomIT {
         }
         Thread.sleep(random.nextInt(3_000));
         if (random.nextInt(3) == 0) {
-            link.cutAll();
+            link.disconnectAll();
         }
         link.frozen = false;
     }
@@ -204,7 +205,7 @@ class WhenFaultsStrikeAtRandomIT {
     private void assertUnavailableBecauseOf(String part) throws Exception {
         await().untilAsserted(() ->
                 assertThat(new String(node.get("/readyz").body(), UTF_8)).contains(part + " cannot be reached"));
-        assertThat(ledger.put("disk", ledger.open(1))).isEqualTo(503);
+        assertThat(ledger.put("disk", ledger.newEntry(1))).isEqualTo(503);
     }
 
     private interface Step {

@@ -60,7 +60,7 @@ class WhenFilesAreCollectedIT {
 
         await().until(() -> Files.exists(out.resolve("größe.csv")) && Files.exists(out.resolve("EMPTY.CSV")));
         assertThat(Files.readAllLines(out.resolve("größe.csv"))).hasSize(16);
-        assertThat(PackagedProduct.names(node.home.resolve("patient"))).containsExactly("other.txt");
+        assertThat(PackagedProduct.fileNames(node.home.resolve("patient"))).containsExactly("other.txt");
     }
 
     @ParameterizedTest
@@ -96,7 +96,7 @@ class WhenFilesAreCollectedIT {
                 .pollInterval(Duration.ofMillis(700))
                 .until(() -> {
                     node.signal("HUP");
-                    return !node.named("reloaded.csv").isEmpty();
+                    return !node.messagesNamed("reloaded.csv").isEmpty();
                 });
     }
 
@@ -107,7 +107,7 @@ class WhenFilesAreCollectedIT {
                 NodeProcess.started("inboxes: { a: { keepOriginals: 1s, watch: { path: in, settle: 50ms } } }")) {
             other.shell("echo one >in/brief").ok();
 
-            await().until(() -> !other.named("brief").isEmpty());
+            await().until(() -> !other.messagesNamed("brief").isEmpty());
             await().untilAsserted(() ->
                     assertThat(other.shell("find in -name '*.taken*'").out()).isEmpty());
             await().until(() -> other.database()
@@ -136,14 +136,14 @@ class WhenFilesAreCollectedIT {
                     """));
             other.shell("mkdir in; echo one >in/poison").ok();
             for (int crash = 0; crash < 4; crash++) {
-                assertThat(other.refusal().status()).isEqualTo(99);
+                assertThat(other.startAndAwaitExit().status()).isEqualTo(99);
             }
             assertThat(other.log()).contains("tries a file alone");
             other.shell("echo two >in/healthy").ok();
             other.start();
 
             await().untilAsserted(() -> other.shell("ls " + setAside).ok());
-            await().until(() -> other.named("healthy").size() == 1);
+            await().until(() -> other.messagesNamed("healthy").size() == 1);
         }
     }
 
@@ -153,16 +153,16 @@ class WhenFilesAreCollectedIT {
         try (NodeProcess other = new NodeProcess("inboxes: { a: { watch: { path: in, settle: 50ms } } }")) {
             other.environment.put(
                     "JAVA_OPTS",
-                    PackagedProduct.halting(
+                    PackagedProduct.haltAt(
                             other.home, "dev.cloakroom.routes.receive.SingleRequestUpload", "record", "EXIT"));
             other.shell("mkdir in; echo one >in/innocent").ok();
             for (int crash = 0; crash < 4; crash++) {
-                assertThat(other.refusal().status()).isEqualTo(99);
+                assertThat(other.startAndAwaitExit().status()).isEqualTo(99);
             }
             other.environment.put("JAVA_OPTS", "-Xmx128m");
             other.start();
 
-            await().until(() -> other.named("innocent").size() == 1);
+            await().until(() -> other.messagesNamed("innocent").size() == 1);
         }
     }
 
@@ -182,7 +182,7 @@ class WhenFilesAreCollectedIT {
             other.start();
             other.shell("echo one >in/healthy").ok();
 
-            await().until(() -> other.named("healthy").size() == 1);
+            await().until(() -> other.messagesNamed("healthy").size() == 1);
         }
     }
 
@@ -198,7 +198,7 @@ class WhenFilesAreCollectedIT {
             throws Exception {
         String name = method + moment;
         node.stop();
-        node.environment.put("JAVA_OPTS", PackagedProduct.halting(node.home, type, method, moment));
+        node.environment.put("JAVA_OPTS", PackagedProduct.haltAt(node.home, type, method, moment));
         node.start();
         drop(name, BYTES);
         assertThat(node.awaitExit()).isEqualTo(99);
@@ -207,7 +207,7 @@ class WhenFilesAreCollectedIT {
         node.start();
 
         awaitAllTaken();
-        assertThat(node.named(name)).extracting(Message::size).containsExactlyInAnyOrder(200_000L, 7L);
+        assertThat(node.messagesNamed(name)).extracting(Message::size).containsExactlyInAnyOrder(200_000L, 7L);
     }
 
     /** A hard link fails if the name is taken, so the dropper itself overwrites nothing. */
@@ -246,7 +246,7 @@ class WhenFilesAreCollectedIT {
 
         awaitAllTaken();
         node.awaitEmptyStores();
-        assertThat(PackagedProduct.names(out).stream()
+        assertThat(PackagedProduct.fileNames(out).stream()
                         .filter(name -> name.startsWith("reused-"))
                         .map(name -> out.resolve(name).toFile().length()))
                 .containsExactlyInAnyOrderElementsOf(dropped);
@@ -271,12 +271,12 @@ class WhenFilesAreCollectedIT {
             other.start();
 
             await().atMost(Duration.ofMinutes(4))
-                    .until(() -> PackagedProduct.names(bank.folder).equals(List.of("large")));
+                    .until(() -> PackagedProduct.fileNames(bank.folder).equals(List.of("large")));
             other.awaitEmptyStores();
             assertThat(Files.mismatch(other.home.resolve("copy"), other.data("out/größe ${x}")))
                     .isEqualTo(-1);
             assertThat(other.data("out/empty")).isEmptyFile();
-            assertThat(bank.passwordsHeard).containsOnly(LocalSftpServer.PASSWORD);
+            assertThat(bank.passwordsReceived).containsOnly(LocalSftpServer.PASSWORD);
             await().untilAsserted(() -> assertThat(other.log())
                     .contains("leaves \"large\" at its source")
                     .doesNotContain(LocalSftpServer.PASSWORD, "never-told"));
@@ -293,8 +293,8 @@ class WhenFilesAreCollectedIT {
 
     private static void awaitAllTaken() {
         await().untilAsserted(() -> {
-            assertThat(PackagedProduct.names(in)).isSubsetOf("refused");
-            assertThat(PackagedProduct.names(in.resolve(".cloakroom"))).isSubsetOf("received");
+            assertThat(PackagedProduct.fileNames(in)).isSubsetOf("refused");
+            assertThat(PackagedProduct.fileNames(in.resolve(".cloakroom"))).isSubsetOf("received");
         });
     }
 }

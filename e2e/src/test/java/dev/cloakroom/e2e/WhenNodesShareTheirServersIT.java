@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class WhenNodesShareTheirServersIT {
-    private static final int ROUNDS = Integer.getInteger("rounds", PackagedProduct.WHOLE_PROOF ? 6 : 1);
+    private static final int ROUNDS = Integer.getInteger("rounds", PackagedProduct.FULL_CRASH_RUN ? 6 : 1);
     private static final List<String> INBOXES = List.of("disk", "db", "s3", "rows");
     private static final List<NodeProcess> NODES = new ArrayList<>();
 
@@ -64,7 +64,7 @@ class WhenNodesShareTheirServersIT {
         PackagedProduct.inParallel(
                 3,
                 NODES.stream().<Callable<NodeProcess>>map(node -> node::start).toList());
-        ledger = new Ledger(NODES.get(0), servers::database, servers::broker).with(s3);
+        ledger = new Ledger(NODES.get(0), servers::database, servers::broker).withBucket(s3);
     }
 
     @AfterAll
@@ -86,7 +86,7 @@ class WhenNodesShareTheirServersIT {
     @ValueSource(strings = {"disk", "db", "s3"})
     @Order(1)
     void anUploadAndItsTransactionCanContinueOnAnotherNode(String inbox) throws Exception {
-        Ledger.Entry entry = ledger.open(inbox, 9_000_000);
+        Ledger.Entry entry = ledger.newEntry(inbox, 9_000_000);
         byte[] bytes = entry.bytes();
         String transaction = NODES.get(2).client.begin().id().toString();
         String upload = URI.create(NODES.get(0)
@@ -124,9 +124,9 @@ class WhenNodesShareTheirServersIT {
                         .statusCode())
                 .isEqualTo(200);
         NODES.get(1).client.commit(UUID.fromString(transaction));
-        entry.fate = Ledger.Fate.ACCEPTED;
+        entry.result = Ledger.UploadResult.ACCEPTED;
 
-        ledger.awaitBalance(Duration.ofMinutes(1));
+        ledger.awaitNoFaults(Duration.ofMinutes(1));
     }
 
     @Test
@@ -165,10 +165,10 @@ class WhenNodesShareTheirServersIT {
                     "does not see the same store disk as node a",
                             yaml.replace(NODES.get(0).data("staging").toString(), "elsewhere"),
                     "does not see the same broker as node a", yaml.replaceFirst("broker: .*\n", ""));
-            ledger.awaitBalance(Duration.ofMinutes(1));
+            ledger.awaitNoFaults(Duration.ofMinutes(1));
             for (Map.Entry<String, String> mistake : mistakes.entrySet()) {
                 newNode.configure(mistake.getValue());
-                PackagedProduct.Result failedStart = newNode.refusal();
+                PackagedProduct.Result failedStart = newNode.startAndAwaitExit();
                 assertThat(failedStart.err()).contains(mistake.getKey());
                 assertThat(failedStart.status()).isEqualTo(2);
             }
@@ -192,9 +192,10 @@ class WhenNodesShareTheirServersIT {
 
             for (String inbox : INBOXES) {
                 assertThat(node.get("/readyz").statusCode()).isEqualTo(200);
-                assertThat(ledger.put(node, inbox, ledger.open(inbox, 1_000))).isEqualTo(201);
+                assertThat(ledger.put(node, inbox, ledger.newEntry(inbox, 1_000)))
+                        .isEqualTo(201);
             }
-            ledger.awaitBalance(Duration.ofMinutes(1));
+            ledger.awaitNoFaults(Duration.ofMinutes(1));
             assertThat(node.log()).doesNotContain("cannot be reached");
             // A killed node would stay in the list of nodes until it timed out.
             node.stop();
@@ -212,10 +213,10 @@ class WhenNodesShareTheirServersIT {
         NODES.forEach(node -> all.add(() -> upload(node)));
         PackagedProduct.inParallel(all.size(), all);
 
-        ledger.awaitBalance(Duration.ofMinutes(1));
+        ledger.awaitNoFaults(Duration.ofMinutes(1));
         System.out.printf(
                 "%d rounds: %d accepted, %d unanswered%n",
-                ROUNDS, ledger.count(Ledger.Fate.ACCEPTED), ledger.count(Ledger.Fate.UNKNOWN));
+                ROUNDS, ledger.count(Ledger.UploadResult.ACCEPTED), ledger.count(Ledger.UploadResult.UNKNOWN));
     }
 
     private Void injectFaults() throws Exception {
@@ -259,7 +260,7 @@ class WhenNodesShareTheirServersIT {
         Random random = new Random(NODES.indexOf(node));
         while (running) {
             String inbox = INBOXES.get(random.nextInt(INBOXES.size()));
-            int status = ledger.put(node, inbox, ledger.open(inbox, random.nextInt(400_000)));
+            int status = ledger.put(node, inbox, ledger.newEntry(inbox, random.nextInt(400_000)));
             assertThat(status).isIn(201, 0);
             Thread.sleep(status == 0 ? 1_000 : random.nextInt(300));
         }
@@ -268,12 +269,12 @@ class WhenNodesShareTheirServersIT {
 
     private Void dropFiles() throws Exception {
         while (running) {
-            Ledger.Entry entry = ledger.open(1_000);
+            Ledger.Entry entry = ledger.newEntry(1_000);
             Files.move(
                     Files.write(home.resolve("fresh"), entry.bytes()),
                     Files.createDirectories(home.resolve("in")).resolve(entry.name));
-            entry.fate = Ledger.Fate.ACCEPTED;
-            ledger.collect();
+            entry.result = Ledger.UploadResult.ACCEPTED;
+            ledger.collectDeliveredFiles();
             Thread.sleep(500);
         }
         return null;

@@ -108,7 +108,7 @@ class WhenOneMessageIsBadIT {
         node.client.resume("out");
 
         for (Message message : valid) {
-            assertThat(node.outcome(message).state()).isEqualTo(State.DELIVERED);
+            assertThat(node.awaitDelivery(message).state()).isEqualTo(State.DELIVERED);
         }
         await().until(() -> deadLetterEvents() == events + invalid.size());
         await().until(() -> node.client.status().warnings().toString().contains(DEAD_LETTERS));
@@ -140,7 +140,8 @@ class WhenOneMessageIsBadIT {
             producer.send(message(TEXT).setBodyInputStream(body));
         }
 
-        assertThat(node.outcome(node.send("in", "valid", new byte[10])).state()).isEqualTo(State.DELIVERED);
+        assertThat(node.awaitDelivery(node.send("in", "valid", new byte[10])).state())
+                .isEqualTo(State.DELIVERED);
         await().until(() -> deadLetterEvents() > events);
         try (ClientConsumer consumer = session.createConsumer(DEAD_LETTERS)) {
             ClientMessage copy = consumer.receive(60_000);
@@ -153,7 +154,7 @@ class WhenOneMessageIsBadIT {
     @CsvSource({"runtime, java.lang.IllegalStateException", "error, java.lang.AssertionError", "sql, SQLSTATE 08006"})
     void whateverAnOutletThrowsFailsTheAttemptAndIsLoggedWithoutSecrets(String name, String logged) throws Exception {
         Message message = node.send("in", name, new byte[10]);
-        Delivery delivery = node.outcome(message);
+        Delivery delivery = node.awaitDelivery(message);
         node.client.terminate(message.id(), Selection.all());
 
         assertThat(delivery.state()).isEqualTo(State.SUSPENDED);

@@ -74,8 +74,8 @@ class WhenPlaceholdersAreConsumedIT {
                         .sender("acme")
                         .contentType("text/csv")
                         .property("region", "eu"));
-        try (Inbound orders = Inbound.placeholders(node, "orders")) {
-            Inbound.Taken taken = orders.take();
+        try (CloudEventConsumer orders = CloudEventConsumer.placeholders(node, "orders")) {
+            CloudEventConsumer.ReceivedEvent taken = orders.receive();
             CloudEvent event = taken.event();
             String dataref = taken.placeholder().dataref().getPath();
 
@@ -105,7 +105,7 @@ class WhenPlaceholdersAreConsumedIT {
 
             reply(transaction, taken, Map.of("outcome", "ack"));
             transaction.commit();
-            assertThat(node.settled(message).state()).isEqualTo(State.DELIVERED);
+            assertThat(node.awaitSettled(message).state()).isEqualTo(State.DELIVERED);
             assertThat(node.get(dataref).statusCode()).isEqualTo(410);
         }
     }
@@ -113,22 +113,22 @@ class WhenPlaceholdersAreConsumedIT {
     @Test
     void aSilentConsumerTimesOutAndItsLateAckStillCounts() throws Exception {
         Message message = node.send("hasty", "a", BYTES);
-        try (Inbound hasty = Inbound.placeholders(node, "hasty")) {
-            Placeholder placeholder = hasty.take().placeholder();
+        try (CloudEventConsumer hasty = CloudEventConsumer.placeholders(node, "hasty")) {
+            Placeholder placeholder = hasty.receive().placeholder();
             node.get(placeholder.dataref().getPath());
 
-            assertThat(node.outcome(message).error().code()).isEqualTo("ack-timeout");
+            assertThat(node.awaitDelivery(message).error().code()).isEqualTo("ack-timeout");
             node.post(placeholder.ackurl().getPath(), "");
-            assertThat(node.settled(message).state()).isEqualTo(State.DELIVERED);
+            assertThat(node.awaitSettled(message).state()).isEqualTo(State.DELIVERED);
         }
     }
 
     @Test
     void aPlaceholderThatNobodyFetchesExpires() throws Exception {
-        Delivery delivery = node.outcome(node.send("ignored", "a", BYTES));
+        Delivery delivery = node.awaitDelivery(node.send("ignored", "a", BYTES));
 
         assertThat(List.of(delivery.attempts(), delivery.error().code())).containsExactly(2, "fetch-timeout");
-        try (Inbound late = Inbound.placeholders(node, "ignored")) {
+        try (CloudEventConsumer late = CloudEventConsumer.placeholders(node, "ignored")) {
             assertThat(late.poll(Duration.ofMillis(300))).isEmpty();
         }
     }
@@ -136,8 +136,8 @@ class WhenPlaceholdersAreConsumedIT {
     @Test
     void aDownloadThatMakesProgressDoesNotTimeOut() throws Exception {
         Message message = node.send("hasty", "a", new byte[100_000_000]);
-        try (Inbound hasty = Inbound.placeholders(node, "hasty")) {
-            Placeholder placeholder = hasty.take().placeholder();
+        try (CloudEventConsumer hasty = CloudEventConsumer.placeholders(node, "hasty")) {
+            Placeholder placeholder = hasty.receive().placeholder();
             node.shell("curl -fsS --limit-rate 25M " + placeholder.dataref() + " >/dev/null")
                     .ok();
 
@@ -152,13 +152,14 @@ class WhenPlaceholdersAreConsumedIT {
     void theJavaConsumerKeepsItsAttemptAliveAndResumesItsDownload() throws Exception {
         byte[] bytes = PackagedProduct.bytes(40_000_000);
         ByteArrayOutputStream arrived = new ByteArrayOutputStream();
-        try (Inbound nacks = Inbound.notifications(node, "outcome = 'nack'");
+        try (CloudEventConsumer nacks = CloudEventConsumer.notifications(node, "outcome = 'nack'");
                 PlaceholderConsumer unused = PlaceholderConsumer.start(node.broker(), "hasty", arrival -> {
                     arrived.write(arrival.payload().read());
                     Thread.sleep(4_000);
                     arrival.payload().transferTo(arrived);
                 })) {
-            assertThat(node.outcome(node.send("hasty", "a", bytes)).state()).isEqualTo(State.DELIVERED);
+            assertThat(node.awaitDelivery(node.send("hasty", "a", bytes)).state())
+                    .isEqualTo(State.DELIVERED);
             assertThat(nacks.poll(Duration.ofMillis(1))).isEmpty();
         }
         assertThat(arrived.toByteArray()).isEqualTo(bytes);
@@ -179,7 +180,7 @@ class WhenPlaceholdersAreConsumedIT {
             Message first = node.send("orders", "first", new byte[40_000_000]);
             await().ignoreExceptions()
                     .until(() -> node.client.message(first.id()).state() == State.DELIVERED);
-            node.settled(node.send("orders", "second", BYTES));
+            node.awaitSettled(node.send("orders", "second", BYTES));
         }
         assertThat(handled).containsExactly("first", "second");
     }
@@ -191,7 +192,7 @@ class WhenPlaceholdersAreConsumedIT {
         })) {
             Message message = node.client.send(
                     "orders", Parcel.of(new ByteArrayInputStream(BYTES)).property("region", "mars"));
-            assertThat(node.outcome(message).error())
+            assertThat(node.awaitDelivery(message).error())
                     .isEqualTo(
                             new DeliveryError("no-such-region", DeliveryError.Category.PERMANENT, "Add {region=mars}"));
         }
@@ -219,7 +220,7 @@ class WhenPlaceholdersAreConsumedIT {
             other.stop();
             other.configure("outlets: { out: { type: folder, path: out, retry: { delay: 10ms } } }");
 
-            assertThat(other.start().outcome(message))
+            assertThat(other.start().awaitDelivery(message))
                     .extracting(Delivery::state, Delivery::attempts)
                     .containsExactly(State.DELIVERED, 2);
         }
@@ -231,9 +232,9 @@ class WhenPlaceholdersAreConsumedIT {
         Files.write(node.data("staging/" + message.id()), new byte[BYTES.length]);
         try (PlaceholderConsumer unused = PlaceholderConsumer.start(
                 node.broker(), "orders", arrival -> arrival.payload().skipNBytes(10))) {
-            node.settled(message);
+            node.awaitSettled(message);
         }
-        assertThat(node.outcome(message).error().code()).isEqualTo("payload-corrupt");
+        assertThat(node.awaitDelivery(message).error().code()).isEqualTo("payload-corrupt");
     }
 
     @Test
@@ -262,8 +263,8 @@ class WhenPlaceholdersAreConsumedIT {
                 """, Integer.toString(node.brokerPort)))
                         .ok())
                 .isEqualTo("300000\n300000\n");
-        assertThat(node.settled(good).state()).isEqualTo(State.DELIVERED);
-        assertThat(node.outcome(bad).error().code()).isEqualTo("stale");
+        assertThat(node.awaitSettled(good).state()).isEqualTo(State.DELIVERED);
+        assertThat(node.awaitDelivery(bad).error().code()).isEqualTo("stale");
     }
 
     @Test
@@ -338,12 +339,13 @@ class WhenPlaceholdersAreConsumedIT {
     @Test
     void aBusyBrokerPortFailsTheStartWithAnExplanation() throws Exception {
         try (NodeProcess other = new NodeProcess("broker: { listen: '127.0.0.1:" + node.brokerPort + "' }")) {
-            assertThat(other.refusal().err())
+            assertThat(other.startAndAwaitExit().err())
                     .contains("cannot listen on 127.0.0.1:" + node.brokerPort, "broker.listen");
         }
     }
 
-    private static void reply(JMSContext context, Inbound.Taken taken, Map<String, String> properties)
+    private static void reply(
+            JMSContext context, CloudEventConsumer.ReceivedEvent taken, Map<String, String> properties)
             throws JMSException {
         jakarta.jms.Message reply = context.createMessage();
         reply.setJMSCorrelationID(taken.message().getJMSCorrelationID());

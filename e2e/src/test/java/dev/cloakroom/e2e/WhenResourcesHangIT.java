@@ -146,7 +146,7 @@ class WhenResourcesHangIT {
     }
 
     private static void assertDelivered(NodeProcess node, Message message) throws Exception {
-        assertThat(node.outcome(message)).extracting(Delivery::state).isEqualTo(State.DELIVERED);
+        assertThat(node.awaitDelivery(message)).extracting(Delivery::state).isEqualTo(State.DELIVERED);
     }
 
     private static String text(NodeProcess node, String path) throws Exception {

@@ -94,7 +94,7 @@ class WhenStoredStateIsOpenedIT {
     }
 
     static List<String> releases() {
-        return PackagedProduct.names(FIXTURES);
+        return PackagedProduct.fileNames(FIXTURES);
     }
 
     @ParameterizedTest
@@ -132,7 +132,7 @@ class WhenStoredStateIsOpenedIT {
         try (NodeProcess node = node("later")) {
             Files.writeString(Files.createDirectories(node.data("")).resolve("format"), "2\n");
             assertRefused(node, "The data folder");
-            assertThat(PackagedProduct.names(node.data(""))).containsExactly("format");
+            assertThat(PackagedProduct.fileNames(node.data(""))).containsExactly("format");
 
             Files.delete(node.data("format"));
             shell(
@@ -148,7 +148,7 @@ class WhenStoredStateIsOpenedIT {
     }
 
     private static void assertRefused(NodeProcess node, String what) throws Exception {
-        PackagedProduct.Result failedStart = node.refusal();
+        PackagedProduct.Result failedStart = node.startAndAwaitExit();
         assertThat(failedStart.err()).contains(what, "is from a later release");
         assertThat(failedStart.status()).isEqualTo(2);
     }
@@ -160,7 +160,8 @@ class WhenStoredStateIsOpenedIT {
         for (String inbox : List.of("disk", "db", "queued")) {
             node.send(inbox, inbox, bytes(inbox));
         }
-        assertThat(node.settled(node.send("stuck", "stuck", bytes("stuck"))).state())
+        assertThat(node.awaitSettled(node.send("stuck", "stuck", bytes("stuck")))
+                        .state())
                 .isEqualTo(State.SUSPENDED);
         OpenTransaction transaction = node.client.begin();
         transaction.send(
@@ -200,7 +201,7 @@ class WhenStoredStateIsOpenedIT {
 
         node.awaitEmptyStores();
         assertThat(node.home.resolve("down/stuck")).hasBinaryContent(bytes("stuck"));
-        assertThat(PackagedProduct.names(node.home.resolve("out")))
+        assertThat(PackagedProduct.fileNames(node.home.resolve("out")))
                 .containsExactlyInAnyOrderElementsOf(
                         Stream.concat(Stream.of("disk", "db", "prepared", "half"), more.stream())
                                 .toList())

@@ -110,7 +110,7 @@ class WhenTheConfigurationChangesIT {
             await().until(() -> bank.namesWrittenTo.size() == 2);
             bank.frozen = false;
 
-            assertThat(node.outcome(first))
+            assertThat(node.awaitDelivery(first))
                     .extracting(Delivery::state, Delivery::attempts)
                     .containsExactly(State.DELIVERED, 1);
         }

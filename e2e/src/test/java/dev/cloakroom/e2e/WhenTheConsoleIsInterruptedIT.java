@@ -2,8 +2,8 @@ package dev.cloakroom.e2e;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.cloakroom.e2e.Chromium.button;
+import static dev.cloakroom.e2e.Chromium.checkLayout;
 import static dev.cloakroom.e2e.Chromium.link;
-import static dev.cloakroom.e2e.Chromium.look;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -70,10 +70,10 @@ class WhenTheConsoleIsInterruptedIT {
             assertThat(page.locator(".list .badge")).hasText(new String[] {"delivered", "delivered", "delivered"});
             assertThat(messagesOf(files)).hasSize(3);
             assertThat(page.locator(".list li").first()).containsText("was not sent twice");
-            look(page, "send-continued");
+            checkLayout(page, "send-continued");
 
             button(page, "Send a1 again").click();
-            await().until(() -> node.named("a1").size() == 2);
+            await().until(() -> node.messagesNamed("a1").size() == 2);
         }
     }
 
@@ -89,7 +89,7 @@ class WhenTheConsoleIsInterruptedIT {
             page.getByLabel("All or none").uncheck();
             page.locator("input[type=file]").setInputFiles(files[2]);
             assertThat(button(page, "Send 1 file")).isDisabled();
-            look(page, "send-interrupted");
+            checkLayout(page, "send-interrupted");
             page.locator("input[type=file]").setInputFiles(new Path[] {files[1], files[0]});
             button(page, "Send 3 files").click();
 
@@ -109,7 +109,10 @@ class WhenTheConsoleIsInterruptedIT {
             send(page, files);
 
             assertThat(page.locator(".list .badge")).hasText(new String[] {"delivered", "delivered"});
-            assertThat(node.named("c1")).extracting(Message::crc32c).hasSize(2).doesNotHaveDuplicates();
+            assertThat(node.messagesNamed("c1"))
+                    .extracting(Message::crc32c)
+                    .hasSize(2)
+                    .doesNotHaveDuplicates();
         }
     }
 
@@ -125,7 +128,7 @@ class WhenTheConsoleIsInterruptedIT {
             button(page, "Send d2 again").click();
             page.unroute(UPLOADS);
             assertThat(page.locator(".list .badge")).hasText(new String[] {"delivered", "delivered"});
-            assertThat(node.named("d2")).hasSize(1);
+            assertThat(node.messagesNamed("d2")).hasSize(1);
         }
     }
 
@@ -147,7 +150,7 @@ class WhenTheConsoleIsInterruptedIT {
 
             assertThat(page.locator("dialog")).containsText("This destroys 1 payload");
             assertThat(node.client.message(message.id()).staged()).isTrue();
-            look(page, "terminate-again");
+            checkLayout(page, "terminate-again");
             page.locator("dialog .danger").click();
             assertThat(page.locator(".toast")).containsText("Terminated 1 delivery.");
         }
@@ -173,11 +176,11 @@ class WhenTheConsoleIsInterruptedIT {
     @Tag("long")
     void abortAsksAgainIfTheSenderHasContinued() throws Exception {
         byte[] bytes = new byte[9];
-        TusUpload upload = TusUpload.of(node, "files", "resumed", bytes.length).add(bytes, 0, 2);
+        TusUpload upload = TusUpload.of(node, "files", "resumed", bytes.length).append(bytes, 0, 2);
         try (Page page = chromium.open(node, "/#/unfinished")) {
             button(page, "Abort…").first().click();
             assertThat(page.locator("dialog")).containsText("The 2 B");
-            upload.add(bytes, 2, 5);
+            upload.append(bytes, 2, 5);
             page.locator("dialog .danger").click();
 
             assertThat(page.locator("dialog")).containsText("still sending. The 5 B");
@@ -233,7 +236,7 @@ class WhenTheConsoleIsInterruptedIT {
                 assertThat(page.locator("main [role=alert]")).containsText("cannot be reached");
                 assertThat(page.locator("main")).not().containsText("All is well");
                 assertThat(page.locator(".toast")).containsText("not known whether this was done");
-                look(page, "overview-unreachable");
+                checkLayout(page, "overview-unreachable");
                 link(page, "Journal").click();
                 assertThat(page.locator("main .badge")).hasText("not live");
             } finally {
@@ -255,7 +258,7 @@ class WhenTheConsoleIsInterruptedIT {
         try (Page page = chromium.open(node, "/")) {
             assertThat(page.locator("h1")).hasText("There is 1 warning.");
             assertThat(page.locator(".warnings")).hasText("Node other: The folder /in has a subfolder.");
-            look(page, "overview-warning");
+            checkLayout(page, "overview-warning");
         } finally {
             node.database().useHandle(handle -> handle.execute("DELETE FROM cloakroom.node WHERE life = 'other'"));
         }
@@ -293,7 +296,7 @@ class WhenTheConsoleIsInterruptedIT {
     private static List<Message> messagesOf(Path[] files) throws IOException {
         List<Message> messages = new ArrayList<>();
         for (Path file : files) {
-            messages.addAll(node.named(file.getFileName().toString()));
+            messages.addAll(node.messagesNamed(file.getFileName().toString()));
         }
         return messages;
     }

@@ -2,8 +2,8 @@ package dev.cloakroom.e2e;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.cloakroom.e2e.Chromium.button;
+import static dev.cloakroom.e2e.Chromium.checkLayout;
 import static dev.cloakroom.e2e.Chromium.link;
-import static dev.cloakroom.e2e.Chromium.look;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -62,7 +62,7 @@ class WhenTheConsoleIsUsedIT {
 
         Page page = logIn("admin", "/");
         assertThat(page.locator("pre")).containsText("curl -T FILE");
-        look(page, "overview-empty");
+        checkLayout(page, "overview-empty");
         link(page, "Messages").click();
         assertThat(page.locator("pre")).hasText("cloakroom send FILE");
         page.close();
@@ -83,7 +83,7 @@ class WhenTheConsoleIsUsedIT {
         try (Page page = chromium.open(node, "/#/messages/" + stuck.id())) {
             enter(page, "wrong");
             assertThat(page.locator("[role=alert]")).containsText("has no token");
-            look(page, "login");
+            checkLayout(page, "login");
             enter(page, "reader");
 
             assertThat(page.locator("h1")).hasText("for-readers.csv");
@@ -97,7 +97,7 @@ class WhenTheConsoleIsUsedIT {
             try (OpenTransaction unused = admin.begin()) {
                 link(page, "Unfinished").click();
                 assertThat(page.locator("tbody")).containsText("Only its sender or an admin token can settle it.");
-                look(page, "unfinished-reader");
+                checkLayout(page, "unfinished-reader");
             }
 
             page.route("**/logout", Route::abort);
@@ -168,7 +168,7 @@ class WhenTheConsoleIsUsedIT {
                 Duration.ofMinutes(1));
         try (Page page = logIn("admin", "/#/messages")) {
             assertThat(page.locator("tbody")).containsText("order-1041.xml");
-            look(page, "messages");
+            checkLayout(page, "messages");
             page.getByLabel("Until").fill("2020-01-01T00:00");
             page.getByLabel("Name or id").press("Enter");
             assertThat(page.locator(".empty")).containsText("No message matches");
@@ -188,7 +188,7 @@ class WhenTheConsoleIsUsedIT {
                     .containsText(new String[] {"received", "attempt failed", "attempt failed", "suspended"});
             assertThat(page.locator(".timeline li").first()).containsText("took ");
             assertThat(page.locator("main img")).hasCount(0);
-            look(page, "message");
+            checkLayout(page, "message");
             assertThat(page.waitForDownload(() -> link(page, "Download").press("Enter"))
                             .path())
                     .hasBinaryContent(PackagedProduct.bytes(2_000));
@@ -264,7 +264,7 @@ class WhenTheConsoleIsUsedIT {
             });
             button(page, "Send 2 files").click();
             assertThat(page.locator(".list .badge").nth(1)).hasText("reconnecting");
-            look(page, "send");
+            checkLayout(page, "send");
             page.unroute("**/v1/uploads/*");
 
             assertThat(page.locator(".list .badge"))
@@ -305,7 +305,7 @@ class WhenTheConsoleIsUsedIT {
             assertThat(page.locator(".event").first()).containsText("Tracing is switched on by admin.");
             button(page, "Switch tracing off").click();
             assertThat(button(page, "Switch tracing on")).isVisible();
-            look(page, "journal");
+            checkLayout(page, "journal");
 
             page.getByLabel("Topic").fill("billing.*");
             page.keyboard().press("Enter");
@@ -350,7 +350,7 @@ class WhenTheConsoleIsUsedIT {
         try (Page page = logIn("admin", "/#/unfinished")) {
             assertThat(page.locator("tbody")).containsText("prepared");
             assertThat(page.locator(".list")).containsText("3 MiB of 8 MiB");
-            look(page, "unfinished");
+            checkLayout(page, "unfinished");
 
             button(page, "Commit…").click();
             page.locator("dialog .danger").click();

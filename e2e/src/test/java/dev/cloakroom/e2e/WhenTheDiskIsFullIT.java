@@ -145,9 +145,9 @@ class WhenTheDiskIsFullIT {
                 .ok();
         node.client.resume("beside");
 
-        assertThat(node.outcome(message).error().description()).contains("shares its disk with the node");
+        assertThat(node.awaitDelivery(message).error().description()).contains("shares its disk with the node");
         Files.delete(disk.resolve("filler"));
-        assertThat(node.settled(node.client.retry(message.id(), Selection.all()))
+        assertThat(node.awaitSettled(node.client.retry(message.id(), Selection.all()))
                         .state())
                 .isEqualTo(State.DELIVERED);
         Files.delete(disk.resolve("out/beside"));

@@ -65,7 +65,7 @@ class WhenTheExamplesAreRunIT {
 
     @Test
     void theFanOutRoutesMessagesAndItsRuleTerminatesOnHttp410() throws Exception {
-        assertThat(node.settled(toPartner("taken")).deliveries())
+        assertThat(node.awaitSettled(toPartner("taken")).deliveries())
                 .extracting(Delivery::outlet, Delivery::state)
                 .containsExactly(tuple("archive", State.DELIVERED), tuple("partner", State.DELIVERED));
         assertThat(partner.folder.resolve("taken")).hasBinaryContent(BYTES);
@@ -92,15 +92,16 @@ class WhenTheExamplesAreRunIT {
                 .redirectOutput(node.home.resolve(folder + ".log").toFile())
                 .start();
         try {
-            Message message = node.settled(node.send("default", "größe.csv", BYTES));
+            Message message = node.awaitSettled(node.send("default", "größe.csv", BYTES));
             assertThat(message.state())
                     .as(Files.readString(node.home.resolve(folder + ".log")))
                     .isEqualTo(State.DELIVERED);
-            assertThat(PackagedProduct.names(node.home.resolve(folder)))
+            assertThat(PackagedProduct.fileNames(node.home.resolve(folder)))
                     .hasSize(1)
                     .allSatisfy(name ->
                             assertThat(node.home.resolve(folder).resolve(name)).hasBinaryContent(BYTES));
-            assertThat(node.settled(node.send("unhashed", "plain.csv", BYTES)).state())
+            assertThat(node.awaitSettled(node.send("unhashed", "plain.csv", BYTES))
+                            .state())
                     .isEqualTo(State.DELIVERED);
         } finally {
             consumer.destroyForcibly().waitFor();

@@ -48,7 +48,7 @@ class WhenTheJournalIsKeptIT {
     @Test
     void aMessagesHistoryHasEveryStepAndItsActor() throws Exception {
         Path taken = Files.writeString(node.home.resolve("out/late"), "");
-        Message message = node.settled(node.send("default", "late", new byte[5]));
+        Message message = node.awaitSettled(node.send("default", "late", new byte[5]));
         Files.delete(taken);
         node.client
                 .journal()

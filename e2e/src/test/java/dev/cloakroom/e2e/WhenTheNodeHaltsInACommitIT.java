@@ -81,7 +81,7 @@ class WhenTheNodeHaltsInACommitIT {
                             first.get(0), first.get(1), again.contains("rollback") ? UNDECIDED : DECIDED, again)));
         }
         all.removeIf(crash -> !crash.store().matches(System.getProperty("stores", ".*")));
-        return PackagedProduct.WHOLE_PROOF
+        return PackagedProduct.FULL_CRASH_RUN
                 ? all
                 : IntStream.range(0, all.size())
                         .filter(i -> i % 66 == 22)
@@ -92,7 +92,7 @@ class WhenTheNodeHaltsInACommitIT {
     @ParameterizedTest
     @MethodSource("crashes")
     void theNextStartRecoversAndThenLogsNoWarning(Crash crash) throws Exception {
-        ledger = Ledger.of(node).with(s3);
+        ledger = Ledger.of(node).withBucket(s3);
         try {
             OpenTransaction transaction = crash.transaction().equals("client") ? node.client.begin() : null;
             if (transaction == null) {
@@ -103,7 +103,7 @@ class WhenTheNodeHaltsInACommitIT {
             assertThat(node.awaitExit()).isEqualTo(CrashTrigger.STATUS);
             if (!crash.again().isEmpty()) {
                 CrashPoint.arm(node, "recovery " + crash.again());
-                assertThat(node.refusal().status()).isEqualTo(CrashTrigger.STATUS);
+                assertThat(node.startAndAwaitExit().status()).isEqualTo(CrashTrigger.STATUS);
             }
         } finally {
             Files.deleteIfExists(node.home.resolve("tripwire"));
@@ -115,7 +115,7 @@ class WhenTheNodeHaltsInACommitIT {
             node.client.commit(undecided.id());
         }
 
-        ledger.awaitBalance(RECOVERY_TIMEOUT);
+        ledger.awaitNoFaults(RECOVERY_TIMEOUT);
         String log = node.log();
         await().during(QUIET_PERIOD)
                 .atMost(QUIET_PERIOD.multipliedBy(4))
@@ -132,17 +132,18 @@ class WhenTheNodeHaltsInACommitIT {
 
     /** The sender gets no response if its own commit halts, but the step determines whether the upload counts. */
     private void upload(Crash crash) throws Exception {
-        Ledger.Entry entry = ledger.open(crash.store(), 300_000);
+        Ledger.Entry entry = ledger.newEntry(crash.store(), 300_000);
         CrashPoint.arm(node, crash.transaction() + " " + crash.step());
         ledger.put(crash.store(), entry);
-        entry.fate =
-                crash.transaction().equals("receive") && !isDecided(crash) ? Ledger.Fate.REFUSED : Ledger.Fate.ACCEPTED;
+        entry.result = crash.transaction().equals("receive") && !isDecided(crash)
+                ? Ledger.UploadResult.REFUSED
+                : Ledger.UploadResult.ACCEPTED;
     }
 
     private void commit(Crash crash, OpenTransaction transaction) throws Exception {
-        for (Ledger.Entry entry : List.of(ledger.open(300_000), ledger.open(1_100_000))) {
+        for (Ledger.Entry entry : List.of(ledger.newEntry(300_000), ledger.newEntry(1_100_000))) {
             transaction.send(crash.store(), entry.parcel());
-            entry.fate = Ledger.Fate.ACCEPTED;
+            entry.result = Ledger.UploadResult.ACCEPTED;
         }
         node.post("/v1/transactions/" + transaction.id() + "/prepare", "");
         CrashPoint.arm(node, "client " + crash.step());

@@ -91,7 +91,7 @@ class WhenThePlaceholderCannotBePublishedIT {
     void aWrongPasswordFailsTheStartAndIsNotPrinted() throws Exception {
         for (String password : List.of(ExternalServers.BROKER_PASSWORD, servers.postgres.password())) {
             try (NodeProcess other = new NodeProcess(servers.yaml().replace(password, "hunter2") + sameStores())) {
-                PackagedProduct.Result failedStart = other.refusal();
+                PackagedProduct.Result failedStart = other.startAndAwaitExit();
                 assertThat(failedStart.status()).isOne();
                 assertThat(failedStart.err())
                         .contains("cannot be used")
@@ -105,13 +105,13 @@ class WhenThePlaceholderCannotBePublishedIT {
     void aBrokerThatCouldDropMessagesFailsTheStartWithTheSettingToChange() throws Exception {
         try (NodeProcess other =
                 new NodeProcess(servers.yaml().replace("user: app", "user: " + ExternalServers.GUEST) + sameStores())) {
-            PackagedProduct.Result failedStart = other.refusal();
+            PackagedProduct.Result failedStart = other.startAndAwaitExit();
             assertThat(failedStart.err()).contains("Give it manage", "max-delivery-attempts");
             assertThat(failedStart.status()).isEqualTo(2);
 
             other.configure(servers.yaml() + sameStores());
             servers.broker.getConfiguration().setJournalSyncTransactional(false);
-            assertThat(other.refusal().err()).contains("set journal-sync-transactional to true");
+            assertThat(other.startAndAwaitExit().err()).contains("set journal-sync-transactional to true");
         } finally {
             servers.broker.getConfiguration().setJournalSyncTransactional(true);
         }
@@ -130,7 +130,7 @@ class WhenThePlaceholderCannotBePublishedIT {
         assertThat(response.headers().firstValue("Retry-After")).isPresent();
         assertThat(node.client.messages(Query.all().name("refused")).items()).isEmpty();
         assertThat(node.client.status().stores().values()).containsOnly(new Status.Holdings(0, 0, 0));
-        assertThat(PackagedProduct.names(node.data("staging"))).isEmpty();
+        assertThat(PackagedProduct.fileNames(node.data("staging"))).isEmpty();
         assertThat(node.data("staging/.cloakroom").toFile().list()).containsExactly("id");
         assertThat(servers.database()
                         .<Long, RuntimeException>withHandle(
@@ -144,8 +144,8 @@ class WhenThePlaceholderCannotBePublishedIT {
         Message later = await().ignoreException(ProblemException.class)
                 .until(() -> node.send(store, "later", new byte[1]), Objects::nonNull);
 
-        assertThat(node.settled(later).state()).isEqualTo(State.DELIVERED);
+        assertThat(node.awaitSettled(later).state()).isEqualTo(State.DELIVERED);
         node.awaitEmptyStores();
-        assertThat(PackagedProduct.names(node.data("out"))).doesNotContain("refused");
+        assertThat(PackagedProduct.fileNames(node.data("out"))).doesNotContain("refused");
     }
 }

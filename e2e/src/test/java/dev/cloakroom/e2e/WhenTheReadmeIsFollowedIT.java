@@ -112,7 +112,7 @@ class WhenTheReadmeIsFollowedIT {
 
     private static String clientWithoutJms() {
         Path lib = PackagedProduct.CHECKOUT.resolve("cli/target/lib");
-        return PackagedProduct.names(lib).stream()
+        return PackagedProduct.fileNames(lib).stream()
                 .filter(jar -> jar.matches("(cloakroom-(client|protocol)|jackson)-.*"))
                 .map(jar -> lib.resolve(jar).toString())
                 .collect(Collectors.joining(":"));

@@ -47,11 +47,11 @@ class WhenThousandsAreSuspendedIT {
             await().atMost(Duration.ofMinutes(5))
                     .pollInterval(Duration.ofSeconds(1))
                     .until(() -> node.client.status().stores().get("disk").payloads() == 0);
-            assertThat(PackagedProduct.names(out))
+            assertThat(PackagedProduct.fileNames(out))
                     .isEqualTo(names)
                     .allSatisfy(name -> assertThat(out.resolve(name)).hasContent(name));
             assertThat(node.log()).doesNotContain("sleeper", "ARJUNA");
-            node.settled(node.send("default", "last", new byte[1]));
+            node.awaitSettled(node.send("default", "last", new byte[1]));
             await().until(() -> node.log().contains("The subscription sleeper was deleted") == (2 * count >= 10_000));
             node.awaitEmptyStores();
         }

@@ -45,8 +45,7 @@ import java.util.concurrent.atomic.AtomicReference;
 /** The one engine of this JVM, on a real database and broker. Tests run its background tasks by hand. */
 final class TestEngine {
     /** It starts in the past, because the broker compares a retry's time with the real time. */
-    static final AtomicReference<Instant> NOW =
-            new AtomicReference<>(twoDaysAgo());
+    static final AtomicReference<Instant> NOW = new AtomicReference<>(twoDaysAgo());
 
     static final ManualScheduler TASKS = new ManualScheduler();
     static final Engine ENGINE = start();

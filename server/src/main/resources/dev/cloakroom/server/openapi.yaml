@@ -1,4 +1,4 @@
-# Served as /openapi.json. WhenMachinesWatchIT fails if this file and the server disagree.
+# Served as /openapi.json. WhenANodeIsMonitoredIT fails if this file and the server disagree.
 openapi: 3.1.0
 info:
   title: Cloakroom

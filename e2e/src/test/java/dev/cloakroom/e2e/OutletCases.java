@@ -23,23 +23,23 @@ import org.junit.jupiter.params.provider.CsvSource;
  * The end-to-end tests that every type of outlet must pass. Each outlet has an inbox with the same name, and suspends a
  * delivery after two attempts.
  */
-abstract class OutletContract {
+abstract class OutletCases {
     static final byte[] BYTES = PackagedProduct.bytes(3_000_000);
 
     final NodeProcess node;
     final String outlet;
-    final Path arrivals;
+    final Path destinationFolder;
 
-    OutletContract(NodeProcess node, String outlet, Path arrivals) {
+    OutletCases(NodeProcess node, String outlet, Path arrivals) {
         this.node = node;
         this.outlet = outlet;
-        this.arrivals = arrivals;
+        this.destinationFolder = arrivals;
     }
 
     /** Makes the destination fail temporarily, and returns the expected error code. */
-    abstract String breakDown() throws Exception;
+    abstract String breakDestination() throws Exception;
 
-    abstract void mend() throws Exception;
+    abstract void restoreDestination() throws Exception;
 
     @AfterEach
     void nothingStaysStaged() throws IOException {
@@ -51,10 +51,10 @@ abstract class OutletContract {
     @ParameterizedTest
     @CsvSource({"empty, 0", "one, 1", "'報告 50% ${env:HOME} {{x}} a+b&c=d?e#f.pdf', 3000000"})
     void everyByteArrivesUnderItsName(String name, int size) throws Exception {
-        assertThat(node.outcome(node.send(outlet, name, PackagedProduct.bytes(size))))
+        assertThat(node.awaitDelivery(node.send(outlet, name, PackagedProduct.bytes(size))))
                 .extracting(Delivery::state, Delivery::attempts, Delivery::error)
                 .containsExactly(State.DELIVERED, 1, null);
-        assertThat(arrivals.resolve(name)).hasBinaryContent(PackagedProduct.bytes(size));
+        assertThat(destinationFolder.resolve(name)).hasBinaryContent(PackagedProduct.bytes(size));
     }
 
     @Test
@@ -70,17 +70,17 @@ abstract class OutletContract {
 
     @Test
     void nothingIsLostWhileTheDestinationIsDown() throws Exception {
-        String code = breakDown();
+        String code = breakDestination();
         Message message = node.send(outlet, "patient", BYTES);
-        Delivery suspended = node.outcome(message);
-        mend();
+        Delivery suspended = node.awaitDelivery(message);
+        restoreDestination();
 
         assertThat(suspended).extracting(Delivery::state, Delivery::attempts).containsExactly(State.SUSPENDED, 2);
         assertThat(suspended.error().code()).isEqualTo(code);
-        assertThat(node.outcome(node.client.retry(message.id(), Selection.all())))
+        assertThat(node.awaitDelivery(node.client.retry(message.id(), Selection.all())))
                 .extracting(Delivery::id, Delivery::state, Delivery::attempts)
                 .containsExactly(suspended.id(), State.DELIVERED, 3);
-        assertThat(arrivals.resolve("patient")).hasBinaryContent(BYTES);
+        assertThat(destinationFolder.resolve("patient")).hasBinaryContent(BYTES);
     }
 
     @Test
@@ -93,19 +93,21 @@ abstract class OutletContract {
         Message behind = node.send(outlet, "behind", BYTES);
         node.client.resume(outlet);
 
-        assertThat(node.outcome(behind).state()).isEqualTo(State.DELIVERED);
+        assertThat(node.awaitDelivery(behind).state()).isEqualTo(State.DELIVERED);
         for (Map.Entry<Message, String> damaged : codes.entrySet()) {
-            Delivery delivery = node.outcome(damaged.getKey());
+            Delivery delivery = node.awaitDelivery(damaged.getKey());
             assertThat(delivery).extracting(Delivery::state, Delivery::attempts).containsExactly(State.SUSPENDED, 1);
             assertThat(delivery.error().code()).isEqualTo(damaged.getValue());
         }
-        assertThat(PackagedProduct.names(arrivals))
+        assertThat(PackagedProduct.fileNames(destinationFolder))
                 .doesNotContain("changed", "shortened", "removed")
                 .noneMatch(name -> name.endsWith(".part"));
     }
 
     void assertStalls(Message message) throws IOException {
-        assertThat(node.outcome(message).error()).asString().contains("io-error", "stalled, and was ended after 2.0 s");
+        assertThat(node.awaitDelivery(message).error())
+                .asString()
+                .contains("io-error", "stalled, and was ended after 2.0 s");
     }
 
     private Message sendAndDamage(String name, byte[] replacement) throws IOException {
@@ -124,11 +126,11 @@ abstract class OutletContract {
         Message message =
                 node.client.await(node.client.send(outlet, Parcel.of(big)).id(), Duration.ofMinutes(10));
 
-        assertThat(node.outcome(message))
+        assertThat(node.awaitDelivery(message))
                 .extracting(Delivery::state, Delivery::error)
                 .containsExactly(State.DELIVERED, null);
-        assertThat(Files.mismatch(big, arrivals.resolve("big"))).isEqualTo(-1);
+        assertThat(Files.mismatch(big, destinationFolder.resolve("big"))).isEqualTo(-1);
         Files.delete(big);
-        Files.delete(arrivals.resolve("big"));
+        Files.delete(destinationFolder.resolve("big"));
     }
 }

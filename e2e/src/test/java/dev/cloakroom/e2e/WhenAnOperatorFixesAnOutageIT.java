@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
  * The store is nearly full, and thousands of deliveries are suspended for two reasons. An operator fixes this in the
  * console with three clicks.
  */
-class WhenItIsThreeInTheMorningIT {
+class WhenAnOperatorFixesAnOutageIT {
     @Test
     @Tag("long")
     void anOperatorSeesAndFixes4000SuspendedDeliveries() throws Exception {
@@ -65,7 +65,7 @@ class WhenItIsThreeInTheMorningIT {
             assertThat(page.locator(".holders li"))
                     .containsText(new String[] {many + " suspended at archive", atPartner + " suspended at partner"});
             assertThat(page.locator("figcaption").last()).containsText(all + " in");
-            Chromium.look(page, "overview-stuck");
+            Chromium.checkLayout(page, "overview-stuck");
             assertThat(node.log().lines().filter(line -> line.matches(".*WARN +FailureLogger.*")))
                     .as("each cause fails once, and suspends once")
                     .hasSize(4);
@@ -76,8 +76,8 @@ class WhenItIsThreeInTheMorningIT {
             Locator question = page.locator("dialog");
             assertThat(question)
                     .containsText("This destroys " + atPartner + " payloads, 1.2 MiB in total, permanently.");
-            Chromium.look(page, "terminate");
-            Message late = node.settled(node.send("orders", "late.xml", new byte[1]));
+            Chromium.checkLayout(page, "terminate");
+            Message late = node.awaitSettled(node.send("orders", "late.xml", new byte[1]));
             button(page, "Destroy " + atPartner + " payloads").click();
 
             assertThat(page.locator(".holders li")).hasText(new String[] {"1 suspended at partner1 B"});
@@ -87,8 +87,8 @@ class WhenItIsThreeInTheMorningIT {
             node.client.terminate(late.id(), Selection.all());
             assertThat(page.locator("h1")).hasText("All is well.");
             assertThat(page.locator("figcaption").last()).containsText(many + " out");
-            Chromium.look(page, "overview-well");
-            assertThat(PackagedProduct.names(archive))
+            Chromium.checkLayout(page, "overview-well");
+            assertThat(PackagedProduct.fileNames(archive))
                     .isEqualTo(invoices)
                     .allSatisfy(name -> assertThat(archive.resolve(name)).hasContent(content(name, size)));
             assertThat(node.log())

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class WhenMachinesWatchIT {
+class WhenANodeIsMonitoredIT {
     private static final String TRACE = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
     private static final Path RULES = PackagedProduct.CHECKOUT.resolve("examples/prometheus");
 
@@ -66,8 +66,8 @@ class WhenMachinesWatchIT {
         Parcel first = Parcel.of(new ByteArrayInputStream(new byte[700]))
                 .name("private-name")
                 .sender("private-sender");
-        node.settled(node.client.send("measured", first));
-        node.settled(node.send("measured", "private-name", new byte[300]));
+        node.awaitSettled(node.client.send("measured", first));
+        node.awaitSettled(node.send("measured", "private-name", new byte[300]));
         OpenTransaction prepared = node.client.begin();
         node.post("/v1/transactions/" + prepared.id() + "/prepare", "");
 
@@ -159,7 +159,7 @@ class WhenMachinesWatchIT {
 
     @Test
     void theOpenApiDocumentHasEveryRouteAndEveryErrorCode() throws Exception {
-        OpenApi api = new OpenApi(node);
+        OpenApiChecker api = new OpenApiChecker(node);
 
         assertThat(api.operations().stream()
                         .map(one -> one.replaceFirst("\\{inbox}.*", "*"))
@@ -179,12 +179,12 @@ class WhenMachinesWatchIT {
 
     @Test
     void everyRouteRespondsAsDocumented() throws Exception {
-        OpenApi api = new OpenApi(node);
+        OpenApiChecker api = new OpenApiChecker(node);
         callUploadRoutes(api);
         callTransactionRoutes(api);
         callMessageRoutes(api);
         api.call("POST", "/v1/events", "{\"text\": \"Hello\", \"counts\": {\"rows\": 1}}");
-        for (String operation : List.copyOf(api.unvisited)) {
+        for (String operation : List.copyOf(api.uncalledOperations)) {
             String[] parts = operation
                     .replace("{outlet}", "tourists")
                     .replace("{file}", "main.js")
@@ -192,10 +192,10 @@ class WhenMachinesWatchIT {
             String query = parts[1].matches(".*suspended.*") ? "?code=none" : "";
             api.call(parts[0], parts[1] + query, "");
         }
-        assertThat(api.unvisited).isEmpty();
+        assertThat(api.uncalledOperations).isEmpty();
     }
 
-    private static void callUploadRoutes(OpenApi api) throws Exception {
+    private static void callUploadRoutes(OpenApiChecker api) throws Exception {
         for (String url : List.of("/v1/inboxes/held", "/v1/inboxes/held/name")) {
             for (String method : List.of("PUT", "POST", "OPTIONS")) {
                 api.call(method, url, "bytes", "Idempotency-Key", url);
@@ -230,7 +230,7 @@ class WhenMachinesWatchIT {
         }
     }
 
-    private static void callTransactionRoutes(OpenApi api) throws Exception {
+    private static void callTransactionRoutes(OpenApiChecker api) throws Exception {
         for (String end : List.of("commit", "rollback")) {
             String id = api.call("POST", "/v1/transactions", "{\"xid\": \"tour\"}")
                     .get("id")
@@ -242,7 +242,7 @@ class WhenMachinesWatchIT {
         }
     }
 
-    private static void callMessageRoutes(OpenApi api) throws Exception {
+    private static void callMessageRoutes(OpenApiChecker api) throws Exception {
         String message = "/v1/messages/"
                 + api.call("PUT", "/v1/inboxes/toured/name", "bytes").get("id").asText();
         Placeholder placeholder;

@@ -17,18 +17,18 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** A node's OpenAPI document. Each request that is sent through this class is checked against it. */
-final class OpenApi {
+final class OpenApiChecker {
     final JsonNode document;
-    final Set<String> unvisited;
+    final Set<String> uncalledOperations;
 
     private final NodeProcess node;
 
-    OpenApi(NodeProcess node) throws Exception {
+    OpenApiChecker(NodeProcess node) throws Exception {
         this.node = node;
         document = NodeProcess.json(node.get("/openapi.json"), JsonNode.class);
         // Clients must ignore unknown fields. In this test, an undocumented field is an error.
         forbidOtherFields(document);
-        unvisited = new TreeSet<>(operations());
+        uncalledOperations = new TreeSet<>(operations());
     }
 
     /** Returns the method and the path of each operation. */
@@ -51,7 +51,7 @@ final class OpenApi {
                 .orElseThrow();
         JsonNode operation =
                 document.get("paths").get(name.substring(method.length() + 1)).get(method.toLowerCase(Locale.ROOT));
-        if (unvisited.remove(name)) {
+        if (uncalledOperations.remove(name)) {
             compareParameters(name, operation, method, path);
         }
         HttpResponse<byte[]> response = node.request(method, url, body.getBytes(UTF_8), headers);
@@ -120,6 +120,6 @@ final class OpenApi {
         if (part.path("required").isArray()) {
             ((ObjectNode) part).put("additionalProperties", false);
         }
-        part.forEach(OpenApi::forbidOtherFields);
+        part.forEach(OpenApiChecker::forbidOtherFields);
     }
 }

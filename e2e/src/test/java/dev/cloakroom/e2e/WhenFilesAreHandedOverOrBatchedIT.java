@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Handover of staged files, and deliveries that share a transaction. */
-class WhenWorkIsSavedIT {
+class WhenFilesAreHandedOverOrBatchedIT {
     private static NodeProcess node;
 
     @BeforeAll
@@ -49,7 +49,7 @@ class WhenWorkIsSavedIT {
         Object staged = identity(node.data("staging/" + message.id()));
         node.client.resume("out");
 
-        assertThat(node.settled(message))
+        assertThat(node.awaitSettled(message))
                 .extracting(Message::state, Message::staged)
                 .containsExactly(State.DELIVERED, false);
         assertThat(identity(node.home.resolve("out/default"))).isEqualTo(staged);
@@ -87,7 +87,7 @@ class WhenWorkIsSavedIT {
     void smallDeliveriesShareTransactionsButFailSeparatelyAndALargeOneHasItsOwn() throws Exception {
         node.client.pause("out");
         Path out = node.home.resolve("out");
-        int before = PackagedProduct.names(out).size();
+        int before = PackagedProduct.fileNames(out).size();
         List<Message> sent = PackagedProduct.inParallel(
                 16,
                 IntStream.range(0, 200)
@@ -98,11 +98,11 @@ class WhenWorkIsSavedIT {
         node.client.resume("out");
 
         for (Message message : sent) {
-            assertThat(node.outcome(message))
+            assertThat(node.awaitDelivery(message))
                     .extracting(Delivery::state, Delivery::attempts)
                     .containsExactly(message.size() == 51 ? State.SUSPENDED : State.DELIVERED, 1);
         }
-        assertThat(PackagedProduct.names(out)).hasSize(before + 199);
+        assertThat(PackagedProduct.fileNames(out)).hasSize(before + 199);
         List<String> groups = node.database()
                 .withHandle(handle -> handle.select("""
                 SELECT string_agg(CAST(size AS text), ' ') FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message
@@ -122,7 +122,7 @@ class WhenWorkIsSavedIT {
         node.client.resume("copies");
 
         for (Message message : sent) {
-            assertThat(node.outcome(message))
+            assertThat(node.awaitDelivery(message))
                     .extracting(Delivery::state, Delivery::attempts)
                     .containsExactly(State.DELIVERED, 1);
         }
@@ -151,7 +151,7 @@ class WhenWorkIsSavedIT {
         download.setRequestProperty("Range", "bytes=1-");
         try (InputStream bytes = download.getInputStream()) {
             node.client.resume("out");
-            node.settled(message);
+            node.awaitSettled(message);
 
             assertThat(bytes.readAllBytes().length).isLessThan(download.getContentLength());
         }

@@ -16,25 +16,25 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** An external JMS consumer on the embedded broker. It parses every message with the CloudEvents SDK. */
-final class Inbound implements AutoCloseable {
+final class CloudEventConsumer implements AutoCloseable {
     final JMSContext context;
     private final JMSConsumer consumer;
 
-    private Inbound(NodeProcess node, Function<JMSContext, JMSConsumer> open) {
+    private CloudEventConsumer(NodeProcess node, Function<JMSContext, JMSConsumer> open) {
         context = node.broker().createContext();
         consumer = open.apply(context);
     }
 
-    static Inbound placeholders(NodeProcess node, String queue) {
-        return new Inbound(node, context -> context.createConsumer(context.createQueue(queue)));
+    static CloudEventConsumer placeholders(NodeProcess node, String queue) {
+        return new CloudEventConsumer(node, context -> context.createConsumer(context.createQueue(queue)));
     }
 
-    static Inbound notifications(NodeProcess node, String selector) {
-        return new Inbound(
+    static CloudEventConsumer notifications(NodeProcess node, String selector) {
+        return new CloudEventConsumer(
                 node, context -> context.createConsumer(context.createTopic("cloakroom.notifications"), selector));
     }
 
-    record Taken(Message message, String json, CloudEvent event) {
+    record ReceivedEvent(Message message, String json, CloudEvent event) {
         Placeholder placeholder() {
             return Json.read(json, Placeholder.class);
         }
@@ -44,17 +44,17 @@ final class Inbound implements AutoCloseable {
         }
     }
 
-    Taken take() throws JMSException {
+    ReceivedEvent receive() throws JMSException {
         return poll(Duration.ofSeconds(60)).orElseThrow(() -> new AssertionError("No message arrived"));
     }
 
-    Optional<Taken> poll(Duration time) throws JMSException {
+    Optional<ReceivedEvent> poll(Duration time) throws JMSException {
         Message message = consumer.receive(time.toMillis());
         if (message == null) {
             return Optional.empty();
         }
         String json = message.getBody(String.class);
-        return Optional.of(new Taken(message, json, new JsonFormat().deserialize(json.getBytes(UTF_8))));
+        return Optional.of(new ReceivedEvent(message, json, new JsonFormat().deserialize(json.getBytes(UTF_8))));
     }
 
     @Override
