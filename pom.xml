@@ -34,6 +34,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <excludedTags>long</excludedTags>
     <wholeProof>false</wholeProof>
+    <e2eOrder>alphabetical</e2eOrder>
     <containers>false</containers>
     <quick>false</quick>
     <aws.version>2.59.7</aws.version>
@@ -662,6 +663,8 @@
       <properties>
         <excludedTags>none</excludedTags>
         <wholeProof>true</wholeProof>
+        <!-- Starts the crash matrix early, because it takes the longest. -->
+        <e2eOrder>reversealphabetical</e2eOrder>
       </properties>
     </profile>
     <!-- Makes the multi-node tests run PostgreSQL and Artemis in Testcontainers. -->

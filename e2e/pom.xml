@@ -87,7 +87,7 @@
         <configuration>
           <forkCount>2</forkCount>
           <!-- The longest classes come early in this order, so that both forks finish at about the same time. -->
-          <runOrder>alphabetical</runOrder>
+          <runOrder>${e2eOrder}</runOrder>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <wholeProof>${wholeProof}</wholeProof>

@@ -26,7 +26,8 @@ final class LocalNode implements AutoCloseable {
         Config config = reportingConfigErrors(() -> Config.read(file, Config.Overrides.NONE, System.getenv()));
         config.warnings().forEach(Terminal::error);
         if (!config.pluginFailures().isEmpty()) {
-            throw new CommandException(Main.EXIT_USAGE, config.pluginFailures().get(0));
+            throw new CommandException(
+                    Main.EXIT_USAGE, String.join(" ", config.pluginFailures().values()));
         }
         config.plugins().problems().forEach(Terminal::error);
         return file + " is valid. Inboxes: "

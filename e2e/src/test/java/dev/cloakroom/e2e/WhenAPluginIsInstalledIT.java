@@ -2,6 +2,7 @@ package dev.cloakroom.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.Problem;
@@ -83,6 +84,19 @@ class WhenAPluginIsInstalledIT {
         assertThat(node.request("PUT", "/v1/inboxes/guarded/a", new byte[3]).statusCode())
                 .isEqualTo(503);
         assertThat(node.client.status().warnings()).anyMatch(warning -> warning.contains("org.example.Gone"));
+    }
+
+    @Test
+    void aReloadNeverReplacesAWorkingOutletWithAFaultyOne() throws Exception {
+        String settings = Files.readString(node.home.resolve("cloakroom.yaml"));
+        node.configure(settings.replace("gzip-folder", "gzip-foldr"));
+        node.signal("HUP");
+
+        await().until(() -> node.log().contains("keeps its current one"));
+        node.configure(settings);
+        assertThat(node.awaitDelivery(node.send("default", "b.txt", new byte[] {'b'}))
+                        .state())
+                .isEqualTo(State.DELIVERED);
     }
 
     @Test

@@ -11,7 +11,7 @@ public interface Broker extends AutoCloseable {
     /** Starts the broker if it is embedded, and returns a new connection factory, which the engine configures and closes. */
     ActiveMQConnectionFactory connect(NodeInstanceId instanceId) throws Exception;
 
-    /** What checks and sets the broker's address settings when the engine creates queues. */
+    /** Returns the object that checks and sets the broker's address settings when the engine creates queues. */
     default QueueAdmin.AddressConfigurer addressConfigurer(ActiveMQConnectionFactory factory) {
         return QueueAdmin.AddressConfigurer.NONE;
     }

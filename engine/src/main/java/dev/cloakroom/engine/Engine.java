@@ -19,19 +19,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine implements AutoCloseable {
     private final EngineApi api;
-    private final RoutingSwitch routingSwitch;
+    private final RoutingReloader routingReloader;
     private final List<Consumer<JournalEntry>> stepListeners;
     private final BackgroundTask startup;
     private final ShutdownStack shutdown;
 
     Engine(
             EngineApi api,
-            RoutingSwitch routingSwitch,
+            RoutingReloader routingReloader,
             List<Consumer<JournalEntry>> stepListeners,
             BackgroundTask startup,
             ShutdownStack shutdown) {
         this.api = api;
-        this.routingSwitch = routingSwitch;
+        this.routingReloader = routingReloader;
         this.stepListeners = stepListeners;
         this.startup = startup;
         this.shutdown = shutdown;
@@ -53,7 +53,7 @@ public final class Engine implements AutoCloseable {
 
     /** Recovers the work of the node's previous instance, and then starts the routes, the sources and the background tasks. */
     public void start() throws Exception {
-        if (!routingSwitch.hasApplied()) {
+        if (!routingReloader.hasApplied()) {
             apply(api.routing().get(), null, () -> {});
         }
         startup.run();
@@ -66,7 +66,7 @@ public final class Engine implements AutoCloseable {
      * @param afterQueuesExist runs before any message uses the new routing
      */
     public void apply(Routing next, @Nullable Long centralVersion, BackgroundTask afterQueuesExist) throws Exception {
-        routingSwitch.apply(next, centralVersion, afterQueuesExist);
+        routingReloader.apply(next, centralVersion, afterQueuesExist);
     }
 
     @Override

@@ -171,14 +171,14 @@ final class EngineAssembler {
         }
         OutletManager outlets =
                 shutdown.add(new OutletManager(api.delivering().sendRoutes(), environment, storage.outletResources()));
-        RoutingSwitch routingSwitch = new RoutingSwitch(
+        RoutingReloader routingReloader = new RoutingReloader(
                 storage.routing(),
                 queueAdmin,
                 outlets,
                 catalog,
                 membership.instanceId().id(),
                 clock);
-        return new Engine(api, routingSwitch, stepListeners, () -> start(api, routingSwitch), shutdown);
+        return new Engine(api, routingReloader, stepListeners, () -> start(api, routingReloader), shutdown);
     }
 
     private EngineApi.Receiving receiving() throws Exception {
@@ -237,7 +237,7 @@ final class EngineAssembler {
                 reporter);
     }
 
-    private void start(EngineApi api, RoutingSwitch routingSwitch) throws Exception {
+    private void start(EngineApi api, RoutingReloader routingReloader) throws Exception {
         shutdown.add(coordinator.recovery()).scan();
         scheduleStoreTasks(shutdown.add(settings.scheduler.newGroup()));
         shutdown.add(camel).start();
@@ -262,7 +262,7 @@ final class EngineAssembler {
         tasks.every(
                 Duration.ofMinutes(1),
                 "removed outlets",
-                membership.onLeader(routingSwitch::suspendDeliveriesWithoutOutlet));
+                membership.onLeader(routingReloader::suspendDeliveriesWithoutOutlet));
         scheduleRouteTasks(tasks, api);
     }
 

@@ -13,6 +13,7 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Status;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.spi.outlet.OutletContext;
 import dev.cloakroom.spi.outlet.OutletDefinition;
@@ -31,6 +32,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.transaction.CannotCreateTransactionException;
 
 /** A plug-in that throws, hangs or cannot be opened loses no payload, and stops no other outlet. */
 class WhenAPluginIsFaultyTest {
@@ -57,6 +59,43 @@ class WhenAPluginIsFaultyTest {
                     throw new NoClassDefFoundError("secret");
                 },
                 "NoClassDefFoundError");
+    }
+
+    @Test
+    void theMessageOfAnOutletsIoExceptionIsNotShown() throws Exception {
+        assertFailsAlone(
+                context -> (attempt, payload) -> {
+                    throw new IOException("401 for https://example.org/?token=secret");
+                },
+                "IOException");
+    }
+
+    @Test
+    void aFailureOfAnOutletsOwnTransactionCountsAsAnAttempt() throws Exception {
+        assertFailsAlone(
+                context -> (attempt, payload) -> {
+                    throw new CannotCreateTransactionException("secret");
+                },
+                "failed unexpectedly");
+    }
+
+    @Test
+    void anErrorCodeThatCannotBeStoredCountsAsAnAttempt() throws Exception {
+        assertFailsAlone(
+                context -> (attempt, payload) -> {
+                    throw DeliveryException.retryable("a\0b", "text");
+                },
+                "IllegalArgumentException");
+    }
+
+    @Test
+    void anOutletCannotTakeAFileThatItWasNotOffered() throws Exception {
+        assertFailsAlone(
+                context -> (attempt, payload) -> {
+                    payload.open().skipNBytes(4);
+                    return new Outlet.Written(() -> {}, true, Map.of(), List.of());
+                },
+                "was not offered");
     }
 
     @Test
@@ -136,6 +175,22 @@ class WhenAPluginIsFaultyTest {
                     throw new IllegalStateException("secret");
                 },
                 ErrorCode.INTERNAL_ERROR);
+    }
+
+    @Test
+    void theMessageOfAStepsIoExceptionIsNotShown() throws Exception {
+        assertUploadFails(
+                (input, output) -> {
+                    throw new IOException("secret");
+                },
+                ErrorCode.UNAVAILABLE);
+    }
+
+    @Test
+    void aStepThatForgetsItsResultCommitsNoEmptyMessage() throws Exception {
+        TestEngine.route(List.of(inbox("a", new GuardedStep("odd", (input, output) -> {}))), List.of(), Map.of());
+
+        assertThatThrownBy(() -> send("a", "text")).hasMessageContaining("wrote no result");
     }
 
     @Test

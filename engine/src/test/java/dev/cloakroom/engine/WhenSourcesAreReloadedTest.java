@@ -65,6 +65,21 @@ class WhenSourcesAreReloadedTest {
     }
 
     @Test
+    void twoInboxesCanReadOneLocation() throws Exception {
+        TestEngine.route(
+                List.of(inbox(first), inbox(renamed)),
+                List.of(
+                        new SourceSettings(first, "test", source, "one"),
+                        new SourceSettings(renamed, "test", source, "one")),
+                Map.of());
+        TestEngine.TASKS.run("sources");
+        TestEngine.TASKS.run("the source of inbox " + first);
+        TestEngine.TASKS.run("the source of inbox " + renamed);
+
+        assertThat(events).containsExactlyInAnyOrder("start " + first, "start " + renamed);
+    }
+
+    @Test
     void aSourceFinishesItsPayloadAfterItsInboxIsRemoved() throws Exception {
         configure(first, "one");
         TestEngine.route(List.of(), List.of(), Map.of());

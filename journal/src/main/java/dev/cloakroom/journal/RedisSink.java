@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.Jedis;
@@ -24,6 +25,12 @@ public final class RedisSink implements EventSink {
     private final URI url;
     private final Duration pageTimeout;
     private @Nullable Jedis connection;
+
+    private enum PageState {
+        SENDING,
+        ABORTED,
+        ENDED
+    }
 
     /** The URL may contain a password. */
     public RedisSink(URI url) {
@@ -57,13 +64,8 @@ public final class RedisSink implements EventSink {
      * slowly.
      */
     private void publish(Jedis redis, List<Event> events) {
-        Connection socket = redis.getConnection();
-        CompletableFuture<Void> done = new CompletableFuture<>();
-        var unused = done.orTimeout(pageTimeout.toMillis(), TimeUnit.MILLISECONDS)
-                .exceptionally(timeout -> {
-                    abort(socket);
-                    return null;
-                });
+        AtomicReference<PageState> state = new AtomicReference<>(PageState.SENDING);
+        abortAfter(pageTimeout, redis.getConnection(), state);
         try {
             Pipeline pipeline = redis.pipelined();
             List<Response<Long>> responses = events.stream()
@@ -73,18 +75,27 @@ public final class RedisSink implements EventSink {
             // Errors from Redis are thrown only when the responses are read.
             responses.forEach(Response::get);
         } finally {
-            if (!done.complete(null)) {
+            if (state.getAndSet(PageState.ENDED) == PageState.ABORTED) {
                 close();
             }
         }
     }
 
-    private static void abort(Connection socket) {
-        try {
-            socket.forceDisconnect();
-        } catch (IOException e) {
-            // The connection is already broken.
-        }
+    /** It repeats until the page has ended, because Jedis connects again if it is closed between two commands. */
+    private static void abortAfter(Duration delay, Connection socket, AtomicReference<PageState> state) {
+        CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
+                .execute(() -> {
+                    if (state.updateAndGet(now -> now == PageState.ENDED ? now : PageState.ABORTED)
+                            == PageState.ENDED) {
+                        return;
+                    }
+                    try {
+                        socket.forceDisconnect();
+                    } catch (IOException e) {
+                        // The connection is already broken.
+                    }
+                    abortAfter(Duration.ofSeconds(1), socket, state);
+                });
     }
 
     @Override

@@ -13,22 +13,24 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RedisSinkTest {
-    @Test
+    /** The shorter timeout ends while the commands are still being queued, when Jedis would connect again. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 1_000})
     @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-    void aServerThatStopsReadingFailsThePage() throws IOException {
+    void aServerThatStopsReadingFailsThePage(int timeoutMillis) throws IOException {
         List<Event> page = Collections.nCopies(1_000, LogFileSinkTest.event("h", "p", "x".repeat(32_000), 0));
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 RedisSink redis = new RedisSink(
                         URI.create("redis://127.0.0.1:" + server.getLocalPort() + "?protocol=2"),
-                        Duration.ofSeconds(1))) {
+                        Duration.ofMillis(timeoutMillis))) {
             CompletableFuture<Socket> frozen = CompletableFuture.supplyAsync(() -> greet(server));
 
-            assertThatThrownBy(() -> redis.write(page, "1"))
-                    .hasMessageContainingAll("does not accept events", "Socket closed");
+            assertThatThrownBy(() -> redis.write(page, "1")).hasMessageContaining("does not accept events");
             frozen.join().close();
         }
     }

@@ -39,7 +39,9 @@ class OutletResultsTest {
         routes.awaitStep(id, "attempt-failed", 1);
         assertThat(routes.delivery(id).error())
                 .isEqualTo(new DeliveryError(
-                        "io-error", DeliveryError.Category.TRANSIENT, "The transfer failed: Connection reset."));
+                        "io-error",
+                        DeliveryError.Category.TRANSIENT,
+                        "The outlet failed unexpectedly with IOException. The node's log has the stack trace."));
 
         routes.advance(Duration.ofMinutes(1));
 

@@ -1,6 +1,6 @@
 package dev.cloakroom.spi;
 
-/** One run of a task that is repeated. A failure is logged, and the task runs again after its pause. */
+/** One run of a task that is repeated. A failure's message is logged, so it must hold no secret. */
 @FunctionalInterface
 public interface BackgroundTask {
     void run() throws Exception;

@@ -9,7 +9,7 @@ import java.util.List;
  * Adds one type of outlet, source, store or step. A node finds providers with {@link java.util.ServiceLoader}, so an
  * implementation needs a public constructor without arguments, and a line in its jar's {@code META-INF/services}.
  *
- * @param <D> what the settings of one use of this type become
+ * @param <D> the type that {@link #parse} returns
  */
 public interface Provider<D> {
     /** The type's name in the configuration, such as {@code folder}. It must be unique among the types of its kind. */

@@ -69,7 +69,8 @@ final class WorkerProcess {
         if (!started) {
             nanosLeft = START_TIMEOUT.toNanos();
             if (call(fromWorker::readUnsignedByte) != WorkerProtocol.READY) {
-                throw new IOException("The map's worker process did not start");
+                throw new ProblemException(
+                        ErrorCode.UNAVAILABLE, "The map's worker process did not start. Try again later.");
             }
             started = true;
         }
@@ -154,25 +155,23 @@ final class WorkerProcess {
         }
     }
 
-    /**
-     * Throws a {@link ProblemException} if the document caused the exit. Any other exit is the node's fault, so this
-     * returns an I/O error and the sender can retry.
-     */
-    private IOException explainExit(int status, IOException cause) {
+    /** An exit that the document did not cause is the node's fault, so the sender can retry. */
+    private ProblemException explainExit(int status, IOException cause) {
         if (started && timedOut) {
-            throw new ProblemException(
+            return new ProblemException(
                     ErrorCode.MAP_FAILED,
                     "The document cannot be mapped: the stylesheet was stopped because it ran for longer than the map's"
                             + " timeout. Fix the stylesheet, or raise the timeout.");
         }
         if (started && status == OUT_OF_MEMORY) {
-            throw new ProblemException(
+            return new ProblemException(
                     ErrorCode.TOO_LARGE,
                     "Mapping the document needs more than " + HEAP_MIB + " MiB of memory. Choose a smaller element for"
                             + " the map's each, or keep less in the stylesheet's variables.");
         }
-        IOException failure = new IOException("The map's worker process ended with status " + status);
-        failure.addSuppressed(cause);
-        return failure;
+        return new ProblemException(
+                ErrorCode.UNAVAILABLE,
+                "The map's worker process ended with status " + status + ". Try again later.",
+                cause);
     }
 }

@@ -1,7 +1,7 @@
 package dev.cloakroom.engine.outlet;
 
-import dev.cloakroom.engine.plugin.PluginCalls;
 import dev.cloakroom.engine.plugin.PluginException;
+import dev.cloakroom.engine.plugin.PluginInvoker;
 import dev.cloakroom.engine.plugin.TimeLimitedOutlet;
 import dev.cloakroom.spi.Warnings;
 import dev.cloakroom.spi.config.ConfigException;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * to open it again.
  */
 final class ManagedOutlet implements Outlet {
-    private static final PluginCalls CALLS = new PluginCalls(Duration.ofSeconds(30));
+    private static final PluginInvoker CALLS = new PluginInvoker(Duration.ofSeconds(30));
 
     private final String name;
     private final OutletDefinition definition;
@@ -31,7 +31,16 @@ final class ManagedOutlet implements Outlet {
     private final String warningKey;
     private volatile @Nullable Opened opened;
 
-    private record Opened(Outlet outlet, boolean canShareTransaction, NodeOutletContext context) {}
+    /** True until the plug-in returns, which may be long after the timeout. Its late result is then closed. */
+    private volatile boolean isOpening;
+
+    private record Opened(Outlet outlet, boolean canShareTransaction, NodeOutletContext context)
+            implements AutoCloseable {
+        @Override
+        public void close() {
+            context.closeWith(outlet);
+        }
+    }
 
     /** Makes the first attempt to open the outlet, so that recovery knows its folder or database. */
     ManagedOutlet(String name, OutletDefinition definition, Supplier<NodeOutletContext> contexts, Warnings warnings) {
@@ -64,7 +73,7 @@ final class ManagedOutlet implements Outlet {
         warnings.clear(warningKey);
         Opened current = opened;
         if (current != null) {
-            current.context().closeWith(current.outlet());
+            current.close();
         }
     }
 
@@ -73,11 +82,20 @@ final class ManagedOutlet implements Outlet {
         if (current != null) {
             return current.outlet();
         }
+        if (isOpening) {
+            throw DeliveryException.retryable(
+                    "io-error", "Outlet " + name + " cannot be opened: its plug-in has not returned.");
+        }
+        isOpening = true;
         NodeOutletContext context = contexts.get();
         try {
             current = CALLS.call(definition.getClass().getClassLoader(), () -> {
-                Outlet outlet = definition.open(context);
-                return new Opened(withTimeout(outlet), outlet.canShareTransaction(), context);
+                try {
+                    Outlet outlet = definition.open(context);
+                    return new Opened(withTimeout(outlet), outlet.canShareTransaction(), context);
+                } finally {
+                    isOpening = false;
+                }
             });
         } catch (PluginException | ConfigException e) {
             context.close();

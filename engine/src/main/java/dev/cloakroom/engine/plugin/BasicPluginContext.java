@@ -48,7 +48,7 @@ public class BasicPluginContext implements PluginContext, AutoCloseable {
         tasks.every(
                 pause,
                 description,
-                decorate(() -> PluginCalls.withClassLoader(task.getClass().getClassLoader(), () -> {
+                decorate(() -> PluginInvoker.withClassLoader(task.getClass().getClassLoader(), () -> {
                     task.run();
                     return true;
                 })));

@@ -18,8 +18,8 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,18 +30,19 @@ public final class GuardedStep implements StreamStep {
 
     private final String type;
     private final StreamStep step;
-    private final @Nullable IdleWatch watch;
+    private final @Nullable IdleTimeoutExecutor watch;
 
     public GuardedStep(String type, StreamStep step) {
         this.type = type;
         this.step = step;
         this.watch = step.idleTimeout()
-                .map(timeout -> new IdleWatch("step " + type, step.getClass().getClassLoader(), timeout))
+                .map(timeout ->
+                        new IdleTimeoutExecutor("step " + type, step.getClass().getClassLoader(), timeout))
                 .orElse(null);
     }
 
     @Override
-    public void apply(StepInput input, StepOutput output) throws IOException {
+    public void apply(StepInput input, StepOutput output) {
         try {
             if (watch == null) {
                 step.apply(input, output);
@@ -51,9 +52,12 @@ public final class GuardedStep implements StreamStep {
         } catch (StepException e) {
             throw new ProblemException(
                     ErrorCode.STEP_FAILED, "The step " + type + " rejected the payload: " + Failures.describe(e) + ".");
-        } catch (ProblemException | UncheckedIOException | JdbiException e) {
-            // These can come from the node's own streams, and are classified with its other failures.
+        } catch (ProblemException e) {
             throw e;
+        } catch (IOException | UncheckedIOException e) {
+            // The message might hold a secret. If a draft has failed, the caller reports that instead.
+            LOG.warn("The step {} cannot run", type, RedactedException.of(e));
+            throw new ProblemException(ErrorCode.UNAVAILABLE, "The step " + type + " cannot run now. Try again later.");
         } catch (RuntimeException | Error e) {
             LOG.error("The step {} failed unexpectedly", type, RedactedException.of(e));
             throw new ProblemException(
@@ -68,11 +72,11 @@ public final class GuardedStep implements StreamStep {
         return Optional.empty();
     }
 
-    private void applyOnWorker(IdleWatch watch, StepInput input, StepOutput output) throws StepException {
-        IdleWatch.Transfer transfer = watch.new Transfer();
+    private void applyOnWorker(IdleTimeoutExecutor watch, StepInput input, StepOutput output) throws StepException {
+        IdleTimeoutExecutor.Transfer transfer = watch.new Transfer();
         StepInput watchedInput = new StepInput(
                 input.name(), input.contentType(), input.properties(), transfer.watch(input.bytes(), count -> {}));
-        WatchedOutput watchedOutput = new WatchedOutput(transfer.watch(output.bytes()), new AtomicReference<>());
+        WatchedOutput watchedOutput = new WatchedOutput(() -> transfer.watch(output.bytes()), new AtomicReference<>());
         try {
             transfer.run(() -> {
                 step.apply(watchedInput, watchedOutput);
@@ -89,8 +93,13 @@ public final class GuardedStep implements StreamStep {
         Optional.ofNullable(watchedOutput.contentType().get()).ifPresent(output::setContentType);
     }
 
-    private record WatchedOutput(OutputStream bytes, AtomicReference<@Nullable String> contentType)
+    private record WatchedOutput(Supplier<OutputStream> stream, AtomicReference<@Nullable String> contentType)
             implements StepOutput {
+        @Override
+        public OutputStream bytes() {
+            return stream.get();
+        }
+
         @Override
         public void setContentType(String type) {
             contentType.set(type);

@@ -14,7 +14,7 @@ import java.util.List;
 /**
  * One of the four things that a plug-in can add.
  *
- * @param <D> what its providers make of their settings
+ * @param <D> the type that its providers' {@code parse} returns
  */
 public record PluginKind<D>(String name, Class<? extends Provider<D>> service) {
     public static final PluginKind<OutletDefinition> OUTLET = new PluginKind<>("outlet", OutletProvider.class);

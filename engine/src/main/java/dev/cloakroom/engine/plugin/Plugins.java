@@ -34,7 +34,7 @@ public final class Plugins {
     /** A service file that cannot be read fails again at every step of a {@link ServiceLoader}. */
     private static final int MAX_PROBLEMS = 20;
 
-    private final PluginCalls calls;
+    private final PluginInvoker calls;
     private final List<Type<?>> types = new ArrayList<>();
     private final List<String> problems = new ArrayList<>();
 
@@ -46,7 +46,7 @@ public final class Plugins {
     public record Type<D>(PluginKind<D> kind, String name, List<String> keys, String jar, Provider<D> provider) {}
 
     private Plugins(Duration timeout) {
-        this.calls = new PluginCalls(timeout);
+        this.calls = new PluginInvoker(timeout);
     }
 
     /** Loads the providers on the class path, and those of the jars in a folder if one is given. */

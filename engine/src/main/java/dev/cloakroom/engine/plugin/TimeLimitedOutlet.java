@@ -17,20 +17,21 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.springframework.transaction.CannotCreateTransactionException;
 
 /** Fails an attempt if the outlet hangs, or if it reports success without having read the whole payload. */
 public final class TimeLimitedOutlet implements Outlet {
     private final Outlet outlet;
-    private final IdleWatch watch;
+    private final IdleTimeoutExecutor watch;
 
     public TimeLimitedOutlet(String name, Outlet outlet, Duration idleTimeout) {
         this.outlet = outlet;
-        this.watch = new IdleWatch("outlet " + name, outlet.getClass().getClassLoader(), idleTimeout);
+        this.watch = new IdleTimeoutExecutor("outlet " + name, outlet.getClass().getClassLoader(), idleTimeout);
     }
 
     @Override
     public Result send(Attempt attempt, Payload payload) throws DeliveryException, IOException {
-        IdleWatch.Transfer transfer = watch.new Transfer();
+        IdleTimeoutExecutor.Transfer transfer = watch.new Transfer();
         WatchedPayload watched = new WatchedPayload(payload, transfer, new AtomicLong());
         Result result = run(transfer, () -> outlet.send(attempt, watched));
         long size = attempt.message().size();
@@ -54,7 +55,8 @@ public final class TimeLimitedOutlet implements Outlet {
         outlet.close();
     }
 
-    private Result run(IdleWatch.Transfer transfer, Callable<Result> send) throws DeliveryException, IOException {
+    private Result run(IdleTimeoutExecutor.Transfer transfer, Callable<Result> send)
+            throws DeliveryException, IOException {
         try {
             return transfer.run(send);
         } catch (TimeoutException e) {
@@ -63,12 +65,17 @@ public final class TimeLimitedOutlet implements Outlet {
                     "The outlet neither read its payload nor returned for "
                             + watch.timeout().toMillis() / 1000.0 + " s. Check its destination and its plug-in.");
         } catch (ExecutionException e) {
+            if (e.getCause() instanceof CannotCreateTransactionException ownTransaction) {
+                // The caller would roll back without counting the attempt, but this is not about the node's
+                // transaction.
+                throw new IOException(ownTransaction);
+            }
             // The caller handles each failure as it does those of an outlet on its own thread.
             throw ExceptionUtils.asRuntimeException(requireNonNull(e.getCause()));
         }
     }
 
-    private record WatchedPayload(Payload payload, IdleWatch.Transfer transfer, AtomicLong longestRead)
+    private record WatchedPayload(Payload payload, IdleTimeoutExecutor.Transfer transfer, AtomicLong longestRead)
             implements Payload {
         @Override
         public InputStream open() throws DeliveryException {

@@ -13,15 +13,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Keeps the running sources in step with the settings. Only the leader runs them. Each source is started and stopped on a
- * thread of its own, so one that hangs holds up no other.
+ * Starts and stops sources to match the settings. Only the leader runs them. Each source is started and stopped on a
+ * thread of its own, so one that hangs blocks no other.
  */
 public final class SourceManager implements AutoCloseable {
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(250);
@@ -38,9 +37,6 @@ public final class SourceManager implements AutoCloseable {
     private final FetchedFiles fetchedFiles;
     private final TaskGroup tasks;
     private final Map<List<String>, SourceRunner> runners = new ConcurrentHashMap<>();
-
-    /** The locations of the sources that are running or stopping. */
-    private final Set<String> locationsInUse = ConcurrentHashMap.newKeySet();
 
     public SourceManager(
             Supplier<Routing> routing,
@@ -68,7 +64,7 @@ public final class SourceManager implements AutoCloseable {
                         routing,
                         receiver,
                         () -> new NodeSourceContext(source.inbox(), environment, membership, fetchedFiles),
-                        locationsInUse);
+                        runners.values());
                 starts.add(runner::reconcile);
                 tasks.every(
                         CHECK_INTERVAL,

@@ -8,8 +8,8 @@ import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.routes.receive.SourceReceiver;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,14 +20,17 @@ final class SourceRunner {
     private final Supplier<Routing> routing;
     private final SourceReceiver receiver;
     private final Supplier<NodeSourceContext> contexts;
-    private final Set<String> locationsInUse;
+    private final Collection<SourceRunner> allRunners;
     private @Nullable Running running;
     private volatile boolean isClosed;
+
+    /** The settings of the source that is starting, running or stopping. */
+    private volatile @Nullable SourceSettings active;
 
     /** Kept so that a source can finish its current payload after its inbox has been removed. */
     private volatile @Nullable Inbox lastInbox;
 
-    private record Running(Object version, String location, Closeable source, NodeSourceContext context) {}
+    private record Running(Object version, Closeable source, NodeSourceContext context) {}
 
     SourceRunner(
             String inbox,
@@ -35,13 +38,13 @@ final class SourceRunner {
             Supplier<Routing> routing,
             SourceReceiver receiver,
             Supplier<NodeSourceContext> contexts,
-            Set<String> locationsInUse) {
+            Collection<SourceRunner> allRunners) {
         this.inbox = inbox;
         this.type = type;
         this.routing = routing;
         this.receiver = receiver;
         this.contexts = contexts;
-        this.locationsInUse = locationsInUse;
+        this.allRunners = allRunners;
     }
 
     /** Applies the current settings. It may wait for as long as the old source needs to finish its current payload. */
@@ -66,16 +69,17 @@ final class SourceRunner {
     private void start(SourceSettings settings) throws IOException {
         String location = settings.definition().location();
         // After an inbox is renamed, its old source may still be reading a file that the new one would take too.
-        if (!locationsInUse.add(location)) {
+        if (allRunners.stream().anyMatch(other -> other.mustStillRelease(location))) {
             return;
         }
+        active = settings;
         NodeSourceContext context = contexts.get();
         try {
             Closeable source = settings.definition().start(receiver.ingest(this::currentInbox), context);
-            running = new Running(settings.version(), location, requireNonNull(source), context);
+            running = new Running(settings.version(), requireNonNull(source), context);
         } catch (IOException | RuntimeException | Error e) {
             context.close();
-            locationsInUse.remove(location);
+            active = null;
             throw e;
         }
     }
@@ -86,8 +90,16 @@ final class SourceRunner {
         } finally {
             old.context().close();
             running = null;
-            locationsInUse.remove(old.location());
+            active = null;
         }
+    }
+
+    /** Whether this runner reads the location with settings that are no longer configured. */
+    private boolean mustStillRelease(String location) {
+        SourceSettings current = active;
+        return current != null
+                && current.definition().location().equals(location)
+                && !wanted(routing.get()).map(SourceSettings::version).equals(Optional.of(current.version()));
     }
 
     private Inbox currentInbox() {

@@ -30,6 +30,7 @@ final class StepRun {
     private final Guard inputGuard = new Guard();
     private final Guard outputGuard = new Guard();
     private volatile String contentType;
+    private volatile boolean hasOutput;
 
     StepRun(UploadMetadata metadata, InputStream input, OutputStream output) {
         this.metadata = metadata;
@@ -64,6 +65,12 @@ final class StepRun {
         outputGuard.throwFailure();
         // The input's checksum is verified at its last byte, which the step may not have read.
         IOUtils.consume(input);
+        if (!hasOutput) {
+            // An empty message would be committed in place of the sender's file.
+            throw new ProblemException(
+                    ErrorCode.INTERNAL_ERROR,
+                    "A step wrote no result. A step that only checks its input must copy it.");
+        }
         output.flush();
         return metadata.withContentType(contentType);
     }
@@ -131,6 +138,7 @@ final class StepRun {
     private final class GuardedOutput extends OutputStream implements StepOutput {
         @Override
         public OutputStream bytes() {
+            hasOutput = true;
             return this;
         }
 

@@ -1,11 +1,11 @@
 package dev.cloakroom.routes.send;
 
+import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.jms.ReceivedMessage;
 import dev.cloakroom.routes.journal.StepRecorder;
 import dev.cloakroom.routes.policy.ConsumerTimeouts;
 import dev.cloakroom.routes.policy.OutletPolicy;
-import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.spi.outlet.Outlet;
@@ -87,8 +87,9 @@ public final class AttemptRunner {
 
     private TransferResult toTransferResult(
             Attempt attempt, Outlet.@Nullable Result result, OutletPolicy policy, OutboundPayload payload)
-            throws DeliveryException {
+            throws DeliveryException, IOException {
         if (result instanceof Outlet.Written written) {
+            requireValid(written, payload);
             return new TransferResult.Written(attempt, written, payload.heldMessages());
         }
         if (!(result instanceof Outlet.Forwarded forwarded)) {
@@ -110,6 +111,18 @@ public final class AttemptRunner {
                 queue == null ? List.of() : List.of(placeholders.message(attempt, timeouts, queue, deadline)));
     }
 
+    private static void requireValid(Outlet.Written written, OutboundPayload payload)
+            throws DeliveryException, IOException {
+        boolean isDamaged = payload.failure()
+                .filter(failure -> failure.error().category() == DeliveryError.Category.PERMANENT)
+                .isPresent();
+        if (isDamaged || (written.isHandedOver() && payload.fileToHandOver().isEmpty())) {
+            written.discard().close();
+            throw invalidResult(
+                    isDamaged ? "ignored that the payload is damaged" : "took a staged file that it was not offered");
+        }
+    }
+
     private static DeliveryException invalidResult(String problem) {
         return DeliveryException.retryable("io-error", "The outlet " + problem + ". This is a bug in its plug-in.");
     }
@@ -117,9 +130,6 @@ public final class AttemptRunner {
     private static DeliveryException toFailure(Attempt attempt, Throwable failure) {
         if (failure instanceof DeliveryException reported) {
             return reported;
-        }
-        if (failure instanceof IOException) {
-            return DeliveryException.retryable("io-error", "The transfer failed: " + Failures.describe(failure) + ".");
         }
         LOG.error(
                 "Outlet {} failed unexpectedly on message {}",

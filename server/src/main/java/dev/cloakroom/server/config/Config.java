@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param brokerListen null unless the embedded broker opens a port
  * @param managesBroker whether the node checks and sets an external broker's settings
  * @param isCentral whether its routing comes from the catalog
- * @param pluginFailures an error for each outlet or step whose plug-in is faulty. The node runs, and only these fail
+ * @param pluginFailures an error for each outlet or step whose plug-in is faulty, by its path. The node runs, and only these fail
  */
 public record Config(
         Path data,
@@ -44,7 +44,7 @@ public record Config(
         Routing routing,
         JournalSettings journal,
         boolean isCentral,
-        List<String> pluginFailures,
+        Map<String, String> pluginFailures,
         ConfigSnapshot snapshot) {
     /** Settings from the command line, which take precedence over the file. */
     public record Overrides(@Nullable Path data, @Nullable ListenAddress listen) {

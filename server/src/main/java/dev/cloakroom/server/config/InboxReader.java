@@ -98,8 +98,8 @@ final class InboxReader {
     private List<StreamStep> steps(YamlSection keys) {
         List<StreamStep> steps = new ArrayList<>();
         for (YamlValue value : keys.getOrEmpty("steps").asList()) {
-            PluginReader.Parsed<StreamStep> step =
-                    plugins.readOrSubstitute(PluginKind.STEP, value, List.of("type"), error -> InboxReader::failForNow);
+            PluginReader.Parsed<StreamStep> step = plugins.readOrUseFallback(
+                    PluginKind.STEP, value, List.of("type"), error -> InboxReader::failAsUnavailable);
             steps.add(new GuardedStep(step.type(), step.definition()));
         }
         keys.get("map").ifPresent(map -> {
@@ -122,8 +122,8 @@ final class InboxReader {
         sources.add(new SourceSettings(inbox.name(), type.name(), definition, version));
     }
 
-    /** Stands in for a step whose plug-in is faulty. Senders keep their files, and the other inboxes go on. */
-    private static void failForNow(StepInput input, StepOutput output) {
+    /** Replaces a step whose plug-in is faulty. Senders keep their files, and the other inboxes keep running. */
+    private static void failAsUnavailable(StepInput input, StepOutput output) {
         throw new ProblemException(
                 ErrorCode.UNAVAILABLE,
                 "A step of this inbox cannot run, because its plug-in is faulty. The node's status has the cause.");

@@ -24,7 +24,7 @@ final class OutletReader {
 
     private static OutletSettings outlet(String name, YamlValue value, boolean needsFilter, PluginReader plugins) {
         PluginReader.Parsed<OutletDefinition> outlet =
-                plugins.readOrSubstitute(PluginKind.OUTLET, value, COMMON_KEYS, FaultyOutlet::new);
+                plugins.readOrUseFallback(PluginKind.OUTLET, value, COMMON_KEYS, FaultyOutlet::new);
         if (needsFilter && outlet.settings().get("filter").isEmpty()) {
             throw value.error("needs a filter, since there are several outlets. \"TRUE\" matches every message");
         }
@@ -34,10 +34,15 @@ final class OutletReader {
                 PolicyReader.policy(name, outlet.settings(), definition),
                 definition,
                 // A reload may succeed where the last one failed, so a faulty outlet never counts as unchanged.
-                definition instanceof FaultyOutlet ? new Object() : value.digest());
+                definition instanceof FaultyOutlet ? new Object() : version(value));
     }
 
-    /** Stands in for an outlet whose plug-in is faulty. Its messages wait, and the other outlets go on. */
+    /** The same text means another folder in the default outlet, whose paths are relative to the data folder. */
+    private static Object version(YamlValue outlet) {
+        return List.of(outlet.configFile().isFile(), outlet.digest());
+    }
+
+    /** Replaces an outlet whose plug-in is faulty. Its messages wait, and the other outlets keep running. */
     private record FaultyOutlet(String error) implements OutletDefinition {
         @Override
         public Outlet open(OutletContext context) throws IOException {

@@ -9,8 +9,9 @@ import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.spi.io.Failures;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +24,7 @@ final class PluginReader {
     private final Plugins plugins;
     private final FolderOverlapCheck folders;
     private final Path data;
-    private final List<String> failures = new ArrayList<>();
+    private final Map<String, String> failures = new LinkedHashMap<>();
 
     /**
      * The result of reading one outlet, store or step.
@@ -57,9 +58,9 @@ final class PluginReader {
         return plugins.types(kind).values();
     }
 
-    /** The errors that {@link #readOrSubstitute} has tolerated. */
-    List<String> failures() {
-        return List.copyOf(failures);
+    /** The errors that {@link #readOrUseFallback} has tolerated. */
+    Map<String, String> failures() {
+        return Collections.unmodifiableMap(failures);
     }
 
     /** Reads a mapping with a {@code type}, the common keys, and the keys of that type. */
@@ -73,16 +74,16 @@ final class PluginReader {
      * As {@link #read}, but a faulty plug-in does not make the configuration invalid. The substitute gets the error
      * message, and takes the plug-in's place.
      */
-    <D> Parsed<D> readOrSubstitute(
+    <D> Parsed<D> readOrUseFallback(
             PluginKind<D> kind, YamlValue value, List<String> commonKeys, Function<String, D> substitute) {
         return read(kind, value, commonKeys, failure -> {
             String message = String.valueOf(failure.getMessage());
-            failures.add(message);
+            failures.put(value.path(), message);
             return substitute.apply(message);
         });
     }
 
-    /** Has a type parse a mapping that may also have the other keys. */
+    /** Parses a mapping with the type's provider. The other keys are allowed too. */
     <D> D parse(Plugins.Type<D> type, YamlValue value, List<String> otherKeys) {
         try {
             return plugins.parse(type, section(value, otherKeys, type.keys().stream()));

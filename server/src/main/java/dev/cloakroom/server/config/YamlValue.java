@@ -135,7 +135,7 @@ record YamlValue(
         return parse(unused -> ConfigFile.readText(file));
     }
 
-    /** Returns this value, with the check that it and the values inside it claim their folders from. */
+    /** Returns a copy that registers its folders, and those of the values inside it, with this overlap check. */
     YamlValue claimingFrom(FolderOverlapCheck check) {
         return new YamlValue(configFile, path, line, node, check);
     }

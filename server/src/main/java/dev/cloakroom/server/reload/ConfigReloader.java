@@ -12,10 +12,16 @@ import dev.cloakroom.server.config.ConfigSnapshot;
 import dev.cloakroom.spi.Warnings;
 import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.xa.TimeLimiter;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,6 +31,7 @@ import org.slf4j.LoggerFactory;
 public final class ConfigReloader {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigReloader.class);
     private static final String PLUGIN_WARNING = "plug-ins";
+    private static final Duration MAX_WAIT_FOR_READING = Duration.ofSeconds(5);
 
     private final ConfigHolder settings;
     private final Engine engine;
@@ -35,6 +42,11 @@ public final class ConfigReloader {
     private @Nullable Long version;
     private long lastSeenVersion;
     private boolean isApplied;
+    private @Nullable Candidate candidate;
+
+    /** A configuration that is being read on another thread, because a plug-in's parser may hang. */
+    private record Candidate(
+            CompletableFuture<Config> config, @Nullable Long version) {}
 
     /** Applies a configuration's tokens and consumer queues to the broker. It must be idempotent. */
     public interface BrokerAccess {
@@ -70,7 +82,7 @@ public final class ConfigReloader {
             Config next = snapshot.withCentralRouting(yaml);
             rejectRemovalOfAllTokens(next);
             if (!next.pluginFailures().isEmpty()) {
-                throw new ConfigException(next.pluginFailures().get(0));
+                throw new ConfigException(String.join(" ", next.pluginFailures().values()));
             }
             if (!next.tokens().isEmpty() && !next.tokens().hasAdmin()) {
                 throw new ConfigException(
@@ -99,7 +111,7 @@ public final class ConfigReloader {
     public synchronized void reload() {
         lastSeenVersion = 0;
         if (!target.isCentral() || version == null) {
-            selectTarget(() -> rejectRemovalOfAllTokens(target.snapshot().reload(LOG::warn)), null);
+            startReading(snapshot -> rejectRemovalOfAllTokens(snapshot.reload(LOG::warn)), null);
         } else {
             LOG.info("Reloading the central configuration. Changes to the node's own file need a restart");
         }
@@ -110,28 +122,59 @@ public final class ConfigReloader {
         if (target.isCentral()) {
             catalog.configurations().findLatestAfter(lastSeenVersion).ifPresent(next -> {
                 lastSeenVersion = next.version();
-                selectTarget(() -> target.snapshot().withCentralRouting(next.yaml()), next.version());
+                startReading(snapshot -> snapshot.withCentralRouting(next.yaml()), next.version());
             });
         }
+        selectCandidate();
         if (!isApplied) {
             applyTarget();
             isApplied = true;
         }
     }
 
-    private void selectTarget(Supplier<Config> reader, @Nullable Long nextVersion) {
-        try {
-            Config next = reader.get();
-            LOG.info(
-                    "Applying configuration {}. {}",
-                    nextVersion == null ? "file" : "version " + nextVersion,
-                    String.join(" ", target.snapshot().changesTo(next.snapshot())));
-            target = next;
-            version = nextVersion;
-            isApplied = false;
-        } catch (ConfigException e) {
-            LOG.error("The new configuration is refused, and this node keeps its current one. {}", e.getMessage());
+    private void startReading(Function<ConfigSnapshot, Config> reader, @Nullable Long nextVersion) {
+        ConfigSnapshot current = target.snapshot();
+        candidate = new Candidate(TimeLimiter.start(() -> reader.apply(current)), nextVersion);
+    }
+
+    /** Makes the candidate the target, if it has been read and is valid. */
+    private void selectCandidate() throws InterruptedException, ExecutionException {
+        Candidate read = candidate;
+        if (read == null) {
+            return;
         }
+        try {
+            Config next = read.config().get(MAX_WAIT_FOR_READING.toMillis(), TimeUnit.MILLISECONDS);
+            candidate = null;
+            select(next, read.version());
+        } catch (TimeoutException e) {
+            LOG.debug("The new configuration is still being read");
+        } catch (ExecutionException e) {
+            candidate = null;
+            if (!(e.getCause() instanceof ConfigException invalid)) {
+                throw e;
+            }
+            logRefusal(String.valueOf(invalid.getMessage()));
+        }
+    }
+
+    private void select(Config next, @Nullable Long nextVersion) {
+        // A faulty plug-in does not stop a node from starting, but it must not replace an outlet or a step that works.
+        if (!target.pluginFailures().keySet().containsAll(next.pluginFailures().keySet())) {
+            logRefusal(String.join(" ", next.pluginFailures().values()));
+            return;
+        }
+        LOG.info(
+                "Applying configuration {}. {}",
+                nextVersion == null ? "file" : "version " + nextVersion,
+                String.join(" ", target.snapshot().changesTo(next.snapshot())));
+        target = next;
+        version = nextVersion;
+        isApplied = false;
+    }
+
+    private static void logRefusal(String reason) {
+        LOG.error("The new configuration is refused, and this node keeps its current one. {}", reason);
     }
 
     private void applyTarget() throws Exception {
@@ -140,7 +183,8 @@ public final class ConfigReloader {
             broker.configure(next);
             settings.set(next);
         });
-        List<String> pluginProblems = Stream.concat(next.plugins().problems().stream(), next.pluginFailures().stream())
+        List<String> pluginProblems = Stream.concat(
+                        next.plugins().problems().stream(), next.pluginFailures().values().stream())
                 .toList();
         Warnings warnings = engine.api().monitoring().warnings();
         if (pluginProblems.isEmpty()) {

@@ -68,6 +68,14 @@ class ConfigTest {
     }
 
     @Test
+    void theTextOfTheDefaultOutletMeansAnotherOutletInAFile() throws IOException {
+        Config written = read("outlets: { out: { type: folder, path: out, ifExists: rename } }".getBytes(UTF_8));
+
+        assertThat(written.routing().outlets().get("out").version())
+                .isNotEqualTo(read(new byte[0]).routing().outlets().get("out").version());
+    }
+
+    @Test
     void aListOfChangesNamesTheRemovedDefaults() throws IOException {
         ConfigSnapshot snapshot = read(new byte[0]).snapshot();
 

@@ -41,10 +41,10 @@ public interface ConfigValue {
     /** A positive duration of at most this many days. */
     Duration asDurationUpToDays(int days);
 
-    /** One of the words, however its case was typed. */
+    /** One of the words, ignoring case. */
     String oneOf(Collection<String> words);
 
-    /** The constant whose name was typed, in any case. */
+    /** The constant whose name was typed, ignoring case. */
     <E extends Enum<E>> E oneOf(Class<E> type);
 
     /** An absolute path. A relative one starts at the folder of the configuration file. */

@@ -24,7 +24,7 @@ public interface DeliveredFiles {
             boolean isConfirmed,
             @Nullable String tempName) {}
 
-    /** Locks a name, in any case, on all nodes until the thread's transaction ends. Returns false if it is locked. */
+    /** Locks a name, ignoring case, on all nodes until the thread's transaction ends. Returns false if it is locked. */
     boolean tryLock(String destination, String name);
 
     /** What an earlier attempt of the delivery has recorded at this destination. */

@@ -1,5 +1,7 @@
 package dev.cloakroom.spi.outlet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.DeliveryError.Category;
 import dev.cloakroom.spi.io.Failures;
@@ -23,6 +25,10 @@ public final class DeliveryException extends Exception {
 
     /** The description may quote another program, so it is reduced to one line of limited length. */
     public static DeliveryException of(String code, Category category, String description) {
+        if (!code.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,63}")) {
+            throw new IllegalArgumentException("An error code must be up to 64 letters, digits, dots, - and _");
+        }
+        requireNonNull(category);
         String line = description.replaceAll("[\\p{Cc}\\p{Cs}]+", " ").strip();
         int end = line.offsetByCodePoints(0, Math.min(MAX_DESCRIPTION_LENGTH, line.codePointCount(0, line.length())));
         return new DeliveryException(new DeliveryError(code, category, line.substring(0, end)), Duration.ZERO);

@@ -20,7 +20,7 @@ public interface Outlet extends AutoCloseable {
      * its last bytes.
      *
      * @throws DeliveryException after removing what the attempt wrote, as far as possible. Any other exception or error
-     *     also fails the attempt, and is logged
+     *     also fails the attempt. It is logged without its message, which might hold a secret
      */
     Result send(Attempt attempt, Payload payload) throws DeliveryException, IOException;
 

@@ -11,7 +11,8 @@ public interface OutletDefinition {
 
     /**
      * Creates the outlet, at the start and after each change of its settings. It must not connect, because the
-     * destination may be down. If it throws, the outlet's attempts fail, and each one calls it again.
+     * destination may be down. If it throws, the outlet's attempts fail, and each one calls it again. Operators see
+     * the message of an {@link IOException}, so it must hold no secret.
      */
     Outlet open(OutletContext context) throws IOException;
 

@@ -13,12 +13,12 @@ public interface Payload {
      */
     InputStream open() throws DeliveryException;
 
-    /** The staged file, if there is one and no other delivery seems to need it. */
+    /** The staged file, if there is one and this delivery was its last claim when the attempt began. */
     Optional<Path> fileToHandOver();
 
     /** The JSON of a placeholder for this attempt, for an outlet that {@linkplain OutletDefinition#awaitsAck awaits an ACK}. */
     String placeholder();
 
-    /** Starts a new message for the part of the payload that the destination rejects. It needs the transaction's thread. */
+    /** Starts a new message for the part of the payload that the destination rejects. The outlet must have no idle timeout. */
     HeldMessage newHeldMessage(String name) throws IOException;
 }

@@ -7,14 +7,14 @@ import java.io.IOException;
 /** The checked settings of one inbox's source. One node of a cluster runs it. */
 public interface SourceDefinition {
     /**
-     * Identifies the place that it reads. A source starts only after an earlier one with the same location has been
-     * closed. The text is never shown, so it may hold a secret.
+     * Identifies the place that it reads. After a reload, a source starts only when each removed or changed source with
+     * the same location has been closed. The text is never shown, so it may hold a secret.
      */
     String location();
 
     /**
-     * Starts fetching, and returns. Poll with {@link PluginContext#every}. If this throws, the node calls it again
-     * shortly.
+     * Starts fetching, and returns. Poll with {@link PluginContext#every}. If this throws, the node shows the
+     * message, which must hold no secret, and calls it again shortly.
      *
      * @return stops the source, and returns when the payload that it is reading is finished. The node calls it when the
      *     source's settings change, and at shutdown

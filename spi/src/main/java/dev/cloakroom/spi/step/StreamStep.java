@@ -18,7 +18,7 @@ public interface StreamStep {
      * it. The node closes both streams, and the step may close them too.
      *
      * @throws StepException if the input is wrong
-     * @throws IOException if the step cannot run now, so that the sender tries again later
+     * @throws IOException if the step cannot run now, so that the sender tries again later. Its message is not shown
      * @throws ProblemException to answer with a specific error code
      */
     void apply(StepInput input, StepOutput output) throws IOException, StepException;

@@ -10,12 +10,12 @@ public interface StoreDefinition {
     /**
      * Opens the store when the node starts. If this fails, the node does not start.
      *
-     * @param create whether an empty place may become the store. It is false while the store holds payloads
+     * @param create whether to create the store if it does not exist. It is false while the store holds payloads
      * @throws NoSuchFileException if {@code create} is false and the place has no store
      */
     PayloadStore open(StoreContext context, boolean create) throws IOException;
 
-    /** Identifies the place. The node refuses two stores of one type with the same location. Empty if they can share it. */
+    /** Identifies the place. The node refuses two stores of one type with the same location. Empty if several may use one. */
     Optional<String> location();
 
     /** The folder whose disk it fills, so that the node can keep {@code minFree} there. */

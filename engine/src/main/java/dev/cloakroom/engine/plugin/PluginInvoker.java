@@ -14,12 +14,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Calls a plug-in's code for a short task, such as parsing settings, so that it cannot hang or crash the caller. */
-public final class PluginCalls {
-    private static final Logger LOG = LoggerFactory.getLogger(PluginCalls.class);
+public final class PluginInvoker {
+    private static final Logger LOG = LoggerFactory.getLogger(PluginInvoker.class);
 
     private final Duration timeout;
 
-    public PluginCalls(Duration timeout) {
+    public PluginInvoker(Duration timeout) {
         this.timeout = timeout;
     }
 

@@ -14,8 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Moves a running engine from one routing to the next. */
-final class RoutingSwitch {
-    private static final Logger LOG = LoggerFactory.getLogger(RoutingSwitch.class);
+final class RoutingReloader {
+    private static final Logger LOG = LoggerFactory.getLogger(RoutingReloader.class);
 
     private final CurrentRouting routing;
     private final QueueAdmin queues;
@@ -25,7 +25,7 @@ final class RoutingSwitch {
     private final Clock clock;
     private volatile boolean hasApplied;
 
-    RoutingSwitch(
+    RoutingReloader(
             CurrentRouting routing,
             QueueAdmin queues,
             OutletManager outlets,

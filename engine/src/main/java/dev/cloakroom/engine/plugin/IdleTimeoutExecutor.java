@@ -21,14 +21,14 @@ import org.apache.commons.io.function.IOIntSupplier;
  * Runs a plug-in's transfers on worker threads, and gives up on one that stops using its streams. The plug-in's thread
  * may ignore the interrupt, so its streams fail from then on.
  */
-final class IdleWatch {
+final class IdleTimeoutExecutor {
     /** Twice the greatest concurrency of an outlet. Threads that never return count against it. */
     private static final int MAX_THREADS = 128;
 
     private final Duration timeout;
     private final ExecutorService threads;
 
-    IdleWatch(String threadName, ClassLoader loader, Duration timeout) {
+    IdleTimeoutExecutor(String threadName, ClassLoader loader, Duration timeout) {
         this.timeout = timeout;
         this.threads = new ThreadPoolExecutor(0, MAX_THREADS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), work -> {
             Thread thread = new Thread(work, threadName);
