@@ -107,7 +107,7 @@ final class SendCommand implements Callable<Integer> {
             sent = atomic ? sendAtomically(cloakroom, parcels, resumeFile) : sendEach(cloakroom, parcels);
             resumeFile.remove();
         }
-        return wait ? DeliveryWaiter.awaitAll(cloakroom, sent, node) : Main.EXIT_OK;
+        return wait ? DeliveryOutcomeWaiter.awaitAll(cloakroom, sent, node) : Main.EXIT_OK;
     }
 
     private List<UUID> sendEach(Cloakroom cloakroom, List<Parcel> parcels) throws IOException {

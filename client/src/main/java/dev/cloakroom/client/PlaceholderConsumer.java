@@ -140,7 +140,8 @@ public final class PlaceholderConsumer implements AutoCloseable {
             while (closed.getCount() > 0) {
                 Message message = placeholders.receive(RECONNECT_DELAY_MILLIS / 2);
                 if (message != null) {
-                    new PlaceholderTask(String.valueOf(message.getBody(String.class)), endpoints, RetryClock.SYSTEM)
+                    new PlaceholderProcessor(
+                                    String.valueOf(message.getBody(String.class)), endpoints, RetryClock.SYSTEM)
                             .run(properties(message), handler, timer);
                     message.acknowledge();
                 }

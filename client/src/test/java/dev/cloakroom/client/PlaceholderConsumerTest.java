@@ -137,7 +137,7 @@ class PlaceholderConsumerTest {
         });
         ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
         try {
-            new PlaceholderTask(placeholder(3), node.client()::endpoint, node.clock)
+            new PlaceholderProcessor(placeholder(3), node.client()::endpoint, node.clock)
                     .run(
                             Map.of(),
                             arrival -> assertThat(heads.await(60, TimeUnit.SECONDS))

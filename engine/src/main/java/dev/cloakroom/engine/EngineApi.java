@@ -24,7 +24,7 @@ public record EngineApi(
         Catalog catalog,
         Staging staging,
         QuotaManager quotas,
-        JournalSetup journal,
+        EventJournalServices journal,
         Receiving receiving,
         Delivering delivering,
         Monitoring monitoring) {

@@ -25,10 +25,10 @@ import dev.cloakroom.notifier.release.PayloadReleaser;
 import dev.cloakroom.notifier.repair.QueueReconciler;
 import dev.cloakroom.notifier.rule.NackRuleEngine;
 import dev.cloakroom.routes.jms.CamelSetup;
-import dev.cloakroom.routes.jms.InternalQueues;
+import dev.cloakroom.routes.jms.InternalQueueFactory;
 import dev.cloakroom.routes.jms.Publisher;
 import dev.cloakroom.routes.jms.QueueAdmin;
-import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.journal.MessageEventRecorder;
 import dev.cloakroom.routes.policy.OutletPolicies;
 import dev.cloakroom.routes.receive.ClientTransactions;
 import dev.cloakroom.routes.receive.DraftWriterFactory;
@@ -82,7 +82,7 @@ final class EngineAssembler {
     private final List<Consumer<JournalEntry>> stepListeners = new CopyOnWriteArrayList<>();
     private final BasicPluginContext.Environment environment;
 
-    private final EngineStorage storage;
+    private final EngineStorageAssembler storage;
     private final ClusterMembership membership;
     private final XaCoordinator coordinator;
     private final Catalog catalog;
@@ -94,9 +94,9 @@ final class EngineAssembler {
     private final BrokerConnections connections;
     private final CamelContext camel;
 
-    private final StepRecorder steps;
+    private final MessageEventRecorder steps;
     private final Publisher publisher;
-    private final InternalQueues queues;
+    private final InternalQueueFactory queues;
     private final DeliveryCreator creator;
     private final RetryScheduler retries;
     private final PayloadReleaser releaser;
@@ -115,7 +115,7 @@ final class EngineAssembler {
         String node = requireNonNull(settings.node, "The engine needs a node name");
         environment = new BasicPluginContext.Environment(node, clock, settings.scheduler, warnings);
 
-        storage = EngineStorage.open(settings, environment, shutdown);
+        storage = EngineStorageAssembler.open(settings, environment, shutdown);
         membership = storage.membership();
         coordinator = storage.coordinator();
         catalog = storage.catalog();
@@ -135,14 +135,14 @@ final class EngineAssembler {
         connections = shutdown.addUnlessInUse(new BrokerConnections(factory, coordinator));
         camel = CamelSetup.context(coordinator, connections);
 
-        steps = new StepRecorder(
+        steps = new MessageEventRecorder(
                 coordinator,
                 catalog.events(),
                 storage.journal().tracer(),
                 step -> stepListeners.forEach(listener -> listener.accept(step)),
                 clock);
         publisher = new Publisher(coordinator, connections, clock);
-        queues = new InternalQueues(coordinator, catalog.events(), clock, ticker);
+        queues = new InternalQueueFactory(coordinator, catalog.events(), clock, ticker);
         creator = new DeliveryCreator(catalog, steps, clock);
         retries = new RetryScheduler(coordinator, catalog, publisher, clock, settings.maxBrokerDelay);
         releaser = new PayloadReleaser(coordinator, catalog.claims(), staging, steps, warnings, clock);

@@ -6,7 +6,7 @@ import dev.cloakroom.engine.lifecycle.StartException;
 import dev.cloakroom.engine.settings.JournalSettings;
 import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.engine.settings.StoreSettings;
-import dev.cloakroom.engine.store.DataDisk;
+import dev.cloakroom.engine.store.DataFolderDisk;
 import dev.cloakroom.routes.send.RetryScheduler;
 import dev.cloakroom.routes.task.Scheduler;
 import dev.cloakroom.routes.task.TaskMonitor;
@@ -40,7 +40,7 @@ public final class EngineBuilder {
     Broker broker;
 
     @Nullable
-    DataDisk dataDisk;
+    DataFolderDisk dataDisk;
 
     final Map<String, StoreSettings> stores = new LinkedHashMap<>();
     Function<Catalog, Routing> routing = catalog -> new Routing(Map.of(), List.of(), Map.of(), List.of(), Map.of());
@@ -78,7 +78,7 @@ public final class EngineBuilder {
     }
 
     /** An existing folder for the node's temporary files. */
-    public EngineBuilder dataDisk(DataDisk disk) {
+    public EngineBuilder dataDisk(DataFolderDisk disk) {
         this.dataDisk = disk;
         return this;
     }

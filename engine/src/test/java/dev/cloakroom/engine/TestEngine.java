@@ -7,7 +7,7 @@ import dev.cloakroom.engine.settings.OutletSettings;
 import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.engine.settings.SourceSettings;
 import dev.cloakroom.engine.settings.StoreSettings;
-import dev.cloakroom.engine.store.DataDisk;
+import dev.cloakroom.engine.store.DataFolderDisk;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
@@ -125,7 +125,7 @@ final class TestEngine {
                     .node("test")
                     .database(new ConnectionPools(database.url(), database.user(), database.password()))
                     .broker(instance -> broker.connections())
-                    .dataDisk(new DataDisk(data, false, false))
+                    .dataDisk(new DataFolderDisk(data, false, false))
                     .store("db", new StoreSettings(new PostgresStoreDefinition(), null, 0))
                     .clock(((InstantSource) NOW::get).withZone(ZoneOffset.UTC), System::nanoTime)
                     .scheduler(TASKS, new TaskMonitor(System::nanoTime))

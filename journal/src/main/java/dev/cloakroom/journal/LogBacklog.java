@@ -112,20 +112,20 @@ final class LogBacklog {
         Path file = root.resolve(entry.file());
         Path spool = root.resolve(entry.spool());
         if (entry.length() != null) {
-            SyncedFiles.truncate(file, entry.length());
+            SyncedLogFiles.truncate(file, entry.length());
         }
         if (!Files.notExists(spool)) {
             // Save the length first, so that the next attempt can truncate an append that a crash interrupted.
-            put(new Entry(entry.log(), entry.day(), entry.file(), SyncedFiles.prepare(file), entry.spool()));
+            put(new Entry(entry.log(), entry.day(), entry.file(), SyncedLogFiles.prepare(file), entry.spool()));
             saver.save();
             try (InputStream lines = Files.newInputStream(spool)) {
-                SyncedFiles.append(file, lines);
+                SyncedLogFiles.append(file, lines);
             }
             put(new Entry(entry.log(), entry.day(), entry.file(), null, newSpool()));
             saver.save();
         }
         if (entry.file().equals(entry.log()) && entry.day().isBefore(today) && !Files.notExists(file)) {
-            SyncedFiles.move(file, root.resolve(entry.key()));
+            SyncedLogFiles.move(file, root.resolve(entry.key()));
         }
         entries.remove(entry.key());
         saver.save();

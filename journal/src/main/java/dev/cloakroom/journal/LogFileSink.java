@@ -58,7 +58,7 @@ public final class LogFileSink implements EventSink {
         if (events.isEmpty() && now.equals(lastWriteDay) && !hasBacklog) {
             return;
         }
-        SyncedFiles.createFolders(root);
+        SyncedLogFiles.createFolders(root);
         LogCheckpoint last = Files.exists(checkpointFile)
                 ? Json.read(Files.readString(checkpointFile), LogCheckpoint.class)
                 : new LogCheckpoint("", now, Map.of(), List.of());
@@ -134,7 +134,7 @@ public final class LogFileSink implements EventSink {
 
         private void append(String file, String destination, StringBuilder lines) throws IOException {
             try {
-                SyncedFiles.append(
+                SyncedLogFiles.append(
                         root.resolve(destination),
                         new ByteArrayInputStream(lines.toString().getBytes(UTF_8)));
             } catch (IOException e) {
@@ -155,7 +155,7 @@ public final class LogFileSink implements EventSink {
                 return prepareSpool(file, null);
             }
             try {
-                lengths.put(file, SyncedFiles.prepare(root.resolve(file)));
+                lengths.put(file, SyncedLogFiles.prepare(root.resolve(file)));
                 return file;
             } catch (IOException e) {
                 return prepareSpool(file, null);
@@ -164,7 +164,7 @@ public final class LogFileSink implements EventSink {
 
         private String prepareSpool(String file, @Nullable Long validLength) throws IOException {
             String spool = addToBacklog(file, validLength);
-            lengths.put(spool, SyncedFiles.prepare(root.resolve(spool)));
+            lengths.put(spool, SyncedLogFiles.prepare(root.resolve(spool)));
             return spool;
         }
 
@@ -175,7 +175,7 @@ public final class LogFileSink implements EventSink {
         private void truncateFiles(Map<String, Long> validLengths) throws IOException {
             for (Map.Entry<String, Long> file : validLengths.entrySet()) {
                 try {
-                    SyncedFiles.truncate(root.resolve(file.getKey()), file.getValue());
+                    SyncedLogFiles.truncate(root.resolve(file.getKey()), file.getValue());
                 } catch (IOException e) {
                     if (LogBacklog.isSpool(file.getKey())) {
                         throw e;
@@ -199,7 +199,7 @@ public final class LogFileSink implements EventSink {
         private void archive(String file) {
             if (!backlog.hasPendingLines(file)) {
                 try {
-                    SyncedFiles.move(root.resolve(file), root.resolve(LogFileNames.archived(file, day)));
+                    SyncedLogFiles.move(root.resolve(file), root.resolve(LogFileNames.archived(file, day)));
                 } catch (IOException e) {
                     addToBacklog(file, null);
                 }
@@ -209,7 +209,7 @@ public final class LogFileSink implements EventSink {
         private void save() throws IOException {
             LogCheckpoint checkpoint = new LogCheckpoint(id, day, Map.copyOf(lengths), backlog.entries());
             if (!checkpoint.equals(saved)) {
-                SyncedFiles.replace(checkpointFile, Json.write(checkpoint));
+                SyncedLogFiles.replace(checkpointFile, Json.write(checkpoint));
                 saved = checkpoint;
             }
         }

@@ -4,14 +4,14 @@ import dev.cloakroom.notifier.release.PayloadReleaser;
 import dev.cloakroom.notifier.rule.NackRuleEngine;
 import dev.cloakroom.routes.jms.BrokerMessage;
 import dev.cloakroom.routes.jms.CamelSetup;
-import dev.cloakroom.routes.jms.InternalMessages;
+import dev.cloakroom.routes.jms.InternalMessageParser;
 import dev.cloakroom.routes.jms.InternalQueue;
-import dev.cloakroom.routes.jms.InternalQueues;
+import dev.cloakroom.routes.jms.InternalQueueFactory;
 import dev.cloakroom.routes.jms.Notification;
 import dev.cloakroom.routes.jms.Publisher;
 import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.routes.jms.ReceivedMessage;
-import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.journal.MessageEventRecorder;
 import dev.cloakroom.routes.send.DeliveryCreator;
 import dev.cloakroom.sql.Catalog;
 import java.time.Clock;
@@ -24,23 +24,23 @@ import org.apache.camel.builder.RouteBuilder;
 public final class NotifierRoute extends RouteBuilder {
     private static final int MAX_BATCH_SIZE = 100;
 
-    private final InternalQueues queues;
+    private final InternalQueueFactory queues;
     private final Catalog catalog;
     private final NackRuleEngine rules;
     private final PayloadReleaser releaser;
     private final DeliveryCreator creator;
     private final Publisher publisher;
-    private final StepRecorder steps;
+    private final MessageEventRecorder steps;
     private final Clock clock;
 
     public NotifierRoute(
-            InternalQueues queues,
+            InternalQueueFactory queues,
             Catalog catalog,
             NackRuleEngine rules,
             PayloadReleaser releaser,
             DeliveryCreator creator,
             Publisher publisher,
-            StepRecorder steps,
+            MessageEventRecorder steps,
             Clock clock) {
         this.queues = queues;
         this.catalog = catalog;
@@ -54,7 +54,7 @@ public final class NotifierRoute extends RouteBuilder {
 
     @Override
     public void configure() {
-        InternalQueue queue = queues.queue(QueueAdmin.NOTIFIER, InternalMessages::notification);
+        InternalQueue queue = queues.queue(QueueAdmin.NOTIFIER, InternalMessageParser::notification);
         from(queue.endpoint(getContext(), 2))
                 .routeId("notifier")
                 .errorHandler(CamelSetup.rollbackErrorHandler())

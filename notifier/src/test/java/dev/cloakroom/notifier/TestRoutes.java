@@ -23,10 +23,10 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.jms.CamelSetup;
-import dev.cloakroom.routes.jms.InternalQueues;
+import dev.cloakroom.routes.jms.InternalQueueFactory;
 import dev.cloakroom.routes.jms.Publisher;
 import dev.cloakroom.routes.jms.QueueAdmin;
-import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.journal.MessageEventRecorder;
 import dev.cloakroom.routes.policy.ConsumerTimeouts;
 import dev.cloakroom.routes.policy.OutletPolicies;
 import dev.cloakroom.routes.policy.OutletPolicy;
@@ -158,11 +158,12 @@ final class TestRoutes implements AfterEachCallback {
 
         LongSupplier ticker = System::nanoTime;
         Tracer tracer = new Tracer(new EventDao(JdbiFactory.create(plain), "test"), clock, ticker);
-        StepRecorder steps = new StepRecorder(coordinator, catalog.events(), tracer, committedSteps::add, clock);
+        MessageEventRecorder steps =
+                new MessageEventRecorder(coordinator, catalog.events(), tracer, committedSteps::add, clock);
         BrokerConnections connections = new BrokerConnections(broker.connections(), coordinator);
         CamelContext camel = CamelSetup.context(coordinator, connections);
         Publisher publisher = new Publisher(coordinator, connections, clock);
-        InternalQueues queues = new InternalQueues(coordinator, catalog.events(), clock, ticker);
+        InternalQueueFactory queues = new InternalQueueFactory(coordinator, catalog.events(), clock, ticker);
 
         DeliveryCreator creator = new DeliveryCreator(catalog, steps, clock);
         retries = new RetryScheduler(coordinator, catalog, publisher, clock, Duration.ofMillis(1));

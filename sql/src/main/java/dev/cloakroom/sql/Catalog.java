@@ -23,8 +23,8 @@ import dev.cloakroom.sql.report.ConsoleDao;
 import dev.cloakroom.sql.report.StatusDao;
 import dev.cloakroom.sql.report.TrafficDao;
 import dev.cloakroom.sql.upload.ClientTransactionDao;
+import dev.cloakroom.sql.upload.SourceCrashCountDao;
 import dev.cloakroom.sql.upload.SourceFileDao;
-import dev.cloakroom.sql.upload.SourceReadDao;
 import dev.cloakroom.sql.upload.UploadDao;
 import javax.sql.DataSource;
 import org.jdbi.v3.core.Jdbi;
@@ -37,7 +37,7 @@ public record Catalog(
         SessionDao sessions,
         TokenDao tokens,
         PayloadDao payloads,
-        SourceReadDao sourceReads,
+        SourceCrashCountDao sourceReads,
         SourceFileDao sourceFiles,
         MessageDao messages,
         DeliveryDao deliveries,
@@ -73,7 +73,7 @@ public record Catalog(
                 new SessionDao(direct),
                 new TokenDao(direct),
                 new PayloadDao(direct, node),
-                new SourceReadDao(direct),
+                new SourceCrashCountDao(direct),
                 new SourceFileDao(direct),
                 new MessageDao(direct, transactional),
                 new DeliveryDao(direct, transactional),

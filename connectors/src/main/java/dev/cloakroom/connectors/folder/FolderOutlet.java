@@ -2,7 +2,7 @@ package dev.cloakroom.connectors.folder;
 
 import dev.cloakroom.connectors.common.FileNameTemplate;
 import dev.cloakroom.connectors.common.FileNameTemplate.IfExists;
-import dev.cloakroom.connectors.common.FileVersions;
+import dev.cloakroom.connectors.common.OverwriteOrderGuard;
 import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.model.Attempt;
@@ -86,7 +86,7 @@ final class FolderOutlet implements Outlet {
     /** The name is reserved by now, so no other transaction can give it to a file before this one ends. */
     private Result keepNewest(PendingFile file, boolean isLink, RelativePath target, Attempt attempt)
             throws IOException, DeliveryException {
-        FileVersions versions = new FileVersions(files, "folder " + folder.identity(), attempt);
+        OverwriteOrderGuard versions = new OverwriteOrderGuard(files, "folder " + folder.identity(), attempt);
         boolean exists = folder.contains(target);
         versions.lock(target);
         Optional<Result> superseded = versions.checkSuperseded(target, exists);

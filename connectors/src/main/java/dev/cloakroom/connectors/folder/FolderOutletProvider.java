@@ -1,6 +1,6 @@
 package dev.cloakroom.connectors.folder;
 
-import dev.cloakroom.connectors.common.CommonSettings;
+import dev.cloakroom.connectors.common.CommonOutletSettings;
 import dev.cloakroom.spi.config.ConfigSection;
 import dev.cloakroom.spi.config.ConfigValue;
 import dev.cloakroom.spi.config.FolderUse;
@@ -25,8 +25,8 @@ public final class FolderOutletProvider implements OutletProvider {
     public OutletDefinition parse(ConfigSection settings) {
         return new FolderOutletDefinition(
                 settings.require("path").asFolder(FolderUse.DESTINATION),
-                CommonSettings.fileName(settings),
-                CommonSettings.ifExists(settings),
+                CommonOutletSettings.fileName(settings),
+                CommonOutletSettings.ifExists(settings),
                 settings.get("handover").map(ConfigValue::asBoolean).orElse(true));
     }
 }

@@ -1,6 +1,6 @@
 package dev.cloakroom.connectors.http;
 
-import dev.cloakroom.connectors.common.CommonSettings;
+import dev.cloakroom.connectors.common.CommonOutletSettings;
 import dev.cloakroom.spi.config.ConfigSection;
 import dev.cloakroom.spi.config.ConfigValue;
 import dev.cloakroom.spi.outlet.OutletDefinition;
@@ -34,7 +34,7 @@ public final class HttpOutletProvider implements OutletProvider {
                         .map(method -> method.oneOf(List.of("PUT", "POST")))
                         .orElse("PUT"),
                 headers(settings.getOrEmpty("headers")),
-                CommonSettings.idleTimeout(settings));
+                CommonOutletSettings.idleTimeout(settings));
     }
 
     private static Map<String, String> headers(ConfigValue value) {

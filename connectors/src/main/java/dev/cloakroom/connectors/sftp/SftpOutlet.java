@@ -1,6 +1,6 @@
 package dev.cloakroom.connectors.sftp;
 
-import dev.cloakroom.connectors.common.FileVersions;
+import dev.cloakroom.connectors.common.OverwriteOrderGuard;
 import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.model.Attempt;
@@ -40,10 +40,10 @@ final class SftpOutlet implements Outlet {
     @Override
     public Result send(Attempt attempt, Payload payload) throws DeliveryException {
         RelativePath target = settings.fileName().pathFor(attempt.message());
-        FileVersions versions = new FileVersions(files, destination(), attempt);
+        OverwriteOrderGuard versions = new OverwriteOrderGuard(files, destination(), attempt);
         DeliveredFile earlier = versions.findFromEarlierAttempt().orElse(null);
         if (earlier != null && earlier.isConfirmed()) {
-            return SftpOutcomes.delivered(target, earlier.name());
+            return SftpResults.delivered(target, earlier.name());
         }
         InputStream bytes = payload.open();
         boolean isRetry = attempt.failures() == 0 && attempt.id().attempt() > 1;
@@ -52,12 +52,12 @@ final class SftpOutlet implements Outlet {
             // Closing the session closes this too, without waiting for the server.
             SftpClient sftp = timeoutRunner.call(
                     bytes, unread -> SftpClientFactory.instance().createSftpClient(session));
-            RemoteFolder folder = new RemoteFolder(sftp, settings.login().folder());
-            TimedRequests requests = new TimedRequests(timeoutRunner);
+            SftpFolder folder = new SftpFolder(sftp, settings.login().folder());
+            SftpRequestTimeouts requests = new SftpRequestTimeouts(timeoutRunner);
             SftpRename rename = new SftpRename(settings, folder, requests, tempFiles, renameLock, versions);
             SftpUpload upload = new SftpUpload(settings, folder, requests, tempFiles, rename, versions);
             return earlier != null && upload.confirm(earlier, payload)
-                    ? SftpOutcomes.delivered(target, earlier.name())
+                    ? SftpResults.delivered(target, earlier.name())
                     : upload.send(target, bytes);
         } catch (IOException e) {
             // The library reports a lost connection as a timeout.

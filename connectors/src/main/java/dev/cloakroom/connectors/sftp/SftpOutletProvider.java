@@ -1,6 +1,6 @@
 package dev.cloakroom.connectors.sftp;
 
-import dev.cloakroom.connectors.common.CommonSettings;
+import dev.cloakroom.connectors.common.CommonOutletSettings;
 import dev.cloakroom.connectors.common.FileNameTemplate.IfExists;
 import dev.cloakroom.spi.config.ConfigSection;
 import dev.cloakroom.spi.config.ConfigValue;
@@ -34,15 +34,15 @@ public final class SftpOutletProvider implements OutletProvider {
     public OutletDefinition parse(ConfigSection settings) {
         return new SftpOutletDefinition(
                 SshLoginReader.read(settings),
-                CommonSettings.fileName(settings),
-                CommonSettings.ifExists(settings),
+                CommonOutletSettings.fileName(settings),
+                CommonOutletSettings.ifExists(settings),
                 tempFile(settings),
-                CommonSettings.idleTimeout(settings));
+                CommonOutletSettings.idleTimeout(settings));
     }
 
     private static boolean tempFile(ConfigSection settings) {
         boolean tempFile = settings.get("tempFile").map(ConfigValue::asBoolean).orElse(true);
-        if (!tempFile && CommonSettings.ifExists(settings) == IfExists.OVERWRITE) {
+        if (!tempFile && CommonOutletSettings.ifExists(settings) == IfExists.OVERWRITE) {
             throw settings.require("tempFile")
                     .error("cannot be false with ifExists: overwrite,"
                             + " since a failed transfer would destroy the old file");

@@ -2,8 +2,8 @@ package dev.cloakroom.connectors.sftp;
 
 import dev.cloakroom.connectors.common.FileNameTemplate;
 import dev.cloakroom.connectors.common.FileNameTemplate.IfExists;
-import dev.cloakroom.connectors.common.FileVersions;
-import dev.cloakroom.connectors.sftp.RemoteFolder.EntryType;
+import dev.cloakroom.connectors.common.OverwriteOrderGuard;
+import dev.cloakroom.connectors.sftp.SftpFolder.EntryType;
 import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.spi.outlet.Outlet.Result;
@@ -23,19 +23,19 @@ import java.util.concurrent.locks.Lock;
  */
 final class SftpRename {
     private final SftpOutletDefinition settings;
-    private final RemoteFolder folder;
-    private final TimedRequests requests;
+    private final SftpFolder folder;
+    private final SftpRequestTimeouts requests;
     private final SftpTempFiles tempFiles;
     private final Lock renameLock;
-    private final FileVersions versions;
+    private final OverwriteOrderGuard versions;
 
     SftpRename(
             SftpOutletDefinition settings,
-            RemoteFolder folder,
-            TimedRequests requests,
+            SftpFolder folder,
+            SftpRequestTimeouts requests,
             SftpTempFiles tempFiles,
             Lock renameLock,
-            FileVersions versions) {
+            OverwriteOrderGuard versions) {
         this.settings = settings;
         this.folder = folder;
         this.requests = requests;
@@ -52,7 +52,7 @@ final class SftpRename {
                     || settings.ifExists() == IfExists.OVERWRITE
                     || !requests.call(() -> tempFiles.renameReplaces(folder));
         } catch (IOException e) {
-            throw RemoteFolder.isRejection(e) ? SftpOutcomes.tempFileDenied("create and rename", e) : e;
+            throw SftpFolder.isRejection(e) ? SftpResults.tempFileDenied("create and rename", e) : e;
         }
     }
 
@@ -112,16 +112,16 @@ final class SftpRename {
             try {
                 if (!existing.exists()) {
                     rename(tempName, name, false);
-                    return SftpOutcomes.delivered(target, name.toString());
+                    return SftpResults.delivered(target, name.toString());
                 }
             } catch (IOException e) {
-                if (existing == EntryType.NONE || !RemoteFolder.isRejection(e)) {
+                if (existing == EntryType.NONE || !SftpFolder.isRejection(e)) {
                     throw explainRename(e);
                 }
                 rejection = e;
             }
         }
-        throw SftpOutcomes.noFreeName(target, versions.destination(), rejection);
+        throw SftpResults.noFreeName(target, versions.destination(), rejection);
     }
 
     private void rename(String tempName, RelativePath name, boolean replace) throws IOException, DeliveryException {
@@ -135,7 +135,7 @@ final class SftpRename {
                 }
             });
         } catch (IOException e) {
-            if (RemoteFolder.isRejection(e)) {
+            if (SftpFolder.isRejection(e)) {
                 versions.delete();
             }
             throw e;
@@ -144,10 +144,10 @@ final class SftpRename {
     }
 
     private IOException explainRename(IOException failure) {
-        if (!RemoteFolder.isDeniedOrUnsupported(failure)) {
+        if (!SftpFolder.isDeniedOrUnsupported(failure)) {
             return failure;
         }
         tempFiles.recordRenameDenied();
-        return SftpOutcomes.tempFileDenied("rename", failure);
+        return SftpResults.tempFileDenied("rename", failure);
     }
 }

@@ -47,7 +47,7 @@ final class SftpTempFiles {
         }
     }
 
-    synchronized void removeLeftovers(RemoteFolder folder) {
+    synchronized void removeLeftovers(SftpFolder folder) {
         if (mayHaveLeftovers.getAndSet(false)) {
             try {
                 for (String name : folder.listNames(prefix)) {
@@ -69,7 +69,7 @@ final class SftpTempFiles {
      * If a rename was denied earlier, tests renaming with an empty file, so that no payload is uploaded for nothing.
      * Throws if the test fails.
      */
-    synchronized void checkRenameIsAllowed(RemoteFolder folder) throws IOException {
+    synchronized void checkRenameIsAllowed(SftpFolder folder) throws IOException {
         if (renameWasDenied) {
             folder.remove(renameTestFile(folder));
             renameWasDenied = false;
@@ -77,7 +77,7 @@ final class SftpTempFiles {
     }
 
     /** Whether the server lets a plain rename replace a file. It is tested once, with two empty files. */
-    synchronized boolean renameReplaces(RemoteFolder folder) throws IOException {
+    synchronized boolean renameReplaces(SftpFolder folder) throws IOException {
         Boolean replaces = renameReplaces;
         if (replaces == null) {
             String existing = renameTestFile(folder);
@@ -86,7 +86,7 @@ final class SftpTempFiles {
                 folder.rename(source, existing);
                 replaces = true;
             } catch (IOException e) {
-                if (!RemoteFolder.isRejection(e)) {
+                if (!SftpFolder.isRejection(e)) {
                     throw e;
                 }
                 replaces = false;
@@ -99,7 +99,7 @@ final class SftpTempFiles {
     }
 
     /** Creates the test file, renames it, and returns its new name. */
-    private String renameTestFile(RemoteFolder folder) throws IOException {
+    private String renameTestFile(SftpFolder folder) throws IOException {
         String source = createTestFile(folder);
         String renamed = prefix + UUID.randomUUID() + SUFFIX;
         try {
@@ -114,12 +114,12 @@ final class SftpTempFiles {
     /**
      * The test file always has the same name, so an account that may neither rename nor delete is left with only one.
      */
-    private String createTestFile(RemoteFolder folder) throws IOException {
+    private String createTestFile(SftpFolder folder) throws IOException {
         String name = prefix + "test" + SUFFIX;
         try {
             folder.create(name).close();
         } catch (IOException e) {
-            if (!RemoteFolder.isRejection(e)) {
+            if (!SftpFolder.isRejection(e)) {
                 throw e;
             }
             LOG.debug("{} was not created, and may exist already", name, e);

@@ -2,8 +2,8 @@ package dev.cloakroom.connectors.sftp;
 
 import dev.cloakroom.connectors.common.FileNameTemplate;
 import dev.cloakroom.connectors.common.FileNameTemplate.IfExists;
-import dev.cloakroom.connectors.common.FileVersions;
-import dev.cloakroom.connectors.sftp.RemoteFolder.EntryType;
+import dev.cloakroom.connectors.common.OverwriteOrderGuard;
+import dev.cloakroom.connectors.sftp.SftpFolder.EntryType;
 import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.outlet.DeliveredFiles.DeliveredFile;
 import dev.cloakroom.spi.outlet.DeliveryException;
@@ -17,23 +17,23 @@ import org.apache.sshd.sftp.client.SftpClient.CloseableHandle;
 
 /**
  * Writes the file of one delivery attempt to an SFTP server, under a temporary name or under its final one. SFTP
- * requests go through {@link TimedRequests}, and catalog queries run on the caller's thread.
+ * requests go through {@link SftpRequestTimeouts}, and catalog queries run on the caller's thread.
  */
 final class SftpUpload {
     private final SftpOutletDefinition settings;
-    private final RemoteFolder folder;
-    private final TimedRequests requests;
+    private final SftpFolder folder;
+    private final SftpRequestTimeouts requests;
     private final SftpTempFiles tempFiles;
     private final SftpRename rename;
-    private final FileVersions versions;
+    private final OverwriteOrderGuard versions;
 
     SftpUpload(
             SftpOutletDefinition settings,
-            RemoteFolder folder,
-            TimedRequests requests,
+            SftpFolder folder,
+            SftpRequestTimeouts requests,
             SftpTempFiles tempFiles,
             SftpRename rename,
-            FileVersions versions) {
+            OverwriteOrderGuard versions) {
         this.settings = settings;
         this.folder = folder;
         this.requests = requests;
@@ -100,7 +100,7 @@ final class SftpUpload {
         try {
             file = requests.call(() -> folder.create(tempName));
         } catch (IOException e) {
-            throw RemoteFolder.isDeniedOrUnsupported(e) ? SftpOutcomes.tempFileDenied("create", e) : e;
+            throw SftpFolder.isDeniedOrUnsupported(e) ? SftpResults.tempFileDenied("create", e) : e;
         }
         try {
             requests.transfer(payload, bytes -> folder.write(tempName, file, bytes));
@@ -133,7 +133,7 @@ final class SftpUpload {
             try {
                 file = requests.call(() -> folder.create(name.toString()));
             } catch (IOException e) {
-                if (!RemoteFolder.isRejection(e)) {
+                if (!SftpFolder.isRejection(e)) {
                     throw e;
                 }
                 rejection = e;
@@ -148,9 +148,9 @@ final class SftpUpload {
                 throw e;
             }
             versions.recordConfirmed(name);
-            return SftpOutcomes.delivered(names.get(0), name.toString());
+            return SftpResults.delivered(names.get(0), name.toString());
         }
-        throw SftpOutcomes.noFreeName(names.get(0), versions.destination(), rejection);
+        throw SftpResults.noFreeName(names.get(0), versions.destination(), rejection);
     }
 
     private void removeAfterFailure(Exception failure, String name) {

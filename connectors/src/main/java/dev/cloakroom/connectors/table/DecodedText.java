@@ -37,7 +37,7 @@ record DecodedText(BufferedReader reader, String byteOrderMark) {
                             + ". Set the outlet's encoding to that.");
         }
         return new DecodedText(
-                new BufferedReader(new EscapingReader(bytes, encoding)),
+                new BufferedReader(new InvalidByteEscapingReader(bytes, encoding)),
                 found == null ? "" : new String(found.getBytes(), encoding));
     }
 

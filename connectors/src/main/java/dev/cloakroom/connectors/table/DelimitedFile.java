@@ -30,7 +30,7 @@ record DelimitedFile(RowReader rows, char delimiter, int typicalFieldCount, int 
             throws IOException, BadDataException {
         CsvDialect dialect = settings.dialect();
         BufferedInputStream bytes = new BufferedInputStream(payload);
-        FileSignatures.requireText(bytes);
+        BinaryFormatDetector.requireText(bytes);
         DecodedText decoded = DecodedText.of(bytes, dialect.encoding());
         BufferedReader text = decoded.reader();
         StringBuilder preamble = new StringBuilder(decoded.byteOrderMark());
@@ -49,8 +49,9 @@ record DelimitedFile(RowReader rows, char delimiter, int typicalFieldCount, int 
             lines++;
         }
 
-        FileSample sample = new FileSample(peek(text), dialect.format(), delimiters);
-        FileSample.Start start = settings.header() ? sample.findHeader(table, listed) : sample.findRows(listed.size());
+        CsvFileSample sample = new CsvFileSample(peek(text), dialect.format(), delimiters);
+        CsvFileSample.Start start =
+                settings.header() ? sample.findHeader(table, listed) : sample.findRows(listed.size());
         if (!settings.header() && delimiters.size() > 1) {
             // Declare the delimiter, because a few skipped rows alone may fit another delimiter equally well.
             preamble.append("sep=").append(start.delimiter()).append("\r\n");
@@ -60,7 +61,7 @@ record DelimitedFile(RowReader rows, char delimiter, int typicalFieldCount, int 
                 RowReader.of(text, dialect.format(), start.delimiter(), lines + start.lines()),
                 start.delimiter(),
                 // In a file of skipped rows, most rows may have one field too many.
-                SkippedRowsMessage.isNamedAsSkipped(name) ? 0 : sample.typicalFieldCount(start, settings.header()),
+                SkippedRowsWriter.isNamedAsSkipped(name) ? 0 : sample.typicalFieldCount(start, settings.header()),
                 start.lines(),
                 preamble.toString());
     }

@@ -10,7 +10,7 @@ import java.nio.charset.Charset;
 final class EncodingCheck {
     private final Charset encoding;
     private final boolean isUnicode;
-    private final EscapingEncoder encoder;
+    private final InvalidByteRestoringEncoder encoder;
     private long firstUtf8Line;
     private long utf8Rows;
     private long otherRows;
@@ -18,7 +18,7 @@ final class EncodingCheck {
     EncodingCheck(Charset encoding) {
         this.encoding = encoding;
         this.isUnicode = encoding.name().contains("UTF");
-        this.encoder = new EscapingEncoder(encoding);
+        this.encoder = new InvalidByteRestoringEncoder(encoding);
     }
 
     static String invalidBytesMessage(Charset encoding) {
@@ -30,7 +30,7 @@ final class EncodingCheck {
         if (!isUnicode && row.text().chars().anyMatch(character -> character > 0x7F)) {
             count(row);
         }
-        if (EscapingReader.hasEscape(row.text())) {
+        if (InvalidByteEscapingReader.hasEscape(row.text())) {
             throw BadDataException.inRow(row.line(), null, invalidBytesMessage(encoding));
         }
     }

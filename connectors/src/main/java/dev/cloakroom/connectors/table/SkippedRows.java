@@ -16,18 +16,18 @@ final class SkippedRows {
     private static final int MAX_JOURNAL_EVENTS = 1_000;
 
     private final int maxBadRows;
-    private final SkippedRowsMessage message;
-    private final EscapingEncoder encoder;
+    private final SkippedRowsWriter message;
+    private final InvalidByteRestoringEncoder encoder;
     private final List<DeliveryEvent> events = new ArrayList<>();
     private String preamble = "";
     private @Nullable BadDataException firstError;
     private long badCount;
     private long expiredCount;
 
-    SkippedRows(TableSettings settings, SkippedRowsMessage message) {
+    SkippedRows(TableSettings settings, SkippedRowsWriter message) {
         this.maxBadRows = settings.maxBadRows();
         this.message = message;
-        this.encoder = new EscapingEncoder(settings.dialect().encoding());
+        this.encoder = new InvalidByteRestoringEncoder(settings.dialect().encoding());
     }
 
     /** Sets the text to write before the first skipped row, so that the same outlet can load the result. */

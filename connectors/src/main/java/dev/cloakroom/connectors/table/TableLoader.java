@@ -71,7 +71,7 @@ final class TableLoader {
     }
 
     private ColumnMapping columnMapping(Row first, DelimitedFile file, List<Column> listed) throws BadDataException {
-        if (settings.header() && EscapingReader.hasEscape(first.text())) {
+        if (settings.header() && InvalidByteEscapingReader.hasEscape(first.text())) {
             throw BadDataException.inFile(first.line(), null, EncodingCheck.invalidBytesMessage(dialect.encoding()));
         }
         ColumnMapping mapping =

@@ -55,7 +55,7 @@ final class TableOutlet implements Outlet {
                 Session maintenanceSession = new Session(database.connect());
                 Handle handle =
                         JdbiFactory.create(maintenanceSession.connection()).open();
-                SkippedRowsMessage skippedMessage = new SkippedRowsMessage(attempt, payload)) {
+                SkippedRowsWriter skippedMessage = new SkippedRowsWriter(attempt, payload)) {
             TableMetadata table = table(handle);
             SkippedRows skipped = new SkippedRows(settings, skippedMessage);
             return load(
@@ -95,7 +95,7 @@ final class TableOutlet implements Outlet {
         nextMaintenance = clock.instant().plus(MAINTENANCE_INTERVAL);
     }
 
-    private Result load(TableLoader load, InputStream bytes, SkippedRows skipped, SkippedRowsMessage skippedMessage)
+    private Result load(TableLoader load, InputStream bytes, SkippedRows skipped, SkippedRowsWriter skippedMessage)
             throws SQLException, IOException, BadDataException, DeliveryException {
         XaDatabase.Branch branch = database.begin();
         Closeable discard = () -> {

@@ -20,9 +20,9 @@ final class FolderSource implements Closeable {
     private static final Duration MAX_PAUSE = Duration.ofSeconds(1);
 
     private final WatchedFolder folder;
-    private final FolderInspector inspector;
+    private final WatchedFolderMonitor inspector;
 
-    private FolderSource(WatchedFolder folder, FolderInspector inspector) {
+    private FolderSource(WatchedFolder folder, WatchedFolderMonitor inspector) {
         this.folder = folder;
         this.inspector = inspector;
     }
@@ -33,10 +33,10 @@ final class FolderSource implements Closeable {
         if (settings.takesNewFiles()) {
             createFolder(path);
         }
-        KeptOriginals originals = new KeptOriginals(path, context.clock());
+        ReceivedFileArchive originals = new ReceivedFileArchive(path, context.clock());
         WatchedFolder folder = new WatchedFolder(settings, ingest, originals, context.warnings(), ticker);
-        FolderInspector inspector =
-                new FolderInspector(context.name(), settings, originals, context.warnings(), ticker);
+        WatchedFolderMonitor inspector =
+                new WatchedFolderMonitor(context.name(), settings, originals, context.warnings(), ticker);
         Duration pause = Collections.min(List.of(settings.settle().dividedBy(2).plusMillis(1), MAX_PAUSE));
         context.every(pause, "files in " + path, folder::poll);
         context.every(MAX_PAUSE, "kept and ignored files in " + path, inspector::inspect);

@@ -36,7 +36,7 @@ import org.slf4j.LoggerFactory;
  * Receives each file that is dropped in a folder exactly once.
  *
  * <p>A file is first moved into its own folder below {@code .cloakroom}, called its holder. The holder's name is the
- * upload's key. After the commit, the holder moves to {@link KeptOriginals}. So a new file of the same name is safe,
+ * upload's key. After the commit, the holder moves to {@link ReceivedFileArchive}. So a new file of the same name is safe,
  * and after a crash the key shows whether the commit took place.
  */
 final class WatchedFolder {
@@ -51,7 +51,7 @@ final class WatchedFolder {
     private final FolderSourceDefinition settings;
     private final Ingest ingest;
     private final FileSettleTracker settleTracker;
-    private final KeptOriginals originals;
+    private final ReceivedFileArchive originals;
     private final Path workFolder;
 
     /** The reason why each settled file has not been received yet. */
@@ -63,7 +63,7 @@ final class WatchedFolder {
     WatchedFolder(
             FolderSourceDefinition settings,
             Ingest ingest,
-            KeptOriginals originals,
+            ReceivedFileArchive originals,
             Warnings warnings,
             LongSupplier ticker) {
         this.settings = settings;
@@ -82,7 +82,7 @@ final class WatchedFolder {
             return;
         }
         settleTracker.forgetMissing();
-        OpenFiles open = new OpenFiles(settings.path());
+        OpenWriterDetector open = new OpenWriterDetector(settings.path());
         for (Path holder :
                 Files.isDirectory(workFolder) ? DurableFiles.list(workFolder, "*" + HOLDER_SUFFIX) : List.<Path>of()) {
             List<Path> files = DurableFiles.list(holder, "*");
@@ -126,7 +126,7 @@ final class WatchedFolder {
                 .toList();
     }
 
-    private void attempt(Path file, OpenFiles open, IOBiConsumer<Path, FileSnapshot> step) {
+    private void attempt(Path file, OpenWriterDetector open, IOBiConsumer<Path, FileSnapshot> step) {
         try {
             Optional<FileSnapshot> snapshot = settleTracker.settled(file, settings.settle());
             if (snapshot.isPresent() && open.isBeingWritten(file)) {
@@ -146,7 +146,7 @@ final class WatchedFolder {
         return sentence;
     }
 
-    private void take(Path file, OpenFiles open) throws IOException {
+    private void take(Path file, OpenWriterDetector open) throws IOException {
         DurableFiles.createFolder(workFolder);
         Path taken = moveInto(newHolder(), file);
         settleTracker.moved(file, taken);

@@ -24,7 +24,7 @@ import org.xml.sax.helpers.LocatorImpl;
  * Parses a sender's XML document within fixed limits. Nothing in the document can make memory use grow without limit,
  * or make the parser fetch an external resource.
  */
-final class BoundedXmlReader extends LexicalFilter {
+final class BoundedXmlReader extends SaxLexicalFilter {
     private static final int MAX_NAMESPACES_IN_SCOPE = 256;
     private static final int MAX_DEPTH = 1_000;
 

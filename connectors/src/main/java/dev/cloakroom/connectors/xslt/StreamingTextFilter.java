@@ -9,7 +9,7 @@ import net.sf.saxon.trans.XPathException;
 import org.xml.sax.SAXException;
 
 /** Passes text directly to the serializer. Saxon's own handler would collect it in memory until the next tag. */
-final class StreamingTextFilter extends LexicalFilter {
+final class StreamingTextFilter extends SaxLexicalFilter {
     private final Receiver serializer;
 
     /** Between calls, this holds at most the first half of a surrogate pair, which cannot be encoded alone. */

@@ -37,7 +37,7 @@ import org.xml.sax.ContentHandler;
 final class Stylesheet {
     private final net.sf.saxon.s9api.Processor saxon = new net.sf.saxon.s9api.Processor(false);
     private final XsltExecutable executable;
-    private final TemplateCheck templates;
+    private final UnmatchedTemplateCheck templates;
 
     /** Compiles the stored copy, because the files on disk may have changed since it was made. */
     Stylesheet(StylesheetFiles files) {
@@ -55,7 +55,7 @@ final class Stylesheet {
         compiler.setErrorList(errors);
         try {
             executable = compiler.compile(source(main, contents));
-            templates = new TemplateCheck(
+            templates = new UnmatchedTemplateCheck(
                     executable.load30().getUnderlyingController().getInitialMode());
         } catch (SaxonApiException | XPathException e) {
             throw new IllegalArgumentException(
@@ -111,7 +111,7 @@ final class Stylesheet {
     /** Writes the result as the stylesheet's {@code xsl:output} says, and returns its content type. */
     String transformDocument(XdmNode document, boolean allowNoRecords, OutputStream result) throws SaxonApiException {
         templates.requireSameNamespace(document);
-        if (!allowNoRecords && !TemplateCheck.isEmpty(document)) {
+        if (!allowNoRecords && !UnmatchedTemplateCheck.isEmpty(document)) {
             templates.requireAnyTemplate(document, ". Set the map's allowNoRecords if such documents are expected");
         }
         Serializer output = executable.load30().newSerializer(result);

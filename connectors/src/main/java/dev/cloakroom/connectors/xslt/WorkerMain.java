@@ -87,7 +87,8 @@ final class WorkerMain {
                 source.parseInto(tree);
                 contentType = stylesheet.transformDocument(tree.getDocumentNode(), definition.allowNoRecords(), result);
             } else {
-                RecordCheck records = new RecordCheck(definition.each(), definition.allowNoRecords(), source);
+                MissingRecordsCheck records =
+                        new MissingRecordsCheck(definition.each(), definition.allowNoRecords(), source);
                 records.setContentHandler(
                         new XmlSplitter(definition.each(), source, stylesheet, stylesheet.newCopyHandler(result)));
                 source.parseInto(records);

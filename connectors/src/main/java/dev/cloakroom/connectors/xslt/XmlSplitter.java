@@ -18,7 +18,7 @@ import org.xml.sax.helpers.NamespaceSupport;
  * Copies a document to the output, except for the elements that {@code each} names. Each of those is transformed as a
  * separate document, and is replaced by its result.
  */
-final class XmlSplitter extends LexicalFilter {
+final class XmlSplitter extends SaxLexicalFilter {
     private final String each;
     private final BoundedXmlReader source;
     private final Stylesheet stylesheet;
@@ -103,7 +103,7 @@ final class XmlSplitter extends LexicalFilter {
     }
 
     /** Writes the transformation result of one element to the output. */
-    private final class ResultFilter extends LexicalFilter {
+    private final class ResultFilter extends SaxLexicalFilter {
         private final boolean isRoot;
         private boolean hasDefaultNamespace;
         private int level;

@@ -58,7 +58,7 @@ class SftpStoredNamesTest {
     void fileThatTestsRenaming() throws Exception {
         try (SshSessions sessions = new SshSessions(server.login("/in"), Duration.ofMinutes(1), Clock.systemUTC());
                 ClientSession session = sessions.open(false)) {
-            RemoteFolder folder = new RemoteFolder(SftpClientFactory.instance().createSftpClient(session), "/in");
+            SftpFolder folder = new SftpFolder(SftpClientFactory.instance().createSftpClient(session), "/in");
 
             assertThat(new SftpTempFiles("owner").renameReplaces(folder)).isFalse();
         }

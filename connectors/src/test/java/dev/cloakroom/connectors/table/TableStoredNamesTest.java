@@ -32,14 +32,14 @@ class TableStoredNamesTest {
     @ParameterizedTest
     @CsvSource({"a.csv, a.skipped.csv", "a.tar.gz, a.tar.skipped.gz", "a, a.skipped", ".a, .a.skipped"})
     void nameOfSkippedRows(String original, String name) {
-        assertThat(SkippedRowsMessage.nameFor(original)).isEqualTo(name);
-        assertThat(SkippedRowsMessage.isNamedAsSkipped(name)).isTrue();
-        assertThat(SkippedRowsMessage.isNamedAsSkipped(original)).isFalse();
+        assertThat(SkippedRowsWriter.nameFor(original)).isEqualTo(name);
+        assertThat(SkippedRowsWriter.isNamedAsSkipped(name)).isTrue();
+        assertThat(SkippedRowsWriter.isNamedAsSkipped(original)).isFalse();
     }
 
     @Test
     void nameOfSkippedRowsIfTheOriginalIsLong() {
-        assertThat(SkippedRowsMessage.nameFor("😀".repeat(62) + ".csv")).isEqualTo("😀".repeat(60) + ".skipped.csv");
-        assertThat(SkippedRowsMessage.nameFor("a." + "b".repeat(253))).isEqualTo("rows.skipped");
+        assertThat(SkippedRowsWriter.nameFor("😀".repeat(62) + ".csv")).isEqualTo("😀".repeat(60) + ".skipped.csv");
+        assertThat(SkippedRowsWriter.nameFor("a." + "b".repeat(253))).isEqualTo("rows.skipped");
     }
 }

@@ -26,7 +26,7 @@ class StoredSourceNamesTest {
         Path holder = Files.createDirectories(watched.resolve(".cloakroom/key.taken"));
         Files.writeString(holder.resolve("a.csv"), "12345");
 
-        new KeptOriginals(watched, Clock.fixed(Instant.ofEpochMilli(9), ZoneOffset.UTC))
+        new ReceivedFileArchive(watched, Clock.fixed(Instant.ofEpochMilli(9), ZoneOffset.UTC))
                 .keepFolder(holder, new FileSnapshot(5, FileTime.fromMillis(7), null));
 
         assertThat(watched.resolve(".cloakroom/received/key.taken_5_7000000_9/a.csv"))

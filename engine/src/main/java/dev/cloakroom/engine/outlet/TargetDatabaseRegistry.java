@@ -1,7 +1,7 @@
 package dev.cloakroom.engine.outlet;
 
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
-import dev.cloakroom.engine.store.DataDisk;
+import dev.cloakroom.engine.store.DataFolderDisk;
 import dev.cloakroom.spi.config.DatabaseLogin;
 import dev.cloakroom.spi.outlet.XaDatabase;
 import dev.cloakroom.staging.QuotaManager;
@@ -25,14 +25,14 @@ public final class TargetDatabaseRegistry {
     private final ConnectionPools catalog;
     private final XaCoordinator coordinator;
     private final QuotaManager quotas;
-    private final DataDisk dataDisk;
+    private final DataFolderDisk dataDisk;
     private final Map<Optional<DatabaseLogin>, SharedDatabase> byLogin = new HashMap<>();
 
     /** Limits the loads into the catalog's database, which must keep connections for the catalog. */
     private final Semaphore catalogLoads = new Semaphore(12, true);
 
     public TargetDatabaseRegistry(
-            ConnectionPools catalog, XaCoordinator coordinator, QuotaManager quotas, DataDisk dataDisk) {
+            ConnectionPools catalog, XaCoordinator coordinator, QuotaManager quotas, DataFolderDisk dataDisk) {
         this.catalog = catalog;
         this.coordinator = coordinator;
         this.quotas = quotas;

@@ -2,7 +2,7 @@ package dev.cloakroom.notifier.ack;
 
 import dev.cloakroom.routes.jms.CamelSetup;
 import dev.cloakroom.routes.jms.InternalQueue;
-import dev.cloakroom.routes.jms.InternalQueues;
+import dev.cloakroom.routes.jms.InternalQueueFactory;
 import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.routes.jms.ReceivedMessage;
 import dev.cloakroom.spi.outlet.DeliveryException;
@@ -25,7 +25,7 @@ public final class ReplyRoute extends RouteBuilder {
 
     /** {@code mayConsume} tests whether a token, given by its name, may consume from an outlet. */
     public ReplyRoute(
-            InternalQueues queues, ConsumerAckService acks, BiPredicate<@Nullable String, String> mayConsume) {
+            InternalQueueFactory queues, ConsumerAckService acks, BiPredicate<@Nullable String, String> mayConsume) {
         this.queue = queues.queue(QueueAdmin.REPLIES, Reply::parse);
         this.mayConsume = mayConsume;
         this.acks = acks;

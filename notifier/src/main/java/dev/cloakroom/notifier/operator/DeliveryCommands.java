@@ -6,8 +6,8 @@ import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.routes.jms.Notification;
 import dev.cloakroom.routes.jms.Publisher;
-import dev.cloakroom.routes.journal.LifecycleStep;
-import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.journal.MessageEventRecorder;
+import dev.cloakroom.routes.journal.MessageEventType;
 import dev.cloakroom.routes.send.DeliveryCreator;
 import dev.cloakroom.routes.send.RetryScheduler;
 import dev.cloakroom.spi.model.MessageMetadata;
@@ -32,7 +32,7 @@ public final class DeliveryCommands {
     private final RetryScheduler retryScheduler;
     private final Publisher publisher;
     private final PayloadReleaser releaser;
-    private final StepRecorder steps;
+    private final MessageEventRecorder steps;
     private final Clock clock;
     private final DeliveryDao deliveries;
     private final DeliveryStateMachine states;
@@ -44,7 +44,7 @@ public final class DeliveryCommands {
             RetryScheduler retryScheduler,
             Publisher publisher,
             PayloadReleaser releaser,
-            StepRecorder steps,
+            MessageEventRecorder steps,
             Clock clock) {
         this.creator = creator;
         this.retryScheduler = retryScheduler;
@@ -75,7 +75,7 @@ public final class DeliveryCommands {
         boolean ended = states.terminate(delivery.id(), clock.instant());
         if (ended) {
             recordStep(
-                    LifecycleStep.TERMINATED,
+                    MessageEventType.TERMINATED,
                     message,
                     delivery.outlet(),
                     "Terminated at outlet " + delivery.outlet(),
@@ -93,27 +93,27 @@ public final class DeliveryCommands {
     /** Creates the first deliveries of a message that has none. */
     boolean route(Message message, List<String> outlets, String actor) {
         outlets.forEach(
-                outlet -> recordStep(LifecycleStep.RETRIED, message, outlet, "Sent to outlet " + outlet, actor));
+                outlet -> recordStep(MessageEventType.RETRIED, message, outlet, "Sent to outlet " + outlet, actor));
         return addDeliveries(message, outlets);
     }
 
     boolean resend(Message message, List<String> outlets, String actor) {
         outlets.forEach(
-                outlet -> recordStep(LifecycleStep.RESENT, message, outlet, "Resent to outlet " + outlet, actor));
+                outlet -> recordStep(MessageEventType.RESENT, message, outlet, "Resent to outlet " + outlet, actor));
         return addDeliveries(message, outlets);
     }
 
     /** Terminates a message that has no delivery. */
     boolean terminateUnrouted(Message message, String actor) {
         messages.setOwnState(message.id(), State.TERMINATED, clock.instant());
-        recordStep(LifecycleStep.TERMINATED, message, null, "Terminated", actor);
+        recordStep(MessageEventType.TERMINATED, message, null, "Terminated", actor);
         releaser.releaseIfUnclaimed(List.of(message.id()));
         return true;
     }
 
     boolean stopKeeping(Message message, String actor) {
         messages.stopKeeping(message.id());
-        recordStep(LifecycleStep.TERMINATED, message, null, "Retention of the payload was ended", actor);
+        recordStep(MessageEventType.TERMINATED, message, null, "Retention of the payload was ended", actor);
         releaser.releaseIfUnclaimed(List.of(message.id()));
         return true;
     }
@@ -126,10 +126,11 @@ public final class DeliveryCommands {
 
     private void schedule(Message message, DispatchMessage next, String actor) {
         publisher.publish(retryScheduler.schedule(next));
-        recordStep(LifecycleStep.RETRIED, message, next.outlet(), "Retried at outlet " + next.outlet(), actor);
+        recordStep(MessageEventType.RETRIED, message, next.outlet(), "Retried at outlet " + next.outlet(), actor);
     }
 
-    private void recordStep(LifecycleStep step, Message message, @Nullable String outlet, String text, String actor) {
+    private void recordStep(
+            MessageEventType step, Message message, @Nullable String outlet, String text, String actor) {
         steps.record(steps.entry(step, MessageMetadata.of(message), text + " by " + actor + ".")
                 .outlet(outlet)
                 .actor(actor));

@@ -1,6 +1,6 @@
 package dev.cloakroom.notifier.release;
 
-import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.journal.MessageEventRecorder;
 import dev.cloakroom.spi.Warnings;
 import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.sql.payload.ClaimDao;
@@ -23,7 +23,7 @@ public final class PayloadReleaser {
     private final XaCoordinator coordinator;
     private final ClaimDao claims;
     private final Staging staging;
-    private final StepRecorder steps;
+    private final MessageEventRecorder steps;
     private final Warnings warnings;
     private final Clock clock;
 
@@ -34,7 +34,7 @@ public final class PayloadReleaser {
             XaCoordinator coordinator,
             ClaimDao claims,
             Staging staging,
-            StepRecorder steps,
+            MessageEventRecorder steps,
             Warnings warnings,
             Clock clock) {
         this.coordinator = coordinator;

@@ -6,8 +6,8 @@ import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.routes.jms.BrokerMessage;
-import dev.cloakroom.routes.journal.LifecycleStep;
-import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.journal.MessageEventRecorder;
+import dev.cloakroom.routes.journal.MessageEventType;
 import dev.cloakroom.routes.policy.OutletPolicies;
 import dev.cloakroom.routes.send.DeliveryCreator;
 import dev.cloakroom.spi.model.AttemptId;
@@ -40,7 +40,7 @@ public final class MessageCommitter {
     private final Staging staging;
     private final Supplier<OutletPolicies> policies;
     private final DeliveryCreator deliveryCreator;
-    private final StepRecorder steps;
+    private final MessageEventRecorder steps;
     private final Clock clock;
     private final DeliveryStateMachine states;
 
@@ -49,7 +49,7 @@ public final class MessageCommitter {
             Staging staging,
             Supplier<OutletPolicies> policies,
             DeliveryCreator deliveryCreator,
-            StepRecorder steps,
+            MessageEventRecorder steps,
             Clock clock) {
         this.staging = staging;
         this.policies = policies;
@@ -93,7 +93,7 @@ public final class MessageCommitter {
         for (CompletedDraft completed : batch.drafts()) {
             MessageMetadata message = metadataOf(completed, batch.id(), all.receivedAt());
             steps.record(steps.entry(
-                            LifecycleStep.RECEIVED,
+                            MessageEventType.RECEIVED,
                             message,
                             "Inbox " + message.inbox() + " has staged " + Json.write(message.name()) + " in store "
                                     + completed.draft().store() + ".")
@@ -114,7 +114,7 @@ public final class MessageCommitter {
             NewMessage arrival = new NewMessage(
                     message, completed.metadata().keep(), !completed.metadata().publish(), deliveries);
             if (arrival.state() == State.SUSPENDED) {
-                steps.record(steps.entry(LifecycleStep.SUSPENDED, message, "No outlet's filter takes it.")
+                steps.record(steps.entry(MessageEventType.SUSPENDED, message, "No outlet's filter takes it.")
                         .code("no-outlet"));
             }
             all.drafts().add(completed);

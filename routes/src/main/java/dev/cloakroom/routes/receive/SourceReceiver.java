@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Names;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.task.IsolationGate;
+import dev.cloakroom.routes.task.RunAloneLock;
 import dev.cloakroom.spi.source.FetchedPayload;
 import dev.cloakroom.spi.source.Ingest;
 import dev.cloakroom.spi.source.PayloadRejectedException;
 import dev.cloakroom.sql.payload.UploadMetadata;
-import dev.cloakroom.sql.upload.SourceReadDao;
+import dev.cloakroom.sql.upload.SourceCrashCountDao;
 import dev.cloakroom.sql.upload.UploadOptions;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,14 +48,14 @@ public final class SourceReceiver implements AutoCloseable {
 
     private final UploadService uploads;
     private final UploadRegistry registry;
-    private final SourceReadDao reads;
-    private final IsolationGate gate;
+    private final SourceCrashCountDao reads;
+    private final RunAloneLock gate;
     private final Clock clock;
     private final UUID process = UUID.randomUUID();
     private final Set<UUID> reading = ConcurrentHashMap.newKeySet();
 
     public SourceReceiver(
-            UploadService uploads, UploadRegistry registry, SourceReadDao reads, IsolationGate gate, Clock clock) {
+            UploadService uploads, UploadRegistry registry, SourceCrashCountDao reads, RunAloneLock gate, Clock clock) {
         this.uploads = uploads;
         this.registry = registry;
         this.reads = reads;

@@ -3,7 +3,7 @@ package dev.cloakroom.routes.send;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.jms.ReceivedMessage;
-import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.journal.MessageEventRecorder;
 import dev.cloakroom.routes.policy.ConsumerTimeouts;
 import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.spi.model.Attempt;
@@ -29,7 +29,7 @@ public final class AttemptRunner {
 
     private final OutboundPayloadFactory payloads;
     private final PlaceholderFactory placeholders;
-    private final StepRecorder steps;
+    private final MessageEventRecorder steps;
     private final Clock clock;
     private final DeliveryDao deliveries;
 
@@ -37,7 +37,7 @@ public final class AttemptRunner {
             Catalog catalog,
             OutboundPayloadFactory payloads,
             PlaceholderFactory placeholders,
-            StepRecorder steps,
+            MessageEventRecorder steps,
             Clock clock) {
         this.payloads = payloads;
         this.placeholders = placeholders;

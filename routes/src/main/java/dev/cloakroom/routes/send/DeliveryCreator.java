@@ -2,7 +2,7 @@ package dev.cloakroom.routes.send;
 
 import dev.cloakroom.routes.jms.BrokerMessage;
 import dev.cloakroom.routes.jms.QueueAdmin;
-import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.journal.MessageEventRecorder;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.delivery.DeliveryStateMachine;
 import dev.cloakroom.sql.delivery.DispatchMessage;
@@ -12,11 +12,11 @@ import java.util.UUID;
 
 /** Creates deliveries and their first placeholders. The caller publishes the placeholders in the same transaction. */
 public final class DeliveryCreator {
-    private final StepRecorder steps;
+    private final MessageEventRecorder steps;
     private final Clock clock;
     private final DeliveryStateMachine states;
 
-    public DeliveryCreator(Catalog catalog, StepRecorder steps, Clock clock) {
+    public DeliveryCreator(Catalog catalog, MessageEventRecorder steps, Clock clock) {
         this.steps = steps;
         this.clock = clock;
         this.states = catalog.deliveryStates();

@@ -3,8 +3,8 @@ package dev.cloakroom.routes.send;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.protocol.Names;
-import dev.cloakroom.routes.journal.LifecycleStep;
-import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.journal.MessageEventRecorder;
+import dev.cloakroom.routes.journal.MessageEventType;
 import dev.cloakroom.spi.model.Ids;
 import dev.cloakroom.spi.model.MessageMetadata;
 import dev.cloakroom.sql.Catalog;
@@ -29,12 +29,12 @@ import org.apache.commons.io.function.Uncheck;
 public final class HeldMessageFactory {
     private final XaCoordinator coordinator;
     private final Staging staging;
-    private final StepRecorder steps;
+    private final MessageEventRecorder steps;
     private final Clock clock;
     private final DeliveryStateMachine states;
 
     public HeldMessageFactory(
-            XaCoordinator coordinator, Catalog catalog, Staging staging, StepRecorder steps, Clock clock) {
+            XaCoordinator coordinator, Catalog catalog, Staging staging, MessageEventRecorder steps, Clock clock) {
         this.coordinator = coordinator;
         this.staging = staging;
         this.steps = steps;
@@ -43,7 +43,7 @@ public final class HeldMessageFactory {
     }
 
     /** Creates a draft in the store of the delivered payload. It must be called in the attempt's transaction. */
-    HeldMessageDraft begin(MessageMetadata source, String store, String name) throws IOException {
+    HeldMessageWriter begin(MessageMetadata source, String store, String name) throws IOException {
         UploadMetadata metadata = new UploadMetadata(
                 source.inbox(),
                 Names.accept(name),
@@ -57,7 +57,7 @@ public final class HeldMessageFactory {
         Staging.Lease lease = staging.begin(Ids.nextWithTimeOf(source.id()), store, source.sender());
         // Closing the lease deletes the draft unless it has been committed, or recovery may still commit it.
         coordinator.afterCompletion(lease::close);
-        return new HeldMessageDraft(
+        return new HeldMessageWriter(
                 lease.draft(), metadata, lease.open(new DigestCalculator(true)), this::prepareToAdd);
     }
 
@@ -84,6 +84,6 @@ public final class HeldMessageFactory {
                 states.createWithMessages(List.of(new NewMessage(message, PayloadRetention.NONE, true, List.of())));
             }
         });
-        return steps.entry(LifecycleStep.RECEIVED, message, description).counts(Map.of("bytes", message.size()));
+        return steps.entry(MessageEventType.RECEIVED, message, description).counts(Map.of("bytes", message.size()));
     }
 }

@@ -48,7 +48,7 @@ final class OutboundPayload implements Payload, AutoCloseable {
     private final LongSupplier ticker;
     private final Thread transactionThread = Thread.currentThread();
     private final List<InputStream> opened = new CopyOnWriteArrayList<>();
-    private final List<HeldMessageDraft> heldMessages = new ArrayList<>();
+    private final List<HeldMessageWriter> heldMessages = new ArrayList<>();
     private volatile @Nullable DeliveryException failure;
     private volatile long lastCheckedAt;
     private volatile boolean isClosed;
@@ -114,13 +114,13 @@ final class OutboundPayload implements Payload, AutoCloseable {
             throw new IllegalStateException(
                     isClosed ? ENDED : "A held message needs an outlet without an idle timeout");
         }
-        HeldMessageDraft draft =
+        HeldMessageWriter draft =
                 heldMessageFactory.begin(attempt.message(), location().store(), name);
         heldMessages.add(draft);
         return draft;
     }
 
-    List<HeldMessageDraft> heldMessages() {
+    List<HeldMessageWriter> heldMessages() {
         return List.copyOf(heldMessages);
     }
 

@@ -3,8 +3,8 @@ package dev.cloakroom.routes.send;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.routes.jms.BrokerMessage;
 import dev.cloakroom.routes.jms.Notification;
-import dev.cloakroom.routes.journal.LifecycleStep;
-import dev.cloakroom.routes.journal.StepRecorder;
+import dev.cloakroom.routes.journal.MessageEventRecorder;
+import dev.cloakroom.routes.journal.MessageEventType;
 import dev.cloakroom.routes.policy.OutletPolicies;
 import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.routes.policy.RetryPolicy;
@@ -38,7 +38,7 @@ public final class OutcomeRecorder {
     private final XaCoordinator coordinator;
     private final Supplier<OutletPolicies> policies;
     private final RetryScheduler retries;
-    private final StepRecorder steps;
+    private final MessageEventRecorder steps;
     private final Clock clock;
     private final DeliveryStateMachine states;
 
@@ -49,7 +49,7 @@ public final class OutcomeRecorder {
             Catalog catalog,
             Supplier<OutletPolicies> policies,
             RetryScheduler retries,
-            StepRecorder steps,
+            MessageEventRecorder steps,
             Clock clock) {
         this.coordinator = coordinator;
         this.policies = policies;
@@ -105,12 +105,12 @@ public final class OutcomeRecorder {
         if (!states.markFailed(attemptId, error, next, now)) {
             return List.of();
         }
-        steps.record(step(LifecycleStep.ATTEMPT_FAILED, attempt, error.description())
+        steps.record(step(MessageEventType.ATTEMPT_FAILED, attempt, error.description())
                 .code(error.code())
                 .startedAt(attempt.startedAt()));
         if (next == null) {
             steps.record(step(
-                            LifecycleStep.SUSPENDED,
+                            MessageEventType.SUSPENDED,
                             attempt,
                             "Suspended at outlet " + attempt.outlet() + " after attempt " + attemptId.attempt() + ".")
                     .code(error.code()));
@@ -167,7 +167,7 @@ public final class OutcomeRecorder {
                 result.written().events().forEach(event -> steps.addOutletEvent(attempt, event));
                 result.heldMessages().forEach(held -> held.accept().ifPresent(steps::addToJournal));
                 steps.record(step(
-                                LifecycleStep.DELIVERED,
+                                MessageEventType.DELIVERED,
                                 attempt,
                                 "Delivered to outlet " + attempt.outlet() + " on attempt "
                                         + attempt.id().attempt() + ".")
@@ -180,7 +180,7 @@ public final class OutcomeRecorder {
         return acks;
     }
 
-    private JournalEntry step(LifecycleStep step, Attempt attempt, String text) {
+    private JournalEntry step(MessageEventType step, Attempt attempt, String text) {
         return steps.entry(step, attempt.message(), text).outlet(attempt.outlet());
     }
 }

@@ -1,9 +1,9 @@
 package dev.cloakroom.routes.send;
 
 import dev.cloakroom.routes.jms.CamelSetup;
-import dev.cloakroom.routes.jms.InternalMessages;
+import dev.cloakroom.routes.jms.InternalMessageParser;
 import dev.cloakroom.routes.jms.InternalQueue;
-import dev.cloakroom.routes.jms.InternalQueues;
+import dev.cloakroom.routes.jms.InternalQueueFactory;
 import dev.cloakroom.routes.jms.Publisher;
 import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.routes.jms.ReceivedMessage;
@@ -25,14 +25,14 @@ public final class SendRouteFactory {
      */
     private static final int RECORDED_AFTER_START = 1_000;
 
-    private final InternalQueues queues;
+    private final InternalQueueFactory queues;
     private final AttemptRunner runner;
     private final CrashLoopGuard guard;
     private final OutcomeRecorder outcomes;
     private final Publisher publisher;
 
     public SendRouteFactory(
-            InternalQueues queues,
+            InternalQueueFactory queues,
             AttemptRunner runner,
             CrashLoopGuard guard,
             OutcomeRecorder outcomes,
@@ -70,7 +70,7 @@ public final class SendRouteFactory {
         @Override
         public void configure() {
             InternalQueue queue =
-                    queues.queue(QueueAdmin.nameOf(name), message -> InternalMessages.placeholder(message, name));
+                    queues.queue(QueueAdmin.nameOf(name), message -> InternalMessageParser.placeholder(message, name));
             // With a concurrency of 1, users expect messages in order, so they are not batched.
             int batchSize = outlet.canShareTransaction() && policy.concurrency() > 1 ? MAX_BATCH_SIZE : 1;
 

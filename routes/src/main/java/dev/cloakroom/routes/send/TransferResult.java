@@ -12,7 +12,7 @@ sealed interface TransferResult {
     Attempt attempt();
 
     /** The destination has the payload, or gets it with the commit. */
-    record Written(Attempt attempt, Outlet.Written written, List<HeldMessageDraft> heldMessages)
+    record Written(Attempt attempt, Outlet.Written written, List<HeldMessageWriter> heldMessages)
             implements TransferResult {}
 
     /**

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.State;
-import dev.cloakroom.routes.journal.LifecycleStep;
+import dev.cloakroom.routes.journal.MessageEventType;
 import dev.cloakroom.routes.policy.SelectorFields;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.model.AttemptId;
@@ -107,7 +107,7 @@ class StoredNamesTest {
 
     @Test
     void journalSteps() {
-        assertThat(Stream.of(LifecycleStep.values()).map(LifecycleStep::toString))
+        assertThat(Stream.of(MessageEventType.values()).map(MessageEventType::toString))
                 .containsExactly(
                         "received",
                         "attempt-failed",

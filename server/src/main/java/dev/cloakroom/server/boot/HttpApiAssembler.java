@@ -1,7 +1,7 @@
 package dev.cloakroom.server.boot;
 
 import dev.cloakroom.engine.EngineApi;
-import dev.cloakroom.engine.JournalSetup;
+import dev.cloakroom.engine.EventJournalServices;
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
 import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.server.access.RegisteredTokens;
@@ -9,15 +9,15 @@ import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.http.AttemptApi;
 import dev.cloakroom.server.http.AuthFilter;
 import dev.cloakroom.server.http.ConfigApi;
+import dev.cloakroom.server.http.ConfiguredNamesApi;
 import dev.cloakroom.server.http.ConsoleApi;
 import dev.cloakroom.server.http.ConsolePages;
 import dev.cloakroom.server.http.ConsoleSessions;
 import dev.cloakroom.server.http.CorsFilter;
 import dev.cloakroom.server.http.EventApi;
-import dev.cloakroom.server.http.LogApi;
+import dev.cloakroom.server.http.EventPostingApi;
 import dev.cloakroom.server.http.MessageApi;
 import dev.cloakroom.server.http.MetricsApi;
-import dev.cloakroom.server.http.NamesApi;
 import dev.cloakroom.server.http.NodeApi;
 import dev.cloakroom.server.http.OperatorApi;
 import dev.cloakroom.server.http.PayloadApi;
@@ -51,7 +51,7 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
         EngineApi.Receiving receiving = engine.receiving();
         EngineApi.Delivering delivering = engine.delivering();
         EngineApi.Monitoring monitoring = engine.monitoring();
-        JournalSetup journal = engine.journal();
+        EventJournalServices journal = engine.journal();
         Supplier<Routing> routing = engine.routing();
 
         UploadLimiter uploadLimiter = new UploadLimiter(http.maxUploads(), monitoring.health());
@@ -85,12 +85,12 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
                         new TransactionApi(receiving.transactions(), catalog),
                         new MessageApi(catalog),
                         events,
-                        new LogApi(node, journal.events(), journal.tracer()),
+                        new EventPostingApi(node, journal.events(), journal.tracer()),
                         payloads,
                         new AttemptApi(catalog, payloads, delivering.acks(), delivering.consumerTimeouts()),
                         new OperatorApi(
                                 catalog, delivering.operator(), delivering.terminations(), delivering.sendRoutes()),
-                        new NamesApi(config, catalog.pauses()),
+                        new ConfiguredNamesApi(config, catalog.pauses()),
                         new NodeApi(monitoring.status(), monitoring.health()),
                         new ConfigApi(reloader),
                         new MetricsApi(metrics),

@@ -5,7 +5,7 @@ import dev.cloakroom.engine.Engine;
 import dev.cloakroom.engine.EngineBuilder;
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
 import dev.cloakroom.engine.settings.Routing;
-import dev.cloakroom.engine.store.DataDisk;
+import dev.cloakroom.engine.store.DataFolderDisk;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.routes.task.Scheduler;
 import dev.cloakroom.routes.task.TaskMonitor;
@@ -57,7 +57,8 @@ final class NodeAssembler {
         // Bind the port before anything slow. Early callers wait in the socket's backlog until the node is ready.
         ServerSocketChannel port = shutdown.add(Ports.bind(file.http().listen(), "--listen"));
         if (file.database() == null || file.broker() == null) {
-            DiskReserve reserve = new DiskReserve(file.data().resolve("ballast"));
+            ReservedDiskSpaceFile reserve =
+                    new ReservedDiskSpaceFile(file.data().resolve("ballast"));
             reserve.maintain();
             shutdown.add(scheduler.newGroup()).every(SECOND.dividedBy(2), "the disk reserve", reserve::maintain);
         }
@@ -95,7 +96,7 @@ final class NodeAssembler {
                 .node(name)
                 .database(database)
                 .broker(broker)
-                .dataDisk(new DataDisk(file.data(), file.database() == null, file.broker() == null))
+                .dataDisk(new DataFolderDisk(file.data(), file.database() == null, file.broker() == null))
                 .routing(file.routing())
                 .journal(file.journal())
                 .history(file.history())

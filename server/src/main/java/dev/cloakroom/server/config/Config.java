@@ -75,20 +75,20 @@ public record Config(
      */
     public static Config read(Path file, Overrides overrides, Map<String, String> environment) {
         YamlValue text = new ConfigFile(file, file.toString(), environment).root();
-        return ConfigReader.read(new ConfigSnapshot(text, text, overrides, false, PluginReader.load(text)));
+        return ConfigReader.read(new ConfigSnapshot(text, text, overrides, false, PluginSettingsReader.load(text)));
     }
 
     /** Loads the plug-ins that a file names, or only those on the class path, without reading the other settings. */
     public static Plugins loadPlugins(@Nullable Path file, Map<String, String> environment) {
         return file == null
                 ? defaults(Overrides.NONE).plugins()
-                : PluginReader.load(new ConfigFile(file, file.toString(), environment).root());
+                : PluginSettingsReader.load(new ConfigFile(file, file.toString(), environment).root());
     }
 
     /** Returns the configuration that an empty file in the working folder would give. */
     public static Config defaults(Overrides overrides) {
         YamlValue text = new ConfigFile(Path.of("defaults"), ConfigFile.DEFAULTS, Map.of()).empty();
-        return ConfigReader.read(new ConfigSnapshot(text, text, overrides, true, PluginReader.load(text)));
+        return ConfigReader.read(new ConfigSnapshot(text, text, overrides, true, PluginSettingsReader.load(text)));
     }
 
     /** Returns warnings about settings that are valid, but probably not intended. */

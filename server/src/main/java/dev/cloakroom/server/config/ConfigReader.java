@@ -56,7 +56,7 @@ final class ConfigReader {
                 .or(() -> top.get("data").map(YamlValue::asPath))
                 .orElse(file.configFile().resolve("cloakroom-data"));
         FolderOverlapCheck folders = new FolderOverlapCheck(data);
-        PluginReader plugins = new PluginReader(snapshot.plugins, folders, data);
+        PluginSettingsReader plugins = new PluginSettingsReader(snapshot.plugins, folders, data);
         Map<String, StoreSettings> stores = StoreReader.stores(top.getOrEmpty("stores"), plugins);
         JournalSettings journal = JournalSettingsReader.read(top.getOrEmpty("journal"), folders);
         Map<String, OutletSettings> outlets =
@@ -65,9 +65,9 @@ final class ConfigReader {
                 top.getOrEmpty("broker").asSection("url", "user", "password", "listen", "behindTlsProxy", "manage");
         InboxReader inboxReader = new InboxReader(stores, plugins);
         Map<String, Inbox> inboxes = inboxReader.inboxes(ConfigSnapshot.childOrEmpty(snapshot.routing, "inboxes"));
-        List<Rule> rules = PolicyReader.rules(ConfigSnapshot.childOrEmpty(snapshot.routing, "rules"));
-        PolicyReader.checkNames(snapshot.routing, inboxes.keySet(), outlets.keySet());
-        Tokens tokens = AccessReader.tokens(
+        List<Rule> rules = OutletPolicyReader.rules(ConfigSnapshot.childOrEmpty(snapshot.routing, "rules"));
+        OutletPolicyReader.checkNames(snapshot.routing, inboxes.keySet(), outlets.keySet());
+        Tokens tokens = AccessSettingsReader.tokens(
                 ConfigSnapshot.childOrEmpty(snapshot.routing, "tokens"), inboxes.keySet(), outlets.keySet());
         boolean isCentral = top.get("central").map(YamlValue::asBoolean).orElse(false);
         // A central node gets its tokens from the stored configuration, so the check waits until that is applied.
@@ -78,10 +78,10 @@ final class ConfigReader {
                 top.get("node").map(node -> node.parse(ConfigReader::nodeName)).orElse(null),
                 top.get("history").map(YamlValue::asDuration).orElse(Duration.ofDays(21)),
                 http(top.getOrEmpty("http"), overrides, hasTokens, hasTls),
-                top.get("tls").map(AccessReader::tls).orElse(null),
+                top.get("tls").map(AccessSettingsReader::tls).orElse(null),
                 tokens,
                 top.getOrEmpty("database").asDatabaseLogin().orElse(null),
-                AddressReader.login(broker, "tcp://", "(tcp://"),
+                ServerAddressReader.login(broker, "tcp://", "(tcp://"),
                 brokerListen(broker, outlets.values(), hasTokens, hasTls),
                 broker.get("manage").map(YamlValue::asBoolean).orElse(true),
                 stores,
@@ -117,8 +117,8 @@ final class ConfigReader {
 
     private static Optional<ListenAddress> listen(YamlSection section, boolean hasTokens, boolean hasTls) {
         return section.get("listen")
-                .map(address -> address.parse(text ->
-                        AccessReader.requireSafeAddress(ListenAddress.parse(text), section, hasTokens, hasTls)));
+                .map(address -> address.parse(text -> AccessSettingsReader.requireSafeAddress(
+                        ListenAddress.parse(text), section, hasTokens, hasTls)));
     }
 
     private static int headerSize(String text) {
@@ -134,7 +134,7 @@ final class ConfigReader {
                 value.asSection("listen", "behindTlsProxy", "publicUrl", "idleTimeout", "maxUploads", "maxHeaderSize");
         ListenAddress listen = listen(http, hasTokens, hasTls).orElse(new ListenAddress("127.0.0.1", 8750));
         try {
-            listen = AccessReader.requireSafeAddress(
+            listen = AccessSettingsReader.requireSafeAddress(
                     requireNonNullElse(overrides.listen(), listen), http, hasTokens, hasTls);
         } catch (IllegalArgumentException e) {
             throw new ConfigException("--listen " + e.getMessage() + ".");

@@ -28,11 +28,11 @@ final class InboxReader {
             "store", "maxSize", "keep", "sha256", "publish", "transactions", "uploadExpiry", "origins", "steps", "map");
 
     private final Map<String, StoreSettings> stores;
-    private final PluginReader plugins;
+    private final PluginSettingsReader plugins;
     private final List<String> allKeys;
     private final List<SourceSettings> sources = new ArrayList<>();
 
-    InboxReader(Map<String, StoreSettings> stores, PluginReader plugins) {
+    InboxReader(Map<String, StoreSettings> stores, PluginSettingsReader plugins) {
         this.stores = stores;
         this.plugins = plugins;
         this.allKeys = Stream.concat(
@@ -98,7 +98,7 @@ final class InboxReader {
     private List<StreamStep> steps(YamlSection keys) {
         List<StreamStep> steps = new ArrayList<>();
         for (YamlValue value : keys.getOrEmpty("steps").asList()) {
-            PluginReader.Parsed<StreamStep> step = plugins.readOrUseFallback(
+            PluginSettingsReader.Parsed<StreamStep> step = plugins.readOrUseFallback(
                     PluginKind.STEP, value, List.of("type"), error -> InboxReader::failAsUnavailable);
             steps.add(new GuardedStep(step.type(), step.definition()));
         }

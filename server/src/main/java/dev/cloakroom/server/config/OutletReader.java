@@ -16,14 +16,15 @@ final class OutletReader {
 
     private OutletReader() {}
 
-    static Map<String, OutletSettings> outlets(YamlValue section, PluginReader plugins) {
+    static Map<String, OutletSettings> outlets(YamlValue section, PluginSettingsReader plugins) {
         boolean needsFilter = section.asMap().size() > 1;
         return plugins.orDefault(section, "outlets", DEFAULT)
                 .asNamedMap((name, outlet) -> outlet(name, outlet, needsFilter, plugins));
     }
 
-    private static OutletSettings outlet(String name, YamlValue value, boolean needsFilter, PluginReader plugins) {
-        PluginReader.Parsed<OutletDefinition> outlet =
+    private static OutletSettings outlet(
+            String name, YamlValue value, boolean needsFilter, PluginSettingsReader plugins) {
+        PluginSettingsReader.Parsed<OutletDefinition> outlet =
                 plugins.readOrUseFallback(PluginKind.OUTLET, value, COMMON_KEYS, FaultyOutlet::new);
         if (needsFilter && outlet.settings().get("filter").isEmpty()) {
             throw value.error("needs a filter, since there are several outlets. \"TRUE\" matches every message");
@@ -31,7 +32,7 @@ final class OutletReader {
         OutletDefinition definition = outlet.definition();
         return new OutletSettings(
                 outlet.type(),
-                PolicyReader.policy(name, outlet.settings(), definition),
+                OutletPolicyReader.policy(name, outlet.settings(), definition),
                 definition,
                 // A reload may succeed where the last one failed, so a faulty outlet never counts as unchanged.
                 definition instanceof FaultyOutlet ? new Object() : version(value));

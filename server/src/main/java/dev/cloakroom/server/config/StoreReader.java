@@ -14,10 +14,10 @@ final class StoreReader {
 
     private StoreReader() {}
 
-    static Map<String, StoreSettings> stores(YamlValue section, PluginReader plugins) {
+    static Map<String, StoreSettings> stores(YamlValue section, PluginSettingsReader plugins) {
         Map<List<String>, String> namesByLocation = new HashMap<>();
         return plugins.orDefault(section, "stores", DEFAULT).asNamedMap((name, value) -> {
-            PluginReader.Parsed<StoreDefinition> store = plugins.read(PluginKind.STORE, value, COMMON_KEYS);
+            PluginSettingsReader.Parsed<StoreDefinition> store = plugins.read(PluginKind.STORE, value, COMMON_KEYS);
             store.definition()
                     .location()
                     .map(location -> namesByLocation.put(List.of(store.type(), location), name))

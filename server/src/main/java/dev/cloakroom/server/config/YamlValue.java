@@ -108,12 +108,12 @@ record YamlValue(
 
     @Override
     public URI asBaseUrl() {
-        return parse(AddressReader::baseUrl);
+        return parse(ServerAddressReader::baseUrl);
     }
 
     @Override
     public Optional<DatabaseLogin> asDatabaseLogin() {
-        return AddressReader.database(this);
+        return ServerAddressReader.database(this);
     }
 
     @Override

@@ -29,7 +29,7 @@ public final class WebServer implements AutoCloseable {
             + PayloadApi.MAX_DOWNLOADS
             + Requests.MAX_BODIES
             + EventApi.MAX_TAILS
-            + LogApi.MAX_POSTS
+            + EventPostingApi.MAX_POSTS
             + BodyDrainer.MAX_CONCURRENT
             + 32;
 

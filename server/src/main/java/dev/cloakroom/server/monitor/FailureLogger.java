@@ -2,7 +2,7 @@ package dev.cloakroom.server.monitor;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.routes.journal.LifecycleStep;
+import dev.cloakroom.routes.journal.MessageEventType;
 import dev.cloakroom.sql.journal.JournalEntry;
 import java.time.Clock;
 import java.time.Duration;
@@ -45,18 +45,18 @@ public final class FailureLogger implements Consumer<JournalEntry> {
     public void accept(JournalEntry step) {
         LOG.debug("{} {}: {}", step.messageId(), step.step(), step.text());
         String outlet = requireNonNullElse(step.outlet(), "");
-        if (LifecycleStep.ATTEMPT_FAILED.is(step) && shouldLog(step)) {
+        if (MessageEventType.ATTEMPT_FAILED.is(step) && shouldLog(step)) {
             failing.add(outlet);
             LOG.warn("Outlet {} is failing with {}: {}", outlet, step.code(), step.text());
-        } else if (LifecycleStep.SUSPENDED.is(step) && shouldLog(step)) {
+        } else if (MessageEventType.SUSPENDED.is(step) && shouldLog(step)) {
             LOG.warn(
                     "Messages are being suspended{} with {}. See cloakroom status",
                     outlet.isEmpty() ? "" : " at outlet " + outlet,
                     step.code());
-        } else if (LifecycleStep.DELIVERED.is(step) && failing.remove(outlet)) {
+        } else if (MessageEventType.DELIVERED.is(step) && failing.remove(outlet)) {
             LOG.info("Outlet {} is delivering again", outlet);
         }
-        if (LifecycleStep.DELIVERED.is(step) && step.count("skipped") > 0) {
+        if (MessageEventType.DELIVERED.is(step) && step.count("skipped") > 0) {
             LOG.warn(
                     "Outlet {} skipped {} of the rows of message {}. They are kept in a held message. See cloakroom list --state held",
                     outlet,

@@ -3,7 +3,7 @@ package dev.cloakroom.server.monitor;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cloakroom.routes.journal.LifecycleStep;
+import dev.cloakroom.routes.journal.MessageEventType;
 import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.sql.report.TrafficDao.Endpoint;
 import io.micrometer.core.instrument.Counter;
@@ -47,14 +47,14 @@ public final class MessageMeters implements Consumer<JournalEntry> {
             meters.bytes().increment((double) sample.amount().bytes());
             meters.duration().record(elapsed);
         });
-        if (LifecycleStep.ATTEMPT_FAILED.is(step)) {
+        if (MessageEventType.ATTEMPT_FAILED.is(step)) {
             failures(requireNonNull(step.outlet())).record(elapsed);
         }
     }
 
     private Meters meters(Endpoint endpoint) {
         return metersByEndpoint.computeIfAbsent(endpoint, first -> {
-            LifecycleStep step = endpoint.isInbox() ? LifecycleStep.RECEIVED : LifecycleStep.DELIVERED;
+            MessageEventType step = endpoint.isInbox() ? MessageEventType.RECEIVED : MessageEventType.DELIVERED;
             String[] label = {endpoint.isInbox() ? "inbox" : "outlet", endpoint.name()};
             return new Meters(
                     Counter.builder("cloakroom." + step + ".messages")
@@ -70,10 +70,10 @@ public final class MessageMeters implements Consumer<JournalEntry> {
     }
 
     private Timer failures(String outlet) {
-        return duration(LifecycleStep.ATTEMPT_FAILED, new Endpoint(false, outlet));
+        return duration(MessageEventType.ATTEMPT_FAILED, new Endpoint(false, outlet));
     }
 
-    private Timer duration(LifecycleStep step, Endpoint endpoint) {
+    private Timer duration(MessageEventType step, Endpoint endpoint) {
         return Timer.builder("cloakroom.step")
                 .description("How long uploads, deliveries and failed attempts take")
                 .tags(

@@ -2,7 +2,7 @@ package dev.cloakroom.server.monitor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.routes.journal.LifecycleStep;
+import dev.cloakroom.routes.journal.MessageEventType;
 import dev.cloakroom.spi.model.MessageMetadata;
 import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.sql.report.TrafficDao.Amount;
@@ -14,10 +14,10 @@ record TrafficSample(Endpoint endpoint, Amount amount) {
     /** Returns empty unless the step is a receipt or a delivery. */
     static Optional<TrafficSample> of(JournalEntry step) {
         MessageMetadata message = step.subject();
-        if (message != null && LifecycleStep.RECEIVED.is(step)) {
+        if (message != null && MessageEventType.RECEIVED.is(step)) {
             return Optional.of(new TrafficSample(new Endpoint(true, message.inbox()), new Amount(1, message.size())));
         }
-        return message != null && LifecycleStep.DELIVERED.is(step)
+        return message != null && MessageEventType.DELIVERED.is(step)
                 ? Optional.of(new TrafficSample(
                         new Endpoint(false, requireNonNull(step.outlet())), new Amount(1, message.size())))
                 : Optional.empty();

@@ -69,7 +69,7 @@ public final class DeliveryDao {
     public boolean anyDeferredRetryDue(Instant until) {
         return direct.withHandle(
                 handle -> handle.createQuery("SELECT min(parked_for) IS NOT NULL FROM cloakroom.delivery WHERE"
-                                + DeliveryConditions.DEFERRED_RETRY_DUE)
+                                + DeliverySqlConditions.DEFERRED_RETRY_DUE)
                         .bind("until", until)
                         .mapTo(Boolean.class)
                         .one());
@@ -108,7 +108,7 @@ public final class DeliveryDao {
     }
 
     private List<Attempt> attempts(List<AttemptId> attemptIds, @Nullable Instant begunAt, Condition condition) {
-        return direct.withHandle(handle -> DeliveryConditions.bindAttemptIds(
+        return direct.withHandle(handle -> DeliverySqlConditions.bindAttemptIds(
                         attemptIds.stream().distinct().toList(),
                         handle.createQuery("""
             SELECT m.*, t.delivery, t.attempt, d.outlet, d.state, d.attempts, d.waits, d.deadline, d.next_attempt_at,
@@ -117,14 +117,14 @@ public final class DeliveryDao {
                    m.keep_millis = 0 AND NOT EXISTS (
                        SELECT FROM cloakroom.visible_delivery o
                        WHERE o.message = m.id AND o.id != d.id AND o.state IN ('pending', 'suspended')) AS is_last_claim
-            FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message,""" + DeliveryConditions.ATTEMPT_IDS + "WHERE m.id = ANY (:messages) AND"
-                                + DeliveryConditions.OPEN_ATTEMPT))
+            FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message,""" + DeliverySqlConditions.ATTEMPT_IDS + "WHERE m.id = ANY (:messages) AND"
+                                + DeliverySqlConditions.OPEN_ATTEMPT))
                 .reduceResultSet(new ArrayList<Attempt>(), (found, row, context) -> {
                     if (condition.holds(row)) {
                         found.add(new Attempt(
                                 attemptId(row),
                                 row.getString("outlet"),
-                                DeliveryRows.metadata(row),
+                                DeliveryRowMappers.metadata(row),
                                 row.getInt("retries"),
                                 row.getInt("failures"),
                                 Columns.optionalInstant(row, "failing_since"),

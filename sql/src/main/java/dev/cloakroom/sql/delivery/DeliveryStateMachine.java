@@ -104,7 +104,7 @@ public final class DeliveryStateMachine {
                 .bind("message", message)
                 .bind("outlet", outlet)
                 .bind("now", now)
-                .map((row, context) -> DeliveryRows.dispatchMessage(row))
+                .map((row, context) -> DeliveryRowMappers.dispatchMessage(row))
                 .findOne());
     }
 
@@ -119,7 +119,7 @@ public final class DeliveryStateMachine {
                         UPDATE cloakroom.delivery
                         SET fetched = deadline IS NOT NULL, deadline = coalesce(deadline, :deadline),
                             next_attempt_at = NULL, changed_at = :now
-                        WHERE""" + DeliveryConditions.CURRENT_ATTEMPT)
+                        WHERE""" + DeliverySqlConditions.CURRENT_ATTEMPT)
                         .bindMethods(attemptId)
                         .bind("deadline", deadline)
                         .bind("now", now)
@@ -133,7 +133,7 @@ public final class DeliveryStateMachine {
     public void recordFetch(AttemptId attemptId, Instant deadline) {
         direct.useHandle(handle -> handle.createUpdate(
                         "UPDATE cloakroom.delivery SET fetched = TRUE, deadline = :deadline, next_attempt_at = NULL WHERE"
-                                + DeliveryConditions.CURRENT_ATTEMPT)
+                                + DeliverySqlConditions.CURRENT_ATTEMPT)
                 .bindMethods(attemptId)
                 .bind("deadline", deadline)
                 .execute());
@@ -146,15 +146,15 @@ public final class DeliveryStateMachine {
      * @return the number of attempts by delivery id, for each delivery that was not already settled
      */
     public Map<UUID, Integer> markDelivered(List<AttemptId> attemptIds, String transaction, Instant now) {
-        return transactional.withHandle(handle -> DeliveryConditions.bindAttemptIds(
+        return transactional.withHandle(handle -> DeliverySqlConditions.bindAttemptIds(
                         attemptIds,
                         handle.createQuery("""
             UPDATE cloakroom.delivery d
             SET state = 'delivered', attempts = greatest(attempts, t.attempt), delivered_by = :transaction,
                 changed_at = :now, next_attempt_at = NULL, deadline = NULL,
                 error_code = NULL, error_category = NULL, error_description = NULL
-            FROM""" + DeliveryConditions.ATTEMPT_IDS + "WHERE"
-                                + DeliveryConditions.OPEN_ATTEMPT + "RETURNING id, attempts"))
+            FROM""" + DeliverySqlConditions.ATTEMPT_IDS + "WHERE"
+                                + DeliverySqlConditions.OPEN_ATTEMPT + "RETURNING id, attempts"))
                 .bind("transaction", transaction)
                 .bind("now", now)
                 .map((row, context) -> Map.entry(Columns.id(row, "id"), row.getInt("attempts")))
@@ -186,7 +186,7 @@ public final class DeliveryStateMachine {
                             failures = failures + 1, failing_since = coalesce(failing_since, :now),
                             nack_pending = (:state = 'suspended'),
                             error_code = :code, error_category = lower(:category), error_description = :description
-                        WHERE""" + DeliveryConditions.CURRENT_ATTEMPT)
+                        WHERE""" + DeliverySqlConditions.CURRENT_ATTEMPT)
                         .bindMethods(attemptId)
                         .bindMethods(error)
                         .bind("state", nextAttemptAt == null ? "suspended" : "pending")
@@ -222,11 +222,11 @@ public final class DeliveryStateMachine {
                         WHERE id IN (SELECT id FROM cloakroom.delivery WHERE <due>
                                      ORDER BY parked_for LIMIT :limit FOR NO KEY UPDATE SKIP LOCKED)
                         RETURNING *""")
-                .define("due", DeliveryConditions.DEFERRED_RETRY_DUE)
+                .define("due", DeliverySqlConditions.DEFERRED_RETRY_DUE)
                 .bind("until", until)
                 .bind("now", now)
                 .bind("limit", limit)
-                .map((row, context) -> DeliveryRows.dispatchMessage(row))
+                .map((row, context) -> DeliveryRowMappers.dispatchMessage(row))
                 .list());
     }
 
@@ -246,7 +246,7 @@ public final class DeliveryStateMachine {
                 .bind("retries", retries)
                 .bind("at", at)
                 .bind("now", now)
-                .map((row, context) -> DeliveryRows.dispatchMessage(row))
+                .map((row, context) -> DeliveryRowMappers.dispatchMessage(row))
                 .findOne());
     }
 
@@ -263,7 +263,7 @@ public final class DeliveryStateMachine {
                         RETURNING *""")
                 .bind("id", delivery)
                 .bind("now", now)
-                .map((row, context) -> DeliveryRows.dispatchMessage(row))
+                .map((row, context) -> DeliveryRowMappers.dispatchMessage(row))
                 .findOne());
     }
 
@@ -329,11 +329,11 @@ public final class DeliveryStateMachine {
                                      WHERE outlet = ANY (:outlets) AND changed_at < :now AND <kind>
                                      LIMIT :limit FOR NO KEY UPDATE SKIP LOCKED)
                         RETURNING *""")
-                .define("kind", DeliveryConditions.expectsPlaceholder(forwarded))
+                .define("kind", DeliverySqlConditions.expectsPlaceholder(forwarded))
                 .bindArray("outlets", String.class, outlets)
                 .bind("now", now)
                 .bind("limit", limit)
-                .map((row, context) -> DeliveryRows.dispatchMessage(row))
+                .map((row, context) -> DeliveryRowMappers.dispatchMessage(row))
                 .list());
     }
 }

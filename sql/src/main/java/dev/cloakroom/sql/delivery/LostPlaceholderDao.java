@@ -24,7 +24,7 @@ public final class LostPlaceholderDao {
     public long countExpected(Collection<String> outlets, boolean forwarded, Instant before) {
         return direct.withHandle(handle -> handle.createQuery(
                         "SELECT count(*) FROM cloakroom.delivery WHERE outlet = ANY (:outlets) AND changed_at < :before AND"
-                                + DeliveryConditions.expectsPlaceholder(forwarded))
+                                + DeliverySqlConditions.expectsPlaceholder(forwarded))
                 .bindArray("outlets", String.class, outlets)
                 .bind("before", before)
                 .mapTo(Long.class)
@@ -68,7 +68,7 @@ public final class LostPlaceholderDao {
                         LIMIT :limit""")
                 .bind("before", before)
                 .bind("limit", limit)
-                .map((row, context) -> DeliveryRows.dispatchMessage(row))
+                .map((row, context) -> DeliveryRowMappers.dispatchMessage(row))
                 .list());
     }
 }

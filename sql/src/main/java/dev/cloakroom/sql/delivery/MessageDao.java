@@ -185,10 +185,10 @@ public final class MessageDao {
                 .bindMap(values)
                 .bind("limit", limit)
                 .reduceResultSet(new LinkedHashMap<UUID, Message>(), (found, row, context) -> {
-                    Message message = DeliveryRows.message(row);
+                    Message message = DeliveryRowMappers.message(row);
                     found.putIfAbsent(message.id(), message);
                     if (row.getObject("delivery") != null) {
-                        requireNonNull(found.get(message.id())).deliveries().add(DeliveryRows.delivery(row));
+                        requireNonNull(found.get(message.id())).deliveries().add(DeliveryRowMappers.delivery(row));
                     }
                     return found;
                 }));

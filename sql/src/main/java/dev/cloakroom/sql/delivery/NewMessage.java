@@ -23,7 +23,7 @@ public record NewMessage(
         return metadata.toMessage(
                 state(),
                 true,
-                state() == State.SUSPENDED ? DeliveryRows.NO_OUTLET : null,
+                state() == State.SUSPENDED ? DeliveryRowMappers.NO_OUTLET : null,
                 deliveries.stream()
                         .sorted(Comparator.comparing(NewDelivery::outlet))
                         .map(delivery ->

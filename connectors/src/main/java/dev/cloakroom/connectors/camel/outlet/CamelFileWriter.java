@@ -1,7 +1,7 @@
 package dev.cloakroom.connectors.camel.outlet;
 
+import dev.cloakroom.connectors.camel.CamelFileOperations;
 import dev.cloakroom.connectors.camel.CamelUri;
-import dev.cloakroom.connectors.camel.EndpointFiles;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.spi.io.DurableFiles;
 import dev.cloakroom.spi.outlet.DeliveryException;
@@ -113,9 +113,10 @@ final class CamelFileWriter<T> {
             // The outlet's own endpoint would download the file into memory.
             try (CamelContext camel = CamelUri.newContext()) {
                 camel.start();
-                EndpointFiles<?> files = camel.getEndpoint(uri.text()) instanceof RemoteFileEndpoint<?> server
+                CamelFileOperations<?> files = camel.getEndpoint(uri.text()) instanceof RemoteFileEndpoint<?> server
                         ? streaming(server)
-                        : new EndpointFiles<>((FileEndpoint) endpoint, new FileOperations((FileEndpoint) endpoint));
+                        : new CamelFileOperations<>(
+                                (FileEndpoint) endpoint, new FileOperations((FileEndpoint) endpoint));
                 Closeable connection = files.connect();
                 try (connection) {
                     files.operations().deleteFile(producer.createTempFileName(exchange, path));
@@ -151,7 +152,7 @@ final class CamelFileWriter<T> {
             }
         }
 
-        private boolean hasContent(EndpointFiles<?> files, InputStream content) throws IOException {
+        private boolean hasContent(CamelFileOperations<?> files, InputStream content) throws IOException {
             InputStream existing = files.open(path);
             try {
                 return IOUtils.contentEquals(existing, content);
@@ -161,10 +162,10 @@ final class CamelFileWriter<T> {
             }
         }
 
-        private static <F> EndpointFiles<F> streaming(RemoteFileEndpoint<F> server) throws Exception {
+        private static <F> CamelFileOperations<F> streaming(RemoteFileEndpoint<F> server) throws Exception {
             server.getConfiguration().setStreamDownload(true);
             server.getConfiguration().setStepwise(false);
-            return new EndpointFiles<>(server, server.createRemoteFileOperations());
+            return new CamelFileOperations<>(server, server.createRemoteFileOperations());
         }
     }
 }

@@ -1,7 +1,7 @@
 package dev.cloakroom.connectors.camel.outlet;
 
 import dev.cloakroom.connectors.camel.CamelUri;
-import dev.cloakroom.connectors.common.CommonSettings;
+import dev.cloakroom.connectors.common.CommonOutletSettings;
 import dev.cloakroom.spi.config.ConfigSection;
 import dev.cloakroom.spi.outlet.OutletDefinition;
 import dev.cloakroom.spi.outlet.OutletProvider;
@@ -26,7 +26,7 @@ public final class CamelOutletProvider implements OutletProvider {
     public OutletDefinition parse(ConfigSection settings) {
         return new CamelOutletDefinition(
                 settings.require("uri").parse(CamelUri::forProducer),
-                CommonSettings.idleTimeout(settings),
+                CommonOutletSettings.idleTimeout(settings),
                 settings.get("body")
                         .map(body ->
                                 body.oneOf(List.of("payload", "placeholder")).equals("placeholder"))

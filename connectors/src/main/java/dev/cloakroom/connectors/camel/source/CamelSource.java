@@ -34,14 +34,14 @@ final class CamelSource extends RouteBuilder {
     private final CamelSourceDefinition settings;
     private final Ingest ingest;
     private final SourceContext sourceContext;
-    private final SourceReporter reporter;
+    private final FetchProblemReporter reporter;
     private final LongSupplier ticker;
 
     private CamelSource(
             CamelSourceDefinition settings,
             Ingest ingest,
             SourceContext sourceContext,
-            SourceReporter reporter,
+            FetchProblemReporter reporter,
             LongSupplier ticker) {
         this.settings = settings;
         this.ingest = ingest;
@@ -53,7 +53,7 @@ final class CamelSource extends RouteBuilder {
     /** Starts the route in a new Camel context. If the source is down, Camel keeps retrying. */
     static Closeable start(CamelSourceDefinition settings, Ingest ingest, SourceContext context, LongSupplier ticker)
             throws IOException {
-        SourceReporter reporter = new SourceReporter(context.name(), settings.uri(), context.warnings());
+        FetchProblemReporter reporter = new FetchProblemReporter(context.name(), settings.uri(), context.warnings());
         CamelContext camel = CamelUri.newContext();
         try {
             camel.getShutdownStrategy().setTimeout(STOP_TIMEOUT.toSeconds());

@@ -40,19 +40,19 @@ import org.jspecify.annotations.Nullable;
 final class FileFetcher<T> implements Processor {
     private final GenericFileEndpoint<T> endpoint;
     private final Ingest ingest;
-    private final SourceReporter reporter;
+    private final FetchProblemReporter reporter;
     private final @Nullable Expression moveFailed;
-    private final FetchFilter<T> filter;
+    private final NewSettledFileFilter<T> filter;
     private final FileReadinessCheck<T> readiness;
     private final ReadLockOnlyStrategy<T> strategy;
-    private final FetchedFileDisposer<T> disposer;
+    private final FetchedFileCleanup<T> disposer;
 
     private FileFetcher(
             GenericFileEndpoint<T> endpoint,
             CamelSourceDefinition settings,
             Ingest ingest,
             SourceContext context,
-            SourceReporter reporter,
+            FetchProblemReporter reporter,
             LongSupplier ticker)
             throws Exception {
         FetchedFiles records = context.fetchedFiles();
@@ -62,8 +62,8 @@ final class FileFetcher<T> implements Processor {
         this.moveFailed = endpoint.getMoveFailed();
         // An explicit idempotent=false asks for every file at every poll.
         boolean skipsKeptFiles =
-                FetchedFileDisposer.keepsFiles(endpoint) && !Boolean.FALSE.equals(endpoint.getIdempotent());
-        this.filter = new FetchFilter<>(context.name(), endpoint, records, skipsKeptFiles, ticker);
+                FetchedFileCleanup.keepsFiles(endpoint) && !Boolean.FALSE.equals(endpoint.getIdempotent());
+        this.filter = new NewSettledFileFilter<>(context.name(), endpoint, records, skipsKeptFiles, ticker);
         this.readiness = new FileReadinessCheck<>(filter, records, settings.folder(), reporter);
         if (endpoint.getIdempotent() == null && endpoint.getIdempotentKey() == null) {
             // With noop=true Camel would remember names, and skip a new version of a file until the next start.
@@ -73,7 +73,7 @@ final class FileFetcher<T> implements Processor {
         endpoint.setMoveFailed((Expression) null);
         this.strategy = ReadLockOnlyStrategy.of(endpoint, readiness);
         this.disposer =
-                new FetchedFileDisposer<>(endpoint, strategy, settings, ingest, records, context.clock(), reporter);
+                new FetchedFileCleanup<>(endpoint, strategy, settings, ingest, records, context.clock(), reporter);
     }
 
     /**
@@ -85,7 +85,7 @@ final class FileFetcher<T> implements Processor {
             CamelSourceDefinition settings,
             Ingest ingest,
             SourceContext context,
-            SourceReporter reporter,
+            FetchProblemReporter reporter,
             LongSupplier ticker)
             throws Exception {
         if (endpoint instanceof FileEndpoint

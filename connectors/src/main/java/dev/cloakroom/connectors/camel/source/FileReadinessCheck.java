@@ -1,7 +1,7 @@
 package dev.cloakroom.connectors.camel.source;
 
-import dev.cloakroom.connectors.camel.EndpointFiles;
-import dev.cloakroom.connectors.watch.OpenFiles;
+import dev.cloakroom.connectors.camel.CamelFileOperations;
+import dev.cloakroom.connectors.watch.OpenWriterDetector;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.spi.source.FetchedFiles;
 import dev.cloakroom.spi.source.FetchedFiles.SourceFile;
@@ -18,15 +18,19 @@ import org.jspecify.annotations.Nullable;
 final class FileReadinessCheck<T> {
     private static final Duration LONG_POLL_INTERVAL = Duration.ofMinutes(1);
 
-    private final FetchFilter<T> filter;
+    private final NewSettledFileFilter<T> filter;
     private final FetchedFiles records;
     private final @Nullable Path folder;
-    private final SourceReporter reporter;
-    private @Nullable OpenFiles openFiles;
+    private final FetchProblemReporter reporter;
+    private @Nullable OpenWriterDetector openFiles;
     private boolean hasWaitedInPoll;
 
     /** Creates a check. The folder is null unless the source is local. */
-    FileReadinessCheck(FetchFilter<T> filter, FetchedFiles records, @Nullable Path folder, SourceReporter reporter) {
+    FileReadinessCheck(
+            NewSettledFileFilter<T> filter,
+            FetchedFiles records,
+            @Nullable Path folder,
+            FetchProblemReporter reporter) {
         this.filter = filter;
         this.records = records;
         this.folder = folder;
@@ -38,13 +42,13 @@ final class FileReadinessCheck<T> {
         hasWaitedInPoll = false;
     }
 
-    boolean isReady(EndpointFiles<T> files, GenericFile<T> file) throws IOException {
+    boolean isReady(CamelFileOperations<T> files, GenericFile<T> file) throws IOException {
         SourceFile original = filter.identify(file);
         if (!(filter.hasSettled(original) || settlesDuringPoll(files, original)) || records.awaitsRemoval(original)) {
             return false;
         }
         if (folder != null && openFiles == null) {
-            openFiles = new OpenFiles(folder);
+            openFiles = new OpenWriterDetector(folder);
         }
         if (openFiles != null && openFiles.isBeingWritten(Path.of(original.path()))) {
             reporter.showInStatus(
@@ -58,7 +62,7 @@ final class FileReadinessCheck<T> {
      * With a long poll interval, a file may be replaced before each poll. So the poll waits once, and then lists the
      * file again.
      */
-    private boolean settlesDuringPoll(EndpointFiles<T> files, SourceFile listed) throws IOException {
+    private boolean settlesDuringPoll(CamelFileOperations<T> files, SourceFile listed) throws IOException {
         GenericFileEndpoint<T> endpoint = files.endpoint();
         Duration interval = Duration.ofMillis(endpoint.getTimeUnit().toMillis(endpoint.getDelay()));
         if (interval.compareTo(LONG_POLL_INTERVAL) < 0 || interval.compareTo(filter.settle()) <= 0) {

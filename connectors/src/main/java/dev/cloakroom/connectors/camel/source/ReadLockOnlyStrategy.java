@@ -2,7 +2,7 @@ package dev.cloakroom.connectors.camel.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.connectors.camel.EndpointFiles;
+import dev.cloakroom.connectors.camel.CamelFileOperations;
 import org.apache.camel.Exchange;
 import org.apache.camel.component.file.GenericFile;
 import org.apache.camel.component.file.GenericFileEndpoint;
@@ -20,7 +20,7 @@ final class ReadLockOnlyStrategy<T> implements GenericFileProcessStrategy<T> {
 
     private final GenericFileProcessStrategy<T> delegate;
     private final FileReadinessCheck<T> readiness;
-    private @Nullable EndpointFiles<T> files;
+    private @Nullable CamelFileOperations<T> files;
 
     private ReadLockOnlyStrategy(GenericFileProcessStrategy<T> delegate, FileReadinessCheck<T> readiness) {
         this.delegate = delegate;
@@ -37,12 +37,12 @@ final class ReadLockOnlyStrategy<T> implements GenericFileProcessStrategy<T> {
     }
 
     /** Returns the files on the consumer's own connection. It is available from the first poll on. */
-    EndpointFiles<T> files() {
+    CamelFileOperations<T> files() {
         return requireNonNull(files);
     }
 
     /** Frees the connection for other commands, even if the download was not read to its end. */
-    EndpointFiles<T> endDownload(Exchange exchange) {
+    CamelFileOperations<T> endDownload(Exchange exchange) {
         try {
             files().finishDownload(exchange);
         } catch (GenericFileOperationFailedException e) {
@@ -54,7 +54,7 @@ final class ReadLockOnlyStrategy<T> implements GenericFileProcessStrategy<T> {
     @Override
     public void prepareOnStartup(GenericFileOperations<T> operations, GenericFileEndpoint<T> endpoint)
             throws Exception {
-        files = new EndpointFiles<>(endpoint, operations);
+        files = new CamelFileOperations<>(endpoint, operations);
         delegate.prepareOnStartup(operations, endpoint);
     }
 

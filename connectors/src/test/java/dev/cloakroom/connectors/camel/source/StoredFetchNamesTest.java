@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class StoredFetchNamesTest {
     @Test
     void temporaryNameOfAFetchedFile() {
-        assertThat(OriginalRemover.removalOf("cloakroom-00000000-0000-7000-8000-000000000001.fetched"))
+        assertThat(SourceFileRemover.removalOf("cloakroom-00000000-0000-7000-8000-000000000001.fetched"))
                 .hasValue(UUID.fromString("00000000-0000-7000-8000-000000000001"));
     }
 
