@@ -74,7 +74,8 @@ class RecordAndSend {
         arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);
         arjPropertyManager.getObjectStoreEnvironmentBean().setObjectStoreDir("narayana-log");
         for (String store : List.of("communicationStore", "stateStore")) {
-            BeanPopulator.getNamedInstance(ObjectStoreEnvironmentBean.class, store).setObjectStoreDir("narayana-log");
+            BeanPopulator.getNamedInstance(ObjectStoreEnvironmentBean.class, store)
+                    .setObjectStoreDir("narayana-log");
         }
         // A prepared branch is rolled back if it is this application's, and the log has no decision for it.
         JTAEnvironmentBean jta = jtaPropertyManager.getJTAEnvironmentBean();

@@ -15,8 +15,8 @@ import dev.cloakroom.engine.status.StatusService;
 import dev.cloakroom.engine.status.WarningReporter;
 import dev.cloakroom.notifier.NotifierRoute;
 import dev.cloakroom.notifier.ack.ConsumerAckService;
+import dev.cloakroom.notifier.ack.ConsumerReplyRoute;
 import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
-import dev.cloakroom.notifier.ack.ReplyRoute;
 import dev.cloakroom.notifier.operator.CommandPlanner;
 import dev.cloakroom.notifier.operator.DeliveryCommands;
 import dev.cloakroom.notifier.operator.OperatorService;
@@ -215,7 +215,7 @@ final class EngineAssembler {
                 publisher);
         ConsumerAckService acks = new ConsumerAckService(coordinator, catalog, policies, outcomes, publisher);
         CommandPlanner planner = new CommandPlanner(catalog, policies, commands, clock);
-        camel.addRoutes(new ReplyRoute(queues, acks, broker::mayAcknowledge));
+        camel.addRoutes(new ConsumerReplyRoute(queues, acks, broker::mayAcknowledge));
         camel.addRoutes(new NotifierRoute(queues, catalog, rules, releaser, creator, publisher, steps, clock));
         return new EngineApi.Delivering(
                 acks,

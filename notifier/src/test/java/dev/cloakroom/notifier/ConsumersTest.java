@@ -3,8 +3,8 @@ package dev.cloakroom.notifier;
 import static dev.cloakroom.notifier.TestRoutes.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cloakroom.notifier.ack.ConsumerReplyRoute;
 import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
-import dev.cloakroom.notifier.ack.ReplyRoute;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Placeholder;
 import dev.cloakroom.protocol.State;
@@ -60,7 +60,7 @@ class ConsumersTest {
             jms.createProducer()
                     .setJMSCorrelationID(attempt.toString())
                     .setProperty("outcome", "ack")
-                    .setProperty(ReplyRoute.TOKEN_PROPERTY, "stranger")
+                    .setProperty(ConsumerReplyRoute.TOKEN_PROPERTY, "stranger")
                     .send(jms.createQueue(QueueAdmin.REPLIES), "");
         }
 

@@ -7,8 +7,8 @@ import static org.awaitility.Awaitility.await;
 import dev.cloakroom.journal.JournalRetention;
 import dev.cloakroom.journal.Tracer;
 import dev.cloakroom.notifier.ack.ConsumerAckService;
+import dev.cloakroom.notifier.ack.ConsumerReplyRoute;
 import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
-import dev.cloakroom.notifier.ack.ReplyRoute;
 import dev.cloakroom.notifier.operator.CommandPlanner;
 import dev.cloakroom.notifier.operator.CommandScope;
 import dev.cloakroom.notifier.operator.DeliveryCommands;
@@ -215,7 +215,7 @@ final class TestRoutes implements AfterEachCallback {
 
         reconciler.createQueues();
         camel.addRoutes(receive);
-        camel.addRoutes(new ReplyRoute(queues, acks, (token, outlet) -> !"stranger".equals(token)));
+        camel.addRoutes(new ConsumerReplyRoute(queues, acks, (token, outlet) -> !"stranger".equals(token)));
         camel.addRoutes(new NotifierRoute(queues, catalog, ruleEngine, releaser, creator, publisher, steps, clock));
         for (String name : outlets.names()) {
             sendRoutes.open(

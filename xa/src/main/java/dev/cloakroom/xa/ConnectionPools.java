@@ -64,7 +64,7 @@ public final class ConnectionPools implements AutoCloseable {
 
     /** Returns unpooled connections with no limit on a statement's duration, for migrating a large catalog. */
     public DataSource withoutTimeout() {
-        StrictXaDataSource defaults = new StrictXaDataSource();
+        PostgresXaDataSource defaults = new PostgresXaDataSource();
         defaults.setUrl(url);
         PGSimpleDataSource source = new PGSimpleDataSource();
         source.setUrl(defaults.getUrl());
@@ -124,7 +124,7 @@ public final class ConnectionPools implements AutoCloseable {
                 .exceptionSorter(ConnectionPools::isOutcomeUnknown);
         pool.connectionFactoryConfiguration(connections -> {
             connections
-                    .connectionProviderClass(StrictXaDataSource.class)
+                    .connectionProviderClass(PostgresXaDataSource.class)
                     .jdbcUrl(url)
                     .initialSql(initialSql)
                     .jdbcTransactionIsolation(TransactionIsolation.READ_COMMITTED);
@@ -144,7 +144,7 @@ public final class ConnectionPools implements AutoCloseable {
 
     /** Opens an unpooled connection. */
     XAConnection connect() throws SQLException {
-        StrictXaDataSource source = new StrictXaDataSource();
+        PostgresXaDataSource source = new PostgresXaDataSource();
         source.setLoginTimeout(10);
         source.setUrl(url);
         return source.getXAConnection(

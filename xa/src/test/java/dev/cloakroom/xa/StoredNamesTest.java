@@ -32,7 +32,7 @@ class StoredNamesTest {
     void theApplicationNameContainsTheProcessId() {
         String processId = NodeInstanceId.ofThisProcess("catalog").id().substring("catalog-".length());
 
-        assertThat(new StrictXaDataSource().getApplicationName()).isEqualTo("cloakroom " + processId);
+        assertThat(new PostgresXaDataSource().getApplicationName()).isEqualTo("cloakroom " + processId);
     }
 
     @Test

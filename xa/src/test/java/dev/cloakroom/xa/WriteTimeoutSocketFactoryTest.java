@@ -19,7 +19,7 @@ class WriteTimeoutSocketFactoryTest {
     @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aWriteTimesOutIfTheDatabaseReadsNothing() throws IOException, SQLException {
         try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            StrictXaDataSource source = new StrictXaDataSource();
+            PostgresXaDataSource source = new PostgresXaDataSource();
             source.setUrl("jdbc:postgresql://127.0.0.1:" + silent.getLocalPort() + "/shop");
             try (Socket socket = SocketFactoryFactory.getSocketFactory(Driver.parseURL(source.getUrl(), null))
                     .createSocket(silent.getInetAddress(), silent.getLocalPort())) {

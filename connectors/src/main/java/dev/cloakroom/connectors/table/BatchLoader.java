@@ -116,7 +116,7 @@ final class BatchLoader {
         try {
             stored = rows == 0 ? 0 : writer.finish();
         } catch (SQLException e) {
-            error = DatabaseErrors.causedByRow(e).orElseThrow(() -> e);
+            error = DatabaseErrorDescriber.causedByRow(e).orElseThrow(() -> e);
         }
         if (error == null && (stored == rows || triggersDropRows)) {
             execute("RELEASE batch");
@@ -130,7 +130,7 @@ final class BatchLoader {
             skipped.addBad(
                     row.line(),
                     row.text(),
-                    error == null ? droppedByTrigger(row) : DatabaseErrors.badRow(row.line(), error, columns));
+                    error == null ? droppedByTrigger(row) : DatabaseErrorDescriber.badRow(row.line(), error, columns));
             return;
         }
         for (List<Item> half : List.of(sent.subList(0, sent.size() / 2), sent.subList(sent.size() / 2, sent.size()))) {

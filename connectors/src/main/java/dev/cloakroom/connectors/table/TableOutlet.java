@@ -148,14 +148,15 @@ final class TableOutlet implements Outlet {
     }
 
     private DeliveryException deliveryFailure(Exception failure) {
-        return DatabaseErrors.isUnreachable(failure)
+        return DatabaseErrorDescriber.isUnreachable(failure)
                 ? DeliveryException.retryable(
                         "unreachable",
                         "The database of table " + settings.table() + " cannot be reached: "
-                                + DatabaseErrors.describe(failure)
+                                + DatabaseErrorDescriber.describe(failure)
                                 + ". Check that it is running and that the outlet's database is correct.")
                 : DeliveryException.retryable(
                         "io-error",
-                        "Table " + settings.table() + " cannot be loaded: " + DatabaseErrors.describe(failure) + ".");
+                        "Table " + settings.table() + " cannot be loaded: " + DatabaseErrorDescriber.describe(failure)
+                                + ".");
     }
 }

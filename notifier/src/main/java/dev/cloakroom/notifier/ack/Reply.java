@@ -29,7 +29,7 @@ record Reply(
         AttemptId attemptId = AttemptId.parse(String.valueOf(MessageUtil.getJMSCorrelationID(message)))
                 .orElseThrow(() -> new InvalidMessageException("A reply needs its placeholder's correlation id"));
         // The token is read by its exact name, so that the sender cannot override it with a property in another case.
-        String token = Objects.toString(message.getObjectProperty(ReplyRoute.TOKEN_PROPERTY), null);
+        String token = Objects.toString(message.getObjectProperty(ConsumerReplyRoute.TOKEN_PROPERTY), null);
         String outcome = properties.get("outcome");
         if ("ack".equalsIgnoreCase(outcome)) {
             return new Reply(attemptId, token, null);

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Names;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.routes.task.RunAloneLock;
+import dev.cloakroom.routes.task.CrashIsolationLock;
 import dev.cloakroom.spi.source.FetchedPayload;
 import dev.cloakroom.spi.source.Ingest;
 import dev.cloakroom.spi.source.PayloadRejectedException;
@@ -49,13 +49,17 @@ public final class SourceReceiver implements AutoCloseable {
     private final UploadService uploads;
     private final UploadRegistry registry;
     private final SourceCrashCountDao reads;
-    private final RunAloneLock gate;
+    private final CrashIsolationLock gate;
     private final Clock clock;
     private final UUID process = UUID.randomUUID();
     private final Set<UUID> reading = ConcurrentHashMap.newKeySet();
 
     public SourceReceiver(
-            UploadService uploads, UploadRegistry registry, SourceCrashCountDao reads, RunAloneLock gate, Clock clock) {
+            UploadService uploads,
+            UploadRegistry registry,
+            SourceCrashCountDao reads,
+            CrashIsolationLock gate,
+            Clock clock) {
         this.uploads = uploads;
         this.registry = registry;
         this.reads = reads;

@@ -3,7 +3,7 @@ package dev.cloakroom.routes.send;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.routes.jms.ReceivedMessage;
-import dev.cloakroom.routes.task.RunAloneLock;
+import dev.cloakroom.routes.task.CrashIsolationLock;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.model.AttemptId;
 import dev.cloakroom.spi.outlet.DeliveryException;
@@ -36,7 +36,7 @@ public final class CrashLoopGuard implements AutoCloseable {
     private final RunningAttemptDao records;
     private final String instanceId;
     private final long startedAtMillis;
-    private final RunAloneLock gate = new RunAloneLock(Duration.ofSeconds(30));
+    private final CrashIsolationLock gate = new CrashIsolationLock(Duration.ofSeconds(30));
     private final Set<AttemptId> running = ConcurrentHashMap.newKeySet();
 
     public CrashLoopGuard(RunningAttemptDao records, String instanceId, Clock clock) {
@@ -47,7 +47,7 @@ public final class CrashLoopGuard implements AutoCloseable {
     }
 
     /** Returns the node's only gate, which is shared by all work that may have to run alone. */
-    public RunAloneLock gate() {
+    public CrashIsolationLock gate() {
         return gate;
     }
 

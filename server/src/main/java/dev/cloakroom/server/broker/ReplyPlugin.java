@@ -1,6 +1,6 @@
 package dev.cloakroom.server.broker;
 
-import dev.cloakroom.notifier.ack.ReplyRoute;
+import dev.cloakroom.notifier.ack.ConsumerReplyRoute;
 import dev.cloakroom.routes.jms.QueueAdmin;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.Message;
@@ -38,7 +38,7 @@ final class ReplyPlugin implements ActiveMQServerMessagePlugin {
             }
             throw new ActiveMQException("A reply needs no body, and can have " + MAX_REPLY_BYTES + " bytes at most");
         }
-        message.putStringProperty(ReplyRoute.TOKEN_PROPERTY, String.valueOf(session.getValidatedUser()));
+        message.putStringProperty(ConsumerReplyRoute.TOKEN_PROPERTY, String.valueOf(session.getValidatedUser()));
         message.reencode();
     }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NodeDao {
     /**
-     * Finds an instance's sessions by the application name that {@code NodeInstanceId} and {@code StrictXaDataSource}
+     * Finds an instance's sessions by the application name that {@code NodeInstanceId} and {@code PostgresXaDataSource}
      * set.
      */
     private static final String INSTANCE_SESSIONS =

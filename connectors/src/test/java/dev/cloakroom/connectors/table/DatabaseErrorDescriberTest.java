@@ -7,7 +7,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.util.ServerErrorMessage;
 
-class DatabaseErrorsTest {
+class DatabaseErrorDescriberTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -19,7 +19,7 @@ class DatabaseErrorsTest {
     void theColumnIsFoundInAnyLanguage(String context) {
         ServerErrorMessage error = new ServerErrorMessage("SERROR\0C22P02\0W" + context + "\0");
 
-        assertThat(DatabaseErrors.badRow(5, error, List.of(column("n"), column("tags"))))
+        assertThat(DatabaseErrorDescriber.badRow(5, error, List.of(column("n"), column("tags"))))
                 .hasMessage("Line 5, column tags: the value is not valid for the column's type.");
     }
 

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  * Lets one task run while no other does. It works like a read-write lock with timeouts, so that one long task, isolated
  * or not, cannot block the others for long. Two isolated tasks never overlap.
  */
-public final class RunAloneLock {
+public final class CrashIsolationLock {
     private final Duration timeout;
     private final Lock isolatedTask = new ReentrantLock(true);
     private int running;
@@ -19,7 +19,7 @@ public final class RunAloneLock {
     /**
      * An isolated task waits up to {@code timeout} for the running tasks, and blocks new tasks for up to twice as long.
      */
-    public RunAloneLock(Duration timeout) {
+    public CrashIsolationLock(Duration timeout) {
         this.timeout = timeout;
     }
 

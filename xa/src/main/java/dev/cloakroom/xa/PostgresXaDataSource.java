@@ -16,7 +16,7 @@ import org.postgresql.xa.PGXADataSource;
  * server answers {@code PREPARE TRANSACTION} by rolling back without an error, and the other branches would then
  * commit. This class is public only because the pool creates it by reflection.
  */
-public final class StrictXaDataSource extends PGXADataSource {
+public final class PostgresXaDataSource extends PGXADataSource {
 
     /**
      * If the URL lists several hosts, the driver uses the writable one. A host that is down delays a connection briefly
@@ -31,7 +31,7 @@ public final class StrictXaDataSource extends PGXADataSource {
             Map.entry("socketFactory", WriteTimeoutSocketFactory.class.getName()),
             Map.entry("tcpKeepAlive", "true"));
 
-    public StrictXaDataSource() {
+    public PostgresXaDataSource() {
         setApplicationName("cloakroom " + NodeInstanceId.PROCESS_ID);
     }
 

@@ -12,7 +12,7 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** Describes PostgreSQL's errors without the values that its own messages quote. */
-final class DatabaseErrors {
+final class DatabaseErrorDescriber {
     /**
      * The SQLSTATEs of an invalid value, a violated constraint, a trigger's exception, and a key that is too long for
      * its index.
@@ -30,7 +30,7 @@ final class DatabaseErrors {
     private static final String RAISE_ROUTINE = "exec_stmt_raise";
     private static final String POLICY_ROUTINE = "ExecWithCheckOptions";
 
-    private DatabaseErrors() {}
+    private DatabaseErrorDescriber() {}
 
     /** Returns the server's error if a row caused it. */
     static Optional<ServerErrorMessage> causedByRow(Exception failure) {

@@ -13,18 +13,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Consumes the ACKs and NACKs that consumers send through the broker. */
-public final class ReplyRoute extends RouteBuilder {
+public final class ConsumerReplyRoute extends RouteBuilder {
     /** The property in which the embedded broker names a reply's sender. */
     public static final String TOKEN_PROPERTY = "cloakroomToken";
 
-    private static final Logger LOG = LoggerFactory.getLogger(ReplyRoute.class);
+    private static final Logger LOG = LoggerFactory.getLogger(ConsumerReplyRoute.class);
 
     private final InternalQueue queue;
     private final ConsumerAckService acks;
     private final BiPredicate<@Nullable String, String> mayConsume;
 
     /** {@code mayConsume} tests whether a token, given by its name, may consume from an outlet. */
-    public ReplyRoute(
+    public ConsumerReplyRoute(
             InternalQueueFactory queues, ConsumerAckService acks, BiPredicate<@Nullable String, String> mayConsume) {
         this.queue = queues.queue(QueueAdmin.REPLIES, Reply::parse);
         this.mayConsume = mayConsume;

@@ -10,12 +10,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
-class RunAloneLockTest {
+class CrashIsolationLockTest {
     private final List<String> started = new CopyOnWriteArrayList<>();
 
     @Test
     void anIsolatedTaskWaitsForRunningOnesAndHoldsNewOnesBack() {
-        RunAloneLock gate = new RunAloneLock(Duration.ofHours(1));
+        CrashIsolationLock gate = new CrashIsolationLock(Duration.ofHours(1));
         CompletableFuture<String> before = new CompletableFuture<>();
         CompletableFuture<String> isolated = new CompletableFuture<>();
         startUntilBlocked(() -> gate.run(task("before", before)));
@@ -33,7 +33,7 @@ class RunAloneLockTest {
 
     @Test
     void tasksThatNeverEndBlockOnlyOtherIsolatedTasks() {
-        RunAloneLock gate = new RunAloneLock(Duration.ofMillis(20));
+        CrashIsolationLock gate = new CrashIsolationLock(Duration.ofMillis(20));
         CompletableFuture<String> end = new CompletableFuture<>();
         startUntilBlocked(() -> gate.run(task("hung", end)));
         startUntilBlocked(() -> gate.runIsolated(task("isolated", end)));
