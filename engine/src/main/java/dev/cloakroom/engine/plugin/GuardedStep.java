@@ -56,10 +56,18 @@ public final class GuardedStep implements StreamStep {
             throw e;
         } catch (IOException | UncheckedIOException e) {
             // The message might hold a secret. If a draft has failed, the caller reports that instead.
-            LOG.warn("The step {} cannot run", type, RedactedException.of(e));
+            LOG.warn(
+                    "The step {} cannot run because of {}",
+                    type,
+                    e.getClass().getSimpleName(),
+                    RedactedException.of(e));
             throw new ProblemException(ErrorCode.UNAVAILABLE, "The step " + type + " cannot run now. Try again later.");
         } catch (RuntimeException | Error e) {
-            LOG.error("The step {} failed unexpectedly", type, RedactedException.of(e));
+            LOG.error(
+                    "The step {} failed unexpectedly with {}",
+                    type,
+                    e.getClass().getSimpleName(),
+                    RedactedException.of(e));
             throw new ProblemException(
                     ErrorCode.INTERNAL_ERROR,
                     "The step " + type + " failed unexpectedly with "

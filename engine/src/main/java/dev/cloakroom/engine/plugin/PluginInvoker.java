@@ -39,8 +39,9 @@ public final class PluginInvoker {
         } catch (IOException | LinkageError | ServiceConfigurationError e) {
             throw new PluginException(describeExpected(e));
         } catch (RuntimeException | Error e) {
-            LOG.error("A plug-in failed unexpectedly", RedactedException.of(e));
-            throw new PluginException("it threw " + e.getClass().getSimpleName() + ". The log has the stack trace");
+            LOG.error("A plug-in failed unexpectedly with {}", e.getClass().getSimpleName(), RedactedException.of(e));
+            throw new PluginException(
+                    "it threw " + e.getClass().getSimpleName() + ", whose stack trace has been logged");
         }
     }
 

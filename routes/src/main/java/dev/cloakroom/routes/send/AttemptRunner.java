@@ -132,8 +132,9 @@ public final class AttemptRunner {
             return reported;
         }
         LOG.error(
-                "Outlet {} failed unexpectedly on message {}",
+                "Outlet {} failed unexpectedly with {} on message {}",
                 attempt.outlet(),
+                failure.getClass().getSimpleName(),
                 attempt.message().id(),
                 RedactedException.of(failure));
         return DeliveryException.retryable(

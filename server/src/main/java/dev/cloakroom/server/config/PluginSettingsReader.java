@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 
 /** Finds the provider for a {@code type} in the configuration, and has it parse its settings. */
 final class PluginSettingsReader {
@@ -105,8 +104,9 @@ final class PluginSettingsReader {
                         .require("type"));
         String typed = typeKey.asString();
         if (!plugins.problems().isEmpty() && types.keySet().stream().noneMatch(typed::equalsIgnoreCase)) {
-            ConfigException failure = typeKey.error(
-                    "is not a type that has been loaded. " + StringUtils.chop(String.join(" ", plugins.problems())));
+            ConfigException failure = typeKey.error("must be one of: " + String.join(", ", types.keySet())
+                    + ". It may be in a plug-in that was not loaded. " + String.join(" ", plugins.problems())
+                    + " Fix that, and restart the node");
             return new Parsed<>(
                     typed, section(value, commonKeys, value.asMap().keySet().stream()), onPluginFailure.apply(failure));
         }

@@ -66,7 +66,7 @@ record PostedEvent(JsonNode json) {
                 text != null && text.getBytes(UTF_8).length <= MAX_TEXT_BYTES,
                 () -> "text is required, and can have " + MAX_TEXT_BYTES + " bytes at most");
         String topic = requireNonNullElse(name("topic"), "log");
-        require(!JournalTopics.RESERVED.contains(topic), () -> "that topic is reserved for Cloakroom");
+        require(!JournalTopics.RESERVED.contains(topic), () -> "that topic is Cloakroom's own");
         String level = requireNonNullElse(name("level"), "info")
                 .toLowerCase(Locale.ROOT)
                 .replace("warning", "warn");

@@ -15,6 +15,7 @@ import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.xa.TimeLimiter;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +23,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -183,9 +183,10 @@ public final class ConfigReloader {
             broker.configure(next);
             settings.set(next);
         });
-        List<String> pluginProblems = Stream.concat(
-                        next.plugins().problems().stream(), next.pluginFailures().values().stream())
-                .toList();
+        // A failure quotes the loading problems that may have caused it.
+        Collection<String> pluginProblems = next.pluginFailures().isEmpty()
+                ? next.plugins().problems()
+                : next.pluginFailures().values();
         Warnings warnings = engine.api().monitoring().warnings();
         if (pluginProblems.isEmpty()) {
             warnings.clear(PLUGIN_WARNING);
