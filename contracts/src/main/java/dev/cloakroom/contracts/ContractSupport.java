@@ -68,7 +68,7 @@ final class ContractSupport {
     }
 
     /** Returns an event at which the threads wait for each other. The wait is short, because an implementation may limit its concurrency. */
-    static Event meetingOfAllThreads() {
+    static Event barrierForAllThreads() {
         CountDownLatch arrivals = new CountDownLatch(THREADS);
         return () -> {
             arrivals.countDown();

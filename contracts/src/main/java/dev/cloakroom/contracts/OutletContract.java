@@ -87,7 +87,7 @@ public abstract class OutletContract {
 
     @ParameterizedTest
     @ValueSource(ints = {100, 6 * ContractSupport.MIB + 1})
-    public void showsNothingOfAPayloadThatFailsBeforeItsEnd(int size) throws Exception {
+    public void leavesNoVisibleDataIfThePayloadFails(int size) throws Exception {
         byte[] bytes = content(size, 1);
         Attempt attempt = TestAttempts.first("payload.bin", bytes);
         try (Outlet outlet = newOutlet()) {
@@ -158,7 +158,7 @@ public abstract class OutletContract {
     public void deliversOnSeveralThreadsAtOnce() throws Exception {
         List<byte[]> sent = new ArrayList<>();
         List<Work> deliveries = new ArrayList<>();
-        ContractSupport.Event meeting = ContractSupport.meetingOfAllThreads();
+        ContractSupport.Event meeting = ContractSupport.barrierForAllThreads();
         try (Outlet outlet = newOutlet()) {
             for (int i = 0; i < ContractSupport.THREADS; i++) {
                 byte[] bytes = content(200_000, i);

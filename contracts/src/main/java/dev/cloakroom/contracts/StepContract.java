@@ -28,7 +28,7 @@ public abstract class StepContract {
     /** Returns an input that the step accepts, and for which it writes at least one byte. */
     protected abstract byte[] sample() throws Exception;
 
-    /** Returns what the step makes of the sample. */
+    /** Returns the expected result for the sample. */
     protected abstract byte[] expectedResult() throws Exception;
 
     /** Returns an input that the step rejects, or empty if it accepts any input. */
@@ -82,7 +82,7 @@ public abstract class StepContract {
     }
 
     @Test
-    public void rejectsAWrongInput() throws Exception {
+    public void rejectsAnInvalidInput() throws Exception {
         Optional<byte[]> rejected = rejectedSample();
         assumeTrue(rejected.isPresent(), "The step accepts any input");
         StreamStep step = newStep();
@@ -97,7 +97,7 @@ public abstract class StepContract {
     public void runsOnSeveralThreadsAtOnce() throws Exception {
         StreamStep step = newStep();
         byte[] sample = sample();
-        ContractSupport.Event meeting = ContractSupport.meetingOfAllThreads();
+        ContractSupport.Event meeting = ContractSupport.barrierForAllThreads();
         Work run = () -> assertWorks(step, ContractSupport.streamWithEvent(sample, sample.length / 2, meeting));
 
         ContractSupport.runConcurrently(Collections.nCopies(ContractSupport.THREADS, run));

@@ -179,7 +179,7 @@ public abstract class StoreContract {
     @Test
     public void writesDraftsOnSeveralThreadsAtOnce() throws Exception {
         PayloadStore store = newStore();
-        ContractSupport.Event meeting = ContractSupport.meetingOfAllThreads();
+        ContractSupport.Event meeting = ContractSupport.barrierForAllThreads();
         List<Work> uploads = new ArrayList<>();
         for (int i = 0; i < ContractSupport.THREADS; i++) {
             byte[] bytes = bytes(200_000 + i);

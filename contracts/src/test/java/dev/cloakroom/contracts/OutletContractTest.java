@@ -42,8 +42,8 @@ class OutletContractTest extends OutletContract {
             case NONE -> throw new IllegalArgumentException();
             case SKIPS_EMPTY_PAYLOADS -> () -> deliversEveryByte(0);
             case SKIPS_ODD_NAMES -> this::deliversMessagesWithOddNames;
-            case SHOWS_PARTIAL_PAYLOADS -> () -> showsNothingOfAPayloadThatFailsBeforeItsEnd(100);
-            case HIDES_READ_FAILURES -> () -> showsNothingOfAPayloadThatFailsBeforeItsEnd(100);
+            case SHOWS_PARTIAL_PAYLOADS -> () -> leavesNoVisibleDataIfThePayloadFails(100);
+            case HIDES_READ_FAILURES -> () -> leavesNoVisibleDataIfThePayloadFails(100);
             case DUPLICATES -> this::aRepeatAfterACrashMakesNoSecondCopy;
             case IGNORES_ROLLBACK -> this::aRepeatAfterACrashMakesNoSecondCopy;
             case IGNORES_DISCARD -> this::aDiscardedWriteDoesNotStopTheCommit;

@@ -40,7 +40,7 @@ class StepContractTest extends StepContract {
             case HIDES_INPUT_FAILURES -> this::failsIfItsInputFailsMidway;
             case HIDES_OUTPUT_FAILURES -> this::passesOnAFailureOfItsOutput;
             case BLAMES_THE_INPUT_FOR_A_LIMIT -> this::passesOnALimitOfItsOutput;
-            case ACCEPTS_ANYTHING -> this::rejectsAWrongInput;
+            case ACCEPTS_ANYTHING -> this::rejectsAnInvalidInput;
             case SHARES_ITS_BUFFER -> this::runsOnSeveralThreadsAtOnce;
         };
         assertThatThrownBy(test::run).isInstanceOf(AssertionError.class);

@@ -65,7 +65,7 @@ class WhenFilesAreCollectedIT {
 
     @ParameterizedTest
     @CsvSource({"large, 1000001, too-large", "$'a\\tb', 1, invalid-name", "$'caf\\xe9', 1, not UTF-8"})
-    void oneThatIsRefusedIsSetAsideWithTheReason(String name, int size, String reason) throws Exception {
+    void aRejectedFileIsMovedToRefusedWithTheReason(String name, int size, String reason) throws Exception {
         node.shell("rm -rf in/refused; head -c " + size + " /dev/zero >in/.new; mv in/.new in/" + name)
                 .ok();
 

@@ -25,7 +25,7 @@ final class DatabaseErrorDescriber {
     /**
      * The last line of an error's context, if it names a parameter and its value. The words before them are translated.
      */
-    private static final Pattern PARAMETER = Pattern.compile("(?m)^[^:\"\n]*\\$(\\d{1,4}) = '.*\\z");
+    private static final Pattern PARAMETER = Pattern.compile("(?m)^[^:\"\n]*\\$(\\d{1,4})(?: = '.*)?\\z");
 
     private static final String RAISE_ROUTINE = "exec_stmt_raise";
     private static final String POLICY_ROUTINE = "ExecWithCheckOptions";

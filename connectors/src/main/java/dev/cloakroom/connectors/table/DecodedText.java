@@ -22,10 +22,10 @@ record DecodedText(BufferedReader reader, String byteOrderMark) {
 
     /** Starts to decode a payload. Fails if its byte-order mark contradicts the encoding. */
     static DecodedText of(InputStream payload, Charset encoding) throws IOException, BadDataException {
-        List<ByteOrderMark> foreign = foreignMarks(encoding);
+        List<ByteOrderMark> foreign = marksOfOtherEncodings(encoding);
         BOMInputStream bytes = BOMInputStream.builder()
                 .setInputStream(payload)
-                .setByteOrderMarks(Stream.concat(foreign.stream(), ownMark(encoding).stream())
+                .setByteOrderMarks(Stream.concat(foreign.stream(), markOfEncoding(encoding).stream())
                         .toArray(ByteOrderMark[]::new))
                 .get();
         ByteOrderMark found = bytes.getBOM();
@@ -42,7 +42,7 @@ record DecodedText(BufferedReader reader, String byteOrderMark) {
     }
 
     /** The marks of other encodings. UTF-32 has none, because its little-endian mark starts like that of UTF-16. */
-    private static List<ByteOrderMark> foreignMarks(Charset encoding) {
+    private static List<ByteOrderMark> marksOfOtherEncodings(Charset encoding) {
         return Stream.of(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
                 .filter(mark -> !encoding.name().matches("(?i).*(" + family(mark) + "|UTF-32).*"))
                 .toList();
@@ -52,7 +52,7 @@ record DecodedText(BufferedReader reader, String byteOrderMark) {
      * The mark as the encoding writes it. The charset UTF-16 writes it twice, so a single one is left to its decoder,
      * which needs it.
      */
-    private static Optional<ByteOrderMark> ownMark(Charset encoding) {
+    private static Optional<ByteOrderMark> markOfEncoding(Charset encoding) {
         if (!encoding.newEncoder().canEncode(MARK)) {
             return Optional.empty();
         }

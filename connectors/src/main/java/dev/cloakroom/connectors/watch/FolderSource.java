@@ -20,11 +20,11 @@ final class FolderSource implements Closeable {
     private static final Duration MAX_PAUSE = Duration.ofSeconds(1);
 
     private final WatchedFolder folder;
-    private final WatchedFolderMonitor inspector;
+    private final WatchedFolderMonitor monitor;
 
-    private FolderSource(WatchedFolder folder, WatchedFolderMonitor inspector) {
+    private FolderSource(WatchedFolder folder, WatchedFolderMonitor monitor) {
         this.folder = folder;
-        this.inspector = inspector;
+        this.monitor = monitor;
     }
 
     static FolderSource start(
@@ -35,18 +35,18 @@ final class FolderSource implements Closeable {
         }
         ReceivedFileArchive originals = new ReceivedFileArchive(path, context.clock());
         WatchedFolder folder = new WatchedFolder(settings, ingest, originals, context.warnings(), ticker);
-        WatchedFolderMonitor inspector =
+        WatchedFolderMonitor monitor =
                 new WatchedFolderMonitor(context.name(), settings, originals, context.warnings(), ticker);
         Duration pause = Collections.min(List.of(settings.settle().dividedBy(2).plusMillis(1), MAX_PAUSE));
         context.every(pause, "files in " + path, folder::poll);
-        context.every(MAX_PAUSE, "kept and ignored files in " + path, inspector::inspect);
-        return new FolderSource(folder, inspector);
+        context.every(MAX_PAUSE, "kept and ignored files in " + path, monitor::inspect);
+        return new FolderSource(folder, monitor);
     }
 
     @Override
     public void close() {
         folder.close();
-        inspector.close();
+        monitor.close();
     }
 
     private static void createFolder(Path path) {

@@ -2,6 +2,7 @@ package dev.cloakroom.connectors.xslt;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.spi.step.StepInput;
 import dev.cloakroom.spi.step.StepOutput;
 import dev.cloakroom.spi.step.StreamStep;
@@ -71,7 +72,7 @@ public final class XsltStep implements StreamStep {
     public void apply(StepInput input, StepOutput output) throws IOException {
         acquireSlot();
         try {
-            WorkerProcess worker = workers.borrow();
+            WorkerProcess worker = borrowWorker();
             try {
                 output.setContentType(worker.map(definition, input.bytes(), output.bytes(), timeout));
             } finally {
@@ -99,6 +100,17 @@ public final class XsltStep implements StreamStep {
     @Override
     public int hashCode() {
         return Objects.hash(definition, timeout, concurrency);
+    }
+
+    private WorkerProcess borrowWorker() {
+        try {
+            return workers.borrow();
+        } catch (IOException e) {
+            throw new ProblemException(
+                    ErrorCode.UNAVAILABLE,
+                    "The map's worker process cannot be started: " + Failures.describe(e) + ".",
+                    e);
+        }
     }
 
     private void acquireSlot() throws InterruptedIOException {

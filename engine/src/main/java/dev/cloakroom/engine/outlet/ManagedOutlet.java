@@ -86,10 +86,10 @@ final class ManagedOutlet implements Outlet {
             throw DeliveryException.retryable(
                     "io-error", "Outlet " + name + " cannot be opened: its plug-in has not returned.");
         }
-        isOpening = true;
         NodeOutletContext context = contexts.get();
         try {
             current = CALLS.call(definition.getClass().getClassLoader(), () -> {
+                isOpening = true;
                 try {
                     Outlet outlet = definition.open(context);
                     return new Opened(withTimeout(outlet), outlet.canShareTransaction(), context);

@@ -9,7 +9,7 @@ import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.xa.XaCoordinator;
 import java.nio.file.Path;
 
-/** What a node needs in order to give outlets their transactional folders and databases. */
+/** The objects from which outlets' transactional folders and databases are created. */
 public record OutletResources(
         XaCoordinator coordinator,
         OutletFolderDao folderRecords,

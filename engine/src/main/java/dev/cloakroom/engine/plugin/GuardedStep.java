@@ -30,12 +30,12 @@ public final class GuardedStep implements StreamStep {
 
     private final String type;
     private final StreamStep step;
-    private final @Nullable IdleTimeoutExecutor watch;
+    private final @Nullable IdleTimeoutExecutor executor;
 
     public GuardedStep(String type, StreamStep step) {
         this.type = type;
         this.step = step;
-        this.watch = step.idleTimeout()
+        this.executor = step.idleTimeout()
                 .map(timeout ->
                         new IdleTimeoutExecutor("step " + type, step.getClass().getClassLoader(), timeout))
                 .orElse(null);
@@ -44,10 +44,10 @@ public final class GuardedStep implements StreamStep {
     @Override
     public void apply(StepInput input, StepOutput output) {
         try {
-            if (watch == null) {
+            if (executor == null) {
                 step.apply(input, output);
             } else {
-                applyOnWorker(watch, input, output);
+                applyOnWorker(executor, input, output);
             }
         } catch (StepException e) {
             throw new ProblemException(
@@ -80,8 +80,8 @@ public final class GuardedStep implements StreamStep {
         return Optional.empty();
     }
 
-    private void applyOnWorker(IdleTimeoutExecutor watch, StepInput input, StepOutput output) throws StepException {
-        IdleTimeoutExecutor.Transfer transfer = watch.new Transfer();
+    private void applyOnWorker(IdleTimeoutExecutor executor, StepInput input, StepOutput output) throws StepException {
+        IdleTimeoutExecutor.Transfer transfer = executor.new Transfer();
         StepInput watchedInput = new StepInput(
                 input.name(), input.contentType(), input.properties(), transfer.watch(input.bytes(), count -> {}));
         WatchedOutput watchedOutput = new WatchedOutput(() -> transfer.watch(output.bytes()), new AtomicReference<>());
@@ -94,7 +94,7 @@ public final class GuardedStep implements StreamStep {
             throw new ProblemException(
                     ErrorCode.UNAVAILABLE,
                     "The step " + type + " neither read, wrote nor returned for "
-                            + watch.timeout().toMillis() / 1000.0 + " s. Try again later, or check its plug-in.");
+                            + executor.timeout().toMillis() / 1000.0 + " s. Try again later, or check its plug-in.");
         } catch (ExecutionException e) {
             throw ExceptionUtils.asRuntimeException(requireNonNull(e.getCause()));
         }

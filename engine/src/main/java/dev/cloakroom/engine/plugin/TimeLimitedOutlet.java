@@ -22,16 +22,17 @@ import org.springframework.transaction.CannotCreateTransactionException;
 /** Fails an attempt if the outlet hangs, or if it reports success without having read the whole payload. */
 public final class TimeLimitedOutlet implements Outlet {
     private final Outlet outlet;
-    private final IdleTimeoutExecutor watch;
+    private final IdleTimeoutExecutor executor;
 
     public TimeLimitedOutlet(String name, Outlet outlet, Duration idleTimeout) {
         this.outlet = outlet;
-        this.watch = new IdleTimeoutExecutor("outlet " + name, outlet.getClass().getClassLoader(), idleTimeout);
+        this.executor =
+                new IdleTimeoutExecutor("outlet " + name, outlet.getClass().getClassLoader(), idleTimeout);
     }
 
     @Override
     public Result send(Attempt attempt, Payload payload) throws DeliveryException, IOException {
-        IdleTimeoutExecutor.Transfer transfer = watch.new Transfer();
+        IdleTimeoutExecutor.Transfer transfer = executor.new Transfer();
         WatchedPayload watched = new WatchedPayload(payload, transfer, new AtomicLong());
         Result result = run(transfer, () -> outlet.send(attempt, watched));
         long size = attempt.message().size();
@@ -63,7 +64,7 @@ public final class TimeLimitedOutlet implements Outlet {
             throw DeliveryException.retryable(
                     "io-error",
                     "The outlet neither read its payload nor returned for "
-                            + watch.timeout().toMillis() / 1000.0 + " s. Check its destination and its plug-in.");
+                            + executor.timeout().toMillis() / 1000.0 + " s. Check its destination and its plug-in.");
         } catch (ExecutionException e) {
             if (e.getCause() instanceof CannotCreateTransactionException ownTransaction) {
                 // The caller would roll back without counting the attempt, but this is not about the node's

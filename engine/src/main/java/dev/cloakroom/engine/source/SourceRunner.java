@@ -68,11 +68,12 @@ final class SourceRunner {
 
     private void start(SourceSettings settings) throws IOException {
         String location = settings.definition().location();
+        active = settings;
         // After an inbox is renamed, its old source may still be reading a file that the new one would take too.
-        if (allRunners.stream().anyMatch(other -> other.mustStillRelease(location))) {
+        if (allRunners.stream().anyMatch(other -> other.isOutdatedReaderOf(location))) {
+            active = null;
             return;
         }
-        active = settings;
         NodeSourceContext context = contexts.get();
         try {
             Closeable source = settings.definition().start(receiver.ingest(this::currentInbox), context);
@@ -95,7 +96,7 @@ final class SourceRunner {
     }
 
     /** Whether this runner reads the location with settings that are no longer configured. */
-    private boolean mustStillRelease(String location) {
+    private boolean isOutdatedReaderOf(String location) {
         SourceSettings current = active;
         return current != null
                 && current.definition().location().equals(location)

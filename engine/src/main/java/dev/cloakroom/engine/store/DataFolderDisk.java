@@ -15,8 +15,8 @@ import java.util.function.Supplier;
 /**
  * The node's own folder, and which of its servers keep their files on the same disk.
  *
- * @param holdsDatabase whether the catalog's database fills that disk
- * @param holdsBroker whether the broker's journal does
+ * @param holdsDatabase whether the catalog's database is on that disk
+ * @param holdsBroker whether the broker's journal is on that disk
  */
 public record DataFolderDisk(Path folder, boolean holdsDatabase, boolean holdsBroker) {
     /** Builds the quotas and disk limits. The stores must be open. Stores on one disk share its free space. */

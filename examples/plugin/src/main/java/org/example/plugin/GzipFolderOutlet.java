@@ -7,6 +7,7 @@ import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.spi.outlet.Payload;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,13 +27,14 @@ final class GzipFolderOutlet implements Outlet {
 
     @Override
     public Result send(Attempt attempt, Payload payload) throws DeliveryException, IOException {
+        InputStream bytes = payload.open();
         // An attempt that has timed out may still be running, so each one writes to a file of its own.
         Path temporary = folder.resolve("." + UUID.randomUUID() + ".part");
         try {
             try (OutputStream file = Files.newOutputStream(temporary);
                     OutputStream gzip = new GZIPOutputStream(file, bufferSize)) {
                 // A damaged payload fails here, before the file gets its name.
-                payload.open().transferTo(gzip);
+                bytes.transferTo(gzip);
             }
             // The node deletes its copy after this method returns, so the bytes and the name must be on the disk.
             DurableFiles.sync(temporary);
@@ -40,9 +42,10 @@ final class GzipFolderOutlet implements Outlet {
             DurableFiles.sync(folder);
             return Written.NON_TRANSACTIONAL;
         } catch (IOException e) {
-            Files.deleteIfExists(temporary);
             throw DeliveryException.retryable(
                     "io-error", "The folder " + folder + " cannot be written to: " + Failures.describe(e) + ".");
+        } finally {
+            Files.deleteIfExists(temporary);
         }
     }
 }

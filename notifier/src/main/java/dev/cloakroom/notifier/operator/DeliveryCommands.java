@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The changes that a rule or an operator can make to a message. Call each in a transaction that holds the message's
- * lock. Each publishes the messages that follow from it, and returns false if an attempt changed the delivery first.
+ * lock. Each publishes the resulting broker messages, and returns false if an attempt changed the delivery first.
  */
 public final class DeliveryCommands {
     private final DeliveryCreator creator;
@@ -57,7 +57,7 @@ public final class DeliveryCommands {
         this.messages = catalog.messages();
     }
 
-    /** Starts a new run of attempts for a suspended delivery. */
+    /** Starts a new series of attempts for a suspended delivery. */
     public boolean reopen(Message message, Delivery delivery, int retries, Duration delay, String actor) {
         Instant now = clock.instant();
         Optional<DispatchMessage> dispatch = states.reopen(delivery.id(), retries, now.plus(delay), now);

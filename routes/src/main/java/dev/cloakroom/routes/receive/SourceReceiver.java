@@ -39,7 +39,7 @@ public final class SourceReceiver implements AutoCloseable {
     /** The prefix of the keys that sources give. Such a key is kept until its source frees it, however short the history is. */
     public static final String KEY_PREFIX = "watch\n";
 
-    /** The problems that lie in the file itself, and not in the node or the connection to the source. */
+    /** The errors that the file causes, and not in the node or the connection to the source. */
     private static final List<ErrorCode> REJECTIONS =
             List.of(ErrorCode.TOO_LARGE, ErrorCode.INVALID_NAME, ErrorCode.MAP_FAILED, ErrorCode.STEP_FAILED);
 
@@ -48,8 +48,8 @@ public final class SourceReceiver implements AutoCloseable {
 
     private final UploadService uploads;
     private final UploadRegistry registry;
-    private final SourceCrashCountDao reads;
-    private final CrashIsolationLock gate;
+    private final SourceCrashCountDao crashCounts;
+    private final CrashIsolationLock isolationLock;
     private final Clock clock;
     private final UUID process = UUID.randomUUID();
     private final Set<UUID> reading = ConcurrentHashMap.newKeySet();
@@ -57,17 +57,17 @@ public final class SourceReceiver implements AutoCloseable {
     public SourceReceiver(
             UploadService uploads,
             UploadRegistry registry,
-            SourceCrashCountDao reads,
-            CrashIsolationLock gate,
+            SourceCrashCountDao crashCounts,
+            CrashIsolationLock isolationLock,
             Clock clock) {
         this.uploads = uploads;
         this.registry = registry;
-        this.reads = reads;
-        this.gate = gate;
+        this.crashCounts = crashCounts;
+        this.isolationLock = isolationLock;
         this.clock = clock;
     }
 
-    /** Returns the way into an inbox. The inbox's settings are read again for each file. */
+    /** Returns the {@link Ingest} for an inbox. The inbox's settings are read again for each file. */
     public Ingest ingest(Supplier<Inbox> inbox) {
         return new Ingest() {
             @Override
@@ -98,7 +98,7 @@ public final class SourceReceiver implements AutoCloseable {
 
     /** Deletes the crash counts of files that no longer exist. */
     public void purge() {
-        reads.purge(clock.instant().minus(CRASH_COUNT_RETENTION));
+        crashCounts.purge(clock.instant().minus(CRASH_COUNT_RETENTION));
     }
 
     /** An orderly stop does not count against the files that it interrupts. */
@@ -125,13 +125,13 @@ public final class SourceReceiver implements AutoCloseable {
     private void receiveCountingCrashes(Inbox inbox, String identity, UploadOptions options, IncomingFile upload)
             throws PayloadRejectedException {
         UUID file = UUID.nameUUIDFromBytes((inbox.name() + "\n" + identity).getBytes(UTF_8));
-        int crashes = gate.run(() -> {
-            int count = reads.start(file, process);
+        int crashes = isolationLock.run(() -> {
+            int count = crashCounts.start(file, process);
             if (count < CRASHES_BEFORE_ISOLATION) {
                 read(file, inbox, options, upload);
             } else {
                 // A crash while the file waits to run alone must not count against it.
-                reads.stop(file);
+                crashCounts.stop(file);
             }
             return count;
         });
@@ -144,8 +144,8 @@ public final class SourceReceiver implements AutoCloseable {
                     "Inbox {} tries a file alone, because the node crashed {} times while reading it",
                     inbox.name(),
                     crashes);
-            gate.runIsolated(() -> {
-                int count = reads.start(file, process);
+            isolationLock.runIsolated(() -> {
+                int count = crashCounts.start(file, process);
                 read(file, inbox, options, upload);
                 return count;
             });
@@ -177,7 +177,7 @@ public final class SourceReceiver implements AutoCloseable {
             uploads.receive(inbox, options, () -> {
                 Optional<IncomingFile> next = only.next();
                 if (next.isEmpty()) {
-                    reads.finish(file);
+                    crashCounts.finish(file);
                     reading.remove(file);
                 }
                 return next;
@@ -190,7 +190,7 @@ public final class SourceReceiver implements AutoCloseable {
     private void stop(UUID file) {
         try {
             if (reading.remove(file)) {
-                reads.stop(file);
+                crashCounts.stop(file);
             }
         } catch (JdbiException e) {
             // The next attempt by this process does not count the open read as a crash.

@@ -69,7 +69,7 @@ final class StepRun {
             // An empty message would be committed in place of the sender's file.
             throw new ProblemException(
                     ErrorCode.INTERNAL_ERROR,
-                    "A step wrote no result. A step that only checks its input must copy it.");
+                    "A step wrote no result. It must call StepOutput.bytes(), and copy its input if it only checks it.");
         }
         output.flush();
         return metadata.withContentType(contentType);

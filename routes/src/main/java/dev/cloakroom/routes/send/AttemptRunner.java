@@ -29,7 +29,7 @@ public final class AttemptRunner {
 
     private final OutboundPayloadFactory payloads;
     private final PlaceholderFactory placeholders;
-    private final MessageEventRecorder steps;
+    private final MessageEventRecorder events;
     private final Clock clock;
     private final DeliveryDao deliveries;
 
@@ -37,11 +37,11 @@ public final class AttemptRunner {
             Catalog catalog,
             OutboundPayloadFactory payloads,
             PlaceholderFactory placeholders,
-            MessageEventRecorder steps,
+            MessageEventRecorder events,
             Clock clock) {
         this.payloads = payloads;
         this.placeholders = placeholders;
-        this.steps = steps;
+        this.events = events;
         this.clock = clock;
         this.deliveries = catalog.deliveries();
     }
@@ -63,7 +63,7 @@ public final class AttemptRunner {
 
     /** Runs one attempt in the current transaction. It throws only if the attempt must be rolled back, and not counted. */
     TransferResult transfer(Attempt attempt, Outlet outlet, OutletPolicy policy, BooleanSupplier isNodeRunning) {
-        steps.trace(
+        events.trace(
                 attempt.message().id(),
                 "attempt",
                 () -> "Attempt " + attempt.id().attempt() + " at outlet " + attempt.outlet() + " begins.");

@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 public final class ConfigReloader {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigReloader.class);
     private static final String PLUGIN_WARNING = "plug-ins";
-    private static final Duration MAX_WAIT_FOR_READING = Duration.ofSeconds(5);
+    private static final Duration PARSE_WAIT = Duration.ofSeconds(5);
 
     private final ConfigHolder settings;
     private final Engine engine;
@@ -119,13 +119,15 @@ public final class ConfigReloader {
 
     /** Applies the newest configuration. Runs periodically, so the next run repeats a change that failed halfway. */
     public synchronized void applyLatest() throws Exception {
-        if (target.isCentral()) {
+        // A reload of the file comes first, so that a stored version does not take its place.
+        selectCandidate();
+        if (target.isCentral() && candidate == null) {
             catalog.configurations().findLatestAfter(lastSeenVersion).ifPresent(next -> {
                 lastSeenVersion = next.version();
                 startReading(snapshot -> snapshot.withCentralRouting(next.yaml()), next.version());
             });
+            selectCandidate();
         }
-        selectCandidate();
         if (!isApplied) {
             applyTarget();
             isApplied = true;
@@ -144,7 +146,7 @@ public final class ConfigReloader {
             return;
         }
         try {
-            Config next = read.config().get(MAX_WAIT_FOR_READING.toMillis(), TimeUnit.MILLISECONDS);
+            Config next = read.config().get(PARSE_WAIT.toMillis(), TimeUnit.MILLISECONDS);
             candidate = null;
             select(next, read.version());
         } catch (TimeoutException e) {
@@ -183,7 +185,7 @@ public final class ConfigReloader {
             broker.configure(next);
             settings.set(next);
         });
-        // A failure quotes the loading problems that may have caused it.
+        // Each failure's message already includes the loading problems.
         Collection<String> pluginProblems = next.pluginFailures().isEmpty()
                 ? next.plugins().problems()
                 : next.pluginFailures().values();

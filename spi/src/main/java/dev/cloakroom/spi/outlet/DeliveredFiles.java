@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Records which message an outlet has written under which file name, so that an older version never replaces a newer
- * one. A method commits at once unless it says that it needs the thread's transaction. A destination is a text that is
+ * one. A method commits at once unless it says that it needs the thread's transaction. A destination is an id that is
  * the same on every node, and for every outlet that writes there.
  */
 public interface DeliveredFiles {
@@ -34,7 +34,7 @@ public interface DeliveredFiles {
     Optional<DeliveredFile> findNewer(UUID message, String destination, String name);
 
     /**
-     * Whether it is unknown if an existing file of this name is newer than the message. That is so if the message was
+     * Whether the catalog cannot tell if an existing file of this name is newer than the message. That is so if the message was
      * accepted before the catalog recorded delivered files, and the name has no record.
      */
     boolean isOrderUnknown(UUID message, String destination, String name);
