@@ -27,7 +27,7 @@ class LauncherTest {
         Process process = builder.start();
 
         assertThat(new String(process.getInputStream().readAllBytes(), UTF_8))
-                .isEqualTo("Building Cloakroom...\nNo compiler\nThe build failed. Maven says why above.\n");
+                .isEqualTo("Building Cloakroom...\nNo compiler\nThe build failed. See Maven's output above.\n");
         assertThat(process.waitFor()).isOne();
     }
 }

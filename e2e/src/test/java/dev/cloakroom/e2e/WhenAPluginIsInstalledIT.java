@@ -35,7 +35,7 @@ class WhenAPluginIsInstalledIT {
                 """);
         node.shell("""
                 export MAVEN_OPTS='%s'
-                (cd '%s' && mvn -B -q -Dquick -pl protocol,spi,contracts -am jar:jar install:install)
+                (cd '%s' && mvn -B -q -N install:install && mvn -B -q -pl protocol,spi,contracts jar:jar install:install)
                 cp -r '%2$s'/examples/plugin/{pom.xml,src} .
                 mvn -B -q package""".formatted(PackagedProduct.QUICK_START, PackagedProduct.CHECKOUT))
                 .ok();

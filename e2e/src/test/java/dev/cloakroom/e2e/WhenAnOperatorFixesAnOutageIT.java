@@ -94,7 +94,8 @@ class WhenAnOperatorFixesAnOutageIT {
             assertThat(node.log())
                     .contains(
                             "Outlet archive is delivering again",
-                            ": " + atPartner + ", of 1228800 bytes, at partner with http-410");
+                            "terminated " + atPartner
+                                    + " suspended deliveries (1228800 bytes) at partner with http-410");
             node.awaitEmptyStores();
         }
     }
