@@ -542,6 +542,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <!-- A module's tests end before the second compiler would pay off. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <excludedGroups>${excludedTags}</excludedGroups>
             <environmentVariables>
