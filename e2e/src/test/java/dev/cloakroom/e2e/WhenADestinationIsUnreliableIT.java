@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.cloakroom.client.Query;
 import dev.cloakroom.client.Selection;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Event;
@@ -177,6 +178,11 @@ class WhenADestinationIsUnreliableIT {
 
     @Test
     void theRecordOfAFileIsKeptWhileAnOlderMessageWaits() throws Exception {
+        // Any older payload keeps the records, so end the deliveries that other tests have left.
+        for (Message pending :
+                node.client.messages(Query.all().state(State.PENDING)).items()) {
+            node.client.terminate(pending.id(), Selection.all());
+        }
         node.client.terminateAll(Selection.all());
         Message older = suspended("folder", "purged", "one");
         Message newer = delivered("folder", "purged", "two");

@@ -127,7 +127,12 @@ class WhenTheDiskIsFullIT {
             send(i % 3 == 0 ? "db" : "disk", "before" + i, 5 * MIB + i);
         }
         Message unwanted = node.send("disk", "unwanted", new byte[5 * MIB]);
-        assertThat(node.shell("cat /dev/zero >" + disk.resolve("filler")).err()).contains("No space left on device");
+        // A running node could delete its ballast file before the other program has ended, which would take that space
+        // too.
+        node.signal("STOP");
+        String error = node.shell("cat /dev/zero >" + disk.resolve("filler")).err();
+        node.signal("CONT");
+        assertThat(error).contains("No space left on device");
 
         assertThat(node.request("PUT", "/v1/inboxes/disk/late", new byte[1]).statusCode())
                 .isEqualTo(507);
