@@ -37,6 +37,8 @@
     <e2eOrder>alphabetical</e2eOrder>
     <containers>false</containers>
     <quick>false</quick>
+    <!-- A test's JVM lives for seconds, and would spend a third of them compiling code that it hardly runs again. -->
+    <testJvmOptions>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:Tier3InvocationThreshold=1500 -XX:Tier3MinInvocationThreshold=800 -XX:Tier3CompileThreshold=8000</testJvmOptions>
     <aws.version>2.59.7</aws.version>
     <agroal.version>3.2.1</agroal.version>
     <artemis.version>2.57.0</artemis.version>
@@ -542,8 +544,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <!-- A module's tests end before the second compiler would pay off. -->
-            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <argLine>${testJvmOptions}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <excludedGroups>${excludedTags}</excludedGroups>
             <environmentVariables>

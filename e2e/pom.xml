@@ -88,7 +88,7 @@
           <forkCount>2</forkCount>
           <!-- The longest classes come early in this order, so that both forks finish at about the same time. -->
           <runOrder>${e2eOrder}</runOrder>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <argLine>${testJvmOptions}</argLine>
           <systemPropertyVariables>
             <wholeProof>${wholeProof}</wholeProof>
             <!-- Shorter than a test node's http.idleTimeout, so that no request meets a connection that is closing. -->

@@ -95,7 +95,9 @@ final class NodeProcess implements AutoCloseable {
 
     NodeProcess start(List<String> launcher) throws Exception {
         launch(launcher);
-        await().until(() -> log().contains("Cloakroom is ready at ") || !process.isAlive());
+        // A start takes seconds, but a minute if other nodes keep the processors busy.
+        await().atMost(Duration.ofMinutes(3))
+                .until(() -> log().contains("Cloakroom is ready at ") || !process.isAlive());
         assertThat(process.isAlive())
                 .as("the node is running. Its log: %s", log())
                 .isTrue();

@@ -33,7 +33,8 @@ final class PackagedProduct {
      * JVM options that halve the start time, which is most of a test's time. They slow hashing, so they do not suit
      * production.
      */
-    static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+    static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:Tier3InvocationThreshold=1500"
+            + " -XX:Tier3MinInvocationThreshold=800 -XX:Tier3CompileThreshold=8000";
 
     /** Whether the profile {@code crash} is on. */
     static final boolean FULL_CRASH_RUN = Boolean.getBoolean("wholeProof");
