@@ -44,7 +44,10 @@ public final class QuotaDao {
         return direct.inTransaction(handle -> {
             // Do not wait for a sync while holding the lock. This is safe: a crash loses the reservation and the totals
             // together, and the upload's commit comes later in the same write-ahead log.
-            handle.execute("SELECT set_config('synchronous_commit', 'off', TRUE), pg_advisory_xact_lock(?)", LOCK_KEY);
+            // If this node freezes, the database ends its session before the other nodes' wait for the lock times out.
+            handle.execute("""
+                    SELECT set_config('synchronous_commit', 'off', TRUE), set_config('idle_in_transaction_session_timeout', '5s', TRUE),
+                           pg_advisory_xact_lock(?)""", LOCK_KEY);
             long size = decideOnTotals(handle, draft, decision)
                     .orElseGet(() -> decision.applyAsLong(sumPayloads(handle, draft)));
             handle.createUpdate("""
