@@ -3,6 +3,7 @@ package dev.cloakroom.cli;
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.Query;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.Reference;
 import dev.cloakroom.protocol.Transaction;
 import java.io.IOException;
 import java.util.List;
@@ -55,6 +56,18 @@ record IdArgument(String text) {
                         "unsettled transaction",
                         cloakroom.unsettledTransactions().stream()
                                 .map(Transaction::id)
+                                .filter(id -> id.toString().contains(text))
+                                .limit(3)
+                                .toList());
+    }
+
+    UUID resolveReference(Cloakroom cloakroom) throws IOException {
+        return text.length() == FULL_LENGTH
+                ? UUID.fromString(text)
+                : singleMatch(
+                        "open reference",
+                        cloakroom.references().list(false).stream()
+                                .map(Reference::id)
                                 .filter(id -> id.toString().contains(text))
                                 .limit(3)
                                 .toList());

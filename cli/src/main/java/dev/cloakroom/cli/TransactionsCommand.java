@@ -60,7 +60,10 @@ final class TransactionsCommand implements Callable<Integer> {
             ConfirmationOptions.ask("This " + (isCommit ? "delivers " : "deletes ")
                     + Terminal.count(current.messages().size(), "upload", "uploads") + " of the " + current.state()
                     + " transaction "
-                    + requireNonNullElse(current.xid(), current.id().toString()) + ".");
+                    + requireNonNullElse(current.xid(), current.id().toString()) + "."
+                    + (String.valueOf(current.xid()).startsWith("jms:")
+                            ? " It also settles the large JMS messages that were sent or received in it."
+                            : ""));
         }
         String code = confirmation.code().orElseGet(current::confirmation);
         node.print(

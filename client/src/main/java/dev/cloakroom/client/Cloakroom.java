@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -65,6 +66,11 @@ public final class Cloakroom {
         return new Cloakroom(transport.withRetryTimeout(timeout));
     }
 
+    /** Returns the retry timeout that {@link #withPatience} sets. */
+    public Duration patience() {
+        return transport.retryTimeout();
+    }
+
     /** Returns a copy of this client that authenticates every request with the secret of an access token. */
     public Cloakroom withToken(String secret) {
         return new Cloakroom(transport.with(transport.credentials().withSecret(secret)));
@@ -100,9 +106,24 @@ public final class Cloakroom {
      * returns that transaction instead. Otherwise it works like {@link #begin()}.
      */
     public OpenTransaction begin(String xid) throws IOException {
+        return begin(xid, IDLE_TIMEOUT);
+    }
+
+    /** Like {@link #begin(String)}, but the node rolls the transaction back if it stays open and idle for this long. */
+    public OpenTransaction begin(String xid, Duration idleTimeout) throws IOException {
         return new OpenTransaction(
                 transport,
-                new TransactionClient(transport).open(xid, IDLE_TIMEOUT).id());
+                new TransactionClient(transport).open(xid, idleTimeout).id());
+    }
+
+    /** Prepares a transaction. Its commit can then no longer be refused, and it never times out. */
+    public Transaction prepare(UUID transaction) throws IOException {
+        return new TransactionClient(transport).perform(transaction, "prepare");
+    }
+
+    /** Returns the newest transaction with this name, whatever its state. */
+    public Optional<Transaction> transactionNamed(String xid) throws IOException {
+        return new TransactionClient(transport).findByXid(xid);
     }
 
     /** Creates an XA resource for uploading within your own JTA transaction. It does not connect yet. */
@@ -248,6 +269,24 @@ public final class Cloakroom {
     /** Resumes a paused outlet. */
     public Valve resume(String outlet) throws IOException {
         return transport.post("/v1/outlets/" + PercentEncoding.encode(outlet) + "/resume", Valve.class);
+    }
+
+    /**
+     * Takes the next delivery of a queue outlet over HTTP, or returns empty if none arrives within {@code wait}. The caller
+     * must answer and close it.
+     */
+    public Optional<PolledDelivery> next(String outlet, Duration wait) throws IOException {
+        return PolledDelivery.next(transport, outlet, wait);
+    }
+
+    /** Returns a client for the references that JMS messages have to payloads. It does not connect yet. */
+    public References references() {
+        return new References(transport);
+    }
+
+    /** Returns normally if the node can accept uploads, and otherwise throws an exception that names the cause. */
+    public void requireReady() throws IOException {
+        transport.send("/readyz", Map.of(), null, Duration.ofSeconds(10));
     }
 
     /** Returns a client for reading the journal and for writing your own events to it. It does not connect yet. */

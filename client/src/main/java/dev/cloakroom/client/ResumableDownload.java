@@ -75,7 +75,7 @@ final class ResumableDownload extends InputStream {
         }
     }
 
-    private void disconnect() throws IOException {
+    void disconnect() throws IOException {
         try (InputStream unused = body) {
             body = null;
         }

@@ -84,6 +84,10 @@ final class Transport {
         return new Transport(baseUrl, newCredentials, retryTimeout, clock);
     }
 
+    Duration retryTimeout() {
+        return retryTimeout;
+    }
+
     Credentials credentials() {
         return credentials;
     }
@@ -205,7 +209,7 @@ final class Transport {
                     // The request may have made progress, so check the idle time again.
                 }
             }
-            throw connectionFailure(new IOException("no data was transferred for " + TIMEOUT.toSeconds() + " s"));
+            throw connectionFailure(new IOException("no data was transferred for " + idleTimeout.toSeconds() + " s"));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("Interrupted while waiting for " + baseUrl);

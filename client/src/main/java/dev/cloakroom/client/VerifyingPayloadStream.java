@@ -60,6 +60,15 @@ final class VerifyingPayloadStream extends InputStream {
         body.close();
     }
 
+    /** Closes the connection. A later read connects again. */
+    void disconnect() throws IOException {
+        body.disconnect();
+    }
+
+    boolean isVerified() {
+        return remaining == 0 && !corrupt;
+    }
+
     /** If reading has started, reads the rest of the payload. The checksums can be verified only at the end. */
     void verifyWhatWasRead() throws IOException {
         if (started) {

@@ -6,8 +6,10 @@ import dev.cloakroom.engine.status.StatusService;
 import dev.cloakroom.engine.status.WarningReporter;
 import dev.cloakroom.notifier.ack.ConsumerAckService;
 import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
+import dev.cloakroom.notifier.ack.PlaceholderPoller;
 import dev.cloakroom.notifier.operator.OperatorService;
 import dev.cloakroom.notifier.operator.TerminationService;
+import dev.cloakroom.notifier.reference.ReferenceService;
 import dev.cloakroom.routes.receive.ClientTransactions;
 import dev.cloakroom.routes.receive.ResumableUploadService;
 import dev.cloakroom.routes.receive.UploadService;
@@ -30,11 +32,15 @@ public record EngineApi(
         Monitoring monitoring) {
     /** The ways in which senders upload. */
     public record Receiving(
-            UploadService uploads, ResumableUploadService resumableUploads, ClientTransactions transactions) {}
+            UploadService uploads,
+            ResumableUploadService resumableUploads,
+            ClientTransactions transactions,
+            ReferenceService references) {}
 
     /** What consumers and operators do to deliveries. */
     public record Delivering(
             ConsumerAckService acks,
+            PlaceholderPoller poller,
             ConsumerTimeoutService consumerTimeouts,
             OperatorService operator,
             TerminationService terminations,

@@ -17,10 +17,12 @@ import dev.cloakroom.notifier.NotifierRoute;
 import dev.cloakroom.notifier.ack.ConsumerAckService;
 import dev.cloakroom.notifier.ack.ConsumerReplyRoute;
 import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
+import dev.cloakroom.notifier.ack.PlaceholderPoller;
 import dev.cloakroom.notifier.operator.CommandPlanner;
 import dev.cloakroom.notifier.operator.DeliveryCommands;
 import dev.cloakroom.notifier.operator.OperatorService;
 import dev.cloakroom.notifier.operator.TerminationService;
+import dev.cloakroom.notifier.reference.ReferenceService;
 import dev.cloakroom.notifier.release.PayloadReleaser;
 import dev.cloakroom.notifier.repair.QueueReconciler;
 import dev.cloakroom.notifier.rule.NackRuleEngine;
@@ -92,6 +94,7 @@ final class EngineAssembler {
     private final Broker broker;
     private final QueueAdmin queueAdmin;
     private final BrokerConnections connections;
+    private final PlaceholderPoller poller;
     private final CamelContext camel;
 
     private final MessageEventRecorder steps;
@@ -133,6 +136,7 @@ final class EngineAssembler {
         membership.requireSameIdentities(
                 "broker", Map.of("broker", ShutdownStack.runStartStep(BROKER_FAILURE, queueAdmin::identity)));
         connections = shutdown.addUnlessInUse(new BrokerConnections(factory, coordinator));
+        poller = shutdown.add(new PlaceholderPoller(factory, catalog, policies, clock));
         camel = CamelSetup.context(coordinator, connections);
 
         steps = new MessageEventRecorder(
@@ -187,6 +191,7 @@ final class EngineAssembler {
         ReceiveRoute route = new ReceiveRoute(
                 camel, new MessageCommitter(catalog, staging, policies, creator, steps, clock), publisher);
         camel.addRoutes(route);
+        ReferenceService references = new ReferenceService(coordinator, catalog, releaser, steps, clock);
         UploadService uploads = new UploadService(route, uploadRegistry, writers);
         return new EngineApi.Receiving(
                 uploads,
@@ -198,7 +203,8 @@ final class EngineAssembler {
                         staging,
                         () -> storage.routing().get().inboxes(),
                         ticker),
-                new ClientTransactions(route, coordinator, catalog, staging, clock));
+                new ClientTransactions(route, coordinator, catalog, staging, references::settle, clock),
+                references);
     }
 
     private EngineApi.Delivering delivering() throws Exception {
@@ -219,6 +225,7 @@ final class EngineAssembler {
         camel.addRoutes(new NotifierRoute(queues, catalog, rules, releaser, creator, publisher, steps, clock));
         return new EngineApi.Delivering(
                 acks,
+                poller,
                 new ConsumerTimeoutService(coordinator, catalog, policies, acks, clock),
                 new OperatorService(coordinator, catalog, planner),
                 new TerminationService(coordinator, catalog, planner),
@@ -304,6 +311,12 @@ final class EngineAssembler {
             consumerTimeouts.renew();
             membership.onLeader(consumerTimeouts::expire).run();
         });
+        ReferenceService references = api.receiving().references();
+        tasks.every(SECOND, "expiry of references", membership.onLeader(references::endDue));
+        tasks.every(
+                SECOND.multipliedBy(10),
+                "unfinished references",
+                membership.onLeader(() -> references.warnOfUnfinished(warnings)));
         tasks.every(SECOND, "retries", membership.onLeader(retries::publishDueSoon));
         tasks.every(
                 SECOND, "idle transactions", membership.onLeader(api.receiving().transactions()::expireIdle));

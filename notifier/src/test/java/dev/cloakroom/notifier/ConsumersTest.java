@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cloakroom.notifier.ack.ConsumerReplyRoute;
 import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
+import dev.cloakroom.notifier.ack.PlaceholderPoller;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Placeholder;
 import dev.cloakroom.protocol.State;
@@ -68,6 +69,46 @@ class ConsumersTest {
                 .until(() ->
                         routes.broker.server().locateQueue(QueueAdmin.REPLIES).getMessageCount() == 0);
         assertThat(routes.delivery(id).state()).isEqualTo(State.PENDING);
+    }
+
+    @Test
+    void aPolledPlaceholderThatIsNeverFetchedComesBackWithoutAFailure() {
+        try (PlaceholderPoller poller = routes.newPoller()) {
+            assertThat(poller.next("workers", Duration.ofSeconds(30), null, () -> {}))
+                    .get()
+                    .asString()
+                    .contains(attempt.toString(), "region");
+
+            routes.clock.advance(Duration.ofSeconds(29));
+            routes.consumerTimeouts.expire();
+            assertThat(poller.next("workers", Duration.ofMillis(200), null, () -> {}))
+                    .isEmpty();
+            routes.clock.advance(Duration.ofSeconds(2));
+            routes.consumerTimeouts.expire();
+
+            assertThat(poller.next("workers", Duration.ofSeconds(30), null, () -> {}))
+                    .get()
+                    .asString()
+                    .contains(attempt.next().toString());
+            assertThat(routes.delivery(id).error()).isNull();
+        }
+    }
+
+    @Test
+    void aPolledPlaceholderThatWasFetchedHasTheAckTimeout() {
+        try (PlaceholderPoller poller = routes.newPoller()) {
+            assertThat(poller.next("workers", Duration.ofSeconds(30), Duration.ofDays(1), () -> {}))
+                    .isPresent();
+        }
+        routes.consumerTimeouts.beginFetch(attempt).orElseThrow().close();
+
+        routes.clock.advance(routes.timeouts.ack().minusSeconds(1));
+        routes.consumerTimeouts.expire();
+        assertThat(routes.delivery(id).attempts()).isZero();
+        routes.clock.advance(Duration.ofSeconds(2));
+        routes.consumerTimeouts.expire();
+
+        assertThat(routes.delivery(id).error().code()).isEqualTo("ack-timeout");
     }
 
     @Test

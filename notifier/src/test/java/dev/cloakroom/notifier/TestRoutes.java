@@ -9,6 +9,7 @@ import dev.cloakroom.journal.Tracer;
 import dev.cloakroom.notifier.ack.ConsumerAckService;
 import dev.cloakroom.notifier.ack.ConsumerReplyRoute;
 import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
+import dev.cloakroom.notifier.ack.PlaceholderPoller;
 import dev.cloakroom.notifier.operator.CommandPlanner;
 import dev.cloakroom.notifier.operator.CommandScope;
 import dev.cloakroom.notifier.operator.DeliveryCommands;
@@ -360,6 +361,12 @@ final class TestRoutes implements AfterEachCallback {
     }
 
     /** A run has two attempts, at most a minute apart. */
+    PlaceholderPoller newPoller() {
+        OutletPolicies workers =
+                new OutletPolicies(Map.of("workers", policy("workers", false, timeouts, CONSUMER_QUEUE)));
+        return new PlaceholderPoller(broker.connections(), catalog, () -> workers, clock);
+    }
+
     private static OutletPolicy policy(String name, boolean ordered, ConsumerTimeouts timeouts, String queue) {
         return new OutletPolicy(
                 new Selector("name LIKE '%" + name + "%'", SelectorFields.FOR_FILTERS),

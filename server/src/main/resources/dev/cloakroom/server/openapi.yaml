@@ -12,7 +12,8 @@ tags:
   - { name: sending, description: Needs send:INBOX. }
   - { name: reading, description: Needs read. A sender can see its own messages and transactions. }
   - { name: operating, description: Needs operate. }
-  - { name: consuming, description: "The three URLs of a placeholder. They need consume:OUTLET." }
+  - { name: consuming, description: "Polling for a placeholder, and its three URLs. They need consume:OUTLET." }
+  - { name: references, description: "The claims of JMS messages on payloads. A sender needs send:INBOX, and a receiver needs receive:INBOX." }
   - { name: node, description: For supervisors and monitors. }
   - { name: console, description: Only for the console. These can change in any release. }
 
@@ -302,6 +303,122 @@ paths:
     parameters: *outlet
     post: { operationId: resume, tags: [operating], summary: Resume a paused outlet, responses: *valve }
 
+  /v1/references:
+    get:
+      operationId: listReferences
+      tags: [references]
+      summary: List the references that keep a payload. Without read, only those that the token has added
+      parameters:
+        - { name: unfinished, in: query, schema: { type: boolean }, description: Only those that are sending or received. }
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200": { description: A page., content: { application/json: { schema: { $ref: "#/components/schemas/ReferencePage" } } } }
+        default: *problem
+  /v1/references/{id}:
+    parameters: *id
+    get:
+      operationId: showReference
+      tags: [references]
+      summary: Get a reference
+      responses: &reference
+        "200": { description: The reference in its current state. Every step is safe to repeat., content: { application/json: { schema: { $ref: "#/components/schemas/Reference" } } } }
+        default: *problem
+    post:
+      operationId: addReference
+      tags: [references]
+      summary: Add a reference under a random id of your choice, before you send its message
+      parameters:
+        - { name: upload, in: query, schema: { type: string, format: uuid }, description: An open transaction with one upload. It is committed together with the reference. }
+        - { name: copyOf, in: query, schema: { type: string, format: uuid }, description: Instead of upload. A reference whose payload the new one shares. }
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [destination]
+              properties:
+                destination: { type: string }
+                lifetimeMillis: { type: [integer, "null"], format: int64, description: How long after the send the reference expires. }
+                shared: { type: boolean, description: Only its lifetime ends the reference. }
+                mayBeDropped: { type: boolean, description: The broker may drop the message. Without a lifetime it stays unfinished until it is released. }
+                transaction: { type: [string, "null"], format: uuid, description: An open transaction whose outcome confirms or cancels the reference. }
+      responses: *reference
+  /v1/references/{id}/confirm:
+    parameters: *id
+    post:
+      operationId: confirmReference
+      tags: [references]
+      summary: Report that the broker has the message
+      responses: *reference
+  /v1/references/{id}/cancel:
+    parameters: *id
+    post:
+      operationId: cancelReference
+      tags: [references]
+      summary: Report that the message was certainly not sent
+      responses: *reference
+  /v1/references/{id}/receive:
+    parameters: *id
+    post:
+      operationId: receiveReference
+      tags: [references]
+      summary: Report that the message was received, before you acknowledge it
+      parameters:
+        - &receipt { name: receipt, in: query, required: true, schema: { type: string, format: uuid }, description: A random id for this receipt. }
+      responses: *reference
+  /v1/references/{id}/return:
+    parameters: *id
+    post:
+      operationId: returnReference
+      tags: [references]
+      summary: Report that the received message is back on the broker
+      parameters: [*receipt]
+      responses: *reference
+  /v1/references/{id}/release:
+    parameters: *id
+    post:
+      operationId: releaseReference
+      tags: [references]
+      summary: Report that the message is acknowledged, and that its payload is no longer needed
+      parameters:
+        - *receipt
+        - { name: delay, in: query, schema: { type: string, examples: [10s] }, description: How much longer the payload is kept. }
+        - { name: transaction, in: query, schema: { type: string, format: uuid }, description: The release waits for this transaction's commit. }
+      responses: *reference
+  /v1/references/{id}/keep:
+    parameters: *id
+    post:
+      operationId: keepReference
+      tags: [operating]
+      summary: Record that the broker has the message of an unfinished reference
+      parameters: [$ref: "#/components/parameters/confirm"]
+      responses: *reference
+  /v1/references/{id}/terminate:
+    parameters: *id
+    post:
+      operationId: terminateReference
+      tags: [operating]
+      summary: End a reference. A payload with no other reference is deleted permanently
+      parameters: [$ref: "#/components/parameters/confirm"]
+      responses: *reference
+  /v1/references/{id}/payload:
+    parameters: *id
+    get: { operationId: downloadReference, tags: [references], summary: Download the payload of a reference, parameters: *range, responses: *bytes }
+
+  /v1/outlets/{outlet}/next:
+    parameters: *outlet
+    post:
+      operationId: next
+      tags: [consuming]
+      summary: Take the next placeholder of a queue outlet. It comes back unless its payload is requested within 30 seconds
+      parameters:
+        - { name: wait, in: query, schema: { type: string, examples: [30s] }, description: How long to wait for a placeholder. The maximum is 5 minutes. }
+        - { name: ackTimeout, in: query, schema: { type: string, examples: [45s] }, description: A shorter ackTimeout than the outlet's. }
+      responses:
+        "200": { description: A placeholder., content: { application/cloudevents+json: { schema: { type: object } } } }
+        "204": { description: None has arrived. }
+        default: *problem
   /v1/attempts/{turn}/payload:
     parameters: &turn [{ name: turn, in: path, required: true, schema: { type: string }, description: An opaque id of the attempt. }]
     get: { operationId: fetch, tags: [consuming], summary: Download the payload from the placeholder's dataref, parameters: *range, responses: *bytes }
@@ -601,6 +718,31 @@ components:
         sender: { type: [string, "null"] }
         createdAt: { $ref: "#/components/schemas/Time" }
         messages: { type: array, items: { $ref: "#/components/schemas/Id" } }
+    Reference:
+      type: object
+      required: [id, state, messageId, inbox, destination, sender, size, crc32c, staged, shared, transaction, createdAt, changedAt, expiresAt, confirmation]
+      properties:
+        id: { $ref: "#/components/schemas/Id" }
+        state: { type: string, examples: [sending, sent, received, releasing, released, cancelled, expired, terminated] }
+        messageId: { $ref: "#/components/schemas/Id" }
+        inbox: { type: string }
+        destination: { type: string }
+        sender: { type: [string, "null"] }
+        size: { $ref: "#/components/schemas/Count" }
+        crc32c: { type: string }
+        staged: { type: boolean }
+        shared: { type: boolean }
+        transaction: { type: [string, "null"], format: uuid }
+        createdAt: { $ref: "#/components/schemas/Time" }
+        changedAt: { $ref: "#/components/schemas/Time" }
+        expiresAt: { type: [string, "null"], format: date-time }
+        confirmation: { type: string, description: A code that changes with the reference. }
+    ReferencePage:
+      type: object
+      required: [items, next]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Reference" } }
+        next: { type: [string, "null"] }
     TransactionPage:
       type: object
       required: [items, next]

@@ -18,6 +18,8 @@ import dev.cloakroom.sql.payload.DraftDao;
 import dev.cloakroom.sql.payload.PayloadDao;
 import dev.cloakroom.sql.payload.PurgeDao;
 import dev.cloakroom.sql.payload.QuotaDao;
+import dev.cloakroom.sql.reference.ReferenceDao;
+import dev.cloakroom.sql.reference.ReferenceStateMachine;
 import dev.cloakroom.sql.report.AuditDao;
 import dev.cloakroom.sql.report.ConsoleDao;
 import dev.cloakroom.sql.report.StatusDao;
@@ -46,6 +48,8 @@ public record Catalog(
         PauseDao pauses,
         DeliveredFileDao deliveredFiles,
         ClaimDao claims,
+        ReferenceDao references,
+        ReferenceStateMachine referenceStates,
         QuotaDao quotas,
         PurgeDao purge,
         LostPlaceholderDao lostPlaceholders,
@@ -82,6 +86,8 @@ public record Catalog(
                 new PauseDao(direct, transactional),
                 new DeliveredFileDao(direct, transactional),
                 new ClaimDao(direct, transactional),
+                new ReferenceDao(direct, transactional),
+                new ReferenceStateMachine(transactional),
                 new QuotaDao(direct),
                 new PurgeDao(direct),
                 new LostPlaceholderDao(direct),

@@ -13,11 +13,12 @@ import org.jspecify.annotations.Nullable;
  * The settings of an outlet that publishes placeholders to a queue on the node's broker.
  *
  * @param queue null for a queue that has the outlet's name
+ * @param isHttpOnly whether the placeholders wait in an internal queue, from which only the HTTP API takes them
  */
-public record QueueOutletDefinition(@Nullable String queue) implements OutletDefinition {
+public record QueueOutletDefinition(@Nullable String queue, boolean isHttpOnly) implements OutletDefinition {
     @Override
     public Outlet open(OutletContext context) {
-        return new QueueOutlet(requireNonNullElse(queue, context.name()));
+        return new QueueOutlet(consumerQueue(context.name()).orElseThrow());
     }
 
     /** Returns empty, because the outlet transfers no bytes. */
@@ -33,6 +34,6 @@ public record QueueOutletDefinition(@Nullable String queue) implements OutletDef
 
     @Override
     public Optional<String> consumerQueue(String outlet) {
-        return Optional.of(requireNonNullElse(queue, outlet));
+        return Optional.of(isHttpOnly ? HTTP_QUEUE_PREFIX + outlet : requireNonNullElse(queue, outlet));
     }
 }

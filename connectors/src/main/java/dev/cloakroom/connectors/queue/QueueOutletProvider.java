@@ -21,12 +21,19 @@ public final class QueueOutletProvider implements OutletProvider {
 
     @Override
     public OutletDefinition parse(ConfigSection settings) {
-        return new QueueOutletDefinition(settings.get("queue")
+        String name = settings.get("queue")
                 .map(queue -> queue.parse(QueueOutletProvider::queueName))
-                .orElse(null));
+                .orElse(null);
+        return "false".equalsIgnoreCase(name)
+                ? new QueueOutletDefinition(null, true)
+                : new QueueOutletDefinition(name, false);
     }
 
     private static String queueName(String text) {
+        if (text.equalsIgnoreCase("true")) {
+            throw new IllegalArgumentException(
+                    "must be a queue's name, or false if the outlet is consumed only over HTTP");
+        }
         if (!text.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,199}") || text.matches("(cloakroom|activemq)\\..*")) {
             throw new IllegalArgumentException(
                     "must be up to 200 letters, digits, dots, - and _, and start neither with cloakroom."

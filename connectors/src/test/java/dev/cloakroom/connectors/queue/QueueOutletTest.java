@@ -20,7 +20,7 @@ class QueueOutletTest {
     @ParameterizedTest
     @CsvSource({"workers, workers", ", out"})
     void theQueueHasTheOutletsNameUnlessItIsSet(@Nullable String setting, String queue) throws Exception {
-        OutletDefinition definition = new QueueOutletDefinition(setting);
+        OutletDefinition definition = new QueueOutletDefinition(setting, false);
 
         assertThat(definition.awaitsAck()).isTrue();
         assertThat(definition.consumerQueue("out")).contains(queue);

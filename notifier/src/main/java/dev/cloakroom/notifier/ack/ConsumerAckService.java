@@ -55,13 +55,13 @@ public final class ConsumerAckService {
     }
 
     /**
-     * Fails an attempt that has timed out, even if its outlet has changed or been removed. Must be called in a
+     * Ends an attempt that has timed out, even if its outlet has changed or been removed. Must be called in a
      * transaction.
      */
     void timeOut(AttemptId attemptId, DeliveryException failure) {
-        deliveries
-                .findOpen(attemptId)
-                .ifPresent(attempt -> publisher.publish(outcomes.recordFailure(attempt, failure)));
+        outcomes.requeueUnfetched(attemptId)
+                .or(() -> deliveries.findOpen(attemptId).map(attempt -> outcomes.recordFailure(attempt, failure)))
+                .ifPresent(publisher::publish);
     }
 
     /** Returns empty if the delivery is settled, or if its outlet's type has no consumers. */

@@ -52,11 +52,13 @@ public final class ConsumerTimeoutService {
         return acks.findOpenAttempt(attemptId).map(attempt -> {
             Fetch fetch = new Fetch(
                     attemptId,
-                    policies.get()
-                            .of(attempt.outlet())
-                            .map(OutletPolicy::timeouts)
-                            .orElse(ConsumerTimeouts.DEFAULT)
-                            .ack());
+                    deliveries
+                            .polledAckTimeout(attemptId)
+                            .orElseGet(() -> policies.get()
+                                    .of(attempt.outlet())
+                                    .map(OutletPolicy::timeouts)
+                                    .orElse(ConsumerTimeouts.DEFAULT)
+                                    .ack()));
             fetch.renew();
             running.add(fetch);
             return fetch;
@@ -86,7 +88,7 @@ public final class ConsumerTimeoutService {
         return missed.fetched()
                 ? DeliveryException.retryable(
                         "ack-timeout",
-                        "A consumer fetched the payload, and then gave no answer within the outlet's ackTimeout. See its log, or raise the timeout.")
+                        "A consumer fetched the payload, and then gave no answer within the ackTimeout. See its log. If it has not died, raise the timeout.")
                 : DeliveryException.retryable(
                         "fetch-timeout",
                         "No consumer fetched the payload within the outlet's fetchTimeout. Check that one is running, and can reach the node's publicUrl.");

@@ -82,6 +82,7 @@ public final class CommandPlanner {
     /** Skips a delivery whose outlet has been removed, and a message that matches no filter. */
     List<PlannedRetry> retries(Message message, CommandScope scope, Set<State> states) {
         if (targetsMessageItself(message, scope, states)) {
+            requireNoReferences(message);
             List<String> outlets = policies.get().matching(MessageMetadata.of(message));
             return outlets.isEmpty()
                     ? List.of()
@@ -102,6 +103,12 @@ public final class CommandPlanner {
      * {@code keep}.
      */
     PlannedTermination terminateOne(Message message, CommandScope scope) {
+        catalog.references().transactionOf(message.id()).ifPresent(transaction -> {
+            throw new ProblemException(
+                    ErrorCode.WRONG_STATE,
+                    "A reference to message " + message.id() + " is part of transaction " + transaction
+                            + ". Settle that first.");
+        });
         boolean isKept = message.staged() && catalog.messages().isKept(message.id());
         if (!isKept || !scope.isUnrestricted()) {
             return terminate(message, scope, UNSETTLED, isKept);
@@ -121,6 +128,7 @@ public final class CommandPlanner {
      * unsettled.
      */
     List<Change> resend(Message message, CommandScope scope) {
+        requireNoReferences(message);
         String outlet = scope.outlet();
         Map<String, Boolean> settled = new LinkedHashMap<>();
         message.deliveries().stream()
@@ -169,6 +177,18 @@ public final class CommandPlanner {
                         : deliveries(message, scope, states)
                                 .<Change>map(delivery -> () -> changes.terminate(message, delivery, scope.actor()))
                                 .toList());
+    }
+
+    /** A message has either references or deliveries. Otherwise its last delivery would release a payload that is still in use. */
+    private void requireNoReferences(Message message) {
+        if (message.deliveries().isEmpty()
+                && message.state() != State.SUSPENDED
+                && catalog.references().existFor(message.id())) {
+            throw new ProblemException(
+                    ErrorCode.WRONG_STATE,
+                    "Message " + message.id()
+                            + " is the body of a JMS message, so it cannot go to an outlet. Fetch its payload, and send that instead.");
+        }
     }
 
     private String describeState(Delivery delivery) {

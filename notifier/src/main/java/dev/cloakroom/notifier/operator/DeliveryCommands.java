@@ -16,6 +16,7 @@ import dev.cloakroom.sql.delivery.DeliveryDao;
 import dev.cloakroom.sql.delivery.DeliveryStateMachine;
 import dev.cloakroom.sql.delivery.DispatchMessage;
 import dev.cloakroom.sql.delivery.MessageDao;
+import dev.cloakroom.sql.reference.ReferenceStateMachine;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,6 +38,7 @@ public final class DeliveryCommands {
     private final DeliveryDao deliveries;
     private final DeliveryStateMachine states;
     private final MessageDao messages;
+    private final ReferenceStateMachine references;
 
     public DeliveryCommands(
             Catalog catalog,
@@ -55,6 +57,7 @@ public final class DeliveryCommands {
         this.deliveries = catalog.deliveries();
         this.states = catalog.deliveryStates();
         this.messages = catalog.messages();
+        this.references = catalog.referenceStates();
     }
 
     /** Starts a new series of attempts for a suspended delivery. */
@@ -103,8 +106,9 @@ public final class DeliveryCommands {
         return addDeliveries(message, outlets);
     }
 
-    /** Terminates a message that has no delivery. */
+    /** Terminates a message that has no delivery, together with its references. */
     boolean terminateUnrouted(Message message, String actor) {
+        references.terminateAllOf(message.id(), clock.instant());
         messages.setOwnState(message.id(), State.TERMINATED, clock.instant());
         recordStep(MessageEventType.TERMINATED, message, null, "Terminated", actor);
         releaser.releaseIfUnclaimed(List.of(message.id()));

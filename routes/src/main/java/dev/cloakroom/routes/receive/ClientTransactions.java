@@ -23,6 +23,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
@@ -40,9 +42,17 @@ public final class ClientTransactions {
     private final ClientTransactionDao transactions;
     private final UploadDao uploads;
     private final EventDao events;
+    private final BiConsumer<UUID, Phase> onSettled;
 
+    /** {@code onSettled} is called in the XA transaction that commits or rolls back a client transaction. */
     public ClientTransactions(
-            ReceiveRoute route, XaCoordinator coordinator, Catalog catalog, Staging staging, Clock clock) {
+            ReceiveRoute route,
+            XaCoordinator coordinator,
+            Catalog catalog,
+            Staging staging,
+            BiConsumer<UUID, Phase> onSettled,
+            Clock clock) {
+        this.onSettled = onSettled;
         this.route = route;
         this.coordinator = coordinator;
         this.staging = staging;
@@ -90,7 +100,12 @@ public final class ClientTransactions {
 
     /** Turns all uploads of the transaction into messages, in one XA transaction. */
     public Transaction commit(UUID id, Decision decision) {
-        Commit commit = new Commit(id, decision);
+        return commit(id, decision, committed -> {});
+    }
+
+    /** Commits, and runs {@code alsoCommit} in the same XA transaction. It does not run if the transaction was already committed. */
+    public Transaction commit(UUID id, Decision decision, Consumer<List<CompletedDraft>> alsoCommit) {
+        Commit commit = new Commit(id, decision, alsoCommit);
         route.run(commit, "The commit failed");
         return requireNonNull(commit.result);
     }
@@ -111,7 +126,10 @@ public final class ClientTransactions {
         for (int count = PAGE_SIZE; count == PAGE_SIZE; ) {
             count = coordinator.call(() -> {
                 List<UUID> idle = transactions.lockIdle(clock.instant(), PAGE_SIZE);
-                idle.forEach(id -> transactions.setState(id, Phase.ROLLED_BACK, clock.instant()));
+                for (UUID id : idle) {
+                    transactions.setState(id, Phase.ROLLED_BACK, clock.instant());
+                    onSettled.accept(id, Phase.ROLLED_BACK);
+                }
                 return idle.size();
             });
         }
@@ -186,6 +204,7 @@ public final class ClientTransactions {
                     .actor(decision.actor())
                     .counts(Map.of("uploads", (long) transaction.messages().size()))));
         }
+        onSettled.accept(transaction.id(), state);
         return move(transaction, state);
     }
 
@@ -202,9 +221,11 @@ public final class ClientTransactions {
     private final class Commit implements UploadOperation {
         private final UUID id;
         private final Decision decision;
+        private final Consumer<List<CompletedDraft>> alsoCommit;
         private @Nullable Transaction result;
 
-        Commit(UUID id, Decision decision) {
+        Commit(UUID id, Decision decision, Consumer<List<CompletedDraft>> alsoCommit) {
+            this.alsoCommit = alsoCommit;
             this.id = id;
             this.decision = decision;
         }
@@ -223,6 +244,7 @@ public final class ClientTransactions {
             }
             DraftBatch batch = new DraftBatch(id, uploads(result));
             result = settle(result, Phase.COMMITTED, decision);
+            alsoCommit.accept(batch.drafts());
             return batch;
         }
     }

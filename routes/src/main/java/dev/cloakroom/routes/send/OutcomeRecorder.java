@@ -26,6 +26,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
@@ -118,6 +119,11 @@ public final class OutcomeRecorder {
         return next == null
                 ? List.of(Notification.of(attempt, attemptId.attempt(), error, now))
                 : retries.schedule(new DispatchMessage(attempt.outlet(), attemptId.next(), next));
+    }
+
+    /** Starts another attempt if this one's placeholder was handed out over HTTP and never fetched. Otherwise returns empty. */
+    public Optional<List<BrokerMessage>> requeueUnfetched(AttemptId attemptId) {
+        return states.requeueUnfetched(attemptId, clock.instant()).map(retries::schedule);
     }
 
     /** Sets the deadline for the consumer, and returns the placeholder to publish for it. */

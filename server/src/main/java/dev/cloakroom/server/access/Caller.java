@@ -3,6 +3,8 @@ package dev.cloakroom.server.access;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.protocol.Reference;
+import dev.cloakroom.protocol.Transaction;
 import dev.cloakroom.spi.model.Ids;
 import java.time.Instant;
 import java.util.Objects;
@@ -23,6 +25,7 @@ public record Caller(@Nullable String token, Set<String> allow, Instant since) {
     public static final String LOG = "log";
     public static final String SEND = "send:";
     public static final String CONSUME = "consume:";
+    public static final String RECEIVE = "receive:";
 
     /** Any caller of a node without tokens. */
     public static final Caller ANYONE = new Caller(null, Set.of(ADMIN), Instant.EPOCH);
@@ -36,14 +39,27 @@ public record Caller(@Nullable String token, Set<String> allow, Instant since) {
                 || (permission.equals(READ) && allow.contains(OPERATE));
     }
 
-    /** Whether the caller has any permission with this prefix, which is {@link #SEND} or {@link #CONSUME}. */
+    /** Whether the caller has any permission with this prefix, which is {@link #SEND}, {@link #RECEIVE} or {@link #CONSUME}. */
     public boolean mayAny(String kind) {
         return may(ADMIN) || allow.stream().anyMatch(permission -> permission.startsWith(kind));
     }
 
-    /** Whether the caller may act as the owner of an upload or a transaction that the given token created. */
+    /** Whether the caller may act as the owner of an upload that the given token created. */
     public boolean owns(@Nullable String sender) {
         return may(ADMIN) || (mayAny(SEND) && Objects.equals(token, sender));
+    }
+
+    /** A receiver of references has transactions too, although it uploads nothing. */
+    public boolean ownsTransaction(Transaction transaction) {
+        return owns(transaction.sender()) || (mayAny(RECEIVE) && Objects.equals(token, transaction.sender()));
+    }
+
+    /** Whether this token has added the reference, and may still use its inbox. */
+    public boolean ownsReference(Reference reference) {
+        return may(ADMIN)
+                || ((may(SEND + reference.inbox()) || may(RECEIVE + reference.inbox()))
+                        && Objects.equals(token, reference.sender())
+                        && !reference.createdAt().isBefore(since));
     }
 
     /** A message that is older than the token came from an earlier token of the same name, so it is not owned. */

@@ -21,6 +21,8 @@ import dev.cloakroom.server.http.MetricsApi;
 import dev.cloakroom.server.http.NodeApi;
 import dev.cloakroom.server.http.OperatorApi;
 import dev.cloakroom.server.http.PayloadApi;
+import dev.cloakroom.server.http.PollApi;
+import dev.cloakroom.server.http.ReferenceApi;
 import dev.cloakroom.server.http.TransactionApi;
 import dev.cloakroom.server.http.UploadApi;
 import dev.cloakroom.server.http.UploadLimiter;
@@ -56,6 +58,8 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
 
         UploadLimiter uploadLimiter = new UploadLimiter(http.maxUploads(), monitoring.health());
         PayloadApi payloads = new PayloadApi(catalog, engine.staging());
+        TransactionApi transactions = new TransactionApi(receiving.transactions(), catalog);
+        PollApi polls = new PollApi(delivering.poller());
         EventApi events = new EventApi(journal.reader(), catalog);
         ConsoleSessions sessions = new ConsoleSessions(
                 tokens, catalog.sessions(), publicUrl.getScheme().equals("https"), clock);
@@ -82,7 +86,9 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
                                 catalog,
                                 uploadLimiter,
                                 http.publicUrl()),
-                        new TransactionApi(receiving.transactions(), catalog),
+                        transactions,
+                        new ReferenceApi(receiving.references(), transactions, payloads, catalog),
+                        polls,
                         new MessageApi(catalog),
                         events,
                         new EventPostingApi(node, journal.events(), journal.tracer()),
@@ -97,6 +103,7 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
                         new ConsolePages(sessions),
                         new ConsoleApi(node, config, overview, catalog, journal.tracer(), clock))));
         shutdown.add(events);
+        shutdown.add(polls);
         shutdown.add(uploadLimiter);
     }
 }

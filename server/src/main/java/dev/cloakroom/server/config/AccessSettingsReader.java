@@ -18,6 +18,7 @@ final class AccessSettingsReader {
     static Tokens tokens(YamlValue value, Set<String> inboxes, Set<String> outlets) {
         List<String> permissions = Stream.of(
                         inboxes.stream().map(inbox -> Caller.SEND + inbox),
+                        inboxes.stream().map(inbox -> Caller.RECEIVE + inbox),
                         outlets.stream().map(outlet -> Caller.CONSUME + outlet),
                         Stream.of(Caller.LOG, Caller.READ, Caller.OPERATE, Caller.ADMIN))
                 .flatMap(Function.identity())

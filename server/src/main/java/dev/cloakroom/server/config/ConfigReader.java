@@ -12,6 +12,7 @@ import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.config.Config.Http;
 import dev.cloakroom.server.config.Config.Overrides;
 import dev.cloakroom.spi.config.ConfigException;
+import dev.cloakroom.spi.outlet.OutletDefinition;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
@@ -103,8 +104,9 @@ final class ConfigReader {
         if (listen.isPresent() && listen.get().port() == 0) {
             throw broker.require("listen").error("needs a fixed port, so that consumers can connect to it");
         }
-        boolean hasConsumers =
-                outlets.stream().anyMatch(outlet -> outlet.policy().consumerQueue() != null);
+        boolean hasConsumers = outlets.stream()
+                .map(outlet -> outlet.policy().consumerQueue())
+                .anyMatch(queue -> queue != null && !queue.startsWith(OutletDefinition.HTTP_QUEUE_PREFIX));
         return listen.orElse(hasConsumers ? new ListenAddress("127.0.0.1", 61616) : null);
     }
 

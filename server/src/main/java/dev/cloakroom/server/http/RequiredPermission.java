@@ -12,6 +12,9 @@ enum RequiredPermission implements RouteRole {
     SEND,
     SEND_OR_ADMIN,
     SEND_OR_READ,
+    SEND_OR_RECEIVE,
+    SEND_OR_RECEIVE_OR_READ,
+    RECEIVE,
     CONSUME,
     LOG,
     READ,
@@ -23,6 +26,10 @@ enum RequiredPermission implements RouteRole {
             case NOTHING, TOKEN -> true;
             case SEND, SEND_OR_ADMIN -> caller.mayAny(Caller.SEND);
             case SEND_OR_READ -> caller.mayAny(Caller.SEND) || caller.may(Caller.READ);
+            case SEND_OR_RECEIVE -> caller.mayAny(Caller.SEND) || caller.mayAny(Caller.RECEIVE);
+            case SEND_OR_RECEIVE_OR_READ ->
+                caller.mayAny(Caller.SEND) || caller.mayAny(Caller.RECEIVE) || caller.may(Caller.READ);
+            case RECEIVE -> caller.mayAny(Caller.RECEIVE);
             case CONSUME -> caller.mayAny(Caller.CONSUME);
             case LOG -> caller.may(Caller.LOG);
             case READ -> caller.may(Caller.READ);
@@ -33,6 +40,7 @@ enum RequiredPermission implements RouteRole {
             throw caller.forbidden(name().toLowerCase(Locale.ROOT)
                     .replace('_', ' ')
                     .replace("send", "send:INBOX (for its own)")
+                    .replace("receive", "receive:INBOX")
                     .replace("consume", "consume:OUTLET"));
         }
     }

@@ -8,6 +8,7 @@ import dev.cloakroom.routes.receive.ClientTransactions.Decision;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.config.UnitParser;
 import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.payload.CompletedDraft;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Opens, lists, prepares, commits and rolls back client transactions. */
@@ -34,13 +36,16 @@ public final class TransactionApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.post(PATH, this::open, RequiredPermission.SEND);
-        routes.get(PATH, this::list, RequiredPermission.SEND_OR_READ);
-        routes.get(PATH + "/{id}", this::show, RequiredPermission.SEND_OR_READ);
-        routes.post(PATH + "/{id}/prepare", this::prepare, RequiredPermission.SEND);
+        routes.post(PATH, this::open, RequiredPermission.SEND_OR_RECEIVE);
+        routes.get(PATH, this::list, RequiredPermission.SEND_OR_RECEIVE_OR_READ);
+        routes.get(PATH + "/{id}", this::show, RequiredPermission.SEND_OR_RECEIVE_OR_READ);
+        routes.post(PATH + "/{id}/prepare", this::prepare, RequiredPermission.SEND_OR_RECEIVE);
         routes.post(
-                PATH + "/{id}/rollback", context -> settle(context, transactions::rollback), RequiredPermission.SEND);
-        routes.post(PATH + "/{id}/commit", context -> settle(context, this::commit), RequiredPermission.SEND);
+                PATH + "/{id}/rollback",
+                context -> settle(context, transactions::rollback),
+                RequiredPermission.SEND_OR_RECEIVE);
+        routes.post(
+                PATH + "/{id}/commit", context -> settle(context, this::commit), RequiredPermission.SEND_OR_RECEIVE);
     }
 
     private void open(Context context) {
@@ -104,14 +109,22 @@ public final class TransactionApi implements Api {
     }
 
     private Transaction commit(UUID id, Decision decision) {
+        return commit(id, decision, uploads -> {});
+    }
+
+    Transaction commit(UUID id, Decision decision, Consumer<List<CompletedDraft>> alsoCommit) {
         try (ConcurrencyLimit.Slot unused = commits.acquire()) {
-            return transactions.commit(id, decision);
+            return transactions.commit(id, decision, alsoCommit);
         }
     }
 
     private Transaction find(Context context, boolean anyOwner) {
-        Transaction transaction = transactions.find(Requests.id(context));
-        if (!anyOwner && !AuthFilter.caller(context).owns(transaction.sender())) {
+        return find(context, Requests.id(context), anyOwner);
+    }
+
+    Transaction find(Context context, UUID id, boolean anyOwner) {
+        Transaction transaction = transactions.find(id);
+        if (!anyOwner && !AuthFilter.caller(context).ownsTransaction(transaction)) {
             throw ClientTransactions.unknown(transaction.id());
         }
         return transaction;
@@ -137,7 +150,7 @@ public final class TransactionApi implements Api {
         return phase;
     }
 
-    private static UUID cursor(String text) {
+    static UUID cursor(String text) {
         return Requests.uuid(text)
                 .orElseThrow(() -> new IllegalArgumentException("must be the value of next in an earlier page"));
     }

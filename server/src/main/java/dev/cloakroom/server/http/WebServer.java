@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class WebServer implements AutoCloseable {
     /** Threads for requests other than uploads, so that operators get responses however many uploads are running. */
     private static final int OTHER_THREADS = MessageApi.MAX_WAITING
+            + PollApi.MAX_POLLS
             + PayloadApi.MAX_DOWNLOADS
             + Requests.MAX_BODIES
             + EventApi.MAX_TAILS

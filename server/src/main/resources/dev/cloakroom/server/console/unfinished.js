@@ -1,13 +1,15 @@
-// The page of unfinished transactions and uploads.
+// The page of unfinished transactions, JMS messages and uploads.
 import { html } from './preact.js';
 import { Action, confirmAndRun } from './actions.js';
 import { get, isMessage, post, query, request, useLive } from './api.js';
 import { pluralize, formatSize } from './format.js';
 import { Badge, Bar, EmptyState, LiveData, Time } from './parts.js';
+import { UnfinishedReferences } from './references.js';
 
 async function load() {
-  const [rest, ...pages] = await Promise.all(['console/underway', 'v1/transactions?state=prepared', 'v1/transactions?state=open'].map(get));
-  return { ...rest, transactions: pages.flatMap(page => page.items), hasMore: pages.some(page => page.next) };
+  const [rest, references, ...pages] = await Promise.all(
+    ['console/underway', 'v1/references?unfinished', 'v1/transactions?state=prepared', 'v1/transactions?state=open'].map(get));
+  return { ...rest, references, transactions: pages.flatMap(page => page.items), hasMore: pages.some(page => page.next) };
 }
 
 const TUS = { 'Tus-Resumable': '1.0.0' };
@@ -21,6 +23,7 @@ const settle = (id, verb) => confirmAndRun(async () => {
     title: `${verb} this transaction?`,
     body: html`
       <p>${commits ? 'This delivers' : 'This destroys'} the ${pluralize(messages.length, 'upload')} of <code>${xid ?? id}</code>.</p>
+      ${xid?.startsWith('jms:') && html`<p>It also ${commits ? 'commits' : 'rolls back'} the large JMS messages that were sent or received in it.</p>`}
       <p class="notice warn-tone">
         ${state === 'prepared'
           ? 'Its client may have made the opposite decision for its own database. Settle it here only if that client will never return.'
@@ -95,7 +98,7 @@ function Upload({ upload, isOwn }) {
 
 export default function Unfinished({ self }) {
   const owns = ({ sender }) => self.may.includes('admin') || (self.inboxes.length > 0 && sender === self.token);
-  const show = ({ inDoubt, transactions, hasMore, uploads }) => html`
+  const show = ({ inDoubt, references, transactions, hasMore, uploads }) => html`
     ${inDoubt.length > 0 && html`
       <section class="notice bad-tone">
         <h2>In doubt</h2>
@@ -114,6 +117,7 @@ export default function Unfinished({ self }) {
         <${EmptyState} title="No open or prepared transactions" command="cloakroom send --atomic FILE...">A transaction commits all of its uploads as messages, or none of them.<//>`}
       ${hasMore && html`<p class="soft">Only the newest are shown. <code>cloakroom transactions</code> lists all of them.</p>`}
     </section>
+    <${UnfinishedReferences} page=${references} mayOperate=${self.may.includes('operate')} />
     <section>
       <h2>Resumable uploads</h2>
       ${uploads.length > 0

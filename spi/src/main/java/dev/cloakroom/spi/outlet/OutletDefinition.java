@@ -9,6 +9,9 @@ import java.util.Optional;
 public interface OutletDefinition {
     Duration DEFAULT_IDLE_TIMEOUT = Duration.ofSeconds(60);
 
+    /** A {@link #consumerQueue} whose name starts with this is consumed only over HTTP, and needs no broker port. */
+    String HTTP_QUEUE_PREFIX = "cloakroom.http.";
+
     /**
      * Creates the outlet, at the start and after each change of its settings. It must not connect, because the
      * destination may be down. If it throws, the outlet's attempts fail, and each one calls it again. Operators see

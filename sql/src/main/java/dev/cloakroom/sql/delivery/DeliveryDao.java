@@ -7,6 +7,7 @@ import dev.cloakroom.spi.model.AttemptId;
 import dev.cloakroom.sql.jdbc.Columns;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,6 +82,17 @@ public final class DeliveryDao {
      * @param fetched whether a consumer ever requested the payload
      */
     public record ExpiredAttempt(AttemptId attemptId, boolean fetched) {}
+
+    /** Returns the ACK timeout of an attempt whose placeholder was handed out over HTTP. */
+    public Optional<Duration> polledAckTimeout(AttemptId attemptId) {
+        return direct.withHandle(handle -> handle.select(
+                        "SELECT polled_ack_millis FROM cloakroom.delivery WHERE id = ? AND polled_attempt = ?",
+                        attemptId.deliveryId(),
+                        attemptId.attempt())
+                .mapTo(Long.class)
+                .findOne()
+                .map(Duration::ofMillis));
+    }
 
     public boolean anyExpired(Instant now) {
         return direct.withHandle(

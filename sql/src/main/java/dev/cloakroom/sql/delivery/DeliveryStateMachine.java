@@ -7,6 +7,7 @@ import dev.cloakroom.spi.model.Ids;
 import dev.cloakroom.sql.jdbc.Columns;
 import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.sql.payload.ClaimDao;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -75,7 +76,7 @@ public final class DeliveryStateMachine {
                         VALUES (:deliveryId, :messageId, :outlet, 'pending', :now, :now)
                         ON CONFLICT (message, outlet) DO UPDATE
                         SET id = :deliveryId, state = 'pending', created_at = :now, changed_at = :now, attempts = 0, retries = 0, waits = FALSE, failures = 0,
-                            failing_since = NULL, error_code = NULL, error_category = NULL, error_description = NULL
+                            polled_attempt = NULL, failing_since = NULL, error_code = NULL, error_category = NULL, error_description = NULL
                         WHERE d.state IN ('delivered', 'terminated')""")
                 .bindMethods(first)
                 .bind("outlet", outlet)
@@ -137,6 +138,34 @@ public final class DeliveryStateMachine {
                 .bindMethods(attemptId)
                 .bind("deadline", deadline)
                 .execute());
+    }
+
+    /**
+     * Records that the attempt's placeholder is handed out over HTTP, and must be fetched by the deadline. Returns false
+     * if the attempt is not the current one, or was already handed out. Commits at once.
+     */
+    public boolean recordPoll(AttemptId attemptId, Instant deadline, Duration ackTimeout) {
+        return 1
+                == direct.withHandle(handle -> handle.createUpdate("""
+                UPDATE cloakroom.delivery
+                SET fetched = FALSE, deadline = :deadline, next_attempt_at = NULL, polled_attempt = :attempt, polled_ack_millis = :ack
+                WHERE polled_attempt IS DISTINCT FROM :attempt AND""" + DeliverySqlConditions.CURRENT_ATTEMPT)
+                        .bindMethods(attemptId)
+                        .bind("deadline", deadline)
+                        .bind("ack", ackTimeout.toMillis())
+                        .execute());
+    }
+
+    /** Ends an attempt whose placeholder was handed out and never fetched, without counting a failure. */
+    public Optional<DispatchMessage> requeueUnfetched(AttemptId attemptId, Instant now) {
+        return transactional.withHandle(
+                handle -> handle.createQuery("""
+                UPDATE cloakroom.delivery SET attempts = :attempt, deadline = NULL, next_attempt_at = :now, changed_at = :now
+                WHERE polled_attempt = :attempt AND NOT fetched AND""" + DeliverySqlConditions.CURRENT_ATTEMPT + "RETURNING *")
+                        .bindMethods(attemptId)
+                        .bind("now", now)
+                        .map((row, context) -> DeliveryRowMappers.dispatchMessage(row))
+                        .findOne());
     }
 
     /**

@@ -44,7 +44,9 @@ public final class MessageDao {
             "terminated", """
                 id IN (SELECT message FROM cloakroom.delivery WHERE state = 'terminated'
                        UNION ALL SELECT id FROM cloakroom.message WHERE own_state = 'terminated')""",
-            "delivered", "id IN (SELECT message FROM cloakroom.delivery WHERE state = 'delivered')",
+            "delivered", """
+                    id IN (SELECT message FROM cloakroom.delivery WHERE state = 'delivered'
+                           UNION ALL SELECT id FROM cloakroom.message WHERE own_state = 'delivered')""",
             "pending", """
                 id IN (SELECT message FROM cloakroom.delivery
                            WHERE state = 'pending'

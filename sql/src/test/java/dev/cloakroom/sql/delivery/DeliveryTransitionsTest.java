@@ -19,6 +19,7 @@ import static org.assertj.core.api.Assertions.catchIllegalStateException;
 import dev.cloakroom.spi.model.AttemptId;
 import dev.cloakroom.sql.CatalogDatabase;
 import dev.cloakroom.sql.Fixtures;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -43,6 +44,8 @@ class DeliveryTransitionsTest {
             AWAIT_CONSUMER            | FORWARDED FETCHED LOST                                          | FETCHED
             AWAIT_CONSUMER            | BLOCKED                                                         | BLOCKED
             RECORD_FETCH              | NEW SCHEDULED DEFERRED FORWARDED FETCHED LOST                   | FETCHED
+            RECORD_POLL               | NEW SCHEDULED DEFERRED FORWARDED FETCHED LOST                   | FORWARDED
+            RECORD_POLL               | BLOCKED                                                         | BLOCKED
             RECORD_FETCH              | BLOCKED                                                         | BLOCKED
             MARK_DELIVERED            | NEW BLOCKED SCHEDULED DEFERRED FORWARDED FETCHED LOST SUSPENDED | DELIVERED
             CONFIRM_DELIVERED         | COMMITTING                                                      | DELIVERED
@@ -62,8 +65,11 @@ class DeliveryTransitionsTest {
             RESCHEDULE_LOST_FORWARDED | LOST                                                            | SCHEDULED
             """;
 
-    private static final Set<Transition> COMMIT_AT_ONCE =
-            Set.of(Transition.RECORD_FETCH, Transition.SUSPEND_WITHOUT_OUTLET, Transition.MARK_CONSUMER_QUEUE_LOST);
+    private static final Set<Transition> COMMIT_AT_ONCE = Set.of(
+            Transition.RECORD_FETCH,
+            Transition.RECORD_POLL,
+            Transition.SUSPEND_WITHOUT_OUTLET,
+            Transition.MARK_CONSUMER_QUEUE_LOST);
 
     /** The four states, with {@code pending} and {@code delivered} divided by the columns that transitions test. */
     enum Phase {
@@ -85,6 +91,7 @@ class DeliveryTransitionsTest {
         UNBLOCK_NEXT,
         AWAIT_CONSUMER,
         RECORD_FETCH,
+        RECORD_POLL,
         MARK_DELIVERED,
         CONFIRM_DELIVERED,
         MARK_FAILED_WITH_RETRY,
@@ -206,6 +213,7 @@ class DeliveryTransitionsTest {
             case UNBLOCK_NEXT ->
                 Optional.of(STATES.unblockNext(attempt.messageId(), OUTLET, now).isPresent());
             case AWAIT_CONSUMER -> Optional.of(STATES.awaitConsumer(attempt, later, now));
+            case RECORD_POLL -> Optional.of(STATES.recordPoll(attempt, later, Duration.ofMinutes(1)));
             case RECORD_FETCH -> withoutResult(() -> STATES.recordFetch(attempt, later));
             case MARK_DELIVERED ->
                 Optional.of(STATES.markDelivered(List.of(attempt), "other", now).containsKey(delivery));
