@@ -24,7 +24,12 @@
     <module>connectors</module>
     <module>server</module>
     <module>client</module>
+    <module>client-jms</module>
+    <module>client-camel</module>
+    <module>spring-boot-starter</module>
     <module>cli</module>
+    <module>junit</module>
+    <module>client-tests</module>
     <module>e2e</module>
     <module>bench</module>
   </modules>
@@ -37,11 +42,14 @@
     <e2eOrder>alphabetical</e2eOrder>
     <containers>false</containers>
     <quick>false</quick>
+    <skipTests>false</skipTests>
     <!-- A test's JVM lives for seconds, and would spend a third of them compiling code that it hardly runs again. -->
     <testJvmOptions>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:Tier3InvocationThreshold=1500 -XX:Tier3MinInvocationThreshold=800 -XX:Tier3CompileThreshold=8000</testJvmOptions>
     <aws.version>2.59.7</aws.version>
     <agroal.version>3.2.1</agroal.version>
     <artemis.version>2.57.0</artemis.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
+    <boot-spring.version>7.1.0</boot-spring.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
@@ -154,6 +162,26 @@
       <dependency>
         <groupId>dev.cloakroom</groupId>
         <artifactId>cloakroom-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cloakroom</groupId>
+        <artifactId>cloakroom-client-jms</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cloakroom</groupId>
+        <artifactId>cloakroom-client-camel</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cloakroom</groupId>
+        <artifactId>cloakroom-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cloakroom</groupId>
+        <artifactId>cloakroom-junit</artifactId>
         <version>${project.version}</version>
       </dependency>
 
@@ -556,6 +584,7 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <skipITs>${skipTests}</skipITs>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <excludedGroups>${excludedTags}</excludedGroups>
             <environmentVariables>

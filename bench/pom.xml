@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.cloakroom</groupId>
-      <artifactId>cloakroom-client</artifactId>
+      <artifactId>cloakroom-client-jms</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.cloakroom</groupId>

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.Parcel;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.testkit.FaultyProxy;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -16,6 +16,8 @@ import dev.cloakroom.client.Query;
 import dev.cloakroom.client.Selection;
 import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.NewReference;
+import dev.cloakroom.protocol.Reference;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Transaction;
 import jakarta.jms.JMSContext;
@@ -61,7 +63,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class WhenANodeHasTokensIT {
     private static final List<String> TOKENS =
-            List.of("acme", "rival", "worker", "other", "logger", "reader", "operator", "admin");
+            List.of("acme", "rival", "worker", "other", "receiver", "logger", "reader", "operator", "admin");
 
     /**
      * The tokens that may use each route. The message, upload and transaction in a path belong to acme, and use the
@@ -105,12 +107,24 @@ class WhenANodeHasTokensIT {
             GET       /v1/messages/{id}/terminate/preview  operator admin
             POST      /v1/outlets/{outlet}/pause       operator admin
             POST      /v1/outlets/{outlet}/resume      operator admin
-            POST      /v1/transactions                 acme rival admin
-            GET       /v1/transactions                 acme rival reader operator admin
+            POST      /v1/transactions                 acme rival receiver admin
+            GET       /v1/transactions                 acme rival receiver reader operator admin
             GET       /v1/transactions/{id}            acme reader operator admin
             POST      /v1/transactions/{id}/prepare    acme admin
             POST      /v1/transactions/{id}/commit     acme admin
             POST      /v1/transactions/{id}/rollback   acme admin
+            POST      /v1/outlets/{outlet}/next        other admin
+            GET       /v1/references                   acme rival receiver reader operator admin
+            GET       /v1/references/{id}              acme receiver reader operator admin
+            POST      /v1/references/{id}              acme rival receiver admin
+            POST      /v1/references/{id}/confirm      acme admin
+            POST      /v1/references/{id}/cancel       acme admin
+            GET       /v1/references/{id}/payload      receiver admin
+            POST      /v1/references/{id}/receive      receiver admin
+            POST      /v1/references/{id}/return       receiver admin
+            POST      /v1/references/{id}/release      receiver admin
+            POST      /v1/references/{id}/keep         operator admin
+            POST      /v1/references/{id}/terminate    operator admin
             """;
 
     private static final String YAML = NodeProcess.BROKER + """
@@ -123,6 +137,7 @@ class WhenANodeHasTokensIT {
               rival: { secrets: [rival-0123456789abcdef], allow: ["send:elsewhere", "send:shared"], quota: 1000 }
               worker: { secrets: [worker-0123456789abcdef], allow: ["consume:workers"] }
               other: { secrets: [other-0123456789abcdef], allow: ["consume:others"] }
+              receiver: { secrets: [receiver-0123456789abcdef], allow: ["receive:shared"] }
               logger: { secrets: [logger-0123456789abcdef], allow: [log] }
               reader: { secrets: [reader-0123456789abcdef], allow: [read] }
               operator: { secrets: [operator-0123456789abcdef], allow: [operate] }
@@ -193,6 +208,36 @@ class WhenANodeHasTokensIT {
                     .isNotIn(401, 403, 404)
                     .isLessThan(500);
         }
+    }
+
+    @Test
+    void aReferenceCannotUseAnotherTokensUploadPayloadOrTransaction() throws Exception {
+        Reference theirs = addReference("acme");
+        OpenTransaction transaction = as("acme").begin();
+        transaction.send("shared", parcel(1));
+        NewReference inTheirTransaction = new NewReference("q", null, false, false, transaction.id());
+
+        assertThatThrownBy(() -> as("rival")
+                        .references()
+                        .addCopy(UUID.randomUUID(), theirs.id(), new NewReference("q", null, false, false, null)))
+                .hasMessageContaining("receive:shared");
+        assertThatThrownBy(
+                        () -> as("receiver").references().addCopy(UUID.randomUUID(), theirs.id(), inTheirTransaction))
+                .hasMessageContaining("no transaction");
+        assertThatThrownBy(() -> as("receiver")
+                        .references()
+                        .release(theirs.id(), UUID.randomUUID(), Duration.ZERO, transaction.id()))
+                .hasMessageContaining("no transaction");
+        assertThat(node.request(
+                                "POST",
+                                "/v1/references/" + UUID.randomUUID() + "?upload=" + transaction.id(),
+                                "{\"destination\": \"q\"}".getBytes(UTF_8),
+                                "Authorization",
+                                "Bearer " + secret("rival"))
+                        .statusCode())
+                .isEqualTo(404);
+        assertThat(as("rival").references().list(false)).isEmpty();
+        transaction.rollback();
     }
 
     @Test
@@ -472,11 +517,20 @@ class WhenANodeHasTokensIT {
         if (path.startsWith("/v1/transactions/")) {
             return path.replace("{id}", as("acme").begin().id().toString());
         }
+        if (path.startsWith("/v1/references/")) {
+            return path.replace("{id}", addReference("acme").id().toString());
+        }
         if (!path.contains("{")) {
             return path;
         }
         Message message = as("acme").send("orders", parcel(1));
         return path.replace("{id}", message.id().toString()).replace("{turn}", attemptId(message));
+    }
+
+    private static Reference addReference(String token) throws IOException {
+        return as(token)
+                .references()
+                .add(UUID.randomUUID(), "shared", parcel(1), new NewReference("q", null, false, false, null));
     }
 
     private static String attemptId(Message message) {

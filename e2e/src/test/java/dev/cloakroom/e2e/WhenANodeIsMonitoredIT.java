@@ -183,6 +183,7 @@ class WhenANodeIsMonitoredIT {
         callUploadRoutes(api);
         callTransactionRoutes(api);
         callMessageRoutes(api);
+        callReferenceRoutes(api);
         api.call("POST", "/v1/events", "{\"text\": \"Hello\", \"counts\": {\"rows\": 1}}");
         for (String operation : List.copyOf(api.uncalledOperations)) {
             String[] parts = operation
@@ -239,6 +240,30 @@ class WhenANodeIsMonitoredIT {
             api.call("POST", "/v1/transactions/" + id + "/prepare", "");
             api.call("POST", "/v1/transactions/" + id + "/" + end, "");
             api.call("GET", "/v1/transactions/" + id, "");
+        }
+    }
+
+    private static void callReferenceRoutes(OpenApiChecker api) throws Exception {
+        OpenTransaction upload = node.client.begin();
+        upload.send("held", Parcel.of(new ByteArrayInputStream(new byte[1])));
+        String reference = "/v1/references/" + UUID.randomUUID();
+        String receipt = "?receipt=" + UUID.randomUUID();
+        api.call(
+                "POST",
+                reference + "?upload=" + upload.id(),
+                "{\"destination\": \"orders\", \"lifetimeMillis\": 600000}");
+        assertThat(api.call("GET", "/v1/references", "").get("items")).hasSize(1);
+        api.call("GET", reference, "");
+        api.call("GET", reference + "/payload", "");
+        for (String step : List.of(
+                "confirm",
+                "cancel",
+                "receive" + receipt,
+                "return" + receipt,
+                "release" + receipt,
+                "keep",
+                "terminate")) {
+            api.call("POST", reference + "/" + step, "");
         }
     }
 

@@ -33,10 +33,10 @@ class WhenAPluginIsInstalledIT {
                   archive: { type: gzip-folder, path: archive, filter: "inbox = 'default'" }
                   lost: { type: gone, url: x, filter: "inbox = 'plain'", retry: { attempts: 1 } }
                 """);
+        InstalledArtifacts.install();
         node.shell("""
                 export MAVEN_OPTS='%s'
-                (cd '%s' && mvn -B -q -N install:install && mvn -B -q -pl protocol,spi,contracts jar:jar install:install)
-                cp -r '%2$s'/examples/plugin/{pom.xml,src} .
+                cp -r '%s'/examples/plugin/{pom.xml,src} .
                 mvn -B -q package""".formatted(PackagedProduct.QUICK_START, PackagedProduct.CHECKOUT))
                 .ok();
         try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(node.home.resolve("target/broken.jar")))) {

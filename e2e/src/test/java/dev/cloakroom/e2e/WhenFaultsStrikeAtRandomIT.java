@@ -9,6 +9,7 @@ import dev.cloakroom.client.OpenTransaction;
 import dev.cloakroom.client.PlaceholderConsumer;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.protocol.Transaction;
+import dev.cloakroom.testkit.FaultyProxy;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package dev.cloakroom.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.cloakroom.client.PolledDelivery;
 import dev.cloakroom.protocol.Status;
 import dev.cloakroom.testkit.LocalS3;
 import java.io.IOException;
@@ -19,9 +20,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -200,6 +203,35 @@ class WhenNodesShareTheirServersIT {
             // A killed node would stay in the list of nodes until it timed out.
             node.stop();
         }
+    }
+
+    @Test
+    @Order(1)
+    void eachPlaceholderIsPolledOnOneNodeOnly() throws Exception {
+        List<UUID> ids = new ArrayList<>();
+        for (int i = 0; i < 12; i++) {
+            ids.add(NODES.get(0).send("queued", "polled", new byte[i]).id());
+        }
+        List<UUID> polled = new CopyOnWriteArrayList<>();
+
+        PackagedProduct.inParallel(
+                3,
+                NODES.stream()
+                        .<Callable<Void>>map(node -> () -> {
+                            while (polled.size() < ids.size()) {
+                                Optional<PolledDelivery> next = node.client.next("workers", Duration.ofMillis(200));
+                                if (next.isPresent()) {
+                                    try (PolledDelivery delivery = next.get()) {
+                                        polled.add(delivery.placeholder().messageid());
+                                        delivery.ack();
+                                    }
+                                }
+                            }
+                            return null;
+                        })
+                        .toList());
+
+        assertThat(polled).containsExactlyInAnyOrderElementsOf(ids);
     }
 
     /**

@@ -12,6 +12,7 @@ import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Status;
+import dev.cloakroom.testkit.FaultyProxy;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
 import java.io.ByteArrayInputStream;

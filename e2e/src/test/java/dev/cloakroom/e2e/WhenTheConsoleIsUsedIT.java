@@ -18,6 +18,8 @@ import dev.cloakroom.client.Parcel;
 import dev.cloakroom.client.Query;
 import dev.cloakroom.client.Selection;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.NewReference;
+import dev.cloakroom.protocol.Reference;
 import dev.cloakroom.protocol.State;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -49,6 +51,7 @@ class WhenTheConsoleIsUsedIT {
                 inboxes:
                   orders: { maxSize: 64MiB, origins: "http://127.0.0.1:1" }
                   reports: {}
+                  jms: { publish: false }
                 outlets:
                   archive: { type: folder, path: archive, filter: "TRUE" }
                   mirror: { type: folder, path: mirror, filter: "inbox = 'reports'", retry: { attempts: 2, delay: 50ms } }
@@ -325,6 +328,27 @@ class WhenTheConsoleIsUsedIT {
             page.getByLabel("Topic").fill("unused");
             page.getByLabel("Topic").press("Enter");
             assertThat(page.locator("pre")).containsText("Authorization: Bearer");
+        }
+    }
+
+    @Test
+    void anUnfinishedReferenceIsListedAndTerminated() throws Exception {
+        Reference reference = admin.references()
+                .add(
+                        UUID.randomUUID(),
+                        "jms",
+                        Parcel.of(new ByteArrayInputStream(new byte[3])),
+                        new NewReference(MARKUP, null, false, false, null));
+        try (Page page = logIn("admin", "/#/unfinished")) {
+            assertThat(page.locator("tbody")).containsText(MARKUP);
+            checkLayout(page, "unfinished-references");
+
+            button(page, "Terminate…").click();
+            assertThat(page.locator("dialog")).containsText("has no message with cloakroomReference");
+            page.locator("dialog .danger").click();
+
+            assertThat(page.locator(".toast")).containsText("The reference is terminated.");
+            assertThat(admin.message(reference.messageId()).staged()).isFalse();
         }
     }
 

@@ -80,7 +80,8 @@ class WhenTheNodeHaltsInACommitIT {
                     .forEach(again -> all.add(new Crash(
                             first.get(0), first.get(1), again.contains("rollback") ? UNDECIDED : DECIDED, again)));
         }
-        all.removeIf(crash -> !crash.store().matches(System.getProperty("stores", ".*")));
+        all.removeIf(crash -> !crash.store().matches(System.getProperty("stores", ".*"))
+                || !crash.transaction().matches(System.getProperty("transactions", ".*")));
         return PackagedProduct.FULL_CRASH_RUN
                 ? all
                 : IntStream.range(0, all.size())

@@ -40,7 +40,7 @@ class WhenTheReadmeIsFollowedIT {
                     import java.time.Duration;
                     class Example { public static void main(String[] arguments) throws Exception { %s } }
                     """.formatted(local(
-                    "{" + blocks("java").get(0) + "}"
+                    "{" + blocks("java").get(1) + "}"
                             + blocks("docs/how-to/sending.md", "java").get(0)
                             + blocks("docs/how-to/journal.md", "java").get(0).replaceFirst("Cloakroom cloakroom.*", ""),
                     node)));
@@ -58,6 +58,7 @@ class WhenTheReadmeIsFollowedIT {
                 "docs/how-to/access.md",
                 "docs/reference/outlets.md",
                 "docs/how-to/consuming.md",
+                "docs/how-to/jms.md",
                 "docs/how-to/stuck.md",
                 "docs/how-to/journal.md",
                 "docs/how-to/tables.md",

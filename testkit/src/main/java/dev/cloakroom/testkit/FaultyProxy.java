@@ -1,4 +1,4 @@
-package dev.cloakroom.e2e;
+package dev.cloakroom.testkit;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.awaitility.Awaitility.await;
@@ -20,29 +20,36 @@ import java.util.function.Predicate;
 import org.apache.commons.io.IOUtils;
 
 /** A TCP proxy that counts the bytes sent to a server, and fails where a test tells it to. */
-final class FaultyProxy implements AutoCloseable {
-    final AtomicLong bytesSent = new AtomicLong();
+public final class FaultyProxy implements AutoCloseable {
+    public final AtomicLong bytesSent = new AtomicLong();
 
     /** Closes the connection when {@link #bytesSent} reaches each of these values. */
-    final Queue<Long> disconnectAt = new PriorityBlockingQueue<>();
+    public final Queue<Long> disconnectAt = new PriorityBlockingQueue<>();
 
     /** Stops forwarding to the server while {@link #bytesSent} is above this value. */
-    volatile long holdAt = Long.MAX_VALUE;
+    public volatile long holdAt = Long.MAX_VALUE;
 
     /** Drops the next response that matches, and closes its connection. */
-    volatile Predicate<String> dropsResponse = response -> false;
+    public volatile Predicate<String> dropsResponse = response -> false;
 
     /** Stops forwarding in both directions, but keeps the connections open. */
-    volatile boolean frozen;
+    public volatile boolean frozen;
+
+    /** Closes each new connection at once. */
+    public volatile boolean refuses;
 
     private final Set<Socket> open = ConcurrentHashMap.newKeySet();
     private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    FaultyProxy(int port) throws IOException {
+    public FaultyProxy(int port) throws IOException {
         var unused = threads.submit(() -> {
             while (true) {
                 Socket client = server.accept();
+                if (refuses) {
+                    client.close();
+                    continue;
+                }
                 try {
                     Socket node = new Socket(InetAddress.getLoopbackAddress(), port);
                     threads.execute(() -> forward(client, node, true));
@@ -54,11 +61,11 @@ final class FaultyProxy implements AutoCloseable {
         });
     }
 
-    URI url() {
+    public URI url() {
         return URI.create("http://127.0.0.1:" + server.getLocalPort());
     }
 
-    void disconnectAll() {
+    public void disconnectAll() {
         open.forEach(IOUtils::closeQuietly);
     }
 
