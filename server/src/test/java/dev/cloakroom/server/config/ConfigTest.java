@@ -252,7 +252,7 @@ class ConfigTest {
                         "is used twice"),
                 Arguments.of(
                         "tokens:\n  a: { secrets: [0123456789abcdef], allow: ['send:none'] }",
-                        "must be one of: send:default, consume:out"),
+                        "must be one of: send:default, receive:default, consume:out"),
                 Arguments.of("tokens:\n  a: { secrets: [], allow: read }", "is empty"),
                 Arguments.of("tls: { certificate: cloakroom.yaml, key: none }", "holds no certificate"),
                 Arguments.of("outlets:\n  a: { type: folder, path: ${HOME} }", "in quotes"),
