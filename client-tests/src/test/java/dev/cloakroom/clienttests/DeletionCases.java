@@ -298,7 +298,6 @@ abstract class DeletionCases extends JmsCases {
                             .keepExpired(keep)
                             .build(),
                     AUTO_ACKNOWLEDGE);
-            // ActiveMQ Classic moves an expired message to its dead-letter queue only when a consumer asks for it.
             producer(session)
                     .send(
                             message(session, bytes(keep ? 2_000 : 3_000)),

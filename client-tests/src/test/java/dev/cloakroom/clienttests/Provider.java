@@ -18,6 +18,8 @@ import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
+import org.apache.activemq.broker.region.policy.PolicyMap;
 
 /** A JMS provider. Its broker starts on first use, and moves a message to its dead-letter queue after four deliveries. */
 enum Provider {
@@ -60,6 +62,12 @@ enum Provider {
             broker.setUseJmx(false);
             broker.setDataDirectory("target/classic");
             broker.addConnector("tcp://127.0.0.1:" + port);
+            // Otherwise one case's expired message would meet another case in the dead-letter queue.
+            PolicyEntry policy = new PolicyEntry();
+            policy.getDeadLetterStrategy().setProcessExpired(false);
+            PolicyMap policies = new PolicyMap();
+            policies.setDefaultEntry(policy);
+            broker.setDestinationPolicy(policies);
             broker.start();
         }
 

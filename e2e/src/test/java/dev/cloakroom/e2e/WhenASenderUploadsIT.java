@@ -5,6 +5,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 
 /**
  * The ways to upload. Their cases share one node, because starting it takes longer than most of them. So each case must
@@ -54,5 +55,6 @@ class WhenASenderUploadsIT {
     class InATransaction extends ClientTransactionCases {}
 
     @Nested
+    @Tag("long")
     class OverAnUnreliableConnection extends UnreliableConnectionCases {}
 }

@@ -11,8 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class WhenAnApplicationLogsInSqlIT {
     private final List<Process> started = new ArrayList<>();
 

@@ -22,9 +22,9 @@ import org.junit.jupiter.api.Test;
  * The store is nearly full, and thousands of deliveries are suspended for two reasons. An operator fixes this in the
  * console with three clicks.
  */
+@Tag("long")
 class WhenAnOperatorFixesAnOutageIT {
     @Test
-    @Tag("long")
     void anOperatorSeesAndFixes4000SuspendedDeliveries() throws Exception {
         diagnoseAndFix(3_700, 300, 4_096);
     }

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** ACKs, NACKs, retries and terminations, repeated and in any order. */
+@Tag("long")
 class WhenAnswersAndOperatorsRaceIT {
     private static final long SEED = 20_261_226;
 
@@ -128,7 +129,6 @@ class WhenAnswersAndOperatorsRaceIT {
     }
 
     @Test
-    @Tag("long")
     void aFolderGetsAFileOnceIfDeliveredAndNeverIfTerminated() throws Exception {
         Random random = new Random(SEED);
         Path out = node.home.resolve("out");

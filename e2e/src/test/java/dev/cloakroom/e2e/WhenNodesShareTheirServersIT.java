@@ -240,6 +240,7 @@ class WhenNodesShareTheirServersIT {
      */
     @Test
     @Order(4)
+    @Tag("long")
     void underLoadOneNodeFreezesAndAnotherIsLostPermanently() throws Exception {
         List<Callable<Void>> all = new ArrayList<>(List.of(this::injectFaults, this::dropFiles));
         NODES.forEach(node -> all.add(() -> upload(node)));

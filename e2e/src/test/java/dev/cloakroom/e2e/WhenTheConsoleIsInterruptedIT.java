@@ -33,6 +33,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The page is reloaded, the node stops responding, or something changes while a confirmation dialog is open. */
+@Tag("long")
 class WhenTheConsoleIsInterruptedIT {
     private static final String UPLOADS = "**/v1/uploads/*";
 
@@ -117,7 +118,6 @@ class WhenTheConsoleIsInterruptedIT {
     }
 
     @Test
-    @Tag("long")
     void aWaitingFileIsCancelledAtOnceAndCanBeSentAgain() throws Exception {
         try (Page page = chromium.open(node, "/#/send?inbox=files")) {
             page.route(UPLOADS, Route::abort);
@@ -157,7 +157,6 @@ class WhenTheConsoleIsInterruptedIT {
     }
 
     @Test
-    @Tag("long")
     void commitAsksAgainIfAnotherUploadHasJoined() throws Exception {
         try (OpenTransaction transaction = node.client.begin();
                 Page page = chromium.open(node, "/#/unfinished")) {
@@ -173,7 +172,6 @@ class WhenTheConsoleIsInterruptedIT {
     }
 
     @Test
-    @Tag("long")
     void abortAsksAgainIfTheSenderHasContinued() throws Exception {
         byte[] bytes = new byte[9];
         TusUpload upload = TusUpload.of(node, "files", "resumed", bytes.length).append(bytes, 0, 2);
@@ -191,7 +189,6 @@ class WhenTheConsoleIsInterruptedIT {
     }
 
     @Test
-    @Tag("long")
     void anInterruptedAllOrNoneSendCanBeDiscarded() throws Exception {
         Path[] files = files("e1", "e2");
         try (Page page = chromium.open(node, "/#/send?inbox=files")) {
@@ -206,7 +203,6 @@ class WhenTheConsoleIsInterruptedIT {
     }
 
     @Test
-    @Tag("long")
     void aSearchFindsPartOfASenderUntilTheEndOfAMinute() throws Exception {
         Message message = node.client.send(
                 "files",
@@ -226,7 +222,6 @@ class WhenTheConsoleIsInterruptedIT {
     }
 
     @Test
-    @Tag("long")
     void aFrozenNodeIsNotShownAsHealthyAndTheViewsRecover() throws Exception {
         try (Page page = chromium.open(node, "/")) {
             assertThat(page.locator("h1")).hasText("All is well.");

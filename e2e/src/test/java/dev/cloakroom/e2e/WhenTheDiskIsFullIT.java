@@ -28,6 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The data folder is a small tmpfs, mounted in a namespace that needs no privileges. */
+@Tag("long")
 class WhenTheDiskIsFullIT {
     private static final int MIB = 1 << 20;
 
@@ -104,7 +105,6 @@ class WhenTheDiskIsFullIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"disk", "db"})
-    @Tag("long")
     void uploadsStopAtMinFreeAndTerminateFreesSpace(String inbox) throws Exception {
         Message first = node.send("disk", "first", new byte[40 * MIB]);
         assertThatThrownBy(() ->
