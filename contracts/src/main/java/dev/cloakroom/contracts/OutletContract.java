@@ -149,7 +149,14 @@ public abstract class OutletContract {
             } finally {
                 startDestination();
             }
-            deliver(outlet, TestAttempts.next(attempt), new TestPayload(bytes));
+            Attempt retry = TestAttempts.next(attempt);
+            try {
+                deliver(outlet, retry, new TestPayload(bytes));
+            } catch (DeliveryException e) {
+                // A connection pool may report one more failure, of a connection that it began during the outage.
+                assertThat(e.error().category()).isEqualTo(Category.TRANSIENT);
+                deliver(outlet, TestAttempts.next(retry), new TestPayload(bytes));
+            }
         }
         assertReceived(List.of(before, bytes));
     }
