@@ -41,7 +41,9 @@ final class CommandSink implements ConsumeCommand.Sink {
         Process process = builder.start();
         running = process;
         try (InputStream payload = delivery.openPayload()) {
-            feed(payload, process.getOutputStream());
+            try (InputWatchdog unused = new InputWatchdog(process)) {
+                feed(payload, process.getOutputStream());
+            }
             int status = process.waitFor();
             if (status != 0) {
                 throw new Nack(

@@ -1,6 +1,7 @@
 package dev.cloakroom.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.client.Parcel;
 import dev.cloakroom.client.Query;
@@ -187,6 +188,29 @@ class WhenApplicationsConsumeIT {
 
         assertThat(node.home.resolve("finished")).doesNotExist();
         assertThat(node.awaitDelivery(message).error().code()).isEqualTo("payload-corrupt");
+    }
+
+    @Test
+    void aCommandNeverSeesTheEndOfItsInputIfConsumeIsKilled() throws Exception {
+        Message message = node.send("orders", "interrupted", BYTES);
+        Process consume = node.spawn(
+                "killed",
+                "consume",
+                "workers",
+                "--",
+                "sh",
+                "-c",
+                "head -c 1 > started; until test -e go; do sleep 0.1; done; cat > /dev/null; touch ended");
+        await().until(() -> node.home.resolve("started").toFile().length() == 1);
+        List<ProcessHandle> children = consume.children().toList();
+
+        consume.destroyForcibly().waitFor();
+        Files.createFile(node.home.resolve("go"));
+
+        await().until(() ->
+                children.stream().allMatch(child -> child.info().command().isEmpty()));
+        assertThat(node.home.resolve("ended")).doesNotExist();
+        node.client.terminate(message.id(), Selection.all());
     }
 
     @Test
