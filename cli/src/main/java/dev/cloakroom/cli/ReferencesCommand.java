@@ -1,7 +1,7 @@
 package dev.cloakroom.cli;
 
 import dev.cloakroom.client.Cloakroom;
-import dev.cloakroom.client.References;
+import dev.cloakroom.client.ReferenceClient;
 import dev.cloakroom.protocol.Reference;
 import dev.cloakroom.protocol.ReferencePage;
 import java.io.IOException;
@@ -49,7 +49,7 @@ final class ReferencesCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect().withPatience(Duration.ZERO);
-        References references = cloakroom.references();
+        ReferenceClient references = cloakroom.references();
         if (action == null) {
             node.print(new ReferencePage(references.list(!all), null), ReferencesCommand::print);
             return Main.EXIT_OK;

@@ -50,7 +50,7 @@ final class ConsumerHandler extends JmsHandler<MessageConsumer> {
             }
             case "setMessageListener" -> {
                 MessageListener given = (MessageListener) arguments[0];
-                session.finishCurrent();
+                session.acknowledgements.finishCurrent();
                 target.setMessageListener(given == null ? null : message -> onMessage(given, message));
                 listener = given;
                 return null;
@@ -71,7 +71,7 @@ final class ConsumerHandler extends JmsHandler<MessageConsumer> {
 
     @Nullable
     Object receive(Method method, @Nullable Object[] arguments, Converter converter) throws Exception {
-        session.finishCurrent();
+        session.acknowledgements.finishCurrent();
         requireUnblocked();
         UnitOfWork transaction = session.transaction();
         int reconnects = session.connection.reconnects();
@@ -85,7 +85,7 @@ final class ConsumerHandler extends JmsHandler<MessageConsumer> {
             return converter.convert(passed);
         }
         if (reference != null) {
-            session.acknowledgeLater(message, reference);
+            session.acknowledgements.acknowledgeLater(message, reference);
         }
         Object result;
         try {
@@ -94,14 +94,14 @@ final class ConsumerHandler extends JmsHandler<MessageConsumer> {
             if (reference != null) {
                 reference.fail();
             }
-            session.recover();
+            session.acknowledgements.recover();
             throw e;
         }
         return reference != null || acknowledgeSmall(message) ? result : null;
     }
 
     private void close() throws JMSException {
-        session.finishCurrentQuietly();
+        session.acknowledgements.finishCurrentQuietly();
         target.close();
         session.forget(unacknowledged);
     }
@@ -121,7 +121,7 @@ final class ConsumerHandler extends JmsHandler<MessageConsumer> {
 
     private void onMessage(MessageListener application, Message message) {
         try {
-            session.finishCurrent();
+            session.acknowledgements.finishCurrent();
             UnitOfWork transaction = session.transaction();
             int reconnects = session.connection.reconnects();
             ReceivedReference reference = receiveReference(message, transaction, true);
@@ -150,7 +150,7 @@ final class ConsumerHandler extends JmsHandler<MessageConsumer> {
     private void deliverAutomatically(
             MessageListener application, Message message, @Nullable ReceivedReference reference, Message passed)
             throws JMSException {
-        int recoveries = session.recoveries();
+        int recoveries = session.acknowledgements.recoveries();
         boolean hasReturned = false;
         try {
             application.onMessage(passed);
@@ -162,11 +162,11 @@ final class ConsumerHandler extends JmsHandler<MessageConsumer> {
                     e);
         } finally {
             if (!hasReturned) {
-                session.recover();
+                session.acknowledgements.recover();
             }
         }
-        if (session.recoveries() == recoveries) {
-            session.acknowledgeUnlessFailed(message, reference);
+        if (session.acknowledgements.recoveries() == recoveries) {
+            session.acknowledgements.acknowledgeUnlessFailed(message, reference);
         } else if (reference != null) {
             reference.onReturned();
         }
@@ -179,7 +179,7 @@ final class ConsumerHandler extends JmsHandler<MessageConsumer> {
         if (reference != null) {
             reference.reconnectsAtReceipt = reconnects;
             unacknowledged.add(reference);
-            unacknowledged.removeIf(earlier -> !session.isTracking(earlier));
+            unacknowledged.removeIf(earlier -> !session.acknowledgements.isTracking(earlier));
         }
         return passed;
     }

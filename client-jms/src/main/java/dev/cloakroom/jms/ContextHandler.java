@@ -101,7 +101,7 @@ final class ContextHandler extends JmsHandler<Connection> {
                 new ContextProducerHandler(this, session().createMessage()).newProxy(JMSProducer.class);
             case "getXAResource" -> ((XASession) session()).getXAResource();
             case "acknowledge" -> {
-                ((SessionHandler) requireNonNull(of(session()))).tracker.acknowledgeAll();
+                ((SessionHandler) requireNonNull(of(session()))).tracker.acknowledgements.acknowledgeAll();
                 yield null;
             }
             case "getClientID",

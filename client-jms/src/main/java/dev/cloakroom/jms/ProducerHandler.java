@@ -3,7 +3,7 @@ package dev.cloakroom.jms;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.client.Parcel;
-import dev.cloakroom.client.References;
+import dev.cloakroom.client.ReferenceClient;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.NewReference;
 import dev.cloakroom.protocol.ProblemException;
@@ -163,7 +163,7 @@ final class ProducerHandler extends JmsHandler<MessageProducer> {
     private void stage(
             UUID id, Message message, @Nullable StagedBody received, @Nullable Parcel body, NewReference details)
             throws IOException, JMSException {
-        References references = payloads.node.references();
+        ReferenceClient references = payloads.node.references();
         Parcel parcel = body;
         if (received != null) {
             if (payloads.sharesPayloadsWith(received.received.service) && share(id, received, details)) {

@@ -28,7 +28,7 @@ final class SessionHandler extends JmsHandler<Session> {
         switch (method.getName()) {
             case "commit" -> tracker.commit();
             case "rollback" -> tracker.rollback();
-            case "recover" -> tracker.recover();
+            case "recover" -> tracker.acknowledgements.recover();
             case "close" -> SessionTracker.close(List.of(tracker), target);
             case "setMessageListener" -> {
                 // A pool sets null whenever it takes a session back.

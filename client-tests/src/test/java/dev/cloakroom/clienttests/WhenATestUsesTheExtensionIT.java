@@ -37,7 +37,7 @@ class WhenATestUsesTheExtensionIT {
         Message message = client.send(
                 "default", Parcel.of(new ByteArrayInputStream(bytes(9))).name("a"));
         node.stop();
-        assertThatThrownBy(client::requireReady).isInstanceOf(IOException.class);
+        assertThatThrownBy(client.withPatience(Duration.ZERO)::requireReady).isInstanceOf(IOException.class);
         node.start();
 
         try (ActiveMQConnectionFactory broker = new ActiveMQConnectionFactory(node.brokerUrl());

@@ -280,8 +280,8 @@ public final class Cloakroom {
     }
 
     /** Returns a client for the references that JMS messages have to payloads. It does not connect yet. */
-    public References references() {
-        return new References(transport);
+    public ReferenceClient references() {
+        return new ReferenceClient(transport);
     }
 
     /** Returns normally if the node can accept uploads, and otherwise throws an exception that names the cause. */

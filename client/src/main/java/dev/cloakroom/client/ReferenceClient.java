@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The API for {@linkplain Reference references}. Get it from {@link Cloakroom#references}. Applications need only the JMS
  * wrapper, which makes these calls for them. Every call is safe to repeat, and is retried during an outage.
  */
-public final class References {
+public final class ReferenceClient {
     private static final String PATH = "/v1/references";
 
     /** The node discards an upload that has received no data for this long. */
@@ -29,7 +29,7 @@ public final class References {
 
     private final Transport transport;
 
-    References(Transport transport) {
+    ReferenceClient(Transport transport) {
         this.transport = transport;
     }
 
