@@ -12,6 +12,7 @@
     <module>protocol</module>
     <module>spi</module>
     <module>contracts</module>
+    <module>common</module>
     <module>xa</module>
     <module>sql</module>
     <module>postgres</module>
@@ -107,6 +108,11 @@
       <dependency>
         <groupId>dev.cloakroom</groupId>
         <artifactId>cloakroom-connectors</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cloakroom</groupId>
+        <artifactId>cloakroom-common</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -369,6 +375,11 @@
       <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcpkix-jdk18on</artifactId>
+        <version>1.87</version>
+      </dependency>
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcpg-jdk18on</artifactId>
         <version>1.87</version>
       </dependency>
       <dependency>

@@ -17,6 +17,10 @@
     </dependency>
     <dependency>
       <groupId>dev.cloakroom</groupId>
+      <artifactId>cloakroom-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cloakroom</groupId>
       <artifactId>cloakroom-sql</artifactId>
     </dependency>
     <dependency>
@@ -78,6 +82,14 @@
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpg-jdk18on</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.cloakroom</groupId>

@@ -60,18 +60,8 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>s3</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>url-connection-client</artifactId>
-    </dependency>
-    <!-- The credential chain needs it for roles, such as those of Kubernetes. -->
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>sts</artifactId>
-      <scope>runtime</scope>
+      <groupId>dev.cloakroom</groupId>
+      <artifactId>cloakroom-common</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.cloakroom</groupId>

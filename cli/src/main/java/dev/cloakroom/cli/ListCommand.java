@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -50,6 +51,14 @@ final class ListCommand implements Callable<Integer> {
 
     @Spec
     private @Nullable CommandSpec command;
+
+    @Option(
+            names = "--batch",
+            paramLabel = "ID",
+            description = "Only messages that were committed together under this id, such as the files of one archive.")
+    void batch(UUID batch) {
+        query = query.batch(batch);
+    }
 
     @Option(names = "--inbox", paramLabel = "INBOX", description = "Only messages that this inbox received.")
     void inbox(String inbox) {

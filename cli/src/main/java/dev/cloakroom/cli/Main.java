@@ -40,6 +40,7 @@ public final class Main {
             ResendCommand.class,
             PauseResumeCommand.Pause.class,
             PauseResumeCommand.Resume.class,
+            OutletCommand.class,
             StatusCommand.class,
             CheckCommand.class,
             TransactionsCommand.class,

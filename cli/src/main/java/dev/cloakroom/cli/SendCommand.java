@@ -1,12 +1,15 @@
 package dev.cloakroom.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.client.OpenTransaction;
 import dev.cloakroom.client.Parcel;
+import dev.cloakroom.client.Query;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Transaction;
@@ -16,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -110,11 +114,31 @@ final class SendCommand implements Callable<Integer> {
         return wait ? DeliveryOutcomeWaiter.awaitAll(cloakroom, sent, node) : Main.EXIT_OK;
     }
 
+    /** Returns the first message of an upload, and any others that its inbox's steps have made. */
+    private static Collection<Message> withRestOfBatch(Cloakroom cloakroom, Message first) {
+        Map<UUID, Message> all = new LinkedHashMap<>(Map.of(first.id(), first));
+        Query batch = Query.all().batch(first.id()).limit(1_000);
+        try {
+            MessagePage page = null;
+            do {
+                page = cloakroom.messages(page == null ? batch : batch.after(requireNonNull(page.next())));
+                page.items().forEach(message -> all.putIfAbsent(message.id(), message));
+            } while (page.next() != null);
+        } catch (IOException | ProblemException e) {
+            // The upload has succeeded, so this must not make the user send it again.
+            Terminal.error(first.name() + " is accepted, but any further messages of its batch cannot be listed. "
+                    + e.getMessage());
+        }
+        return all.values();
+    }
+
     private List<UUID> sendEach(Cloakroom cloakroom, List<Parcel> parcels) throws IOException {
         List<UUID> sent = new ArrayList<>();
         for (int i = 0; i < parcels.size(); i++) {
             try {
-                sent.add(print(send(cloakroom::send, parcels.get(i), label(i))));
+                for (Message message : withRestOfBatch(cloakroom, send(cloakroom::send, parcels.get(i), label(i)))) {
+                    sent.add(print(message));
+                }
             } catch (IOException | CommandException e) {
                 throw new CommandException(
                         Main.EXIT_FAILED,
@@ -143,10 +167,9 @@ final class SendCommand implements Callable<Integer> {
                 cloakroom.rollback(other.id());
             }
         }
-        List<UUID> sent = new ArrayList<>();
         try {
             for (int i = 0; i < parcels.size(); i++) {
-                sent.add(send(transaction::send, parcels.get(i), label(i)));
+                send(transaction::send, parcels.get(i), label(i));
             }
         } catch (IOException | CommandException e) {
             try {
@@ -156,7 +179,7 @@ final class SendCommand implements Callable<Integer> {
             }
             throw new CommandException(Main.EXIT_FAILED, Main.errorMessage(e) + " None of the files is committed.");
         }
-        transaction.commit();
+        List<UUID> sent = transaction.commit().messages();
         for (UUID id : sent) {
             print(cloakroom.await(id, Duration.ZERO));
         }

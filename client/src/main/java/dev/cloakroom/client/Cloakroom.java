@@ -5,6 +5,7 @@ import dev.cloakroom.protocol.Configuration;
 import dev.cloakroom.protocol.ConfiguredNames;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
+import dev.cloakroom.protocol.OutletTestResult;
 import dev.cloakroom.protocol.PercentEncoding;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Revision;
@@ -87,6 +88,8 @@ public final class Cloakroom {
      *
      * <p>An interrupted upload is resumed automatically, and these retries never create a duplicate message. To make
      * your own retries safe too, set a {@link Parcel#key}.
+     *
+     * <p>If the inbox's steps make several messages, it returns the first. {@link Query#batch} finds them all.
      */
     public Message send(String inbox, Parcel parcel) throws IOException {
         Uploader.Accepted accepted = new Uploader(transport, inbox, parcel, null).upload();
@@ -264,6 +267,11 @@ public final class Cloakroom {
     /** Pauses an outlet, so that it starts no new attempts. Attempts that are already running continue. */
     public Valve pause(String outlet) throws IOException {
         return transport.post("/v1/outlets/" + PercentEncoding.encode(outlet) + "/pause", Valve.class);
+    }
+
+    /** Checks an outlet's connection, login and write access from the node, without delivering anything. */
+    public OutletTestResult testOutlet(String outlet) throws IOException {
+        return transport.post("/v1/outlets/" + PercentEncoding.encode(outlet) + "/test", OutletTestResult.class);
     }
 
     /** Resumes a paused outlet. */

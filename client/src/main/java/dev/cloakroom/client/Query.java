@@ -2,6 +2,7 @@ package dev.cloakroom.client;
 
 import dev.cloakroom.protocol.State;
 import java.util.Map;
+import java.util.UUID;
 
 /**
  * Selects the messages that {@link Cloakroom#messages} lists. A message must match every criterion. A query is
@@ -22,6 +23,11 @@ public final class Query {
     /** Matches only messages in this state. */
     public Query state(State state) {
         return with("state", state.toString());
+    }
+
+    /** Matches only messages that were committed together under this id, such as the files of one archive. */
+    public Query batch(UUID batch) {
+        return with("batch", batch.toString());
     }
 
     /** Matches only messages that this inbox received. */

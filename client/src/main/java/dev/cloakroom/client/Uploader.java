@@ -20,6 +20,7 @@ import java.net.HttpURLConnection;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -57,6 +58,9 @@ final class Uploader {
 
     /** The result of an upload. The message is null if the upload used tus or waits for its transaction to commit. */
     record Accepted(UUID id, @Nullable Message message) {}
+
+    /** The response has items only if the inbox's steps have made several messages. */
+    record Several(List<Accepted> items) {}
 
     Uploader(Transport transport, String inbox, Parcel parcel, @Nullable UUID transaction) {
         this.transport = transport;
@@ -146,6 +150,10 @@ final class Uploader {
         mayBeAccepted = true;
         CallResponse response = transport.post(
                 path, request, new CallBody(new ByteArrayInputStream(bytes), bytes.length, parcel.progress));
+        List<Accepted> several = transport.read(response, Several.class).items();
+        if (!several.isEmpty()) {
+            return several.get(0);
+        }
         if (response.status() == HttpURLConnection.HTTP_ACCEPTED) {
             return transport.read(response, Accepted.class);
         }

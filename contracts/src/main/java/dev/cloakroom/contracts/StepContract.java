@@ -25,10 +25,10 @@ import org.junit.jupiter.api.Timeout;
 public abstract class StepContract {
     protected abstract StreamStep newStep() throws Exception;
 
-    /** Returns an input that the step accepts, and for which it writes at least one byte. */
+    /** Returns an input that the step accepts, and for which it writes at least one byte unless it only checks. */
     protected abstract byte[] sample() throws Exception;
 
-    /** Returns the expected result for the sample. */
+    /** Returns the expected bytes of the sample's first result. They are empty for a step that only checks. */
     protected abstract byte[] expectedResult() throws Exception;
 
     /** Returns an input that the step rejects, or empty if it accepts any input. */
@@ -36,7 +36,7 @@ public abstract class StepContract {
 
     /** Adds the metadata to a sample. Override it if the step needs a certain name, content type or property. */
     protected StepInput input(InputStream bytes) {
-        return new StepInput("sample", "application/octet-stream", Map.of(), bytes);
+        return TestStepInput.of("sample", "application/octet-stream", Map.of(), bytes);
     }
 
     /** Checks a result of the sample. Override it if correct results can differ, as encrypted ones do. */
@@ -115,6 +115,7 @@ public abstract class StepContract {
 
     private void assertPassesOn(Exception failure, ContractSupport.Event onWrite) throws Exception {
         StreamStep step = newStep();
+        assumeTrue(step.effect() != StreamStep.Effect.CHECKS, "The step writes nothing");
         OutputStream failing = new OutputStream() {
             @Override
             public void write(int value) throws IOException {

@@ -1,6 +1,7 @@
 package dev.cloakroom.contracts;
 
 import dev.cloakroom.spi.config.DatabaseLogin;
+import dev.cloakroom.spi.outlet.CleanupRecords;
 import dev.cloakroom.spi.outlet.DeliveredFiles;
 import dev.cloakroom.spi.outlet.DestinationFolder;
 import dev.cloakroom.spi.outlet.OutletContext;
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The context of an outlet named {@code out}. Extend it if the outlet needs a folder, a database or the delivered files. */
 public class TestOutletContext extends TestPluginContext implements OutletContext {
+    private final CleanupRecords cleanupRecords = new TestCleanupRecords();
+
     public TestOutletContext() {
         this(Clock.systemUTC());
     }
@@ -32,5 +35,16 @@ public class TestOutletContext extends TestPluginContext implements OutletContex
     @Override
     public DeliveredFiles deliveredFiles() {
         throw new UnsupportedOperationException("Override deliveredFiles() to test an outlet that uses it");
+    }
+
+    /** Keeps the notes in memory, for all outlets that are opened with this context. */
+    @Override
+    public CleanupRecords cleanupRecords() {
+        return cleanupRecords;
+    }
+
+    @Override
+    public Path spoolFolder() {
+        return Path.of(System.getProperty("java.io.tmpdir"));
     }
 }

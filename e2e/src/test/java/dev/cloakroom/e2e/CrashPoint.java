@@ -3,6 +3,7 @@ package dev.cloakroom.e2e;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.commons.io.file.PathUtils;
 
 /** Installs a {@link CrashTrigger} in a node, and chooses the step at which it fires. */
@@ -10,11 +11,23 @@ final class CrashPoint {
     private CrashPoint() {}
 
     static void install(NodeProcess node) throws Exception {
+        install(node, List.of());
+    }
+
+    /** Adds the step "after METHOD" for each pair of a class and a method. */
+    static void install(NodeProcess node, List<List<String>> methods) throws Exception {
+        String more = methods.stream()
+                .map(method -> PackagedProduct.rule(
+                        method.get(0),
+                        method.get(1),
+                        "EXIT",
+                        "dev.cloakroom.e2e.CrashTrigger.pass(\"after " + method.get(1) + "\")"))
+                .collect(Collectors.joining());
         String type = "dev/cloakroom/e2e/CrashTrigger.class";
         PathUtils.createParentDirectories(node.home.resolve("agent/" + type));
         Files.copy(PackagedProduct.jarOf(CrashTrigger.class).resolve(type), node.home.resolve("agent/" + type));
         node.environment.put("CLOAKROOM_CLASSPATH", "agent");
-        node.environment.put("JAVA_OPTS", "-Xmx128m " + PackagedProduct.byteman(node.home, rules()));
+        node.environment.put("JAVA_OPTS", "-Xmx128m " + PackagedProduct.byteman(node.home, rules() + more));
     }
 
     /** Returns the Byteman rules that call the trigger at each step of a commit. */

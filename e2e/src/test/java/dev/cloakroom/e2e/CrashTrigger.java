@@ -20,6 +20,7 @@ public final class CrashTrigger {
     static final String RECOVERY = "dev.cloakroom.xa.Recovery.scan";
     static final String CLIENT_COMMIT = "dev.cloakroom.routes.receive.ClientTransactions.commit";
     static final String RECEIVE = "dev.cloakroom.routes.receive.ReceiveRoute.run";
+    static final String STEP = "dev.cloakroom.routes.receive.StepPipeline";
 
     private CrashTrigger() {}
 
@@ -51,7 +52,9 @@ public final class CrashTrigger {
             // A JMS consumer's thread has the name of its queue.
 
             {"cloakroom.outlet", "send"},
-            {"cloakroom.notifier", "notifier"}
+            {"cloakroom.notifier", "notifier"},
+            // A step runs on a worker thread.
+            {STEP, "receive"}
         };
         return Stream.of(markers)
                 .filter(marker -> where.contains(marker[0]))

@@ -1,5 +1,7 @@
 package dev.cloakroom.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -30,6 +32,7 @@ final class LocalHttpReceiver implements AutoCloseable {
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final HttpServer server;
+    private volatile boolean requiresToken;
 
     LocalHttpReceiver(Path folder) throws IOException {
         this.folder = Files.createDirectories(folder);
@@ -40,6 +43,17 @@ final class LocalHttpReceiver implements AutoCloseable {
     }
 
     record Request(String method, URI url, Headers headers) {}
+
+    /** Grants an OAuth 2 token at {@code /token}, and from then on answers 401 to any other request that lacks it. */
+    void requireAccessToken() {
+        requiresToken = true;
+        server.createContext("/token", exchange -> {
+            try (exchange) {
+                exchange.sendResponseHeaders(200, 0);
+                exchange.getResponseBody().write("{\"access_token\": \"granted\"}".getBytes(UTF_8));
+            }
+        });
+    }
 
     String url() {
         return "http://127.0.0.1:" + server.getAddress().getPort();
@@ -61,8 +75,10 @@ final class LocalHttpReceiver implements AutoCloseable {
                 out.write(block, 0, count);
                 Thread.sleep(pausePerMib.toMillis());
             }
-            int responseStatus = status;
-            if (responseStatus < 300) {
+            boolean isAllowed = !requiresToken
+                    || "Bearer granted".equals(exchange.getRequestHeaders().getFirst("Authorization"));
+            int responseStatus = isAllowed ? status : 401;
+            if (responseStatus < 300 && !exchange.getRequestMethod().equals("HEAD")) {
                 Files.move(
                         part,
                         folder.resolve(

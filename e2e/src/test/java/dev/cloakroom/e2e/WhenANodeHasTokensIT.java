@@ -106,6 +106,7 @@ class WhenANodeHasTokensIT {
             GET       /v1/suspended/terminate/preview  operator admin
             GET       /v1/messages/{id}/terminate/preview  operator admin
             POST      /v1/outlets/{outlet}/pause       operator admin
+            POST      /v1/outlets/{outlet}/test        operator admin
             POST      /v1/outlets/{outlet}/resume      operator admin
             POST      /v1/transactions                 acme rival receiver admin
             GET       /v1/transactions                 acme rival receiver reader operator admin

@@ -80,8 +80,8 @@ class WhenFilesAreCollectedIT {
         Path subfolder = Files.createDirectories(node.home.resolve("patient/2026/12"));
         try {
             Files.createFile(subfolder.resolve("astray.csv"));
-            await().atMost(Duration.ofSeconds(20)).until(() -> status().contains("subfolders and links"));
-            assertThat(node.log()).contains("subfolders and links");
+            await().atMost(Duration.ofSeconds(20)).until(() -> status().contains("subfolders only with recursive"));
+            assertThat(node.log()).contains("subfolders only with recursive");
         } finally {
             PathUtils.deleteDirectory(subfolder.getParent());
         }

@@ -1,5 +1,6 @@
 package dev.cloakroom.engine;
 
+import dev.cloakroom.engine.outlet.OutletManager;
 import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.engine.status.HealthChecker;
 import dev.cloakroom.engine.status.StatusService;
@@ -11,6 +12,7 @@ import dev.cloakroom.notifier.operator.OperatorService;
 import dev.cloakroom.notifier.operator.TerminationService;
 import dev.cloakroom.notifier.reference.ReferenceService;
 import dev.cloakroom.routes.receive.ClientTransactions;
+import dev.cloakroom.routes.receive.FileUploadService;
 import dev.cloakroom.routes.receive.ResumableUploadService;
 import dev.cloakroom.routes.receive.UploadService;
 import dev.cloakroom.routes.send.SendRouteManager;
@@ -34,6 +36,7 @@ public record EngineApi(
     public record Receiving(
             UploadService uploads,
             ResumableUploadService resumableUploads,
+            FileUploadService fileUploads,
             ClientTransactions transactions,
             ReferenceService references) {}
 
@@ -44,7 +47,8 @@ public record EngineApi(
             ConsumerTimeoutService consumerTimeouts,
             OperatorService operator,
             TerminationService terminations,
-            SendRouteManager sendRoutes) {}
+            SendRouteManager sendRoutes,
+            OutletManager outlets) {}
 
     /** The node's health, status and warnings. */
     public record Monitoring(

@@ -34,6 +34,7 @@ import dev.cloakroom.routes.journal.MessageEventRecorder;
 import dev.cloakroom.routes.policy.OutletPolicies;
 import dev.cloakroom.routes.receive.ClientTransactions;
 import dev.cloakroom.routes.receive.DraftWriterFactory;
+import dev.cloakroom.routes.receive.FileUploadService;
 import dev.cloakroom.routes.receive.MessageCommitter;
 import dev.cloakroom.routes.receive.ReceiveRoute;
 import dev.cloakroom.routes.receive.ResumableUploadService;
@@ -173,12 +174,10 @@ final class EngineAssembler {
             LOG.warn(
                     "The broker has lost its queues, so pending deliveries have no placeholders. Run cloakroom check --repair");
         }
-        OutletManager outlets =
-                shutdown.add(new OutletManager(api.delivering().sendRoutes(), environment, storage.outletResources()));
         RoutingReloader routingReloader = new RoutingReloader(
                 storage.routing(),
                 queueAdmin,
-                outlets,
+                shutdown.add(api.delivering().outlets()),
                 catalog,
                 membership.instanceId().id(),
                 clock);
@@ -187,22 +186,30 @@ final class EngineAssembler {
 
     private EngineApi.Receiving receiving() throws Exception {
         DraftWriterFactory writers = new DraftWriterFactory(
-                staging, catalog.clientTransactions(), storage.journal().tracer(), clock, ticker);
+                staging,
+                catalog.clientTransactions(),
+                storage.journal().events(),
+                storage.journal().tracer(),
+                clock,
+                ticker);
         ReceiveRoute route = new ReceiveRoute(
                 camel, new MessageCommitter(catalog, staging, policies, creator, steps, clock), publisher);
         camel.addRoutes(route);
         ReferenceService references = new ReferenceService(coordinator, catalog, releaser, steps, clock);
         UploadService uploads = new UploadService(route, uploadRegistry, writers);
+        ResumableUploadService resumables = new ResumableUploadService(
+                route,
+                uploads,
+                uploadRegistry,
+                writers,
+                staging,
+                () -> storage.routing().get().inboxes(),
+                ticker);
         return new EngineApi.Receiving(
                 uploads,
-                new ResumableUploadService(
-                        route,
-                        uploads,
-                        uploadRegistry,
-                        writers,
-                        staging,
-                        () -> storage.routing().get().inboxes(),
-                        ticker),
+                resumables,
+                new FileUploadService(
+                        route, uploadRegistry, writers, resumables, coordinator, catalog.senderFiles(), ticker),
                 new ClientTransactions(route, coordinator, catalog, staging, references::settle, clock),
                 references);
     }
@@ -223,13 +230,15 @@ final class EngineAssembler {
         CommandPlanner planner = new CommandPlanner(catalog, policies, commands, clock);
         camel.addRoutes(new ConsumerReplyRoute(queues, acks, broker::mayAcknowledge));
         camel.addRoutes(new NotifierRoute(queues, catalog, rules, releaser, creator, publisher, steps, clock));
+        SendRouteManager routeManager = new SendRouteManager(camel, sendRoutes, coordinator, catalog, policies, clock);
         return new EngineApi.Delivering(
                 acks,
                 poller,
                 new ConsumerTimeoutService(coordinator, catalog, policies, acks, clock),
                 new OperatorService(coordinator, catalog, planner),
                 new TerminationService(coordinator, catalog, planner),
-                new SendRouteManager(camel, sendRoutes, coordinator, catalog, policies, clock));
+                routeManager,
+                new OutletManager(routeManager, environment, storage.outletResources()));
     }
 
     private EngineApi.Monitoring monitoring(QueueReconciler reconciler) {
@@ -317,6 +326,10 @@ final class EngineAssembler {
                 SECOND.multipliedBy(10),
                 "unfinished references",
                 membership.onLeader(() -> references.warnOfUnfinished(warnings)));
+        tasks.every(
+                Duration.ofMinutes(1),
+                "clean-up of removed outlets",
+                membership.onLeader(api.delivering().outlets()::warnOfUnfinishedCleanup));
         tasks.every(SECOND, "retries", membership.onLeader(retries::publishDueSoon));
         tasks.every(
                 SECOND, "idle transactions", membership.onLeader(api.receiving().transactions()::expireIdle));

@@ -17,6 +17,7 @@ import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.sql.cluster.NodeDao;
+import dev.cloakroom.sql.delivery.CleanupRecordDao;
 import dev.cloakroom.sql.delivery.OutletFolderDao;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.staging.QuotaManager;
@@ -75,7 +76,10 @@ record EngineStorageAssembler(
                         JdbiFactory.create(plain), node, membership.instanceId().id()),
                 quotas,
                 new TargetDatabaseRegistry(database, coordinator, quotas, dataDisk),
-                catalog.deliveredFiles());
+                catalog.deliveredFiles(),
+                new CleanupRecordDao(
+                        JdbiFactory.create(plain), membership.instanceId().id()),
+                dataDisk.folder());
         return new EngineStorageAssembler(
                 membership, coordinator, catalog, routing, journal, staging, quotas, outletResources);
     }

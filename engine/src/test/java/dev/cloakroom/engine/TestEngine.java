@@ -19,6 +19,7 @@ import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.routes.receive.IncomingFile;
 import dev.cloakroom.routes.receive.UploadBatch;
 import dev.cloakroom.routes.receive.UploadResult;
+import dev.cloakroom.routes.step.ConfiguredStep;
 import dev.cloakroom.routes.task.ManualScheduler;
 import dev.cloakroom.routes.task.TaskMonitor;
 import dev.cloakroom.spi.outlet.OutletDefinition;
@@ -41,6 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 
 /** The one engine of this JVM, on a real database and broker. Tests run its background tasks by hand. */
 final class TestEngine {
@@ -64,7 +66,9 @@ final class TestEngine {
                 false,
                 Duration.ofDays(1),
                 List.of(),
-                List.of(steps));
+                Stream.of(steps)
+                        .map(step -> new ConfiguredStep("test", step, Selector.ALL))
+                        .toList());
     }
 
     /** An outlet that takes the messages of one inbox. Its first retry is an hour away. */
@@ -77,7 +81,7 @@ final class TestEngine {
                 false,
                 null,
                 null);
-        return new OutletSettings("test", policy, definition, definition);
+        return new OutletSettings("test", policy, definition, List.of(), definition);
     }
 
     static void route(List<Inbox> inboxes, List<SourceSettings> sources, Map<String, OutletSettings> outlets)

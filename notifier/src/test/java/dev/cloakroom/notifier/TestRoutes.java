@@ -53,6 +53,7 @@ import dev.cloakroom.routes.send.PlaceholderFactory;
 import dev.cloakroom.routes.send.RetryScheduler;
 import dev.cloakroom.routes.send.SendRouteFactory;
 import dev.cloakroom.routes.send.SendRouteManager;
+import dev.cloakroom.routes.step.ConfiguredStep;
 import dev.cloakroom.routes.task.NodeWarnings;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.outlet.DeliveryException;
@@ -193,7 +194,13 @@ final class TestRoutes implements AfterEachCallback {
         uploads = new UploadService(
                 receive,
                 registry,
-                new DraftWriterFactory(staging, catalog.clientTransactions(), tracer, clock, ticker));
+                new DraftWriterFactory(
+                        staging,
+                        catalog.clientTransactions(),
+                        new EventDao(JdbiFactory.create(plain), "test"),
+                        tracer,
+                        clock,
+                        ticker));
         sources = new SourceReceiver(uploads, registry, catalog.sourceReads(), guard.gate(), clock);
 
         releaser = new PayloadReleaser(coordinator, catalog.claims(), staging, steps, new NodeWarnings(), clock);
@@ -263,7 +270,19 @@ final class TestRoutes implements AfterEachCallback {
 
     /** Returns an inbox that takes up to 100 bytes. */
     static Inbox inbox(PayloadRetention keep, StreamStep... steps) {
-        return new Inbox("in", STORE, 100, keep, true, true, false, Duration.ofDays(1), List.of(), List.of(steps));
+        return new Inbox(
+                "in",
+                STORE,
+                100,
+                keep,
+                true,
+                true,
+                false,
+                Duration.ofDays(1),
+                List.of(),
+                Stream.of(steps)
+                        .map(step -> new ConfiguredStep("test", step, Selector.ALL))
+                        .toList());
     }
 
     /** Sends a message with the content {@code hello}. */

@@ -173,6 +173,7 @@ paths:
         - { name: inbox, in: query, schema: { type: string } }
         - { name: name, in: query, schema: { type: string } }
         - { name: sender, in: query, schema: { type: string } }
+        - { name: batch, in: query, schema: { type: string, format: uuid }, description: Only messages that were committed under this id. }
         - { name: nameContains, in: query, schema: { type: string }, description: Case-insensitive. }
         - { name: senderContains, in: query, schema: { type: string }, description: Case-insensitive. }
         - { name: idContains, in: query, schema: { type: string } }
@@ -302,6 +303,26 @@ paths:
   /v1/outlets/{outlet}/resume:
     parameters: *outlet
     post: { operationId: resume, tags: [operating], summary: Resume a paused outlet, responses: *valve }
+  /v1/outlets/{outlet}/test:
+    parameters: *outlet
+    post:
+      operationId: testOutlet
+      tags: [operating]
+      summary: Check an outlet's connection, login and write access, without delivering anything
+      responses:
+        "200":
+          description: The test has run.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [outlet, passed, code, detail]
+                properties:
+                  outlet: { type: string }
+                  passed: { type: boolean }
+                  code: { type: [string, "null"], description: The error code that a delivery would get. }
+                  detail: { type: string }
+        default: *problem
 
   /v1/references:
     get:

@@ -25,6 +25,7 @@ import dev.cloakroom.sql.report.ConsoleDao;
 import dev.cloakroom.sql.report.StatusDao;
 import dev.cloakroom.sql.report.TrafficDao;
 import dev.cloakroom.sql.upload.ClientTransactionDao;
+import dev.cloakroom.sql.upload.SenderFileDao;
 import dev.cloakroom.sql.upload.SourceCrashCountDao;
 import dev.cloakroom.sql.upload.SourceFileDao;
 import dev.cloakroom.sql.upload.UploadDao;
@@ -35,6 +36,7 @@ import org.jdbi.v3.core.Jdbi;
 public record Catalog(
         DraftDao drafts,
         UploadDao uploads,
+        SenderFileDao senderFiles,
         ClientTransactionDao clientTransactions,
         SessionDao sessions,
         TokenDao tokens,
@@ -73,6 +75,7 @@ public record Catalog(
         return new Catalog(
                 new DraftDao(direct, transactional),
                 new UploadDao(direct, transactional),
+                new SenderFileDao(direct, transactional),
                 new ClientTransactionDao(direct, transactional),
                 new SessionDao(direct),
                 new TokenDao(direct),

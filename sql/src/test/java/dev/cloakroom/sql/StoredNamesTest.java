@@ -115,6 +115,7 @@ class StoredNamesTest {
                         "inbox",
                         "name",
                         "sender",
+                        "batch",
                         "nameContains",
                         "senderContains",
                         "idContains",

@@ -28,6 +28,7 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,8 +41,8 @@ import org.slf4j.LoggerFactory;
 public final class Staging {
     private static final Logger LOG = LoggerFactory.getLogger(Staging.class);
 
-    /** Each lease uses a little memory, and one multipart form can need a thousand. */
-    private static final int MAX_LEASES = 12_000;
+    /** Each lease uses a little memory, and one archive can need 10,000. */
+    private static final int MAX_LEASES = 22_000;
 
     /** How long other nodes leave a draft alone, unless its owner is fenced. */
     private static final Duration LEASE_DURATION = Duration.ofHours(1);
@@ -94,20 +95,51 @@ public final class Staging {
 
     /** Records a new draft under an id that the caller has generated, and returns its lease. */
     public Lease begin(UUID id, String store, @Nullable String token) {
+        return begin(List.of(id), store, token).get(0);
+    }
+
+    /** Records several new drafts at once. Close their leases with {@link #closeAll}. */
+    public List<Lease> beginAll(String store, @Nullable String token, int count) {
+        return begin(Stream.generate(Ids::next).limit(count).toList(), store, token);
+    }
+
+    private List<Lease> begin(List<UUID> ids, String store, @Nullable String token) {
         if (leased.size() >= MAX_LEASES) {
             throw new ProblemException(
                     ErrorCode.UNAVAILABLE,
                     "The node is already receiving " + MAX_LEASES + " files. Try again shortly.");
         }
         requireResponsive(store);
-        Lease lease = new Lease(new Location(id, store), token, 0);
-        leased.add(lease.draft.id());
+        List<Lease> leases = ids.stream()
+                .map(id -> new Lease(new Location(id, store), token, 0))
+                .toList();
+        leased.addAll(ids);
         try {
-            drafts.add(lease.draft, token, node, clock.instant().plus(LEASE_DURATION));
-            return lease;
+            drafts.addAll(ids, store, token, node, clock.instant().plus(LEASE_DURATION));
+            return leases;
         } catch (RuntimeException e) {
-            lease.close();
+            closeAll(store, leases);
             throw e;
+        }
+    }
+
+    /** Closes the leases of drafts that are not an upload's own, with a few statements however many they are. */
+    public void closeAll(String store, List<Lease> leases) {
+        List<UUID> ids = leases.stream().map(lease -> lease.draft.id()).toList();
+        leases.forEach(lease -> lease.reservation.close());
+        try {
+            if (!ids.isEmpty()) {
+                Instant now = clock.instant();
+                List<UUID> released = drafts.releaseAll(ids, node, now);
+                drafts.lease(ids, node, now, now);
+                if (!released.isEmpty()) {
+                    deleter.delete(store, released);
+                }
+            }
+        } catch (IOException | JdbiException e) {
+            LOG.warn("Could not clean up {} drafts. A background task will retry: {}", ids.size(), e.toString());
+        } finally {
+            ids.forEach(leased::remove);
         }
     }
 
@@ -178,6 +210,11 @@ public final class Staging {
     /** Opens a finished or synced draft, checked against its size and CRC32C. */
     public VerifiedStream openDraft(Location draft, ContentDigest digest) throws IOException {
         return open(draft, digest.size(), digest.crc32c());
+    }
+
+    /** Opens a finished draft at an offset, without verifying it. */
+    public InputStream openDraftFrom(Location draft, long offset) throws IOException {
+        return store(draft.store()).open(draft.id(), offset);
     }
 
     /** Opens a payload whose store is known, checked against its size and CRC32C. */

@@ -19,7 +19,7 @@ public final class VerifiedStream extends InputStream {
     private long remaining;
     private volatile @Nullable IOException failure;
 
-    VerifiedStream(InputStream stored, UUID id, long size, String crc32c) throws IOException {
+    public VerifiedStream(InputStream stored, UUID id, long size, String crc32c) throws IOException {
         this.stored = stored;
         this.id = id;
         this.expectedCrc32c = crc32c;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.cloakroom.common.s3.S3Settings;
 import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.spi.store.StoreDefinition;
-import dev.cloakroom.staging.s3.S3Settings;
 import dev.cloakroom.staging.s3.S3StoreDefinition;
 import dev.cloakroom.testkit.LocalS3;
 import java.io.IOException;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.cloakroom.common.s3.S3Settings;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.store.PayloadStore;
@@ -12,7 +13,6 @@ import dev.cloakroom.staging.folder.FolderStore;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.staging.folder.WorkFile;
 import dev.cloakroom.staging.postgres.PostgresStore;
-import dev.cloakroom.staging.s3.S3Settings;
 import dev.cloakroom.staging.s3.S3Store;
 import dev.cloakroom.xa.EarlyPrepareXaResource;
 import dev.cloakroom.xa.TargetDatabase;

@@ -4,16 +4,35 @@ import dev.cloakroom.connectors.common.FileNameTemplate.IfExists;
 import dev.cloakroom.spi.config.ConfigSection;
 import dev.cloakroom.spi.config.ConfigValue;
 import dev.cloakroom.spi.outlet.OutletDefinition;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 
 /** Reads the keys that several types of outlet have, and supplies their defaults. */
 public final class CommonOutletSettings {
     private CommonOutletSettings() {}
 
-    public static FileNameTemplate fileName(ConfigSection settings) {
-        return settings.get("fileName")
-                .map(name -> name.parse(FileNameTemplate::new))
-                .orElse(new FileNameTemplate("{name}"));
+    /** Reads a path with fields, whose default is the message's name. */
+    public static FileNameTemplate path(ConfigSection settings, String key) {
+        ZoneId zone = timeZone(settings);
+        return settings.get(key)
+                .map(name -> name.parse(text -> new FileNameTemplate(text, zone)))
+                .orElse(new FileNameTemplate("{name}", zone));
+    }
+
+    public static ZoneId timeZone(ConfigSection settings) {
+        return settings.get("timeZone")
+                .map(zone -> zone.parse(CommonOutletSettings::zone))
+                .orElse(ZoneOffset.UTC);
+    }
+
+    private static ZoneId zone(String text) {
+        try {
+            return ZoneId.of(text);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException("must be a time zone such as Europe/Berlin", e);
+        }
     }
 
     public static IfExists ifExists(ConfigSection settings) {

@@ -11,26 +11,43 @@ import dev.cloakroom.spi.outlet.DeliveryEvent;
 import dev.cloakroom.spi.outlet.DeliveryException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
- * Builds a message's path below an outlet's folder from the {@code fileName} setting. No field value can add a segment
- * to the path, or lead outside the folder.
+ * Builds a message's path below an outlet's folder from the {@code fileName} setting. No field value can lead outside the
+ * folder, and only {@code {folder}} can add segments.
  */
 public final class FileNameTemplate {
     public static final String FILE_EXISTS = "file-exists";
 
+    /** A segment that stands for the subfolders from which the message came. */
+    private static final String FOLDER = "{folder}";
+
+    private static final int MAX_FOLDERS = 32;
+
     private final List<FieldTemplate> segments;
 
+    /** The position of {@link #FOLDER} among the segments, or -1. */
+    private final int folderIndex;
+
     /** Throws {@link IllegalArgumentException} if the pattern is not a relative path of templates. */
-    public FileNameTemplate(String pattern) {
-        List<String> parts = List.of(pattern.split("/", -1));
+    public FileNameTemplate(String pattern, ZoneId zone) {
+        List<String> parts = new ArrayList<>(List.of(pattern.split("/", -1)));
         if (!parts.stream().allMatch(RelativePath::isSegment)) {
             throw new IllegalArgumentException("must be a path below the outlet's folder, such as \"{date}/{name}\"");
         }
-        segments = parts.stream().map(FieldTemplate::new).toList();
+        folderIndex = parts.subList(0, parts.size() - 1).indexOf(FOLDER);
+        if (folderIndex >= 0) {
+            parts.remove(folderIndex);
+        }
+        if (String.join("/", parts).contains(FOLDER)) {
+            throw new IllegalArgumentException("can have {folder} only once, as a whole segment before the name");
+        }
+        segments = parts.stream().map(part -> FieldTemplate.parse(part, zone)).toList();
     }
 
     /** What to do when a file with the same name exists. */
@@ -41,9 +58,15 @@ public final class FileNameTemplate {
     }
 
     public RelativePath pathFor(MessageMetadata message) throws DeliveryException {
-        List<String> path = new ArrayList<>();
+        List<String> filled = new ArrayList<>();
         for (FieldTemplate template : segments) {
-            String segment = template.fill(message, value -> value.replaceAll("[/\\\\\\p{Cc}]", "_"));
+            filled.add(template.fill(message, FileNameTemplate::escape));
+        }
+        if (folderIndex >= 0) {
+            filled.addAll(folderIndex, foldersOf(message));
+        }
+        List<String> path = new ArrayList<>();
+        for (String segment : filled) {
             if (utf8Length(segment) > Names.MAX_BYTES) {
                 throw DeliveryException.permanent(
                         "bad-data",
@@ -95,6 +118,26 @@ public final class FileNameTemplate {
                 FILE_EXISTS,
                 Json.write(target.toString()) + " already exists in " + folder
                         + ". Remove it, or change the outlet's ifExists.");
+    }
+
+    private static String escape(String value) {
+        return value.replaceAll("[/\\\\\\p{Cc}]", "_");
+    }
+
+    /** The path of an archive's entry ends in its name, and that of a watched file does not. */
+    private static List<String> foldersOf(MessageMetadata message) throws DeliveryException {
+        List<String> folders = Stream.of(
+                        message.properties().getOrDefault("path", "").split("/"))
+                .filter(part -> !part.isEmpty() && !part.equals("."))
+                .map(FileNameTemplate::escape)
+                .toList();
+        if (folders.size() > MAX_FOLDERS) {
+            throw DeliveryException.permanent(
+                    "bad-data", "The message's path is more than " + MAX_FOLDERS + " folders deep.");
+        }
+        return message.properties().containsKey("archive") && !folders.isEmpty()
+                ? folders.subList(0, folders.size() - 1)
+                : folders;
     }
 
     private static String truncate(String text, int maxBytes) {

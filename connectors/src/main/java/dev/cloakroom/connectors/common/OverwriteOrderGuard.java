@@ -1,5 +1,6 @@
 package dev.cloakroom.connectors.common;
 
+import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.model.Attempt;
@@ -113,7 +114,12 @@ public record OverwriteOrderGuard(DeliveredFiles files, String destination, Atte
     }
 
     private DeliveredFile file(RelativePath target, boolean isConfirmed, @Nullable String tempName) {
-        return new DeliveredFile(attempt.message().id(), target.toString(), isConfirmed, tempName);
+        return new DeliveredFile(attempt.message().id(), target.toString(), isConfirmed, tempName, digest());
+    }
+
+    /** Identifies the bytes of this attempt, in the form of {@code Repr-Digest}. */
+    public String digest() {
+        return Headers.digest(attempt.message().sha256(), attempt.message().crc32c());
     }
 
     private UUID delivery() {

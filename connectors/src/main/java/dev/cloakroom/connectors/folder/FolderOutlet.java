@@ -52,12 +52,27 @@ final class FolderOutlet implements Outlet {
                     : folder.newFile(attempt.message().size());
             return write(file, link.isPresent(), bytes, target, attempt);
         } catch (IOException e) {
-            throw folder.explain(e) instanceof FolderUnavailableException unavailable
-                    ? DeliveryException.retryable("folder-missing", String.valueOf(unavailable.getMessage()))
-                    : DeliveryException.retryable(
-                            "io-error",
-                            "The folder " + folder.root() + " cannot be written to: " + Failures.describe(e) + ".");
+            throw failure(e);
         }
+    }
+
+    @Override
+    public String test() throws DeliveryException {
+        try {
+            folder.verify();
+            folder.requireWritable();
+            return "The node can write to " + folder.root() + ".";
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private DeliveryException failure(IOException e) {
+        return folder.explain(e) instanceof FolderUnavailableException unavailable
+                ? DeliveryException.retryable("folder-missing", String.valueOf(unavailable.getMessage()))
+                : DeliveryException.retryable(
+                        "io-error",
+                        "The folder " + folder.root() + " cannot be written to: " + Failures.describe(e) + ".");
     }
 
     /** With {@code overwrite}, deliveries cannot share a commit, because two of them may have the same file name. */

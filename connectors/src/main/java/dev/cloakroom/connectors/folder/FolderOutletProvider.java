@@ -18,14 +18,14 @@ public final class FolderOutletProvider implements OutletProvider {
 
     @Override
     public List<String> keys() {
-        return List.of("path", "fileName", "ifExists", "handover");
+        return List.of("path", "fileName", "timeZone", "ifExists", "handover");
     }
 
     @Override
     public OutletDefinition parse(ConfigSection settings) {
         return new FolderOutletDefinition(
                 settings.require("path").asFolder(FolderUse.DESTINATION),
-                CommonOutletSettings.fileName(settings),
+                CommonOutletSettings.path(settings, "fileName"),
                 CommonOutletSettings.ifExists(settings),
                 settings.get("handover").map(ConfigValue::asBoolean).orElse(true));
     }

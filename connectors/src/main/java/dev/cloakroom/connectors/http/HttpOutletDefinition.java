@@ -1,18 +1,26 @@
 package dev.cloakroom.connectors.http;
 
+import dev.cloakroom.connectors.common.FieldTemplate;
 import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.spi.outlet.OutletContext;
 import dev.cloakroom.spi.outlet.OutletDefinition;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of an outlet that sends HTTP requests. Its URL and its headers may hold secrets.
  *
  * @param maxIdleTime the setting {@code idleTimeout}
  */
-public record HttpOutletDefinition(UrlTemplate url, String method, Map<String, String> headers, Duration maxIdleTime)
+public record HttpOutletDefinition(
+        UrlTemplate url,
+        String method,
+        Map<String, FieldTemplate> headers,
+        Duration maxIdleTime,
+        ConnectionSettings connection,
+        @Nullable OAuthSettings oauth2)
         implements OutletDefinition {
     @Override
     public Outlet open(OutletContext context) {

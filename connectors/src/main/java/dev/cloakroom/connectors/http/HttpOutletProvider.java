@@ -1,10 +1,12 @@
 package dev.cloakroom.connectors.http;
 
 import dev.cloakroom.connectors.common.CommonOutletSettings;
+import dev.cloakroom.connectors.common.FieldTemplate;
 import dev.cloakroom.spi.config.ConfigSection;
 import dev.cloakroom.spi.config.ConfigValue;
 import dev.cloakroom.spi.outlet.OutletDefinition;
 import dev.cloakroom.spi.outlet.OutletProvider;
+import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,22 +25,29 @@ public final class HttpOutletProvider implements OutletProvider {
 
     @Override
     public List<String> keys() {
-        return List.of("url", "method", "headers", "idleTimeout");
+        return List.of("url", "method", "headers", "timeZone", "oauth2", "tls", "proxy", "idleTimeout");
     }
 
     @Override
     public OutletDefinition parse(ConfigSection settings) {
+        ZoneId zone = CommonOutletSettings.timeZone(settings);
+        Map<String, FieldTemplate> headers = headers(settings.getOrEmpty("headers"), zone);
+        if (headers.keySet().stream().anyMatch("Authorization"::equalsIgnoreCase)) {
+            settings.forbid("sets the header Authorization, which headers also has", "oauth2");
+        }
         return new HttpOutletDefinition(
-                settings.require("url").parse(UrlTemplate::new),
+                settings.require("url").parse(text -> new UrlTemplate(text, zone)),
                 settings.get("method")
                         .map(method -> method.oneOf(List.of("PUT", "POST")))
                         .orElse("PUT"),
-                headers(settings.getOrEmpty("headers")),
-                CommonOutletSettings.idleTimeout(settings));
+                headers,
+                CommonOutletSettings.idleTimeout(settings),
+                ConnectionSettings.read(settings),
+                settings.get("oauth2").map(OAuthSettings::read).orElse(null));
     }
 
-    private static Map<String, String> headers(ConfigValue value) {
-        Map<String, String> headers = new LinkedHashMap<>();
+    private static Map<String, FieldTemplate> headers(ConfigValue value, ZoneId zone) {
+        Map<String, FieldTemplate> headers = new LinkedHashMap<>();
         value.asMap().forEach((name, text) -> {
             if (!name.matches("[A-Za-z0-9_-]+") || text.isEmpty()) {
                 // The key may be a secret, so it is not quoted.
@@ -50,7 +59,7 @@ public final class HttpOutletProvider implements OutletProvider {
             if (!text.asString().matches("[ -~\t]*")) {
                 throw text.error("must be one line of ASCII");
             }
-            headers.put(name, text.asString());
+            headers.put(name, text.parse(template -> FieldTemplate.keepingOtherBraces(template, zone)));
         });
         return headers;
     }

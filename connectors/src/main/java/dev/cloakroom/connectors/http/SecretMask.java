@@ -2,11 +2,12 @@ package dev.cloakroom.connectors.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -31,19 +32,33 @@ final class SecretMask {
 
     private final List<String> secrets;
 
-    SecretMask(Map<String, String> headers, UrlTemplate url) {
-        List<String> headerValues = headers.entrySet().stream()
-                .filter(header -> !PUBLIC_HEADERS.contains(header.getKey().toLowerCase(Locale.ROOT)))
-                .map(Map.Entry::getValue)
-                .toList();
+    private SecretMask(List<String> secrets) {
+        this.secrets = secrets;
+    }
+
+    static SecretMask of(HttpOutletDefinition settings) {
+        List<String> credentials = new ArrayList<>(settings.connection().proxyLogin());
+        settings.headers().forEach((name, value) -> {
+            if (!PUBLIC_HEADERS.contains(name.toLowerCase(Locale.ROOT))) {
+                credentials.add(value.literalText());
+            }
+        });
+        Optional.ofNullable(settings.oauth2()).ifPresent(oauth -> credentials.add(oauth.clientSecret()));
         Stream<String> values = Stream.of(
-                        headerValues.stream(), headerValues.stream().flatMap(SecretMask::basicLogin), url.queryValues())
+                        credentials.stream(),
+                        credentials.stream().flatMap(SecretMask::basicLogin),
+                        settings.url().queryValues())
                 .flatMap(texts -> texts);
-        secrets = Stream.concat(
+        return new SecretMask(Stream.concat(
                         values.flatMap(value -> withParts(value, MIN_SECRET_LENGTH)),
-                        url.pathSegments().flatMap(segment -> withParts(segment, MIN_SECRET_LENGTH_IN_PATH)))
+                        settings.url().pathSegments().flatMap(segment -> withParts(segment, MIN_SECRET_LENGTH_IN_PATH)))
                 .distinct()
-                .toList();
+                .toList());
+    }
+
+    SecretMask with(String secret) {
+        return new SecretMask(Stream.concat(secrets.stream(), withParts(secret, MIN_SECRET_LENGTH))
+                .toList());
     }
 
     /** Masks the secrets in the text. The text may be truncated, so a partial secret at its end is masked too. */

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cloakroom.connectors.common.FieldTemplate;
 import dev.cloakroom.protocol.PercentEncoding;
 import dev.cloakroom.spi.model.MessageMetadata;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -26,7 +28,7 @@ public final class UrlTemplate {
     /**
      * Throws {@link IllegalArgumentException} for an invalid URL. The message omits the URL, which may hold a secret.
      */
-    public UrlTemplate(String text) {
+    public UrlTemplate(String text, ZoneId zone) {
         if (text.matches("[^/]*//[^/?]*@.*")) {
             throw new IllegalArgumentException("must not contain credentials. Set them as Authorization under headers");
         }
@@ -43,11 +45,13 @@ public final class UrlTemplate {
         }
         pathText = requireNonNullElse(parts.group(2), "");
         queryText = requireNonNullElse(parts.group(3), "");
-        segments = Stream.of(pathText.split("/", -1)).map(FieldTemplate::new).toList();
-        query = new FieldTemplate(queryText);
+        segments = Stream.of(pathText.split("/", -1))
+                .map(part -> FieldTemplate.parse(part, zone))
+                .toList();
+        query = FieldTemplate.parse(queryText, zone);
     }
 
-    URI urlFor(MessageMetadata message) {
+    URI urlFor(MessageMetadata message) throws DeliveryException {
         List<String> path = new ArrayList<>();
         for (FieldTemplate template : segments) {
             String segment = template.fill(message, value -> PercentEncoding.encode(value.replaceAll("[/\\\\]", "_")));

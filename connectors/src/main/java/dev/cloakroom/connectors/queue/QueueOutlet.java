@@ -25,6 +25,11 @@ final class QueueOutlet implements Outlet {
     }
 
     @Override
+    public String test() {
+        return "A queue outlet has no destination to check. Its consumers connect to the node.";
+    }
+
+    @Override
     public boolean canShareTransaction() {
         return true;
     }

@@ -120,11 +120,23 @@ record SftpFolder(SftpClient sftp, String root) {
 
     /** Reads a file back. Returns false if it has different content, is missing, or may not be read. */
     boolean hasContent(String name, InputStream expected) throws IOException {
-        try (InputStream stored = sftp.read(path(name), BLOCK_SIZE)) {
-            return IOUtils.contentEquals(expected, stored);
+        try (InputStream stored = openIfReadable(name).orElse(null)) {
+            return stored != null && IOUtils.contentEquals(expected, stored);
         } catch (IOException e) {
             if (isRejection(e)) {
                 return false;
+            }
+            throw e;
+        }
+    }
+
+    /** Returns empty if the file is missing, or may not be read. */
+    Optional<InputStream> openIfReadable(String name) throws IOException {
+        try {
+            return Optional.of(sftp.read(path(name), BLOCK_SIZE));
+        } catch (IOException e) {
+            if (isRejection(e)) {
+                return Optional.empty();
             }
             throw e;
         }

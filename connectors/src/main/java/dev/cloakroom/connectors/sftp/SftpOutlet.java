@@ -60,13 +60,42 @@ final class SftpOutlet implements Outlet {
                     ? SftpResults.delivered(target, earlier.name())
                     : upload.send(target, bytes);
         } catch (IOException e) {
-            // The library reports a lost connection as a timeout.
-            String cause = session.isOpen() ? Failures.describe(e) : "the connection was closed";
-            throw DeliveryException.retryable(
-                    "io-error", "The folder " + destination() + " cannot be written to: " + cause + ".");
+            throw unwritable(session, e);
         } finally {
             session.close(true);
         }
+    }
+
+    /** Without temporary files, the server may take any new file for a delivery, so none is created. */
+    @Override
+    public String test() throws DeliveryException {
+        ClientSession session = sessions.open(true);
+        try {
+            SftpRequestTimeouts requests = new SftpRequestTimeouts(timeoutRunner);
+            SftpFolder folder = new SftpFolder(
+                    requests.call(() -> SftpClientFactory.instance().createSftpClient(session)),
+                    settings.login().folder());
+            if (requests.call(folder::isMissing)) {
+                throw SftpResults.folderMissing(destination());
+            }
+            if (!settings.tempFile()) {
+                return "The node has logged in to " + destination()
+                        + ". With tempFile: false, only a delivery can check write access.";
+            }
+            requests.run(() -> tempFiles.checkCreateAndRename(folder));
+            return "The node has logged in to " + destination() + ", and has created and renamed a temporary file.";
+        } catch (IOException e) {
+            throw unwritable(session, e);
+        } finally {
+            session.close(true);
+        }
+    }
+
+    private DeliveryException unwritable(ClientSession session, IOException failure) {
+        // The library reports a lost connection as a timeout.
+        String cause = session.isOpen() ? Failures.describe(failure) : "the connection was closed";
+        return DeliveryException.retryable(
+                "io-error", "The folder " + destination() + " cannot be written to: " + cause + ".");
     }
 
     @Override

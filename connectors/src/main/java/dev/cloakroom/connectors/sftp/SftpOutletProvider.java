@@ -25,6 +25,7 @@ public final class SftpOutletProvider implements OutletProvider {
                 "passphrase",
                 "password",
                 "fileName",
+                "timeZone",
                 "ifExists",
                 "tempFile",
                 "idleTimeout");
@@ -34,7 +35,7 @@ public final class SftpOutletProvider implements OutletProvider {
     public OutletDefinition parse(ConfigSection settings) {
         return new SftpOutletDefinition(
                 SshLoginReader.read(settings),
-                CommonOutletSettings.fileName(settings),
+                CommonOutletSettings.path(settings, "fileName"),
                 CommonOutletSettings.ifExists(settings),
                 tempFile(settings),
                 CommonOutletSettings.idleTimeout(settings));

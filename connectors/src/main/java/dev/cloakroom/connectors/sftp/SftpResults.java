@@ -38,4 +38,11 @@ final class SftpResults {
                                 + Failures.describe(rejection)
                                 + "). The file exists, or the account may not use that name.");
     }
+
+    static DeliveryException folderMissing(String destination) {
+        return DeliveryException.retryable(
+                "folder-missing",
+                "The folder " + destination
+                        + " is missing. Ask the server's owner to create it, or fix the outlet's url.");
+    }
 }

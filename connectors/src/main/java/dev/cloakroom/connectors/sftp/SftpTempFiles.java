@@ -76,6 +76,14 @@ final class SftpTempFiles {
         }
     }
 
+    /** Creates, renames and deletes an empty temporary file. */
+    synchronized void checkCreateAndRename(SftpFolder folder) throws IOException {
+        String name = prefix + UUID.randomUUID() + SUFFIX;
+        folder.create(name).close();
+        folder.remove(name);
+        folder.remove(renameTestFile(folder));
+    }
+
     /** Whether the server lets a plain rename replace a file. It is tested once, with two empty files. */
     synchronized boolean renameReplaces(SftpFolder folder) throws IOException {
         Boolean replaces = renameReplaces;

@@ -4,15 +4,22 @@ import dev.cloakroom.connectors.common.FileNameTemplate;
 import dev.cloakroom.connectors.common.FileNameTemplate.IfExists;
 import dev.cloakroom.connectors.common.OverwriteOrderGuard;
 import dev.cloakroom.connectors.sftp.SftpFolder.EntryType;
+import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.spi.io.RelativePath;
 import dev.cloakroom.spi.outlet.DeliveredFiles.DeliveredFile;
 import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.spi.outlet.Outlet.Result;
 import dev.cloakroom.spi.outlet.Payload;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.sshd.sftp.client.SftpClient.CloseableHandle;
 
 /**
@@ -48,20 +55,36 @@ final class SftpUpload {
      */
     boolean confirm(DeliveredFile earlier, Payload payload) throws IOException, DeliveryException {
         String tempName = earlier.tempName();
-        if ((tempName != null && requests.call(() -> folder.remove(tempName)))
-                || !requests.call(payload.open(), bytes -> folder.hasContent(earlier.name(), bytes))) {
+        if ((tempName != null && requests.call(() -> folder.remove(tempName))) || !isOnServer(earlier, payload)) {
             return false;
         }
         versions.recordConfirmed(RelativePath.of(earlier.name().split("/", -1)));
         return true;
     }
 
+    /** A step such as encryption gives each attempt other bytes. The file is then compared with the earlier attempt's digest. */
+    private boolean isOnServer(DeliveredFile earlier, Payload payload) throws IOException, DeliveryException {
+        String digest = earlier.digest();
+        if (digest == null || digest.equals(versions.digest())) {
+            return requests.call(payload.open(), bytes -> folder.hasContent(earlier.name(), bytes));
+        }
+        Optional<InputStream> stored = requests.call(() -> folder.openIfReadable(earlier.name()));
+        if (stored.isEmpty()) {
+            return false;
+        }
+        // Closing the session closes the file.
+        return requests.call(stored.get(), bytes -> {
+            CheckedInputStream checked = new CheckedInputStream(bytes, new CRC32C());
+            String sha256 = DigestUtils.sha256Hex(new BufferedInputStream(checked, 64 * 1024));
+            String crc32c =
+                    HexFormat.of().toHexDigits((int) checked.getChecksum().getValue());
+            return digest.equals(Headers.digest(sha256, crc32c)) || digest.equals(Headers.digest(null, crc32c));
+        });
+    }
+
     Result send(RelativePath target, InputStream payload) throws IOException, DeliveryException {
         if (requests.call(folder::isMissing)) {
-            throw DeliveryException.retryable(
-                    "folder-missing",
-                    "The folder " + versions.destination()
-                            + " is missing. Ask the server's owner to create it, or fix the outlet's url.");
+            throw SftpResults.folderMissing(versions.destination());
         }
         EntryType existing = requests.call(() -> folder.entryType(target));
         if (settings.ifExists() == IfExists.FAIL && existing.exists()) {

@@ -79,6 +79,30 @@ final class TableOutlet implements Outlet {
         }
     }
 
+    @Override
+    public String test() throws DeliveryException {
+        try (Session session = new Session(database.connect());
+                Handle handle = JdbiFactory.create(session.connection()).open()) {
+            String name = table(handle).name();
+            if (!handle.select("SELECT has_any_column_privilege(?, 'INSERT') AND NOT pg_is_in_recovery()", name)
+                    .mapTo(Boolean.class)
+                    .one()) {
+                throw DeliveryException.retryable(
+                        "io-error", "The outlet's user may not insert into table " + name + ".");
+            }
+            if (handle.select("SHOW max_prepared_transactions")
+                    .mapTo(String.class)
+                    .one()
+                    .equals("0")) {
+                throw DeliveryException.retryable(
+                        "io-error", "The database of table " + name + " needs max_prepared_transactions above 0.");
+            }
+            return "The node has logged in, and may insert into table " + name + ".";
+        } catch (SQLException | JdbiException e) {
+            throw deliveryFailure(e);
+        }
+    }
+
     /** Creates the table if it is missing, and drops its expired partitions. */
     void maintain() throws SQLException, DeliveryException {
         if (clock.instant().isBefore(nextMaintenance)) {

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of a watched folder, from which an inbox takes files.
@@ -18,11 +19,18 @@ import java.util.stream.Stream;
  * @param include empty for the folder of a Camel source, where only the kept originals are watched
  */
 public record FolderSourceDefinition(
-        Path path, Duration settle, Duration keepOriginals, List<Glob> include, List<Glob> exclude)
+        Path path,
+        Duration settle,
+        Duration keepOriginals,
+        List<Glob> include,
+        List<Glob> exclude,
+        boolean isRecursive,
+        @Nullable ReadyFile readyFile)
         implements SourceDefinition {
     public static final Duration DEFAULT_KEEP_ORIGINALS = Duration.ofHours(24);
 
     static final Duration DEFAULT_SETTLE = Duration.ofSeconds(30);
+
     static final List<Glob> DEFAULT_INCLUDE = List.of(new Glob("*"));
     static final List<Glob> DEFAULT_EXCLUDE =
             Stream.of(".*", "*.tmp", "*.part", "*.filepart").map(Glob::new).toList();
@@ -31,6 +39,12 @@ public record FolderSourceDefinition(
         path = path.toAbsolutePath();
         include = List.copyOf(include);
         exclude = List.copyOf(exclude);
+    }
+
+    /** Takes files from the folder itself, without ready files. */
+    public FolderSourceDefinition(
+            Path path, Duration settle, Duration keepOriginals, List<Glob> include, List<Glob> exclude) {
+        this(path, settle, keepOriginals, include, exclude, false, null);
     }
 
     /** Takes all files except hidden and temporary ones, and keeps their originals for the default time. */
@@ -58,7 +72,7 @@ public record FolderSourceDefinition(
     }
 
     boolean accepts(Path file) {
-        return matches(include, file) && !excludes(file);
+        return matches(include, file) && !excludes(file) && (readyFile == null || !readyFile.isReadyFile(file));
     }
 
     boolean excludes(Path file) {

@@ -30,7 +30,7 @@ public final class Glob {
         }
         if (text.contains("/")) {
             throw new IllegalArgumentException(
-                    "must be a pattern for a name, such as \"*.xml\". Subfolders are not watched");
+                    "must be a pattern for a name, such as \"*.xml\". To watch subfolders, set recursive");
         }
         if (SEVERAL_PATTERNS
                 .matcher(ESCAPED_OR_GROUPED.matcher(text).replaceAll("x"))

@@ -1,6 +1,5 @@
 package dev.cloakroom.connectors.watch;
 
-import dev.cloakroom.spi.io.DurableFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
@@ -25,7 +24,9 @@ final class IgnoredFiles {
                 if (Files.isSymbolicLink(entry) && settings.accepts(entry)) {
                     return Optional.of(entry);
                 }
-                Optional<Path> file = isOrdinarySubfolder(entry) ? firstMatching(settings, entry) : Optional.empty();
+                Optional<Path> file = !settings.isRecursive() && isOrdinarySubfolder(entry, true)
+                        ? firstMatching(settings, entry)
+                        : Optional.empty();
                 if (file.isPresent()) {
                     return file;
                 }
@@ -39,7 +40,7 @@ final class IgnoredFiles {
         if (Files.isDirectory(refused)) {
             try (DirectoryStream<Path> folders = Files.newDirectoryStream(refused, Files::isDirectory)) {
                 for (Path folder : folders) {
-                    if (!DurableFiles.list(folder, "*").isEmpty()) {
+                    if (HolderFolders.fileIn(folder).isPresent()) {
                         return true;
                     }
                 }
@@ -52,10 +53,10 @@ final class IgnoredFiles {
      * Returns whether the entry is an ordinary subfolder. A folder with its own {@code .cloakroom} belongs to an outlet
      * or to another inbox.
      */
-    private static boolean isOrdinarySubfolder(Path entry) {
+    static boolean isOrdinarySubfolder(Path entry, boolean isAtTop) {
         return Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)
                 && !entry.endsWith(WatchedFolder.WORK_FOLDER)
-                && !entry.endsWith(WatchedFolder.REFUSED_FOLDER)
+                && !(isAtTop && entry.endsWith(WatchedFolder.REFUSED_FOLDER))
                 && !Files.exists(entry.resolve(WatchedFolder.WORK_FOLDER));
     }
 

@@ -13,7 +13,6 @@ import java.nio.file.StandardCopyOption;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -58,7 +57,7 @@ public final class ReceivedFileArchive {
         String holder = Ids.next() + WatchedFolder.HOLDER_SUFFIX;
         DurableFiles.createFolders(received);
         Path folder = folderFor(holder, whenRead);
-        if (FileSnapshot.at(WatchedFolder.moveInto(folder, file))
+        if (FileSnapshot.at(HolderFolders.moveInto(folder, requireNonNull(file.getParent()), file))
                 .filter(found -> !found.equals(whenRead))
                 .isPresent()) {
             requeue(folder, holder);
@@ -92,20 +91,19 @@ public final class ReceivedFileArchive {
             return;
         }
         Duration age = Duration.between(Instant.ofEpochMilli(Long.parseLong(name.group(3))), clock.instant());
-        List<Path> files = DurableFiles.list(folder, "*");
-        if (files.isEmpty()) {
+        Path file = HolderFolders.fileIn(folder).orElse(null);
+        if (file == null) {
             if (age.compareTo(MOVE_TIME) > 0) {
                 requeue(folder, name.group(1));
             }
             return;
         }
-        Path file = files.get(0);
         boolean isDue = age.compareTo(retention) >= 0 && !open.isBeingWritten(file);
         if (!FileSnapshot.at(file).map(ReceivedFileArchive::stamp).equals(Optional.of(name.group(2)))) {
             LOG.warn(
                     "{} was changed after it had been received. If its bytes differ, the whole file becomes a second message",
                     Json.write(requireNonNull(workFolder.getParent())
-                            .resolve(file.getFileName())
+                            .resolve(folder.relativize(file))
                             .toString()));
             requeue(folder, name.group(1));
         } else if (isDue) {

@@ -27,17 +27,23 @@ public final class WatchSourceProvider implements SourceProvider {
         Duration keepOriginals = inbox.get("keepOriginals")
                 .map(ConfigValue::asDuration)
                 .orElse(FolderSourceDefinition.DEFAULT_KEEP_ORIGINALS);
-        ConfigSection watch = inbox.require("watch").asSection("path", "settle", "include", "exclude");
+        ConfigSection watch =
+                inbox.require("watch").asSection("path", "settle", "include", "exclude", "recursive", "readyFile");
+        boolean isRecursive = watch.get("recursive").map(ConfigValue::asBoolean).orElse(false);
+        ReadyFile readyFile =
+                watch.get("readyFile").map(name -> name.parse(ReadyFile::new)).orElse(null);
         Optional<List<Glob>> exclude = watch.get("exclude").map(list -> globs(list, Glob::new));
         return new FolderSourceDefinition(
-                watch.require("path").asFolder(FolderUse.SOURCE),
+                watch.require("path").asFolder(isRecursive ? FolderUse.SOURCE_TREE : FolderUse.SOURCE),
                 watch.get("settle").map(ConfigValue::asPositiveDuration).orElse(FolderSourceDefinition.DEFAULT_SETTLE),
                 keepOriginals,
                 watch.get("include")
                         .map(list -> globs(
                                 list, exclude.isPresent() ? Glob::new : WatchSourceProvider::notExcludedByDefault))
                         .orElse(FolderSourceDefinition.DEFAULT_INCLUDE),
-                exclude.orElse(FolderSourceDefinition.DEFAULT_EXCLUDE));
+                exclude.orElse(FolderSourceDefinition.DEFAULT_EXCLUDE),
+                isRecursive,
+                readyFile);
     }
 
     private static List<Glob> globs(ConfigValue list, Function<String, Glob> parser) {

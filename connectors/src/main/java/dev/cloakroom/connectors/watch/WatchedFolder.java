@@ -1,7 +1,5 @@
 package dev.cloakroom.connectors.watch;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
@@ -16,12 +14,11 @@ import dev.cloakroom.spi.source.PayloadRejectedException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,17 +82,31 @@ final class WatchedFolder {
         OpenWriterDetector open = new OpenWriterDetector(settings.path());
         for (Path holder :
                 Files.isDirectory(workFolder) ? DurableFiles.list(workFolder, "*" + HOLDER_SUFFIX) : List.<Path>of()) {
-            List<Path> files = DurableFiles.list(holder, "*");
-            if (files.isEmpty()) {
+            Optional<Path> held = HolderFolders.fileIn(holder);
+            if (held.isEmpty()) {
                 remove(holder);
             } else if (!isClosed) {
-                attempt(files.get(0), open, (file, snapshot) -> receive(file, snapshot));
+                attempt(held.get(), settings.settle(), open, (file, snapshot) -> {
+                    if (settings.readyFile() != null) {
+                        // A crash may have left its ready file.
+                        new FolderListing(settings)
+                                .readyFiles()
+                                .orElseThrow()
+                                .release(settings.path().resolve(holder.relativize(file)), false);
+                    }
+                    receive(holder, file, snapshot);
+                });
             }
         }
-        for (Path settled : settings.takesNewFiles() ? settledFiles() : List.<Path>of()) {
-            if (!isClosed) {
-                attempt(settled, open, (file, snapshot) -> take(file, open));
+        if (settings.takesNewFiles()) {
+            FolderListing listing = new FolderListing(settings);
+            for (Path settled : settled(listing)) {
+                if (!isClosed) {
+                    Duration settle = listing.settleTime(settled);
+                    attempt(settled, settle, open, (file, snapshot) -> take(file, settle, listing, open));
+                }
             }
+            listing.warnings().forEach(waitingWarning::add);
         }
         waiting.keySet().removeIf(file -> !Files.exists(file, LinkOption.NOFOLLOW_LINKS));
         waiting.values().forEach(waitingWarning::add);
@@ -111,14 +122,12 @@ final class WatchedFolder {
     }
 
     /** Returns the files that have stopped changing, oldest first. */
-    private List<Path> settledFiles() throws IOException {
+    private List<Path> settled(FolderListing listing) throws IOException {
         Map<Path, FileTime> settled = new HashMap<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(settings.path(), settings::accepts)) {
-            for (Path file : files) {
-                settleTracker
-                        .settled(file, settings.settle())
-                        .ifPresent(snapshot -> settled.put(file, snapshot.modified()));
-            }
+        for (Path file : listing.files()) {
+            settleTracker
+                    .settled(file, listing.settleTime(file))
+                    .ifPresent(snapshot -> settled.put(file, snapshot.modified()));
         }
         return settled.entrySet().stream()
                 .sorted(Map.Entry.<Path, FileTime>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
@@ -126,9 +135,9 @@ final class WatchedFolder {
                 .toList();
     }
 
-    private void attempt(Path file, OpenWriterDetector open, IOBiConsumer<Path, FileSnapshot> step) {
+    private void attempt(Path file, Duration settle, OpenWriterDetector open, IOBiConsumer<Path, FileSnapshot> step) {
         try {
-            Optional<FileSnapshot> snapshot = settleTracker.settled(file, settings.settle());
+            Optional<FileSnapshot> snapshot = settleTracker.settled(file, settle);
             if (snapshot.isPresent() && open.isBeingWritten(file)) {
                 postpone(file, "A process still has it open for writing");
             } else if (snapshot.isPresent()) {
@@ -146,34 +155,46 @@ final class WatchedFolder {
         return sentence;
     }
 
-    private void take(Path file, OpenWriterDetector open) throws IOException {
+    private void take(Path file, Duration settle, FolderListing listing, OpenWriterDetector open) throws IOException {
         DurableFiles.createFolder(workFolder);
-        Path taken = moveInto(newHolder(), file);
+        Path holder = newHolder();
+        Path taken = HolderFolders.moveInto(holder, settings.path(), file);
+        if (listing.readyFiles().isPresent()) {
+            listing.readyFiles().get().release(file, true);
+        }
         settleTracker.moved(file, taken);
-        attempt(taken, open, (same, snapshot) -> receive(taken, snapshot));
+        attempt(taken, settle, open, (same, snapshot) -> receive(holder, taken, snapshot));
     }
 
-    private void receive(Path file, FileSnapshot snapshot) throws IOException {
-        Path holder = requireNonNull(file.getParent());
+    private void receive(Path holder, Path file, FileSnapshot snapshot) throws IOException {
+        Path subfolder = holder.relativize(file).getParent();
         String key = holder.getFileName().toString();
         try (InputStream bytes = openVerified(file, snapshot)) {
-            ingest.receive(new FetchedPayload(key, key, name(file), snapshot.size(), null), bytes);
+            ingest.receive(
+                    new FetchedPayload(
+                            key,
+                            key,
+                            name(holder, file),
+                            snapshot.size(),
+                            null,
+                            subfolder == null ? Map.of() : Map.of("path", subfolder.toString())),
+                    bytes);
         } catch (ProblemException e) {
             if (!e.is(ErrorCode.KEY_REUSED)) {
                 throw e;
             }
             // The writer continued after the commit, so the file counts as a new one.
-            moveInto(newHolder(), file);
+            HolderFolders.moveInto(newHolder(), holder, file);
             return;
         } catch (AccessDeniedException e) {
-            setAside(file, "The node's user has no permission to read the file.");
+            setAside(holder, file, "The node's user has no permission to read the file.");
             return;
         } catch (PayloadRejectedException e) {
             if (!isUnchanged(file, snapshot)) {
                 // The inbox has rejected an unfinished file, and may take the finished one.
                 throw new IOException(CHANGED);
             }
-            setAside(file, e.reason());
+            setAside(holder, file, e.reason());
             return;
         }
         originals.keepFolder(holder, snapshot);
@@ -181,19 +202,20 @@ final class WatchedFolder {
 
     /** Deletes the key only after the sync, when a power cut can no longer bring the file back. */
     private void remove(Path emptyHolder) throws IOException {
-        DurableFiles.sync(emptyHolder);
+        HolderFolders.clear(emptyHolder);
         ingest.forgetKey(emptyHolder.getFileName().toString());
         Files.delete(emptyHolder);
     }
 
-    private void setAside(Path file, String reason) throws IOException {
+    private void setAside(Path holder, Path file, String reason) throws IOException {
         Path refused = settings.path().resolve(REFUSED_FOLDER);
         String id = Ids.next().toString();
         DurableFiles.createFolder(refused);
         DurableFiles.sync(Files.writeString(refused.resolve(id + ".txt"), reason + "\n"));
         LOG.warn(
                 "{} is set aside. {}",
-                Json.write(moveInto(refused.resolve(id), file).toString()),
+                Json.write(HolderFolders.moveInto(refused.resolve(id), holder, file)
+                        .toString()),
                 reason);
     }
 
@@ -201,17 +223,9 @@ final class WatchedFolder {
         return workFolder.resolve(Ids.next() + HOLDER_SUFFIX);
     }
 
-    static Path moveInto(Path folder, Path file) throws IOException {
-        DurableFiles.createFolder(folder);
-        Path moved = Files.move(file, folder.resolve(file.getFileName()), StandardCopyOption.ATOMIC_MOVE);
-        DurableFiles.sync(folder);
-        DurableFiles.sync(requireNonNull(file.getParent()));
-        return moved;
-    }
-
-    private static String name(Path file) throws PayloadRejectedException {
+    private static String name(Path holder, Path file) throws PayloadRejectedException {
         String name = file.getFileName().toString();
-        if (!file.resolveSibling(name).equals(file)) {
+        if (!holder.resolve(holder.relativize(file).toString()).equals(file)) {
             throw new PayloadRejectedException(
                     ErrorCode.INVALID_NAME.code() + ": The name's bytes are not UTF-8. Rename the file.");
         }

@@ -44,7 +44,8 @@ final class WatchedFolderMonitor {
         if (settings.takesNewFiles()) {
             IgnoredFiles.firstMisplaced(settings)
                     .ifPresent(file -> misplacedWarning.add("Inbox " + inbox + " ignores " + Json.write(file.toString())
-                            + ", because subfolders and links are not watched. Move the file into " + settings.path()
+                            + ", because links are not watched, and subfolders only with recursive. Move the file into "
+                            + settings.path()
                             + ", or add the subfolder or link to exclude."));
         }
         misplacedWarning.publish();

@@ -1,5 +1,6 @@
 package dev.cloakroom.connectors.xslt;
 
+import dev.cloakroom.connectors.common.ElementNames;
 import dev.cloakroom.spi.config.ConfigSection;
 import dev.cloakroom.spi.config.ConfigValue;
 import dev.cloakroom.spi.step.StepProvider;
@@ -25,9 +26,8 @@ public final class MapStepProvider implements StepProvider {
 
     @Override
     public StreamStep parse(ConfigSection map) {
-        String each = map.get("each")
-                .map(name -> name.parse(MapStepProvider::elementName))
-                .orElse(null);
+        String each =
+                map.get("each").map(name -> name.parse(ElementNames::parse)).orElse(null);
         boolean allowNoRecords =
                 map.get("allowNoRecords").map(ConfigValue::asBoolean).orElse(false);
         Duration timeout =
@@ -38,12 +38,5 @@ public final class MapStepProvider implements StepProvider {
         ConfigValue xslt = map.require("xslt");
         return xslt.parse(
                 unused -> new XsltStep(workers, xslt.asInputFile(), each, allowNoRecords, timeout, concurrency));
-    }
-
-    private static String elementName(String text) {
-        if (!text.matches("[\\p{L}_][\\p{L}\\p{M}\\p{N}._-]*")) {
-            throw new IllegalArgumentException("must be an element's name, with no prefix, path or brackets");
-        }
-        return text;
     }
 }

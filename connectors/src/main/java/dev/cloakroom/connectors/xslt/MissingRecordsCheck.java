@@ -1,5 +1,7 @@
 package dev.cloakroom.connectors.xslt;
 
+import dev.cloakroom.connectors.xml.BoundedXmlReader;
+import dev.cloakroom.connectors.xml.SaxLexicalFilter;
 import java.nio.CharBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,5 +1,6 @@
 package dev.cloakroom.connectors.xslt;
 
+import dev.cloakroom.connectors.xml.StreamingTextFilter;
 import dev.cloakroom.spi.io.Failures;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -17,7 +18,6 @@ import java.util.function.Function;
 import javax.xml.transform.OutputKeys;
 import javax.xml.transform.stream.StreamSource;
 import net.sf.saxon.Configuration;
-import net.sf.saxon.event.ReceivingContentHandler;
 import net.sf.saxon.lib.ChainedResourceResolver;
 import net.sf.saxon.lib.Feature;
 import net.sf.saxon.s9api.BuildingContentHandler;
@@ -103,9 +103,7 @@ final class Stylesheet {
 
     /** Returns a handler that serializes its events unchanged, in UTF-8. */
     ContentHandler newCopyHandler(OutputStream result) throws SaxonApiException {
-        Serializer copy = saxon.newSerializer(result);
-        copy.setOutputProperty(Serializer.Property.METHOD, "xml");
-        return new StreamingTextFilter((ReceivingContentHandler) copy.getContentHandler());
+        return StreamingTextFilter.writingTo(saxon, result);
     }
 
     /** Writes the result as the stylesheet's {@code xsl:output} says, and returns its content type. */

@@ -1,5 +1,7 @@
 package dev.cloakroom.connectors.xslt;
 
+import dev.cloakroom.connectors.xml.BoundedXmlReader;
+import dev.cloakroom.connectors.xml.XmlErrors;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import java.io.BufferedInputStream;
@@ -76,7 +78,7 @@ final class WorkerMain {
     }
 
     private String map(MapDefinition definition) throws IOException {
-        BoundedXmlReader source = new BoundedXmlReader(new DocumentInput());
+        BoundedXmlReader source = new BoundedXmlReader(new DocumentInput(), XmlErrors.OF_MAPS);
         OutputStream result = new BufferedOutputStream(new ResultOutput(), WorkerProtocol.BLOCK_SIZE);
         try {
             Stylesheet stylesheet = compiled.computeIfAbsent(definition.stylesheet(), Stylesheet::new);

@@ -2,6 +2,8 @@ package dev.cloakroom.connectors.xslt;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.connectors.xml.BoundedXmlReader;
+import dev.cloakroom.connectors.xml.SaxLexicalFilter;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -5,7 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.spi.io.RelativePath;
+import dev.cloakroom.spi.model.MessageMetadata;
 import dev.cloakroom.spi.outlet.DeliveryException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,18 +31,21 @@ class FileNameTemplateTest {
     })
     void fillsInValuesThatCannotLeaveTheFolder(String pattern, String name, String sender, String path)
             throws DeliveryException {
-        assertThat(new FileNameTemplate(pattern).pathFor(message(name, sender))).hasToString(path);
+        assertThat(new FileNameTemplate(pattern, ZoneOffset.UTC).pathFor(message(name, sender)))
+                .hasToString(path);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "/{name}", "../{name}", "{date}/", "{nmae}", "{name", ".cloakroom/{name}"})
     void rejectsAnInvalidPattern(String pattern) {
-        assertThatThrownBy(() -> new FileNameTemplate(pattern)).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> new FileNameTemplate(pattern, ZoneOffset.UTC))
+                .isInstanceOf(IllegalArgumentException.class);
     }
 
     @Test
     void rejectsANameThatThePatternMakesTooLong() {
-        assertThatThrownBy(() -> new FileNameTemplate("x{name}").pathFor(message("a".repeat(255), null)))
+        assertThatThrownBy(
+                        () -> new FileNameTemplate("x{name}", ZoneOffset.UTC).pathFor(message("a".repeat(255), null)))
                 .hasMessageContaining("256 bytes");
     }
 
@@ -51,5 +58,23 @@ class FileNameTemplateTest {
                         .toString())
                 .hasSize(255)
                 .startsWith("a-" + ID + ".b");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "path, a/b, out/a/b/n",
+        "archive, a/b/n, out/a/b/n",
+        "archive, n, out/n",
+        "other, a, out/n",
+        "archive, /../.cloakroom/./n, out/_../_.cloakroom/n"
+    })
+    void folderRepeatsTheSubfoldersWithoutLeavingTheOutlet(String key, String path, String expected) throws Exception {
+        Map<String, String> properties = key.equals("archive") ? Map.of(key, "a.zip", "path", path) : Map.of(key, path);
+        UUID id = UUID.randomUUID();
+        MessageMetadata message = new MessageMetadata(
+                id, "in", "n", null, 0, null, "00000000", "text/plain", properties, id, Instant.EPOCH, null);
+
+        assertThat(new FileNameTemplate("out/{folder}/{name}", ZoneOffset.UTC).pathFor(message))
+                .hasToString(expected);
     }
 }

@@ -11,7 +11,7 @@ class OutletProvidersTest {
     void eachBuiltInTypeIsFoundUnderItsName() {
         assertThat(ServiceLoader.load(OutletProvider.class))
                 .extracting(OutletProvider::type)
-                .containsExactlyInAnyOrder("camel", "folder", "http", "queue", "sftp", "table");
+                .containsExactlyInAnyOrder("camel", "folder", "http", "queue", "s3", "sftp", "table");
     }
 
     @Test

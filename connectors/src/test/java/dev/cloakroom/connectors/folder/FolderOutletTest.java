@@ -69,7 +69,7 @@ class FolderOutletTest {
         DeliveredFiles withNewer = new InMemoryDeliveredFiles() {
             @Override
             public Optional<DeliveredFile> findNewer(UUID message, String destination, String name) {
-                return Optional.of(new DeliveredFile(newer, name, true, null));
+                return Optional.of(new DeliveredFile(newer, name, true, null, null));
             }
         };
 

@@ -15,6 +15,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.ZoneOffset;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -33,8 +34,13 @@ final class TestDestinationFolder implements DestinationFolder {
         this.root = root;
     }
 
+    @Override
+    public void requireWritable() throws IOException {
+        Files.delete(Files.createTempFile(root, null, null));
+    }
+
     Outlet newOutlet(IfExists ifExists, boolean handover, DeliveredFiles files) {
-        return new FolderOutletDefinition(root, new FileNameTemplate("{name}"), ifExists, handover)
+        return new FolderOutletDefinition(root, new FileNameTemplate("{name}", ZoneOffset.UTC), ifExists, handover)
                 .open(new TestOutletContext() {
                     @Override
                     public DestinationFolder folder(Path path) {

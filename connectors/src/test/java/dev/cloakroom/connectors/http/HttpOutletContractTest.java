@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -54,10 +55,12 @@ class HttpOutletContractTest extends OutletContract {
     @Override
     protected Outlet newOutlet() {
         return new HttpOutletDefinition(
-                        new UrlTemplate("http://127.0.0.1:" + port + "/in/{name}"),
+                        new UrlTemplate("http://127.0.0.1:" + port + "/in/{name}", ZoneOffset.UTC),
                         "PUT",
                         Map.of(),
-                        Duration.ofMinutes(1))
+                        Duration.ofMinutes(1),
+                        new ConnectionSettings(null, null, null),
+                        null)
                 .open(new TestOutletContext());
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.cloakroom.connectors.common.FieldTemplate;
 import dev.cloakroom.contracts.TestPayload;
 import dev.cloakroom.protocol.DeliveryError.Category;
 import dev.cloakroom.spi.model.Attempt;
@@ -170,10 +171,17 @@ class HttpOutletTest {
         return new HttpOutlet(
                 new HttpOutletDefinition(
                         new UrlTemplate(
-                                "http://127.0.0.1:" + receiver.getLocalPort() + "/in/path-secret?key=query-secret"),
+                                "http://127.0.0.1:" + receiver.getLocalPort() + "/in/path-secret?key=query-secret",
+                                ZoneOffset.UTC),
                         "PUT",
-                        Map.of("Authorization", "Bearer header/secret-1", "Accept", "application/json"),
-                        idleTimeout),
+                        Map.of(
+                                "Authorization",
+                                FieldTemplate.parse("Bearer header/secret-1", ZoneOffset.UTC),
+                                "Accept",
+                                FieldTemplate.parse("application/json", ZoneOffset.UTC)),
+                        idleTimeout,
+                        new ConnectionSettings(null, null, null),
+                        null),
                 Clock.fixed(Instant.parse("1994-11-06T08:49:00Z"), ZoneOffset.UTC));
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.connectors.common.FixedAttempt;
+import java.time.ZoneOffset;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,8 +19,8 @@ class UrlTemplateTest {
         "http://h:81?by={sender}&n=1, a, x&n=2, http://h:81?by=x%26n%3D2&n=1",
         "https://h/bücher/, a, , https://h/b%C3%BCcher/"
     })
-    void noValueAddsASegmentOrAParameter(String template, String name, String sender, String url) {
-        assertThat(new UrlTemplate(template).urlFor(FixedAttempt.message(name, sender)))
+    void noValueAddsASegmentOrAParameter(String template, String name, String sender, String url) throws Exception {
+        assertThat(new UrlTemplate(template, ZoneOffset.UTC).urlFor(FixedAttempt.message(name, sender)))
                 .hasToString(url);
     }
 
@@ -34,7 +35,7 @@ class UrlTemplateTest {
                 "https://h:99999/hunter"
             })
     void rejectsAnInvalidUrlWithoutQuotingIt(String template) {
-        assertThatThrownBy(() -> new UrlTemplate(template))
+        assertThatThrownBy(() -> new UrlTemplate(template, ZoneOffset.UTC))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageNotContaining("hunter");
     }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPair;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.sshd.common.config.keys.KeyUtils;
@@ -76,7 +77,11 @@ final class TestSftpServer {
     /** Opens the outlet {@code out} of the node {@code test}. */
     Outlet newOutlet(String path, IfExists ifExists, boolean tempFile) {
         return new SftpOutletDefinition(
-                        login(path), new FileNameTemplate("{name}"), ifExists, tempFile, Duration.ofMinutes(1))
+                        login(path),
+                        new FileNameTemplate("{name}", ZoneOffset.UTC),
+                        ifExists,
+                        tempFile,
+                        Duration.ofMinutes(1))
                 .open(new TestOutletContext() {
                     @Override
                     public DeliveredFiles deliveredFiles() {

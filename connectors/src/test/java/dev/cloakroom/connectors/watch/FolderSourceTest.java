@@ -115,7 +115,7 @@ class FolderSourceTest extends FolderSourceFixture {
         Files.createDirectories(in.resolve("2026/12"));
         drop("2026/12/astray.csv", "");
         settle();
-        assertThat(warnings()).contains("Inbox orders ignores", "astray.csv", "subfolders and links");
+        assertThat(warnings()).contains("Inbox orders ignores", "astray.csv", "subfolders only with recursive");
         assertThat(ingest.offered).isEmpty();
 
         PathUtils.deleteDirectory(in.resolve("2026"));

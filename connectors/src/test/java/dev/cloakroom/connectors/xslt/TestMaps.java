@@ -1,7 +1,7 @@
 package dev.cloakroom.connectors.xslt;
 
+import dev.cloakroom.contracts.TestStepInput;
 import dev.cloakroom.contracts.TestStepOutput;
-import dev.cloakroom.spi.step.StepInput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -23,7 +23,7 @@ final class TestMaps {
                 return result;
             }
         };
-        map.apply(new StepInput("document", "text/xml", Map.of(), document), output);
+        map.apply(TestStepInput.of("document", "text/xml", Map.of(), document), output);
         return output.contentType().orElseThrow();
     }
 

@@ -62,6 +62,11 @@ final class ManagedOutlet implements Outlet {
     }
 
     @Override
+    public String test() throws DeliveryException, IOException {
+        return open().test();
+    }
+
+    @Override
     public boolean canShareTransaction() {
         Opened current = opened;
         return current != null && current.canShareTransaction();
@@ -77,6 +82,10 @@ final class ManagedOutlet implements Outlet {
         }
     }
 
+    ClassLoader classLoader() {
+        return definition.getClass().getClassLoader();
+    }
+
     private synchronized Outlet open() throws DeliveryException {
         Opened current = opened;
         if (current != null) {
@@ -88,7 +97,7 @@ final class ManagedOutlet implements Outlet {
         }
         NodeOutletContext context = contexts.get();
         try {
-            current = CALLS.call(definition.getClass().getClassLoader(), () -> {
+            current = CALLS.call(classLoader(), () -> {
                 isOpening = true;
                 try {
                     Outlet outlet = definition.open(context);

@@ -2,13 +2,16 @@ package dev.cloakroom.engine.outlet;
 
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
 import dev.cloakroom.engine.plugin.BasicPluginContext;
+import dev.cloakroom.engine.store.DataFolderDisk;
 import dev.cloakroom.spi.config.DatabaseLogin;
+import dev.cloakroom.spi.outlet.CleanupRecords;
 import dev.cloakroom.spi.outlet.DeliveredFiles;
 import dev.cloakroom.spi.outlet.DestinationFolder;
 import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.spi.outlet.OutletContext;
 import dev.cloakroom.spi.outlet.XaDatabase;
 import dev.cloakroom.staging.folder.OutletFolder;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +46,16 @@ final class NodeOutletContext extends BasicPluginContext implements OutletContex
     @Override
     public DeliveredFiles deliveredFiles() {
         return resources.deliveredFiles();
+    }
+
+    @Override
+    public CleanupRecords cleanupRecords() {
+        return resources.cleanupRecords().ofOutlet(name());
+    }
+
+    @Override
+    public Path spoolFolder() throws IOException {
+        return DataFolderDisk.spoolFolder(resources.dataFolder());
     }
 
     /** Ends the tasks, closes the outlet, and then closes what the outlet has opened. */

@@ -1,17 +1,26 @@
 package dev.cloakroom.engine.outlet;
 
 import dev.cloakroom.engine.plugin.BasicPluginContext;
+import dev.cloakroom.engine.plugin.PluginException;
+import dev.cloakroom.engine.plugin.PluginInvoker;
 import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.protocol.OutletTestResult;
 import dev.cloakroom.routes.send.SendRouteManager;
-import dev.cloakroom.spi.outlet.OutletDefinition;
+import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.xa.TimeLimiter;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps the configured outlets open. Opening one does not need its destination, so one that is down stops no other. */
 public final class OutletManager implements AutoCloseable {
+    private static final String CLEANUP_WARNING = "unfinished clean-up";
+    private static final PluginInvoker TESTS = new PluginInvoker(Duration.ofSeconds(45));
+
+    private final Map<String, ManagedOutlet> current = new ConcurrentHashMap<>();
     private final SendRouteManager sendRoutes;
     private final BasicPluginContext.Environment environment;
     private final OutletResources resources;
@@ -33,12 +42,13 @@ public final class OutletManager implements AutoCloseable {
     public void apply(Map<String, OutletSettings> outlets) throws Exception {
         versions.keySet().stream().filter(name -> !outlets.containsKey(name)).forEach(sendRoutes::retire);
         versions.keySet().retainAll(outlets.keySet());
+        current.keySet().retainAll(outlets.keySet());
         Exception failure = null;
         for (Map.Entry<String, OutletSettings> entry : outlets.entrySet()) {
             OutletSettings settings = entry.getValue();
             if (!settings.version().equals(versions.get(entry.getKey()))) {
                 try {
-                    start(entry.getKey(), settings.definition());
+                    start(entry.getKey(), settings);
                     versions.put(entry.getKey(), settings.version());
                 } catch (Exception e) {
                     failure = e;
@@ -50,17 +60,58 @@ public final class OutletManager implements AutoCloseable {
         }
     }
 
+    /** Warns for a week of what a removed outlet has left at its destination, because only that outlet can remove it. */
+    public void warnOfUnfinishedCleanup() {
+        Map<String, String> notes = resources
+                .cleanupRecords()
+                .findWithoutOutlet(environment.clock().instant().minus(Duration.ofDays(7)));
+        if (notes.isEmpty()) {
+            environment.warnings().clear(CLEANUP_WARNING);
+        }
+        notes.forEach((outlet, note) -> environment
+                .warnings()
+                .raise(
+                        CLEANUP_WARNING,
+                        "Outlet " + outlet + " was removed before it had cleaned up an unfinished upload: " + note
+                                + ". Add the outlet again for a minute, or remove that by hand."));
+    }
+
+    /** Tests an outlet's destination from this node. Returns empty if there is no such outlet. */
+    public Optional<OutletTestResult> test(String name) {
+        return Optional.ofNullable(current.get(name)).map(outlet -> {
+            try {
+                return TESTS.call(outlet.classLoader(), () -> {
+                    try {
+                        return new OutletTestResult(name, true, null, outlet.test());
+                    } catch (DeliveryException e) {
+                        return new OutletTestResult(
+                                name, false, e.error().code(), e.error().description());
+                    }
+                });
+            } catch (PluginException e) {
+                return new OutletTestResult(name, false, "io-error", "The test has failed: " + e.getMessage() + ".");
+            }
+        });
+    }
+
     @Override
     public void close() {
         open.forEach(this::stop);
     }
 
-    private void start(String name, OutletDefinition definition) throws Exception {
+    private void start(String name, OutletSettings settings) throws Exception {
         ManagedOutlet outlet = new ManagedOutlet(
-                name, definition, () -> new NodeOutletContext(name, environment, resources), environment.warnings());
+                name,
+                settings.definition(),
+                () -> new NodeOutletContext(name, environment, resources),
+                environment.warnings());
         open.add(outlet);
         try {
-            sendRoutes.open(name, outlet, () -> TimeLimiter.closeInBackground(() -> stop(outlet)));
+            sendRoutes.open(
+                    name,
+                    settings.steps().isEmpty() ? outlet : new StepOutlet(outlet, settings.steps(), resources),
+                    () -> TimeLimiter.closeInBackground(() -> stop(outlet)));
+            current.put(name, outlet);
         } catch (Exception | Error e) {
             stop(outlet);
             throw e;

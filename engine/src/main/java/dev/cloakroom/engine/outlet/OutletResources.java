@@ -1,6 +1,7 @@
 package dev.cloakroom.engine.outlet;
 
 import dev.cloakroom.spi.outlet.DeliveredFiles;
+import dev.cloakroom.sql.delivery.CleanupRecordDao;
 import dev.cloakroom.sql.delivery.OutletFolderDao;
 import dev.cloakroom.staging.QuotaManager;
 import dev.cloakroom.staging.folder.MountTable;
@@ -15,7 +16,9 @@ public record OutletResources(
         OutletFolderDao folderRecords,
         QuotaManager quotas,
         TargetDatabaseRegistry databases,
-        DeliveredFiles deliveredFiles) {
+        DeliveredFiles deliveredFiles,
+        CleanupRecordDao cleanupRecords,
+        Path dataFolder) {
     OutletFolder folder(String outlet, Path path) {
         return new OutletFolder(
                 outlet, new TransactionalFolder(path, coordinator), folderRecords, MountTable.SYSTEM, quotas);

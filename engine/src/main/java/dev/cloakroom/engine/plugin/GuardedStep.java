@@ -11,30 +11,38 @@ import dev.cloakroom.spi.step.StepInput;
 import dev.cloakroom.spi.step.StepOutput;
 import dev.cloakroom.spi.step.StreamStep;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Adds a step's idle timeout, and turns its failures into errors that name it. */
+/** Adds a step's idle timeout, limits how many of its runs overlap, and turns its failures into errors that name it. */
 public final class GuardedStep implements StreamStep {
     private static final Logger LOG = LoggerFactory.getLogger(GuardedStep.class);
 
+    /** A step can need several MiB for each file, and a node takes hundreds of uploads at once. */
+    private static final int MAX_CONCURRENT_RUNS = 4;
+
+    private static final Duration MAX_WAIT = Duration.ofMinutes(10);
+
+    private final Semaphore slots = new Semaphore(MAX_CONCURRENT_RUNS, true);
     private final String type;
+    private final Effect effect;
     private final StreamStep step;
     private final @Nullable IdleTimeoutExecutor executor;
 
     public GuardedStep(String type, StreamStep step) {
         this.type = type;
         this.step = step;
+        this.effect = step.effect();
         this.executor = step.idleTimeout()
                 .map(timeout ->
                         new IdleTimeoutExecutor("step " + type, step.getClass().getClassLoader(), timeout))
@@ -51,7 +59,9 @@ public final class GuardedStep implements StreamStep {
             }
         } catch (StepException e) {
             throw new ProblemException(
-                    ErrorCode.STEP_FAILED, "The step " + type + " rejected the payload: " + Failures.describe(e) + ".");
+                    ErrorCode.STEP_FAILED,
+                    "The step " + type + " rejected the payload: " + Failures.oneLine(String.valueOf(e.getMessage()))
+                            + ".");
         } catch (ProblemException e) {
             throw e;
         } catch (IOException | UncheckedIOException e) {
@@ -76,6 +86,11 @@ public final class GuardedStep implements StreamStep {
     }
 
     @Override
+    public Effect effect() {
+        return effect;
+    }
+
+    @Override
     public Optional<Duration> idleTimeout() {
         return Optional.empty();
     }
@@ -83,8 +98,24 @@ public final class GuardedStep implements StreamStep {
     private void applyOnWorker(IdleTimeoutExecutor executor, StepInput input, StepOutput output) throws StepException {
         IdleTimeoutExecutor.Transfer transfer = executor.new Transfer();
         StepInput watchedInput = new StepInput(
-                input.name(), input.contentType(), input.properties(), transfer.watch(input.bytes(), count -> {}));
-        WatchedOutput watchedOutput = new WatchedOutput(() -> transfer.watch(output.bytes()), new AtomicReference<>());
+                input.name(),
+                input.contentType(),
+                input.properties(),
+                transfer.watch(input.bytes(), count -> {}),
+                new StepInput.RandomAccess() {
+                    @Override
+                    public long size() throws IOException {
+                        return input.randomAccess().size();
+                    }
+
+                    @Override
+                    public InputStream openAt(long offset) throws IOException {
+                        return transfer.watch(
+                                transfer.use(() -> input.randomAccess().openAt(offset)), count -> {});
+                    }
+                });
+        StepOutput watchedOutput = new GuardedStepOutput(output, transfer);
+        acquireSlot();
         try {
             transfer.run(() -> {
                 step.apply(watchedInput, watchedOutput);
@@ -97,20 +128,20 @@ public final class GuardedStep implements StreamStep {
                             + executor.timeout().toMillis() / 1000.0 + " s. Try again later, or check its plug-in.");
         } catch (ExecutionException e) {
             throw ExceptionUtils.asRuntimeException(requireNonNull(e.getCause()));
+        } finally {
+            slots.release();
         }
-        Optional.ofNullable(watchedOutput.contentType().get()).ifPresent(output::setContentType);
     }
 
-    private record WatchedOutput(Supplier<OutputStream> stream, AtomicReference<@Nullable String> contentType)
-            implements StepOutput {
-        @Override
-        public OutputStream bytes() {
-            return stream.get();
-        }
-
-        @Override
-        public void setContentType(String type) {
-            contentType.set(type);
+    private void acquireSlot() {
+        try {
+            if (!slots.tryAcquire(MAX_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new ProblemException(
+                        ErrorCode.UNAVAILABLE, "The step " + type + " is busy with other files. Try again later.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new ProblemException(ErrorCode.UNAVAILABLE, "The node is stopping.", e);
         }
     }
 }

@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongConsumer;
-import org.apache.commons.io.function.IOIntSupplier;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
  * Runs a plug-in's transfers on worker threads, and gives up on one that stops using its streams. The plug-in's thread
@@ -121,13 +121,14 @@ final class IdleTimeoutExecutor {
             }
         }
 
-        private int use(IOIntSupplier operation) throws IOException {
+        /** Runs a call into the node, which counts as activity. It fails once the transfer has ended. */
+        <T> T use(IOSupplier<T> operation) throws IOException {
             inUse.lock();
             try {
                 if (isOver) {
                     throw new IOException("The transfer has ended");
                 }
-                return operation.getAsInt();
+                return operation.get();
             } finally {
                 lastActivity = System.nanoTime();
                 inUse.unlock();

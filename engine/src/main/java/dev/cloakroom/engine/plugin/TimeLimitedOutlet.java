@@ -47,6 +47,11 @@ public final class TimeLimitedOutlet implements Outlet {
     }
 
     @Override
+    public String test() throws DeliveryException, IOException {
+        return outlet.test();
+    }
+
+    @Override
     public boolean canShareTransaction() {
         return outlet.canShareTransaction();
     }

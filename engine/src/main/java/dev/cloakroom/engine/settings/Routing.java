@@ -1,6 +1,7 @@
 package dev.cloakroom.engine.settings;
 
 import dev.cloakroom.notifier.rule.Rule;
+import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.policy.OutletPolicies;
 import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.routes.receive.Inbox;
@@ -22,6 +23,11 @@ public record Routing(
     /** Maps each queue that consumers read to the names of the outlets that publish to it. */
     public Map<String, List<String>> consumerQueues() {
         return new OutletPolicies(policies()).consumerQueues();
+    }
+
+    /** Returns the name, or throws {@link ProblemException} if no such outlet is configured. */
+    public String requireOutlet(String name) {
+        return new OutletPolicies(policies()).require(name);
     }
 
     Map<String, OutletPolicy> policies() {

@@ -5,6 +5,7 @@ import dev.cloakroom.spi.io.DurableFiles;
 import dev.cloakroom.sql.payload.QuotaDao;
 import dev.cloakroom.staging.DiskSpace;
 import dev.cloakroom.staging.QuotaManager;
+import dev.cloakroom.staging.folder.FolderPermissions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -43,6 +44,14 @@ public record DataFolderDisk(Path folder, boolean holdsDatabase, boolean holdsBr
                         : QuotaManager.Limit.NONE,
                 tokenQuotas,
                 quotas);
+    }
+
+    /** Returns the folder for temporary files, and creates it if it is missing. */
+    public static Path spoolFolder(Path dataFolder) throws IOException {
+        Path spool = dataFolder.resolve("spool");
+        DurableFiles.createFolders(spool);
+        FolderPermissions.makePrivate(spool);
+        return spool;
     }
 
     private static DiskSpace diskOf(Path path, Map<Object, DiskSpace> known) throws IOException {

@@ -1,10 +1,8 @@
 package dev.cloakroom.engine.store;
 
 import dev.cloakroom.engine.plugin.BasicPluginContext;
-import dev.cloakroom.spi.io.DurableFiles;
 import dev.cloakroom.spi.store.AtomicFolder;
 import dev.cloakroom.spi.store.StoreContext;
-import dev.cloakroom.staging.folder.FolderPermissions;
 import dev.cloakroom.staging.folder.TransactionalFolder;
 import dev.cloakroom.xa.TimeLimiter;
 import java.io.IOException;
@@ -44,9 +42,6 @@ final class NodeStoreContext extends BasicPluginContext implements StoreContext 
 
     @Override
     public Path spoolFolder() throws IOException {
-        Path folder = resources.dataFolder().resolve("spool");
-        DurableFiles.createFolders(folder);
-        FolderPermissions.makePrivate(folder);
-        return folder;
+        return DataFolderDisk.spoolFolder(resources.dataFolder());
     }
 }

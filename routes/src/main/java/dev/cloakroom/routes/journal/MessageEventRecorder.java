@@ -62,6 +62,7 @@ public final class MessageEventRecorder {
                 .about(attempt.message())
                 .outlet(attempt.outlet())
                 .code(event.code())
+                .durationMs(event.duration() == null ? null : event.duration().toMillis())
                 .counts(event.counts()));
     }
 

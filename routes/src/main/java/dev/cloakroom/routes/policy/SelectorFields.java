@@ -2,11 +2,13 @@ package dev.cloakroom.routes.policy;
 
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.spi.model.MessageMetadata;
+import dev.cloakroom.sql.payload.UploadMetadata;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -35,6 +37,16 @@ public final class SelectorFields {
             values.put("sender", message.sender());
         }
         message.properties().forEach((key, value) -> values.put(PROPERTY_PREFIX + key, value));
+        return values;
+    }
+
+    /** Returns the values for a payload that is not yet a message. Its name is missing if the sender gave none. */
+    public static Map<String, Object> of(UploadMetadata metadata, long size) {
+        Map<String, Object> values =
+                new HashMap<>(Map.of("inbox", metadata.inbox(), "size", size, "contentType", metadata.contentType()));
+        Optional.ofNullable(metadata.name()).ifPresent(name -> values.put("name", name));
+        Optional.ofNullable(metadata.sender()).ifPresent(sender -> values.put("sender", sender));
+        metadata.properties().forEach((key, value) -> values.put(PROPERTY_PREFIX + key, value));
         return values;
     }
 

@@ -7,14 +7,12 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.spi.io.TransferBuffer;
 import dev.cloakroom.spi.store.PayloadException;
-import dev.cloakroom.sql.payload.CompletedDraft;
 import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.sql.upload.UploadState;
 import dev.cloakroom.staging.DigestCalculator;
 import dev.cloakroom.staging.DraftOutput;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +34,7 @@ final class ChunkUpload implements UploadOperation {
     private final Runnable onLastByte;
 
     private final UploadCheckpointer checkpointer;
-    private @Nullable CompletedDraft completed;
-    private ContentDigest received = ContentDigest.EMPTY;
+    private @Nullable FinishedUpload completed;
 
     ChunkUpload(
             UploadRegistry registry,
@@ -97,16 +94,17 @@ final class ChunkUpload implements UploadOperation {
     @Override
     public Optional<String> commitGroup() {
         return upload.options().transaction() == null
+                        && requireNonNull(completed).drafts().size() == 1
                 ? Optional.of(upload.draft().store())
                 : Optional.empty();
     }
 
     @Override
     public DraftBatch record() {
-        CompletedDraft payload = requireNonNull(completed);
-        registry.finish(upload.options(), payload, received);
+        FinishedUpload finished = requireNonNull(completed);
+        registry.finish(upload.options(), finished);
         return upload.options().transaction() == null
-                ? new DraftBatch(payload.id(), List.of(payload))
+                ? new DraftBatch(upload.id(), finished.drafts())
                 : DraftBatch.NONE;
     }
 
@@ -134,7 +132,7 @@ final class ChunkUpload implements UploadOperation {
     /** Finishes the draft. A permanent failure here would repeat on a retry, so it abandons the upload. */
     private void complete(DraftOutput output) throws IOException {
         try {
-            received = writer.finish(output);
+            ContentDigest received = writer.finish(output);
             if (upload.options().repeats() == null) {
                 completed = writer.complete(upload.metadata(), received);
             } else {

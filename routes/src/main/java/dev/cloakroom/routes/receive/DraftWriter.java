@@ -3,7 +3,6 @@ package dev.cloakroom.routes.receive;
 import dev.cloakroom.journal.Tracer;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.spi.step.StreamStep;
 import dev.cloakroom.sql.payload.CompletedDraft;
 import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.sql.payload.PayloadDao;
@@ -17,8 +16,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.commons.io.output.ProxyOutputStream;
@@ -36,11 +33,13 @@ final class DraftWriter implements AutoCloseable {
     private final UploadOptions options;
     private final Staging.Lease result;
     private final Staging.Lease source;
+    private final StepPipeline steps;
 
     /** The source gets the sender's bytes. It is the same lease as the result, unless steps apply. */
     DraftWriter(
             Staging staging,
             Tracer tracer,
+            StepJournal journal,
             UnaryOperator<InputStream> keepAlive,
             Inbox inbox,
             UploadOptions options,
@@ -53,6 +52,7 @@ final class DraftWriter implements AutoCloseable {
         this.options = options;
         this.result = result;
         this.source = source;
+        this.steps = new StepPipeline(staging, inbox, options, result, keepAlive, journal);
     }
 
     /** Returns the state of the upload before its first byte. */
@@ -96,27 +96,10 @@ final class DraftWriter implements AutoCloseable {
         return received;
     }
 
-    /** Runs the inbox's steps, if any, and returns the finished draft. */
-    CompletedDraft complete(UploadMetadata metadata, ContentDigest received) throws IOException {
-        CompletedDraft current = new CompletedDraft(source.draft(), metadata, received);
-        List<StreamStep> steps = inbox.steps();
-        Deque<Staging.Lease> temporary = new ArrayDeque<>();
-        try {
-            for (int i = 0; i < steps.size(); i++) {
-                boolean isLast = i == steps.size() - 1;
-                if (!isLast) {
-                    temporary.add(staging.begin(inbox.store(), options.token()));
-                }
-                current = runStep(steps.get(i), current, isLast ? result : temporary.getLast(), isLast);
-                if (i > 0) {
-                    // This step's input is no longer needed, and must not use up the quota.
-                    temporary.remove().close();
-                }
-            }
-            return current;
-        } finally {
-            temporary.forEach(Staging.Lease::close);
-        }
+    /** Runs the inbox's steps, if any. */
+    FinishedUpload complete(UploadMetadata metadata, ContentDigest received) throws IOException {
+        CompletedDraft sent = new CompletedDraft(source.draft(), metadata, received);
+        return inbox.steps().isEmpty() ? new FinishedUpload(List.of(sent), received, List.of()) : steps.run(sent);
     }
 
     /** Wraps a stream, so that a write fails as soon as the inbox's maximum size is exceeded. */
@@ -138,18 +121,10 @@ final class DraftWriter implements AutoCloseable {
 
     @Override
     public void close() {
+        steps.close();
         result.close();
         if (!source.equals(result)) {
             source.close();
-        }
-    }
-
-    private CompletedDraft runStep(StreamStep step, CompletedDraft input, Staging.Lease target, boolean isLast)
-            throws IOException {
-        try (InputStream bytes = read(input.draft(), input.digest());
-                DraftOutput output = target.open(new DigestCalculator(isLast && inbox.sha256()))) {
-            UploadMetadata metadata = new StepRun(input.metadata(), bytes, limited(output)).apply(step);
-            return new CompletedDraft(target.draft(), metadata, output.finish(isLast && options.transaction() != null));
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.journal.Tracer;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.sql.payload.PayloadDao;
 import dev.cloakroom.sql.upload.ClientTransactionDao;
 import dev.cloakroom.sql.upload.UploadOptions;
@@ -21,13 +22,21 @@ public final class DraftWriterFactory {
     private final Staging staging;
     private final ClientTransactionDao transactions;
     private final Tracer tracer;
+    private final StepJournal journal;
     private final Clock clock;
     private final LongSupplier ticker;
 
+    /** {@code events} must write outside any transaction. */
     public DraftWriterFactory(
-            Staging staging, ClientTransactionDao transactions, Tracer tracer, Clock clock, LongSupplier ticker) {
+            Staging staging,
+            ClientTransactionDao transactions,
+            EventDao events,
+            Tracer tracer,
+            Clock clock,
+            LongSupplier ticker) {
         this.staging = staging;
         this.transactions = transactions;
+        this.journal = new StepJournal(events, clock);
         this.tracer = tracer;
         this.clock = clock;
         this.ticker = ticker;
@@ -60,6 +69,7 @@ public final class DraftWriterFactory {
             return new DraftWriter(
                     staging,
                     tracer,
+                    journal,
                     keepAlive,
                     inbox,
                     options,

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.ProblemException;
-import dev.cloakroom.spi.step.StreamStep;
+import dev.cloakroom.routes.step.ConfiguredStep;
 import dev.cloakroom.sql.payload.PayloadRetention;
 import dev.cloakroom.sql.payload.UploadMetadata;
 import dev.cloakroom.sql.upload.UploadOptions;
@@ -33,7 +33,7 @@ public record Inbox(
         boolean requiresTransaction,
         Duration uploadExpiry,
         List<String> origins,
-        List<StreamStep> steps) {
+        List<ConfiguredStep> steps) {
 
     /** Throws {@link ProblemException} if a payload's declared or current size exceeds the inbox's maximum. */
     public void requireFits(long size) {
@@ -73,11 +73,6 @@ public record Inbox(
                 keep,
                 publish,
                 null);
-    }
-
-    /** Whether the text can be sent in a header. */
-    static boolean isValidContentType(@Nullable String type) {
-        return type != null && type.matches("[!-~][ -~]*");
     }
 
     boolean appliesSteps(UploadOptions options) {

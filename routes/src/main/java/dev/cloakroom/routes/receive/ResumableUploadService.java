@@ -31,8 +31,8 @@ public final class ResumableUploadService {
     private final Supplier<Map<String, Inbox>> inboxes;
     private final LongSupplier ticker;
     private final RepeatedUploadResolver repeats;
-    private final UploadLocks locks = new UploadLocks();
-    private final DigestCache digestCache = new DigestCache();
+    final UploadLocks locks = new UploadLocks();
+    final DigestCache digestCache = new DigestCache();
 
     public ResumableUploadService(
             ReceiveRoute route,
@@ -201,16 +201,20 @@ public final class ResumableUploadService {
         return upload;
     }
 
+    /** Returns empty if the inbox was removed, or if the upload's drafts do not suit it because steps were added or removed. */
+    Optional<Inbox> unchangedInbox(UploadState upload) {
+        return Optional.ofNullable(inboxes.get().get(upload.metadata().inbox()))
+                .filter(inbox ->
+                        inbox.appliesSteps(upload.options()) != upload.source().equals(upload.draft()));
+    }
+
     private Inbox requireUnchangedInbox(UploadState upload) {
-        Inbox inbox = inboxes.get().get(upload.metadata().inbox());
-        if (inbox == null
-                || inbox.appliesSteps(upload.options()) == upload.source().equals(upload.draft())) {
+        return unchangedInbox(upload).orElseThrow(() -> {
             registry.abandon(upload.id());
-            throw new ProblemException(
+            return new ProblemException(
                     ErrorCode.NOT_FOUND,
                     "The inbox of upload " + upload.id()
                             + " was removed, or its steps were added or removed. Start the upload again.");
-        }
-        return inbox;
+        });
     }
 }

@@ -32,10 +32,13 @@ final class SingleRequestUpload implements UploadOperation, AutoCloseable {
     private final UploadBatch batch;
 
     private final List<DraftWriter> writers = new ArrayList<>();
-    private final List<Written> written = new ArrayList<>();
+    private final List<FinishedUpload> written = new ArrayList<>();
     private @Nullable UploadResult result;
 
-    private record Written(CompletedDraft completed, ContentDigest received) {}
+    /** The messages that steps have made, and the size of their metadata. */
+    private long resultCount;
+
+    private long resultBytes;
 
     SingleRequestUpload(
             UploadRegistry registry,
@@ -62,26 +65,38 @@ final class SingleRequestUpload implements UploadOperation, AutoCloseable {
                 throw UploadRegistry.tooMany("form");
             }
             written.add(write(next.get(), optionsFor(written.size())));
+            requireCommitFits(written.get(written.size() - 1));
+        }
+        // A form's fields can follow its files, and are added to every message.
+        if (resultCount > 0) {
+            CommitSize.require(
+                    "The form", resultCount, resultBytes + resultCount * CommitSize.bytesOf(batch.properties()));
         }
         return true;
     }
 
+    private void requireCommitFits(FinishedUpload latest) {
+        if (!latest.events().isEmpty()) {
+            resultCount += latest.drafts().size();
+            resultBytes += latest.metadataBytes();
+            CommitSize.require("The form", resultCount, resultBytes);
+        }
+    }
+
     @Override
     public Optional<String> commitGroup() {
-        return written.size() == 1 && options.transaction() == null ? Optional.of(inbox.store()) : Optional.empty();
+        return written.size() == 1 && written.get(0).drafts().size() == 1 && options.transaction() == null
+                ? Optional.of(inbox.store())
+                : Optional.empty();
     }
 
     @Override
     public DraftBatch record() {
         List<CompletedDraft> completedDrafts = new ArrayList<>();
-        for (Written file : written) {
-            CompletedDraft withoutProperties = file.completed();
-            CompletedDraft completed = new CompletedDraft(
-                    withoutProperties.draft(),
-                    withoutProperties.metadata().withProperties(batch.properties()),
-                    withoutProperties.digest());
-            registry.finish(options, completed, file.received());
-            completedDrafts.add(completed);
+        for (FinishedUpload file : written) {
+            FinishedUpload finished = file.withProperties(batch.properties());
+            registry.finish(options, finished);
+            completedDrafts.addAll(finished.drafts());
         }
         return options.transaction() == null
                 ? new DraftBatch(completedDrafts.get(0).id(), completedDrafts)
@@ -94,8 +109,10 @@ final class SingleRequestUpload implements UploadOperation, AutoCloseable {
             result = new UploadResult.Committed(messages);
             registry.afterCommit(() -> writers.forEach(DraftWriter::markCommitted));
         } else {
-            result = new UploadResult.AwaitingCommit(
-                    written.stream().map(file -> file.completed().id()).toList());
+            result = new UploadResult.AwaitingCommit(written.stream()
+                    .flatMap(file -> file.drafts().stream())
+                    .map(CompletedDraft::id)
+                    .toList());
         }
     }
 
@@ -108,7 +125,7 @@ final class SingleRequestUpload implements UploadOperation, AutoCloseable {
         writers.forEach(DraftWriter::close);
     }
 
-    private Written write(IncomingFile upload, UploadOptions fileOptions) throws IOException {
+    private FinishedUpload write(IncomingFile upload, UploadOptions fileOptions) throws IOException {
         DraftWriter writer = writerFactory.begin(inbox, fileOptions);
         writers.add(writer);
         writer.reserveSpace(fileOptions.length(), 0);
@@ -119,7 +136,7 @@ final class SingleRequestUpload implements UploadOperation, AutoCloseable {
             IOUtils.copyLarge(writer.monitored(upload.body(), 0), writer.limited(output), buffer.bytes());
             received = writer.finish(output);
         }
-        return new Written(writer.complete(upload.metadata(), received), received);
+        return writer.complete(upload.metadata(), received);
     }
 
     /**
@@ -131,6 +148,7 @@ final class SingleRequestUpload implements UploadOperation, AutoCloseable {
             throw UploadRegistry.keyInUse(first);
         }
         List<UUID> ids = new ArrayList<>();
+        int files = 0;
         Optional<UploadState> earlier = Optional.of(first);
         for (Optional<IncomingFile> next = batch.next(); next.isPresent() || earlier.isPresent(); next = batch.next()) {
             if (next.isEmpty()
@@ -138,8 +156,8 @@ final class SingleRequestUpload implements UploadOperation, AutoCloseable {
                     || !isRepeat(next.get(), earlier.get().received())) {
                 throw UploadRegistry.keyReused(first.id());
             }
-            ids.add(earlier.get().id());
-            earlier = registry.findByKey(inbox, optionsFor(ids.size()));
+            ids.addAll(registry.messagesOf(earlier.get().id()));
+            earlier = registry.findByKey(inbox, optionsFor(++files));
         }
         return registry.isCommitted(first) ? new UploadResult.Repeated(ids) : new UploadResult.AwaitingCommit(ids);
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Names;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.step.PayloadAttributes;
 import dev.cloakroom.routes.task.CrashIsolationLock;
 import dev.cloakroom.spi.source.FetchedPayload;
 import dev.cloakroom.spi.source.Ingest;
@@ -17,7 +18,6 @@ import java.io.InputStream;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -112,8 +112,8 @@ public final class SourceReceiver implements AutoCloseable {
         UploadMetadata metadata = inbox.metadata(
                 payload.name() == null ? null : Names.accept(payload.name()),
                 null,
-                Inbox.isValidContentType(payload.contentType()) ? payload.contentType() : null,
-                Map.of());
+                PayloadAttributes.isValidContentType(payload.contentType()) ? payload.contentType() : null,
+                payload.properties());
         Long length = payload.length();
         receiveCountingCrashes(
                 inbox,

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * transactions.
  */
 public final class UploadRegistry {
-    /** The maximum number of messages in one commit, which has a branch and a placeholder for each. */
+    /** The maximum number of uploads in one commit. */
     static final int MAX_BATCH_SIZE = 1_000;
 
     private final XaCoordinator coordinator;
@@ -105,18 +106,31 @@ public final class UploadRegistry {
         });
     }
 
-    /**
-     * Records that an upload is finished, in the current transaction.
-     *
-     * @param received the digest of the sender's bytes. With steps, it differs from the payload's
-     */
-    void finish(UploadOptions options, CompletedDraft completed, ContentDigest received) {
+    /** Records that an upload is finished, and what its steps did, in the current transaction. */
+    void finish(UploadOptions options, FinishedUpload finished) {
+        List<CompletedDraft> drafts = finished.drafts();
+        CompletedDraft first = drafts.get(0);
         if (options.transaction() != null) {
-            lockOpen(options);
+            int messages = lockOpen(options).messages().size() + drafts.size() - 1;
+            if (!finished.events().isEmpty()) {
+                CommitSize.require(
+                        "The transaction",
+                        messages,
+                        uploads.metadataBytesIn(options.transaction()) + finished.metadataBytes());
+            }
         }
-        if (!isPlain(options) && !uploads.finish(completed, received)) {
-            throw unknown(completed.id());
+        if (!isPlain(options)
+                && !(uploads.finish(first, finished.received())
+                        && uploads.addResults(first.id(), drafts.subList(1, drafts.size())))) {
+            throw unknown(first.id());
         }
+        events.add(finished.events());
+    }
+
+    /** Returns the ids of the messages that a finished upload has become, or will become. */
+    List<UUID> messagesOf(UUID upload) {
+        return Stream.concat(Stream.of(upload), uploads.findResults(upload).stream())
+                .toList();
     }
 
     /** Finishes a repeated upload that has all its bytes. Throws unless they match the original's. */

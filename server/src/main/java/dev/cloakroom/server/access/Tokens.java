@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.security.MessageDigest;
+import java.security.PublicKey;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,9 +16,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.codec.digest.HmacAlgorithms;
 import org.apache.commons.codec.digest.HmacUtils;
+import org.apache.sshd.common.config.keys.KeyUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The tokens that a node accepts. Only digests of their secrets are kept. */
@@ -30,18 +33,22 @@ public final class Tokens {
     public static final class Token {
         private final Caller caller;
         private final List<byte[]> digests;
+        private final List<PublicKey> sshKeys;
         private final @Nullable Long quota;
 
-        public Token(String name, List<String> secrets, Set<String> allow, @Nullable Long quota) {
+        public Token(
+                String name, List<String> secrets, List<PublicKey> sshKeys, Set<String> allow, @Nullable Long quota) {
             this(
                     new Caller(name, allow, Instant.EPOCH),
                     secrets.stream().map(Tokens::digest).toList(),
+                    sshKeys,
                     quota);
         }
 
-        private Token(Caller caller, List<byte[]> digests, @Nullable Long quota) {
+        private Token(Caller caller, List<byte[]> digests, List<PublicKey> sshKeys, @Nullable Long quota) {
             this.caller = caller;
             this.digests = digests;
+            this.sshKeys = sshKeys;
             this.quota = quota;
         }
 
@@ -50,14 +57,14 @@ public final class Tokens {
         }
 
         private Token withSince(Instant since) {
-            return new Token(new Caller(name(), caller.allow(), since), digests, quota);
+            return new Token(new Caller(name(), caller.allow(), since), digests, sshKeys, quota);
         }
 
         /**
          * Fingerprints are safe to store, because neither a secret nor a session's signature can be derived from them.
          */
         private List<String> fingerprints() {
-            return digests.stream()
+            return Stream.concat(digests.stream(), sshKeys.stream().map(PublicKey::getEncoded))
                     .map(digest -> hmac("token " + name(), digest))
                     .toList();
         }
@@ -103,6 +110,15 @@ public final class Tokens {
             }
         }
         return Optional.ofNullable(found).filter(caller -> name == null || name.equals(caller.token()));
+    }
+
+    /** Returns the caller of this name, if the key is one of its SSH keys. */
+    public Optional<Caller> authenticateKey(String name, PublicKey key) {
+        return tokens.stream()
+                .filter(token -> token.name().equals(name)
+                        && token.sshKeys.stream().anyMatch(own -> KeyUtils.compareKeys(own, key)))
+                .map(token -> token.caller)
+                .findFirst();
     }
 
     /**

@@ -20,6 +20,7 @@ import dev.cloakroom.server.http.MessageApi;
 import dev.cloakroom.server.http.MetricsApi;
 import dev.cloakroom.server.http.NodeApi;
 import dev.cloakroom.server.http.OperatorApi;
+import dev.cloakroom.server.http.OutletTestApi;
 import dev.cloakroom.server.http.PayloadApi;
 import dev.cloakroom.server.http.PollApi;
 import dev.cloakroom.server.http.ReferenceApi;
@@ -44,6 +45,7 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
     void start(
             ServerSocketChannel port,
             RegisteredTokens tokens,
+            UploadLimiter uploadLimiter,
             ConfigReloader reloader,
             PrometheusMeterRegistry meters,
             ShutdownStack shutdown)
@@ -56,7 +58,6 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
         EventJournalServices journal = engine.journal();
         Supplier<Routing> routing = engine.routing();
 
-        UploadLimiter uploadLimiter = new UploadLimiter(http.maxUploads(), monitoring.health());
         PayloadApi payloads = new PayloadApi(catalog, engine.staging());
         TransactionApi transactions = new TransactionApi(receiving.transactions(), catalog);
         PollApi polls = new PollApi(delivering.poller());
@@ -96,6 +97,7 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
                         new AttemptApi(catalog, payloads, delivering.acks(), delivering.consumerTimeouts()),
                         new OperatorApi(
                                 catalog, delivering.operator(), delivering.terminations(), delivering.sendRoutes()),
+                        new OutletTestApi(delivering.outlets(), routing),
                         new ConfiguredNamesApi(config, catalog.pauses()),
                         new NodeApi(monitoring.status(), monitoring.health()),
                         new ConfigApi(reloader),

@@ -2,22 +2,28 @@ package dev.cloakroom.server.boot;
 
 import dev.cloakroom.engine.Broker;
 import dev.cloakroom.engine.Engine;
+import dev.cloakroom.engine.EngineApi;
 import dev.cloakroom.engine.EngineBuilder;
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
 import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.engine.store.DataFolderDisk;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.routes.task.Scheduler;
+import dev.cloakroom.routes.task.TaskGroup;
 import dev.cloakroom.routes.task.TaskMonitor;
 import dev.cloakroom.routes.task.ThreadScheduler;
 import dev.cloakroom.server.access.RegisteredTokens;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.config.ListenAddress;
+import dev.cloakroom.server.config.SftpSettings;
+import dev.cloakroom.server.http.UploadLimiter;
 import dev.cloakroom.server.monitor.FailureLogger;
 import dev.cloakroom.server.monitor.MessageMeters;
 import dev.cloakroom.server.monitor.TrafficRecorder;
 import dev.cloakroom.server.reload.ConfigHolder;
 import dev.cloakroom.server.reload.ConfigReloader;
+import dev.cloakroom.server.sftp.SftpServer;
+import dev.cloakroom.server.sftp.SftpServices;
 import dev.cloakroom.spi.config.DatabaseLogin;
 import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.xa.ConnectionPools;
@@ -28,6 +34,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -85,9 +92,42 @@ final class NodeAssembler {
                 () -> config.get().tokens(), engine.api().catalog().tokens(), clock);
         // Records a token's removal even if no request arrives.
         shutdown.add(scheduler.newGroup()).every(SECOND, "token names", tokens::refresh);
+        UploadLimiter uploadLimiter = new UploadLimiter(
+                file.http().maxUploads(), engine.api().monitoring().health());
+        if (file.sftp() != null) {
+            startSftp(
+                    file.sftp(),
+                    engine.api(),
+                    tokens,
+                    uploadLimiter,
+                    data.folder("sftp").resolve("host_key"));
+        }
         new HttpApiAssembler(name, publicUrl, config, engine.api(), clock)
-                .start(port, tokens, reloader, meters, shutdown);
+                .start(port, tokens, uploadLimiter, reloader, meters, shutdown);
         return new Node(shutdown, url(file.http().listen().host(), port), reloader);
+    }
+
+    private void startSftp(
+            SftpSettings settings,
+            EngineApi engine,
+            RegisteredTokens tokens,
+            UploadLimiter uploadLimiter,
+            Path ownKeyFile) {
+        SftpServices services = new SftpServices(
+                settings,
+                () -> engine.routing().get().inboxes(),
+                engine.receiving().fileUploads(),
+                engine.catalog().senderFiles(),
+                uploadLimiter::admit);
+        SftpServer server = shutdown.start(
+                "SFTP cannot start on " + settings.listen(),
+                () -> new SftpServer(services, tokens, engine.journal().events(), clock).start(ownKeyFile));
+        TaskGroup tasks = shutdown.add(scheduler.newGroup());
+        tasks.every(SECOND, "SFTP connections", server::maintain);
+        tasks.every(
+                SECOND.multipliedBy(30),
+                "SFTP files with temporary names",
+                () -> server.warnOfUnrenamedFiles(engine.monitoring().warnings(), clock.instant()));
     }
 
     private Engine buildEngine(String name, ConnectionPools database, Broker broker, URI publicUrl) {

@@ -1,7 +1,7 @@
 package dev.cloakroom.server.broker;
 
+import dev.cloakroom.common.tls.TlsCertificate;
 import dev.cloakroom.routes.jms.QueueAdmin;
-import dev.cloakroom.server.access.TlsCertificate;
 import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.config.ListenAddress;
 import dev.cloakroom.xa.NodeInstanceId;

@@ -1,9 +1,9 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.common.tls.TlsCertificate;
 import dev.cloakroom.server.access.Caller;
-import dev.cloakroom.server.access.TlsCertificate;
 import dev.cloakroom.server.access.Tokens;
-import java.security.cert.Certificate;
+import java.security.PublicKey;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,12 +25,18 @@ final class AccessSettingsReader {
                 .toList();
         Set<String> usedSecrets = new HashSet<>();
         return new Tokens(value.asNamedMap((name, token) -> {
-                    YamlSection keys = token.asSection("secrets", "allow", "quota");
+                    YamlSection keys = token.asSection("secrets", "sshKeys", "allow", "quota");
+                    List<PublicKey> sshKeys = keys.getOrEmpty("sshKeys").asListOrSingle().stream()
+                            .flatMap(file -> SshKeyReader.publicKeys(file).stream())
+                            .toList();
                     return new Tokens.Token(
                             name,
-                            nonEmptyList(keys.require("secrets"))
+                            (sshKeys.isEmpty()
+                                            ? nonEmptyList(keys.require("secrets"))
+                                            : keys.getOrEmpty("secrets").asListOrSingle().stream())
                                     .map(secret -> secret(secret, usedSecrets))
                                     .toList(),
+                            sshKeys,
                             nonEmptyList(keys.require("allow"))
                                     .map(word -> word.oneOf(permissions))
                                     .collect(Collectors.toSet()),
@@ -42,11 +48,7 @@ final class AccessSettingsReader {
     }
 
     static TlsCertificate tls(YamlValue value) {
-        YamlSection tls = value.asSection("certificate", "key");
-        YamlValue certificate = tls.require("certificate");
-        YamlValue key = tls.require("key");
-        List<Certificate> chain = certificate.parse(unused -> TlsCertificate.readChain(certificate.asInputFile()));
-        return key.parse(unused -> new TlsCertificate(chain, TlsCertificate.readKey(key.asInputFile())));
+        return TlsCertificate.read(value.asSection("certificate", "key"));
     }
 
     /**

@@ -1,10 +1,10 @@
 package dev.cloakroom.server.config;
 
+import dev.cloakroom.common.tls.TlsCertificate;
 import dev.cloakroom.engine.plugin.Plugins;
 import dev.cloakroom.engine.settings.JournalSettings;
 import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.engine.settings.StoreSettings;
-import dev.cloakroom.server.access.TlsCertificate;
 import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.spi.config.DatabaseLogin;
@@ -34,6 +34,7 @@ public record Config(
         @Nullable String node,
         Duration history,
         Http http,
+        @Nullable SftpSettings sftp,
         @Nullable TlsCertificate tls,
         Tokens tokens,
         @Nullable DatabaseLogin database,

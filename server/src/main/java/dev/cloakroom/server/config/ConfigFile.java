@@ -154,6 +154,9 @@ record ConfigFile(Path file, String name, Map<String, String> environment, Set<N
     static String readText(Path file) {
         try (InputStream bytes = BOMInputStream.builder().setPath(file).get()) {
             return StringUtils.stripEnd(IOUtils.toString(new InputStreamReader(bytes, UTF_8.newDecoder())), "\r\n");
+        } catch (CharacterCodingException e) {
+            throw new IllegalArgumentException(
+                    "refers to a file that cannot be read as UTF-8. Save it in that encoding", e);
         } catch (IOException e) {
             throw new IllegalArgumentException(
                     "refers to a file that cannot be read as UTF-8: " + Failures.describe(e), e);

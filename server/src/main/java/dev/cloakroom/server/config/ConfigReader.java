@@ -36,6 +36,7 @@ final class ConfigReader {
                 "central",
                 "history",
                 "http",
+                "sftp",
                 "tls",
                 "tokens",
                 "database",
@@ -74,11 +75,15 @@ final class ConfigReader {
         // A central node gets its tokens from the stored configuration, so the check waits until that is applied.
         boolean hasTokens = !tokens.isEmpty() || (isCentral && !snapshot.isFinal);
         boolean hasTls = top.get("tls").isPresent();
+        Http http = http(top.getOrEmpty("http"), overrides, hasTokens, hasTls);
         return new Config(
                 data,
                 top.get("node").map(node -> node.parse(ConfigReader::nodeName)).orElse(null),
                 top.get("history").map(YamlValue::asDuration).orElse(Duration.ofDays(21)),
-                http(top.getOrEmpty("http"), overrides, hasTokens, hasTls),
+                http,
+                top.get("sftp")
+                        .map(sftp -> SftpSettings.read(sftp, hasTokens, http.idleTimeout()))
+                        .orElse(null),
                 top.get("tls").map(AccessSettingsReader::tls).orElse(null),
                 tokens,
                 top.getOrEmpty("database").asDatabaseLogin().orElse(null),

@@ -15,6 +15,9 @@ final class FolderOverlapCheck {
     /** Folders whose direct entries are read or written. Their subfolders may be used for something else. */
     private final Map<Path, String> topLevelOnly = new LinkedHashMap<>();
 
+    /** Folders that are watched with their subfolders, and their inboxes. */
+    private final Map<Path, String> trees = new LinkedHashMap<>();
+
     FolderOverlapCheck(Path data) {
         topLevelOnly.put(data, "the data folder");
         exclusive.put(data.resolve("postgres"), "the database");
@@ -27,6 +30,7 @@ final class FolderOverlapCheck {
             case STORE -> claimForStore(owner, path, setting);
             case DESTINATION -> claimForOutlet(owner, path, setting);
             case SOURCE -> claimForSource(owner, path, setting);
+            case SOURCE_TREE -> claimForSourceTree(owner, path, setting);
         };
     }
 
@@ -62,7 +66,24 @@ final class FolderOverlapCheck {
         return path;
     }
 
+    private Path claimForSourceTree(String inbox, Path path, YamlValue setting) {
+        topLevelOnly.forEach((other, owner) -> {
+            if (other.startsWith(path) && !other.equals(path)) {
+                throw setting.error(
+                        "contains " + other + ", which is " + owner + ". With recursive, choose a separate folder");
+            }
+        });
+        trees.put(claimForSource(inbox, path, setting), inbox);
+        return path;
+    }
+
     private Path requireNoOverlap(Path path, YamlValue setting) {
+        trees.forEach((tree, inbox) -> {
+            if (path.startsWith(tree)) {
+                throw setting.error("is inside " + tree + ", which inbox " + inbox
+                        + " watches with its subfolders. Choose a separate folder");
+            }
+        });
         exclusive.forEach((other, owner) -> {
             if (path.startsWith(other) || other.startsWith(path)) {
                 throw setting.error("overlaps " + other + ", the folder of " + owner + ". Choose a separate folder");

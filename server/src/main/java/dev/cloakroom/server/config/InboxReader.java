@@ -2,18 +2,12 @@ package dev.cloakroom.server.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cloakroom.engine.plugin.GuardedStep;
 import dev.cloakroom.engine.plugin.PluginKind;
 import dev.cloakroom.engine.plugin.Plugins;
 import dev.cloakroom.engine.settings.SourceSettings;
 import dev.cloakroom.engine.settings.StoreSettings;
-import dev.cloakroom.protocol.ErrorCode;
-import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.spi.source.SourceDefinition;
-import dev.cloakroom.spi.step.StepInput;
-import dev.cloakroom.spi.step.StepOutput;
-import dev.cloakroom.spi.step.StreamStep;
 import dev.cloakroom.sql.payload.PayloadRetention;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -75,7 +69,7 @@ final class InboxReader {
                 keys.getOrEmpty("origins").asListOrSingle().stream()
                         .map(origin -> origin.parse(InboxReader::origin))
                         .toList(),
-                steps(keys));
+                StepReader.ofInbox(keys, plugins));
         for (Plugins.Type<SourceDefinition> type : plugins.types(PluginKind.SOURCE)) {
             if (keys.get(type.name()).isPresent()) {
                 addSource(inbox, type, value, keys);
@@ -94,24 +88,6 @@ final class InboxReader {
         return maxSize;
     }
 
-    /** The key {@code map} is short for a last step of that type. */
-    private List<StreamStep> steps(YamlSection keys) {
-        List<StreamStep> steps = new ArrayList<>();
-        for (YamlValue value : keys.getOrEmpty("steps").asList()) {
-            PluginSettingsReader.Parsed<StreamStep> step = plugins.readOrUseFallback(
-                    PluginKind.STEP, value, List.of("type"), error -> InboxReader::failAsUnavailable);
-            steps.add(new GuardedStep(step.type(), step.definition()));
-        }
-        keys.get("map").ifPresent(map -> {
-            Plugins.Type<StreamStep> type = plugins.types(PluginKind.STEP).stream()
-                    .filter(candidate -> candidate.name().equals("map"))
-                    .findFirst()
-                    .orElseThrow(() -> map.error("needs the step type map, which has not been loaded"));
-            steps.add(new GuardedStep(type.name(), plugins.parse(type, map, List.of())));
-        });
-        return steps;
-    }
-
     private void addSource(Inbox inbox, Plugins.Type<SourceDefinition> type, YamlValue value, YamlSection keys) {
         if (inbox.requiresTransaction()) {
             throw keys.require(type.name()).error("cannot be used with an inbox that requires transactions");
@@ -120,13 +96,6 @@ final class InboxReader {
         List<String> version =
                 type.keys().stream().map(key -> keys.getOrEmpty(key).digest()).toList();
         sources.add(new SourceSettings(inbox.name(), type.name(), definition, version));
-    }
-
-    /** Replaces a step whose plug-in is faulty. Senders keep their files, and the other inboxes keep running. */
-    private static void failAsUnavailable(StepInput input, StepOutput output) {
-        throw new ProblemException(
-                ErrorCode.UNAVAILABLE,
-                "A step of this inbox cannot run, because its plug-in is faulty. The node's status has the cause.");
     }
 
     /** Normalizes an origin to the form that a browser sends. */

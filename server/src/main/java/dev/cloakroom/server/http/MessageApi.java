@@ -126,6 +126,10 @@ public final class MessageApi implements Api {
     private static String parseCriterion(Criterion criterion, String text) {
         return switch (criterion) {
             case STATE -> state(text);
+            case BATCH ->
+                Requests.uuid(text)
+                        .orElseThrow(() -> new IllegalArgumentException("must be an id"))
+                        .toString();
             case SINCE, UNTIL -> Requests.time(text).toString();
             default -> text;
         };

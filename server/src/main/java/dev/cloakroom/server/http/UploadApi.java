@@ -114,7 +114,9 @@ public final class UploadApi implements Api {
         if (result instanceof UploadResult.AwaitingCommit joined) {
             List<Map<String, UUID>> items =
                     joined.ids().stream().map(id -> Map.of("id", id)).toList();
-            Requests.respond(context.status(HttpStatus.ACCEPTED), asList ? Map.of("items", items) : items.get(0));
+            Requests.respond(
+                    context.status(HttpStatus.ACCEPTED),
+                    asList || items.size() > 1 ? Map.of("items", items) : items.get(0));
             return;
         }
         List<Message> messages = result instanceof UploadResult.Committed committed
@@ -123,7 +125,7 @@ public final class UploadApi implements Api {
                         .ids().stream().map(id -> MessageApi.find(catalog, id)).toList();
         context.status(result instanceof UploadResult.Committed ? HttpStatus.CREATED : HttpStatus.OK)
                 .header("Location", "/v1/messages/" + messages.get(0).id());
-        Requests.respond(context, asList ? Map.of("items", messages) : messages.get(0));
+        Requests.respond(context, asList || messages.size() > 1 ? Map.of("items", messages) : messages.get(0));
     }
 
     /** Answers OPTIONS, so that a client can find out that it would be rejected before it sends gigabytes. */

@@ -23,6 +23,11 @@ public final class UploadLimiter implements AutoCloseable {
         return uploads.acquire();
     }
 
+    /** Admits an upload that does not come over HTTP. Run the result once, when it has ended. */
+    public Runnable admit() {
+        return acquire()::close;
+    }
+
     @Override
     public void close() {
         health.stopping();

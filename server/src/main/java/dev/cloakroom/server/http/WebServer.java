@@ -1,6 +1,6 @@
 package dev.cloakroom.server.http;
 
-import dev.cloakroom.server.access.TlsCertificate;
+import dev.cloakroom.common.tls.TlsCertificate;
 import dev.cloakroom.server.config.Config;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;

@@ -60,13 +60,22 @@ function Store({ store }) {
 function Outlet({ outlet: { name, type, backlog, failing, lastHour: traffic }, mayOperate }) {
   const step = backlog.paused ? 'Resume' : 'Pause';
   const togglePause = async () => `Outlet ${name} is ${(await post(`v1/outlets/${name}/${step.toLowerCase()}`)).paused ? 'paused' : 'running'}.`;
+  async function test() {
+    const { passed, detail } = await post(`v1/outlets/${name}/test`);
+    if (!passed) throw new Error(`Outlet ${name} has failed its test. ${detail}`);
+    return `Outlet ${name} has passed its test. ${detail}`;
+  }
   const count = state => backlog[state] > 0 && html`
     <a class="row" href=${messagesLink({ outlet: name, state })}><${Badge} word=${state}>${formatNumber(backlog[state])} ${state}<//></a>`;
   return html`
     <li class="card stack">
       <div class="row apart">
         <h3 class="row"><a href=${messagesLink({ outlet: name })}>${name}</a><span class="soft">${type ?? 'removed'}</span></h3>
-        ${mayOperate && type && html`<${Action} kind="small" label="${step} ${name}" run=${togglePause}>${step}<//>`}
+        ${mayOperate && type && html`
+          <div class="row">
+            <${Action} kind="small" label="Test ${name}" run=${test}>Test<//>
+            <${Action} kind="small" label="${step} ${name}" run=${togglePause}>${step}<//>
+          </div>`}
       </div>
       <div class="row">
         ${backlog.paused && html`<${Badge} word="paused" />`}

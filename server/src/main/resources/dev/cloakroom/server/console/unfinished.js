@@ -85,7 +85,7 @@ function Upload({ upload, isOwn }) {
         <div>
           <bdi>${upload.name ?? upload.id}</bdi>
           <p class="soft">
-            ${progress} into ${upload.inbox}${upload.sender && html`, from <bdi>${upload.sender}</bdi>`}. It expires <${Time} at=${upload.expiresAt} />.
+            ${progress} into ${upload.inbox}${upload.sender && html`, from <bdi>${upload.sender}</bdi>`}. ${upload.expiresAt.startsWith('9999') ? 'It is complete, and is kept until its sender renames it.' : html`It expires <${Time} at=${upload.expiresAt} />.`}
           </p>
         </div>
         ${upload.transaction

@@ -39,6 +39,6 @@ class TokensTest {
     }
 
     private static Tokens tokens(String... secrets) {
-        return new Tokens(List.of(new Tokens.Token("ops", List.of(secrets), Set.of(Caller.OPERATE), null)));
+        return new Tokens(List.of(new Tokens.Token("ops", List.of(secrets), List.of(), Set.of(Caller.OPERATE), null)));
     }
 }

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -55,6 +56,27 @@ class ConfigTest {
         assertThat(config.routing().inboxes().values())
                 .containsExactly(inbox("default", 1L << 40, PayloadRetention.NONE));
         assertThat(config.routing().outlets()).containsOnlyKeys("out");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "sftp: { listen: '127.0.0.1:2222' }|sftp needs tokens",
+                "tokens: { a: { sshKeys: cloakroom.yaml, allow: admin } }|must be a file of SSH public keys",
+                "outlets: { a: { type: folder, path: a, steps: [{ type: unzip }] } }|can be only a step of an inbox",
+                "outlets: { a: { type: queue, steps: [{ type: gzip }] } }|not for an outlet that sends placeholders",
+                "outlets: { a: { type: folder, path: a, fileName: '{prop_Customer}' } }|with the key in lower case",
+                "inboxes: { a: { steps: [{ type: gunzip, when: \"name LIKE '*.gz'\" }] } }|when",
+                "inboxes: { a: { watch: { path: ., recursive: true } } }|which is the data folder",
+                "{ inboxes: { a: { watch: { path: in, recursive: true } } }, outlets: { b: { type: folder, path: in/out } } }|the folder of outlet b",
+                "inboxes: { a: { watch: { path: in, readyFile: done } } }|{name}.done"
+            })
+    void aWrongSettingForPartnersIsRefusedWithItsCause(String yaml, String cause) {
+        assertThatThrownBy(() -> read(yaml.getBytes(UTF_8)))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining(cause);
     }
 
     @Test

@@ -7,5 +7,7 @@ public enum FolderUse {
     /** Files are delivered into it. Several outlets may share it. */
     DESTINATION,
     /** Files are taken from it. It can have one reader, and no outlet may deliver into it. */
-    SOURCE
+    SOURCE,
+    /** As {@link #SOURCE}, but its subfolders are read too, so no other folder may be inside it. */
+    SOURCE_TREE
 }

@@ -26,6 +26,11 @@ public final class Failures {
                 description = throwable.getMessage();
             }
         }
+        return oneLine(description);
+    }
+
+    /** Returns the text on one line and without a full stop. */
+    public static String oneLine(String description) {
         return description.replaceAll("[\\p{Cc}\\s]+", " ").replaceFirst("[. ]+$", "");
     }
 

@@ -17,12 +17,14 @@ public interface DeliveredFiles {
      * @param name its path below the destination
      * @param isConfirmed false if it is not known whether the file got that name
      * @param tempName its temporary name, if it had one on a server
+     * @param digest identifies its bytes, which a step may not produce a second time
      */
     record DeliveredFile(
             UUID message,
             String name,
             boolean isConfirmed,
-            @Nullable String tempName) {}
+            @Nullable String tempName,
+            @Nullable String digest) {}
 
     /** Locks a name, ignoring case, on all nodes until the thread's transaction ends. Returns false if it is locked. */
     boolean tryLock(String destination, String name);

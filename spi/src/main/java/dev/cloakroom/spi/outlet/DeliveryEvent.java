@@ -1,5 +1,6 @@
 package dev.cloakroom.spi.outlet;
 
+import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,12 +15,17 @@ public record DeliveryEvent(
         boolean isWarning,
         String text,
         @Nullable String code,
-        Map<String, Long> counts) {
+        Map<String, Long> counts,
+        @Nullable Duration duration) {
     /** Refuses null values here, where that fails one attempt, and not in the commit. */
     public DeliveryEvent {
         java.util.Objects.requireNonNull(step);
         java.util.Objects.requireNonNull(text);
         counts = Map.copyOf(counts);
+    }
+
+    public DeliveryEvent(String step, boolean isWarning, String text, @Nullable String code, Map<String, Long> counts) {
+        this(step, isWarning, text, code, counts, null);
     }
 
     public static DeliveryEvent info(String step, String text) {

@@ -30,4 +30,7 @@ public interface DestinationFolder {
 
     /** Starts a file that is a hard link to another. Empty if a link cannot be made, or would get the wrong group. */
     Optional<PendingFile> linkTo(Path existing);
+
+    /** Fails unless the node can create files in the folder. It leaves none, and needs no transaction. */
+    void requireWritable() throws IOException;
 }

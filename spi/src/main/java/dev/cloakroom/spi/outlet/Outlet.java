@@ -24,6 +24,14 @@ public interface Outlet extends AutoCloseable {
      */
     Result send(Attempt attempt, Payload payload) throws DeliveryException, IOException;
 
+    /**
+     * Checks the connection, the login and write access, without delivering anything. Returns a sentence that says what it
+     * has checked. It runs outside any transaction.
+     */
+    default String test() throws DeliveryException, IOException {
+        throw DeliveryException.permanent("not-testable", "This type of outlet cannot be tested without a delivery.");
+    }
+
     /** Whether a small payload is sent so quickly that several deliveries can share one transaction. */
     default boolean canShareTransaction() {
         return false;

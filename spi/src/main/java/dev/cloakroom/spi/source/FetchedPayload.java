@@ -1,5 +1,6 @@
 package dev.cloakroom.spi.source;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,4 +16,14 @@ public record FetchedPayload(
         @Nullable String key,
         @Nullable String name,
         @Nullable Long length,
-        @Nullable String contentType) {}
+        @Nullable String contentType,
+        Map<String, String> properties) {
+    public FetchedPayload(
+            String identity,
+            @Nullable String key,
+            @Nullable String name,
+            @Nullable Long length,
+            @Nullable String contentType) {
+        this(identity, key, name, length, contentType, Map.of());
+    }
+}

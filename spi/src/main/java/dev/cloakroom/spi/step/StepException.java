@@ -7,4 +7,9 @@ public final class StepException extends Exception {
     public StepException(String message) {
         super(message);
     }
+
+    /** The sender sees only the message, and not that of the cause. */
+    public StepException(String message, Throwable cause) {
+        super(message, cause);
+    }
 }

@@ -15,7 +15,11 @@ import org.jdbi.v3.core.mapper.RowMapper;
 /** Keeps the records of {@link DeliveredFiles} in the catalog. */
 public final class DeliveredFileDao implements DeliveredFiles {
     private static final RowMapper<DeliveredFile> ROW = (row, context) -> new DeliveredFile(
-            Columns.id(row, "message"), row.getString("name"), row.getBoolean("confirmed"), row.getString("temp_name"));
+            Columns.id(row, "message"),
+            row.getString("name"),
+            row.getBoolean("confirmed"),
+            row.getString("temp_name"),
+            row.getString("digest"));
 
     private final Jdbi direct;
     private final Jdbi transactional;
@@ -113,17 +117,18 @@ public final class DeliveredFileDao implements DeliveredFiles {
 
     private static void save(Jdbi jdbi, UUID delivery, String destination, DeliveredFile file) {
         jdbi.useHandle(handle -> handle.createUpdate("""
-                        INSERT INTO cloakroom.delivered_file (delivery, file, name, message, position, confirmed, temp_name)
-                        SELECT :delivery, :file, :name, id, sequence_number, :confirmed, :tempName
+                        INSERT INTO cloakroom.delivered_file (delivery, file, name, message, position, confirmed, temp_name, digest)
+                        SELECT :delivery, :file, :name, id, sequence_number, :confirmed, :tempName, :digest
                         FROM cloakroom.message WHERE id = :message
                         ON CONFLICT (delivery) DO UPDATE
-                        SET file = :file, name = :name, confirmed = :confirmed, temp_name = :tempName, written_at = now()""")
+                        SET file = :file, name = :name, confirmed = :confirmed, temp_name = :tempName, digest = :digest, written_at = now()""")
                 .bind("delivery", delivery)
                 .bind("file", key(destination, file.name()))
                 .bind("name", file.name())
                 .bind("message", file.message())
                 .bind("confirmed", file.isConfirmed())
                 .bind("tempName", file.tempName())
+                .bind("digest", file.digest())
                 .execute());
     }
 

@@ -29,6 +29,8 @@ public record MessageQuery(
         INBOX("inbox = :inbox"),
         NAME("name = :name"),
         SENDER("sender = :sender"),
+        // The second half lets the index of batches be used.
+        BATCH("batch = CAST(:batch AS uuid) AND (id = CAST(:batch AS uuid) OR batch <> id)"),
         NAME_CONTAINS(TextSearch.condition("name", "nameContains")),
         SENDER_CONTAINS(TextSearch.condition("sender", "senderContains")),
         ID_CONTAINS("strpos(CAST(id AS text), lower(:idContains)) > 0"),

@@ -31,14 +31,41 @@ public final class DraftDao {
 
     /** Records a draft. Call this before writing its first byte. */
     public void add(PayloadDao.Location draft, @Nullable String token, String owner, Instant expiresAt) {
+        addAll(List.of(draft.id()), draft.store(), token, owner, expiresAt);
+    }
+
+    /** Like {@link #add}, for several drafts in one store. */
+    public void addAll(List<UUID> ids, String store, @Nullable String token, String owner, Instant expiresAt) {
         direct.useHandle(handle -> handle.createUpdate("""
                         INSERT INTO cloakroom.payload (id, store, token, state, owner, expires_at)
-                        VALUES (:id, :store, :token, 'draft', :owner, :expiresAt)""")
+                        SELECT unnest(:ids), :store, :token, 'draft', :owner, :expiresAt""")
+                .bindArray("ids", UUID.class, ids)
+                .bind("store", store)
                 .bind("token", token)
-                .bindMethods(draft)
                 .bind("owner", owner)
                 .bind("expiresAt", expiresAt)
                 .execute());
+    }
+
+    /** Releases those of the drafts that belong to no upload and cannot be staged any more, and returns their ids. */
+    public List<UUID> releaseAll(List<UUID> ids, String owner, Instant now) {
+        return direct.inTransaction(handle -> {
+            List<UUID> locked = handle.createQuery("SELECT id FROM cloakroom.payload p WHERE id = ANY (:ids) AND"
+                            + LEASABLE + "FOR UPDATE SKIP LOCKED")
+                    .bindArray("ids", UUID.class, ids)
+                    .bind("owner", owner)
+                    .bind("now", now)
+                    .mapTo(UUID.class)
+                    .list();
+            // As a second statement, this sees an upload whose transaction held one of the locks until just now.
+            return handle.createQuery("""
+                            UPDATE cloakroom.payload p SET state = 'released', expires_at = NULL
+                            WHERE id = ANY (:ids) AND NOT EXISTS (SELECT FROM cloakroom.upload WHERE id = p.id)
+                            RETURNING id""")
+                    .bindArray("ids", UUID.class, locked)
+                    .mapTo(UUID.class)
+                    .list();
+        });
     }
 
     /** Takes or renews the leases on these drafts, except where another node has one. Returns how many it leased. */

@@ -32,8 +32,8 @@ public record UploadMetadata(
         }
     }
 
-    public UploadMetadata withContentType(String type) {
-        return new UploadMetadata(inbox, name, sender, type, properties, keep, publish, traceparent);
+    public UploadMetadata withAttributes(@Nullable String newName, String newType, Map<String, String> newProperties) {
+        return new UploadMetadata(inbox, newName, sender, newType, newProperties, keep, publish, traceparent);
     }
 
     public UploadMetadata withTraceparent(@Nullable String parent) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ClientTransactionDao {
     private static final String WITH_MESSAGES = """
-            SELECT t.*, ARRAY(SELECT id FROM cloakroom.upload WHERE transaction = t.id ORDER BY position) AS messages
+            SELECT t.*, ARRAY(SELECT id FROM cloakroom.upload WHERE transaction = t.id ORDER BY position, ordinal) AS messages
             FROM cloakroom.client_transaction t
             """;
 

@@ -109,6 +109,48 @@ public final class UploadDao {
                         .execute());
     }
 
+    /**
+     * Records the further drafts that steps have made of an upload, in the current thread's transaction. It locks them, so
+     * that none is released meanwhile. Returns false if one has already been released.
+     */
+    public boolean addResults(UUID upload, List<CompletedDraft> results) {
+        return results.isEmpty()
+                || results.size()
+                        == transactional.withHandle(handle -> handle.createUpdate("""
+                        WITH result AS (
+                            SELECT CAST(value -> 'draft' ->> 'id' AS uuid) AS id, value -> 'metadata' AS envelope, value -> 'digest' AS digest,
+                                   CAST(value -> 'digest' ->> 'size' AS bigint) AS size, ordinality
+                            FROM jsonb_array_elements(CAST(:results AS jsonb)) WITH ORDINALITY)
+                        INSERT INTO cloakroom.upload (id, parent, position, ordinal, store, inbox, token, transaction, has_url, envelope,
+                                                      length, received, size, crc32c, sha256)
+                        OVERRIDING SYSTEM VALUE
+                        SELECT r.id, u.id, u.position, r.ordinality, u.store, u.inbox, u.token, u.transaction, FALSE, r.envelope,
+                               r.size, r.size, r.size, r.digest ->> 'crc32c', r.digest ->> 'sha256'
+                        FROM cloakroom.upload u, result r,
+                             LATERAL (SELECT FROM cloakroom.payload WHERE id = r.id AND state = 'draft' FOR UPDATE) draft
+                        WHERE u.id = :id""")
+                                .bind("id", upload)
+                                .bind("results", Json.write(results))
+                                .execute());
+    }
+
+    /** Returns the size of the metadata of a client transaction's finished uploads. Reads in the current thread's transaction. */
+    public long metadataBytesIn(UUID transaction) {
+        return transactional.withHandle(handle -> handle.select(
+                        "SELECT coalesce(sum(octet_length(CAST(envelope AS text))), 0) FROM cloakroom.upload WHERE transaction = ? AND size IS NOT NULL",
+                        transaction)
+                .mapTo(Long.class)
+                .one());
+    }
+
+    /** Returns the ids that {@link #addResults} has recorded, in order. */
+    public List<UUID> findResults(UUID upload) {
+        return direct.withHandle(
+                handle -> handle.select("SELECT id FROM cloakroom.upload WHERE parent = ? ORDER BY ordinal", upload)
+                        .mapTo(UUID.class)
+                        .list());
+    }
+
     /** Deletes an upload unless it is finished. This frees its key, and a background task later deletes its drafts. */
     public void abandon(UUID id) {
         direct.useHandle(handle -> handle.execute("DELETE FROM cloakroom.upload WHERE id = ? AND size IS NULL", id));
@@ -173,7 +215,7 @@ public final class UploadDao {
     /** Returns the finished uploads of a client transaction, in order. Reads in the current thread's transaction. */
     public List<CompletedDraft> findFinishedIn(UUID transaction) {
         return transactional.withHandle(handle -> handle.select(
-                        "SELECT * FROM cloakroom.upload WHERE transaction = ? AND size IS NOT NULL ORDER BY position",
+                        "SELECT * FROM cloakroom.upload WHERE transaction = ? AND size IS NOT NULL ORDER BY position, ordinal",
                         transaction)
                 .map((row, context) -> new CompletedDraft(
                         location(row, "id"),

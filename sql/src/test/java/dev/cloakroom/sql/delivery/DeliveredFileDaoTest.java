@@ -118,7 +118,7 @@ class DeliveredFileDaoTest {
     }
 
     private static DeliveredFile file(UUID message, boolean confirmed) {
-        return new DeliveredFile(message, NAME, confirmed, null);
+        return new DeliveredFile(message, NAME, confirmed, null, null);
     }
 
     private static UUID addTo(DataSource database) {

@@ -9,6 +9,7 @@ import dev.cloakroom.sql.delivery.OutletFolderDao;
 import dev.cloakroom.staging.QuotaManager;
 import dev.cloakroom.xa.TimeLimiter;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -107,6 +108,14 @@ public final class OutletFolder implements DestinationFolder, AutoCloseable {
                 .filter(found -> found.equals(verified))
                 .isEmpty()) {
             inspect();
+        }
+    }
+
+    @Override
+    public void requireWritable() throws IOException {
+        folder.checkFileName(Path.of("test"));
+        if (!Files.isWritable(folder.root())) {
+            throw new AccessDeniedException(folder.root().toString());
         }
     }
 

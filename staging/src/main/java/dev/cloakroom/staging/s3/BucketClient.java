@@ -1,5 +1,7 @@
 package dev.cloakroom.staging.s3;
 
+import dev.cloakroom.common.s3.S3Clients;
+import dev.cloakroom.common.s3.S3Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -14,16 +16,13 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
-import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.DeleteObjectResponse;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListMultipartUploadsResponse;
@@ -45,12 +44,6 @@ import software.amazon.awssdk.services.s3.paginators.ListObjectsV2Iterable;
  */
 final class BucketClient {
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
-
-    /** A socket write has no timeout, so a request with a body is aborted if it is slower than this. */
-    private static final long MIN_BYTES_PER_SECOND = 16 * 1024;
-
-    /** A server may take minutes to join the parts of a large object. */
-    private static final int COMPLETION_TIMEOUTS = 15;
 
     /** The maximum number of pages in a listing that is held in memory. A page has up to 1,000 entries. */
     private static final int MAX_PAGES = 100;
@@ -119,7 +112,10 @@ final class BucketClient {
 
     void put(String key, RequestBody body) throws IOException {
         execute(() -> s3.putObject(
-                request -> request.bucket(name).key(prefix + key).overrideConfiguration(timeoutFor(body)), body));
+                request -> request.bucket(name)
+                        .key(prefix + key)
+                        .overrideConfiguration(S3Clients.timeoutFor(body, timeout)),
+                body));
     }
 
     /**
@@ -190,24 +186,18 @@ final class BucketClient {
                                 .key(prefix + key)
                                 .uploadId(upload)
                                 .partNumber(number)
-                                .overrideConfiguration(timeoutFor(body)),
+                                .overrideConfiguration(S3Clients.timeoutFor(body, timeout)),
                         body)
                 .eTag());
     }
 
     /** Completes a multipart upload. Parts whose ETags are not in {@code tags} are discarded. */
     void complete(String key, String upload, List<String> tags) throws IOException {
-        List<CompletedPart> parts = IntStream.range(0, tags.size())
-                .mapToObj(i -> CompletedPart.builder()
-                        .partNumber(i + 1)
-                        .eTag(tags.get(i))
-                        .build())
-                .toList();
         execute(() -> s3.completeMultipartUpload(request -> request.bucket(name)
                 .key(prefix + key)
                 .uploadId(upload)
-                .multipartUpload(multipart -> multipart.parts(parts))
-                .overrideConfiguration(call -> call.apiCallAttemptTimeout(timeout.multipliedBy(COMPLETION_TIMEOUTS)))));
+                .multipartUpload(multipart -> multipart.parts(S3Clients.parts(tags)))
+                .overrideConfiguration(S3Clients.timeoutForCompletion(timeout))));
     }
 
     void abortAll(String key) throws IOException {
@@ -284,13 +274,6 @@ final class BucketClient {
             }
         }
         return entries;
-    }
-
-    private AwsRequestOverrideConfiguration timeoutFor(RequestBody body) {
-        return AwsRequestOverrideConfiguration.builder()
-                .apiCallAttemptTimeout(
-                        timeout.plusSeconds(body.optionalContentLength().orElseThrow() / MIN_BYTES_PER_SECOND))
-                .build();
     }
 
     private <T> Optional<T> executeIgnoring(String code, Supplier<T> request) throws IOException {

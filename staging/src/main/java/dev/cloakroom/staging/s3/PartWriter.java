@@ -2,6 +2,8 @@ package dev.cloakroom.staging.s3;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.common.s3.S3Clients;
+import dev.cloakroom.spi.io.SpoolFile;
 import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.staging.AsyncIoTask;
@@ -65,7 +67,7 @@ final class PartWriter implements PayloadStore.Draft {
     /** The start offset of the part that was current at the last checkpoint. */
     private long checkpointedPartStart;
 
-    private PartSpoolFile part;
+    private SpoolFile part;
     private long partStart;
     private long savedPartBytes;
     private boolean hasPieces;
@@ -81,7 +83,7 @@ final class PartWriter implements PayloadStore.Draft {
         this.key = id.toString();
         this.spoolFolder = spoolFolder;
         this.partSize = firstPartSize;
-        this.part = new PartSpoolFile(spoolFolder);
+        this.part = new SpoolFile(spoolFolder);
     }
 
     /** The expected size is 0 if it is not known. */
@@ -159,7 +161,7 @@ final class PartWriter implements PayloadStore.Draft {
         deleteStalePieces();
         if (savedPartBytes < part.size()) {
             hasPieces = true;
-            bucket.put(piece(partStart + savedPartBytes), part.bodyFrom(savedPartBytes));
+            bucket.put(piece(partStart + savedPartBytes), S3Clients.body(part, savedPartBytes));
             pieces.add(partStart + savedPartBytes);
             savedPartBytes = part.size();
         }
@@ -176,7 +178,7 @@ final class PartWriter implements PayloadStore.Draft {
     @Override
     public void finish(boolean durably) throws IOException {
         if (partStart == 0) {
-            bucket.put(key, part.bodyFrom(0));
+            bucket.put(key, S3Clients.body(part, 0));
         } else {
             if (part.size() > 0) {
                 sendPart();
@@ -233,14 +235,14 @@ final class PartWriter implements PayloadStore.Draft {
             upload = bucket.beginUpload(key);
         }
         String uploadId = upload;
-        PartSpoolFile full = part;
+        SpoolFile full = part;
         int number = partNumber;
-        part = new PartSpoolFile(spoolFolder);
+        part = new SpoolFile(spoolFolder);
         nextPart(full.size());
         savedPartBytes = 0;
         backgroundSend.start(() -> {
             try (full) {
-                tags.add(bucket.putPart(key, uploadId, number, full.bodyFrom(0)));
+                tags.add(bucket.putPart(key, uploadId, number, S3Clients.body(full, 0)));
             }
         });
     }

@@ -2,6 +2,7 @@ package dev.cloakroom.staging.s3;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.cloakroom.common.s3.S3Settings;
 import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.spi.store.PayloadStore;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.cloakroom.staging.s3;
 
+import dev.cloakroom.common.s3.S3Settings;
 import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.spi.store.StoreContext;
 import dev.cloakroom.spi.store.StoreDefinition;

@@ -2,6 +2,7 @@ package dev.cloakroom.staging.s3;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cloakroom.common.s3.S3Settings;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

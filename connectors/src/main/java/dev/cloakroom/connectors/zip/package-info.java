@@ -1,0 +1,5 @@
+/** The step unzip. */
+@NullMarked
+package dev.cloakroom.connectors.zip;
+
+import org.jspecify.annotations.NullMarked;
