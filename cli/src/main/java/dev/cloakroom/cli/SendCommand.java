@@ -21,9 +21,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -167,9 +169,10 @@ final class SendCommand implements Callable<Integer> {
                 cloakroom.rollback(other.id());
             }
         }
+        Set<UUID> sent = new LinkedHashSet<>();
         try {
             for (int i = 0; i < parcels.size(); i++) {
-                send(transaction::send, parcels.get(i), label(i));
+                sent.add(send(transaction::send, parcels.get(i), label(i)));
             }
         } catch (IOException | CommandException e) {
             try {
@@ -179,11 +182,13 @@ final class SendCommand implements Callable<Integer> {
             }
             throw new CommandException(Main.EXIT_FAILED, Main.errorMessage(e) + " None of the files is committed.");
         }
-        List<UUID> sent = transaction.commit().messages();
+        // The transaction lacks an upload that repeats an earlier one, and adds the further messages that steps have
+        // made.
+        sent.addAll(transaction.commit().messages());
         for (UUID id : sent) {
             print(cloakroom.await(id, Duration.ZERO));
         }
-        return sent;
+        return List.copyOf(sent);
     }
 
     private <T> T send(UploadFunction<T> upload, Parcel parcel, String label) throws IOException {

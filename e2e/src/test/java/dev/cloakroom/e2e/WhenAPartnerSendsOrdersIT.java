@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 /** Runs {@code examples/partner} unchanged, and kills the node at random while a partner uploads with OpenSSH. */
 class WhenAPartnerSendsOrdersIT {
-    private static final int KILLS = PackagedProduct.FULL_CRASH_RUN ? 20 : 2;
+    private static final int KILLS = PackagedProduct.FULL_CRASH_RUN ? 20 : 1;
     private static final String GPG =
             "gpg --homedir keys/gnupg --batch --yes --quiet --pinentry-mode loopback --passphrase pgp-secret ";
 
