@@ -111,6 +111,20 @@ class WhenAFileIsLoadedIntoATableIT {
     }
 
     @Test
+    void theOutletTestChecksTheTableAndLoadsNothing() throws IOException {
+        assertThat(node.client.testOutlet("csv").detail()).contains("may insert into table");
+        assertThat(node.client.testOutlet("relaxed").passed()).isEqualTo(hasTable("relaxed"));
+        assertThat(rows("orders")).isEmpty();
+    }
+
+    private static boolean hasTable(String name) throws IOException {
+        return node.database()
+                .withHandle(handle -> handle.select("SELECT to_regclass(?) IS NOT NULL", "public." + name)
+                        .mapTo(Boolean.class)
+                        .one());
+    }
+
+    @Test
     void badRowsAreSkippedAndJournalledUpToTheLimit() throws IOException {
         List<String> lines = new ArrayList<>(
                 IntStream.range(0, 25_000).mapToObj(i -> i + ",,,").toList());

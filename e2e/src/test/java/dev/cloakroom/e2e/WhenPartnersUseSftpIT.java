@@ -160,6 +160,20 @@ class WhenPartnersUseSftpIT {
     }
 
     @Test
+    void aFileThatIsCancelledInOpenSshIsNotCommittedAndReputResumesIt() throws Exception {
+        String commands = "<<< \"put '$F' 'in/$F'\"";
+
+        PackagedProduct.Result cancelled = run("set -m; sftp -l 4000 -b -" + SSH + "acme@127.0.0.1 " + commands
+                + " & until sftp -b -" + SSH + "acme@127.0.0.1 <<< 'ls in' | grep -qF \"${F%% *}\"; do :; done;"
+                + " sleep 0.5; kill -INT $!; wait $!");
+
+        assertThat(cancelled.err()).contains("seems to have been cancelled");
+        assertThat(messages()).isEmpty();
+        run("sftp -b -" + SSH + "acme@127.0.0.1 <<< \"reput '$F' 'in/$F'\"").ok();
+        assertDeliveredOnce();
+    }
+
+    @Test
     void writesMayArriveOutOfOrder() throws Exception {
         SftpClient sftp = login("acme");
         try (SftpClient.CloseableHandle file = create(sftp, path)) {

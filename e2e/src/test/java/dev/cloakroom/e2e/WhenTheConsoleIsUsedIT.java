@@ -213,6 +213,10 @@ class WhenTheConsoleIsUsedIT {
     void terminateCountsOnlyPayloadsThatNothingElseClaims() throws Exception {
         Message alone = stuck("alone.csv");
         try (Page page = logIn("admin", "/")) {
+            button(page, "Test archive").click();
+            assertThat(page.locator(".toast")).containsText("Outlet archive has passed its test.");
+            button(page, "Test mirror").click();
+            assertThat(page.locator(".toast")).containsText("Outlet mirror has failed its test.");
             button(page, "Pause archive").click();
             assertThat(button(page, "Resume archive")).isVisible();
             // A consumer of the route may still take one message in the receive call that the pause finds running.

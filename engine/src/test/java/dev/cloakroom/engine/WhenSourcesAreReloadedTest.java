@@ -2,14 +2,18 @@ package dev.cloakroom.engine;
 
 import static dev.cloakroom.engine.TestEngine.inbox;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.engine.settings.SourceSettings;
 import dev.cloakroom.spi.source.FetchedPayload;
 import dev.cloakroom.spi.source.Ingest;
+import dev.cloakroom.spi.source.PayloadRejectedException;
 import dev.cloakroom.spi.source.SourceContext;
 import dev.cloakroom.spi.source.SourceDefinition;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
+import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -90,6 +94,25 @@ class WhenSourcesAreReloadedTest {
         ingest.get().receive(new FetchedPayload("id", null, "late", 1L, null), new ByteArrayInputStream(new byte[1]));
 
         assertThat(inboxes).contains(first);
+    }
+
+    @Test
+    void aRefusedPayloadIsNotReadAgainUntilAReload() throws Exception {
+        FetchedPayload tooLarge = new FetchedPayload("id", null, "large", null, null);
+        List<Boolean> wasRead = new ArrayList<>();
+
+        for (boolean reloads : List.of(true, false, true)) {
+            if (reloads) {
+                configure(first, "one");
+            }
+            InputStream bytes = new ByteArrayInputStream(new byte[2 << 20]);
+            assertThatThrownBy(() -> ingest.get().receive(tooLarge, bytes))
+                    .isInstanceOf(PayloadRejectedException.class)
+                    .hasMessageContaining("too-large");
+            wasRead.add(bytes.available() < 2 << 20);
+        }
+
+        assertThat(wasRead).containsExactly(true, false, true);
     }
 
     private void configure(String inbox, String version) throws Exception {

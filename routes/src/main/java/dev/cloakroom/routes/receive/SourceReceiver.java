@@ -51,6 +51,7 @@ public final class SourceReceiver implements AutoCloseable {
     private final SourceCrashCountDao crashCounts;
     private final CrashIsolationLock isolationLock;
     private final Clock clock;
+    private final RefusedPayloads refused = new RefusedPayloads();
     private final UUID process = UUID.randomUUID();
     private final Set<UUID> reading = ConcurrentHashMap.newKeySet();
 
@@ -72,12 +73,18 @@ public final class SourceReceiver implements AutoCloseable {
         return new Ingest() {
             @Override
             public void receive(FetchedPayload payload, InputStream bytes) throws PayloadRejectedException {
+                Inbox current = inbox.get();
+                Optional<String> earlierRefusal = refused.reasonFor(current, payload);
+                if (earlierRefusal.isPresent()) {
+                    throw new PayloadRejectedException(earlierRefusal.get());
+                }
                 try {
-                    checkAndReceive(inbox.get(), payload, bytes);
+                    checkAndReceive(current, payload, bytes);
                 } catch (ProblemException e) {
                     if (REJECTIONS.stream().anyMatch(e::is)) {
-                        throw new PayloadRejectedException(
-                                e.problem().code() + ": " + e.problem().detail());
+                        String reason = e.problem().code() + ": " + e.problem().detail();
+                        refused.add(current, payload, reason);
+                        throw new PayloadRejectedException(reason);
                     }
                     throw e;
                 } catch (JdbiException e) {

@@ -45,6 +45,7 @@ final class FileHandle implements AutoCloseable {
 
     private long repeatedUntil;
     private long declaredSize;
+    private boolean endsWithFullBlock;
     private @Nullable Instant modifiedAt;
     private @Nullable ProblemException failure;
 
@@ -120,6 +121,11 @@ final class FileHandle implements AutoCloseable {
         });
     }
 
+    /** Records whether the latest write had exactly the {@link BlockSize}, as the last write of a cancelled file has. */
+    void setEndsWithFullBlock(boolean isFull) {
+        endsWithFullBlock = isFull;
+    }
+
     void setModifiedAt(Instant time) {
         modifiedAt = time;
     }
@@ -137,6 +143,12 @@ final class FileHandle implements AutoCloseable {
                 throw new ProblemException(
                         ErrorCode.BAD_REQUEST,
                         "The file was closed before all its bytes had been sent, so it is not accepted.");
+            }
+            if (endsWithFullBlock && file != null) {
+                file.suspend();
+                throw new ProblemException(
+                        ErrorCode.BAD_REQUEST,
+                        "The transfer seems to have been cancelled, so the file is not accepted. Resume it with reput, or send it again.");
             }
             if (modifiedAt != null) {
                 view.services()

@@ -29,7 +29,6 @@ final class SftpConversation {
     /** OpenSSH's limits. It sends blocks of 32 KiB unless a server announces them. */
     private static final int MAX_PACKET_BYTES = 256 * 1024;
 
-    private static final int MAX_WRITE_BYTES = MAX_PACKET_BYTES - 1024;
     private static final int MAX_OPEN_FILES = 16;
     private static final int MAX_OPEN_FOLDERS = 16;
     private static final String LIMITS = "limits@openssh.com";
@@ -42,6 +41,7 @@ final class SftpConversation {
     private final Map<String, FileHandle> files = new HashMap<>();
     private final Map<String, RemotePath> paths = new HashMap<>();
     private final Map<String, Supplier<List<PartnerView.Entry>>> folders = new HashMap<>();
+    private final BlockSize blockSize = new BlockSize(MAX_PACKET_BYTES - 1024);
     private long handleCount;
 
     SftpConversation(PartnerView view, Login login, SftpReplies replies) {
@@ -129,7 +129,7 @@ final class SftpConversation {
                 replies.send(
                         SftpConstants.SSH_FXP_EXTENDED_REPLY,
                         id,
-                        reply -> IntStream.of(MAX_PACKET_BYTES, MAX_WRITE_BYTES, MAX_WRITE_BYTES, MAX_OPEN_FILES)
+                        reply -> IntStream.of(MAX_PACKET_BYTES, blockSize.bytes(), blockSize.bytes(), MAX_OPEN_FILES)
                                 .forEach(reply::putLong));
             default -> unsupported(id);
         }
@@ -169,6 +169,7 @@ final class SftpConversation {
         int length = packet.getInt();
         Objects.checkFromIndexSize(0, length, packet.available());
         file.write(offset, packet.array(), packet.rpos(), length);
+        file.setEndsWithFullBlock(length == blockSize.bytes());
     }
 
     private void close(String handle) {
