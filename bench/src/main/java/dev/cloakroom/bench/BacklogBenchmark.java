@@ -5,7 +5,6 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +14,6 @@ import java.util.stream.Stream;
 public final class BacklogBenchmark {
     private static final int FILES_PER_FORM = 1_000;
     private static final int SENDERS = 5;
-    private static final int ROUNDS = 9;
 
     private final BenchNode node;
     private final HttpClient http =
@@ -75,7 +73,7 @@ public final class BacklogBenchmark {
                 "code=io-error",
                 "name=other",
                 "sender=other")) {
-            long millis = millis("/v1/messages?" + criterion);
+            long millis = node.medianMillis("/v1/messages?" + criterion);
             if (millis > maxMillis) {
                 maxMillis = millis;
                 slowest = criterion;
@@ -86,28 +84,9 @@ public final class BacklogBenchmark {
                 "| %,d | %d MiB | %d ms | %d ms | %d ms (`%s`) |%n",
                 count,
                 node.liveHeapBytes() >> 20,
-                millis("/v1/status"),
-                millis("/v1/messages"),
+                node.medianMillis("/v1/status"),
+                node.medianMillis("/v1/messages"),
                 maxMillis,
                 slowest);
-    }
-
-    /** Returns the median response time of a request. */
-    private long millis(String path) throws IOException, InterruptedException {
-        long[] times = new long[ROUNDS];
-        for (int round = 0; round < ROUNDS; round++) {
-            long start = System.nanoTime();
-            if (http.send(
-                                    HttpRequest.newBuilder(node.url().resolve(path))
-                                            .build(),
-                                    HttpResponse.BodyHandlers.discarding())
-                            .statusCode()
-                    != 200) {
-                throw new IOException(path + " was refused");
-            }
-            times[round] = (System.nanoTime() - start) / 1_000_000;
-        }
-        Arrays.sort(times);
-        return times[ROUNDS / 2];
     }
 }

@@ -6,10 +6,13 @@ import dev.cloakroom.client.Cloakroom;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -40,6 +43,20 @@ record BenchNode(Process process, URI url, Cloakroom client) implements AutoClos
         while (client.status().stores().values().stream().anyMatch(store -> store.payloads() > 0)) {
             Thread.sleep(50);
         }
+    }
+
+    /** Returns the median response time of nine GET requests. */
+    long medianMillis(String path) throws IOException {
+        long[] times = new long[9];
+        for (int round = 0; round < times.length; round++) {
+            long start = System.nanoTime();
+            try (InputStream body = url.resolve(path).toURL().openStream()) {
+                body.transferTo(OutputStream.nullOutputStream());
+            }
+            times[round] = (System.nanoTime() - start) / 1_000_000;
+        }
+        Arrays.sort(times);
+        return times[times.length / 2];
     }
 
     /** Returns the heap usage after a full garbage collection. */

@@ -27,8 +27,8 @@ public final class ConsoleBenchmark {
             INSERT INTO cloakroom.message (id, inbox, name, size, crc32c, content_type, properties, batch, received_at, keep_millis, emptied_at)
             SELECT id, 'default', 'order-' || n || '.xml', 4096, '00000000', 'text/xml', '{}', id, at, 0, CASE WHEN state = 'delivered' THEN at END
             FROM filler;
-            INSERT INTO cloakroom.delivery (id, message, outlet, state, created_at, changed_at, error_code, error_category, error_description)
-            SELECT id, id, 'out', state, at, at, e.*
+            INSERT INTO cloakroom.delivery (id, message, inbox, outlet, state, created_at, changed_at, error_code, error_category, error_description)
+            SELECT id, id, 'default', 'out', state, at, at, e.*
             FROM filler LEFT JOIN (VALUES ('file-exists', 'transient', 'The name is taken.'), ('bad-data', 'permanent', 'It is too long.')) e
             ON state = 'suspended' AND (n % 4 = 0) = (column1 = 'bad-data');
             INSERT INTO cloakroom.payload (id, store, state, size) SELECT id, 'disk', 'staged', 4096 FROM filler WHERE state <> 'delivered';

@@ -50,6 +50,18 @@ final class SmallMessagesBenchmark {
         return MESSAGES_PER_ROUND / seconds;
     }
 
+    /** Like {@link #rate()}, but only until the last file exists. It works while other payloads are staged. */
+    double deliveryRate() throws Exception {
+        double seconds = Measurements.seconds(() -> {
+            inParallel(this::put);
+            for (int number = 0; number < MESSAGES_PER_ROUND; number++) {
+                awaitFile(number);
+            }
+        });
+        check(MESSAGES_PER_ROUND);
+        return MESSAGES_PER_ROUND / seconds;
+    }
+
     double rate(BareTransactions bare) throws Exception {
         double seconds = Measurements.seconds(() -> inParallel(number -> bare.commit(bytes)));
         bare.drain(MESSAGES_PER_ROUND);
@@ -88,6 +100,10 @@ final class SmallMessagesBenchmark {
 
     private void deliver(String inbox, int number) throws IOException {
         put(inbox, number);
+        awaitFile(number);
+    }
+
+    private void awaitFile(int number) {
         while (!out.resolve(name(number)).toFile().exists()) {
             LockSupport.parkNanos(200_000);
         }

@@ -37,8 +37,9 @@ final class ConfigCommand {
     @Command(
             name = "apply",
             footer = {"  cloakroom config apply routing.yaml --dry-run", "  cloakroom config apply routing.yaml"},
-            description = "Stores a new central configuration (inboxes, outlets, rules and tokens), and shows what"
-                    + " changes. It applies to all nodes that have central: true.")
+            description =
+                    "Stores a new central configuration (inboxes, outlets, rules, tokens and alerts), and shows what"
+                            + " changes. It applies to all nodes that have central: true.")
     void apply(
             @Parameters(paramLabel = "FILE", description = "A YAML file, or an encrypted export.") Path file,
             @Option(names = "--dry-run", description = "Only validate the file and show what would change.")

@@ -11,8 +11,10 @@ import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.protocol.State;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +62,16 @@ final class ListCommand implements Callable<Integer> {
         query = query.batch(batch);
     }
 
+    @Option(names = "--parent", paramLabel = "ID", description = "Only messages that were made from this one.")
+    private @Nullable IdArgument parent;
+
+    @Option(
+            names = {"-p", "--property"},
+            paramLabel = "KEY=VALUE",
+            description =
+                    "Only messages whose property has exactly this value. Without KEY=, any property may have it.")
+    private List<String> properties = new ArrayList<>();
+
     @Option(names = "--inbox", paramLabel = "INBOX", description = "Only messages that this inbox received.")
     void inbox(String inbox) {
         this.inbox = inbox;
@@ -103,7 +115,17 @@ final class ListCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Cloakroom cloakroom = node.connect();
-        MessagePage page = cloakroom.messages(query);
+        Set<String> keys = new HashSet<>();
+        for (String property : properties) {
+            String[] parts = property.split("=", 2);
+            String key = parts.length == 1 ? "" : parts[0].strip();
+            if (!keys.add(key.toLowerCase(Locale.ROOT))) {
+                throw new CommandException(
+                        Main.EXIT_USAGE, "--property can be given once for each key, and once without a key.");
+            }
+            query = key.isEmpty() ? query.propertyValue(parts[parts.length - 1]) : query.property(key, parts[1]);
+        }
+        MessagePage page = cloakroom.messages(parent == null ? query : query.parent(parent.resolveMessage(cloakroom)));
         if (page.items().isEmpty() && (inbox != null || outlet != null)) {
             checkNames(cloakroom);
         }

@@ -48,7 +48,7 @@ final class ResendCommand implements Callable<Integer> {
         List<String> outlets = cloakroom.names().outlets();
         int status = Main.EXIT_OK;
         for (Delivery delivery : message.deliveries()) {
-            if (!outlets.contains(delivery.outlet())) {
+            if (!outlets.contains(delivery.outlet()) && delivery.redirectedTo() == null) {
                 Terminal.error("The message was not resent to outlet " + delivery.outlet()
                         + ", which is no longer in the configuration.");
                 status = Main.EXIT_FAILED;

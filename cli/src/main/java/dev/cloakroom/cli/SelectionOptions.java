@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The arguments that select the deliveries for {@code retry} and {@code terminate}. */
+/** The arguments that select the deliveries for {@code retry}, {@code redirect} and {@code terminate}. */
 final class SelectionOptions {
     @Parameters(paramLabel = "ID", description = "A message's id, or a unique part of it.")
     private List<IdArgument> ids = new ArrayList<>();
@@ -114,7 +114,9 @@ final class SelectionOptions {
         String states = message.deliveries().isEmpty()
                 ? message.state().toString()
                 : message.deliveries().stream()
-                        .map(delivery -> delivery.state() + " at " + delivery.outlet())
+                        .map(delivery ->
+                                (delivery.redirectedTo() == null ? delivery.state() + " at " : "redirected from ")
+                                        + delivery.outlet())
                         .collect(Collectors.joining(", "));
         return message.id() + " is " + states + ", and its payload is " + (message.staged() ? "staged: " : "deleted: ")
                 + message.name()

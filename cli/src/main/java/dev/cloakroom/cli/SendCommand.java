@@ -76,6 +76,9 @@ final class SendCommand implements Callable<Integer> {
             description = "A message property that filters can use for routing.")
     private Map<String, String> properties = new LinkedHashMap<>();
 
+    @Option(names = "--parent", paramLabel = "ID", description = "The id of the message that this one was made from.")
+    private @Nullable UUID parent;
+
     @Option(names = "--atomic", description = "Commit all files together, or none.")
     private boolean atomic;
 
@@ -215,6 +218,7 @@ final class SendCommand implements Callable<Integer> {
         Optional.ofNullable(name).ifPresent(parcel::name);
         Optional.ofNullable(sender).ifPresent(parcel::sender);
         Optional.ofNullable(type).ifPresent(parcel::contentType);
+        Optional.ofNullable(parent).ifPresent(parcel::parent);
         properties.forEach(parcel::property);
         return parcel.onSetback(this::reportRetry);
     }
@@ -222,7 +226,7 @@ final class SendCommand implements Callable<Integer> {
     /** Opens the resume file. Only regular files can be recognized as unchanged, so other input gets no resume file. */
     private SendResumeFile openResumeFile() throws IOException {
         List<String> identity =
-                new ArrayList<>(Stream.of(node.url(), inbox, name, sender, type, key, properties, atomic)
+                new ArrayList<>(Stream.of(node.url(), inbox, name, sender, type, key, parent, properties, atomic)
                         .map(String::valueOf)
                         .toList());
         for (Path file : files) {

@@ -3,10 +3,12 @@ package dev.cloakroom.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.client.Cloakroom;
+import dev.cloakroom.client.Query;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.MessagePage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +25,8 @@ import picocli.CommandLine.Parameters;
         footer = "  cloakroom show 7c41e9a2",
         description = "Shows a message, its deliveries and its history.")
 final class ShowCommand implements Callable<Integer> {
+    private static final int MAX_CHILDREN = 20;
+
     @Mixin
     private NodeOptions node = new NodeOptions();
 
@@ -37,9 +41,29 @@ final class ShowCommand implements Callable<Integer> {
         List<String> paused = node.json() ? List.of() : ConfiguredNamesLookup.pausedOutlets(cloakroom, message);
         node.print(message, unused -> print(message, paused));
         if (!node.json()) {
+            printChildren(cloakroom.messages(Query.all().parent(id).limit(MAX_CHILDREN)));
             print(cloakroom.journal().history(id));
         }
         return Main.EXIT_OK;
+    }
+
+    private static void printChildren(MessagePage children) {
+        if (!children.items().isEmpty()) {
+            Terminal.print("");
+            List<List<String>> rows = new ArrayList<>(List.of(List.of("MADE FROM IT", "STATE", "NAME")));
+            children.items()
+                    .forEach(child -> rows.add(
+                            List.of(child.id().toString(), child.state().toString(), child.name())));
+            Terminal.table(rows);
+        }
+        if (children.next() != null) {
+            Terminal.print("There are more. See: cloakroom list --parent "
+                    + children.items().get(0).parent());
+        }
+    }
+
+    private static String oneLine(String text) {
+        return text.replaceAll("\\s+", " ").strip();
     }
 
     private static void print(List<Event> history) {
@@ -55,8 +79,11 @@ final class ShowCommand implements Callable<Integer> {
                             : "(" + event.level() + (event.step() == null ? "" : " " + event.step()) + ")",
                     event.durationMs() == null ? "" : event.durationMs() + " ms",
                     (event.code() == null ? "" : event.code() + ": ")
-                            + event.text().replaceAll("\\s+", " ")
+                            + oneLine(event.text())
                             + (event.counts().isEmpty() ? "" : " " + event.counts())));
+            if (event.answer() != null) {
+                rows.add(List.of("", "", "", "", "Answer: " + oneLine(event.answer())));
+            }
         }
         Terminal.print("");
         Terminal.table(rows);
@@ -79,6 +106,8 @@ final class ShowCommand implements Callable<Integer> {
         add.accept("error", message.error());
         add.accept("inbox", message.inbox());
         add.accept("sender", message.sender());
+        add.accept("parent", message.parent());
+        add.accept("batch", message.batch().equals(message.id()) ? null : message.batch());
         add.accept("received", Terminal.time(message.receivedAt()));
         add.accept("size", Terminal.size(message.size()) + " (" + message.size() + " bytes)");
         add.accept("type", message.contentType());
@@ -90,8 +119,14 @@ final class ShowCommand implements Callable<Integer> {
             add.accept(
                     "outlet " + delivery.outlet(),
                     delivery.state() + (pausedOutlets.contains(delivery.outlet()) ? " (the outlet is paused)" : ""));
+            add.accept("  redirected to", delivery.redirectedTo());
+            add.accept(
+                    "  waiting for",
+                    delivery.waitingFor() == null ? null : WaitText.of(delivery.waitingFor(), delivery.waitingUntil()));
+            add.accept("  blocked by", delivery.blockedBy());
             add.accept("  attempts", delivery.attempts());
             add.accept("  last error", delivery.error());
+            add.accept("  answer", delivery.answer() == null ? null : oneLine(delivery.answer()));
             add.accept(
                     "  next attempt",
                     delivery.nextAttemptAt() == null ? null : Terminal.time(delivery.nextAttemptAt()));

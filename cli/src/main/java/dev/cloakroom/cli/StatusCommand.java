@@ -3,10 +3,13 @@ package dev.cloakroom.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.Status;
+import dev.cloakroom.protocol.WaitReason;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +19,7 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "status",
         footer = "  cloakroom status --json",
-        description = "Shows store usage, pending and suspended deliveries, the nodes, and any warnings.")
+        description = "Shows store usage, pending and suspended deliveries, the nodes, and any alerts and warnings.")
 final class StatusCommand implements Callable<Integer> {
     @Mixin
     private NodeOptions node = new NodeOptions();
@@ -45,7 +48,7 @@ final class StatusCommand implements Callable<Integer> {
                         Long.toString(outlet.pending()),
                         Long.toString(outlet.suspended()),
                         age(outlet.oldestPendingSeconds()),
-                        outlet.paused() ? "paused" : "")));
+                        describeWaits(outlet))));
         Terminal.print("");
         Terminal.table(outlets);
         List<List<String>> nodes = new ArrayList<>(List.of(List.of("NODE", "UP FOR", "SILENT FOR", "CONFIGURATION")));
@@ -59,6 +62,10 @@ final class StatusCommand implements Callable<Integer> {
         Terminal.table(nodes);
         if (!status.suspended().isEmpty()) {
             printCauses(status.suspended());
+        }
+        if (!status.alerts().isEmpty()) {
+            Terminal.print("");
+            AlertsCommand.print(status.alerts());
         }
         if (!status.warnings().isEmpty()) {
             Terminal.print("");
@@ -82,6 +89,22 @@ final class StatusCommand implements Callable<Integer> {
             Terminal.print("For no-outlet, first change the configuration: "
                     + "make a filter match them, or restore their outlet.");
         }
+    }
+
+    private static String describeWaits(Status.Backlog outlet) {
+        List<String> parts = new ArrayList<>(outlet.paused() ? List.of("paused") : List.of());
+        Map<String, Long> counts = new LinkedHashMap<>(outlet.waiting());
+        if (outlet.waitingFor() != null && !outlet.paused()) {
+            counts.putIfAbsent(outlet.waitingFor().toString(), 0L);
+        }
+        for (WaitReason reason : WaitReason.values()) {
+            Long count = counts.get(reason.toString());
+            if (count != null && reason != WaitReason.PAUSE) {
+                parts.add(count + " waiting for "
+                        + WaitText.of(reason, reason == outlet.waitingFor() ? outlet.waitingUntil() : null));
+            }
+        }
+        return String.join("; ", parts);
     }
 
     private static String age(@Nullable Long seconds) {

@@ -35,6 +35,7 @@ final class InboxProducer extends DefaultProducer {
         header(message, CloakroomHeaders.SENDER).ifPresent(parcel::sender);
         header(message, CloakroomHeaders.KEY).ifPresent(parcel::key);
         header(message, Headers.TRACEPARENT).ifPresent(parcel::traceparent);
+        header(message, Headers.TRACESTATE).ifPresent(parcel::tracestate);
         String prefix = CloakroomHeaders.PROPERTY_PREFIX;
         for (String name : message.getHeaders().keySet()) {
             if (name.regionMatches(true, 0, prefix, 0, prefix.length())) {

@@ -148,6 +148,7 @@ final class OutletConsumer extends DefaultConsumer implements Suspendable, Shutd
                 .ifPresent(sender -> message.setHeader(CloakroomHeaders.SENDER, sender));
         Optional.ofNullable(placeholder.traceparent())
                 .ifPresent(parent -> message.setHeader(Headers.TRACEPARENT, parent));
+        Optional.ofNullable(placeholder.tracestate()).ifPresent(state -> message.setHeader(Headers.TRACESTATE, state));
         delivery.properties().forEach((key, value) -> message.setHeader(CloakroomHeaders.PROPERTY_PREFIX + key, value));
     }
 

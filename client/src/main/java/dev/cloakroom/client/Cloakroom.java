@@ -264,6 +264,24 @@ public final class Cloakroom {
         return transport.post("/v1/messages/" + id + "/resend" + Selection.all().outlet(outlet), Message.class);
     }
 
+    /**
+     * Ends one of a message's unsettled deliveries, and creates one for another outlet in the same transaction. If there are several, the
+     * selection must name one, unless only one is suspended.
+     */
+    public Message redirect(UUID id, Selection selection, String to) throws IOException {
+        return transport.post("/v1/messages/" + id + "/redirect" + selection.to(to), Message.class);
+    }
+
+    /** Redirects every suspended delivery that matches the selection. */
+    public Tally redirectAll(Selection selection, String to) throws IOException {
+        return transport.post("/v1/suspended/redirect" + selection.to(to), Tally.class);
+    }
+
+    /** Returns a client for alerts and expected files. It does not connect yet. */
+    public AlertClient alerts() {
+        return new AlertClient(transport);
+    }
+
     /** Pauses an outlet, so that it starts no new attempts. Attempts that are already running continue. */
     public Valve pause(String outlet) throws IOException {
         return transport.post("/v1/outlets/" + PercentEncoding.encode(outlet) + "/pause", Valve.class);
@@ -337,7 +355,7 @@ public final class Cloakroom {
      * Stores a new version of the central configuration, which all nodes then apply. An invalid configuration is
      * rejected and changes nothing.
      *
-     * @param yaml the content of a YAML file that defines inboxes, outlets, rules and tokens
+     * @param yaml the content of a YAML file that defines inboxes, outlets, rules, tokens and alerts
      * @param dryRun if true, only validates the configuration and reports what it would change
      */
     public Revision apply(byte[] yaml, boolean dryRun) throws IOException {

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
@@ -103,9 +104,7 @@ public final class Parcel {
      * than an ASCII letter or digit is replaced with {@code _}.
      */
     public Parcel property(String key, String value) {
-        headers.put(
-                Headers.PROPERTY_PREFIX + key.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_"),
-                PercentEncoding.encode(value));
+        headers.put(Headers.PROPERTY_PREFIX + normalizeKey(key), PercentEncoding.encode(value));
         return this;
     }
 
@@ -115,6 +114,18 @@ public final class Parcel {
      */
     public Parcel traceparent(String traceparent) {
         headers.put(Headers.TRACEPARENT, PercentEncoding.encode(traceparent));
+        return this;
+    }
+
+    /** Sets the {@code tracestate} that belongs to the {@link #traceparent}. The node ignores a malformed value. */
+    public Parcel tracestate(String tracestate) {
+        headers.put(Headers.TRACESTATE, tracestate.matches("[ -~\t]*") ? tracestate : "");
+        return this;
+    }
+
+    /** Names the message that this one was made from, so that an operator can follow the link in both directions. */
+    public Parcel parent(UUID message) {
+        headers.put(Headers.PARENT, message.toString());
         return this;
     }
 
@@ -136,6 +147,10 @@ public final class Parcel {
     /** Returns the payload's size in bytes, or empty if it is unknown until the payload has been read. */
     public OptionalLong size() {
         return size < 0 ? OptionalLong.empty() : OptionalLong.of(size);
+    }
+
+    static String normalizeKey(String key) {
+        return key.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
     }
 
     interface ContentOpener {

@@ -30,6 +30,21 @@ public final class Query {
         return with("batch", batch.toString());
     }
 
+    /** Matches only messages whose upload named this message as its parent. */
+    public Query parent(UUID parent) {
+        return with("parent", parent.toString());
+    }
+
+    /** Matches only messages whose property has exactly this value. Call it again to require several properties. */
+    public Query property(String key, String value) {
+        return with("prop_" + Parcel.normalizeKey(key), value);
+    }
+
+    /** Matches only messages in which any property has exactly this value. */
+    public Query propertyValue(String value) {
+        return with("propertyValue", value);
+    }
+
     /** Matches only messages that this inbox received. */
     public Query inbox(String inbox) {
         return with("inbox", inbox);

@@ -3,7 +3,7 @@ package dev.cloakroom.client;
 import java.util.Map;
 
 /**
- * Selects the deliveries that a retry or a termination applies to. A selection is immutable: each method returns a
+ * Selects the deliveries that a retry, a redirect or a termination applies to. A selection is immutable: each method returns a
  * modified copy.
  */
 public final class Selection {
@@ -43,6 +43,10 @@ public final class Selection {
      */
     public Selection confirm(String confirmation) {
         return new Selection(Transport.with(parameters, "confirm", confirmation));
+    }
+
+    Selection to(String outlet) {
+        return new Selection(Transport.with(parameters, "to", outlet));
     }
 
     /** Returns the URL query string, including the {@code ?}, or an empty string if nothing is set. */

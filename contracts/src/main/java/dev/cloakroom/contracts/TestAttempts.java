@@ -65,6 +65,8 @@ public final class TestAttempts {
                 properties,
                 id,
                 Ids.timeOf(id),
+                null,
+                null,
                 null);
     }
 }

@@ -102,6 +102,11 @@ class WhenANodeHasTokensIT {
             POST      /v1/messages/{id}/terminate      operator admin
             POST      /v1/messages/{id}/resend         operator admin
             POST      /v1/suspended/retry              operator admin
+            POST      /v1/suspended/redirect           operator admin
+            POST      /v1/messages/{id}/redirect       operator admin
+            GET       /v1/alerts                       reader operator admin
+            GET       /v1/expectations                 reader operator admin
+            POST      /v1/alerts/{name}/test           operator admin
             POST      /v1/suspended/terminate          operator admin
             GET       /v1/suspended/terminate/preview  operator admin
             GET       /v1/messages/{id}/terminate/preview  operator admin

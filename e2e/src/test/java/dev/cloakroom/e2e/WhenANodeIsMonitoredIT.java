@@ -44,12 +44,14 @@ class WhenANodeIsMonitoredIT {
         partner = new LocalHttpReceiver(node.home.resolve("partner"));
         node.configure(NodeProcess.BROKER + """
                 stores: { disk: { type: folder, path: staging, quota: 1GiB } }
-                inboxes: { traced: {}, measured: {}, toured: { keep: 1h }, held: { publish: false } }
+                inboxes: { traced: {}, measured: {}, toured: { keep: 1h }, held: { publish: false, expect: [{ name: hourly, every: 1h }] } }
                 outlets:
                   partner: { type: http, url: "%s/{id}", filter: "inbox = 'traced'" }
                   tracers: { type: queue, filter: "inbox = 'traced'" }
                   archive: { type: folder, path: archive, filter: "inbox = 'measured'", retry: { attempts: 1 } }
                   tourists: { type: queue, filter: "inbox = 'toured'" }
+                alerts:
+                  ops: { webhook: "%1$s/alerts", on: node-lost }
                 """.formatted(partner.url()));
         node.start();
     }
@@ -189,6 +191,7 @@ class WhenANodeIsMonitoredIT {
             String[] parts = operation
                     .replace("{outlet}", "tourists")
                     .replace("{file}", "main.js")
+                    .replace("{name}", "ops")
                     .split(" ", -1);
             String query = parts[1].matches(".*suspended.*") ? "?code=none" : "";
             api.call(parts[0], parts[1] + query, "");
@@ -283,6 +286,8 @@ class WhenANodeIsMonitoredIT {
         api.call("POST", placeholder.nackurl().getPath(), "{\"category\": \"permanent\"}");
         assertThat(api.call("GET", message, "").get("state").asText()).isEqualTo("suspended");
         assertThat(api.call("GET", "/v1/status", "").get("suspended")).isNotEmpty();
+        api.call("POST", message + "/redirect?to=tourists&dryRun", "");
+        api.call("POST", "/v1/suspended/redirect?to=tourists&dryRun", "");
         api.call("POST", message + "/retry", "");
         api.call("POST", placeholder.ackurl().getPath(), "");
         api.call("POST", message + "/resend", "");

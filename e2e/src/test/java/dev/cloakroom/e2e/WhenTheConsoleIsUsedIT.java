@@ -173,14 +173,14 @@ class WhenTheConsoleIsUsedIT {
             assertThat(page.locator("tbody")).containsText("order-1041.xml");
             checkLayout(page, "messages");
             page.getByLabel("Until").fill("2020-01-01T00:00");
-            page.getByLabel("Name or id").press("Enter");
+            page.getByLabel("Name, property or id").press("Enter");
             assertThat(page.locator(".empty")).containsText("No message matches");
             page.goBack();
             assertThat(page.getByLabel("Until")).isEmpty();
             page.getByLabel("State").selectOption("suspended");
-            page.getByLabel("Name or id").fill("q4 <IMG");
+            page.getByLabel("Name, property or id").fill("q4 <IMG");
             page.keyboard().press("Enter");
-            assertThat(page).hasURL(Pattern.compile("state=suspended.*nameContains=q4"));
+            assertThat(page).hasURL(Pattern.compile("state=suspended.*text=q4"));
             page.reload();
             assertThat(page.locator("tbody tr")).hasCount(1);
             link(page, stuck.name()).press("Enter");

@@ -1,5 +1,7 @@
 package dev.cloakroom.engine;
 
+import dev.cloakroom.engine.alert.AlertSender;
+import dev.cloakroom.engine.alert.ExpectedFileTracker;
 import dev.cloakroom.engine.outlet.OutletManager;
 import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.engine.status.HealthChecker;
@@ -11,6 +13,7 @@ import dev.cloakroom.notifier.ack.PlaceholderPoller;
 import dev.cloakroom.notifier.operator.OperatorService;
 import dev.cloakroom.notifier.operator.TerminationService;
 import dev.cloakroom.notifier.reference.ReferenceService;
+import dev.cloakroom.routes.flow.WaitingDispatcher;
 import dev.cloakroom.routes.receive.ClientTransactions;
 import dev.cloakroom.routes.receive.FileUploadService;
 import dev.cloakroom.routes.receive.ResumableUploadService;
@@ -31,7 +34,8 @@ public record EngineApi(
         EventJournalServices journal,
         Receiving receiving,
         Delivering delivering,
-        Monitoring monitoring) {
+        Monitoring monitoring,
+        Alerting alerting) {
     /** The ways in which senders upload. */
     public record Receiving(
             UploadService uploads,
@@ -48,9 +52,13 @@ public record EngineApi(
             OperatorService operator,
             TerminationService terminations,
             SendRouteManager sendRoutes,
-            OutletManager outlets) {}
+            OutletManager outlets,
+            WaitingDispatcher dispatcher) {}
 
     /** The node's health, status and warnings. */
     public record Monitoring(
             HealthChecker health, StatusService status, NodeWarnings warnings, WarningReporter warningReporter) {}
+
+    /** The expected files, and the receivers of alerts. */
+    public record Alerting(ExpectedFileTracker expectedFiles, AlertSender sender) {}
 }

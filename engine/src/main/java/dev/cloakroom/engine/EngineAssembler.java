@@ -26,12 +26,16 @@ import dev.cloakroom.notifier.reference.ReferenceService;
 import dev.cloakroom.notifier.release.PayloadReleaser;
 import dev.cloakroom.notifier.repair.QueueReconciler;
 import dev.cloakroom.notifier.rule.NackRuleEngine;
+import dev.cloakroom.routes.flow.FlowController;
+import dev.cloakroom.routes.flow.RateLimiter;
+import dev.cloakroom.routes.flow.WaitingDispatcher;
 import dev.cloakroom.routes.jms.CamelSetup;
 import dev.cloakroom.routes.jms.InternalQueueFactory;
 import dev.cloakroom.routes.jms.Publisher;
 import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.routes.journal.MessageEventRecorder;
 import dev.cloakroom.routes.policy.OutletPolicies;
+import dev.cloakroom.routes.receive.ArrivalRecorder;
 import dev.cloakroom.routes.receive.ClientTransactions;
 import dev.cloakroom.routes.receive.DraftWriterFactory;
 import dev.cloakroom.routes.receive.FileUploadService;
@@ -101,6 +105,7 @@ final class EngineAssembler {
     private final MessageEventRecorder steps;
     private final Publisher publisher;
     private final InternalQueueFactory queues;
+    private final WaitingDispatcher dispatcher;
     private final DeliveryCreator creator;
     private final RetryScheduler retries;
     private final PayloadReleaser releaser;
@@ -148,7 +153,8 @@ final class EngineAssembler {
                 clock);
         publisher = new Publisher(coordinator, connections, clock);
         queues = new InternalQueueFactory(coordinator, catalog.events(), clock, ticker);
-        creator = new DeliveryCreator(catalog, steps, clock);
+        dispatcher = new WaitingDispatcher(coordinator, catalog, policies, publisher, clock);
+        creator = new DeliveryCreator(coordinator, catalog, policies, dispatcher, steps, clock);
         retries = new RetryScheduler(coordinator, catalog, publisher, clock, settings.maxBrokerDelay);
         releaser = new PayloadReleaser(coordinator, catalog.claims(), staging, steps, warnings, clock);
         commands = new DeliveryCommands(catalog, creator, retries, publisher, releaser, steps, clock);
@@ -161,6 +167,8 @@ final class EngineAssembler {
     Engine assemble() throws Exception {
         QueueReconciler reconciler =
                 new QueueReconciler(coordinator, catalog, policies, queueAdmin, publisher, releaser, rules, clock);
+        EngineApi.Monitoring monitoring = monitoring(reconciler);
+        AlertAssembler alerts = new AlertAssembler(settings, storage, environment, monitoring.health());
         EngineApi api = new EngineApi(
                 storage.routing(),
                 catalog,
@@ -169,7 +177,8 @@ final class EngineAssembler {
                 storage.journal(),
                 receiving(),
                 delivering(),
-                monitoring(reconciler));
+                monitoring,
+                alerts.api());
         if (ShutdownStack.runStartStep(BROKER_FAILURE, reconciler::createQueues)) {
             LOG.warn(
                     "The broker has lost its queues, so pending deliveries have no placeholders. Run cloakroom check --repair");
@@ -181,7 +190,7 @@ final class EngineAssembler {
                 catalog,
                 membership.instanceId().id(),
                 clock);
-        return new Engine(api, routingReloader, stepListeners, () -> start(api, routingReloader), shutdown);
+        return new Engine(api, routingReloader, stepListeners, () -> start(api, routingReloader, alerts), shutdown);
     }
 
     private EngineApi.Receiving receiving() throws Exception {
@@ -190,10 +199,13 @@ final class EngineAssembler {
                 catalog.clientTransactions(),
                 storage.journal().events(),
                 storage.journal().tracer(),
+                settings.spans,
                 clock,
                 ticker);
+        ArrivalRecorder arrivals =
+                new ArrivalRecorder(() -> storage.routing().get().alerts().expectations(), catalog.expectations());
         ReceiveRoute route = new ReceiveRoute(
-                camel, new MessageCommitter(catalog, staging, policies, creator, steps, clock), publisher);
+                camel, new MessageCommitter(catalog, staging, policies, creator, arrivals, steps, clock), publisher);
         camel.addRoutes(route);
         ReferenceService references = new ReferenceService(coordinator, catalog, releaser, steps, clock);
         UploadService uploads = new UploadService(route, uploadRegistry, writers);
@@ -220,9 +232,11 @@ final class EngineAssembler {
         OutboundPayloadFactory payloads = new OutboundPayloadFactory(
                 catalog, staging, storage.journal().tracer(), placeholders, heldMessages, ticker);
         OutcomeRecorder outcomes = new OutcomeRecorder(coordinator, catalog, policies, retries, steps, clock);
+        RateLimiter limiter = new RateLimiter(catalog, clock);
         SendRouteFactory sendRoutes = new SendRouteFactory(
                 queues,
-                new AttemptRunner(catalog, payloads, placeholders, steps, clock),
+                new AttemptRunner(catalog, payloads, placeholders, steps, settings.spans, clock),
+                new FlowController(catalog, limiter, dispatcher, clock),
                 crashLoops,
                 outcomes,
                 publisher);
@@ -238,7 +252,8 @@ final class EngineAssembler {
                 new OperatorService(coordinator, catalog, planner),
                 new TerminationService(coordinator, catalog, planner),
                 routeManager,
-                new OutletManager(routeManager, environment, storage.outletResources()));
+                new OutletManager(routeManager, limiter, settings.spans, environment, storage.outletResources()),
+                dispatcher);
     }
 
     private EngineApi.Monitoring monitoring(QueueReconciler reconciler) {
@@ -253,7 +268,7 @@ final class EngineAssembler {
                 reporter);
     }
 
-    private void start(EngineApi api, RoutingReloader routingReloader) throws Exception {
+    private void start(EngineApi api, RoutingReloader routingReloader, AlertAssembler alerts) throws Exception {
         shutdown.add(coordinator.recovery()).scan();
         scheduleStoreTasks(shutdown.add(settings.scheduler.newGroup()));
         shutdown.add(camel).start();
@@ -266,8 +281,8 @@ final class EngineAssembler {
                 settings.checkCentralRouting != null,
                 warnings);
         outdated.run();
-        SourceReceiver receiver = new SourceReceiver(
-                api.receiving().uploads(), uploadRegistry, catalog.sourceReads(), crashLoops.gate(), clock);
+        SourceReceiver receiver =
+                new SourceReceiver(api.receiving().uploads(), uploadRegistry, catalog, crashLoops.gate(), clock);
         SourceManager sources = shutdown.add(
                 new SourceManager(storage.routing(), receiver, membership, environment, catalog.sourceFiles()));
         membership.onLeader(sources::startNewSources).run();
@@ -280,6 +295,7 @@ final class EngineAssembler {
                 "removed outlets",
                 membership.onLeader(routingReloader::suspendDeliveriesWithoutOutlet));
         scheduleRouteTasks(tasks, api);
+        alerts.schedule(tasks);
     }
 
     /** Recovery and each store's deletions are separate tasks, so a resource that hangs blocks no other. */
@@ -330,6 +346,10 @@ final class EngineAssembler {
                 Duration.ofMinutes(1),
                 "clean-up of removed outlets",
                 membership.onLeader(api.delivering().outlets()::warnOfUnfinishedCleanup));
+        tasks.every(Duration.ofMillis(10), "waiting deliveries", () -> {
+            dispatcher.awaitWork();
+            dispatcher.dispatch();
+        });
         tasks.every(SECOND, "retries", membership.onLeader(retries::publishDueSoon));
         tasks.every(
                 SECOND, "idle transactions", membership.onLeader(api.receiving().transactions()::expireIdle));

@@ -3,10 +3,12 @@ package dev.cloakroom.engine;
 import dev.cloakroom.engine.cluster.ClusterMembership;
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
 import dev.cloakroom.engine.lifecycle.StartException;
+import dev.cloakroom.engine.settings.AlertSettings;
 import dev.cloakroom.engine.settings.JournalSettings;
 import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.engine.settings.StoreSettings;
 import dev.cloakroom.engine.store.DataFolderDisk;
+import dev.cloakroom.journal.Spans;
 import dev.cloakroom.routes.send.RetryScheduler;
 import dev.cloakroom.routes.task.Scheduler;
 import dev.cloakroom.routes.task.TaskMonitor;
@@ -14,9 +16,11 @@ import dev.cloakroom.routes.task.ThreadScheduler;
 import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.xa.ConnectionPools;
+import io.opentelemetry.api.OpenTelemetry;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,11 +47,16 @@ public final class EngineBuilder {
     DataFolderDisk dataDisk;
 
     final Map<String, StoreSettings> stores = new LinkedHashMap<>();
-    Function<Catalog, Routing> routing = catalog -> new Routing(Map.of(), List.of(), Map.of(), List.of(), Map.of());
+    Function<Catalog, Routing> routing =
+            catalog -> new Routing(Map.of(), List.of(), Map.of(), List.of(), Map.of(), AlertSettings.NONE);
 
     @Nullable
     Consumer<String> checkCentralRouting;
 
+    @Nullable
+    Instant certificateExpiry;
+
+    Spans spans = Spans.NONE;
     JournalSettings journal = JournalSettings.DEFAULT;
     Duration history = Duration.ofDays(21);
     URI publicUrl = URI.create("http://127.0.0.1:8750");
@@ -116,9 +125,21 @@ public final class EngineBuilder {
         return this;
     }
 
-    /** The base of the links in placeholders, without a trailing slash. */
+    /** The base of the links in placeholders and alerts, without a trailing slash. */
     public EngineBuilder publicUrl(URI url) {
         this.publicUrl = url;
+        return this;
+    }
+
+    /** When the node's TLS certificate expires. An alert fires before then. */
+    public EngineBuilder certificateExpiry(Instant expiry) {
+        this.certificateExpiry = expiry;
+        return this;
+    }
+
+    /** Where the spans of uploads, steps and attempts go. By default there are none. */
+    public EngineBuilder openTelemetry(OpenTelemetry telemetry) {
+        this.spans = new Spans(telemetry);
         return this;
     }
 

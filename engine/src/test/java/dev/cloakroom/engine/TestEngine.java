@@ -3,6 +3,7 @@ package dev.cloakroom.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
+import dev.cloakroom.engine.settings.AlertSettings;
 import dev.cloakroom.engine.settings.OutletSettings;
 import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.engine.settings.SourceSettings;
@@ -11,6 +12,7 @@ import dev.cloakroom.engine.store.DataFolderDisk;
 import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
+import dev.cloakroom.routes.policy.FlowPolicy;
 import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.routes.policy.RetryPolicy;
 import dev.cloakroom.routes.policy.Selector;
@@ -25,11 +27,16 @@ import dev.cloakroom.routes.task.TaskMonitor;
 import dev.cloakroom.spi.outlet.OutletDefinition;
 import dev.cloakroom.spi.step.StreamStep;
 import dev.cloakroom.sql.payload.PayloadRetention;
+import dev.cloakroom.sql.payload.UploadMetadata;
 import dev.cloakroom.sql.upload.UploadOptions;
 import dev.cloakroom.staging.postgres.PostgresStoreDefinition;
 import dev.cloakroom.testkit.TestBroker;
 import dev.cloakroom.testkit.TestDatabase;
 import dev.cloakroom.xa.ConnectionPools;
+import io.opentelemetry.sdk.OpenTelemetrySdk;
+import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
+import io.opentelemetry.sdk.trace.SdkTracerProvider;
+import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,6 +49,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** The one engine of this JVM, on a real database and broker. Tests run its background tasks by hand. */
@@ -50,6 +58,7 @@ final class TestEngine {
     static final AtomicReference<Instant> NOW = new AtomicReference<>(twoDaysAgo());
 
     static final ManualScheduler TASKS = new ManualScheduler();
+    static final InMemorySpanExporter SPANS = InMemorySpanExporter.create();
     static final Engine ENGINE = start();
     static final EngineApi API = ENGINE.api();
 
@@ -80,26 +89,49 @@ final class TestEngine {
                 1,
                 false,
                 null,
-                null);
+                null,
+                FlowPolicy.DEFAULT);
         return new OutletSettings("test", policy, definition, List.of(), definition);
     }
 
     static void route(List<Inbox> inboxes, List<SourceSettings> sources, Map<String, OutletSettings> outlets)
             throws Exception {
+        route(inboxes, sources, outlets, AlertSettings.NONE);
+    }
+
+    static void route(
+            List<Inbox> inboxes,
+            List<SourceSettings> sources,
+            Map<String, OutletSettings> outlets,
+            AlertSettings alerts)
+            throws Exception {
         Map<String, Inbox> byName = new HashMap<>();
         inboxes.forEach(inbox -> byName.put(inbox.name(), inbox));
-        ENGINE.apply(new Routing(byName, sources, outlets, List.of(), Map.of()), null, () -> {});
+        ENGINE.apply(new Routing(byName, sources, outlets, List.of(), Map.of(), alerts), null, () -> {});
         TASKS.run("paused outlets");
     }
 
     static UUID send(String inboxName, String text) {
+        return send(inboxName, text, metadata -> metadata);
+    }
+
+    static UUID send(String inboxName, String text, UnaryOperator<UploadMetadata> change) {
         Inbox inbox = API.routing().get().inboxes().get(inboxName);
         IncomingFile file = new IncomingFile(
-                inbox.metadata("a.txt", null, null, Map.of()), new ByteArrayInputStream(text.getBytes(UTF_8)));
+                change.apply(inbox.metadata("a.txt", null, null, Map.of())),
+                new ByteArrayInputStream(text.getBytes(UTF_8)));
         UploadResult result = API.receiving()
                 .uploads()
                 .receive(inbox, new UploadOptions(null, null, null, null, null, null), UploadBatch.of(file));
         return ((UploadResult.Committed) result).messages().get(0).id();
+    }
+
+    static void advance(Duration time) {
+        NOW.updateAndGet(now -> now.plus(time));
+    }
+
+    static Delivery delivery(UUID id) {
+        return message(id).deliveries().get(0);
     }
 
     static Message message(UUID id) {
@@ -134,6 +166,11 @@ final class TestEngine {
                     .clock(((InstantSource) NOW::get).withZone(ZoneOffset.UTC), System::nanoTime)
                     .scheduler(TASKS, new TaskMonitor(System::nanoTime))
                     .maxBrokerDelay(Duration.ZERO)
+                    .openTelemetry(OpenTelemetrySdk.builder()
+                            .setTracerProvider(SdkTracerProvider.builder()
+                                    .addSpanProcessor(SimpleSpanProcessor.create(SPANS))
+                                    .build())
+                            .build())
                     .onFenced(() -> {
                         throw new AssertionError("The engine was fenced");
                     })

@@ -174,6 +174,7 @@ public final class JournalReader {
                 row.getString("text"),
                 row.getObject("duration_ms", Long.class),
                 row.getObject("elapsed_ms", Long.class),
-                counts);
+                counts,
+                row.getString("answer"));
     }
 }

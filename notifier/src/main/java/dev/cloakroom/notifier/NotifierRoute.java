@@ -63,7 +63,7 @@ public final class NotifierRoute extends RouteBuilder {
                 .setBody(CamelSetup.batchStep(ReceivedMessage.class, this::lock))
                 .setBody(CamelSetup.batchStep(Notification.class, this::applyRules))
                 .setBody(CamelSetup.batchStep(Notification.class, this::release))
-                .setBody(CamelSetup.batchStep(Notification.Data.class, this::advanceOrderedBatches))
+                .setBody(CamelSetup.batchStep(Notification.Data.class, this::unblockSuccessors))
                 .process(CamelSetup.publishStep(publisher));
     }
 
@@ -103,11 +103,11 @@ public final class NotifierRoute extends RouteBuilder {
         return settled.stream().map(Notification::data).toList();
     }
 
-    private List<BrokerMessage> advanceOrderedBatches(List<Notification.Data> settled) {
+    private List<BrokerMessage> unblockSuccessors(List<Notification.Data> settled) {
 
-        Set<UUID> ordered = catalog.deliveries()
-                .filterOrdered(
-                        settled.stream().map(Notification.Data::messageId).toList());
+        List<UUID> messages = settled.stream().map(Notification.Data::messageId).toList();
+        creator.unblockKeysOf(messages);
+        Set<UUID> ordered = catalog.deliveries().filterOrdered(messages);
         return settled.stream()
                 .filter(each -> ordered.contains(each.messageId()))
                 .flatMap(each ->

@@ -117,7 +117,7 @@ class IngestTest {
     }
 
     private Ingest ingest(StreamStep... steps) {
-        return routes.sources.ingest(() -> inbox(PayloadRetention.NONE, steps));
+        return routes.sources.ingest(() -> inbox(PayloadRetention.NONE, steps), "test:in");
     }
 
     private static void receive(Ingest ingest, String key, String name, Long length) throws PayloadRejectedException {

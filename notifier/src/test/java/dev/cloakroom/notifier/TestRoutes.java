@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.cloakroom.journal.JournalRetention;
+import dev.cloakroom.journal.Spans;
 import dev.cloakroom.journal.Tracer;
 import dev.cloakroom.notifier.ack.ConsumerAckService;
 import dev.cloakroom.notifier.ack.ConsumerReplyRoute;
@@ -23,17 +24,22 @@ import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.routes.flow.FlowController;
+import dev.cloakroom.routes.flow.RateLimiter;
+import dev.cloakroom.routes.flow.WaitingDispatcher;
 import dev.cloakroom.routes.jms.CamelSetup;
 import dev.cloakroom.routes.jms.InternalQueueFactory;
 import dev.cloakroom.routes.jms.Publisher;
 import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.routes.journal.MessageEventRecorder;
 import dev.cloakroom.routes.policy.ConsumerTimeouts;
+import dev.cloakroom.routes.policy.FlowPolicy;
 import dev.cloakroom.routes.policy.OutletPolicies;
 import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.routes.policy.RetryPolicy;
 import dev.cloakroom.routes.policy.Selector;
 import dev.cloakroom.routes.policy.SelectorFields;
+import dev.cloakroom.routes.receive.ArrivalRecorder;
 import dev.cloakroom.routes.receive.DraftWriterFactory;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.routes.receive.IncomingFile;
@@ -167,7 +173,8 @@ final class TestRoutes implements AfterEachCallback {
         Publisher publisher = new Publisher(coordinator, connections, clock);
         InternalQueueFactory queues = new InternalQueueFactory(coordinator, catalog.events(), clock, ticker);
 
-        DeliveryCreator creator = new DeliveryCreator(catalog, steps, clock);
+        WaitingDispatcher dispatcher = new WaitingDispatcher(coordinator, catalog, policies, publisher, clock);
+        DeliveryCreator creator = new DeliveryCreator(coordinator, catalog, policies, dispatcher, steps, clock);
         retries = new RetryScheduler(coordinator, catalog, publisher, clock, Duration.ofMillis(1));
         OutcomeRecorder outcomes = new OutcomeRecorder(coordinator, catalog, policies, retries, steps, clock);
         CrashLoopGuard guard = new CrashLoopGuard(catalog.runningAttempts(), node.id(), clock);
@@ -179,10 +186,11 @@ final class TestRoutes implements AfterEachCallback {
                 placeholders,
                 new HeldMessageFactory(coordinator, catalog, staging, steps, clock),
                 ticker);
-        AttemptRunner runner = new AttemptRunner(catalog, payloads, placeholders, steps, clock);
+        AttemptRunner runner = new AttemptRunner(catalog, payloads, placeholders, steps, Spans.NONE, clock);
+        FlowController flow = new FlowController(catalog, new RateLimiter(catalog, clock), dispatcher, clock);
         SendRouteManager sendRoutes = new SendRouteManager(
                 camel,
-                new SendRouteFactory(queues, runner, guard, outcomes, publisher),
+                new SendRouteFactory(queues, runner, flow, guard, outcomes, publisher),
                 coordinator,
                 catalog,
                 policies,
@@ -190,7 +198,16 @@ final class TestRoutes implements AfterEachCallback {
 
         UploadRegistry registry = new UploadRegistry(coordinator, catalog, clock);
         ReceiveRoute receive = new ReceiveRoute(
-                camel, new MessageCommitter(catalog, staging, policies, creator, steps, clock), publisher);
+                camel,
+                new MessageCommitter(
+                        catalog,
+                        staging,
+                        policies,
+                        creator,
+                        new ArrivalRecorder(List::of, catalog.expectations()),
+                        steps,
+                        clock),
+                publisher);
         uploads = new UploadService(
                 receive,
                 registry,
@@ -199,9 +216,10 @@ final class TestRoutes implements AfterEachCallback {
                         catalog.clientTransactions(),
                         new EventDao(JdbiFactory.create(plain), "test"),
                         tracer,
+                        Spans.NONE,
                         clock,
                         ticker));
-        sources = new SourceReceiver(uploads, registry, catalog.sourceReads(), guard.gate(), clock);
+        sources = new SourceReceiver(uploads, registry, catalog, guard.gate(), clock);
 
         releaser = new PayloadReleaser(coordinator, catalog.claims(), staging, steps, new NodeWarnings(), clock);
         DeliveryCommands commands = new DeliveryCommands(catalog, creator, retries, publisher, releaser, steps, clock);
@@ -393,7 +411,8 @@ final class TestRoutes implements AfterEachCallback {
                 1,
                 ordered,
                 timeouts,
-                queue);
+                queue,
+                FlowPolicy.DEFAULT);
     }
 
     private static TestRoutes start() {

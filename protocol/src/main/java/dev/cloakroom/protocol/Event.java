@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param actor the token, database user, operator or rule that caused the event
  * @param durationMs the duration of the step itself
  * @param elapsedMs the time since the message was received
+ * @param answer the start of the destination's reply, if the event ends an attempt
  */
 public record Event(
         String id,
@@ -36,7 +37,45 @@ public record Event(
         String text,
         @Nullable Long durationMs,
         @Nullable Long elapsedMs,
-        Map<String, Long> counts) {
+        Map<String, Long> counts,
+        @Nullable String answer) {
+
+    /** An event without an answer. */
+    public Event(
+            String id,
+            Instant time,
+            String topic,
+            String level,
+            String host,
+            String process,
+            @Nullable String actor,
+            @Nullable UUID messageId,
+            @Nullable String step,
+            @Nullable String outlet,
+            @Nullable String code,
+            String text,
+            @Nullable Long durationMs,
+            @Nullable Long elapsedMs,
+            Map<String, Long> counts) {
+        this(
+                id,
+                time,
+                topic,
+                level,
+                host,
+                process,
+                actor,
+                messageId,
+                step,
+                outlet,
+                code,
+                text,
+                durationMs,
+                elapsedMs,
+                counts,
+                null);
+    }
+
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX").withZone(ZoneOffset.UTC);
     private static final Pattern WORD = Pattern.compile("[\\w.:/@+-]+");
@@ -63,6 +102,7 @@ public record Event(
         add.accept("outlet", outlet);
         add.accept("code", code);
         add.accept("actor", actor);
+        add.accept("answer", answer);
         add.accept("durationMs", durationMs);
         add.accept("elapsedMs", elapsedMs);
         counts.forEach((name, count) -> add.accept("counts." + quoteIfNeeded(name), count));

@@ -18,6 +18,12 @@ public final class Headers {
     /** The W3C Trace Context header. It is propagated from an upload to its deliveries. */
     public static final String TRACEPARENT = "traceparent";
 
+    /** The header that goes with {@link #TRACEPARENT}. */
+    public static final String TRACESTATE = "tracestate";
+
+    /** In an upload: the id of the message that it was made from. */
+    public static final String PARENT = "Cloakroom-Parent";
+
     /** In a response about a resumable upload: the CRC32C of the bytes before the upload's offset. */
     public static final String CRC32C = "Cloakroom-Crc32c";
 

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param batch an id shared by the messages that were committed together
  * @param staged whether the payload is still in its store
  * @param error why the message is suspended, if it has no delivery
+ * @param parent the message that this one was made from, if any
  */
 public record Message(
         UUID id,
@@ -30,4 +31,42 @@ public record Message(
         State state,
         boolean staged,
         @Nullable DeliveryError error,
-        List<Delivery> deliveries) {}
+        List<Delivery> deliveries,
+        @Nullable UUID parent) {
+
+    /** A message without a parent. */
+    public Message(
+            UUID id,
+            String inbox,
+            String name,
+            @Nullable String sender,
+            long size,
+            @Nullable String sha256,
+            String crc32c,
+            String contentType,
+            Map<String, String> properties,
+            UUID batch,
+            Instant receivedAt,
+            State state,
+            boolean staged,
+            @Nullable DeliveryError error,
+            List<Delivery> deliveries) {
+        this(
+                id,
+                inbox,
+                name,
+                sender,
+                size,
+                sha256,
+                crc32c,
+                contentType,
+                properties,
+                batch,
+                receivedAt,
+                state,
+                staged,
+                error,
+                deliveries,
+                null);
+    }
+}

@@ -33,6 +33,8 @@ paths:
         - { name: Cloakroom-Sender, in: header, schema: { type: string }, description: The sender's name in percent-encoded UTF-8. A token's name takes precedence. }
         - { name: Cloakroom-Transaction, in: header, schema: { type: string, format: uuid }, description: The transaction to join. }
         - { name: traceparent, in: header, schema: { type: string }, description: Passed on to placeholders and HTTP outlets. }
+        - { name: tracestate, in: header, schema: { type: string }, description: Passed on with traceparent. }
+        - { name: Cloakroom-Parent, in: header, schema: { type: string, format: uuid }, description: The message that this one was made from. }
       description: &properties Each header Cloakroom-Property-KEY is a property to route by, in percent-encoded UTF-8.
       requestBody: &payloadOrForm
         content:
@@ -174,6 +176,14 @@ paths:
         - { name: name, in: query, schema: { type: string } }
         - { name: sender, in: query, schema: { type: string } }
         - { name: batch, in: query, schema: { type: string, format: uuid }, description: Only messages that were committed under this id. }
+        - { name: parent, in: query, schema: { type: string, format: uuid }, description: Only messages that were made from this one. }
+        - name: properties
+          in: query
+          style: form
+          explode: true
+          schema: { type: object, patternProperties: { "^prop_": { type: string } }, maxProperties: 8 }
+          description: Each parameter prop_KEY requires that the property has exactly this value.
+        - { name: propertyValue, in: query, schema: { type: string }, description: Any property has exactly this value. }
         - { name: nameContains, in: query, schema: { type: string }, description: Case-insensitive. }
         - { name: senderContains, in: query, schema: { type: string }, description: Case-insensitive. }
         - { name: idContains, in: query, schema: { type: string } }
@@ -251,6 +261,18 @@ paths:
       summary: Deliver a staged payload again
       parameters: [$ref: "#/components/parameters/outlet"]
       responses: *message
+  /v1/messages/{id}/redirect:
+    parameters: *id
+    post:
+      operationId: redirect
+      tags: [operating]
+      summary: End one unsettled delivery, and create one for another outlet in the same transaction
+      parameters:
+        - &to { name: to, in: query, required: true, schema: { type: string }, description: The outlet that delivers instead. }
+        - $ref: "#/components/parameters/outlet"
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/dryRun"
+      responses: *message
   /v1/suspended/retry:
     post:
       operationId: retryAll
@@ -264,6 +286,18 @@ paths:
       responses: &tally
         "200": { description: The totals of the affected deliveries., content: { application/json: { schema: { $ref: "#/components/schemas/Tally" } } } }
         default: *problem
+  /v1/suspended/redirect:
+    post:
+      operationId: redirectAll
+      tags: [operating]
+      summary: Redirect all matching suspended deliveries
+      parameters:
+        - *to
+        - $ref: "#/components/parameters/outlet"
+        - $ref: "#/components/parameters/code"
+        - *before
+        - $ref: "#/components/parameters/dryRun"
+      responses: *tally
   /v1/suspended/terminate:
     post:
       operationId: terminateAll
@@ -516,6 +550,46 @@ paths:
       responses:
         "200": { description: The current state., content: { application/json: { schema: { $ref: "#/components/schemas/Status" } } } }
         default: *problem
+  /v1/alerts:
+    get:
+      operationId: listAlerts
+      tags: [reading]
+      summary: List the alerts that are firing, oldest first
+      responses:
+        "200":
+          description: The alerts.
+          content:
+            application/json:
+              schema: { type: object, required: [items], properties: { items: { type: array, items: { $ref: "#/components/schemas/Alert" } } } }
+        default: *problem
+  /v1/alerts/{name}/test:
+    parameters: [{ name: name, in: path, required: true, schema: { type: string } }]
+    post:
+      operationId: testAlertReceiver
+      tags: [operating]
+      summary: Send a sample alert to a receiver
+      responses:
+        "200":
+          description: The test has run.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [receiver, passed, detail]
+                properties: { receiver: { type: string }, passed: { type: boolean }, detail: { type: string } }
+        default: *problem
+  /v1/expectations:
+    get:
+      operationId: listExpectedFiles
+      tags: [reading]
+      summary: List the files that inboxes expect
+      responses:
+        "200":
+          description: The expected files.
+          content:
+            application/json:
+              schema: { type: object, required: [items], properties: { items: { type: array, items: { $ref: "#/components/schemas/ExpectedFile" } } } }
+        default: *problem
   /v1/check:
     get:
       operationId: check
@@ -687,7 +761,7 @@ components:
     Promise: { type: object, required: [id], properties: { id: { $ref: "#/components/schemas/Id" } } }
     Message:
       type: object
-      required: [id, inbox, name, sender, size, sha256, crc32c, contentType, properties, batch, receivedAt, state, staged, error, deliveries]
+      required: [id, inbox, name, sender, size, sha256, crc32c, contentType, properties, batch, receivedAt, state, staged, error, deliveries, parent]
       properties:
         id: { $ref: "#/components/schemas/Id" }
         inbox: { type: string }
@@ -699,6 +773,7 @@ components:
         contentType: { type: string }
         properties: { type: object, additionalProperties: { type: string } }
         batch: { $ref: "#/components/schemas/Id", description: Shared by messages that were committed together. }
+        parent: { type: [string, "null"], format: uuid, description: The message that this one was made from. }
         receivedAt: { $ref: "#/components/schemas/Time" }
         state: { type: string, examples: [suspended, pending, terminated, delivered, held] }
         staged: { type: boolean, description: Whether the payload is still held. }
@@ -706,7 +781,7 @@ components:
         deliveries: { type: array, items: { $ref: "#/components/schemas/Delivery" } }
     Delivery:
       type: object
-      required: [id, outlet, state, attempts, retries, nextAttemptAt, error]
+      required: [id, outlet, state, attempts, retries, nextAttemptAt, error, waitingFor, waitingUntil, blockedBy, redirectedTo, answer]
       properties:
         id: { $ref: "#/components/schemas/Id", description: The same for every attempt. }
         outlet: { type: string }
@@ -715,6 +790,34 @@ components:
         retries: { type: integer, description: The number of retries by rules since an operator last acted. }
         nextAttemptAt: { type: [string, "null"], format: date-time }
         error: { $ref: "#/components/schemas/DeliveryError" }
+        waitingFor: { $ref: "#/components/schemas/WaitReason" }
+        waitingUntil: { $ref: "#/components/schemas/WaitEnd" }
+        blockedBy: { type: [string, "null"], format: uuid, description: The message that must be settled first. }
+        redirectedTo: { type: [string, "null"], description: The outlet that has replaced this one. }
+        answer: { type: [string, "null"], description: The first 1 KiB of the destination's reply to the latest attempt. }
+    WaitReason: { type: [string, "null"], examples: [rate, window, order, outlet, pause] }
+    WaitEnd: { type: [string, "null"], format: date-time, description: The earliest end of the wait if it is known. }
+    Alert:
+      type: object
+      required: [kind, state, subject, text, count, url, since]
+      properties:
+        kind: { type: string, examples: [suspended, missing, outlet-down, backlog, refused, store-nearly-full, in-doubt, node-lost, certificate-expiring] }
+        state: { type: string, examples: [firing, resolved] }
+        subject: { type: string, description: Identifies the alert together with its kind. }
+        text: { type: string }
+        count: { $ref: "#/components/schemas/Count" }
+        url: { type: string, format: uri, description: A page of the console. }
+        since: { $ref: "#/components/schemas/Time" }
+    ExpectedFile:
+      type: object
+      required: [inbox, name, state, dueAt, lastArrivedAt, lastMessage]
+      properties:
+        inbox: { type: string }
+        name: { type: string }
+        state: { type: string, examples: [arrived, due, late] }
+        dueAt: { $ref: "#/components/schemas/Time", description: The deadline that was missed or else the next one to meet. }
+        lastArrivedAt: { type: [string, "null"], format: date-time }
+        lastMessage: { type: [string, "null"], format: uuid }
     DeliveryError:
       type: [object, "null"]
       required: [code, category, description]
@@ -789,6 +892,7 @@ components:
         durationMs: { type: [integer, "null"], format: int64 }
         elapsedMs: { type: [integer, "null"], format: int64, description: The time since the message was received. }
         counts: { type: object, additionalProperties: { $ref: "#/components/schemas/Count" } }
+        answer: { type: [string, "null"], description: The first 1 KiB of the destination's reply to an attempt. }
     NewEvent:
       type: object
       required: [text]
@@ -815,8 +919,9 @@ components:
         cursor: { type: string, description: Pass it as the parameter after to get later events. }
     Status:
       type: object
-      required: [stores, outlets, suspended, nodes, warnings]
+      required: [stores, outlets, suspended, nodes, warnings, alerts]
       properties:
+        alerts: { type: array, items: { $ref: "#/components/schemas/Alert" } }
         warnings: { type: array, items: { type: string }, description: A sentence for each problem that needs an operator. }
         stores:
           type: object
@@ -831,12 +936,15 @@ components:
           type: object
           additionalProperties:
             type: object
-            required: [pending, suspended, paused, oldestPendingSeconds]
+            required: [pending, suspended, paused, oldestPendingSeconds, waiting, waitingFor, waitingUntil]
             properties:
               pending: { $ref: "#/components/schemas/Count" }
               suspended: { $ref: "#/components/schemas/Count" }
               paused: { type: boolean }
               oldestPendingSeconds: { type: [integer, "null"], format: int64 }
+              waiting: { type: object, additionalProperties: { $ref: "#/components/schemas/Count" }, description: The pending deliveries that wait for each reason. }
+              waitingFor: { $ref: "#/components/schemas/WaitReason" }
+              waitingUntil: { $ref: "#/components/schemas/WaitEnd" }
         suspended:
           type: array
           items:

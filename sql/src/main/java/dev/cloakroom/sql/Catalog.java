@@ -1,5 +1,8 @@
 package dev.cloakroom.sql;
 
+import dev.cloakroom.sql.alert.AlertDao;
+import dev.cloakroom.sql.alert.AlertFactsDao;
+import dev.cloakroom.sql.alert.ExpectationDao;
 import dev.cloakroom.sql.cluster.ConfigurationDao;
 import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.sql.cluster.SessionDao;
@@ -11,6 +14,9 @@ import dev.cloakroom.sql.delivery.LostPlaceholderDao;
 import dev.cloakroom.sql.delivery.MessageDao;
 import dev.cloakroom.sql.delivery.PauseDao;
 import dev.cloakroom.sql.delivery.RunningAttemptDao;
+import dev.cloakroom.sql.delivery.WaitingStateMachine;
+import dev.cloakroom.sql.flow.OutletFlowDao;
+import dev.cloakroom.sql.flow.RateLimitDao;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.sql.payload.ClaimDao;
@@ -46,6 +52,12 @@ public record Catalog(
         MessageDao messages,
         DeliveryDao deliveries,
         DeliveryStateMachine deliveryStates,
+        WaitingStateMachine waitingStates,
+        OutletFlowDao outletFlows,
+        RateLimitDao rateLimits,
+        AlertDao alerts,
+        AlertFactsDao alertFacts,
+        ExpectationDao expectations,
         RunningAttemptDao runningAttempts,
         PauseDao pauses,
         DeliveredFileDao deliveredFiles,
@@ -85,6 +97,12 @@ public record Catalog(
                 new MessageDao(direct, transactional),
                 new DeliveryDao(direct, transactional),
                 new DeliveryStateMachine(direct, transactional, node),
+                new WaitingStateMachine(direct, transactional),
+                new OutletFlowDao(direct),
+                new RateLimitDao(direct),
+                new AlertDao(direct),
+                new AlertFactsDao(direct),
+                new ExpectationDao(direct, transactional),
                 new RunningAttemptDao(direct),
                 new PauseDao(direct, transactional),
                 new DeliveredFileDao(direct, transactional),

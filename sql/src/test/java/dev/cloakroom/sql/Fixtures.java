@@ -41,7 +41,8 @@ public final class Fixtures {
 
     public static MessageMetadata metadata(String name, String sender, Instant receivedAt) {
         UUID id = Ids.next();
-        return new MessageMetadata(id, "in", name, sender, 1, null, "0", "text/plain", Map.of(), id, receivedAt, null);
+        return new MessageMetadata(
+                id, "in", name, sender, 1, null, "0", "text/plain", Map.of(), id, receivedAt, null, null, null);
     }
 
     public static MessageMetadata metadata() {
@@ -84,6 +85,8 @@ public final class Fixtures {
                             Map.of(),
                             batch,
                             NOON,
+                            null,
+                            null,
                             null),
                     PayloadRetention.NONE,
                     false,
@@ -105,13 +108,13 @@ public final class Fixtures {
     }
 
     public static Map<UUID, Integer> deliver(AttemptId attempt) {
-        return STATES.markDelivered(List.of(attempt), "finished", NOON);
+        return STATES.markDelivered(List.of(attempt), Map.of(), "finished", NOON);
     }
 
     /** Delivers in a transaction that stays in the transaction log, as if its other branches had not yet committed. */
     public static void deliverWithUnfinishedCommit(AttemptId attempt) {
         execute("INSERT INTO cloakroom.transaction_log (id, life, record) VALUES ('unfinished', 'node-a', '')");
-        STATES.markDelivered(List.of(attempt), "unfinished", NOON);
+        STATES.markDelivered(List.of(attempt), Map.of(), "unfinished", NOON);
     }
 
     public static void finishCommit() {
@@ -119,7 +122,7 @@ public final class Fixtures {
     }
 
     public static void suspend(AttemptId attempt) {
-        assertThat(STATES.markFailed(attempt, ERROR, null, NOON)).isTrue();
+        assertThat(STATES.markFailed(attempt, ERROR, null, null, NOON)).isTrue();
     }
 
     /** Returns the only delivery of the attempt's message, as users see it. */

@@ -12,6 +12,7 @@ import dev.cloakroom.sql.delivery.DispatchMessage;
 import dev.cloakroom.sql.delivery.MessageQuery;
 import dev.cloakroom.sql.delivery.NewDelivery;
 import dev.cloakroom.sql.delivery.NewMessage;
+import dev.cloakroom.sql.flow.Outage;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.sql.journal.JournalTopics;
 import dev.cloakroom.sql.payload.PayloadRetention;
@@ -53,7 +54,8 @@ class StoredNamesTest {
     @Test
     void uploadMetadataJson() {
         assertRoundTrip(
-                new UploadMetadata("in", "a", "me", "text/xml", Map.of("k", "v"), new PayloadRetention(5L), true, "t"),
+                new UploadMetadata(
+                        "in", "a", "me", "text/xml", Map.of("k", "v"), new PayloadRetention(5L), true, "t", null, null),
                 """
                 {"inbox":"in","name":"a","sender":"me","contentType":"text/xml","properties":{"k":"v"},\
                 "keep":{"millis":5},"publish":true,"traceparent":"t"}""");
@@ -62,8 +64,8 @@ class StoredNamesTest {
 
     @Test
     void jsonThatTheInsertOfAMessageReads() {
-        MessageMetadata message =
-                new MessageMetadata(MESSAGE, "in", "a", "me", 1, "s", "c", "text/xml", Map.of(), MESSAGE, NOON, "t");
+        MessageMetadata message = new MessageMetadata(
+                MESSAGE, "in", "a", "me", 1, "s", "c", "text/xml", Map.of(), MESSAGE, NOON, "t", null, null);
         NewDelivery delivery = new NewDelivery(DELIVERY, "out", 0);
 
         assertThat(Json.write(new NewMessage(message, PayloadRetention.NONE, false, List.of(delivery))))
@@ -71,8 +73,17 @@ class StoredNamesTest {
                 {"metadata":{"id":"00000000-0000-0000-0000-00000000000a","inbox":"in","name":"a","sender":"me","size":1,\
                 "sha256":"s","crc32c":"c","contentType":"text/xml","properties":{},\
                 "batch":"00000000-0000-0000-0000-00000000000a","receivedAt":"2026-12-25T12:00:00.000Z",\
-                "traceparent":"t"},"keep":{"millis":0},"isHeld":false,\
-                "deliveries":[{"id":"00000000-0000-0000-0000-00000000000b","outlet":"out","place":0}]}""");
+                "traceparent":"t","tracestate":null,"parent":null},"keep":{"millis":0},"isHeld":false,\
+                "deliveries":[{"id":"00000000-0000-0000-0000-00000000000b","outlet":"out","place":0,\
+                "orderKey":null,"isWaiting":false,"transaction":null}]}""");
+    }
+
+    @Test
+    void jsonOfAnOutage() {
+        assertRoundTrip(new Outage(Instant.EPOCH, 3, List.of(DELIVERY), Fixtures.ERROR, Instant.EPOCH, 1, null), """
+                {"since":"1970-01-01T00:00:00.000Z","failures":3,"deliveries":["00000000-0000-0000-0000-00000000000b"],\
+                "error":{"code":"io-error","category":"transient","description":"The disk is full."},\
+                "probeAt":"1970-01-01T00:00:00.000Z","probes":1,"probe":null}""");
     }
 
     @Test
@@ -116,6 +127,8 @@ class StoredNamesTest {
                         "name",
                         "sender",
                         "batch",
+                        "parent",
+                        "propertyValue",
                         "nameContains",
                         "senderContains",
                         "idContains",

@@ -31,6 +31,8 @@ public final class CamelUri {
     private static final Pattern MAY_BE_SECRET = Pattern.compile(
             "=(?:RAW[({](.+?)[)}](?=&|$)|([^&]{6,}))|//[^/:@]*:([^/@]+)@|(?<=//[^/?]{1,253})(/[^?]{6,})|(?<=@[^/?]{1,253})(/[^?]{6,})");
 
+    private static final Pattern FILE_SERVER = Pattern.compile("s?ftps?:(?://)?+(?:[^/?]*@)?+([A-Za-z0-9.-]+)");
+
     private final String text;
     private final String scheme;
 
@@ -180,6 +182,12 @@ public final class CamelUri {
 
     public String text() {
         return text;
+    }
+
+    /** Returns the host of an FTP or SFTP server, and otherwise the component's name. Neither is a secret. */
+    public String serverOrScheme() {
+        Matcher server = FILE_SERVER.matcher(text);
+        return server.lookingAt() ? server.group(1) : scheme;
     }
 
     /** Describes the cause of a failure, and masks any secrets of this URI in it. */

@@ -4,7 +4,6 @@ import dev.cloakroom.connectors.common.FileNameTemplate.IfExists;
 import dev.cloakroom.spi.config.ConfigSection;
 import dev.cloakroom.spi.config.ConfigValue;
 import dev.cloakroom.spi.outlet.OutletDefinition;
-import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -22,17 +21,7 @@ public final class CommonOutletSettings {
     }
 
     public static ZoneId timeZone(ConfigSection settings) {
-        return settings.get("timeZone")
-                .map(zone -> zone.parse(CommonOutletSettings::zone))
-                .orElse(ZoneOffset.UTC);
-    }
-
-    private static ZoneId zone(String text) {
-        try {
-            return ZoneId.of(text);
-        } catch (DateTimeException e) {
-            throw new IllegalArgumentException("must be a time zone such as Europe/Berlin", e);
-        }
+        return settings.get("timeZone").map(ConfigValue::asTimeZone).orElse(ZoneOffset.UTC);
     }
 
     public static IfExists ifExists(ConfigSection settings) {

@@ -20,6 +20,7 @@ public final class DeliveryHeaders {
                 "Idempotency-Key", attempt.id().deliveryId().toString(),
                 "Cloakroom-Message-Id", message.id().toString()));
         Optional.ofNullable(message.traceparent()).ifPresent(parent -> headers.put(Headers.TRACEPARENT, parent));
+        Optional.ofNullable(message.tracestate()).ifPresent(state -> headers.put(Headers.TRACESTATE, state));
         return headers;
     }
 }

@@ -33,6 +33,8 @@ public final class FieldTemplate {
             Map.of(),
             new UUID(0, 0),
             Instant.EPOCH,
+            null,
+            null,
             null);
 
     private static final List<String> FIELDS =

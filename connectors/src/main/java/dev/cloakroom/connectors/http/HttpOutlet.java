@@ -70,11 +70,11 @@ final class HttpOutlet implements Outlet {
 
     @Override
     public Result send(Attempt attempt, Payload payload) throws DeliveryException {
-        call(
+        FinalResponse response = call(
                 attempt.message().size(),
                 exchange -> request(attempt, exchange.track(payload.open())),
                 FinalResponse::isSuccess);
-        return Written.NON_TRANSACTIONAL;
+        return Written.NON_TRANSACTIONAL.withAnswer(response.text());
     }
 
     /** Sends a HEAD request, to which a receiver that takes only uploads answers 404 or 405. */
@@ -95,7 +95,7 @@ final class HttpOutlet implements Outlet {
         Request create(HttpExchange exchange) throws DeliveryException;
     }
 
-    /** Sends a request. After a 401, it renews the access token and sends the request once more. */
+    /** Sends a request. After a 401, it renews the access token and sends the request once more. The response has its secrets masked. */
     private FinalResponse call(long size, RequestFactory factory, Predicate<FinalResponse> isAccepted)
             throws DeliveryException {
         try {
@@ -103,8 +103,8 @@ final class HttpOutlet implements Outlet {
                 HttpExchange exchange = new HttpExchange(size, settings.maxIdleTime());
                 Request request = factory.create(exchange);
                 String token = tokens == null ? null : tokens.get();
-                HttpFailures failures =
-                        new HttpFailures(settings, token == null ? secrets : secrets.with(token), clock);
+                SecretMask mask = token == null ? secrets : secrets.with(token);
+                HttpFailures failures = new HttpFailures(settings, mask, clock);
                 if (token != null) {
                     request.headers(headers -> headers.put(HttpHeader.AUTHORIZATION, "Bearer " + token));
                 }
@@ -117,10 +117,10 @@ final class HttpOutlet implements Outlet {
                     throw failures.ofTransport(e.getCause(), exchange.wasConnected());
                 }
                 if (isAccepted.test(response)) {
-                    return response;
+                    return new FinalResponse(response.status(), response.headers(), mask.apply(response.text()));
                 }
                 if (!discardIf(response.status() == 401, token) || !isFirst) {
-                    throw failures.ofStatus(response);
+                    throw failures.ofStatus(response).withAnswer(mask.apply(response.text()));
                 }
             }
         } catch (InterruptedException e) {

@@ -1,10 +1,12 @@
 package dev.cloakroom.connectors.http;
 
+import dev.cloakroom.common.tls.TlsCertificate;
 import dev.cloakroom.connectors.common.FieldTemplate;
 import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.spi.outlet.OutletContext;
 import dev.cloakroom.spi.outlet.OutletDefinition;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,11 @@ public record HttpOutletDefinition(
     @Override
     public Optional<Duration> idleTimeout() {
         return Optional.empty();
+    }
+
+    @Override
+    public Optional<Instant> certificateExpiry() {
+        return Optional.ofNullable(connection.identity()).map(TlsCertificate::expiry);
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.io.Closeable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +56,11 @@ public record FolderSourceDefinition(
     @Override
     public String location() {
         return path.toString();
+    }
+
+    @Override
+    public Optional<String> displayName() {
+        return Optional.ofNullable(path.getFileName()).map(Path::toString);
     }
 
     @Override

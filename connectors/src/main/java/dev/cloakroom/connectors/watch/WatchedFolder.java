@@ -208,6 +208,7 @@ final class WatchedFolder {
     }
 
     private void setAside(Path holder, Path file, String reason) throws IOException {
+        ingest.reportRefused(file.getFileName().toString(), reason);
         Path refused = settings.path().resolve(REFUSED_FOLDER);
         String id = Ids.next().toString();
         DurableFiles.createFolder(refused);

@@ -72,7 +72,20 @@ class FileNameTemplateTest {
         Map<String, String> properties = key.equals("archive") ? Map.of(key, "a.zip", "path", path) : Map.of(key, path);
         UUID id = UUID.randomUUID();
         MessageMetadata message = new MessageMetadata(
-                id, "in", "n", null, 0, null, "00000000", "text/plain", properties, id, Instant.EPOCH, null);
+                id,
+                "in",
+                "n",
+                null,
+                0,
+                null,
+                "00000000",
+                "text/plain",
+                properties,
+                id,
+                Instant.EPOCH,
+                null,
+                null,
+                null);
 
         assertThat(new FileNameTemplate("out/{folder}/{name}", ZoneOffset.UTC).pathFor(message))
                 .hasToString(expected);

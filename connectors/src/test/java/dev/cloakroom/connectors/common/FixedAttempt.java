@@ -53,6 +53,8 @@ public final class FixedAttempt {
                 Map.of(),
                 id,
                 Instant.parse("2026-12-25T23:59:59Z"),
-                TRACEPARENT);
+                TRACEPARENT,
+                null,
+                null);
     }
 }

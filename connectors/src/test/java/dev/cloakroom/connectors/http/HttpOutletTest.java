@@ -234,7 +234,20 @@ class HttpOutletTest {
     private Outlet.Result send(long size) throws DeliveryException {
         UUID id = UUID.randomUUID();
         MessageMetadata message = new MessageMetadata(
-                id, "in", "a", null, size, null, "00000000", "text/plain", Map.of(), id, Instant.now(), null);
+                id,
+                "in",
+                "a",
+                null,
+                size,
+                null,
+                "00000000",
+                "text/plain",
+                Map.of(),
+                id,
+                Instant.now(),
+                null,
+                null,
+                null);
         Attempt attempt =
                 new Attempt(new AttemptId(id, id, 1), "http", message, 0, 0, null, Instant.now(), "disk", true);
         return outlet.send(attempt, new TestPayload(() -> new NullInputStream(size)));

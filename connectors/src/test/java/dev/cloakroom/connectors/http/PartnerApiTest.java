@@ -218,6 +218,8 @@ class PartnerApiTest {
                 properties,
                 base.id(),
                 Instant.EPOCH,
+                null,
+                null,
                 null);
         outlet.send(
                 new Attempt(attempt.id(), "out", message, 0, 0, null, Instant.EPOCH, "disk", false),

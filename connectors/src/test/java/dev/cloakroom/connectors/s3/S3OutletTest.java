@@ -179,6 +179,8 @@ class S3OutletTest extends OutletContract {
                 Map.of(),
                 base.id(),
                 Instant.ofEpochMilli(500L * number),
+                null,
+                null,
                 null);
         return new Attempt(
                 attempt.id(), attempt.outlet(), message, 0, 0, null, attempt.startedAt(), attempt.store(), false);

@@ -26,6 +26,9 @@ public final class TestIngest implements Ingest {
     /** The content that each key was used for. */
     public final Map<String, String> keys = new ConcurrentHashMap<>();
 
+    /** The names of the files that were set aside. */
+    public final List<String> refused = new CopyOnWriteArrayList<>();
+
     public volatile Hook beforeRead = payload -> {};
     public volatile Hook afterCommit = payload -> {};
 
@@ -50,6 +53,11 @@ public final class TestIngest implements Ingest {
         } catch (IOException e) {
             throw new ProblemException(ErrorCode.BAD_REQUEST, "The upload broke off.", e);
         }
+    }
+
+    @Override
+    public void reportRefused(String name, String reason) {
+        refused.add(name);
     }
 
     @Override

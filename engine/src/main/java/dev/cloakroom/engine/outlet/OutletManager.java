@@ -4,9 +4,12 @@ import dev.cloakroom.engine.plugin.BasicPluginContext;
 import dev.cloakroom.engine.plugin.PluginException;
 import dev.cloakroom.engine.plugin.PluginInvoker;
 import dev.cloakroom.engine.settings.OutletSettings;
+import dev.cloakroom.journal.Spans;
 import dev.cloakroom.protocol.OutletTestResult;
+import dev.cloakroom.routes.flow.RateLimiter;
 import dev.cloakroom.routes.send.SendRouteManager;
 import dev.cloakroom.spi.outlet.DeliveryException;
+import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.xa.TimeLimiter;
 import java.time.Duration;
 import java.util.HashMap;
@@ -22,14 +25,22 @@ public final class OutletManager implements AutoCloseable {
 
     private final Map<String, ManagedOutlet> current = new ConcurrentHashMap<>();
     private final SendRouteManager sendRoutes;
+    private final RateLimiter limiter;
+    private final Spans spans;
     private final BasicPluginContext.Environment environment;
     private final OutletResources resources;
     private final Map<String, Object> versions = new HashMap<>();
     private final Set<ManagedOutlet> open = ConcurrentHashMap.newKeySet();
 
     public OutletManager(
-            SendRouteManager sendRoutes, BasicPluginContext.Environment environment, OutletResources resources) {
+            SendRouteManager sendRoutes,
+            RateLimiter limiter,
+            Spans spans,
+            BasicPluginContext.Environment environment,
+            OutletResources resources) {
         this.sendRoutes = sendRoutes;
+        this.limiter = limiter;
+        this.spans = spans;
         this.environment = environment;
         this.resources = resources;
     }
@@ -107,9 +118,12 @@ public final class OutletManager implements AutoCloseable {
                 environment.warnings());
         open.add(outlet);
         try {
+            Outlet limited = limiter.limit(outlet, settings.policy());
             sendRoutes.open(
                     name,
-                    settings.steps().isEmpty() ? outlet : new StepOutlet(outlet, settings.steps(), resources),
+                    settings.steps().isEmpty()
+                            ? limited
+                            : new StepOutlet(limited, settings.steps(), resources, spans, environment.clock()),
                     () -> TimeLimiter.closeInBackground(() -> stop(outlet)));
             current.put(name, outlet);
         } catch (Exception | Error e) {

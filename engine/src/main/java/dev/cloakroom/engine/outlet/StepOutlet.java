@@ -3,6 +3,7 @@ package dev.cloakroom.engine.outlet;
 import static java.util.Objects.requireNonNull;
 
 import dev.cloakroom.engine.store.DataFolderDisk;
+import dev.cloakroom.journal.Spans;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.routes.policy.SelectorFields;
@@ -26,7 +27,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,8 +48,12 @@ final class StepOutlet implements Outlet {
     private final Outlet outlet;
     private final List<ConfiguredStep> steps;
     private final OutletResources resources;
+    private final Spans spans;
+    private final Clock clock;
 
-    StepOutlet(Outlet outlet, List<ConfiguredStep> steps, OutletResources resources) {
+    StepOutlet(Outlet outlet, List<ConfiguredStep> steps, OutletResources resources, Spans spans, Clock clock) {
+        this.spans = spans;
+        this.clock = clock;
         this.outlet = outlet;
         this.steps = steps;
         this.resources = resources;
@@ -58,26 +65,28 @@ final class StepOutlet implements Outlet {
             List<DeliveryEvent> events = new ArrayList<>();
             for (ConfiguredStep step : steps) {
                 if (step.when().matches(SelectorFields.of(transformed.message))) {
-                    events.add(apply(step, transformed));
+                    events.add(applyInSpan(step, transformed));
                 }
             }
-            Result result = outlet.send(
-                    new Attempt(
-                            attempt.id(),
-                            attempt.outlet(),
-                            transformed.message,
-                            attempt.retries(),
-                            attempt.failures(),
-                            attempt.failingSince(),
-                            attempt.startedAt(),
-                            attempt.store(),
-                            attempt.isLastClaim()),
-                    transformed);
+            Result result = outlet.send(attempt.withMessage(transformed.message), transformed);
             if (!(result instanceof Written written)) {
                 return result;
             }
             events.addAll(written.events());
-            return new Written(written.discard(), written.isHandedOver(), written.counts(), events);
+            return new Written(written.discard(), written.isHandedOver(), written.counts(), events, written.answer());
+        }
+    }
+
+    private DeliveryEvent applyInSpan(ConfiguredStep step, Transformed payload) throws DeliveryException {
+        Instant start = clock.instant();
+        String errorCode = null;
+        try {
+            return apply(step, payload);
+        } catch (DeliveryException e) {
+            errorCode = e.error().code();
+            throw e;
+        } finally {
+            spans.step(step.type(), payload.message.traceparent(), payload.message.tracestate(), start, errorCode);
         }
     }
 
@@ -89,13 +98,15 @@ final class StepOutlet implements Outlet {
             throw e.isPermanent()
                     ? DeliveryException.permanent(
                             ErrorCode.STEP_FAILED.code(), e.problem().detail())
-                    : DeliveryException.retryable("io-error", e.problem().detail());
+                    : DeliveryException.retryable("io-error", e.problem().detail())
+                            .local();
         } catch (IOException e) {
             if (e.getCause() instanceof DeliveryException unreadable) {
                 throw unreadable;
             }
             throw DeliveryException.retryable(
-                    "io-error", "The step " + step.type() + " cannot run now: " + Failures.describe(e) + ".");
+                            "io-error", "The step " + step.type() + " cannot run now: " + Failures.describe(e) + ".")
+                    .local();
         }
         return new DeliveryEvent(
                 "step",
@@ -143,7 +154,9 @@ final class StepOutlet implements Outlet {
                     after.properties(),
                     message.batch(),
                     message.receivedAt(),
-                    message.traceparent());
+                    message.traceparent(),
+                    message.tracestate(),
+                    message.parent());
         }
 
         @Override

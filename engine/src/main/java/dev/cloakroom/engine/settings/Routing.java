@@ -19,7 +19,8 @@ public record Routing(
         List<SourceSettings> sources,
         Map<String, OutletSettings> outlets,
         List<Rule> rules,
-        Map<String, Long> tokenQuotas) {
+        Map<String, Long> tokenQuotas,
+        AlertSettings alerts) {
     /** Maps each queue that consumers read to the names of the outlets that publish to it. */
     public Map<String, List<String>> consumerQueues() {
         return new OutletPolicies(policies()).consumerQueues();

@@ -76,7 +76,15 @@ final class SourceRunner {
         }
         NodeSourceContext context = contexts.get();
         try {
-            Closeable source = settings.definition().start(receiver.ingest(this::currentInbox), context);
+            Closeable source = settings.definition()
+                    .start(
+                            receiver.ingest(
+                                    this::currentInbox,
+                                    type + ":"
+                                            + settings.definition()
+                                                    .displayName()
+                                                    .orElse(inbox)),
+                            context);
             running = new Running(settings.version(), requireNonNull(source), context);
         } catch (IOException | RuntimeException | Error e) {
             context.close();

@@ -57,11 +57,16 @@ public final class StatusService {
         StatusDao totals = catalog.status();
         return new Status(
                 totals.stores(staging.stores().keySet()),
-                totals.outlets(policies.get().names(), catalog.pauses().outlets(), clock.instant()),
+                totals.outlets(
+                        policies.get().names(),
+                        totals.backlog(),
+                        catalog.pauses().outlets(),
+                        clock.instant()),
                 totals.suspended(),
                 catalog.nodes().all(),
                 Stream.concat(health.unreachable().stream(), warnings.ofAllNodes().stream())
-                        .toList());
+                        .toList(),
+                catalog.alerts().firing());
     }
 
     /** Checks the catalog, the stores, the queues and the transaction log against each other. A repair runs first. */

@@ -132,7 +132,7 @@ public final class CommandPlanner {
         String outlet = scope.outlet();
         Map<String, Boolean> settled = new LinkedHashMap<>();
         message.deliveries().stream()
-                .filter(this::hasOutlet)
+                .filter(delivery -> hasOutlet(delivery) && delivery.redirectedTo() == null)
                 .forEach(delivery -> settled.put(
                         delivery.outlet(),
                         delivery.state() == State.DELIVERED || delivery.state() == State.TERMINATED));
@@ -142,6 +142,33 @@ public final class CommandPlanner {
         return message.staged() && !outlets.isEmpty()
                 ? List.of(() -> changes.resend(message, outlets, scope.actor()))
                 : List.of();
+    }
+
+    /** Plans the redirection of the deliveries in the given states. A message that has no delivery gets its first. */
+    List<Change> redirects(Message message, CommandScope scope, Set<State> states, String to) {
+        if (targetsMessageItself(message, scope, states)) {
+            requireNoReferences(message);
+            return List.of(() -> changes.route(message, List.of(to), scope.actor()));
+        }
+        return deliveries(message, scope, states)
+                .filter(delivery -> !delivery.outlet().equals(to))
+                .<Change>map(delivery -> () -> changes.redirect(message, delivery, to, scope.actor()))
+                .toList();
+    }
+
+    /** Throws {@link ProblemException} unless deliveries in the scope can be redirected to this outlet. */
+    void requireRedirectTarget(CommandScope scope, String to) {
+        if (policies.get().require(to).equals(scope.outlet())) {
+            throw new ProblemException(
+                    ErrorCode.BAD_REQUEST, "A delivery cannot be redirected to its own outlet. Retry it instead.");
+        }
+    }
+
+    /** Makes the outlets that are down try again at once, because an operator who retries has often just fixed one. */
+    void probeNow(CommandScope scope) {
+        if (!scope.dryRun()) {
+            catalog.outletFlows().probeNow(scope.outlet(), clock.instant());
+        }
     }
 
     /** Returns the error for a command that would change nothing. It describes the message's current state. */

@@ -75,7 +75,7 @@ public final class DeliveryCommands {
     }
 
     public boolean terminate(Message message, Delivery delivery, String actor) {
-        boolean ended = states.terminate(delivery.id(), clock.instant());
+        boolean ended = states.terminate(delivery.id(), null, clock.instant());
         if (ended) {
             recordStep(
                     MessageEventType.TERMINATED,
@@ -84,11 +84,23 @@ public final class DeliveryCommands {
                     "Terminated at outlet " + delivery.outlet(),
                     actor);
             releaser.releaseIfUnclaimed(List.of(message.id()));
-            if (deliveries.isOrdered(delivery.id())) {
-                // The notifier starts the next delivery after the commit. If that were done here, two concurrent
-                // terminations would each see the other as still waiting in the ordered batch.
-                publisher.publish(List.of(Notification.ofGap(message.id(), delivery, clock.instant())));
-            }
+            unblockSuccessor(message, delivery);
+        }
+        return ended;
+    }
+
+    /** Ends a delivery, and creates one for another outlet. If the message has an unsettled delivery there, that one takes its place. */
+    public boolean redirect(Message message, Delivery delivery, String to, String actor) {
+        boolean ended = states.terminate(delivery.id(), to, clock.instant());
+        if (ended) {
+            recordStep(
+                    MessageEventType.REDIRECTED,
+                    message,
+                    delivery.outlet(),
+                    "Redirected from outlet " + delivery.outlet() + " to outlet " + to,
+                    actor);
+            publisher.publish(creator.create(MessageMetadata.of(message), to));
+            unblockSuccessor(message, delivery);
         }
         return ended;
     }
@@ -122,9 +134,19 @@ public final class DeliveryCommands {
         return true;
     }
 
+    /**
+     * Makes the notifier start the next delivery after the commit. If that were done here, two concurrent terminations would each see the other
+     * as still waiting.
+     */
+    private void unblockSuccessor(Message message, Delivery ended) {
+        if (deliveries.isOrdered(ended.id())) {
+            publisher.publish(List.of(Notification.ofGap(message.id(), ended, clock.instant())));
+        }
+    }
+
     private boolean addDeliveries(Message message, List<String> outlets) {
         messages.setOwnState(message.id(), null, clock.instant());
-        publisher.publish(creator.create(message.id(), outlets));
+        outlets.forEach(outlet -> publisher.publish(creator.create(MessageMetadata.of(message), outlet)));
         return true;
     }
 

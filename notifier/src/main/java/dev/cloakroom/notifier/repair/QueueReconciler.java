@@ -106,11 +106,14 @@ public final class QueueReconciler {
                     "No rule has seen the suspension of message " + nack.messageId() + " at outlet " + nack.outlet()
                             + ", because its NACK was lost. Run check --repair."));
         }
-        for (DispatchMessage dispatch : lostPlaceholders.findStalledInBatch(before, PAGE_SIZE)) {
+        for (DispatchMessage dispatch : Stream.concat(
+                        lostPlaceholders.findStalledInBatch(before, PAGE_SIZE).stream(),
+                        lostPlaceholders.findStalledKeys(before, PAGE_SIZE).stream())
+                .toList()) {
             report.accept(new Finding(
                     "placeholder-missing",
                     "Message " + dispatch.attemptId().messageId() + " waits at outlet " + dispatch.outlet()
-                            + ", although no earlier message of its batch is unsettled."));
+                            + ", although no earlier message of its batch or key is unsettled."));
         }
     }
 
@@ -137,14 +140,22 @@ public final class QueueReconciler {
                                 .unblockNext(dispatch.attemptId().messageId(), dispatch.outlet(), now)
                                 .stream())
                         .toList()));
+        long unblocked = inPages(() -> {
+            List<UUID> heads = lostPlaceholders.findStalledKeys(now, PAGE_SIZE).stream()
+                    .map(dispatch -> dispatch.attemptId().messageId())
+                    .toList();
+            catalog.waitingStates().checkKeysOf(heads);
+            return heads.size();
+        });
         long released = inPages(() -> {
             List<UUID> unclaimed = catalog.audits().findUnclaimed(now, PAGE_SIZE);
             catalog.claims().lock(unclaimed);
             releaser.releaseIfUnclaimed(unclaimed);
             return unclaimed.size();
         });
-        if (nacked + advanced + released > 0) {
-            done.add("Recovered " + (nacked + advanced + released) + " lost notifications.");
+        long recovered = nacked + advanced + unblocked + released;
+        if (recovered > 0) {
+            done.add("Recovered " + recovered + " lost notifications.");
         }
         return done;
     }

@@ -52,9 +52,11 @@ public final class NackRuleEngine {
         List<Rule> rules = current.get();
         for (int i = 0; i < rules.size(); i++) {
             Rule rule = rules.get(i);
-            if (rule.when().matches(values)) {
+            if (rule.when().matches(values) && !wouldLoop(rule, message, delivery)) {
                 String actor = "rule " + (i + 1);
-                if (!(rule.then() instanceof Rule.RetryAfter retry)) {
+                if (rule.then() instanceof Rule.Redirect redirect) {
+                    commands.redirect(message, delivery, redirect.to(), actor);
+                } else if (!(rule.then() instanceof Rule.RetryAfter retry)) {
                     commands.terminate(message, delivery, actor);
                 } else if (catalog.nodes().anyHasOutlet(delivery.outlet())) {
                     commands.reopen(
@@ -67,6 +69,14 @@ public final class NackRuleEngine {
                 return;
             }
         }
+    }
+
+    /** A rule never redirects a delivery to its own outlet, or back to one that the message was redirected from. */
+    private static boolean wouldLoop(Rule rule, Message message, Delivery delivery) {
+        return rule.then() instanceof Rule.Redirect redirect
+                && message.deliveries().stream()
+                        .anyMatch(other -> other.outlet().equals(redirect.to())
+                                && (other.equals(delivery) || other.redirectedTo() != null));
     }
 
     /**

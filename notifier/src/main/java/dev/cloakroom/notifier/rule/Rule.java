@@ -11,6 +11,9 @@ public record Rule(Selector when, Action then) {
     /** Starts a new run of attempts after a delay. */
     public record RetryAfter(Duration pause) implements Action {}
 
+    /** Replaces the delivery with one to another outlet. */
+    public record Redirect(String to) implements Action {}
+
     /** Terminates the delivery, which ends its claim on the payload. */
     public record Terminate() implements Action {}
 }

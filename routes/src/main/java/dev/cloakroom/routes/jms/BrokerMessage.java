@@ -44,6 +44,11 @@ public record BrokerMessage(
                                 dispatch.at().toEpochMilli()));
     }
 
+    /** Like {@link #of}, for an attempt that is due now. */
+    public static BrokerMessage unscheduled(DispatchMessage dispatch) {
+        return new BrokerMessage(QueueAdmin.of(dispatch.outlet()), Json.write(dispatch), Map.of());
+    }
+
     /**
      * Marks this placeholder as able to share a transaction, if the payload is small and the attempt is not scheduled.
      */

@@ -4,6 +4,7 @@ import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.xa.XaCoordinator;
 import java.time.Clock;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.apache.camel.Processor;
@@ -27,11 +28,11 @@ public final class InternalQueueFactory {
 
     /** Returns a route step that takes more messages from the queue. The body becomes a list of {@link ReceivedMessage}s. */
     public Processor batchAll(InternalQueue queue, int maxBatchSize) {
-        return new JmsBatcher(coordinator, queue, maxBatchSize, null, ticker);
+        return new JmsBatcher(coordinator, queue, () -> maxBatchSize, null, ticker);
     }
 
     /** Like {@link #batchAll}, but only the placeholders of small payloads share a batch. */
-    public Processor batchSmall(InternalQueue queue, int maxBatchSize) {
+    public Processor batchSmall(InternalQueue queue, IntSupplier maxBatchSize) {
         return new JmsBatcher(coordinator, queue, maxBatchSize, JmsBatcher.BATCHABLE_PROPERTY, ticker);
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.SimpleString;
@@ -51,7 +52,7 @@ final class JmsBatcher implements Processor {
 
     private final XaCoordinator coordinator;
     private final InternalQueue queue;
-    private final int maxBatchSize;
+    private final IntSupplier batchSizes;
     private final @Nullable String selector;
     private final Semaphore batchPermit = new Semaphore(1, true);
     private final LongSupplier ticker;
@@ -61,12 +62,12 @@ final class JmsBatcher implements Processor {
     JmsBatcher(
             XaCoordinator coordinator,
             InternalQueue queue,
-            int maxBatchSize,
+            IntSupplier batchSizes,
             @Nullable String selector,
             LongSupplier ticker) {
         this.coordinator = coordinator;
         this.queue = queue;
-        this.maxBatchSize = maxBatchSize;
+        this.batchSizes = batchSizes;
         this.selector = selector;
         this.ticker = ticker;
         this.unbatchedUntil = ticker.getAsLong();
@@ -78,13 +79,14 @@ final class JmsBatcher implements Processor {
         ReceivedMessage first = ReceivedMessage.of(exchange);
         coordinator.afterRollback(() -> unbatchedUntil = ticker.getAsLong() + UNBATCHED_PERIOD.toNanos());
         List<ReceivedMessage> batch = new ArrayList<>(List.of(first));
+        int maxBatchSize = batchSizes.getAsInt();
         if (maxBatchSize > 1
                 && ticker.getAsLong() - unbatchedUntil >= 0
                 && (selector == null || first.hasFlag(selector))) {
             if (batchPermit.tryAcquire(BATCH_WAIT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
                 coordinator.afterCompletion(batchPermit::release);
             }
-            fillBatch(in.getJmsSession(), batch);
+            fillBatch(in.getJmsSession(), batch, maxBatchSize);
         }
         Set<String> transactionIds = new HashSet<>();
         for (ReceivedMessage message : batch) {
@@ -105,7 +107,8 @@ final class JmsBatcher implements Processor {
      * Uses Artemis's core API, since JMS cannot enable prefetch for a single consumer. Prefetched messages that are
      * left over return to the queue, and their delivery count does not change.
      */
-    private void fillBatch(Session jms, List<ReceivedMessage> batch) throws JMSException, ActiveMQException {
+    private void fillBatch(Session jms, List<ReceivedMessage> batch, int maxBatchSize)
+            throws JMSException, ActiveMQException {
         ClientSession session = InternalQueue.coreSession(jms);
         try (ClientConsumer consumer = session.createConsumer(
                 SimpleString.of(queue.name()),

@@ -10,6 +10,7 @@ public enum MessageEventType {
     SUSPENDED("error"),
     RETRIED("info"),
     RESENT("info"),
+    REDIRECTED("info"),
     TERMINATED("warn"),
 
     DELIVERED("info"),

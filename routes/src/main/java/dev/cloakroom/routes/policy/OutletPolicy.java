@@ -15,7 +15,8 @@ public record OutletPolicy(
         int concurrency,
         boolean ordered,
         @Nullable ConsumerTimeouts timeouts,
-        @Nullable String consumerQueue) {
+        @Nullable String consumerQueue,
+        FlowPolicy flow) {
     public static final OutletPolicy DEFAULT =
-            new OutletPolicy(Selector.ALL, RetryPolicy.DEFAULT, 4, false, null, null);
+            new OutletPolicy(Selector.ALL, RetryPolicy.DEFAULT, 4, false, null, null, FlowPolicy.DEFAULT);
 }

@@ -36,10 +36,33 @@ public record RetryPolicy(Duration period, Duration delay, double multiplier, Du
             return Optional.empty();
         }
         double maxDelayMillis = (double) maxDelay.toMillis();
-        double backoff = Math.min(delay.toMillis() * Math.pow(multiplier, failed.failures()), maxDelayMillis);
+        double backoff = (double) backoff(failed.failures()).toMillis();
         double millis = Math.max(
                 backoff * (1 - JITTER * random.nextDouble()),
                 Math.min((double) requestedDelay.toMillis(), maxDelayMillis));
         return Optional.of(Collections.min(List.of(now.plusMillis((long) millis), end)));
+    }
+
+    /** Returns the delay that follows a failure, given the number of earlier ones, without its random part. */
+    public Duration backoff(int failures) {
+        return Duration.ofMillis(
+                (long) Math.min(delay.toMillis() * Math.pow(multiplier, failures), (double) maxDelay.toMillis()));
+    }
+
+    public boolean limitsAttempts() {
+        return attempts != DEFAULT.attempts;
+    }
+
+    /** Returns how long a run lasts if each attempt fails at once. */
+    public Duration runLength() {
+        if (!limitsAttempts()) {
+            return period;
+        }
+        Duration total = Duration.ZERO;
+        int delays = 0;
+        for (; delays < attempts - 1 && !backoff(delays).equals(backoff(delays + 1)); delays++) {
+            total = total.plus(backoff(delays));
+        }
+        return Collections.min(List.of(period, total.plus(backoff(delays).multipliedBy(attempts - 1L - delays))));
     }
 }

@@ -1,5 +1,6 @@
 package dev.cloakroom.routes.receive;
 
+import dev.cloakroom.journal.Spans;
 import dev.cloakroom.journal.Tracer;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
@@ -17,6 +18,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.commons.io.output.ProxyOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -28,17 +30,20 @@ import org.jspecify.annotations.Nullable;
 final class DraftWriter implements AutoCloseable {
     private final Staging staging;
     private final Tracer tracer;
+    private final Spans spans;
     private final UnaryOperator<InputStream> keepAlive;
     private final Inbox inbox;
     private final UploadOptions options;
     private final Staging.Lease result;
     private final Staging.Lease source;
     private final StepPipeline steps;
+    private Spans.@Nullable OpenSpan span;
 
     /** The source gets the sender's bytes. It is the same lease as the result, unless steps apply. */
     DraftWriter(
             Staging staging,
             Tracer tracer,
+            Spans spans,
             StepJournal journal,
             UnaryOperator<InputStream> keepAlive,
             Inbox inbox,
@@ -47,6 +52,7 @@ final class DraftWriter implements AutoCloseable {
             Staging.Lease source) {
         this.staging = staging;
         this.tracer = tracer;
+        this.spans = spans;
         this.keepAlive = keepAlive;
         this.inbox = inbox;
         this.options = options;
@@ -98,8 +104,18 @@ final class DraftWriter implements AutoCloseable {
 
     /** Runs the inbox's steps, if any. */
     FinishedUpload complete(UploadMetadata metadata, ContentDigest received) throws IOException {
-        CompletedDraft sent = new CompletedDraft(source.draft(), metadata, received);
-        return inbox.steps().isEmpty() ? new FinishedUpload(List.of(sent), received, List.of()) : steps.run(sent);
+        Spans.OpenSpan receive = spans.receive(result.draft().id(), metadata, received.size());
+        span = receive;
+        CompletedDraft sent = new CompletedDraft(
+                source.draft(),
+                metadata.withOrigin(receive.traceparent(), metadata.tracestate(), metadata.parent()),
+                received);
+        try {
+            return inbox.steps().isEmpty() ? new FinishedUpload(List.of(sent), received, List.of()) : steps.run(sent);
+        } catch (ProblemException e) {
+            receive.fail(e.problem().code());
+            throw e;
+        }
     }
 
     /** Wraps a stream, so that a write fails as soon as the inbox's maximum size is exceeded. */
@@ -121,6 +137,7 @@ final class DraftWriter implements AutoCloseable {
 
     @Override
     public void close() {
+        Optional.ofNullable(span).ifPresent(Spans.OpenSpan::close);
         steps.close();
         result.close();
         if (!source.equals(result)) {

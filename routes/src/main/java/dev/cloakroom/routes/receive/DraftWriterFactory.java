@@ -2,6 +2,7 @@ package dev.cloakroom.routes.receive;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.journal.Spans;
 import dev.cloakroom.journal.Tracer;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.sql.journal.EventDao;
@@ -22,6 +23,7 @@ public final class DraftWriterFactory {
     private final Staging staging;
     private final ClientTransactionDao transactions;
     private final Tracer tracer;
+    private final Spans spans;
     private final StepJournal journal;
     private final Clock clock;
     private final LongSupplier ticker;
@@ -32,11 +34,13 @@ public final class DraftWriterFactory {
             ClientTransactionDao transactions,
             EventDao events,
             Tracer tracer,
+            Spans spans,
             Clock clock,
             LongSupplier ticker) {
         this.staging = staging;
         this.transactions = transactions;
-        this.journal = new StepJournal(events, clock);
+        this.journal = new StepJournal(events, spans, clock);
+        this.spans = spans;
         this.tracer = tracer;
         this.clock = clock;
         this.ticker = ticker;
@@ -69,6 +73,7 @@ public final class DraftWriterFactory {
             return new DraftWriter(
                     staging,
                     tracer,
+                    spans,
                     journal,
                     keepAlive,
                     inbox,

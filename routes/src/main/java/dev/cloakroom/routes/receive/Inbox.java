@@ -72,6 +72,8 @@ public record Inbox(
                 properties,
                 keep,
                 publish,
+                null,
+                null,
                 null);
     }
 

@@ -1,7 +1,5 @@
 package dev.cloakroom.routes.receive;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
@@ -9,18 +7,15 @@ import dev.cloakroom.routes.jms.BrokerMessage;
 import dev.cloakroom.routes.journal.MessageEventRecorder;
 import dev.cloakroom.routes.journal.MessageEventType;
 import dev.cloakroom.routes.policy.OutletPolicies;
+import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.routes.send.DeliveryCreator;
-import dev.cloakroom.spi.model.AttemptId;
 import dev.cloakroom.spi.model.Ids;
 import dev.cloakroom.spi.model.MessageMetadata;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.delivery.DeliveryStateMachine;
-import dev.cloakroom.sql.delivery.DispatchMessage;
 import dev.cloakroom.sql.delivery.NewDelivery;
 import dev.cloakroom.sql.delivery.NewMessage;
 import dev.cloakroom.sql.payload.CompletedDraft;
-import dev.cloakroom.sql.payload.ContentDigest;
-import dev.cloakroom.sql.payload.UploadMetadata;
 import dev.cloakroom.staging.Staging;
 import java.io.IOException;
 import java.time.Clock;
@@ -29,9 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns drafts into messages in the current transaction. It uses a few SQL statements, however many drafts there are.
@@ -40,6 +33,7 @@ public final class MessageCommitter {
     private final Staging staging;
     private final Supplier<OutletPolicies> policies;
     private final DeliveryCreator deliveryCreator;
+    private final ArrivalRecorder expectedFiles;
     private final MessageEventRecorder steps;
     private final Clock clock;
     private final DeliveryStateMachine states;
@@ -49,11 +43,13 @@ public final class MessageCommitter {
             Staging staging,
             Supplier<OutletPolicies> policies,
             DeliveryCreator deliveryCreator,
+            ArrivalRecorder expectedFiles,
             MessageEventRecorder steps,
             Clock clock) {
         this.staging = staging;
         this.policies = policies;
         this.deliveryCreator = deliveryCreator;
+        this.expectedFiles = expectedFiles;
         this.steps = steps;
         this.clock = clock;
         this.states = catalog.deliveryStates();
@@ -82,6 +78,7 @@ public final class MessageCommitter {
         if (!all.drafts().isEmpty()) {
             staging.enlist(all.drafts());
             states.createWithMessages(all.arrivals());
+            expectedFiles.record(all.arrivals());
         }
         return all.placeholders();
     }
@@ -91,7 +88,7 @@ public final class MessageCommitter {
         Map<String, Integer> orderedCounts = new HashMap<>();
         List<Message> messages = new ArrayList<>();
         for (CompletedDraft completed : batch.drafts()) {
-            MessageMetadata message = metadataOf(completed, batch.id(), all.receivedAt());
+            MessageMetadata message = completed.toMessage(batch.id(), all.receivedAt());
             steps.record(steps.entry(
                             MessageEventType.RECEIVED,
                             message,
@@ -103,13 +100,14 @@ public final class MessageCommitter {
                     .counts(Map.of("bytes", message.size())));
             List<NewDelivery> deliveries = new ArrayList<>();
             for (String outlet : completed.metadata().publish() ? outlets.matching(message) : List.<String>of()) {
-                boolean isOrdered = batch.drafts().size() > 1
-                        && outlets.of(outlet).orElseThrow().ordered();
-                deliveries.add(createDelivery(
-                        message,
-                        outlet,
-                        isOrdered ? Integer.valueOf(orderedCounts.merge(outlet, 1, Integer::sum) - 1) : null,
-                        all));
+                OutletPolicy policy = outlets.of(outlet).orElseThrow();
+                // In an ordered batch only the first delivery starts now, and the notifier starts the others.
+                Integer place = batch.drafts().size() > 1 && policy.ordered()
+                        ? Integer.valueOf(orderedCounts.merge(outlet, 1, Integer::sum) - 1)
+                        : null;
+                NewDelivery delivery = deliveryCreator.prepare(message, outlet, policy.flow(), place);
+                all.placeholders().addAll(deliveryCreator.placeholdersOf(message, delivery));
+                deliveries.add(delivery);
             }
             NewMessage arrival = new NewMessage(
                     message, completed.metadata().keep(), !completed.metadata().publish(), deliveries);
@@ -122,39 +120,5 @@ public final class MessageCommitter {
             messages.add(arrival.message());
         }
         return messages;
-    }
-
-    /**
-     * Creates a delivery. In an ordered batch only the first delivery gets its placeholder now, and the notifier
-     * publishes the others later.
-     */
-    private NewDelivery createDelivery(
-            MessageMetadata message, String outlet, @Nullable Integer position, NewMessages all) {
-        UUID id = Ids.next();
-        if (position == null || position == 0) {
-            all.placeholders()
-                    .add(deliveryCreator
-                            .firstPlaceholder(new DispatchMessage(outlet, new AttemptId(message.id(), id, 1), null))
-                            .batchableIfSmall(message.size()));
-        }
-        return new NewDelivery(id, outlet, position);
-    }
-
-    private static MessageMetadata metadataOf(CompletedDraft completed, UUID batch, Instant receivedAt) {
-        UploadMetadata uploadMetadata = completed.metadata();
-        ContentDigest digest = completed.digest();
-        return new MessageMetadata(
-                completed.id(),
-                uploadMetadata.inbox(),
-                requireNonNullElse(uploadMetadata.name(), completed.id().toString()),
-                uploadMetadata.sender(),
-                digest.size(),
-                digest.sha256(),
-                digest.crc32c(),
-                uploadMetadata.contentType(),
-                uploadMetadata.properties(),
-                batch,
-                receivedAt,
-                uploadMetadata.traceparent());
     }
 }

@@ -1,6 +1,7 @@
 package dev.cloakroom.routes.receive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Names;
@@ -10,6 +11,8 @@ import dev.cloakroom.routes.task.CrashIsolationLock;
 import dev.cloakroom.spi.source.FetchedPayload;
 import dev.cloakroom.spi.source.Ingest;
 import dev.cloakroom.spi.source.PayloadRejectedException;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.alert.AlertFactsDao;
 import dev.cloakroom.sql.payload.UploadMetadata;
 import dev.cloakroom.sql.upload.SourceCrashCountDao;
 import dev.cloakroom.sql.upload.UploadOptions;
@@ -39,7 +42,7 @@ public final class SourceReceiver implements AutoCloseable {
     /** The prefix of the keys that sources give. Such a key is kept until its source frees it, however short the history is. */
     public static final String KEY_PREFIX = "watch\n";
 
-    /** The errors that the file causes, and not in the node or the connection to the source. */
+    /** The errors whose cause is the file, and not the node or the connection to the source. */
     private static final List<ErrorCode> REJECTIONS =
             List.of(ErrorCode.TOO_LARGE, ErrorCode.INVALID_NAME, ErrorCode.MAP_FAILED, ErrorCode.STEP_FAILED);
 
@@ -49,6 +52,7 @@ public final class SourceReceiver implements AutoCloseable {
     private final UploadService uploads;
     private final UploadRegistry registry;
     private final SourceCrashCountDao crashCounts;
+    private final AlertFactsDao alertFacts;
     private final CrashIsolationLock isolationLock;
     private final Clock clock;
     private final RefusedPayloads refused = new RefusedPayloads();
@@ -58,37 +62,42 @@ public final class SourceReceiver implements AutoCloseable {
     public SourceReceiver(
             UploadService uploads,
             UploadRegistry registry,
-            SourceCrashCountDao crashCounts,
+            Catalog catalog,
             CrashIsolationLock isolationLock,
             Clock clock) {
         this.uploads = uploads;
         this.registry = registry;
-        this.crashCounts = crashCounts;
+        this.crashCounts = catalog.sourceReads();
+        this.alertFacts = catalog.alertFacts();
         this.isolationLock = isolationLock;
         this.clock = clock;
     }
 
     /** Returns the {@link Ingest} for an inbox. The inbox's settings are read again for each file. */
-    public Ingest ingest(Supplier<Inbox> inbox) {
+    public Ingest ingest(Supplier<Inbox> inbox, String sender) {
         return new Ingest() {
             @Override
             public void receive(FetchedPayload payload, InputStream bytes) throws PayloadRejectedException {
-                Inbox current = inbox.get();
-                Optional<String> earlierRefusal = refused.reasonFor(current, payload);
-                if (earlierRefusal.isPresent()) {
-                    throw new PayloadRejectedException(earlierRefusal.get());
-                }
                 try {
-                    checkAndReceive(current, payload, bytes);
-                } catch (ProblemException e) {
-                    if (REJECTIONS.stream().anyMatch(e::is)) {
-                        String reason = e.problem().code() + ": " + e.problem().detail();
-                        refused.add(current, payload, reason);
-                        throw new PayloadRejectedException(reason);
-                    }
+                    receiveUnlessRefused(inbox.get(), sender, payload, bytes);
+                } catch (PayloadRejectedException e) {
+                    reportRefused(requireNonNullElse(payload.name(), "(no name)"), e.reason());
                     throw e;
+                }
+            }
+
+            @Override
+            public void reportRefused(String name, String reason) {
+                String inboxName = inbox.get().name();
+                try {
+                    alertFacts.recordRefusal(
+                            UUID.nameUUIDFromBytes((inboxName + "\n" + name).getBytes(UTF_8)),
+                            inboxName,
+                            name,
+                            reason,
+                            clock.instant());
                 } catch (JdbiException e) {
-                    throw ErrorClassifier.toProblem("The upload failed", e);
+                    throw ErrorClassifier.toProblem("The refusal could not be recorded", e);
                 }
             }
 
@@ -114,11 +123,31 @@ public final class SourceReceiver implements AutoCloseable {
         reading.forEach(this::stop);
     }
 
-    private void checkAndReceive(Inbox inbox, FetchedPayload payload, InputStream bytes)
+    private void receiveUnlessRefused(Inbox inbox, String sender, FetchedPayload payload, InputStream bytes)
+            throws PayloadRejectedException {
+        Optional<String> earlierRefusal = refused.reasonFor(inbox, payload);
+        if (earlierRefusal.isPresent()) {
+            throw new PayloadRejectedException(earlierRefusal.get());
+        }
+        try {
+            checkAndReceive(inbox, sender, payload, bytes);
+        } catch (ProblemException e) {
+            if (REJECTIONS.stream().anyMatch(e::is)) {
+                String reason = e.problem().code() + ": " + e.problem().detail();
+                refused.add(inbox, payload, reason);
+                throw new PayloadRejectedException(reason);
+            }
+            throw e;
+        } catch (JdbiException e) {
+            throw ErrorClassifier.toProblem("The upload failed", e);
+        }
+    }
+
+    private void checkAndReceive(Inbox inbox, String sender, FetchedPayload payload, InputStream bytes)
             throws PayloadRejectedException {
         UploadMetadata metadata = inbox.metadata(
                 payload.name() == null ? null : Names.accept(payload.name()),
-                null,
+                sender,
                 PayloadAttributes.isValidContentType(payload.contentType()) ? payload.contentType() : null,
                 payload.properties());
         Long length = payload.length();

@@ -1,5 +1,6 @@
 package dev.cloakroom.routes.receive;
 
+import dev.cloakroom.journal.Spans;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.spi.io.Failures;
@@ -16,8 +17,8 @@ import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Describes what an inbox's steps have done. An event belongs to the upload's id, which is that of its first message. */
-record StepJournal(EventDao events, Clock clock) {
+/** Describes what an inbox's steps have done, in events and spans. An event belongs to the upload's id, which is that of its first message. */
+record StepJournal(EventDao events, Spans spans, Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(StepJournal.class);
 
     Instant now() {
@@ -25,7 +26,9 @@ record StepJournal(EventDao events, Clock clock) {
     }
 
     /** Returns the event for a step that has passed. It is written with the upload's commit. */
-    JournalEntry stepRan(UUID upload, String type, Instant start, long inputs, long results, long bytes) {
+    JournalEntry stepRan(
+            UUID upload, UploadMetadata sent, String type, Instant start, long inputs, long results, long bytes) {
+        spans.step(type, sent.traceparent(), sent.tracestate(), start, null);
         String text = "The step " + type
                 + (results == 0 ? " has passed " + files(inputs) : " has made " + files(results) + " of " + inputs)
                 + ".";
@@ -42,6 +45,12 @@ record StepJournal(EventDao events, Clock clock) {
 
     /** Writes the event for a step that has failed. */
     void refuse(UUID upload, UploadMetadata sent, String type, Instant start, ProblemException failure) {
+        spans.step(
+                type,
+                sent.traceparent(),
+                sent.tracestate(),
+                start,
+                failure.problem().code());
         String text = "Inbox " + sent.inbox() + " has refused "
                 + (sent.name() == null ? "an upload" : Json.write(sent.name()))
                 + (sent.sender() == null ? "" : " from " + Json.write(sent.sender())) + " at the step " + type + ". "

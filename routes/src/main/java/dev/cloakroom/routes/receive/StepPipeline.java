@@ -72,7 +72,8 @@ final class StepPipeline implements AutoCloseable {
             try (StepResults results = new StepResults(index, source.metadata())) {
                 current = results.applyToAll(current);
                 if (results.inputs > 0) {
-                    events.add(journal.stepRan(id, step.type(), start, results.inputs, results.written, results.bytes));
+                    events.add(journal.stepRan(
+                            id, source.metadata(), step.type(), start, results.inputs, results.written, results.bytes));
                 }
             } catch (ProblemException e) {
                 journal.refuse(id, source.metadata(), step.type(), start, e);

@@ -1,5 +1,6 @@
 package dev.cloakroom.routes.send;
 
+import dev.cloakroom.journal.Spans;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.routes.jms.ReceivedMessage;
@@ -30,6 +31,7 @@ public final class AttemptRunner {
     private final OutboundPayloadFactory payloads;
     private final PlaceholderFactory placeholders;
     private final MessageEventRecorder events;
+    private final Spans spans;
     private final Clock clock;
     private final DeliveryDao deliveries;
 
@@ -38,10 +40,12 @@ public final class AttemptRunner {
             OutboundPayloadFactory payloads,
             PlaceholderFactory placeholders,
             MessageEventRecorder events,
+            Spans spans,
             Clock clock) {
         this.payloads = payloads;
         this.placeholders = placeholders;
         this.events = events;
+        this.spans = spans;
         this.clock = clock;
         this.deliveries = catalog.deliveries();
     }
@@ -67,6 +71,20 @@ public final class AttemptRunner {
                 attempt.message().id(),
                 "attempt",
                 () -> "Attempt " + attempt.id().attempt() + " at outlet " + attempt.outlet() + " begins.");
+        try (Spans.OpenSpan span = spans.attempt(attempt)) {
+            TransferResult result = send(
+                    attempt.withMessage(attempt.message().withTraceparent(span.traceparent())),
+                    outlet,
+                    policy,
+                    isNodeRunning);
+            if (result instanceof TransferResult.Failed failed) {
+                span.fail(failed.failure().error().code());
+            }
+            return result;
+        }
+    }
+
+    private TransferResult send(Attempt attempt, Outlet outlet, OutletPolicy policy, BooleanSupplier isNodeRunning) {
         try (OutboundPayload payload = payloads.create(attempt, policy.timeouts())) {
             try {
                 return toTransferResult(attempt, outlet.send(attempt, payload), policy, payload);

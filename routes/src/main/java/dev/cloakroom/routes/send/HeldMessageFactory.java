@@ -1,7 +1,5 @@
 package dev.cloakroom.routes.send;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cloakroom.protocol.Names;
 import dev.cloakroom.routes.journal.MessageEventRecorder;
 import dev.cloakroom.routes.journal.MessageEventType;
@@ -12,7 +10,6 @@ import dev.cloakroom.sql.delivery.DeliveryStateMachine;
 import dev.cloakroom.sql.delivery.NewMessage;
 import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.sql.payload.CompletedDraft;
-import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.sql.payload.PayloadRetention;
 import dev.cloakroom.sql.payload.UploadMetadata;
 import dev.cloakroom.staging.DigestCalculator;
@@ -52,7 +49,9 @@ public final class HeldMessageFactory {
                 source.properties(),
                 PayloadRetention.NONE,
                 false,
-                source.traceparent());
+                source.traceparent(),
+                source.tracestate(),
+                source.id());
         // A token owns only the messages that were created after it, so the id gets the timestamp of the source.
         Staging.Lease lease = staging.begin(Ids.nextWithTimeOf(source.id()), store, source.sender());
         // Closing the lease deletes the draft unless it has been committed, or recovery may still commit it.
@@ -63,21 +62,7 @@ public final class HeldMessageFactory {
 
     /** Returns the message's {@code received} entry, and adds the message just before the commit if it is still wanted. */
     private JournalEntry prepareToAdd(CompletedDraft draft, String description, BooleanSupplier isWanted) {
-        UploadMetadata metadata = draft.metadata();
-        ContentDigest digest = draft.digest();
-        MessageMetadata message = new MessageMetadata(
-                draft.id(),
-                metadata.inbox(),
-                requireNonNull(metadata.name()),
-                metadata.sender(),
-                digest.size(),
-                digest.sha256(),
-                digest.crc32c(),
-                metadata.contentType(),
-                metadata.properties(),
-                draft.id(),
-                clock.instant(),
-                metadata.traceparent());
+        MessageMetadata message = draft.toMessage(draft.id(), clock.instant());
         coordinator.beforeCommit(() -> {
             if (isWanted.getAsBoolean()) {
                 Uncheck.run(() -> staging.enlist(List.of(draft)));

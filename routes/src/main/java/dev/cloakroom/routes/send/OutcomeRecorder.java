@@ -15,6 +15,7 @@ import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.delivery.DeliveryStateMachine;
 import dev.cloakroom.sql.delivery.DispatchMessage;
+import dev.cloakroom.sql.delivery.WaitingStateMachine;
 import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.sql.payload.ClaimDao;
 import dev.cloakroom.xa.XaCoordinator;
@@ -23,6 +24,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +44,7 @@ public final class OutcomeRecorder {
     private final MessageEventRecorder steps;
     private final Clock clock;
     private final DeliveryStateMachine states;
+    private final WaitingStateMachine waitingStates;
 
     private final ClaimDao claims;
 
@@ -58,6 +61,7 @@ public final class OutcomeRecorder {
         this.steps = steps;
         this.clock = clock;
         this.states = catalog.deliveryStates();
+        this.waitingStates = catalog.waitingStates();
 
         this.claims = catalog.claims();
     }
@@ -68,14 +72,20 @@ public final class OutcomeRecorder {
                 results.stream().map(result -> result.attempt().message().id()).toList());
         List<BrokerMessage> toPublish = new ArrayList<>();
         List<TransferResult.Written> written = new ArrayList<>();
+        List<AttemptId> waiting = new ArrayList<>();
         for (TransferResult result : results) {
             if (result instanceof TransferResult.Failed failed) {
                 toPublish.addAll(recordFailure(failed.attempt(), failed.failure()));
             } else if (result instanceof TransferResult.Forwarded forwarded) {
                 toPublish.addAll(recordForwarded(forwarded));
+            } else if (result instanceof TransferResult.Written done) {
+                written.add(done);
             } else {
-                written.add((TransferResult.Written) result);
+                waiting.add(result.attempt().id());
             }
+        }
+        if (!waiting.isEmpty()) {
+            waitingStates.markWaiting(waiting, clock.instant());
         }
         toPublish.addAll(recordWrites(written));
         return toPublish;
@@ -103,11 +113,12 @@ public final class OutcomeRecorder {
                 ? retry.nextAttemptAt(attempt, failure.retryAfter(), now, ThreadLocalRandom.current())
                         .orElse(null)
                 : null;
-        if (!states.markFailed(attemptId, error, next, now)) {
+        if (!states.markFailed(attemptId, error, failure.answer(), next, now)) {
             return List.of();
         }
         steps.record(step(MessageEventType.ATTEMPT_FAILED, attempt, error.description())
                 .code(error.code())
+                .answer(failure.answer())
                 .startedAt(attempt.startedAt()));
         if (next == null) {
             steps.record(step(
@@ -162,8 +173,12 @@ public final class OutcomeRecorder {
         if (results.isEmpty()) {
             return acks;
         }
+        Map<UUID, String> answers = new HashMap<>();
+        results.forEach(result -> Optional.ofNullable(result.written().answer())
+                .ifPresent(answer -> answers.put(result.attempt().id().deliveryId(), answer)));
         Map<UUID, Integer> marked = states.markDelivered(
                 results.stream().map(result -> result.attempt().id()).toList(),
+                answers,
                 coordinator.transactionId(),
                 clock.instant());
         for (TransferResult.Written result : results) {
@@ -179,7 +194,8 @@ public final class OutcomeRecorder {
                                         + attempt.id().attempt() + ".")
                         .startedAt(attempt.startedAt())
                         .counts(Map.of("bytes", attempt.message().size()))
-                        .counts(result.written().counts()));
+                        .counts(result.written().counts())
+                        .answer(result.written().answer()));
                 acks.put(attempt, Notification.of(attempt, attempts, null, clock.instant()));
             }
         }

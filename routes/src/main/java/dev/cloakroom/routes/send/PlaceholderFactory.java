@@ -58,7 +58,8 @@ public final class PlaceholderFactory {
                 URI.create(attemptUrl + "/ack"),
                 URI.create(attemptUrl + "/nack"),
                 timeouts.ack().toMillis(),
-                message.traceparent()));
+                message.traceparent(),
+                message.tracestate()));
     }
 
     /** Returns the placeholder as a message for a consumer queue. It expires at the deadline. */
@@ -66,6 +67,8 @@ public final class PlaceholderFactory {
         Map<String, Object> properties = SelectorFields.of(attempt.message());
         Optional.ofNullable(attempt.message().traceparent())
                 .ifPresent(parent -> properties.put(Headers.TRACEPARENT, parent));
+        Optional.ofNullable(attempt.message().tracestate())
+                .ifPresent(state -> properties.put(Headers.TRACESTATE, state));
         // The broker maps these to the content type in AMQP and STOMP. A consumer recognises a CloudEvent by that type.
         properties.put("JMS_AMQP_ContentType", CONTENT_TYPE);
         properties.put(Message.HDR_CONTENT_TYPE.toString(), CONTENT_TYPE);

@@ -1,5 +1,6 @@
 package dev.cloakroom.routes.send;
 
+import dev.cloakroom.routes.flow.FlowController;
 import dev.cloakroom.routes.jms.CamelSetup;
 import dev.cloakroom.routes.jms.InternalMessageParser;
 import dev.cloakroom.routes.jms.InternalQueue;
@@ -10,6 +11,7 @@ import dev.cloakroom.routes.jms.ReceivedMessage;
 import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.outlet.Outlet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -27,6 +29,7 @@ public final class SendRouteFactory {
 
     private final InternalQueueFactory queues;
     private final AttemptRunner runner;
+    private final FlowController flow;
     private final CrashLoopGuard guard;
     private final OutcomeRecorder outcomes;
     private final Publisher publisher;
@@ -34,11 +37,13 @@ public final class SendRouteFactory {
     public SendRouteFactory(
             InternalQueueFactory queues,
             AttemptRunner runner,
+            FlowController flow,
             CrashLoopGuard guard,
             OutcomeRecorder outcomes,
             Publisher publisher) {
         this.queues = queues;
         this.runner = runner;
+        this.flow = flow;
         this.guard = guard;
         this.outcomes = outcomes;
         this.publisher = publisher;
@@ -46,11 +51,12 @@ public final class SendRouteFactory {
 
     /** Returns a route that does not start by itself, because its outlet may be paused. */
     RouteBuilder create(String routeId, String name, Outlet outlet, OutletPolicy policy) {
+        flow.onOpened(name, policy);
         return new SendRoute(routeId, name, outlet, policy);
     }
 
     /** The attempts of one batch, and whether a crash may have interrupted any of them. */
-    private record DueAttempts(List<Attempt> attempts, boolean mayHaveBeenInterrupted) {}
+    private record DueAttempts(FlowController.Admission admission, boolean mayHaveBeenInterrupted) {}
 
     /** Consumes a placeholder, runs the attempt and records the outcome in one transaction. */
     private final class SendRoute extends RouteBuilder {
@@ -59,6 +65,9 @@ public final class SendRouteFactory {
         private final Outlet outlet;
         private final OutletPolicy policy;
         private final AtomicLong takenFromBeforeStart = new AtomicLong();
+
+        /** Whether the last batch had to wait. The next is then taken in bulk, to move a backlog out of the broker quickly. */
+        private volatile boolean isHeldBack;
 
         SendRoute(String id, String name, Outlet outlet, OutletPolicy policy) {
             this.id = id;
@@ -71,24 +80,32 @@ public final class SendRouteFactory {
         public void configure() {
             InternalQueue queue =
                     queues.queue(QueueAdmin.nameOf(name), message -> InternalMessageParser.placeholder(message, name));
-            // With a concurrency of 1, users expect messages in order, so they are not batched.
-            int batchSize = outlet.canShareTransaction() && policy.concurrency() > 1 ? MAX_BATCH_SIZE : 1;
 
             from(queue.endpoint(getContext(), policy.concurrency()))
                     .routeId(id)
                     .autoStartup(false)
                     .errorHandler(CamelSetup.rollbackErrorHandler())
                     .transacted()
-                    .process(queues.batchSmall(queue, batchSize))
+                    .process(queues.batchSmall(queue, () -> isHeldBack ? MAX_BATCH_SIZE : attemptsPerTransaction()))
                     .setBody(CamelSetup.batchStep(ReceivedMessage.class, this::findDueAttempts))
                     .setBody(CamelSetup.step(DueAttempts.class, this::transfer))
                     .setBody(CamelSetup.batchStep(TransferResult.class, outcomes::recordAll))
                     .process(CamelSetup.publishStep(publisher));
         }
 
+        /** With a concurrency of 1, users expect messages in order, so they are not batched. */
+        private int attemptsPerTransaction() {
+            return outlet.canShareTransaction() && policy.concurrency() > 1 ? MAX_BATCH_SIZE : 1;
+        }
+
         private DueAttempts findDueAttempts(List<ReceivedMessage> placeholders) {
-            List<Attempt> attempts = runner.findDue(placeholders);
-            return new DueAttempts(attempts, !attempts.isEmpty() && mayHaveBeenInterrupted(placeholders));
+            FlowController.Admission admission =
+                    flow.admit(runner.findDue(placeholders), policy, attemptsPerTransaction());
+            // The dispatcher releases only what a rate allows, so one placeholder too many is no sign of a backlog.
+            isHeldBack = admission.admitted().isEmpty()
+                    && !admission.waiting().isEmpty()
+                    && !policy.flow().hasRate();
+            return new DueAttempts(admission, !admission.admitted().isEmpty() && mayHaveBeenInterrupted(placeholders));
         }
 
         private boolean mayHaveBeenInterrupted(List<ReceivedMessage> placeholders) {
@@ -98,11 +115,22 @@ public final class SendRouteFactory {
         }
 
         private List<TransferResult> transfer(DueAttempts due) {
-            Function<Attempt, TransferResult> transfer =
-                    attempt -> runner.transfer(attempt, outlet, policy, getContext()::isStarted);
-            return due.mayHaveBeenInterrupted()
-                    ? guard.runRecorded(due.attempts(), transfer)
-                    : guard.run(due.attempts(), transfer);
+            FlowController.Admission admission = due.admission();
+            Function<Attempt, TransferResult> transfer = attempt -> {
+                TransferResult result = runner.transfer(attempt, outlet, policy, getContext()::isStarted);
+                flow.recordResult(
+                        attempt,
+                        result instanceof TransferResult.Failed failed ? failed.failure() : null,
+                        policy,
+                        admission);
+                return result;
+            };
+            List<TransferResult> results = new ArrayList<>(
+                    due.mayHaveBeenInterrupted()
+                            ? guard.runRecorded(admission.admitted(), transfer)
+                            : guard.run(admission.admitted(), transfer));
+            admission.waiting().forEach(attempt -> results.add(new TransferResult.Waiting(attempt)));
+            return results;
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.cloakroom.routes.policy.OutletPolicies;
 import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.delivery.PauseDao;
+import dev.cloakroom.sql.flow.OutletFlowDao;
 import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.sql.journal.JournalTopics;
@@ -39,6 +40,7 @@ public final class SendRouteManager {
     private final Supplier<OutletPolicies> policies;
     private final Clock clock;
     private final PauseDao pauses;
+    private final OutletFlowDao flows;
     private final EventDao events;
     private int routeCounter;
 
@@ -57,6 +59,7 @@ public final class SendRouteManager {
         this.policies = policies;
         this.clock = clock;
         this.pauses = catalog.pauses();
+        this.flows = catalog.outletFlows();
         this.events = catalog.events();
     }
 
@@ -103,6 +106,9 @@ public final class SendRouteManager {
                         .actor(actor)));
             }
         });
+        if (!paused) {
+            flows.probeNow(outlet, clock.instant());
+        }
         reconcile();
     }
 

@@ -23,6 +23,9 @@ sealed interface TransferResult {
      */
     record Forwarded(Attempt attempt, Instant deadline, List<BrokerMessage> messages) implements TransferResult {}
 
+    /** Flow control has held the attempt back, so it has not begun. */
+    record Waiting(Attempt attempt) implements TransferResult {}
+
     /** The attempt has failed. */
     record Failed(Attempt attempt, DeliveryException failure) implements TransferResult {}
 }

@@ -35,6 +35,8 @@ class StoredNamesTest {
             Map.of("region", "eu"),
             MESSAGE_ID,
             NOW.minusSeconds(60),
+            null,
+            null,
             null);
     private static final Attempt ATTEMPT = new Attempt(ATTEMPT_ID, "out", MESSAGE, 1, 2, null, NOW, null, false);
     private static final DeliveryError ERROR = new DeliveryError("http-410", DeliveryError.Category.PERMANENT, "Gone.");
@@ -114,6 +116,7 @@ class StoredNamesTest {
                         "suspended",
                         "retried",
                         "resent",
+                        "redirected",
                         "terminated",
                         "delivered",
                         "deleted");

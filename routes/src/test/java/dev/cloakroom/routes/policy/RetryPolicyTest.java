@@ -54,4 +54,14 @@ class RetryPolicyTest {
         return new Attempt(
                 null, "out", null, 0, earlierFailures, earlierFailures == 0 ? null : START, START, null, false);
     }
+
+    @Test
+    void aRunWithLimitedAttemptsLastsForTheSumOfItsDelays() {
+        assertThat(new RetryPolicy(Duration.ofHours(1), Duration.ofSeconds(1), 2, Duration.ofSeconds(5), 6).runLength())
+                .hasSeconds(1 + 2 + 4 + 5 + 5);
+        assertThat(new RetryPolicy(Duration.ofHours(1), Duration.ofSeconds(1), 1, Duration.ofSeconds(5), 1_000_000)
+                        .runLength())
+                .hasHours(1);
+        assertThat(RetryPolicy.DEFAULT.runLength()).hasHours(24);
+    }
 }

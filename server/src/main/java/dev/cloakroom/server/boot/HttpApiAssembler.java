@@ -6,6 +6,7 @@ import dev.cloakroom.engine.lifecycle.ShutdownStack;
 import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.server.access.RegisteredTokens;
 import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.http.AlertApi;
 import dev.cloakroom.server.http.AttemptApi;
 import dev.cloakroom.server.http.AuthFilter;
 import dev.cloakroom.server.http.ConfigApi;
@@ -72,7 +73,13 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
                 catalog.audits(),
                 monitoring.warnings());
         ConsoleOverview.OverviewBuilder overview = new ConsoleOverview.OverviewBuilder(
-                config, catalog, engine.quotas(), monitoring.health(), monitoring.warningReporter()::ofAllNodes, clock);
+                config,
+                catalog,
+                engine.quotas(),
+                monitoring.health(),
+                monitoring.warningReporter()::ofAllNodes,
+                engine.alerting().expectedFiles(),
+                clock);
         shutdown.add(WebServer.start(
                 port,
                 http,
@@ -100,6 +107,7 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
                         new OutletTestApi(delivering.outlets(), routing),
                         new ConfiguredNamesApi(config, catalog.pauses()),
                         new NodeApi(monitoring.status(), monitoring.health()),
+                        new AlertApi(catalog.alerts(), engine.alerting()),
                         new ConfigApi(reloader),
                         new MetricsApi(metrics),
                         new ConsolePages(sessions),

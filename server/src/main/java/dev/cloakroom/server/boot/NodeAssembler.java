@@ -1,5 +1,6 @@
 package dev.cloakroom.server.boot;
 
+import dev.cloakroom.common.tls.TlsCertificate;
 import dev.cloakroom.engine.Broker;
 import dev.cloakroom.engine.Engine;
 import dev.cloakroom.engine.EngineApi;
@@ -19,6 +20,7 @@ import dev.cloakroom.server.config.SftpSettings;
 import dev.cloakroom.server.http.UploadLimiter;
 import dev.cloakroom.server.monitor.FailureLogger;
 import dev.cloakroom.server.monitor.MessageMeters;
+import dev.cloakroom.server.monitor.TraceExport;
 import dev.cloakroom.server.monitor.TrafficRecorder;
 import dev.cloakroom.server.reload.ConfigHolder;
 import dev.cloakroom.server.reload.ConfigReloader;
@@ -38,6 +40,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -144,6 +147,8 @@ final class NodeAssembler {
                 .clock(clock, System::nanoTime)
                 .scheduler(scheduler, taskMonitor);
         file.stores().forEach(builder::store);
+        Optional.ofNullable(file.tls()).map(TlsCertificate::expiry).ifPresent(builder::certificateExpiry);
+        TraceExport.fromEnvironment(name).map(shutdown::add).ifPresent(builder::openTelemetry);
         if (file.isCentral()) {
             builder.centralRouting(
                     catalog -> config.loadCentral(catalog.configurations()).routing(),

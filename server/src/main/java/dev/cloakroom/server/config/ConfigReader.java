@@ -2,6 +2,7 @@ package dev.cloakroom.server.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.engine.settings.AlertSettings;
 import dev.cloakroom.engine.settings.JournalSettings;
 import dev.cloakroom.engine.settings.OutletSettings;
 import dev.cloakroom.engine.settings.Routing;
@@ -45,6 +46,7 @@ final class ConfigReader {
                 "inboxes",
                 "outlets",
                 "rules",
+                "alerts",
                 "journal");
         for (String key : List.of("stores", "inboxes", "outlets")) {
             YamlValue section =
@@ -67,10 +69,14 @@ final class ConfigReader {
                 top.getOrEmpty("broker").asSection("url", "user", "password", "listen", "behindTlsProxy", "manage");
         InboxReader inboxReader = new InboxReader(stores, plugins);
         Map<String, Inbox> inboxes = inboxReader.inboxes(ConfigSnapshot.childOrEmpty(snapshot.routing, "inboxes"));
-        List<Rule> rules = OutletPolicyReader.rules(ConfigSnapshot.childOrEmpty(snapshot.routing, "rules"));
+        List<Rule> rules =
+                OutletPolicyReader.rules(ConfigSnapshot.childOrEmpty(snapshot.routing, "rules"), outlets.keySet());
         OutletPolicyReader.checkNames(snapshot.routing, inboxes.keySet(), outlets.keySet());
         Tokens tokens = AccessSettingsReader.tokens(
                 ConfigSnapshot.childOrEmpty(snapshot.routing, "tokens"), inboxes.keySet(), outlets.keySet());
+        AlertSettings alerts = new AlertSettings(
+                AlertReader.receivers(ConfigSnapshot.childOrEmpty(snapshot.routing, "alerts")),
+                ExpectationReader.read(ConfigSnapshot.childOrEmpty(snapshot.routing, "inboxes")));
         boolean isCentral = top.get("central").map(YamlValue::asBoolean).orElse(false);
         // A central node gets its tokens from the stored configuration, so the check waits until that is applied.
         boolean hasTokens = !tokens.isEmpty() || (isCentral && !snapshot.isFinal);
@@ -91,7 +97,7 @@ final class ConfigReader {
                 brokerListen(broker, outlets.values(), hasTokens, hasTls),
                 broker.get("manage").map(YamlValue::asBoolean).orElse(true),
                 stores,
-                new Routing(inboxes, inboxReader.sources(), outlets, rules, tokens.quotas()),
+                new Routing(inboxes, inboxReader.sources(), outlets, rules, tokens.quotas(), alerts),
                 journal,
                 isCentral,
                 plugins.failures(),

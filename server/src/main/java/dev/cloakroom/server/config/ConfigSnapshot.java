@@ -23,13 +23,13 @@ import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /**
  * The YAML that a configuration was read from. It is used to reload the configuration and to list the changes. The
- * <em>routing</em> is the part that can change while a node runs: inboxes, outlets, rules and tokens.
+ * <em>routing</em> is the part that can change while a node runs: inboxes, outlets, rules, tokens and alerts.
  */
 public final class ConfigSnapshot {
-    static final List<String> ROUTING = List.of("inboxes", "outlets", "rules", "tokens");
+    static final List<String> ROUTING = List.of("inboxes", "outlets", "rules", "tokens", "alerts");
 
     private static final Map<String, String> ENTRY_LABELS =
-            Map.of("inboxes", "Inbox", "outlets", "Outlet", "tokens", "Token");
+            Map.of("inboxes", "Inbox", "outlets", "Outlet", "tokens", "Token", "alerts", "Alert receiver");
 
     /** The defaults of these sections, in as much detail as a list of changes needs. */
     private static final Map<String, String> DEFAULT_SECTIONS =

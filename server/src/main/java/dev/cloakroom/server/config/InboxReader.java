@@ -19,7 +19,17 @@ import java.util.stream.Stream;
 /** Reads the inboxes with their sources and steps, and supplies their defaults. */
 final class InboxReader {
     private static final List<String> OWN_KEYS = List.of(
-            "store", "maxSize", "keep", "sha256", "publish", "transactions", "uploadExpiry", "origins", "steps", "map");
+            "store",
+            "maxSize",
+            "keep",
+            "sha256",
+            "publish",
+            "transactions",
+            "uploadExpiry",
+            "origins",
+            "steps",
+            "map",
+            "expect");
 
     private final Map<String, StoreSettings> stores;
     private final PluginSettingsReader plugins;

@@ -2,6 +2,7 @@ package dev.cloakroom.server.config;
 
 import dev.cloakroom.notifier.rule.Rule;
 import dev.cloakroom.routes.policy.ConsumerTimeouts;
+import dev.cloakroom.routes.policy.FlowPolicy;
 import dev.cloakroom.routes.policy.OutletPolicy;
 import dev.cloakroom.routes.policy.RetryPolicy;
 import dev.cloakroom.routes.policy.Selector;
@@ -20,7 +21,7 @@ final class OutletPolicyReader {
 
     private OutletPolicyReader() {}
 
-    static OutletPolicy policy(String name, YamlSection outlet, OutletDefinition definition) {
+    static OutletPolicy policy(String name, YamlSection outlet, OutletDefinition definition, FlowPolicy flow) {
         if (!definition.awaitsAck()) {
             outlet.forbid("is only for body: placeholder", "fetchTimeout", "ackTimeout");
         }
@@ -34,11 +35,12 @@ final class OutletPolicyReader {
                         .orElse(OutletPolicy.DEFAULT.concurrency()),
                 outlet.get("ordered").map(YamlValue::asBoolean).orElse(false),
                 definition.awaitsAck() ? timeouts(outlet) : null,
-                definition.consumerQueue(name).orElse(null));
+                definition.consumerQueue(name).orElse(null),
+                flow);
     }
 
-    static List<Rule> rules(YamlValue value) {
-        return value.asList().stream().map(OutletPolicyReader::rule).toList();
+    static List<Rule> rules(YamlValue value, Set<String> outlets) {
+        return value.asList().stream().map(rule -> rule(rule, outlets)).toList();
     }
 
     /** Rejects a filter or a rule with a misspelt name, which would match nothing or, after {@code <>}, everything. */
@@ -61,17 +63,25 @@ final class OutletPolicyReader {
         }
     }
 
-    private static Rule rule(YamlValue value) {
-        YamlSection rule = value.asSection("when", "then", "after");
+    private static Rule rule(YamlValue value, Set<String> outlets) {
+        YamlSection rule = value.asSection("when", "then", "after", "to");
         Selector when = selector(rule.require("when"), SelectorFields.FOR_RULES);
-        if (rule.require("then").oneOf(List.of("retry", "terminate")).equals("retry")) {
-            return new Rule(
-                    when,
-                    new Rule.RetryAfter(
-                            rule.get("after").map(YamlValue::asDuration).orElse(Duration.ZERO)));
+        String action = rule.require("then").oneOf(List.of("retry", "terminate", "redirect"));
+        if (!action.equals("retry")) {
+            rule.forbid("is only for then: retry", "after");
         }
-        rule.forbid("is only for then: retry", "after");
-        return new Rule(when, new Rule.Terminate());
+        if (!action.equals("redirect")) {
+            rule.forbid("is only for then: redirect", "to");
+        }
+        return new Rule(
+                when,
+                switch (action) {
+                    case "retry" ->
+                        new Rule.RetryAfter(
+                                rule.get("after").map(YamlValue::asDuration).orElse(Duration.ZERO));
+                    case "redirect" -> new Rule.Redirect(rule.require("to").oneOf(outlets));
+                    default -> new Rule.Terminate();
+                });
     }
 
     private static Selector selector(YamlValue value, List<String> identifiers) {

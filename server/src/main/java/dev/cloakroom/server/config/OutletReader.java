@@ -11,8 +11,17 @@ import java.util.Map;
 
 /** Reads the outlets. Each type's provider reads the keys of that type. */
 final class OutletReader {
-    private static final List<String> COMMON_KEYS =
-            List.of("type", "filter", "retry", "concurrency", "ordered", "steps");
+    private static final List<String> COMMON_KEYS = List.of(
+            "type",
+            "filter",
+            "retry",
+            "concurrency",
+            "ordered",
+            "orderBy",
+            "rate",
+            "window",
+            "backlogAlertAfter",
+            "steps");
     private static final String DEFAULT = "{ out: { type: folder, path: out, ifExists: rename } }";
 
     private OutletReader() {}
@@ -31,7 +40,8 @@ final class OutletReader {
             throw value.error("needs a filter, since there are several outlets. \"TRUE\" matches every message");
         }
         OutletDefinition definition = outlet.definition();
-        if (definition.awaitsAck() && !(definition instanceof FaultyOutlet)) {
+        boolean sendsPlaceholders = definition.awaitsAck() && !(definition instanceof FaultyOutlet);
+        if (sendsPlaceholders) {
             outlet.settings()
                     .forbid(
                             "is not for an outlet that sends placeholders, because its consumers fetch the staged payload",
@@ -39,7 +49,11 @@ final class OutletReader {
         }
         return new OutletSettings(
                 outlet.type(),
-                OutletPolicyReader.policy(name, outlet.settings(), definition),
+                OutletPolicyReader.policy(
+                        name,
+                        outlet.settings(),
+                        definition,
+                        FlowPolicyReader.read(outlet.settings(), sendsPlaceholders)),
                 definition,
                 StepReader.ofOutlet(outlet.settings(), plugins),
                 // A reload may succeed where the last one failed, so a faulty outlet never counts as unchanged.

@@ -198,15 +198,23 @@ record YamlValue(
         return new YamlSection(this, List.of(keys));
     }
 
+    /** Reads a name that the user chose. */
+    String asName() {
+        return requireName(asString());
+    }
+
+    private String requireName(String name) {
+        if (!NAME.matcher(name).matches()) {
+            throw error("is not a valid name. Use up to 64 letters, digits, - and _, starting with a letter or digit");
+        }
+        return name;
+    }
+
     /** Reads a mapping whose keys are names that the user chose. */
     <T> Map<String, T> asNamedMap(BiFunction<String, YamlValue, T> reader) {
         Map<String, T> results = new LinkedHashMap<>();
         asMap().forEach((name, value) -> {
-            if (!NAME.matcher(name).matches()) {
-                throw value.error(
-                        "is not a valid name. Use up to 64 letters, digits, - and _, starting with a letter or digit");
-            }
-            results.put(name, reader.apply(name, value));
+            results.put(value.requireName(name), reader.apply(name, value));
         });
         return results;
     }

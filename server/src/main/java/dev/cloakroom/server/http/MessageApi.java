@@ -19,7 +19,9 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Lists and shows messages. */
@@ -28,8 +30,12 @@ public final class MessageApi implements Api {
 
     private static final Duration MAX_WAIT = Duration.ofMinutes(5);
 
+    private static final String PROPERTY_PREFIX = "prop_";
+    private static final int MAX_PROPERTIES = 8;
+
     private static final List<String> LIST_PARAMETERS = Stream.concat(
-                    Stream.of(Criterion.values()).map(Criterion::toString), Stream.of("limit", "after"))
+                    Stream.of(Criterion.values()).map(Criterion::toString),
+                    Stream.of(PROPERTY_PREFIX + "KEY", "limit", "after"))
             .toList();
 
     private final Catalog catalog;
@@ -63,7 +69,14 @@ public final class MessageApi implements Api {
     }
 
     private void list(Context context) {
-        Requests.allowOnly(context, LIST_PARAMETERS);
+        Map<String, String> properties = properties(context);
+        Requests.allowOnly(
+                context,
+                Stream.concat(
+                                LIST_PARAMETERS.stream(),
+                                context.queryParamMap().keySet().stream()
+                                        .filter(name -> name.startsWith(PROPERTY_PREFIX)))
+                        .toList());
         Map<Criterion, String> criteria = new EnumMap<>(Criterion.class);
         for (Criterion criterion : Criterion.values()) {
             Requests.parameter(context, criterion.toString(), text -> parseCriterion(criterion, text))
@@ -76,10 +89,28 @@ public final class MessageApi implements Api {
         }
         MessageQuery search = new MessageQuery(
                 criteria,
+                properties,
                 caller.may(Caller.READ) ? null : caller.since(),
                 Requests.parameter(context, "after", MessageApi::cursor).orElse(null),
                 Requests.limit(context));
         Requests.respond(context, catalog.messages().search(search));
+    }
+
+    /** Keys are normalized as they are in an upload, so {@code prop_Order-No} finds {@code order_no}. */
+    private static Map<String, String> properties(Context context) {
+        Map<String, String> properties = new TreeMap<>();
+        for (String name : context.queryParamMap().keySet()) {
+            if (name.startsWith(PROPERTY_PREFIX)) {
+                HeaderParser.addProperty(
+                        properties,
+                        name.substring(PROPERTY_PREFIX.length()),
+                        Requests.parameter(context, name, Function.identity()).orElseThrow());
+            }
+        }
+        if (properties.size() > MAX_PROPERTIES) {
+            throw Requests.badRequest("A search can have " + MAX_PROPERTIES + " properties at most.");
+        }
+        return properties;
     }
 
     private void show(Context context) throws InterruptedException {
@@ -126,7 +157,7 @@ public final class MessageApi implements Api {
     private static String parseCriterion(Criterion criterion, String text) {
         return switch (criterion) {
             case STATE -> state(text);
-            case BATCH ->
+            case BATCH, PARENT ->
                 Requests.uuid(text)
                         .orElseThrow(() -> new IllegalArgumentException("must be an id"))
                         .toString();

@@ -135,7 +135,7 @@ final class MultipartUpload implements UploadBatch {
                                 shared.sender(),
                                 HeaderParser.contentType(headers.get("Content-Type")),
                                 shared.properties())
-                        .withTraceparent(shared.traceparent()),
+                        .withOriginOf(shared),
                 content));
     }
 

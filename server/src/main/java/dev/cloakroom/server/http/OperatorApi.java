@@ -17,7 +17,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Serves the operator commands: retry, terminate, resend, pause and resume. */
+/** Serves the operator commands: retry, terminate, resend, redirect, pause and resume. */
 public final class OperatorApi implements Api {
     private final Catalog catalog;
     private final OperatorService operations;
@@ -45,6 +45,16 @@ public final class OperatorApi implements Api {
         post.accept("/v1/messages/{id}/resend", context -> {
             onOneMessage(context, id -> operations.resend(id, scope(context, "outlet")));
         });
+        post.accept(
+                "/v1/messages/{id}/redirect",
+                context -> onOneMessage(
+                        context,
+                        id -> operations.redirect(
+                                id, scope(context, "outlet", "code", "dryRun", "to"), target(context))));
+        post.accept(
+                "/v1/suspended/redirect",
+                context -> onAllSuspended(
+                        context, scope -> operations.redirectAll(scope, target(context)), "dryRun", "to"));
         post.accept("/v1/suspended/retry", context -> onAllSuspended(context, operations::retryAll, "dryRun"));
         post.accept(
                 "/v1/suspended/terminate",
@@ -88,6 +98,11 @@ public final class OperatorApi implements Api {
         try (ConcurrencyLimit.Slot unused = bulk.acquire()) {
             Requests.respond(context, operation.apply(scope(context, parameters)));
         }
+    }
+
+    private static String target(Context context) {
+        return Requests.parameter(context, "to", Function.identity())
+                .orElseThrow(() -> Requests.badRequest("The parameter to must name the outlet to redirect to."));
     }
 
     private static @Nullable String confirmation(Context context) {

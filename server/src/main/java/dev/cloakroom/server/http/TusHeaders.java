@@ -42,7 +42,7 @@ record TusHeaders(UploadHeaders headers) {
                         HeaderParser.contentType(type),
                         properties)
                 .withProperties(plain.properties())
-                .withTraceparent(plain.traceparent());
+                .withOriginOf(plain);
     }
 
     /**

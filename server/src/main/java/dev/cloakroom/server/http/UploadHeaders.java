@@ -21,6 +21,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Parses the URL and the headers of an upload request. */
@@ -31,6 +32,9 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
     /** Neither id may be zero. A later version may add fields, which a reader of this version must drop. */
     private static final Pattern TRACEPARENT = Pattern.compile(
             "(?!ff)[0-9a-f]{2}(-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2})((?<!^00.{53})-.*)?");
+
+    private static final Pattern TRACESTATE_ENTRY = Pattern.compile("[a-z0-9][a-z0-9_*/@-]{0,255}=[ -<>-~]{1,256}");
+    private static final int MAX_TRACESTATE_LENGTH = 512;
 
     static UploadHeaders of(Context context) {
         return new UploadHeaders(context.req(), AuthFilter.caller(context));
@@ -65,7 +69,8 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
                         sender(single(Headers.SENDER) == null ? null : text(Headers.SENDER)),
                         HeaderParser.contentType(request.getHeader("Content-Type")),
                         properties())
-                .withTraceparent(traceparent());
+                .withOrigin(
+                        traceparent(), traceparent() == null ? null : tracestate(), id(Headers.PARENT, "a message"));
     }
 
     /** Rejects Content-Encoding and Content-Range. The body is stored as it is, so they would be silently ignored. */
@@ -117,12 +122,14 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
 
     @Nullable
     UUID transaction() {
-        String id = single(Headers.TRANSACTION);
+        return id(Headers.TRANSACTION, "a transaction");
+    }
+
+    private @Nullable UUID id(String header, String what) {
+        String id = single(header);
         return id == null
                 ? null
-                : Requests.uuid(id)
-                        .orElseThrow(
-                                () -> Requests.badRequest(Headers.TRANSACTION + " must be the id of a transaction."));
+                : Requests.uuid(id).orElseThrow(() -> Requests.badRequest(header + " must be the id of " + what + "."));
     }
 
     @Nullable
@@ -139,6 +146,21 @@ record UploadHeaders(HttpServletRequest request, Caller caller) {
         List<String> given = Collections.list(request.getHeaders(Headers.TRACEPARENT));
         Matcher parts = TRACEPARENT.matcher(given.size() == 1 ? given.get(0) : "");
         return parts.matches() ? "00" + parts.group(1) : null;
+    }
+
+    /** Joins the header's lines, and keeps the entries that fit in the length that W3C Trace Context requires. Ignores a malformed header. */
+    private @Nullable String tracestate() {
+        List<String> entries = Collections.list(request.getHeaders(Headers.TRACESTATE)).stream()
+                .flatMap(line -> Stream.of(line.split(",")))
+                .map(String::strip)
+                .filter(entry -> !entry.isEmpty())
+                .toList();
+        if (entries.isEmpty() || !entries.stream().allMatch(TRACESTATE_ENTRY.asMatchPredicate())) {
+            return null;
+        }
+        String all = String.join(",", entries);
+        int end = all.length() <= MAX_TRACESTATE_LENGTH ? all.length() : all.lastIndexOf(',', MAX_TRACESTATE_LENGTH);
+        return end < 0 ? null : all.substring(0, end);
     }
 
     private Map<String, String> properties() {

@@ -2,6 +2,7 @@ package dev.cloakroom.server.monitor;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.engine.settings.AlertKind;
 import dev.cloakroom.engine.status.HealthChecker;
 import dev.cloakroom.engine.status.StatusService;
 import dev.cloakroom.protocol.Status;
@@ -40,6 +41,8 @@ public final class MetricsExporter {
         WARNINGS("Problems of this node that need an operator. Run cloakroom status for details"),
         PENDING_DELIVERIES("Deliveries that are running, or waiting for an attempt or a consumer"),
         OLDEST_PENDING_SECONDS("The age of the oldest pending delivery"),
+        WAITING_DELIVERIES("Pending deliveries that start no attempt, by what they wait for"),
+        ALERTS("Alerts that are firing"),
         OUTLET_PAUSED("1 while an operator has paused the outlet"),
         SUSPENDED_DELIVERIES("Deliveries that wait for an operator"),
         SUSPENDED_BYTES("Total payload size of the suspended deliveries"),
@@ -100,6 +103,15 @@ public final class MetricsExporter {
         if (health.isDatabaseReachable()) {
             Status status = statusService.status();
             readOutlets(status, sink);
+            for (AlertKind kind : AlertKind.values()) {
+                sink.add(
+                        Gauge.ALERTS,
+                        status.alerts().stream()
+                                .filter(alert -> alert.kind().equals(kind.toString()))
+                                .count(),
+                        "kind",
+                        kind.toString());
+            }
             status.stores().forEach((store, usage) -> readStore(store, usage, sink));
             quotas.quotaUsage()
                     .forEach((store, bytes) -> sink.add(Gauge.STORE_QUOTA_USED_BYTES, bytes, "store", store));
@@ -118,6 +130,9 @@ public final class MetricsExporter {
                     requireNonNullElse(backlog.oldestPendingSeconds(), 0L),
                     "outlet",
                     outlet);
+            backlog.waiting()
+                    .forEach((reason, count) ->
+                            sink.add(Gauge.WAITING_DELIVERIES, count, "outlet", outlet, "reason", reason));
             sink.add(Gauge.OUTLET_PAUSED, backlog.paused() ? 1L : 0, "outlet", outlet);
         });
         status.suspended().stream().limit(MAX_CAUSES).forEach(group -> {

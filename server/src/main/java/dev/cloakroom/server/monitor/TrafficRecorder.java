@@ -16,9 +16,11 @@ import java.util.function.Consumer;
  * moment of statistics.
  */
 public final class TrafficRecorder implements Consumer<JournalEntry> {
-    private final Map<Endpoint, Amount> unwritten = new ConcurrentHashMap<>();
+    private final Map<Key, Amount> unwritten = new ConcurrentHashMap<>();
     private final TrafficDao dao;
     private final Clock clock;
+
+    private record Key(Endpoint endpoint, String inbox) {}
 
     public TrafficRecorder(TrafficDao dao, Clock clock) {
         this.dao = dao;
@@ -27,14 +29,16 @@ public final class TrafficRecorder implements Consumer<JournalEntry> {
 
     @Override
     public void accept(JournalEntry step) {
-        TrafficSample.of(step).ifPresent(sample -> unwritten.merge(sample.endpoint(), sample.amount(), Amount::plus));
+        TrafficSample.of(step)
+                .ifPresent(sample ->
+                        unwritten.merge(new Key(sample.endpoint(), sample.inbox()), sample.amount(), Amount::plus));
     }
 
     /** Writes the collected amounts to the catalog. Runs periodically. */
     public void flush() {
-        for (Endpoint endpoint : List.copyOf(unwritten.keySet())) {
-            Optional.ofNullable(unwritten.remove(endpoint))
-                    .ifPresent(amount -> dao.add(endpoint, amount, clock.instant()));
+        for (Key key : List.copyOf(unwritten.keySet())) {
+            Optional.ofNullable(unwritten.remove(key))
+                    .ifPresent(amount -> dao.add(key.endpoint(), key.inbox(), amount, clock.instant()));
         }
     }
 }

@@ -10,16 +10,19 @@ import dev.cloakroom.sql.report.TrafficDao.Endpoint;
 import java.util.Optional;
 
 /** One received or delivered message, as counted in metrics and traffic statistics. */
-record TrafficSample(Endpoint endpoint, Amount amount) {
+record TrafficSample(Endpoint endpoint, String inbox, Amount amount) {
     /** Returns empty unless the step is a receipt or a delivery. */
     static Optional<TrafficSample> of(JournalEntry step) {
         MessageMetadata message = step.subject();
         if (message != null && MessageEventType.RECEIVED.is(step)) {
-            return Optional.of(new TrafficSample(new Endpoint(true, message.inbox()), new Amount(1, message.size())));
+            return Optional.of(new TrafficSample(
+                    new Endpoint(true, message.inbox()), message.inbox(), new Amount(1, message.size())));
         }
         return message != null && MessageEventType.DELIVERED.is(step)
                 ? Optional.of(new TrafficSample(
-                        new Endpoint(false, requireNonNull(step.outlet())), new Amount(1, message.size())))
+                        new Endpoint(false, requireNonNull(step.outlet())),
+                        message.inbox(),
+                        new Amount(1, message.size())))
                 : Optional.empty();
     }
 }

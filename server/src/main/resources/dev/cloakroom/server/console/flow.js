@@ -4,6 +4,7 @@ import { Action } from './actions.js';
 import { post } from './api.js';
 import { formatNumber, formatSize, formatDuration, sum } from './format.js';
 import { Badge, Bar, Code, messagesLink } from './parts.js';
+import { describeWait, WaitEnd } from './waits.js';
 
 const MAX_HOLDERS = 6;
 
@@ -84,6 +85,8 @@ function Outlet({ outlet: { name, type, backlog, failing, lastHour: traffic }, m
         ${backlog.pending > 0 && html`<span class="soft">oldest: ${formatDuration(1000 * Math.max(backlog.oldestPendingSeconds, 1))}</span>`}
         ${!backlog.paused && !backlog.pending && !backlog.suspended && html`<${Badge} word="delivered">up to date<//>`}
       </div>
+      ${Object.entries({ ...backlog.waitingFor && { [backlog.waitingFor]: 0 }, ...backlog.waiting }).map(([reason, waiting]) => reason !== 'pause' && html`
+        <p class="soft">${formatNumber(waiting)} waiting for ${describeWait(reason)}<${WaitEnd} reason=${reason} until=${reason === backlog.waitingFor && backlog.waitingUntil} /></p>`)}
       ${failing && html`<p class="soft bad">${formatNumber(failing.count)} failing with <${Code}>${failing.code}<//>, and being retried</p>`}
       <p class="soft">${lastHour(traffic)}</p>
     </li>`;

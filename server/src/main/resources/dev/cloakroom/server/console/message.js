@@ -1,11 +1,14 @@
 // The page of one message: its state, its history and its actions.
 import { html, useEffect } from './preact.js';
 import { Action, confirmAndRun } from './actions.js';
-import { get, post, query, useLive } from './api.js';
+import { get, ifMissing, post, query, useLive } from './api.js';
 import { pluralize, formatDeliveries, formatDateTime, formatNumber, formatSize, formatDuration } from './format.js';
-import { Badge, Code, LiveData, Time, toneClass } from './parts.js';
+import { Badge, Code, LiveData, MessageLink, messagesLink, Time, toneClass } from './parts.js';
+import { RedirectButton } from './redirect.js';
+import { describeWait, WaitEnd } from './waits.js';
 
 const MAX_STEPS = 200;
+const MAX_RELATED = 10;
 
 const isUnsettled = ({ state }) => ['pending', 'suspended', 'held'].includes(state);
 
@@ -39,8 +42,17 @@ const terminate = (message, outlet) => confirmAndRun(async () => {
 
 const Failure = ({ error }) => error && html`<p><${Code}>${error.code}<//> ${error.description}</p>`;
 
-function Delivery({ message, delivery, isPaused, mayOperate }) {
-  const { outlet, state, attempts, nextAttemptAt, error } = delivery;
+const Answer = ({ text }) => text && html`<pre class="answer" aria-label="The destination’s answer"><bdi>${text}</bdi></pre>`;
+
+const Wait = ({ delivery: { waitingFor, waitingUntil, blockedBy }, blockers }) => waitingFor && waitingFor !== 'pause' && html`
+  <p>
+    Waiting for ${describeWait(waitingFor)}<${WaitEnd} reason=${waitingFor} until=${waitingUntil} />${blockedBy
+      && html`: <${MessageLink} of=${blockers.find(one => one?.id === blockedBy) ?? { id: blockedBy, name: blockedBy }} />`}
+  </p>`;
+
+function Delivery({ message, delivery, blockers, outlets, isPaused, mayOperate }) {
+  const { outlet, state, attempts, nextAttemptAt, error, redirectedTo } = delivery;
+  const redirect = to => post(`v1/messages/${message.id}/redirect${query({ outlet, to })}`).then(() => `Redirected to ${to}.`);
   const button = step => html`
     <${Action} kind="small" label="${step} at ${outlet}" run=${() => retryOrResend(message, step.toLowerCase(), outlet)}>${step}<//>`;
   return html`
@@ -48,16 +60,19 @@ function Delivery({ message, delivery, isPaused, mayOperate }) {
       <div class="row apart">
         <div class="row">
           <h3>${outlet}</h3>
-          <${Badge} word=${state} />
+          ${redirectedTo ? html`<${Badge} word="redirected">redirected to ${redirectedTo}<//>` : html`<${Badge} word=${state} />`}
           <span class="soft">${pluralize(attempts, 'attempt')}${state === 'pending' && isPaused ? ', and its outlet is paused' : nextAttemptAt && html`, next attempt <${Time} at=${nextAttemptAt} />`}</span>
         </div>
         ${mayOperate && message.staged && html`
           <div class="row">
+            ${isUnsettled(delivery) && html`
+              <${RedirectButton} kind="small" from=${outlet} outlets=${outlets} subject=${message.name} label="Redirect from ${outlet}" redirect=${redirect} />`}
             ${!isUnsettled(delivery) ? button('Resend') : message.deliveries.length > 1 && html`
               ${button('Retry')}
               <${Action} kind="small danger" label="Terminate at ${outlet}" run=${() => terminate(message, outlet)}>Terminate…<//>`}
           </div>`}
       </div>
+      <${Wait} delivery=${delivery} blockers=${blockers} />
       <${Failure} error=${error} />
     </li>`;
 }
@@ -79,6 +94,7 @@ function Step({ event }) {
         <time class="soft" datetime=${event.time}>${formatDateTime(event.time)}</time>
       </div>
       <p>${event.text}</p>
+      <${Answer} text=${event.answer} />
       <p class="soft">${notes.filter(Boolean).join(' · ')}</p>
     </li>`;
 }
@@ -95,10 +111,37 @@ function Properties({ message }) {
     ['Payload', !message.staged ? 'deleted' : isUnsettled(message) ? 'staged' : 'staged until its inbox’s keep time has passed'],
     ['SHA-256', code(message.sha256)],
     ['CRC32C', code(message.crc32c)],
-    ['Batch', message.batch !== message.id && code(message.batch)],
+    ['Batch', message.batch !== message.id && html`<a href=${messagesLink({ batch: message.batch })}>${code(message.batch)}</a>`],
   ].filter(([, value]) => value);
-  const properties = Object.entries(message.properties).map(([key, value]) => [html`<${Code}>${key}<//>`, value]);
+  const properties = Object.entries(message.properties).map(([key, value]) => 
+    [html`<${Code}>${key}<//>`, html`<a href=${messagesLink({ [`prop_${key}`]: value })} title="Find the messages with this value">${value}</a>`]);
   return html`<dl class="facts card pad">${[...rows, ...properties].map(([name, value]) => html`<dt>${name}</dt><dd><bdi>${value}</bdi></dd>`)}</dl>`;
+}
+
+/** Loads the messages that this one came from, came with, led to, or waits for. */
+async function loadRelated(message) {
+  const one = id => id && get(`v1/messages/${id}`).catch(ifMissing);
+  const list = criteria => get('v1/messages' + query({ ...criteria, limit: MAX_RELATED }));
+  const [parent, batch, made, ...blockers] = await Promise.all([
+    one(message.parent), list({ batch: message.batch }), list({ parent: message.id }), ...message.deliveries.map(delivery => one(delivery.blockedBy)),
+  ]);
+  return { parent, batch, made, blockers };
+}
+
+function Related({ message, parent, batch, made }) {
+  const { archive } = message.properties;
+  const group = (title, items, more) => items.length > 0 && html`
+    <li class="pad stack">
+      <h3><bdi>${title}</bdi></h3>
+      ${items.map(one => html`<div class="row apart"><${MessageLink} of=${one} />${one.state && html`<${Badge} word=${one.state} />`}</div>`)}
+      ${more && html`<a href=${messagesLink(more)}>List all</a>`}
+    </li>`;
+  const groups = [
+    message.parent && group('Made from', [parent ?? { id: message.parent, name: message.parent }]),
+    group(archive ? `Also in ${archive}` : 'In the same batch', batch.items.filter(one => one.id !== message.id), batch.next && { batch: message.batch }),
+    group('Made from this message', made.items, made.next && { parent: message.id }),
+  ].filter(Boolean);
+  return groups.length > 0 && html`<section><h2>Related messages</h2><ul class="list card">${groups}</ul></section>`;
 }
 
 export default function Message({ self, id }) {
@@ -106,9 +149,9 @@ export default function Message({ self, id }) {
   const load = async () => {
     const message = await get(`v1/messages/${encodeURIComponent(id)}`);
     const { items } = await get('v1/events' + query({ message: id, last: MAX_STEPS, limit: MAX_STEPS }));
-    return { message, events: items.sort((one, other) => new Date(one.time) - new Date(other.time)) };
+    return { message, related: await loadRelated(message), events: items.sort((one, other) => new Date(one.time) - new Date(other.time)) };
   };
-  const show = ({ message, events }) => html`
+  const show = ({ message, related, events }) => html`
     <div class="row apart">
       <div class="row"><h1><bdi>${message.name}</bdi></h1><${Badge} word=${message.state} /></div>
       <div class="row">
@@ -124,7 +167,7 @@ export default function Message({ self, id }) {
         <section>
           <h2>Deliveries</h2>
           <ul class="list card">
-            ${message.deliveries.map(delivery => html`<${Delivery} message=${message} delivery=${delivery} isPaused=${self.paused.includes(delivery.outlet)} mayOperate=${mayOperate} />`)}
+            ${message.deliveries.map(delivery => html`<${Delivery} message=${message} delivery=${delivery} blockers=${related.blockers} outlets=${self.outlets} isPaused=${self.paused.includes(delivery.outlet)} mayOperate=${mayOperate} />`)}
             ${message.deliveries.length === 0 && html`<li class="pad">${message.error ? html`<${Failure} error=${message.error} />` : 'This message has no deliveries.'}</li>`}
           </ul>
         </section>
@@ -136,7 +179,10 @@ export default function Message({ self, id }) {
           </ol>
         </section>
       </div>
-      <section><h2>Properties</h2><${Properties} message=${message} /></section>
+      <div class="stack">
+        <section><h2>Properties</h2><${Properties} message=${message} /></section>
+        <${Related} message=${message} ...${related} />
+      </div>
     </div>`;
   const live = useLive(id, load);
   const name = live.data?.message.name ?? 'Message';

@@ -1,4 +1,4 @@
-// The message search. The URL's parameters are the same as the API's.
+// The message search. The URL's parameters are the same as the API's, except for `text`, which searches names and properties together.
 import { html, useLayoutEffect, useRef } from './preact.js';
 import { get, query, useLive } from './api.js';
 import { formatDateTime, formatSize } from './format.js';
@@ -12,7 +12,20 @@ async function findByIdPart(part) {
 }
 
 /** Criteria that links from other views can add, and that have no field in the form. */
-const EXTRA_CRITERIA = ['inbox', 'store', 'code', 'sender'];
+const isExtraCriterion = name => /^(inbox|store|code|sender|batch|parent|nameContains|propertyValue|prop_.+)$/.test(name);
+
+const PAGE_SIZE = 50;
+
+/** Returns a page of the messages that match the criteria, and have the text as a property's value, as KEY=VALUE or, if asked, in their name. */
+async function search({ text, ...criteria }, includeNames) {
+  const [, key, value] = text?.match(/^(\w+)=(.+)$/) ?? [];
+  const alternatives = text ? [{ propertyValue: text }, ...includeNames ? [{ nameContains: text }] : [], ...key ? [{ [`prop_${key}`]: value }] : []] : [{}];
+  const pages = await Promise.all(alternatives.map(more => get('v1/messages' + query({ ...criteria, ...more, limit: PAGE_SIZE }))));
+  const items = [...new Map(pages.flatMap(page => page.items).map(message => [message.id, message])).values()]
+    .sort((one, other) => Date.parse(other.receivedAt) - Date.parse(one.receivedAt) || (one.id < other.id ? 1 : -1));
+  const last = (items.length > PAGE_SIZE || pages.some(page => page.next)) && items[PAGE_SIZE - 1];
+  return { items: items.slice(0, PAGE_SIZE), next: last && `${Date.parse(last.receivedAt)}_${last.id}` };
+}
 
 /** The API's `until` is exclusive, and the form's includes its whole minute. */
 const MINUTE_MILLIS = 60_000;
@@ -36,14 +49,14 @@ function Search({ self, criteria }) {
   useLayoutEffect(() => form.current.reset(), [query(criteria)]);
   async function submit(event) {
     event.preventDefault();
-    const { nameContains, senderContains, since, until, ...rest } = Object.fromEntries(new FormData(event.target));
-    const found = await findByIdPart(nameContains.trim()).catch(() => undefined);
+    const { text, senderContains, since, until, ...rest } = Object.fromEntries(new FormData(event.target));
+    const found = await findByIdPart(text.trim()).catch(() => undefined);
     location.hash = found ? `#/messages/${found.id}`
-      : messagesLink({ ...criteria, ...rest, nameContains: nameContains.trim(), senderContains: senderContains.trim(), since: shifted(since, 0), until: shifted(until, MINUTE_MILLIS) });
+      : messagesLink({ ...criteria, ...rest, text: text.trim(), senderContains: senderContains.trim(), since: shifted(since, 0), until: shifted(until, MINUTE_MILLIS) });
   }
   return html`
     <form class="search" ref=${form} role="search" onSubmit=${submit}>
-      <label>Name or id<input type="search" name="nameContains" placeholder="Any part of a name" defaultValue=${criteria.nameContains ?? ''} /></label>
+      <label>Name, property or id<input type="search" name="text" placeholder="Such as an order number" defaultValue=${criteria.text ?? ''} /></label>
       <label>Sender<input name="senderContains" placeholder="Any part" defaultValue=${criteria.senderContains ?? ''} /></label>
       <${SelectField} label="State" name="state" options=${STATES} chosen=${criteria.state} />
       <${SelectField} label="Outlet" name="outlet" options=${self.outlets} chosen=${criteria.outlet} />
@@ -68,6 +81,11 @@ function Row({ message, code }) {
 }
 
 export default function Messages({ self, parameters: { after, ...criteria } }) {
+  const page = { ...criteria, after };
+  const all = useLive('all' + query(page), () => search(page, true), 5000);
+  // Properties have an index, but a search in names reads every message. So the first result does not wait for it.
+  const quick = useLive('properties' + query(page), async () => criteria.text ? search(page, false) : { items: [] }, 5000);
+  const isPartial = (!all.data || all.isOutdated) && !quick.isOutdated && quick.data?.items.length > 0;
   const emptyState = query(criteria)
     ? html`<${EmptyState} title="No message matches"><a href="#/messages">Show all messages.</a><//>`
     : html`<${EmptyState} title="There are no messages yet" command="cloakroom send FILE">Each received file is listed here, with its deliveries and history.<//>`;
@@ -85,9 +103,10 @@ export default function Messages({ self, parameters: { after, ...criteria } }) {
   return html`
     <div class="row">
       <h1>Messages</h1>
-      ${EXTRA_CRITERIA.filter(name => criteria[name]).map(name => html`
+      ${Object.keys(criteria).filter(name => isExtraCriterion(name) && criteria[name]).map(name => html`
         <a class="button small" href=${messagesLink({ ...criteria, [name]: '' })} title="Remove this criterion">${name}: ${criteria[name]} ×</a>`)}
     </div>
     <${Search} self=${self} criteria=${criteria} />
-    <${LiveData} of=${useLive('v1/messages' + query({ ...criteria, after, limit: 50 }), undefined, 5000)} show=${show} />`;
+    ${isPartial && html`<p class="soft" role="status">These have a matching property. Names are still being searched…</p>`}
+    <${LiveData} of=${isPartial ? quick : all} show=${show} />`;
 }

@@ -4,9 +4,9 @@ import { query } from './api.js';
 import { formatDateTime, formatRelativeTime } from './format.js';
 
 const TONES = {
-  delivered: 'good', pending: 'busy', open: 'busy', received: 'busy', retried: 'busy', uploading: 'busy', resent: 'busy', checking: 'busy',
+  delivered: 'good', arrived: 'good', due: 'busy', redirected: 'busy', pending: 'busy', open: 'busy', received: 'busy', retried: 'busy', uploading: 'busy', resent: 'busy', checking: 'busy',
   paused: 'warn', prepared: 'warn', warn: 'warn', reconnecting: 'warn', 'attempt-failed': 'warn',
-  suspended: 'bad', failing: 'bad', failed: 'bad', error: 'bad', fatal: 'bad',
+  suspended: 'bad', late: 'bad', failing: 'bad', failed: 'bad', error: 'bad', fatal: 'bad',
 };
 
 export const toneClass = word => `${Object.hasOwn(TONES, word) ? TONES[word] : 'plain'}-tone`;

@@ -1,9 +1,10 @@
-// Suspended deliveries, grouped by outlet and cause, with the actions Retry and Terminate.
+// Suspended deliveries, grouped by outlet and cause, with the actions Retry, Redirect and Terminate.
 import { html } from './preact.js';
 import { Action, confirmAndRun } from './actions.js';
 import { get, post, query } from './api.js';
 import { pluralize, formatDeliveries, formatNumber, formatSize } from './format.js';
 import { Code, messagesLink, MessageLink, Time } from './parts.js';
+import { RedirectButton } from './redirect.js';
 
 const countAre = count => `${formatNumber(count)} ${count === 1 ? 'is' : 'are'}`;
 
@@ -15,6 +16,11 @@ async function retry(scope) {
     noOutlet > 0 && `${countAre(noOutlet)} still suspended with no outlet. Change a filter, or put the removed outlet back.`,
   ].filter(Boolean).join(' ');
   return { text, tone: count === 0 || noOutlet > 0 ? 'bad' : paused > 0 ? 'warn' : 'good' };
+}
+
+async function redirect(scope, to) {
+  const { count, paused } = await post('v1/suspended/redirect' + query({ ...scope, to }));
+  return { text: `Redirected ${formatDeliveries(count)} to ${to}${paused > 0 ? ', which is paused' : ''}.`, tone: count === 0 || paused > 0 ? 'warn' : 'good' };
 }
 
 /** Deliveries that are suspended while the dialog is open are not terminated. */
@@ -35,7 +41,7 @@ const terminate = scope => confirmAndRun(async () => {
   };
 });
 
-function Group({ stuck: { outlet, code, count, bytes, since }, newest, mayOperate }) {
+function Group({ stuck: { outlet, code, count, bytes, since }, newest, outlets, mayOperate }) {
   const scope = { outlet, code };
   const error = newest.flatMap(message => [message, ...message.deliveries])
     .find(one => one.error?.code === code && (!outlet || one.outlet === outlet))?.error;
@@ -54,15 +60,16 @@ function Group({ stuck: { outlet, code, count, bytes, since }, newest, mayOperat
       ${mayOperate && html`
         <div class="row">
           <${Action} kind=${error?.category === 'transient' && 'primary'} label="Retry all ${where}, ${code}" run=${() => retry(scope)}>Retry all<//>
+          <${RedirectButton} from=${outlet} outlets=${outlets} subject=${formatDeliveries(count)} label="Redirect all ${where}, ${code}" redirect=${to => redirect(scope, to)} />
           <${Action} kind="danger" label="Terminate all ${where}, ${code}" run=${() => terminate(scope)}>Terminate…<//>
         </div>`}
     </li>`;
 }
 
-export const Stuck = ({ groups, mayOperate }) => groups.length > 0 && html`
+export const Stuck = ({ groups, outlets, mayOperate }) => groups.length > 0 && html`
   <section>
     <h2>Stuck</h2>
     <ul class="list card">
-      ${groups.map(group => html`<${Group} key="${group.stuck.outlet} ${group.stuck.code}" ...${group} mayOperate=${mayOperate} />`)}
+      ${groups.map(group => html`<${Group} key="${group.stuck.outlet} ${group.stuck.code}" ...${group} outlets=${outlets} mayOperate=${mayOperate} />`)}
     </ul>
   </section>`;

@@ -34,6 +34,10 @@ class StoredNamesTest {
         ConsoleOverview overview = new ConsoleOverview(
                 List.of("o"),
                 List.of("w"),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
                 List.of(new ConsoleOverview.InboxView("in", "disk", amount)),
                 List.of(new ConsoleOverview.StoreView(
                         "disk",
@@ -52,7 +56,7 @@ class StoredNamesTest {
 
         assertThat(Json.read(Json.write(overview), JsonNode.class)).isEqualTo(Json.read("""
                 { "obstacles": ["o"],
-                  "warnings": ["w"],
+                  "warnings": ["w"], "alerts": [], "expected": [], "blocking": [], "routes": [],
                   "inboxes": [{ "name": "in", "store": "disk", "lastHour": { "messages": 1, "bytes": 2 } }],
                   "stores": [{
                     "name": "disk",
@@ -63,7 +67,8 @@ class StoredNamesTest {
                   "outlets": [{
                     "name": "out",
                     "type": "folder",
-                    "backlog": { "pending": 1, "suspended": 2, "paused": true, "oldestPendingSeconds": 3 },
+                    "backlog": { "pending": 1, "suspended": 2, "paused": true, "oldestPendingSeconds": 3,
+                                 "waiting": {}, "waitingFor": null, "waitingUntil": null },
                     "failing": { "outlet": "out", "count": 1, "code": "c", "description": "d" },
                     "lastHour": { "messages": 1, "bytes": 2 } }],
                   "stuck": [{

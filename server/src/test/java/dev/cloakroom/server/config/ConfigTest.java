@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cloakroom.connectors.folder.FolderOutletDefinition;
 import dev.cloakroom.engine.settings.StoreSettings;
+import dev.cloakroom.routes.policy.FlowPolicy;
+import dev.cloakroom.routes.policy.Rate;
+import dev.cloakroom.routes.policy.Window;
 import dev.cloakroom.routes.receive.Inbox;
 import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.spi.config.DatabaseLogin;
@@ -16,10 +19,14 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.DayOfWeek;
 import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -77,6 +84,67 @@ class ConfigTest {
         assertThatThrownBy(() -> read(yaml.getBytes(UTF_8)))
                 .isInstanceOf(ConfigException.class)
                 .hasMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "outlets: { a: { type: queue, rate: 2/s } }|{ deliveries: 2/s }",
+                "outlets: { a: { type: queue, rate: { deliveries: 2 } } }|such as 2/s",
+                "outlets: { a: { type: queue, rate: { deliveries: 0.5/s } } }|write 30/m",
+                "outlets: { a: { type: queue, rate: { bytes: 1MiB/s } } }|its consumers fetch the bytes",
+                "outlets: { a: { type: queue, window: { from: '22:00' } } }|needs the key to",
+                "outlets: { a: { type: queue, window: { from: 10pm, to: '06:00' } } }|must be a time of day",
+                "outlets: { a: { type: queue, window: { days: mon-fri } } }|List each day",
+                "outlets: { a: { type: queue, window: { days: [mon], timeZone: Berlin } } }|such as Europe/Berlin",
+                "outlets: { a: { type: queue, orderBy: customer } }|prop_KEY",
+                "outlets: { a: { type: queue, orderBy: name, ordered: true } }|cannot be combined",
+                "rules: [{ when: 'TRUE', then: redirect, to: elsewhere }]|must be one of: out",
+                "inboxes: { a: { expect: [{ name: b, by: '06:00', every: 1h }] } }|either the key by or the key every",
+                "inboxes: { a: { expect: [{ name: b, every: 1h }, { name: b, every: 2h }] } }|the same name",
+                "alerts: { a: { webhook: 'https://h/', on: [late] } }|must be one of: suspended, missing",
+                "alerts: { a: { webhook: 'https://h/', secret: hunter-hunter-hunter-hunter } }|openssl rand",
+                "alerts: { a: { webhook: 'https://h/ hunter' } }|must be an http or https URL",
+                "alerts: { a: { email: ops, smtp: 'smtp://h', from: a@example.org } }|must be a mail address",
+                "alerts: { a: { email: a@example.org, smtp: 'smtp://me:hunter@h', from: a@example.org } }|the keys user and password"
+            })
+    void aWrongSettingForFlowOrAlertsIsRefusedWithItsCause(String yaml, String cause) {
+        assertThatThrownBy(() -> read(yaml.getBytes(UTF_8)))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining(cause)
+                .hasMessageNotContaining("hunter");
+    }
+
+    @Test
+    void ratesTimesAndDaysAreReadAsPeopleTypeThem() throws IOException {
+        String yaml = """
+  outlets:
+    a:
+      type: folder
+      path: a
+      timeZone: Europe/Berlin
+      rate: { deliveries: 100 / min, bytes: 1.5 MB/s }
+      window: { from: 6:30, to: 24:00, days: [Monday, TUE, thurs] }
+  """;
+
+        assertThat(read(yaml.getBytes(UTF_8))
+                        .routing()
+                        .outlets()
+                        .get("a")
+                        .policy()
+                        .flow())
+                .isEqualTo(new FlowPolicy(
+                        new Rate(100, Duration.ofMinutes(1)),
+                        new Rate(1_500_000, Duration.ofSeconds(1)),
+                        new Window(
+                                LocalTime.of(6, 30),
+                                LocalTime.MIDNIGHT,
+                                Set.of(DayOfWeek.MONDAY, DayOfWeek.TUESDAY, DayOfWeek.THURSDAY),
+                                ZoneId.of("Europe/Berlin")),
+                        null,
+                        Duration.ofHours(1)));
     }
 
     @Test

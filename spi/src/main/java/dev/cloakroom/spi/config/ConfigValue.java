@@ -2,7 +2,9 @@ package dev.cloakroom.spi.config;
 
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +39,15 @@ public interface ConfigValue {
     Duration asDuration();
 
     Duration asPositiveDuration();
+
+    /** Reads a time zone, such as {@code Europe/Berlin}. */
+    default ZoneId asTimeZone() {
+        try {
+            return ZoneId.of(asString());
+        } catch (DateTimeException e) {
+            throw error("must be a time zone such as Europe/Berlin");
+        }
+    }
 
     /** A positive duration of at most this many days. */
     Duration asDurationUpToDays(int days);

@@ -22,4 +22,9 @@ public record Attempt(
         @Nullable Instant failingSince,
         Instant startedAt,
         @Nullable String store,
-        boolean isLastClaim) {}
+        boolean isLastClaim) {
+
+    public Attempt withMessage(MessageMetadata other) {
+        return new Attempt(id, outlet, other, retries, failures, failingSince, startedAt, store, isLastClaim);
+    }
+}

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * The immutable attributes of a message. A message and its payload have the same id.
  *
  * @param traceparent the W3C trace context of the upload. Only deliveries need it
+ * @param tracestate the tracing systems' own part of that context
+ * @param parent the message that this one was made from, if any
  */
 public record MessageMetadata(
         UUID id,
@@ -27,7 +29,9 @@ public record MessageMetadata(
         Map<String, String> properties,
         UUID batch,
         Instant receivedAt,
-        @Nullable String traceparent) {
+        @Nullable String traceparent,
+        @Nullable String tracestate,
+        @Nullable UUID parent) {
     public static MessageMetadata of(Message message) {
         return new MessageMetadata(
                 message.id(),
@@ -41,7 +45,27 @@ public record MessageMetadata(
                 message.properties(),
                 message.batch(),
                 message.receivedAt(),
-                null);
+                null,
+                null,
+                message.parent());
+    }
+
+    public MessageMetadata withTraceparent(@Nullable String other) {
+        return new MessageMetadata(
+                id,
+                inbox,
+                name,
+                sender,
+                size,
+                sha256,
+                crc32c,
+                contentType,
+                properties,
+                batch,
+                receivedAt,
+                other,
+                tracestate,
+                parent);
     }
 
     public Message toMessage(State state, boolean isStaged, @Nullable DeliveryError error, List<Delivery> deliveries) {
@@ -60,6 +84,7 @@ public record MessageMetadata(
                 state,
                 isStaged,
                 error,
-                deliveries);
+                deliveries,
+                parent);
     }
 }

@@ -8,6 +8,7 @@ import dev.cloakroom.spi.io.Failures;
 import dev.cloakroom.spi.store.PayloadException;
 import java.io.IOException;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Thrown when a delivery attempt fails. The reason is recorded on the delivery. */
 public final class DeliveryException extends Exception {
@@ -17,10 +18,15 @@ public final class DeliveryException extends Exception {
     private final transient DeliveryError error;
     private final Duration retryAfter;
 
-    private DeliveryException(DeliveryError error, Duration pause) {
+    private final @Nullable String answer;
+    private final boolean isLocal;
+
+    private DeliveryException(DeliveryError error, Duration pause, @Nullable String answer, boolean isLocal) {
         super(error.description());
         this.error = error;
         this.retryAfter = pause;
+        this.answer = answer;
+        this.isLocal = isLocal;
     }
 
     /** The description may quote another program, so it is reduced to one line of limited length. */
@@ -31,7 +37,8 @@ public final class DeliveryException extends Exception {
         requireNonNull(category);
         String line = description.replaceAll("[\\p{Cc}\\p{Cs}]+", " ").strip();
         int end = line.offsetByCodePoints(0, Math.min(MAX_DESCRIPTION_LENGTH, line.codePointCount(0, line.length())));
-        return new DeliveryException(new DeliveryError(code, category, line.substring(0, end)), Duration.ZERO);
+        return new DeliveryException(
+                new DeliveryError(code, category, line.substring(0, end)), Duration.ZERO, null, false);
     }
 
     /** Creates a failure that a later attempt may avoid. The description tells an operator what to fix. */
@@ -49,7 +56,9 @@ public final class DeliveryException extends Exception {
         return failure instanceof PayloadException payloadFailure
                 ? permanent(payloadFailure.code().code(), String.valueOf(payloadFailure.getMessage()))
                 : retryable(
-                        "io-error", "The payload cannot be read from its store: " + Failures.describe(failure) + ".");
+                                "io-error",
+                                "The payload cannot be read from its store: " + Failures.describe(failure) + ".")
+                        .local();
     }
 
     /** Creates the failure for a transfer that has reached its idle timeout. */
@@ -60,9 +69,27 @@ public final class DeliveryException extends Exception {
                         + " s. Check the receiver, or raise the outlet's idleTimeout.");
     }
 
-    /** Returns a copy with the retry delay that the destination has requested. */
+    /** Returns a copy with the delay that the destination has requested. All of the outlet's deliveries wait for it. */
     public DeliveryException withRetryAfter(Duration pause) {
-        return new DeliveryException(error, pause);
+        return new DeliveryException(error, pause, answer, isLocal);
+    }
+
+    /** Returns a copy with the start of the destination's reply, which must hold no secret. The node keeps its first 1 KiB. */
+    public DeliveryException withAnswer(@Nullable String reply) {
+        return new DeliveryException(error, retryAfter, Answers.shorten(reply), isLocal);
+    }
+
+    /** Returns a copy that says nothing about the destination's health, because the cause is on the node or in the message. */
+    public DeliveryException local() {
+        return new DeliveryException(error, retryAfter, answer, true);
+    }
+
+    public boolean isLocal() {
+        return isLocal;
+    }
+
+    public @Nullable String answer() {
+        return answer;
     }
 
     public DeliveryError error() {

@@ -51,9 +51,21 @@ public interface Outlet extends AutoCloseable {
      * @param isHandedOver whether the destination gets the staged file itself
      * @param counts added to the journal's {@code delivered} event, such as a number of rows
      * @param events written to the journal with the commit
+     * @param answer the start of the destination's reply, without secrets. The node keeps its first 1 KiB
      */
-    record Written(Closeable discard, boolean isHandedOver, Map<String, Long> counts, List<DeliveryEvent> events)
+    record Written(
+            Closeable discard,
+            boolean isHandedOver,
+            Map<String, Long> counts,
+            List<DeliveryEvent> events,
+            @Nullable String answer)
             implements Result {
+
+        /** A result without an answer. */
+        public Written(Closeable discard, boolean isHandedOver, Map<String, Long> counts, List<DeliveryEvent> events) {
+            this(discard, isHandedOver, counts, events, null);
+        }
+
         /** The result of an outlet whose destination takes no part in the transaction. */
         public static final Written NON_TRANSACTIONAL = new Written(() -> {}, false, Map.of(), List.of());
 
@@ -62,6 +74,11 @@ public interface Outlet extends AutoCloseable {
             java.util.Objects.requireNonNull(discard);
             counts = Map.copyOf(counts);
             events = List.copyOf(events);
+            answer = Answers.shorten(answer);
+        }
+
+        public Written withAnswer(@Nullable String reply) {
+            return new Written(discard, isHandedOver, counts, events, reply);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.cloakroom.spi.outlet;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 
 /** The checked settings of one outlet. */
@@ -29,6 +30,11 @@ public interface OutletDefinition {
      */
     default Optional<Duration> idleTimeout() {
         return Optional.of(DEFAULT_IDLE_TIMEOUT);
+    }
+
+    /** When the certificate expires with which the outlet logs in, if it has one. The node raises an alert before then. */
+    default Optional<Instant> certificateExpiry() {
+        return Optional.empty();
     }
 
     /** Whether the outlet sends placeholders, so that a consumer's ACK or NACK ends each attempt. */

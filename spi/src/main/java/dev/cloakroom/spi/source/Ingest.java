@@ -15,6 +15,9 @@ public interface Ingest {
      */
     void receive(FetchedPayload payload, InputStream bytes) throws PayloadRejectedException;
 
+    /** Reports a payload that the source has set aside for a reason of its own, so that the node raises an alert. */
+    void reportRefused(String name, String reason);
+
     /** Frees a key. The node keeps each key until this is called, so call it once the payload cannot come again. */
     void forgetKey(String key);
 }

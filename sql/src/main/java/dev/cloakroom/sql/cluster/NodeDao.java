@@ -48,6 +48,7 @@ public final class NodeDao {
         return direct.withHandle(handle -> {
             handle.execute(
                     "INSERT INTO cloakroom.node (life, name) VALUES (?, ?) ON CONFLICT DO NOTHING", instanceId, name);
+            handle.execute("DELETE FROM cloakroom.lost_node WHERE name = ?", name);
             return handle.select("SELECT EXISTS (SELECT FROM cloakroom.node WHERE life = ?)", instanceId)
                     .mapTo(Boolean.class)
                     .one();
@@ -83,14 +84,22 @@ public final class NodeDao {
 
     /**
      * Fences a node instance. Waits for a commit decision that the instance is writing, and prevents all later ones.
+     * It also runs before a schema upgrade, so it must work on each released schema.
      */
     public void fence(String instanceId) {
-        fenceWhere("life = ?", instanceId);
+        direct.useHandle(handle ->
+                handle.select(fenceWhere("life = ?"), instanceId).mapToMap().list());
     }
 
-    /** Fences the nodes that have sent no heartbeat for the given time, and returns their names. */
+    /** Fences the nodes that have sent no heartbeat for the given time, records them as lost, and returns their names. */
     public List<String> fenceSilent(Duration timeout) {
-        return fenceWhere("seen_at < now() - ? * INTERVAL '1 millisecond'", timeout.toMillis());
+        return direct.withHandle(handle -> handle.select(
+                        "WITH fenced AS (" + fenceWhere("seen_at < now() - ? * INTERVAL '1 millisecond'") + "),"
+                                + " lost AS (INSERT INTO cloakroom.lost_node SELECT name, now() FROM fenced ON CONFLICT (name) DO UPDATE SET lost_at = now())"
+                                + " SELECT * FROM fenced",
+                        timeout.toMillis())
+                .map((row, context) -> row.getString("name"))
+                .list());
     }
 
     public int countActiveWithin(Duration activeWithin) {
@@ -217,16 +226,12 @@ public final class NodeDao {
     }
 
     /**
-     * Also terminates the nodes' sessions, because a frozen process would keep its locks. Sessions of another database
+     * The statement also terminates the nodes' sessions, because a frozen process would keep its locks. Sessions of another database
      * user cannot be terminated, and time out instead.
      */
-    private List<String> fenceWhere(String condition, Object value) {
-        return direct.withHandle(handle -> handle.select(
-                        "DELETE FROM cloakroom.node n WHERE " + condition
-                                + " RETURNING name, ARRAY(SELECT pg_terminate_backend(a.pid) FROM" + INSTANCE_SESSIONS
-                                + "AND a.usename = session_user)",
-                        value)
-                .map((row, context) -> row.getString("name"))
-                .list());
+    private static String fenceWhere(String condition) {
+        return "DELETE FROM cloakroom.node n WHERE " + condition
+                + " RETURNING name, ARRAY(SELECT pg_terminate_backend(a.pid) FROM" + INSTANCE_SESSIONS
+                + "AND a.usename = session_user)";
     }
 }

@@ -34,6 +34,7 @@ public final class DeliveryDao {
                 now,
                 row -> row.getString("state").equals("pending")
                         && !row.getBoolean("waits")
+                        && !"waiting".equals(row.getString("dispatch"))
                         && row.getObject("deadline") == null
                         && row.getInt("attempts") == row.getInt("attempt") - 1
                         && placeholders.contains(new DispatchMessage(
@@ -59,12 +60,13 @@ public final class DeliveryDao {
                 .set());
     }
 
-    /** Whether the delivery is in an ordered batch. Requires the current thread's transaction. */
+    /** Whether the delivery is in an ordered batch, or has a key. Requires the current thread's transaction. */
     public boolean isOrdered(UUID delivery) {
-        return transactional.withHandle(
-                handle -> handle.select("SELECT line IS NOT NULL FROM cloakroom.delivery WHERE id = ?", delivery)
-                        .mapTo(Boolean.class)
-                        .one());
+        return transactional.withHandle(handle -> handle.select(
+                        "SELECT line IS NOT NULL OR order_key IS NOT NULL FROM cloakroom.delivery WHERE id = ?",
+                        delivery)
+                .mapTo(Boolean.class)
+                .one());
     }
 
     public boolean anyDeferredRetryDue(Instant until) {
@@ -123,7 +125,7 @@ public final class DeliveryDao {
         return direct.withHandle(handle -> DeliverySqlConditions.bindAttemptIds(
                         attemptIds.stream().distinct().toList(),
                         handle.createQuery("""
-            SELECT m.*, t.delivery, t.attempt, d.outlet, d.state, d.attempts, d.waits, d.deadline, d.next_attempt_at,
+            SELECT m.*, t.delivery, t.attempt, d.outlet, d.state, d.attempts, d.waits, d.dispatch, d.deadline, d.next_attempt_at,
                    d.retries, d.failures, d.failing_since, d.changed_at,
                    (SELECT store FROM cloakroom.payload p WHERE p.id = m.id AND p.state = 'staged') AS store,
                    m.keep_millis = 0 AND NOT EXISTS (

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Maps rows of the tables {@code message} and {@code delivery} to objects. */
@@ -44,7 +45,9 @@ final class DeliveryRowMappers {
                 properties,
                 Columns.id(row, "batch"),
                 Columns.instant(row, "received_at"),
-                row.getString("traceparent"));
+                row.getString("traceparent"),
+                row.getString("tracestate"),
+                row.getObject("parent", UUID.class));
     }
 
     /** Maps a message with an empty list of deliveries, which the caller fills. */
@@ -65,7 +68,12 @@ final class DeliveryRowMappers {
                 row.getInt("attempts"),
                 row.getInt("retries"),
                 Columns.optionalInstant(row, "next_attempt_at"),
-                error(row));
+                error(row),
+                Columns.waitReason(row),
+                Columns.optionalInstant(row, "waiting_until"),
+                row.getObject("blocked_by", UUID.class),
+                row.getString("redirected_to"),
+                row.getString("answer"));
     }
 
     static DispatchMessage dispatchMessage(ResultSet row) throws SQLException {

@@ -23,7 +23,8 @@ final class DeliverySqlConditions {
 
     /** Matches a delivery that should have a placeholder on its outlet's queue. */
     private static final String QUEUED =
-            " state = 'pending' AND deadline IS NULL AND NOT waits AND (parked_for = next_attempt_at) IS NOT TRUE ";
+            " state = 'pending' AND deadline IS NULL AND NOT waits AND (parked_for = next_attempt_at) IS NOT TRUE"
+                    + " AND dispatch IS DISTINCT FROM 'waiting' ";
 
     /**
      * Matches a delivery whose placeholder was lost together with its consumer queue. Counting messages cannot detect

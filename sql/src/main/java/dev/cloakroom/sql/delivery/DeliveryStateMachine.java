@@ -3,7 +3,6 @@ package dev.cloakroom.sql.delivery;
 import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.spi.model.AttemptId;
-import dev.cloakroom.spi.model.Ids;
 import dev.cloakroom.sql.jdbc.Columns;
 import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.sql.payload.ClaimDao;
@@ -19,7 +18,7 @@ import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes every change to the table {@code delivery}. No other class writes to it. A row is deleted only together with
+ * Makes every change to the table {@code delivery}, except those of flow control, which are in {@link WaitingStateMachine}. A row is deleted only together with
  * its message, by the foreign key.
  *
  * <p>A delivery is {@code pending} or {@code suspended} until it is settled as {@code delivered} or {@code terminated}.
@@ -42,51 +41,63 @@ public final class DeliveryStateMachine {
 
     /**
      * Inserts new messages and their pending deliveries. In an ordered batch, each delivery except the first is blocked
-     * until {@link #unblockNext}.
+     * until {@link #unblockNext}. One with a key is blocked until {@link WaitingStateMachine#unblockKeys}.
      */
     public void createWithMessages(List<NewMessage> messages) {
         transactional.useHandle(handle ->
                 handle.createUpdate("""
                 WITH arrival AS (
-                    SELECT f.*, a."isHeld", a.deliveries, CAST(a.keep ->> 'millis' AS bigint) AS keep_millis
-                    FROM json_to_recordset(CAST(:messages AS json)) a (metadata json, keep json, "isHeld" boolean, deliveries json),
+                    SELECT f.*, a."isHeld", a.deliveries, CAST(a.keep ->> 'millis' AS bigint) AS keep_millis, a.ordinality
+                    FROM ROWS FROM (json_to_recordset(CAST(:messages AS json))
+                                    AS (metadata json, keep json, "isHeld" boolean, deliveries json)) WITH ORDINALITY a,
                          json_to_record(a.metadata) f (id uuid, inbox text, name text, sender text, size bigint, sha256 text,
                              crc32c text, "contentType" text, properties jsonb, batch uuid, "receivedAt" timestamptz,
-                                 traceparent text)),
+                             traceparent text, tracestate text, parent uuid)),
                 message AS (
                     INSERT INTO cloakroom.message (id, inbox, name, sender, size, sha256, crc32c, content_type, properties,
-                                                   batch, received_at, traceparent, keep_millis, own_state)
+                                                   batch, received_at, traceparent, tracestate, parent, keep_millis, own_state)
                     SELECT id, inbox, name, sender, size, sha256, crc32c, "contentType", properties, batch, "receivedAt",
-                                   traceparent, keep_millis, CASE WHEN "isHeld" THEN 'held' WHEN json_array_length(deliveries) = 0 THEN 'suspended' END
-                    FROM arrival)
-                INSERT INTO cloakroom.delivery (id, message, outlet, state, created_at, changed_at, line, place, waits)
-                SELECT d.id, a.id, d.outlet, 'pending', "receivedAt", "receivedAt",
-                       CASE WHEN d.place IS NOT NULL THEN a.batch END, d.place, coalesce(d.place > 0, FALSE)
-                FROM arrival a, json_to_recordset(a.deliveries) d (id uuid, outlet text, place integer)""").bind("messages", Json.write(messages)).execute());
+                           traceparent, tracestate, parent, keep_millis,
+                           CASE WHEN "isHeld" THEN 'held' WHEN json_array_length(deliveries) = 0 THEN 'suspended' END
+                    FROM arrival),
+                created AS (
+                    INSERT INTO cloakroom.delivery (id, message, inbox, outlet, state, created_at, changed_at, line, place, waits,
+                                                    order_key, order_place, dispatch, waiting_since, created_by)
+                    SELECT d.id, a.id, a.inbox, d.outlet, 'pending', "receivedAt", "receivedAt",
+                           CASE WHEN d.place IS NOT NULL THEN a.batch END, d.place, coalesce(d.place > 0, d."orderKey" IS NOT NULL),
+                           d."orderKey", CASE WHEN d."orderKey" IS NOT NULL THEN nextval('cloakroom.delivery_order') END,
+                           CASE WHEN d."isWaiting" THEN 'waiting' END, CASE WHEN d."isWaiting" THEN "receivedAt" END, d.transaction
+                    FROM arrival a,
+                         json_to_recordset(a.deliveries) d (id uuid, outlet text, place integer, "orderKey" uuid, "isWaiting" boolean, transaction text)
+                    ORDER BY a.ordinality
+                    RETURNING outlet, order_key)
+                INSERT INTO cloakroom.order_check (outlet, order_key) SELECT DISTINCT * FROM created WHERE order_key IS NOT NULL""").bind("messages", Json.write(messages)).execute());
     }
 
-    /**
-     * Creates a delivery with a new id. It replaces a settled delivery to the same outlet, and fails on an unsettled
-     * one.
-     */
-    public DispatchMessage createOrReplace(UUID message, String outlet, Instant now) {
-        AttemptId first = new AttemptId(message, Ids.next(), 1);
-        int added = transactional.withHandle(handle -> handle.createUpdate("""
-                        INSERT INTO cloakroom.delivery AS d (id, message, outlet, state, created_at, changed_at)
-                        VALUES (:deliveryId, :messageId, :outlet, 'pending', :now, :now)
-                        ON CONFLICT (message, outlet) DO UPDATE
-                        SET id = :deliveryId, state = 'pending', created_at = :now, changed_at = :now, attempts = 0, retries = 0, waits = FALSE, failures = 0,
-                            polled_attempt = NULL, failing_since = NULL, error_code = NULL, error_category = NULL, error_description = NULL
-                        WHERE d.state IN ('delivered', 'terminated')""")
-                .bindMethods(first)
-                .bind("outlet", outlet)
+    /** Creates a delivery of an existing message. It replaces a settled delivery to the same outlet, and returns false for an unsettled one. */
+    public boolean createOrReplace(UUID message, NewDelivery delivery, Instant now) {
+        return transactional.withHandle(handle -> handle.createQuery("""
+                WITH created AS (
+                    INSERT INTO cloakroom.delivery AS d (id, message, inbox, outlet, state, created_at, changed_at, waits,
+                                                         order_key, order_place, dispatch, waiting_since)
+                    SELECT :id, id, inbox, :outlet, 'pending', :now, :now, key IS NOT NULL,
+                           key, nextval('cloakroom.delivery_order'), CASE WHEN :isWaiting THEN 'waiting' END, :now
+                    FROM cloakroom.message, CAST(:orderKey AS uuid) key WHERE id = :message
+                    ON CONFLICT (message, outlet) DO UPDATE
+                    SET id = :id, inbox = excluded.inbox, state = 'pending', created_at = :now, changed_at = :now, attempts = 0, retries = 0,
+                        failures = 0, polled_attempt = NULL, failing_since = NULL, redirected_to = NULL, answer = NULL,
+                        error_code = NULL, error_category = NULL, error_description = NULL,
+                        line = CASE WHEN excluded.order_key IS NULL THEN d.line END, waits = excluded.waits, order_key = excluded.order_key,
+                        order_place = excluded.order_place, dispatch = excluded.dispatch, waiting_since = :now
+                    WHERE d.state IN ('delivered', 'terminated')
+                    RETURNING outlet, order_key),
+                checked AS (INSERT INTO cloakroom.order_check (outlet, order_key) SELECT * FROM created WHERE order_key IS NOT NULL)
+                SELECT EXISTS (SELECT FROM created)""")
+                .bindMethods(delivery)
+                .bind("message", message)
                 .bind("now", now)
-                .execute());
-        if (added == 0) {
-            throw new IllegalStateException(
-                    "Message " + message + " already has an unsettled delivery to outlet " + outlet);
-        }
-        return new DispatchMessage(outlet, first, null);
+                .mapTo(Boolean.class)
+                .one());
     }
 
     /**
@@ -119,7 +130,7 @@ public final class DeliveryStateMachine {
                 == transactional.withHandle(handle -> handle.createUpdate("""
                         UPDATE cloakroom.delivery
                         SET fetched = deadline IS NOT NULL, deadline = coalesce(deadline, :deadline),
-                            next_attempt_at = NULL, changed_at = :now
+                            next_attempt_at = NULL, dispatch = NULL, changed_at = :now
                         WHERE""" + DeliverySqlConditions.CURRENT_ATTEMPT)
                         .bindMethods(attemptId)
                         .bind("deadline", deadline)
@@ -133,7 +144,7 @@ public final class DeliveryStateMachine {
      */
     public void recordFetch(AttemptId attemptId, Instant deadline) {
         direct.useHandle(handle -> handle.createUpdate(
-                        "UPDATE cloakroom.delivery SET fetched = TRUE, deadline = :deadline, next_attempt_at = NULL WHERE"
+                        "UPDATE cloakroom.delivery SET fetched = TRUE, deadline = :deadline, next_attempt_at = NULL, dispatch = NULL WHERE NOT waits AND"
                                 + DeliverySqlConditions.CURRENT_ATTEMPT)
                 .bindMethods(attemptId)
                 .bind("deadline", deadline)
@@ -148,7 +159,7 @@ public final class DeliveryStateMachine {
         return 1
                 == direct.withHandle(handle -> handle.createUpdate("""
                 UPDATE cloakroom.delivery
-                SET fetched = FALSE, deadline = :deadline, next_attempt_at = NULL, polled_attempt = :attempt, polled_ack_millis = :ack
+                SET fetched = FALSE, deadline = :deadline, next_attempt_at = NULL, dispatch = NULL, polled_attempt = :attempt, polled_ack_millis = :ack
                 WHERE polled_attempt IS DISTINCT FROM :attempt AND""" + DeliverySqlConditions.CURRENT_ATTEMPT)
                         .bindMethods(attemptId)
                         .bind("deadline", deadline)
@@ -171,19 +182,22 @@ public final class DeliveryStateMachine {
     /**
      * Marks deliveries as delivered, even if their attempts have been abandoned in the meantime.
      *
+     * @param answers the destinations' replies, by delivery id
      * @param transaction the id of the current thread's transaction
      * @return the number of attempts by delivery id, for each delivery that was not already settled
      */
-    public Map<UUID, Integer> markDelivered(List<AttemptId> attemptIds, String transaction, Instant now) {
+    public Map<UUID, Integer> markDelivered(
+            List<AttemptId> attemptIds, Map<UUID, String> answers, String transaction, Instant now) {
         return transactional.withHandle(handle -> DeliverySqlConditions.bindAttemptIds(
                         attemptIds,
                         handle.createQuery("""
             UPDATE cloakroom.delivery d
             SET state = 'delivered', attempts = greatest(attempts, t.attempt), delivered_by = :transaction,
-                changed_at = :now, next_attempt_at = NULL, deadline = NULL,
-                error_code = NULL, error_category = NULL, error_description = NULL
+                changed_at = :now, next_attempt_at = NULL, deadline = NULL, answer = CAST(:answers AS json) ->> CAST(id AS text),
+                                    error_code = NULL, error_category = NULL, error_description = NULL
             FROM""" + DeliverySqlConditions.ATTEMPT_IDS + "WHERE"
                                 + DeliverySqlConditions.OPEN_ATTEMPT + "RETURNING id, attempts"))
+                .bind("answers", Json.write(answers))
                 .bind("transaction", transaction)
                 .bind("now", now)
                 .map((row, context) -> Map.entry(Columns.id(row, "id"), row.getInt("attempts")))
@@ -207,17 +221,23 @@ public final class DeliveryStateMachine {
      *
      * @param nextAttemptAt the time of the next attempt, or null to suspend the delivery
      */
-    public boolean markFailed(AttemptId attemptId, DeliveryError error, @Nullable Instant nextAttemptAt, Instant now) {
+    public boolean markFailed(
+            AttemptId attemptId,
+            DeliveryError error,
+            @Nullable String answer,
+            @Nullable Instant nextAttemptAt,
+            Instant now) {
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
                         UPDATE cloakroom.delivery
                         SET state = :state, attempts = :attempt, next_attempt_at = :next, deadline = NULL, changed_at = :now,
                             failures = failures + 1, failing_since = coalesce(failing_since, :now),
-                            nack_pending = (:state = 'suspended'),
+                            nack_pending = (:state = 'suspended'), dispatch = NULL, answer = :answer,
                             error_code = :code, error_category = lower(:category), error_description = :description
                         WHERE""" + DeliverySqlConditions.CURRENT_ATTEMPT)
                         .bindMethods(attemptId)
                         .bindMethods(error)
+                        .bind("answer", answer)
                         .bind("state", nextAttemptAt == null ? "suspended" : "pending")
                         .bindByType("next", nextAttemptAt, Instant.class)
                         .bind("now", now)
@@ -265,7 +285,7 @@ public final class DeliveryStateMachine {
     public Optional<DispatchMessage> reopen(UUID delivery, int retries, Instant at, Instant now) {
         return transactional.withHandle(handle -> handle.createQuery("""
                         UPDATE cloakroom.delivery
-                        SET state = 'pending', retries = :retries, failures = 0, failing_since = NULL,
+                        SET state = 'pending', retries = :retries, failures = 0, failing_since = NULL, dispatch = NULL,
                             next_attempt_at = :at, changed_at = :now, first_suspended_code = error_code,
                             first_suspended_at = CASE WHEN first_suspended_code = error_code AND first_suspended_at >= created_at
                                                       THEN first_suspended_at ELSE changed_at END
@@ -299,13 +319,14 @@ public final class DeliveryStateMachine {
     /**
      * Terminates an unsettled delivery, and keeps its last error. Requires the {@linkplain ClaimDao#lock message's lock}.
      */
-    public boolean terminate(UUID delivery, Instant now) {
+    public boolean terminate(UUID delivery, @Nullable String redirectedTo, Instant now) {
         return 1
                 == transactional.withHandle(handle -> handle.createUpdate("""
                         UPDATE cloakroom.delivery
-                        SET state = 'terminated', next_attempt_at = NULL, deadline = NULL, changed_at = :now
+                        SET state = 'terminated', redirected_to = :redirectedTo, next_attempt_at = NULL, deadline = NULL, changed_at = :now
                         WHERE id = :id AND state IN ('pending', 'suspended')""")
                         .bind("id", delivery)
+                        .bind("redirectedTo", redirectedTo)
                         .bind("now", now)
                         .execute());
     }

@@ -61,11 +61,28 @@ public final class LostPlaceholderDao {
     public List<DispatchMessage> findStalledInBatch(Instant before, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
                         SELECT * FROM cloakroom.delivery d
-                        WHERE waits AND state = 'pending' AND NOT EXISTS (
+                        WHERE waits AND line IS NOT NULL AND state = 'pending' AND NOT EXISTS (
                             SELECT FROM cloakroom.visible_delivery e
                             WHERE e.line = d.line AND e.outlet = d.outlet AND e.place < d.place
                               AND (e.state IN ('pending', 'suspended') OR e.changed_at >= :before))
                         LIMIT :limit""")
+                .bind("before", before)
+                .bind("limit", limit)
+                .map((row, context) -> DeliveryRowMappers.dispatchMessage(row))
+                .list());
+    }
+
+    /** Returns the first delivery of each key whose deliveries are all still blocked, although nothing is left to unblock one. */
+    public List<DispatchMessage> findStalledKeys(Instant before, int limit) {
+        return direct.withHandle(handle -> handle.createQuery("""
+        SELECT * FROM (SELECT DISTINCT ON (outlet, order_key) * FROM cloakroom.delivery
+                       WHERE order_key IS NOT NULL AND state IN ('pending', 'suspended')
+                       ORDER BY outlet, order_key, waits, order_place) head
+        WHERE waits AND created_at < :before
+          AND (outlet, order_key) NOT IN (SELECT outlet, order_key FROM cloakroom.order_check)
+          AND NOT EXISTS (SELECT FROM cloakroom.delivery e
+                          WHERE e.outlet = head.outlet AND e.order_key = head.order_key AND e.changed_at >= :before)
+        LIMIT :limit""")
                 .bind("before", before)
                 .bind("limit", limit)
                 .map((row, context) -> DeliveryRowMappers.dispatchMessage(row))

@@ -2,6 +2,7 @@ package dev.cloakroom.sql.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.protocol.State;
@@ -24,16 +25,32 @@ public final class MessageDao {
     private static final String WITH_DELIVERIES = """
             SELECT m.*, EXISTS (SELECT FROM cloakroom.payload p WHERE p.id = m.id AND p.state = 'staged') AS staged,
                    d.id AS delivery, d.outlet, d.state AS delivery_state, d.attempts, d.retries, d.next_attempt_at,
-                   d.error_code, d.error_category, d.error_description
-            FROM (SELECT * FROM (
+                   d.error_code, d.error_category, d.error_description, d.redirected_to, d.answer, w.waiting_for,
+                   CASE WHEN w.waiting_for NOT IN ('order', 'pause') THEN w.waiting_until END AS waiting_until,
+                   CASE WHEN w.waiting_for = 'order' THEN coalesce(
+                       (SELECT message FROM cloakroom.delivery e
+                        WHERE e.outlet = d.outlet AND e.order_key = d.order_key AND e.state IN ('pending', 'suspended') AND NOT e.waits LIMIT 1),
+                       (SELECT message FROM cloakroom.visible_delivery e
+                        WHERE e.line = d.line AND e.outlet = d.outlet AND e.place < d.place AND e.state IN ('pending', 'suspended')
+                        ORDER BY place LIMIT 1)) END AS blocked_by
+            FROM (SELECT m.* FROM (
                       SELECT m.*, coalesce(m.own_state, (
                           SELECT d.state FROM cloakroom.visible_delivery d WHERE d.message = m.id
-                          ORDER BY array_position(ARRAY['suspended', 'pending', 'terminated', 'delivered'], d.state)
+                          ORDER BY d.redirected_to IS NOT NULL, array_position(ARRAY['suspended', 'pending', 'terminated', 'delivered'], d.state)
                           LIMIT 1)) AS state
-                      FROM cloakroom.message m) m
+                      FROM cloakroom.message m) m <terms>
                   WHERE <conditions> ORDER BY received_at DESC, id DESC LIMIT :limit) m
             LEFT JOIN cloakroom.visible_delivery d ON d.message = m.id
+            LEFT JOIN LATERAL (SELECT waiting_for, waiting_until FROM cloakroom.delivery_wait WHERE id = d.id LIMIT 1) w ON TRUE
             ORDER BY m.received_at DESC, m.id DESC, d.outlet""";
+
+    /** Reads the messages in the order of the index of one search term. */
+    private static final String WITH_TERM = """
+            JOIN (SELECT received_at, message AS id FROM cloakroom.message_term WHERE term = cloakroom.search_term(:term) <after>
+                  ORDER BY received_at DESC, message DESC) t USING (received_at, id)""";
+
+    /** Terms with at least this many messages count as equally common. */
+    private static final int COMMON_TERM = 10_000;
 
     /**
      * For each state, a necessary condition that can use an index. The state itself is computed, so it has no index.
@@ -123,6 +140,11 @@ public final class MessageDao {
             values.put("afterTime", search.after().receivedAt());
             values.put("afterId", search.after().id());
         }
+        if (!search.properties().isEmpty()) {
+            conditions.add("properties @> CAST(:properties AS jsonb)");
+            values.put("properties", Json.write(search.properties()));
+        }
+        rarest(search.terms()).ifPresent(term -> values.put("term", term));
         List<Message> found = select(conditions, values, search.limit() + 1);
         if (found.size() <= search.limit()) {
             return new MessagePage(found, null);
@@ -181,8 +203,28 @@ public final class MessageDao {
                 .set());
     }
 
+    private Optional<String> rarest(List<String> terms) {
+        return terms.size() < 2
+                ? terms.stream().findFirst()
+                : direct.withHandle(handle -> handle.createQuery("""
+        SELECT text FROM unnest(:terms) text
+        ORDER BY (SELECT count(*) FROM (SELECT FROM cloakroom.message_term WHERE term = cloakroom.search_term(text)
+                                        ORDER BY received_at LIMIT :limit) found)
+        LIMIT 1""")
+                        .bindArray("terms", String.class, terms)
+                        .bind("limit", COMMON_TERM)
+                        .mapTo(String.class)
+                        .findOne());
+    }
+
     private List<Message> select(List<String> conditions, Map<String, Object> values, int limit) {
+        String terms = !values.containsKey("term")
+                ? ""
+                : WITH_TERM.replace(
+                        "<after>",
+                        values.containsKey("afterId") ? "AND (received_at, message) < (:afterTime, :afterId)" : "");
         Map<UUID, Message> messages = direct.withHandle(handle -> handle.createQuery(WITH_DELIVERIES)
+                .define("terms", terms)
                 .define("conditions", String.join(" AND ", conditions))
                 .bindMap(values)
                 .bind("limit", limit)

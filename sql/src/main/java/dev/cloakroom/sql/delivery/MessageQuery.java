@@ -2,24 +2,37 @@ package dev.cloakroom.sql.delivery;
 
 import dev.cloakroom.sql.jdbc.TextSearch;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A query for the messages that match all criteria.
  *
+ * @param properties the properties that a message must have
  * @param startedSince excludes messages whose upload began before this time
  */
 public record MessageQuery(
         Map<Criterion, String> criteria,
+        Map<String, String> properties,
         @Nullable Instant startedSince,
         @Nullable Cursor after,
         int limit) {
+
+    /** Returns the texts that the table {@code message_term} has for each matching message. */
+    List<String> terms() {
+        return Stream.concat(
+                        properties.entrySet().stream().map(property -> property.getKey() + "=" + property.getValue()),
+                        Stream.ofNullable(criteria.get(Criterion.PROPERTY_VALUE))
+                                .map(value -> "=" + value))
+                .toList();
+    }
 
     /** A search criterion. {@link #toString} returns its parameter name, in SQL and in the HTTP API. */
     public enum Criterion {
@@ -31,6 +44,8 @@ public record MessageQuery(
         SENDER("sender = :sender"),
         // The second half lets the index of batches be used.
         BATCH("batch = CAST(:batch AS uuid) AND (id = CAST(:batch AS uuid) OR batch <> id)"),
+        PARENT("parent = CAST(:parent AS uuid)"),
+        PROPERTY_VALUE("(SELECT bool_or(value = :propertyValue) FROM jsonb_each_text(properties))"),
         NAME_CONTAINS(TextSearch.condition("name", "nameContains")),
         SENDER_CONTAINS(TextSearch.condition("sender", "senderContains")),
         ID_CONTAINS("strpos(CAST(id AS text), lower(:idContains)) > 0"),
@@ -58,7 +73,7 @@ public record MessageQuery(
 
         @Override
         public String toString() {
-            return name().toLowerCase(Locale.ROOT).replace("_c", "C");
+            return name().toLowerCase(Locale.ROOT).replace("_c", "C").replace("_v", "V");
         }
     }
 

@@ -2,10 +2,12 @@ package dev.cloakroom.sql.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.protocol.WaitReason;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.util.Locale;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -25,5 +27,11 @@ public final class Columns {
     public static @Nullable Instant optionalInstant(ResultSet row, String column) throws SQLException {
         OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
         return time == null ? null : time.toInstant();
+    }
+
+    /** Reads the column {@code waiting_for}. */
+    public static @Nullable WaitReason waitReason(ResultSet row) throws SQLException {
+        String reason = row.getString("waiting_for");
+        return reason == null ? null : WaitReason.valueOf(reason.toUpperCase(Locale.ROOT));
     }
 }

@@ -32,6 +32,7 @@ public final class EventDao {
             Map.entry("step", JournalEntry::step),
             Map.entry("outlet", JournalEntry::outlet),
             Map.entry("code", JournalEntry::code),
+            Map.entry("answer", JournalEntry::answer),
             Map.entry("text", JournalEntry::text),
             Map.entry("duration", JournalEntry::durationMs),
             Map.entry("elapsed", JournalEntry::elapsedMs),
@@ -54,14 +55,15 @@ public final class EventDao {
         jdbi.useHandle(handle -> {
             Update insert = handle.createUpdate("""
             INSERT INTO cloakroom.event (day, place, time, topic, level, host, process, actor, message_id, step, outlet,
-                                         code, text, duration_ms, elapsed_ms, counts)
+                                         code, text, duration_ms, elapsed_ms, counts, answer)
             SELECT slot.day, slot.place, CAST(time AS timestamptz), topic, level, coalesce(host, :node),
                    coalesce(process, 'cloakroom'), actor, CAST(message AS uuid), step, outlet, code, text,
-                   CAST(duration AS bigint), CAST(elapsed AS bigint), CAST(counts AS jsonb)
+                   CAST(duration AS bigint), CAST(elapsed AS bigint), CAST(counts AS jsonb), answer
             FROM (SELECT unnest(:time) AS time, unnest(:topic) AS topic, unnest(:level) AS level, unnest(:host) AS host,
                          unnest(:process) AS process, unnest(:actor) AS actor, unnest(:message) AS message,
                          unnest(:step) AS step, unnest(:outlet) AS outlet, unnest(:code) AS code, unnest(:text) AS text,
-                         unnest(:duration) AS duration, unnest(:elapsed) AS elapsed, unnest(:counts) AS counts) e,
+                         unnest(:duration) AS duration, unnest(:elapsed) AS elapsed, unnest(:counts) AS counts,
+                                 unnest(:answer) AS answer) e,
                  cloakroom.journal_slot slot""");
             COLUMNS.forEach((name, value) -> insert.bind(name, column(entries, value)));
             insert.bind("node", node).execute();

@@ -31,6 +31,7 @@ public final class JournalEntry {
     private @Nullable String step;
     private @Nullable String outlet;
     private @Nullable String code;
+    private @Nullable String answer;
     private @Nullable Long durationMs;
 
     private @Nullable Instant startedAt;
@@ -91,6 +92,17 @@ public final class JournalEntry {
 
     public @Nullable String code() {
         return code;
+    }
+
+    /** Sets the start of the destination's reply to an attempt. */
+    public JournalEntry answer(@Nullable String reply) {
+        answer = reply;
+        return this;
+    }
+
+    @Nullable
+    String answer() {
+        return answer;
     }
 
     public JournalEntry durationMs(@Nullable Long millis) {

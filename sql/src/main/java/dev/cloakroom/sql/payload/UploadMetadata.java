@@ -1,14 +1,16 @@
 package dev.cloakroom.sql.payload;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The data needed to turn a draft into a message, even if its inbox is changed or removed in the meantime. Its JSON is
- * stored, so it must not change.
+ * stored, so a field can only be added.
  *
  * @param name the message's name, or null to use its id
  * @param publish false to stage the payload without creating deliveries
@@ -21,7 +23,9 @@ public record UploadMetadata(
         Map<String, String> properties,
         PayloadRetention keep,
         boolean publish,
-        @Nullable String traceparent) {
+        @Nullable String traceparent,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String tracestate,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID parent) {
     private static final int MAX_PROPERTIES = 64;
 
     /** Limits the number of properties, because every placeholder and notification carries all of them. */
@@ -33,17 +37,26 @@ public record UploadMetadata(
     }
 
     public UploadMetadata withAttributes(@Nullable String newName, String newType, Map<String, String> newProperties) {
-        return new UploadMetadata(inbox, newName, sender, newType, newProperties, keep, publish, traceparent);
+        return new UploadMetadata(
+                inbox, newName, sender, newType, newProperties, keep, publish, traceparent, tracestate, parent);
     }
 
-    public UploadMetadata withTraceparent(@Nullable String parent) {
-        return new UploadMetadata(inbox, name, sender, contentType, properties, keep, publish, parent);
+    /** Returns a copy with a trace context and a parent message. */
+    public UploadMetadata withOrigin(
+            @Nullable String newTraceparent, @Nullable String newTracestate, @Nullable UUID newParent) {
+        return new UploadMetadata(
+                inbox, name, sender, contentType, properties, keep, publish, newTraceparent, newTracestate, newParent);
+    }
+
+    public UploadMetadata withOriginOf(UploadMetadata other) {
+        return withOrigin(other.traceparent, other.tracestate, other.parent);
     }
 
     /** Returns a copy with more properties. Existing properties take precedence. */
     public UploadMetadata withProperties(Map<String, String> more) {
         Map<String, String> all = new TreeMap<>(more);
         all.putAll(properties);
-        return new UploadMetadata(inbox, name, sender, contentType, all, keep, publish, traceparent);
+        return new UploadMetadata(
+                inbox, name, sender, contentType, all, keep, publish, traceparent, tracestate, parent);
     }
 }

@@ -53,6 +53,30 @@ public final class ConsoleDao {
             Instant expiresAt,
             @Nullable UUID transaction) {}
 
+    /** A message whose delivery has failed, and the number of later messages with the same key that wait for it. */
+    public record BlockingMessage(String outlet, UUID id, String name, String code, long blocked) {}
+
+    /** Returns the messages that have blocked their keys for the longest time. */
+    public List<BlockingMessage> blockingMessages(int limit) {
+        return direct.withHandle(handle -> handle.select("""
+        SELECT outlet, message, error_code, (SELECT name FROM cloakroom.message WHERE id = message),
+               (SELECT count(*) <followers>)
+        FROM (SELECT * FROM cloakroom.delivery d
+              WHERE (state = 'suspended' OR (state = 'pending' AND failing_since IS NOT NULL)) AND error_code IS NOT NULL
+                AND order_key IS NOT NULL AND NOT waits AND (SELECT TRUE <followers> LIMIT 1)
+              ORDER BY order_place LIMIT ?) d""", limit)
+                .define(
+                        "followers",
+                        "FROM cloakroom.delivery f WHERE f.outlet = d.outlet AND f.order_key = d.order_key AND f.waits AND f.state IN ('pending', 'suspended')")
+                .map((row, context) -> new BlockingMessage(
+                        row.getString("outlet"),
+                        Columns.id(row, "message"),
+                        row.getString("name"),
+                        row.getString("error_code"),
+                        row.getLong("count")))
+                .list());
+    }
+
     public List<StoreUsage> storeUsage() {
         return direct.withHandle(handle -> handle.createQuery("""
                 WITH claim AS (
@@ -106,7 +130,8 @@ public final class ConsoleDao {
     public List<FailingDeliveries> failingDeliveries() {
         return direct.withHandle(handle -> handle.createQuery("""
                 SELECT DISTINCT ON (outlet) outlet, count(*) OVER (PARTITION BY outlet), error_code, error_description
-                FROM cloakroom.delivery WHERE state = 'pending' AND failures > 0 ORDER BY outlet, changed_at DESC""")
+                FROM cloakroom.delivery WHERE state = 'pending' AND failing_since IS NOT NULL AND failures > 0
+                        ORDER BY outlet, changed_at DESC""")
                 .map((row, context) ->
                         new FailingDeliveries(row.getString(1), row.getLong(2), row.getString(3), row.getString(4)))
                 .list());

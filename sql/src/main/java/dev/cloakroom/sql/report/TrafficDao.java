@@ -31,18 +31,33 @@ public final class TrafficDao {
     public record TrafficPoint(Instant time, Amount in, Amount out) {}
 
     /** Adds traffic to the minute of {@code now}, and deletes the endpoint's rows that are more than 25 hours old. */
-    public void add(Endpoint endpoint, Amount amount, Instant now) {
+    public void add(Endpoint endpoint, String inbox, Amount amount, Instant now) {
         direct.useHandle(handle -> handle.createUpdate("""
                 WITH old AS (DELETE FROM cloakroom.flow
                              WHERE minute < :now - INTERVAL '25 hours' AND is_in = :isIn AND name = :name)
-                INSERT INTO cloakroom.flow AS f VALUES (date_trunc('minute', :now), :isIn, :name, :messages, :bytes)
-                ON CONFLICT (minute, is_in, name)
+                INSERT INTO cloakroom.flow AS f VALUES (date_trunc('minute', :now), :isIn, :name, :messages, :bytes, :inbox)
+                ON CONFLICT (minute, is_in, name, inbox)
                 DO UPDATE SET messages = f.messages + :messages, bytes = f.bytes + :bytes""")
                 .bind("isIn", endpoint.isInbox())
                 .bind("name", endpoint.name())
+                .bind("inbox", inbox)
                 .bindMethods(amount)
                 .bind("now", now)
                 .execute());
+    }
+
+    /** What one outlet has delivered of one inbox's messages since a given time. */
+    public record RouteTraffic(String inbox, String outlet, Amount amount) {}
+
+    /** Returns every route that has had traffic in the last day. */
+    public List<RouteTraffic> routesSince(Instant start) {
+        return direct.withHandle(handle -> handle.createQuery("""
+        SELECT inbox, name, sum(messages) FILTER (WHERE minute >= :start), sum(bytes) FILTER (WHERE minute >= :start)
+        FROM cloakroom.flow WHERE NOT is_in AND inbox != '' AND minute > :start - INTERVAL '1 day' GROUP BY inbox, name""")
+                .bind("start", start)
+                .map((row, context) -> new RouteTraffic(
+                        row.getString(1), row.getString(2), new Amount(row.getLong(3), row.getLong(4))))
+                .list());
     }
 
     public Map<Endpoint, Amount> totalsSince(Instant start) {

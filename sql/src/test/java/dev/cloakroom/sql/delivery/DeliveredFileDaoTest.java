@@ -18,9 +18,7 @@ import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.CatalogDatabase;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
-import dev.cloakroom.sql.payload.PayloadRetention;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.UUID;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
@@ -126,9 +124,9 @@ class DeliveredFileDaoTest {
         JdbiFactory.create(database)
                 .useHandle(handle -> handle.execute(
                         "INSERT INTO cloakroom.payload (id, store, state) VALUES (?, 'disk', 'staged')", message.id()));
-        Catalog.open(database, database, "node-a")
-                .deliveryStates()
-                .createWithMessages(List.of(new NewMessage(message, PayloadRetention.NONE, true, List.of())));
+        JdbiFactory.create(database).useHandle(handle -> handle.execute("""
+                INSERT INTO cloakroom.message (id, inbox, name, size, crc32c, content_type, properties, batch, received_at, keep_millis, own_state)
+                VALUES (?, 'in', 'a.txt', 1, '0', 'text/plain', '{}', ?, now(), 0, 'held')""", message.id(), message.id()));
         return message.id();
     }
 }

@@ -22,6 +22,7 @@ import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.spi.model.Attempt;
 import dev.cloakroom.spi.model.AttemptId;
+import dev.cloakroom.spi.model.Ids;
 import dev.cloakroom.sql.CatalogDatabase;
 import dev.cloakroom.sql.payload.PayloadRetention;
 import java.time.Instant;
@@ -48,7 +49,7 @@ class DeliveryAttemptsTest {
     @Test
     void afterAFailureOnlyTheNextAttemptAtItsScheduledTimeIsDue() {
         AttemptId first = receive();
-        STATES.markFailed(first, ERROR, minute(5), NOON);
+        STATES.markFailed(first, ERROR, null, minute(5), NOON);
 
         assertThat(isDue(first, null)).isFalse();
         assertThat(isDue(first, minute(5))).isFalse();
@@ -62,10 +63,10 @@ class DeliveryAttemptsTest {
     @Test
     void aLateOrRepeatedFailureForwardOrFetchChangesNothing() {
         AttemptId first = receive();
-        STATES.markFailed(first, ERROR, minute(5), NOON);
+        STATES.markFailed(first, ERROR, null, minute(5), NOON);
         String before = row(first);
 
-        assertThat(STATES.markFailed(first, ERROR, null, minute(1))).isFalse();
+        assertThat(STATES.markFailed(first, ERROR, null, null, minute(1))).isFalse();
         assertThat(STATES.awaitConsumer(first, minute(9), minute(1))).isFalse();
         STATES.recordFetch(first, minute(9));
 
@@ -75,7 +76,7 @@ class DeliveryAttemptsTest {
     @Test
     void aLateSuccessIsAcceptedOnceAndKeepsTheCountOfAttempts() {
         AttemptId first = receive();
-        STATES.markFailed(first, ERROR, minute(5), NOON);
+        STATES.markFailed(first, ERROR, null, minute(5), NOON);
         suspend(first.next());
 
         assertThat(deliveries.findOpen(first)).isPresent();
@@ -92,7 +93,7 @@ class DeliveryAttemptsTest {
         AttemptId other = receive();
         AttemptId mixed = new AttemptId(other.messageId(), first.deliveryId(), 1);
 
-        assertThat(STATES.markDelivered(List.of(first.next(), mixed, other), "t", NOON))
+        assertThat(STATES.markDelivered(List.of(first.next(), mixed, other), Map.of(), "t", NOON))
                 .containsOnlyKeys(other.deliveryId());
         assertThat(shown(first).state()).isEqualTo(State.PENDING);
     }
@@ -101,14 +102,14 @@ class DeliveryAttemptsTest {
     void aResendStartsAgainAndIgnoresTheAttemptsOfTheOldDelivery() {
         AttemptId old = receive();
         suspend(old);
-        STATES.terminate(old.deliveryId(), NOON);
+        STATES.terminate(old.deliveryId(), null, NOON);
         assertThat(shown(old).error()).isEqualTo(ERROR);
 
-        AttemptId resent =
-                STATES.createOrReplace(old.messageId(), OUTLET, minute(1)).attemptId();
+        AttemptId resent = new AttemptId(old.messageId(), Ids.next(), 1);
+        STATES.createOrReplace(old.messageId(), new NewDelivery(resent.deliveryId(), OUTLET, null), minute(1));
 
         assertThat(deliver(old)).isEmpty();
-        assertThat(STATES.markFailed(old, ERROR, null, minute(2))).isFalse();
+        assertThat(STATES.markFailed(old, ERROR, null, null, minute(2))).isFalse();
         assertThat(isDue(resent, null)).isTrue();
         assertThat(shown(old)).isEqualTo(new Delivery(resent.deliveryId(), OUTLET, State.PENDING, 0, 0, null, null));
     }
@@ -116,8 +117,8 @@ class DeliveryAttemptsTest {
     @Test
     void reopeningResetsTheFailuresButNotTheAttempts() {
         AttemptId first = receive();
-        STATES.markFailed(first, ERROR, minute(2), minute(1));
-        STATES.markFailed(first.next(), ERROR, null, minute(3));
+        STATES.markFailed(first, ERROR, null, minute(2), minute(1));
+        STATES.markFailed(first.next(), ERROR, null, null, minute(3));
         assertThat(deliveries.findOpen(first).orElseThrow())
                 .returns(2, Attempt::failures)
                 .returns(minute(1), Attempt::failingSince);
@@ -136,7 +137,7 @@ class DeliveryAttemptsTest {
     @Test
     void retryNowInvalidatesTheScheduledPlaceholderAndCountsNoAttempt() {
         AttemptId first = receive();
-        STATES.markFailed(first, ERROR, minute(5), NOON);
+        STATES.markFailed(first, ERROR, null, minute(5), NOON);
 
         assertThat(STATES.retryNow(first.deliveryId(), minute(1)))
                 .contains(new DispatchMessage(OUTLET, first.next(), minute(1)));
@@ -157,7 +158,7 @@ class DeliveryAttemptsTest {
         assertThat(STATES.retryNow(first.deliveryId(), minute(1)))
                 .contains(new DispatchMessage(OUTLET, first.next(), minute(1)));
 
-        assertThat(STATES.markFailed(first, ERROR, null, minute(2))).isFalse();
+        assertThat(STATES.markFailed(first, ERROR, null, null, minute(2))).isFalse();
         assertThat(deliver(first)).hasSize(1);
     }
 
@@ -272,7 +273,7 @@ class DeliveryAttemptsTest {
     void aTerminationThatWaitsForAConcurrentSuccessHasNoEffect() throws Exception {
         AttemptId first = receive();
         FutureTask<Boolean> termination =
-                new FutureTask<>(() -> otherNode().deliveryStates().terminate(first.deliveryId(), NOON));
+                new FutureTask<>(() -> otherNode().deliveryStates().terminate(first.deliveryId(), null, NOON));
 
         commit(() -> {
             deliver(first);
@@ -289,7 +290,7 @@ class DeliveryAttemptsTest {
 
     private static AttemptId deferUntil(Instant time) {
         AttemptId first = receive();
-        STATES.markFailed(first, ERROR, time, NOON);
+        STATES.markFailed(first, ERROR, null, time, NOON);
         STATES.deferRetry(first.deliveryId());
         return first;
     }

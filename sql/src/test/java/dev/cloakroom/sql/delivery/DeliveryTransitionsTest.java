@@ -14,14 +14,15 @@ import static dev.cloakroom.sql.Fixtures.row;
 import static dev.cloakroom.sql.Fixtures.shown;
 import static dev.cloakroom.sql.Fixtures.suspend;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchIllegalStateException;
 
 import dev.cloakroom.spi.model.AttemptId;
+import dev.cloakroom.spi.model.Ids;
 import dev.cloakroom.sql.CatalogDatabase;
 import dev.cloakroom.sql.Fixtures;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -46,7 +47,6 @@ class DeliveryTransitionsTest {
             RECORD_FETCH              | NEW SCHEDULED DEFERRED FORWARDED FETCHED LOST                   | FETCHED
             RECORD_POLL               | NEW SCHEDULED DEFERRED FORWARDED FETCHED LOST                   | FORWARDED
             RECORD_POLL               | BLOCKED                                                         | BLOCKED
-            RECORD_FETCH              | BLOCKED                                                         | BLOCKED
             MARK_DELIVERED            | NEW BLOCKED SCHEDULED DEFERRED FORWARDED FETCHED LOST SUSPENDED | DELIVERED
             CONFIRM_DELIVERED         | COMMITTING                                                      | DELIVERED
             MARK_FAILED_WITH_RETRY    | NEW SCHEDULED DEFERRED FORWARDED FETCHED LOST                   | SCHEDULED
@@ -177,18 +177,18 @@ class DeliveryTransitionsTest {
         // The earlier delivery is settled, so that unblockNext applies to the tested one.
         List<AttemptId> batch = receiveOrdered(2);
         AttemptId first = batch.get(1);
-        STATES.terminate(batch.get(0).deliveryId(), NOON);
+        STATES.terminate(batch.get(0).deliveryId(), null, NOON);
         if (phase != Phase.BLOCKED) {
             STATES.unblockNext(batch.get(0).messageId(), OUTLET, NOON);
         }
         switch (phase) {
             case NEW, BLOCKED -> {}
-            case SCHEDULED, DEFERRED -> STATES.markFailed(first, ERROR, minute(60), NOON);
+            case SCHEDULED, DEFERRED -> STATES.markFailed(first, ERROR, null, minute(60), NOON);
             case FORWARDED, FETCHED, LOST -> STATES.awaitConsumer(first, minute(60), NOON);
             case SUSPENDED -> suspend(first);
             case COMMITTING -> deliverWithUnfinishedCommit(first);
             case DELIVERED -> deliver(first);
-            case TERMINATED -> STATES.terminate(first.deliveryId(), NOON);
+            case TERMINATED -> STATES.terminate(first.deliveryId(), null, NOON);
         }
         switch (phase) {
             case DEFERRED -> STATES.deferRetry(first.deliveryId());
@@ -208,25 +208,26 @@ class DeliveryTransitionsTest {
         Instant later = minute(120);
         return switch (transition) {
             case CREATE_OR_REPLACE ->
-                Optional.of(catchIllegalStateException(() -> STATES.createOrReplace(attempt.messageId(), OUTLET, now))
-                        == null);
+                Optional.of(
+                        STATES.createOrReplace(attempt.messageId(), new NewDelivery(Ids.next(), OUTLET, null), now));
             case UNBLOCK_NEXT ->
                 Optional.of(STATES.unblockNext(attempt.messageId(), OUTLET, now).isPresent());
             case AWAIT_CONSUMER -> Optional.of(STATES.awaitConsumer(attempt, later, now));
             case RECORD_POLL -> Optional.of(STATES.recordPoll(attempt, later, Duration.ofMinutes(1)));
             case RECORD_FETCH -> withoutResult(() -> STATES.recordFetch(attempt, later));
             case MARK_DELIVERED ->
-                Optional.of(STATES.markDelivered(List.of(attempt), "other", now).containsKey(delivery));
+                Optional.of(STATES.markDelivered(List.of(attempt), Map.of(), "other", now)
+                        .containsKey(delivery));
             case CONFIRM_DELIVERED -> withoutResult(() -> STATES.confirmDelivered(List.of(delivery)));
-            case MARK_FAILED_WITH_RETRY -> Optional.of(STATES.markFailed(attempt, ERROR, later, now));
-            case MARK_FAILED -> Optional.of(STATES.markFailed(attempt, ERROR, null, now));
+            case MARK_FAILED_WITH_RETRY -> Optional.of(STATES.markFailed(attempt, ERROR, null, later, now));
+            case MARK_FAILED -> Optional.of(STATES.markFailed(attempt, ERROR, null, null, now));
             case MARK_NACK_HANDLED -> withoutResult(() -> STATES.markNackHandled(delivery, attempt.attempt() - 1));
             case DEFER_RETRY -> withoutResult(() -> STATES.deferRetry(delivery));
             case TAKE_DEFERRED_RETRIES ->
                 Optional.of(!STATES.takeDeferredRetries(later, now, 10).isEmpty());
             case REOPEN -> Optional.of(STATES.reopen(delivery, 0, later, now).isPresent());
             case RETRY_NOW -> Optional.of(STATES.retryNow(delivery, now).isPresent());
-            case TERMINATE -> Optional.of(STATES.terminate(delivery, now));
+            case TERMINATE -> Optional.of(STATES.terminate(delivery, null, now));
             case SUSPEND_WITHOUT_OUTLET -> Optional.of(STATES.suspendWithoutOutlet(now) > 0);
             case MARK_CONSUMER_QUEUE_LOST -> withoutResult(() -> STATES.markConsumerQueueLost(outlets));
             case RESCHEDULE_LOST ->

@@ -19,13 +19,13 @@ class DeliveryWritersTest {
             Pattern.CASE_INSENSITIVE);
 
     @Test
-    void onlyTheStateMachineWritesToTheDeliveryTable() throws IOException {
+    void onlyTheStateMachinesWriteToTheDeliveryTable() throws IOException {
         try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
             assertThat(files.filter(Files::isRegularFile)
                             .filter(file -> WRITE.matcher(Uncheck.apply(Files::readString, file))
                                     .find())
                             .map(file -> file.getFileName().toString()))
-                    .containsExactly("DeliveryStateMachine.java");
+                    .containsExactlyInAnyOrder("DeliveryStateMachine.java", "WaitingStateMachine.java");
         }
     }
 

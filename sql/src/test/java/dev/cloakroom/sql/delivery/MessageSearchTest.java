@@ -17,9 +17,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.spi.model.AttemptId;
+import dev.cloakroom.spi.model.Ids;
+import dev.cloakroom.spi.model.MessageMetadata;
 import dev.cloakroom.sql.CatalogDatabase;
 import dev.cloakroom.sql.delivery.MessageQuery.Criterion;
 import dev.cloakroom.sql.payload.PayloadRetention;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -67,9 +70,9 @@ class MessageSearchTest {
         List<AttemptId> suspended = receive(PayloadRetention.NONE, "a", "b");
         suspend(suspended.get(0));
         List<AttemptId> pending = receive(PayloadRetention.NONE, "a", "b");
-        STATES.terminate(pending.get(0).deliveryId(), NOON);
+        STATES.terminate(pending.get(0).deliveryId(), null, NOON);
         List<AttemptId> terminated = receive(PayloadRetention.NONE, "a", "b");
-        STATES.terminate(terminated.get(0).deliveryId(), NOON);
+        STATES.terminate(terminated.get(0).deliveryId(), null, NOON);
         deliver(terminated.get(1));
         AttemptId committing = receive();
         deliverWithUnfinishedCommit(committing);
@@ -114,9 +117,9 @@ class MessageSearchTest {
         UUID newest = hold(metadata("a", "me", minute(1)));
         List<UUID> tied = Stream.generate(() -> hold(metadata())).limit(3).toList();
 
-        MessagePage first = CATALOG.messages().search(new MessageQuery(Map.of(), null, null, 2));
+        MessagePage first = CATALOG.messages().search(new MessageQuery(Map.of(), Map.of(), null, null, 2));
         MessageQuery.Cursor cursor = MessageQuery.Cursor.parse(first.next()).orElseThrow();
-        MessagePage second = CATALOG.messages().search(new MessageQuery(Map.of(), null, cursor, 2));
+        MessagePage second = CATALOG.messages().search(new MessageQuery(Map.of(), Map.of(), null, cursor, 2));
 
         assertThat(Stream.concat(first.items().stream(), second.items().stream())
                         .map(Message::id))
@@ -126,12 +129,58 @@ class MessageSearchTest {
         assertThat(second.next()).isNull();
     }
 
+    @Test
+    void messagesAreFoundByTheirPropertiesAndTheirParent() {
+        UUID first = withProperties(Map.of("order", "4711", "customer", "acme"), null, minute(1));
+        UUID second = withProperties(Map.of("order", "4712", "customer", "acme"), null, minute(2));
+        UUID reply = withProperties(Map.of("confirms", "4711", "copy", "4711", "note", "a=b"), first, minute(3));
+
+        assertThat(byProperties(Map.of("customer", "acme"), null, 9).items())
+                .extracting(Message::id)
+                .containsExactly(second, first);
+        assertThat(byProperties(Map.of("customer", "acme", "order", "4711"), null, 9)
+                        .items())
+                .extracting(Message::id)
+                .containsExactly(first);
+        assertThat(byProperties(Map.of("order", "471"), null, 9).items()).isEmpty();
+        assertThat(search(Map.of(Criterion.PROPERTY_VALUE, "4711"))).containsExactly(reply, first);
+        assertThat(search(Map.of(Criterion.PARENT, first.toString()))).containsExactly(reply);
+        MessageQuery.Cursor next = MessageQuery.Cursor.parse(
+                        byProperties(Map.of("customer", "acme"), null, 1).next())
+                .orElseThrow();
+        assertThat(byProperties(Map.of("customer", "acme"), next, 9).items())
+                .extracting(Message::id)
+                .containsExactly(first);
+    }
+
+    @Test
+    void aDeletedMessageLeavesNoSearchTerm() {
+        UUID id = withProperties(Map.of("order", "4711"), null, NOON);
+        assertThat(CatalogDatabase.select(Long.class, "SELECT count(*) FROM cloakroom.message_term"))
+                .containsExactly(2L);
+
+        CatalogDatabase.execute("DELETE FROM cloakroom.message WHERE id = ?", id);
+
+        assertThat(CatalogDatabase.select(Long.class, "SELECT count(*) FROM cloakroom.message_term"))
+                .containsExactly(0L);
+    }
+
+    private static UUID withProperties(Map<String, String> properties, UUID parent, Instant time) {
+        UUID id = Ids.next();
+        return hold(new MessageMetadata(
+                id, "in", "a.txt", "me", 1, null, "0", "text/plain", properties, id, time, null, null, parent));
+    }
+
+    private static MessagePage byProperties(Map<String, String> properties, MessageQuery.Cursor after, int limit) {
+        return CATALOG.messages().search(new MessageQuery(Map.of(), properties, null, after, limit));
+    }
+
     private static List<UUID> inState(String state) {
         return search(Map.of(Criterion.STATE, state));
     }
 
     private static List<UUID> search(Map<Criterion, String> criteria) {
-        return CATALOG.messages().search(new MessageQuery(criteria, null, null, 100)).items().stream()
+        return CATALOG.messages().search(new MessageQuery(criteria, Map.of(), null, null, 100)).items().stream()
                 .map(Message::id)
                 .toList();
     }

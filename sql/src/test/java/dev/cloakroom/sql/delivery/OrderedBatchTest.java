@@ -51,7 +51,7 @@ class OrderedBatchTest {
         assertThat(isDue(second, null)).isTrue();
         assertThat(isDue(third, null)).isFalse();
 
-        STATES.terminate(second.deliveryId(), NOON);
+        STATES.terminate(second.deliveryId(), null, NOON);
         assertThat(unblockAfter(second)).contains(third);
 
         deliver(third);
@@ -68,7 +68,7 @@ class OrderedBatchTest {
 
     @Test
     void terminatingABlockedDeliveryDoesNotLetTheNextOneOvertake() {
-        STATES.terminate(second.deliveryId(), NOON);
+        STATES.terminate(second.deliveryId(), null, NOON);
         assertThat(unblockAfter(second)).isEmpty();
 
         deliver(first);
@@ -90,7 +90,7 @@ class OrderedBatchTest {
         STATES.reopen(second.deliveryId(), 0, minute(1), minute(1));
         assertThat(isDue(second, minute(1))).isFalse();
 
-        STATES.terminate(first.deliveryId(), minute(2));
+        STATES.terminate(first.deliveryId(), null, minute(2));
         assertThat(unblockAfter(first)).contains(second);
         assertThat(isDue(second, minute(1))).isTrue();
     }

@@ -20,11 +20,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.spi.model.AttemptId;
+import dev.cloakroom.spi.model.Ids;
 import dev.cloakroom.sql.CatalogDatabase;
+import dev.cloakroom.sql.delivery.NewDelivery;
 import dev.cloakroom.sql.delivery.NewMessage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -49,7 +52,7 @@ class ClaimDaoTest {
         assertThat(release(message, NOON)).as("suspended").isFalse();
         assertThat(CATALOG.payloads().storeOf(message)).contains("disk");
 
-        STATES.terminate(attempts.get(1).deliveryId(), NOON);
+        STATES.terminate(attempts.get(1).deliveryId(), null, NOON);
 
         assertThat(release(message, NOON)).isTrue();
         assertThat(release(message, NOON)).as("repeated").isFalse();
@@ -82,7 +85,7 @@ class ClaimDaoTest {
     void theKeepTimeStartsWhenTheLastDeliveryIsSettled() {
         AttemptId attempt = receive(AN_HOUR, OUTLET).get(0);
         assertThat(isLastClaim(attempt)).isFalse();
-        STATES.markDelivered(List.of(attempt), "t", minute(30));
+        STATES.markDelivered(List.of(attempt), Map.of(), "t", minute(30));
 
         assertThat(release(attempt.messageId(), minute(89))).isFalse();
         assertThat(claims.findKeepExpired(minute(89), 10)).isEmpty();
@@ -96,7 +99,7 @@ class ClaimDaoTest {
         deliver(attempt);
         assertThat(release(attempt.messageId(), NOON)).isFalse();
 
-        STATES.createOrReplace(attempt.messageId(), "other", minute(59));
+        STATES.createOrReplace(attempt.messageId(), new NewDelivery(Ids.next(), "other", null), minute(59));
 
         assertThat(release(attempt.messageId(), minute(60))).isFalse();
         assertThat(claims.findKeepExpired(minute(600), 10)).isEmpty();

@@ -87,6 +87,11 @@ public record CamelSourceDefinition(
     }
 
     @Override
+    public Optional<String> displayName() {
+        return originals().map(FolderSourceDefinition::displayName).orElse(Optional.of(uri.serverOrScheme()));
+    }
+
+    @Override
     public Closeable start(Ingest ingest, SourceContext context) throws IOException {
         return start(ingest, context, System::nanoTime);
     }
