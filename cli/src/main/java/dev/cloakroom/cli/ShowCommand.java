@@ -50,7 +50,7 @@ final class ShowCommand implements Callable<Integer> {
     private static void printChildren(MessagePage children) {
         if (!children.items().isEmpty()) {
             Terminal.print("");
-            List<List<String>> rows = new ArrayList<>(List.of(List.of("MADE FROM IT", "STATE", "NAME")));
+            List<List<String>> rows = new ArrayList<>(List.of(List.of("CHILD", "STATE", "NAME")));
             children.items()
                     .forEach(child -> rows.add(
                             List.of(child.id().toString(), child.state().toString(), child.name())));

@@ -51,7 +51,7 @@ final class LimitedPartner implements AutoCloseable {
         server.stop(0);
     }
 
-    /** It refuses a body that contains "wrong". */
+    /** It refuses the body "wrong". */
     private void answer(HttpExchange exchange) throws IOException {
         try (exchange) {
             long arrival = System.nanoTime();
@@ -60,7 +60,7 @@ final class LimitedPartner implements AutoCloseable {
             byte[] answer = ("<b>confirmation</b> C-" + requests.size() + " for key "
                             + exchange.getRequestHeaders().getFirst("X-Api-Key"))
                     .getBytes(UTF_8);
-            exchange.sendResponseHeaders(body.contains("wrong") ? 422 : 200, answer.length);
+            exchange.sendResponseHeaders(body.equals("wrong") ? 422 : 200, answer.length);
             exchange.getResponseBody().write(answer);
         }
     }

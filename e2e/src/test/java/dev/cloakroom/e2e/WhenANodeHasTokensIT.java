@@ -138,6 +138,9 @@ class WhenANodeHasTokensIT {
             outlets:
               workers: { type: queue, filter: inbox = 'orders' }
               others: { type: queue, filter: inbox = 'second' }
+              partner: { type: http, url: "${PARTNER:-http://127.0.0.1:1}/{id}", filter: "FALSE" }
+            alerts:
+              ops: { webhook: "${PARTNER:-http://127.0.0.1:1}/hook", on: node-lost }
             tokens:
               acme: { secrets: [acme-0123456789abcdef, acme-the-secret-before], allow: ["send:orders", "send:shared"] }
               rival: { secrets: [rival-0123456789abcdef], allow: ["send:elsewhere", "send:shared"], quota: 1000 }
@@ -151,16 +154,21 @@ class WhenANodeHasTokensIT {
             """;
 
     private static NodeProcess node;
+    private static LimitedPartner partner;
 
     @BeforeAll
     static void start() throws Exception {
-        node = NodeProcess.started(YAML);
+        partner = new LimitedPartner();
+        node = new NodeProcess(YAML);
+        node.environment.put("PARTNER", partner.url());
+        node.start();
     }
 
     @AfterAll
     static void stop() throws Exception {
         assertThat(node.log()).doesNotContain("0123456789abcdef");
         node.close();
+        partner.close();
     }
 
     /** Parses {@link #RULES}, in which each line has methods, a path and tokens. */
@@ -176,6 +184,26 @@ class WhenANodeHasTokensIT {
                                         ? TOKENS
                                         : List.of(rule.group(3).split(" ")))));
         return rules;
+    }
+
+    @Test
+    void aSenderDoesNotSeeTheDestinationsAnswer() throws Exception {
+        Cloakroom sender = node.client.withToken("acme-0123456789abcdef");
+        UUID id = sender.send("shared", Parcel.of(new ByteArrayInputStream(new byte[1])))
+                .id();
+        Cloakroom operator = node.client.withToken("operator-0123456789abcdef");
+        operator.resend(id, "partner");
+        assertThat(operator.await(id, Duration.ofMinutes(1)).deliveries().get(0).answer())
+                .contains("confirmation");
+        assertThat(operator.journal().history(id).toString()).contains("confirmation");
+
+        assertThat(List.of(
+                                sender.message(id),
+                                sender.messages(Query.all()),
+                                sender.journal().history(id))
+                        .toString())
+                .contains("partner")
+                .doesNotContain("confirmation");
     }
 
     @Test
@@ -514,8 +542,10 @@ class WhenANodeHasTokensIT {
 
     /** Fills a route's pattern with the ids of new resources that belong to acme. */
     private static String path(String pattern) throws Exception {
-        String path =
-                pattern.replace("*", "orders/x").replace("{outlet}", "others").replace("{file}", "main.js");
+        String path = pattern.replace("*", "orders/x")
+                .replace("{outlet}", "others")
+                .replace("{file}", "main.js")
+                .replace("{name}", "ops");
         if (path.startsWith("/v1/uploads")) {
             return TusUpload.of(node, "orders", "x", 5, "Authorization", "Bearer " + secret("acme"))
                     .path();

@@ -13,12 +13,20 @@ import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.WaitReason;
 import dev.cloakroom.routes.policy.FlowPolicy;
 import dev.cloakroom.routes.policy.RetryPolicy;
+import dev.cloakroom.routes.policy.Window;
 import dev.cloakroom.spi.outlet.DeliveryException;
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WhenADestinationIsDownTest {
@@ -59,6 +67,9 @@ class WhenADestinationIsDownTest {
         }
 
         assertThat(outlet.requests).hasSize(8);
+        UUID good = outlet.upload("good").get(0);
+        outlet.settle();
+        assertThat(delivery(good).answer()).isEqualTo("got good");
         assertThat(outlet.backlog().waitingFor()).isNull();
     }
 
@@ -120,6 +131,64 @@ class WhenADestinationIsDownTest {
         assertThat(ids)
                 .allMatch(id ->
                         delivery(id).state() == State.SUSPENDED && delivery(id).attempts() == 3);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"unreachable, a1 a2 a3", "http-503, a1 a2 a3", "http-500, a1 a2 b1 b2"})
+    void anOutletWithFewKeysIsAlsoFoundDownAndProbed(String code, String texts) throws Exception {
+        outlet.open(new FlowPolicy(null, null, null, "prop_key", ofHours(1)), HOURLY);
+        outlet.failures = text -> DeliveryException.retryable(code, "It is down.");
+        List<UUID> ids = outlet.upload(texts.split(" "));
+        outlet.settle();
+        for (int hours = 0; hours < 4; hours++) {
+            outlet.advance(ofHours(1));
+        }
+        assertThat(outlet.backlog().waitingFor()).isEqualTo(WaitReason.OUTLET);
+
+        outlet.failures = text -> null;
+        outlet.advance(ofSeconds(30));
+
+        assertThat(ids).allMatch(id -> delivery(id).answer() != null);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void timeBehindAClosedWindowOrAPauseDoesNotCountTowardsSuspension(boolean pauses) throws Exception {
+        Window mondays = new Window(
+                LocalTime.MIDNIGHT,
+                LocalTime.MIDNIGHT,
+                pauses ? EnumSet.allOf(DayOfWeek.class) : Set.of(DayOfWeek.MONDAY),
+                ZoneOffset.UTC);
+        outlet.open(new FlowPolicy(null, null, mondays, null, ofHours(1)), HOURLY);
+        outlet.failures = text -> DeliveryException.retryable("unreachable", "It is down.");
+        List<UUID> ids = outlet.upload(12);
+        outlet.settle();
+        List<UUID> untried =
+                ids.stream().filter(id -> delivery(id).attempts() == 0).toList();
+        API.delivering().sendRoutes().setPaused(outlet.name, pauses, "ann");
+        TestEngine.advance(ofHours(24));
+        API.delivering().dispatcher().dispatch();
+
+        TestEngine.advance(Duration.ofDays(6));
+        API.delivering().sendRoutes().setPaused(outlet.name, false, "ann");
+        outlet.settle();
+
+        assertThat(untried).isNotEmpty().allMatch(id -> delivery(id).state() == State.PENDING);
+    }
+
+    @Test
+    void oldFailuresOfOneMessageDoNotTurnARefusedConnectionIntoAnOutage() throws Exception {
+        outlet.open(FlowPolicy.DEFAULT, HOURLY);
+        outlet.failures = text ->
+                DeliveryException.retryable(outlet.requests.size() < 3 ? "http-500" : "unreachable", "It fails.");
+        outlet.upload("bad");
+        outlet.settle();
+        outlet.advance(ofHours(1));
+
+        outlet.advance(ofHours(1));
+
+        assertThat(outlet.requests).hasSize(3);
+        assertThat(outlet.backlog().waitingFor()).isNull();
     }
 
     @Test

@@ -97,7 +97,7 @@ class WhenAnOutletHasLimitsTest {
     }
 
     @Test
-    void theNextTransferWaitsUntilTheBytesOfTheLastArePaidFor() throws Exception {
+    void theNextTransferWaitsUntilTheBytesOfTheLastHaveHadTheirTime() throws Exception {
         outlet.open(rate(null, new Rate(1_000, ofSeconds(1))), HOURLY);
         outlet.upload("x".repeat(700));
         outlet.settle();

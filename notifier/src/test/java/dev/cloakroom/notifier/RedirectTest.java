@@ -59,6 +59,19 @@ class RedirectTest {
     }
 
     @Test
+    void anOutletThatAlreadyHasTheMessageDoesNotGetItAgain() throws Exception {
+        routes.breakOutlet("first", "gone");
+        UUID id = routes.sendAndAwaitNack("first and second");
+        routes.awaitAck(id);
+        Delivery earlier = routes.message(id).deliveries().get(1);
+
+        routes.operator.redirect(id, scope(null), "second");
+
+        assertThat(routes.message(id).deliveries().get(1)).isEqualTo(earlier);
+        assertThat(routes.storedAfterDeletions()).isEmpty();
+    }
+
+    @Test
     void anUnclearOrPointlessRedirectIsRefused() {
         routes.breakOutlet("first", "gone");
         routes.breakOutlet("second", "gone");

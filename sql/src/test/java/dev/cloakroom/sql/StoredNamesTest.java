@@ -80,8 +80,11 @@ class StoredNamesTest {
 
     @Test
     void jsonOfAnOutage() {
-        assertRoundTrip(new Outage(Instant.EPOCH, 3, List.of(DELIVERY), Fixtures.ERROR, Instant.EPOCH, 1, null), """
-                {"since":"1970-01-01T00:00:00.000Z","failures":3,"deliveries":["00000000-0000-0000-0000-00000000000b"],\
+        assertRoundTrip(
+                new Outage(Instant.EPOCH, Instant.EPOCH, 3, List.of(DELIVERY), Fixtures.ERROR, Instant.EPOCH, 1, null),
+                """
+                {"since":"1970-01-01T00:00:00.000Z","probingSince":"1970-01-01T00:00:00.000Z",\
+                "failures":3,"deliveries":["00000000-0000-0000-0000-00000000000b"],\
                 "error":{"code":"io-error","category":"transient","description":"The disk is full."},\
                 "probeAt":"1970-01-01T00:00:00.000Z","probes":1,"probe":null}""");
     }

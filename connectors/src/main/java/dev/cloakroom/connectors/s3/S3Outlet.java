@@ -169,7 +169,8 @@ final class S3Outlet implements Outlet {
         }
         return cause instanceof IOException
                 ? DeliveryException.retryable(
-                        "io-error", "A part cannot be prepared on the node: " + Failures.describe(cause) + ".")
+                                "io-error", "A part cannot be prepared on the node: " + Failures.describe(cause) + ".")
+                        .local()
                 : DeliveryException.retryable(
                         "unreachable", bucket + " cannot be reached: " + Failures.describe(cause) + ".");
     }

@@ -73,7 +73,8 @@ final class TableOutlet implements Outlet {
             throw deliveryFailure(error, bytes);
         } catch (ProblemException e) {
             throw DeliveryException.retryable(
-                    "io-error", "The skipped rows cannot be kept, so nothing was loaded. " + e.getMessage());
+                            "io-error", "The skipped rows cannot be kept, so nothing was loaded. " + e.getMessage())
+                    .local();
         } catch (SQLException | JdbiException | IOException e) {
             throw deliveryFailure(e);
         }

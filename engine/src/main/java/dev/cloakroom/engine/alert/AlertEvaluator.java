@@ -111,13 +111,13 @@ public final class AlertEvaluator {
     /** Each text is also true if the subject has been removed from the configuration. */
     private static String resolution(AlertKind kind) {
         return switch (kind) {
-            case SUSPENDED -> "no delivery is suspended with %s any more.";
+            case SUSPENDED -> "nothing is suspended under %s any more.";
             case MISSING -> "the file %s is no longer missing.";
-            case OUTLET_DOWN -> "no delivery waits for outlet %s to come back any more.";
+            case OUTLET_DOWN -> "outlet %s is no longer reported as down.";
             case BACKLOG -> "outlet %s no longer has old pending deliveries.";
             case REFUSED -> "inbox %s has refused no fetched file for an hour.";
             case STORE_NEARLY_FULL -> "store %s is no longer nearly full.";
-            case IN_DOUBT -> "the %s have no transaction in doubt any more.";
+            case IN_DOUBT -> "no transaction of the %s is in doubt.";
             case NODE_LOST -> "node %s is back, or has been gone for a day.";
             case CERTIFICATE_EXPIRING -> "%s no longer uses a certificate that expires soon.";
         };

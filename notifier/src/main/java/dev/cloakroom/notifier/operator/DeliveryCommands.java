@@ -89,7 +89,7 @@ public final class DeliveryCommands {
         return ended;
     }
 
-    /** Ends a delivery, and creates one for another outlet. If the message has an unsettled delivery there, that one takes its place. */
+    /** Ends a delivery, and creates one for another outlet. If the message is already unsettled or delivered there, that delivery takes its place. */
     public boolean redirect(Message message, Delivery delivery, String to, String actor) {
         boolean ended = states.terminate(delivery.id(), to, clock.instant());
         if (ended) {
@@ -99,7 +99,8 @@ public final class DeliveryCommands {
                     delivery.outlet(),
                     "Redirected from outlet " + delivery.outlet() + " to outlet " + to,
                     actor);
-            publisher.publish(creator.create(MessageMetadata.of(message), to));
+            publisher.publish(creator.create(MessageMetadata.of(message), to, false));
+            releaser.releaseIfUnclaimed(List.of(message.id()));
             unblockSuccessor(message, delivery);
         }
         return ended;
@@ -146,7 +147,7 @@ public final class DeliveryCommands {
 
     private boolean addDeliveries(Message message, List<String> outlets) {
         messages.setOwnState(message.id(), null, clock.instant());
-        outlets.forEach(outlet -> publisher.publish(creator.create(MessageMetadata.of(message), outlet)));
+        outlets.forEach(outlet -> publisher.publish(creator.create(MessageMetadata.of(message), outlet, true)));
         return true;
     }
 

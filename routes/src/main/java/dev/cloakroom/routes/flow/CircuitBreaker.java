@@ -33,6 +33,9 @@ final class CircuitBreaker {
 
     private static final int MAX_REMEMBERED_DELIVERIES = 5;
 
+    /** Failures that are this far apart are not the same short incident. */
+    private static final Duration LONG_OUTAGE = Duration.ofMinutes(1);
+
     private final OutletFlowDao flows;
     private final WaitingStateMachine waiting;
     private final Clock clock;
@@ -43,30 +46,29 @@ final class CircuitBreaker {
         this.clock = clock;
     }
 
-    /** The kinds of failure that count towards an outage, with the number of failures and of deliveries that open the breaker. */
-    private enum Symptom {
+    /** The kinds of failure that count towards an outage. */
+    private enum FailureKind {
         /** No message can cause it. */
-        UNREACHABLE(3, 1),
+        UNREACHABLE,
         /** A message rarely causes it. */
-        UNAVAILABLE(5, 2),
-        /** A message may cause it, so only the first failure of each delivery counts. */
-        FAILING(5, MAX_REMEMBERED_DELIVERIES);
+        UNAVAILABLE,
+        /** A message may cause it. A delivery that had failed before the last success is known to be bad, and does not count. */
+        UNCLEAR;
 
-        private final int failures;
-        private final int deliveries;
-
-        Symptom(int failures, int deliveries) {
-            this.failures = failures;
-            this.deliveries = deliveries;
-        }
-
-        static Symptom of(String code) {
+        static FailureKind of(String code) {
             return switch (code) {
                 case "unreachable", "folder-missing", "token-refused", "table-missing", "table-unfit" -> UNREACHABLE;
                 case "http-429", "http-502", "http-503", "http-504" -> UNAVAILABLE;
-                default -> FAILING;
+                default -> UNCLEAR;
             };
         }
+    }
+
+    /** Whether the only delivery that has failed may have caused that itself, and this is another one. It then need not wait. */
+    static boolean maySucceed(Attempt attempt, Outage outage) {
+        return outage.deliveries().size() == 1
+                && !outage.deliveries().contains(attempt.id().deliveryId())
+                && FailureKind.of(outage.error().code()) != FailureKind.UNREACHABLE;
     }
 
     /** Makes the attempt the probe, if one is due. A probe whose node has crashed stays the probe. */
@@ -113,7 +115,16 @@ final class CircuitBreaker {
             flows.changeOutage(
                     attempt.outlet(),
                     current -> Optional.of(add(
-                            current.orElse(new Outage(attempt.startedAt(), 0, List.of(), error, null, 0, null)),
+                            current.filter(outage -> continues(outage, error))
+                                    .orElse(new Outage(
+                                            attempt.startedAt(),
+                                            attempt.startedAt(),
+                                            0,
+                                            List.of(),
+                                            error,
+                                            null,
+                                            0,
+                                            null)),
                             attempt,
                             error,
                             retry)));
@@ -122,23 +133,42 @@ final class CircuitBreaker {
         }
     }
 
+    /** Old failures of another kind say nothing about this one. */
+    private boolean continues(Outage outage, DeliveryError error) {
+        return outage.opensBreaker()
+                || !isLong(outage)
+                || FailureKind.of(outage.error().code()) == FailureKind.of(error.code());
+    }
+
+    private boolean isLong(Outage outage) {
+        return !outage.since().plus(LONG_OUTAGE).isAfter(clock.instant());
+    }
+
+    private boolean showsDestinationIsDown(Outage outage) {
+        int deliveries = outage.deliveries().size();
+        return switch (FailureKind.of(outage.error().code())) {
+            case UNREACHABLE -> outage.failures() >= 3;
+            case UNAVAILABLE -> outage.failures() >= 5 && (deliveries > 1 || isLong(outage));
+            case UNCLEAR -> deliveries == MAX_REMEMBERED_DELIVERIES || (deliveries > 1 && outage.failures() >= 10);
+        };
+    }
+
     private Outage add(Outage outage, Attempt attempt, DeliveryError error, RetryPolicy retry) {
-        Symptom symptom = Symptom.of(error.code());
         Set<UUID> deliveries = new LinkedHashSet<>(outage.deliveries());
-        if (deliveries.size() < MAX_REMEMBERED_DELIVERIES && (symptom != Symptom.FAILING || attempt.failures() == 0)) {
+        if (deliveries.size() < MAX_REMEMBERED_DELIVERIES
+                && (FailureKind.of(error.code()) != FailureKind.UNCLEAR || attempt.failures() == 0)) {
             deliveries.add(attempt.id().deliveryId());
         }
-        int failures = outage.failures() + 1;
         Outage next = new Outage(
                 outage.since(),
-                failures,
+                outage.probingSince(),
+                outage.failures() + 1,
                 List.copyOf(deliveries),
                 error,
                 outage.probeAt(),
                 outage.probes(),
                 outage.probe());
-        boolean opens =
-                !outage.opensBreaker() && failures >= symptom.failures && deliveries.size() >= symptom.deliveries;
+        boolean opens = !outage.opensBreaker() && showsDestinationIsDown(next);
         if (opens) {
             LOG.warn(
                     "The destination of outlet {} is down. One delivery at a time probes it, and the others wait",

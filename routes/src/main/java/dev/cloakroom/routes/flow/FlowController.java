@@ -55,6 +55,14 @@ public final class FlowController {
         Optional.ofNullable(policy.flow().deliveries()).ifPresent(rate -> limiter.adoptRate(outlet, rate));
     }
 
+    /** Whether no attempt of the outlet could start now, whatever its rate allows. */
+    public boolean holdsBack(String outlet, OutletPolicy policy) {
+        OutletFlow flow = flows.find(outlet);
+        Instant now = clock.instant();
+        return OutletWaits.find(policy.flow(), flow, now).isPresent()
+                || flow.down().filter(outage -> !outage.needsProbe(now)).isPresent();
+    }
+
     /** Admits at most {@code limit} of one outlet's attempts. The caller reports their results. */
     public Admission admit(List<Attempt> due, OutletPolicy policy, int limit) {
         if (due.isEmpty()) {
@@ -101,12 +109,12 @@ public final class FlowController {
     private List<Attempt> duringOutage(List<Attempt> due, Outage outage, RetryPolicy retry) {
         Instant now = clock.instant();
         Instant overdueBefore = now.minus(retry.runLength());
-        List<Attempt> overdue = due.stream()
-                .filter(attempt ->
-                        !requireNonNullElse(attempt.failingSince(), now).isAfter(overdueBefore))
+        List<Attempt> exempt = due.stream()
+                .filter(attempt -> CircuitBreaker.maySucceed(attempt, outage)
+                        || !requireNonNullElse(attempt.failingSince(), now).isAfter(overdueBefore))
                 .toList();
-        if (!overdue.isEmpty()) {
-            return overdue;
+        if (!exempt.isEmpty()) {
+            return exempt;
         }
         Attempt candidate = due.stream()
                 .filter(attempt -> attempt.id().deliveryId().equals(outage.probe()))

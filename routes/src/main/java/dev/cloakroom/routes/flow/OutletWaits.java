@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** Finds the waits that hold back all of an outlet's deliveries until a known time. */
 final class OutletWaits {
-    /** No transfer starts while the running ones have booked their bytes further ahead than this. */
+    /** No transfer starts while the running ones have reserved their bytes further ahead than this. */
     private static final Duration MAX_BYTES_AHEAD = Duration.ofMillis(500);
 
     private OutletWaits() {}

@@ -15,7 +15,7 @@ import java.util.Optional;
 
 /** Applies an outlet's rate limits to the bytes that it sends, which are the result of its steps. */
 record RateLimitedOutlet(Outlet outlet, OutletPolicy policy, RateLimiter limiter) implements Outlet {
-    /** What all of a node's transfers may have been allowed and not yet sent. Each of them books a share of it at a time. */
+    /** What all of a node's transfers may have been allowed and not yet sent. Each of them reserves a share of it at a time. */
     private static final Duration ALLOWANCE = Duration.ofMillis(400);
 
     @Override

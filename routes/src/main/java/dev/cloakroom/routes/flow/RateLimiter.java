@@ -21,8 +21,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Enforces outlets' rate limits for all nodes together.
  *
- * <p>An outlet has as many permits as it may start deliveries in one second. An attempt takes one, and keeps it until that time has
- * passed since the destination saw its request. So the destination never sees more, however long the requests are delayed on the way.
+ * <p>An outlet has as many permits as it may start deliveries together. An attempt takes one, and keeps it until the rate's interval has passed since the destination saw its request. So the destination never sees more, however long the requests are delayed on the way.
  */
 public final class RateLimiter {
     private static final Logger LOG = LoggerFactory.getLogger(RateLimiter.class);
@@ -92,7 +91,7 @@ public final class RateLimiter {
     /** Waits until the outlet may send this many more bytes. */
     void awaitBytes(String outlet, Rate rate, long count) throws IOException {
         try {
-            Instant start = limits.bookBytes(outlet, rate.timeFor(count), clock.instant());
+            Instant start = limits.reserveBytes(outlet, rate.timeFor(count), clock.instant());
             sleep(Duration.between(clock.instant(), start));
         } catch (JdbiException e) {
             throw new IOException("The catalog cannot be reached to apply the rate limit", e);
@@ -104,7 +103,7 @@ public final class RateLimiter {
     }
 
     private Instant expiry(Rate rate, Duration untilRequestArrives) {
-        return clock.instant().plus(untilRequestArrives).plus(rate.timeFor(rate.burst()));
+        return clock.instant().plus(untilRequestArrives).plus(rate.burstInterval());
     }
 
     private void shortenPermit(Attempt attempt, Instant expiry) {

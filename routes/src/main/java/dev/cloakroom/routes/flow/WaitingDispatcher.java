@@ -94,14 +94,37 @@ public final class WaitingDispatcher {
                 wake();
             }
         } finally {
-            OutletPolicies outlets = policies.get();
-            for (OutletFlowDao.Snapshot outlet : flows.snapshots(outlets.names(), MAX_RELEASED, clock.instant())) {
+            dispatchToOutlets(policies.get());
+        }
+    }
+
+    /** An outlet that fails does not stop the others. */
+    private void dispatchToOutlets(OutletPolicies outlets) {
+        RuntimeException failure = null;
+        for (OutletFlowDao.Snapshot outlet : flows.snapshots(outlets.names(), MAX_RELEASED, clock.instant())) {
+            try {
+                expireIdleOutage(outlet, clock.instant());
                 OutletWait wait =
                         roundUp(dispatch(outlet, outlets.of(outlet.outlet()).orElseThrow(), clock.instant()));
-                if (!Objects.equals(wait, outlet.shown())) {
-                    flows.show(outlet.outlet(), wait);
+                if (!Objects.equals(wait, outlet.reportedWait())) {
+                    flows.setReportedWait(outlet.outlet(), wait);
                 }
+            } catch (RuntimeException e) {
+                failure = e;
             }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void expireIdleOutage(OutletFlowDao.Snapshot outlet, Instant now) {
+        if (outlet.flow()
+                        .down()
+                        .filter(outage -> outage.needsProbe(now.minus(IDLE_OUTAGE_EXPIRY)))
+                        .isPresent()
+                && catalog.alertFacts().oldestPending(outlet.outlet()).isEmpty()) {
+            flows.changeOutage(outlet.outlet(), current -> Optional.empty());
         }
     }
 
@@ -115,7 +138,10 @@ public final class WaitingDispatcher {
         int capacity = outlet.isPaused() ? 0 : capacity(outlet, policy);
         Outage outage = outlet.flow().down().orElse(null);
         if (outage != null) {
-            if (capacity > 0) {
+            if (outlet.reportedWait() != null && outlet.reportedWait().reason() == WaitReason.WINDOW) {
+                flows.probeNow(outlet.outlet(), now);
+                wake();
+            } else if (capacity > 0) {
                 dispatchDuringOutage(outlet, outage, policy.retry(), capacity, now);
             }
             return new OutletWait(
@@ -138,8 +164,8 @@ public final class WaitingDispatcher {
             OutletFlowDao.Snapshot snapshot, Outage outage, RetryPolicy retry, int capacity, Instant now) {
         String outlet = snapshot.outlet();
         Instant overdueBefore = now.minus(retry.runLength());
-        if (snapshot.hasWaiting() && waiting.anyOverdue(outlet, outage.since(), overdueBefore)) {
-            release(() -> waiting.releaseOverdue(outlet, outage.since(), overdueBefore, capacity, now));
+        if (snapshot.hasWaiting() && waiting.anyOverdue(outlet, outage.probingSince(), overdueBefore)) {
+            release(() -> waiting.releaseOverdue(outlet, outage.probingSince(), overdueBefore, capacity, now));
         } else if (!outage.needsProbe(now)) {
             runAgainAt(outage.probeAt(), now);
         } else if (snapshot.hasWaiting()
@@ -151,9 +177,6 @@ public final class WaitingDispatcher {
                         : waiting.release(outlet, WaitingStateMachine.Order.NEWEST_UNTRIED, 1, now);
                 return untried.isEmpty() ? waiting.release(outlet, WaitingStateMachine.Order.OLDEST, 1, now) : untried;
             });
-        } else if (outage.needsProbe(now.minus(IDLE_OUTAGE_EXPIRY))
-                && catalog.alertFacts().oldestPending(outlet).isEmpty()) {
-            flows.changeOutage(outlet, current -> Optional.empty());
         }
     }
 

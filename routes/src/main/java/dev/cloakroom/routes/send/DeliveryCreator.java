@@ -48,14 +48,14 @@ public final class DeliveryCreator {
         this.waitingStates = catalog.waitingStates();
     }
 
-    /** Creates a delivery in the current transaction, unless the message has an unsettled one to that outlet. Returns what to publish. */
-    public List<BrokerMessage> create(MessageMetadata message, String outlet) {
+    /** Creates a delivery in the current transaction, and returns what to publish. Only a resend repeats one that is delivered. */
+    public List<BrokerMessage> create(MessageMetadata message, String outlet, boolean isResend) {
         NewDelivery delivery = prepare(
                 message,
                 outlet,
                 policies.get().of(outlet).map(OutletPolicy::flow).orElse(FlowPolicy.DEFAULT),
                 null);
-        return states.createOrReplace(message.id(), delivery, clock.instant())
+        return states.createOrReplace(message.id(), delivery, isResend, clock.instant())
                 ? placeholdersOf(message, delivery)
                 : List.of();
     }

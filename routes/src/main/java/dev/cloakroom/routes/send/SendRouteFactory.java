@@ -86,7 +86,11 @@ public final class SendRouteFactory {
                     .autoStartup(false)
                     .errorHandler(CamelSetup.rollbackErrorHandler())
                     .transacted()
-                    .process(queues.batchSmall(queue, () -> isHeldBack ? MAX_BATCH_SIZE : attemptsPerTransaction()))
+                    .process(queues.batchSmall(
+                            queue,
+                            () -> isHeldBack && flow.holdsBack(name, policy)
+                                    ? MAX_BATCH_SIZE
+                                    : attemptsPerTransaction()))
                     .setBody(CamelSetup.batchStep(ReceivedMessage.class, this::findDueAttempts))
                     .setBody(CamelSetup.step(DueAttempts.class, this::transfer))
                     .setBody(CamelSetup.batchStep(TransferResult.class, outcomes::recordAll))
@@ -101,10 +105,8 @@ public final class SendRouteFactory {
         private DueAttempts findDueAttempts(List<ReceivedMessage> placeholders) {
             FlowController.Admission admission =
                     flow.admit(runner.findDue(placeholders), policy, attemptsPerTransaction());
-            // The dispatcher releases only what a rate allows, so one placeholder too many is no sign of a backlog.
-            isHeldBack = admission.admitted().isEmpty()
-                    && !admission.waiting().isEmpty()
-                    && !policy.flow().hasRate();
+
+            isHeldBack = admission.admitted().isEmpty() && !admission.waiting().isEmpty();
             return new DueAttempts(admission, !admission.admitted().isEmpty() && mayHaveBeenInterrupted(placeholders));
         }
 

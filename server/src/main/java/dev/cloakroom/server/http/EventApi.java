@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cloakroom.journal.Cursor;
 import dev.cloakroom.journal.EventFilter;
 import dev.cloakroom.journal.JournalReader;
+import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.EventPage;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Message;
@@ -80,7 +81,9 @@ public final class EventApi implements Api, AutoCloseable {
         Requests.respond(
                 context,
                 new EventPage(
-                        page.events(),
+                        page.events().stream()
+                                .map(event -> asSeenThrough(filter, event))
+                                .toList(),
                         page.hasMore() ? page.cursor().toString() : null,
                         page.cursor().toString()));
     }
@@ -105,6 +108,28 @@ public final class EventApi implements Api, AutoCloseable {
                 Requests.parameter(context, "topic", Function.identity()).orElse(null), message, onlySteps);
     }
 
+    /** A sender does not see what a destination has answered. */
+    private static Event asSeenThrough(EventFilter filter, Event event) {
+        return !filter.onlySteps()
+                ? event
+                : new Event(
+                        event.id(),
+                        event.time(),
+                        event.topic(),
+                        event.level(),
+                        event.host(),
+                        event.process(),
+                        event.actor(),
+                        event.messageId(),
+                        event.step(),
+                        event.outlet(),
+                        event.code(),
+                        event.text(),
+                        event.durationMs(),
+                        event.elapsedMs(),
+                        event.counts());
+    }
+
     private void tail(Context context, Cursor start, EventFilter filter) throws InterruptedException {
         context.contentType("text/event-stream")
                 .header("Cache-Control", "no-store")
@@ -117,8 +142,9 @@ public final class EventApi implements Api, AutoCloseable {
                     page = pages.readAfter(page.cursor(), filter, TAIL_PAGE_SIZE)) {
                 AuthFilter.access(context).recheck();
                 for (JournalReader.Item item : page.items()) {
-                    out.write(
-                            ("id: " + item.cursor() + "\ndata: " + Json.write(item.event()) + "\n\n").getBytes(UTF_8));
+                    out.write(("id: " + item.cursor() + "\ndata: " + Json.write(asSeenThrough(filter, item.event()))
+                                    + "\n\n")
+                            .getBytes(UTF_8));
                 }
                 if (!page.items().isEmpty() || System.nanoTime() - heartbeat >= 0) {
                     out.write(("id: " + page.cursor() + "\n\n").getBytes(UTF_8));

@@ -2,12 +2,15 @@ package dev.cloakroom.server.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.protocol.Delivery;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Message;
+import dev.cloakroom.protocol.MessagePage;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.config.UnitParser;
+import dev.cloakroom.spi.model.MessageMetadata;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.delivery.MessageQuery;
 import dev.cloakroom.sql.delivery.MessageQuery.Criterion;
@@ -93,7 +96,14 @@ public final class MessageApi implements Api {
                 caller.may(Caller.READ) ? null : caller.since(),
                 Requests.parameter(context, "after", MessageApi::cursor).orElse(null),
                 Requests.limit(context));
-        Requests.respond(context, catalog.messages().search(search));
+        MessagePage page = catalog.messages().search(search);
+        Requests.respond(
+                context,
+                new MessagePage(
+                        page.items().stream()
+                                .map(message -> asSeenBy(caller, message))
+                                .toList(),
+                        page.next()));
     }
 
     /** Keys are normalized as they are in an upload, so {@code prop_Order-No} finds {@code order_no}. */
@@ -128,7 +138,37 @@ public final class MessageApi implements Api {
         access.require(caller -> requireVisible(message, caller));
         Requests.respond(
                 context,
-                message.state() == State.PENDING && !wait.isZero() ? awaitSettled(message, wait, access) : message);
+                asSeenBy(
+                        access.caller(),
+                        message.state() == State.PENDING && !wait.isZero()
+                                ? awaitSettled(message, wait, access)
+                                : message));
+    }
+
+    /** A sender does not see what a destination has answered, or which other sender's message it waits for. */
+    static Message asSeenBy(Caller caller, Message message) {
+        return caller.may(Caller.READ)
+                ? message
+                : MessageMetadata.of(message)
+                        .toMessage(
+                                message.state(),
+                                message.staged(),
+                                message.error(),
+                                message.deliveries().stream()
+                                        .map(delivery -> new Delivery(
+                                                delivery.id(),
+                                                delivery.outlet(),
+                                                delivery.state(),
+                                                delivery.attempts(),
+                                                delivery.retries(),
+                                                delivery.nextAttemptAt(),
+                                                delivery.error(),
+                                                delivery.waitingFor(),
+                                                delivery.waitingUntil(),
+                                                null,
+                                                delivery.redirectedTo(),
+                                                null))
+                                        .toList());
     }
 
     static void requireVisible(Message message, Caller caller) {

@@ -122,7 +122,10 @@ public final class UploadApi implements Api {
         List<Message> messages = result instanceof UploadResult.Committed committed
                 ? committed.messages()
                 : ((UploadResult.Repeated) result)
-                        .ids().stream().map(id -> MessageApi.find(catalog, id)).toList();
+                        .ids().stream()
+                                .map(id ->
+                                        MessageApi.asSeenBy(AuthFilter.caller(context), MessageApi.find(catalog, id)))
+                                .toList();
         context.status(result instanceof UploadResult.Committed ? HttpStatus.CREATED : HttpStatus.OK)
                 .header("Location", "/v1/messages/" + messages.get(0).id());
         Requests.respond(context, asList || messages.size() > 1 ? Map.of("items", messages) : messages.get(0));

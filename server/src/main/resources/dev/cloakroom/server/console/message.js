@@ -74,6 +74,7 @@ function Delivery({ message, delivery, blockers, outlets, isPaused, mayOperate }
       </div>
       <${Wait} delivery=${delivery} blockers=${blockers} />
       <${Failure} error=${error} />
+      <${Answer} text=${state === 'delivered' && delivery.answer} />
     </li>`;
 }
 

@@ -11,7 +11,7 @@ import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
-/** Records and reads the facts that alerts are raised from. No query reads the whole backlog. Each method commits at once. */
+/** Records and reads the facts that alerts are raised from.  Each method commits at once. */
 public final class AlertFactsDao {
 
     private final Jdbi direct;

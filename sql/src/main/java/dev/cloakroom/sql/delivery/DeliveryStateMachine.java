@@ -74,8 +74,11 @@ public final class DeliveryStateMachine {
                 INSERT INTO cloakroom.order_check (outlet, order_key) SELECT DISTINCT * FROM created WHERE order_key IS NOT NULL""").bind("messages", Json.write(messages)).execute());
     }
 
-    /** Creates a delivery of an existing message. It replaces a settled delivery to the same outlet, and returns false for an unsettled one. */
-    public boolean createOrReplace(UUID message, NewDelivery delivery, Instant now) {
+    /**
+     * Creates a delivery of an existing message. It replaces a terminated delivery to the same outlet, and a delivered one only for a resend.
+     * Returns false if it has changed nothing.
+     */
+    public boolean createOrReplace(UUID message, NewDelivery delivery, boolean isResend, Instant now) {
         return transactional.withHandle(handle -> handle.createQuery("""
                 WITH created AS (
                     INSERT INTO cloakroom.delivery AS d (id, message, inbox, outlet, state, created_at, changed_at, waits,
@@ -89,11 +92,12 @@ public final class DeliveryStateMachine {
                         error_code = NULL, error_category = NULL, error_description = NULL,
                         line = CASE WHEN excluded.order_key IS NULL THEN d.line END, waits = excluded.waits, order_key = excluded.order_key,
                         order_place = excluded.order_place, dispatch = excluded.dispatch, waiting_since = :now
-                    WHERE d.state IN ('delivered', 'terminated')
+                    WHERE d.state = 'terminated' OR (d.state = 'delivered' AND :isResend)
                     RETURNING outlet, order_key),
                 checked AS (INSERT INTO cloakroom.order_check (outlet, order_key) SELECT * FROM created WHERE order_key IS NOT NULL)
                 SELECT EXISTS (SELECT FROM created)""")
                 .bindMethods(delivery)
+                .bind("isResend", isResend)
                 .bind("message", message)
                 .bind("now", now)
                 .mapTo(Boolean.class)

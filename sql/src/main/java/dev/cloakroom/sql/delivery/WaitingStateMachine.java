@@ -21,10 +21,10 @@ public final class WaitingStateMachine {
     private static final String COMMITTED =
             " AND (created_by = ANY (ARRAY(SELECT id FROM cloakroom.transaction_log))) IS NOT TRUE ";
 
-    /** Matches the deliveries whose retry is scheduled for later. */
+    /** Matches the deliveries whose retry is scheduled for later. One that is nearly due may already be running on another node. */
     private static final String IN_BACKOFF = """
-             outlet = :outlet AND state = 'pending' AND failing_since IS NOT NULL AND next_attempt_at > :now
-             AND changed_at >= :since AND NOT waits
+             outlet = :outlet AND state = 'pending' AND failing_since IS NOT NULL AND next_attempt_at > :now + INTERVAL '1 second'
+             AND next_attempt_at > changed_at AND dispatch IS NULL AND changed_at >= :since AND NOT waits
             """;
 
     private final Jdbi direct;
@@ -109,15 +109,14 @@ public final class WaitingStateMachine {
         cancelBackoff(outlet, since, now, "");
     }
 
-    /** Like {@link #cancelBackoff}, but only for the delivery that has waited longest, and only if it is not the only one. */
+    /** Like {@link #cancelBackoff}, but only for the delivery that has waited longest, and only if the outlet has another pending one. */
     public boolean cancelOneBackoff(String outlet, Instant since, Instant now) {
         return 0
                 < cancelBackoff(
                         outlet,
                         since,
                         now,
-                        "AND EXISTS (SELECT FROM cloakroom.delivery WHERE" + IN_BACKOFF
-                                + "OFFSET 1) ORDER BY changed_at LIMIT 1");
+                        "AND EXISTS (SELECT FROM cloakroom.delivery WHERE outlet = :outlet AND state = 'pending' ORDER BY created_at OFFSET 1) ORDER BY changed_at LIMIT 1");
     }
 
     /** Notes that the keys of these messages may be free. Call it once their deliveries are fully settled. Returns whether any had a key. */
@@ -142,8 +141,7 @@ public final class WaitingStateMachine {
                     .one()) {
                 return false;
             }
-            // A transaction in doubt can hold a delivery's lock for a long time.
-            handle.execute("SET LOCAL lock_timeout = '1s'");
+            // A transaction in doubt can hold a delivery's lock for a long time, so its key is checked again later.
             return limit
                     == handle.createQuery("""
                     WITH checked AS (
@@ -152,15 +150,21 @@ public final class WaitingStateMachine {
                     committing AS MATERIALIZED (
                         SELECT outlet, order_key FROM cloakroom.delivery
                         WHERE state = 'delivered' AND delivered_by = ANY (ARRAY(SELECT id FROM cloakroom.transaction_log))),
+                    heads AS MATERIALIZED (
+                        SELECT head.id, k.* FROM (SELECT * FROM checked EXCEPT SELECT * FROM committing) k,
+                             LATERAL (SELECT id, waits FROM cloakroom.delivery
+                                      WHERE outlet = k.outlet AND order_key = k.order_key AND state IN ('pending', 'suspended')
+                                      ORDER BY waits, order_place LIMIT 1) head
+                        WHERE head.waits),
                     unblocked AS (
                         UPDATE cloakroom.delivery
                         SET waits = FALSE, dispatch = 'waiting', waiting_since = :now, next_attempt_at = NULL, changed_at = :now
-                        WHERE id = ANY (ARRAY(
-                            SELECT head.id FROM (SELECT * FROM checked EXCEPT SELECT * FROM committing) k,
-                                 LATERAL (SELECT id, waits FROM cloakroom.delivery
-                                          WHERE outlet = k.outlet AND order_key = k.order_key AND state IN ('pending', 'suspended')
-                                          ORDER BY waits, order_place LIMIT 1) head
-                            WHERE head.waits)))
+                        WHERE id = ANY (ARRAY(SELECT id FROM cloakroom.delivery WHERE id = ANY (ARRAY(SELECT id FROM heads))
+                                              FOR NO KEY UPDATE SKIP LOCKED))
+                        RETURNING id),
+                    skipped AS (
+                        INSERT INTO cloakroom.order_check (outlet, order_key)
+                        SELECT outlet, order_key FROM heads WHERE id NOT IN (SELECT id FROM unblocked))
                     SELECT count(*) FROM checked""")
                             .bind("limit", limit)
                             .bind("now", now)

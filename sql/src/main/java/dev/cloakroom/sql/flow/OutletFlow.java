@@ -5,10 +5,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an outlet's destination has told the nodes.
+ * The state of an outlet's flow control, which all nodes share.
  *
  * @param retryAfter the end of the delay that it has requested, which may have passed
- * @param bytesUntil when the bytes that have been allowed so far are paid for, at the outlet's rate
+ * @param bytesUntil when the reserved bytes will have been sent, at the outlet's rate
  */
 public record OutletFlow(
         @Nullable Instant retryAfter,

@@ -31,7 +31,7 @@ public final class OutletFlowDao {
      * @param justReleased those among them that were released in the last half minute
      * @param permits the rate permits that are taken
      * @param nextPermitAt when the first of them expires
-     * @param shown the wait that users are being told of
+     * @param reportedWait the wait that users are being told of
      */
     public record Snapshot(
             String outlet,
@@ -42,7 +42,7 @@ public final class OutletFlowDao {
             int justReleased,
             int permits,
             @Nullable Instant nextPermitAt,
-            @Nullable OutletWait shown) {}
+            @Nullable OutletWait reportedWait) {}
 
     public OutletFlow find(String outlet) {
         return direct.withHandle(handle -> handle.select("SELECT * FROM cloakroom.outlet_flow WHERE outlet = ?", outlet)
@@ -75,7 +75,7 @@ public final class OutletFlowDao {
                         row.getInt("just_released"),
                         row.getInt("permits"),
                         Columns.optionalInstant(row, "next_permit_at"),
-                        shownWait(row)))
+                        readReportedWait(row)))
                 .list());
     }
 
@@ -114,8 +114,8 @@ public final class OutletFlowDao {
                 .filter(name -> outlet == null || name.equals(outlet))
                 .forEach(name -> changeOutage(
                         name,
-                        outage -> outage.map(
-                                current -> current.opensBreaker() ? current.withProbe(null, now) : current)));
+                        outage ->
+                                outage.map(current -> current.opensBreaker() ? current.restartProbing(now) : current)));
     }
 
     /** Records a delay that the destination has requested, unless a longer one is running. */
@@ -126,7 +126,7 @@ public final class OutletFlowDao {
     }
 
     /** Records what users are told that an outlet waits for. */
-    public void show(String outlet, @Nullable OutletWait wait) {
+    public void setReportedWait(String outlet, @Nullable OutletWait wait) {
         direct.useHandle(handle -> handle.createUpdate("""
                 INSERT INTO cloakroom.outlet_flow (outlet, waiting_for, waiting_until) VALUES (:outlet, :reason, :until)
                 ON CONFLICT (outlet) DO UPDATE SET waiting_for = :reason, waiting_until = :until""")
@@ -137,7 +137,7 @@ public final class OutletFlowDao {
     }
 
     /** Reads the columns {@code waiting_for} and {@code waiting_until}. */
-    public static @Nullable OutletWait shownWait(ResultSet row) throws SQLException {
+    public static @Nullable OutletWait readReportedWait(ResultSet row) throws SQLException {
         WaitReason reason = Columns.waitReason(row);
         return reason == null ? null : new OutletWait(reason, Columns.optionalInstant(row, "waiting_until"));
     }

@@ -79,8 +79,8 @@ public final class RateLimitDao {
         });
     }
 
-    /** Books the time that some bytes take at the outlet's rate, and returns when that time begins. An idle outlet saves up nothing. */
-    public Instant bookBytes(String outlet, Duration cost, Instant now) {
+    /** Reserves the time that some bytes take at the outlet's rate, and returns when that time begins. Unused time does not accumulate. */
+    public Instant reserveBytes(String outlet, Duration cost, Instant now) {
         return direct.withHandle(handle -> handle.createQuery("""
                 INSERT INTO cloakroom.outlet_flow AS f (outlet, bytes_until) VALUES (:outlet, :now + make_interval(secs => :seconds))
                 ON CONFLICT (outlet) DO UPDATE SET bytes_until = greatest(f.bytes_until, :now) + make_interval(secs => :seconds)

@@ -74,7 +74,8 @@ public final class StatusDao {
             Collection<String> names, List<BacklogPart> parts, Set<String> paused, Instant now) {
         Map<String, OutletWait> waits = direct.withHandle(handle -> handle.select(
                         "SELECT * FROM cloakroom.outlet_flow WHERE waiting_for IS NOT NULL")
-                .map((row, context) -> Map.entry(row.getString("outlet"), requireNonNull(OutletFlowDao.shownWait(row))))
+                .map((row, context) ->
+                        Map.entry(row.getString("outlet"), requireNonNull(OutletFlowDao.readReportedWait(row))))
                 .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
         Map<String, List<BacklogPart>> byOutlet = new LinkedHashMap<>();
         names.forEach(name -> byOutlet.put(name, new ArrayList<>()));

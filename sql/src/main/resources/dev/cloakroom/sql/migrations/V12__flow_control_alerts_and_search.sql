@@ -46,7 +46,7 @@ CREATE TABLE outlet_flow (
     retry_after   timestamptz,
     -- The failures since the last success, and the state of the circuit breaker.
     outage        jsonb,
-    -- When the bytes that have been allowed so far are paid for, at the outlet's rate.
+    -- When the reserved bytes will have been sent, at the outlet's rate.
     bytes_until   timestamptz,
     -- What the outlet waits for, as users see it.
     waiting_for   text,

@@ -106,7 +106,7 @@ class DeliveryAttemptsTest {
         assertThat(shown(old).error()).isEqualTo(ERROR);
 
         AttemptId resent = new AttemptId(old.messageId(), Ids.next(), 1);
-        STATES.createOrReplace(old.messageId(), new NewDelivery(resent.deliveryId(), OUTLET, null), minute(1));
+        STATES.createOrReplace(old.messageId(), new NewDelivery(resent.deliveryId(), OUTLET, null), true, minute(1));
 
         assertThat(deliver(old)).isEmpty();
         assertThat(STATES.markFailed(old, ERROR, null, null, minute(2))).isFalse();

@@ -208,8 +208,8 @@ class DeliveryTransitionsTest {
         Instant later = minute(120);
         return switch (transition) {
             case CREATE_OR_REPLACE ->
-                Optional.of(
-                        STATES.createOrReplace(attempt.messageId(), new NewDelivery(Ids.next(), OUTLET, null), now));
+                Optional.of(STATES.createOrReplace(
+                        attempt.messageId(), new NewDelivery(Ids.next(), OUTLET, null), true, now));
             case UNBLOCK_NEXT ->
                 Optional.of(STATES.unblockNext(attempt.messageId(), OUTLET, now).isPresent());
             case AWAIT_CONSUMER -> Optional.of(STATES.awaitConsumer(attempt, later, now));

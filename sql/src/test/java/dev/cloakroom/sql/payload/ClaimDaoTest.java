@@ -99,7 +99,7 @@ class ClaimDaoTest {
         deliver(attempt);
         assertThat(release(attempt.messageId(), NOON)).isFalse();
 
-        STATES.createOrReplace(attempt.messageId(), new NewDelivery(Ids.next(), "other", null), minute(59));
+        STATES.createOrReplace(attempt.messageId(), new NewDelivery(Ids.next(), "other", null), true, minute(59));
 
         assertThat(release(attempt.messageId(), minute(60))).isFalse();
         assertThat(claims.findKeepExpired(minute(600), 10)).isEmpty();
