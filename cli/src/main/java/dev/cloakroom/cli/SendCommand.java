@@ -226,9 +226,10 @@ final class SendCommand implements Callable<Integer> {
     /** Opens the resume file. Only regular files can be recognized as unchanged, so other input gets no resume file. */
     private SendResumeFile openResumeFile() throws IOException {
         List<String> identity =
-                new ArrayList<>(Stream.of(node.url(), inbox, name, sender, type, key, parent, properties, atomic)
+                new ArrayList<>(Stream.of(node.url(), inbox, name, sender, type, key, properties, atomic)
                         .map(String::valueOf)
                         .toList());
+        Optional.ofNullable(parent).ifPresent(id -> identity.add("parent " + id));
         for (Path file : files) {
             if (isStandardInput(file) || !Files.isRegularFile(file)) {
                 return SendResumeFile.none();

@@ -21,7 +21,7 @@ final class SessionTracker {
     final int mode;
     final @Nullable ClaimCheckXaResource xa;
     final PayloadService payloads;
-    final Acknowledgements acknowledgements;
+    final SessionAcknowledger acknowledgements;
     private final Session session;
     final ConnectionState connection;
     private final Consumer<SessionTracker> onClosed;
@@ -42,7 +42,7 @@ final class SessionTracker {
         this.payloads = payloads;
         this.connection = connection;
         this.onClosed = onClosed;
-        this.acknowledgements = new Acknowledgements(session, connection);
+        this.acknowledgements = new SessionAcknowledger(session, connection);
     }
 
     /** Closes a session or a connection, which rolls back whatever these sessions have left open. */

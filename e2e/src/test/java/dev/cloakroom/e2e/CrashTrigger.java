@@ -20,6 +20,8 @@ public final class CrashTrigger {
     static final String RECOVERY = "dev.cloakroom.xa.Recovery.scan";
     static final String CLIENT_COMMIT = "dev.cloakroom.routes.receive.ClientTransactions.commit";
     static final String RECEIVE = "dev.cloakroom.routes.receive.ReceiveRoute.run";
+    static final String RELEASE = "dev.cloakroom.routes.flow.WaitingDispatcher.dispatch";
+    static final String REDIRECT = "dev.cloakroom.notifier.operator.OperatorService.redirect";
     static final String STEP = "dev.cloakroom.routes.receive.StepPipeline";
 
     private CrashTrigger() {}
@@ -49,6 +51,8 @@ public final class CrashTrigger {
             {RECOVERY, "recovery"},
             {CLIENT_COMMIT, "client"},
             {RECEIVE, "receive"},
+            {RELEASE, "release"},
+            {REDIRECT, "redirect"},
             // A JMS consumer's thread has the name of its queue.
 
             {"cloakroom.outlet", "send"},

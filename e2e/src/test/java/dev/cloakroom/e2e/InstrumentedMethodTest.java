@@ -43,7 +43,13 @@ class InstrumentedMethodTest {
 
     @Test
     void theMethodsThatTheCrashTriggerLooksForExist() {
-        for (String frame : new String[] {CrashTrigger.RECOVERY, CrashTrigger.CLIENT_COMMIT, CrashTrigger.RECEIVE}) {
+        for (String frame : new String[] {
+            CrashTrigger.RECOVERY,
+            CrashTrigger.CLIENT_COMMIT,
+            CrashTrigger.RECEIVE,
+            CrashTrigger.RELEASE,
+            CrashTrigger.REDIRECT
+        }) {
             int dot = frame.lastIndexOf('.');
             new InstrumentedMethod(frame.substring(0, dot), frame.substring(dot + 1)).assertExists();
         }

@@ -139,6 +139,8 @@ class WhenANodeHasTokensIT {
               workers: { type: queue, filter: inbox = 'orders' }
               others: { type: queue, filter: inbox = 'second' }
               partner: { type: http, url: "${PARTNER:-http://127.0.0.1:1}/{id}", filter: "FALSE" }
+            alerts:
+              ops: { webhook: "${PARTNER:-http://127.0.0.1:1}/hook", on: node-lost }
             tokens:
               acme: { secrets: [acme-0123456789abcdef, acme-the-secret-before], allow: ["send:orders", "send:shared"] }
               rival: { secrets: [rival-0123456789abcdef], allow: ["send:elsewhere", "send:shared"], quota: 1000 }
@@ -540,8 +542,10 @@ class WhenANodeHasTokensIT {
 
     /** Fills a route's pattern with the ids of new resources that belong to acme. */
     private static String path(String pattern) throws Exception {
-        String path =
-                pattern.replace("*", "orders/x").replace("{outlet}", "others").replace("{file}", "main.js");
+        String path = pattern.replace("*", "orders/x")
+                .replace("{outlet}", "others")
+                .replace("{file}", "main.js")
+                .replace("{name}", "ops");
         if (path.startsWith("/v1/uploads")) {
             return TusUpload.of(node, "orders", "x", 5, "Authorization", "Bearer " + secret("acme"))
                     .path();

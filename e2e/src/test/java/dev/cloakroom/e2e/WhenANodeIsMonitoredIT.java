@@ -286,8 +286,8 @@ class WhenANodeIsMonitoredIT {
         api.call("POST", placeholder.nackurl().getPath(), "{\"category\": \"permanent\"}");
         assertThat(api.call("GET", message, "").get("state").asText()).isEqualTo("suspended");
         assertThat(api.call("GET", "/v1/status", "").get("suspended")).isNotEmpty();
-        api.call("POST", message + "/redirect?to=tourists&dryRun", "");
-        api.call("POST", "/v1/suspended/redirect?to=tourists&dryRun", "");
+        api.call("POST", message + "/redirect?to=archive&dryRun", "");
+        api.call("POST", "/v1/suspended/redirect?to=archive&dryRun", "");
         api.call("POST", message + "/retry", "");
         api.call("POST", placeholder.ackurl().getPath(), "");
         api.call("POST", message + "/resend", "");

@@ -8,9 +8,7 @@ import dev.cloakroom.engine.lifecycle.ShutdownStack;
 import dev.cloakroom.engine.outlet.OutletManager;
 import dev.cloakroom.engine.plugin.BasicPluginContext;
 import dev.cloakroom.engine.source.SourceManager;
-import dev.cloakroom.engine.status.DeadLetterWarning;
 import dev.cloakroom.engine.status.HealthChecker;
-import dev.cloakroom.engine.status.RecoveryTask;
 import dev.cloakroom.engine.status.StatusService;
 import dev.cloakroom.engine.status.WarningReporter;
 import dev.cloakroom.notifier.NotifierRoute;
@@ -75,7 +73,7 @@ import org.apache.camel.CamelContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Constructs an engine's routes and services, and schedules its background tasks. They stop in reverse order of their start. */
+/** Constructs an engine's routes and services, and starts them. They stop in reverse order of their start. */
 final class EngineAssembler {
     private static final Logger LOG = LoggerFactory.getLogger(EngineAssembler.class);
     private static final Duration SECOND = Duration.ofSeconds(1);
@@ -270,7 +268,8 @@ final class EngineAssembler {
 
     private void start(EngineApi api, RoutingReloader routingReloader, AlertAssembler alerts) throws Exception {
         shutdown.add(coordinator.recovery()).scan();
-        scheduleStoreTasks(shutdown.add(settings.scheduler.newGroup()));
+        EngineTasks background = new EngineTasks(storage, api, warnings, clock);
+        background.scheduleForStores(shutdown.add(settings.scheduler.newGroup()), releaser, settings.history);
         shutdown.add(camel).start();
         api.delivering().sendRoutes().reconcile();
 
@@ -294,64 +293,7 @@ final class EngineAssembler {
                 Duration.ofMinutes(1),
                 "removed outlets",
                 membership.onLeader(routingReloader::suspendDeliveriesWithoutOutlet));
-        scheduleRouteTasks(tasks, api);
+        background.scheduleForRoutes(tasks, queueAdmin, retries);
         alerts.schedule(tasks);
-    }
-
-    /** Recovery and each store's deletions are separate tasks, so a resource that hangs blocks no other. */
-    private void scheduleStoreTasks(TaskGroup tasks) {
-        tasks.everyCritical(
-                SECOND.multipliedBy(2), "transactions in doubt", new RecoveryTask(coordinator.recovery(), warnings));
-        for (String store : staging.stores().keySet()) {
-            tasks.every(Duration.ofMillis(1), "deletion from store " + store, () -> {
-                releaser.awaitRelease(store, SECOND);
-                membership.onLeader(() -> releaser.deleteReleased(store)).run();
-            });
-        }
-        tasks.every(
-                Duration.ofMinutes(10),
-                "records of delivered files",
-                membership.onLeader(
-                        () -> catalog.deliveredFiles().purge(clock.instant().minus(Duration.ofDays(1)))));
-        tasks.every(SECOND.multipliedBy(2), "abandoned drafts", staging::releaseAbandonedDrafts);
-        tasks.every(Duration.ofMinutes(5), "leases", staging::renewLeases);
-        tasks.every(
-                SECOND.multipliedBy(5),
-                "purging history",
-                membership.onLeader(() -> catalog.purge()
-                        .deleteOlderThan(clock.instant().minus(settings.history), SourceReceiver.KEY_PREFIX)));
-        tasks.every(SECOND, "expiry of kept payloads", membership.onLeader(releaser::expireKept));
-    }
-
-    private void scheduleRouteTasks(TaskGroup tasks, EngineApi api) {
-        ConsumerTimeoutService consumerTimeouts = api.delivering().consumerTimeouts();
-        tasks.everyCritical(SECOND, "paused outlets", api.delivering().sendRoutes()::reconcile);
-        tasks.every(SECOND, "health checks", api.monitoring().health()::probeServers);
-        tasks.every(
-                SECOND.multipliedBy(2),
-                "dead letters",
-                membership.onLeader(new DeadLetterWarning(queueAdmin, warnings, clock)::update));
-        tasks.every(SECOND, "warnings", api.monitoring().warningReporter()::publish);
-        tasks.every(SECOND.dividedBy(2), "consumer timeouts", () -> {
-            consumerTimeouts.renew();
-            membership.onLeader(consumerTimeouts::expire).run();
-        });
-        ReferenceService references = api.receiving().references();
-        tasks.every(SECOND, "expiry of references", membership.onLeader(references::endDue));
-        tasks.every(
-                SECOND.multipliedBy(10),
-                "unfinished references",
-                membership.onLeader(() -> references.warnOfUnfinished(warnings)));
-        tasks.every(
-                Duration.ofMinutes(1),
-                "clean-up of removed outlets",
-                membership.onLeader(api.delivering().outlets()::warnOfUnfinishedCleanup));
-        tasks.every(Duration.ofMillis(10), "waiting deliveries", () -> {
-            dispatcher.awaitWork();
-            dispatcher.dispatch();
-        });
-        tasks.every(SECOND, "retries", membership.onLeader(retries::publishDueSoon));
-        tasks.every(
-                SECOND, "idle transactions", membership.onLeader(api.receiving().transactions()::expireIdle));
     }
 }

@@ -16,6 +16,7 @@ import dev.cloakroom.routes.policy.RetryPolicy;
 import dev.cloakroom.routes.policy.Window;
 import dev.cloakroom.spi.outlet.DeliveryException;
 import java.time.DayOfWeek;
+import java.time.Duration;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.EnumSet;

@@ -177,12 +177,7 @@ paths:
         - { name: sender, in: query, schema: { type: string } }
         - { name: batch, in: query, schema: { type: string, format: uuid }, description: Only messages that were committed under this id. }
         - { name: parent, in: query, schema: { type: string, format: uuid }, description: Only messages that were made from this one. }
-        - name: properties
-          in: query
-          style: form
-          explode: true
-          schema: { type: object, patternProperties: { "^prop_": { type: string } }, maxProperties: 8 }
-          description: Each parameter prop_KEY requires that the property has exactly this value.
+        - { name: prop_KEY, in: query, schema: { type: string }, description: The property KEY has exactly this value. Up to 8 keys can be given. }
         - { name: propertyValue, in: query, schema: { type: string }, description: Any property has exactly this value. }
         - { name: nameContains, in: query, schema: { type: string }, description: Case-insensitive. }
         - { name: senderContains, in: query, schema: { type: string }, description: Case-insensitive. }

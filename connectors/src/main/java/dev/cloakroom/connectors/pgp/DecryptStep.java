@@ -70,7 +70,7 @@ final class DecryptStep implements StreamStep {
             throw new StepException("it is not an encrypted OpenPGP message. A signature alone is not enough");
         }
         raw.lift();
-        Decryption decryption = Decryption.begin(recipients, keys);
+        DecryptedMessage decryption = DecryptedMessage.begin(recipients, keys);
         SignatureCheck signature = new SignatureCheck(signers);
         List<PGPSignature> trailing = new ArrayList<>();
         readContent(decryption.content(), 0, signature, trailing, output);

@@ -30,11 +30,11 @@ final class ScanStep implements StreamStep {
 
     private static final Duration CHECK_INTERVAL = Duration.ofSeconds(10);
 
-    private final Clamd clamd;
+    private final ClamdClient clamd;
     private final Duration timeout;
     private volatile long checkedUntil = System.nanoTime();
 
-    ScanStep(Clamd clamd, Duration timeout) {
+    ScanStep(ClamdClient clamd, Duration timeout) {
         this.clamd = clamd;
         this.timeout = timeout;
     }

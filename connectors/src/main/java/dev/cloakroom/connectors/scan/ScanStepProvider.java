@@ -28,7 +28,7 @@ public final class ScanStepProvider implements StepProvider {
     public StreamStep parse(ConfigSection settings) {
         ConfigValue clamd = settings.require("clamd");
         return new ScanStep(
-                new Clamd(
+                new ClamdClient(
                         clamd.asString().contains("/")
                                 ? UnixDomainSocketAddress.of(clamd.asPath())
                                 : clamd.parse(ScanStepProvider::hostAndPort)),

@@ -7,6 +7,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +51,7 @@ public final class TestSettings {
                         : text;
             case "asBoolean" -> Boolean.valueOf(text);
             case "asPath", "asInputFile" -> folder.resolve(text);
+            case "asTimeZone" -> ZoneId.of(text);
             case "asBaseUrl" -> URI.create(text);
             case "isEmpty" -> content.equals(Map.of());
             case "asSection" -> of(folder, (Map<?, ?>) content);

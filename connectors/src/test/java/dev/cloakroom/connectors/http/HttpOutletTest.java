@@ -75,7 +75,7 @@ class HttpOutletTest {
     void theStatusDecidesThoughTheBodyNeverEnds(int bytes, int pauseMillis) throws DeliveryException {
         respondForever("HTTP/1.1 200 OK||", "x".repeat(bytes), pauseMillis);
 
-        assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.NON_TRANSACTIONAL);
+        assertThat(((Outlet.Written) send(SMALL_SIZE)).answer()).matches("x{1,1024}");
     }
 
     @ParameterizedTest
@@ -121,7 +121,7 @@ class HttpOutletTest {
         });
 
         for (int i = 0; i < 20; i++) {
-            assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.NON_TRANSACTIONAL);
+            assertThat(send(SMALL_SIZE)).isEqualTo(Outlet.Written.NON_TRANSACTIONAL.withAnswer("ok"));
         }
     }
 

@@ -6,6 +6,7 @@ import dev.cloakroom.engine.settings.AlertKind;
 import dev.cloakroom.engine.status.HealthChecker;
 import dev.cloakroom.engine.status.StatusService;
 import dev.cloakroom.protocol.Status;
+import dev.cloakroom.protocol.WaitReason;
 import dev.cloakroom.routes.task.NodeWarnings;
 import dev.cloakroom.sql.report.AuditDao;
 import dev.cloakroom.staging.QuotaManager;
@@ -14,6 +15,7 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -130,9 +132,15 @@ public final class MetricsExporter {
                     requireNonNullElse(backlog.oldestPendingSeconds(), 0L),
                     "outlet",
                     outlet);
-            backlog.waiting()
-                    .forEach((reason, count) ->
-                            sink.add(Gauge.WAITING_DELIVERIES, count, "outlet", outlet, "reason", reason));
+            for (WaitReason reason : EnumSet.complementOf(EnumSet.of(WaitReason.UNKNOWN))) {
+                sink.add(
+                        Gauge.WAITING_DELIVERIES,
+                        backlog.waiting().getOrDefault(reason.toString(), 0L),
+                        "outlet",
+                        outlet,
+                        "reason",
+                        reason.toString());
+            }
             sink.add(Gauge.OUTLET_PAUSED, backlog.paused() ? 1L : 0, "outlet", outlet);
         });
         status.suspended().stream().limit(MAX_CAUSES).forEach(group -> {

@@ -14,7 +14,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.UnresolvedAddressException;
 
 /** Sends clamd's {@code INSTREAM} command. The node's idle timeout interrupts a call that hangs. */
-record Clamd(SocketAddress address) {
+record ClamdClient(SocketAddress address) {
     private static final int CHUNK_SIZE = 64 * 1024;
     private static final int MAX_REPLY_BYTES = 1_024;
 

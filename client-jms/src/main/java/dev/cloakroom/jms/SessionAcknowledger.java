@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Acknowledges the messages of a session that has no transaction, and passes each outcome to the references. */
-final class Acknowledgements {
-    private static final System.Logger LOG = System.getLogger(Acknowledgements.class.getName());
+final class SessionAcknowledger {
+    private static final System.Logger LOG = System.getLogger(SessionAcknowledger.class.getName());
 
     private final Session session;
     private final ConnectionState connection;
@@ -32,7 +32,7 @@ final class Acknowledgements {
 
     private record Current(Message message, ReceivedReference reference) {}
 
-    Acknowledgements(Session session, ConnectionState connection) {
+    SessionAcknowledger(Session session, ConnectionState connection) {
         this.session = session;
         this.connection = connection;
     }

@@ -17,11 +17,12 @@ import org.bouncycastle.openpgp.operator.bc.BcPublicKeyDataDecryptorFactory;
 import org.bouncycastle.openpgp.operator.jcajce.JceSessionKeyDataDecryptorFactoryBuilder;
 
 /** The decrypted content of a message, for the first of its recipients whose private key is known. */
-record Decryption(PGPPublicKeyEncryptedData data, InputStream content) {
+record DecryptedMessage(PGPPublicKeyEncryptedData data, InputStream content) {
     /** Each try costs a private-key operation. */
     private static final int MAX_RECIPIENTS = 100;
 
-    static Decryption begin(PGPEncryptedDataList recipients, List<PGPKeyPair> keys) throws PGPException, StepException {
+    static DecryptedMessage begin(PGPEncryptedDataList recipients, List<PGPKeyPair> keys)
+            throws PGPException, StepException {
         List<String> others = new ArrayList<>();
         for (int i = 0; i < Math.min(recipients.size(), MAX_RECIPIENTS); i++) {
             if (!(recipients.get(i) instanceof PGPPublicKeyEncryptedData data)) {
@@ -35,7 +36,7 @@ record Decryption(PGPPublicKeyEncryptedData data, InputStream content) {
                         throw new StepException(
                                 "it has no integrity protection. The sender must turn that on, or use a newer program");
                     }
-                    return new Decryption(data, data.getDataStream(new Factory(key)));
+                    return new DecryptedMessage(data, data.getDataStream(new Factory(key)));
                 }
             }
             others.add(
