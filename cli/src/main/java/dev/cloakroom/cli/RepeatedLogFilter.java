@@ -26,14 +26,18 @@ public final class RepeatedLogFilter extends Filter<ILoggingEvent> {
     private static final Pattern IDS_AND_NUMBERS =
             Pattern.compile("\\p{XDigit}*\\d[\\p{XDigit}:-]{4,}|(?<![\\w-])\\d+");
 
+    /** If a line of these loggers were dropped, their last line would wrongly say that all is well. */
+    private static final Pattern LOGS_ONLY_CHANGES =
+            Pattern.compile(".*\\.(HealthChecker|ConfigReloader|AlertEvaluator)");
+
     private final Map<String, Long> loggedAt = new HashMap<>();
     private final boolean isDisabled = "DEBUG".equalsIgnoreCase(System.getProperty("cloakroom.log"));
 
     @Override
     public synchronized FilterReply decide(ILoggingEvent event) {
-        // The health check logs only changes. If a warning were dropped, its last line would wrongly report health.
+
         if (isDisabled
-                || event.getLoggerName().endsWith(".HealthChecker")
+                || LOGS_ONLY_CHANGES.matcher(event.getLoggerName()).matches()
                 || !event.getLevel().isGreaterOrEqual(Level.WARN)) {
             return FilterReply.NEUTRAL;
         }

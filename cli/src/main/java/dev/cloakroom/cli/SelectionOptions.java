@@ -7,6 +7,7 @@ import dev.cloakroom.protocol.DeliveryError;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.protocol.Status;
+import dev.cloakroom.protocol.WaitReason;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -116,11 +117,20 @@ final class SelectionOptions {
                 : message.deliveries().stream()
                         .map(delivery ->
                                 (delivery.redirectedTo() == null ? delivery.state() + " at " : "redirected from ")
-                                        + delivery.outlet())
+                                        + delivery.outlet()
+                                        + describeWait(delivery))
                         .collect(Collectors.joining(", "));
         return message.id() + " is " + states + ", and its payload is " + (message.staged() ? "staged: " : "deleted: ")
                 + message.name()
                 + (message.error() == null ? "" : ". " + message.error().description());
+    }
+
+    /** A pause has a notice of its own. */
+    private static String describeWait(Delivery delivery) {
+        WaitReason reason = delivery.waitingFor();
+        return reason == null || reason == WaitReason.PAUSE
+                ? ""
+                : " (waiting for " + WaitText.of(reason, delivery.waitingUntil()) + ")";
     }
 
     static String describe(long count, long bytes) {

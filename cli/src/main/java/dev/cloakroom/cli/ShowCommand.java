@@ -81,7 +81,7 @@ final class ShowCommand implements Callable<Integer> {
                     (event.code() == null ? "" : event.code() + ": ")
                             + oneLine(event.text())
                             + (event.counts().isEmpty() ? "" : " " + event.counts())));
-            if (event.answer() != null) {
+            if (event.answer() != null && !event.text().contains(oneLine(event.answer()))) {
                 rows.add(List.of("", "", "", "", "Answer: " + oneLine(event.answer())));
             }
         }
@@ -118,15 +118,18 @@ final class ShowCommand implements Callable<Integer> {
         for (Delivery delivery : message.deliveries()) {
             add.accept(
                     "outlet " + delivery.outlet(),
-                    delivery.state() + (pausedOutlets.contains(delivery.outlet()) ? " (the outlet is paused)" : ""));
-            add.accept("  redirected to", delivery.redirectedTo());
+                    (delivery.redirectedTo() == null ? delivery.state() : "redirected to " + delivery.redirectedTo())
+                            + (pausedOutlets.contains(delivery.outlet()) ? " (the outlet is paused)" : ""));
+
             add.accept(
                     "  waiting for",
                     delivery.waitingFor() == null ? null : WaitText.of(delivery.waitingFor(), delivery.waitingUntil()));
             add.accept("  blocked by", delivery.blockedBy());
             add.accept("  attempts", delivery.attempts());
             add.accept("  last error", delivery.error());
-            add.accept("  answer", delivery.answer() == null ? null : oneLine(delivery.answer()));
+            add.accept(
+                    "  answer",
+                    delivery.answer() == null || delivery.error() != null ? null : oneLine(delivery.answer()));
             add.accept(
                     "  next attempt",
                     delivery.nextAttemptAt() == null ? null : Terminal.time(delivery.nextAttemptAt()));

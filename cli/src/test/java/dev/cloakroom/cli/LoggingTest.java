@@ -6,6 +6,7 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.LoggingEvent;
 import ch.qos.logback.core.spi.FilterReply;
+import dev.cloakroom.server.reload.ConfigReloader;
 import java.io.IOException;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -52,6 +53,16 @@ class LoggingTest {
                                 warning("com.arjuna.ats.jta", "ARJUNA016045: rollback of a third failed", 60_003, null))
                         .map(event -> filter.decide(event) != FilterReply.DENY))
                 .containsExactly(true, false, true, true, false, true);
+    }
+
+    @Test
+    void eachRefusedReloadIsLogged() {
+        RepeatedLogFilter filter = new RepeatedLogFilter();
+
+        assertThat(Stream.of(0, 1)
+                        .map(millis -> warning(ConfigReloader.class.getName(), "It is refused", millis, null))
+                        .map(filter::decide))
+                .containsOnly(FilterReply.NEUTRAL);
     }
 
     private static LoggingEvent warning(String logger, String text, long millis, Throwable failure) {

@@ -185,6 +185,31 @@ class WhenAnOutletHasLimitsTest {
     }
 
     @Test
+    void aRetryThatIsDueWhileTheWindowIsClosedSaysSo() throws Exception {
+        outlet.open(
+                new FlowPolicy(
+                        null,
+                        null,
+                        new Window(
+                                LocalTime.of(11, 0),
+                                LocalTime.of(12, 30),
+                                EnumSet.allOf(DayOfWeek.class),
+                                ZoneOffset.UTC),
+                        null,
+                        ofHours(1)),
+                HOURLY);
+        outlet.failures = text -> DeliveryException.retryable("http-500", "It fails.");
+        UUID id = outlet.upload("a").get(0);
+        outlet.settle();
+
+        outlet.advance(ofMinutes(31));
+
+        assertThat(delivery(id))
+                .extracting(Delivery::waitingFor, Delivery::waitingUntil)
+                .containsExactly(WaitReason.WINDOW, START.plus(ofHours(23)));
+    }
+
+    @Test
     void aFailedMessageBlocksOnlyItsOwnKeyUntilItIsSettled() throws Exception {
         outlet.open(new FlowPolicy(null, null, null, "prop_key", ofHours(1)), HOURLY);
         outlet.failures = text -> text.equals("a2") ? DeliveryException.permanent("bad-data", "It is wrong.") : null;

@@ -208,9 +208,11 @@ final class WatchedFolder {
     }
 
     private void setAside(Path holder, Path file, String reason) throws IOException {
-        ingest.reportRefused(file.getFileName().toString(), reason);
+
         Path refused = settings.path().resolve(REFUSED_FOLDER);
         String id = Ids.next().toString();
+        ingest.reportRefused(
+                file.getFileName().toString(), reason + " It is set aside in " + refused.resolve(id) + ".");
         DurableFiles.createFolder(refused);
         DurableFiles.sync(Files.writeString(refused.resolve(id + ".txt"), reason + "\n"));
         LOG.warn(

@@ -112,10 +112,10 @@ public final class AlertEvaluator {
     private static String resolution(AlertKind kind) {
         return switch (kind) {
             case SUSPENDED -> "nothing is suspended under %s any more.";
-            case MISSING -> "the file %s is no longer missing.";
+            case MISSING -> "the expected file %s is no longer missing.";
             case OUTLET_DOWN -> "outlet %s is no longer reported as down.";
             case BACKLOG -> "outlet %s no longer has old pending deliveries.";
-            case REFUSED -> "inbox %s has refused no fetched file for an hour.";
+            case REFUSED -> "inbox %s has refused no file for an hour.";
             case STORE_NEARLY_FULL -> "store %s is no longer nearly full.";
             case IN_DOUBT -> "no transaction of the %s is in doubt.";
             case NODE_LOST -> "node %s is back, or has been gone for a day.";

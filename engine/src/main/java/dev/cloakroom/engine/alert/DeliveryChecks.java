@@ -76,8 +76,8 @@ public final class DeliveryChecks {
                 .filter(file -> file.state().equals(Expectation.LATE))
                 .map(file -> new AlertCondition(
                         file.inbox() + "/" + file.name(),
-                        "The file " + file.name() + " has not arrived in inbox " + file.inbox() + ". It was due by "
-                                + toSeconds(file.dueAt()) + ".",
+                        "The expected file " + file.name() + " has not arrived in inbox " + file.inbox()
+                                + ". It was due by " + toSeconds(file.dueAt()) + ".",
                         1,
                         AlertCondition.OVERVIEW))
                 .toList();
@@ -129,7 +129,7 @@ public final class DeliveryChecks {
         return catalog.alertFacts().refusalsSince(clock.instant().minus(REFUSAL_PERIOD)).stream()
                 .map(refusals -> new AlertCondition(
                         refusals.inbox(),
-                        "Inbox " + refusals.inbox() + " has refused the fetched file " + Json.write(refusals.name())
+                        "Inbox " + refusals.inbox() + " has refused the file " + Json.write(refusals.name())
                                 + (refusals.count() > 1
                                         ? ", and " + (refusals.count() - 1) + " more in the last hour. "
                                         : ". ")

@@ -107,7 +107,7 @@ public final class WaitingDispatcher {
                 OutletWait wait =
                         roundUp(dispatch(outlet, outlets.of(outlet.outlet()).orElseThrow(), clock.instant()));
                 if (!Objects.equals(wait, outlet.reportedWait())) {
-                    flows.setReportedWait(outlet.outlet(), wait);
+                    flows.setReportedWait(outlet.outlet(), wait, clock.instant());
                 }
             } catch (RuntimeException e) {
                 failure = e;

@@ -19,7 +19,7 @@ public record Rate(long amount, Duration period) {
 
     /** Returns how long an amount takes at this rate. */
     public Duration timeFor(long units) {
-        return Duration.ofNanos((long) Math.ceil((double) period.toNanos() * units / amount));
+        return Duration.ofNanos((long) Math.ceil(1e9 * period.toSeconds() * units / amount));
     }
 
     public long amountIn(Duration time) {

@@ -9,7 +9,8 @@ import org.junit.jupiter.api.Test;
 class RateTest {
     @Test
     void noSecondAndNoPeriodGetsMoreThanItsShare() {
-        for (Duration period : List.of(Duration.ofSeconds(1), Duration.ofMinutes(1), Duration.ofHours(1))) {
+        for (Duration period :
+                List.of(Duration.ofSeconds(1), Duration.ofMinutes(1), Duration.ofMinutes(15), Duration.ofDays(1))) {
             for (long amount = 1; amount <= 50_000; amount += 1 + amount / 50) {
                 Rate rate = new Rate(amount, period);
 

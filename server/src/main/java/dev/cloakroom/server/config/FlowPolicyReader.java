@@ -1,5 +1,7 @@
 package dev.cloakroom.server.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cloakroom.routes.policy.FlowPolicy;
 import dev.cloakroom.routes.policy.Rate;
 import dev.cloakroom.routes.policy.Window;
@@ -12,7 +14,8 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 
 /** Reads an outlet's rate, window and order. */
 final class FlowPolicyReader {
-    private static final Pattern RATE = Pattern.compile("(.+?) ?/ ?(s|m|min|h)");
+    private static final Pattern RATE = Pattern.compile("(.+?) ?/ ?([1-9]\\d{0,2})? ?(s|m|min|h|d)");
+    private static final Pattern BITS = Pattern.compile(".*[\\d ]([kKMGT]i?b|(?i:[kmgt]?(bits?|bps)))( ?/.*)?");
     private static final int MAX_DELIVERIES = 1_000_000;
 
     private FlowPolicyReader() {}
@@ -35,11 +38,11 @@ final class FlowPolicyReader {
         }
         return new FlowPolicy(
                 rate.get("deliveries")
-                        .map(value -> value.parse(text -> rate(text, FlowPolicyReader::count, "2/s, 100/m or 500/h")))
+                        .map(value ->
+                                value.parse(text -> rate(text, FlowPolicyReader::count, "2/s, 100/15m or 1000/d")))
                         .orElse(null),
                 rate.get("bytes")
-                        .map(value ->
-                                value.parse(text -> rate(text, UnitParser::parseSize, "10MiB/s, 500MB/m or 2GB/h")))
+                        .map(value -> value.parse(FlowPolicyReader::byteRate))
                         .orElse(null),
                 outlet.get("window").map(value -> window(value, outlet)).orElse(null),
                 outlet.get("orderBy")
@@ -56,7 +59,18 @@ final class FlowPolicyReader {
         if (amount == 0) {
             throw new IllegalArgumentException("must be a rate above zero, such as " + examples);
         }
-        return new Rate(amount, UnitParser.parseDuration("1" + parts.group(2).charAt(0)));
+        return new Rate(
+                amount,
+                UnitParser.parseDuration(
+                        requireNonNullElse(parts.group(2), "1") + parts.group(3).charAt(0)));
+    }
+
+    private static Rate byteRate(String text) {
+        if (BITS.matcher(text.strip()).matches()) {
+            throw new IllegalArgumentException(
+                    "looks like a rate in bits. Give it in bytes, with a capital B: 80 Mbit/s is 10MB/s");
+        }
+        return rate(text, UnitParser::parseSize, "10MiB/s, 500MB/m or 2GB/h");
     }
 
     private static long count(String text) {
@@ -69,6 +83,9 @@ final class FlowPolicyReader {
 
     /** Without a zone of its own, a window uses the one that the outlet has for its file names. */
     private static Window window(YamlValue value, YamlSection outlet) {
+        if (value.node() instanceof ScalarNode) {
+            throw value.error("must be written as { from: \"22:00\", to: \"06:00\" }");
+        }
         YamlSection window = value.asSection("from", "to", "days", "timeZone");
         boolean hasTimes = window.get("from").isPresent()
                 || window.get("to").isPresent()
@@ -89,7 +106,8 @@ final class FlowPolicyReader {
 
     private static String orderField(String text) {
         if (!text.matches("sender|inbox|name|prop_[a-z0-9_]+")) {
-            throw new IllegalArgumentException("must be sender, inbox, name, or prop_KEY with the key in lower case");
+            throw new IllegalArgumentException(
+                    "must be sender, inbox, name, or prop_ and a property's key in lower case, such as prop_customer");
         }
         return text;
     }

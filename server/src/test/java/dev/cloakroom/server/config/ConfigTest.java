@@ -93,13 +93,16 @@ class ConfigTest {
             value = {
                 "outlets: { a: { type: queue, rate: 2/s } }|{ deliveries: 2/s }",
                 "outlets: { a: { type: queue, rate: { deliveries: 2 } } }|such as 2/s",
+                "outlets: { a: { type: folder, path: a, rate: { bytes: 10Mb/s } } }|a rate in bits",
+                "outlets: { a: { type: folder, path: a, rate: { bytes: 10 Mbps } } }|a rate in bits",
+                "outlets: { a: { type: queue, window: 22:00-06:00 } }|must be written as",
                 "outlets: { a: { type: queue, rate: { deliveries: 0.5/s } } }|write 30/m",
                 "outlets: { a: { type: queue, rate: { bytes: 1MiB/s } } }|its consumers fetch the bytes",
                 "outlets: { a: { type: queue, window: { from: '22:00' } } }|needs the key to",
                 "outlets: { a: { type: queue, window: { from: 10pm, to: '06:00' } } }|must be a time of day",
                 "outlets: { a: { type: queue, window: { days: mon-fri } } }|List each day",
                 "outlets: { a: { type: queue, window: { days: [mon], timeZone: Berlin } } }|such as Europe/Berlin",
-                "outlets: { a: { type: queue, orderBy: customer } }|prop_KEY",
+                "outlets: { a: { type: queue, orderBy: customer } }|such as prop_customer",
                 "outlets: { a: { type: queue, orderBy: name, ordered: true } }|cannot be combined",
                 "rules: [{ when: 'TRUE', then: redirect, to: elsewhere }]|must be one of: out",
                 "inboxes: { a: { expect: [{ name: b, by: '06:00', every: 1h }] } }|either the key by or the key every",
@@ -125,7 +128,7 @@ class ConfigTest {
       type: folder
       path: a
       timeZone: Europe/Berlin
-      rate: { deliveries: 100 / min, bytes: 1.5 MB/s }
+      rate: { deliveries: 100 / 15 min, bytes: 1.5 MB/s }
       window: { from: 6:30, to: 24:00, days: [Monday, TUE, thurs] }
   """;
 
@@ -136,7 +139,7 @@ class ConfigTest {
                         .policy()
                         .flow())
                 .isEqualTo(new FlowPolicy(
-                        new Rate(100, Duration.ofMinutes(1)),
+                        new Rate(100, Duration.ofMinutes(15)),
                         new Rate(1_500_000, Duration.ofSeconds(1)),
                         new Window(
                                 LocalTime.of(6, 30),

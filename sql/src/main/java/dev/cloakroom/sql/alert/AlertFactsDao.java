@@ -59,7 +59,8 @@ public final class AlertFactsDao {
         direct.useHandle(handle ->
                 handle.execute("""
                 INSERT INTO cloakroom.refusal AS r VALUES (?, ?, ?, ?, ?)
-                ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at WHERE r.seen_at < excluded.seen_at - INTERVAL '1 minute'""", id, inbox, name.replace('\0', '\uFFFD'), reason.replace('\0', '\uFFFD'), now));
+                ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, reason = excluded.reason
+                WHERE r.seen_at < excluded.seen_at - INTERVAL '1 minute' OR r.reason <> excluded.reason""", id, inbox, name.replace('\0', '\uFFFD'), reason.replace('\0', '\uFFFD'), now));
     }
 
     /** Returns the refusals since the given time, and deletes the earlier ones. */

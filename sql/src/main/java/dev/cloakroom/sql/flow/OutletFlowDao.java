@@ -126,10 +126,11 @@ public final class OutletFlowDao {
     }
 
     /** Records what users are told that an outlet waits for. */
-    public void setReportedWait(String outlet, @Nullable OutletWait wait) {
+    public void setReportedWait(String outlet, @Nullable OutletWait wait, Instant now) {
         direct.useHandle(handle -> handle.createUpdate("""
-                INSERT INTO cloakroom.outlet_flow (outlet, waiting_for, waiting_until) VALUES (:outlet, :reason, :until)
-                ON CONFLICT (outlet) DO UPDATE SET waiting_for = :reason, waiting_until = :until""")
+                INSERT INTO cloakroom.outlet_flow (outlet, waiting_for, waiting_until, reported_at) VALUES (:outlet, :reason, :until, :now)
+                ON CONFLICT (outlet) DO UPDATE SET waiting_for = :reason, waiting_until = :until, reported_at = :now""")
+                .bind("now", now)
                 .bind("outlet", outlet)
                 .bind("reason", wait == null ? null : wait.reason().toString())
                 .bindByType("until", wait == null ? null : wait.until(), Instant.class)

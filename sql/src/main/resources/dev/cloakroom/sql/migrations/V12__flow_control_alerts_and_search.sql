@@ -50,7 +50,8 @@ CREATE TABLE outlet_flow (
     bytes_until   timestamptz,
     -- What the outlet waits for, as users see it.
     waiting_for   text,
-    waiting_until timestamptz
+    waiting_until timestamptz,
+    reported_at   timestamptz
 );
 
 -- One row for each recent attempt at an outlet that limits its deliveries.
@@ -67,7 +68,8 @@ SELECT d.id, d.outlet, d.inbox, d.created_at, d.state, f.waiting_until,
        CASE WHEN d.state <> 'pending' OR d.deadline IS NOT NULL THEN NULL
             WHEN d.waits THEN 'order'
             WHEN p.outlet IS NOT NULL THEN 'pause'
-            WHEN d.dispatch = 'waiting' OR (f.waiting_for = 'outlet' AND d.failures > 0) THEN f.waiting_for END AS waiting_for
+            WHEN d.dispatch = 'waiting' OR (f.waiting_for = 'outlet' AND d.failures > 0)
+                 OR (f.waiting_for = 'window' AND d.next_attempt_at >= f.reported_at AND d.next_attempt_at < f.waiting_until) THEN f.waiting_for END AS waiting_for
 FROM delivery d LEFT JOIN outlet_flow f USING (outlet) LEFT JOIN pause p USING (outlet);
 
 ALTER TABLE flow ADD COLUMN inbox text NOT NULL DEFAULT '', DROP CONSTRAINT flow_pkey, ADD PRIMARY KEY (minute, is_in, name, inbox);
