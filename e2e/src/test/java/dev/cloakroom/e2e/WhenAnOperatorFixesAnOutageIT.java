@@ -58,7 +58,8 @@ class WhenAnOperatorFixesAnOutageIT {
 
             Page page = chromium.open(node, "/");
             assertThat(page.locator("h1"))
-                    .hasText("Store staging is 91% full. " + all + " deliveries are suspended, for 2 reasons.");
+                    .hasText("Store staging is 91% full. " + all
+                            + " deliveries are suspended, for 2 reasons. Outlet archive is down.");
             assertThat(page.locator(".group")).containsText(new String[] {many, Integer.toString(atPartner)});
             assertThat(page.locator(".group")).containsText(new String[] {"is missing. Mount it", "answered 410"});
             assertThat(page.locator(".group").first()).containsText(invoices.get(atArchive - 1));

@@ -56,15 +56,20 @@ public final class MessageDao {
      * For each state, a necessary condition that can use an index. The state itself is computed, so it has no index.
      */
     private static final Map<String, String> CANDIDATES = Map.of(
-            "held", "own_state = 'held'",
-            "suspended", "id IN (SELECT message FROM cloakroom.suspension)",
-            "terminated", """
+            "held",
+            "own_state = 'held'",
+            "suspended",
+            "id IN (SELECT message FROM cloakroom.suspension)",
+            "terminated",
+            """
                 id IN (SELECT message FROM cloakroom.delivery WHERE state = 'terminated'
                        UNION ALL SELECT id FROM cloakroom.message WHERE own_state = 'terminated')""",
-            "delivered", """
-                    id IN (SELECT message FROM cloakroom.delivery WHERE state = 'delivered'
-                           UNION ALL SELECT id FROM cloakroom.message WHERE own_state = 'delivered')""",
-            "pending", """
+            // Most messages are delivered, so the planner must be able to test each row, and not only to list them all.
+            "delivered",
+            """
+                    (own_state = 'delivered' OR EXISTS (SELECT FROM cloakroom.delivery d WHERE d.message = m.id AND d.state = 'delivered'))""",
+            "pending",
+            """
                 id IN (SELECT message FROM cloakroom.delivery
                            WHERE state = 'pending'
                               OR (state = 'delivered' AND delivered_by = ANY (ARRAY(SELECT id FROM cloakroom.transaction_log))))""");
