@@ -112,6 +112,25 @@
         </executions>
       </plugin>
       <plugin>
+        <groupId>org.cyclonedx</groupId>
+        <artifactId>cyclonedx-maven-plugin</artifactId>
+        <version>2.9.3</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals><goal>makeBom</goal></goals>
+            <configuration>
+              <projectType>application</projectType>
+              <includeProvidedScope>false</includeProvidedScope>
+              <outputFormat>json</outputFormat>
+              <outputName>bom.cdx</outputName>
+              <skipAttach>true</skipAttach>
+              <skip>${quick}</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <executions>
           <execution>

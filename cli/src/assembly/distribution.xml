@@ -8,6 +8,7 @@
       <fileMode>0755</fileMode>
     </file>
     <file><source>${project.build.directory}/cloakroom.jar</source></file>
+    <file><source>${project.build.directory}/bom.cdx.json</source></file>
   </files>
   <fileSets>
     <fileSet>

@@ -48,6 +48,9 @@ class WhenTheDistributionIsUsedIT {
         assertThat(demo.ok())
                 .contains(DigestUtils.sha256Hex(Files.readAllBytes(PackagedProduct.CHECKOUT.resolve("README.md"))));
         assertThat(demo.err()).doesNotContain("WARN");
+        assertThat(shell(jdk, "cat 'any where'/*/bom.cdx.json").ok())
+                .contains("CycloneDX", "pkg:maven/com.google.crypto.tink/tink@")
+                .doesNotContain("assertj");
     }
 
     @ParameterizedTest
