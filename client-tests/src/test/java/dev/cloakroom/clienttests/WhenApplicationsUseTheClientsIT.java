@@ -15,6 +15,7 @@ import java.util.Random;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The libraries for applications. Their cases share one node, which each case must leave empty. */
@@ -130,6 +131,7 @@ class WhenApplicationsUseTheClientsIT {
     }
 
     @Nested
+    @Tag("long")
     class OnActiveMqClassic {
         @Nested
         class Messages extends MessageCases {

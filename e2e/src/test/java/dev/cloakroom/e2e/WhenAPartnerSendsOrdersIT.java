@@ -17,9 +17,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs {@code examples/partner} unchanged, and kills the node at random while a partner uploads with OpenSSH. */
+@Tag("long")
 class WhenAPartnerSendsOrdersIT {
     private static final int KILLS = PackagedProduct.FULL_CRASH_RUN ? 20 : 1;
     private static final String GPG =

@@ -25,11 +25,13 @@ import org.apache.activemq.artemis.core.transaction.impl.XidImpl;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs {@code examples/RecordAndSend.java}, which has its own PostgreSQL and Narayana. */
+@Tag("long")
 class WhenAnApplicationDiesInItsCommitIT {
     private static final byte[] BYTES = PackagedProduct.bytes(2_000_000);
 

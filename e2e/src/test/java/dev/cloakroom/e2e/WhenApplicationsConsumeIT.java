@@ -22,6 +22,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
@@ -67,6 +68,7 @@ class WhenApplicationsConsumeIT {
     }
 
     @Test
+    @Tag("long")
     void theSpringBootExampleMovesAHundredMegabytes() throws Exception {
         assertThat(runExample(
                         "spring-boot", "--cloakroom.url=" + node.url("") + " --spring.artemis.broker-url=" + brokerUrl))
@@ -76,6 +78,7 @@ class WhenApplicationsConsumeIT {
     }
 
     @Test
+    @Tag("long")
     void theCamelExampleStreamsMoreThanItsHeap() throws Exception {
         node.shell("mkdir in; head -c 200000000 /dev/zero > in/large").ok();
 
@@ -87,6 +90,7 @@ class WhenApplicationsConsumeIT {
     }
 
     @Test
+    @Tag("long")
     void theJunitExamplePasses() throws Exception {
         maven("junit", "", "test");
 

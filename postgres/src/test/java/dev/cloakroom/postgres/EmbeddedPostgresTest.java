@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalInt;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,6 +43,7 @@ class EmbeddedPostgresTest {
     }
 
     @Test
+    @Tag("long")
     void reopensDataWithTheVersionThatMadeIt() throws Exception {
         assumeTrue(System.getProperty("os.name").equals("Linux"), "Binaries are bundled for Linux only");
         try (EmbeddedPostgres postgres = start(Map.of("CLOAKROOM_POSTGRES", "bundled"))) {
@@ -56,6 +58,7 @@ class EmbeddedPostgresTest {
     }
 
     @Test
+    @Tag("long")
     void replacesTheBundledProgramsOfAnotherReleaseOnce() throws IOException {
         assumeTrue(System.getProperty("os.name").equals("Linux"), "Binaries are bundled for Linux only");
         Path outdated = Files.createFile(
