@@ -39,13 +39,14 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <excludedTags>long</excludedTags>
+    <skipLargeDownloads>true</skipLargeDownloads>
     <wholeProof>false</wholeProof>
     <e2eOrder>alphabetical</e2eOrder>
     <containers>false</containers>
     <quick>false</quick>
     <skipTests>false</skipTests>
     <!-- A test's JVM lives for seconds, and would spend a third of them compiling code that it hardly runs again. -->
-    <testJvmOptions>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:Tier3InvocationThreshold=1500 -XX:Tier3MinInvocationThreshold=800 -XX:Tier3CompileThreshold=8000</testJvmOptions>
+    <testJvmOptions>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:Tier3InvocationThreshold=1500 -XX:Tier3MinInvocationThreshold=800 -XX:Tier3CompileThreshold=8000 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</testJvmOptions>
     <aws.version>2.59.7</aws.version>
     <agroal.version>3.2.1</agroal.version>
     <artemis.version>2.57.0</artemis.version>
@@ -532,6 +533,21 @@
           </exclusion>
         </exclusions>
       </dependency>
+      <dependency>
+        <groupId>com.google.crypto.tink</groupId>
+        <artifactId>tink</artifactId>
+        <version>1.24.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.nimbusds</groupId>
+        <artifactId>oauth2-oidc-sdk</artifactId>
+        <version>11.39</version>
+      </dependency>
+      <dependency>
+        <groupId>com.nimbusds</groupId>
+        <artifactId>nimbus-jose-jwt</artifactId>
+        <version>10.10</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -732,6 +748,7 @@
       <id>long</id>
       <properties>
         <excludedTags>none</excludedTags>
+        <skipLargeDownloads>false</skipLargeDownloads>
       </properties>
     </profile>
 
@@ -741,6 +758,7 @@
       <id>crash</id>
       <properties>
         <excludedTags>none</excludedTags>
+        <skipLargeDownloads>false</skipLargeDownloads>
         <wholeProof>true</wholeProof>
         <!-- Starts the crash matrix early, because it takes the longest. -->
         <e2eOrder>reversealphabetical</e2eOrder>

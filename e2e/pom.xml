@@ -118,6 +118,28 @@
         <configuration><skip>true</skip></configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <skip>${skipLargeDownloads}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.keycloak</groupId>
+                  <artifactId>keycloak-quarkus-dist</artifactId>
+                  <version>26.7.3</version>
+                  <type>tar.gz</type>
+                </artifactItem>
+              </artifactItems>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/keycloak</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <forkCount>2</forkCount>

@@ -30,7 +30,11 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <scope>test</scope>
+    </dependency>
+    <!-- The driver's classes carry these annotations, and the compiler warns unless it can read them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.cloakroom</groupId>

@@ -68,5 +68,9 @@
       <artifactId>cloakroom-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.google.crypto.tink</groupId>
+      <artifactId>tink</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
 /**
- * Runs a node in this process. Only this class and {@link Demo} depend on the server module, so that the other commands
+ * Runs a node in this process. Only the commands that need it depend on the server module, so that the other commands
  * load none of its classes.
  */
 final class LocalNode implements AutoCloseable {

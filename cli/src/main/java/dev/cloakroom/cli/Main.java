@@ -50,6 +50,11 @@ public final class Main {
             TailCommand.class,
             TraceCommand.class,
             ConfigCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
+            KeysCommand.class,
+            AuditCommand.class,
+            EraseCommand.class,
             PluginsCommand.class,
             CompletionCommand.class,
             HelpCommand.class);

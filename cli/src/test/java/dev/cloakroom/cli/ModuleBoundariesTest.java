@@ -119,7 +119,7 @@ class ModuleBoundariesTest {
                 .that()
                 .resideInAPackage("dev.cloakroom.cli")
                 .and()
-                .haveNameNotMatching(".*\\.(LocalNode|Demo)")
+                .haveNameNotMatching(".*\\.(LocalNode|LocalRestore|KeysCommand|Demo)")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(packages(withDependencies("server").filter(module -> !module.equals("protocol"))))

@@ -282,6 +282,11 @@ public final class Cloakroom {
         return new AlertClient(transport);
     }
 
+    /** Returns a client for backups, the audit log and erasures. It does not connect yet. */
+    public AdminClient admin() {
+        return new AdminClient(transport);
+    }
+
     /** Pauses an outlet, so that it starts no new attempts. Attempts that are already running continue. */
     public Valve pause(String outlet) throws IOException {
         return transport.post("/v1/outlets/" + PercentEncoding.encode(outlet) + "/pause", Valve.class);

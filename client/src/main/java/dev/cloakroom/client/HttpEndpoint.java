@@ -44,6 +44,14 @@ record HttpEndpoint(URI url, Credentials credentials) {
         return body;
     }
 
+    /** Sends a {@code GET} for which the node may need minutes between two bytes, such as the dump of a large catalog. */
+    InputStream getSlowly() throws IOException {
+        HttpURLConnection connection = open("GET");
+        connection.setReadTimeout(10 * READ_TIMEOUT_MILLIS);
+        requireSuccess(connection);
+        return connection.getInputStream();
+    }
+
     /** Opens a stream of server-sent events. */
     InputStream events() throws IOException {
         HttpURLConnection connection = open("GET");

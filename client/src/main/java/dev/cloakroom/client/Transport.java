@@ -185,7 +185,7 @@ final class Transport {
                     ErrorCode.UNAUTHENTICATED,
                     credentials.secret() == null
                             ? "The node requires a token. Pass its secret with --token, CLOAKROOM_TOKEN or withToken."
-                            : "The node has no token with this secret.");
+                            : "The node has no token with this secret, or the token has expired.");
         }
         if (response.header("Content-Type").orElse("").startsWith("application/problem+json")) {
             throw new ProblemException(read(response, Problem.class));

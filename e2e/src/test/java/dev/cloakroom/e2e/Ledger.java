@@ -114,6 +114,11 @@ final class Ledger {
                 .formatted(first.data("staging"), s3.yaml());
     }
 
+    /** Adds encryption to every store in the settings. */
+    static String encrypted(String stores, Path keyFile) {
+        return stores.replace("type: ", "encryption: { keys: '" + keyFile + "' }, type: ");
+    }
+
     Ledger withBucket(LocalS3 s3) {
         bucket = s3::keys;
         return this;

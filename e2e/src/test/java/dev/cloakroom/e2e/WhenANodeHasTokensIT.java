@@ -20,6 +20,7 @@ import dev.cloakroom.protocol.NewReference;
 import dev.cloakroom.protocol.Reference;
 import dev.cloakroom.protocol.State;
 import dev.cloakroom.protocol.Transaction;
+import dev.cloakroom.protocol.backup.RunningBackup;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.XAJMSContext;
@@ -85,6 +86,15 @@ class WhenANodeHasTokensIT {
             GET       /v1/status                       reader operator admin
             GET       /v1/check                        reader operator admin
             POST      /v1/check/repair                 admin
+            GET       /v1/audit                        reader operator admin
+            POST      /v1/erasures                     admin
+            POST      /v1/backups                      admin
+            GET       /v1/backups/{id}/catalog         admin
+            GET       /v1/backups/{id}/payloads/{payload}  admin
+            POST      /v1/backups/{id}/finish          admin
+            POST      /v1/backups/{id}/cancel          admin
+            GET       /login                           everybody
+            GET       /login-callback                  none
             GET POST  /v1/config                       admin
             GET       /v1/events                       reader operator admin
             POST      /v1/events                       logger admin
@@ -151,17 +161,50 @@ class WhenANodeHasTokensIT {
               reader: { secrets: [reader-0123456789abcdef], allow: [read] }
               operator: { secrets: [operator-0123456789abcdef], allow: [operate] }
               admin: { secrets: [admin-0123456789abcdef], allow: [admin] }
+              expired: { secrets: [expired-0123456789abcdef], allow: [admin], expires: 2020-01-01 }
+            oidc:
+              issuer: "${ISSUER:-http://127.0.0.1:1}"
+              clientId: cloakroom
+              clientSecret: client-0123456789abcdef
+              groups:
+                allow: { rival: ["send:elsewhere", "send:shared"], worker: ["consume:workers"], other: ["consume:others"], logger: [log],
+                         receiver: ["receive:shared"], reader: [read], operator: [operate], admin: [admin] }
             """;
 
     private static NodeProcess node;
     private static LimitedPartner partner;
+    private static MockOpenIdProvider provider;
+
+    /** The headers of each kind of caller, by the token whose permissions it has. */
+    private static final Map<String, Map<String, String[]>> CALLERS = new LinkedHashMap<>();
 
     @BeforeAll
     static void start() throws Exception {
         partner = new LimitedPartner();
         node = new NodeProcess(YAML);
         node.environment.put("PARTNER", partner.url());
+        provider = new MockOpenIdProvider("client-0123456789abcdef");
+        node.environment.put("ISSUER", provider.issuer());
         node.start();
+    }
+
+    /** A person has no token's messages, so there is no person like acme. */
+    private static Map<String, String[]> callersLike(String token, String route) throws Exception {
+        // A logout ends the sessions.
+        if (!CALLERS.containsKey(token) || route.endsWith("/logout")) {
+            Map<String, String[]> kinds = new LinkedHashMap<>();
+            kinds.put("token", new String[] {"Authorization", "Bearer " + secret(token)});
+            kinds.put("token's session", MockOpenIdProvider.session(node.post("/", "secret=" + secret(token))));
+            if (!token.equals("acme")) {
+                kinds.put("JWT", new String[] {"Authorization", "Bearer " + provider.jwt("pat", token)});
+                kinds.put("person's session", MockOpenIdProvider.session(provider.logIn(node, "pat", token)));
+            }
+            if (route.endsWith("/logout")) {
+                return kinds;
+            }
+            CALLERS.put(token, kinds);
+        }
+        return CALLERS.get(token);
     }
 
     @AfterAll
@@ -169,6 +212,7 @@ class WhenANodeHasTokensIT {
         assertThat(node.log()).doesNotContain("0123456789abcdef");
         node.close();
         partner.close();
+        provider.close();
     }
 
     /** Parses {@link #RULES}, in which each line has methods, a path and tokens. */
@@ -225,23 +269,36 @@ class WhenANodeHasTokensIT {
         String path = path(route.replaceFirst(".* ", ""));
         boolean isOpen = allowed.contains("everybody");
 
-        assertThat(node.request(method, path, new byte[0]).statusCode()).isEqualTo(isOpen ? 200 : 401);
-        assertThat(requestAs("nobody", method, path).statusCode()).isEqualTo(isOpen ? 200 : 401);
-        for (String token : TOKENS) {
-            if (!isOpen && !allowed.contains(token)) {
-                assertThat(requestAs(token, method, path).statusCode())
-                        .as(token)
+        int withoutAccess = isOpen ? (path.equals("/login") ? 303 : 200) : 401;
+        assertThat(node.request(method, path, new byte[0]).statusCode()).isEqualTo(withoutAccess);
+        assertThat(requestAs("nobody", method, path).statusCode()).isEqualTo(withoutAccess);
+        assertThat(requestAs("expired", method, path).statusCode()).isEqualTo(withoutAccess);
+        assertThat(node.request(method, path, new byte[0], "Authorization", "Bearer " + provider.jwt("pat", "unmapped"))
+                        .statusCode())
+                .as("a person in no mapped group")
+                .isIn(withoutAccess, isOpen ? withoutAccess : 403);
+        for (String token :
+                TOKENS.stream().filter(one -> !isOpen && !allowed.contains(one)).toList()) {
+            for (Map.Entry<String, String[]> caller : callersLike(token, route).entrySet()) {
+                assertThat(node.request(method, path, new byte[0], caller.getValue())
+                                .statusCode())
+                        .as("%s as %s", token, caller.getKey())
                         .isIn(allowed.contains("none") ? List.of(401) : List.of(403, 404));
             }
         }
         for (String token :
                 TOKENS.stream().filter(one -> isOpen || allowed.contains(one)).toList()) {
-            assertThat(requestAs(token, method, path(route.replaceFirst(".* ", "")))
-                            .statusCode())
-                    .as(token)
-                    .isNotIn(401, 403, 404)
-                    .isLessThan(500);
+            for (Map.Entry<String, String[]> caller : callersLike(token, route).entrySet()) {
+                String own = path(route.replaceFirst(".* ", ""));
+                assertThat(node.request(method, own, new byte[0], caller.getValue())
+                                .statusCode())
+                        .as("%s as %s", token, caller.getKey())
+                        .isNotIn(401, 403, 404)
+                        .isLessThan(500);
+            }
         }
+        // A running backup would keep the other tests' payloads.
+        node.database().useHandle(handle -> handle.execute("DELETE FROM cloakroom.backup"));
     }
 
     @Test
@@ -552,6 +609,15 @@ class WhenANodeHasTokensIT {
         }
         if (path.startsWith("/v1/transactions/")) {
             return path.replace("{id}", as("acme").begin().id().toString());
+        }
+        if (path.startsWith("/v1/backups/")) {
+            Message held = as("acme").send("shared", parcel(1));
+            return path.replace(
+                            "{id}",
+                            NodeProcess.json(requestAs("admin", "POST", "/v1/backups"), RunningBackup.class)
+                                    .id()
+                                    .toString())
+                    .replace("{payload}", held.id() + "?size=1&crc32c=" + held.crc32c());
         }
         if (path.startsWith("/v1/references/")) {
             return path.replace("{id}", addReference("acme").id().toString());

@@ -10,6 +10,7 @@ import dev.cloakroom.client.Parcel;
 import dev.cloakroom.client.Selection;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Json;
+import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.Placeholder;
 import jakarta.jms.JMSContext;
 import java.io.ByteArrayInputStream;
@@ -186,6 +187,8 @@ class WhenANodeIsMonitoredIT {
         callTransactionRoutes(api);
         callMessageRoutes(api);
         callReferenceRoutes(api);
+        callBackupRoutes(api);
+        api.call("POST", "/v1/erasures", "{\"sender\": \"nobody\"}");
         api.call("POST", "/v1/events", "{\"text\": \"Hello\", \"counts\": {\"rows\": 1}}");
         for (String operation : List.copyOf(api.uncalledOperations)) {
             String[] parts = operation
@@ -232,6 +235,16 @@ class WhenANodeIsMonitoredIT {
                     "Content-Type",
                     "application/offset+octet-stream");
         }
+    }
+
+    private static void callBackupRoutes(OpenApiChecker api) throws Exception {
+        Message held = node.send("held", "backed-up", new byte[1]);
+        String backup =
+                "/v1/backups/" + api.call("POST", "/v1/backups", "").get("id").asText();
+        api.call("GET", backup + "/catalog", "");
+        api.call("GET", backup + "/payloads/" + held.id() + "?size=1&crc32c=" + held.crc32c(), "");
+        api.call("POST", backup + "/finish", "");
+        api.call("POST", backup + "/cancel", "");
     }
 
     private static void callTransactionRoutes(OpenApiChecker api) throws Exception {

@@ -288,8 +288,9 @@ class WhenPartnersUseSftpIT {
         assertThatThrownBy(() -> login("typed-by-mistake")).isInstanceOf(IOException.class);
         disconnect();
 
-        await().untilAsserted(() ->
-                assertThat(journal("login-failed")).anyMatch(text -> text.contains("an unknown user from 127.0.0.1")));
+        await().untilAsserted(() -> assertThat(journal("login-failed"))
+                .contains("A login to the SFTP server has failed. The user name was not that of a token."));
+        assertThat(journal("login")).contains("Logged in to the SFTP server.");
         assertThat(node.log()).doesNotContain("typed-by-mistake");
         assertThat(login("acme").stat("/in").isDirectory()).isTrue();
     }

@@ -20,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.ArrayUtils;
@@ -67,28 +66,28 @@ class WhenStoredStateIsOpenedIT {
 
     @Test
     @Tag("long")
-    void aBackupOfARunningNodeIsRestoredWithoutItsBroker() throws Exception {
-        List<String> steps = Pattern.compile("```sh\n(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(PackagedProduct.CHECKOUT.resolve("docs/how-to/backup.md")))
-                .results()
-                .map(block -> block.group(1)
-                        .replace("cloakroom check", "$CLOAKROOM check")
-                        .replace("/srv/staging", "cloakroom-data/staging")
-                        .replace("/backup", home.toString()))
-                .toList();
+    void aDumpOfTheCatalogAndACopyOfTheStoreOpenWithoutTheBroker() throws Exception {
         try (NodeProcess lost = node("lost").start()) {
             fill(lost);
-            shell(lost, "lost", steps.get(0));
+            shell(
+                    lost,
+                    "lost",
+                    "pg_dump --schema cloakroom --no-owner --file '%s/catalog.sql'; cp -a cloakroom-data/staging '%1$s'"
+                            .formatted(home));
         }
         try (NodeProcess restored = node("restored")) {
-            shell(restored, "restored", steps.get(1));
+            shell(
+                    restored,
+                    "restored",
+                    "psql -q1 --set ON_ERROR_STOP=1 --file '%s/catalog.sql'; mkdir cloakroom-data; cp -a '%1$s/staging' cloakroom-data"
+                            .formatted(home));
             // The database could not serve this many nodes if they were alive.
             shell(
                     restored,
                     "restored",
                     "psql -c \"INSERT INTO cloakroom.node (life, name, seen_at) SELECT 'gone-' || n, n, now() - INTERVAL '1 hour' FROM generate_series(1, 9) n\"");
             assertThat(restored.start().run("check").status()).isOne();
-            shell(restored, "restored", steps.get(2));
+            restored.run("check", "--repair").ok();
             finishAndVerify(restored, List.of());
         }
     }

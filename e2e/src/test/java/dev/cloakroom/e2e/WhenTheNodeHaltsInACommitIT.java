@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * The crash matrix. Each case halts a real process, and the restarted node then serves the next case. A payload in the
- * folder store is handed over, and any other is copied.
+ * folder store is handed over, and any other is copied. With {@code -Dencrypted}, all stores are encrypted.
  */
 class WhenTheNodeHaltsInACommitIT {
     private static final Duration RECOVERY_TIMEOUT = Duration.ofSeconds(15);
@@ -45,7 +45,12 @@ class WhenTheNodeHaltsInACommitIT {
         PackagedProduct.requireProgram("minio");
         node = new NodeProcess("");
         s3 = new LocalS3(node.home.resolve("s3"));
-        node.configure(NodeProcess.BROKER + Ledger.stores(s3, node, node) + Ledger.YAML);
+        String stores = Ledger.stores(s3, node, node);
+        if (Boolean.getBoolean("encrypted")) {
+            node.run("keys", "new", "keys.json").ok();
+            stores = Ledger.encrypted(stores, node.home.resolve("keys.json"));
+        }
+        node.configure(NodeProcess.BROKER + stores + Ledger.YAML);
         CrashPoint.install(node);
         node.start();
     }

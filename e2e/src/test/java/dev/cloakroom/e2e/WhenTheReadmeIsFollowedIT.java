@@ -70,7 +70,13 @@ class WhenTheReadmeIsFollowedIT {
             Files.writeString(folder.resolve("cloakroom.yaml"), yaml);
             assertThat(PackagedProduct.run(
                                     folder,
-                                    Map.of("ACME_TOKEN", "0123456789abcdef", "OPS_TOKEN", "fedcba9876543210"),
+                                    Map.of(
+                                            "ACME_TOKEN",
+                                            "0123456789abcdef",
+                                            "OPS_TOKEN",
+                                            "fedcba9876543210",
+                                            "OIDC_SECRET",
+                                            "secret"),
                                     "config",
                                     "check",
                                     "cloakroom.yaml")

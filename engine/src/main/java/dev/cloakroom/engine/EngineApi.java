@@ -2,6 +2,7 @@ package dev.cloakroom.engine;
 
 import dev.cloakroom.engine.alert.AlertSender;
 import dev.cloakroom.engine.alert.ExpectedFileTracker;
+import dev.cloakroom.engine.backup.BackupService;
 import dev.cloakroom.engine.outlet.OutletManager;
 import dev.cloakroom.engine.settings.Routing;
 import dev.cloakroom.engine.status.HealthChecker;
@@ -10,6 +11,7 @@ import dev.cloakroom.engine.status.WarningReporter;
 import dev.cloakroom.notifier.ack.ConsumerAckService;
 import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
 import dev.cloakroom.notifier.ack.PlaceholderPoller;
+import dev.cloakroom.notifier.operator.ErasureService;
 import dev.cloakroom.notifier.operator.OperatorService;
 import dev.cloakroom.notifier.operator.TerminationService;
 import dev.cloakroom.notifier.reference.ReferenceService;
@@ -35,7 +37,8 @@ public record EngineApi(
         Receiving receiving,
         Delivering delivering,
         Monitoring monitoring,
-        Alerting alerting) {
+        Alerting alerting,
+        BackupService backups) {
     /** The ways in which senders upload. */
     public record Receiving(
             UploadService uploads,
@@ -51,6 +54,7 @@ public record EngineApi(
             ConsumerTimeoutService consumerTimeouts,
             OperatorService operator,
             TerminationService terminations,
+            ErasureService erasures,
             SendRouteManager sendRoutes,
             OutletManager outlets,
             WaitingDispatcher dispatcher) {}

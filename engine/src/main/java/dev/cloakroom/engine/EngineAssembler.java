@@ -2,6 +2,8 @@ package dev.cloakroom.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.engine.backup.BackupService;
+import dev.cloakroom.engine.backup.RestoredCatalog;
 import dev.cloakroom.engine.cluster.ClusterMembership;
 import dev.cloakroom.engine.cluster.OutdatedSettingsCheck;
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
@@ -18,6 +20,7 @@ import dev.cloakroom.notifier.ack.ConsumerTimeoutService;
 import dev.cloakroom.notifier.ack.PlaceholderPoller;
 import dev.cloakroom.notifier.operator.CommandPlanner;
 import dev.cloakroom.notifier.operator.DeliveryCommands;
+import dev.cloakroom.notifier.operator.ErasureService;
 import dev.cloakroom.notifier.operator.OperatorService;
 import dev.cloakroom.notifier.operator.TerminationService;
 import dev.cloakroom.notifier.reference.ReferenceService;
@@ -56,6 +59,7 @@ import dev.cloakroom.routes.send.SendRouteManager;
 import dev.cloakroom.routes.task.NodeWarnings;
 import dev.cloakroom.routes.task.TaskGroup;
 import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.backup.RestoreDao;
 import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.staging.Staging;
 import dev.cloakroom.xa.BrokerConnections;
@@ -137,6 +141,10 @@ final class EngineAssembler {
         // An automatic reconnect would continue a transaction that the broker has forgotten.
         factory.setReconnectAttempts(0);
         queueAdmin = shutdown.add(new QueueAdmin(factory, broker.addressConfigurer(factory)));
+        ShutdownStack.runStartStep(BROKER_FAILURE, () -> {
+            new RestoredCatalog(catalog.restores()).requireOwnBroker(queueAdmin);
+            return true;
+        });
         membership.requireSameIdentities(
                 "broker", Map.of("broker", ShutdownStack.runStartStep(BROKER_FAILURE, queueAdmin::identity)));
         connections = shutdown.addUnlessInUse(new BrokerConnections(factory, coordinator));
@@ -176,8 +184,15 @@ final class EngineAssembler {
                 receiving(),
                 delivering(),
                 monitoring,
-                alerts.api());
-        if (ShutdownStack.runStartStep(BROKER_FAILURE, reconciler::createQueues)) {
+                alerts.api(),
+                new BackupService(
+                        catalog,
+                        requireNonNull(settings.database).withoutTimeout(),
+                        staging.stores(),
+                        storage.journal().audit(),
+                        clock));
+        if (ShutdownStack.runStartStep(BROKER_FAILURE, reconciler::createQueues)
+                && catalog.restores().progress() == RestoreDao.Progress.NONE) {
             LOG.warn(
                     "The broker has lost its queues, so pending deliveries have no placeholders. Run cloakroom check --repair");
         }
@@ -188,7 +203,8 @@ final class EngineAssembler {
                 catalog,
                 membership.instanceId().id(),
                 clock);
-        return new Engine(api, routingReloader, stepListeners, () -> start(api, routingReloader, alerts), shutdown);
+        return new Engine(
+                api, routingReloader, stepListeners, () -> start(api, routingReloader, alerts, reconciler), shutdown);
     }
 
     private EngineApi.Receiving receiving() throws Exception {
@@ -249,6 +265,7 @@ final class EngineAssembler {
                 new ConsumerTimeoutService(coordinator, catalog, policies, acks, clock),
                 new OperatorService(coordinator, catalog, planner),
                 new TerminationService(coordinator, catalog, planner),
+                new ErasureService(coordinator, catalog, planner),
                 routeManager,
                 new OutletManager(routeManager, limiter, settings.spans, environment, storage.outletResources()),
                 dispatcher);
@@ -266,11 +283,14 @@ final class EngineAssembler {
                 reporter);
     }
 
-    private void start(EngineApi api, RoutingReloader routingReloader, AlertAssembler alerts) throws Exception {
+    private void start(
+            EngineApi api, RoutingReloader routingReloader, AlertAssembler alerts, QueueReconciler reconciler)
+            throws Exception {
         shutdown.add(coordinator.recovery()).scan();
         EngineTasks background = new EngineTasks(storage, api, warnings, clock);
         background.scheduleForStores(shutdown.add(settings.scheduler.newGroup()), releaser, settings.history);
         shutdown.add(camel).start();
+        new RestoredCatalog(catalog.restores()).finish(api.receiving().transactions(), reconciler);
         api.delivering().sendRoutes().reconcile();
 
         OutdatedSettingsCheck outdated = new OutdatedSettingsCheck(

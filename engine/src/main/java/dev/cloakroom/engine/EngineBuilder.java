@@ -56,6 +56,9 @@ public final class EngineBuilder {
     @Nullable
     Instant certificateExpiry;
 
+    @Nullable
+    String restoredCatalog;
+
     Spans spans = Spans.NONE;
     JournalSettings journal = JournalSettings.DEFAULT;
     Duration history = Duration.ofDays(21);
@@ -111,6 +114,12 @@ public final class EngineBuilder {
     public EngineBuilder centralRouting(Function<Catalog, Routing> reader, Consumer<String> check) {
         this.routing = reader;
         this.checkCentralRouting = check;
+        return this;
+    }
+
+    /** The id of the catalog that the data folder was restored with. The engine refuses any other. */
+    public EngineBuilder restoredCatalog(String id) {
+        this.restoredCatalog = id;
         return this;
     }
 

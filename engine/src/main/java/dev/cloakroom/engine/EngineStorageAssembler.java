@@ -3,6 +3,7 @@ package dev.cloakroom.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.engine.backup.RestoredCatalog;
 import dev.cloakroom.engine.cluster.ClusterMembership;
 import dev.cloakroom.engine.cluster.SchemaUpgrade;
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
@@ -16,6 +17,7 @@ import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Schema;
+import dev.cloakroom.sql.backup.RestoreDao;
 import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.sql.delivery.CleanupRecordDao;
 import dev.cloakroom.sql.delivery.OutletFolderDao;
@@ -26,8 +28,10 @@ import dev.cloakroom.xa.ConnectionPools;
 import dev.cloakroom.xa.XaCoordinator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** The part of an engine that needs no broker: the catalog, the cluster membership, the journal and the stores. */
 record EngineStorageAssembler(
@@ -45,7 +49,8 @@ record EngineStorageAssembler(
         String node = environment.node();
         ConnectionPools database = requireNonNull(settings.database, "The engine needs a database");
         DataFolderDisk dataDisk = requireNonNull(settings.dataDisk, "The engine needs a data disk");
-        DataSource plain = prepareCatalog(database, requireNonNullElse(settings.checkCentralRouting, stored -> {}));
+        DataSource plain = prepareCatalog(
+                database, settings.restoredCatalog, requireNonNullElse(settings.checkCentralRouting, stored -> {}));
 
         // Heartbeats use their own connections, so that a heavy load cannot make the node look dead.
         NodeDao nodes = new NodeDao(JdbiFactory.create(database.autoCommit(2)));
@@ -65,7 +70,7 @@ record EngineStorageAssembler(
         StoreRegistry.Resources storeResources =
                 new StoreRegistry.Resources(coordinator, dataDisk.folder(), database.unsynced(8), enlisted);
         Map<String, PayloadStore> stores = new StoreRegistry(environment, storeResources, shutdown)
-                .openStores(settings.stores, catalog.payloads(), membership);
+                .openStores(settings.stores, catalog, membership);
         QuotaManager quotas =
                 dataDisk.createQuotaManager(settings.stores, () -> routing.get().tokenQuotas(), catalog.quotas());
         Staging staging = new Staging(
@@ -85,11 +90,15 @@ record EngineStorageAssembler(
     }
 
     /** Checks the database's settings, upgrades its schema, and returns a connection pool for it. */
-    private static DataSource prepareCatalog(ConnectionPools database, Consumer<String> checkCentral) {
+    private static DataSource prepareCatalog(
+            ConnectionPools database, @Nullable String restoredCatalog, Consumer<String> checkCentral) {
         return ShutdownStack.runStartStep("The database at " + database.address() + " cannot be used", () -> {
             DataSource plain = database.autoCommit(12);
             requireSafeSettings(plain, 1);
+            RestoredCatalog restored = new RestoredCatalog(new RestoreDao(JdbiFactory.create(plain)));
+            Optional.ofNullable(restoredCatalog).ifPresent(restored::requireId);
             SchemaUpgrade.run(database, plain, checkCentral);
+            restored.requireComplete();
             return plain;
         });
     }

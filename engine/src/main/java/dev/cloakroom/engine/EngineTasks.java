@@ -42,6 +42,7 @@ record EngineTasks(EngineStorageAssembler storage, EngineApi api, NodeWarnings w
                 membership.onLeader(
                         () -> catalog.deliveredFiles().purge(clock.instant().minus(Duration.ofDays(1)))));
         tasks.every(SECOND.multipliedBy(2), "abandoned drafts", staging::releaseAbandonedDrafts);
+        tasks.every(SECOND.multipliedBy(10), "interrupted backups", membership.onLeader(api.backups()::endIdle));
         tasks.every(Duration.ofMinutes(5), "leases", staging::renewLeases);
         tasks.every(
                 SECOND.multipliedBy(5),

@@ -3,6 +3,7 @@ package dev.cloakroom.engine;
 import dev.cloakroom.engine.cluster.ClusterMembership;
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
 import dev.cloakroom.engine.settings.JournalSettings;
+import dev.cloakroom.journal.AuditStore;
 import dev.cloakroom.journal.Cursor;
 import dev.cloakroom.journal.EventSink;
 import dev.cloakroom.journal.JournalExporter;
@@ -11,6 +12,8 @@ import dev.cloakroom.journal.JournalRetention;
 import dev.cloakroom.journal.LogFileSink;
 import dev.cloakroom.journal.RedisSink;
 import dev.cloakroom.journal.Tracer;
+import dev.cloakroom.journal.audit.AccessRecorder;
+import dev.cloakroom.journal.audit.AuditLog;
 import dev.cloakroom.routes.task.Scheduler;
 import dev.cloakroom.routes.task.TaskGroup;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
@@ -22,7 +25,13 @@ import java.time.Duration;
 import org.jdbi.v3.core.Jdbi;
 
 /** Starts the journal's maintenance and exporters. They use their own connections, so they cannot slow a delivery. */
-public record EventJournalServices(EventDao events, JournalReader reader, Tracer tracer) {
+public record EventJournalServices(
+        EventDao events,
+        JournalReader reader,
+        Tracer tracer,
+        AuditLog audit,
+        AccessRecorder access,
+        AuditStore auditStore) {
     private static final Duration POLL = Duration.ofMillis(100);
 
     static EventJournalServices start(
@@ -35,16 +44,27 @@ public record EventJournalServices(EventDao events, JournalReader reader, Tracer
             ShutdownStack shutdown)
             throws SQLException {
         // One connection for each background task below that needs one.
-        Jdbi background = JdbiFactory.create(database.autoCommit(4));
+        Jdbi background = JdbiFactory.create(database.autoCommit(5));
         JournalRetention retention = new JournalRetention(background, settings.retain(), clock);
         retention.prepare();
-        JournalReader reader = new JournalReader(JdbiFactory.create(database.autoCommit(3)));
+        Jdbi readers = JdbiFactory.create(database.autoCommit(3));
+        JournalReader reader = new JournalReader(readers);
+        EventDao events = new EventDao(JdbiFactory.create(database.autoCommit(4)), node);
+        AuditLog audit = new AuditLog(events, node, clock);
+        AccessRecorder access = new AccessRecorder(audit, clock);
+        shutdown.add(access::flush);
         Tracer tracer = new Tracer(new EventDao(background, node), clock, System::nanoTime);
         EventSink redis = settings.redis() == null ? null : shutdown.add(new RedisSink(settings.redis()));
 
         TaskGroup tasks = shutdown.add(scheduler.newGroup());
         tasks.every(Duration.ofSeconds(10), "the journal's partitions", membership.onLeader(retention::maintain));
         tasks.every(POLL, "tracing", tracer::flush);
+        tasks.every(Duration.ofSeconds(1), "audit of logins", access::flush);
+        tasks.every(
+                Duration.ofMinutes(10),
+                "expiry of audit events",
+                membership.onLeader(() -> new AuditStore(background)
+                        .expire(clock.instant().minus(settings.retainAudit()), AuditStore.MAX_REFUSALS)));
         if (settings.files() != null) {
             LogFileSink files = new LogFileSink(settings.files(), clock);
             tasks.every(
@@ -60,6 +80,6 @@ public record EventJournalServices(EventDao events, JournalReader reader, Tracer
                     "Redis",
                     membership.onLeader(new JournalExporter("redis", redis, reader.end(), background)::catchUp));
         }
-        return new EventJournalServices(new EventDao(JdbiFactory.create(database.autoCommit(4)), node), reader, tracer);
+        return new EventJournalServices(events, reader, tracer, audit, access, new AuditStore(readers));
     }
 }

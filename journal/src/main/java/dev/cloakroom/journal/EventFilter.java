@@ -19,4 +19,9 @@ public record EventFilter(@Nullable String topic, @Nullable UUID message, boolea
     String likePattern() {
         return requireNonNullElse(topic, "*").replaceAll("[\\\\%_]", "\\\\$0").replace('*', '%');
     }
+
+    /** A message's history leaves out its audit events, unless a topic is given. They would repeat its steps. */
+    boolean includesAudit() {
+        return message == null || topic != null;
+    }
 }

@@ -29,7 +29,8 @@ public final class JournalReader {
     private static final String PAGE_QUERY = """
             SELECT * FROM (
                 SELECT *, row_number() OVER (ORDER BY place, serial) = :search AS is_last,
-                       topic LIKE :topic AND (topic = 'cloakroom.message' OR NOT :onlySteps) AS is_wanted
+                       topic LIKE :topic AND (topic = 'cloakroom.message' OR NOT :onlySteps)
+                       AND (topic != 'cloakroom.audit' OR :withAudit) AS is_wanted
                 FROM (SELECT e.*
                       FROM unnest(:places, :serials, :ends) AS stretch (place, serial, until),
                            LATERAL (SELECT * FROM cloakroom.event e
@@ -124,6 +125,7 @@ public final class JournalReader {
                 .bindByType("message", filter.message(), UUID.class)
                 .bind("topic", filter.likePattern())
                 .bind("onlySteps", filter.onlySteps())
+                .bind("withAudit", filter.includesAudit())
                 .bind("search", filter.topic() == null ? limit + 1 : MAX_SCANNED_EVENTS)
                 .setFetchSize(64);
     }
@@ -150,7 +152,7 @@ public final class JournalReader {
         return new Page(items, now.cursor(), false);
     }
 
-    private static Event event(ResultSet row, Position position) throws SQLException {
+    static Event event(ResultSet row, Position position) throws SQLException {
         Map<String, Long> counts = new TreeMap<>();
         String json = row.getString("counts");
         if (json != null) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cloakroom.protocol.Event;
 import dev.cloakroom.protocol.PercentEncoding;
+import dev.cloakroom.sql.journal.JournalTopics;
 import java.time.LocalDate;
 import java.util.UUID;
 
@@ -16,8 +17,11 @@ final class LogFileNames {
 
     private LogFileNames() {}
 
+    /** An audit event's host is a client's address, which must not create a folder. Its process is the node. */
     static String current(Event event) {
-        return segment(event.host()) + "/" + segment(event.process()) + ".log";
+        return event.topic().equals(JournalTopics.AUDIT)
+                ? segment(event.process()) + "/audit.log"
+                : segment(event.host()) + "/" + segment(event.process()) + ".log";
     }
 
     static String archived(String current, LocalDate day) {

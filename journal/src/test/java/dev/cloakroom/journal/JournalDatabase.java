@@ -28,7 +28,7 @@ final class JournalDatabase implements BeforeEachCallback {
     public void beforeEach(ExtensionContext context) throws SQLException {
         JDBI.useHandle(handle -> {
             new DayPartitions(handle, "cloakroom.event").dropBefore(LocalDate.MAX);
-            handle.execute("TRUNCATE cloakroom.journal_day, cloakroom.follower");
+            handle.execute("TRUNCATE cloakroom.journal_day, cloakroom.follower, cloakroom.audit_event");
         });
         new JournalRetention(JDBI, Duration.ofDays(21), Clock.systemUTC()).prepare();
     }

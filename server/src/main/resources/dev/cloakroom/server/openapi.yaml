@@ -15,6 +15,7 @@ tags:
   - { name: consuming, description: "Polling for a placeholder, and its three URLs. They need consume:OUTLET." }
   - { name: references, description: "The claims of JMS messages on payloads. A sender needs send:INBOX, and a receiver needs receive:INBOX." }
   - { name: node, description: For supervisors and monitors. }
+  - { name: backup, description: The calls that cloakroom backup makes. They need admin. }
   - { name: console, description: Only for the console. These can change in any release. }
 
 paths:
@@ -601,6 +602,111 @@ paths:
       summary: Restore messages that the queues have lost, and then run the check. Needs admin
       parameters: *deep
       responses: *report
+  /v1/audit:
+    get:
+      operationId: listAuditEvents
+      tags: [reading]
+      summary: List the audit log, oldest first
+      parameters:
+        - { name: since, in: query, schema: { $ref: "#/components/schemas/Time" } }
+        - { name: actor, in: query, schema: { type: string }, description: A token's or a person's name. }
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: { type: array, items: { $ref: "#/components/schemas/Event" } }
+                  next: { type: [string, "null"] }
+        default: *problem
+  /v1/erasures:
+    post:
+      operationId: erase
+      tags: [node]
+      summary: Delete the payloads of the matching messages, and remove their details. Needs admin
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              description: It needs a sender or a property.
+              properties:
+                sender: { type: [string, "null"] }
+                properties: { type: object, additionalProperties: { type: string } }
+                dryRun: { type: boolean }
+      responses:
+        "200":
+          description: What was erased, or would be.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [dryRun, messages, payloads, bytes, deliveries, events, uploads, undeletedPayloads, skipped, notReached]
+                properties:
+                  dryRun: { type: boolean }
+                  messages: { $ref: "#/components/schemas/Count" }
+                  payloads: { $ref: "#/components/schemas/Count" }
+                  bytes: { $ref: "#/components/schemas/Count" }
+                  deliveries: { $ref: "#/components/schemas/Count" }
+                  events: { $ref: "#/components/schemas/Count" }
+                  uploads: { $ref: "#/components/schemas/Count" }
+                  undeletedPayloads: { type: integer, format: int64, description: Payloads that a running backup or a store's outage still holds. }
+                  skipped: { type: integer, format: int64, description: Messages and uploads that a client's transaction holds. }
+                  notReached: { type: array, items: { type: string }, description: A sentence for each place that may still have a copy. }
+        default: *problem
+  /v1/backups:
+    post:
+      operationId: beginBackup
+      tags: [backup]
+      summary: Begin a backup, which holds payloads until it ends or is idle for ten minutes
+      responses:
+        "201":
+          description: The running backup.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, installation, startedAt]
+                properties:
+                  id: { $ref: "#/components/schemas/Id" }
+                  installation: { type: string }
+                  startedAt: { $ref: "#/components/schemas/Time" }
+        default: *problem
+  /v1/backups/{id}/catalog:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: backupCatalog
+      tags: [backup]
+      summary: Take the backup's snapshot of the catalog. It can be read only once
+      responses:
+        "200": { description: A ZIP file. Its entry payloads.jsonl lists the payloads., content: { application/zip: {} } }
+        default: *problem
+  /v1/backups/{id}/payloads/{payload}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - { name: payload, in: path, required: true, schema: { type: string, format: uuid } }
+    get:
+      operationId: backupPayload
+      tags: [backup]
+      summary: Get a payload as it is stored, which may be encrypted. A damaged one is cut off
+      parameters:
+        - { name: size, in: query, required: true, schema: { type: integer, format: int64 }, description: From the list of payloads. }
+        - { name: crc32c, in: query, required: true, schema: { type: string }, description: From the list of payloads. }
+        - { name: verifyOnly, in: query, schema: { type: boolean }, description: "Sends no bytes, so that damage is reported as an error." }
+      responses:
+        "200": { description: The stored bytes., content: { application/octet-stream: {} } }
+        default: *problem
+  /v1/backups/{id}/finish:
+    parameters: [$ref: "#/components/parameters/id"]
+    post: { operationId: finishBackup, tags: [backup], summary: End a backup that has been copied, responses: *noContent }
+  /v1/backups/{id}/cancel:
+    parameters: [$ref: "#/components/parameters/id"]
+    post: { operationId: cancelBackup, tags: [backup], summary: End a backup that has failed, responses: *noContent }
   /v1/config:
     get:
       operationId: exportConfig
@@ -680,6 +786,19 @@ paths:
       security: []
       requestBody: { content: { application/x-www-form-urlencoded: { schema: { type: object, properties: { secret: { type: string } } } } } }
       responses: { "303": { description: A redirect to the console. }, "401": *login }
+  /login:
+    get:
+      operationId: beginSingleSignOn
+      tags: [console]
+      summary: Begin a login at the OpenID provider
+      security: []
+      responses: &singleSignOn
+        "303": { description: A redirect to the provider or to the console. }
+        "401": *login
+        # The node has no single sign-on.
+        "404": *problem
+  /login-callback:
+    get: { operationId: finishSingleSignOn, tags: [console], summary: Where the OpenID provider returns to, security: [], responses: *singleSignOn }
   /logout:
     post: { operationId: logOut, tags: [console], summary: Log out and remove the session cookie, responses: *noContent }
   /console/files/{file}:
@@ -703,7 +822,7 @@ paths:
 
 components:
   securitySchemes:
-    bearer: { type: http, scheme: bearer, description: A token's secret. }
+    bearer: { type: http, scheme: bearer, description: "A token's secret, or a JWT of the OpenID provider." }
     basic: { type: http, scheme: basic, description: A token's name and secret. }
 
   parameters:
@@ -962,13 +1081,24 @@ components:
               configuration: { type: [integer, "null"], format: int64, description: The version of the central configuration that the node has loaded. }
     CheckReport:
       type: object
-      required: [ok, problems, repairs]
+      required: [ok, problems, repairs, keys]
       properties:
         ok: { type: boolean }
         problems:
           type: array
           items: { type: object, required: [kind, detail], properties: { kind: { type: string }, detail: { type: string } } }
         repairs: { type: array, items: { type: string } }
+        keys:
+          type: array
+          description: The keys of the encrypted stores. One is needed if it is the primary key or has payloads.
+          items:
+            type: object
+            required: [store, id, primary, payloads]
+            properties:
+              store: { type: string }
+              id: { type: [string, "null"], description: Null for the payloads from before encryption was switched on. }
+              primary: { type: boolean }
+              payloads: { $ref: "#/components/schemas/Count" }
     Tally:
       type: object
       required: [count, bytes, noOutlet, paused]

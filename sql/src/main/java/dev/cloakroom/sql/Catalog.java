@@ -3,6 +3,8 @@ package dev.cloakroom.sql;
 import dev.cloakroom.sql.alert.AlertDao;
 import dev.cloakroom.sql.alert.AlertFactsDao;
 import dev.cloakroom.sql.alert.ExpectationDao;
+import dev.cloakroom.sql.backup.BackupDao;
+import dev.cloakroom.sql.backup.RestoreDao;
 import dev.cloakroom.sql.cluster.ConfigurationDao;
 import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.sql.cluster.SessionDao;
@@ -15,12 +17,14 @@ import dev.cloakroom.sql.delivery.MessageDao;
 import dev.cloakroom.sql.delivery.PauseDao;
 import dev.cloakroom.sql.delivery.RunningAttemptDao;
 import dev.cloakroom.sql.delivery.WaitingStateMachine;
+import dev.cloakroom.sql.erasure.ErasureDao;
 import dev.cloakroom.sql.flow.OutletFlowDao;
 import dev.cloakroom.sql.flow.RateLimitDao;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
 import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.sql.payload.ClaimDao;
 import dev.cloakroom.sql.payload.DraftDao;
+import dev.cloakroom.sql.payload.EncryptionDao;
 import dev.cloakroom.sql.payload.PayloadDao;
 import dev.cloakroom.sql.payload.PurgeDao;
 import dev.cloakroom.sql.payload.QuotaDao;
@@ -73,7 +77,11 @@ public record Catalog(
         TrafficDao traffic,
         NodeDao nodes,
         ConfigurationDao configurations,
-        EventDao events) {
+        EventDao events,
+        EncryptionDao encryption,
+        BackupDao backups,
+        RestoreDao restores,
+        ErasureDao erasures) {
 
     /**
      * Opens the catalog.
@@ -118,6 +126,10 @@ public record Catalog(
                 new TrafficDao(direct),
                 new NodeDao(direct),
                 new ConfigurationDao(direct),
-                new EventDao(transactional, node));
+                new EventDao(transactional, node),
+                new EncryptionDao(direct),
+                new BackupDao(direct, transactional),
+                new RestoreDao(direct),
+                new ErasureDao(direct, transactional));
     }
 }

@@ -8,6 +8,7 @@ import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.MigrationInfoService;
 import org.flywaydb.core.api.MigrationState;
+import org.flywaydb.core.api.configuration.FluentConfiguration;
 import org.jdbi.v3.core.Jdbi;
 
 /** Prepares a PostgreSQL database to be the catalog. All objects are created in the schema {@code cloakroom}. */
@@ -57,15 +58,39 @@ public final class Schema {
         });
     }
 
+    /** Creates the schema as an earlier release had it, or as it is now. Returns false, and does nothing, for a later release's version. */
+    public static boolean createAt(DataSource database, String version) throws SQLException {
+        try {
+            if (Stream.of(configuration(database).load().info().all())
+                    .noneMatch(known -> version.equals(String.valueOf(known.getVersion())))) {
+                return false;
+            }
+            configuration(database).target(version).load().migrate();
+            return true;
+        } catch (FlywayException e) {
+            throw causeOf(e);
+        }
+    }
+
+    private static FluentConfiguration configuration(DataSource database) {
+        return Flyway.configure()
+                .dataSource(database)
+                .schemas("cloakroom")
+                .locations("classpath:dev/cloakroom/sql/migrations")
+                .failOnMissingLocations(true)
+                .group(true);
+    }
+
+    /** Prefers the cause, because Flyway's message can contain the URL, including a password. */
+    private static SQLException causeOf(FlywayException failure) {
+        return failure.getCause() instanceof SQLException cause
+                ? cause
+                : new SQLException(failure.getMessage(), failure);
+    }
+
     private static boolean migrateUnderLock(DataSource database, BeforeUpgrade beforeUpgrade) throws SQLException {
         try {
-            Flyway flyway = Flyway.configure()
-                    .dataSource(database)
-                    .schemas("cloakroom")
-                    .locations("classpath:dev/cloakroom/sql/migrations")
-                    .failOnMissingLocations(true)
-                    .group(true)
-                    .load();
+            Flyway flyway = configuration(database).load();
             MigrationInfoService migrations = flyway.info();
             if (Stream.of(migrations.applied())
                     .anyMatch(migration -> migration.getState() == MigrationState.FUTURE_SUCCESS)) {
@@ -80,8 +105,7 @@ public final class Schema {
             flyway.migrate();
             return true;
         } catch (FlywayException e) {
-            // Prefer the cause, because Flyway's message can contain the URL, including a password.
-            throw e.getCause() instanceof SQLException cause ? cause : new SQLException(e.getMessage(), e);
+            throw causeOf(e);
         }
     }
 }

@@ -11,6 +11,7 @@ import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.sql.payload.DraftDao;
 import dev.cloakroom.sql.payload.PayloadDao;
 import dev.cloakroom.sql.payload.PayloadDao.Location;
+import dev.cloakroom.staging.encryption.EncryptedStore;
 import dev.cloakroom.xa.NodeInstanceId;
 import java.io.IOException;
 import java.io.InputStream;
@@ -115,7 +116,8 @@ public final class Staging {
                 .toList();
         leased.addAll(ids);
         try {
-            drafts.addAll(ids, store, token, node, clock.instant().plus(LEASE_DURATION));
+            String key = stores.get(store) instanceof EncryptedStore encrypted ? encrypted.primaryKey() : null;
+            drafts.addAll(ids, store, key, token, node, clock.instant().plus(LEASE_DURATION));
             return leases;
         } catch (RuntimeException e) {
             closeAll(store, leases);

@@ -1,15 +1,20 @@
 package dev.cloakroom.staging;
 
+import dev.cloakroom.protocol.CheckReport;
 import dev.cloakroom.protocol.CheckReport.Finding;
 import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.report.AuditDao.ExpectedPayload;
+import dev.cloakroom.staging.encryption.EncryptedStore;
+import dev.cloakroom.staging.encryption.PayloadKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +23,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Compares the stores with the catalog. Traffic continues meanwhile, so each suspected fault is checked twice. */
 public final class StoreAudit {
@@ -61,6 +67,24 @@ public final class StoreAudit {
             }
             page = catalog.audits().findStagedAfter(page.get(page.size() - 1).id(), PAGE_SIZE);
         }
+    }
+
+    /** Returns each key of each encrypted store, with the number of payloads that need it. */
+    public List<CheckReport.Key> keys() {
+        List<CheckReport.Key> keys = new ArrayList<>();
+        staging.stores().forEach((name, store) -> {
+            if (store instanceof EncryptedStore encrypted) {
+                Map<@Nullable String, Long> counts = new LinkedHashMap<>();
+                encrypted.keys().file().names().forEach(key -> counts.put(key, 0L));
+                catalog.encryption().keysInUse(name).forEach(use -> counts.put(use.key(), use.payloads()));
+                counts.forEach((key, count) -> keys.add(new CheckReport.Key(
+                        name,
+                        key == null ? null : PayloadKey.idOf(key),
+                        encrypted.keys().isPrimary(key),
+                        count)));
+            }
+        });
+        return keys;
     }
 
     /**

@@ -24,7 +24,7 @@ final class StagingFixture {
     private final PayloadStore store;
 
     StagingFixture(PayloadStore store) {
-        rig.server.execute("TRUNCATE cloakroom.payload, cloakroom.chunk");
+        rig.server.execute("TRUNCATE cloakroom.payload, cloakroom.chunk CASCADE");
         this.store = store;
         this.staging = stagingOf(XaFixture.NODE_INSTANCE_ID, Clock.systemUTC());
     }

@@ -134,7 +134,7 @@ public final class ClusterMembership implements AutoCloseable {
                 .ifPresent(other -> {
                     throw new ConfigException(
                             "This node does not see the same " + other.getKey() + " as node " + other.getValue()
-                                    + ". The nodes of one database must share their broker and all their stores.");
+                                    + ". The nodes of one database must share their broker and all their stores, and agree on which stores are encrypted.");
                 });
     }
 

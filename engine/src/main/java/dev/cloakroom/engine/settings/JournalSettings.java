@@ -12,8 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param redis null for no export to Redis
  */
 public record JournalSettings(
-        Duration retain, @Nullable Path files, @Nullable URI redis) {
-    public static final JournalSettings DEFAULT = new JournalSettings(Duration.ofDays(21), null, null);
+        Duration retain,
+        Duration retainAudit,
+        @Nullable Path files,
+        @Nullable URI redis) {
+    public static final JournalSettings DEFAULT =
+            new JournalSettings(Duration.ofDays(21), Duration.ofDays(365), null, null);
 
     /** Shows none of the values, because the URL may hold a password. */
     @Override

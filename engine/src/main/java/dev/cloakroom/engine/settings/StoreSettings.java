@@ -1,6 +1,7 @@
 package dev.cloakroom.engine.settings;
 
 import dev.cloakroom.spi.store.StoreDefinition;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,8 +9,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param quota the most bytes that it may hold, or null for no limit
  * @param minFree the bytes that uploads must leave free on its disk
+ * @param keyFile the keys that encrypt its payloads, or null for none
  */
 public record StoreSettings(
-        StoreDefinition definition, @Nullable Long quota, long minFree) {
+        StoreDefinition definition,
+        @Nullable Long quota,
+        long minFree,
+        @Nullable Path keyFile) {
     public static final long DEFAULT_MIN_FREE = 1L << 30;
+
+    /** A store without encryption. */
+    public StoreSettings(StoreDefinition definition, @Nullable Long quota, long minFree) {
+        this(definition, quota, minFree, null);
+    }
 }

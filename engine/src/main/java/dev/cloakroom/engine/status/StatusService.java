@@ -79,11 +79,12 @@ public final class StatusService {
                 findings.add(finding);
             }
         };
-        new StoreAudit(staging, catalog).run(deep, report);
+        StoreAudit stores = new StoreAudit(staging, catalog);
+        stores.run(deep, report);
         reconciler.audit(report);
         catalog.audits()
                 .describeInDoubt(IN_DOUBT_AFTER, MAX_FINDINGS)
                 .forEach(what -> report.accept(new Finding("in-doubt", what + ".")));
-        return new CheckReport(findings.isEmpty(), findings, repaired);
+        return new CheckReport(findings.isEmpty(), findings, repaired, stores.keys());
     }
 }

@@ -1,7 +1,5 @@
 package dev.cloakroom.engine.store;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cloakroom.engine.cluster.ClusterMembership;
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
 import dev.cloakroom.engine.plugin.BasicPluginContext;
@@ -9,8 +7,12 @@ import dev.cloakroom.engine.settings.StoreSettings;
 import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.spi.store.StoreDefinition;
+import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.payload.EncryptionDao;
 import dev.cloakroom.sql.payload.PayloadDao;
 import dev.cloakroom.staging.TimeLimitedStore;
+import dev.cloakroom.staging.encryption.EncryptedStore;
+import dev.cloakroom.staging.encryption.StoreKeys;
 import dev.cloakroom.xa.TimeLimiter;
 import dev.cloakroom.xa.XaCoordinator;
 import java.io.IOException;
@@ -20,7 +22,11 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Opens the configured stores, and checks that each is the one that the catalog and the other nodes know. */
 public final class StoreRegistry {
@@ -47,7 +53,9 @@ public final class StoreRegistry {
      * different stores.
      */
     public Map<String, PayloadStore> openStores(
-            Map<String, StoreSettings> settings, PayloadDao payloads, ClusterMembership membership) throws IOException {
+            Map<String, StoreSettings> settings, Catalog catalog, ClusterMembership membership) throws IOException {
+        PayloadDao payloads = catalog.payloads();
+        Set<String> formerStores = catalog.restores().formerStores();
         Map<String, String> inUse = payloads.storesInUse();
         for (String name : inUse.keySet()) {
             if (!settings.containsKey(name)) {
@@ -57,6 +65,7 @@ public final class StoreRegistry {
         }
         Map<String, PayloadStore> stores = new LinkedHashMap<>();
         Map<String, String> identities = new HashMap<>();
+        Map<String, String> shared = new HashMap<>();
         for (Map.Entry<String, StoreSettings> entry : settings.entrySet()) {
             String name = entry.getKey();
             StoreDefinition definition = entry.getValue().definition();
@@ -64,15 +73,74 @@ public final class StoreRegistry {
             PayloadStore store = ShutdownStack.runStartStep(
                     "Store " + name + " cannot be used", () -> open(name, definition, knownIdentity == null));
             String identity = store.identity();
+            if (formerStores.contains(identity)) {
+                throw new ConfigException("Store " + name
+                        + " belongs to the installation that this one was restored from, and has not been touched."
+                        + " Change its location to the one that cloakroom restore has filled.");
+            }
             if (knownIdentity != null && !knownIdentity.equals(identity)) {
                 throw storeReplacedError(name, definition);
             }
-            stores.put(name, store);
-            identities.put("store " + name, identity);
+            if (knownIdentity == null && !definition.isInCatalogDatabase()) {
+                requireNotForeign(name, store, identity, payloads);
+            }
+            Path keyFile = entry.getValue().keyFile();
+            stores.put(
+                    name,
+                    withEncryption(name, store, keyFile, membership.instanceId().id(), catalog.encryption()));
+            identities.put(name, identity);
+            shared.put("store " + name, identity + (keyFile == null ? "" : " encrypted"));
         }
-        membership.requireSameIdentities("store ", identities);
-        stores.keySet().forEach(name -> payloads.recordStore(name, requireNonNull(identities.get("store " + name))));
+        membership.requireSameIdentities("store ", shared);
+        identities.forEach(payloads::recordStore);
         return stores;
+    }
+
+    /** The catalog is asked last, because another node may be starting with this store. It records the store before it writes to it. */
+    private static void requireNotForeign(String name, PayloadStore store, String identity, PayloadDao payloads)
+            throws IOException {
+        if (payloads.isStoreRecorded(identity)) {
+            return;
+        }
+        try (Stream<UUID> ids = store.ids()) {
+            if (ids.findAny().isPresent() && !payloads.isStoreRecorded(identity)) {
+                throw new ConfigException(
+                        "Store " + name
+                                + " holds the payloads of another installation, and has not been touched. Check the data folder and the database:"
+                                + " after a restore, they must be the ones that it has filled. For a new installation, give the store an empty location.");
+            }
+        }
+    }
+
+    private PayloadStore withEncryption(
+            String name, PayloadStore store, @Nullable Path keyFile, String instanceId, EncryptionDao dao) {
+        if (keyFile == null) {
+            if (!StoreKeys.needed(name, dao).isEmpty()) {
+                throw new ConfigException(
+                        "Store " + name + " holds encrypted payloads, so it needs encryption: { keys: FILE }.");
+            }
+            return store;
+        }
+        StoreKeys keys;
+        try {
+            keys = new StoreKeys(name, keyFile, instanceId, dao);
+        } catch (IOException e) {
+            throw new ConfigException(e.getMessage() + ".");
+        }
+        String subject = "the keys of store " + name;
+        shutdown.add(environment.scheduler().newGroup()).every(CHECK_INTERVAL, subject, () -> {
+            try {
+                keys.refresh();
+                environment.warnings().clear(subject);
+            } catch (IOException e) {
+                environment
+                        .warnings()
+                        .raise(
+                                subject,
+                                e.getMessage() + ". The node keeps the keys that it has, but a restart would fail.");
+            }
+        });
+        return new EncryptedStore(store, keys, dao);
     }
 
     private PayloadStore open(String name, StoreDefinition definition, boolean create) throws IOException {

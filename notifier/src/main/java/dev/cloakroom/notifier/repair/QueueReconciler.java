@@ -117,6 +117,14 @@ public final class QueueReconciler {
         }
     }
 
+    /** Publishes a new placeholder for every pending delivery that should have one, and then repairs the rest. */
+    public void republishAll() throws JMSException {
+        Instant now = clock.instant();
+        inPages(() ->
+                publish(catalog.deliveryStates().rescheduleLost(policies.get().names(), false, now, PAGE_SIZE)));
+        repair();
+    }
+
     /**
      * Repairs the queues, and returns a sentence for each repair. It is safe at any time, because a new placeholder
      * makes the old one obsolete if that was not lost after all.

@@ -43,7 +43,7 @@ public final class QueueAdmin implements AutoCloseable {
     private final JmsPoolConnectionFactory broker = new JmsPoolConnectionFactory();
 
     private final AddressConfigurer addressConfigurer;
-    private volatile String identity = "broker = '" + UUID.randomUUID() + "'";
+    private volatile String identity = filterOf(UUID.randomUUID());
 
     /** Configures addresses so that the broker never drops their messages. */
     public interface AddressConfigurer {
@@ -72,6 +72,16 @@ public final class QueueAdmin implements AutoCloseable {
             return String.valueOf(session.queueQuery(IDENTITY_QUEUE).getFilterString());
         });
         return identity;
+    }
+
+    /** Gives the broker this identity, unless it has one. Returns whether it now has this one. */
+    public boolean claim(UUID wanted) throws JMSException {
+        identity = filterOf(wanted);
+        return identity().equals(filterOf(wanted));
+    }
+
+    private static String filterOf(UUID identity) {
+        return "broker = '" + identity + "'";
     }
 
     public static String nameOf(String outlet) {

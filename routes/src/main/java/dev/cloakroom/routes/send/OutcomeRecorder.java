@@ -13,6 +13,7 @@ import dev.cloakroom.spi.model.AttemptId;
 import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.spi.outlet.Outlet;
 import dev.cloakroom.sql.Catalog;
+import dev.cloakroom.sql.backup.BackupDao;
 import dev.cloakroom.sql.delivery.DeliveryStateMachine;
 import dev.cloakroom.sql.delivery.DispatchMessage;
 import dev.cloakroom.sql.delivery.WaitingStateMachine;
@@ -47,6 +48,7 @@ public final class OutcomeRecorder {
     private final WaitingStateMachine waitingStates;
 
     private final ClaimDao claims;
+    private final BackupDao backups;
 
     public OutcomeRecorder(
             XaCoordinator coordinator,
@@ -64,6 +66,7 @@ public final class OutcomeRecorder {
         this.waitingStates = catalog.waitingStates();
 
         this.claims = catalog.claims();
+        this.backups = catalog.backups();
     }
 
     /** Records the results of a send route's transfers. The catalog joins the transaction here, after the transfers. */
@@ -160,7 +163,9 @@ public final class OutcomeRecorder {
             }
         }
         // The receiver may write to a handed-over file, so the payload must be released in this same commit.
-        if (claims.releaseUnclaimed(handedOver, clock.instant()) < handedOver.size()) {
+        // A backup that has begun in the meantime needs the file unchanged.
+        if ((!handedOver.isEmpty() && backups.anyRunning())
+                || claims.releaseUnclaimed(handedOver, clock.instant()) < handedOver.size()) {
             throw new IllegalStateException(
                     "A payload got a new claim during its handover, and will be copied instead");
         }

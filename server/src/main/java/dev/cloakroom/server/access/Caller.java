@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The caller of a request.
- *
- * @param token the token's name, or null on a node without tokens
+ * @param token the token's name, a {@link Person}'s name, or null on a node without tokens
  * @param allow the permissions, as written in the configuration
  * @param since the time since which the token has had this name
  */
@@ -76,6 +75,14 @@ public record Caller(@Nullable String token, Set<String> allow, Instant since) {
 
     public ProblemException forbidden(String needed) {
         return new ProblemException(
-                ErrorCode.FORBIDDEN, "Token " + token + " may not do this. It needs " + needed + " in its allow list.");
+                ErrorCode.FORBIDDEN,
+                isPerson()
+                        ? token + " may not do this, which needs a group that has " + needed
+                                + " under oidc.groups.allow."
+                        : "Token " + token + " may not do this. It needs " + needed + " in its allow list.");
+    }
+
+    private boolean isPerson() {
+        return token != null && token.endsWith(")");
     }
 }

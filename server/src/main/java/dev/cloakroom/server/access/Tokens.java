@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
@@ -23,11 +24,17 @@ import org.apache.commons.codec.digest.HmacUtils;
 import org.apache.sshd.common.config.keys.KeyUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The tokens that a node accepts. Only digests of their secrets are kept. */
+/** The tokens and the single sign-on that a node accepts at one moment. Only digests of the secrets are kept. */
 public final class Tokens {
     public static final int MIN_SECRET_LENGTH = 16;
 
     private final List<Token> tokens;
+    private final @Nullable OidcSettings oidc;
+
+    private final Instant evaluatedAt;
+
+    /** The tokens that had not expired at that time. */
+    private final List<Token> valid;
 
     /** One token, with its permissions and its quota. */
     public static final class Token {
@@ -35,6 +42,7 @@ public final class Tokens {
         private final List<byte[]> digests;
         private final List<PublicKey> sshKeys;
         private final @Nullable Long quota;
+        private final Instant expiry;
 
         public Token(
                 String name, List<String> secrets, List<PublicKey> sshKeys, Set<String> allow, @Nullable Long quota) {
@@ -42,10 +50,13 @@ public final class Tokens {
                     new Caller(name, allow, Instant.EPOCH),
                     secrets.stream().map(Tokens::digest).toList(),
                     sshKeys,
-                    quota);
+                    quota,
+                    Instant.MAX);
         }
 
-        private Token(Caller caller, List<byte[]> digests, List<PublicKey> sshKeys, @Nullable Long quota) {
+        private Token(
+                Caller caller, List<byte[]> digests, List<PublicKey> sshKeys, @Nullable Long quota, Instant expiry) {
+            this.expiry = expiry;
             this.caller = caller;
             this.digests = digests;
             this.sshKeys = sshKeys;
@@ -57,7 +68,20 @@ public final class Tokens {
         }
 
         private Token withSince(Instant since) {
-            return new Token(new Caller(name(), caller.allow(), since), digests, sshKeys, quota);
+            return new Token(new Caller(name(), caller.allow(), since), digests, sshKeys, quota, expiry);
+        }
+
+        /** Returns a copy that stops working at this time. */
+        public Token expiringAt(Instant time) {
+            return new Token(caller, digests, sshKeys, quota, time);
+        }
+
+        private boolean hasSecret(byte[] presented) {
+            boolean found = false;
+            for (byte[] digest : digests) {
+                found |= MessageDigest.isEqual(digest, presented);
+            }
+            return found;
         }
 
         /**
@@ -71,11 +95,47 @@ public final class Tokens {
     }
 
     public Tokens(Collection<Token> tokens) {
-        this.tokens = List.copyOf(tokens);
+        this(tokens, null, Instant.now());
     }
 
+    /** {@code now} decides which tokens have expired. */
+    public Tokens(Collection<Token> tokens, @Nullable OidcSettings oidc, Instant now) {
+        this.tokens = List.copyOf(tokens);
+        this.oidc = oidc;
+        this.evaluatedAt = now;
+        this.valid = tokens.stream().filter(token -> token.expiry.isAfter(now)).toList();
+    }
+
+    /** Whether the node has no access control. Expired tokens and single sign-on count as access control. */
     public boolean isEmpty() {
-        return tokens.isEmpty();
+        return tokens.isEmpty() && oidc == null;
+    }
+
+    public Optional<OidcSettings> oidc() {
+        return Optional.ofNullable(oidc);
+    }
+
+    /** Returns a copy if a token has expired since this object was made, and otherwise this object. */
+    public Tokens at(Instant now) {
+        return valid.stream().allMatch(token -> token.expiry.isAfter(now)) ? this : new Tokens(tokens, oidc, now);
+    }
+
+    /** Returns the expiry of each token that expires before this time, by name. */
+    public Map<String, Instant> expiringBefore(Instant time) {
+        Map<String, Instant> expiries = new TreeMap<>();
+        tokens.stream()
+                .filter(token -> token.expiry.isBefore(time))
+                .forEach(token -> expiries.put(token.name(), token.expiry));
+        return expiries;
+    }
+
+    /** Returns the name of the expired token that has this secret. */
+    public Optional<String> expiredWith(String secret) {
+        byte[] presented = digest(secret);
+        return tokens.stream()
+                .filter(token -> token.hasSecret(presented) && !valid.contains(token))
+                .map(Token::name)
+                .findFirst();
     }
 
     List<String> names() {
@@ -84,13 +144,18 @@ public final class Tokens {
 
     /** Returns a copy in which each token has the time that the function gives for its name and fingerprints. */
     Tokens withSince(BiFunction<String, List<String>, Instant> since) {
-        return new Tokens(tokens.stream()
-                .map(token -> token.withSince(since.apply(token.name(), token.fingerprints())))
-                .toList());
+        return new Tokens(
+                tokens.stream()
+                        .map(token -> token.withSince(since.apply(token.name(), token.fingerprints())))
+                        .toList(),
+                oidc,
+                evaluatedAt);
     }
 
     public boolean hasAdmin() {
-        return tokens.stream().anyMatch(token -> token.caller.may(Caller.ADMIN));
+        return valid.stream().anyMatch(token -> token.caller.may(Caller.ADMIN))
+                || (oidc != null
+                        && oidc.permissions().values().stream().anyMatch(allow -> allow.contains(Caller.ADMIN)));
     }
 
     /**
@@ -104,17 +169,15 @@ public final class Tokens {
         }
         byte[] presented = digest(requireNonNullElse(secret, ""));
         Caller found = null;
-        for (Token token : tokens) {
-            for (byte[] digest : token.digests) {
-                found = MessageDigest.isEqual(digest, presented) ? token.caller : found;
-            }
+        for (Token token : valid) {
+            found = token.hasSecret(presented) ? token.caller : found;
         }
         return Optional.ofNullable(found).filter(caller -> name == null || name.equals(caller.token()));
     }
 
     /** Returns the caller of this name, if the key is one of its SSH keys. */
     public Optional<Caller> authenticateKey(String name, PublicKey key) {
-        return tokens.stream()
+        return valid.stream()
                 .filter(token -> token.name().equals(name)
                         && token.sshKeys.stream().anyMatch(own -> KeyUtils.compareKeys(own, key)))
                 .map(token -> token.caller)
@@ -131,7 +194,7 @@ public final class Tokens {
 
     /** Returns the caller whose secret made the signature. */
     public Optional<Caller> signerOf(UUID session, String signature) {
-        return tokens.stream()
+        return valid.stream()
                 .filter(token -> token.digests.stream()
                         .anyMatch(key -> MessageDigest.isEqual(
                                 hmac("session " + session, key).getBytes(UTF_8), signature.getBytes(UTF_8))))
@@ -143,7 +206,7 @@ public final class Tokens {
     public Optional<Caller> named(@Nullable String name) {
         return isEmpty()
                 ? Optional.of(Caller.ANYONE)
-                : tokens.stream()
+                : valid.stream()
                         .map(token -> token.caller)
                         .filter(caller -> Objects.equals(caller.token(), name))
                         .findFirst();

@@ -13,11 +13,17 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.io.file.PathUtils;
 
 /** The folder that holds a node's own files. Only one process can use it at a time. */
 final class DataFolder implements AutoCloseable {
     /** The content of the file {@code format}. A release that changes the folder's layout must increase it. */
     private static final String FORMAT = "1";
+
+    private static final String RESTORED_CATALOG = "restored-catalog";
+    private static final List<String> OWN_ENTRIES = List.of("postgres", "broker", RESTORED_CATALOG, "format");
 
     private final Path root;
     private final FileChannel lock;
@@ -60,6 +66,30 @@ final class DataFolder implements AutoCloseable {
      */
     String nodeName() throws IOException {
         return readOrCreate("node", "node-" + HexFormat.of().toHexDigits(new SecureRandom().nextLong()));
+    }
+
+    /** Returns the id of the catalog that this folder was restored with, or empty if it was not restored. */
+    Optional<String> restoredCatalog() throws IOException {
+        Path file = root.resolve(RESTORED_CATALOG);
+        return Files.exists(file) ? Optional.of(Files.readString(file).strip()) : Optional.empty();
+    }
+
+    void markRestored(String catalogId) throws IOException {
+        readOrCreate(RESTORED_CATALOG, catalogId);
+    }
+
+    /** Whether a node or a restore has ever used the folder. */
+    static boolean isUsed(Path root) {
+        return OWN_ENTRIES.stream().map(root::resolve).anyMatch(Files::exists);
+    }
+
+    /** Deletes what a failed restore has created. The folder must have been unused before it. */
+    void clear() throws IOException {
+        for (String name : OWN_ENTRIES) {
+            if (Files.exists(root.resolve(name))) {
+                PathUtils.delete(root.resolve(name));
+            }
+        }
     }
 
     /** Returns the file's text. A missing file is first created with the initial text. */

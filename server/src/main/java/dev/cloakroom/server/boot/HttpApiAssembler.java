@@ -8,7 +8,10 @@ import dev.cloakroom.server.access.RegisteredTokens;
 import dev.cloakroom.server.config.Config;
 import dev.cloakroom.server.http.AlertApi;
 import dev.cloakroom.server.http.AttemptApi;
+import dev.cloakroom.server.http.AuditApi;
+import dev.cloakroom.server.http.AuditFilter;
 import dev.cloakroom.server.http.AuthFilter;
+import dev.cloakroom.server.http.BackupApi;
 import dev.cloakroom.server.http.ConfigApi;
 import dev.cloakroom.server.http.ConfiguredNamesApi;
 import dev.cloakroom.server.http.ConsoleApi;
@@ -17,6 +20,7 @@ import dev.cloakroom.server.http.ConsoleSessions;
 import dev.cloakroom.server.http.CorsFilter;
 import dev.cloakroom.server.http.EventApi;
 import dev.cloakroom.server.http.EventPostingApi;
+import dev.cloakroom.server.http.LoginPage;
 import dev.cloakroom.server.http.MessageApi;
 import dev.cloakroom.server.http.MetricsApi;
 import dev.cloakroom.server.http.NodeApi;
@@ -25,12 +29,14 @@ import dev.cloakroom.server.http.OutletTestApi;
 import dev.cloakroom.server.http.PayloadApi;
 import dev.cloakroom.server.http.PollApi;
 import dev.cloakroom.server.http.ReferenceApi;
+import dev.cloakroom.server.http.SingleSignOnApi;
 import dev.cloakroom.server.http.TransactionApi;
 import dev.cloakroom.server.http.UploadApi;
 import dev.cloakroom.server.http.UploadLimiter;
 import dev.cloakroom.server.http.WebServer;
 import dev.cloakroom.server.monitor.ConsoleOverview;
 import dev.cloakroom.server.monitor.MetricsExporter;
+import dev.cloakroom.server.oidc.OidcClients;
 import dev.cloakroom.server.reload.ConfigReloader;
 import dev.cloakroom.sql.Catalog;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -65,6 +71,8 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
         EventApi events = new EventApi(journal.reader(), catalog);
         ConsoleSessions sessions = new ConsoleSessions(
                 tokens, catalog.sessions(), publicUrl.getScheme().equals("https"), clock);
+        OidcClients providers = new OidcClients(clock);
+        LoginPage loginPage = new LoginPage(tokens, publicUrl);
         MetricsExporter metrics = new MetricsExporter(
                 meters,
                 monitoring.status(),
@@ -86,7 +94,8 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
                 config.get().tls(),
                 List.of(
                         new CorsFilter(publicUrl, config, receiving.resumableUploads()),
-                        new AuthFilter(tokens, sessions),
+                        new AuthFilter(tokens, sessions, providers, journal.access(), clock),
+                        new AuditFilter(journal.audit(), journal.access()),
                         new UploadApi(
                                 () -> routing.get().inboxes(),
                                 receiving.uploads(),
@@ -110,7 +119,10 @@ record HttpApiAssembler(String node, URI publicUrl, Supplier<Config> config, Eng
                         new AlertApi(catalog.alerts(), engine.alerting()),
                         new ConfigApi(reloader),
                         new MetricsApi(metrics),
-                        new ConsolePages(sessions),
+                        new AuditApi(journal.auditStore(), journal.audit(), delivering.erasures()),
+                        new BackupApi(engine.backups()),
+                        new ConsolePages(sessions, loginPage, journal.audit(), journal.access()),
+                        new SingleSignOnApi(sessions, providers, loginPage, journal.audit(), journal.access()),
                         new ConsoleApi(node, config, overview, catalog, journal.tracer(), clock))));
         shutdown.add(events);
         shutdown.add(polls);

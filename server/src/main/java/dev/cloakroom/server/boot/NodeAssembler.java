@@ -22,6 +22,7 @@ import dev.cloakroom.server.monitor.FailureLogger;
 import dev.cloakroom.server.monitor.MessageMeters;
 import dev.cloakroom.server.monitor.TraceExport;
 import dev.cloakroom.server.monitor.TrafficRecorder;
+import dev.cloakroom.server.reload.ConfigAudit;
 import dev.cloakroom.server.reload.ConfigHolder;
 import dev.cloakroom.server.reload.ConfigReloader;
 import dev.cloakroom.server.sftp.SftpServer;
@@ -78,23 +79,27 @@ final class NodeAssembler {
         ConnectionPools database = database(data);
         // These stop after the engine, so that the statistics include the deliveries that end during the stop.
         ShutdownStack monitors = shutdown.add(new ShutdownStack());
-        Engine engine = buildEngine(name, database, broker, publicUrl);
+        Engine engine = buildEngine(name, data, database, broker, publicUrl);
         shutdown.addWithoutTimeout(engine);
         config.get().warnings().forEach(LOG::warn);
 
         PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         engine.addStepListener(stepListener);
         addMonitors(engine, meters, monitors);
-        ConfigReloader reloader = new ConfigReloader(config, engine, broker::configureAccess, clock);
+        ConfigReloader reloader = new ConfigReloader(
+                config,
+                engine,
+                next -> broker.configureAccess(next, engine.api().journal().access()),
+                new ConfigAudit(
+                        file.data().resolve("settings-digests"),
+                        engine.api().journal().audit()),
+                clock);
         reloader.applyLatest();
         engine.start();
         shutdown.add(scheduler.newGroup())
                 .everyCritical(SECOND.dividedBy(2), "configuration reloads", reloader::applyLatest);
 
-        RegisteredTokens tokens = new RegisteredTokens(
-                () -> config.get().tokens(), engine.api().catalog().tokens(), clock);
-        // Records a token's removal even if no request arrives.
-        shutdown.add(scheduler.newGroup()).every(SECOND, "token names", tokens::refresh);
+        RegisteredTokens tokens = registerTokens(engine.api(), broker);
         UploadLimiter uploadLimiter = new UploadLimiter(
                 file.http().maxUploads(), engine.api().monitoring().health());
         if (file.sftp() != null) {
@@ -108,6 +113,19 @@ final class NodeAssembler {
         new HttpApiAssembler(name, publicUrl, config, engine.api(), clock)
                 .start(port, tokens, uploadLimiter, reloader, meters, shutdown);
         return new Node(shutdown, url(file.http().listen().host(), port), reloader);
+    }
+
+    private RegisteredTokens registerTokens(EngineApi engine, NodeBroker broker) {
+        RegisteredTokens tokens = new RegisteredTokens(
+                () -> config.get().tokens(), engine.catalog().tokens(), clock);
+        TaskGroup tasks = shutdown.add(scheduler.newGroup());
+        // Records a token's removal even if no request arrives.
+        tasks.every(SECOND, "token names", tokens::refresh);
+        tasks.every(SECOND, "token expiry", () -> {
+            tokens.warnOfExpiry(engine.monitoring().warnings());
+            broker.applyExpiry();
+        });
+        return tokens;
     }
 
     private void startSftp(
@@ -124,7 +142,7 @@ final class NodeAssembler {
                 uploadLimiter::admit);
         SftpServer server = shutdown.start(
                 "SFTP cannot start on " + settings.listen(),
-                () -> new SftpServer(services, tokens, engine.journal().events(), clock).start(ownKeyFile));
+                () -> new SftpServer(services, tokens, engine.journal().access(), clock).start(ownKeyFile));
         TaskGroup tasks = shutdown.add(scheduler.newGroup());
         tasks.every(SECOND, "SFTP connections", server::maintain);
         tasks.every(
@@ -133,7 +151,8 @@ final class NodeAssembler {
                 () -> server.warnOfUnrenamedFiles(engine.monitoring().warnings(), clock.instant()));
     }
 
-    private Engine buildEngine(String name, ConnectionPools database, Broker broker, URI publicUrl) {
+    private Engine buildEngine(String name, DataFolder data, ConnectionPools database, Broker broker, URI publicUrl)
+            throws IOException {
         Config file = config.get();
         EngineBuilder builder = Engine.builder()
                 .node(name)
@@ -147,6 +166,7 @@ final class NodeAssembler {
                 .clock(clock, System::nanoTime)
                 .scheduler(scheduler, taskMonitor);
         file.stores().forEach(builder::store);
+        data.restoredCatalog().ifPresent(builder::restoredCatalog);
         Optional.ofNullable(file.tls()).map(TlsCertificate::expiry).ifPresent(builder::certificateExpiry);
         TraceExport.fromEnvironment(name).map(shutdown::add).ifPresent(builder::openTelemetry);
         if (file.isCentral()) {

@@ -2,9 +2,11 @@ package dev.cloakroom.server.boot;
 
 import dev.cloakroom.engine.Broker;
 import dev.cloakroom.engine.lifecycle.ShutdownStack;
+import dev.cloakroom.journal.audit.AccessRecorder;
 import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.routes.task.Scheduler;
 import dev.cloakroom.server.access.Caller;
+import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.broker.EmbeddedBroker;
 import dev.cloakroom.server.broker.ExternalBrokerSetup;
 import dev.cloakroom.server.config.Config;
@@ -12,6 +14,7 @@ import dev.cloakroom.server.config.ListenAddress;
 import dev.cloakroom.spi.config.ConfigException;
 import dev.cloakroom.xa.NodeInstanceId;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.function.Supplier;
 import org.apache.activemq.artemis.api.core.TransportConfiguration;
 import org.apache.activemq.artemis.core.remoting.impl.netty.TransportConstants;
@@ -25,6 +28,9 @@ final class NodeBroker implements Broker {
     private final Scheduler scheduler;
     private final ShutdownStack started = new ShutdownStack();
     private volatile @Nullable EmbeddedBroker embedded;
+    private @Nullable Access applied;
+
+    private record Access(Config config, Tokens tokens, AccessRecorder recorder) {}
 
     NodeBroker(Supplier<Config> config, DataFolder data, Scheduler scheduler) {
         this.config = config;
@@ -66,7 +72,7 @@ final class NodeBroker implements Broker {
     }
 
     /** Opens the embedded broker's port if the configuration needs it, and applies its tokens. It is idempotent. */
-    void configureAccess(Config next) throws Exception {
+    synchronized void configureAccess(Config next, AccessRecorder recorder) throws Exception {
         EmbeddedBroker broker = embedded;
         if (broker == null) {
             return;
@@ -76,7 +82,16 @@ final class NodeBroker implements Broker {
             // Test the port first. Artemis would only log that it is in use, and continue without it.
             Ports.bind(listen, "broker.listen").close();
         }
-        broker.configureAccess(listen, next.routing().consumerQueues(), next.tokens());
+        Tokens tokens = next.tokens().at(Instant.now());
+        broker.configureAccess(listen, next.routing().consumerQueues(), tokens, recorder);
+        applied = new Access(next, tokens, recorder);
+    }
+
+    /** Disconnects the clients whose token has expired. A background task calls this. */
+    synchronized void applyExpiry() throws Exception {
+        if (applied != null && !applied.tokens().at(Instant.now()).equals(applied.tokens())) {
+            configureAccess(applied.config(), applied.recorder());
+        }
     }
 
     @Override

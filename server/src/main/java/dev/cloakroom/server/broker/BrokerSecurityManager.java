@@ -3,6 +3,8 @@ package dev.cloakroom.server.broker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.journal.audit.AccessRecorder;
+import dev.cloakroom.journal.audit.Actor;
 import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.access.Tokens;
@@ -33,6 +35,12 @@ final class BrokerSecurityManager implements ActiveMQSecurityManager3 {
 
     private final String nodePassword = UUID.randomUUID().toString();
     private volatile Tokens tokens = new Tokens(List.of());
+    private volatile @Nullable AccessRecorder recorder;
+
+    /** Sets where logins are recorded. It must be set before other clients can connect. */
+    void recordLoginsIn(AccessRecorder next) {
+        recorder = next;
+    }
 
     /** Replaces the tokens, and returns the previous ones. */
     Tokens replace(Tokens next) {
@@ -106,9 +114,20 @@ final class BrokerSecurityManager implements ActiveMQSecurityManager3 {
                     ? NODE
                     : null;
         }
-        return tokens.authenticate(requireNonNullElse(user, ""), password)
-                .map(caller -> requireNonNullElse(caller.token(), "anyone"))
-                .orElse(null);
+        Optional<Caller> caller = tokens.authenticate(requireNonNullElse(user, ""), password);
+        AccessRecorder audit = recorder;
+        if (audit != null && connection != null && !tokens.isEmpty()) {
+            // The address has the form /HOST:PORT. A user name that no token has may be a misplaced secret.
+            String address = String.valueOf(connection.getRemoteAddress()).replaceFirst("^/?(.*):\\d+$", "$1");
+            caller.ifPresentOrElse(
+                    found -> audit.loggedIn(new Actor(found.token(), address), "the broker"),
+                    () -> audit.loginFailed(
+                            new Actor(null, address),
+                            "the broker",
+                            "The user name was "
+                                    + tokens.named(user).map(Caller::token).orElse("not that of a token") + "."));
+        }
+        return caller.map(found -> requireNonNullElse(found.token(), "anyone")).orElse(null);
     }
 
     @Override

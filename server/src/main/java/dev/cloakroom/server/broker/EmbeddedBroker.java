@@ -1,6 +1,7 @@
 package dev.cloakroom.server.broker;
 
 import dev.cloakroom.common.tls.TlsCertificate;
+import dev.cloakroom.journal.audit.AccessRecorder;
 import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.config.ListenAddress;
@@ -109,7 +110,12 @@ public final class EmbeddedBroker implements AutoCloseable {
      * @param consumerQueues the queues that external clients may consume, each with its outlets
      */
     public synchronized void configureAccess(
-            @Nullable ListenAddress listen, Map<String, List<String>> consumerQueues, Tokens tokens) throws Exception {
+            @Nullable ListenAddress listen,
+            Map<String, List<String>> consumerQueues,
+            Tokens tokens,
+            AccessRecorder recorder)
+            throws Exception {
+        securityManager.recordLoginsIn(recorder);
         Tokens before = securityManager.replace(tokens);
         Set<String> queues = new HashSet<>(queuesWithRoles);
         queues.addAll(consumerQueues.keySet());

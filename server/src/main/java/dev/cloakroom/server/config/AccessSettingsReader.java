@@ -4,6 +4,11 @@ import dev.cloakroom.common.tls.TlsCertificate;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.access.Tokens;
 import java.security.PublicKey;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,7 +20,7 @@ import java.util.stream.Stream;
 final class AccessSettingsReader {
     private AccessSettingsReader() {}
 
-    static Tokens tokens(YamlValue value, Set<String> inboxes, Set<String> outlets) {
+    static Tokens tokens(YamlValue value, YamlValue oidc, Set<String> inboxes, Set<String> outlets) {
         List<String> permissions = Stream.of(
                         inboxes.stream().map(inbox -> Caller.SEND + inbox),
                         inboxes.stream().map(inbox -> Caller.RECEIVE + inbox),
@@ -24,27 +29,48 @@ final class AccessSettingsReader {
                 .flatMap(Function.identity())
                 .toList();
         Set<String> usedSecrets = new HashSet<>();
-        return new Tokens(value.asNamedMap((name, token) -> {
-                    YamlSection keys = token.asSection("secrets", "sshKeys", "allow", "quota");
-                    List<PublicKey> sshKeys = keys.getOrEmpty("sshKeys").asListOrSingle().stream()
-                            .flatMap(file -> SshKeyReader.publicKeys(file).stream())
-                            .toList();
-                    return new Tokens.Token(
-                            name,
-                            (sshKeys.isEmpty()
-                                            ? nonEmptyList(keys.require("secrets"))
-                                            : keys.getOrEmpty("secrets").asListOrSingle().stream())
-                                    .map(secret -> secret(secret, usedSecrets))
-                                    .toList(),
-                            sshKeys,
-                            nonEmptyList(keys.require("allow"))
-                                    .map(word -> word.oneOf(permissions))
-                                    .collect(Collectors.toSet()),
-                            keys.get("quota")
-                                    .map(quota -> quota.parse(UnitParser::parseSize))
-                                    .orElse(null));
-                })
-                .values());
+        return new Tokens(
+                value.asNamedMap((name, token) -> {
+                            YamlSection keys = token.asSection("secrets", "sshKeys", "allow", "quota", "expires");
+                            List<PublicKey> sshKeys = keys.getOrEmpty("sshKeys").asListOrSingle().stream()
+                                    .flatMap(file -> SshKeyReader.publicKeys(file).stream())
+                                    .toList();
+                            return new Tokens.Token(
+                                            name,
+                                            (sshKeys.isEmpty()
+                                                            ? nonEmptyList(keys.require("secrets"))
+                                                            : keys.getOrEmpty("secrets").asListOrSingle().stream())
+                                                    .map(secret -> secret(secret, usedSecrets))
+                                                    .toList(),
+                                            sshKeys,
+                                            nonEmptyList(keys.require("allow"))
+                                                    .map(word -> word.oneOf(permissions))
+                                                    .collect(Collectors.toSet()),
+                                            keys.get("quota")
+                                                    .map(quota -> quota.parse(UnitParser::parseSize))
+                                                    .orElse(null))
+                                    .expiringAt(keys.get("expires")
+                                            .map(date -> date.parse(AccessSettingsReader::expiry))
+                                            .orElse(Instant.MAX));
+                        })
+                        .values(),
+                oidc.isEmpty() ? null : OidcReader.read(oidc, permissions),
+                Instant.now());
+    }
+
+    /** A date is the last day on which the token works, in UTC. */
+    private static Instant expiry(String text) {
+        try {
+            return text.contains("T")
+                    ? OffsetDateTime.parse(text).toInstant()
+                    : LocalDate.parse(text)
+                            .plusDays(1)
+                            .atStartOfDay(ZoneOffset.UTC)
+                            .toInstant();
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException(
+                    "must be a date such as 2027-06-30, or a time such as 2027-06-30T18:00:00+02:00", e);
+        }
     }
 
     static TlsCertificate tls(YamlValue value) {
@@ -77,7 +103,7 @@ final class AccessSettingsReader {
         return listen;
     }
 
-    private static Stream<YamlValue> nonEmptyList(YamlValue list) {
+    static Stream<YamlValue> nonEmptyList(YamlValue list) {
         if (list.asListOrSingle().isEmpty()) {
             throw list.error("is empty");
         }

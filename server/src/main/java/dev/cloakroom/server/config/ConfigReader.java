@@ -40,6 +40,7 @@ final class ConfigReader {
                 "sftp",
                 "tls",
                 "tokens",
+                "oidc",
                 "database",
                 "broker",
                 "stores",
@@ -73,7 +74,10 @@ final class ConfigReader {
                 OutletPolicyReader.rules(ConfigSnapshot.childOrEmpty(snapshot.routing, "rules"), outlets.keySet());
         OutletPolicyReader.checkNames(snapshot.routing, inboxes.keySet(), outlets.keySet());
         Tokens tokens = AccessSettingsReader.tokens(
-                ConfigSnapshot.childOrEmpty(snapshot.routing, "tokens"), inboxes.keySet(), outlets.keySet());
+                ConfigSnapshot.childOrEmpty(snapshot.routing, "tokens"),
+                ConfigSnapshot.childOrEmpty(snapshot.routing, "oidc"),
+                inboxes.keySet(),
+                outlets.keySet());
         AlertSettings alerts = new AlertSettings(
                 AlertReader.receivers(ConfigSnapshot.childOrEmpty(snapshot.routing, "alerts")),
                 ExpectationReader.read(ConfigSnapshot.childOrEmpty(snapshot.routing, "inboxes")));

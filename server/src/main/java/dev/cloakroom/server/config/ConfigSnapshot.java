@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -23,10 +24,10 @@ import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /**
  * The YAML that a configuration was read from. It is used to reload the configuration and to list the changes. The
- * <em>routing</em> is the part that can change while a node runs: inboxes, outlets, rules, tokens and alerts.
+ * <em>routing</em> is the part that can change while a node runs: inboxes, outlets, rules, tokens, single sign-on and alerts.
  */
 public final class ConfigSnapshot {
-    static final List<String> ROUTING = List.of("inboxes", "outlets", "rules", "tokens", "alerts");
+    static final List<String> ROUTING = List.of("inboxes", "outlets", "rules", "tokens", "oidc", "alerts");
 
     private static final Map<String, String> ENTRY_LABELS =
             Map.of("inboxes", "Inbox", "outlets", "Outlet", "tokens", "Token", "alerts", "Alert receiver");
@@ -80,6 +81,11 @@ public final class ConfigSnapshot {
                 .filter(value -> !ROUTING.contains(value.path()))
                 .forEach(this::recordDigest);
         return this;
+    }
+
+    /** Returns a digest of each setting, by the setting's path. A digest may cover a secret, and must be kept as private as that. */
+    public Map<String, String> digests() {
+        return new TreeMap<>(digests);
     }
 
     private void recordDigest(YamlValue setting) {
@@ -194,7 +200,7 @@ public final class ConfigSnapshot {
                                         key -> hasNewContent.test(section + "." + name + "." + key))
                                 + "."));
             } else if (differ(routing, next.routing, section) || hasNewContent.test(section)) {
-                changes.add("The rules are changed.");
+                changes.add(section.equals("oidc") ? "Single sign-on is changed." : "The rules are changed.");
             }
         }
         return changes;

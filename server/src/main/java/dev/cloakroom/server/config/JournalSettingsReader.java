@@ -12,14 +12,19 @@ final class JournalSettingsReader {
     /** Every read locks each daily partition, and a PostgreSQL server has only a few thousand lock slots. */
     private static final int MAX_DAYS = 400;
 
+    private static final int MAX_AUDIT_DAYS = 3_660;
+
     private JournalSettingsReader() {}
 
     static JournalSettings read(YamlValue value, FolderOverlapCheck folders) {
-        YamlSection journal = value.asSection("retain", "files", "redis");
+        YamlSection journal = value.asSection("retain", "retainAudit", "files", "redis");
         return new JournalSettings(
                 journal.get("retain")
                         .map(time -> time.asDurationUpToDays(MAX_DAYS))
                         .orElse(JournalSettings.DEFAULT.retain()),
+                journal.get("retainAudit")
+                        .map(time -> time.asDurationUpToDays(MAX_AUDIT_DAYS))
+                        .orElse(JournalSettings.DEFAULT.retainAudit()),
                 journal.get("files")
                         .map(path -> folders.claimForLogs(path.asPath(), path))
                         .orElse(null),

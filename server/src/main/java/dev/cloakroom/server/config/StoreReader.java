@@ -3,13 +3,16 @@ package dev.cloakroom.server.config;
 import dev.cloakroom.engine.plugin.PluginKind;
 import dev.cloakroom.engine.settings.StoreSettings;
 import dev.cloakroom.spi.store.StoreDefinition;
+import dev.cloakroom.staging.encryption.KeyFile;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Reads the stores. Each type's provider reads the keys of that type. */
 final class StoreReader {
-    private static final List<String> COMMON_KEYS = List.of("type", "quota", "minFree");
+    private static final List<String> COMMON_KEYS = List.of("type", "quota", "minFree", "encryption");
     private static final String DEFAULT = "{ disk: { type: folder, path: staging }, db: { type: postgres } }";
 
     private StoreReader() {}
@@ -28,7 +31,24 @@ final class StoreReader {
             return new StoreSettings(
                     store.definition(),
                     store.settings().get("quota").map(YamlValue::asSize).orElse(null),
-                    store.settings().get("minFree").map(YamlValue::asSize).orElse(StoreSettings.DEFAULT_MIN_FREE));
+                    store.settings().get("minFree").map(YamlValue::asSize).orElse(StoreSettings.DEFAULT_MIN_FREE),
+                    store.settings()
+                            .get("encryption")
+                            .map(encryption -> keyFile(encryption, store.definition()))
+                            .orElse(null));
         });
+    }
+
+    /** The file is not an input file, because the store follows its changes by itself. */
+    private static Path keyFile(YamlValue encryption, StoreDefinition store) {
+        YamlValue keys = encryption.asSection("keys").require("keys");
+        if (store.folder().filter(keys.asPath()::startsWith).isPresent()) {
+            throw keys.error("is inside the store that it protects. Keep the key file somewhere else");
+        }
+        try {
+            return KeyFile.read(keys.asPath()).path();
+        } catch (IOException e) {
+            throw keys.error("cannot be used. " + e.getMessage());
+        }
     }
 }

@@ -11,7 +11,8 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** A YAML mapping in the configuration. Creating it checks that it has no unknown key. */
 final class YamlSection implements ConfigSection {
-    private static final List<String> SECRET_KEYS = List.of("password", "secret", "secrets", "secretKey");
+    private static final List<String> SECRET_KEYS =
+            List.of("password", "secret", "secrets", "secretKey", "clientSecret");
 
     private final YamlValue mapping;
     private final Map<String, YamlValue> values;

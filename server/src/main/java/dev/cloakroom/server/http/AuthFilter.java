@@ -4,25 +4,36 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.nimbusds.jwt.JWT;
+import dev.cloakroom.journal.audit.AccessRecorder;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.server.access.Caller;
+import dev.cloakroom.server.access.OidcSettings;
 import dev.cloakroom.server.access.Tokens;
+import dev.cloakroom.server.oidc.OidcClient;
+import dev.cloakroom.server.oidc.OidcClients;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
+import java.time.Clock;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Authenticates each request, and checks the route's {@link RequiredPermission}. A route that declares none requires admin. */
-public record AuthFilter(Supplier<Tokens> current, ConsoleSessions sessions) implements Api {
+public record AuthFilter(
+        Supplier<Tokens> current, ConsoleSessions sessions, OidcClients providers, AccessRecorder recorder, Clock clock)
+        implements Api {
     static final String CHALLENGE = "Bearer realm=\"Cloakroom\"";
     private static final String ACCESS = "access";
+    private static final String VERIFIED_JWT = "verified JWT";
     private static final Tokens NO_TOKENS = new Tokens(List.of());
+    private static final Pattern JWT = Pattern.compile("(?i:Bearer) +(eyJ[\\w-]*\\.[\\w-]*\\.[\\w-]*)");
     private static final Pattern CREDENTIALS = Pattern.compile("(?i)(Bearer|Basic) +(\\S+)");
 
     @Override
@@ -39,6 +50,11 @@ public record AuthFilter(Supplier<Tokens> current, ConsoleSessions sessions) imp
         return requireNonNull(context.attribute(ACCESS));
     }
 
+    /** Returns empty if the request was refused before its caller was known. */
+    static Optional<Caller> callerIfKnown(Context context) {
+        return Optional.ofNullable(context.<RequestAccess>attribute(ACCESS)).map(RequestAccess::caller);
+    }
+
     /** Returns the caller's name for the journal. */
     static String actor(Context context) {
         return requireNonNullElse(caller(context).token(), "an operator at " + context.ip());
@@ -49,8 +65,9 @@ public record AuthFilter(Supplier<Tokens> current, ConsoleSessions sessions) imp
         if (CorsFilter.isAllowedPreflight(context)) {
             // A browser sends a preflight request without credentials.
             context.status(HttpStatus.NO_CONTENT).skipRemainingHandlers();
-        } else if (NodeApi.PUBLIC_PATHS.contains(context.path())) {
-            // Health checks must work without the catalog, and the first use of new tokens would query it.
+        } else if (NodeApi.PUBLIC_PATHS.contains(context.path()) || SingleSignOnApi.PATHS.contains(context.path())) {
+            // These need no token. Health checks must work without the catalog, and the first use of new tokens would
+            // query it.
             context.attribute(ACCESS, new RequestAccess(() -> NO_TOKENS, () -> Caller.UNAUTHENTICATED));
         } else {
             context.attribute(ACCESS, new RequestAccess(current, () -> authenticate(context)));
@@ -67,39 +84,96 @@ public record AuthFilter(Supplier<Tokens> current, ConsoleSessions sessions) imp
 
     private Caller authenticate(Context context) {
         String header = context.header("Authorization");
-        return callerForHeader(requireNonNullElse(header, ""))
-                .or(() -> header == null ? sessions.caller(context) : Optional.empty())
+        try {
+            return callerForHeader(requireNonNullElse(header, ""))
+                    .or(() -> header == null ? sessions.caller(context) : callerForJwt(context, header))
+                    .orElseThrow(() -> unauthenticated(header));
+        } catch (ProblemException e) {
+            if (e.is(ErrorCode.UNAUTHENTICATED) && header != null) {
+                recorder.loginFailed(
+                        AuditFilter.actor(context, null), "the API", e.problem().detail());
+            }
+            if (context.path().equals(ConsolePages.HOME)) {
                 // The home page shows the login form to an unauthenticated caller.
-                .or(() -> Optional.of(Caller.UNAUTHENTICATED)
-                        .filter(nobody -> context.path().equals(ConsolePages.HOME)))
-                .orElseThrow(() -> {
-                    context.header("WWW-Authenticate", CHALLENGE);
-                    if (context.header("X-Requested-With") == null) {
-                        // Not for the console's requests, where it would make the browser show its own login dialog.
-                        context.res().addHeader("WWW-Authenticate", "Basic realm=\"Cloakroom\"");
-                    }
-                    return new ProblemException(
-                            ErrorCode.UNAUTHENTICATED,
-                            header == null
-                                    ? "The node needs a token. Give its secret as --token, CLOAKROOM_TOKEN or Authorization: Bearer."
-                                    : "The node has no token with this secret, or that token has a different name.");
-                });
+                return Caller.UNAUTHENTICATED;
+            }
+            if (e.is(ErrorCode.UNAUTHENTICATED)) {
+                challenge(context);
+            }
+            throw e;
+        }
+    }
+
+    private static void challenge(Context context) {
+        context.header("WWW-Authenticate", CHALLENGE);
+        if (context.header("X-Requested-With") == null) {
+            // Not for the console's requests, where it would make the browser show its own login dialog.
+            context.res().addHeader("WWW-Authenticate", "Basic realm=\"Cloakroom\"");
+        }
+    }
+
+    private ProblemException unauthenticated(@Nullable String header) {
+        if (header == null) {
+            return new ProblemException(
+                    ErrorCode.UNAUTHENTICATED,
+                    "The node needs a token. Give its secret as --token, CLOAKROOM_TOKEN or Authorization: Bearer.");
+        }
+        return new ProblemException(
+                ErrorCode.UNAUTHENTICATED,
+                Optional.ofNullable(credentials(header).secret())
+                        .flatMap(current.get()::expiredWith)
+                        .map(name -> "Token " + name + " has expired.")
+                        .orElse("The node has no token with this secret, or that token has a different name."));
+    }
+
+    /** A JWT is verified once for each request, so a transfer can outlast it. An event stream has no end, and so ends with it. */
+    private Optional<Caller> callerForJwt(Context context, String header) {
+        Matcher jwt = JWT.matcher(header);
+        return current.get().oidc().filter(oidc -> jwt.matches()).map(oidc -> {
+            VerifiedJwt known = context.attribute(VERIFIED_JWT);
+            boolean isEventStream = String.valueOf(context.header("Accept")).contains("text/event-stream");
+            if (known == null
+                    || !known.settings().equals(oidc)
+                    || (isEventStream && clock.instant().isAfter(known.token().expiry()))) {
+                known = new VerifiedJwt(
+                        oidc, providers.call(oidc, client -> client.verify(jwt.group(1), oidc.groupsClaim())));
+                context.attribute(VERIFIED_JWT, known);
+            }
+            Caller caller = oidc.callerOf(known.token().person());
+            if (caller.allow().isEmpty()) {
+                String reason = oidc.explainNoPermission(known.token().person());
+                recorder.loginFailed(AuditFilter.actor(context, caller.token()), "the API", reason);
+                throw new ProblemException(ErrorCode.FORBIDDEN, reason);
+            }
+            return caller;
+        });
+    }
+
+    private record VerifiedJwt(OidcSettings settings, OidcClient.Verified token) {}
+
+    private record Credentials(
+            @Nullable String name, @Nullable String secret) {
+        static final Credentials NONE = new Credentials(null, null);
     }
 
     private Optional<Caller> callerForHeader(String header) {
-        Tokens tokens = current.get();
+        Credentials credentials = credentials(header);
+        return current.get().authenticate(credentials.name(), credentials.secret());
+    }
+
+    private static Credentials credentials(String header) {
         Matcher parts = CREDENTIALS.matcher(header);
         if (!parts.matches()) {
-            return tokens.authenticate(null, null);
+            return Credentials.NONE;
         }
         if (parts.group(1).equalsIgnoreCase("Bearer")) {
-            return tokens.authenticate(null, parts.group(2));
+            return new Credentials(null, parts.group(2));
         }
         try {
             String[] login = new String(Base64.getDecoder().decode(parts.group(2)), UTF_8).split(":", 2);
-            return tokens.authenticate(login[0], login.length < 2 ? null : login[1]);
+            return new Credentials(login[0], login.length < 2 ? null : login[1]);
         } catch (IllegalArgumentException e) {
-            return tokens.authenticate(null, null);
+            return Credentials.NONE;
         }
     }
 }

@@ -20,9 +20,13 @@ public final class ConfigApi implements Api {
 
     @Override
     public void addTo(RoutesConfig routes) {
-        routes.get(
-                "/v1/config", context -> Requests.respond(context, configuration.stored()), RequiredPermission.ADMIN);
+        routes.get("/v1/config", this::export, RequiredPermission.ADMIN);
         routes.post("/v1/config", this::apply, RequiredPermission.ADMIN);
+    }
+
+    private void export(Context context) {
+        AuditFilter.recordAction(context, "config-export");
+        Requests.respond(context, configuration.stored());
     }
 
     private void apply(Context context) {

@@ -3,9 +3,13 @@ package dev.cloakroom.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.cloakroom.journal.audit.AccessRecorder;
+import dev.cloakroom.journal.audit.Actor;
+import dev.cloakroom.journal.audit.AuditLog;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.server.access.Caller;
+import dev.cloakroom.server.access.Tokens;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
@@ -13,9 +17,8 @@ import io.javalin.http.HttpStatus;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLDecoder;
-import java.util.Base64;
+import java.util.Optional;
 import java.util.regex.Pattern;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
 
 /** Serves the console's page and static files, and the login of a node with tokens. */
@@ -29,10 +32,16 @@ public final class ConsolePages implements Api {
             "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; ";
 
     private final ConsoleSessions sessions;
+    private final LoginPage loginPage;
+    private final AuditLog audit;
+    private final AccessRecorder recorder;
     private final ConcurrencyLimit loginLimit = new ConcurrencyLimit(8, "logins");
 
-    public ConsolePages(ConsoleSessions sessions) {
+    public ConsolePages(ConsoleSessions sessions, LoginPage loginPage, AuditLog audit, AccessRecorder recorder) {
         this.sessions = sessions;
+        this.loginPage = loginPage;
+        this.audit = audit;
+        this.recorder = recorder;
     }
 
     @Override
@@ -41,14 +50,13 @@ public final class ConsolePages implements Api {
         routes.post(HOME, this::logIn, RequiredPermission.NOTHING);
         // Must be in the same folder as the login, because a cookie without a path belongs to the folder of the URL
         // that set it.
-        routes.post(
-                "/logout", context -> sessions.end(context.status(HttpStatus.NO_CONTENT)), RequiredPermission.TOKEN);
+        routes.post("/logout", this::logOut, RequiredPermission.TOKEN);
         routes.get("/console/files/{file}", ConsolePages::file, RequiredPermission.TOKEN);
     }
 
     private void home(Context context) throws IOException {
         if (AuthFilter.caller(context).equals(Caller.UNAUTHENTICATED)) {
-            showLoginPage(context, "");
+            loginPage.show(context, "");
         } else {
             page(
                     context,
@@ -63,25 +71,31 @@ public final class ConsolePages implements Api {
                         .replaceFirst("^secret=", "")
                         .replaceAll("%(?!\\p{XDigit}{2})", "%25"),
                 UTF_8);
-        if (sessions.begin(context, secret.strip())) {
+        Tokens tokens = sessions.tokens().get();
+        Optional<Caller> caller = tokens.authenticate(null, secret.strip());
+        if (caller.isPresent()) {
+            Actor actor = AuditFilter.actor(context, caller.get().token());
+            recorder.addUnlessRepeated(
+                    actor, "login", audit.entry(actor, "login", "Logged in to the console with a token's secret."));
+            sessions.begin(context, secret.strip());
             // A relative URL works behind a proxy. The browser keeps the fragment, which names the requested view.
             context.status(HttpStatus.SEE_OTHER).header("Location", "./");
         } else {
-            showLoginPage(context, "The node has no token with this secret.");
+            String reason = tokens.expiredWith(secret.strip())
+                    .map(name -> "Token " + name + " has expired.")
+                    .orElse("The node has no token with this secret.");
+            recorder.loginFailed(AuditFilter.actor(context, null), "the console", reason);
+            loginPage.show(context, reason);
         }
     }
 
-    /** The login page inlines its CSS, since static files need a login. */
-    private static void showLoginPage(Context context, String error) throws IOException {
-        String styles = text("base.css");
-        page(
-                context.status(HttpStatus.UNAUTHORIZED).header("WWW-Authenticate", AuthFilter.CHALLENGE),
-                text("login.html").replace("{error}", error).replace("/*styles*/", styles),
-                "img-src data:; style-src 'sha256-" + Base64.getEncoder().encodeToString(DigestUtils.sha256(styles))
-                        + "'");
+    private void logOut(Context context) {
+        sessions.end(context.status(HttpStatus.NO_CONTENT));
+        Actor actor = AuditFilter.actor(context);
+        recorder.addUnlessRepeated(actor, "logout", audit.entry(actor, "logout", "Logged out of the console."));
     }
 
-    private static void page(Context context, String html, String sources) {
+    static void page(Context context, String html, String sources) {
         context.header("Content-Security-Policy", POLICY + sources)
                 .header("Referrer-Policy", "same-origin")
                 .header("Cache-Control", "no-store")
@@ -103,7 +117,7 @@ public final class ConsolePages implements Api {
                 .result(IOUtils.toByteArray(file));
     }
 
-    private static String text(String name) throws IOException {
+    static String text(String name) throws IOException {
         return IOUtils.resourceToString(FILES + name, UTF_8);
     }
 }

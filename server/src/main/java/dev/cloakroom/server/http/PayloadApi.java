@@ -60,6 +60,9 @@ public final class PayloadApi implements Api {
                 InputStream bytes = length == message.size()
                         ? staging.open(message.id(), length, message.crc32c())
                         : staging.openFrom(message.id(), range.orElseThrow().first())) {
+            if (withBody) {
+                AuditFilter.recordDownload(context, message.id(), length);
+            }
             setHeaders(context.res(), message, length);
             range.ifPresent(part -> context.status(HttpStatus.PARTIAL_CONTENT)
                     .header("Content-Range", "bytes " + part.first() + "-" + part.last() + "/" + message.size()));
@@ -77,7 +80,7 @@ public final class PayloadApi implements Api {
     }
 
     /** Returns the response stream, which fails as soon as the caller loses its access. */
-    private static OutputStream accessCheckedOutput(Context context) throws IOException {
+    static OutputStream accessCheckedOutput(Context context) throws IOException {
         RequestAccess access = AuthFilter.access(context);
         return new ProxyOutputStream(context.res().getOutputStream()) {
             @Override

@@ -105,7 +105,12 @@ public final class TransactionApi implements Api {
                 AuthFilter.caller(context).token(),
                 AuthFilter.actor(context),
                 Requests.parameter(context, "confirm", Function.identity()).orElse(null));
-        Requests.respond(context, step.apply(find(context, false).id(), decision));
+        Transaction transaction = find(context, false);
+        if (context.queryParam("confirm") != null
+                || !Objects.equals(AuthFilter.caller(context).token(), transaction.sender())) {
+            AuditFilter.recordAction(context, context.path().contains("/commit") ? "commit" : "rollback");
+        }
+        Requests.respond(context, step.apply(transaction.id(), decision));
     }
 
     private Transaction commit(UUID id, Decision decision) {

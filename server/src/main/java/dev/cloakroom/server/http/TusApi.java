@@ -135,10 +135,17 @@ final class TusApi implements Api {
             case "HEAD" -> show(context, uploads.find(id));
             case "PATCH" -> append(context, id);
             case "DELETE" -> {
+                String token = AuthFilter.caller(context).token();
+                if (uploads.peek(id)
+                        .filter(upload ->
+                                !Objects.equals(token, upload.options().token()))
+                        .isPresent()) {
+                    AuditFilter.recordAction(context, "cancel-upload");
+                }
                 uploads.terminate(
                         id,
                         new TusHeaders(UploadHeaders.of(context)).number(Headers.EXPECTED_OFFSET),
-                        AuthFilter.caller(context).token(),
+                        token,
                         AuthFilter.actor(context));
                 context.status(HttpStatus.NO_CONTENT);
             }

@@ -2,6 +2,7 @@ package dev.cloakroom.server.http;
 
 import dev.cloakroom.common.tls.TlsCertificate;
 import dev.cloakroom.server.config.Config;
+import dev.cloakroom.server.oidc.OidcClients;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
@@ -32,6 +33,8 @@ public final class WebServer implements AutoCloseable {
             + EventApi.MAX_TAILS
             + EventPostingApi.MAX_POSTS
             + BodyDrainer.MAX_CONCURRENT
+            + OidcClients.MAX_CONCURRENT
+            + BackupApi.MAX_TRANSFERS
             + 32;
 
     private static final int IDLE_CONNECTIONS = 2_000;

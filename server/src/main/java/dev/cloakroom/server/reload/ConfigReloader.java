@@ -37,6 +37,7 @@ public final class ConfigReloader {
     private final Engine engine;
     private final Catalog catalog;
     private final BrokerAccess broker;
+    private final ConfigAudit audit;
     private final Clock clock;
     private Config target;
     private @Nullable Long version;
@@ -53,7 +54,8 @@ public final class ConfigReloader {
         void configure(Config next) throws Exception;
     }
 
-    public ConfigReloader(ConfigHolder settings, Engine engine, BrokerAccess broker, Clock clock) {
+    public ConfigReloader(ConfigHolder settings, Engine engine, BrokerAccess broker, ConfigAudit audit, Clock clock) {
+        this.audit = audit;
         this.settings = settings;
         this.engine = engine;
         this.catalog = engine.api().catalog();
@@ -181,6 +183,9 @@ public final class ConfigReloader {
 
     private void applyTarget() throws Exception {
         Config next = target;
+        audit.recordChanges(
+                next.snapshot(),
+                version == null ? "its configuration file" : "version " + version + " of the central configuration");
         engine.apply(next.routing(), version, () -> {
             broker.configure(next);
             settings.set(next);

@@ -1,9 +1,12 @@
 package dev.cloakroom.server.sftp;
 
+import dev.cloakroom.journal.audit.AccessRecorder;
+import dev.cloakroom.journal.audit.Actor;
 import dev.cloakroom.server.access.Caller;
 import dev.cloakroom.server.access.Tokens;
 import java.net.InetSocketAddress;
 import java.security.PublicKey;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +21,7 @@ import org.apache.sshd.server.session.ServerSession;
 
 /** Logs partners in with their tokens, and delays each rejection. */
 final class Authenticator implements SessionListener {
+    private static final String SERVICE = "the SFTP server";
     private static final Duration PASSWORD_DELAY = Duration.ofSeconds(2);
 
     /** This is shorter, because a client offers each of its keys until one is accepted. */
@@ -25,15 +29,17 @@ final class Authenticator implements SessionListener {
 
     private static final AttributeKey<Login> LOGIN = new AttributeKey<>();
 
-    /** Who has tried to log in, for the journal. */
+    /** Who has tried to log in, for the audit log. */
     private static final AttributeKey<String> CLAIMED_USER = new AttributeKey<>();
 
     private final Supplier<Tokens> tokens;
-    private final FailedLogins failures;
+    private final WrongPasswords wrongPasswords;
+    private final AccessRecorder recorder;
 
-    Authenticator(Supplier<Tokens> tokens, FailedLogins failures) {
+    Authenticator(Supplier<Tokens> tokens, AccessRecorder recorder, Clock clock) {
         this.tokens = tokens;
-        this.failures = failures;
+        this.recorder = recorder;
+        this.wrongPasswords = new WrongPasswords(clock);
     }
 
     /** Returns empty until the login is complete. A client can name a valid key without having its private half. */
@@ -51,9 +57,9 @@ final class Authenticator implements SessionListener {
     boolean checkPassword(String user, String password, ServerSession session) {
         boolean isValid = check(user, session, current -> current.authenticate(user, password));
         if (!isValid) {
-            failures.recordWrongPassword(addressOf(session));
+            wrongPasswords.add(addressOf(session));
         }
-        if (failures.hasRecentWrongPassword(addressOf(session))) {
+        if (wrongPasswords.hasRecent(addressOf(session))) {
             throw answerLater(isValid, PASSWORD_DELAY);
         }
         return isValid;
@@ -70,14 +76,21 @@ final class Authenticator implements SessionListener {
     public void sessionClosed(Session session) {
         String user = session.getAttribute(CLAIMED_USER);
         if (user != null && !session.isAuthenticated()) {
-            failures.recordFailedConnection(user, addressOf(session));
+            recorder.loginFailed(new Actor(null, addressOf(session)), SERVICE, "The user name was " + user + ".");
+        }
+    }
+
+    @Override
+    public void sessionEvent(Session session, SessionListener.Event event) {
+        if (event == SessionListener.Event.Authenticated) {
+            recorder.loggedIn(new Actor(session.getUsername(), addressOf(session)), SERVICE);
         }
     }
 
     private boolean check(String user, ServerSession session, Function<Tokens, Optional<Caller>> authentication) {
         // Any other name may be a password that was typed at the wrong prompt.
         session.setAttribute(
-                CLAIMED_USER, tokens.get().named(user).map(Caller::token).orElse("an unknown user"));
+                CLAIMED_USER, tokens.get().named(user).map(Caller::token).orElse("not that of a token"));
         Login login = new Login(tokens, authentication, session.getClientVersion());
         if (login.caller().isEmpty()) {
             return false;

@@ -2,11 +2,11 @@ package dev.cloakroom.server.sftp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cloakroom.journal.audit.AccessRecorder;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.server.access.Tokens;
 import dev.cloakroom.server.config.SftpSettings;
 import dev.cloakroom.spi.Warnings;
-import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.sql.upload.SenderFileDao.FileName;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -54,12 +54,10 @@ public final class SftpServer implements AutoCloseable {
     private final SshServer ssh = SshServer.setUpDefaultServer();
     private final SftpServices services;
     private final Authenticator authenticator;
-    private final FailedLogins failedLogins;
 
-    public SftpServer(SftpServices services, Supplier<Tokens> tokens, EventDao events, Clock clock) {
+    public SftpServer(SftpServices services, Supplier<Tokens> tokens, AccessRecorder recorder, Clock clock) {
         this.services = services;
-        this.failedLogins = new FailedLogins(events, clock);
-        this.authenticator = new Authenticator(tokens, failedLogins);
+        this.authenticator = new Authenticator(tokens, recorder, clock);
     }
 
     /** Starts listening. If the settings have no host key, it uses the one in {@code ownKeyFile}, which it creates if needed. */
@@ -84,7 +82,7 @@ public final class SftpServer implements AutoCloseable {
         return this;
     }
 
-    /** Ends the connections that are idle or have lost their token, and journals failed logins. Call it every second. */
+    /** Ends the connections that are idle or have lost their token. Call it every second. */
     public void maintain() {
         for (Session session : ssh.getActiveSessions()) {
             if (Authenticator.loginOf(session)
@@ -94,7 +92,6 @@ public final class SftpServer implements AutoCloseable {
                 session.close(true);
             }
         }
-        failedLogins.writeJournal();
     }
 
     /** Warns of closed files that were never renamed, or whose sender does not know that they were refused. */

@@ -64,7 +64,7 @@ function Console() {
           ${allowedViews.map(one => html`<a href="#/${one.path}" aria-current=${one === view ? 'page' : undefined}>${one.title}</a>`)}
         </nav>
         <div class="who soft">
-          ${self?.token ? html`${self.token}<${Action} kind="small" run=${logOut}>Log out<//>` : self?.node}
+          ${self?.token ? html`<span title=${self.token}>${self.token.replace(/ \(.*/, '')}</span><${Action} kind="small" run=${logOut}>Log out<//>` : self?.node}
         </div>
       </div>
     </header>

@@ -91,6 +91,26 @@ class ConfigTest {
             delimiter = '|',
             quoteCharacter = '`',
             value = {
+                "stores: { a: { type: folder, path: a, encryption: { keys: keys.json } } }|cloakroom keys new",
+                "stores: { a: { type: folder, path: a, encryption: { keys: cloakroom.yaml } } }|is not a key file",
+                "stores: { a: { type: folder, path: a, encryption: { keys: a/keys.json } } }|inside the store",
+                "tokens: { a: { secrets: 0123456789abcdef, allow: read, expires: 30.06.2027 } }|such as 2027-06-30",
+                "oidc: { issuer: 'http://idp.example', clientId: c, groups: { allow: { a: read } } }|must start with https://",
+                "oidc: { issuer: 'https://idp.example/.well-known/openid-configuration', clientId: c, groups: { allow: { a: read } } }|the issuer itself",
+                "oidc: { issuer: 'https://idp.example', clientId: c, groups: { allow: {} } }|nobody could log in",
+                "oidc: { issuer: 'https://idp.example', clientId: c, groups: { allow: { a: write } } }|must be one of"
+            })
+    void aWrongSecuritySettingIsRefusedWithItsCause(String yaml, String cause) {
+        assertThatThrownBy(() -> read(yaml.getBytes(UTF_8)))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
                 "outlets: { a: { type: queue, rate: 2/s } }|{ deliveries: 2/s }",
                 "outlets: { a: { type: queue, rate: { deliveries: 2 } } }|such as 2/s",
                 "outlets: { a: { type: folder, path: a, rate: { bytes: 10Mb/s } } }|a rate in bits",

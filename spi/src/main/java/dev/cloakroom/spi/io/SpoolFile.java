@@ -9,21 +9,36 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
-/** A temporary file that has no name, so that even a crash leaves nothing. Closing it frees its space. */
+/**
+ * A temporary file that has no name, so that even a crash leaves nothing. Closing it frees its space. Its bytes are encrypted
+ * with a key that exists only in memory, so they cannot be recovered from the disk.
+ */
 public final class SpoolFile extends OutputStream {
     private final FileChannel file;
     private final OutputStream output;
+    private final @Nullable SpoolCipher cipher;
     private long size;
 
     public SpoolFile(Path folder) throws IOException {
+        this(folder, new SpoolCipher());
+    }
+
+    private SpoolFile(Path folder, @Nullable SpoolCipher cipher) throws IOException {
+        this.cipher = cipher;
         file = FileChannel.open(
                 folder.resolve(UUID.randomUUID().toString()),
                 StandardOpenOption.CREATE_NEW,
                 StandardOpenOption.READ,
                 StandardOpenOption.WRITE,
                 StandardOpenOption.DELETE_ON_CLOSE);
-        output = Channels.newOutputStream(file);
+        output = cipher == null ? Channels.newOutputStream(file) : cipher.encrypting(Channels.newOutputStream(file));
+    }
+
+    /** Creates a file for a store's own use. A store gets its bytes already encrypted, if they need to be. */
+    public static SpoolFile unencrypted(Path folder) throws IOException {
+        return new SpoolFile(folder, null);
     }
 
     public long size() {
@@ -43,7 +58,7 @@ public final class SpoolFile extends OutputStream {
 
     /** Reads from an offset to the end. Several streams can be open at once. */
     public InputStream openAt(long offset) {
-        return new Reader(offset);
+        return cipher == null ? new Reader(offset) : cipher.decrypting(new Reader(offset), offset);
     }
 
     @Override

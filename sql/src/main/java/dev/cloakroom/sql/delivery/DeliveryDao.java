@@ -128,7 +128,7 @@ public final class DeliveryDao {
             SELECT m.*, t.delivery, t.attempt, d.outlet, d.state, d.attempts, d.waits, d.dispatch, d.deadline, d.next_attempt_at,
                    d.retries, d.failures, d.failing_since, d.changed_at,
                    (SELECT store FROM cloakroom.payload p WHERE p.id = m.id AND p.state = 'staged') AS store,
-                   m.keep_millis = 0 AND NOT EXISTS (
+                   m.keep_millis = 0 AND NOT EXISTS (SELECT FROM cloakroom.backup) AND NOT EXISTS (
                        SELECT FROM cloakroom.visible_delivery o
                        WHERE o.message = m.id AND o.id != d.id AND o.state IN ('pending', 'suspended')) AS is_last_claim
             FROM cloakroom.delivery d JOIN cloakroom.message m ON m.id = d.message,""" + DeliverySqlConditions.ATTEMPT_IDS + "WHERE m.id = ANY (:messages) AND"

@@ -47,7 +47,7 @@ public final class EventDao {
         this.node = node;
     }
 
-    /** Inserts the events atomically, in list order. */
+    /** Inserts the events atomically, in list order. Audit events go to their own partition, whose day is in 1900. */
     public void add(List<JournalEntry> entries) {
         if (entries.isEmpty()) {
             return;
@@ -56,7 +56,8 @@ public final class EventDao {
             Update insert = handle.createUpdate("""
             INSERT INTO cloakroom.event (day, place, time, topic, level, host, process, actor, message_id, step, outlet,
                                          code, text, duration_ms, elapsed_ms, counts, answer)
-            SELECT slot.day, slot.place, CAST(time AS timestamptz), topic, level, coalesce(host, :node),
+            SELECT CASE WHEN topic = 'cloakroom.audit' THEN DATE '1900-01-01' ELSE slot.day END, slot.place,
+                           CAST(time AS timestamptz), topic, level, coalesce(host, :node),
                    coalesce(process, 'cloakroom'), actor, CAST(message AS uuid), step, outlet, code, text,
                    CAST(duration AS bigint), CAST(elapsed AS bigint), CAST(counts AS jsonb), answer
             FROM (SELECT unnest(:time) AS time, unnest(:topic) AS topic, unnest(:level) AS level, unnest(:host) AS host,

@@ -8,7 +8,9 @@ public final class JournalTopics {
     public static final String OUTLET = "cloakroom.outlet";
     public static final String NODE = "cloakroom.node";
     public static final String TRACE = "cloakroom.trace";
-    public static final Set<String> RESERVED = Set.of(MESSAGE, OUTLET, NODE, TRACE);
+    public static final String AUDIT = "cloakroom.audit";
+
+    public static final Set<String> RESERVED = Set.of(MESSAGE, OUTLET, NODE, TRACE, AUDIT);
 
     private JournalTopics() {}
 }

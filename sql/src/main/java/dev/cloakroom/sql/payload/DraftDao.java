@@ -31,16 +31,23 @@ public final class DraftDao {
 
     /** Records a draft. Call this before writing its first byte. */
     public void add(PayloadDao.Location draft, @Nullable String token, String owner, Instant expiresAt) {
-        addAll(List.of(draft.id()), draft.store(), token, owner, expiresAt);
+        addAll(List.of(draft.id()), draft.store(), null, token, owner, expiresAt);
     }
 
-    /** Like {@link #add}, for several drafts in one store. */
-    public void addAll(List<UUID> ids, String store, @Nullable String token, String owner, Instant expiresAt) {
+    /** Like {@link #add}, for several drafts in one store. The key is null unless they are encrypted. */
+    public void addAll(
+            List<UUID> ids,
+            String store,
+            @Nullable String key,
+            @Nullable String token,
+            String owner,
+            Instant expiresAt) {
         direct.useHandle(handle -> handle.createUpdate("""
-                        INSERT INTO cloakroom.payload (id, store, token, state, owner, expires_at)
-                        SELECT unnest(:ids), :store, :token, 'draft', :owner, :expiresAt""")
+                        INSERT INTO cloakroom.payload (id, store, encryption_key, token, state, owner, expires_at)
+                        SELECT unnest(:ids), :store, :key, :token, 'draft', :owner, :expiresAt""")
                 .bindArray("ids", UUID.class, ids)
                 .bind("store", store)
+                .bind("key", key)
                 .bind("token", token)
                 .bind("owner", owner)
                 .bind("expiresAt", expiresAt)

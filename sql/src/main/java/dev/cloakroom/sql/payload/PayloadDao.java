@@ -34,13 +34,14 @@ public final class PayloadDao {
 
     /**
      * Returns a page of a store's released payloads, ordered by id, so that their bytes can be deleted. A payload in a
-     * handover is omitted until the delivered file has its final name.
+     * handover is omitted until the delivered file has its final name, and one that a running backup may need until that has ended.
      */
     public List<UUID> findReleasedAfter(String store, UUID id, int limit) {
         return direct.withHandle(handle -> handle.createQuery("""
                         SELECT id FROM cloakroom.payload p
                         WHERE state = 'released' AND store = :store AND id > :id
                           AND NOT EXISTS (SELECT FROM cloakroom.visible_delivery WHERE message = p.id AND state = 'pending')
+                          AND NOT EXISTS (SELECT FROM cloakroom.backup WHERE last_payload IS NULL OR last_payload >= p.id)
                         ORDER BY id LIMIT :limit""")
                 .bind("store", store)
                 .bind("id", id)
@@ -79,6 +80,13 @@ public final class PayloadDao {
                 WHERE EXISTS (SELECT FROM cloakroom.payload p WHERE p.store = s.name)""")
                 .map((row, context) -> Map.entry(row.getString("name"), row.getString("identity")))
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    public boolean isStoreRecorded(String identity) {
+        return direct.withHandle(
+                handle -> handle.select("SELECT EXISTS (SELECT FROM cloakroom.store WHERE identity = ?)", identity)
+                        .mapTo(Boolean.class)
+                        .one());
     }
 
     public void recordStore(String name, String identity) {

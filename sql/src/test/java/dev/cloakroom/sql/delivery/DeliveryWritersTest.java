@@ -19,13 +19,14 @@ class DeliveryWritersTest {
             Pattern.CASE_INSENSITIVE);
 
     @Test
-    void onlyTheStateMachinesWriteToTheDeliveryTable() throws IOException {
+    void onlyTheStateMachinesAndMaintenanceWriteToTheDeliveryTable() throws IOException {
         try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
             assertThat(files.filter(Files::isRegularFile)
                             .filter(file -> WRITE.matcher(Uncheck.apply(Files::readString, file))
                                     .find())
                             .map(file -> file.getFileName().toString()))
-                    .containsExactlyInAnyOrder("DeliveryStateMachine.java", "WaitingStateMachine.java");
+                    .containsExactlyInAnyOrder(
+                            "DeliveryStateMachine.java", "WaitingStateMachine.java", "DeliveryMaintenance.java");
         }
     }
 

@@ -83,7 +83,7 @@ final class PartWriter implements PayloadStore.Draft {
         this.key = id.toString();
         this.spoolFolder = spoolFolder;
         this.partSize = firstPartSize;
-        this.part = new SpoolFile(spoolFolder);
+        this.part = SpoolFile.unencrypted(spoolFolder);
     }
 
     /** The expected size is 0 if it is not known. */
@@ -237,7 +237,7 @@ final class PartWriter implements PayloadStore.Draft {
         String uploadId = upload;
         SpoolFile full = part;
         int number = partNumber;
-        part = new SpoolFile(spoolFolder);
+        part = SpoolFile.unencrypted(spoolFolder);
         nextPart(full.size());
         savedPartBytes = 0;
         backgroundSend.start(() -> {
