@@ -25,8 +25,8 @@ public final class CostsBenchmark {
     public static void main(String[] arguments) throws Exception {
         Path home = BenchSupport.createWorkFolder(arguments, "2 GiB");
         try (BaselineServer broker = BaselineServer.java("512m", ArtemisLargeMessages.class, home.resolve("broker"));
-                BenchNode node = BenchNode.start(
-                        home, LargeFileTransfers.YAML + "broker: { url: 'tcp://127.0.0.1:" + broker.port() + "' }")) {
+                BenchNode node = LargeFileTransfers.startNode(
+                        home, "broker: { url: 'tcp://127.0.0.1:" + broker.port() + "' }")) {
             Psql psql = new Psql(home);
             ProcessHandle postgres = ProcessHandle.of(Long.parseLong(
                             Files.readAllLines(home.resolve("cloakroom-data/postgres/data/postmaster.pid"))

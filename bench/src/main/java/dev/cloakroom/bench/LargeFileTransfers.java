@@ -15,21 +15,34 @@ import java.util.UUID;
  * stores empty.
  */
 record LargeFileTransfers(BenchNode node, Path home, SampleFile sample) {
-    static final String YAML = """
+    private static final String YAML = """
+            stores:
+              disk: { type: folder, path: cloakroom-data/staging }
+              db: { type: postgres }
+              encrypted: { type: folder, path: encrypted, encryption: { keys: keys.json } }
             inboxes:
+              hashed: {}
+              encrypted: { sha256: false, store: encrypted }
+              encrypted-hashed: { store: encrypted }
               staged: { sha256: false, publish: false }
               db: { sha256: false, publish: false, store: db }
               handed: { sha256: false }
               copied: { sha256: false }
               default: {}
             outlets:
-              out: { type: folder, path: out, filter: "inbox <> 'copied'" }
-              copies: { type: folder, path: out, handover: false, filter: "inbox = 'copied'" }
+              out: { type: folder, path: out, filter: "inbox IN ('handed', 'default')" }
+              copies: { type: folder, path: out, handover: false, filter: "inbox NOT IN ('handed', 'default')" }
             """;
 
     /** An upload, which returns its message's id. */
     private interface Upload {
         String run() throws Exception;
+    }
+
+    /** Starts a node that has the inboxes and outlets of these transfers, and any further settings. */
+    static BenchNode startNode(Path home, String moreYaml) throws IOException, InterruptedException {
+        BenchSupport.run("./cloakroom", "keys", "new", home.resolve("keys.json").toString());
+        return BenchNode.start(home, YAML + moreYaml);
     }
 
     double byCurl(String inbox) throws Exception {

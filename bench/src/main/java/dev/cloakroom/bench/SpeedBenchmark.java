@@ -7,7 +7,7 @@ import java.util.List;
 /** Runs the packaged product and the baselines alternately on the same data, and prints medians, ranges and ratios. */
 public final class SpeedBenchmark {
     private static final List<String> PARTS =
-            List.of("upload", "whole", "postgres", "together", "huge", "small", "start");
+            List.of("upload", "whole", "encrypted", "postgres", "together", "huge", "small", "start");
     private static final int GIB = 1024;
     private static final int ROUNDS = 5;
     private static final String SECONDS = "%.2f";
@@ -41,13 +41,21 @@ public final class SpeedBenchmark {
             starts();
             return;
         }
-        try (BenchNode node = BenchNode.start(home, LargeFileTransfers.YAML);
+        try (BenchNode node = LargeFileTransfers.startNode(home, "");
                 SampleFile sample = SampleFile.of(home.resolve("sample"), GIB);
                 Baselines baselines = new Baselines(home, sample)) {
             LargeFileTransfers transfers = new LargeFileTransfers(node, home, sample);
             switch (part) {
                 case "upload" -> upload(transfers, baselines);
                 case "whole" -> whole(transfers, baselines);
+                case "encrypted" ->
+                    new InterleavedRun()
+                            .add("plain", () -> transfers.toFolder("copied"))
+                            .add("encrypted", () -> transfers.toFolder("encrypted"))
+                            .add("plain, with SHA-256", () -> transfers.toFolder("hashed"))
+                            .add("encrypted, with SHA-256", () -> transfers.toFolder("encrypted-hashed"))
+                            .run(1, ROUNDS)
+                            .print("1 GiB from sender to folder, copied", SECONDS, "s");
                 case "postgres" ->
                     new InterleavedRun()
                             .add("large objects", () -> baselines.largeObject(new Psql(home)))
