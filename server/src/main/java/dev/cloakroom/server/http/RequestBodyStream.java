@@ -35,7 +35,14 @@ final class RequestBodyStream extends InputStream {
     @Override
     public int read(byte[] bytes, int offset, int length) {
         try {
-            return source.get().read(bytes, offset, length);
+            InputStream body = source.get();
+            int count = body.read(bytes, offset, length);
+            // Jetty returns one network buffer at a time. Whatever else has arrived is added, because larger writes
+            // cost less.
+            while (count > 0 && count < length && body.available() > 0) {
+                count += body.read(bytes, offset + count, length - count);
+            }
+            return count;
         } catch (IOException e) {
             throw Requests.badRequest("The upload was cut short or stalled: " + Failures.describe(e) + ".");
         }
