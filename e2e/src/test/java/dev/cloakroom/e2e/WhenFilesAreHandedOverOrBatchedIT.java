@@ -9,6 +9,7 @@ import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.RandomAccessFile;
 import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,6 +70,26 @@ class WhenFilesAreHandedOverOrBatchedIT {
         assertThat(node.client.payload(message)).hasBinaryContent(PackagedProduct.bytes(1_000));
         node.client.terminate(message.id(), Selection.all());
         node.client.resume("copies");
+        node.awaitEmptyStores();
+    }
+
+    @Test
+    void aLargePayloadIsHandedOverOnlyIfItIsIntact() throws IOException {
+        node.client.pause("out");
+        Message message = node.send("default", "damaged", PackagedProduct.bytes(9_000_000));
+        try (RandomAccessFile staged =
+                new RandomAccessFile(node.data("staging/" + message.id()).toFile(), "rw")) {
+            staged.seek(7_000_000);
+            staged.writeLong(0);
+        } finally {
+            node.client.resume("out");
+        }
+
+        assertThat(node.awaitDelivery(message).error().code()).isEqualTo("payload-corrupt");
+        node.client.terminate(message.id(), Selection.all());
+        Message intact = node.awaitSettled(node.send("default", "intact", PackagedProduct.bytes(9_000_000)));
+        assertThat(intact).extracting(Message::state, Message::staged).containsExactly(State.DELIVERED, false);
+        assertThat(node.home.resolve("out/intact")).hasBinaryContent(PackagedProduct.bytes(9_000_000));
         node.awaitEmptyStores();
     }
 

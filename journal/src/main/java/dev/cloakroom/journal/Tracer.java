@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.commons.io.input.ProxyInputStream;
@@ -64,13 +65,25 @@ public final class Tracer {
 
     /** Wraps a stream to trace the number of bytes read, at the first read and then every second. */
     public InputStream traceProgress(InputStream bytes, UUID message, String step, long offset) {
+        LongConsumer progress = progressListener(message, step);
         return new ProxyInputStream(bytes) {
             private long count = offset;
-            private long nextReport = ticker.getAsLong();
 
             @Override
             protected void afterRead(int read) {
                 count += Math.max(read, 0);
+                progress.accept(count);
+            }
+        };
+    }
+
+    /** Returns a listener that traces a transfer's number of bytes, at its first call and then every second. */
+    public LongConsumer progressListener(UUID message, String step) {
+        return new LongConsumer() {
+            private long nextReport = ticker.getAsLong();
+
+            @Override
+            public void accept(long count) {
                 if (on && ticker.getAsLong() - nextReport >= 0) {
                     nextReport = ticker.getAsLong() + PROGRESS_INTERVAL.toNanos();
                     enqueue(new JournalEntry(JournalTopics.TRACE, "trace", count + " bytes so far.")

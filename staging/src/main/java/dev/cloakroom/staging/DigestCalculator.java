@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Calculates the size and checksums of the bytes seen so far. */
 public final class DigestCalculator {
-    private static final int CASTAGNOLI = 0x82F63B78;
 
     private final CRC32C crc32c = new CRC32C();
     private final @Nullable AsyncSha256 sha256;
@@ -27,7 +26,7 @@ public final class DigestCalculator {
         // A CRC32C has no setter. Running its register backwards finds four bytes that produce the stored value.
         int register = ~HexFormat.fromHexDigits(soFar.crc32c());
         for (int bit = 0; bit < Integer.SIZE; bit++) {
-            register = register < 0 ? ((register ^ CASTAGNOLI) << 1) | 1 : register << 1;
+            register = register < 0 ? ((register ^ Crc32cMath.CASTAGNOLI) << 1) | 1 : register << 1;
         }
         crc32c.update(ByteBuffer.allocate(Integer.BYTES)
                 .order(java.nio.ByteOrder.LITTLE_ENDIAN)

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 
 /**
  * A store whose reads have a timeout. After one timeout every call fails at once, until {@link #identity} gets an
@@ -78,5 +79,14 @@ public final class TimeLimitedStore implements PayloadStore {
     @Override
     public Stream<UUID> ids() throws IOException {
         return limiter.call(store::ids);
+    }
+
+    /** Verifies a large payload that is a file, which is faster than reading it as a stream. Returns false, without reading, for any other. */
+    public boolean verifyLargeFile(UUID id, long size, String crc32c, IOConsumer<Long> listener) throws IOException {
+        Optional<Path> file = store.file(id).filter(path -> size >= ParallelFileVerifier.MIN_SIZE);
+        if (file.isPresent()) {
+            ParallelFileVerifier.verify(id, file.get(), size, crc32c, limiter, listener);
+        }
+        return file.isPresent();
     }
 }

@@ -11,11 +11,11 @@ import dev.cloakroom.spi.outlet.DeliveryException;
 import dev.cloakroom.spi.outlet.DestinationFolder;
 import dev.cloakroom.spi.outlet.FolderUnavailableException;
 import dev.cloakroom.spi.outlet.Outlet;
+import dev.cloakroom.spi.outlet.Outlet.Written;
 import dev.cloakroom.spi.outlet.Payload;
 import dev.cloakroom.spi.outlet.PendingFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,7 +50,12 @@ final class FolderOutlet implements Outlet {
             PendingFile file = link.isPresent()
                     ? link.get()
                     : folder.newFile(attempt.message().size());
-            return write(file, link.isPresent(), bytes, target, attempt);
+            return write(
+                    file,
+                    link.isPresent(),
+                    link.isPresent() ? payload::verify : () -> bytes.transferTo(file.output()),
+                    target,
+                    attempt);
         } catch (IOException e) {
             throw failure(e);
         }
@@ -81,11 +86,15 @@ final class FolderOutlet implements Outlet {
         return ifExists != IfExists.OVERWRITE;
     }
 
-    /** Reads the payload even if the file is a link, in order to verify its checksum. */
-    private Result write(PendingFile file, boolean isLink, InputStream payload, RelativePath target, Attempt attempt)
+    /** Copies the payload, or only verifies it if the file is a link. */
+    private interface Transfer {
+        void run() throws IOException, DeliveryException;
+    }
+
+    private Result write(PendingFile file, boolean isLink, Transfer transfer, RelativePath target, Attempt attempt)
             throws IOException, DeliveryException {
         try (file) {
-            payload.transferTo(isLink ? OutputStream.nullOutputStream() : file.output());
+            transfer.run();
             file.sync();
             RelativePath actual = reserveName(file, target, attempt);
             return ifExists == IfExists.OVERWRITE

@@ -12,6 +12,7 @@ import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.sql.delivery.DeliveryDao;
 import dev.cloakroom.sql.payload.PayloadDao;
 import dev.cloakroom.staging.Staging;
+import dev.cloakroom.staging.TimeLimitedStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.ProxyInputStream;
@@ -93,6 +95,25 @@ final class OutboundPayload implements Payload, AutoCloseable {
     }
 
     @Override
+    public void verify() throws DeliveryException, IOException {
+        requireOpen();
+        MessageMetadata message = attempt.message();
+        LongConsumer progress = tracer.progressListener(message.id(), "sending");
+        try {
+            if (staging.stores().get(location().store()) instanceof TimeLimitedStore store
+                    && store.verifyLargeFile(message.id(), message.size(), message.crc32c(), count -> {
+                        progress.accept(count);
+                        requireWanted();
+                    })) {
+                return;
+            }
+        } catch (IOException e) {
+            throw remember(e);
+        }
+        Payload.super.verify();
+    }
+
+    @Override
     public Optional<Path> fileToHandOver() {
         return Optional.ofNullable(attempt.store())
                 .filter(store -> attempt.isLastClaim() && !isClosed)
@@ -153,6 +174,22 @@ final class OutboundPayload implements Payload, AutoCloseable {
         return new PayloadDao.Location(attempt.message().id(), attempt.store());
     }
 
+    private void requireWanted() throws IOException {
+        if (isClosed) {
+            throw new IOException(ENDED);
+        }
+        if (ticker.getAsLong() - lastCheckedAt > CHECK_INTERVAL_NANOS && !isDeliveryOpen()) {
+            throw new IOException("The delivery was settled during the transfer");
+        }
+    }
+
+    private IOException remember(IOException readFailure) {
+        if (failure == null && !Thread.currentThread().isInterrupted()) {
+            failure = DeliveryException.unreadable(readFailure);
+        }
+        return readFailure;
+    }
+
     private boolean isDeliveryOpen() {
         try {
             return deliveries.findOpen(attempt.id()).isPresent();
@@ -171,21 +208,17 @@ final class OutboundPayload implements Payload, AutoCloseable {
 
         @Override
         protected void beforeRead(int count) throws IOException {
-            if (isClosed) {
-                throw new IOException(ENDED);
-            }
-            if (ticker.getAsLong() - lastCheckedAt > CHECK_INTERVAL_NANOS && !isDeliveryOpen()) {
+            try {
+                requireWanted();
+            } catch (IOException e) {
                 close();
-                throw new IOException("The delivery was settled during the transfer");
+                throw e;
             }
         }
 
         @Override
         protected void handleIOException(IOException e) throws IOException {
-            if (failure == null && !Thread.currentThread().isInterrupted()) {
-                failure = DeliveryException.unreadable(e);
-            }
-            throw e;
+            throw remember(e);
         }
 
         /** Reads the skipped bytes, because the checksum must cover them too. */

@@ -2,6 +2,7 @@ package dev.cloakroom.spi.outlet;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -12,6 +13,11 @@ public interface Payload {
      * payload is damaged. The node closes it, and reports its failure in place of the outlet's.
      */
     InputStream open() throws DeliveryException;
+
+    /** Fails as {@link #open} and its stream would if the payload is damaged. It is faster than reading that stream. */
+    default void verify() throws DeliveryException, IOException {
+        open().transferTo(OutputStream.nullOutputStream());
+    }
 
     /** The staged file, if there is one and this delivery was its last claim when the attempt began. */
     Optional<Path> fileToHandOver();
