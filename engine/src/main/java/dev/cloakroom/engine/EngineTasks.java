@@ -33,7 +33,8 @@ record EngineTasks(EngineStorageAssembler storage, EngineApi api, NodeWarnings w
         for (String store : staging.stores().keySet()) {
             tasks.every(Duration.ofMillis(1), "deletion from store " + store, () -> {
                 releaser.awaitRelease(store, SECOND);
-                membership.onLeader(() -> releaser.deleteReleased(store)).run();
+                membership.haltIfFenced();
+                releaser.deleteReleased(store);
             });
         }
         tasks.every(

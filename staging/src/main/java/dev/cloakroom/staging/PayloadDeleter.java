@@ -12,15 +12,17 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.IOFunction;
 
-/** Deletes released payloads from their stores, and then from the catalog. */
+/** Deletes released payloads from their stores, and then from the catalog. Every node does this, each with its own pages. */
 final class PayloadDeleter {
-    private static final int PAGE_SIZE = 200;
+    private static final int PAGE_SIZE = 500;
 
     private final IOFunction<String, PayloadStore> stores;
     private final PayloadDao payloads;
+    private final String instanceId;
     private final Clock clock;
 
-    PayloadDeleter(IOFunction<String, PayloadStore> stores, PayloadDao payloads, Clock clock) {
+    PayloadDeleter(IOFunction<String, PayloadStore> stores, PayloadDao payloads, String instanceId, Clock clock) {
+        this.instanceId = instanceId;
         this.stores = stores;
         this.payloads = payloads;
         this.clock = clock;
@@ -29,16 +31,18 @@ final class PayloadDeleter {
     /** Implements {@link Staging#deleteReleased}. */
     void deleteReleased(String store, Consumer<UUID> listener) throws IOException {
         List<IOException> failures = new ArrayList<>();
-        List<UUID> page = payloads.findReleasedAfter(store, new UUID(0, 0), PAGE_SIZE);
+        List<UUID> page = leasePage(store, new UUID(0, 0));
         while (!page.isEmpty()) {
             deleteSkippingFailures(store, page, listener, failures);
-            page = page.size() < PAGE_SIZE
-                    ? List.of()
-                    : payloads.findReleasedAfter(store, page.get(PAGE_SIZE - 1), PAGE_SIZE);
+            page = page.size() < PAGE_SIZE ? List.of() : leasePage(store, page.get(PAGE_SIZE - 1));
         }
         if (!failures.isEmpty()) {
             throw failures.get(0);
         }
+    }
+
+    private List<UUID> leasePage(String store, UUID after) {
+        return payloads.leaseReleasedAfter(store, after, PAGE_SIZE, instanceId, clock.instant());
     }
 
     /** Throws only if the store as a whole cannot be reached. */

@@ -82,7 +82,7 @@ public final class Staging {
         this.drafts = catalog.drafts();
         this.node = nodeInstanceId.id();
         this.clock = clock;
-        this.deleter = new PayloadDeleter(this::store, payloads, clock);
+        this.deleter = new PayloadDeleter(this::store, payloads, node, clock);
     }
 
     public Map<String, PayloadStore> stores() {

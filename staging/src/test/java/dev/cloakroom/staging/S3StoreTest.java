@@ -19,6 +19,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -94,7 +97,7 @@ class S3StoreTest extends BuiltInStoreContract {
         }
         assertThat(s3.keys())
                 .filteredOn(key -> key.startsWith(prefix + id + "."))
-                .containsExactly(prefix + id + "." + S3Settings.MIN_PART_SIZE);
+                .containsExactly(prefix + id + "." + S3Settings.MIN_PART_SIZE, prefix + id + ".parts");
         store.delete(List.of(id));
     }
 
@@ -163,12 +166,53 @@ class S3StoreTest extends BuiltInStoreContract {
             s3.client().deleteObject(request -> request.bucket(bucket).key(prefix + id));
         }
 
-        store(bucket, LocalS3.SECRET).delete(List.of(id));
+        store(bucket, LocalS3.SECRET).delete(afterACrash ? List.of(id, UUID.randomUUID()) : List.of(id));
 
         ListObjectVersionsResponse left =
                 s3.client().listObjectVersions(request -> request.bucket(bucket).prefix(prefix + id));
         assertThat(left.versions()).isEmpty();
         assertThat(left.deleteMarkers()).isEmpty();
+    }
+
+    @Test
+    void aBatchDeletionFindsPiecesAmongManyOtherObjectsAndKeepsThose() throws IOException {
+        PayloadStore store = newStore();
+        List<UUID> ids =
+                LongStream.range(0, 4).mapToObj(number -> new UUID(1, number)).toList();
+        // The piece of the last payload is beyond the first page of the listing.
+        List<String> kept = IntStream.range(0, 120)
+                .mapToObj(offset -> prefix + ids.get(1) + "." + offset)
+                .toList();
+        Stream.concat(
+                        kept.stream(),
+                        Stream.of(0, 2, 3)
+                                .flatMap(i -> Stream.of("", ".0").map(suffix -> prefix + ids.get(i) + suffix)))
+                .forEach(key ->
+                        s3.client().putObject(request -> request.bucket(BUCKET).key(key), RequestBody.fromString("a")));
+
+        store.delete(List.of(ids.get(3), ids.get(0), ids.get(2)));
+
+        assertThat(s3.keys()).filteredOn(key -> key.startsWith(prefix)).containsExactlyInAnyOrderElementsOf(kept);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1_000})
+    void aSmallPayloadLeavesNoPartsOfALargerAttempt(int offset) throws IOException {
+        UUID id = UUID.randomUUID();
+        PayloadStore store = newStore();
+        try (PayloadStore.Draft draft = store.draft(id, 0)) {
+            draft.write(new byte[offset], 0, offset);
+            draft.checkpoint().run();
+            draft.write(new byte[6_000_000], 0, 6_000_000);
+        }
+        try (PayloadStore.Draft draft = store.draft(id, offset)) {
+            draft.write(new byte[5], 0, 5);
+            draft.finish(true);
+        }
+
+        store.delete(List.of(id));
+
+        assertThat(s3.keys()).noneMatch(key -> key.startsWith(prefix));
     }
 
     @Test

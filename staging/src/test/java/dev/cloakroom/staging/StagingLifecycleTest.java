@@ -18,6 +18,7 @@ import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -157,7 +158,7 @@ class StagingLifecycleTest {
         } finally {
             jdbi.useHandle(handle -> handle.execute("DELETE FROM cloakroom.transaction_log WHERE id = 'unfinished'"));
         }
-        assertThat(rig.catalog.payloads().findReleasedAfter("store", new UUID(0, 0), 1))
+        assertThat(rig.catalog.payloads().leaseReleasedAfter("store", new UUID(0, 0), 1, "test", Instant.now()))
                 .hasSize(1);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cloakroom.sql.payload.PayloadDao.Location;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -67,7 +68,7 @@ class StagingTest {
     }
 
     private List<UUID> released() {
-        return rig.catalog.payloads().findReleasedAfter("store", new UUID(0, 0), 10);
+        return rig.catalog.payloads().leaseReleasedAfter("store", new UUID(0, 0), 10, "test", Instant.now());
     }
 
     private Location heldByAnUpload() {

@@ -12,6 +12,9 @@ import org.jdbi.v3.core.Jdbi;
 
 /** Records everything that is in a store. A row starts as a draft, is staged, then released, and finally deleted. */
 public final class PayloadDao {
+    /** After this time, other nodes try the payloads that one node has failed to delete. */
+    private static final Duration DELETION_LEASE = Duration.ofMinutes(1);
+
     private final Jdbi direct;
 
     private final String node;
@@ -33,19 +36,30 @@ public final class PayloadDao {
     }
 
     /**
-     * Returns a page of a store's released payloads, ordered by id, so that their bytes can be deleted. A payload in a
+     * Leases a page of a store's released payloads to a node instance, so that it can delete their bytes, and returns them ordered by id. The lease only divides the work, because deleting twice is harmless. So it need not wait for the disk.
+     *
+     * <p> A payload in a
      * handover is omitted until the delivered file has its final name, and one that a running backup may need until that has ended.
      */
-    public List<UUID> findReleasedAfter(String store, UUID id, int limit) {
+    public List<UUID> leaseReleasedAfter(String store, UUID id, int limit, String owner, Instant now) {
         return direct.withHandle(handle -> handle.createQuery("""
-                        SELECT id FROM cloakroom.payload p
-                        WHERE state = 'released' AND store = :store AND id > :id
+                WITH leased AS (
+                    UPDATE cloakroom.payload SET owner = :owner,
+                        expires_at = CASE WHEN owner = :owner AND expires_at > :now THEN expires_at ELSE :expiresAt END
+                    WHERE id = ANY (ARRAY(
+                        SELECT id FROM cloakroom.payload p WHERE state = 'released' AND store = :store AND id > :id
+                          AND (expires_at IS NULL OR expires_at <= :now OR owner = :owner OR NOT EXISTS (SELECT FROM cloakroom.node WHERE life = p.owner))
                           AND NOT EXISTS (SELECT FROM cloakroom.visible_delivery WHERE message = p.id AND state = 'pending')
                           AND NOT EXISTS (SELECT FROM cloakroom.backup WHERE last_payload IS NULL OR last_payload >= p.id)
-                        ORDER BY id LIMIT :limit""")
+                        ORDER BY id LIMIT :limit FOR NO KEY UPDATE SKIP LOCKED))
+                    RETURNING id)
+                SELECT id, set_config('synchronous_commit', 'off', TRUE) FROM leased ORDER BY id""")
                 .bind("store", store)
                 .bind("id", id)
                 .bind("limit", limit)
+                .bind("owner", owner)
+                .bind("now", now)
+                .bind("expiresAt", now.plus(DELETION_LEASE))
                 .mapTo(UUID.class)
                 .list());
     }

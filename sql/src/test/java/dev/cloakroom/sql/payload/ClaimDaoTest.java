@@ -29,6 +29,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,8 +59,30 @@ class ClaimDaoTest {
         assertThat(release(message, NOON)).isTrue();
         assertThat(release(message, NOON)).as("repeated").isFalse();
         assertThat(CATALOG.payloads().storeOf(message)).isEmpty();
-        assertThat(CATALOG.payloads().findReleasedAfter("disk", new UUID(0, 0), 10))
+        assertThat(CATALOG.payloads().leaseReleasedAfter("disk", new UUID(0, 0), 10, "test", Instant.now()))
                 .containsExactly(message);
+    }
+
+    @Test
+    void anotherNodeTakesOverADeletionOnlyAfterItsLeaseOrItsNodeHasEnded() {
+        AttemptId attempt = receive();
+        deliver(attempt);
+        release(attempt.messageId(), NOON);
+        BiFunction<String, Instant, List<UUID>> lease =
+                (node, now) -> CATALOG.payloads().leaseReleasedAfter("disk", new UUID(0, 0), 10, node, now);
+        Stream.of("first", "second").forEach(node -> CATALOG.nodes().join(node, node));
+        try {
+            assertThat(lease.apply("first", NOON)).hasSize(1);
+            assertThat(lease.apply("second", NOON.plusSeconds(59))).isEmpty();
+            assertThat(lease.apply("first", NOON.plusSeconds(59)))
+                    .as("a retry, which does not extend the lease")
+                    .hasSize(1);
+            assertThat(lease.apply("second", minute(1))).hasSize(1);
+            CATALOG.nodes().leave("second");
+            assertThat(lease.apply("first", minute(1))).hasSize(1);
+        } finally {
+            Stream.of("first", "second").forEach(CATALOG.nodes()::leave);
+        }
     }
 
     @Test

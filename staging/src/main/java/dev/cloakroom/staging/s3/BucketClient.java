@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,15 +21,13 @@ import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.model.DeleteObjectResponse;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListMultipartUploadsResponse;
-import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.ListPartsResponse;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
-import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.Part;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
@@ -48,13 +45,12 @@ final class BucketClient {
     /** The maximum number of pages in a listing that is held in memory. A page has up to 1,000 entries. */
     private static final int MAX_PAGES = 100;
 
-    private static final int MAX_ENTRIES = 100_000;
+    static final int MAX_ENTRIES = 100_000;
     private static final int NOT_IMPLEMENTED = 501;
 
     private final Duration timeout;
 
-    /** Set once a deletion has left a delete marker. Querying the bucket's versioning would need another permission. */
-    private volatile boolean isVersioned;
+    private final ObjectDeleter deleter;
 
     private final S3Client s3;
     private final String name;
@@ -69,7 +65,10 @@ final class BucketClient {
         this.timeout = timeout;
         this.name = settings.bucket();
         this.prefix = settings.prefix();
-        this.s3 = execute(S3Clients.builder(settings, timeout)::build);
+        this.s3 = execute(S3Clients.builder(settings, timeout)
+                // A batch deletion needs a checksum, and many servers know only Content-MD5.
+                .addPlugin(LegacyMd5Plugin.create())::build);
+        this.deleter = new ObjectDeleter(this, s3, settings);
     }
 
     Duration timeout() {
@@ -137,25 +136,8 @@ final class BucketClient {
         });
     }
 
-    /**
-     * Deletes objects, with all their versions. It sends one request for each, since not every server has
-     * DeleteObjects.
-     */
-    void delete(List<String> keys) throws IOException {
-        ParallelRequests.forEach(keys, key -> {
-            deleteUnlessVersioned(key);
-            deleteVersions(key, (prefix + key)::equals);
-        });
-    }
-
-    /** Deletes an object and all objects whose keys start with its key, with all their versions. */
-    void deleteAll(String key) throws IOException {
-        // This runs first, even if the object is not listed: after a crash, a delete marker may hide it.
-        deleteUnlessVersioned(key);
-        if (!isVersioned) {
-            delete(List.copyOf(sizes(key).keySet()));
-        }
-        deleteVersions(key, any -> true);
+    ObjectDeleter deleter() {
+        return deleter;
     }
 
     /** The id of the latest unfinished upload of an object. */
@@ -209,48 +191,6 @@ final class BucketClient {
         }
     }
 
-    private void deleteUnlessVersioned(String key) throws IOException {
-        if (!isVersioned) {
-            DeleteObjectResponse deletion = execute(
-                    () -> s3.deleteObject(request -> request.bucket(name).key(prefix + key)));
-            if (Boolean.TRUE.equals(deletion.deleteMarker())) {
-                isVersioned = true;
-            }
-        }
-    }
-
-    private void deleteVersions(String start, Predicate<String> fullKeys) throws IOException {
-        if (!isVersioned) {
-            return;
-        }
-        try {
-            List<ObjectIdentifier> versions = execute(() -> bounded(
-                    s3.listObjectVersionsPaginator(
-                            request -> request.bucket(name).prefix(prefix + start)),
-                    BucketClient::versionsOn));
-            ParallelRequests.forEach(
-                    versions.stream()
-                            .filter(version -> fullKeys.test(version.key()))
-                            .toList(),
-                    version -> execute(() -> s3.deleteObject(
-                            request -> request.bucket(name).key(version.key()).versionId(version.versionId()))));
-        } catch (IOException e) {
-            throw new IOException(e.getMessage() + ". The bucket is versioned, so deleting needs s3:ListBucketVersions"
-                    + " and s3:DeleteObjectVersion, and no object lock");
-        }
-    }
-
-    private static List<ObjectIdentifier> versionsOn(ListObjectVersionsResponse page) {
-        return Stream.concat(
-                        page.versions().stream().map(version -> identifier(version.key(), version.versionId())),
-                        page.deleteMarkers().stream().map(marker -> identifier(marker.key(), marker.versionId())))
-                .toList();
-    }
-
-    private static ObjectIdentifier identifier(String key, String version) {
-        return ObjectIdentifier.builder().key(key).versionId(version).build();
-    }
-
     private ListObjectsV2Iterable objectPages(String start) {
         return s3.listObjectsV2Paginator(request -> request.bucket(name).prefix(prefix + start));
     }
@@ -264,7 +204,7 @@ final class BucketClient {
     }
 
     /** Reads the listing of one payload's keys, and fails if it does not end. */
-    private static <P, T> List<T> bounded(Iterable<P> pages, Function<P, List<T>> entriesOf) {
+    static <P, T> List<T> bounded(Iterable<P> pages, Function<P, List<T>> entriesOf) {
         List<T> entries = new ArrayList<>();
         int count = 0;
         for (P page : pages) {
@@ -289,7 +229,7 @@ final class BucketClient {
         });
     }
 
-    private <T> T execute(Supplier<T> request) throws IOException {
+    <T> T execute(Supplier<T> request) throws IOException {
         try {
             return request.get();
         } catch (S3Exception e) {

@@ -20,6 +20,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.Part;
 
 /**
@@ -30,6 +31,9 @@ import software.amazon.awssdk.services.s3.model.Part;
  * Pieces are deleted once their part is sent and a later offset is recorded in the catalog.
  */
 final class PartWriter implements PayloadStore.Draft {
+    /** The suffix of an empty object, which shows that a draft may have an unfinished multipart upload. */
+    static final String UPLOAD_FLAG = ".parts";
+
     private static final Logger LOG = LoggerFactory.getLogger(PartWriter.class);
 
     /**
@@ -178,6 +182,9 @@ final class PartWriter implements PayloadStore.Draft {
     @Override
     public void finish(boolean durably) throws IOException {
         if (partStart == 0) {
+            if (upload != null) {
+                bucket.abortAll(key);
+            }
             bucket.put(key, S3Clients.body(part, 0));
         } else {
             if (part.size() > 0) {
@@ -186,7 +193,7 @@ final class PartWriter implements PayloadStore.Draft {
             backgroundSend.await();
             bucket.complete(key, requireNonNull(upload), tags);
         }
-        if (hasPieces) {
+        if (hasPieces || upload != null) {
             deletePieces(List.copyOf(bucket.sizes(key + ".").keySet()));
         }
     }
@@ -200,7 +207,7 @@ final class PartWriter implements PayloadStore.Draft {
     /** A failure does not fail the upload. The remaining pieces are deleted with the payload. */
     private void deletePieces(List<String> keys) {
         try {
-            bucket.delete(keys);
+            bucket.deleter().delete(keys);
         } catch (IOException e) {
             LOG.debug("Pieces of draft {} were not deleted", id, e);
         }
@@ -222,7 +229,7 @@ final class PartWriter implements PayloadStore.Draft {
             addPieces(bucket.sizes(key + ".").keySet());
         }
         Set<Long> stale = pieces.tailSet(from);
-        bucket.delete(stale.stream().map(this::piece).toList());
+        bucket.deleter().delete(stale.stream().map(this::piece).toList());
         stale.clear();
         staleFrom = null;
     }
@@ -232,6 +239,7 @@ final class PartWriter implements PayloadStore.Draft {
         if (upload == null) {
             // The upload of an attempt that saved no checkpoint must not be mistaken for the upload of this attempt.
             bucket.abortAll(key);
+            bucket.put(key + UPLOAD_FLAG, RequestBody.empty());
             upload = bucket.beginUpload(key);
         }
         String uploadId = upload;

@@ -11,6 +11,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,7 +24,8 @@ import java.util.stream.Stream;
 public final class S3Store implements PayloadStore {
     static final String IDENTITY = ".cloakroom-id";
 
-    private static final Pattern KEY = Pattern.compile("([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\\.\\d+)?");
+    private static final Pattern KEY =
+            Pattern.compile("([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\\.\\d+|\\.parts)?");
 
     private final BucketClient bucket;
     private final Path spoolFolder;
@@ -100,7 +102,8 @@ public final class S3Store implements PayloadStore {
 
     @Override
     public void delete(List<UUID> ids) throws IOException {
-        ParallelRequests.forEach(ids, id -> deleteAllOf(id.toString()));
+        bucket.deleter()
+                .deleteAllOf(new TreeSet<>(ids.stream().map(UUID::toString).toList()));
         identity();
     }
 
@@ -108,12 +111,6 @@ public final class S3Store implements PayloadStore {
     public Stream<UUID> ids() throws IOException {
         identity();
         return bucket.keys().map(KEY::matcher).filter(Matcher::matches).map(key -> UUID.fromString(key.group(1)));
-    }
-
-    private void deleteAllOf(String key) throws IOException {
-        // Uploads are aborted first. Otherwise one could be completed between the two steps.
-        bucket.abortAll(key);
-        bucket.deleteAll(key);
     }
 
     private Optional<Long> size(UUID id) throws IOException {

@@ -64,6 +64,28 @@ class BucketClientTest {
     }
 
     @ParameterizedTest
+    @ValueSource(ints = {200, 501})
+    void deletesObjectsOneByOneIfABatchIsUnsupportedOrIncomplete(int status) throws IOException {
+        List<String> deleted = new CopyOnWriteArrayList<>();
+        BucketClient bucket = new BucketClient(serving(exchange -> {
+            exchange.getRequestBody().readAllBytes();
+            if (exchange.getRequestMethod().equals("DELETE")) {
+                deleted.add(exchange.getRequestURI().getPath());
+                answer(exchange, 204, "");
+            } else {
+                answer(
+                        exchange,
+                        status,
+                        "<DeleteResult><Deleted><Key>a</Key></Deleted><Error><Key>b</Key></Error></DeleteResult>");
+            }
+        }));
+
+        bucket.deleter().delete(List.of("a", "b"));
+
+        assertThat(deleted).containsExactlyInAnyOrder("/payloads/a", "/payloads/b");
+    }
+
+    @ParameterizedTest
     @ValueSource(ints = {200, 403})
     void anEndlessResponseFails(int status) throws IOException {
         BucketClient bucket =
