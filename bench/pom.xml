@@ -20,6 +20,10 @@
       <artifactId>cloakroom-server</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.cloakroom</groupId>
+      <artifactId>cloakroom-testkit</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-platform-http-vertx</artifactId>
     </dependency>

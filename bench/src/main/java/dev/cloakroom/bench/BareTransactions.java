@@ -36,9 +36,11 @@ final class BareTransactions implements AutoCloseable {
     private final XaCoordinator coordinator;
     private final DataSource enlisted;
     private final BrokerConnections connections;
+    private final ProcessorMeter meter;
 
     BareTransactions(Path home) throws Exception {
         postgres = EmbeddedPostgres.start(home.resolve("bare-postgres"), System.getenv());
+        meter = new ProcessorMeter().withPostgres(home.resolve("bare-postgres"));
         NodeInstanceId instanceId = NodeInstanceId.ofThisProcess("bare");
         broker = EmbeddedBroker.start(home.resolve("bare-broker"), instanceId, null);
         try (QueueAdmin queues = new QueueAdmin(broker.connections(), QueueAdmin.AddressConfigurer.NONE)) {
@@ -52,6 +54,11 @@ final class BareTransactions implements AutoCloseable {
         coordinator = new XaCoordinator(instanceId, plain, () -> {});
         enlisted = database.enlisted(coordinator);
         connections = new BrokerConnections(broker.connections(), coordinator);
+    }
+
+    /** Narayana and Artemis run in this process, and so count as the client. */
+    ProcessorMeter meter() {
+        return meter;
     }
 
     void commit(byte[] bytes) {

@@ -43,6 +43,10 @@ record BaselineServer(Process process, int port) implements AutoCloseable {
                 folder.toString()));
     }
 
+    ProcessorMeter meter() {
+        return new ProcessorMeter().withServer(process.toHandle());
+    }
+
     String url(String path) {
         return "http://127.0.0.1:" + port + path;
     }

@@ -1,5 +1,7 @@
 package dev.cloakroom.bench;
 
+import dev.cloakroom.bench.ProcessorMeter.Sample;
+import dev.cloakroom.spi.io.DurableFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,6 +13,7 @@ import java.security.MessageDigest;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.IOUtils;
 import org.postgresql.PGConnection;
 import org.postgresql.largeobject.LargeObject;
@@ -30,8 +33,9 @@ final class Baselines implements AutoCloseable {
         this.sample = sample;
     }
 
-    double dd() throws Exception {
+    Sample dd() throws Exception {
         return timeTransfer(
+                new ProcessorMeter(),
                 "dd",
                 () -> BenchSupport.run(
                         "dd",
@@ -42,8 +46,8 @@ final class Baselines implements AutoCloseable {
                         "status=none"));
     }
 
-    double sha256() throws Exception {
-        return Measurements.seconds(() -> {
+    Sample sha256() throws Exception {
+        return new ProcessorMeter().measure(() -> {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             try (InputStream bytes = new DigestInputStream(Files.newInputStream(sample.file()), digest)) {
                 IOUtils.copyLarge(bytes, OutputStream.nullOutputStream(), new byte[256 * 1024]);
@@ -51,8 +55,8 @@ final class Baselines implements AutoCloseable {
         });
     }
 
-    /** The temporary folder of nginx is on the same disk, so the body is written only once. */
-    InterleavedRun.Candidate nginx() throws IOException, InterruptedException {
+    /** The temporary folder of nginx is on the same disk, so the body is written only once. {@code cp} can copy it afterwards. */
+    InterleavedRun.MeteredCandidate nginx(boolean isCopied) throws IOException, InterruptedException {
         BaselineServer nginx = closeLater(BaselineServer.start(port -> List.of(
                 "/usr/sbin/nginx",
                 "-e",
@@ -61,41 +65,53 @@ final class Baselines implements AutoCloseable {
                 folder.toString(),
                 "-c",
                 Files.writeString(folder.resolve("nginx.conf"), """
-                daemon off; master_process off; pid nginx.pid; events {}
+                daemon off; master_process off; pid nginx-%1$d.pid; events {}
                 http {
                   access_log off; client_max_body_size 0; client_body_buffer_size 1m; client_body_temp_path temp;
                   proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
-                  server { listen 127.0.0.1:%d; root .; dav_methods PUT; }
+                  server { listen 127.0.0.1:%1$d; root .; dav_methods PUT; }
                 }""".formatted(port))
                         .toString())));
-        return () -> timeTransfer("nginx", () -> Curl.put(sample, nginx.url("/nginx")));
+        return () -> timeTransfer(nginx.meter(), isCopied ? "copy" : "nginx", () -> {
+            Curl.put(sample, nginx.url("/nginx"));
+            if (isCopied) {
+                DurableFiles.sync(folder.resolve("nginx"));
+                BenchSupport.run(
+                        "cp",
+                        folder.resolve("nginx").toString(),
+                        folder.resolve("copy").toString());
+            }
+        });
     }
 
-    InterleavedRun.Candidate camel() throws IOException, InterruptedException {
+    InterleavedRun.MeteredCandidate camel() throws IOException, InterruptedException {
         BaselineServer camel = closeLater(BaselineServer.java("4g", CamelUpload.class, folder));
-        return () -> timeTransfer("upload", () -> Curl.put(sample, camel.url("/upload")));
+        return () -> timeTransfer(camel.meter(), "upload", () -> Curl.put(sample, camel.url("/upload")));
     }
 
-    InterleavedRun.Candidate tusServer() throws IOException, InterruptedException {
+    InterleavedRun.MeteredCandidate tusServer() throws IOException, InterruptedException {
         BaselineServer tus = closeLater(BaselineServer.start(
                 port -> List.of("node", "bench/tus-server.mjs", port.toString(), folder.toString())));
         return () -> timeTransfer(
-                "tus", () -> Files.move(folder.resolve(Curl.tus(sample, tus.url("/files"))), folder.resolve("tus")));
+                tus.meter(),
+                "tus",
+                () -> Files.move(folder.resolve(Curl.tus(sample, tus.url("/files"))), folder.resolve("tus")));
     }
 
-    InterleavedRun.Candidate artemis() throws IOException, InterruptedException {
+    InterleavedRun.MeteredCandidate artemis() throws IOException, InterruptedException {
         BaselineServer broker =
                 closeLater(BaselineServer.java("1g", ArtemisLargeMessages.class, folder.resolve("artemis")));
-        return () -> ArtemisLargeMessages.transfer(broker, sample, folder.resolve("large"));
+        return () -> new Sample(ArtemisLargeMessages.transfer(broker, sample, folder.resolve("large")), Map.of());
     }
 
     /** Writes the file as a large object into the node's own database. */
-    double largeObject(Psql database) throws Exception {
+    Sample largeObject(Psql database) throws Exception {
+        ProcessorMeter meter = new ProcessorMeter().withPostgres(database.home().resolve("cloakroom-data/postgres"));
         try (Connection connection = database.connect()) {
             connection.setAutoCommit(false);
             LargeObjectManager objects = connection.unwrap(PGConnection.class).getLargeObjectAPI();
             long id = objects.createLO();
-            double seconds = Measurements.seconds(() -> {
+            Sample result = meter.measure(() -> {
                 try (InputStream in = Files.newInputStream(sample.file());
                         LargeObject object = objects.open(id)) {
                     byte[] block = new byte[1 << 20];
@@ -108,7 +124,7 @@ final class Baselines implements AutoCloseable {
             sample.check(objects.open(id).getInputStream());
             objects.delete(id);
             connection.commit();
-            return seconds;
+            return result;
         }
     }
 
@@ -117,15 +133,16 @@ final class Baselines implements AutoCloseable {
         servers.forEach(BaselineServer::close);
     }
 
-    private double timeTransfer(String name, Measurements.Work transfer) throws Exception {
-        double seconds = Measurements.seconds(() -> {
+    private Sample timeTransfer(ProcessorMeter meter, String name, Measurements.Work transfer) throws Exception {
+        Sample result = meter.measure(() -> {
             transfer.run();
             try (FileChannel file = FileChannel.open(folder.resolve(name))) {
                 file.force(true);
             }
         });
         sample.check(folder.resolve(name));
-        return seconds;
+        Files.deleteIfExists(folder.resolve("nginx"));
+        return result;
     }
 
     private BaselineServer closeLater(BaselineServer server) {

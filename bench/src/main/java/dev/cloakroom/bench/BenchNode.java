@@ -16,21 +16,31 @@ import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A node with a heap of 128 MiB, run through the launcher. */
-record BenchNode(Process process, URI url, Cloakroom client) implements AutoCloseable {
+/** A node with a heap of 128 MiB, run through the launcher. {@code NODE_JAVA_OPTS} adds options, such as a profiler. */
+record BenchNode(Path home, Process process, URI url, Cloakroom client, ProcessorMeter meter) implements AutoCloseable {
     static BenchNode start(Path home, String yaml) throws IOException {
         Path config = Files.writeString(home.resolve("cloakroom.yaml"), yaml);
         ProcessBuilder builder = new ProcessBuilder(
                         "./cloakroom", "serve", "--config", config.toString(), "--listen", "127.0.0.1:0")
                 .redirectError(ProcessBuilder.Redirect.INHERIT);
-        builder.environment().put("JAVA_OPTS", "-Xmx128m -Dcloakroom.log=WARN");
+        builder.environment()
+                .put(
+                        "JAVA_OPTS",
+                        "-Xmx128m -Dcloakroom.log=WARN " + System.getenv().getOrDefault("NODE_JAVA_OPTS", ""));
         Process process = builder.start();
         String ready = process.inputReader(UTF_8).readLine();
         if (ready == null) {
             throw new IOException("The node did not start");
         }
         URI url = URI.create(ready.substring(ready.lastIndexOf(' ') + 1));
-        return new BenchNode(process, url, Cloakroom.at(url));
+        return new BenchNode(
+                home,
+                process,
+                url,
+                Cloakroom.at(url),
+                new ProcessorMeter()
+                        .withServer(process.toHandle())
+                        .withPostgres(home.resolve("cloakroom-data/postgres")));
     }
 
     void awaitDelivery(Message message) throws IOException {

@@ -49,13 +49,15 @@ public final class CostsBenchmark {
     }
 
     private static void measure(SmallMessagesBenchmark messages, Map<String, Meter> meters) throws Exception {
-        new InterleavedRun().add("warm-up", messages::rate).run(WARM_UPS, 0);
+        new InterleavedRun().addMetered("warm-up", messages::rate).run(WARM_UPS, 0);
         Map<String, Double> before = new LinkedHashMap<>();
         for (Map.Entry<String, Meter> meter : meters.entrySet()) {
             before.put(meter.getKey(), meter.getValue().read());
         }
-        Measurements rate =
-                new InterleavedRun().add("rate", messages::rate).run(0, ROUNDS).resultOf("rate");
+        Measurements rate = new InterleavedRun()
+                .addMetered("rate", messages::rate)
+                .run(0, ROUNDS)
+                .resultOf("rate");
         System.out.println("| at " + rate.summary("%.0f", "a second") + " | for each message |\n| --- | --- |");
         for (Map.Entry<String, Meter> meter : meters.entrySet()) {
             double used = meter.getValue().read() - before.getOrDefault(meter.getKey(), 0.0);

@@ -1,5 +1,6 @@
 package dev.cloakroom.bench;
 
+import dev.cloakroom.bench.ProcessorMeter.Sample;
 import dev.cloakroom.client.Query;
 import dev.cloakroom.client.Selection;
 import dev.cloakroom.protocol.Json;
@@ -11,7 +12,7 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * Transfers one large file through Cloakroom in several ways. Each returns its time in seconds, and leaves the node's
+ * Transfers one large file through Cloakroom in several ways. Each returns its elapsed and processor time, and leaves the node's
  * stores empty.
  */
 record LargeFileTransfers(BenchNode node, Path home, SampleFile sample) {
@@ -45,15 +46,15 @@ record LargeFileTransfers(BenchNode node, Path home, SampleFile sample) {
         return BenchNode.start(home, YAML + moreYaml);
     }
 
-    double byCurl(String inbox) throws Exception {
+    Sample byCurl(String inbox) throws Exception {
         return staged(() -> put(inbox, "file").id().toString());
     }
 
-    double byTus() throws Exception {
+    Sample byTus() throws Exception {
         return staged(() -> Curl.tus(sample, node.url() + "/v1/inboxes/staged"));
     }
 
-    double bySend() throws Exception {
+    Sample bySend() throws Exception {
         return staged(() -> BenchSupport.run(
                 "./cloakroom",
                 "send",
@@ -65,20 +66,21 @@ record LargeFileTransfers(BenchNode node, Path home, SampleFile sample) {
     }
 
     /** Uploads the sample {@code count} times in parallel. */
-    double inParallel(int count) throws Exception {
-        double seconds = Measurements.seconds(() -> BenchSupport.run(
-                "curl",
-                "-fsS",
-                "--no-progress-meter",
-                "-H",
-                "Expect:",
-                "--parallel",
-                "--parallel-immediate",
-                "--parallel-max",
-                Integer.toString(count),
-                "-T",
-                sample.file().toString(),
-                node.url() + "/v1/inboxes/staged/[1-" + count + "]"));
+    Sample inParallel(int count) throws Exception {
+        Sample result = node.meter()
+                .measure(() -> BenchSupport.run(
+                        "curl",
+                        "-fsS",
+                        "--no-progress-meter",
+                        "-H",
+                        "Expect:",
+                        "--parallel",
+                        "--parallel-immediate",
+                        "--parallel-max",
+                        Integer.toString(count),
+                        "-T",
+                        sample.file().toString(),
+                        node.url() + "/v1/inboxes/staged/[1-" + count + "]"));
         List<Message> messages = node.client()
                 .messages(Query.all().state(State.HELD).limit(1_000))
                 .items();
@@ -90,27 +92,27 @@ record LargeFileTransfers(BenchNode node, Path home, SampleFile sample) {
             node.client().terminate(message.id(), Selection.all());
         }
         node.awaitEmptyStores();
-        return seconds;
+        return result;
     }
 
-    double toFolder(String inbox) throws Exception {
-        double seconds = Measurements.seconds(() -> node.awaitDelivery(put(inbox, "file")));
+    Sample toFolder(String inbox) throws Exception {
+        Sample result = node.meter().measure(() -> node.awaitDelivery(put(inbox, "file")));
         sample.check(home.resolve("out/file"));
         node.awaitEmptyStores();
-        return seconds;
+        return result;
     }
 
     Message put(String inbox, String name) throws IOException, InterruptedException {
         return Json.read(Curl.put(sample, node.url() + "/v1/inboxes/" + inbox + "/" + name), Message.class);
     }
 
-    private double staged(Upload upload) throws Exception {
-        long start = System.nanoTime();
-        UUID id = UUID.fromString(upload.run());
-        double seconds = (System.nanoTime() - start) / 1e9;
+    private Sample staged(Upload upload) throws Exception {
+        StringBuilder printed = new StringBuilder();
+        Sample result = node.meter().measure(() -> printed.append(upload.run()));
+        UUID id = UUID.fromString(printed.toString());
         sample.check(node.client().payload(node.client().message(id)));
         node.client().terminate(id, Selection.all());
         node.awaitEmptyStores();
-        return seconds;
+        return result;
     }
 }

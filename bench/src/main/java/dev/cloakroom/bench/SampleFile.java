@@ -5,8 +5,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.SplittableRandom;
-import org.apache.commons.io.IOUtils;
 
 /** A file of incompressible bytes. */
 record SampleFile(Path file, long size) implements AutoCloseable {
@@ -31,9 +31,15 @@ record SampleFile(Path file, long size) implements AutoCloseable {
     void check(InputStream result) throws IOException {
         try (result;
                 InputStream source = Files.newInputStream(file)) {
-            if (!IOUtils.contentEquals(source, result)) {
-                throw new IOException("A result differs from " + file);
-            }
+            byte[] expected = new byte[256 * 1024];
+            byte[] actual = new byte[expected.length];
+            int count;
+            do {
+                count = source.readNBytes(expected, 0, expected.length);
+                if (!Arrays.equals(expected, 0, count, actual, 0, result.readNBytes(actual, 0, actual.length))) {
+                    throw new IOException("A result differs from " + file);
+                }
+            } while (count > 0);
         }
     }
 

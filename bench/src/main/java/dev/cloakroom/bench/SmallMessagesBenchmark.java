@@ -1,5 +1,6 @@
 package dev.cloakroom.bench;
 
+import dev.cloakroom.bench.ProcessorMeter.Sample;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.State;
 import java.io.IOException;
@@ -40,14 +41,14 @@ final class SmallMessagesBenchmark {
         void run(int number) throws Exception;
     }
 
-    /** Returns the messages per second, measured from the first upload to the last deletion. */
-    double rate() throws Exception {
-        double seconds = Measurements.seconds(() -> {
+    /** Returns the messages per second, measured from the first upload to the last deletion. The processor time is in milliseconds for each message. */
+    Sample rate() throws Exception {
+        Sample result = node.meter().measure(() -> {
             inParallel(this::put);
             node.awaitEmptyStores();
         });
         check(MESSAGES_PER_ROUND);
-        return MESSAGES_PER_ROUND / seconds;
+        return perMessage(result);
     }
 
     /** Like {@link #rate()}, but only until the last file exists. It works while other payloads are staged. */
@@ -62,10 +63,14 @@ final class SmallMessagesBenchmark {
         return MESSAGES_PER_ROUND / seconds;
     }
 
-    double rate(BareTransactions bare) throws Exception {
-        double seconds = Measurements.seconds(() -> inParallel(number -> bare.commit(bytes)));
+    Sample rate(BareTransactions bare) throws Exception {
+        Sample result = bare.meter().measure(() -> inParallel(number -> bare.commit(bytes)));
         bare.drain(MESSAGES_PER_ROUND);
-        return MESSAGES_PER_ROUND / seconds;
+        return perMessage(result);
+    }
+
+    private static Sample perMessage(Sample round) {
+        return round.withValue(MESSAGES_PER_ROUND / round.value()).withUsageTimes(1e3 / MESSAGES_PER_ROUND);
     }
 
     /** Returns the median time in milliseconds from the start of an upload until its file exists. */

@@ -1,5 +1,6 @@
 package dev.cloakroom.bench;
 
+import dev.cloakroom.bench.ProcessorMeter.Sample;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -7,7 +8,7 @@ import java.util.List;
 /** Runs the packaged product and the baselines alternately on the same data, and prints medians, ranges and ratios. */
 public final class SpeedBenchmark {
     private static final List<String> PARTS =
-            List.of("upload", "whole", "encrypted", "postgres", "together", "huge", "small", "start");
+            List.of("upload", "whole", "others", "encrypted", "postgres", "together", "huge", "small", "start");
     private static final int GIB = 1024;
     private static final int ROUNDS = 5;
     private static final String SECONDS = "%.2f";
@@ -48,18 +49,19 @@ public final class SpeedBenchmark {
             switch (part) {
                 case "upload" -> upload(transfers, baselines);
                 case "whole" -> whole(transfers, baselines);
+                case "others" -> others(transfers, baselines);
                 case "encrypted" ->
                     new InterleavedRun()
-                            .add("plain", () -> transfers.toFolder("copied"))
-                            .add("encrypted", () -> transfers.toFolder("encrypted"))
-                            .add("plain, with SHA-256", () -> transfers.toFolder("hashed"))
-                            .add("encrypted, with SHA-256", () -> transfers.toFolder("encrypted-hashed"))
+                            .addMetered("plain", () -> transfers.toFolder("copied"))
+                            .addMetered("encrypted", () -> transfers.toFolder("encrypted"))
+                            .addMetered("plain, with SHA-256", () -> transfers.toFolder("hashed"))
+                            .addMetered("encrypted, with SHA-256", () -> transfers.toFolder("encrypted-hashed"))
                             .run(1, ROUNDS)
                             .print("1 GiB from sender to folder, copied", SECONDS, "s");
                 case "postgres" ->
                     new InterleavedRun()
-                            .add("large objects", () -> baselines.largeObject(new Psql(home)))
-                            .add("the PostgreSQL store", () -> transfers.byCurl("db"))
+                            .addMetered("large objects", () -> baselines.largeObject(new Psql(home)))
+                            .addMetered("the PostgreSQL store", () -> transfers.byCurl("db"))
                             .run(1, 3)
                             .print("1 GiB into PostgreSQL", SECONDS, "s");
                 case "together" -> together(transfers);
@@ -72,25 +74,37 @@ public final class SpeedBenchmark {
 
     private static void upload(LargeFileTransfers transfers, Baselines baselines) throws Exception {
         new InterleavedRun()
-                .add("dd", baselines::dd)
-                .add("Cloakroom, by curl", () -> transfers.byCurl("staged"))
-                .add("Cloakroom, by tus", transfers::byTus)
-                .add("Cloakroom, by `send`", transfers::bySend)
-                .add("nginx", baselines.nginx())
-                .add("@tus/server", baselines.tusServer())
-                .add("a Camel route, in a heap of 4 GiB", baselines.camel())
-                .run(1, ROUNDS)
+                .addMetered("nginx", baselines.nginx(false))
+                .addMetered("dd", baselines::dd)
+                .addMetered("Cloakroom, by curl", () -> transfers.byCurl("staged"))
+                .addMetered("Cloakroom, by tus", transfers::byTus)
+                .addMetered("Cloakroom, by `send`", transfers::bySend)
+                .run(2, ROUNDS)
                 .print("upload of 1 GiB, `sha256: false`", SECONDS, "s");
     }
 
     private static void whole(LargeFileTransfers transfers, Baselines baselines) throws Exception {
         new InterleavedRun()
-                .add("dd", baselines::dd)
-                .add("SHA-256 alone", baselines::sha256)
-                .add("Cloakroom, handed over, `sha256: false`", () -> transfers.toFolder("handed"))
-                .add("Cloakroom, copied, `sha256: false`", () -> transfers.toFolder("copied"))
-                .add("Cloakroom, default settings", () -> transfers.toFolder("default"))
-                .add("Artemis's large messages", baselines.artemis())
+                .addMetered("nginx's upload", baselines.nginx(false))
+                .addMetered("nginx's upload and cp", baselines.nginx(true))
+                .addMetered("SHA-256 alone", baselines::sha256)
+                .addMetered("Cloakroom, handed over, `sha256: false`", () -> transfers.toFolder("handed"))
+                .addMetered("Cloakroom, copied, `sha256: false`", () -> transfers.toFolder("copied"))
+                .addMetered("Cloakroom, default settings", () -> transfers.toFolder("default"))
+                .run(2, ROUNDS)
+                .print("1 GiB from sender to folder", SECONDS, "s");
+    }
+
+    private static void others(LargeFileTransfers transfers, Baselines baselines) throws Exception {
+        new InterleavedRun()
+                .addMetered("Cloakroom", () -> transfers.byCurl("staged"))
+                .addMetered("@tus/server", baselines.tusServer())
+                .addMetered("a Camel route, in a heap of 4 GiB", baselines.camel())
+                .run(1, ROUNDS)
+                .print("upload of 1 GiB, `sha256: false`", SECONDS, "s");
+        new InterleavedRun()
+                .addMetered("Cloakroom, default settings", () -> transfers.toFolder("default"))
+                .addMetered("Artemis's large messages", baselines.artemis())
                 .run(1, ROUNDS)
                 .print("1 GiB from sender to folder", SECONDS, "s");
     }
@@ -98,26 +112,32 @@ public final class SpeedBenchmark {
     private void together(LargeFileTransfers transfers) throws Exception {
         try (SampleFile part = SampleFile.of(home.resolve("part"), 10)) {
             new InterleavedRun()
-                    .add("one", () -> GIB / transfers.byCurl("staged"))
-                    .add(
+                    .addMetered("one", () -> rate(GIB, transfers.byCurl("staged")))
+                    .addMetered(
                             "100 of 10 MiB at once",
-                            () -> 1_000 / new LargeFileTransfers(transfers.node(), home, part).inParallel(100))
+                            () -> rate(1_000, new LargeFileTransfers(transfers.node(), home, part).inParallel(100)))
                     // The JIT compiles the request path only after several hundred requests.
                     .run(6, ROUNDS)
                     .print("uploads", "%,.0f", "MiB/s");
         }
     }
 
+    private static Sample rate(int mebibytes, Sample time) {
+        return time.withValue(mebibytes / time.value());
+    }
+
     private void huge(LargeFileTransfers transfers) throws Exception {
-        new InterleavedRun().add("warm-up", () -> transfers.toFolder("handed")).run(ROUNDS, 0);
+        new InterleavedRun()
+                .addMetered("warm-up", () -> transfers.toFolder("handed"))
+                .run(ROUNDS, 0);
         long before = transfers.node().peakResidentBytes();
         try (SampleFile sample = SampleFile.of(home.resolve("huge"), 10 * GIB);
                 Baselines baselines = new Baselines(home, sample)) {
             LargeFileTransfers huge = new LargeFileTransfers(transfers.node(), home, sample);
             new InterleavedRun()
-                    .add("dd", baselines::dd)
-                    .add("upload, by curl", () -> huge.byCurl("staged"))
-                    .add("to the folder, handed over", () -> huge.toFolder("handed"))
+                    .addMetered("dd", baselines::dd)
+                    .addMetered("upload, by curl", () -> huge.byCurl("staged"))
+                    .addMetered("to the folder, handed over", () -> huge.toFolder("handed"))
                     .run(0, 3)
                     .print("10 GiB, `sha256: false`", "%.1f", "s");
             System.out.printf(
@@ -133,8 +153,8 @@ public final class SpeedBenchmark {
         SmallMessagesBenchmark messages = new SmallMessagesBenchmark(node, home);
         try (BareTransactions bare = new BareTransactions(home)) {
             new InterleavedRun()
-                    .add("a bare transaction", () -> messages.rate(bare))
-                    .add("Cloakroom, from upload to deletion", messages::rate)
+                    .addMetered("a bare transaction", () -> messages.rate(bare))
+                    .addMetered("Cloakroom, from upload to deletion", messages::rate)
                     .run(4, ROUNDS)
                     .print("4 KiB, 32 senders", "%,.0f", "a second");
             new InterleavedRun()

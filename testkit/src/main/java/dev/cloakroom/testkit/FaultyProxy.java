@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.time.Duration;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.apache.commons.io.IOUtils;
 
@@ -34,6 +36,9 @@ public final class FaultyProxy implements AutoCloseable {
 
     /** Stops forwarding in both directions, but keeps the connections open. */
     public volatile boolean frozen;
+
+    /** Delays each block that is sent to the server, as a distant server would. */
+    public volatile Duration requestDelay = Duration.ZERO;
 
     /** Closes each new connection at once. */
     public volatile boolean refuses;
@@ -87,6 +92,9 @@ public final class FaultyProxy implements AutoCloseable {
                 }
                 if (towardsNode ? isCutAfter(count) : isLost(new String(block, 0, count, ISO_8859_1))) {
                     return;
+                }
+                if (towardsNode) {
+                    LockSupport.parkNanos(requestDelay.toNanos());
                 }
                 to.getOutputStream().write(block, 0, count);
             }
