@@ -241,6 +241,9 @@ class WhenAFileIsUploadedIT {
             if (cut) {
                 socket.shutdownOutput();
             }
+            // Polling also keeps the client's own connection from reaching its idle timeout at the moment of its next
+            // request.
+            await().until(() -> node.client.status().stores().get(inbox).drafts() == 0);
             assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
                     .startsWith("HTTP/1.1 400")
                     .contains("cut short or stalled");
