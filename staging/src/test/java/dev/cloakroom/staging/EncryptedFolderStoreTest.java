@@ -122,6 +122,8 @@ class EncryptedFolderStoreTest extends EncryptedStoreContract {
             Files.copy(keyFile(), copy, StandardCopyOption.REPLACE_EXISTING);
             StoreKeys second = new StoreKeys("shared", copy, "second", dao);
             String rotated = KeyFile.rotate(keyFile()).primaryId();
+            // As after an outage of the database.
+            rig.server.execute("UPDATE cloakroom.node SET seen_at = now() - INTERVAL '1 minute' WHERE name = 'second'");
             first.refresh();
             assertThat(first.primary()).isEqualTo(second.primary()).doesNotStartWith(rotated);
 

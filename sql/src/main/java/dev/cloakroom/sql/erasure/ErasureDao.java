@@ -41,7 +41,7 @@ public final class ErasureDao {
                                           THEN crc32c ELSE '00000000' END,
                             content_type = 'application/octet-stream', traceparent = NULL, tracestate = NULL
                         WHERE id = ANY (:ids)""", """
-                        UPDATE cloakroom.delivered_file SET name = 'erased', temp_name = NULL, digest = NULL
+                        UPDATE cloakroom.delivered_file SET name = 'erased', digest = NULL
                         WHERE delivery IN (SELECT id FROM cloakroom.delivery WHERE message = ANY (:ids))
                            OR position IN (SELECT sequence_number FROM cloakroom.message WHERE id = ANY (:ids))""", """
                 UPDATE cloakroom.reference SET token = NULL WHERE message = ANY (:ids)""", """

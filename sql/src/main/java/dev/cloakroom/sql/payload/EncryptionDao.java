@@ -3,7 +3,6 @@ package dev.cloakroom.sql.payload;
 import dev.cloakroom.protocol.Json;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.commons.io.function.IOFunction;
@@ -80,22 +79,27 @@ public final class EncryptionDao {
     /** The keys that a node has for a store, and the one with which it encrypts. */
     public record NodeKeys(String primary, List<String> names) {}
 
+    /** Another node's keys. A node that is not active may be dead, or only cut off from the database. */
+    public record OtherNode(String name, boolean isActive, NodeKeys keys) {}
+
     /**
      * Records a node's keys for a store. Only one node does this at a time.
      *
-     * @param choice gets the keys of the other running nodes, by node name
+     * @param choice gets the keys of the other nodes
      */
-    public NodeKeys recordNodeKeys(String instanceId, String store, IOFunction<Map<String, NodeKeys>, NodeKeys> choice)
+    public NodeKeys recordNodeKeys(String instanceId, String store, IOFunction<List<OtherNode>, NodeKeys> choice)
             throws IOException {
         String label = "keys of " + store;
         return direct.inTransaction(handle -> {
             handle.execute("SELECT FROM cloakroom.catalog FOR UPDATE");
             NodeKeys own = choice.apply(handle.select("""
-                SELECT name, sees ->> ? AS keys FROM cloakroom.node
-                WHERE life != ? AND seen_at > now() - INTERVAL '20 seconds' AND sees ->> ? IS NOT NULL""", label, instanceId, label)
-                    .map((row, context) ->
-                            Map.entry(row.getString("name"), Json.read(row.getString("keys"), NodeKeys.class)))
-                    .collectToMap(Map.Entry::getKey, Map.Entry::getValue));
+                SELECT name, sees ->> ? AS keys, seen_at > now() - INTERVAL '20 seconds' AS is_active FROM cloakroom.node
+                WHERE life != ? AND sees ->> ? IS NOT NULL""", label, instanceId, label)
+                    .map((row, context) -> new OtherNode(
+                            row.getString("name"),
+                            row.getBoolean("is_active"),
+                            Json.read(row.getString("keys"), NodeKeys.class)))
+                    .list());
             handle.execute(
                     "UPDATE cloakroom.node SET sees = sees || jsonb_build_object(CAST(? AS text), CAST(? AS text)) WHERE life = ?",
                     label,

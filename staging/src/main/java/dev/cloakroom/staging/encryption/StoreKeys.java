@@ -4,7 +4,6 @@ import dev.cloakroom.sql.payload.EncryptionDao;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -82,14 +81,15 @@ public final class StoreKeys {
     private String choosePrimary(KeyFile next) throws IOException {
         return dao.recordNodeKeys(instanceId, store, others -> {
                     String chosen = next.primary().name();
-                    for (Map.Entry<String, EncryptionDao.NodeKeys> other : others.entrySet()) {
-                        String theirs = other.getValue().primary();
-                        if (next.find(theirs).isEmpty()) {
-                            throw new IOException("Node " + other.getKey() + " encrypts store " + store + " with key "
+                    for (EncryptionDao.OtherNode other : others) {
+                        String theirs = other.keys().primary();
+                        if (next.find(theirs).isPresent()) {
+                            chosen = other.keys().names().contains(chosen) ? chosen : theirs;
+                        } else if (other.isActive()) {
+                            throw new IOException("Node " + other.name() + " encrypts store " + store + " with key "
                                     + PayloadKey.idOf(theirs) + ", but " + next.path()
                                     + " does not have that key. Give all nodes the same key file");
                         }
-                        chosen = other.getValue().names().contains(chosen) ? chosen : theirs;
                     }
                     return new EncryptionDao.NodeKeys(chosen, next.names());
                 })
