@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Runs several candidates in alternation, so that variations in disk speed affect all of them equally. */
 final class InterleavedRun {
-    private static final List<String> PARTIES = List.of("server", "PostgreSQL", "client");
+    private static final List<String> PROGRAMS = List.of("server", "PostgreSQL", "client");
 
     private final Map<String, MeteredCandidate> candidates = new LinkedHashMap<>();
     private final Map<String, Measurements> results = new HashMap<>();
@@ -63,29 +63,29 @@ final class InterleavedRun {
         return requireNonNull(results.get(name), name);
     }
 
-    /** Prints each candidate's result, and its ratio to that of the first candidate. A party's processor time is user + system. */
+    /** Prints each candidate's result, and its ratio to that of the first candidate. A program's processor time is user + system. */
     void print(String title, String numberFormat, String unit) {
         String first = candidates.keySet().iterator().next();
-        List<String> parties = PARTIES.stream()
-                .filter(party -> candidates.keySet().stream()
-                        .anyMatch(name -> !usageOf(name, party).isEmpty()))
+        List<String> programs = PROGRAMS.stream()
+                .filter(program -> candidates.keySet().stream()
+                        .anyMatch(name -> !usageOf(name, program).isEmpty()))
                 .toList();
         System.out.println();
-        printRow(Stream.concat(Stream.of(title, "median (range)", "× " + first), parties.stream()));
-        printRow(Collections.nCopies(3 + parties.size(), "---").stream());
+        printRow(Stream.concat(Stream.of(title, "median (range)", "× " + first), programs.stream()));
+        printRow(Collections.nCopies(3 + programs.size(), "---").stream());
         for (String name : candidates.keySet()) {
             printRow(Stream.concat(
                     Stream.of(
                             name,
                             resultOf(name).summary(numberFormat, unit),
                             resultOf(name).ratioTo(resultOf(first))),
-                    parties.stream().map(party -> describe(usageOf(name, party)))));
+                    programs.stream().map(program -> describe(usageOf(name, program)))));
         }
     }
 
-    private List<Usage> usageOf(String name, String party) {
+    private List<Usage> usageOf(String name, String program) {
         return samples.getOrDefault(name, List.of()).stream()
-                .flatMap(sample -> Stream.ofNullable(sample.usage().get(party)))
+                .flatMap(sample -> Stream.ofNullable(sample.usage().get(program)))
                 .toList();
     }
 

@@ -12,7 +12,7 @@ import org.apache.commons.io.function.IOSupplier;
 /** Measures how much processor time a server, its database and the client use. It reads Linux's {@code /proc}. */
 final class ProcessorMeter {
     private static final double TICKS_PER_SECOND = 100;
-    private final Map<String, IOSupplier<Usage>> parties = new LinkedHashMap<>();
+    private final Map<String, IOSupplier<Usage>> programs = new LinkedHashMap<>();
 
     /** Processor seconds. */
     record Usage(double user, double system) {
@@ -27,7 +27,7 @@ final class ProcessorMeter {
         }
     }
 
-    /** One measured value, and the processor time that each party has used for it. */
+    /** One measured value, and the processor time that each program has used for it. */
     record Sample(double value, Map<String, Usage> usage) {
         Sample withValue(double other) {
             return new Sample(other, usage);
@@ -35,18 +35,18 @@ final class ProcessorMeter {
 
         Sample withUsageTimes(double factor) {
             Map<String, Usage> scaled = new LinkedHashMap<>(usage);
-            scaled.replaceAll((party, used) -> used.times(factor));
+            scaled.replaceAll((program, used) -> used.times(factor));
             return new Sample(value, scaled);
         }
     }
 
     /** The client is this process, and the programs that it has run to their end. */
     ProcessorMeter() {
-        parties.put("client", () -> usageOf(ProcessHandle.current()));
+        programs.put("client", () -> usageOf(ProcessHandle.current()));
     }
 
     ProcessorMeter withServer(ProcessHandle server) {
-        parties.put("server", () -> usageOf(server));
+        programs.put("server", () -> usageOf(server));
         return this;
     }
 
@@ -56,7 +56,7 @@ final class ProcessorMeter {
                         Long.parseLong(Files.readAllLines(postgresFolder.resolve("data/postmaster.pid"))
                                 .get(0)))
                 .orElseThrow();
-        parties.put("PostgreSQL", () -> {
+        programs.put("PostgreSQL", () -> {
             Usage total = usageOf(postmaster);
             for (ProcessHandle child : postmaster.children().toList()) {
                 total = total.plus(usageOf(child));
@@ -71,15 +71,15 @@ final class ProcessorMeter {
         Map<String, Usage> before = read();
         double seconds = Measurements.seconds(work);
         Map<String, Usage> used = read();
-        used.replaceAll((party, total) ->
-                total.plus(before.getOrDefault(party, Usage.NONE).times(-1)));
+        used.replaceAll((program, total) ->
+                total.plus(before.getOrDefault(program, Usage.NONE).times(-1)));
         return new Sample(seconds, used);
     }
 
     private Map<String, Usage> read() throws IOException {
         Map<String, Usage> totals = new LinkedHashMap<>();
-        for (Map.Entry<String, IOSupplier<Usage>> party : parties.entrySet()) {
-            totals.put(party.getKey(), party.getValue().get());
+        for (Map.Entry<String, IOSupplier<Usage>> program : programs.entrySet()) {
+            totals.put(program.getKey(), program.getValue().get());
         }
         return totals;
     }

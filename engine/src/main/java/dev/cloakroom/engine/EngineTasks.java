@@ -34,7 +34,10 @@ record EngineTasks(EngineStorageAssembler storage, EngineApi api, NodeWarnings w
             tasks.every(Duration.ofMillis(1), "deletion from store " + store, () -> {
                 releaser.awaitRelease(store, SECOND);
                 membership.haltIfFenced();
-                releaser.deleteReleased(store);
+                if (!releaser.deleteReleased(store)) {
+                    // Each pass writes its leases, and the traffic of any store would start the next one at once.
+                    Thread.sleep(SECOND.toMillis());
+                }
             });
         }
         tasks.every(

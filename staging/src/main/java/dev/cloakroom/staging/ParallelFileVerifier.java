@@ -12,7 +12,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.apache.commons.io.function.IOConsumer;
 
@@ -31,6 +30,10 @@ final class ParallelFileVerifier {
 
     /** This fits in a processor's cache. */
     private static final int BUFFER_SIZE = 256 * 1024;
+
+    /** Each worker thread has one, because only a garbage collection frees a direct buffer. */
+    private static final ThreadLocal<ByteBuffer> BUFFER =
+            ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(BUFFER_SIZE));
 
     private final UUID id;
     private final FileChannel file;
@@ -62,9 +65,7 @@ final class ParallelFileVerifier {
     }
 
     private int checksum(long size, IOConsumer<Long> listener) throws IOException {
-        List<ByteBuffer> buffers = Stream.generate(() -> ByteBuffer.allocateDirect(BUFFER_SIZE))
-                .limit(THREADS)
-                .toList();
+
         int crc32c = 0;
         for (long position = 0; position < size; ) {
             if (Thread.currentThread().isInterrupted()) {
@@ -72,10 +73,10 @@ final class ParallelFileVerifier {
             }
             limiter.requireResponsive();
             List<CompletableFuture<Slice>> running = new ArrayList<>();
-            for (ByteBuffer buffer : buffers) {
+            for (int thread = 0; thread < THREADS; thread++) {
                 long start = position;
                 int length = (int) Math.min(SLICE_SIZE, size - start);
-                running.add(TimeLimiter.start(() -> read(start, length, buffer)));
+                running.add(TimeLimiter.start(() -> read(start, length)));
                 position += length;
             }
             for (CompletableFuture<Slice> reading : running) {
@@ -87,7 +88,8 @@ final class ParallelFileVerifier {
         return crc32c;
     }
 
-    private Slice read(long start, int length, ByteBuffer buffer) throws IOException {
+    private Slice read(long start, int length) throws IOException {
+        ByteBuffer buffer = BUFFER.get();
         CRC32C crc32c = new CRC32C();
         for (int done = 0; done < length; done += buffer.limit()) {
             if (file.read(buffer.clear().limit(Math.min(BUFFER_SIZE, length - done)), start + done) < 0) {

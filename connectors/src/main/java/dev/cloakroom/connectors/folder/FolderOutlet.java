@@ -16,6 +16,7 @@ import dev.cloakroom.spi.outlet.Payload;
 import dev.cloakroom.spi.outlet.PendingFile;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,12 +51,7 @@ final class FolderOutlet implements Outlet {
             PendingFile file = link.isPresent()
                     ? link.get()
                     : folder.newFile(attempt.message().size());
-            return write(
-                    file,
-                    link.isPresent(),
-                    link.isPresent() ? payload::verify : () -> bytes.transferTo(file.output()),
-                    target,
-                    attempt);
+            return write(file, link.isPresent(), payload, bytes, target, attempt);
         } catch (IOException e) {
             throw failure(e);
         }
@@ -86,15 +82,14 @@ final class FolderOutlet implements Outlet {
         return ifExists != IfExists.OVERWRITE;
     }
 
-    /** Copies the payload, or only verifies it if the file is a link. */
-    private interface Transfer {
-        void run() throws IOException, DeliveryException;
-    }
-
-    private Result write(PendingFile file, boolean isLink, Transfer transfer, RelativePath target, Attempt attempt)
+    /** Reads the payload even if the file is a link, in order to verify its checksum. */
+    private Result write(
+            PendingFile file, boolean isLink, Payload payload, InputStream bytes, RelativePath target, Attempt attempt)
             throws IOException, DeliveryException {
         try (file) {
-            transfer.run();
+            if (!isLink || !payload.tryVerifyFile()) {
+                bytes.transferTo(isLink ? OutputStream.nullOutputStream() : file.output());
+            }
             file.sync();
             RelativePath actual = reserveName(file, target, attempt);
             return ifExists == IfExists.OVERWRITE

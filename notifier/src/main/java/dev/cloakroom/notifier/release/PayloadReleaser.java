@@ -77,14 +77,16 @@ public final class PayloadReleaser {
         }
     }
 
-    /** Deletes every released payload of a store, including those left by a crash or by another node. */
-    public void deleteReleased(String store) {
+    /** Deletes every released payload of a store, including those left by a crash or by another node. Returns false if any deletion has failed. */
+    public boolean deleteReleased(String store) {
         String warning = "deletion from store " + store;
         try {
             staging.deleteReleased(store, steps::notifyDeleted);
             warnings.clear(warning);
+            return true;
         } catch (IOException e) {
             warnings.raise(warning, "Store " + store + " cannot delete payloads now: " + Failures.describe(e) + ".");
+            return false;
         }
     }
 }

@@ -95,22 +95,19 @@ final class OutboundPayload implements Payload, AutoCloseable {
     }
 
     @Override
-    public void verify() throws DeliveryException, IOException {
+    public boolean tryVerifyFile() throws DeliveryException, IOException {
         requireOpen();
         MessageMetadata message = attempt.message();
         LongConsumer progress = tracer.progressListener(message.id(), "sending");
         try {
-            if (staging.stores().get(location().store()) instanceof TimeLimitedStore store
+            return staging.stores().get(location().store()) instanceof TimeLimitedStore store
                     && store.verifyLargeFile(message.id(), message.size(), message.crc32c(), count -> {
                         progress.accept(count);
                         requireWanted();
-                    })) {
-                return;
-            }
+                    });
         } catch (IOException e) {
             throw remember(e);
         }
-        Payload.super.verify();
     }
 
     @Override

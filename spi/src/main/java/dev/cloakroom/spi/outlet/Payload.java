@@ -2,7 +2,6 @@ package dev.cloakroom.spi.outlet;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -14,9 +13,12 @@ public interface Payload {
      */
     InputStream open() throws DeliveryException;
 
-    /** Fails as {@link #open} and its stream would if the payload is damaged. It is faster than reading that stream. */
-    default void verify() throws DeliveryException, IOException {
-        open().transferTo(OutputStream.nullOutputStream());
+    /**
+     * Verifies a large staged file faster than its stream can be read, and fails if it is damaged. Returns false if it has done nothing. An outlet that
+     * takes the file itself must then read the stream to its end.
+     */
+    default boolean tryVerifyFile() throws DeliveryException, IOException {
+        return false;
     }
 
     /** The staged file, if there is one and this delivery was its last claim when the attempt began. */

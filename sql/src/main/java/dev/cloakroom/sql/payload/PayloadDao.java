@@ -36,7 +36,7 @@ public final class PayloadDao {
     }
 
     /**
-     * Leases a page of a store's released payloads to a node instance, so that it can delete their bytes, and returns them ordered by id. The lease only divides the work, because deleting twice is harmless. So it need not wait for the disk.
+     * Leases a page of a store's released payloads to a node instance, so that it can delete their bytes, and returns them ordered by id. The lease is in the columns {@code owner} and {@code expires_at}, and its owner cannot renew it. It only divides the work, because deleting twice is harmless, so its commit is asynchronous.
      *
      * <p> A payload in a
      * handover is omitted until the delivered file has its final name, and one that a running backup may need until that has ended.
@@ -45,7 +45,7 @@ public final class PayloadDao {
         return direct.withHandle(handle -> handle.createQuery("""
                 WITH leased AS (
                     UPDATE cloakroom.payload SET owner = :owner,
-                        expires_at = CASE WHEN owner = :owner AND expires_at > :now THEN expires_at ELSE :expiresAt END
+                        expires_at = CASE WHEN owner = :owner AND expires_at IS NOT NULL THEN expires_at ELSE :expiresAt END
                     WHERE id = ANY (ARRAY(
                         SELECT id FROM cloakroom.payload p WHERE state = 'released' AND store = :store AND id > :id
                           AND (expires_at IS NULL OR expires_at <= :now OR owner = :owner OR NOT EXISTS (SELECT FROM cloakroom.node WHERE life = p.owner))

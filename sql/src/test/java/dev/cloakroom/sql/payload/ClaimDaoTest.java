@@ -74,7 +74,7 @@ class ClaimDaoTest {
         try {
             assertThat(lease.apply("first", NOON)).hasSize(1);
             assertThat(lease.apply("second", NOON.plusSeconds(59))).isEmpty();
-            assertThat(lease.apply("first", NOON.plusSeconds(59)))
+            assertThat(lease.apply("first", minute(1)))
                     .as("a retry, which does not extend the lease")
                     .hasSize(1);
             assertThat(lease.apply("second", minute(1))).hasSize(1);

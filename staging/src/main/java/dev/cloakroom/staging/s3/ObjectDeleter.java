@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
@@ -25,7 +24,6 @@ final class ObjectDeleter {
     /** The most keys that S3 accepts in a deletion, and returns in a listing. */
     private static final int MAX_KEYS = 1_000;
 
-    private static final Set<Integer> UNSUPPORTED = Set.of(400, 405, 501);
     private static final int ID_LENGTH = 36;
 
     private final BucketClient bucket;
@@ -115,7 +113,7 @@ final class ObjectDeleter {
         }
     }
 
-    /** Returns false if the server has no batch deletion, or has failed to delete an object. A single deletion then reports the cause. */
+    /** Returns false if the server refuses the batch, or has failed to delete an object. A single deletion then reports the cause. */
     private boolean tryBatch(List<String> keys) throws IOException {
         List<ObjectIdentifier> objects = keys.stream()
                 .map(key -> ObjectIdentifier.builder().key(prefix + key).build())
@@ -127,10 +125,7 @@ final class ObjectDeleter {
                 response.deleted().forEach(object -> noteMarker(object.deleteMarker()));
                 return response.deleted().size() == keys.size();
             } catch (S3Exception e) {
-                if (UNSUPPORTED.contains(e.statusCode())) {
-                    return false;
-                }
-                throw e;
+                return false;
             }
         });
     }

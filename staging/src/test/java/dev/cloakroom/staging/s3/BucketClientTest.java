@@ -64,7 +64,7 @@ class BucketClientTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {200, 501})
+    @ValueSource(ints = {200, 403, 501})
     void deletesObjectsOneByOneIfABatchIsUnsupportedOrIncomplete(int status) throws IOException {
         List<String> deleted = new CopyOnWriteArrayList<>();
         BucketClient bucket = new BucketClient(serving(exchange -> {
