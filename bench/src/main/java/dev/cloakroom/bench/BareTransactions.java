@@ -1,59 +1,64 @@
 package dev.cloakroom.bench;
 
+import com.arjuna.ats.jta.common.jtaPropertyManager;
 import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.routes.jms.QueueAdmin;
 import dev.cloakroom.server.broker.EmbeddedBroker;
-import dev.cloakroom.sql.Schema;
-import dev.cloakroom.sql.cluster.NodeDao;
-import dev.cloakroom.sql.jdbc.JdbiFactory;
-import dev.cloakroom.xa.BrokerConnections;
-import dev.cloakroom.xa.ConnectionPools;
 import dev.cloakroom.xa.NodeInstanceId;
-import dev.cloakroom.xa.XaCoordinator;
+import io.agroal.api.AgroalDataSource;
+import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
+import io.agroal.api.security.NamePrincipal;
+import io.agroal.api.security.SimplePassword;
+import io.agroal.narayana.NarayanaTransactionIntegration;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
-import jakarta.jms.JMSException;
 import jakarta.jms.Session;
+import jakarta.transaction.TransactionManager;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.UUID;
-import javax.sql.DataSource;
+import org.messaginghub.pooled.jms.JmsPoolXAConnectionFactory;
+import org.postgresql.xa.PGXADataSource;
 
 /**
- * A baseline XA transaction: one insert of 4 KiB and one JMS send. Narayana, PostgreSQL and Artemis have the same
- * settings as in a node.
+ * A baseline XA transaction: one insert of 4 KiB and one JMS send. Narayana has its default settings, with its log in
+ * files, and the pools are unmodified. The PostgreSQL and Artemis servers have the same settings as in a node.
  */
 final class BareTransactions implements AutoCloseable {
     private static final String QUEUE = "bare";
 
     private final EmbeddedPostgres postgres;
     private final EmbeddedBroker broker;
-    private final ConnectionPools database;
-    private final XaCoordinator coordinator;
-    private final DataSource enlisted;
-    private final BrokerConnections connections;
+    private final TransactionManager transactions;
+    private final AgroalDataSource database;
+    private final JmsPoolXAConnectionFactory connections = new JmsPoolXAConnectionFactory();
     private final ProcessorMeter meter;
 
-    BareTransactions(Path home) throws Exception {
+    BareTransactions(Path home, int threads) throws Exception {
         postgres = EmbeddedPostgres.start(home.resolve("bare-postgres"), System.getenv());
         meter = new ProcessorMeter().withPostgres(home.resolve("bare-postgres"));
-        NodeInstanceId instanceId = NodeInstanceId.ofThisProcess("bare");
-        broker = EmbeddedBroker.start(home.resolve("bare-broker"), instanceId, null);
+        broker = EmbeddedBroker.start(home.resolve("bare-broker"), NodeInstanceId.ofThisProcess("bare"), null);
         try (QueueAdmin queues = new QueueAdmin(broker.connections(), QueueAdmin.AddressConfigurer.NONE)) {
             queues.create(List.of(), List.of(QUEUE));
         }
-        database = new ConnectionPools(postgres.url(), EmbeddedPostgres.USER, postgres.password());
-        DataSource plain = database.autoCommit(6);
-        Schema.migrate(plain);
-        JdbiFactory.create(plain).useHandle(handle -> handle.execute("CREATE TABLE bare (bytes bytea)"));
-        new NodeDao(JdbiFactory.create(plain)).join(instanceId.id(), "bare");
-        coordinator = new XaCoordinator(instanceId, plain, () -> {});
-        enlisted = database.enlisted(coordinator);
-        connections = new BrokerConnections(broker.connections(), coordinator);
+        System.setProperty(
+                "ObjectStoreEnvironmentBean.objectStoreDir",
+                home.resolve("bare-log").toString());
+        System.setProperty("CoreEnvironmentBean.nodeIdentifier", "bare");
+        transactions = jtaPropertyManager.getJTAEnvironmentBean().getTransactionManager();
+        database = openPool(threads);
+        try (java.sql.Connection connection = database.getConnection();
+                Statement create = connection.createStatement()) {
+            create.execute("CREATE TABLE bare (bytes bytea)");
+        }
+        connections.setConnectionFactory(broker.connections());
+        connections.setTransactionManager(transactions);
+        connections.setMaxIdleSessionsPerConnection(threads);
     }
 
     /** Narayana and Artemis run in this process, and so count as the client. */
@@ -61,20 +66,18 @@ final class BareTransactions implements AutoCloseable {
         return meter;
     }
 
-    void commit(byte[] bytes) {
-        coordinator.run(() -> {
-            try (java.sql.Connection catalog = enlisted.getConnection();
-                    PreparedStatement insert = catalog.prepareStatement("INSERT INTO bare VALUES (?)");
-                    Connection jms = connections.factory().createConnection();
-                    Session session = jms.createSession()) {
-                insert.setBytes(1, bytes);
-                insert.executeUpdate();
-                session.createProducer(session.createQueue(QUEUE))
-                        .send(session.createTextMessage(UUID.randomUUID().toString()));
-            } catch (SQLException | JMSException e) {
-                throw new IllegalStateException(e);
-            }
-        });
+    void commit(byte[] bytes) throws Exception {
+        transactions.begin();
+        try (java.sql.Connection catalog = database.getConnection();
+                PreparedStatement insert = catalog.prepareStatement("INSERT INTO bare VALUES (?)");
+                Connection jms = connections.createConnection();
+                Session session = jms.createSession()) {
+            insert.setBytes(1, bytes);
+            insert.executeUpdate();
+            session.createProducer(session.createQueue(QUEUE))
+                    .send(session.createTextMessage(UUID.randomUUID().toString()));
+        }
+        transactions.commit();
     }
 
     /** Empties the queue, and fails if it has fewer than {@code count} messages. */
@@ -92,9 +95,24 @@ final class BareTransactions implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
-        connections.close();
+        connections.stop();
         database.close();
         broker.close();
         postgres.close();
+    }
+
+    private AgroalDataSource openPool(int size) throws IOException, SQLException {
+        AgroalDataSourceConfigurationSupplier settings = new AgroalDataSourceConfigurationSupplier();
+        settings.connectionPoolConfiguration()
+                .maxSize(size)
+                .transactionIntegration(new NarayanaTransactionIntegration(
+                        transactions,
+                        jtaPropertyManager.getJTAEnvironmentBean().getTransactionSynchronizationRegistry()))
+                .connectionFactoryConfiguration()
+                .connectionProviderClass(PGXADataSource.class)
+                .jdbcUrl(postgres.url())
+                .principal(new NamePrincipal(EmbeddedPostgres.USER))
+                .credential(new SimplePassword(postgres.password()));
+        return AgroalDataSource.from(settings);
     }
 }

@@ -1,6 +1,5 @@
 package dev.cloakroom.bench;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -28,10 +27,7 @@ public final class CostsBenchmark {
                 BenchNode node = LargeFileTransfers.startNode(
                         home, "broker: { url: 'tcp://127.0.0.1:" + broker.port() + "' }")) {
             Psql psql = new Psql(home);
-            ProcessHandle postgres = ProcessHandle.of(Long.parseLong(
-                            Files.readAllLines(home.resolve("cloakroom-data/postgres/data/postmaster.pid"))
-                                    .get(0)))
-                    .orElseThrow();
+            ProcessHandle postgres = ProcessorMeter.postmasterOf(home.resolve("cloakroom-data/postgres"));
             Map<String, Meter> meters = new LinkedHashMap<>();
             meters.put(
                     "the node's processor time, in ms",

@@ -52,10 +52,7 @@ final class ProcessorMeter {
 
     /** Adds the embedded database of the node that runs in this folder. */
     ProcessorMeter withPostgres(Path postgresFolder) throws IOException {
-        ProcessHandle postmaster = ProcessHandle.of(
-                        Long.parseLong(Files.readAllLines(postgresFolder.resolve("data/postmaster.pid"))
-                                .get(0)))
-                .orElseThrow();
+        ProcessHandle postmaster = postmasterOf(postgresFolder);
         programs.put("PostgreSQL", () -> {
             Usage total = usageOf(postmaster);
             for (ProcessHandle child : postmaster.children().toList()) {
@@ -64,6 +61,12 @@ final class ProcessorMeter {
             return total;
         });
         return this;
+    }
+
+    static ProcessHandle postmasterOf(Path postgresFolder) throws IOException {
+        return ProcessHandle.of(Long.parseLong(Files.readAllLines(postgresFolder.resolve("data/postmaster.pid"))
+                        .get(0)))
+                .orElseThrow();
     }
 
     /** The sample's value is the elapsed time in seconds. */

@@ -22,9 +22,10 @@ import java.util.stream.IntStream;
  * are the baseline's rows, because ext4 without a journal creates files slowly for a minute after many deletions.
  */
 final class SmallMessagesBenchmark {
-    private static final int SENDERS = 32;
+    static final int SENDERS = 32;
     static final int MESSAGES_PER_ROUND = 3_200;
     private static final int LATENCY_SAMPLES = 101;
+    private static final int SYNC_SAMPLES = 21;
 
     private final BenchNode node;
     private final Path out;
@@ -84,6 +85,18 @@ final class SmallMessagesBenchmark {
         double millis = oneByOne(number -> bare.commit(bytes));
         bare.drain(LATENCY_SAMPLES);
         return millis;
+    }
+
+    /** Counts the syncs from the start of an upload until its file has its name. Background tasks can add some. */
+    Measurements syncs() throws Exception {
+        Measurements counts = new Measurements();
+        try (SyncCounter counter = new SyncCounter(node)) {
+            for (int i = 0; i < SYNC_SAMPLES; i++) {
+                counts.add(counter.countUntilRenamed(name(0), () -> deliver(0)));
+                check(1);
+            }
+        }
+        return counts;
     }
 
     /** Returns the maximum latency in milliseconds of a small message, while the same outlet copies a large file. */

@@ -151,7 +151,7 @@ public final class SpeedBenchmark {
 
     private void small(BenchNode node) throws Exception {
         SmallMessagesBenchmark messages = new SmallMessagesBenchmark(node, home);
-        try (BareTransactions bare = new BareTransactions(home)) {
+        try (BareTransactions bare = new BareTransactions(home, SmallMessagesBenchmark.SENDERS)) {
             new InterleavedRun()
                     .addMetered("a bare transaction", () -> messages.rate(bare))
                     .addMetered("Cloakroom, from upload to deletion", messages::rate)
@@ -163,6 +163,8 @@ public final class SpeedBenchmark {
                     .run(1, ROUNDS)
                     .print("4 KiB, one sender", "%.1f", "ms");
         }
+        System.out.println(
+                "\nOne message needs " + messages.syncs().summary("%.0f", "syncs") + " until its file exists.");
     }
 
     private void starts() throws Exception {
