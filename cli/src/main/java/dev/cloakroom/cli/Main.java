@@ -3,6 +3,7 @@ package dev.cloakroom.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cloakroom.protocol.Json;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
@@ -81,6 +82,10 @@ public final class Main {
     }
 
     public static void main(String[] arguments) {
+        // Jackson and the parser each take about 0.2 s to load, so they load in parallel.
+        Thread preloader = new Thread(() -> Json.write(List.of()), "loading Jackson");
+        preloader.setDaemon(true);
+        preloader.start();
         int status = commands(arguments.length == 0 ? "" : arguments[0])
                 .setParameterExceptionHandler((error, unused) -> reportUsageError(error))
                 .setExecutionExceptionHandler((failure, command, unused) -> reportFailure(failure))
