@@ -52,11 +52,15 @@ public final class InternalQueue {
         return name;
     }
 
-    /** Acknowledges a message in the session's transaction, and returns it parsed. Returns empty if it was invalid. */
-    Optional<ReceivedMessage> accept(ClientSession session, ClientMessage message) throws ActiveMQException {
+    /** Acknowledges a message in the session's transaction, and returns it parsed. Returns empty if it was invalid.
+     *
+     * @param wasAwaited whether the queue was empty before it
+     */
+    Optional<ReceivedMessage> accept(ClientSession session, ClientMessage message, boolean wasAwaited)
+            throws ActiveMQException {
         Optional<ReceivedMessage> valid = Optional.empty();
         try {
-            valid = Optional.of(new ReceivedMessage(session, message, parse(message)));
+            valid = Optional.of(new ReceivedMessage(session, message, parse(message), wasAwaited));
         } catch (InvalidMessageException e) {
             deadLetters.add(session, message, name, String.valueOf(e.getMessage()));
         }

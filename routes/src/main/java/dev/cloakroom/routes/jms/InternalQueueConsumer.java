@@ -5,6 +5,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageListener;
+import java.time.Duration;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * returns, so a large message would exhaust the heap and a damaged one could never be acknowledged.
  */
 final class InternalQueueConsumer implements MessageConsumer {
+    /** A poll that takes longer than this has found the queue empty, and has waited. */
+    private static final Duration IMMEDIATE = Duration.ofMillis(10);
+
     private final InternalQueue queue;
     private final ClientSession session;
     private final ClientConsumer consumer;
@@ -76,8 +80,12 @@ final class InternalQueueConsumer implements MessageConsumer {
      */
     private @Nullable Message next(Poll poll) throws JMSException {
         try {
+            long start = System.nanoTime();
             ClientMessage message = poll.get();
-            return message == null ? null : queue.accept(session, message).orElse(null);
+            boolean hasWaited = System.nanoTime() - start > IMMEDIATE.toNanos();
+            return message == null
+                    ? null
+                    : queue.accept(session, message, hasWaited).orElse(null);
         } catch (ActiveMQException e) {
             throw JMSExceptionHelper.convertFromActiveMQException(e);
         }

@@ -81,6 +81,7 @@ final class JmsBatcher implements Processor {
         List<ReceivedMessage> batch = new ArrayList<>(List.of(first));
         int maxBatchSize = batchSizes.getAsInt();
         if (maxBatchSize > 1
+                && !first.isAlone()
                 && ticker.getAsLong() - unbatchedUntil >= 0
                 && (selector == null || first.hasFlag(selector))) {
             if (batchPermit.tryAcquire(BATCH_WAIT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
@@ -121,7 +122,7 @@ final class JmsBatcher implements Processor {
                 if (next == null) {
                     return;
                 }
-                queue.accept(session, next).ifPresent(batch::add);
+                queue.accept(session, next, false).ifPresent(batch::add);
             }
         }
     }

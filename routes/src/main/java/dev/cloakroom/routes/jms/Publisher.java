@@ -17,6 +17,9 @@ public final class Publisher {
 
     static final String TRANSACTION_PROPERTY = "cloakroomTransaction";
 
+    /** Marks a batchable message that is published without others. Its consumer need not look for a batch. */
+    static final String ONLY_MESSAGE_PROPERTY = "cloakroomOnlyMessage";
+
     private final XaCoordinator coordinator;
     private final Clock clock;
     private final JmsTemplate broker;
@@ -41,6 +44,9 @@ public final class Publisher {
                         message.setObjectProperty(property.getKey(), property.getValue());
                     }
                     message.setStringProperty(TRANSACTION_PROPERTY, coordinator.transactionId());
+                    if (messages.size() == 1 && outgoing.properties().containsKey(JmsBatcher.BATCHABLE_PROPERTY)) {
+                        message.setBooleanProperty(ONLY_MESSAGE_PROPERTY, true);
+                    }
                     BrokerMessage.ReplyRequest replyRequest = outgoing.replyRequest();
                     if (replyRequest != null) {
                         message.setJMSReplyTo(ActiveMQDestination.createQueue(QueueAdmin.REPLIES));

@@ -15,13 +15,15 @@ public final class ReceivedMessage extends ActiveMQMessage {
     private final String transactionId;
     private final boolean isRedelivered;
     private final long sentAtMillis;
+    private final boolean isAlone;
 
-    ReceivedMessage(ClientSession session, ClientMessage original, Object content) {
+    ReceivedMessage(ClientSession session, ClientMessage original, Object content, boolean wasAwaited) {
         super(session);
         this.content = content;
         this.transactionId = String.valueOf(original.getObjectProperty(Publisher.TRANSACTION_PROPERTY));
         this.isRedelivered = original.getDeliveryCount() > 1;
         this.sentAtMillis = original.getTimestamp();
+        this.isAlone = wasAwaited && original.containsProperty(Publisher.ONLY_MESSAGE_PROPERTY);
         if (original.containsProperty(JmsBatcher.BATCHABLE_PROPERTY)) {
             message.putBooleanProperty(JmsBatcher.BATCHABLE_PROPERTY, true);
         }
@@ -48,6 +50,11 @@ public final class ReceivedMessage extends ActiveMQMessage {
 
     public long sentAtMillis() {
         return sentAtMillis;
+    }
+
+    /** Whether the queue is probably empty now: it was empty before this message, which was published on its own. */
+    boolean isAlone() {
+        return isAlone;
     }
 
     boolean hasFlag(String name) {
