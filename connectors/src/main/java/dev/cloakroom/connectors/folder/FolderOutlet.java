@@ -23,6 +23,9 @@ import java.util.Optional;
 
 /** Delivers to a folder, exactly once: the file gets its name in the commit that marks it delivered. */
 final class FolderOutlet implements Outlet {
+    /** The name of a larger payload is also checked before the transfer, to avoid a needless copy. */
+    private static final long EARLY_CHECK_SIZE = 64 * 1024;
+
     private final DestinationFolder folder;
     private final FileNameTemplate names;
     private final IfExists ifExists;
@@ -43,7 +46,7 @@ final class FolderOutlet implements Outlet {
         InputStream bytes = payload.open();
         try {
             folder.verify();
-            if (ifExists == IfExists.FAIL && folder.contains(target)) {
+            if (ifExists == IfExists.FAIL && attempt.message().size() > EARLY_CHECK_SIZE && folder.contains(target)) {
                 throw fileExists(target);
             }
             Optional<PendingFile> link =

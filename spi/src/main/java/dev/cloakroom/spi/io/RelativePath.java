@@ -53,10 +53,14 @@ public record RelativePath(List<String> segments) {
     }
 
     /**
-     * Resolves this path in a folder. It uses a URI, whose escapes are bytes. The encoding of a string would depend on
+     * Resolves this path in a folder. Unless it is plain ASCII, it uses a URI, whose escapes are bytes. The encoding of a string would depend on
      * the JVM's locale.
      */
     public Path resolveIn(Path folder) {
+        String path = toString();
+        if (path.chars().allMatch(character -> character < 0x80)) {
+            return folder.toAbsolutePath().resolve(path);
+        }
         String base = folder.toUri().toString();
         return folder.getFileSystem()
                 .provider()

@@ -22,7 +22,7 @@ record XaRename(TransactionalFolder folder, FolderXaResource resource, Path work
 
     /** Renames only if the name is free. Returns false if it is taken. */
     boolean toFreeName(RelativePath target, RelativePath fallback) throws IOException {
-        if (!folder.contains(target) && reserve(target, fallback) && !folder.contains(target)) {
+        if (reserve(target, fallback) && !folder.contains(target)) {
             return true;
         }
         cancel();
