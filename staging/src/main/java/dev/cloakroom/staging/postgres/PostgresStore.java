@@ -60,7 +60,10 @@ public final class PostgresStore implements PayloadStore {
 
     @Override
     public void enlist(UUID id, long size) throws IOException {
-        withHandle(transactional, handle -> requireEnd(handle, id, size));
+        // This checks the last batch on the connection that commits, which proves that none was lost.
+        if (!withHandle(transactional, handle -> end(handle, id)).equals(Optional.of(size))) {
+            throw lostBatch();
+        }
     }
 
     @Override
@@ -98,15 +101,19 @@ public final class PostgresStore implements PayloadStore {
                 .findOne();
     }
 
-    /**
-     * Fails unless the chunks end at {@code size}. A crash of PostgreSQL can lose the latest unsynced batches. Running
-     * this check on the connection that then writes or commits proves that none was lost, without counting every row.
-     */
-    static long requireEnd(Handle handle, UUID id, long size) throws IOException {
-        if (!end(handle, id).equals(Optional.of(size))) {
-            throw new IOException("The database restarted during the upload, and lost a part of it");
+    /** Fails if the batch that ended at this offset was lost. See {@link ChunkWriter}. */
+    static void requireChunkEndingAt(Handle handle, UUID id, long end) throws IOException {
+        if (!handle.select("""
+                        SELECT EXISTS (SELECT FROM cloakroom.chunk
+                                       WHERE payload = ? AND position BETWEEN ? AND ? AND position + length(bytes) = ?)""", id, end - CHUNK_SIZE, end, end)
+                .mapTo(Boolean.class)
+                .one()) {
+            throw lostBatch();
         }
-        return size;
+    }
+
+    private static IOException lostBatch() {
+        return new IOException("The database restarted during the upload, and lost a part of it");
     }
 
     static <T> T withHandle(Jdbi jdbi, HandleCallback<T, IOException> work) throws IOException {
