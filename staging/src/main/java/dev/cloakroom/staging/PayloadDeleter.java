@@ -14,7 +14,7 @@ import org.apache.commons.io.function.IOFunction;
 
 /** Deletes released payloads from their stores, and then from the catalog. Every node does this, each with its own pages. */
 final class PayloadDeleter {
-    private static final int PAGE_SIZE = 500;
+    private static final int PAGE_SIZE = 1_000;
 
     private final IOFunction<String, PayloadStore> stores;
     private final PayloadDao payloads;
