@@ -33,9 +33,11 @@ public final class DeletionBenchmark {
                         home,
                         "stores: { s3: "
                                 + s3.yaml()
+                                        .replace("type: s3", "type: s3, inline: false")
                                         .replace(
                                                 s3.endpoint().toString(),
-                                                proxy.url().toString()) + " }\n"
+                                                proxy.url().toString())
+                                + " }\n"
                                 + "outlets: { none: { type: folder, path: out, filter: 'FALSE' } }")) {
             new InterleavedRun()
                     .addMetered(DELAY.toMillis() + " ms for each request", () -> measure(node, s3, proxy))
@@ -53,6 +55,9 @@ public final class DeletionBenchmark {
                 BenchSupport.run("curl", "-fsS", "-X", "POST", node.url() + "/v1/backups"), RunningBackup.class);
         node.client().terminateAll(Selection.all());
         Message last = node.client().send("default", Parcel.of(node.home().resolve("small")));
+        if (s3.keys().size() < PAYLOADS) {
+            throw new IOException("The payloads are not in the bucket");
+        }
         proxy.requestDelay = DELAY;
         try (Connection database = new Psql(node.home()).connect()) {
             Sample time = node.meter().measure(() -> {

@@ -118,13 +118,13 @@ class WhenDamageIsPlantedIT {
     @CsvSource(delimiter = '|', textBlock = """
             rm $ID                               | false | payload-missing
             truncate -s 5 $ID                    | false | payload-corrupt
-            head -c 1000 /dev/zero >$ID          | true  | payload-corrupt
+            head -c 40000 /dev/zero >$ID         | true  | payload-corrupt
             rm $ID; ln -s $ID $ID                | false | payload-unreadable
             mv .cloakroom/id .cloakroom/../../id | false | store-unreachable
             """)
     void checkFindsDamageInAStore(String script, boolean deep, String kind) throws Exception {
         node.client.pause("out");
-        Message message = node.client.send("disk", ledger.newEntry(1_000).parcel());
+        Message message = node.client.send("disk", ledger.newEntry(40_000).parcel());
         node.shell("cd cloakroom-data/staging; ID=" + message.id() + "; " + script)
                 .ok();
 

@@ -109,7 +109,7 @@ class WhenFaultsStrikeAtRandomIT {
                         repeating(
                                 1,
                                 (inbox, choices) -> assertThat(
-                                                ledger.put(inbox, ledger.newEntry(inbox, choices.nextInt(20_000))))
+                                                ledger.put(inbox, ledger.newEntry(inbox, choices.nextInt(64_000))))
                                         .isIn(201, 503, 0)),
                         repeating(2, (inbox, choices) -> {
                             Ledger.Entry entry = ledger.newEntry(inbox, choices.nextInt(2_500_000));

@@ -30,7 +30,8 @@ class WhenFilesAreHandedOverOrBatchedIT {
     @BeforeAll
     static void start() throws Exception {
         node = NodeProcess.started("""
-                inboxes: { default: {}, kept: { keep: 1h }, twice: {}, copied: {} }
+                stores: { disk: { type: folder, path: cloakroom-data/staging }, files: { type: folder, path: files, inline: false } }
+                inboxes: { default: {}, files: { store: files }, kept: { keep: 1h }, twice: {}, copied: {} }
                 outlets:
                   out: { type: folder, path: out, ifExists: rename, filter: "inbox <> 'copied'" }
                   copies: { type: folder, path: copies, handover: false, filter: "inbox IN ('twice', 'copied')" }
@@ -63,11 +64,11 @@ class WhenFilesAreHandedOverOrBatchedIT {
     @ValueSource(strings = {"kept", "twice"})
     void aReceiverCannotChangeAPayloadThatIsStillClaimed(String inbox) throws IOException {
         node.client.pause("copies");
-        Message message = node.send(inbox, inbox, PackagedProduct.bytes(1_000));
+        Message message = node.send(inbox, inbox, PackagedProduct.bytes(40_000));
         await().until(() -> Files.exists(node.home.resolve("out/" + inbox)));
         Files.writeString(node.home.resolve("out/" + inbox), "changed");
 
-        assertThat(node.client.payload(message)).hasBinaryContent(PackagedProduct.bytes(1_000));
+        assertThat(node.client.payload(message)).hasBinaryContent(PackagedProduct.bytes(40_000));
         node.client.terminate(message.id(), Selection.all());
         node.client.resume("copies");
         node.awaitEmptyStores();
@@ -94,9 +95,24 @@ class WhenFilesAreHandedOverOrBatchedIT {
     }
 
     @Test
+    void aSmallPayloadHasNoFileUnlessItsStoreTurnsThatOff() throws IOException {
+        node.client.pause("out");
+        Message inline = node.send("default", "inline", PackagedProduct.bytes(100));
+        Message file = node.send("files", "file", PackagedProduct.bytes(100));
+        assertThat(node.data("staging/" + inline.id())).doesNotExist();
+        Object staged = identity(node.home.resolve("files/" + file.id()));
+
+        node.client.resume("out");
+        node.awaitEmptyStores();
+
+        assertThat(node.home.resolve("out/inline")).hasBinaryContent(PackagedProduct.bytes(100));
+        assertThat(identity(node.home.resolve("out/file"))).isEqualTo(staged);
+    }
+
+    @Test
     void anOutletCanAskForCopies() throws IOException {
         node.client.pause("copies");
-        Message message = node.send("copied", "copied", new byte[1]);
+        Message message = node.send("copied", "copied", new byte[40_000]);
         Path staged = Files.createLink(node.home.resolve("witness"), node.data("staging/" + message.id()));
         node.client.resume("copies");
         node.awaitEmptyStores();
@@ -115,7 +131,11 @@ class WhenFilesAreHandedOverOrBatchedIT {
                         .<Callable<Message>>mapToObj(i -> () ->
                                 node.send("default", "same" + i % 3, PackagedProduct.bytes(i == 100 ? 300_000 : i + 1)))
                         .toList());
-        Files.write(node.data("staging/" + sent.get(50).id()), new byte[51]);
+        node.database()
+                .useHandle(handle -> handle.execute(
+                        "UPDATE cloakroom.inline_payload SET bytes = ? WHERE id = ?",
+                        new byte[51],
+                        sent.get(50).id()));
         node.client.resume("out");
 
         for (Message message : sent) {

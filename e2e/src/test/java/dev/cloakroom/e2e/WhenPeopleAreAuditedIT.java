@@ -292,7 +292,11 @@ class WhenPeopleAreAuditedIT {
                         .ok())
                 .contains("Max", delivered.id().toString())
                 .doesNotContain("Erika", String.valueOf(delivered.sha256()));
-        assertThat(PackagedProduct.fileNames(node.data("staging")))
+        assertThat(node.database()
+                        .<List<String>, RuntimeException>withHandle(
+                                handle -> handle.select("SELECT id FROM cloakroom.inline_payload")
+                                        .mapTo(String.class)
+                                        .list()))
                 .contains(unrelated.id().toString())
                 .doesNotContain(delivered.id().toString(), pending.id().toString());
         assertThat(admin.message(pending.id()))

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 class WhenResourcesHangIT {
     private static final int MESSAGES = 100;
     private static final String YAML = """
-            stores: { good: { type: folder, path: good }, sick: { type: folder, path: sick }, db: { type: postgres } }
+            stores: { good: { type: folder, path: good, inline: false }, sick: { type: folder, path: sick, inline: false }, db: { type: postgres } }
             inboxes: { good: { store: good }, sick: { store: sick }, stuck: { store: db }, late: { store: good } }
             outlets:
               one: { type: folder, path: one, filter: "inbox IN ('good', 'sick')", retry: { delay: 1s, maxDelay: 5s } }

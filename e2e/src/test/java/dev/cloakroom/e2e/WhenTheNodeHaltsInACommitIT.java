@@ -33,6 +33,9 @@ class WhenTheNodeHaltsInACommitIT {
     private static final String DECIDED = "after log";
     private static final String UNDECIDED = "after prepare broker";
 
+    /** In place of a store: a payload of the folder store that is small enough to stay in the catalog. */
+    private static final String INLINE = "inline";
+
     private static NodeProcess node;
     private static LocalS3 s3;
     private Ledger ledger;
@@ -85,12 +88,20 @@ class WhenTheNodeHaltsInACommitIT {
                     .forEach(again -> all.add(new Crash(
                             first.get(0), first.get(1), again.contains("rollback") ? UNDECIDED : DECIDED, again)));
         }
+        for (String transaction : List.of("send", "receive", "notifier")) {
+            wholeCommit(transaction.equals("send") ? "folder" : "")
+                    .forEach(step -> all.add(new Crash(transaction, INLINE, step, "")));
+        }
+        Stream.of(steps("commit", ""), Stream.of("before forgetting"), steps("rollback", ""))
+                .flatMap(Function.identity())
+                .forEach(again ->
+                        all.add(new Crash("receive", INLINE, again.contains("rollback") ? UNDECIDED : DECIDED, again)));
         all.removeIf(crash -> !crash.store().matches(System.getProperty("stores", ".*"))
                 || !crash.transaction().matches(System.getProperty("transactions", ".*")));
         return PackagedProduct.FULL_CRASH_RUN
                 ? all
                 : IntStream.range(0, all.size())
-                        .filter(i -> i % 66 == 22)
+                        .filter(i -> i % 99 == 22)
                         .mapToObj(all::get)
                         .toList();
     }
@@ -138,9 +149,11 @@ class WhenTheNodeHaltsInACommitIT {
 
     /** The sender gets no response if its own commit halts, but the step determines whether the upload counts. */
     private void upload(Crash crash) throws Exception {
-        Ledger.Entry entry = ledger.newEntry(crash.store(), 300_000);
+        boolean isInline = crash.store().equals(INLINE);
+        String inbox = isInline ? "disk" : crash.store();
+        Ledger.Entry entry = ledger.newEntry(inbox, isInline ? 4_096 : 300_000);
         CrashPoint.arm(node, crash.transaction() + " " + crash.step());
-        ledger.put(crash.store(), entry);
+        ledger.put(inbox, entry);
         entry.result = crash.transaction().equals("receive") && !isDecided(crash)
                 ? Ledger.UploadResult.REFUSED
                 : Ledger.UploadResult.ACCEPTED;

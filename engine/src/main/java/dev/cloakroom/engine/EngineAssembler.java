@@ -219,7 +219,9 @@ final class EngineAssembler {
         ArrivalRecorder arrivals =
                 new ArrivalRecorder(() -> storage.routing().get().alerts().expectations(), catalog.expectations());
         ReceiveRoute route = new ReceiveRoute(
-                camel, new MessageCommitter(catalog, staging, policies, creator, arrivals, steps, clock), publisher);
+                camel,
+                new MessageCommitter(coordinator, catalog, staging, policies, creator, arrivals, steps, clock),
+                publisher);
         camel.addRoutes(route);
         ReferenceService references = new ReferenceService(coordinator, catalog, releaser, steps, clock);
         UploadService uploads = new UploadService(route, uploadRegistry, writers);

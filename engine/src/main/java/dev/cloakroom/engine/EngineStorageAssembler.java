@@ -14,7 +14,6 @@ import dev.cloakroom.engine.settings.CurrentRouting;
 import dev.cloakroom.engine.store.DataFolderDisk;
 import dev.cloakroom.engine.store.StoreRegistry;
 import dev.cloakroom.spi.config.ConfigException;
-import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.Schema;
 import dev.cloakroom.sql.backup.RestoreDao;
@@ -22,6 +21,7 @@ import dev.cloakroom.sql.cluster.NodeDao;
 import dev.cloakroom.sql.delivery.CleanupRecordDao;
 import dev.cloakroom.sql.delivery.OutletFolderDao;
 import dev.cloakroom.sql.jdbc.JdbiFactory;
+import dev.cloakroom.staging.LayeredStore;
 import dev.cloakroom.staging.QuotaManager;
 import dev.cloakroom.staging.Staging;
 import dev.cloakroom.xa.ConnectionPools;
@@ -69,7 +69,7 @@ record EngineStorageAssembler(
 
         StoreRegistry.Resources storeResources =
                 new StoreRegistry.Resources(coordinator, dataDisk.folder(), database.unsynced(8), enlisted);
-        Map<String, PayloadStore> stores = new StoreRegistry(environment, storeResources, shutdown)
+        Map<String, LayeredStore> stores = new StoreRegistry(environment, storeResources, shutdown)
                 .openStores(settings.stores, catalog, membership);
         QuotaManager quotas =
                 dataDisk.createQuotaManager(settings.stores, () -> routing.get().tokenQuotas(), catalog.quotas());

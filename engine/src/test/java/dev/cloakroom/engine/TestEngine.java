@@ -59,6 +59,7 @@ final class TestEngine {
 
     static final ManualScheduler TASKS = new ManualScheduler();
     static final InMemorySpanExporter SPANS = InMemorySpanExporter.create();
+    static final TestDatabase DATABASE = TestDatabase.create();
     static final Engine ENGINE = start();
     static final EngineApi API = ENGINE.api();
 
@@ -154,12 +155,11 @@ final class TestEngine {
 
     private static Engine start() {
         try {
-            TestDatabase database = TestDatabase.create();
             TestBroker broker = TestBroker.inMemory();
             Path data = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "engine");
             Engine engine = Engine.builder()
                     .node("test")
-                    .database(new ConnectionPools(database.url(), database.user(), database.password()))
+                    .database(new ConnectionPools(DATABASE.url(), DATABASE.user(), DATABASE.password()))
                     .broker(instance -> broker.connections())
                     .dataDisk(new DataFolderDisk(data, false, false))
                     .store("db", new StoreSettings(new PostgresStoreDefinition(), null, 0))

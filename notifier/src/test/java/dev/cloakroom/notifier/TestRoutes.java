@@ -75,6 +75,7 @@ import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.sql.journal.JournalEntry;
 import dev.cloakroom.sql.payload.PayloadRetention;
 import dev.cloakroom.sql.upload.UploadOptions;
+import dev.cloakroom.staging.LayeredStore;
 import dev.cloakroom.staging.QuotaManager;
 import dev.cloakroom.staging.Staging;
 import dev.cloakroom.staging.postgres.PostgresStore;
@@ -149,7 +150,7 @@ final class TestRoutes implements AfterEachCallback {
         catalog = Catalog.open(plain, enlisted, "test");
         store = new PostgresStore(pools.unsynced(2), enlisted, 1 << 16);
         Staging staging = new Staging(
-                Map.of(STORE, store),
+                Map.of(STORE, new LayeredStore(store, store, false)),
                 catalog,
                 new QuotaManager(Map.of(), QuotaManager.Limit.NONE, Map::of, catalog.quotas()),
                 node,
@@ -200,6 +201,7 @@ final class TestRoutes implements AfterEachCallback {
         ReceiveRoute receive = new ReceiveRoute(
                 camel,
                 new MessageCommitter(
+                        coordinator,
                         catalog,
                         staging,
                         policies,

@@ -25,6 +25,7 @@ import dev.cloakroom.sql.journal.EventDao;
 import dev.cloakroom.sql.payload.ClaimDao;
 import dev.cloakroom.sql.payload.DraftDao;
 import dev.cloakroom.sql.payload.EncryptionDao;
+import dev.cloakroom.sql.payload.InlinePayloadDao;
 import dev.cloakroom.sql.payload.PayloadDao;
 import dev.cloakroom.sql.payload.PurgeDao;
 import dev.cloakroom.sql.payload.QuotaDao;
@@ -51,6 +52,7 @@ public record Catalog(
         SessionDao sessions,
         TokenDao tokens,
         PayloadDao payloads,
+        InlinePayloadDao inlinePayloads,
         SourceCrashCountDao sourceReads,
         SourceFileDao sourceFiles,
         MessageDao messages,
@@ -100,6 +102,7 @@ public record Catalog(
                 new SessionDao(direct),
                 new TokenDao(direct),
                 new PayloadDao(direct, node),
+                new InlinePayloadDao(direct, transactional),
                 new SourceCrashCountDao(direct),
                 new SourceFileDao(direct),
                 new MessageDao(direct, transactional),

@@ -64,6 +64,20 @@ public final class QuotaManager {
         this.quotas = quotas;
     }
 
+    boolean isDataDiskAboveMinFree() {
+        try {
+            return dataFolderLimit.diskSpace() == null
+                    || dataFolderLimit.diskSpace().freeBytes() >= dataFolderLimit.minFree();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    boolean hasQuota(String store, @Nullable String token) {
+        return stores.getOrDefault(store, Limit.NONE).quota() != null
+                || (token != null && tokenQuotas.get().containsKey(token));
+    }
+
     public Space space(String store, boolean isReachable) {
         Limit limit = stores.getOrDefault(store, Limit.NONE);
         return Optional.ofNullable(limit.diskSpace())
@@ -218,7 +232,7 @@ public final class QuotaManager {
         }
 
         private boolean hasQuota() {
-            return limit.quota() != null || (token != null && tokenQuotas.get().containsKey(token));
+            return QuotaManager.this.hasQuota(draft.store(), token);
         }
 
         private List<String> storesOnSameDisk() {

@@ -3,21 +3,21 @@ package dev.cloakroom.staging;
 import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.ProblemException;
 import dev.cloakroom.spi.model.Ids;
-import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.payload.CompletedDraft;
-import dev.cloakroom.sql.payload.ContentDigest;
 import dev.cloakroom.sql.payload.DraftDao;
-import dev.cloakroom.sql.payload.PayloadDao;
+import dev.cloakroom.sql.payload.InlinePayloadDao;
 import dev.cloakroom.sql.payload.PayloadDao.Location;
-import dev.cloakroom.staging.encryption.EncryptedStore;
+import dev.cloakroom.staging.inline.InlineCapacity;
+import dev.cloakroom.staging.inline.InlineDraft;
 import dev.cloakroom.xa.NodeInstanceId;
 import java.io.IOException;
-import java.io.InputStream;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,8 +48,10 @@ public final class Staging {
     /** How long other nodes leave a draft alone, unless its owner is fenced. */
     private static final Duration LEASE_DURATION = Duration.ofHours(1);
 
-    private final Map<String, PayloadStore> stores;
-    private final PayloadDao payloads;
+    private final Map<String, LayeredStore> stores;
+    private final InlinePayloadDao inlinePayloads;
+    private final PayloadReader reader;
+    private final InlineCapacity inlineCapacity;
     private final DraftDao drafts;
     private final PayloadDeleter deleter;
     private final QuotaManager quotaManager;
@@ -57,6 +59,7 @@ public final class Staging {
     private final Runnable fence;
     private final Clock clock;
     private final Set<UUID> leased = ConcurrentHashMap.newKeySet();
+    private final Map<UUID, InlineDraft> inlineDrafts = new ConcurrentHashMap<>();
 
     /**
      * Background tasks briefly lock drafts and their rows. This lock makes a request wait for them, instead of failing
@@ -69,7 +72,7 @@ public final class Staging {
      * after a long freeze.
      */
     public Staging(
-            Map<String, PayloadStore> stores,
+            Map<String, LayeredStore> stores,
             Catalog catalog,
             QuotaManager quotaManager,
             NodeInstanceId nodeInstanceId,
@@ -78,15 +81,46 @@ public final class Staging {
         this.fence = fence;
         this.quotaManager = quotaManager;
         this.stores = stores;
-        this.payloads = catalog.payloads();
+        this.reader = new PayloadReader(stores, catalog.payloads());
+        this.inlineCapacity = new InlineCapacity(catalog.inlinePayloads()::tableSize, clock);
         this.drafts = catalog.drafts();
+        this.inlinePayloads = catalog.inlinePayloads();
         this.node = nodeInstanceId.id();
         this.clock = clock;
-        this.deleter = new PayloadDeleter(this::store, payloads, node, clock);
+        this.deleter = new PayloadDeleter(this::store, catalog.payloads(), node, clock);
+    }
+
+    public PayloadReader reader() {
+        return reader;
     }
 
     public Map<String, PayloadStore> stores() {
-        return stores;
+        Map<String, PayloadStore> outer = new LinkedHashMap<>();
+        stores.forEach((name, store) -> outer.put(name, store.outer()));
+        return outer;
+    }
+
+    /**
+     * Begins a draft that is written in one go, is never read before its commit, and need not survive without it. A small one is kept in memory, and its commit puts it into the catalog, unless that is short of space.
+     *
+     * @param needsRow whether another row will refer to the draft before its commit
+     */
+    public Lease beginWithSize(String store, @Nullable String token, long size, boolean needsRow) {
+        LayeredStore layers = stores.get(store);
+        if (layers == null
+                || !layers.keepsInline(size)
+                || !quotaManager.isDataDiskAboveMinFree()
+                || !inlineCapacity.hasRoom()) {
+            return begin(store, token);
+        }
+        Location location = new Location(Ids.next(), store);
+        // A row names the encryption key, and holds the reservation against a quota.
+        boolean hasRow = needsRow || layers.primaryKey() != null || quotaManager.hasQuota(store, token);
+        requireResponsive(store);
+        // Without a row, a quota that a reload adds during the upload cannot apply to it.
+        Lease lease = hasRow ? begin(location.id(), store, token) : new Lease(location, null, 0);
+        inlineDrafts.put(location.id(), new InlineDraft(location, token, hasRow));
+        return lease;
     }
 
     /** Records a new draft in the catalog, and returns its lease. */
@@ -116,7 +150,9 @@ public final class Staging {
                 .toList();
         leased.addAll(ids);
         try {
-            String key = stores.get(store) instanceof EncryptedStore encrypted ? encrypted.primaryKey() : null;
+            String key = Optional.ofNullable(stores.get(store))
+                    .map(LayeredStore::primaryKey)
+                    .orElse(null);
             drafts.addAll(ids, store, key, token, node, clock.instant().plus(LEASE_DURATION));
             return leases;
         } catch (RuntimeException e) {
@@ -157,9 +193,9 @@ public final class Staging {
     /** Fails fast, so that uploads to a hung store do not use up the upload slots that other stores need. */
     private void requireResponsive(String name) {
         try {
-            PayloadStore store = stores.get(name);
+            LayeredStore store = stores.get(name);
             if (store != null) {
-                store.requireResponsive();
+                store.base().requireResponsive();
             }
         } catch (IOException e) {
             throw new ProblemException(ErrorCode.UNAVAILABLE, e.getMessage() + ". Try again later.", e);
@@ -193,46 +229,29 @@ public final class Staging {
 
     /** Adds finished drafts to the thread's transaction. They become payloads if it commits. */
     public void enlist(List<CompletedDraft> finished) throws IOException {
-        if (!drafts.stage(finished)) {
+        List<CompletedDraft> recorded =
+                finished.stream().filter(completed -> hasRow(completed.id())).toList();
+        if (!recorded.isEmpty() && !drafts.stage(recorded)) {
             throw new IOException("A draft was discarded while this node was unresponsive");
         }
+        List<InlinePayloadDao.NewPayload> inline = new ArrayList<>();
         for (CompletedDraft completed : finished) {
-            store(completed.draft().store())
-                    .enlist(completed.id(), completed.digest().size());
+            InlineDraft inMemory = inlineDrafts.get(completed.id());
+            if (inMemory == null) {
+                store(completed.draft().store())
+                        .enlist(completed.id(), completed.digest().size());
+            } else {
+                inline.add(inMemory.toPayload(completed.digest().size()));
+            }
+        }
+        if (!inline.isEmpty()) {
+            inlinePayloads.addAll(inline);
         }
     }
 
-    /** Fails unless a draft is in its store. It does not read the draft's bytes. */
-    public void requireDraft(Location draft, long size) throws IOException {
-        if (!store(draft.store()).holds(draft.id(), size)) {
-            throw PayloadException.missing(draft.id());
-        }
-    }
-
-    /** Opens a finished or synced draft, checked against its size and CRC32C. */
-    public VerifiedStream openDraft(Location draft, ContentDigest digest) throws IOException {
-        return open(draft, digest.size(), digest.crc32c());
-    }
-
-    /** Opens a finished draft at an offset, without verifying it. */
-    public InputStream openDraftFrom(Location draft, long offset) throws IOException {
-        return store(draft.store()).open(draft.id(), offset);
-    }
-
-    /** Opens a payload whose store is known, checked against its size and CRC32C. */
-    public VerifiedStream open(Location payload, long size, String crc32c) throws IOException {
-        return new VerifiedStream(store(payload.store()).open(payload.id(), 0), payload.id(), size, crc32c);
-    }
-
-    /** Opens a whole payload, checked against its size and CRC32C. */
-    public VerifiedStream open(UUID id, long size, String crc32c) throws IOException {
-        return new VerifiedStream(openFrom(id, 0), id, size, crc32c);
-    }
-
-    /** Opens a payload at an offset. The bytes are not verified, because the checksum covers only the whole payload. */
-    public InputStream openFrom(UUID id, long offset) throws IOException {
-        return store(payloads.storeOf(id).orElseThrow(() -> PayloadException.missing(id)))
-                .open(id, offset);
+    private boolean hasRow(UUID draft) {
+        InlineDraft inline = inlineDrafts.get(draft);
+        return inline == null || inline.hasDraftRow();
     }
 
     /**
@@ -292,11 +311,7 @@ public final class Staging {
     }
 
     private PayloadStore store(String name) throws IOException {
-        PayloadStore store = stores.get(name);
-        if (store == null) {
-            throw new IOException("This node has no store named " + name);
-        }
-        return store;
+        return reader.layers(name).outer();
     }
 
     /**
@@ -330,8 +345,14 @@ public final class Staging {
         /** Opens the draft for writing, at the offset that {@code soFar} has reached. */
         public DraftOutput open(DigestCalculator soFar) throws IOException {
             fence.run();
+            InlineDraft inline = inlineDrafts.get(draft.id());
             return new DraftOutput(
-                    store(draft.store()).draft(draft.id(), soFar.size(), expectedSize), soFar, reservation, fence);
+                    inline == null
+                            ? store(draft.store()).draft(draft.id(), soFar.size(), expectedSize)
+                            : reader.layers(draft.store()).encryptTo(inline, draft.id()),
+                    soFar,
+                    reservation,
+                    fence);
         }
 
         /** Marks the draft committed, so {@link #close} skips its query. */
@@ -343,7 +364,7 @@ public final class Staging {
         public void close() {
             reservation.close();
             try {
-                if (isCommitted) {
+                if (isCommitted || !hasRow(draft.id())) {
                     return;
                 }
                 Instant now = clock.instant();
@@ -355,6 +376,7 @@ public final class Staging {
             } catch (IOException | JdbiException e) {
                 LOG.warn("Could not clean up draft {}. A background task will retry: {}", draft.id(), e.toString());
             } finally {
+                inlineDrafts.remove(draft.id());
                 leased.remove(draft.id());
             }
         }

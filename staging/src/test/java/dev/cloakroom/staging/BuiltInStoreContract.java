@@ -81,7 +81,7 @@ abstract class BuiltInStoreContract extends StoreContract {
 
         ByteArrayOutputStream received = new ByteArrayOutputStream();
         try (InputStream payload =
-                staging.open(written.id(), 300_000, written.digest().crc32c())) {
+                staging.reader().open(written.id(), 300_000, written.digest().crc32c())) {
             assertThatThrownBy(() -> payload.transferTo(received)).hasMessageContaining("fails its checksum");
         }
         assertThat(received.size()).isLessThan(300_000);

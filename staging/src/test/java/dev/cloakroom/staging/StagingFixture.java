@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cloakroom.spi.store.PayloadStore;
 import dev.cloakroom.sql.payload.CompletedDraft;
 import dev.cloakroom.sql.payload.ContentDigest;
+import dev.cloakroom.staging.inline.InlineAwareStore;
 import dev.cloakroom.xa.NodeInstanceId;
 import java.io.IOException;
 import java.time.Clock;
@@ -35,7 +36,9 @@ final class StagingFixture {
 
     Staging stagingOf(PayloadStore store, NodeInstanceId node, Clock clock) {
         return new Staging(
-                Map.of("store", store),
+                Map.of(
+                        "store",
+                        new LayeredStore(store, new InlineAwareStore(store, rig.catalog.inlinePayloads()), true)),
                 rig.catalog,
                 new QuotaManager(Map.of(), QuotaManager.Limit.NONE, Map::of, rig.catalog.quotas()),
                 node,

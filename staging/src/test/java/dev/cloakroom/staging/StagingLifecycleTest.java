@@ -58,7 +58,7 @@ class StagingLifecycleTest {
         CompletedDraft written = fixture.committed(bytes(size));
 
         try (InputStream payload =
-                staging.open(written.id(), size, written.digest().crc32c())) {
+                staging.reader().open(written.id(), size, written.digest().crc32c())) {
             assertThat(Arrays.mismatch(payload.readAllBytes(), bytes(size))).isEqualTo(-1);
         }
     }
@@ -80,7 +80,7 @@ class StagingLifecycleTest {
                 out.write(bytes, offset, bytes.length - offset);
                 digest = out.finish(true);
             }
-            try (InputStream draft = staging.openDraft(lease.draft(), digest)) {
+            try (InputStream draft = staging.reader().openDraft(lease.draft(), digest)) {
                 assertThat(Arrays.mismatch(draft.readAllBytes(), bytes)).isEqualTo(-1);
             }
         }

@@ -61,7 +61,7 @@ class TimeLimitedStoreTest {
     void afterOneTimeoutReadersAndUploadsAreRefusedUntilTheStoreAnswers() throws Exception {
         PayloadStore store = new TimeLimitedStore(folderStore, new TimeLimiter("Store disk", Duration.ofSeconds(1)));
         Staging staging = new Staging(
-                Map.of("disk", store),
+                Map.of("disk", new LayeredStore(store, store, false)),
                 rig.catalog,
                 new QuotaManager(Map.of(), QuotaManager.Limit.NONE, Map::of, rig.catalog.quotas()),
                 XaFixture.NODE_INSTANCE_ID,

@@ -88,7 +88,7 @@ public final class ConnectionPools implements AutoCloseable {
                 new NarayanaTransactionIntegration(coordinator.jta(), coordinator.registry(), RESOURCE_NAME) {
                     @Override
                     public void associate(TransactionAware connection, XAResource resource) throws SQLException {
-                        super.associate(connection, new NamedXaResource(RESOURCE_NAME, resource));
+                        super.associate(connection, new CatalogXaResource(resource, coordinator));
                     }
                 };
         return open(

@@ -28,6 +28,9 @@ final class TransactionLog {
     /** The records that this process has written and not yet removed. */
     private final Map<String, CountDownLatch> openRecords = new ConcurrentHashMap<>();
 
+    /** The transactions whose decision is written without a sync, each with its record once that is written. */
+    private final Map<String, Optional<byte[]>> deferredSyncs = new ConcurrentHashMap<>();
+
     TransactionLog(NodeInstanceId nodeInstanceId, DataSource connections, Runnable whenFenced) {
         this.nodeInstanceId = nodeInstanceId;
         this.connections = connections;
@@ -54,9 +57,40 @@ final class TransactionLog {
      * that the instance ever made.
      */
     void write(String id, byte[] record) throws SQLException {
+        writeDeferringInterrupt(
+                id, record, deferredSyncs.replace(id, Optional.of(record)) != null ? Mode.UNSYNCED : Mode.SYNCED);
+    }
+
+    /** Makes {@link #write} skip its sync. The caller must ensure that the decision is on the disk before any branch commits. */
+    void deferSync(String id) {
+        deferredSyncs.put(id, Optional.empty());
+    }
+
+    /** Writes a decision again if its sync was deferred, and now syncs it. It waits for the database for as long as it takes. */
+    void syncDeferred(String id) {
+        deferredSyncs.getOrDefault(id, Optional.empty()).ifPresent(record -> {
+            try {
+                writeDeferringInterrupt(id, record, Mode.SYNCED_AGAIN);
+            } catch (SQLException e) {
+                throw new AssertionError("A decision that may exist is retried until it is written", e);
+            }
+        });
+    }
+
+    void forgetDeferred(String id) {
+        deferredSyncs.remove(id);
+    }
+
+    private enum Mode {
+        SYNCED,
+        UNSYNCED,
+        SYNCED_AGAIN
+    }
+
+    private void writeDeferringInterrupt(String id, byte[] record, Mode mode) throws SQLException {
         AtomicBoolean interrupted = new AtomicBoolean();
         try {
-            writeUntilKnown(id, record, interrupted);
+            writeUntilKnown(id, record, mode, interrupted);
         } finally {
             if (interrupted.get()) {
                 Thread.currentThread().interrupt();
@@ -65,17 +99,20 @@ final class TransactionLog {
     }
 
     /** An interrupt is deferred. Otherwise each sleep and each wait for a connection would fail immediately. */
-    private void writeUntilKnown(String id, byte[] record, AtomicBoolean interrupted) throws SQLException {
-        boolean mayBeWritten = false;
+    private void writeUntilKnown(String id, byte[] record, Mode mode, AtomicBoolean interrupted) throws SQLException {
+        boolean mayBeWritten = mode == Mode.SYNCED_AGAIN;
         while (true) {
             try (Connection connection = connections.getConnection();
                     PreparedStatement upsert = connection.prepareStatement("""
                             INSERT INTO cloakroom.transaction_log (id, record, life)
-                            SELECT ?, ?, life FROM cloakroom.node WHERE life = ? FOR KEY SHARE
+                            SELECT ?, ?, life FROM cloakroom.node
+                            WHERE life = ? AND CASE WHEN ? THEN set_config('synchronous_commit', 'off', TRUE) IS NOT NULL ELSE TRUE END
+                            FOR KEY SHARE
                             ON CONFLICT (id) DO UPDATE SET record = excluded.record""")) {
                 upsert.setString(1, id);
                 upsert.setBytes(2, record);
                 upsert.setString(3, nodeInstanceId.id());
+                upsert.setBoolean(4, mode == Mode.UNSYNCED);
                 boolean wasInDoubt = mayBeWritten;
                 mayBeWritten = true;
                 try {
@@ -89,7 +126,7 @@ final class TransactionLog {
                     mayBeWritten = wasInDoubt || ConnectionPools.isOutcomeUnknown(e);
                     throw e;
                 }
-            } catch (SQLException e) {
+            } catch (SQLException | RuntimeException e) {
                 if (!mayBeWritten) {
                     throw e;
                 }

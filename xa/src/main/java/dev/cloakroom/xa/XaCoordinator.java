@@ -15,6 +15,7 @@ import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
@@ -98,8 +99,7 @@ public final class XaCoordinator {
     public void enlistFirst(String name, XAResource resource) {
         try {
             Transaction transaction = requireNonNull(jta.getTransaction(), "no transaction");
-            boolean isFirst = registry.getResource(NamedXaResource.CommitsFirst.class) == null;
-            registry.putResource(NamedXaResource.CommitsFirst.class, name);
+            boolean isFirst = !hasFirstBranch().getAndSet(true);
             afterCompletion(() -> recovery.recordUse(name));
             if (!transaction.enlistResource(
                     isFirst ? new NamedXaResource.CommitsFirst(name, resource) : new NamedXaResource(name, resource))) {
@@ -107,6 +107,20 @@ public final class XaCoordinator {
             }
         } catch (RollbackException | SystemException e) {
             throw new CannotCreateTransactionException(name + " could not join the transaction", e);
+        }
+    }
+
+    /**
+     * Makes the thread's transaction commit in two phases, although the broker takes no part in it. A single branch would commit in one phase, whose outcome
+     * is unknown if the connection is lost.
+     */
+    public void requireTwoPhases() {
+        try {
+            if (!requireNonNull(jta.getTransaction(), "no transaction").enlistResource(new ReadOnlyBranch())) {
+                throw new CannotCreateTransactionException("The transaction no longer accepts work");
+            }
+        } catch (RollbackException | SystemException e) {
+            throw new CannotCreateTransactionException("The transaction no longer accepts work", e);
         }
     }
 
@@ -196,6 +210,15 @@ public final class XaCoordinator {
         return new Uid(transactionId, true)
                 .getHexPid()
                 .equals(Utility.getProcessUid().getHexPid());
+    }
+
+    /** Whether the thread's transaction has a branch that commits before the catalog's. The flag stays readable during the commit. */
+    AtomicBoolean hasFirstBranch() {
+        return transactionLocal(NamedXaResource.CommitsFirst.class, AtomicBoolean.class, AtomicBoolean::new);
+    }
+
+    TransactionLog log() {
+        return log;
     }
 
     TransactionManager jta() {

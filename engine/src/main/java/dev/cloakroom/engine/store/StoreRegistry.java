@@ -10,9 +10,11 @@ import dev.cloakroom.spi.store.StoreDefinition;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.sql.payload.EncryptionDao;
 import dev.cloakroom.sql.payload.PayloadDao;
+import dev.cloakroom.staging.LayeredStore;
 import dev.cloakroom.staging.TimeLimitedStore;
 import dev.cloakroom.staging.encryption.EncryptedStore;
 import dev.cloakroom.staging.encryption.StoreKeys;
+import dev.cloakroom.staging.inline.InlineAwareStore;
 import dev.cloakroom.xa.TimeLimiter;
 import dev.cloakroom.xa.XaCoordinator;
 import java.io.IOException;
@@ -52,7 +54,7 @@ public final class StoreRegistry {
      * Opens the stores. Fails if a store that holds payloads has been removed or replaced, or if other nodes see
      * different stores.
      */
-    public Map<String, PayloadStore> openStores(
+    public Map<String, LayeredStore> openStores(
             Map<String, StoreSettings> settings, Catalog catalog, ClusterMembership membership) throws IOException {
         PayloadDao payloads = catalog.payloads();
         Set<String> formerStores = catalog.restores().formerStores();
@@ -63,7 +65,7 @@ public final class StoreRegistry {
                         + " holds payloads, so it cannot be removed. Keep it in the configuration until it is empty.");
             }
         }
-        Map<String, PayloadStore> stores = new LinkedHashMap<>();
+        Map<String, LayeredStore> stores = new LinkedHashMap<>();
         Map<String, String> identities = new HashMap<>();
         Map<String, String> shared = new HashMap<>();
         for (Map.Entry<String, StoreSettings> entry : settings.entrySet()) {
@@ -85,9 +87,13 @@ public final class StoreRegistry {
                 requireNotForeign(name, store, identity, payloads);
             }
             Path keyFile = entry.getValue().keyFile();
-            stores.put(
+            PayloadStore outer = withEncryption(
                     name,
-                    withEncryption(name, store, keyFile, membership.instanceId().id(), catalog.encryption()));
+                    new InlineAwareStore(store, catalog.inlinePayloads()),
+                    keyFile,
+                    membership.instanceId().id(),
+                    catalog.encryption());
+            stores.put(name, new LayeredStore(store, outer, entry.getValue().inline()));
             identities.put(name, identity);
             shared.put("store " + name, identity + (keyFile == null ? "" : " encrypted"));
         }

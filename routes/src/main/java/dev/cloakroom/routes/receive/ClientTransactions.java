@@ -91,8 +91,8 @@ public final class ClientTransactions {
                 return transaction;
             }
             for (CompletedDraft upload : uploads(transaction)) {
-                Uncheck.run(() ->
-                        staging.requireDraft(upload.draft(), upload.digest().size()));
+                Uncheck.run(() -> staging.reader()
+                        .requireDraft(upload.draft(), upload.digest().size()));
             }
             return move(transaction, Phase.PREPARED);
         });

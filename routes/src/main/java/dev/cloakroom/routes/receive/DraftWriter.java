@@ -146,6 +146,6 @@ final class DraftWriter implements AutoCloseable {
     }
 
     private InputStream read(PayloadDao.Location draft, ContentDigest digest) throws IOException {
-        return keepAlive.apply(staging.openDraft(draft, digest));
+        return keepAlive.apply(staging.reader().openDraft(draft, digest));
     }
 }

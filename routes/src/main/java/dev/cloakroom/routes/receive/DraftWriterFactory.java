@@ -51,6 +51,17 @@ public final class DraftWriterFactory {
         return create(inbox, options, newDraft.get(), newDraft);
     }
 
+    /** Like {@link #begin}, for an upload whose request also commits it. A small one then needs no draft in its store. */
+    DraftWriter beginSingleRequest(Inbox inbox, UploadOptions options) {
+        Long length = options.length();
+        if (length == null || options.transaction() != null || !inbox.steps().isEmpty()) {
+            return begin(inbox, options);
+        }
+        Staging.Lease draft =
+                staging.beginWithSize(inbox.store(), options.token(), length, !UploadRegistry.isPlain(options));
+        return create(inbox, options, draft, () -> draft);
+    }
+
     /** Throws {@link ProblemException} while another node holds the drafts, or their commit is being completed. */
     DraftWriter resume(Inbox inbox, UploadState upload) {
         return create(inbox, upload.options(), lease(upload, upload.draft()), () -> lease(upload, upload.source()));

@@ -17,6 +17,7 @@ import dev.cloakroom.sql.delivery.NewDelivery;
 import dev.cloakroom.sql.delivery.NewMessage;
 import dev.cloakroom.sql.payload.CompletedDraft;
 import dev.cloakroom.staging.Staging;
+import dev.cloakroom.xa.XaCoordinator;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
@@ -30,6 +31,7 @@ import java.util.function.Supplier;
  * Turns drafts into messages in the current transaction. It uses a few SQL statements, however many drafts there are.
  */
 public final class MessageCommitter {
+    private final XaCoordinator coordinator;
     private final Staging staging;
     private final Supplier<OutletPolicies> policies;
     private final DeliveryCreator deliveryCreator;
@@ -39,6 +41,7 @@ public final class MessageCommitter {
     private final DeliveryStateMachine states;
 
     public MessageCommitter(
+            XaCoordinator coordinator,
             Catalog catalog,
             Staging staging,
             Supplier<OutletPolicies> policies,
@@ -46,6 +49,7 @@ public final class MessageCommitter {
             ArrivalRecorder expectedFiles,
             MessageEventRecorder steps,
             Clock clock) {
+        this.coordinator = coordinator;
         this.staging = staging;
         this.policies = policies;
         this.deliveryCreator = deliveryCreator;
@@ -79,6 +83,9 @@ public final class MessageCommitter {
             staging.enlist(all.drafts());
             states.createWithMessages(all.arrivals());
             expectedFiles.record(all.arrivals());
+            if (all.placeholders().isEmpty()) {
+                coordinator.requireTwoPhases();
+            }
         }
         return all.placeholders();
     }

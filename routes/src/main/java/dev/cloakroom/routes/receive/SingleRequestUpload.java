@@ -126,7 +126,7 @@ final class SingleRequestUpload implements UploadOperation, AutoCloseable {
     }
 
     private FinishedUpload write(IncomingFile upload, UploadOptions fileOptions) throws IOException {
-        DraftWriter writer = writerFactory.begin(inbox, fileOptions);
+        DraftWriter writer = writerFactory.beginSingleRequest(inbox, fileOptions);
         writers.add(writer);
         writer.reserveSpace(fileOptions.length(), 0);
         registry.register(writer.initialState(upload.metadata(), null));

@@ -97,7 +97,7 @@ final class StepPipeline implements AutoCloseable {
         if (first.draft().equals(ownDraft.draft())) {
             return first;
         }
-        try (InputStream bytes = keepAlive.apply(staging.openDraft(first.draft(), first.digest()));
+        try (InputStream bytes = keepAlive.apply(staging.reader().openDraft(first.draft(), first.digest()));
                 DraftOutput copy = ownDraft.open(new DigestCalculator(false));
                 TransferBuffer buffer = new TransferBuffer(first.digest().size())) {
             IOUtils.copyLarge(bytes, copy, buffer.bytes());
@@ -111,7 +111,7 @@ final class StepPipeline implements AutoCloseable {
         if (!inbox.sha256() || draft.digest().sha256() != null) {
             return draft;
         }
-        try (InputStream bytes = keepAlive.apply(staging.openDraft(draft.draft(), draft.digest()))) {
+        try (InputStream bytes = keepAlive.apply(staging.reader().openDraft(draft.draft(), draft.digest()))) {
             return new CompletedDraft(draft.draft(), draft.metadata(), new DigestCalculator(true).digestOf(bytes));
         }
     }
@@ -253,12 +253,12 @@ final class StepPipeline implements AutoCloseable {
 
         @Override
         public InputStream openVerified() throws IOException {
-            return keepAlive.apply(staging.openDraft(draft.draft(), draft.digest()));
+            return keepAlive.apply(staging.reader().openDraft(draft.draft(), draft.digest()));
         }
 
         @Override
         public InputStream openAt(long offset) throws IOException {
-            return keepAlive.apply(staging.openDraftFrom(draft.draft(), offset));
+            return keepAlive.apply(staging.reader().openDraftFrom(draft.draft(), offset));
         }
 
         @Override

@@ -86,7 +86,7 @@ final class TusConcatenation implements Closeable {
             @Override
             public InputStream nextElement() {
                 UploadState part = remaining.next();
-                return Uncheck.get(() -> staging.openDraft(part.draft(), part.received()));
+                return Uncheck.get(() -> staging.reader().openDraft(part.draft(), part.received()));
             }
         });
         return bytes;

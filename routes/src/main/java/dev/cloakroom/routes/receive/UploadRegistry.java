@@ -277,7 +277,7 @@ public final class UploadRegistry {
                 "There is no upload " + upload + ". It may have expired, or been cancelled. Start it again.");
     }
 
-    private static boolean isPlain(UploadOptions options) {
+    static boolean isPlain(UploadOptions options) {
         return options.key() == null && options.transaction() == null && options.tus() == null;
     }
 }

@@ -12,7 +12,6 @@ import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.sql.delivery.DeliveryDao;
 import dev.cloakroom.sql.payload.PayloadDao;
 import dev.cloakroom.staging.Staging;
-import dev.cloakroom.staging.TimeLimitedStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -81,7 +80,7 @@ final class OutboundPayload implements Payload, AutoCloseable {
         MessageMetadata message = attempt.message();
         try {
             InputStream stream = new MonitoredStream(tracer.traceProgress(
-                    staging.open(location(), message.size(), message.crc32c()), message.id(), "sending", 0));
+                    staging.reader().open(location(), message.size(), message.crc32c()), message.id(), "sending", 0));
             opened.add(stream);
             if (isClosed) {
                 // The attempt ended while the store was opening the stream.
@@ -100,11 +99,10 @@ final class OutboundPayload implements Payload, AutoCloseable {
         MessageMetadata message = attempt.message();
         LongConsumer progress = tracer.progressListener(message.id(), "sending");
         try {
-            return staging.stores().get(location().store()) instanceof TimeLimitedStore store
-                    && store.verifyLargeFile(message.id(), message.size(), message.crc32c(), count -> {
-                        progress.accept(count);
-                        requireWanted();
-                    });
+            return staging.reader().verifyLargeFile(location(), message.size(), message.crc32c(), count -> {
+                progress.accept(count);
+                requireWanted();
+            });
         } catch (IOException e) {
             throw remember(e);
         }
@@ -114,8 +112,10 @@ final class OutboundPayload implements Payload, AutoCloseable {
     public Optional<Path> fileToHandOver() {
         return Optional.ofNullable(attempt.store())
                 .filter(store -> attempt.isLastClaim() && !isClosed)
-                .map(staging.stores()::get)
-                .flatMap(store -> store.file(attempt.message().id()));
+                .flatMap(store -> staging.reader()
+                        .file(
+                                new PayloadDao.Location(attempt.message().id(), store),
+                                attempt.message().size()));
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.util.Map;
 
 /** Reads the stores. Each type's provider reads the keys of that type. */
 final class StoreReader {
-    private static final List<String> COMMON_KEYS = List.of("type", "quota", "minFree", "encryption");
+    private static final List<String> COMMON_KEYS = List.of("type", "quota", "minFree", "encryption", "inline");
     private static final String DEFAULT = "{ disk: { type: folder, path: staging }, db: { type: postgres } }";
 
     private StoreReader() {}
@@ -35,7 +35,8 @@ final class StoreReader {
                     store.settings()
                             .get("encryption")
                             .map(encryption -> keyFile(encryption, store.definition()))
-                            .orElse(null));
+                            .orElse(null),
+                    store.settings().get("inline").map(YamlValue::asBoolean).orElse(true));
         });
     }
 

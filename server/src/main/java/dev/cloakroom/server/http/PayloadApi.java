@@ -4,6 +4,7 @@ import dev.cloakroom.protocol.ErrorCode;
 import dev.cloakroom.protocol.Headers;
 import dev.cloakroom.protocol.Message;
 import dev.cloakroom.protocol.ProblemException;
+import dev.cloakroom.protocol.State;
 import dev.cloakroom.spi.store.PayloadException;
 import dev.cloakroom.sql.Catalog;
 import dev.cloakroom.staging.Staging;
@@ -58,8 +59,9 @@ public final class PayloadApi implements Api {
         long length = range.map(ByteRange::length).orElse(message.size());
         try (ConcurrencyLimit.Slot unused = withBody ? downloads.acquire() : () -> {};
                 InputStream bytes = length == message.size()
-                        ? staging.open(message.id(), length, message.crc32c())
-                        : staging.openFrom(message.id(), range.orElseThrow().first())) {
+                        ? staging.reader().open(message.id(), length, message.crc32c())
+                        : staging.reader()
+                                .openFrom(message.id(), range.orElseThrow().first())) {
             if (withBody) {
                 AuditFilter.recordDownload(context, message.id(), length);
             }
@@ -111,7 +113,9 @@ public final class PayloadApi implements Api {
             throw new ProblemException(
                     ErrorCode.PAYLOAD_GONE,
                     "The payload of message " + message.id() + " was deleted after the message was " + message.state()
-                            + ". To retain payloads for longer, set keep on the inbox.");
+                            + (message.state() == State.TERMINATED
+                                    ? "."
+                                    : ". To retain payloads for longer, set keep on the inbox."));
         }
     }
 

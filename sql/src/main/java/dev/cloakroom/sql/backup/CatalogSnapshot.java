@@ -35,6 +35,7 @@ public final class CatalogSnapshot implements AutoCloseable {
             "backup",
             "chunk",
             "console_session",
+            "inline_payload",
             "lost_node",
             "message_term",
             "node",

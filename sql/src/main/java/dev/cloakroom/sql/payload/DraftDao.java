@@ -159,11 +159,12 @@ public final class DraftDao {
                 .list());
     }
 
-    /** Whether the id belongs to a draft whose commit has started but has not yet completed in the catalog. */
+    /** Whether the id belongs to a draft whose commit has started but has not yet completed in the catalog. The commit locks the row, or {@linkplain InlinePayloadDao#addAll takes an advisory lock} if there is none. */
     public boolean isBeingCommitted(UUID id) {
         return direct.withHandle(handle ->
                 handle.createQuery("""
                         SELECT EXISTS (SELECT FROM cloakroom.payload WHERE id = :id AND state = 'draft')
-                           AND NOT EXISTS (SELECT FROM cloakroom.payload WHERE id = :id FOR SHARE SKIP LOCKED)""").bind("id", id).mapTo(Boolean.class).one());
+                           AND NOT EXISTS (SELECT FROM cloakroom.payload WHERE id = :id FOR SHARE SKIP LOCKED)
+                    OR NOT pg_try_advisory_xact_lock_shared(uuid_hash_extended(:id, 0))""").bind("id", id).mapTo(Boolean.class).one());
     }
 }

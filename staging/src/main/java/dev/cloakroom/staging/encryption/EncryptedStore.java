@@ -72,6 +72,14 @@ public final class EncryptedStore implements PayloadStore {
         return new EncryptingDraft(store.draft(id, start.storedPosition(), storedSize), id, key, start, dao);
     }
 
+    /** Encrypts a new payload into a draft that is not in the underlying store. */
+    public Draft encryptTo(Draft target, UUID id) throws IOException {
+        String key = partAt(id, 0).key();
+        return key == null
+                ? target
+                : new EncryptingDraft(target, id, keys.require(key), EncryptionDao.PartStart.FIRST, dao);
+    }
+
     @Override
     public void enlist(UUID id, long size) throws IOException {
         store.enlist(id, storedSize(id, size));
