@@ -4,7 +4,7 @@
 
   <groupId>dev.cloakroom</groupId>
   <artifactId>cloakroom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Claim-check middleware: files of any size through a message broker, under XA.</description>
 

@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.cloakroom</groupId>
     <artifactId>cloakroom</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>cloakroom-client</artifactId>

@@ -17,7 +17,7 @@
     <dependency>
       <groupId>dev.cloakroom</groupId>
       <artifactId>cloakroom-client-camel</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.camel</groupId>

@@ -15,7 +15,7 @@
     <dependency>
       <groupId>dev.cloakroom</groupId>
       <artifactId>cloakroom-junit</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>

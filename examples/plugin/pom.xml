@@ -9,7 +9,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <cloakroom.version>0.1.0</cloakroom.version>
+    <cloakroom.version>0.2.0</cloakroom.version>
   </properties>
 
   <dependencies>

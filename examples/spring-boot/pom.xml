@@ -27,7 +27,7 @@
     <dependency>
       <groupId>dev.cloakroom</groupId>
       <artifactId>cloakroom-spring-boot-starter</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 

@@ -15,7 +15,7 @@ final class InstalledArtifacts {
                         List.of("flock", "e2e/target", "bash", "-ec", """
                 [[ e2e/target/installed -nt cli/target/cloakroom.jar ]] && exit
                 mvn -B -q -N install:install
-                mvn -B -q -N install:install-file -DpomFile=junit/pom.xml -Dfile=junit/target/cloakroom-junit-0.1.0.jar
+                mvn -B -q -N install:install-file -DpomFile=junit/pom.xml -Dfile=junit/target/cloakroom-junit-0.2.0.jar
                 mvn -B -q -pl protocol,spi,contracts,client,client-jms,client-camel,spring-boot-starter jar:jar install:install
                 touch e2e/target/installed"""))
                 .ok();

@@ -12,6 +12,7 @@ import dev.cloakroom.postgres.EmbeddedPostgres;
 import dev.cloakroom.protocol.Json;
 import dev.cloakroom.protocol.Placeholder;
 import dev.cloakroom.protocol.State;
+import dev.cloakroom.staging.encryption.KeyFile;
 import jakarta.jms.JMSContext;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -38,13 +39,21 @@ class WhenStoredStateIsOpenedIT {
     private static final String YAML = NodeProcess.BROKER + """
             node: kept
             history: 36500d
-            inboxes: { disk: { uploadExpiry: 36500d }, db: { store: db }, stuck: {}, queued: {} }
+            stores:
+              disk: { type: folder, path: cloakroom-data/staging }
+              db: { type: postgres }
+              encrypted: { type: postgres, encryption: { keys: test-keys.json } }
+            inboxes: { disk: { uploadExpiry: 36500d }, db: { store: db }, encrypted: { store: encrypted }, stuck: {}, queued: {} }
             outlets:
-              out: { type: folder, path: out, filter: "inbox IN ('disk', 'db')" }
+              out: { type: folder, path: out, filter: "inbox IN ('disk', 'db', 'encrypted')" }
               down: { type: folder, path: down, filter: inbox = 'stuck', retry: { attempts: 1 } }
               workers: { type: queue, filter: inbox = 'queued', fetchTimeout: 36000d }
             """;
     private static final String[] PIECE = {"Tus-Resumable", "1.0.0", "Content-Type", "application/offset+octet-stream"};
+
+    /** The payloads that the fixture of 0.1.0 lacks. Each is named after its inbox. The large ones are not inline. */
+    private static final List<String> LATER_PAYLOADS =
+            List.of("encrypted", "encrypted-large", "disk-large", "db-large");
 
     private Path home;
     private EmbeddedPostgres postgres;
@@ -72,14 +81,14 @@ class WhenStoredStateIsOpenedIT {
             shell(
                     lost,
                     "lost",
-                    "pg_dump --schema cloakroom --no-owner --file '%s/catalog.sql'; cp -a cloakroom-data/staging '%1$s'"
+                    "pg_dump --schema cloakroom --no-owner --file '%s/catalog.sql'; cp -a cloakroom-data/staging test-keys.json '%1$s'"
                             .formatted(home));
         }
         try (NodeProcess restored = node("restored")) {
             shell(
                     restored,
                     "restored",
-                    "psql -q1 --set ON_ERROR_STOP=1 --file '%s/catalog.sql'; mkdir cloakroom-data; cp -a '%1$s/staging' cloakroom-data"
+                    "psql -q1 --set ON_ERROR_STOP=1 --file '%s/catalog.sql'; mkdir cloakroom-data; cp -a '%1$s/staging' cloakroom-data; cp '%1$s/test-keys.json' ."
                             .formatted(home));
             // The database could not serve this many nodes if they were alive.
             shell(
@@ -88,7 +97,7 @@ class WhenStoredStateIsOpenedIT {
                     "psql -c \"INSERT INTO cloakroom.node (life, name, seen_at) SELECT 'gone-' || n, n, now() - INTERVAL '1 hour' FROM generate_series(1, 9) n\"");
             assertThat(restored.start().run("check").status()).isOne();
             restored.run("check", "--repair").ok();
-            finishAndVerify(restored, List.of());
+            finishAndVerify(restored, LATER_PAYLOADS);
         }
     }
 
@@ -105,7 +114,12 @@ class WhenStoredStateIsOpenedIT {
                     "old",
                     "tar -xzf '" + FIXTURES.resolve(fixture)
                             + "' --no-same-owner; psql -q -v ON_ERROR_STOP=1 -f catalog.sql");
-            finishAndVerify(node.start(), List.of("in-doubt"));
+            finishAndVerify(
+                    node.start(),
+                    Stream.concat(
+                                    Stream.of("in-doubt"),
+                                    fixture.startsWith("0.1.0") ? Stream.empty() : LATER_PAYLOADS.stream())
+                            .toList());
         }
     }
 
@@ -122,7 +136,7 @@ class WhenStoredStateIsOpenedIT {
             assertThat(node.awaitExit()).isEqualTo(CrashTrigger.STATUS);
             shell(node, "new", """
                     pg_dump --schema cloakroom --no-owner | sed "s#$PWD/##g" >catalog.sql
-                    tar -czf '%s/%s.tar.gz' --owner 0 --group 0 --exclude ballast --exclude lock catalog.sql cloakroom-data out""".formatted(FIXTURES, System.getProperty("fixture")));
+                    tar -czf '%s/%s.tar.gz' --owner 0 --group 0 --exclude ballast --exclude lock catalog.sql test-keys.json cloakroom-data out""".formatted(FIXTURES, System.getProperty("fixture")));
         }
     }
 
@@ -158,6 +172,9 @@ class WhenStoredStateIsOpenedIT {
         FileUtils.deleteDirectory(node.home.resolve("down").toFile());
         for (String inbox : List.of("disk", "db", "queued")) {
             node.send(inbox, inbox, bytes(inbox));
+        }
+        for (String name : LATER_PAYLOADS) {
+            node.send(name.replace("-large", ""), name, bytes(name));
         }
         assertThat(node.awaitSettled(node.send("stuck", "stuck", bytes("stuck")))
                         .state())
@@ -216,16 +233,18 @@ class WhenStoredStateIsOpenedIT {
     }
 
     private static byte[] bytes(String name) {
-        return name.repeat(1_000).getBytes(UTF_8);
+        return name.repeat(name.endsWith("-large") ? 5_000 : 1_000).getBytes(UTF_8);
     }
 
     /** Creates a node with a new database of this name. */
     private NodeProcess node(String database) throws IOException {
         Jdbi.create(postgres.url(), EmbeddedPostgres.USER, postgres.password())
                 .useHandle(handle -> handle.execute("CREATE DATABASE \"" + database + "\""));
-        return new NodeProcess(YAML
+        NodeProcess node = new NodeProcess(YAML
                 + "database: { url: '%s', user: cloakroom, password: '%s' }"
                         .formatted(postgres.url().replaceFirst("postgres$", database), postgres.password()));
+        KeyFile.create(node.home.resolve("test-keys.json"));
+        return node;
     }
 
     private String shell(NodeProcess node, String database, String script) throws Exception {
