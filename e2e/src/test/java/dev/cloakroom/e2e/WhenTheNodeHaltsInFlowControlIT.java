@@ -81,21 +81,27 @@ class WhenTheNodeHaltsInFlowControlIT {
 
     @ParameterizedTest
     @CsvSource({
-        "after prepare database, false",
-        "after log, true",
-        "after commit folder, true",
-        "after commit database, true"
+        "after prepare database, false, 40000",
+        "after log, true, 40000",
+        "after commit folder, true, 40000",
+        "after commit database, true, 40000",
+        // A small payload is inline, so the catalog is the only branch that has work.
+        "after prepare database, false, 0",
+        "after log, true, 0",
+        "after commit database, true, 0"
     })
-    void anUploadWithoutAPlaceholderIsDeliveredIfItWasDecided(String point, boolean isCommitted) throws Exception {
+    void anUploadWithoutAPlaceholderIsDeliveredIfItWasDecided(String point, boolean isCommitted, int padding)
+            throws Exception {
+        String first = "first" + " ".repeat(padding);
         CrashPoint.arm(node, "receive " + point);
 
-        assertThatThrownBy(() -> node.request("PUT", "/v1/inboxes/default/" + name, "first".getBytes(UTF_8)))
+        assertThatThrownBy(() -> node.request("PUT", "/v1/inboxes/default/" + name, first.getBytes(UTF_8)))
                 .isInstanceOf(IOException.class);
         restart();
         send("second");
 
         node.awaitEmptyStores();
-        assertThat(delivered("out")).isEqualTo(isCommitted ? List.of("first", "second") : List.of("second"));
+        assertThat(delivered("out")).isEqualTo(isCommitted ? List.of(first, "second") : List.of("second"));
     }
 
     @ParameterizedTest
