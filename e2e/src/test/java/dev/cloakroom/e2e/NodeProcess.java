@@ -14,6 +14,7 @@ import dev.cloakroom.protocol.Problem;
 import dev.cloakroom.protocol.Status;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -30,7 +31,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.commons.io.file.PathUtils;
@@ -39,6 +42,9 @@ import org.jdbi.v3.core.Jdbi;
 
 /** A node that runs as a process in its own temporary folder. It keeps its ports across restarts. */
 final class NodeProcess implements AutoCloseable {
+    /** Starts at random, because two test JVMs run at the same time. */
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger(new Random().nextInt(12_000));
+
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -68,9 +74,15 @@ final class NodeProcess implements AutoCloseable {
         return new NodeProcess(yaml).start();
     }
 
+    /** Stays below the ports that the kernel assigns, because it could give one away before the node has started. */
     static int freePort() throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return free.getLocalPort();
+        while (true) {
+            int port = 20_000 + NEXT_PORT.getAndIncrement() % 12_000;
+            try (ServerSocket free = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                return free.getLocalPort();
+            } catch (BindException e) {
+                // Another program has this port.
+            }
         }
     }
 
