@@ -193,9 +193,13 @@ class WhenALimitIsReachedIT {
     @Test
     @Tag("long")
     void aStopTakesNoNewWorkButLetsAnUploadFinishAndEndsOneThatStalls() throws Exception {
-        try (Socket finishing = begin("PUT /v1/inboxes/disk/finishing", "Content-Length: 1");
-                Socket unused = begin("PUT /v1/inboxes/disk/stalling", "Content-Length: 1")) {
-            await().until(() -> node.client.status().stores().get("disk").drafts() == 2);
+        String headers = "Content-Length: 1\r\nExpect: 100-continue";
+        try (Socket finishing = begin("PUT /v1/inboxes/disk/finishing", headers);
+                Socket stalling = begin("PUT /v1/inboxes/disk/stalling", headers)) {
+            for (Socket upload : List.of(finishing, stalling)) {
+                assertThat(new String(upload.getInputStream().readNBytes(25), US_ASCII))
+                        .isEqualTo("HTTP/1.1 100 Continue\r\n\r\n");
+            }
             node.requestStop();
             await().until(() -> node.get("/readyz").statusCode() == 503);
 
