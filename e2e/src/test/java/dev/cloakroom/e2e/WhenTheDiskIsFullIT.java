@@ -32,6 +32,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class WhenTheDiskIsFullIT {
     private static final int MIB = 1 << 20;
 
+    /** A payload of this size is kept in the catalog. */
+    private static final int SMALL = 4096;
+
     private static NodeProcess node;
     private static Process mount;
     private static Path disk;
@@ -121,10 +124,23 @@ class WhenTheDiskIsFullIT {
         await().ignoreException(ProblemException.class).untilAsserted(() -> send("disk", "after-" + inbox, MIB));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"disk", "db"})
+    void smallUploadsStopAtMinFreeAndResumeWhenThereIsSpace(String inbox) throws Exception {
+        send(inbox, "small-before-" + inbox, SMALL);
+        fillDiskUntilFree(100L * MIB);
+
+        assertThatThrownBy(() -> send(inbox, "small-refused-" + inbox, SMALL)).hasMessageContaining("minFree");
+
+        Files.delete(disk.resolve("filler"));
+        await().ignoreException(ProblemException.class).untilAsserted(() -> send(inbox, "small-after-" + inbox, SMALL));
+    }
+
     @Test
     void acksAndTerminateStillFreeSpaceAfterAnotherProgramFillsTheDisk() throws Exception {
         for (int i = 0; i < 6; i++) {
             send(i % 3 == 0 ? "db" : "disk", "before" + i, 5 * MIB + i);
+            send(i % 3 == 0 ? "db" : "disk", "small-before" + i, SMALL + i);
         }
         Message unwanted = node.send("disk", "unwanted", new byte[5 * MIB]);
         // A running node could delete its ballast file before the other program has ended, which would take that space
@@ -146,8 +162,7 @@ class WhenTheDiskIsFullIT {
     void aCopyForAnOutletOnTheSameDiskLeavesSpaceForTheDatabase() throws Exception {
         node.client.pause("beside");
         Message message = node.send("beside", "beside", new byte[20 * MIB]);
-        node.shell("head -c " + (disk.toFile().getUsableSpace() - 40L * MIB) + " /dev/zero >" + disk.resolve("filler"))
-                .ok();
+        fillDiskUntilFree(40L * MIB);
         node.client.resume("beside");
 
         assertThat(node.awaitDelivery(message).error().description()).contains("shares its disk with the node");
@@ -156,6 +171,11 @@ class WhenTheDiskIsFullIT {
                         .state())
                 .isEqualTo(State.DELIVERED);
         Files.delete(disk.resolve("out/beside"));
+    }
+
+    private static void fillDiskUntilFree(long bytes) throws Exception {
+        node.shell("head -c " + (disk.toFile().getUsableSpace() - bytes) + " /dev/zero >" + disk.resolve("filler"))
+                .ok();
     }
 
     private void send(String inbox, String name, int size) throws IOException {
